@@ -1,0 +1,109 @@
+//! `annotations/<library>.toml`: what the headers do not say. Every exception carries its reason.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use crate::model::Os;
+
+/// Names, each with the reason that it is listed.
+pub type Reasons = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Annotations {
+    pub format: u32,
+    pub status: Option<Status>,
+    /// Typedefs of an integer or `void *` that become newtypes.
+    pub handles: Reasons,
+    /// Enums of bit masks whose name does not say so.
+    pub flags: Reasons,
+    /// Enums called flags that are not bit masks.
+    pub not_flags: Reasons,
+    /// Enumerators and macros that count or number, and may move without harm.
+    pub counters: Reasons,
+    /// By name pattern.
+    pub constant_types: BTreeMap<String, ConstantType>,
+    /// Patterns for inline functions that the library also exports under their own name.
+    pub exported_inlines: Reasons,
+    pub not_exported: BTreeMap<String, NotExported>,
+    pub versioned_structs: Option<VersionedStructs>,
+    pub codes: BTreeMap<String, Code>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Status {
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// A macro of `ENTRY(value, NAME, text)` rows that holds the text in place of comments.
+    pub text_macro: Option<String>,
+    pub wrapper: Option<StatusWrapper>,
+}
+
+/// A struct that functions return in place of the bare status.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StatusWrapper {
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// The field that holds the status.
+    pub code: String,
+    /// A field with another library's status, which has a meaning only under `detail_when`.
+    pub detail: String,
+    pub detail_when: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ConstantType {
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NotExported {
+    /// Absent if no platform exports it.
+    pub os: Option<Os>,
+    pub reason: String,
+}
+
+/// The struct `<constant><suffix>` expects `<constant>` in its field `field`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VersionedStructs {
+    pub field: String,
+    pub suffix: String,
+    /// The structs whose constant is named otherwise.
+    #[serde(default)]
+    pub constants: BTreeMap<String, String>,
+}
+
+/// Our own words for a status code.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Code {
+    pub explanation: String,
+    pub hint: Option<String>,
+}
+
+impl Annotations {
+    pub fn status_type(&self) -> Option<&str> {
+        self.status.as_ref().map(|status| status.ty.as_str())
+    }
+
+    pub fn is_flags(&self, name: &str) -> bool {
+        let called_flags = name.to_ascii_lowercase().contains("flag");
+        self.flags.contains_key(name) || (called_flags && !self.not_flags.contains_key(name))
+    }
+
+    pub fn is_exported_inline(&self, name: &str) -> bool {
+        self.exported_inlines.keys().any(|pattern| WildMatch::new(pattern).matches(name))
+    }
+}
+
+/// The annotations of each library in use. A library without a file has the default, empty ones.
+pub type AnnotationSet = BTreeMap<String, Annotations>;

@@ -1,0 +1,15 @@
+//! The generator behind the `codegen` command.
+//!
+//! The command line is the interface. These modules are public only for the binary, the tests and
+//! the benchmarks of this package, and may change in any release.
+#![doc(hidden)]
+
+pub mod annotations;
+pub mod doxygen;
+pub mod lower;
+pub mod manifest;
+pub mod merge;
+pub mod model;
+pub mod parse;
+pub mod render;
+pub mod snapshot;

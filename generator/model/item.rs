@@ -1,0 +1,167 @@
+//! The kinds of declaration.
+
+use super::{Signature, Type};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Constant(Constant),
+    Enum(Enum),
+    Function(Function),
+    Record(Record),
+    /// A typedef, or a macro that names a type.
+    Typedef(Type),
+    /// A pointer to a struct that the headers never define. Other spellings are typedefs of it.
+    Handle {
+        tag: String,
+    },
+    /// A struct that the headers never define, and that no typedef points to.
+    Opaque {
+        tag: String,
+    },
+    /// A type of a library that this one needs, under the same name there.
+    Import {
+        library: String,
+    },
+    /// A declaration that has no binding.
+    Skipped {
+        reason: String,
+    },
+}
+
+/// A macro with a value, an enumerator of a nameless enum, or a `static const`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    /// `None` for a plain `int` that no cast or declaration gave its type.
+    pub ty: Option<Type>,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// Also the address of a pointer, as an unsigned number.
+    Int(i128),
+    Float(f64),
+    Text(String),
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => {
+                a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+            }
+            (Self::Text(a), Self::Text(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub tag: Option<String>,
+    /// In bytes. The sign is not recorded, since compilers disagree on it; the values tell.
+    pub size: u64,
+    /// Ordered by value; names that share a value keep the header's order.
+    pub enumerators: Vec<Enumerator>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enumerator {
+    pub name: String,
+    pub value: i128,
+    /// A digest of a status code's comment, so that a rewording shows without the words.
+    pub fingerprint: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    /// What a C compiler links when a program calls the function by its name.
+    pub symbol: String,
+    /// What it links in per-thread default stream mode, where that is another symbol.
+    pub per_thread_symbol: Option<String>,
+    pub signature: Signature,
+    pub deprecated: bool,
+    pub notes: Notes,
+}
+
+/// Names that a function's comment mentions. They feed its documentation and are not API.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    /// The identifier of the Doxygen group that declares it.
+    pub group: Option<String>,
+    /// The status codes that it is documented to return.
+    pub statuses: Vec<String>,
+    /// The functions of this library that it points to.
+    pub related: Vec<String>,
+}
+
+/// A struct or union. A nameless one inside another is an item too, called `<Parent>_<field>`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub tag: Option<String>,
+    pub size: u64,
+    pub align: u64,
+    /// In the header's order.
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Struct,
+    Union,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// An anonymous member is `anon`, and further ones `anon2`, `anon3`.
+    pub name: String,
+    /// Whether C code reaches this member's fields as if they were the parent's.
+    pub anonymous: bool,
+    pub ty: Type,
+    /// In bytes; for a bit-field, of the byte that holds its first bit.
+    pub offset: u64,
+    pub bits: Option<Bits>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits {
+    /// From the low bit of the field's first byte, 0 to 7.
+    pub shift: u8,
+    pub width: u8,
+}
+
+impl Item {
+    /// The types written in the declaration.
+    pub fn types(&self) -> Vec<&Type> {
+        match self {
+            Self::Constant(constant) => constant.ty.iter().collect(),
+            Self::Function(function) => function.signature.types().collect(),
+            Self::Record(record) => record.fields.iter().map(|field| &field.ty).collect(),
+            Self::Typedef(ty) => vec![ty],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The items that the declaration names directly.
+    pub fn references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for ty in self.types() {
+            ty.collect_names(&mut names);
+        }
+        names
+    }
+
+    pub fn tag(&self) -> Option<&str> {
+        match self {
+            Self::Enum(Enum { tag, .. }) | Self::Record(Record { tag, .. }) => tag.as_deref(),
+            Self::Handle { tag } | Self::Opaque { tag } => Some(tag),
+            _ => None,
+        }
+    }
+
+    pub fn is_type(&self) -> bool {
+        !matches!(self, Self::Constant(_) | Self::Function(_) | Self::Skipped { .. })
+    }
+}
