@@ -10,6 +10,7 @@ pub mod lower;
 pub mod manifest;
 pub mod merge;
 pub mod model;
+pub mod output;
 pub mod parse;
 pub mod render;
 pub mod snapshot;

@@ -1,0 +1,72 @@
+//! Rendered files in, a folder brought up to date or a list of what is stale out.
+//!
+//! Writing and checking start from the same [`Plan`], so they cannot disagree.
+
+mod apply;
+mod lock;
+mod plan;
+mod record;
+mod staleness;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::lock::Lock;
+use self::plan::Plan;
+pub use self::staleness::Staleness;
+use crate::render::Files;
+
+/// Where new text waits until all of it is on disk. It outlives only a run that was killed.
+const STAGING: &str = ".codegen-staging";
+
+/// Which files in the folder are ours to replace and delete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ownership {
+    /// A project's `generated/`: all of them, but for what Cargo leaves beside a `Cargo.toml`.
+    Project,
+    /// An `--out` folder: those that its record lists.
+    Out,
+}
+
+/// How many files a run touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Written {
+    /// Created or replaced.
+    pub changed: usize,
+    pub unchanged: usize,
+    pub removed: usize,
+}
+
+/// Makes `root` hold `files`, and leaves alone each file that is already right.
+pub fn write(root: &Path, files: &Files, ownership: Ownership) -> Result<Written> {
+    fs::create_dir_all(root).with_context(|| {
+        format!("cannot create the folder {}; choose a place you can write to", root.display())
+    })?;
+    let _lock = Lock::take(root)?;
+    let plan = Plan::new(root, files, ownership)?;
+    apply::apply(root, files, &plan)?;
+    Ok(Written {
+        changed: plan.changes.len(),
+        unchanged: files.len() - plan.changes.len(),
+        removed: plan.obsolete.len(),
+    })
+}
+
+/// Compares `root` with `files`, and writes nothing.
+pub fn check(root: &Path, files: &Files, ownership: Ownership) -> Result<Staleness> {
+    let _lock = root.exists().then(|| Lock::take(root)).transpose()?;
+    Ok(Staleness::new(root, &Plan::new(root, files, ownership)?))
+}
+
+/// Fails if [`write`] would refuse `root` as an `--out` folder, so that a run can stop before it
+/// downloads anything.
+pub fn vet(root: &Path) -> Result<()> {
+    check(root, &Files::new(), Ownership::Out).map(drop)
+}
+
+/// Undoes what Git's `core.autocrlf` or a Windows editor did to a file.
+fn normalized(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}

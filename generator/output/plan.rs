@@ -1,0 +1,145 @@
+//! A folder and the files that it should hold in, what to write and delete out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, FileType};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+
+use super::record::{self, Record};
+use super::{Ownership, STAGING, normalized};
+use crate::render::Files;
+
+/// All paths are relative to the folder, and none passes through a symbolic link.
+pub struct Plan<'a> {
+    pub changes: Vec<Change<'a>>,
+    /// Ours, and no longer generated.
+    pub obsolete: Vec<PathBuf>,
+    /// Not ours to delete, though in a subfolder that we generate.
+    pub foreign: Vec<PathBuf>,
+    /// What an `--out` folder lists as ours now.
+    pub record: Option<Record>,
+}
+
+pub struct Change<'a> {
+    pub path: &'a str,
+    pub old: Option<String>,
+    pub new: &'a str,
+}
+
+/// Everything found, but for the folders that were entered.
+type Entries = BTreeMap<PathBuf, FileType>;
+
+impl<'a> Plan<'a> {
+    pub fn new(root: &Path, files: &'a Files, ownership: Ownership) -> Result<Self> {
+        if let Some(path) = files.keys().find(|path| !record::stays_inside(path)) {
+            bail!("{path:?} is not a path inside {}; check the manifest's names", root.display());
+        }
+        match ownership {
+            Ownership::Project => Self::for_project(root, files),
+            Ownership::Out => Self::for_out(root, files),
+        }
+    }
+
+    fn for_project(root: &Path, files: &'a Files) -> Result<Self> {
+        let left_by_cargo = |path: &Path| {
+            (path.ends_with("target") || path.ends_with("Cargo.lock"))
+                && root.join(path).with_file_name("Cargo.toml").is_file()
+        };
+        let entries = scan(root, &|folder| !left_by_cargo(folder))?;
+        let wanted: BTreeSet<&Path> = files.keys().map(Path::new).collect();
+        let obsolete = entries
+            .keys()
+            .filter(|path| !wanted.contains(path.as_path()) && !left_by_cargo(path))
+            .cloned()
+            .collect();
+        let changes = changes(root, files, &entries)?;
+        Ok(Self { changes, obsolete, foreign: Vec::new(), record: None })
+    }
+
+    fn for_out(root: &Path, files: &'a Files) -> Result<Self> {
+        let record = record::read(root)?;
+        let wanted: BTreeSet<&Path> = files.keys().map(Path::new).collect();
+        let listed: BTreeSet<&Path> = record.iter().flatten().map(Path::new).collect();
+        let wanted_folders = folders(&wanted);
+        let listed_folders = folders(&listed);
+        let entries = scan(root, &|folder| {
+            record.is_some() && (wanted_folders.contains(folder) || listed_folders.contains(folder))
+        })?;
+        if let (None, Some(found)) = (&record, entries.keys().next()) {
+            bail!(
+                "{} is not empty (it holds {}), and codegen did not write it; \
+                 give --out a new or empty folder",
+                root.display(),
+                found.display()
+            );
+        }
+
+        let (mut obsolete, mut foreign) = (Vec::new(), Vec::new());
+        for (path, kind) in &entries {
+            if listed.contains(path.as_path()) && !kind.is_dir() {
+                obsolete.extend((!wanted.contains(path.as_path())).then(|| path.clone()));
+                continue;
+            }
+            ensure!(
+                !wanted_folders.contains(path.as_path())
+                    && !path.ancestors().any(|path| wanted.contains(path)),
+                "{} is in the way of a generated file, and {}; move it, then run again",
+                root.join(path).display(),
+                if kind.is_symlink() { "is a symbolic link" } else { "codegen did not write it" }
+            );
+            let hidden = path.file_name().is_some_and(|n| n.as_encoded_bytes().starts_with(b"."));
+            if !hidden && path.parent().is_some_and(|parent| wanted_folders.contains(parent)) {
+                foreign.push(path.clone());
+            }
+        }
+        let changes = changes(root, files, &entries)?;
+        Ok(Self { changes, obsolete, foreign, record: Some(record.unwrap_or_default()) })
+    }
+}
+
+/// The subfolders that hold these files, at any depth.
+fn folders<'a>(files: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
+    let parents = files.iter().flat_map(|file| file.ancestors().skip(1));
+    parents.filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<Entries> {
+    let mut entries = Entries::new();
+    let mut pending = vec![PathBuf::new()];
+    while let Some(folder) = pending.pop() {
+        let failed = || format!("cannot list {} as a folder", root.join(&folder).display());
+        let listing = match fs::read_dir(root.join(&folder)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            listing => listing.with_context(failed)?,
+        };
+        for entry in listing {
+            let entry = entry.with_context(failed)?;
+            let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
+            if path == Path::new(STAGING) || (path == Path::new(record::NAME) && kind.is_file()) {
+                continue;
+            }
+            if kind.is_dir() && enter(&path) {
+                pending.push(path);
+            } else {
+                entries.insert(path, kind);
+            }
+        }
+    }
+    Ok(entries)
+}
+
+fn changes<'a>(root: &Path, files: &'a Files, entries: &Entries) -> Result<Vec<Change<'a>>> {
+    let compare = |path: &'a str, new: &'a str| {
+        if !entries.get(Path::new(path)).is_some_and(FileType::is_file) {
+            return Ok(Some(Change { path, old: None, new }));
+        }
+        let file = root.join(path);
+        let old = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let old = (old != new.as_bytes()).then(|| normalized(&old)).filter(|old| old != new);
+        Ok(old.map(|old| Change { path, old: Some(old), new }))
+    };
+    files.par_iter().filter_map(|(path, new)| compare(path, new).transpose()).collect()
+}

@@ -1,0 +1,58 @@
+//! The list of generated files that an `--out` folder keeps, to and from its text.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::normalized;
+
+pub const NAME: &str = ".codegen-files";
+const MAGIC: &str = "ctk-codegen files ";
+const VERSION: u32 = 1;
+
+/// Relative paths, with `/` between the parts.
+pub type Record = BTreeSet<String>;
+
+pub fn read(root: &Path) -> Result<Option<Record>> {
+    let path = root.join(NAME);
+    if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        return Ok(None);
+    }
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(&normalized(&bytes)).map(Some).with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn parse(text: &str) -> Result<Record> {
+    const MEND: &str = "restore it, or generate into an empty folder";
+    let mut lines = text.lines();
+    match lines.next().and_then(|line| line.strip_prefix(MAGIC)?.parse::<u32>().ok()) {
+        Some(VERSION) => {}
+        Some(version) if version > VERSION => {
+            bail!("it has format {version}, and this codegen reads {VERSION}; update ctk-codegen")
+        }
+        _ => bail!("line 1 is not `{MAGIC}{VERSION}`; {MEND}"),
+    }
+    let mut record = Record::new();
+    for (line, number) in lines.zip(2..) {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        ensure!(!line.starts_with("<<<<<<<"), "line {number} starts a merge conflict; resolve it");
+        ensure!(stays_inside(line), "line {number} is not a path inside the folder; {MEND}");
+        record.insert(line.to_owned());
+    }
+    Ok(record)
+}
+
+pub fn text<'a>(paths: impl Iterator<Item = &'a String>) -> String {
+    let head = format!("{MAGIC}{VERSION}\n# codegen replaces and deletes these files only.\n");
+    paths.fold(head, |text, path| text + path + "\n")
+}
+
+/// Whether the path names something below the folder, on every platform.
+pub fn stays_inside(path: &str) -> bool {
+    !path.contains(|c: char| c == '\\' || c == ':' || c.is_control())
+        && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
+}

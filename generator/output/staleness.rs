@@ -1,0 +1,102 @@
+//! A plan in, the report that `--check` prints out.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use super::plan::Plan;
+use super::record;
+
+const MOST_DIFFS: usize = 5;
+const MOST_DIFF_LINES: usize = 24;
+const MOST_LINE_CHARS: usize = 200;
+const MOST_LISTED: usize = 40;
+
+/// How a folder differs from a fresh run. It prints as whole lines, and as nothing if fresh.
+#[derive(Debug, Default)]
+pub struct Staleness {
+    pub changed: Vec<PathBuf>,
+    pub missing: Vec<PathBuf>,
+    /// Files that should not be there, which generating deletes.
+    pub obsolete: Vec<PathBuf>,
+    /// Files that should not be there, which only the user may delete.
+    pub foreign: Vec<PathBuf>,
+    diffs: Vec<String>,
+}
+
+impl Staleness {
+    pub(super) fn new(root: &Path, plan: &Plan) -> Self {
+        let here = std::env::current_dir().unwrap_or_default();
+        let root = root.strip_prefix(here).unwrap_or(root);
+        let rooted = |paths: &[PathBuf]| paths.iter().map(|path| root.join(path)).collect();
+        let mut report = Self {
+            obsolete: rooted(&plan.obsolete),
+            foreign: rooted(&plan.foreign),
+            ..Self::default()
+        };
+        for change in &plan.changes {
+            let path = root.join(change.path);
+            let Some(old) = &change.old else {
+                report.missing.push(path);
+                continue;
+            };
+            if report.diffs.len() < MOST_DIFFS {
+                report.diffs.push(short_diff(&path, old, change.new));
+            }
+            report.changed.push(path);
+        }
+        report
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.count() == 0
+    }
+
+    /// How many files are wrong.
+    pub fn count(&self) -> usize {
+        self.changed.len() + self.missing.len() + self.obsolete.len() + self.foreign.len()
+    }
+}
+
+fn short_diff(path: &Path, old: &str, new: &str) -> String {
+    // Past the deadline the diff is still right, only not the shortest.
+    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(old, new);
+    let hunks = diff.unified_diff().context_radius(2).to_string();
+    let mut text = format!("--- {0}\n+++ {0} (generated)\n", path.display());
+    let mut lines = hunks.lines();
+    for line in lines.by_ref().take(MOST_DIFF_LINES) {
+        // A stray escape sequence must not reach the terminal.
+        let mut chars = line.chars().map(|c| if c.is_control() && c != '\t' { '?' } else { c });
+        text.extend(chars.by_ref().take(MOST_LINE_CHARS));
+        text += if chars.next().is_some() { "...\n" } else { "\n" };
+    }
+    match lines.count() {
+        0 => text,
+        more => format!("{text}... and {more} more lines\n"),
+    }
+}
+
+impl fmt::Display for Staleness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for diff in &self.diffs {
+            writeln!(f, "{diff}")?;
+        }
+        let by_hand = format!(" (not in {}, so remove it yourself)", record::NAME);
+        for (label, paths, advice) in [
+            ("stale", &self.changed, ""),
+            ("missing", &self.missing, ""),
+            ("should not be there", &self.obsolete, ""),
+            ("should not be there", &self.foreign, by_hand.as_str()),
+        ] {
+            for path in paths.iter().take(MOST_LISTED) {
+                writeln!(f, "{label}: {}{advice}", path.display())?;
+            }
+            if paths.len() > MOST_LISTED {
+                writeln!(f, "{label}: {} more files", paths.len() - MOST_LISTED)?;
+            }
+        }
+        Ok(())
+    }
+}
