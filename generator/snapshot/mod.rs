@@ -1,12 +1,23 @@
-//! The model's text form.
+//! The model's text form: an [`Api`](crate::model::Api) in, sorted lines of facts out, and back.
+//!
+//! docs/snapshots.md describes the format.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+mod cursor;
+mod fact;
+mod read;
+mod store;
+mod write;
 
-use crate::model::Release;
+pub use cursor::{MAX_NESTING, read_signature, read_type};
+pub use read::{MAX_BYTES, read};
+pub use store::Store;
+pub use write::{quoted, write};
 
-/// Snapshot texts by release and library, read only when asked for.
-#[derive(Default)]
-pub struct Store {
-    pub texts: BTreeMap<(Release, String), Cow<'static, str>>,
+/// The first line is these words and then [`FORMAT`].
+const MAGIC: &str = "ctk-codegen snapshot";
+const FORMAT: u32 = 1;
+
+/// Whether a name that holds `c` can go without quotes.
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
 }

@@ -1,0 +1,4 @@
+//! Snapshots, `codegen diff` and `codegen explain`.
+
+mod models;
+mod snapshots;
