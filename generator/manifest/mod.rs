@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::model::{Release, Target};
 pub use library::{Headers, Library};
-pub use load::Load;
+pub use load::{Load, ReleaseProbe};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

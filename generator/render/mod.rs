@@ -1,5 +1,7 @@
 //! The lowered crate in, a map of path to text out.
 
+pub mod loader;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};

@@ -1,0 +1,192 @@
+//! The manifest's `load` tables in, the crate's loader out: `src/support/` and `src/libraries.rs`.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+use serde::Serialize;
+
+use super::Files;
+use crate::lower::Input;
+use crate::manifest::{Library, Manifest, PerMajor, ReleaseProbe};
+
+macro_rules! support {
+    ($($name:literal)*) => {
+        [$((
+            concat!("src/support/", $name, ".rs"),
+            include_str!(concat!("../../templates/support/", $name, ".rs")),
+        )),*]
+    };
+}
+
+const SUPPORT: &[(&str, &str)] = &support!(
+    "debug" "error" "library" "linux" "mod" "places" "release" "search" "status" "symbol"
+    "unsupported" "windows"
+);
+
+/// One `Library` static. The fields are those of the crate's `Spec`.
+#[derive(Serialize)]
+struct Static<'a> {
+    ident: String,
+    /// The names of each major release, where one static serves them all.
+    aliases: Vec<String>,
+    doc: String,
+    feature: &'a str,
+    title: &'a str,
+    major: Option<u16>,
+    variables: Vec<String>,
+    files: FileNames<'a>,
+    other_files: FileNames<'a>,
+    wheel_folder: Option<&'a String>,
+    toolkit_folder: Option<&'a String>,
+    companions: Vec<&'a str>,
+    needs: Vec<String>,
+    probe: String,
+    hint: String,
+}
+
+#[derive(Serialize)]
+struct FileNames<'a> {
+    linux: Vec<&'a str>,
+    windows: Vec<&'a str>,
+}
+
+pub fn files(input: &Input) -> Result<Files> {
+    let mut statics = Vec::new();
+    for (name, library) in &input.manifest.libraries {
+        let majors = majors_with(input, name);
+        if !library.load.system {
+            statics.extend(majors.iter().map(|&major| of_toolkit(input, name, library, major)));
+        } else if !majors.is_empty() {
+            statics.push(of_system(name, library, &majors));
+        }
+    }
+
+    let mut templates = Environment::new();
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
+    templates.add_filter("literal", literal);
+    let template = include_str!("../../templates/libraries.rs.j2");
+    let libraries = templates
+        .render_str(template, context! { libraries => Serde(&statics) })
+        .context("cannot render libraries.rs")?;
+
+    // A checkout made with `core.autocrlf` must give the same bytes.
+    let all = SUPPORT.iter().copied().chain([("src/libraries.rs", libraries.as_str())]);
+    Ok(all.map(|(path, text)| (path.to_owned(), text.replace("\r\n", "\n"))).collect())
+}
+
+fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
+    let toolkits = input.toolkits.iter().filter(|toolkit| toolkit.api(library).is_some());
+    toolkits.map(|toolkit| toolkit.release.major).collect()
+}
+
+fn of_toolkit<'a>(input: &Input, name: &'a str, library: &'a Library, major: u16) -> Static<'a> {
+    let load = &library.load;
+    let ident = format!("{}_{major}", upper(name));
+    let variables = vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", upper(name))];
+    let from_toolkit = |need: &&String| {
+        input.manifest.libraries.get(*need).is_some_and(|need| !need.load.system)
+            && majors_with(input, need).contains(&major)
+    };
+    let needs = library.needs.iter().filter(from_toolkit);
+    let wheel = wheel(input.manifest, library, major)
+        .map(|wheel| format!("run `pip install {wheel}` in an active Python environment, "));
+    Static {
+        aliases: Vec::new(),
+        doc: format!("The shared library `{name}` of CUDA {major}."),
+        feature: name,
+        title: title(name, library),
+        major: Some(major),
+        files: file_names(library, |of| of == major),
+        other_files: file_names(library, |of| of != major),
+        wheel_folder: load.wheel_folder.get(&major),
+        toolkit_folder: load.toolkit_folder.as_ref(),
+        companions: select(&load.companions, |of| of == major),
+        needs: needs.map(|need| format!("{}_{major}", upper(need))).collect(),
+        probe: probe(library),
+        hint: format!(
+            "Install it for CUDA {major}, {}or set {} to its file.",
+            wheel.unwrap_or_default(),
+            variables[1]
+        ),
+        ident,
+        variables,
+    }
+}
+
+/// A process has one display driver, so all major releases share its libraries.
+fn of_system<'a>(name: &'a str, library: &'a Library, majors: &BTreeSet<u16>) -> Static<'a> {
+    let ident = upper(name);
+    let aliases: Vec<_> = majors.iter().rev().map(|major| format!("{ident}_{major}")).collect();
+    Static {
+        doc: format!("The shared library `{name}`, which the display driver installs."),
+        feature: name,
+        title: title(name, library),
+        major: None,
+        variables: aliases.iter().chain([&ident]).map(|name| format!("CTK_{name}_PATH")).collect(),
+        files: file_names(library, |of| majors.contains(&of)),
+        other_files: file_names(library, |_| false),
+        wheel_folder: None,
+        toolkit_folder: None,
+        companions: select(&library.load.companions, |of| majors.contains(&of)),
+        needs: Vec::new(),
+        probe: probe(library),
+        hint: format!(
+            "Install NVIDIA's display driver; no toolkit or wheel has this library. In a \
+             container, pass the GPU in. If the file is elsewhere, set CTK_{ident}_PATH to it."
+        ),
+        ident,
+        aliases,
+    }
+}
+
+fn upper(name: &str) -> String {
+    name.to_ascii_uppercase().replace('-', "_")
+}
+
+fn title<'a>(name: &'a str, library: &'a Library) -> &'a str {
+    if library.title.is_empty() { name } else { &library.title }
+}
+
+fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a String> {
+    library.load.wheel_folder.get(&major)?;
+    manifest.components.get(library.components.first()?)?.wheel.get(&major)
+}
+
+fn file_names(library: &Library, wanted: impl Fn(u16) -> bool) -> FileNames<'_> {
+    let load = &library.load;
+    FileNames { linux: select(&load.linux, &wanted), windows: select(&load.windows, &wanted) }
+}
+
+/// The names of the wanted major releases, newest first, each once.
+fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<&str> {
+    let lists = names.iter().rev().filter(|(major, _)| wanted(**major));
+    let unique: indexmap::IndexSet<_> = lists.flat_map(|(_, names)| names).collect();
+    unique.into_iter().map(String::as_str).collect()
+}
+
+fn probe(library: &Library) -> String {
+    match &library.load.release {
+        None => "None".to_owned(),
+        Some(ReleaseProbe::Pair(function)) => format!("Pair({function:?})"),
+        Some(ReleaseProbe::Number(function)) => format!("Number({function:?}, &[])"),
+        Some(ReleaseProbe::OwnNumber { function, first }) => {
+            format!("Number({function:?}, &{:?})", Vec::from_iter(first))
+        }
+        Some(ReleaseProbe::Banner(text)) => format!("Banner({text:?})"),
+    }
+}
+
+/// A string, a number or a list of them, as Rust source.
+fn literal(value: &Value) -> String {
+    match (value.as_str(), value.try_iter()) {
+        (Some(text), _) => format!("{text:?}"),
+        (None, Ok(items)) => {
+            format!("[{}]", items.map(|item| literal(&item)).collect::<Vec<_>>().join(", "))
+        }
+        (None, Err(_)) => value.to_string(),
+    }
+}

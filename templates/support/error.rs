@@ -1,0 +1,204 @@
+//! The one error type. It holds only numbers and static references, so it never allocates.
+
+use std::fmt;
+
+use super::status::loader_code;
+use super::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, StatusTable, Symbol};
+
+/// Why a call failed, or could not be made.
+///
+/// `Display` names the function, the status and its explanation. `Debug`, which `unwrap` and a
+/// failing `main` print, adds the [hint](Self::hint).
+#[derive(Clone)]
+pub struct Error {
+    function: Option<&'static Symbol>,
+    cause: Cause,
+}
+
+/// The sort of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The library was not found, or could not be loaded.
+    LibraryNotLoaded,
+    /// The library lacks the function.
+    SymbolNotFound,
+    /// The library expects a struct of another size than the module's.
+    LayoutMismatch,
+    /// The library returned a status other than success.
+    Status,
+    /// The arguments were refused before the call.
+    InvalidArgument,
+    /// The library reported an error of the operating system.
+    Os,
+}
+
+#[derive(Clone, Copy)]
+enum Cause {
+    Status {
+        table: &'static StatusTable,
+        value: i64,
+        detail: Option<&'static StatusTable>,
+        of: i32,
+    },
+    Loader {
+        library: &'static Library,
+        code: u32,
+        tried: &'static str,
+    },
+    InvalidArgument(&'static str),
+    Os(i32),
+}
+
+impl Error {
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        match self.cause {
+            Cause::Status { .. } => ErrorKind::Status,
+            Cause::Loader { code: LIBRARY_NOT_LOADED, .. } => ErrorKind::LibraryNotLoaded,
+            Cause::Loader { code: LAYOUT_MISMATCH, .. } => ErrorKind::LayoutMismatch,
+            Cause::Loader { .. } => ErrorKind::SymbolNotFound,
+            Cause::InvalidArgument(_) => ErrorKind::InvalidArgument,
+            Cause::Os(_) => ErrorKind::Os,
+        }
+    }
+
+    /// The status that the raw function returns, or `None` if the error is not a status.
+    pub fn code(&self) -> Option<i64> {
+        match self.cause {
+            Cause::Status { value, .. } => Some(value),
+            Cause::Loader { code, .. } => Some(code as i64),
+            _ => None,
+        }
+    }
+
+    /// The name of the status, if it is a known one.
+    pub fn name(&self) -> Option<&'static str> {
+        Some(self.entry()?.name)
+    }
+
+    /// What the status means.
+    pub fn explanation(&self) -> Option<&'static str> {
+        self.entry()?.explanation
+    }
+
+    /// The usual cause, and what to try.
+    pub fn hint(&self) -> Option<&'static str> {
+        if let Cause::Loader { library, code: LIBRARY_NOT_LOADED, .. } = self.cause {
+            return Some(library.spec.hint);
+        }
+        match self.detail().and_then(|detail| detail.hint()) {
+            None => self.entry()?.hint,
+            hint => hint,
+        }
+    }
+
+    /// The function that failed. A raw status does not know it; `checked` and `symbols` do.
+    pub fn function(&self) -> Option<&'static str> {
+        Some(self.function?.name())
+    }
+
+    /// Another library's status behind this one, such as the driver's behind cuFile's.
+    pub fn detail(&self) -> Option<Error> {
+        match self.cause {
+            Cause::Status { detail: Some(table), of, .. } => Some(Self::status(table, of as i64)),
+            _ => None,
+        }
+    }
+
+    /// The `errno` of an [`ErrorKind::Os`].
+    pub fn raw_os_error(&self) -> Option<i32> {
+        match self.cause {
+            Cause::Os(errno) => Some(errno),
+            _ => None,
+        }
+    }
+
+    fn entry(&self) -> Option<&'static Code> {
+        match self.cause {
+            Cause::Status { table, value, .. } => table.find(value),
+            _ => loader_code(self.code()?),
+        }
+    }
+
+    pub(super) fn status(table: &'static StatusTable, value: i64) -> Self {
+        Self { function: None, cause: Cause::Status { table, value, detail: None, of: 0 } }
+    }
+
+    pub(super) fn loader(library: &'static Library, code: u32, tried: &'static str) -> Self {
+        Self { function: None, cause: Cause::Loader { library, code, tried } }
+    }
+
+    pub(super) fn misuse(what: &'static str) -> Self {
+        Self { function: None, cause: Cause::InvalidArgument(what) }
+    }
+
+    #[cold]
+    pub(crate) fn invalid_argument(function: &'static Symbol, what: &'static str) -> Self {
+        Self::misuse(what).in_function(function)
+    }
+
+    #[cold]
+    pub(crate) fn os(function: &'static Symbol, errno: i32) -> Self {
+        Self { function: Some(function), cause: Cause::Os(errno) }
+    }
+
+    #[cold]
+    pub(crate) fn in_function(self, function: &'static Symbol) -> Self {
+        let cause = match self.cause {
+            // A status type may serve several libraries, so the symbol knows best which failed.
+            Cause::Loader { code, .. } => function.library.failure(code).cause,
+            cause => cause,
+        };
+        Self { function: Some(function), cause }
+    }
+
+    #[cold]
+    pub(crate) fn with_detail(mut self, table: &'static StatusTable, value: i64) -> Self {
+        if let Cause::Status { detail, of, .. } = &mut self.cause {
+            (*detail, *of) = (Some(table), value as i32);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(function) = self.function() {
+            write!(f, "{function}: ")?;
+        }
+        match self.cause {
+            Cause::Status { table, value, .. } => {
+                table.display(value, f)?;
+                match self.detail() {
+                    Some(detail) => write!(f, " Caused by {detail}"),
+                    None => Ok(()),
+                }
+            }
+            Cause::Loader { library, code, tried } => {
+                write!(f, "{}: ", self.name().unwrap_or(""))?;
+                match (code, self.function) {
+                    (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{tried}"),
+                    (_, Some(function)) => function.explain(code, f),
+                    (LAYOUT_MISMATCH, None) => {
+                        write!(f, "{library} expects a struct of another size")
+                    }
+                    (_, None) => write!(f, "{library} lacks the function"),
+                }
+            }
+            Cause::InvalidArgument(what) => write!(f, "invalid argument: {what}"),
+            Cause::Os(errno) => fmt::Display::fmt(&std::io::Error::from_raw_os_error(errno), f),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.hint() {
+            Some(hint) => write!(f, "{self}\nhint: {hint}"),
+            None => write!(f, "{self}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

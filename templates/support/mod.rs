@@ -1,0 +1,26 @@
+//! What every module of the crate shares: finding libraries, resolving symbols, and errors.
+
+// Which parts are used depends on the features and the platform.
+#![allow(dead_code, unused_imports)]
+
+mod debug;
+mod error;
+mod library;
+mod places;
+mod release;
+mod search;
+mod status;
+mod symbol;
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
+mod os;
+
+pub(crate) use debug::{debug_enum, debug_flags};
+pub use error::{Error, ErrorKind};
+pub use library::Library;
+pub(crate) use library::Spec;
+pub(crate) use release::Probe;
+pub(crate) use status::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND, StatusTable};
+pub use symbol::Symbol;

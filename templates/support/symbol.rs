@@ -1,0 +1,147 @@
+//! A function's exported name in, its address out: looked up once, then one atomic load.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use super::release::Release;
+use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
+
+/// A function of a library, for asking whether it is there without calling it.
+///
+/// Each library's `symbols` module has one for every function.
+pub struct Symbol {
+    address: AtomicPtr<c_void>,
+    pub(super) library: &'static Library,
+    name: &'static str,
+    symbol: &'static str,
+    since: &'static str,
+    /// The first release whose structs have this module's sizes, and the first where they have not.
+    from: Option<Release>,
+    before: Option<Release>,
+}
+
+impl Symbol {
+    pub(crate) const fn new(
+        library: &'static Library,
+        name: &'static str,
+        symbol: &'static str,
+        since: &'static str,
+    ) -> Self {
+        let address = AtomicPtr::new(std::ptr::null_mut());
+        Self { address, library, name, symbol, since, from: None, before: None }
+    }
+
+    /// Refuses a library older than this release.
+    pub(crate) const fn layout_from(mut self, major: u16, minor: u16) -> Self {
+        self.from = Some((major, minor));
+        self
+    }
+
+    /// Refuses a library of this release or a later one.
+    pub(crate) const fn layout_before(mut self, major: u16, minor: u16) -> Self {
+        self.before = Some((major, minor));
+        self
+    }
+
+    /// The function's name, as a C programmer writes it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The name that the library exports it under, such as `cuCtxCreate_v4`.
+    pub fn symbol(&self) -> &'static str {
+        self.symbol
+    }
+
+    /// Whether a call would reach the library. Loads the library if need be.
+    pub fn is_available(&'static self) -> bool {
+        self.resolve().is_ok()
+    }
+
+    /// Like [`is_available`](Self::is_available), with the reason.
+    ///
+    /// # Errors
+    ///
+    /// If the library cannot be loaded, lacks the symbol, or expects structs of another size.
+    pub fn load(&'static self) -> Result<(), Error> {
+        match self.resolve() {
+            Ok(_) => Ok(()),
+            Err(code) => Err(self.failure(code)),
+        }
+    }
+
+    /// The function as `F`, which must be its `unsafe extern "C" fn` type, or the loader's code.
+    #[inline]
+    pub(crate) fn get<F: Copy>(&'static self) -> Result<F, u32> {
+        union Cast<F: Copy> {
+            address: *mut c_void,
+            function: F,
+        }
+        let mut address = self.address.load(Ordering::Acquire);
+        if address.is_null() {
+            address = self.resolve()?;
+        }
+        // SAFETY: `F` is a function pointer, and the address is that of a function which is never
+        // unloaded.
+        Ok(unsafe { Cast { address }.function })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resolve(&'static self) -> Result<*mut c_void, u32> {
+        let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
+        let address = loaded.handle.symbol(self.symbol);
+        if address.is_null() {
+            return Err(SYMBOL_NOT_FOUND);
+        }
+        if !self.fits() {
+            return Err(LAYOUT_MISMATCH);
+        }
+        self.address.store(address, Ordering::Release);
+        Ok(address)
+    }
+
+    fn fits(&self) -> bool {
+        if self.from.is_none() && self.before.is_none() {
+            return true;
+        }
+        // A library that does not tell its release could be on either side of the change.
+        let Some(release) = self.library.release() else { return false };
+        release >= self.from.unwrap_or((0, 0)) && release < self.before.unwrap_or((u16::MAX, 0))
+    }
+
+    #[cold]
+    pub(crate) fn failure(&'static self, code: u32) -> Error {
+        self.library.failure(code).in_function(self)
+    }
+
+    /// Says why the loaded library cannot serve this function.
+    pub(super) fn explain(&self, code: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { library, symbol, since, .. } = self;
+        if code == SYMBOL_NOT_FOUND {
+            return write!(
+                f,
+                "{library} does not export {symbol}; the first release known to have it is {since}"
+            );
+        }
+        match library.release() {
+            Some((major, minor)) => write!(f, "{library} is of CUDA {major}.{minor}")?,
+            None => write!(f, "{library} does not tell its release")?,
+        }
+        f.write_str(", and this module's structs have the sizes of releases")?;
+        if let Some((major, minor)) = self.from {
+            write!(f, " from {major}.{minor}")?;
+        }
+        match self.before {
+            Some((major, minor)) => write!(f, " before {major}.{minor}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Symbol({})", self.symbol)
+    }
+}
