@@ -4,6 +4,7 @@
 //! holds facts only: no paths, no line numbers and none of the headers' prose.
 
 mod item;
+mod layout;
 mod release;
 mod target;
 mod ty;
@@ -11,6 +12,7 @@ mod ty;
 use std::collections::{BTreeMap, HashMap};
 
 pub use item::*;
+pub use layout::*;
 pub use release::*;
 pub use target::*;
 pub use ty::*;

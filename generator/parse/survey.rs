@@ -1,0 +1,54 @@
+//! The first parse: the library's macros, and what each function is called in per-thread mode.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use clang::{EntityKind, Index};
+
+use super::sources::{Place, Sources};
+use super::{Job, unit};
+
+#[derive(Default)]
+pub struct Survey {
+    /// The last definition of each.
+    pub macros: BTreeMap<String, Macro>,
+    /// By the place of the declaration, whose name a macro rewrites according to the mode.
+    pub per_thread_symbols: HashMap<Place, String>,
+}
+
+pub struct Macro {
+    pub function_like: bool,
+    pub body: String,
+    pub start: Place,
+    pub end: Place,
+}
+
+pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut Sources) -> Result<Survey> {
+    let unit = unit::parse(index, job, includes, unit::Pass::Survey)?;
+    unit::check(&unit, job, u32::MAX)?;
+    let has_per_thread = job.library.headers.per_thread_macro.is_some();
+    let mut survey = Survey::default();
+    for entity in unit.get_entity().get_children() {
+        match entity.get_kind() {
+            EntityKind::MacroDefinition => {
+                if let Some((start, end)) = sources.extent(entity)
+                    && let Some(name) = entity.get_name()
+                {
+                    let text = sources.source(start).code(start.offset..end.offset);
+                    let rest = text.strip_prefix(&name).unwrap_or_default();
+                    // libclang cannot tell for a macro that has since been undefined.
+                    let function_like = rest.starts_with('(');
+                    survey.macros.insert(
+                        name,
+                        Macro { function_like, body: rest.trim().to_owned(), start, end },
+                    );
+                }
+            }
+            EntityKind::FunctionDecl if has_per_thread => {
+                survey.per_thread_symbols.extend(sources.place(entity).zip(entity.get_name()));
+            }
+            _ => {}
+        }
+    }
+    Ok(survey)
+}

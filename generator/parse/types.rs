@@ -1,0 +1,226 @@
+//! clang's types in, the model's out.
+
+use clang::{Entity, EntityKind, TypeKind};
+
+use super::names;
+use super::reader::{Bound, Reader, Unbound, unbound};
+use crate::model::{Access, Item, Param, Scalar, Signature, Type};
+
+/// How many pointers, arrays and callbacks may wrap one another.
+const MAX_NESTING: usize = 32;
+
+/// Where a type is written.
+#[derive(Clone, Copy)]
+pub struct Site<'s, 'tu> {
+    /// The declaration, whose children name a callback's parameters.
+    pub declaration: Entity<'tu>,
+    /// What to call a nameless struct, union or enum found here.
+    pub fallback_name: &'s str,
+    depth: usize,
+}
+
+impl<'s, 'tu> Site<'s, 'tu> {
+    pub fn new(declaration: Entity<'tu>, fallback_name: &'s str) -> Self {
+        Self { declaration, fallback_name, depth: 0 }
+    }
+}
+
+/// Versions of libclang differ in which types they wrap as elaborated.
+pub fn unwrap_elaborated(ty: clang::Type) -> clang::Type {
+    ty.get_elaborated_type().unwrap_or(ty)
+}
+
+pub fn known<T>(answer: Option<T>) -> Bound<T> {
+    answer.ok_or_else(|| Unbound("libclang cannot describe it".into()))
+}
+
+fn is_function(ty: clang::Type) -> bool {
+    matches!(
+        ty.get_canonical_type().get_kind(),
+        TypeKind::FunctionPrototype | TypeKind::FunctionNoPrototype
+    )
+}
+
+impl<'tu> Reader<'_, 'tu> {
+    pub fn convert(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> Bound<Type> {
+        if site.depth > MAX_NESTING {
+            return unbound(format!("its type nests more than {MAX_NESTING} deep"));
+        }
+        let inner = Site { depth: site.depth + 1, ..site };
+        let ty = unwrap_elaborated(ty);
+        match ty.get_kind() {
+            TypeKind::Void => Ok(Type::Void),
+            TypeKind::Typedef => {
+                let typedef = known(ty.get_declaration())?;
+                let name = known(typedef.get_name())?;
+                if name.starts_with("__builtin_") {
+                    return unbound(format!("Rust has no `{name}`"));
+                }
+                match Scalar::from_rust_name(&name) {
+                    Some(_) => self.convert(ty.get_canonical_type(), inner),
+                    None => Ok(self.typedef_name(typedef, name)),
+                }
+            }
+            TypeKind::Record | TypeKind::Enum => {
+                let declaration = known(ty.get_declaration())?;
+                let name =
+                    self.names.of(declaration).unwrap_or_else(|| site.fallback_name.to_owned());
+                Ok(Type::Named(self.meet(declaration, name)))
+            }
+            TypeKind::Pointer => {
+                match names::undefined_pointee(ty).and_then(|tag| self.names.handle_of(tag)) {
+                    Some(handle) => Ok(Type::Named(self.meet(handle, known(handle.get_name())?))),
+                    None => self.pointer_to(known(ty.get_pointee_type())?, false, inner),
+                }
+            }
+            TypeKind::ConstantArray | TypeKind::IncompleteArray => {
+                let element = self.convert(known(ty.get_element_type())?, inner)?;
+                Ok(Type::Array(Box::new(element), ty.get_size().unwrap_or(0) as u64))
+            }
+            // A function is only ever held by a pointer, so the model does not tell them apart.
+            _ if is_function(ty) => Ok(Type::Callback(Box::new(self.signature(ty, inner)?))),
+            TypeKind::Unexposed if ty != ty.get_canonical_type() => {
+                self.convert(ty.get_canonical_type(), inner)
+            }
+            kind => match arithmetic(kind) {
+                Some(scalar) => Ok(Type::Scalar(scalar)),
+                None => {
+                    unbound(format!("Rust has no `{}`", ty.get_canonical_type().get_display_name()))
+                }
+            },
+        }
+    }
+
+    fn pointer_to(
+        &mut self,
+        pointee: clang::Type<'tu>,
+        is_const: bool,
+        site: Site<'_, 'tu>,
+    ) -> Bound<Type> {
+        let to = self.convert(pointee, site)?;
+        let is_const = is_const || pointee.get_canonical_type().is_const_qualified();
+        let access = if is_const { Access::Const } else { Access::Mut };
+        Ok(if is_function(pointee) { to } else { Type::Pointer(access, Box::new(to)) })
+    }
+
+    pub fn signature(
+        &mut self,
+        function: clang::Type<'tu>,
+        site: Site<'_, 'tu>,
+    ) -> Bound<Signature> {
+        let types = function.get_argument_types().unwrap_or_default();
+        let mut declarations = site.declaration.get_children();
+        declarations.retain(|child| child.get_kind() == EntityKind::ParmDecl);
+        // The parameters of a returned callback come first.
+        let declarations = declarations
+            .len()
+            .checked_sub(types.len())
+            .map_or(&[][..], |extra| &declarations[extra..]);
+
+        let mut params: Vec<Param> = Vec::with_capacity(types.len());
+        for (position, ty) in types.into_iter().enumerate() {
+            let declaration = declarations.get(position).copied();
+            let mut name = declaration
+                .and_then(|param| param.get_name())
+                .unwrap_or_else(|| format!("arg{position}"));
+            while params.iter().any(|param| param.name == name) {
+                name.push('_');
+            }
+            let ty = self.parameter(
+                ty,
+                Site { declaration: declaration.unwrap_or(site.declaration), ..site },
+            )?;
+            params.push(Param { name, ty });
+        }
+        // libclang calls `f()` variadic too.
+        let variadic = function.get_canonical_type().get_kind() == TypeKind::FunctionPrototype
+            && function.is_variadic();
+        Ok(Signature {
+            params,
+            variadic,
+            returns: self.convert(known(function.get_result_type())?, site)?,
+        })
+    }
+
+    /// An array is passed as a pointer to its first element.
+    fn parameter(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> Bound<Type> {
+        let canonical = ty.get_canonical_type();
+        if ty.get_display_name().ends_with("va_list") {
+            return unbound("Rust has no `va_list`");
+        }
+        match canonical.get_kind() {
+            TypeKind::ConstantArray | TypeKind::IncompleteArray | TypeKind::VariableArray => {
+                let element = known(ty.get_element_type().or(canonical.get_element_type()))?;
+                self.pointer_to(element, canonical.is_const_qualified(), site)
+            }
+            _ => self.convert(ty, site),
+        }
+    }
+
+    /// The type that a typedef's name stands for.
+    pub fn typedef_name(&mut self, typedef: Entity<'tu>, name: String) -> Type {
+        if let Some(scalar) = standard_typedef(&name) {
+            return Type::Scalar(scalar);
+        }
+        let named = typedef
+            .get_typedef_underlying_type()
+            .and_then(|ty| unwrap_elaborated(ty).get_declaration());
+        let is_its_name = |declaration: &Entity<'tu>| {
+            self.names.typedef_of(*declaration).is_some_and(|chosen| {
+                chosen.get_canonical_entity() == typedef.get_canonical_entity()
+            })
+        };
+        Type::Named(self.meet(named.filter(is_its_name).unwrap_or(typedef), name))
+    }
+
+    pub fn typedef(&mut self, name: &str, typedef: Entity<'tu>) -> Bound<Item> {
+        let ty = known(typedef.get_typedef_underlying_type())?;
+        if let Some(pointee) = names::undefined_pointee(ty)
+            && self.names.handle_of(pointee).and_then(|handle| handle.get_name()).as_deref()
+                == Some(name)
+        {
+            return Ok(Item::Handle { tag: known(names::tag(pointee))? });
+        }
+        if typedef.has_attributes() && known(typedef.get_type())?.get_alignof() != ty.get_alignof()
+        {
+            return unbound("a Rust alias cannot change an alignment");
+        }
+        Ok(Item::Typedef(self.convert(ty, Site::new(typedef, &format!("{name}_inner")))?))
+    }
+}
+
+fn standard_typedef(name: &str) -> Option<Scalar> {
+    Some(match name {
+        "size_t" | "uintptr_t" => Scalar::Usize,
+        "ssize_t" | "ptrdiff_t" | "intptr_t" => Scalar::Isize,
+        "int8_t" => Scalar::I8,
+        "int16_t" => Scalar::I16,
+        "int32_t" => Scalar::I32,
+        "int64_t" => Scalar::I64,
+        "uint8_t" => Scalar::U8,
+        "uint16_t" => Scalar::U16,
+        "uint32_t" => Scalar::U32,
+        "uint64_t" => Scalar::U64,
+        _ => return None,
+    })
+}
+
+fn arithmetic(kind: TypeKind) -> Option<Scalar> {
+    Some(match kind {
+        TypeKind::Bool => Scalar::Bool,
+        TypeKind::CharS | TypeKind::CharU => Scalar::Char,
+        TypeKind::SChar => Scalar::SChar,
+        TypeKind::UChar => Scalar::UChar,
+        TypeKind::Short => Scalar::Short,
+        TypeKind::UShort => Scalar::UShort,
+        TypeKind::Int => Scalar::Int,
+        TypeKind::UInt => Scalar::UInt,
+        TypeKind::Long => Scalar::Long,
+        TypeKind::ULong => Scalar::ULong,
+        TypeKind::LongLong => Scalar::LongLong,
+        TypeKind::ULongLong => Scalar::ULongLong,
+        TypeKind::Float => Scalar::Float,
+        TypeKind::Double => Scalar::Double,
+        _ => return None,
+    })
+}

@@ -1,0 +1,140 @@
+//! Runs clang over a job's headers, with our stand-ins for the system's.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use clang::diagnostic::Severity;
+use clang::{Index, TranslationUnit, Unsaved};
+
+use super::Job;
+use crate::model::Os;
+
+/// These paths exist only in clang's memory.
+pub const STAND_IN_FOLDER: &str = "/ctk-codegen/system";
+pub const MAIN_FILE: &str = "/ctk-codegen/main.c";
+
+macro_rules! stand_ins {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../templates/stand-ins/", $name)))),*]
+    };
+}
+
+const STAND_INS: &[(&str, &str)] = stand_ins![
+    "EGL/egl.h",
+    "EGL/eglext.h",
+    "GL/gl.h",
+    "arpa/inet.h",
+    "limits.h",
+    "stdbool.h",
+    "stddef.h",
+    "stdint.h",
+    "stdlib.h",
+    "sys/socket.h",
+    "sys/types.h",
+    "vdpau/vdpau.h",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    /// Records macros, in per-thread mode if the library has one.
+    Survey,
+    Probes,
+}
+
+pub fn exists(job: &Job, header: &str) -> bool {
+    job.include_dirs.iter().any(|folder| folder.join(header).is_file())
+}
+
+/// The `#include` lines that bring in the library.
+pub fn includes(job: &Job) -> Result<String> {
+    let headers = &job.library.headers;
+    if let Some(missing) = headers.required.iter().find(|header| !exists(job, header)) {
+        bail!(
+            "{} {} has no {missing}; check the library's `headers` and `components` in the manifest",
+            job.name,
+            job.release
+        );
+    }
+    let linux = headers.linux.iter().filter(|_| job.target.os() == Os::Linux);
+    let present = headers.optional.iter().chain(linux).filter(|header| exists(job, header));
+    let all = headers.first.iter().chain(&headers.required).chain(present);
+    Ok(all.map(|header| format!("#include <{header}>\n")).collect())
+}
+
+pub fn parse<'i>(
+    index: &'i Index,
+    job: &Job,
+    source: &str,
+    pass: Pass,
+) -> Result<TranslationUnit<'i>> {
+    let mut arguments =
+        ["-xc", "-std=c11", "-nostdinc", "-w", "-ferror-limit=0", "-fno-spell-checking"]
+            .map(String::from)
+            .to_vec();
+    arguments.push(format!("--target={}", job.target));
+    arguments.push(format!("-I{STAND_IN_FOLDER}"));
+    for folder in &job.include_dirs {
+        let text = folder.to_str().with_context(|| {
+            format!(
+                "libclang cannot be given {}, which is not Unicode; rename it",
+                folder.display()
+            )
+        })?;
+        arguments.push(format!("-I{text}"));
+    }
+    let headers = &job.library.headers;
+    let per_thread = headers.per_thread_macro.iter().filter(|_| pass == Pass::Survey);
+    arguments.extend(headers.defines.iter().chain(per_thread).map(|define| format!("-D{define}")));
+    if source.contains('\0') || arguments.iter().any(|argument| argument.contains('\0')) {
+        bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
+    }
+
+    let stand_ins = STAND_INS
+        .iter()
+        .map(|(name, text)| Unsaved::new(format!("{STAND_IN_FOLDER}/{name}"), text));
+    let files: Vec<Unsaved> = stand_ins.chain([Unsaved::new(MAIN_FILE, source)]).collect();
+    index
+        .parser(MAIN_FILE)
+        .arguments(&arguments)
+        .unsaved(&files)
+        .skip_function_bodies(true)
+        .detailed_preprocessing_record(pass == Pass::Survey)
+        .parse()
+        .with_context(|| {
+            format!(
+                "libclang gave up on the headers of {}; check that a C compiler accepts them",
+                job.name
+            )
+        })
+}
+
+/// Fails on an error in the headers, because clang carries on with wrong types. Errors from line
+/// `first_probe` of the main file onward are expected, and their lines are returned.
+pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<HashSet<u32>> {
+    let mut failed_lines = HashSet::new();
+    for diagnostic in unit.get_diagnostics() {
+        if diagnostic.get_severity() < Severity::Error {
+            continue;
+        }
+        let at = diagnostic.get_location().get_expansion_location();
+        let path = at.file.map(|file| file.get_path());
+        let place = match path.as_deref() {
+            Some(path) if path != Path::new(MAIN_FILE) => {
+                format!("{}:{}: ", path.display(), at.line)
+            }
+            Some(_) if at.line >= first_probe && diagnostic.get_severity() == Severity::Error => {
+                failed_lines.insert(at.line);
+                continue;
+            }
+            _ => String::new(),
+        };
+        bail!(
+            "{place}{}\nthe headers of {} must compile as C11 for {}; mend that line, or supply the file that it needs",
+            diagnostic.get_text(),
+            job.name,
+            job.target
+        );
+    }
+    Ok(failed_lines)
+}

@@ -1,0 +1,2 @@
+#include <sys/types.h>
+struct sockaddr;
