@@ -30,6 +30,8 @@ pub struct Annotations {
     pub not_exported: BTreeMap<String, NotExported>,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
+    /// What each parameter is for, by the prototype that it was decided for.
+    pub roles: BTreeMap<String, toml::Table>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -41,9 +41,9 @@ impl<'a> Layout<'a> {
         for run in record.fields.chunk_by(both_bits) {
             let first = &run[0];
             let (size, align, slot) = if first.bits.is_some() {
-if is_union {
-return None;
-}
+                if is_union {
+                    return None;
+                }
                 let last_bit = |field: &Field| {
                     field.bits.map(|bits| {
                         field.offset * 8 + u64::from(bits.shift) + u64::from(bits.width)

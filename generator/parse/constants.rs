@@ -46,7 +46,7 @@ impl Probes {
                 );
                 let _ = writeln!(source, "typedef {name} {PREFIX}type_{name};");
             }
-            source.push_str("#endif\n");
+            let _ = writeln!(source, "#else\ntypedef int {PREFIX}undefined_{name};\n#endif");
         }
         let _ = writeln!(source, "typedef int {PREFIX}end;");
         Self { source, first_line: includes.lines().count() as u32 + 1 }
@@ -126,7 +126,10 @@ impl<'tu> Reader<'_, 'tu> {
                 continue;
             }
             // `#define X X` only announces a declaration.
-            if self.enumerators.contains_key(name) || self.parsed.items.contains_key(name) {
+            if self.enumerators.contains_key(name)
+                || self.parsed.items.contains_key(name)
+                || self.functions.contains_key(name)
+            {
                 continue;
             }
             let item = match (obstacle(name, definition), probe("value"), probe("type")) {
@@ -135,6 +138,7 @@ impl<'tu> Reader<'_, 'tu> {
                     self.macro_constant(value, probe("address")).map(Item::Constant)
                 }
                 (_, _, Some(alias)) if names_a_type(definition, alias) => self.typedef(name, alias),
+                _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
                 _ => unbound(NO_VALUE),
             };
             if self.job.text == Text::Header && item.is_ok() {
