@@ -5,12 +5,19 @@
 #![doc(hidden)]
 
 pub mod annotations;
+pub mod document;
 pub mod doxygen;
+pub mod embedded;
+pub mod fetch;
+pub mod lock;
 pub mod lower;
 pub mod manifest;
 pub mod merge;
 pub mod model;
 pub mod output;
 pub mod parse;
+pub mod progress;
+pub mod project;
 pub mod render;
 pub mod snapshot;
+pub mod source;

@@ -1,11 +1,14 @@
 //! `annotations/<library>.toml`: what the headers do not say. Every exception carries its reason.
 
+mod load;
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::model::Os;
+pub use load::load;
 
 /// Names, each with the reason that it is listed.
 pub type Reasons = BTreeMap<String, String>;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Load;
+use crate::model::Os;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +22,17 @@ pub struct Library {
     pub components: Vec<String>,
     pub headers: Headers,
     pub load: Load,
+}
+
+impl Library {
+    /// A library that names files for only one operating system does not exist on the other.
+    pub fn exists_on(&self, os: Os) -> bool {
+        let Load { linux, windows, .. } = &self.load;
+        match os {
+            Os::Linux => !linux.is_empty() || windows.is_empty(),
+            Os::Windows => !windows.is_empty() || linux.is_empty(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

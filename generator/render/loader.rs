@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Files;
 use crate::lower::Input;
-use crate::manifest::{Library, Manifest, PerMajor, ReleaseProbe};
+use crate::manifest::{Library, Manifest, PerMajor, ReleaseProbe, WheelName};
 
 macro_rules! support {
     ($($name:literal)*) => {
@@ -151,9 +151,9 @@ fn title<'a>(name: &'a str, library: &'a Library) -> &'a str {
     if library.title.is_empty() { name } else { &library.title }
 }
 
-fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a String> {
+fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a str> {
     library.load.wheel_folder.get(&major)?;
-    manifest.components.get(library.components.first()?)?.wheel.get(&major)
+    manifest.components.get(library.components.first()?)?.wheel.get(&major).map(WheelName::as_str)
 }
 
 fn file_names(library: &Library, wanted: impl Fn(u16) -> bool) -> FileNames<'_> {

@@ -1,0 +1,164 @@
+//! The per-user cache: a wheel's digest in, the folder of its headers out, verified on every use.
+//!
+//! ```text
+//! v1/headers/<the wheel's SHA-256>/include/   its headers
+//! v1/headers/<the wheel's SHA-256>/digest     the SHA-256 of their names and contents
+//! v1/seen.lock                                pins learned from the index, for runs with no lock
+//! v1/staging/                                 downloads under way
+//! ```
+//!
+//! Reading takes no lock, since an entry appears by one rename and a sound one never changes.
+
+use std::env;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::{digest, wheel};
+use crate::lock::Lock;
+use crate::{document, project};
+
+#[derive(Clone)]
+pub struct Cache {
+    root: PathBuf,
+}
+
+/// The right to change the cache, which one process has at a time.
+pub struct Writer<'a> {
+    cache: &'a Cache,
+    _lock: File,
+}
+
+impl Cache {
+    /// The cache in `folder`, or else in `CTK_CODEGEN_CACHE`, or else where the system keeps caches.
+    pub fn new(folder: Option<&Path>) -> Result<Self> {
+        let variable =
+            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let of_user = || match env::consts::OS {
+            "windows" => variable("LOCALAPPDATA"),
+            "macos" => Some(env::home_dir()?.join("Library/Caches")),
+            _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
+        };
+        let root = folder
+            .map(Path::to_owned)
+            .or_else(|| variable("CTK_CODEGEN_CACHE"))
+            .or_else(|| Some(of_user()?.join("ctk-codegen")))
+            .context("there is no home folder to keep a cache in; name one with --cache")?;
+        Ok(Self { root: std::path::absolute(root)? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.join("v1").join(name)
+    }
+
+    fn entry(&self, sha256: &str) -> PathBuf {
+        self.path("headers").join(sha256)
+    }
+
+    /// The wheel's headers, unless they are missing or damaged.
+    pub fn headers(&self, sha256: &str) -> Option<PathBuf> {
+        let entry = self.entry(sha256);
+        let recorded = fs::read_to_string(entry.join("digest")).ok()?;
+        let include = entry.join("include");
+        (tree_digest(sha256, &include).ok()? == recorded).then_some(include)
+    }
+
+    /// Whether there is an entry for the wheel, sound or not.
+    pub fn has_entry(&self, sha256: &str) -> bool {
+        self.entry(sha256).exists()
+    }
+
+    /// What earlier runs learned from the index. If the record is damaged, they learned nothing.
+    pub fn seen(&self) -> Lock {
+        let read = || {
+            let text = fs::read_to_string(self.path("seen.lock")).ok()?;
+            let (sum, body) = text.strip_prefix("# ")?.split_once('\n')?;
+            Lock::parse("", body).ok().filter(|_| sum == digest::sha256(body.as_bytes()))
+        };
+        read().unwrap_or_default()
+    }
+
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        let open = || -> io::Result<File> {
+            fs::create_dir_all(self.path("headers"))?;
+            let lock = File::create(self.path("writer"))?;
+            project::wait_for(&lock, &self.root);
+            // Whatever is there was left by a run that was killed.
+            let _ = fs::remove_dir_all(self.path("staging"));
+            fs::create_dir_all(self.path("staging"))?;
+            Ok(lock)
+        };
+        Ok(Writer { cache: self, _lock: open().with_context(|| self.unwritable())? })
+    }
+
+    fn unwritable(&self) -> String {
+        let root = self.root.display();
+        format!("cannot write to the cache {root}; name another with --cache or CTK_CODEGEN_CACHE")
+    }
+}
+
+impl Writer<'_> {
+    /// An empty folder on the cache's file system, removed when it is dropped.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(self.cache.path("staging")).with_context(|| self.cache.unwritable())
+    }
+
+    /// Keeps the headers of the wheel, whose digest is `sha256`, and returns their folder.
+    pub fn add(&self, file: &Path, sha256: &str) -> Result<PathBuf> {
+        if let Some(include) = self.cache.headers(sha256) {
+            return Ok(include);
+        }
+        let scratch = self.scratch()?;
+        let (draft, entry) = (scratch.path().join("entry"), self.cache.entry(sha256));
+        wheel::unpack_headers(file, &draft.join("include"))?;
+        let publish = || {
+            fs::write(draft.join("digest"), tree_digest(sha256, &draft.join("include"))?)?;
+            let _ = fs::rename(&entry, scratch.path().join("damaged"));
+            fs::rename(&draft, &entry)
+        };
+        // Another thread may have brought the same file, as the wheel of another platform.
+        match publish() {
+            Err(_) if self.cache.headers(sha256).is_some() => {}
+            outcome => outcome.with_context(|| self.cache.unwritable())?,
+        }
+        Ok(entry.join("include"))
+    }
+
+    pub fn remember(&self, mut learned: Lock) -> Result<()> {
+        learned.fill_from(self.cache.seen());
+        let body = learned.to_string();
+        let text = format!("# {}\n{body}", digest::sha256(body.as_bytes()));
+        document::replace(&self.cache.path("seen.lock"), &text)
+    }
+}
+
+/// Covers the wheel's digest too, so that an entry is sound only under its own name.
+fn tree_digest(sha256: &str, include: &Path) -> io::Result<String> {
+    let mut files = Vec::new();
+    list_files(include, "", &mut files)?;
+    files.sort();
+    let line =
+        |name: &String| Ok(format!("{} {name}\n", digest::sha256_of_file(&include.join(name))?));
+    let lines: String = files.par_iter().map(line).collect::<io::Result<_>>()?;
+    Ok(digest::sha256(format!("{sha256}\n{lines}").as_bytes()))
+}
+
+fn list_files(folder: &Path, prefix: &str, files: &mut Vec<String>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        match entry.file_type()? {
+            kind if kind.is_dir() => list_files(&entry.path(), &format!("{name}/"), files)?,
+            kind if kind.is_file() => files.push(name),
+            _ => return Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
+    Ok(())
+}

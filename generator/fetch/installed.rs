@@ -1,0 +1,196 @@
+//! A folder in, the headers of the toolkit installed there out. It may be a toolkit's root, a conda
+//! prefix, a Python environment, a site-packages folder or a bare include folder.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::located::{HeaderSet, LeftOut, Located};
+use crate::manifest::{Manifest, Selection, Wanted};
+use crate::model::{Line, Release, Target, TargetSet};
+use crate::progress;
+
+/// The folders under `targets/`, best first for each target.
+const TARGET_FOLDERS: [(&str, Target); 3] = [
+    ("x86_64-linux", Target::LinuxX64),
+    ("sbsa-linux", Target::LinuxArm64),
+    ("aarch64-linux", Target::LinuxArm64),
+];
+
+/// A version macro is defined within this many bytes of its header's start.
+const VERSION_SEARCH_BYTES: u64 = 4 << 20;
+
+/// The include folders of one toolkit. A Python environment can hold one for each major release.
+#[derive(Default)]
+struct Install {
+    by_target: Vec<(Target, PathBuf)>,
+    shared: Vec<PathBuf>,
+}
+
+/// Headers tell no patch number, so the release has that of `wanted`, or 0.
+pub fn installed(
+    manifest: &Manifest,
+    root: &Path,
+    wanted: Option<Wanted>,
+    selection: &Selection,
+) -> Result<HeaderSet> {
+    let shown = root.display();
+    ensure!(root.is_dir(), "{shown} is not a folder; name a toolkit's root or its include folder");
+    let (install, line) = choose(manifest, root, wanted)?;
+    let release = match wanted {
+        Some(Wanted::Exact(release)) => release,
+        _ => Release { major: line.major, minor: line.minor, patch: 0 },
+    };
+
+    let held: TargetSet = install.by_target.iter().map(|(target, _)| *target).collect();
+    if let Some(target) = (selection.named_targets - held).first().filter(|_| !held.is_empty()) {
+        bail!("{shown} has no headers for {target}; its targets are {}", progress::list(held));
+    }
+    // Headers differ between platforms, so they serve another one only when the user says so.
+    let targets = [selection.named_targets, held].into_iter().find(|targets| !targets.is_empty());
+    let targets = targets.unwrap_or(host().into());
+
+    let mut set = HeaderSet { release, located: Vec::new(), left_out: LeftOut::default() };
+    for name in &selection.libraries {
+        for target in targets {
+            if manifest.libraries[name].exists_on(target.os()) {
+                let include_dirs = install.include_dirs(Some(target));
+                set.offer(manifest, Located { library: name.clone(), target, include_dirs });
+            } else {
+                set.left_out.add(name, "it does not exist there", target);
+            }
+        }
+    }
+    Ok(set)
+}
+
+fn choose(manifest: &Manifest, root: &Path, wanted: Option<Wanted>) -> Result<(Install, Line)> {
+    let shown = root.display();
+    let mut installs = installs(&std::path::absolute(root)?);
+    let required = || manifest.libraries.values().flat_map(|library| &library.headers.required);
+    installs.retain(|install| required().any(|header| install.find(header).is_some()));
+    let headers = progress::list(manifest.toolkit.version_macros.keys());
+    ensure!(
+        !installs.is_empty(),
+        "{shown} holds no toolkit headers, such as {headers}. Name a toolkit's root, a conda \
+         prefix, a site-packages folder or an include folder"
+    );
+    let lines: Vec<Option<Line>> = installs.iter().map(|install| install.line(manifest)).collect();
+    let mut stated: Vec<Line> = lines.iter().flatten().copied().collect();
+    stated.dedup();
+    let line = match (wanted, &stated[..]) {
+        (None, &[line]) => line,
+        (None, []) => bail!("none of {headers} in {shown} states the release; name it with --ctk"),
+        (None, _) => {
+            bail!("{shown} holds releases {}; choose one with --ctk", progress::list(stated))
+        }
+        (Some(wanted), _) if stated.is_empty() || stated.contains(&wanted.line()) => wanted.line(),
+        (Some(wanted), _) => bail!(
+            "--ctk says {wanted}, but the headers in {shown} are of {}; drop --ctk, or name another folder",
+            progress::list(stated)
+        ),
+    };
+    let index = lines.iter().position(|stated| *stated == Some(line)).unwrap_or(0);
+    Ok((installs.swap_remove(index), line))
+}
+
+fn installs(root: &Path) -> Vec<Install> {
+    let mut toolkit = Install::default();
+    for (folder, target) in TARGET_FOLDERS {
+        let include = root.join("targets").join(folder).join("include");
+        toolkit.by_target.extend(include.is_dir().then_some((target, include)));
+    }
+    // Conda on Windows installs under `Library`.
+    toolkit.shared =
+        [root.to_owned(), root.join("Library")].iter().flat_map(|base| includes(base)).collect();
+    toolkit.shared.push(root.to_owned());
+    let mut installs = vec![toolkit];
+
+    let pythons = subfolders(&root.join("lib")).into_iter().chain([root.join("Lib")]);
+    let sites = pythons.map(|python| python.join("site-packages")).chain([root.to_owned()]);
+    let vendors = sites
+        .map(|site| site.join("nvidia"))
+        .chain(root.ends_with("nvidia").then(|| root.to_owned()));
+    for vendor in vendors {
+        // From 13 on, a major's wheels share a folder such as `cu13`. Before, each had its own.
+        let (majors, own): (Vec<_>, Vec<_>) = subfolders(&vendor).into_iter().partition(|folder| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            name.strip_prefix("cu").is_some_and(|major| major.parse::<u16>().is_ok())
+        });
+        for folders in majors.chunks(1).chain([&own[..]]) {
+            let shared = folders.iter().flat_map(|folder| includes(folder)).collect();
+            installs.push(Install { by_target: Vec::new(), shared });
+        }
+    }
+    installs
+}
+
+/// `include`, and those of the parts that have a folder to themselves, such as `nvvm/include`.
+fn includes(base: &Path) -> Vec<PathBuf> {
+    let folders = ["include", "nvvm/include", "extras/CUPTI/include"].map(|name| base.join(name));
+    folders.into_iter().filter(|folder| folder.is_dir()).collect()
+}
+
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut folders: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}
+
+impl Install {
+    /// The folders for the target, or for all targets.
+    fn include_dirs(&self, target: Option<Target>) -> Vec<PathBuf> {
+        let own =
+            self.by_target.iter().filter(|(held, _)| target.is_none_or(|target| target == *held));
+        // A toolkit's `include` is a link to its host's folder, which must not fill in for another.
+        let real = |folder: &PathBuf| fs::canonicalize(folder).ok();
+        let is_alias = |folder| self.by_target.iter().any(|(_, held)| real(held) == real(folder));
+        let shared = self.shared.iter().filter(|folder| !is_alias(folder));
+        own.map(|(_, folder)| folder).chain(shared).cloned().collect()
+    }
+
+    fn find(&self, header: &str) -> Option<PathBuf> {
+        self.include_dirs(None).iter().map(|folder| folder.join(header)).find(|path| path.is_file())
+    }
+
+    fn line(&self, manifest: &Manifest) -> Option<Line> {
+        manifest.toolkit.version_macros.iter().find_map(|(header, name)| {
+            let mut bytes = Vec::new();
+            fs::File::open(self.find(header)?)
+                .ok()?
+                .take(VERSION_SEARCH_BYTES)
+                .read_to_end(&mut bytes)
+                .ok()?;
+            let version =
+                String::from_utf8_lossy(&bytes).lines().find_map(|line| defined(line, name))?;
+            Some(Line {
+                major: u16::try_from(version / 1000).ok()?,
+                minor: (version % 1000 / 10) as u16,
+            })
+        })
+    }
+}
+
+/// The number, if the line is `#define <name> <number>`.
+fn defined(line: &str, name: &str) -> Option<u32> {
+    let mut words =
+        line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix('#')?.split_whitespace();
+    if (words.next()?, words.next()?) != ("define", name) {
+        return None;
+    }
+    words.next()?.trim_start_matches('(').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// A host without CUDA, such as macOS, gets the Linux API.
+fn host() -> Target {
+    match (std::env::consts::OS, std::env::consts::ARCH) {
+        ("windows", "aarch64") => Target::WindowsArm64,
+        ("windows", _) => Target::WindowsX64,
+        ("linux", "aarch64") => Target::LinuxArm64,
+        _ => Target::LinuxX64,
+    }
+}

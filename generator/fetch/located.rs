@@ -1,0 +1,73 @@
+//! What fetch hands to parse: where each library's headers are, and which libraries have none.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use crate::manifest::Manifest;
+use crate::model::{Release, Target, TargetSet};
+use crate::progress;
+
+/// The headers of one release.
+#[derive(Debug)]
+pub struct HeaderSet {
+    pub release: Release,
+    /// In the manifest's order of libraries, then by target.
+    pub located: Vec<Located>,
+    pub left_out: LeftOut,
+}
+
+#[derive(Debug)]
+pub struct Located {
+    pub library: String,
+    pub target: Target,
+    pub include_dirs: Vec<PathBuf>,
+}
+
+impl HeaderSet {
+    pub fn include_dirs(&self, library: &str, target: Target) -> Option<&[PathBuf]> {
+        let found =
+            self.located.iter().find(|found| found.library == library && found.target == target);
+        found.map(|found| found.include_dirs.as_slice())
+    }
+
+    /// Adds the library if its headers are there and the libraries that it needs were added.
+    pub(super) fn offer(&mut self, manifest: &Manifest, located: Located) {
+        let Located { library: name, target, include_dirs } = &located;
+        let library = &manifest.libraries[name];
+        let is_there = |header: &str| include_dirs.iter().any(|dir| dir.join(header).is_file());
+        if let Some(header) = library.headers.required.iter().find(|header| !is_there(header)) {
+            self.left_out.add(name, &format!("{header} was not found"), *target);
+        } else if let Some(needed) =
+            library.needs.iter().find(|needed| self.include_dirs(needed, *target).is_none())
+        {
+            self.left_out.add(name, &format!("it needs {needed}"), *target);
+        } else {
+            self.located.push(located);
+        }
+    }
+
+    /// One sentence for each thing that was left out.
+    pub fn omissions(&self) -> Vec<String> {
+        let present: TargetSet = self.located.iter().map(|located| located.target).collect();
+        let sentence = |((what, why), &targets): (&(String, String), &TargetSet)| {
+            if (present - targets).is_empty() || (present & targets).is_empty() {
+                return format!("{what} is left out: {why}");
+            }
+            let targets = progress::list(targets.into_iter().map(Target::short_name));
+            format!("{what} is left out on {targets}: {why}")
+        };
+        self.left_out.0.iter().map(sentence).collect()
+    }
+}
+
+/// What is left out and why, with the targets on which that is so.
+#[derive(Debug, Default)]
+pub struct LeftOut(IndexMap<(String, String), TargetSet>);
+
+impl LeftOut {
+    pub(super) fn add(&mut self, what: &str, why: &str, target: Target) {
+        let targets = self.0.entry((what.to_owned(), why.to_owned())).or_default();
+        *targets = *targets | target.into();
+    }
+}

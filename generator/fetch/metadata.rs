@@ -1,0 +1,109 @@
+//! The toolkit wheel's metadata in, the version and targets of each component out.
+
+use crate::lock::{Contents, Shipped};
+use crate::manifest::{Version, WheelName};
+use crate::model::{Os, Target};
+
+/// A wheel is required once for each extra that holds it. Requirements that name no version are
+/// passed over.
+pub fn contents(metadata: &str) -> Contents {
+    let mut contents = Contents::new();
+    let fields = metadata.lines().take_while(|line| !line.is_empty());
+    for requirement in fields.filter_map(|line| line.strip_prefix("Requires-Dist:")) {
+        let (package, marker) = requirement.split_once(';').unwrap_or((requirement, ""));
+        let Some((name, version)) = pinned(package.trim()) else { continue };
+        let shipped = contents.entry(name).or_insert(Shipped { version, targets: Vec::new() });
+        shipped.targets.extend(Target::ALL.into_iter().filter(|&target| ships(marker, target)));
+        shipped.targets.sort();
+        shipped.targets.dedup();
+    }
+    contents
+}
+
+/// Reads `name==1.2.*`, and takes the lower bound of `name<2,>=1.2`.
+fn pinned(package: &str) -> Option<(WheelName, Version)> {
+    let (name, bounds) = package.split_at(package.find(|c| " ([<>=!~".contains(c))?);
+    let version = ["==", ">=", "~="].into_iter().find_map(|sign| bounds.split_once(sign))?.1;
+    let version = version.split([',', ')']).next()?.trim().trim_end_matches(".*");
+    Some((name.to_owned().try_into().ok()?, version.to_owned().try_into().ok()?))
+}
+
+fn ships(marker: &str, target: Target) -> bool {
+    // Releases before Windows on Arm say only `win32`, so that target has to be named.
+    let named = target != Target::WindowsArm64 || marker.contains(machine(target));
+    named && holds(marker, target)
+}
+
+fn machine(target: Target) -> &'static str {
+    match target {
+        Target::LinuxX64 => "x86_64",
+        Target::LinuxArm64 => "aarch64",
+        Target::WindowsX64 => "AMD64",
+        Target::WindowsArm64 => "ARM64",
+    }
+}
+
+/// Evaluates an environment marker, innermost parentheses first.
+fn holds(marker: &str, target: Target) -> bool {
+    let flat = |text: &str| {
+        text.split(" or ").any(|all| all.split(" and ").all(|term| term_holds(term.trim(), target)))
+    };
+    let mut levels = vec![String::new()];
+    for c in marker.chars() {
+        let text = match c {
+            '(' => {
+                levels.push(String::new());
+                continue;
+            }
+            ')' => levels.pop().is_some_and(|inner| flat(&inner)).to_string(),
+            _ => c.to_string(),
+        };
+        levels.last_mut().into_iter().for_each(|level| level.push_str(&text));
+    }
+    levels.first().is_some_and(|level| flat(level))
+}
+
+/// A term about anything but the platform, such as an extra, holds.
+fn term_holds(term: &str, target: Target) -> bool {
+    let Some((variable, value)) = term.split_once("==").or_else(|| term.split_once("!=")) else {
+        return term != "false";
+    };
+    let actual = match (variable.trim(), target.os()) {
+        ("sys_platform", Os::Linux) => "linux",
+        ("sys_platform", Os::Windows) => "win32",
+        ("platform_system", Os::Linux) => "Linux",
+        ("platform_system", Os::Windows) => "Windows",
+        ("platform_machine", _) => machine(target),
+        _ => return true,
+    };
+    (value.trim().trim_matches(['\'', '"']) == actual) == term.contains("==")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Target::*;
+
+    fn only(requirement: &str) -> (String, Vec<Target>) {
+        let (name, shipped) =
+            contents(&format!("Requires-Dist: {requirement}\n")).pop_first().unwrap();
+        (format!("{name} {}", shipped.version), shipped.targets)
+    }
+
+    #[test]
+    fn a_range_gives_its_lower_bound() {
+        assert_eq!(only("a_b<14,>=13.3.33").0, "a-b 13.3.33");
+        assert_eq!(only("a (>=1.2,<2)").0, "a 1.2");
+        assert_eq!(only("a==1.2.3.*; extra == 'all'").0, "a 1.2.3");
+    }
+
+    #[test]
+    fn windows_on_arm_has_to_be_named() {
+        let by_os = "a==1; (sys_platform == 'win32' or sys_platform == 'linux') and extra == 'x'";
+        assert_eq!(only(by_os).1, [LinuxX64, LinuxArm64, WindowsX64]);
+        let by_machine = "a==1; (sys_platform == 'linux' and platform_machine == 'x86_64' or \
+            sys_platform == \"win32\" and platform_machine == 'ARM64') and extra == 'x'";
+        assert_eq!(only(by_machine).1, [LinuxX64, WindowsArm64]);
+        assert_eq!(only("a==1; sys_platform != 'win32'").1, [LinuxX64, LinuxArm64]);
+    }
+}

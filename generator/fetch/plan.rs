@@ -1,0 +1,154 @@
+//! A release's contents and a selection in, the wheels that each library needs on each target out.
+//! This is where the manifest's overrides and exclusions apply. It touches no file.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::located::LeftOut;
+use crate::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
+use crate::manifest::{Manifest, Selection};
+use crate::model::{Release, Target, TargetSet};
+
+pub struct Plan {
+    pub release: Release,
+    pub units: Vec<Unit>,
+    pub left_out: LeftOut,
+}
+
+/// The wheels that hold one library's headers for one target, its own first.
+pub struct Unit {
+    pub library: String,
+    pub target: Target,
+    pub files: Vec<WheelFile>,
+}
+
+impl Plan {
+    pub fn files(&self) -> BTreeSet<&WheelFile> {
+        self.units.iter().flat_map(|unit| &unit.files).collect()
+    }
+}
+
+/// One release, as the manifest and the lock describe it.
+pub struct Planner<'a> {
+    pub manifest: &'a Manifest,
+    pub lock: &'a Lock,
+    pub release: Release,
+}
+
+impl Planner<'_> {
+    pub fn plan(&self, selection: &Selection) -> Result<Plan> {
+        let Self { manifest, release, .. } = *self;
+        let mut plan = Plan { release, units: Vec::new(), left_out: LeftOut::default() };
+        let shipped = self.targets();
+        for target in selection.named_targets - shipped {
+            plan.left_out.add(target.triple(), "the release does not ship for it", target);
+        }
+        for name in &selection.libraries {
+            if selection.named_libraries.contains(name)
+                && let Some(reason) = self.exclusion(&manifest.libraries[name].components)
+            {
+                bail!(
+                    "{release} has no usable {name}: {reason}. Name another version under [overrides.\"{release}\"]"
+                );
+            }
+            for target in selection.targets & shipped {
+                match self.unit(name, target, &mut plan) {
+                    Ok(unit) => plan.units.push(unit),
+                    Err(reason) => plan.left_out.add(name, &reason, target),
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The targets that the release ships anything for.
+    pub fn targets(&self) -> TargetSet {
+        match self.manifest.prereleases.get(&self.release) {
+            Some(prerelease) => prerelease
+                .targets
+                .as_ref()
+                .unwrap_or(&self.manifest.targets)
+                .iter()
+                .copied()
+                .collect(),
+            None => self
+                .contents()
+                .into_iter()
+                .flatten()
+                .flat_map(|(_, shipped)| &shipped.targets)
+                .copied()
+                .collect(),
+        }
+    }
+
+    pub(super) fn contents(&self) -> Option<&Contents> {
+        self.lock
+            .releases
+            .get(&self.release)
+            .filter(|_| !self.manifest.prereleases.contains_key(&self.release))
+    }
+
+    /// The error is the reason that the library is left out.
+    fn unit(&self, name: &str, target: Target, plan: &mut Plan) -> Result<Unit, String> {
+        let library = &self.manifest.libraries[name];
+        if !library.exists_on(target.os()) {
+            return Err("it does not exist there".to_owned());
+        }
+        let mut files = Vec::new();
+        for component in &library.components {
+            match self.file(component, target) {
+                Ok(file) => files.push(file),
+                Err(reason) if self.manifest.components[component].optional => {
+                    plan.left_out.add(&format!("the {component} component"), &reason, target);
+                }
+                Err(reason) => return Err(reason),
+            }
+        }
+        for needed in &library.needs {
+            let unit =
+                plan.units.iter().find(|unit| unit.library == *needed && unit.target == target);
+            files.extend_from_slice(&unit.ok_or_else(|| format!("it needs {needed}"))?.files);
+        }
+        let mut listed = BTreeSet::new();
+        files.retain(|file| listed.insert(file.clone()));
+        Ok(Unit { library: name.to_owned(), target, files })
+    }
+
+    /// The file that holds the component's headers for the target, or the reason that none does.
+    fn file(&self, component: &str, target: Target) -> Result<WheelFile, String> {
+        let (wheel, targets) = self.wheel(component).ok_or("the release has no wheel for it")?;
+        if let Some(reason) = self.exclusion(&[component.to_owned()]) {
+            return Err(reason);
+        }
+        let unpublished = format!("{wheel} is not published there");
+        let portable = self.manifest.components[component].portable;
+        let platform = targets.first().filter(|_| portable).unwrap_or(target);
+        let file = WheelFile { wheel, platform };
+        let published = targets.contains(target) && self.lock.pin(&file) != Some(&Pin::Absent);
+        if published { Ok(file) } else { Err(unpublished) }
+    }
+
+    /// The component's wheel in this release, and the targets that it is published for.
+    pub fn wheel(&self, component: &str) -> Option<(Wheel, TargetSet)> {
+        let Self { manifest, release, .. } = *self;
+        let name = manifest.components.get(component)?.wheel.get(&release.major)?;
+        let shipped: Option<&Shipped> = self.contents().and_then(|contents| contents.get(name));
+        let overridden =
+            manifest.overrides.get(&release).and_then(|versions| versions.get(component));
+        let early =
+            manifest.prereleases.get(&release).and_then(|early| early.components.get(component));
+        let version = overridden.or(early).or(shipped.map(|shipped| &shipped.version))?;
+        let targets = shipped
+            .map_or_else(|| self.targets(), |shipped| shipped.targets.iter().copied().collect());
+        Some((Wheel { name: name.clone(), version: version.clone() }, targets))
+    }
+
+    fn exclusion(&self, components: &[String]) -> Option<String> {
+        components.iter().find_map(|component| {
+            let (wheel, _) = self.wheel(component)?;
+            let reason = self.manifest.components[component].exclude.get(&wheel.version)?;
+            Some(format!("the manifest excludes {wheel} ({reason})"))
+        })
+    }
+}

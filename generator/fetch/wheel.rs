@@ -1,0 +1,94 @@
+//! A wheel file in, its headers or its metadata out. Nothing in it is trusted.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use zip::ZipArchive;
+
+use crate::manifest::WheelName;
+
+/// NVIDIA's largest set of headers is 16 MiB in 2,000 files.
+const MAX_HEADER_BYTES: u64 = 256 << 20;
+const MAX_FILES: usize = 50_000;
+const MAX_METADATA_BYTES: u64 = 4 << 20;
+
+const DAMAGED: &str =
+    "it is damaged or cut off; run `pip cache purge` and try again, or check the mirror";
+const REFUSED: &str = "check where pip gets it, or override its version in the manifest";
+
+/// The file that pip saved in `folder` for the package, and its version.
+pub fn find(folder: &Path, name: &WheelName) -> Result<(PathBuf, String)> {
+    let mut files = fs::read_dir(folder)?.flatten();
+    let found = files.find_map(|file| {
+        let file_name = file.file_name().into_string().ok()?;
+        let mut parts = file_name.strip_suffix(".whl")?.split('-').map(str::to_owned);
+        (WheelName::try_from(parts.next()?).ok()? == *name).then_some((file.path(), parts.next()?))
+    });
+    found.with_context(|| {
+        format!("pip succeeded but saved no wheel of {name}; check `pip config list`")
+    })
+}
+
+/// Writes the files of every `include` folder in the wheel into the one folder `into`.
+pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
+    let mut archive = open(wheel)?;
+    let mut room = MAX_HEADER_BYTES;
+    fs::create_dir_all(into)?;
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).context(DAMAGED)?;
+        let name = entry.name().context(DAMAGED)?.to_string();
+        let Some(header) = header_path(&name)?.filter(|_| entry.is_file()) else { continue };
+        let stated = entry.size();
+        let limit = MAX_HEADER_BYTES >> 20;
+        room = room.checked_sub(stated).with_context(|| {
+            format!("its headers unpack to more than the limit of {limit} MiB; {REFUSED}")
+        })?;
+        let mut bytes = Vec::new();
+        entry.take(stated + 1).read_to_end(&mut bytes).context(DAMAGED)?;
+        ensure!(bytes.len() as u64 == stated, DAMAGED);
+
+        let path = into.join(header);
+        let folder = path.parent().unwrap_or(into);
+        fs::create_dir_all(folder).and_then(|()| fs::write(&path, bytes)).with_context(|| {
+            format!("cannot write {}; free some space, or choose another --cache", path.display())
+        })?;
+    }
+    Ok(())
+}
+
+pub fn metadata(wheel: &Path) -> Result<String> {
+    let mut archive = open(wheel)?;
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).context(DAMAGED)?;
+        if entry.name().context(DAMAGED)?.ends_with(".dist-info/METADATA") {
+            ensure!(entry.size() < MAX_METADATA_BYTES, "its metadata is too large; {REFUSED}");
+            let mut text = String::new();
+            entry.take(MAX_METADATA_BYTES).read_to_string(&mut text).context(DAMAGED)?;
+            return Ok(text);
+        }
+    }
+    bail!(DAMAGED)
+}
+
+fn open(wheel: &Path) -> Result<ZipArchive<BufReader<File>>> {
+    let archive = ZipArchive::new(BufReader::new(File::open(wheel)?)).context(DAMAGED)?;
+    ensure!(
+        archive.len() <= MAX_FILES,
+        "it has more than the limit of {MAX_FILES} files; {REFUSED}"
+    );
+    Ok(archive)
+}
+
+/// The name that `#include` uses for an entry, if it is a header.
+fn header_path(entry: &str) -> Result<Option<PathBuf>> {
+    let parts = || entry.split(['/', '\\']);
+    let escapes =
+        entry.starts_with(['/', '\\']) || parts().any(|part| part == ".." || part.contains(':'));
+    ensure!(!escapes, "it holds the path {entry:?}, which leads out of its folder; {REFUSED}");
+    // Packaging tools put a package's declared headers under `NAME.data/headers`.
+    let below: PathBuf =
+        parts().skip_while(|part| !["include", "headers"].contains(part)).skip(1).collect();
+    Ok(below.file_name().is_some().then_some(below))
+}

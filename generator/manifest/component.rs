@@ -1,0 +1,93 @@
+//! The tables of the manifest that say which wheels hold the headers.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::{Error, Result, ensure};
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::PerMajor;
+use crate::model::Target;
+
+/// How to learn what a release is made of, and which release a folder holds.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolkitFacts {
+    /// The wheel whose requirements are the components of a release.
+    pub wheel: WheelName,
+    /// By header, a macro whose value is 1000 times the major release plus 10 times the minor.
+    pub version_macros: IndexMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Component {
+    pub wheel: PerMajor<WheelName>,
+    /// Whether its headers are the same on every platform, so that one wheel serves for all.
+    pub portable: bool,
+    /// Whether the libraries that list it can be generated without it.
+    pub optional: bool,
+    /// Versions never to use, each with the reason.
+    pub exclude: BTreeMap<Version, String>,
+}
+
+/// A release that no toolkit wheel describes yet.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prerelease {
+    /// Absent means the manifest's targets.
+    pub targets: Option<Vec<Target>>,
+    pub components: BTreeMap<String, Version>,
+}
+
+/// A package name in pip's normal form. It can be nothing else to pip, such as a path or an option.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct WheelName(String);
+
+/// One exact version of a wheel.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Version(String);
+
+impl WheelName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for WheelName {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        let name = text.to_ascii_lowercase().replace(['_', '.'], "-");
+        let is_word =
+            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
+        ensure!(name.split('-').all(is_word), "`{text}` is not a wheel's name, as pip takes it");
+        Ok(Self(name))
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        let valid = text.starts_with(|c: char| c.is_ascii_digit())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || ".+!".contains(c));
+        ensure!(valid, "`{text}` is not an exact version; write one like 13.3.29");
+        Ok(Self(text))
+    }
+}
+
+impl fmt::Display for WheelName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,121 @@
+//! A manifest's text in, a [`Manifest`] out: filled in from the embedded one, and consistent.
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+use toml::{Table, Value};
+
+use super::Manifest;
+use crate::{document, embedded};
+
+const FORMAT: u32 = 1;
+const EMBEDDED_NAME: &str = "the built-in manifest";
+
+impl Manifest {
+    pub fn embedded() -> Result<Self> {
+        document::parse::<Self>(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?.checked(EMBEDDED_NAME)
+    }
+
+    /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
+    /// manifest's, except that `releases` is empty and `default_libraries` gains its own libraries.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        // Read alone first, so that an error has the user's line number.
+        let own: Self = document::parse(name, text, FORMAT)?;
+        if document::same_text(text, embedded::MANIFEST) {
+            return own.checked(name);
+        }
+        let table: Table = document::parse(name, text, FORMAT)?;
+        let chose_libraries = table.contains_key("default_libraries");
+        let mut merged: Table = document::parse(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?;
+        let is_new = |library: &String| merged["libraries"].get(library).is_none();
+        let added: Vec<String> = own.libraries.into_keys().filter(is_new).collect();
+        overlay(&mut merged, table);
+
+        let mut manifest: Self = document::parse(name, &merged.to_string(), FORMAT)?;
+        manifest.releases = own.releases;
+        if !chose_libraries {
+            manifest.default_libraries.extend(added);
+        }
+        manifest.checked(name)
+    }
+
+    fn checked(mut self, name: &str) -> Result<Self> {
+        self.releases.sort();
+        self.releases.dedup();
+        self.check().with_context(|| name.to_owned())?;
+        Ok(self)
+    }
+
+    fn check(&self) -> Result<()> {
+        if let Some([a, b]) = self.releases.windows(2).find(|pair| pair[0].line() == pair[1].line())
+        {
+            bail!("`releases` has both {a} and {b}; keep one patch release of {}", a.line());
+        }
+        ensure!(!self.targets.is_empty(), "`targets` is empty; name one, or remove the key");
+        ensure!(
+            !self.default_libraries.is_empty(),
+            "`default_libraries` is empty; name one, or remove the key"
+        );
+        all_known("library", &self.default_libraries, &self.libraries)
+            .context("default_libraries")?;
+        for (name, component) in &self.components {
+            ensure!(
+                !component.wheel.is_empty(),
+                "components.{name} has no `wheel`; name one for each major release, or correct `{name}`"
+            );
+        }
+        for name in self.libraries.keys() {
+            self.check_library(name).with_context(|| format!("libraries.{name}"))?;
+        }
+        for (release, versions) in &self.overrides {
+            all_known("component", versions.keys(), &self.components)
+                .with_context(|| format!("overrides.\"{release}\""))?;
+        }
+        for (release, prerelease) in &self.prereleases {
+            all_known("component", prerelease.components.keys(), &self.components)
+                .with_context(|| format!("prereleases.\"{release}\""))?;
+        }
+        Ok(())
+    }
+
+    fn check_library(&self, name: &str) -> Result<()> {
+        let is_module_name = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
+            && syn::parse_str::<syn::Ident>(name).is_ok();
+        ensure!(
+            is_module_name,
+            "the name becomes a Rust module's; use a-z, 0-9 and _, and no keyword"
+        );
+        let library = &self.libraries[name];
+        ensure!(!library.headers.required.is_empty(), "`headers.required` must name a header");
+        ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
+        all_known("component", &library.components, &self.components)?;
+        all_known("library", &library.needs, &self.libraries)?;
+        // This also rules out cycles.
+        let position = |name: &str| self.libraries.get_index_of(name);
+        match library.needs.iter().find(|needed| position(needed) >= position(name)) {
+            Some(needed) => bail!("it needs `{needed}`, whose table must come before its own"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn all_known<'a, T>(
+    what: &str,
+    names: impl IntoIterator<Item = &'a String>,
+    known: &IndexMap<String, T>,
+) -> Result<()> {
+    let valid: Vec<&str> = known.keys().map(String::as_str).collect();
+    match names.into_iter().find(|name| !known.contains_key(*name)) {
+        Some(name) => bail!(document::unknown(what, name, &valid)),
+        None => Ok(()),
+    }
+}
+
+fn overlay(base: &mut Table, top: Table) {
+    for (key, value) in top {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(base)), Value::Table(top)) => overlay(base, top),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Releases, libraries and targets as a user types them in, the manifest's own out.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, anyhow};
+
+use super::Manifest;
+use crate::document;
+use crate::model::{Line, Release, Target, TargetSet};
+
+/// A release as `--ctk` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Exact(Release),
+    /// The pinned release of the line, or else its newest.
+    Line(Line),
+}
+
+impl Wanted {
+    pub fn line(self) -> Line {
+        match self {
+            Self::Exact(release) => release.line(),
+            Self::Line(line) => line,
+        }
+    }
+}
+
+impl FromStr for Wanted {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let line = || format!("{}.0", text.trim()).parse().map(Release::line).map(Self::Line);
+        text.parse().map(Self::Exact).or_else(|_| line()).map_err(|_| {
+            anyhow!(
+                "`{text}` is not a release; write one like 13.3.0, or 13.3 for any of its patches"
+            )
+        })
+    }
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exact(release) => release.fmt(f),
+            Self::Line(line) => line.fmt(f),
+        }
+    }
+}
+
+/// The libraries and targets that a command works on.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// With those that they need, in the manifest's order.
+    pub libraries: Vec<String>,
+    /// The libraries that the user named. Empty if these are the manifest's default.
+    pub named_libraries: Vec<String>,
+    pub targets: TargetSet,
+    /// The targets that the user named. Empty if these are the manifest's.
+    pub named_targets: TargetSet,
+}
+
+impl Selection {
+    pub fn library_names(&self) -> Vec<&str> {
+        self.libraries.iter().map(String::as_str).collect()
+    }
+}
+
+impl Manifest {
+    /// Takes the values of `--lib` and `--target`. An empty list means the manifest's choice.
+    pub fn select(&self, libraries: &[String], targets: &[Target]) -> Result<Selection> {
+        let named = libraries.iter().map(|name| self.library_name(name).map(str::to_owned));
+        let named_libraries = named.collect::<Result<Vec<_>>>()?;
+        let roots = if libraries.is_empty() { &self.default_libraries } else { &named_libraries };
+        let libraries = self.with_needs(roots).into_iter().map(str::to_owned).collect();
+        let named_targets = targets.iter().copied().collect();
+        let targets = if targets.is_empty() { &self.targets } else { targets };
+        let targets = targets.iter().copied().collect();
+        Ok(Selection { libraries, named_libraries, targets, named_targets })
+    }
+
+    /// The name of the library that `typed` means: its name or an alias, in any case.
+    pub fn library_name(&self, typed: &str) -> Result<&str> {
+        let is_typed = |name: &String| name.eq_ignore_ascii_case(typed.trim());
+        let by_alias = || {
+            let mut libraries = self.libraries.iter();
+            libraries
+                .find(|(_, library)| library.aliases.iter().any(is_typed))
+                .map(|(name, _)| name)
+        };
+        let found = self.libraries.keys().find(|name| is_typed(name)).or_else(by_alias);
+        found.map(String::as_str).ok_or_else(|| {
+            let valid: Vec<&str> = self.libraries.keys().map(String::as_str).collect();
+            anyhow!(document::unknown("library", typed, &valid))
+        })
+    }
+
+    /// The libraries and all that they need, in the manifest's order.
+    pub fn with_needs(&self, libraries: &[String]) -> Vec<&str> {
+        let mut wanted: BTreeSet<&String> = libraries.iter().collect();
+        // A library comes after those that it needs, so one pass backwards finds them all.
+        for (name, library) in self.libraries.iter().rev() {
+            if wanted.contains(name) {
+                wanted.extend(&library.needs);
+            }
+        }
+        self.libraries.keys().filter(|name| wanted.contains(name)).map(String::as_str).collect()
+    }
+}
