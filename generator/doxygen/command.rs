@@ -1,0 +1,133 @@
+//! Text at a `\`, `@` or `<` in, the Doxygen command or HTML tag that starts there out.
+
+use super::{is_word, until, word};
+
+/// A command that shapes the document. Those within a sentence are left to `spans`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Brief,
+    Details,
+    Param,
+    Return,
+    ReturnValue,
+    See,
+    /// A paragraph that opens with this label.
+    Aside(&'static str),
+    /// A paragraph with an optional title.
+    Par,
+    Heading,
+    Item,
+    /// Lines to keep as they are, in this language.
+    Code(&'static str),
+    /// Text for another output format, or for the header's authors.
+    Hidden,
+    /// Tells Doxygen where the comment belongs, with the rest of its line.
+    Structural,
+    /// Says nothing by itself.
+    Ignored,
+}
+
+pub const DEPRECATED: &str = "Deprecated";
+
+impl Command {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "brief" | "short" => Self::Brief,
+            "details" => Self::Details,
+            "param" | "tparam" => Self::Param,
+            "return" | "returns" | "result" => Self::Return,
+            "retval" => Self::ReturnValue,
+            "sa" | "see" => Self::See,
+            "note" | "notes" | "remark" | "remarks" => Self::Aside("Note"),
+            "warning" | "attention" => Self::Aside("Warning"),
+            "deprecated" => Self::Aside(DEPRECATED),
+            "since" => Self::Aside("Since"),
+            "pre" => Self::Aside("Precondition"),
+            "post" => Self::Aside("Postcondition"),
+            "throw" | "throws" | "exception" => Self::Aside("Throws"),
+            "bug" => Self::Aside("Bug"),
+            "todo" => Self::Aside("To do"),
+            "par" => Self::Par,
+            "section" | "subsection" | "subsubsection" | "paragraph" => Self::Heading,
+            "li" | "arg" => Self::Item,
+            "code" => Self::Code("c"),
+            "verbatim" => Self::Code("text"),
+            "latexonly" | "manonly" | "rtfonly" | "docbookonly" | "dot" | "internal" => {
+                Self::Hidden
+            }
+            "addtogroup" | "defgroup" | "ingroup" | "weakgroup" | "name" | "file" | "page"
+            | "mainpage" | "struct" | "union" | "enum" | "typedef" | "class" | "namespace"
+            | "fn" | "def" | "var" | "relates" | "overload" | "cond" | "image" | "author"
+            | "copydoc" | "tableofcontents" => Self::Structural,
+            "htmlonly" | "endhtmlonly" | "xmlonly" | "endxmlonly" | "endcond" | "endcode"
+            | "endverbatim" | "endinternal" | "parblock" | "endparblock" => Self::Ignored,
+            _ => return None,
+        })
+    }
+}
+
+/// The name after the `\` or `@` at `at`. The `@` of a mail address starts none.
+pub fn name_at(text: &str, at: usize) -> Option<&str> {
+    let name = word(&text[at + 1..]);
+    let in_address =
+        text.as_bytes()[at] == b'@' && follows_word(text, at) && !name.starts_with("end");
+    (name.starts_with(|c: char| c.is_ascii_alphabetic()) && !in_address).then_some(name)
+}
+
+pub fn follows_word(text: &str, at: usize) -> bool {
+    at > 0 && is_word(text.as_bytes()[at - 1])
+}
+
+/// Whether this is a macro of the header's own Doxygen setup that stands for a whole paragraph.
+/// Its text is not in the header. Such a macro is named after `\note`, or has a line to itself.
+pub fn is_paragraph_macro(name: &str, opens_line: bool, after: &str) -> bool {
+    let closes_line = || matches!(after.trim_start_matches(' ').bytes().next(), None | Some(b'\n'));
+    name.starts_with("note")
+        || (opens_line && name.len() > 4 && !name.starts_with("end") && closes_line())
+}
+
+/// Splits `text` around `\end<name>` or `@end<name>`.
+pub fn until_end<'a>(text: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
+    memchr::memchr2_iter(b'\\', b'@', text.as_bytes()).find_map(|at| {
+        let after = text[at + 1..].strip_prefix("end")?.strip_prefix(name)?;
+        Some((&text[..at], after))
+    })
+}
+
+pub struct Tag<'a> {
+    pub name: &'a str,
+    pub closes: bool,
+    attributes: &'a str,
+    pub after: &'a str,
+}
+
+impl<'a> Tag<'a> {
+    /// Reads the tag that `text` starts with.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let inner = text.strip_prefix('<')?;
+        let (closes, inner) = inner.strip_prefix('/').map_or((false, inner), |rest| (true, rest));
+        let name = word(inner);
+        if name.is_empty() {
+            return None;
+        }
+        let (attributes, after) = until(&inner[name.len()..], ">")?;
+        let bare = matches!(attributes.trim_ascii(), "" | "/");
+        let plausible = attributes.starts_with([' ', '\n']) && attributes.contains('=');
+        (bare || (plausible && !attributes.contains('<'))).then_some(Self {
+            name,
+            closes,
+            attributes,
+            after,
+        })
+    }
+
+    pub fn is(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        let (_, value) = self.attributes.split_once(name)?;
+        let value = value.strip_prefix('=')?.trim_start_matches(['"', '\'']);
+        value.split(['"', '\'', ' ', '\n']).next()
+    }
+}

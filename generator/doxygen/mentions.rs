@@ -1,0 +1,80 @@
+//! A function's raw comment in, the names under its `\return` and `\sa` out.
+
+use std::collections::HashSet;
+
+use super::command::{self, Command};
+use super::{is_word, looks_like_code, word};
+
+/// The identifiers in a function comment's sections, in order and without repeats.
+///
+/// A word counts if `::`, `#` or `\ref` marks it, or if it is spelt as only code is. Whether it
+/// names a status or a function is for the caller to say.
+#[derive(Debug, Default, PartialEq)]
+pub struct Mentions<'a> {
+    /// Under `\return` and its kin.
+    pub returns: Vec<&'a str>,
+    /// Under `\sa` or `\see`.
+    pub related: Vec<&'a str>,
+}
+
+pub fn mentions(comment: &str) -> Mentions<'_> {
+    let mut found = Mentions::default();
+    let mut rest = comment;
+    while let Some(at) = memchr::memchr2(b'\\', b'@', rest.as_bytes()) {
+        let name = command::name_at(rest, at).unwrap_or("");
+        let after = &rest[at + 1 + name.len()..];
+        rest = match Command::named(name) {
+            Some(Command::Return | Command::ReturnValue) => section(after, &mut found.returns),
+            Some(Command::See) => section(after, &mut found.related),
+            Some(Command::Code(_)) => command::until_end(after, name).map_or("", |(_, rest)| rest),
+            _ => after,
+        };
+    }
+    for names in [&mut found.returns, &mut found.related] {
+        let mut seen = HashSet::with_capacity(names.len());
+        names.retain(|name| seen.insert(*name));
+    }
+    found
+}
+
+/// Collects names up to the end of the section, and returns the text from there on.
+fn section<'a>(text: &'a str, names: &mut Vec<&'a str>) -> &'a str {
+    let bytes = text.as_bytes();
+    let (mut at, mut newlines, mut has_text) = (0, 0, false);
+    // The command whose argument comes next.
+    let mut pending = "";
+    while let Some(&byte) = bytes.get(at) {
+        if matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'*' | b'/' | b'!') {
+            newlines += usize::from(byte == b'\n');
+            at += 1;
+            continue;
+        }
+        // A list may go on after a blank line; a sentence starts a new paragraph.
+        if std::mem::take(&mut newlines) > 1 && has_text && !matches!(byte, b'-' | b':') {
+            break;
+        }
+        has_text = true;
+        if is_word(byte) {
+            let name = word(&text[at..]);
+            let marked =
+                pending == "ref" || text[..at].ends_with("::") || text[..at].ends_with('#');
+            let wanted = (marked && !byte.is_ascii_digit()) || looks_like_code(name);
+            if wanted && !matches!(pending, "p" | "a" | "link") {
+                names.push(name);
+            }
+            pending = "";
+            at += name.len();
+        } else if matches!(byte, b'\\' | b'@')
+            && let Some(name) = command::name_at(text, at)
+        {
+            if Command::named(name).is_some() || name.starts_with("note") {
+                break;
+            }
+            pending = name;
+            at += 1 + name.len();
+        } else {
+            at += text[at..].chars().next().map_or(1, char::len_utf8);
+        }
+    }
+    &text[at..]
+}

@@ -1,0 +1,70 @@
+//! A comment's blocks in, one paragraph of plain text out.
+
+use super::clean::push_words;
+use super::document::{Block, Kind, Section};
+use super::spans::{self, Span};
+
+pub fn write(blocks: &[Block]) -> String {
+    let mut out = String::new();
+    for block in blocks {
+        let text = match &block.kind {
+            Kind::Code { lines, .. } => (*lines).to_owned(),
+            Kind::Table(rows) => {
+                let row =
+                    |row: &Vec<String>| row.iter().map(|cell| inline(cell)).collect::<Vec<_>>();
+                rows.iter().map(|cells| row(cells).join(", ")).collect::<Vec<_>>().join("; ")
+            }
+            Kind::Parameter { name, .. } => format!("{name}: {}", inline(&block.text)),
+            _ => inline(&block.text),
+        };
+        let text = match (block.label(), text.trim_ascii()) {
+            (None, "") => continue,
+            (None, text) if block.section == Section::See => format!("See {text}"),
+            (None, text) => text.to_owned(),
+            (Some(label), "") => format!("{label}."),
+            (Some(label), text) => format!("{label}: {text}"),
+        };
+        separate(&mut out, if matches!(block.kind, Kind::Item(_)) { ';' } else { '.' });
+        push_words(&mut out, &text);
+    }
+    // Each `::` that is left joins a type and its member, or is a slip.
+    let out = out.replace(":::", "::").replace("::", ".");
+    out.trim_ascii_end().to_owned()
+}
+
+/// One block's text without its markup.
+pub fn inline(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    push_inline(&mut out, text);
+    out.truncate(out.trim_ascii_end().len());
+    out
+}
+
+fn push_inline(out: &mut String, text: &str) {
+    let mut after_break = false;
+    spans::for_each(text, |span| {
+        let is_blank = matches!(&span, Span::Text(text) if text.trim_ascii().is_empty());
+        if !is_blank && std::mem::take(&mut after_break) {
+            separate(out, '.');
+        }
+        match span {
+            Span::Text(text) | Span::Code(text) => push_words(out, &text),
+            Span::Name(name) | Span::Candidate(name) => out.push_str(name),
+            Span::Reference { label, .. }
+            | Span::Hyperlink { label, .. }
+            | Span::Styled(_, label) => {
+                push_inline(out, label);
+            }
+            Span::Break => after_break = true,
+        }
+    });
+}
+
+/// Stands in for a line break, with `mark` unless there is punctuation already.
+fn separate(out: &mut String, mark: char) {
+    out.truncate(out.trim_ascii_end().len());
+    if out.ends_with(char::is_alphanumeric) {
+        out.push(mark);
+    }
+    push_words(out, " ");
+}
