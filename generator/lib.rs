@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod annotations;
+pub mod diff;
 pub mod document;
 pub mod doxygen;
 pub mod embedded;
@@ -19,5 +20,6 @@ pub mod parse;
 pub mod progress;
 pub mod project;
 pub mod render;
+pub mod report;
 pub mod snapshot;
 pub mod source;

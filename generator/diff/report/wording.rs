@@ -1,0 +1,158 @@
+//! One change in, the phrases that describe it out.
+
+use std::fmt::Display;
+
+use crate::diff::{Change, Datum, Kind, Property, Verb};
+use crate::model::TargetSet;
+use crate::report::printable;
+
+/// Everything from a header or a user passes through here, so that it stays text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Markup {
+    Plain,
+    Markdown,
+    /// Markdown in a table, where a bar ends the cell even inside code.
+    Cell,
+}
+
+impl Markup {
+    pub fn in_table(self) -> Self {
+        if self == Self::Plain { self } else { Self::Cell }
+    }
+
+    pub fn code(self, text: impl Display) -> String {
+        let text = printable(&text.to_string());
+        if self == Self::Plain {
+            return text;
+        }
+        let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+        let text = if self == Self::Cell { text.replace('|', "\\|") } else { text };
+        format!("{fence}{gap}{text}{gap}{fence}")
+    }
+
+    pub fn prose(self, text: &str) -> String {
+        let text = printable(text);
+        if self == Self::Plain {
+            return text;
+        }
+        let mut escaped = String::new();
+        for (at, c) in text.char_indices() {
+            let in_word = || {
+                let ends = [text[..at].chars().next_back(), text[at + 1..].chars().next()];
+                ends.iter().all(|end| end.is_some_and(char::is_alphanumeric))
+            };
+            match c {
+                '<' => escaped.push_str("&lt;"),
+                '&' => escaped.push_str("&amp;"),
+                '_' if in_word() => escaped.push(c),
+                '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
+                _ => escaped.push(c),
+            }
+        }
+        escaped
+    }
+
+    /// Numbers go bare, and names and types as code.
+    pub fn datum(self, datum: Option<&Datum>) -> String {
+        match datum.map(Datum::to_string) {
+            None => "none".into(),
+            Some(number) if number.parse::<f64>().is_ok() => number,
+            Some(text) => self.code(text),
+        }
+    }
+
+    pub fn arrow(self, change: &Change, property: Property) -> String {
+        format!("{} -> {}", self.datum(change.before(property)), self.datum(change.after(property)))
+    }
+
+    /// What happened, on one line. Empty if the verb says it all.
+    pub fn summary(self, change: &Change) -> String {
+        let mut phrases = Vec::new();
+        match (&change.old, change.verb) {
+            (Some(old), Verb::Renamed) => phrases.push(format!("was {}", self.code(&old.name))),
+            (_, Verb::Added | Verb::Removed) => phrases.extend(self.definition(change)),
+            _ => {}
+        }
+        phrases.extend(change.differs.iter().filter_map(|&property| self.phrase(change, property)));
+        phrases.extend(change.note.iter().map(|note| self.prose(note)));
+        let only = change.targets.map(|targets| format!("({} only)", platforms(targets)));
+        let parts = [phrases.join(", ")].into_iter().filter(|text| !text.is_empty()).chain(only);
+        parts.collect::<Vec<_>>().join(" ")
+    }
+
+    fn definition(self, change: &Change) -> Option<String> {
+        let show = |property| change.subject.get(property).map(|datum| self.datum(Some(datum)));
+        match change.subject.kind {
+            Kind::Constant | Kind::Enumerator => Some(format!("= {}", show(Property::Value)?)),
+            Kind::Function if change.verb == Verb::Added => show(Property::Signature),
+            Kind::Typedef => Some(format!("= {}", show(Property::Type)?)),
+            Kind::Record => Some(format!("{} bytes", show(Property::Size)?)),
+            Kind::Field => {
+                Some(format!("{} at {}", show(Property::Type)?, show(Property::Offset)?))
+            }
+            _ => None,
+        }
+    }
+
+    fn phrase(self, change: &Change, property: Property) -> Option<String> {
+        let label = match property {
+            Property::Form => {
+                return Some(format!("was {}", article(&change.before(property)?.to_string())));
+            }
+            Property::Value => return Some(self.arrow(change, property)),
+            Property::Signature => return Some("new signature".into()),
+            Property::Comment => return Some("comment reworded".into()),
+            Property::Deprecated if change.after(property).is_some() => {
+                return Some("deprecated".into());
+            }
+            Property::Deprecated => return Some("no longer deprecated".into()),
+            Property::Within => {
+                let moved = |way, datum: &Datum| format!("moved {way} an anonymous {datum}");
+                let into = change.after(property).map(|datum| moved("into", datum));
+                return into.or(change.before(property).map(|datum| moved("out of", datum)));
+            }
+            // It moves with the symbol, and would only say the same again.
+            Property::PerThreadSymbol if change.differs.contains(&Property::Symbol) => return None,
+            Property::PerThreadSymbol => "per-thread symbol",
+            Property::Enum => "enum",
+            Property::Size => "size",
+            Property::Align => "alignment",
+            Property::Type => "type",
+            Property::Tag => "tag",
+            Property::Offset => "offset",
+            Property::Bits => "bits",
+            Property::Symbol => "symbol",
+        };
+        Some(format!("{label} {}", self.arrow(change, property)))
+    }
+
+    /// Old and new versions that are too long for the summary.
+    pub fn versions(self, change: &Change) -> Vec<String> {
+        let signature = Property::Signature;
+        let (old, new) = match &change.comments {
+            Some((old, new)) => (self.prose(old), self.prose(new)),
+            None if change.differs.contains(&signature) => {
+                (self.datum(change.before(signature)), self.datum(change.after(signature)))
+            }
+            None => return Vec::new(),
+        };
+        vec![format!("old: {old}"), format!("new: {new}")]
+    }
+}
+
+fn article(form: &str) -> String {
+    match form {
+        "opaque" => form.into(),
+        _ if form.starts_with(['e', 'i']) => format!("an {form}"),
+        _ => format!("a {form}"),
+    }
+}
+
+pub fn platforms(targets: TargetSet) -> String {
+    match targets {
+        TargetSet::LINUX => "linux".into(),
+        TargetSet::WINDOWS => "windows".into(),
+        _ => targets.into_iter().map(|target| target.short_name()).collect::<Vec<_>>().join(", "),
+    }
+}

@@ -1,0 +1,142 @@
+//! One library on one target, and what a comparison needs to ask about its types.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use crate::model::*;
+
+/// Longer chains of typedefs, or circles of them, come only from a damaged snapshot.
+const MAX_CHAIN: usize = 256;
+
+pub struct Side<'a> {
+    pub target: Target,
+    /// Everything that is bound, less the types of anonymous members, which C code cannot name.
+    pub items: BTreeMap<&'a str, &'a Item>,
+    api: &'a Api,
+    /// For each name, the items that mention it.
+    users: HashMap<&'a str, Vec<&'a str>>,
+}
+
+/// A field as C code sees it, through any anonymous members.
+pub struct Member<'a> {
+    pub field: &'a Field,
+    /// From the start of the outermost record.
+    pub offset: u64,
+    /// The anonymous members around it, outermost first.
+    pub within: Vec<RecordKind>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(api: &'a Api, target: Target) -> Self {
+        let bound = api.on(target).filter(|(_, item)| !matches!(item, Item::Skipped { .. }));
+        let mut side = Self { target, items: bound.collect(), api, users: HashMap::new() };
+        for (name, item) in api.on(target) {
+            for used in item.references() {
+                side.users.entry(used).or_default().push(name);
+            }
+            let Item::Record(record) = item else { continue };
+            for field in &record.fields {
+                if let Some((inner, _)) = side.anonymous(name, field) {
+                    side.items.remove(inner);
+                }
+            }
+        }
+        side
+    }
+
+    fn anonymous(&self, parent: &str, field: &'a Field) -> Option<(&'a str, &'a Record)> {
+        match &field.ty {
+            Type::Named(name) if field.anonymous && *name == format!("{parent}_{}", field.name) => {
+                Some((name, self.record(name)?))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&'a Item> {
+        self.api.get(name, self.target)
+    }
+
+    pub fn record(&self, name: &str) -> Option<&'a Record> {
+        match self.get(name)? {
+            Item::Record(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// `ty`, then what each typedef in turn stands for.
+    pub fn chain(&self, ty: &'a Type) -> impl Iterator<Item = &'a Type> {
+        let next = |ty: &&'a Type| match self.get(named(ty)?)? {
+            Item::Typedef(ty) => Some(ty),
+            _ => None,
+        };
+        std::iter::successors(Some(ty), next).take(MAX_CHAIN)
+    }
+
+    pub fn resolve(&self, ty: &'a Type) -> &'a Type {
+        self.chain(ty).last().unwrap_or(ty)
+    }
+
+    /// Whether `alias` is a typedef that ends at the item `name`.
+    pub fn is_alias(&self, alias: &str, name: &str) -> bool {
+        matches!(self.get(alias), Some(Item::Typedef(ty)) if named(self.resolve(ty)) == Some(name))
+    }
+
+    pub fn size_of(&self, mut ty: &'a Type) -> u64 {
+        let mut count = 1u64;
+        for _ in 0..MAX_CHAIN {
+            let size = match self.resolve(ty) {
+                Type::Array(element, length) => {
+                    (ty, count) = (element, count.saturating_mul(*length));
+                    continue;
+                }
+                Type::Void => 0,
+                Type::Scalar(scalar) => scalar.size(self.target.os()),
+                Type::Named(name) => match self.get(name) {
+                    Some(Item::Enum(Enum { size, .. }) | Item::Record(Record { size, .. })) => {
+                        *size
+                    }
+                    _ => 8,
+                },
+                Type::Pointer(..) | Type::Callback(_) => 8,
+            };
+            return count.saturating_mul(size);
+        }
+        0
+    }
+
+    /// The fields of the record `name`.
+    pub fn members(&self, name: &'a str) -> Vec<Member<'a>> {
+        let (mut members, mut seen) = (Vec::new(), HashSet::new());
+        let mut records = Vec::from_iter(self.record(name).map(|record| (name, record, 0, vec![])));
+        while let Some((name, record, base, within)) = records.pop() {
+            for field in &record.fields {
+                let offset = field.offset.saturating_add(base);
+                match self.anonymous(name, field).filter(|(inner, _)| seen.insert(*inner)) {
+                    Some((name, inner)) => {
+                        records.push((name, inner, offset, [&within[..], &[inner.kind]].concat()));
+                    }
+                    None => members.push(Member { field, offset, within: within.clone() }),
+                }
+            }
+        }
+        members
+    }
+
+    /// The functions whose signatures lead to the type `name`.
+    pub fn functions_reaching(&self, name: &'a str) -> BTreeSet<String> {
+        let (mut seen, mut pending) = (HashSet::new(), vec![name]);
+        while let Some(name) = pending.pop() {
+            let users = self.users.get(name).into_iter().flatten().copied();
+            pending.extend(users.filter(|user| seen.insert(*user)));
+        }
+        let is_function = |name: &&str| matches!(self.get(name), Some(Item::Function(_)));
+        seen.into_iter().filter(is_function).map(str::to_owned).collect()
+    }
+}
+
+pub fn named(ty: &Type) -> Option<&str> {
+    match ty {
+        Type::Named(name) => Some(name),
+        _ => None,
+    }
+}
