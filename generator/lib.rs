@@ -5,6 +5,8 @@
 #![doc(hidden)]
 
 pub mod annotations;
+pub mod cli;
+pub mod commands;
 pub mod diff;
 pub mod document;
 pub mod doxygen;

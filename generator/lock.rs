@@ -24,7 +24,7 @@ pub struct Lock {
     pub sha256: BTreeMap<Wheel, BTreeMap<Target, Pin>>,
 }
 
-/// What the toolkit's own wheel says that a release is made of.
+/// What the toolkit's own wheel says that a release is made of. Empty for a pre-release.
 pub type Contents = BTreeMap<WheelName, Shipped>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -84,7 +84,10 @@ impl Lock {
     /// Takes from `other` whatever this lock does not say.
     pub fn fill_from(&mut self, other: Self) {
         for (release, contents) in other.releases {
-            self.releases.entry(release).or_insert(contents);
+            let own = self.releases.entry(release).or_default();
+            if own.is_empty() {
+                *own = contents;
+            }
         }
         for (wheel, mut pins) in other.sha256 {
             let own = self.sha256.entry(wheel).or_default();

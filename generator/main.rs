@@ -1,1 +1,7 @@
-fn main() {}
+//! The `codegen` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    ctk_codegen::cli::main()
+}

@@ -8,12 +8,13 @@ use crate::annotations::AnnotationSet;
 use crate::fetch::{self, Cache, Fetcher, HeaderSet, Network};
 use crate::manifest::{Selection, Text, Wanted};
 use crate::model::{Release, Toolkit};
-use crate::parse::Job;
+use crate::parse::{self, Job};
 use crate::project::Project;
 use crate::{merge, progress};
 
 /// The options that every command takes.
 #[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
 #[command(next_help_heading = "Project and cache")]
 pub struct Options {
     /// Use only what is cached; never run pip
@@ -58,6 +59,8 @@ impl<'a> Source<'a> {
 
     /// The releases from their wheels, oldest first.
     pub fn releases(&self, fetcher: &mut Fetcher, releases: &[Release]) -> Result<Vec<Toolkit>> {
+        // Before the downloads, which may take minutes.
+        parse::load_libclang()?;
         let sets = fetcher.headers(releases, &self.selection)?;
         for set in &sets {
             report(set, &set.release.to_string())?;
@@ -86,7 +89,7 @@ impl<'a> Source<'a> {
                 text: self.text,
             })
             .collect();
-        if jobs.is_empty() { Ok(Vec::new()) } else { merge::toolkits(&jobs) }
+        merge::toolkits(&jobs)
     }
 }
 

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use crate::lock::{Lock, Pin, WheelFile};
+use crate::lock::{Contents, Lock, Pin, WheelFile};
 use crate::manifest::{Manifest, Selection, Wanted};
 use crate::model::{Release, Target};
 use crate::progress;
@@ -51,6 +51,16 @@ impl<'a> Fetcher<'a> {
         Self { manifest, lock, cache, network, pip: OnceLock::new() }
     }
 
+    /// Puts these pins before those that it has.
+    pub fn prefer(&mut self, mut pins: Lock) {
+        pins.fill_from(std::mem::take(&mut self.lock));
+        self.lock = pins;
+    }
+
+    pub fn is_cached(&self, file: &WheelFile) -> bool {
+        self.sha256(file).is_some_and(|sha256| self.cache.headers(&sha256).is_some())
+    }
+
     pub fn planner(&self, release: Release) -> Planner<'_> {
         Planner { manifest: self.manifest, lock: &self.lock, release }
     }
@@ -74,7 +84,7 @@ impl<'a> Fetcher<'a> {
 
     /// Makes sure that the lock says what the release is made of.
     pub fn describe(&mut self, release: Release) -> Result<()> {
-        if !self.lock.releases.contains_key(&release)
+        if self.lock.releases.get(&release).is_none_or(Contents::is_empty)
             && !self.manifest.prereleases.contains_key(&release)
         {
             match self.cache.seen().releases.remove(&release) {
@@ -257,7 +267,7 @@ impl<'a> Fetcher<'a> {
         let mut pins = Lock::default();
         for &release in releases {
             let planner = self.planner(release);
-            pins.releases.extend(planner.contents().map(|contents| (release, contents.clone())));
+            pins.releases.insert(release, planner.contents().cloned().unwrap_or_default());
             // Planned without digests, so that the files known to be absent are listed too.
             let bare = Planner { lock: &pins, ..planner }.plan(selection)?;
             for file in bare.files() {

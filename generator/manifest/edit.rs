@@ -12,8 +12,12 @@ pub fn with_releases(text: &str, releases: &[Release]) -> Result<String> {
     let mut document: DocumentMut = body.replace("\r\n", "\n").parse()?;
     let list = document.entry("releases").or_insert(toml_edit::value(Array::new()));
     let list = list.as_array_mut().context("`releases` is not a list")?;
+    let before = list.to_string();
     for &release in releases {
         put(list, release);
+    }
+    if list.to_string() == before {
+        return Ok(text.to_owned());
     }
     let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
     Ok(format!("{bom}{}", document.to_string().replace('\n', line_end)))

@@ -1,0 +1,80 @@
+//! The command line in, one command run and its exit status out.
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{self, Outcome, generate, list};
+use crate::progress;
+use crate::source::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  codegen --ctk 13.3.0             in a project: pin the release and render generated/
+  codegen --ctk 13.3.0 --out DIR   write a standalone crate
+  codegen --check                  list what is stale, and write nothing
+  codegen diff 13.3.0 13.4.1       show what a release changed, and what it breaks
+  codegen explain 700              explain a status code
+
+Exit status: 0 done, 1 stale or --fail-on met, 2 error.";
+
+/// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
+#[derive(Debug, Parser)]
+#[command(name = "codegen", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    generate: generate::Args,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// List the releases, libraries and targets, and what is cached
+    List,
+    /// Print a script that completes codegen's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Flagged) => ExitCode::from(1),
+        Err(error) => {
+            progress::error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
+    let Some(command) = command else { return generate::run(&generate, &options) };
+    anyhow::ensure!(
+        generate == generate::Args::default(),
+        "only --offline, --manifest and --cache may come before a command; put the others after it"
+    );
+    match command {
+        Command::List => list::run(&options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
+            commands::print(&io::read_to_string(&script[..])?).map(|()| Outcome::Done)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}
