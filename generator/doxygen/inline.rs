@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
             Some(path) => self.linked(&path, |writer| writer.code(first)),
             None => self.code(first),
         }
-        self.text(&label[first.len()..]);
+        self.text(label[first.len()..].trim_end_matches(','));
     }
 
     fn labelled(&mut self, destination: &str, label: &str) {

@@ -60,6 +60,9 @@ fn arranged(mut blocks: Vec<Block>) -> Vec<Block> {
         }
         joins
     });
+    if let [only @ Block { kind: Kind::Item(None), section: Section::Body, .. }] = &mut blocks[..] {
+        only.kind = Kind::Paragraph;
+    }
     // A remark may come before the text that says what the item is.
     let is_aside = |block: &&Block| matches!(block.kind, Kind::Aside(_));
     let asides = blocks.iter().take_while(is_aside).count();

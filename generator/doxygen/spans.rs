@@ -45,6 +45,7 @@ pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(Span<'a>)) {
             b'<' => tag(&source[at..]),
             b'&' => entity(&source[at..]),
             b'`' => backticks(&source[at..]),
+            b'*' => strong(&source[at..]),
             b'%' => placeholder(&source[at..]),
             b'/' if source[..at].ends_with(' ') => {
                 source[at..].strip_prefix("/ref ").and_then(reference)
@@ -78,7 +79,7 @@ pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(Span<'a>)) {
     visit(text(&source[done..]));
 }
 
-static MAY_OPEN: [bool; 256] = super::byte_set(b"\\@<&`%/:#_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+static MAY_OPEN: [bool; 256] = super::byte_set(b"\\@<&`*%/:#_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
 fn command(source: &str, at: usize) -> Found<'_> {
     let rest = &source[at + 1..];
@@ -263,6 +264,13 @@ fn backticks(source: &str) -> Found<'_> {
         (Some((label, url)), Some(after)) => (Span::Hyperlink { url, label }, after),
         _ => (Span::Code(code.into()), after),
     })
+}
+
+/// Reads Markdown's `**words**`, which `char **a, **b` is not.
+fn strong(source: &str) -> Found<'_> {
+    let (inner, after) = until(source.strip_prefix("**")?, "**")?;
+    let tight = inner.starts_with(char::is_alphabetic) && !inner.ends_with([' ', '(', '*']);
+    (tight && word(after).is_empty()).then_some((Span::Styled("**", inner), after))
 }
 
 /// Reads `%SOME_WORDS%`, a sentence that the header's own build failed to fill in.

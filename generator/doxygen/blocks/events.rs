@@ -1,0 +1,145 @@
+//! A command or tag that shapes the document in, the block that it opens or closes out.
+
+use super::{List, MOST_DEPTH, Parser, split_line};
+use crate::doxygen::command::{self, Command, Tag};
+use crate::doxygen::document::{Kind, Section};
+use crate::doxygen::{table, until, word};
+
+pub enum Event<'a> {
+    Command(Command, &'a str),
+    Tag(Tag<'a>),
+    ParagraphMacro,
+}
+
+impl<'a> Event<'a> {
+    /// The event at a `\`, `@` or `<`, and the text after it.
+    pub fn at(text: &'a str, at: usize, opens_line: bool) -> Option<(Self, &'a str)> {
+        if text.as_bytes()[at] == b'<' {
+            let tag = Tag::parse(&text[at..])?;
+            let after = tag.after;
+            return tag
+                .is(&["table", "pre", "ul", "ol", "li", "p"])
+                .then_some((Self::Tag(tag), after));
+        }
+        if let Some(after) = text[at + 1..].strip_prefix(['{', '}']) {
+            return Some((Self::Command(Command::Ignored, ""), after));
+        }
+        let name = command::name_at(text, at)?;
+        let after = &text[at + 1 + name.len()..];
+        match Command::named(name) {
+            // Within a path, such as `dir\file`, the rest of the line is no argument.
+            Some(Command::Structural | Command::Hidden) if command::follows_word(text, at) => None,
+            Some(command) => Some((Self::Command(command, name), after)),
+            None => command::is_paragraph_macro(name, opens_line, after)
+                .then_some((Self::ParagraphMacro, after)),
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn command(&mut self, command: Command, name: &str, after: &'a str) -> &'a str {
+        let unpunctuated = after.strip_prefix(": ").unwrap_or(after);
+        match command {
+            Command::Brief => self.enter(Section::Summary, Kind::Paragraph),
+            Command::Details => self.enter(Section::Body, Kind::Paragraph),
+            Command::Return => self.enter(Section::Returns, Kind::Outcome),
+            Command::ReturnValue => self.enter(Section::Returns, Kind::Item(None)),
+            Command::See => self.enter(Section::See, Kind::Paragraph),
+            Command::Param => {
+                let (kind, after) = parameter(after);
+                self.enter(Section::Parameters, kind);
+                return after;
+            }
+            Command::Aside(label) => {
+                let in_parameter =
+                    self.section == Section::Parameters && self.indent > self.section_indent + 2;
+                let in_item =
+                    matches!(self.lists.last(), Some(&List::Marked(at)) if self.indent > at);
+                if in_parameter || in_item {
+                    self.start(Kind::Aside(label));
+                } else {
+                    self.enter(Section::Body, Kind::Aside(label));
+                }
+            }
+            Command::Par | Command::Heading => {
+                let title = split_line(after).0.trim_ascii();
+                let anchor = if command == Command::Heading { word(title).len() } else { 0 };
+                self.enter(Section::Body, Kind::Heading);
+                self.text(&title[anchor..]);
+                self.open = false;
+                return line_end(after);
+            }
+            Command::Item => self.item(None),
+            Command::Code(language) => {
+                let extension = after.strip_prefix("{.").and_then(|rest| until(rest, "}"));
+                let code = extension.map_or(after, |(_, code)| code);
+                let (lines, after) = command::until_end(code, name).unwrap_or((code, ""));
+                self.closed(Kind::Code { language, lines });
+                return after;
+            }
+            Command::Hidden => return command::until_end(after, name).map_or("", |(_, rest)| rest),
+            Command::Structural => return line_end(after),
+            Command::Ignored => {}
+        }
+        unpunctuated
+    }
+
+    pub(super) fn tag(&mut self, tag: &Tag<'a>) -> &'a str {
+        self.open = false;
+        let tagged = self.lists.iter().rposition(|list| matches!(list, List::Tagged(_)));
+        if tag.closes {
+            if let (true, Some(at)) = (tag.is(&["ul", "ol"]), tagged) {
+                self.lists.truncate(at);
+            }
+        } else if tag.is(&["table"]) {
+            let (rows, after) = table::tagged(tag.after);
+            self.closed(Kind::Table(rows));
+            return after;
+        } else if tag.is(&["pre"]) {
+            let (lines, after) = tag.after.split_once("</pre>").unwrap_or((tag.after, ""));
+            self.closed(Kind::Code { language: "text", lines });
+            return after;
+        } else if tag.is(&["ul", "ol"]) && self.lists.len() < MOST_DEPTH {
+            self.lists.push(List::Tagged(tag.is(&["ol"]).then_some(1)));
+        } else if tag.is(&["li"]) {
+            let Some(at) = tagged else {
+                self.item(None);
+                return tag.after;
+            };
+            if let Some(List::Tagged(number)) = self.lists.get(at).copied() {
+                self.lists.truncate(at);
+                self.start(Kind::Item(number));
+                self.lists.push(List::Tagged(number.map(|number| number + 1)));
+            }
+        }
+        tag.after
+    }
+}
+
+/// Reads `[in] name - ` in any of its spellings.
+fn parameter(text: &str) -> (Kind<'_>, &str) {
+    fn direction(text: &str) -> (Option<&str>, &str) {
+        let text = text.trim_start_matches(' ');
+        let is_direction = |inside: &str| {
+            inside.split([',', '/', ' ']).all(|part| matches!(part, "in" | "out" | "inout" | ""))
+        };
+        match text.strip_prefix('[').and_then(|rest| until(rest, "]")) {
+            Some((inside, after)) if is_direction(inside) => (Some(inside), after),
+            _ => (None, text),
+        }
+    }
+    let (before, text) = direction(text);
+    let text = text.trim_start_matches([' ', '*']);
+    let mut length = word(text).len();
+    while text[length..].starts_with([',', '.']) && !word(&text[length + 1..]).is_empty() {
+        length += 1 + word(&text[length + 1..]).len();
+    }
+    let (behind, rest) = direction(&text[length..]);
+    let rest = ["- ", ": "].iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);
+    (Kind::Parameter { name: &text[..length], direction: before.or(behind) }, rest)
+}
+
+/// `text` from its first newline on.
+fn line_end(text: &str) -> &str {
+    &text[split_line(text).0.len()..]
+}

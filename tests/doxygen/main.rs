@@ -1,0 +1,8 @@
+//! The Doxygen converter, on comments written for these tests.
+
+mod hostile;
+mod judge;
+mod markdown;
+mod text;
+
+use ctk_codegen::doxygen;
