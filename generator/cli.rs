@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{self, Outcome, generate, list};
+use crate::commands::{self, Outcome, diff, explain, generate, list};
 use crate::progress;
 use crate::source::Options;
 
@@ -36,6 +36,10 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Show what changed between two releases or header folders, and what it breaks
+    Diff(diff::Args),
+    /// Explain a status code, by number or name
+    Explain(explain::Args),
     /// List the releases, libraries and targets, and what is cached
     List,
     /// Print a script that completes codegen's arguments in a shell
@@ -60,6 +64,8 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
         "only --offline, --manifest and --cache may come before a command; put the others after it"
     );
     match command {
+        Command::Diff(args) => diff::run(&args, &options),
+        Command::Explain(args) => explain::run(&args, &options),
         Command::List => list::run(&options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -11,6 +11,7 @@ pub mod diff;
 pub mod document;
 pub mod doxygen;
 pub mod embedded;
+pub mod explain;
 pub mod fetch;
 pub mod lock;
 pub mod lower;

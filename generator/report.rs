@@ -1,7 +1,8 @@
-//! A template of `templates/reports/` and its data in, the text that a command prints out.
+//! What the reports of `diff` and `explain` share: templates and data in, text for a reader out.
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use indexmap::IndexSet;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
@@ -50,7 +51,7 @@ fn pad(text: &str, width: usize) -> String {
 /// Breaks text that starts at column `indent` into lines that all start there.
 fn wrap(text: &str, indent: usize) -> String {
     let (mut wrapped, mut column) = (String::new(), indent);
-    for word in text.split_whitespace() {
+    for word in printable(text).split_whitespace() {
         let length = word.chars().count();
         if column > indent && column + 1 + length > WIDTH {
             wrapped.extend(["\n", &pad("", indent)]);
@@ -63,4 +64,27 @@ fn wrap(text: &str, indent: usize) -> String {
         column += length;
     }
     wrapped
+}
+
+/// Up to five of `names` that `typed` may have meant, best first. Case and `_` do not count.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed: String = folded(typed).chars().take(WIDTH).collect();
+    let score = |name: &str| {
+        let name = folded(name);
+        // People leave out the prefix that a library's names share.
+        let ends = name.char_indices().rev().take(typed.len() + 2).map(|(at, _)| &name[at..]);
+        let likeness = |end| strsim::normalized_damerau_levenshtein(&typed, end);
+        let part = if typed.len() > 2 && name.contains(&typed) { 0.8 } else { 0.0 };
+        ends.skip(typed.len().saturating_sub(3)).chain([&*name]).map(likeness).fold(part, f64::max)
+    };
+    let mut scored: Vec<_> = names.into_iter().map(|name| (score(name), name)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let least = scored.first().map_or(0.0, |(best, _)| (best - 0.1).max(0.7));
+    let close = scored.into_iter().take_while(|(score, _)| *score >= least);
+    close.map(|(_, name)| name).collect::<IndexSet<_>>().into_iter().take(5).collect()
+}
+
+/// A name's letters and digits in lower case, so that `SOME_NAME` and `someName` are equal.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

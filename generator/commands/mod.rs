@@ -1,5 +1,7 @@
 //! One module for each command: its arguments in, results on stdout and an [`Outcome`] out.
 
+pub mod diff;
+pub mod explain;
 pub mod generate;
 pub mod list;
 

@@ -6,7 +6,7 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
-use crate::model::{TargetSet, Value};
+use crate::model::{RecordKind, Signature, TargetSet, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,8 +66,9 @@ pub enum Property {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     Literal(Value),
-    /// A name, or a type as snapshots spell it.
     Words(String),
+    Type(Type),
+    Signature(Signature),
     Yes,
 }
 
@@ -91,6 +92,8 @@ pub struct Change {
     pub subject: Facts,
     pub verb: Verb,
     pub differs: Vec<Property>,
+    /// What a field's parent is.
+    pub container: Option<RecordKind>,
     /// `None` if it holds on every target that was compared.
     pub targets: Option<TargetSet>,
     /// What the properties do not show, in our own words.
@@ -134,6 +137,7 @@ impl Change {
             subject,
             verb,
             differs: Vec::new(),
+            container: None,
             targets: None,
             note: None,
             reaches: BTreeSet::new(),
@@ -194,6 +198,12 @@ impl Datum {
     }
 }
 
+impl From<&Type> for Datum {
+    fn from(ty: &Type) -> Self {
+        Self::Type(ty.clone())
+    }
+}
+
 impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -201,6 +211,8 @@ impl fmt::Display for Datum {
             Self::Literal(Value::Float(value)) => write!(f, "{value:?}"),
             Self::Literal(Value::Text(text)) => f.write_str(&crate::snapshot::quoted(text)),
             Self::Words(words) => f.write_str(words),
+            Self::Type(ty) => ty.fmt(f),
+            Self::Signature(signature) => signature.fmt(f),
             Self::Yes => f.write_str("true"),
         }
     }
@@ -211,10 +223,11 @@ impl Serialize for Datum {
         match self {
             Self::Literal(Value::Int(value)) => value.serialize(serializer),
             Self::Literal(Value::Float(value)) if value.is_finite() => value.serialize(serializer),
-            // JSON has no number for these.
-            Self::Literal(Value::Float(_)) => serializer.collect_str(self),
-            Self::Literal(Value::Text(text)) | Self::Words(text) => text.serialize(serializer),
+
+            Self::Literal(Value::Text(text)) => text.serialize(serializer),
             Self::Yes => true.serialize(serializer),
+            // With the infinities and NaN, for which JSON has no number.
+            _ => serializer.collect_str(self),
         }
     }
 }

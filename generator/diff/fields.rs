@@ -13,7 +13,7 @@ use crate::model::RecordKind;
 pub fn is_reserved(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let word = name.trim_matches(|c: char| c == '_' || c.is_ascii_digit());
-    ["pad", "rsvd", "unused"].contains(&word)
+    ["pad", "rsvd", "unused", "oversize"].contains(&word)
         || word.contains("reserved")
         || word.ends_with("padding")
 }
@@ -23,7 +23,7 @@ fn facts((name, member): Named<&Member>, parent: &str) -> Facts {
         member.field.bits.map(|b| format!("{}..{}", b.shift, b.shift as u16 + b.width as u16));
     let within: Vec<_> = member.within.iter().copied().map(form).collect();
     Facts::new(Kind::Field, name, Some(parent))
-        .with(Property::Type, Datum::words(&member.field.ty))
+        .with(Property::Type, Datum::from(&member.field.ty))
         .with(Property::Offset, Datum::number(member.offset))
         .with(Property::Bits, bits.map(Datum::Words))
         .with(Property::Within, (!within.is_empty()).then(|| Datum::Words(within.join("."))))
@@ -104,6 +104,7 @@ impl<'a> Comparison<'a> {
             }
             changes.push(change);
         }
+        changes.iter_mut().for_each(|change| change.container = Some(record.kind));
         changes
     }
 

@@ -17,7 +17,7 @@ fn declared<'a>(side: &Side<'a>) -> impl Iterator<Item = Named<'a, &'a Function>
 
 fn facts((name, function): Named<&Function>) -> Facts {
     Facts::new(Kind::Function, name, None)
-        .with(Property::Signature, Datum::words(&function.signature))
+        .with(Property::Signature, Datum::Signature(function.signature.clone()))
         .with(Property::Symbol, Datum::words(&function.symbol))
         .with(Property::PerThreadSymbol, function.per_thread_symbol.as_ref().map(Datum::words))
         .with(Property::Deprecated, function.deprecated.then_some(Datum::Yes))

@@ -3,8 +3,10 @@
 //! Each target is compared by itself, and changes that several share are then joined.
 
 mod change;
+mod comments;
 mod compare;
 mod fields;
+mod filter;
 mod functions;
 mod pairing;
 mod report;
@@ -19,6 +21,7 @@ use rayon::prelude::*;
 use crate::annotations::{AnnotationSet, Annotations};
 use crate::model::{Api, TargetSet, Toolkit};
 pub use change::{Change, Datum, Facts, Kind, Property, Severity, Verb};
+pub use comments::Wording;
 pub use report::Format;
 
 #[derive(Debug)]

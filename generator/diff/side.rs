@@ -52,6 +52,16 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// Whether the type has no name in C, and so goes by `<Parent>_<field>`.
+    pub fn is_inner(&self, name: &str) -> bool {
+        let is_parent = |parent: &&str| {
+            let fields = self.record(parent).map_or(&[][..], |record| &record.fields);
+            fields.iter().any(|field| name == format!("{parent}_{}", field.name))
+        };
+        self.record(name).is_some()
+            && self.users.get(name).is_some_and(|users| users.iter().all(is_parent))
+    }
+
     pub fn get(&self, name: &str) -> Option<&'a Item> {
         self.api.get(name, self.target)
     }

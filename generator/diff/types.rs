@@ -103,9 +103,7 @@ fn facts((name, item): Named<&Item>) -> Facts {
         Item::Handle { .. } => of(Kind::Typedef, "handle"),
         Item::Import { library } => of(Kind::Typedef, "import")
             .with(Property::Type, Datum::Words(format!("{library}::{name}"))),
-        _ => {
-            of(Kind::Typedef, "typedef").with(Property::Type, item.types().pop().map(Datum::words))
-        }
+        _ => of(Kind::Typedef, "typedef").with(Property::Type, item.types().pop().map(Datum::from)),
     }
 }
 
@@ -137,8 +135,11 @@ impl<'a> Comparison<'a> {
                 changes.push(change);
             }
         }
-        changes.extend(pairing.removed.into_iter().map(facts).map(Change::removed));
-        changes.extend(pairing.added.into_iter().map(facts).map(Change::added));
+        // An inner type comes and goes with a field or a parent, whose change says so already.
+        let removed = pairing.removed.into_iter().filter(|(name, _)| !self.old.is_inner(name));
+        let added = pairing.added.into_iter().filter(|(name, _)| !self.new.is_inner(name));
+        changes.extend(removed.map(facts).map(Change::removed));
+        changes.extend(added.map(facts).map(Change::added));
         changes
     }
 

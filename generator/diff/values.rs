@@ -39,7 +39,7 @@ fn facts((name, declared): Named<Declared>) -> Facts {
     let facts = match declared {
         Declared::Constant(constant) => Facts::new(Kind::Constant, name, None)
             .with(Property::Form, Datum::words("constant"))
-            .with(Property::Type, constant.ty.as_ref().map(Datum::words)),
+            .with(Property::Type, constant.ty.as_ref().map(Datum::from)),
         Declared::Enumerator(parent, Enumerator { fingerprint, .. }) => {
             Facts::new(Kind::Enumerator, name, Some(parent))
                 .with(Property::Form, Datum::words("enumerator"))

@@ -19,6 +19,10 @@ pub enum Wanted {
 }
 
 impl Wanted {
+    pub fn admits(self, release: Release) -> bool {
+        self == Self::Exact(release) || self == Self::Line(release.line())
+    }
+
     pub fn line(self) -> Line {
         match self {
             Self::Exact(release) => release.line(),

@@ -96,7 +96,7 @@ pub fn untyped(value: i128) -> Constant {
 }
 
 /// The `text` of the row `ENTRY(value, name, text)`.
-fn row_text(table: &str, name: &str) -> Option<String> {
+pub fn row_text(table: &str, name: &str) -> Option<String> {
     let after_name = table.match_indices(name).find_map(|(at, _)| {
         let is_whole = table[..at].trim_end().ends_with(',');
         table[at + name.len()..].trim_start().strip_prefix(',').filter(|_| is_whole)
@@ -110,7 +110,7 @@ fn row_text(table: &str, name: &str) -> Option<String> {
 }
 
 /// FNV-1a of the letters and digits, so that rewrapping a comment does not change it.
-fn fingerprint(comment: &str) -> u32 {
+pub fn fingerprint(comment: &str) -> u32 {
     let letters = comment.bytes().filter(u8::is_ascii_alphanumeric);
     letters.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -10,6 +10,7 @@ mod functions;
 mod libclang;
 mod names;
 mod reader;
+mod recall;
 mod records;
 mod sources;
 mod survey;
@@ -25,6 +26,7 @@ use crate::annotations::Annotations;
 use crate::manifest::{Library, Text};
 use crate::model::{Comments, Item, Release, Target};
 pub use libclang::load as load_libclang;
+pub use recall::recall_comment;
 
 /// One library's headers, for one target of one release.
 pub struct Job<'a> {

@@ -2,6 +2,7 @@
 
 mod json;
 mod outline;
+mod rows;
 mod wording;
 
 use anyhow::Result;

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
 use crate::diff::{Change, Datum, Kind, Property, Verb};
-use crate::model::TargetSet;
+use crate::model::{Signature, TargetSet, Type};
 use crate::report::printable;
 
 /// Everything from a header or a user passes through here, so that it stays text.
@@ -84,7 +86,10 @@ impl Markup {
     fn definition(self, change: &Change) -> Option<String> {
         let show = |property| change.subject.get(property).map(|datum| self.datum(Some(datum)));
         match change.subject.kind {
-            Kind::Constant | Kind::Enumerator => Some(format!("= {}", show(Property::Value)?)),
+            Kind::Constant | Kind::Enumerator => {
+                let ty = show(Property::Type).map(|ty| ty + " ").unwrap_or_default();
+                Some(format!("{ty}= {}", show(Property::Value)?))
+            }
             Kind::Function if change.verb == Verb::Added => show(Property::Signature),
             Kind::Typedef => Some(format!("= {}", show(Property::Type)?)),
             Kind::Record => Some(format!("{} bytes", show(Property::Size)?)),
@@ -102,6 +107,7 @@ impl Markup {
             }
             Property::Value => return Some(self.arrow(change, property)),
             Property::Signature => return Some("new signature".into()),
+            Property::Type if signatures(change).is_some() => return Some("new signature".into()),
             Property::Comment => return Some("comment reworded".into()),
             Property::Deprecated if change.after(property).is_some() => {
                 return Some("deprecated".into());
@@ -127,18 +133,61 @@ impl Markup {
         Some(format!("{label} {}", self.arrow(change, property)))
     }
 
-    /// Old and new versions that are too long for the summary.
-    pub fn versions(self, change: &Change) -> Vec<String> {
-        let signature = Property::Signature;
-        let (old, new) = match &change.comments {
-            Some((old, new)) => (self.prose(old), self.prose(new)),
-            None if change.differs.contains(&signature) => {
-                (self.datum(change.before(signature)), self.datum(change.after(signature)))
+    /// What is too long for the summary, a line each.
+    pub fn particulars(self, change: &Change) -> Vec<String> {
+        match (&change.comments, signatures(change)) {
+            (Some((old, new)), _) => {
+                vec![format!("old: {}", self.prose(old)), format!("new: {}", self.prose(new))]
             }
-            None => return Vec::new(),
-        };
-        vec![format!("old: {old}"), format!("new: {new}")]
+            (None, Some((old, new))) => self.parameters(old, new),
+            (None, None) => Vec::new(),
+        }
     }
+
+    fn parameters(self, old: &Signature, new: &Signature) -> Vec<String> {
+        let spelled = |signature: &Signature| -> Vec<String> {
+            let params =
+                signature.params.iter().map(|param| format!("{}: {}", param.name, param.ty));
+            params.chain(signature.variadic.then(|| "...".into())).collect()
+        };
+        let (before, after) = (spelled(old), spelled(new));
+        let mut lines = Vec::new();
+        for step in capture_diff_slices(Algorithm::Myers, &before, &after) {
+            let (mut gone, mut come) = (step.old_range(), step.new_range());
+            while step.tag() != DiffTag::Equal {
+                let (position, text) = match (gone.next(), come.next()) {
+                    (Some(a), Some(b)) => {
+                        (b, format!("{} -> {}", self.code(&before[a]), self.code(&after[b])))
+                    }
+                    (Some(a), None) => (a, format!("{} is removed", self.code(&before[a]))),
+                    (None, Some(b)) => (b, format!("{} is new", self.code(&after[b]))),
+                    (None, None) => break,
+                };
+                lines.push(format!("parameter {}, {text}", position + 1));
+            }
+        }
+        if old.returns != new.returns {
+            lines.push(format!(
+                "result {} -> {}",
+                self.code(&old.returns),
+                self.code(&new.returns)
+            ));
+        }
+        lines
+    }
+}
+
+/// Both signatures of a function or a callback, if they differ.
+fn signatures(change: &Change) -> Option<(&Signature, &Signature)> {
+    change.differs.iter().find_map(|&property| {
+        match (change.before(property)?, change.after(property)?) {
+            (Datum::Signature(old), Datum::Signature(new)) => Some((old, new)),
+            (Datum::Type(Type::Callback(old)), Datum::Type(Type::Callback(new))) => {
+                Some((old, new))
+            }
+            _ => None,
+        }
+    })
 }
 
 fn article(form: &str) -> String {

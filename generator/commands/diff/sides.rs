@@ -1,0 +1,114 @@
+//! A side of a diff as the user typed it in, its model out: from snapshots where there are any.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::fetch::installed;
+use crate::manifest::Wanted;
+use crate::model::{Line, Release, Target, Toolkit};
+use crate::snapshot::Store;
+use crate::source::{Options, Source};
+
+pub enum Origin<'a> {
+    Release(Wanted),
+    Folder(&'a Path, Option<Wanted>),
+}
+
+impl<'a> Origin<'a> {
+    pub fn new(typed: &'a Path) -> Result<Self> {
+        let release = typed.to_str().and_then(|text| text.parse().ok()).map(Self::Release);
+        release.or(typed.is_dir().then_some(Self::Folder(typed, None))).with_context(|| {
+            let typed = typed.display();
+            format!(
+                "`{typed}` is neither a release such as 13.3.0 nor a folder; see `codegen list`"
+            )
+        })
+    }
+
+    pub fn label(&self, toolkit: &Toolkit) -> String {
+        match self {
+            Self::Release(_) => toolkit.release.to_string(),
+            Self::Folder(folder, _) => folder.display().to_string(),
+        }
+    }
+}
+
+pub struct Loader<'a> {
+    pub source: Source<'a>,
+    pub store: Store,
+    pub options: &'a Options,
+}
+
+impl Loader<'_> {
+    pub fn both(&mut self, from: &Origin, to: &Origin) -> Result<[Toolkit; 2]> {
+        // A folder goes first, since it decides which targets are worth fetching.
+        if let (Origin::Release(_), Origin::Folder(..)) = (from, to) {
+            return self.both(to, from).map(|[new, old]| [old, new]);
+        }
+        Ok([self.toolkit(from)?, self.toolkit(to)?])
+    }
+
+    fn toolkit(&mut self, origin: &Origin) -> Result<Toolkit> {
+        let mut toolkit = match *origin {
+            Origin::Release(wanted) => self.release(wanted)?,
+            Origin::Folder(folder, wanted) => {
+                let toolkit = self.folder(folder, wanted)?;
+                self.source.selection.targets = toolkit.targets();
+                toolkit
+            }
+        };
+        let named = &self.source.selection.named_libraries;
+        toolkit.apis.retain(|api| named.is_empty() || named.contains(&api.library));
+        Ok(toolkit)
+    }
+
+    fn release(&self, wanted: Wanted) -> Result<Toolkit> {
+        let Source { project, selection, .. } = &self.source;
+        let committed = self.store.releases();
+
+        if let Some(release) = committed.iter().copied().rfind(|&release| wanted.admits(release)) {
+            let toolkit = self.store.toolkit(release, &selection.library_names())?;
+            // What the user names may be a library or a target that the project does not commit.
+            let uncommitted = project
+                .manifest
+                .targets
+                .iter()
+                .fold(selection.named_targets, |set, &it| set - it.into());
+            let has = |library: &String| toolkit.api(library).is_some();
+            if selection.named_libraries.iter().all(has)
+                && (uncommitted - toolkit.targets()).is_empty()
+            {
+                return Ok(toolkit);
+            }
+        }
+        let mut fetcher = self.options.fetcher(project)?;
+        let release = fetcher.resolve(wanted, &committed)?;
+        Ok(self.source.releases(&mut fetcher, &[release])?.remove(0))
+    }
+
+    fn folder(&self, folder: &Path, wanted: Option<Wanted>) -> Result<Toolkit> {
+        // Only some libraries' headers state the release, and a diff can do without it.
+        let Source { project, selection, .. } = &self.source;
+        let unstated = Wanted::Line(Line { major: 0, minor: 0 });
+        let fits = |&wanted: &Wanted| {
+            installed(&project.manifest, folder, Some(wanted), selection).is_ok()
+        };
+        self.source.folder(folder, wanted.or_else(|| Some(unstated).filter(fits)))
+    }
+
+    /// The library's include folders, if that takes no download.
+    pub fn cached_headers(
+        &self,
+        release: Release,
+        library: &str,
+        target: Target,
+    ) -> Option<Vec<PathBuf>> {
+        let project = self.source.project;
+        let mut fetcher =
+            Options { offline: true, ..self.options.clone() }.fetcher(project).ok()?;
+        let selection = project.manifest.select(&[library.to_owned()], &[target]).ok()?;
+        let headers = fetcher.headers(&[release], &selection).ok()?.pop()?;
+        Some(headers.include_dirs(library, target)?.to_vec())
+    }
+}

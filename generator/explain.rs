@@ -1,0 +1,193 @@
+//! Snapshots, annotations and a status code as someone typed it in; its meanings out.
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::annotations::{AnnotationSet, Annotations};
+use crate::model::Release;
+use crate::report::{self, folded, nearest, printable};
+use crate::snapshot::Store;
+
+/// What a raw call of the generated crate returns when it cannot reach the library.
+const LOADER_CODES: [(i128, &str, &str, &str); 3] = [
+    (
+        0x7FFF_FF01,
+        "LIBRARY_NOT_LOADED",
+        "The library could not be loaded, so the call was not made.",
+        "The error from `result()` or `LIBRARY.load()` lists each place tried.",
+    ),
+    (
+        0x7FFF_FF02,
+        "SYMBOL_NOT_FOUND",
+        "The loaded library lacks the function, so the call was not made.",
+        "The library is probably older than the function. Update it, or ask \
+         `symbols::<function>.is_available()` first and do without.",
+    ),
+    (
+        0x7FFF_FF03,
+        "LAYOUT_MISMATCH",
+        "The loaded library expects a struct of another size, so the call was not made.",
+        "Call the function through the module of the library's own release, which \
+         `LIBRARY.release()` tells, or load the library of this module's release.",
+    ),
+];
+
+/// Every status code of some libraries, in their order.
+pub struct Catalogue<'a> {
+    codes: Vec<Code<'a>>,
+}
+
+#[derive(Serialize)]
+struct Code<'a> {
+    library: &'a str,
+    name: String,
+    value: i128,
+    explanation: Option<&'a str>,
+    hint: Option<&'a str>,
+    history: String,
+    /// Empty for the loader's codes, which every release has.
+    #[serde(skip)]
+    releases: Vec<Release>,
+    /// The length of the start that all of the library's names share, once folded.
+    #[serde(skip)]
+    prefix: usize,
+}
+
+impl<'a> Catalogue<'a> {
+    pub fn new(
+        store: &Store,
+        libraries: &[&'a str],
+        annotations: &'a AnnotationSet,
+    ) -> Result<Self> {
+        let of_library = |&library: &&'a str| match annotations.get(library) {
+            Some(annotations) => codes(store, library, annotations),
+            None => Ok(Vec::new()),
+        };
+        let mut all = Vec::new();
+        for codes in libraries.par_iter().map(of_library).collect::<Vec<_>>() {
+            all.extend(codes?);
+        }
+        all.extend(LOADER_CODES.map(|(value, name, explanation, hint)| Code {
+            library: "ctk-bindings",
+            name: name.into(),
+            value,
+            explanation: Some(explanation),
+            hint: Some(hint),
+            history: "The bindings' own code, in every status type and release.".into(),
+            releases: Vec::new(),
+            prefix: 0,
+        }));
+        Ok(Self { codes: all })
+    }
+
+    /// The text to print. With `releases`, only the codes that one of them has count.
+    pub fn explain(&self, typed: &str, releases: &[Release]) -> Result<String> {
+        let in_scope = |code: &&Code| {
+            let has = |release| code.releases.contains(release);
+            releases.is_empty() || code.releases.is_empty() || releases.iter().any(has)
+        };
+        // A name may come pasted as a Rust path.
+        let typed = typed.rsplit("::").next().unwrap_or(typed).trim();
+        let (value, name) = (number(typed), folded(typed));
+        let is_meant =
+            |code: &&Code| value.map_or_else(|| code.is_called(&name), |it| it == code.value);
+        let (found, elsewhere): (Vec<_>, Vec<_>) =
+            self.codes.iter().filter(is_meant).partition(in_scope);
+        if !found.is_empty() {
+            let template = include_str!("../templates/reports/explain.txt.j2");
+            return report::render(template, &IndexMap::<_, _>::from([("codes", found)]));
+        }
+
+        let typed = printable(typed);
+        if let Some(Code { name, history, .. }) = elsewhere.first() {
+            bail!("{name} is not in the releases chosen; change or drop --ctk. {history}");
+        }
+        let mut candidates: Vec<_> = self.codes.iter().filter(in_scope).collect();
+        let suggestions: Vec<String> = match value {
+            Some(value) => {
+                candidates.sort_by_key(|code| code.value.abs_diff(value));
+                let close = candidates.iter().filter(|code| code.value.abs_diff(value) <= 10);
+                close.take(4).map(|code| format!("{} ({})", code.name, code.value)).collect()
+            }
+            None => {
+                let names = candidates.iter().map(|code| code.name.as_str());
+                nearest(&typed, names).into_iter().map(String::from).collect()
+            }
+        };
+        if suggestions.is_empty() {
+            bail!(
+                "no status code is `{typed}`; check it and --lib, or look in a newer release with `codegen diff`"
+            );
+        }
+        bail!(
+            "no status code is `{typed}`; did you mean one of these?\n    {}",
+            suggestions.join("\n    ")
+        )
+    }
+}
+
+impl Code<'_> {
+    /// By its whole name, or without the library's prefix, with or without the word "error".
+    fn is_called(&self, typed: &str) -> bool {
+        let name = folded(&self.name);
+        let short = name.get(self.prefix..).unwrap_or(&name);
+        [&name, short, short.strip_prefix("error").unwrap_or(short)].contains(&typed)
+            && !typed.is_empty()
+    }
+}
+
+fn number(typed: &str) -> Option<i128> {
+    let digits = typed.replace('_', "").to_ascii_lowercase();
+    match digits.strip_prefix("0x") {
+        Some(hex) => i128::from_str_radix(hex, 16).ok(),
+        None => digits.parse().ok(),
+    }
+}
+
+fn codes<'a>(
+    store: &Store,
+    library: &'a str,
+    annotations: &'a Annotations,
+) -> Result<Vec<Code<'a>>> {
+    let Some(status) = annotations.status_type() else { return Ok(Vec::new()) };
+    let mut releases_of: IndexMap<(String, i128), Vec<Release>> = IndexMap::new();
+    let mut known = Vec::new();
+    for release in store.releases() {
+        let variants = store.enums(release, library, status)?;
+        known.extend((!variants.is_empty()).then_some(release));
+        for enumerator in variants.into_iter().flat_map(|variant| variant.enumerators) {
+            if !annotations.counters.contains_key(&enumerator.name) {
+                releases_of.entry((enumerator.name, enumerator.value)).or_default().push(release);
+            }
+        }
+    }
+    let names: Vec<_> = releases_of.keys().map(|(name, _)| folded(name)).collect();
+    let shared =
+        |a: &String, b: &String| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let prefix = names.iter().map(|name| shared(name, &names[0])).min().unwrap_or(0);
+    let code = |((name, value), releases): ((String, i128), Vec<Release>)| {
+        let words = annotations.codes.get(&name);
+        Code {
+            library,
+            name,
+            value,
+            explanation: words.map(|words| words.explanation.as_str()),
+            hint: words.and_then(|words| words.hint.as_deref()),
+            history: history(&releases, &known),
+            releases,
+            prefix,
+        }
+    };
+    Ok(releases_of.into_iter().map(code).collect())
+}
+
+/// When a code came and went, among the `known` releases.
+fn history(releases: &[Release], known: &[Release]) -> String {
+    let Some((first, last)) = releases.first().zip(releases.last()) else { return String::new() };
+    let earlier = if known.first() == Some(first) { " or earlier" } else { "" };
+    let gone = known.iter().find(|release| *release > last);
+    let gone = gone.map(|release| format!("; gone in {release}")).unwrap_or_default();
+    format!("Since {first}{earlier}{gone}.")
+}
