@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::progress;
+
 pub struct Lock {
     _file: File,
 }
@@ -16,7 +18,10 @@ impl Lock {
         let file = open(root).with_context(failed)?;
         // Any other error is a file system without locks, which still serves one run at a time.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            eprintln!("Waiting for another run to finish with {}", root.display());
+            progress::step(format_args!(
+                "Waiting for another codegen to finish with {}",
+                root.display()
+            ));
             file.lock().with_context(failed)?;
         }
         Ok(Self { _file: file })
@@ -32,10 +37,7 @@ fn open(root: &Path) -> io::Result<File> {
 /// Windows locks only files, so one in the user's temporary folder stands for `root`.
 #[cfg(not(unix))]
 fn open(root: &Path) -> io::Result<File> {
-    use sha2::{Digest, Sha256};
-
-    let digest = Sha256::digest(root.canonicalize()?.as_os_str().as_encoded_bytes());
-    let name: String = digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect();
-    let path = std::env::temp_dir().join(format!("ctk-codegen-{name}.lock"));
+    let name = crate::fetch::sha256(root.canonicalize()?.as_os_str().as_encoded_bytes());
+    let path = std::env::temp_dir().join(format!("ctk-codegen-output-{name}.lock"));
     File::options().create(true).write(true).truncate(false).open(path)
 }
