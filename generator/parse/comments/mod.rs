@@ -1,0 +1,211 @@
+//! A header's bytes in, the comment and the Doxygen group of a declaration out.
+//!
+//! libclang's own matching gives some enumerators a neighbour's comment, and loses those that a
+//! preprocessor line separates from their function. Where a layout is ambiguous, no comment is
+//! better than a wrong one.
+
+mod scan;
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr2_iter, memmem};
+
+use self::scan::{Comment, line_start, newlines};
+
+pub struct Source {
+    bytes: Vec<u8>,
+    comments: Vec<Comment>,
+    /// Where each group opens, and its identifier.
+    groups: Vec<(usize, String)>,
+}
+
+impl Source {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        let comments = scan::comments(&bytes);
+        let groups = memmem::find_iter(&bytes, b"group ")
+            .filter(|&at| [&b"def"[..], b"addto"].iter().any(|verb| bytes[..at].ends_with(verb)))
+            .filter_map(|at| Some((at, first_word(&bytes[at + "group ".len()..])?)))
+            .collect();
+        Self { bytes, comments, groups }
+    }
+
+    pub fn starts_with_word(&self, offset: usize, word: &str) -> bool {
+        self.bytes.get(offset..).and_then(first_word).is_some_and(|found| found == word)
+    }
+
+    /// The text of `range` without its comments and line continuations.
+    pub fn code(&self, range: Range<usize>) -> String {
+        let mut text = String::new();
+        let mut from = range.start;
+        let first = self.comments.partition_point(|comment| comment.range.start < range.start);
+        for comment in
+            self.comments[first..].iter().take_while(|comment| comment.range.end <= range.end)
+        {
+            text += &self.text(from..comment.range.start);
+            text.push(' ');
+            from = comment.range.end;
+        }
+        (text + &self.text(from..range.end)).replace("\\\n", " ")
+    }
+
+    pub fn group(&self, offset: usize, comment: Option<&str>) -> Option<String> {
+        let named = comment.and_then(|text| first_word(text.split_once("ingroup ")?.1.as_bytes()));
+        let opened = self.groups.partition_point(|(at, _)| *at < offset);
+        named.or_else(|| Some(self.groups[..opened].last()?.1.clone()))
+    }
+
+    /// The comment of the declaration that spans `extent`.
+    pub fn comment(&self, extent: Range<usize>) -> Option<String> {
+        if extent.end > self.bytes.len() {
+            return None;
+        }
+        let after = self.trailing(extent.end);
+        let before = if self.opens_run(&extent, after) { &[] } else { self.leading(extent.start) };
+        let length = |comments: &[Comment]| comments.iter().map(|it| it.range.len()).sum::<usize>();
+        // Where there are both, the shorter is a caption for the longer.
+        let is_marked = after.first().is_some_and(|comment| is_doc(self.raw(comment)));
+        let prefer_after = before.is_empty() || (is_marked && length(after) > length(before));
+        let chosen = if prefer_after { after } else { before };
+        let texts: Vec<String> = chosen.iter().map(|it| self.text(it.range.clone())).collect();
+        (!texts.is_empty()).then(|| texts.join("\n"))
+    }
+
+    fn trailing(&self, end: usize) -> &[Comment] {
+        let rest = &self.comments[self.comments.partition_point(|it| it.range.start < end)..];
+        let mut from = end;
+        let attached = rest.iter().take_while(|comment| {
+            let gap =
+                &self.bytes[std::mem::replace(&mut from, comment.range.end)..comment.range.start];
+            comment.trails
+                && gap.iter().all(|byte| byte.is_ascii_whitespace() || b",;".contains(byte))
+        });
+        &rest[..attached.count()]
+    }
+
+    /// Whether this macro is the first of several that are written alike, so that a comment above
+    /// it is the heading of them all.
+    fn opens_run(&self, extent: &Range<usize>, after: &[Comment]) -> bool {
+        let is_define = |text: &[u8]| text.trim_ascii_start().starts_with(b"#define");
+        if !is_define(&self.bytes[line_start(&self.bytes, extent.start)..]) {
+            return false;
+        }
+        if let Some(last) = after.last() {
+            return is_define(&self.bytes[last.range.end..]);
+        }
+        let next = self.bytes[extent.end..].split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
+        is_define(next) && !next.windows(2).any(|pair| pair == b"//" || pair == b"/*")
+    }
+
+    fn leading(&self, start: usize) -> &[Comment] {
+        let Some(last) = self.nearest_above(start) else { return &[] };
+        // One text may be written as several comments with no blank line between them.
+        let mut first = last;
+        while let Some([above, below]) = first.checked_sub(1).map(|at| &self.comments[at..=first])
+            && self.leads(above)
+            && newlines(&self.bytes[above.range.end..below.range.start]).is_some_and(|n| n < 2)
+            && (self.raw(below).starts_with(b"//") || !has_command(self.raw(below), "brief"))
+        {
+            first -= 1;
+        }
+        &self.comments[first..=last]
+    }
+
+    /// The index of the comment that leads the declaration at `start`.
+    fn nearest_above(&self, start: usize) -> Option<usize> {
+        let mut at = line_start(&self.bytes, start);
+        let before = self.bytes[at..start].trim_ascii();
+        if before.ends_with(b"*/") {
+            at = start;
+        } else if before != b"," && before.iter().any(|byte| b";{,".contains(byte)) {
+            return None;
+        }
+        let mut left_group = false;
+        loop {
+            let end = self.bytes[..at].trim_ascii_end().len();
+            let index = self.comments.partition_point(|comment| comment.range.end < end);
+            let Some(comment) = self.comments.get(index).filter(|it| it.range.start < end) else {
+                at = self.skip_conditional(end)?;
+                continue;
+            };
+            let text = self.raw(comment);
+            if self.leads(comment) {
+                return (!left_group || has_command(text, "param")).then_some(index);
+            }
+            // A group is sometimes closed between a function's comment and the function.
+            let closes_group = has_command(text, "}") && !left_group;
+            if comment.trails || !(closes_group || (text.starts_with(b"//") && !is_doc(text))) {
+                return None;
+            }
+            left_group |= closes_group;
+            at = comment.range.start;
+        }
+    }
+
+    /// Whether the comment documents what comes after it.
+    fn leads(&self, comment: &Comment) -> bool {
+        let text = self.raw(comment);
+        !comment.trails && (is_doc(text) || has_command(text, "param")) && !is_grouping(text)
+    }
+
+    /// If the line that ends at `end` opens a branch, the start of the `#if` that it belongs to.
+    fn skip_conditional(&self, mut end: usize) -> Option<usize> {
+        let mut depth = 0;
+        loop {
+            let start = line_start(&self.bytes, end);
+            let directive =
+                self.bytes[start..end].trim_ascii_start().strip_prefix(b"#").and_then(first_word);
+            match (directive.as_deref(), depth) {
+                (Some("if" | "ifdef" | "ifndef"), 0 | 1) => return Some(start),
+                (Some("if" | "ifdef" | "ifndef"), _) => depth -= 1,
+                (Some("else" | "elif"), 0) => depth = 1,
+                (_, 0) => return None,
+                (Some("endif"), _) => depth += 1,
+                _ => {}
+            }
+            end = start.checked_sub(1)?;
+        }
+    }
+
+    fn raw(&self, comment: &Comment) -> &[u8] {
+        &self.bytes[comment.range.clone()]
+    }
+
+    /// Bytes that are not UTF-8 are taken as Latin-1.
+    fn text(&self, range: Range<usize>) -> String {
+        let bytes = self.bytes.get(range).unwrap_or_default();
+        let text = match str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
+        };
+        if memchr(b'\r', bytes).is_some() { text.replace('\r', "") } else { text }
+    }
+}
+
+fn is_doc(comment: &[u8]) -> bool {
+    [b"/**", b"/*!", b"///", b"//!"].iter().any(|mark| comment.starts_with(*mark))
+}
+
+fn has_command(comment: &[u8], name: &str) -> bool {
+    memchr2_iter(b'\\', b'@', comment).any(|at| comment[at + 1..].starts_with(name.as_bytes()))
+}
+
+/// Whether the comment is about a group or a file, or is a banner, and so documents no declaration.
+fn is_grouping(comment: &[u8]) -> bool {
+    const COMMANDS: &[&str] =
+        &["defgroup", "addtogroup", "{", "}", "file", "page", "cond", "endcond"];
+    let is_banner = !comment.starts_with(b"//") && !comment.iter().any(u8::is_ascii_alphabetic);
+    is_banner
+        || memchr2_iter(b'\\', b'@', comment)
+            .any(|at| COMMANDS.iter().any(|name| comment[at + 1..].starts_with(name.as_bytes())))
+}
+
+fn first_word(bytes: &[u8]) -> Option<String> {
+    let word = bytes
+        .trim_ascii_start()
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_');
+    Some(word.map(|&byte| char::from(byte)).collect::<String>()).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests;
