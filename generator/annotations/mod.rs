@@ -31,6 +31,8 @@ pub struct Annotations {
     /// Patterns for inline functions that the library also exports under their own name.
     pub exported_inlines: Reasons,
     pub not_exported: BTreeMap<String, NotExported>,
+    /// Structs whose size may differ between a program and the library without harm.
+    pub resizable: Reasons,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
     /// What each parameter is for, by the prototype that it was decided for.

@@ -1,5 +1,7 @@
 //! Models in, every decision about the crate out.
 
+pub mod guards;
+
 use crate::annotations::AnnotationSet;
 use crate::manifest::{Manifest, Text};
 use crate::model::Toolkit;

@@ -65,6 +65,20 @@ impl Store {
         first
     }
 
+    /// The functions, records and typedefs alone, which are a small part of the cost.
+    pub fn signatures(&self, release: Release, library: &str) -> Result<Option<Api>> {
+        let Some(text) = self.text(release, library) else { return Ok(None) };
+        let keywords = ["function ", "struct ", "typedef ", "union "];
+        let mut lines = text.split_inclusive('\n');
+        let mut part: String = lines.by_ref().take(HEADER_LINES).collect();
+        part.extend(lines.filter(|line| keywords.iter().any(|word| line.starts_with(word))));
+        match read(&part) {
+            Ok(api) if conflict_marker(text).is_none() => Ok(Some(api)),
+            // A full read finds what is wrong, and on which line.
+            _ => self.api(release, library),
+        }
+    }
+
     /// Each variant of the enum `name`, without the cost of reading the other lines.
     pub fn enums(&self, release: Release, library: &str, name: &str) -> Result<Vec<Enum>> {
         let Some(text) = self.text(release, library) else { return Ok(Vec::new()) };
