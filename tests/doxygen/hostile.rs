@@ -1,7 +1,10 @@
 //! Comments that try to be more than text.
 
+use std::process::Command;
+
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::{doxygen, judge};
 
@@ -23,9 +26,8 @@ fn markup_of_other_languages_stays_text() {
     }
 }
 
-/// Each of these would take hours, or all of the stack, if a parser were quadratic or recursive.
 #[test]
-fn repeating_a_construct_costs_no_more_than_its_length() {
+fn repeating_a_construct_overflows_neither_the_stack_nor_the_output() {
     for piece in pieces() {
         let text = piece.repeat(20_000 / piece.len());
         assert!(doxygen::markdown(&text, &|_| None).len() < 40 * text.len(), "{piece:?}");
@@ -34,13 +36,48 @@ fn repeating_a_construct_costs_no_more_than_its_length() {
 }
 
 #[test]
-fn inputs_that_fuzzing_found() {
-    for input in FINDS {
-        judge::everything(input);
+fn the_judge_refuses_what_the_tools_would() {
+    for bad in
+        ["a[i]", "<b>", "see http://example.org", "a\n\n    b", "```\na\n```", "- a\nb", "a\rb"]
+    {
+        assert!(std::panic::catch_unwind(|| judge::markdown(bad)).is_err(), "{bad:?}");
     }
 }
 
-const FINDS: &[&str] = &[];
+/// The tools themselves judge here, in case they know a rule that `judge` does not.
+#[test]
+fn rustdoc_and_clippy_accept_any_mix_of_markup() {
+    let mut runner = TestRunner::deterministic();
+    let mixes = prop::collection::vec(prop::sample::select(pieces()), 1..40);
+    let mut source = String::from("pub struct Linked;\nimpl Linked {\n");
+    for number in 0..1000 {
+        let comment = mixes.new_tree(&mut runner).unwrap().current().concat();
+        let link = |name: &str| name.starts_with("lib").then(|| "crate::Linked".to_owned());
+        for (kind, docs) in
+            [("M", doxygen::markdown(&comment, &link)), ("E", doxygen::escape(&comment))]
+        {
+            source.extend(docs.lines().map(|line| format!("/// {line}\n")));
+            source += &format!("pub const {kind}{number}: u8 = 0;\n");
+        }
+    }
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("mixes.rs"), source + "}").unwrap();
+    let run = |tool: &str, args: &[&str]| {
+        let mut command = Command::new(tool);
+        let output = command
+            .args(["--edition=2024", "-Dwarnings"])
+            .args(args)
+            .arg(dir.path().join("mixes.rs"))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{tool}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let out = format!("--out-dir={}", dir.path().display());
+    run("rustdoc", &[&out]);
+    run("clippy-driver", &["--crate-type=lib", "--emit=metadata", &out]);
+    assert!(run("rustdoc", &["--test", "--test-args=--list"]).contains("0 tests"));
+}
 
 /// The fuzzer's dictionary: a quoted piece on each line, with bytes as `\xNN`.
 fn pieces() -> Vec<String> {

@@ -31,10 +31,14 @@ pub fn comments(bytes: &[u8]) -> Vec<Comment> {
             points_back(&bytes[range.clone()]) || !next.is_some_and(u8::is_ascii_alphabetic)
         } else if points_back(&bytes[range.clone()]) {
             // `/**<` is sometimes put above its declaration. The first of such a run follows a
-            // blank line or a brace, and each later one follows the line that the last one led.
+            // blank line or a brace, and the run lasts until the next of those.
             let in_run = previous
                 .is_some_and(|it| !it.trails && points_back(&bytes[it.range.clone()]))
-                && !code.trim_ascii_start().contains(&b'\n');
+                && !code.contains(&b'}')
+                && code
+                    .split(|&byte| byte == b'\n')
+                    .skip(1)
+                    .all(|line| !line.trim_ascii().is_empty());
             lines_down == 1 && !in_run && !code.ends_with(b"{")
         } else {
             // A trailing `//` goes on below itself, far to the right of the code.

@@ -47,8 +47,8 @@ fn a_trailing_comment_goes_on_below_itself() {
 fn a_marker_on_its_own_line_points_back_unless_it_opens_a_run() {
     attaches("A,\n/**< one */\nB,\n/**< two */\n", &[("A", "one"), ("B", "two")]);
     attaches(
-        "A, /**< one */\n\n/**< two */\nB,\n/**< three */\nC,\nD, /**< four */\n",
-        &[("A", "one"), ("B", "two"), ("C", "three"), ("D", "four")],
+        "A, /**< one */\n\n/**< two */\nB,\nX,\n/**< three */\nC,\nD, /**< four */\n",
+        &[("A", "one"), ("B", "two"), ("X", ""), ("C", "three"), ("D", "four")],
     );
 }
 
