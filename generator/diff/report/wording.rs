@@ -108,7 +108,14 @@ impl Markup {
             Property::Value => return Some(self.arrow(change, property)),
             Property::Signature => return Some("new signature".into()),
             Property::Type if signatures(change).is_some() => return Some("new signature".into()),
-            Property::Comment => return Some("comment reworded".into()),
+            Property::Comment => {
+                let verb = match (change.before(property), change.after(property)) {
+                    (None, _) => "added",
+                    (_, None) => "removed",
+                    _ => "reworded",
+                };
+                return Some(format!("comment {verb}"));
+            }
             Property::Deprecated if change.after(property).is_some() => {
                 return Some("deprecated".into());
             }
