@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::side::Side;
+use super::side::{Side, distinct_targets, named};
 use super::{Diff, Facts, Kind};
 use crate::model::{Item, Toolkit};
 use crate::report::{nearest, printable};
@@ -44,12 +44,13 @@ impl Diff {
 /// Each name, tag and typedef of an enum, with the enum's name in the model.
 fn enum_spellings(toolkit: &Toolkit) -> Vec<(&str, &str)> {
     let mut spellings = Vec::new();
-    let sides =
-        toolkit.apis.iter().flat_map(|api| api.targets.into_iter().map(|on| Side::new(api, on)));
+    let sides = toolkit.apis.iter().flat_map(|api| {
+        distinct_targets(&[api], api.targets).into_iter().map(|(on, _)| Side::new(api, on))
+    });
     for side in sides {
         for (&spelling, item) in &side.items {
             let name = match item {
-                Item::Typedef(ty) => super::side::named(side.resolve(ty)).unwrap_or(spelling),
+                Item::Typedef(ty) => named(side.resolve(ty)).unwrap_or(spelling),
                 _ => spelling,
             };
             if let Some(Item::Enum(item)) = side.get(name) {

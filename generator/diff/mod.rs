@@ -103,7 +103,7 @@ impl Diff {
 fn library(old: &Api, new: &Api, on: TargetSet, annotations: &Annotations) -> Vec<Change> {
     let shared = old.targets & new.targets & on;
     let mut by_name: IndexMap<_, Vec<(TargetSet, Change)>> = IndexMap::new();
-    for target in shared {
+    for (target, alike) in side::distinct_targets(&[old, new], shared) {
         for mut change in compare::compare(old, new, target, annotations) {
             let Facts { kind, parent, name, .. } = change.subject.clone();
             let variants = by_name.entry((kind, parent, name)).or_default();
@@ -113,10 +113,10 @@ fn library(old: &Api, new: &Api, on: TargetSet, annotations: &Annotations) -> Ve
             };
             match variants.iter_mut().find(|(_, held)| same(held)) {
                 Some((targets, held)) => {
-                    *targets = *targets | target.into();
+                    *targets = *targets | alike;
                     held.reaches.append(&mut change.reaches);
                 }
-                None => variants.push((target.into(), change)),
+                None => variants.push((alike, change)),
             }
         }
     }

@@ -144,6 +144,21 @@ impl<'a> Side<'a> {
     }
 }
 
+/// Groups the targets that see the same declarations, each with one that can stand for the rest.
+pub fn distinct_targets(apis: &[&Api], among: TargetSet) -> Vec<(Target, TargetSet)> {
+    let variants = apis.iter().flat_map(|api| api.items.values()).flat_map(PerTarget::variants);
+    // The system decides the size of `long`.
+    let splits: BTreeSet<_> =
+        variants.map(|(targets, _)| targets).chain([TargetSet::LINUX]).collect();
+    let group = |target| {
+        let narrow = |group, &split: &TargetSet| {
+            if split.contains(target) { group & split } else { group - split }
+        };
+        (target, splits.iter().fold(among, narrow))
+    };
+    among.into_iter().map(group).filter(|(target, group)| group.first() == Some(*target)).collect()
+}
+
 pub fn named(ty: &Type) -> Option<&str> {
     match ty {
         Type::Named(name) => Some(name),

@@ -62,6 +62,11 @@ impl Cache {
         self.path("headers").join(sha256)
     }
 
+    /// Where the wheel's headers would be, for a reader that verifies what it takes from them.
+    pub fn unverified_headers(&self, sha256: &str) -> PathBuf {
+        self.entry(sha256).join("include")
+    }
+
     /// The wheel's headers, unless they are missing or damaged.
     pub fn headers(&self, sha256: &str) -> Option<PathBuf> {
         let entry = self.entry(sha256);

@@ -88,9 +88,9 @@ fn a_folder_compares_with_a_release() {
 fn a_comment_is_recalled_by_its_fingerprint_alone() {
     let (root, project) = (folders(), Project::open(None).unwrap());
     let selection = project.manifest.select(&["nvrtc".into()], &[Target::LinuxX64]).unwrap();
-    let [old, new] = ["old", "né<w>"].map(|name| [root.path().join(name)]);
+    let [old, new] = ["old", "né<w>"].map(|name| root.path().join(name));
     let source = Source::new(&project, selection, Text::Own).unwrap();
-    let toolkit = source.folder(&old[0], "13.3".parse().ok()).unwrap();
+    let toolkit = source.folder(&old, "13.3".parse().ok()).unwrap();
     let Some(Item::Enum(status)) = toolkit.apis[0].get("nvrtcResult", Target::LinuxX64) else {
         panic!()
     };

@@ -2,18 +2,18 @@
 
 mod sides;
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
 use super::{Outcome, print};
-use crate::diff::{Diff, End, Format, Kind, Severity, Wording};
+use crate::diff::{Diff, End, Format, Kind, Severity};
 use crate::manifest::Text;
 use crate::model::Target;
 use crate::parse::recall_comment;
 use crate::source::{Options, Source};
-use sides::{Loader, Origin};
+use sides::{Loader, Origin, cached_headers};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -91,17 +91,12 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         diff.keep_kinds(&args.kinds);
     }
     if args.text == Text::Header {
-        let mut folders = HashMap::new();
-        diff.quote_comments(
-            [&old, &new],
-            |&Wording { end, library, target, code, fingerprint }| {
-                let release = if end == End::From { old.release } else { new.release };
-                let cached = || loader.cached_headers(release, library, target);
-                let folders =
-                    folders.entry((release, library.to_owned(), target)).or_insert_with(cached);
-                recall_comment(folders.as_ref()?, code, fingerprint)
-            },
-        );
+        let fetcher = LazyCell::new(|| options.fetcher(&project).ok());
+        diff.quote_comments([&old, &new], |wording| {
+            let release = if wording.end == End::From { old.release } else { new.release };
+            let folder = cached_headers(&loader.source, fetcher.as_ref()?, release, wording)?;
+            recall_comment(&folder, wording.code, wording.fingerprint)
+        });
     }
     print(&diff.render(args.format)?)?;
 

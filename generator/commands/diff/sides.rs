@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::fetch::installed;
+use crate::diff::Wording;
+use crate::fetch::{Fetcher, installed};
+use crate::lock::Pin;
 use crate::manifest::Wanted;
-use crate::model::{Line, Release, Target, Toolkit};
+use crate::model::{Line, Release, Toolkit};
 use crate::snapshot::Store;
 use crate::source::{Options, Source};
 
@@ -96,19 +98,21 @@ impl Loader<'_> {
         };
         self.source.folder(folder, wanted.or_else(|| Some(unstated).filter(fits)))
     }
+}
 
-    /// The library's include folders, if that takes no download.
-    pub fn cached_headers(
-        &self,
-        release: Release,
-        library: &str,
-        target: Target,
-    ) -> Option<Vec<PathBuf>> {
-        let project = self.source.project;
-        let mut fetcher =
-            Options { offline: true, ..self.options.clone() }.fetcher(project).ok()?;
-        let selection = project.manifest.select(&[library.to_owned()], &[target]).ok()?;
-        let headers = fetcher.headers(&[release], &selection).ok()?.pop()?;
-        Some(headers.include_dirs(library, target)?.to_vec())
+/// Where the cache keeps the library's headers, if it has them. Nothing is downloaded.
+pub fn cached_headers(
+    source: &Source,
+    fetcher: &Fetcher,
+    release: Release,
+    wording: &Wording,
+) -> Option<PathBuf> {
+    let manifest = &source.project.manifest;
+    let selection = manifest.select(&[wording.library.to_owned()], &[wording.target]).ok()?;
+    let units = fetcher.planner(release).plan(&selection).ok()?.units;
+    let own_wheel = units.iter().find(|unit| unit.library == wording.library)?.files.first()?;
+    match fetcher.lock.pin(own_wheel)? {
+        Pin::Sha256(sha256) => Some(fetcher.cache.unverified_headers(sha256)),
+        Pin::Absent => None,
     }
 }
