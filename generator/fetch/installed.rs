@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::located::{HeaderSet, LeftOut, Located};
+use super::located::{HeaderSet, LeftOut, Located, no_build_for};
 use crate::manifest::{Manifest, Selection, Wanted};
 use crate::model::{Line, Release, Target, TargetSet};
 use crate::progress;
@@ -59,7 +59,7 @@ pub fn installed(
                 let include_dirs = install.include_dirs(Some(target));
                 set.offer(manifest, Located { library: name.clone(), target, include_dirs });
             } else {
-                set.left_out.add(name, "it does not exist there", target);
+                set.left_out.add(name, &no_build_for(target), target);
             }
         }
     }
@@ -68,7 +68,7 @@ pub fn installed(
 
 fn choose(manifest: &Manifest, root: &Path, wanted: Option<Wanted>) -> Result<(Install, Line)> {
     let shown = root.display();
-    let mut installs = installs(&std::path::absolute(root)?);
+    let mut installs = installs(manifest, &std::path::absolute(root)?);
     let required = || manifest.libraries.values().flat_map(|library| &library.headers.required);
     installs.retain(|install| required().any(|header| install.find(header).is_some()));
     let headers = progress::list(manifest.toolkit.version_macros.keys());
@@ -96,15 +96,17 @@ fn choose(manifest: &Manifest, root: &Path, wanted: Option<Wanted>) -> Result<(I
     Ok((installs.swap_remove(index), line))
 }
 
-fn installs(root: &Path) -> Vec<Install> {
+fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
     let mut toolkit = Install::default();
     for (folder, target) in TARGET_FOLDERS {
         let include = root.join("targets").join(folder).join("include");
         toolkit.by_target.extend(include.is_dir().then_some((target, include)));
     }
     // Conda on Windows installs under `Library`.
-    toolkit.shared =
-        [root.to_owned(), root.join("Library")].iter().flat_map(|base| includes(base)).collect();
+    toolkit.shared = [root.to_owned(), root.join("Library")]
+        .iter()
+        .flat_map(|base| includes(manifest, base))
+        .collect();
     toolkit.shared.push(root.to_owned());
     let mut installs = vec![toolkit];
 
@@ -120,7 +122,7 @@ fn installs(root: &Path) -> Vec<Install> {
             name.strip_prefix("cu").is_some_and(|major| major.parse::<u16>().is_ok())
         });
         for folders in majors.chunks(1).chain([&own[..]]) {
-            let shared = folders.iter().flat_map(|folder| includes(folder)).collect();
+            let shared = folders.iter().flat_map(|folder| includes(manifest, folder)).collect();
             installs.push(Install { by_target: Vec::new(), shared });
         }
     }
@@ -128,9 +130,11 @@ fn installs(root: &Path) -> Vec<Install> {
 }
 
 /// `include`, and those of the parts that have a folder to themselves, such as `nvvm/include`.
-fn includes(base: &Path) -> Vec<PathBuf> {
-    let folders = ["include", "nvvm/include", "extras/CUPTI/include"].map(|name| base.join(name));
-    folders.into_iter().filter(|folder| folder.is_dir()).collect()
+fn includes(manifest: &Manifest, base: &Path) -> Vec<PathBuf> {
+    let parts =
+        manifest.libraries.values().filter_map(|library| library.load.toolkit_folder.as_ref());
+    let bases = [base.to_owned()].into_iter().chain(parts.map(|part| base.join(part)));
+    bases.map(|base| base.join("include")).filter(|folder| folder.is_dir()).collect()
 }
 
 fn subfolders(folder: &Path) -> Vec<PathBuf> {

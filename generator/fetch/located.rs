@@ -51,7 +51,7 @@ impl HeaderSet {
     pub fn omissions(&self) -> Vec<String> {
         let present: TargetSet = self.located.iter().map(|located| located.target).collect();
         let sentence = |((what, why), &targets): (&(String, String), &TargetSet)| {
-            if (present - targets).is_empty() || (present & targets).is_empty() {
+            if (present - targets).is_empty() {
                 return format!("{what} is left out: {why}");
             }
             let targets = progress::list(targets.into_iter().map(Target::short_name));
@@ -59,6 +59,11 @@ impl HeaderSet {
         };
         self.left_out.0.iter().map(sentence).collect()
     }
+}
+
+/// The reason to leave out a library that does not exist on the target's system.
+pub(super) fn no_build_for(target: Target) -> String {
+    format!("it has no {:?} build", target.os())
 }
 
 /// What is left out and why, with the targets on which that is so.

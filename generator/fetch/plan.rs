@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::located::LeftOut;
+use super::located::{LeftOut, no_build_for};
 use crate::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
 use crate::manifest::{Manifest, Selection};
 use crate::model::{Release, Target, TargetSet};
@@ -42,7 +42,8 @@ impl Planner<'_> {
         let mut plan = Plan { release, units: Vec::new(), left_out: LeftOut::default() };
         let shipped = self.targets();
         for target in selection.named_targets - shipped {
-            plan.left_out.add(target.triple(), "the release does not ship for it", target);
+            let reason = format!("the release does not ship for {target}");
+            plan.left_out.add("every library", &reason, target);
         }
         for name in &selection.libraries {
             if selection.named_libraries.contains(name)
@@ -93,7 +94,7 @@ impl Planner<'_> {
     fn unit(&self, name: &str, target: Target, plan: &mut Plan) -> Result<Unit, String> {
         let library = &self.manifest.libraries[name];
         if !library.exists_on(target.os()) {
-            return Err("it does not exist there".to_owned());
+            return Err(no_build_for(target));
         }
         let mut files = Vec::new();
         for component in &library.components {
@@ -121,7 +122,7 @@ impl Planner<'_> {
         if let Some(reason) = self.exclusion(&[component.to_owned()]) {
             return Err(reason);
         }
-        let unpublished = format!("{wheel} is not published there");
+        let unpublished = format!("{wheel} is not published for {}", target.short_name());
         let portable = self.manifest.components[component].portable;
         let platform = targets.first().filter(|_| portable).unwrap_or(target);
         let file = WheelFile { wheel, platform };

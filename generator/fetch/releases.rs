@@ -1,16 +1,80 @@
 //! A release as the user named it in, the release and its contents out, from the toolkit's wheel.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cache::Writer;
 use super::pip::{Outcome, Pip};
-use super::{metadata, wheel};
-use crate::lock::Contents;
+use super::{Fetcher, Network, metadata, wheel};
+use crate::lock::{Contents, Lock};
 use crate::manifest::{Manifest, Wanted};
 use crate::model::{Release, Target};
 use crate::progress;
 
-pub fn look_up(
+impl Fetcher<'_> {
+    /// The release that `wanted` means. A line means its release among `pinned`, else its newest.
+    pub fn resolve(&mut self, wanted: Wanted, pinned: &[Release]) -> Result<Release> {
+        let line = match wanted {
+            Wanted::Exact(release) => return Ok(release),
+            Wanted::Line(line) => line,
+        };
+        let on_line = |release: &&Release| release.line() == line;
+        if let Some(release) = pinned.iter().chain(self.manifest.prereleases.keys()).find(on_line) {
+            return Ok(*release);
+        }
+        let seen = self.cache.seen();
+        match self.lock.releases.keys().chain(seen.releases.keys()).filter(on_line).max() {
+            Some(newest) if self.network == Network::Offline => Ok(*newest),
+            _ => self.look_up(wanted),
+        }
+    }
+
+    /// Makes sure that the lock says what the release is made of.
+    pub fn describe(&mut self, release: Release) -> Result<()> {
+        if self.lock.releases.get(&release).is_none_or(Contents::is_empty)
+            && !self.manifest.prereleases.contains_key(&release)
+        {
+            match self.cache.seen().releases.remove(&release) {
+                Some(contents) => drop(self.lock.releases.insert(release, contents)),
+                None => drop(self.look_up(Wanted::Exact(release))?),
+            }
+        }
+        let major = release.major;
+        ensure!(
+            names_wheels(self.manifest, major),
+            "the manifest names no wheels for {major}.x; choose another release, or add {major} to \
+             its `wheel` and `load` tables"
+        );
+        Ok(())
+    }
+
+    fn look_up(&mut self, wanted: Wanted) -> Result<Release> {
+        if self.network == Network::Offline {
+            let known: BTreeSet<_> = self
+                .cache
+                .seen()
+                .releases
+                .into_keys()
+                .chain(self.lock.releases.keys().copied())
+                .collect();
+            bail!(
+                "{wanted} is neither pinned nor cached, and --offline forbids looking it up. Run \
+                 once without --offline, or choose one of {}",
+                progress::list(known)
+            );
+        }
+        let writer = self.cache.writer()?;
+        let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, wanted)?;
+        let mut learned = Lock::default();
+        learned.releases.insert(release, contents);
+        writer.remember(learned.clone())?;
+        self.lock.fill_from(learned);
+        Ok(release)
+    }
+}
+
+fn ask_index(
     pip: &Pip,
     cache: &Writer,
     manifest: &Manifest,
@@ -49,6 +113,6 @@ pub fn look_up(
     Ok((release, contents))
 }
 
-pub fn names_wheels(manifest: &Manifest, major: u16) -> bool {
+fn names_wheels(manifest: &Manifest, major: u16) -> bool {
     manifest.components.values().any(|component| component.wheel.contains_key(&major))
 }

@@ -14,7 +14,7 @@ fn the_lock_pins_every_wheel_of_the_committed_releases() {
     let selection = manifest.select(&[], &[]).unwrap();
     for &release in &manifest.releases {
         let plan = fetcher.planner(release).plan(&selection).unwrap();
-        assert!(plan.files().len() >= 20, "{release}");
+        assert!(plan.files().len() > manifest.components.len(), "{release}");
         assert!(
             plan.files().iter().all(|file| matches!(fetcher.lock.pin(file), Some(Pin::Sha256(_)))),
             "{release}"
@@ -77,10 +77,10 @@ fn a_pinned_wheel_that_the_index_lost_is_an_error() {
 fn a_target_that_the_release_does_not_ship_for_is_named() {
     let sandbox = Sandbox::new();
     let command = "--ctk 2.0.0 --out ../out --target aarch64-pc-windows-msvc";
-    sandbox.fails(command).says("does not ship for it");
+    sandbox.fails(command).says("does not ship for aarch64-pc-windows-msvc");
     sandbox
         .ok(&format!("{command} --target linux-x86_64"))
-        .says("aarch64-pc-windows-msvc is left out");
+        .says("every library is left out on windows-aarch64");
 }
 
 #[test]

@@ -1,0 +1,88 @@
+//! Wheel files in, the folder of each one's headers out: from the cache, or else downloaded.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+
+use super::download::{self, Request};
+use super::{Fetcher, Network};
+use crate::lock::{Lock, Pin, WheelFile};
+use crate::progress;
+
+impl Fetcher<'_> {
+    /// A file that turns out not to exist gets no folder, and is pinned as absent.
+    pub(super) fn folders(
+        &mut self,
+        mut files: BTreeSet<WheelFile>,
+    ) -> Result<BTreeMap<WheelFile, PathBuf>> {
+        let mut folders = BTreeMap::new();
+        self.take_cached(&mut files, &mut folders);
+        let Some(first) = files.first() else { return Ok(folders) };
+        let damaged = |file: &&WheelFile| {
+            self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
+        };
+        if self.network == Network::Offline {
+            let (state, file) = files
+                .iter()
+                .find(damaged)
+                .map_or(("lacks", first), |file| ("has a damaged copy of", file));
+            bail!(
+                "the cache {} {state} {file}, and --offline forbids downloading it ({} in all). Run \
+                 once without --offline, or name a warm cache with --cache",
+                self.cache.root().display(),
+                files.len()
+            );
+        }
+        let cache = self.cache.clone();
+        let writer = cache.writer()?;
+        // Another run may have fetched them while this one waited for the cache.
+        self.take_cached(&mut files, &mut folders);
+        if files.is_empty() {
+            return Ok(folders);
+        }
+        let requests: Vec<_> =
+            files.into_iter().map(|file| Request { sha256: self.sha256(&file), file }).collect();
+        for Request { file, sha256 } in &requests {
+            if sha256.as_ref().is_some_and(|sha256| cache.has_entry(sha256)) {
+                progress::warning(format_args!(
+                    "the cached headers of {file} are damaged; fetching them again"
+                ));
+            }
+        }
+        let mut learned = Lock::default();
+        for fetched in download::headers(self.pip()?, &writer, &requests)? {
+            learned.set_pin(&fetched.file, fetched.pin);
+            folders.extend(fetched.include.map(|include| (fetched.file, include)));
+        }
+        writer.remember(learned.clone())?;
+        self.lock.fill_from(learned);
+        Ok(folders)
+    }
+
+    /// Moves the files whose headers are sound in the cache from `files` to `folders`.
+    fn take_cached(
+        &mut self,
+        files: &mut BTreeSet<WheelFile>,
+        folders: &mut BTreeMap<WheelFile, PathBuf>,
+    ) {
+        let unpinned = files.iter().any(|file| self.lock.pin(file).is_none());
+        let seen = if unpinned { self.cache.seen() } else { Lock::default() };
+        let look = |file: &WheelFile| {
+            let pin = self.lock.pin(file).or(seen.pin(file))?;
+            let include = match pin {
+                Pin::Sha256(sha256) => Some(self.cache.headers(sha256)?),
+                // A mirror may gain the file, so ask again where that is possible.
+                Pin::Absent if self.network == Network::Allowed => return None,
+                Pin::Absent => None,
+            };
+            Some((file.clone(), pin.clone(), include))
+        };
+        for (file, pin, include) in files.par_iter().filter_map(look).collect::<Vec<_>>() {
+            files.remove(&file);
+            self.lock.set_pin(&file, pin);
+            folders.extend(include.map(|include| (file, include)));
+        }
+    }
+}
