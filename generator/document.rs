@@ -101,8 +101,15 @@ fn located(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
         return anyhow!("{name}: {message}");
     };
     let index = before.matches('\n').count();
-    let line: String = text.lines().nth(index).unwrap_or_default().chars().take(100).collect();
-    anyhow!("{name}:{}: {message}\n    {}", index + 1, line.trim())
+    let line = text.lines().nth(index).unwrap_or_default().trim_start_matches([' ', '\t']);
+    let line: String = line.chars().take(100).map(visible).collect();
+    anyhow!("{name}:{}: {message}\n    {line}", index + 1)
+}
+
+/// The fault is often a character that cannot be seen, such as a no-break space.
+fn visible(c: char) -> String {
+    let hidden = (c.is_control() || c.is_whitespace()) && !matches!(c, ' ' | '\t');
+    if hidden { c.escape_default().to_string() } else { c.to_string() }
 }
 
 /// Rewords serde's "unknown field `a`, expected one of `b`, `c`" with a suggestion.

@@ -39,6 +39,7 @@ fn a_mistake_is_reported_with_its_place_and_a_way_out() {
             "format = 2\nnovelty = 1",
             "has format 2, and this codegen reads format 1; update",
         ),
+        ("format = 1", "format =\u{a0}1", "format =\\u{a0}1"),
         ("format = 1", "", "begin it with `format = 1`"),
         ("format = 1", "<<<<<<< ours\nformat = 1", "toml:2: a merge conflict"),
         ("[]", "['2.0']", "toml:3: `2.0` is not a release"),
