@@ -1,11 +1,33 @@
-//! Models in, every decision about the crate out.
+//! Models in, every decision about the crate out: names, types, and which module defines what.
+//!
+//! For each major release, `shapes` turns each library's items into Rust definitions, `shared`
+//! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
+//! release only what differs from the one before.
 
+mod constants;
+mod docs;
+mod enums;
 pub mod guards;
+mod inherit;
+mod ir;
+pub mod names;
+pub mod platform;
+mod records;
+mod resolve;
+mod shapes;
+mod shared;
+mod since;
+mod status;
 
-use crate::annotations::AnnotationSet;
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::annotations::{AnnotationSet, Annotations};
 use crate::manifest::{Manifest, Text};
-use crate::model::Toolkit;
+use crate::model::{TargetSet, Toolkit};
 use crate::snapshot::Store;
+pub use ir::*;
+pub use status::{CodeRow, StatusPage};
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
@@ -24,4 +46,44 @@ pub enum Flavor {
     Committed,
     /// A crate written by `--out`, with everything on by default.
     Standalone,
+}
+
+impl<'a> Input<'a> {
+    pub fn annotations_of(&self, library: &str) -> &'a Annotations {
+        static NONE: std::sync::LazyLock<Annotations> = std::sync::LazyLock::new(Annotations::default);
+        self.annotations.get(library).unwrap_or(&NONE)
+    }
+
+    /// The libraries that any release has, in the manifest's order.
+    pub fn libraries(&self) -> impl Iterator<Item = &'a str> {
+        let toolkits = self.toolkits;
+        let names = self.manifest.libraries.keys().map(String::as_str);
+        names.filter(move |name| toolkits.iter().any(|toolkit| toolkit.api(name).is_some()))
+    }
+}
+
+pub fn lower(input: &Input) -> Result<Crate> {
+    let since = since::FirstReleases::new(input);
+    let mut releases = Vec::new();
+    for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
+        let mut lowered = (0..major.len())
+            .into_par_iter()
+            .map(|index| {
+                let later: TargetSet = major[index..].iter().flat_map(Toolkit::targets).collect();
+                shapes::release(input, &major[index], later, &since)
+            })
+            .collect::<Result<Vec<ReleaseModule>>>()?;
+        shared::extract(&mut lowered);
+        inherit::link(&mut lowered);
+        lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
+            release.modules.par_iter_mut().for_each(|module| {
+                status::fill(input, major, module);
+                docs::fill(input, major, toolkit, module);
+            });
+        });
+        releases.extend(lowered);
+    }
+    let pages = status::pages(input);
+    let warnings = status::warnings(&pages);
+    Ok(Crate { releases, pages, warnings })
 }

@@ -1,12 +1,24 @@
 //! The lowered crate in, a map of path to text out.
+//!
+//! `quote`, `syn` and `prettyplease` build what depends on C types. Templates build documents.
 
-pub mod loader;
+mod documents;
+mod enums;
+mod functions;
+mod layers;
+mod loader;
+mod module;
+mod records;
+mod rust;
+mod templates;
+mod types;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use rayon::prelude::*;
 
-use crate::lower::Input;
+use crate::lower::{self, Input};
 
 /// Text by relative path, with `/` between the parts.
 pub type Files = BTreeMap<String, String>;
@@ -20,6 +32,25 @@ pub struct Rendered {
     pub warnings: Vec<String>,
 }
 
-pub fn render(_input: &Input) -> Result<Rendered> {
-    bail!("render is not written yet")
+pub fn render(input: &Input) -> Result<Rendered> {
+    let lowered = lower::lower(input)?;
+    let templates = templates::Templates::new()?;
+    let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
+    let modules: Vec<Files> = modules.map(|module| module::files(input, module, &templates)).collect::<Result<_>>()?;
+
+    let mut bindings = documents::frame(input, &lowered, &templates)?;
+    bindings.extend(loader::files(input, &templates)?);
+    bindings.extend(modules.into_iter().flatten());
+    let mut explanations = documents::explanations(input, &lowered, &templates)?;
+
+    let notice = documents::notice(input);
+    for (path, text) in bindings.iter_mut().chain(&mut explanations) {
+        let line = match path.rsplit('.').next() {
+            Some("rs") => format!("// {notice}\n\n"),
+            Some("md") => format!("<!-- {notice} -->\n\n"),
+            _ => format!("# {notice}\n\n"),
+        };
+        text.insert_str(0, &line);
+    }
+    Ok(Rendered { bindings, explanations, warnings: lowered.warnings })
 }

@@ -1,0 +1,70 @@
+//! Gives each constant its Rust type, and the literal that has that type.
+
+use anyhow::{Context, Result};
+use wildmatch::WildMatch;
+
+use super::resolve::Scope;
+use super::{Literal, Same, Shape, enums};
+use crate::model::{Access, Constant, Item, Os, Scalar, Type, Value};
+
+pub fn shape(scope: Scope, name: &str, constant: &Constant) -> Result<Shape> {
+    let ty = match (&constant.value, annotated(scope, name), &constant.ty) {
+        (Value::Text(_), ..) => return Ok(Shape::Constant { ty: None, value: Literal::Plain(constant.value.clone()) }),
+        (_, Some(ty), _) => ty,
+        (_, _, Some(ty)) => ty.clone(),
+        // Flag parameters are unsigned.
+        (Value::Int(0..), ..) => Type::Scalar(Scalar::UInt),
+        _ => Type::Scalar(Scalar::Int),
+    };
+    let value = literal(scope, &ty, &constant.value)
+        .with_context(|| format!("`{ty}` cannot hold its value; check `constant_types` in the annotations"))?;
+    Ok(Shape::Constant { ty: Some(Same(ty)), value })
+}
+
+/// The longest pattern that matches decides. A type that this release lacks is passed over.
+fn annotated(scope: Scope, name: &str) -> Option<Type> {
+    let matching = scope.annotations.constant_types.iter().filter(|(pattern, _)| {
+        name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default()) && WildMatch::new(pattern).matches(name)
+    });
+    let (_, entry) = matching.max_by_key(|(pattern, _)| pattern.len())?;
+    match Scalar::from_rust_name(&entry.ty) {
+        Some(scalar) => Some(Type::Scalar(scalar)),
+        None => scope.item(&entry.ty).map(|_| Type::named(&entry.ty)),
+    }
+}
+
+fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
+    let int = |scalar| match *value {
+        Value::Int(value) => Some(wrap(value, scalar, scope.target.os())),
+        _ => None,
+    };
+    let address = |access| Some(Literal::Address(access, int(Scalar::U64)? as u64));
+    match ty {
+        Type::Scalar(Scalar::Float | Scalar::Double) => Some(Literal::Plain(match *value {
+            Value::Int(whole) => Value::Float(whole as f64),
+            _ => value.clone(),
+        })),
+        Type::Scalar(Scalar::Bool) => Some(Literal::Bool(int(Scalar::U8)? != 0)),
+        Type::Scalar(Scalar::Char) if int(Scalar::U8)? > 127 => Some(Literal::Char(int(Scalar::U8)? as u8)),
+        Type::Scalar(scalar) => Some(Literal::Plain(Value::Int(int(*scalar)?))),
+        Type::Pointer(access, _) => address(*access),
+        Type::Named(name) => {
+            let resolved = scope.resolve(name)?;
+            let inner = match (resolved.item, resolved.scope.handle_inner(resolved.name)) {
+                (_, Some(inner)) => literal(resolved.scope, inner, value)?,
+                (Item::Handle { .. }, _) => address(Access::Mut)?,
+                (Item::Enum(it), _) => Literal::Plain(Value::Int(int(enums::repr(resolved.scope, resolved.name, it))?)),
+                (Item::Typedef(plain), _) => return literal(resolved.scope, plain, value),
+                _ => return None,
+            };
+            Some(Literal::Newtype(name.clone(), Box::new(inner)))
+        }
+        Type::Void | Type::Array(..) | Type::Callback(_) => None,
+    }
+}
+
+/// Converts as a C cast does.
+pub fn wrap(value: i128, to: Scalar, os: Os) -> i128 {
+    let unused = 128 - 8 * to.size(os) as u32;
+    if to.is_signed_integer() { (value << unused) >> unused } else { ((value as u128) << unused >> unused) as i128 }
+}

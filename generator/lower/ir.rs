@@ -1,0 +1,252 @@
+//! The crate as lowering leaves it. Names are still C's; [`names`](super::names) escapes them.
+//!
+//! Equality here means "the same Rust definition, provided that the names in it mean the same".
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Deref;
+
+use super::{CodeRow, StatusPage};
+use crate::model::{Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, TargetSet, Type, Value};
+
+/// The private module of the types that several libraries declare.
+pub const SHARED: &str = "shared";
+
+pub struct Crate {
+    pub releases: Vec<ReleaseModule>,
+    pub pages: Vec<StatusPage>,
+    pub warnings: Vec<String>,
+}
+
+pub struct ReleaseModule {
+    pub line: Line,
+    /// Where users see it. It is also compiled, privately, where only its heirs exist.
+    pub targets: TargetSet,
+    /// A module comes after those that it imports from.
+    pub modules: Vec<Module>,
+}
+
+/// One library in one release.
+pub struct Module {
+    pub library: String,
+    pub line: Line,
+    /// Where it is compiled.
+    pub targets: TargetSet,
+    pub has_per_thread: bool,
+    /// The release whose module it re-exports.
+    pub base: Option<Line>,
+    /// Everything that it offers, inherited or not.
+    pub definitions: BTreeMap<String, Definition>,
+    /// What the base offers and this module must not.
+    pub dropped: Vec<Dropped>,
+}
+
+impl Module {
+    /// What this module writes out itself.
+    pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
+        let own = self.definitions.iter().filter(|(_, definition)| definition.origin == self.line);
+        own.map(|(name, definition)| (name.as_str(), definition))
+    }
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    /// The release that defines it.
+    pub origin: Line,
+    pub shapes: PerTarget<Shape>,
+    pub tag: Option<String>,
+    /// The library and the name under which the model has it.
+    pub source: (String, String),
+    /// An enum's values. Where it is defined, those that its heirs add are here too.
+    pub values: Vec<EnumValue>,
+    /// A status enum's table.
+    pub codes: Vec<CodeRow>,
+    /// The first release known to have a function's symbol, and its per-thread one.
+    pub since: [Option<Line>; 2],
+    /// The header's grouping of functions.
+    pub group: Option<String>,
+    /// Markdown.
+    pub docs: String,
+    /// Markdown, by field or enumerator.
+    pub member_docs: HashMap<String, String>,
+}
+
+impl Definition {
+    pub fn functions(&self) -> impl Iterator<Item = (TargetSet, &Function)> {
+        self.shapes.variants().filter_map(|(targets, shape)| match shape {
+            Shape::Function(function) => Some((targets, function)),
+            _ => None,
+        })
+    }
+}
+
+pub struct Dropped {
+    pub name: String,
+    pub targets: TargetSet,
+    pub namespace: Namespace,
+    pub was_function: bool,
+}
+
+/// Rust looks up types and values apart, and a newtype is both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Namespace {
+    Type,
+    Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// `ty` is `None` for text.
+    Constant { ty: Option<Same<Type>>, value: Literal },
+    Enum { repr: Scalar, kind: EnumKind },
+    Handle { inner: Same<Type>, is_pointer: bool },
+    Opaque,
+    Record(Record),
+    Alias(Same<Type>),
+    /// A `pub use`, which unlike an alias also names a newtype's constructor.
+    Reexport { module: Option<String>, name: String, is_newtype: bool },
+    Function(Function),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EnumKind {
+    Plain,
+    Flags,
+    Status,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EnumValue {
+    pub name: String,
+    pub value: PerTarget<i128>,
+    /// The release that added it, if the enum was there before.
+    pub added: Option<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Plain(Value),
+    Bool(bool),
+    /// A `c_char` outside ASCII, whose sign depends on the target.
+    Char(u8),
+    Address(Access, u64),
+    Newtype(String, Box<Literal>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub repr: Repr,
+    pub fields: Vec<Field>,
+    pub bit_fields: Vec<BitField>,
+    /// The position of the anonymous member that `Deref` reaches.
+    pub deref: Option<usize>,
+    /// The version field, and the constant that belongs in it.
+    pub version: Option<(String, String)>,
+    pub status: Option<StatusWrapper>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub ty: Same<Type>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BitField {
+    pub name: String,
+    pub ty: Same<Type>,
+    /// The integer under `ty`, and the newtype around it if there is one.
+    pub scalar: Scalar,
+    pub newtype: Option<String>,
+    /// The byte array that holds it, and its bits there.
+    pub storage: String,
+    pub start: usize,
+    pub width: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StatusWrapper {
+    pub code: String,
+    pub code_type: String,
+    pub detail: String,
+    pub detail_type: String,
+    pub detail_when: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub symbol: String,
+    pub per_thread_symbol: Option<String>,
+    /// The parameter names are valid in Rust.
+    pub signature: Same<Signature>,
+    pub deprecated: bool,
+    pub failure: Failure,
+}
+
+/// How a raw function reports that it could not reach the library.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// As a value of its return type.
+    Status { signed: bool },
+    /// In this field of its return type.
+    Wrapped { field: String, ty: String, signed: bool },
+    /// As `Err`, since it returns no status.
+    Error,
+}
+
+/// Compares by Rust's type identity, so that `c_uint` equals `u32`.
+#[derive(Clone, Debug)]
+pub struct Same<T>(pub T);
+
+impl PartialEq for Same<Type> {
+    fn eq(&self, other: &Self) -> bool {
+        self.same_as(other)
+    }
+}
+
+impl PartialEq for Same<Signature> {
+    fn eq(&self, other: &Self) -> bool {
+        self.same_as(other)
+    }
+}
+
+impl<T> Deref for Same<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl Shape {
+    /// The definitions of the same module that this one names.
+    pub fn references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        match self {
+            Self::Constant { ty, .. } => ty.iter().for_each(|ty| ty.collect_names(&mut names)),
+            Self::Handle { inner: ty, .. } | Self::Alias(ty) => ty.collect_names(&mut names),
+            Self::Record(record) => {
+                let bit_fields = record.bit_fields.iter().map(|field| &field.ty);
+                record.fields.iter().map(|field| &field.ty).chain(bit_fields).for_each(|ty| ty.collect_names(&mut names));
+                names.extend(record.version.iter().map(|(_, constant)| constant.as_str()));
+            }
+            Self::Reexport { module: None, name, .. } => names.push(name),
+            Self::Function(function) => {
+                function.signature.types().for_each(|ty| ty.collect_names(&mut names));
+                if let Failure::Wrapped { ty, .. } = &function.failure {
+                    names.push(ty);
+                }
+            }
+            Self::Enum { .. } | Self::Opaque | Self::Reexport { .. } => {}
+        }
+        names
+    }
+
+    pub fn is_newtype(&self) -> bool {
+        matches!(self, Self::Enum { .. } | Self::Handle { .. } | Self::Reexport { is_newtype: true, .. })
+    }
+
+    pub fn occupies(&self, namespace: Namespace) -> bool {
+        let is_value = matches!(self, Self::Constant { .. } | Self::Function(_));
+        self.is_newtype() || is_value == (namespace == Namespace::Value)
+    }
+}

@@ -1,0 +1,97 @@
+//! Moves each type that several libraries declare into a module of its own, from which each of
+//! them re-exports it. No library's feature then depends on another's.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem::{Discriminant, discriminant};
+
+use super::{Definition, Module, ReleaseModule, SHARED, Shape};
+use crate::model::TargetSet;
+
+/// What makes two libraries' types one: the kind, and the tag or else the name.
+type Identity = (Discriminant<Shape>, String);
+
+fn identity(name: &str, definition: &Definition) -> Option<Identity> {
+    match definition.shapes.first()? {
+        Shape::Constant { .. } | Shape::Function(_) | Shape::Reexport { .. } => None,
+        shape => Some((discriminant(shape), definition.tag.as_deref().unwrap_or(name).to_owned())),
+    }
+}
+
+/// `releases` are those of one major. A type that any of them shares is moved in all of them, and
+/// keeps its first name, so that it stays one type from release to release.
+pub fn extract(releases: &mut [ReleaseModule]) {
+    let mut users: HashMap<Identity, (&str, HashSet<&str>)> = HashMap::new();
+    for module in releases.iter().flat_map(|release| &release.modules) {
+        for (name, definition) in &module.definitions {
+            if let Some(identity) = identity(name, definition) {
+                users.entry(identity).or_insert_with(|| (name, HashSet::new())).1.insert(&module.library);
+            }
+        }
+    }
+    users.retain(|_, (_, libraries)| libraries.len() > 1);
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    users.values().for_each(|(name, _)| *uses.entry(name).or_default() += 1);
+    let names: HashMap<Identity, String> =
+        users.into_iter().filter(|(_, (name, _))| uses[name] == 1).map(|(identity, (name, _))| (identity, name.to_owned())).collect();
+    if !names.is_empty() {
+        releases.iter_mut().for_each(|release| move_out(release, &names));
+    }
+}
+
+fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
+    let mut shared: BTreeMap<String, Definition> = BTreeMap::new();
+    for module in &mut release.modules {
+        let mut waiting: Vec<(String, &String)> = module
+            .definitions
+            .iter()
+            .filter_map(|(name, definition)| Some((name.clone(), names.get(&identity(name, definition)?)?)))
+            .collect();
+        // A type moves only once all that it names has moved, under the same name.
+        let mut moved: HashSet<String> = HashSet::new();
+        let mut progress = true;
+        while std::mem::take(&mut progress) {
+            waiting.retain(|(name, shared_name)| {
+                let Some(definition) = module.definitions.get_mut(name) else { return false };
+                let is_ready = definition.shapes.values().flat_map(Shape::references).all(|used| moved.contains(used));
+                if !is_ready || !join(&mut shared, shared_name, definition) {
+                    return true;
+                }
+                if name == *shared_name {
+                    moved.insert(name.clone());
+                }
+                progress = true;
+                false
+            });
+        }
+    }
+    let module = Module {
+        library: SHARED.to_owned(),
+        line: release.line,
+        targets: release.modules.iter().flat_map(|module| module.targets).collect::<TargetSet>(),
+        has_per_thread: false,
+        base: None,
+        definitions: shared,
+        dropped: Vec::new(),
+    };
+    release.modules.insert(0, module);
+}
+
+/// Leaves a re-export in `definition`, unless the libraries disagree on what the type is.
+fn join(shared: &mut BTreeMap<String, Definition>, name: &str, definition: &mut Definition) -> bool {
+    // A status type's table belongs to its library.
+    if definition.shapes.values().any(|shape| matches!(shape, Shape::Enum { kind: super::EnumKind::Status, .. })) {
+        return false;
+    }
+    let known = shared.entry(name.to_owned()).or_insert_with(|| definition.clone());
+    let overlap = known.shapes.targets() & definition.shapes.targets();
+    if known.values != definition.values || overlap.into_iter().any(|target| known.shapes.get(target) != definition.shapes.get(target)) {
+        return false;
+    }
+    for (targets, shape) in definition.shapes.variants() {
+        known.shapes.insert(targets, shape.clone());
+    }
+    let reexport = |shape: &Shape| Shape::Reexport { module: Some(SHARED.to_owned()), name: name.to_owned(), is_newtype: shape.is_newtype() };
+    definition.shapes = definition.shapes.variants().map(|(targets, shape)| (targets, reexport(shape))).collect();
+    definition.values.clear();
+    true
+}

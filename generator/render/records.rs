@@ -1,0 +1,79 @@
+//! Structs and unions.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::rust;
+use crate::lower::{BitField, Definition, Record, StatusWrapper};
+use crate::model::{RecordKind, Repr, Scalar};
+
+pub fn record(name: &str, definition: &Definition, record: &Record, cfg: &TokenStream) -> TokenStream {
+    let ident = rust::item(name);
+    let repr = match record.repr {
+        Repr::Natural => quote!(C),
+        Repr::Align(bytes) | Repr::Packed(bytes) => {
+            let bytes = Literal::u64_unsuffixed(bytes);
+            if matches!(record.repr, Repr::Align(_)) { quote!(C, align(#bytes)) } else { quote!(C, packed(#bytes)) }
+        }
+    };
+    let fields = record.fields.iter().map(|field| {
+        let docs = rust::doc_attributes(definition.member_docs.get(&field.name));
+        let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
+        quote!(#docs pub #name: #ty)
+    });
+    let must_use = record.status.is_some().then(|| quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]));
+    let (derive, keyword, traits) = match record.kind {
+        RecordKind::Struct => (quote!(Clone, Copy, Debug), quote!(struct), quote!(impl_struct)),
+        RecordKind::Union => (quote!(Clone, Copy), quote!(union), quote!(impl_union)),
+    };
+    let deref = record.deref.and_then(|at| record.fields.get(at)).map(|field| {
+        let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
+        quote!(#cfg impl_deref!(#ident, #name, #ty);)
+    });
+    let version = record.version.as_ref().map(|(field, constant)| {
+        let (field, constant) = (rust::member(field), rust::item(constant));
+        quote!(#cfg impl_versioned!(#ident, #field, #constant);)
+    });
+    let status = record.status.as_ref().map(|StatusWrapper { code, code_type, detail, detail_type, detail_when }| {
+        let (code, detail, when) = (rust::member(code), rust::member(detail), rust::member(detail_when));
+        let (code_type, detail_type) = (rust::item(code_type), rust::item(detail_type));
+        quote!(#cfg impl_status_wrapper!(#ident, #code: #code_type, #detail: #detail_type, #when);)
+    });
+    let accessors = record.bit_fields.iter().map(|field| accessors(field, definition));
+    let accessors = (!record.bit_fields.is_empty()).then(|| quote!(#cfg impl #ident { #(#accessors)* }));
+    quote! {
+        #cfg
+        #must_use
+        #[repr(#repr)]
+        #[derive(#derive)]
+        pub #keyword #ident { #(#fields),* }
+        #cfg #traits!(#ident);
+        #deref #version #status #accessors
+    }
+}
+
+fn accessors(field: &BitField, definition: &Definition) -> TokenStream {
+    let (getter, setter) = (rust::member(&field.name), rust::member(&format!("set_{}", field.name)));
+    let docs = rust::doc_attributes(definition.member_docs.get(&getter.to_string()));
+    let (ty, storage) = (rust::ty(&field.ty), rust::member(&field.storage));
+    let (start, width) = (Literal::usize_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));
+    let signed = match field.scalar {
+        Scalar::Char => quote!(c_char::MIN != 0),
+        scalar if scalar.is_signed_integer() => quote!(true),
+        _ => quote!(false),
+    };
+    let bits = quote!(crate::bits::get(&self.#storage, #start, #width, #signed));
+    let (read, written) = match field.newtype.as_deref().map(rust::item) {
+        Some(newtype) => (quote!(#newtype(#bits as _)), quote!(value.0)),
+        None if field.scalar == Scalar::Bool => (quote!(#bits != 0), quote!(value)),
+        None => (quote!(#bits as _), quote!(value)),
+    };
+    quote! {
+        #docs
+        #[inline]
+        pub fn #getter(&self) -> #ty { #read }
+        /// Keeps the low bits of `value`, as C does.
+        #[inline]
+        pub fn #setter(&mut self, value: #ty) { crate::bits::set(&mut self.#storage, #start, #width, #written as _) }
+    }
+}

@@ -1,0 +1,105 @@
+//! The pieces that every renderer of Rust uses: names, types, attributes, and printing.
+
+use anyhow::{Context, Result};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+
+use crate::lower::{names, platform};
+use crate::model::{Access, Scalar, Signature, TargetSet, Type};
+
+pub fn item(name: &str) -> Ident {
+    Ident::new(&names::item(name), Span::call_site())
+}
+
+pub fn member(name: &str) -> Ident {
+    Ident::new(&names::member(name), Span::call_site())
+}
+
+pub fn scalar(scalar: Scalar) -> Ident {
+    Ident::new(scalar.rust_name(), Span::call_site())
+}
+
+pub fn ty(of: &Type) -> TokenStream {
+    match of {
+        Type::Void => quote!(c_void),
+        Type::Scalar(kind) => {
+            let name = scalar(*kind);
+            quote!(#name)
+        }
+        Type::Named(name) => {
+            let name = item(name);
+            quote!(#name)
+        }
+        Type::Pointer(access, to) => {
+            let to = ty(to);
+            if *access == Access::Const { quote!(*const #to) } else { quote!(*mut #to) }
+        }
+        Type::Array(element, length) => {
+            let (element, length) = (ty(element), Literal::u64_unsuffixed(*length));
+            quote!([#element; #length])
+        }
+        Type::Callback(signature) => {
+            let pointer = function_pointer(signature, parameters(signature));
+            quote!(Option<#pointer>)
+        }
+    }
+}
+
+/// `name: Type` for each parameter.
+pub fn parameters(signature: &Signature) -> impl Iterator<Item = TokenStream> {
+    signature.params.iter().map(|param| {
+        let (name, ty) = (member(&param.name), ty(&param.ty));
+        quote!(#name: #ty)
+    })
+}
+
+pub fn function_pointer(signature: &Signature, params: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let params = params.chain(signature.variadic.then(|| quote!(...)));
+    let returns = (signature.returns != Type::Void).then(|| ty(&signature.returns)).into_iter();
+    quote!(unsafe extern "C" fn(#(#params),*) #(-> #returns)*)
+}
+
+/// Large values are nearly always masks or packed fields, which read better in hexadecimal.
+pub fn integer(value: i128) -> TokenStream {
+    let literal = match value {
+        0x10000.. => format!("0x{value:X}").parse().unwrap_or(Literal::i128_unsuffixed(value)),
+        _ => Literal::u128_unsuffixed(value.unsigned_abs()),
+    };
+    if value < 0 { quote!(-#literal) } else { quote!(#literal) }
+}
+
+/// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
+pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
+    let predicate = platform::predicate(wanted, among).and_then(|text| text.parse::<TokenStream>().ok()).into_iter();
+    quote!(#(#[cfg(#predicate)])*)
+}
+
+/// Documentation for a field or an associated item.
+pub fn doc_attributes(markdown: Option<&String>) -> TokenStream {
+    let lines = markdown.into_iter().flat_map(|text| text.lines());
+    let lines = lines.map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
+    quote!(#(#[doc = #lines])*)
+}
+
+/// Prints items. The first one's documentation goes around `syn`, since it is most of the text.
+pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
+    let file = syn::parse2::<syn::File>(items).context("the generated Rust does not parse, which is a bug in codegen")?;
+    let mut text = String::with_capacity(markdown.len() + 512);
+    for line in markdown.lines() {
+        text.extend([if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+    }
+    Ok(text + &prettyplease::unparse(&file))
+}
+
+/// Puts a blank line around each item that takes several lines.
+pub fn join(items: &[String]) -> String {
+    let is_tall = |item: &String| item.trim_end().contains('\n');
+    let mut text = String::with_capacity(items.iter().map(|item| item.len() + 1).sum());
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 && (is_tall(item) || is_tall(&items[index - 1])) {
+            text.push('\n');
+        }
+        text += item;
+    }
+    text
+}

@@ -1,0 +1,89 @@
+//! Constants, handles, opaque types, aliases and re-exports.
+
+use std::ffi::CString;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::rust;
+use crate::lower::{Literal, Same};
+use crate::model::{Access, Type, Value};
+
+pub fn constant(name: &str, ty: Option<&Same<Type>>, value: &Literal, cfg: &TokenStream) -> TokenStream {
+    let (name, value) = (rust::item(name), literal(value));
+    let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(ty));
+    quote!(#cfg pub const #name: #ty = #value;)
+}
+
+fn literal(value: &Literal) -> TokenStream {
+    match value {
+        Literal::Plain(Value::Int(value)) => rust::integer(*value),
+        Literal::Plain(Value::Float(value)) => float(*value),
+        Literal::Plain(Value::Text(text)) => {
+            let text = CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default();
+            let text = proc_macro2::Literal::c_string(&text);
+            quote!(#text)
+        }
+        Literal::Bool(value) => quote!(#value),
+        Literal::Char(byte) => quote!(#byte as _),
+        Literal::Address(access, address) => {
+            // An address such as -1 must stay one on a 32-bit host.
+            let address = match u32::try_from(*address) {
+                Ok(small) => rust::integer(small.into()),
+                Err(_) => {
+                    let signed = *address as i64;
+                    quote!(#signed as usize)
+                }
+            };
+            match access {
+                Access::Const => quote!(ptr::without_provenance(#address)),
+                Access::Mut => quote!(ptr::without_provenance_mut(#address)),
+            }
+        }
+        Literal::Newtype(name, inner) => {
+            let (name, inner) = (rust::item(name), literal(inner));
+            quote!(#name(#inner))
+        }
+    }
+}
+
+fn float(value: f64) -> TokenStream {
+    let sign = (value.is_sign_negative() && !value.is_nan()).then(|| quote!(-));
+    if value.is_nan() {
+        quote!(f64::NAN as _)
+    } else if value.is_infinite() {
+        quote!(#sign f64::INFINITY as _)
+    } else {
+        let digits = format!("{:?}", value.abs()).parse().unwrap_or(proc_macro2::Literal::f64_unsuffixed(value.abs()));
+        quote!(#sign #digits)
+    }
+}
+
+pub fn handle(name: &str, inner: &Type, is_pointer: bool, cfg: &TokenStream) -> TokenStream {
+    let (name, inner) = (rust::item(name), rust::ty(inner));
+    let threads = is_pointer.then(|| quote!(#cfg unsafe impl Send for #name {} #cfg unsafe impl Sync for #name {}));
+    quote! {
+        #cfg
+        #[repr(transparent)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub struct #name(pub #inner);
+        #threads
+    }
+}
+
+pub fn opaque(name: &str, cfg: &TokenStream) -> TokenStream {
+    let name = rust::item(name);
+    quote!(#cfg #[repr(C)] #[derive(Debug)] pub struct #name { _opaque: [u8; 0] })
+}
+
+pub fn alias(name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
+    let (name, ty) = (rust::item(name), rust::ty(ty));
+    quote!(#cfg pub type #name = #ty;)
+}
+
+pub fn reexport(name: &str, module: Option<&str>, original: &str, cfg: &TokenStream) -> TokenStream {
+    let from = module.map(rust::member).map_or(quote!(self), |module| quote!(super::#module));
+    let (name, original) = (rust::item(name), rust::item(original));
+    let rename = (name != original).then(|| quote!(as #name));
+    quote!(#cfg pub use #from::#original #rename;)
+}

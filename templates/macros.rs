@@ -1,0 +1,210 @@
+//! What every type of a kind has in common.
+
+// Which are used depends on the libraries and the features.
+#![allow(unused_macros)]
+
+/// Hides a name that the earlier release has: a private item wins over a glob import.
+macro_rules! dropped {
+    (type $name:ident) => {
+        #[allow(dead_code)]
+        enum $name {}
+    };
+    ($name:ident) => {
+        #[allow(dead_code)]
+        const $name: () = ();
+    };
+}
+
+macro_rules! impl_struct {
+    ($name:ident) => {
+        impl Default for $name {
+            /// All zeros.
+            #[inline]
+            fn default() -> Self {
+                // SAFETY: every field is plain C data, for which zero is a valid value.
+                unsafe { core::mem::zeroed() }
+            }
+        }
+    };
+}
+
+macro_rules! impl_union {
+    ($name:ident) => {
+        impl_struct!($name);
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(stringify!($name))
+            }
+        }
+    };
+}
+
+/// Reaches the fields of an anonymous member as C does, through the parent.
+macro_rules! impl_deref {
+    ($name:ident, $field:ident, $member:ty) => {
+        impl core::ops::Deref for $name {
+            type Target = $member;
+
+            #[inline]
+            fn deref(&self) -> &$member {
+                &self.$field
+            }
+        }
+
+        impl core::ops::DerefMut for $name {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $member {
+                &mut self.$field
+            }
+        }
+    };
+}
+
+macro_rules! impl_versioned {
+    ($name:ident, $field:ident, $version:ident) => {
+        impl $name {
+            #[doc = concat!("All zeros, but for `", stringify!($field), "`, which is [`", stringify!($version), "`].")]
+            #[inline]
+            pub const fn versioned() -> Self {
+                // SAFETY: as for `Default`.
+                let mut value: Self = unsafe { core::mem::zeroed() };
+                value.$field = $version as _;
+                value
+            }
+        }
+    };
+}
+
+macro_rules! impl_flags {
+    ($name:ident) => {
+        impl $name {
+            /// Whether every bit of `other` is set.
+            #[inline]
+            pub const fn contains(self, other: Self) -> bool {
+                self.0 & other.0 == other.0
+            }
+        }
+
+        impl_flags!($name, BitOr bitor BitOrAssign bitor_assign |);
+        impl_flags!($name, BitAnd bitand BitAndAssign bitand_assign &);
+    };
+    ($name:ident, $op:ident $method:ident $assign:ident $assign_method:ident $symbol:tt) => {
+        impl core::ops::$op for $name {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0 $symbol other.0)
+            }
+        }
+
+        impl core::ops::$assign for $name {
+            #[inline]
+            fn $assign_method(&mut self, other: Self) {
+                *self = Self(self.0 $symbol other.0);
+            }
+        }
+    };
+}
+
+macro_rules! impl_status {
+    ($name:ident, $table:ident) => {
+        impl $name {
+            /// Not NVIDIA's: the library could not be loaded, so nothing was called.
+            pub const LIBRARY_NOT_LOADED: Self = Self(support::LIBRARY_NOT_LOADED as _);
+            /// Not NVIDIA's: the installed library lacks the function.
+            pub const SYMBOL_NOT_FOUND: Self = Self(support::SYMBOL_NOT_FOUND as _);
+            /// Not NVIDIA's: the installed library has another size for a struct of this call.
+            pub const LAYOUT_MISMATCH: Self = Self(support::LAYOUT_MISMATCH as _);
+
+            pub(crate) const TABLE: &support::StatusTable = &$table;
+
+            /// `Ok` for success, and `Err` for any other value.
+            #[inline]
+            pub fn result(self) -> Result<(), Error> {
+                if self.0 == 0 { Ok(()) } else { Err(Self::TABLE.error(self.0.into())) }
+            }
+
+            /// The name in the header, or `None` for a code newer than these bindings.
+            #[inline]
+            pub fn name(self) -> Option<&'static str> {
+                Some($table.find(self.0.into())?.name)
+            }
+
+            /// What the code means.
+            #[inline]
+            pub fn explanation(self) -> Option<&'static str> {
+                $table.find(self.0.into())?.explanation
+            }
+
+            /// The usual cause, and what to try.
+            #[inline]
+            pub fn hint(self) -> Option<&'static str> {
+                $table.find(self.0.into())?.hint
+            }
+        }
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self.name() {
+                    Some(name) => f.pad(name),
+                    None => support::debug_enum(f, stringify!($name), self.0.into(), &[]),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                $table.display(self.0.into(), f)
+            }
+        }
+    };
+}
+
+/// For a struct of a status, and of another library's that has a meaning only under `$when`.
+macro_rules! impl_status_wrapper {
+    ($name:ident, $code:ident: $code_type:ident, $detail:ident: $detail_type:ident, $when:ident) => {
+        impl $name {
+            #[doc = concat!("`Ok` if `", stringify!($code), "` is success, whatever `", stringify!($detail), "` holds.")]
+            #[inline]
+            pub fn result(self) -> Result<(), Error> {
+                match self.$code.result() {
+                    Err(error) if self.$code == $code_type::$when => {
+                        Err(error.with_detail($detail_type::TABLE, self.$detail.0.into()))
+                    }
+                    result => result,
+                }
+            }
+
+            #[doc = concat!("See [`", stringify!($code_type), "::name`].")]
+            #[inline]
+            pub fn name(self) -> Option<&'static str> {
+                self.$code.name()
+            }
+
+            #[doc = concat!("See [`", stringify!($code_type), "::explanation`].")]
+            #[inline]
+            pub fn explanation(self) -> Option<&'static str> {
+                self.$code.explanation()
+            }
+
+            #[doc = concat!("See [`", stringify!($code_type), "::hint`].")]
+            #[inline]
+            pub fn hint(self) -> Option<&'static str> {
+                self.$code.hint()
+            }
+        }
+
+        impl fmt::Display for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}", self.$code)?;
+                if self.$code == $code_type::$when { write!(f, " {}", self.$detail) } else { Ok(()) }
+            }
+        }
+    };
+}
