@@ -9,22 +9,26 @@ use crate::model::{Access, Constant, Item, Os, Scalar, Type, Value};
 
 pub fn shape(scope: Scope, name: &str, constant: &Constant) -> Result<Shape> {
     let ty = match (&constant.value, annotated(scope, name), &constant.ty) {
-        (Value::Text(_), ..) => return Ok(Shape::Constant { ty: None, value: Literal::Plain(constant.value.clone()) }),
+        (Value::Text(_), ..) => {
+            return Ok(Shape::Constant { ty: None, value: Literal::Plain(constant.value.clone()) });
+        }
         (_, Some(ty), _) => ty,
         (_, _, Some(ty)) => ty.clone(),
         // Flag parameters are unsigned.
         (Value::Int(0..), ..) => Type::Scalar(Scalar::UInt),
         _ => Type::Scalar(Scalar::Int),
     };
-    let value = literal(scope, &ty, &constant.value)
-        .with_context(|| format!("`{ty}` cannot hold its value; check `constant_types` in the annotations"))?;
+    let value = literal(scope, &ty, &constant.value).with_context(|| {
+        format!("`{ty}` cannot hold its value; check `constant_types` in the annotations")
+    })?;
     Ok(Shape::Constant { ty: Some(Same(ty)), value })
 }
 
 /// The longest pattern that matches decides. A type that this release lacks is passed over.
 fn annotated(scope: Scope, name: &str) -> Option<Type> {
     let matching = scope.annotations.constant_types.iter().filter(|(pattern, _)| {
-        name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default()) && WildMatch::new(pattern).matches(name)
+        name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default())
+            && WildMatch::new(pattern).matches(name)
     });
     let (_, entry) = matching.max_by_key(|(pattern, _)| pattern.len())?;
     match Scalar::from_rust_name(&entry.ty) {
@@ -45,7 +49,9 @@ fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
             _ => value.clone(),
         })),
         Type::Scalar(Scalar::Bool) => Some(Literal::Bool(int(Scalar::U8)? != 0)),
-        Type::Scalar(Scalar::Char) if int(Scalar::U8)? > 127 => Some(Literal::Char(int(Scalar::U8)? as u8)),
+        Type::Scalar(Scalar::Char) if int(Scalar::U8)? > 127 => {
+            Some(Literal::Char(int(Scalar::U8)? as u8))
+        }
         Type::Scalar(scalar) => Some(Literal::Plain(Value::Int(int(*scalar)?))),
         Type::Pointer(access, _) => address(*access),
         Type::Named(name) => {
@@ -53,7 +59,9 @@ fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
             let inner = match (resolved.item, resolved.scope.handle_inner(resolved.name)) {
                 (_, Some(inner)) => literal(resolved.scope, inner, value)?,
                 (Item::Handle { .. }, _) => address(Access::Mut)?,
-                (Item::Enum(it), _) => Literal::Plain(Value::Int(int(enums::repr(resolved.scope, resolved.name, it))?)),
+                (Item::Enum(it), _) => {
+                    Literal::Plain(Value::Int(int(enums::repr(resolved.scope, resolved.name, it))?))
+                }
                 (Item::Typedef(plain), _) => return literal(resolved.scope, plain, value),
                 _ => return None,
             };
@@ -66,5 +74,9 @@ fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
 /// Converts as a C cast does.
 pub fn wrap(value: i128, to: Scalar, os: Os) -> i128 {
     let unused = 128 - 8 * to.size(os) as u32;
-    if to.is_signed_integer() { (value << unused) >> unused } else { ((value as u128) << unused >> unused) as i128 }
+    if to.is_signed_integer() {
+        (value << unused) >> unused
+    } else {
+        ((value as u128) << unused >> unused) as i128
+    }
 }

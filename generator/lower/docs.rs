@@ -14,10 +14,12 @@ use crate::model::{Access, Item, Scalar, Signature, TargetSet, Toolkit, Type};
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
     let writer = Writer { input, major, toolkit, paths: paths(module) };
     let line = module.line;
-    module.definitions.par_iter_mut().filter(|(_, definition)| definition.origin == line).for_each(|(_, definition)| {
-        definition.docs = writer.item(definition);
-        definition.member_docs = writer.members(definition);
-    });
+    module.definitions.par_iter_mut().filter(|(_, definition)| definition.origin == line).for_each(
+        |(_, definition)| {
+            definition.docs = writer.item(definition);
+            definition.member_docs = writer.members(definition);
+        },
+    );
 }
 
 /// The path of each C name from the module, and where it exists.
@@ -26,7 +28,10 @@ fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
     for (name, definition) in &module.definitions {
         let (path, targets) = (names::item(name), definition.shapes.targets());
         for value in &definition.values {
-            paths.insert(value.name.clone(), (format!("{path}::{}", names::member(&value.name)), targets));
+            paths.insert(
+                value.name.clone(),
+                (format!("{path}::{}", names::member(&value.name)), targets),
+            );
         }
         paths.insert(name.clone(), (path.into_owned(), targets));
     }
@@ -58,9 +63,13 @@ impl Writer<'_> {
 
     /// An enumerator that a later release added has its comment there.
     fn comment(&self, definition: &Definition, key: &str) -> Option<String> {
-        let releases = self.major.iter().filter(|toolkit| self.input.text == Text::Header && toolkit.release >= self.toolkit.release);
-        let comment = releases.filter_map(|toolkit| toolkit.comment(&definition.source.0, key)).next()?;
-        Some(doxygen::markdown(comment, &|name| self.path(name, definition))).filter(|text| !text.is_empty())
+        let releases = self.major.iter().filter(|toolkit| {
+            self.input.text == Text::Header && toolkit.release >= self.toolkit.release
+        });
+        let comment =
+            releases.filter_map(|toolkit| toolkit.comment(&definition.source.0, key)).next()?;
+        Some(doxygen::markdown(comment, &|name| self.path(name, definition)))
+            .filter(|text| !text.is_empty())
     }
 
     fn item(&self, definition: &Definition) -> String {
@@ -79,7 +88,9 @@ impl Writer<'_> {
             Some(line) => write!(text, ", known since CUDA {line}."),
             None => write!(text, "."),
         };
-        for (heading, names) in [("Returns", &function.notes.statuses), ("See also", &function.notes.related)] {
+        for (heading, names) in
+            [("Returns", &function.notes.statuses), ("See also", &function.notes.related)]
+        {
             if comment.is_none() && !names.is_empty() {
                 let _ = write!(text, "\n\n{heading} {}.", self.links(names, definition));
             }
@@ -91,20 +102,28 @@ impl Writer<'_> {
         let mut docs = HashMap::new();
         for value in &definition.values {
             let code = definition.codes.iter().find(|code| code.name == value.name);
-            let explanation = code.and_then(|code| code.explanation.as_deref()).map(doxygen::escape);
+            let explanation =
+                code.and_then(|code| code.explanation.as_deref()).map(doxygen::escape);
             let paragraphs = [
                 self.comment(definition, &value.name).or(explanation),
                 code.and_then(|code| code.hint.as_deref()).map(doxygen::escape),
                 value.added.map(|line| format!("Added in CUDA {line}.")),
             ];
-            docs.insert(value.name.clone(), paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"));
+            docs.insert(
+                value.name.clone(),
+                paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
+            );
         }
         let (library, name) = &definition.source;
         let declared = self.toolkit.api(library).and_then(|api| api.items.get(name)?.first());
-        if let (Some(Item::Record(record)), Some(Shape::Record(_))) = (declared, definition.shapes.first()) {
+        if let (Some(Item::Record(record)), Some(Shape::Record(_))) =
+            (declared, definition.shapes.first())
+        {
             for field in &record.fields {
                 let comment = self.comment(definition, &format!("{name}.{}", field.name));
-                docs.extend(comment.map(|comment| (names::member(&field.name).into_owned(), comment)));
+                docs.extend(
+                    comment.map(|comment| (names::member(&field.name).into_owned(), comment)),
+                );
             }
         }
         docs
@@ -116,7 +135,11 @@ fn prototype(name: &str, signature: &Signature) -> String {
 }
 
 fn parameters(signature: &Signature) -> String {
-    let mut params: Vec<String> = signature.params.iter().map(|param| declaration(&param.ty, param.name.clone(), false)).collect();
+    let mut params: Vec<String> = signature
+        .params
+        .iter()
+        .map(|param| declaration(&param.ty, param.name.clone(), false))
+        .collect();
     params.extend(signature.variadic.then(|| "...".to_owned()));
     format!("({})", if params.is_empty() { "void".to_owned() } else { params.join(", ") })
 }
@@ -128,10 +151,20 @@ fn declaration(ty: &Type, inner: String, is_const: bool) -> String {
         Type::Void => format!("{qualifier}void {inner}"),
         Type::Scalar(scalar) => format!("{qualifier}{} {inner}", c_name(*scalar)),
         Type::Named(name) => format!("{qualifier}{name} {inner}"),
-        Type::Pointer(access, to) => declaration(to, format!("*{qualifier}{inner}"), *access == Access::Const),
-        Type::Array(element, length) if inner.starts_with('*') => declaration(element, format!("({inner})[{length}]"), is_const),
-        Type::Array(element, length) => declaration(element, format!("{inner}[{length}]"), is_const),
-        Type::Callback(signature) => declaration(&signature.returns, format!("(*{qualifier}{inner}){}", parameters(signature)), false),
+        Type::Pointer(access, to) => {
+            declaration(to, format!("*{qualifier}{inner}"), *access == Access::Const)
+        }
+        Type::Array(element, length) if inner.starts_with('*') => {
+            declaration(element, format!("({inner})[{length}]"), is_const)
+        }
+        Type::Array(element, length) => {
+            declaration(element, format!("{inner}[{length}]"), is_const)
+        }
+        Type::Callback(signature) => declaration(
+            &signature.returns,
+            format!("(*{qualifier}{inner}){}", parameters(signature)),
+            false,
+        ),
     }
 }
 

@@ -14,7 +14,8 @@ pub fn link(releases: &mut [ReleaseModule]) {
         for position in 0..modules.len() {
             let (siblings, rest) = modules.split_at_mut(position);
             let module = &mut rest[0];
-            let base = earlier[index - 1].modules.iter().find(|base| base.library == module.library);
+            let base =
+                earlier[index - 1].modules.iter().find(|base| base.library == module.library);
             if let Some(base) = base.filter(|base| (module.targets - base.targets).is_empty()) {
                 inherit(module, base, siblings);
                 add_gained_values(module, earlier);
@@ -26,14 +27,19 @@ pub fn link(releases: &mut [ReleaseModule]) {
 fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
     let is_inherited = |library: &str, name: &str| {
         let sibling = siblings.iter().find(|sibling| sibling.library == library);
-        sibling.and_then(|sibling| sibling.definitions.get(name)).is_some_and(|definition| definition.origin != module.line)
+        sibling
+            .and_then(|sibling| sibling.definitions.get(name))
+            .is_some_and(|definition| definition.origin != module.line)
     };
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut queue: Vec<&str> = Vec::new();
     for (name, definition) in &module.definitions {
         let mut same = base.definitions.get(name).is_some_and(|old| is_same(old, definition));
         for shape in definition.shapes.values() {
-            shape.references().into_iter().for_each(|used| users.entry(used).or_default().push(name));
+            shape
+                .references()
+                .into_iter()
+                .for_each(|used| users.entry(used).or_default().push(name));
             if let Shape::Reexport { module: Some(library), name, .. } = shape {
                 same &= is_inherited(library, name);
             }
@@ -60,15 +66,18 @@ fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
 
 /// An enum may gain values and stay the same type.
 fn is_same(old: &Definition, new: &Definition) -> bool {
-    let values: HashMap<&str, &EnumValue> = new.values.iter().map(|value| (value.name.as_str(), value)).collect();
+    let values: HashMap<&str, &EnumValue> =
+        new.values.iter().map(|value| (value.name.as_str(), value)).collect();
     let is_kept = |old: &EnumValue| {
         values.get(old.name.as_str()).is_some_and(|new| {
             let both = old.value.targets() & new.value.targets();
-            !both.is_empty() && both.into_iter().all(|target| old.value.get(target) == new.value.get(target))
+            !both.is_empty()
+                && both.into_iter().all(|target| old.value.get(target) == new.value.get(target))
         })
     };
     // A handle's tag is all that tells it from another.
-    let same_handle = old.tag == new.tag || !matches!(new.shapes.first(), Some(Shape::Handle { .. }));
+    let same_handle =
+        old.tag == new.tag || !matches!(new.shapes.first(), Some(Shape::Handle { .. }));
     old.shapes == new.shapes && same_handle && old.values.iter().all(is_kept)
 }
 
@@ -77,11 +86,22 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
     for (name, old) in &base.definitions {
         for namespace in [Namespace::Type, Namespace::Value] {
             let occupied = |definition: &Definition| -> TargetSet {
-                definition.shapes.variants().filter(|(_, shape)| shape.occupies(namespace)).flat_map(|(targets, _)| targets).collect()
+                definition
+                    .shapes
+                    .variants()
+                    .filter(|(_, shape)| shape.occupies(namespace))
+                    .flat_map(|(targets, _)| targets)
+                    .collect()
             };
-            let targets = (occupied(old) & module.targets) - module.definitions.get(name).map_or(TargetSet::NONE, occupied);
+            let targets = (occupied(old) & module.targets)
+                - module.definitions.get(name).map_or(TargetSet::NONE, occupied);
             if !targets.is_empty() {
-                dropped.push(Dropped { name: name.clone(), targets, namespace, was_function: old.functions().next().is_some() });
+                dropped.push(Dropped {
+                    name: name.clone(),
+                    targets,
+                    namespace,
+                    was_function: old.functions().next().is_some(),
+                });
             }
         }
     }
@@ -90,15 +110,20 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
 
 /// Gives each inherited enum, where it is defined, the values that this release adds.
 fn add_gained_values(module: &Module, earlier: &mut [ReleaseModule]) {
-    for (name, definition) in module.definitions.iter().filter(|(_, definition)| !definition.values.is_empty()) {
+    for (name, definition) in
+        module.definitions.iter().filter(|(_, definition)| !definition.values.is_empty())
+    {
         let home = earlier
             .iter_mut()
             .flat_map(|release| &mut release.modules)
             .find(|home| home.line == definition.origin && home.library == module.library);
         let Some(original) = home.and_then(|home| home.definitions.get_mut(name)) else { continue };
-        let known: HashSet<String> = original.values.iter().map(|value| value.name.clone()).collect();
+        let known: HashSet<String> =
+            original.values.iter().map(|value| value.name.clone()).collect();
         let gained = definition.values.iter().filter(|value| !known.contains(&value.name));
-        original.values.extend(gained.map(|value| EnumValue { added: Some(module.line), ..value.clone() }));
+        original
+            .values
+            .extend(gained.map(|value| EnumValue { added: Some(module.line), ..value.clone() }));
         // The sort is stable, so a value keeps the name that it had first.
         original.values.sort_by_key(|value| value.value.first().copied());
     }

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 
 use super::{CodeRow, StatusPage};
-use crate::model::{Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, TargetSet, Type, Value};
+use crate::model::{
+    Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, TargetSet, Type, Value,
+};
 
 /// The private module of the types that several libraries declare.
 pub const SHARED: &str = "shared";
@@ -96,14 +98,27 @@ pub enum Namespace {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     /// `ty` is `None` for text.
-    Constant { ty: Option<Same<Type>>, value: Literal },
-    Enum { repr: Scalar, kind: EnumKind },
-    Handle { inner: Same<Type>, is_pointer: bool },
+    Constant {
+        ty: Option<Same<Type>>,
+        value: Literal,
+    },
+    Enum {
+        repr: Scalar,
+        kind: EnumKind,
+    },
+    Handle {
+        inner: Same<Type>,
+        is_pointer: bool,
+    },
     Opaque,
     Record(Record),
     Alias(Same<Type>),
     /// A `pub use`, which unlike an alias also names a newtype's constructor.
-    Reexport { module: Option<String>, name: String, is_newtype: bool },
+    Reexport {
+        module: Option<String>,
+        name: String,
+        is_newtype: bool,
+    },
     Function(Function),
 }
 
@@ -226,7 +241,12 @@ impl Shape {
             Self::Handle { inner: ty, .. } | Self::Alias(ty) => ty.collect_names(&mut names),
             Self::Record(record) => {
                 let bit_fields = record.bit_fields.iter().map(|field| &field.ty);
-                record.fields.iter().map(|field| &field.ty).chain(bit_fields).for_each(|ty| ty.collect_names(&mut names));
+                record
+                    .fields
+                    .iter()
+                    .map(|field| &field.ty)
+                    .chain(bit_fields)
+                    .for_each(|ty| ty.collect_names(&mut names));
                 names.extend(record.version.iter().map(|(_, constant)| constant.as_str()));
             }
             Self::Reexport { module: None, name, .. } => names.push(name),
@@ -242,7 +262,10 @@ impl Shape {
     }
 
     pub fn is_newtype(&self) -> bool {
-        matches!(self, Self::Enum { .. } | Self::Handle { .. } | Self::Reexport { is_newtype: true, .. })
+        matches!(
+            self,
+            Self::Enum { .. } | Self::Handle { .. } | Self::Reexport { is_newtype: true, .. }
+        )
     }
 
     pub fn occupies(&self, namespace: Namespace) -> bool {

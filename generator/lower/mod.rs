@@ -50,7 +50,8 @@ pub enum Flavor {
 
 impl<'a> Input<'a> {
     pub fn annotations_of(&self, library: &str) -> &'a Annotations {
-        static NONE: std::sync::LazyLock<Annotations> = std::sync::LazyLock::new(Annotations::default);
+        static NONE: std::sync::LazyLock<Annotations> =
+            std::sync::LazyLock::new(Annotations::default);
         self.annotations.get(library).unwrap_or(&NONE)
     }
 

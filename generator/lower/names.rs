@@ -47,7 +47,9 @@ fn escape(name: &str, reserved: bool) -> Cow<'_, str> {
         name.into()
     } else {
         // C compilers also take `$` and other scripts.
-        let spelled = name.chars().map(|c| if is_plain(c) { c.to_string() } else { format!("_u{:x}_", u32::from(c)) });
+        let spelled = name
+            .chars()
+            .map(|c| if is_plain(c) { c.to_string() } else { format!("_u{:x}_", u32::from(c)) });
         format!("{}{}", if starts_well { "" } else { "_0" }, spelled.collect::<String>()).into()
     }
 }

@@ -23,9 +23,11 @@ pub fn predicate(wanted: TargetSet, among: TargetSet) -> Option<String> {
         wanted if among - picked == wanted => Some(format!("not({text})")),
         _ => None,
     });
-    exact.or_else(|| match (wanted & among).into_iter().map(single).collect::<Vec<_>>().as_slice() {
-        [one] => Some(one.clone()),
-        several => Some(format!("any({})", several.join(", "))),
+    exact.or_else(|| {
+        match (wanted & among).into_iter().map(single).collect::<Vec<_>>().as_slice() {
+            [one] => Some(one.clone()),
+            several => Some(format!("any({})", several.join(", "))),
+        }
     })
 }
 

@@ -9,29 +9,52 @@ use crate::model::{self, Item, Layout, RecordKind, Repr, Scalar, Slot, Type};
 pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
     // An imported type's own names are those of the library that declares it.
     let lookup = |name: &str| {
-        let needed = scope.input.manifest.libraries.get(&scope.api.library).into_iter().flat_map(|library| &library.needs);
-        let apis = [scope.api].into_iter().chain(needed.filter_map(|library| scope.toolkit.api(library)));
-        apis.filter_map(|api| api.get(name, scope.target)).find(|item| !matches!(item, Item::Import { .. }))
+        let needed = scope
+            .input
+            .manifest
+            .libraries
+            .get(&scope.api.library)
+            .into_iter()
+            .flat_map(|library| &library.needs);
+        let apis =
+            [scope.api].into_iter().chain(needed.filter_map(|library| scope.toolkit.api(library)));
+        apis.filter_map(|api| api.get(name, scope.target))
+            .find(|item| !matches!(item, Item::Import { .. }))
     };
-    let layout = Layout::of(record, scope.target.os(), &lookup).context("its offsets do not fit its fields; regenerate the snapshot")?;
+    let layout = Layout::of(record, scope.target.os(), &lookup)
+        .context("its offsets do not fit its fields; regenerate the snapshot")?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
     let is_taken = |name: &str| record.fields.iter().any(|field| field.name == name);
-    let bytes = |name: String, size: u64| Field { name, ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)) };
+    let bytes = |name: String, size: u64| Field {
+        name,
+        ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
+    };
     for slot in &layout.slots {
         let field = match slot {
             Slot::Field(field) => {
                 // A reference into a union, or into a packed struct, would not be sound.
-                if field.anonymous && record.kind == RecordKind::Struct && !matches!(layout.repr, Repr::Packed(_)) {
+                if field.anonymous
+                    && record.kind == RecordKind::Struct
+                    && !matches!(layout.repr, Repr::Packed(_))
+                {
                     deref = deref.or(Some(fields.len()));
                 }
-                Field { name: names::unique(&field.name, |name| name != field.name && is_taken(name)), ty: Same(field.ty.clone()) }
+                Field {
+                    name: names::unique(&field.name, |name| name != field.name && is_taken(name)),
+                    ty: Same(field.ty.clone()),
+                }
             }
-            Slot::Padding(size) => bytes(names::unique(&format!("_padding{}", fields.len()), is_taken), *size),
+            Slot::Padding(size) => {
+                bytes(names::unique(&format!("_padding{}", fields.len()), is_taken), *size)
+            }
             Slot::Bits { offset, size, fields: run } => {
                 let storage = names::unique(&format!("_bits{}", fields.len()), is_taken);
                 for field in run {
-                    bit_fields.push(bit_field(scope, field, &storage, *offset).context("a bit-field of it is not an integer")?);
+                    bit_fields.push(
+                        bit_field(scope, field, &storage, *offset)
+                            .context("a bit-field of it is not an integer")?,
+                    );
                 }
                 bytes(storage, *size)
             }
@@ -42,7 +65,12 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
     Ok(Record { kind: record.kind, repr: layout.repr, fields, bit_fields, deref, version, status })
 }
 
-fn bit_field<'a>(scope: Scope<'a>, field: &'a model::Field, storage: &str, storage_offset: u64) -> Option<BitField> {
+fn bit_field<'a>(
+    scope: Scope<'a>,
+    field: &'a model::Field,
+    storage: &str,
+    storage_offset: u64,
+) -> Option<BitField> {
     let bits = field.bits?;
     let (scalar, newtype) = match (&field.ty, scope.resolve_type(&field.ty)) {
         (Type::Scalar(scalar), _) => (*scalar, None),
@@ -50,7 +78,9 @@ fn bit_field<'a>(scope: Scope<'a>, field: &'a model::Field, storage: &str, stora
             let resolved = resolved?;
             let scalar = match (resolved.item, resolved.scope.handle_inner(resolved.name)) {
                 (Item::Enum(it), _) => enums::repr(resolved.scope, resolved.name, it),
-                (_, Some(Type::Scalar(scalar))) | (Item::Typedef(Type::Scalar(scalar)), _) => *scalar,
+                (_, Some(Type::Scalar(scalar))) | (Item::Typedef(Type::Scalar(scalar)), _) => {
+                    *scalar
+                }
                 _ => return None,
             };
             (scalar, resolved.is_newtype().then(|| resolved.local_name.to_owned()))
@@ -69,17 +99,31 @@ fn bit_field<'a>(scope: Scope<'a>, field: &'a model::Field, storage: &str, stora
 
 fn version(scope: Scope, name: &str, record: &model::Record) -> Option<(String, String)> {
     let rule = scope.annotations.versioned_structs.as_ref()?;
-    let constant = rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;
-    let has_field = record.kind == RecordKind::Struct && record.fields.iter().any(|field| field.name == rule.field);
+    let constant =
+        rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;
+    let has_field = record.kind == RecordKind::Struct
+        && record.fields.iter().any(|field| field.name == rule.field);
     let has_constant = matches!(scope.item(constant), Some(Item::Constant(_)));
-    (has_field && has_constant).then(|| (names::member(&rule.field).into_owned(), constant.to_owned()))
+    (has_field && has_constant)
+        .then(|| (names::member(&rule.field).into_owned(), constant.to_owned()))
 }
 
-pub fn status_wrapper<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Option<StatusWrapper> {
-    let rule = scope.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
+pub fn status_wrapper<'a>(
+    scope: Scope<'a>,
+    name: &str,
+    record: &'a model::Record,
+) -> Option<StatusWrapper> {
+    let rule =
+        scope.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
     let status_in = |field_name: &str| {
         let field = record.fields.iter().find(|field| field.name == field_name)?;
-        Some(scope.resolve_type(&field.ty).filter(|resolved| resolved.is_status())?.local_name.to_owned())
+        Some(
+            scope
+                .resolve_type(&field.ty)
+                .filter(|resolved| resolved.is_status())?
+                .local_name
+                .to_owned(),
+        )
     };
     Some(StatusWrapper {
         code: names::member(&rule.code).into_owned(),

@@ -41,8 +41,12 @@ impl<'a> Scope<'a> {
                     let annotations = self.input.annotations_of(library);
                     scope = Scope { api: self.toolkit.api(library)?, annotations, ..scope };
                 }
-                Item::Typedef(_) if scope.handle_inner(name).is_some() => return Some(Resolved { scope, local_name, name, item }),
-                Item::Typedef(_) if scope.handle_for(name).is_some() => name = scope.handle_for(name)?,
+                Item::Typedef(_) if scope.handle_inner(name).is_some() => {
+                    return Some(Resolved { scope, local_name, name, item });
+                }
+                Item::Typedef(_) if scope.handle_for(name).is_some() => {
+                    name = scope.handle_for(name)?
+                }
                 Item::Typedef(Type::Named(next)) => name = next,
                 _ => return Some(Resolved { scope, local_name, name, item }),
             }
@@ -86,10 +90,12 @@ impl<'a> Scope<'a> {
 
 impl<'a> Resolved<'a> {
     pub fn is_newtype(&self) -> bool {
-        matches!(self.item, Item::Enum(_) | Item::Handle { .. }) || self.scope.handle_inner(self.name).is_some()
+        matches!(self.item, Item::Enum(_) | Item::Handle { .. })
+            || self.scope.handle_inner(self.name).is_some()
     }
 
     pub fn is_status(&self) -> bool {
-        matches!(self.item, Item::Enum(_)) && self.scope.annotations.status_type() == Some(self.name)
+        matches!(self.item, Item::Enum(_))
+            && self.scope.annotations.status_type() == Some(self.name)
     }
 }

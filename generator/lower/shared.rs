@@ -24,15 +24,22 @@ pub fn extract(releases: &mut [ReleaseModule]) {
     for module in releases.iter().flat_map(|release| &release.modules) {
         for (name, definition) in &module.definitions {
             if let Some(identity) = identity(name, definition) {
-                users.entry(identity).or_insert_with(|| (name, HashSet::new())).1.insert(&module.library);
+                users
+                    .entry(identity)
+                    .or_insert_with(|| (name, HashSet::new()))
+                    .1
+                    .insert(&module.library);
             }
         }
     }
     users.retain(|_, (_, libraries)| libraries.len() > 1);
     let mut uses: HashMap<&str, usize> = HashMap::new();
     users.values().for_each(|(name, _)| *uses.entry(name).or_default() += 1);
-    let names: HashMap<Identity, String> =
-        users.into_iter().filter(|(_, (name, _))| uses[name] == 1).map(|(identity, (name, _))| (identity, name.to_owned())).collect();
+    let names: HashMap<Identity, String> = users
+        .into_iter()
+        .filter(|(_, (name, _))| uses[name] == 1)
+        .map(|(identity, (name, _))| (identity, name.to_owned()))
+        .collect();
     if !names.is_empty() {
         releases.iter_mut().for_each(|release| move_out(release, &names));
     }
@@ -44,7 +51,9 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
         let mut waiting: Vec<(String, &String)> = module
             .definitions
             .iter()
-            .filter_map(|(name, definition)| Some((name.clone(), names.get(&identity(name, definition)?)?)))
+            .filter_map(|(name, definition)| {
+                Some((name.clone(), names.get(&identity(name, definition)?)?))
+            })
             .collect();
         // A type moves only once all that it names has moved, under the same name.
         let mut moved: HashSet<String> = HashSet::new();
@@ -52,7 +61,11 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
         while std::mem::take(&mut progress) {
             waiting.retain(|(name, shared_name)| {
                 let Some(definition) = module.definitions.get_mut(name) else { return false };
-                let is_ready = definition.shapes.values().flat_map(Shape::references).all(|used| moved.contains(used));
+                let is_ready = definition
+                    .shapes
+                    .values()
+                    .flat_map(Shape::references)
+                    .all(|used| moved.contains(used));
                 if !is_ready || !join(&mut shared, shared_name, definition) {
                     return true;
                 }
@@ -77,21 +90,38 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
 }
 
 /// Leaves a re-export in `definition`, unless the libraries disagree on what the type is.
-fn join(shared: &mut BTreeMap<String, Definition>, name: &str, definition: &mut Definition) -> bool {
+fn join(
+    shared: &mut BTreeMap<String, Definition>,
+    name: &str,
+    definition: &mut Definition,
+) -> bool {
     // A status type's table belongs to its library.
-    if definition.shapes.values().any(|shape| matches!(shape, Shape::Enum { kind: super::EnumKind::Status, .. })) {
+    if definition
+        .shapes
+        .values()
+        .any(|shape| matches!(shape, Shape::Enum { kind: super::EnumKind::Status, .. }))
+    {
         return false;
     }
     let known = shared.entry(name.to_owned()).or_insert_with(|| definition.clone());
     let overlap = known.shapes.targets() & definition.shapes.targets();
-    if known.values != definition.values || overlap.into_iter().any(|target| known.shapes.get(target) != definition.shapes.get(target)) {
+    if known.values != definition.values
+        || overlap
+            .into_iter()
+            .any(|target| known.shapes.get(target) != definition.shapes.get(target))
+    {
         return false;
     }
     for (targets, shape) in definition.shapes.variants() {
         known.shapes.insert(targets, shape.clone());
     }
-    let reexport = |shape: &Shape| Shape::Reexport { module: Some(SHARED.to_owned()), name: name.to_owned(), is_newtype: shape.is_newtype() };
-    definition.shapes = definition.shapes.variants().map(|(targets, shape)| (targets, reexport(shape))).collect();
+    let reexport = |shape: &Shape| Shape::Reexport {
+        module: Some(SHARED.to_owned()),
+        name: name.to_owned(),
+        is_newtype: shape.is_newtype(),
+    };
+    definition.shapes =
+        definition.shapes.variants().map(|(targets, shape)| (targets, reexport(shape))).collect();
     definition.values.clear();
     true
 }

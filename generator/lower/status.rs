@@ -30,7 +30,11 @@ pub struct StatusPage {
 /// The newest comment is used, as it describes the newest driver.
 fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i128) -> CodeRow {
     let own = input.annotations_of(library).codes.get(name);
-    let comments = toolkits.iter().rev().filter(|_| input.text == Text::Header).filter_map(|toolkit| toolkit.comment(library, name));
+    let comments = toolkits
+        .iter()
+        .rev()
+        .filter(|_| input.text == Text::Header)
+        .filter_map(|toolkit| toolkit.comment(library, name));
     let from_header = comments.map(doxygen::prose).find(|text| !text.is_empty());
     CodeRow {
         value: value as i64,
@@ -46,7 +50,9 @@ pub fn fill(input: &Input, major: &[Toolkit], module: &mut Module) {
     let is_status = |shape: &Shape| matches!(shape, Shape::Enum { kind: EnumKind::Status, .. });
     for definition in module.definitions.values_mut() {
         if definition.origin == module.line && definition.shapes.values().any(is_status) {
-            let rows = definition.values.iter().filter_map(|code| Some(row(input, major, &module.library, &code.name, *code.value.first()?)));
+            let rows = definition.values.iter().filter_map(|code| {
+                Some(row(input, major, &module.library, &code.name, *code.value.first()?))
+            });
             definition.codes = rows.collect();
             definition.codes.sort_by_key(|code| code.value);
         }
@@ -78,15 +84,38 @@ fn page(input: &Input, library: &str) -> Option<StatusPage> {
         (first, last) if first == last => Some(format!("{first} only")),
         (first, last) => Some(format!("{first} to {last}")),
     };
-    let rows = lines.iter().map(|(&(value, name), lines)| (row(input, input.toolkits, library, name, value), releases(lines)));
-    let title = input.manifest.libraries.get(library).map(|entry| entry.title.as_str()).filter(|title| !title.is_empty());
-    Some(StatusPage { library: library.to_owned(), title: title.unwrap_or(library).to_owned(), type_name: type_name.to_owned(), rows: rows.collect() })
+    let rows = lines.iter().map(|(&(value, name), lines)| {
+        (row(input, input.toolkits, library, name, value), releases(lines))
+    });
+    let title = input
+        .manifest
+        .libraries
+        .get(library)
+        .map(|entry| entry.title.as_str())
+        .filter(|title| !title.is_empty());
+    Some(StatusPage {
+        library: library.to_owned(),
+        title: title.unwrap_or(library).to_owned(),
+        type_name: type_name.to_owned(),
+        rows: rows.collect(),
+    })
 }
 
 pub fn warnings(pages: &[StatusPage]) -> Vec<String> {
     let unexplained = |page: &StatusPage| {
-        let names: Vec<&str> = page.rows.iter().filter(|(row, _)| row.explanation.is_none()).map(|(row, _)| row.name.as_str()).collect();
-        (!names.is_empty()).then(|| format!("no explanation yet for {}; add [codes.NAME] to annotations/{}.toml", names.join(", "), page.library))
+        let names: Vec<&str> = page
+            .rows
+            .iter()
+            .filter(|(row, _)| row.explanation.is_none())
+            .map(|(row, _)| row.name.as_str())
+            .collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "no explanation yet for {}; add [codes.NAME] to annotations/{}.toml",
+                names.join(", "),
+                page.library
+            )
+        })
     };
     pages.iter().filter_map(unexplained).collect()
 }

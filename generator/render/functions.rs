@@ -18,7 +18,8 @@ pub enum Stream {
 pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     let (name, signature) = (rust::item(name), &*function.signature);
     let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
-    let pointer = rust::function_pointer(signature, signature.params.iter().map(|param| rust::ty(&param.ty)));
+    let pointer =
+        rust::function_pointer(signature, signature.params.iter().map(|param| rust::ty(&param.ty)));
     let error = quote!(symbols::#name.failure(code));
     if signature.variadic {
         // Rust can call a variadic function but not forward to one.
@@ -31,7 +32,8 @@ pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     let params = rust::parameters(signature);
     let arguments = signature.params.iter().map(|param| rust::member(&param.name));
     let call = quote!(call(#(#arguments),*));
-    let declared = if signature.returns == Type::Void { quote!(()) } else { rust::ty(&signature.returns) };
+    let declared =
+        if signature.returns == Type::Void { quote!(()) } else { rust::ty(&signature.returns) };
     let code = |signed: bool| if signed { quote!(code as i32) } else { quote!(code) };
     let (returns, success, failure) = match &function.failure {
         Failure::Status { signed } => {
@@ -42,7 +44,9 @@ pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
             let (field, ty, code) = (rust::member(field), rust::item(ty), code(*signed));
             (declared.clone(), call, quote!(#declared { #field: #ty(#code), ..Default::default() }))
         }
-        Failure::Error => (quote!(Result<#declared, Error>), quote!(Ok(#call)), quote!(Err(#error))),
+        Failure::Error => {
+            (quote!(Result<#declared, Error>), quote!(Ok(#call)), quote!(Err(#error)))
+        }
     };
     quote! {
         #cfg #deprecated #[inline]
@@ -55,7 +59,13 @@ pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     }
 }
 
-pub fn symbol(name: &str, definition: &Definition, function: &Function, stream: Stream, cfg: &TokenStream) -> TokenStream {
+pub fn symbol(
+    name: &str,
+    definition: &Definition,
+    function: &Function,
+    stream: Stream,
+    cfg: &TokenStream,
+) -> TokenStream {
     let (symbol, since) = match (&function.per_thread_symbol, stream) {
         (Some(symbol), Stream::PerThread) => (symbol, definition.since[1]),
         _ => (&function.symbol, definition.since[0]),

@@ -46,21 +46,41 @@ pub struct Layer<'a> {
 pub fn files(module: &Module) -> Result<Files> {
     let entries: Vec<Entry> = module
         .own()
-        .flat_map(|(name, definition)| definition.functions().map(move |(targets, function)| Entry { name, definition, function, targets }))
+        .flat_map(|(name, definition)| {
+            definition.functions().map(move |(targets, function)| Entry {
+                name,
+                definition,
+                function,
+                targets,
+            })
+        })
         .collect();
-    let dropped = module.dropped.iter().filter(|it| it.was_function && it.namespace == Namespace::Value);
+    let dropped =
+        module.dropped.iter().filter(|it| it.was_function && it.namespace == Namespace::Value);
     let dropped: Wanted = dropped.map(|it| (it.name.as_str(), it.targets)).collect();
-    if module.library == SHARED || (module.base.is_some() && entries.is_empty() && dropped.is_empty()) {
+    if module.library == SHARED
+        || (module.base.is_some() && entries.is_empty() && dropped.is_empty())
+    {
         return Ok(Files::new());
     }
 
     let all: Vec<&Entry> = entries.iter().collect();
-    let (special, plain): (Vec<&Entry>, Vec<&Entry>) = entries.iter().partition(|entry| entry.function.per_thread_symbol.is_some());
+    let (special, plain): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().partition(|entry| entry.function.per_thread_symbol.is_some());
     let plain: Wanted = plain.iter().map(|entry| (entry.name, entry.targets)).collect();
     let symbols = |entries: &[&Entry], stream| {
-        print(entries, module, |entry, cfg| (String::new(), functions::symbol(entry.name, entry.definition, entry.function, stream, cfg)))
+        print(entries, module, |entry, cfg| {
+            (
+                String::new(),
+                functions::symbol(entry.name, entry.definition, entry.function, stream, cfg),
+            )
+        })
     };
-    let per_thread = module.has_per_thread.then(|| quote!(pub mod per_thread;));
+    let per_thread = module.has_per_thread.then(|| {
+        quote!(
+            pub mod per_thread;
+        )
+    });
     let mut layers = vec![Layer {
         path: &["symbols"],
         docs: "A [`Symbol`] for each function, which tells whether the installed library has it.",
@@ -73,7 +93,10 @@ pub fn files(module: &Module) -> Result<Files> {
         layers.push(Layer {
             path: &["symbols", "per_thread"],
             docs: "The symbols that the per-thread functions call.",
-            head: quote!(#[allow(unused_imports)] use {super::LIBRARY, crate::Symbol};),
+            head: quote!(
+                #[allow(unused_imports)]
+                use {super::LIBRARY, crate::Symbol};
+            ),
             reexports: plain.clone(),
             dropped: dropped.clone(),
             items: symbols(&special, Stream::PerThread)?,
@@ -93,17 +116,28 @@ pub fn files(module: &Module) -> Result<Files> {
 }
 
 fn per_thread_docs(entry: &Entry) -> String {
-    let (name, symbol) = (rust::item(entry.name), entry.function.per_thread_symbol.as_deref().unwrap_or_default());
-    format!("[`{name}`](super::{name}) on the per-thread default stream. Calls the symbol `{symbol}`.")
+    let (name, symbol) =
+        (rust::item(entry.name), entry.function.per_thread_symbol.as_deref().unwrap_or_default());
+    format!(
+        "[`{name}`](super::{name}) on the per-thread default stream. Calls the symbol `{symbol}`."
+    )
 }
 
 fn references<'a>(entry: &Entry<'a>) -> Wanted<'a> {
     let shape = entry.targets.first().and_then(|target| entry.definition.shapes.get(target));
-    shape.into_iter().flat_map(|shape| shape.references()).map(|name| (name, entry.targets)).collect()
+    shape
+        .into_iter()
+        .flat_map(|shape| shape.references())
+        .map(|name| (name, entry.targets))
+        .collect()
 }
 
 /// `item` gives an entry's documentation and tokens, from its `cfg` attribute.
-pub fn print(entries: &[&Entry], module: &Module, item: impl Fn(&Entry, &TokenStream) -> (String, TokenStream) + Sync) -> Result<Vec<String>> {
+pub fn print(
+    entries: &[&Entry],
+    module: &Module,
+    item: impl Fn(&Entry, &TokenStream) -> (String, TokenStream) + Sync,
+) -> Result<Vec<String>> {
     let printed = entries.par_iter().map(|entry| {
         let (docs, tokens) = item(entry, &rust::cfg(entry.targets, module.targets));
         rust::print(&docs, tokens)
@@ -131,7 +165,11 @@ impl Layer<'_> {
             super::module::dropped(dropped, module)?,
             rust::join(&self.items),
         ];
-        let text = sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n");
+        let text = sections
+            .into_iter()
+            .filter(|section| !section.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
         Ok((format!("{}.rs", self.path.join("/")), text))
     }
 }

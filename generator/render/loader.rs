@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
-use minijinja::syntax::SyntaxConfig;
+use anyhow::Result;
+use minijinja::context;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde::Serialize;
 
 use super::Files;
+use super::templates::Templates;
 use crate::lower::Input;
 use crate::manifest::{Library, Manifest, PerMajor, ReleaseProbe, WheelName};
 
@@ -53,7 +53,7 @@ struct FileNames<'a> {
     windows: Vec<&'a str>,
 }
 
-pub fn files(input: &Input) -> Result<Files> {
+pub fn files(input: &Input, templates: &Templates) -> Result<Files> {
     let mut statics = Vec::new();
     for (name, library) in &input.manifest.libraries {
         let majors = majors_with(input, name);
@@ -64,14 +64,7 @@ pub fn files(input: &Input) -> Result<Files> {
         }
     }
 
-    let mut templates = Environment::new();
-    templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
-    templates.add_filter("literal", literal);
-    let template = include_str!("../../templates/libraries.rs.j2");
-    let libraries = templates
-        .render_str(template, context! { libraries => Serde(&statics) })
-        .context("cannot render libraries.rs")?;
+    let libraries = templates.render("libraries.rs", context! { libraries => Serde(&statics) })?;
 
     // A checkout made with `core.autocrlf` must give the same bytes.
     let all = SUPPORT.iter().copied().chain([("src/libraries.rs", libraries.as_str())]);
@@ -177,16 +170,5 @@ fn probe(library: &Library) -> String {
             format!("Number({function:?}, &{:?})", Vec::from_iter(first))
         }
         Some(ReleaseProbe::Banner(text)) => format!("Banner({text:?})"),
-    }
-}
-
-/// A string, a number or a list of them, as Rust source.
-fn literal(value: &Value) -> String {
-    match (value.as_str(), value.try_iter()) {
-        (Some(text), _) => format!("{text:?}"),
-        (None, Ok(items)) => {
-            format!("[{}]", items.map(|item| literal(&item)).collect::<Vec<_>>().join(", "))
-        }
-        (None, Err(_)) => value.to_string(),
     }
 }

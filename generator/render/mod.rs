@@ -36,7 +36,8 @@ pub fn render(input: &Input) -> Result<Rendered> {
     let lowered = lower::lower(input)?;
     let templates = templates::Templates::new()?;
     let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
-    let modules: Vec<Files> = modules.map(|module| module::files(input, module, &templates)).collect::<Result<_>>()?;
+    let modules: Vec<Files> =
+        modules.map(|module| module::files(input, module, &templates)).collect::<Result<_>>()?;
 
     let mut bindings = documents::frame(input, &lowered, &templates)?;
     bindings.extend(loader::files(input, &templates)?);

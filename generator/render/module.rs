@@ -34,20 +34,29 @@ pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Fi
     };
     files.insert("mod.rs".to_owned(), templates.render("module.rs", root)?);
     let folder = format!("src/{}/{}", module.line.module(), module.library);
-    Ok(files.into_iter().chain(layers).map(|(path, text)| (format!("{folder}/{path}"), text)).collect())
+    Ok(files
+        .into_iter()
+        .chain(layers)
+        .map(|(path, text)| (format!("{folder}/{path}"), text))
+        .collect())
 }
 
 /// The files that `mod.rs` includes, by kind.
 fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     let own: Vec<(&str, &Definition)> = module.own().collect();
-    let split = own.iter().filter(|(_, definition)| definition.functions().next().is_some()).count() > FUNCTIONS_PER_FILE;
+    let split =
+        own.iter().filter(|(_, definition)| definition.functions().next().is_some()).count()
+            > FUNCTIONS_PER_FILE;
     let printed: Vec<Vec<(String, String)>> = own
         .par_iter()
         .map(|&(name, definition)| {
             let variants = definition.shapes.variants();
             variants
                 .map(|(targets, shape)| {
-                    let text = rust::print(&definition.docs, tokens(name, definition, shape, targets, module))?;
+                    let text = rust::print(
+                        &definition.docs,
+                        tokens(name, definition, shape, targets, module),
+                    )?;
                     Ok((file_name(definition, shape, split), text))
                 })
                 .collect()
@@ -58,12 +67,21 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     for (file, text) in printed.into_iter().flatten() {
         by_file.entry(file).or_default().push(text);
     }
-    let mut files: Files = by_file.into_iter().map(|(file, items)| (file, rust::join(&items))).collect();
-    if let Some((name, definition)) = own.iter().find(|(_, definition)| !definition.codes.is_empty()) {
+    let mut files: Files =
+        by_file.into_iter().map(|(file, items)| (file, rust::join(&items))).collect();
+    if let Some((name, definition)) =
+        own.iter().find(|(_, definition)| !definition.codes.is_empty())
+    {
         let mut codes = definition.codes.clone();
         codes.dedup_by_key(|code| code.value);
         let cfg = platform::predicate(definition.shapes.targets(), module.targets);
-        files.insert("status.rs".to_owned(), templates.render("status.rs", context! { type_name => *name, cfg, codes => Serde(&codes) })?);
+        files.insert(
+            "status.rs".to_owned(),
+            templates.render(
+                "status.rs",
+                context! { type_name => *name, cfg, codes => Serde(&codes) },
+            )?,
+        );
     }
     Ok(files)
 }
@@ -78,26 +96,41 @@ fn file_name(definition: &Definition, shape: &Shape, split: bool) -> String {
             format!("functions/{}.rs", group.to_ascii_lowercase())
         }
         Shape::Function(_) => "functions.rs".to_owned(),
-        Shape::Handle { .. } | Shape::Opaque | Shape::Alias(_) | Shape::Reexport { .. } => "types.rs".to_owned(),
+        Shape::Handle { .. } | Shape::Opaque | Shape::Alias(_) | Shape::Reexport { .. } => {
+            "types.rs".to_owned()
+        }
     }
 }
 
-fn tokens(name: &str, definition: &Definition, shape: &Shape, targets: TargetSet, module: &Module) -> TokenStream {
+fn tokens(
+    name: &str,
+    definition: &Definition,
+    shape: &Shape,
+    targets: TargetSet,
+    module: &Module,
+) -> TokenStream {
     let cfg = &rust::cfg(targets, module.targets);
     match shape {
         Shape::Constant { ty, value } => types::constant(name, ty.as_ref(), value, cfg),
-        Shape::Enum { repr, kind } => enums::enumeration(name, definition, *repr, *kind, targets, cfg),
+        Shape::Enum { repr, kind } => {
+            enums::enumeration(name, definition, *repr, *kind, targets, cfg)
+        }
         Shape::Handle { inner, is_pointer } => types::handle(name, inner, *is_pointer, cfg),
         Shape::Opaque => types::opaque(name, cfg),
         Shape::Record(record) => records::record(name, definition, record, cfg),
         Shape::Alias(ty) => types::alias(name, ty, cfg),
-        Shape::Reexport { module, name: original, .. } => types::reexport(name, module.as_deref(), original, cfg),
+        Shape::Reexport { module, name: original, .. } => {
+            types::reexport(name, module.as_deref(), original, cfg)
+        }
         Shape::Function(function) => functions::raw(name, function, cfg),
     }
 }
 
 /// Private items, each of which hides a name that the glob from the earlier release would offer.
-pub fn dropped<'a>(names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>, module: &Module) -> Result<String> {
+pub fn dropped<'a>(
+    names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
+    module: &Module,
+) -> Result<String> {
     let items = names.map(|(name, namespace, targets)| {
         let (name, cfg) = (rust::item(name), rust::cfg(targets, module.targets));
         match namespace {

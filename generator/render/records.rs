@@ -7,13 +7,22 @@ use super::rust;
 use crate::lower::{BitField, Definition, Record, StatusWrapper};
 use crate::model::{RecordKind, Repr, Scalar};
 
-pub fn record(name: &str, definition: &Definition, record: &Record, cfg: &TokenStream) -> TokenStream {
+pub fn record(
+    name: &str,
+    definition: &Definition,
+    record: &Record,
+    cfg: &TokenStream,
+) -> TokenStream {
     let ident = rust::item(name);
     let repr = match record.repr {
         Repr::Natural => quote!(C),
         Repr::Align(bytes) | Repr::Packed(bytes) => {
             let bytes = Literal::u64_unsuffixed(bytes);
-            if matches!(record.repr, Repr::Align(_)) { quote!(C, align(#bytes)) } else { quote!(C, packed(#bytes)) }
+            if matches!(record.repr, Repr::Align(_)) {
+                quote!(C, align(#bytes))
+            } else {
+                quote!(C, packed(#bytes))
+            }
         }
     };
     let fields = record.fields.iter().map(|field| {
@@ -21,7 +30,9 @@ pub fn record(name: &str, definition: &Definition, record: &Record, cfg: &TokenS
         let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
         quote!(#docs pub #name: #ty)
     });
-    let must_use = record.status.is_some().then(|| quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]));
+    let must_use = record.status.is_some().then(
+        || quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]),
+    );
     let (derive, keyword, traits) = match record.kind {
         RecordKind::Struct => (quote!(Clone, Copy, Debug), quote!(struct), quote!(impl_struct)),
         RecordKind::Union => (quote!(Clone, Copy), quote!(union), quote!(impl_union)),
@@ -40,7 +51,8 @@ pub fn record(name: &str, definition: &Definition, record: &Record, cfg: &TokenS
         quote!(#cfg impl_status_wrapper!(#ident, #code: #code_type, #detail: #detail_type, #when);)
     });
     let accessors = record.bit_fields.iter().map(|field| accessors(field, definition));
-    let accessors = (!record.bit_fields.is_empty()).then(|| quote!(#cfg impl #ident { #(#accessors)* }));
+    let accessors =
+        (!record.bit_fields.is_empty()).then(|| quote!(#cfg impl #ident { #(#accessors)* }));
     quote! {
         #cfg
         #must_use
@@ -53,10 +65,12 @@ pub fn record(name: &str, definition: &Definition, record: &Record, cfg: &TokenS
 }
 
 fn accessors(field: &BitField, definition: &Definition) -> TokenStream {
-    let (getter, setter) = (rust::member(&field.name), rust::member(&format!("set_{}", field.name)));
+    let (getter, setter) =
+        (rust::member(&field.name), rust::member(&format!("set_{}", field.name)));
     let docs = rust::doc_attributes(definition.member_docs.get(&getter.to_string()));
     let (ty, storage) = (rust::ty(&field.ty), rust::member(&field.storage));
-    let (start, width) = (Literal::usize_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));
+    let (start, width) =
+        (Literal::usize_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));
     let signed = match field.scalar {
         Scalar::Char => quote!(c_char::MIN != 0),
         scalar if scalar.is_signed_integer() => quote!(true),

@@ -53,7 +53,10 @@ pub fn parameters(signature: &Signature) -> impl Iterator<Item = TokenStream> {
     })
 }
 
-pub fn function_pointer(signature: &Signature, params: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub fn function_pointer(
+    signature: &Signature,
+    params: impl Iterator<Item = TokenStream>,
+) -> TokenStream {
     let params = params.chain(signature.variadic.then(|| quote!(...)));
     let returns = (signature.returns != Type::Void).then(|| ty(&signature.returns)).into_iter();
     quote!(unsafe extern "C" fn(#(#params),*) #(-> #returns)*)
@@ -70,7 +73,9 @@ pub fn integer(value: i128) -> TokenStream {
 
 /// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
 pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
-    let predicate = platform::predicate(wanted, among).and_then(|text| text.parse::<TokenStream>().ok()).into_iter();
+    let predicate = platform::predicate(wanted, among)
+        .and_then(|text| text.parse::<TokenStream>().ok())
+        .into_iter();
     quote!(#(#[cfg(#predicate)])*)
 }
 
@@ -83,7 +88,8 @@ pub fn doc_attributes(markdown: Option<&String>) -> TokenStream {
 
 /// Prints items. The first one's documentation goes around `syn`, since it is most of the text.
 pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
-    let file = syn::parse2::<syn::File>(items).context("the generated Rust does not parse, which is a bug in codegen")?;
+    let file = syn::parse2::<syn::File>(items)
+        .context("the generated Rust does not parse, which is a bug in codegen")?;
     let mut text = String::with_capacity(markdown.len() + 512);
     for line in markdown.lines() {
         text.extend([if line.is_empty() { "///" } else { "/// " }, line, "\n"]);

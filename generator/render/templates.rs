@@ -34,7 +34,11 @@ impl Templates {
 
     /// The text ends in one newline, and is the same from a checkout made with `core.autocrlf`.
     pub fn render(&self, name: &str, context: Value) -> Result<String> {
-        let text = self.0.get_template(name)?.render(context).with_context(|| format!("cannot render {name}"))?;
+        let text = self
+            .0
+            .get_template(name)?
+            .render(context)
+            .with_context(|| format!("cannot render {name}"))?;
         Ok(format!("{}\n", text.trim_end().replace("\r\n", "\n")))
     }
 }
@@ -43,7 +47,9 @@ impl Templates {
 fn literal(value: &Value) -> String {
     match (value.as_str(), value.try_iter()) {
         (Some(text), _) => format!("{text:?}"),
-        (None, Ok(items)) => format!("[{}]", items.map(|item| literal(&item)).collect::<Vec<_>>().join(", ")),
+        (None, Ok(items)) => {
+            format!("[{}]", items.map(|item| literal(&item)).collect::<Vec<_>>().join(", "))
+        }
         (None, Err(_)) => value.to_string(),
     }
 }

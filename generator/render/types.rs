@@ -9,7 +9,12 @@ use super::rust;
 use crate::lower::{Literal, Same};
 use crate::model::{Access, Type, Value};
 
-pub fn constant(name: &str, ty: Option<&Same<Type>>, value: &Literal, cfg: &TokenStream) -> TokenStream {
+pub fn constant(
+    name: &str,
+    ty: Option<&Same<Type>>,
+    value: &Literal,
+    cfg: &TokenStream,
+) -> TokenStream {
     let (name, value) = (rust::item(name), literal(value));
     let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(ty));
     quote!(#cfg pub const #name: #ty = #value;)
@@ -20,7 +25,8 @@ fn literal(value: &Literal) -> TokenStream {
         Literal::Plain(Value::Int(value)) => rust::integer(*value),
         Literal::Plain(Value::Float(value)) => float(*value),
         Literal::Plain(Value::Text(text)) => {
-            let text = CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default();
+            let text =
+                CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default();
             let text = proc_macro2::Literal::c_string(&text);
             quote!(#text)
         }
@@ -54,14 +60,17 @@ fn float(value: f64) -> TokenStream {
     } else if value.is_infinite() {
         quote!(#sign f64::INFINITY as _)
     } else {
-        let digits = format!("{:?}", value.abs()).parse().unwrap_or(proc_macro2::Literal::f64_unsuffixed(value.abs()));
+        let digits = format!("{:?}", value.abs())
+            .parse()
+            .unwrap_or(proc_macro2::Literal::f64_unsuffixed(value.abs()));
         quote!(#sign #digits)
     }
 }
 
 pub fn handle(name: &str, inner: &Type, is_pointer: bool, cfg: &TokenStream) -> TokenStream {
     let (name, inner) = (rust::item(name), rust::ty(inner));
-    let threads = is_pointer.then(|| quote!(#cfg unsafe impl Send for #name {} #cfg unsafe impl Sync for #name {}));
+    let threads = is_pointer
+        .then(|| quote!(#cfg unsafe impl Send for #name {} #cfg unsafe impl Sync for #name {}));
     quote! {
         #cfg
         #[repr(transparent)]
@@ -81,7 +90,12 @@ pub fn alias(name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
     quote!(#cfg pub type #name = #ty;)
 }
 
-pub fn reexport(name: &str, module: Option<&str>, original: &str, cfg: &TokenStream) -> TokenStream {
+pub fn reexport(
+    name: &str,
+    module: Option<&str>,
+    original: &str,
+    cfg: &TokenStream,
+) -> TokenStream {
     let from = module.map(rust::member).map_or(quote!(self), |module| quote!(super::#module));
     let (name, original) = (rust::item(name), rust::item(original));
     let rename = (name != original).then(|| quote!(as #name));
