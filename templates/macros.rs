@@ -1,7 +1,57 @@
-//! What every type of a kind has in common.
+//! What every function, and every type of a kind, has in common.
 
 // Which are used depends on the libraries and the features.
 #![allow(unused_macros)]
+
+/// Holds a function's address. The arguments are its name, its symbol where that is another, the
+/// first release known to have that symbol, and any limits on the installed library.
+macro_rules! symbol {
+    ($name:ident, $($rest:tt)*) => {
+        symbol!($name = stringify!($name), $($rest)*);
+    };
+    ($name:ident = $symbol:expr, $since:literal $(, $limit:ident $arguments:tt)*) => {
+        pub static $name: Symbol =
+            Symbol::new(&LIBRARY, stringify!($name), $symbol, $since)$(.$limit $arguments)*;
+    };
+}
+
+/// The C function's type, which is that of the Rust function that forwards to it.
+macro_rules! inferred {
+    ($argument:ident) => { _ };
+    (fn($($argument:ident),*)) => { unsafe extern "C" fn($(inferred!($argument)),*) -> _ };
+}
+
+/// Calls the C function, or returns the status that says why it is out of reach.
+macro_rules! forward {
+    ($name:ident($($argument:ident),*)) => {
+        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
+            Ok(call) => unsafe { call($($argument),*) },
+            Err(code) => crate::macros::Status::unreached(code),
+        }
+    };
+}
+
+/// Calls a C function that returns no status.
+macro_rules! try_forward {
+    ($name:ident($($argument:ident),*)) => {
+        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
+            Ok(call) => Ok(unsafe { call($($argument),*) }),
+            Err(code) => Err(symbols::$name.failure(code)),
+        }
+    };
+}
+
+macro_rules! address {
+    ($name:ident) => {
+        symbols::$name.get().map_err(|code| symbols::$name.failure(code))
+    };
+}
+
+/// A return type that has room for the loader's codes.
+#[allow(dead_code)]
+pub(crate) trait Status {
+    fn unreached(code: u32) -> Self;
+}
 
 /// Hides a name that the earlier release has: a private item wins over a glob import.
 macro_rules! dropped {
@@ -146,6 +196,13 @@ macro_rules! impl_status {
             }
         }
 
+        impl crate::macros::Status for $name {
+            #[inline]
+            fn unreached(code: u32) -> Self {
+                Self(code as _)
+            }
+        }
+
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -196,6 +253,13 @@ macro_rules! impl_status_wrapper {
             #[inline]
             pub fn hint(self) -> Option<&'static str> {
                 self.$code.hint()
+            }
+        }
+
+        impl crate::macros::Status for $name {
+            #[inline]
+            fn unreached(code: u32) -> Self {
+                Self { $code: $code_type(code as _), ..Self::default() }
             }
         }
 

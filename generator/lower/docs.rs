@@ -58,7 +58,7 @@ impl Writer<'_> {
             Some(path) => format!("[`{name}`]({path})"),
             None => format!("`{name}`"),
         };
-        names.iter().map(link).collect::<Vec<_>>().join(",\n")
+        names.iter().map(link).collect::<Vec<_>>().join(", ")
     }
 
     /// An enumerator that a later release added has its comment there.
@@ -88,12 +88,12 @@ impl Writer<'_> {
             Some(line) => write!(text, ", known since CUDA {line}."),
             None => write!(text, "."),
         };
-        for (heading, names) in
-            [("Returns", &function.notes.statuses), ("See also", &function.notes.related)]
-        {
-            if comment.is_none() && !names.is_empty() {
-                let _ = write!(text, "\n\n{heading} {}.", self.links(names, definition));
-            }
+        let notes = &function.notes;
+        if comment.is_none() && !notes.statuses.is_empty() {
+            let _ = write!(text, "\nReturns `{}`.", notes.statuses.join("`, `"));
+        }
+        if comment.is_none() && !notes.related.is_empty() {
+            let _ = write!(text, "\nSee also {}.", self.links(&notes.related, definition));
         }
         text
     }

@@ -195,18 +195,9 @@ pub struct Function {
     /// The parameter names are valid in Rust.
     pub signature: Same<Signature>,
     pub deprecated: bool,
-    pub failure: Failure,
-}
-
-/// How a raw function reports that it could not reach the library.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Failure {
-    /// As a value of its return type.
-    Status { signed: bool },
-    /// In this field of its return type.
-    Wrapped { field: String, ty: String, signed: bool },
-    /// As `Err`, since it returns no status.
-    Error,
+    /// Whether its result can also say that the library was not reached. If not, it is wrapped
+    /// in a `Result`.
+    pub returns_status: bool,
 }
 
 /// Compares by Rust's type identity, so that `c_uint` equals `u32`.
@@ -252,9 +243,6 @@ impl Shape {
             Self::Reexport { module: None, name, .. } => names.push(name),
             Self::Function(function) => {
                 function.signature.types().for_each(|ty| ty.collect_names(&mut names));
-                if let Failure::Wrapped { ty, .. } = &function.failure {
-                    names.push(ty);
-                }
             }
             Self::Enum { .. } | Self::Opaque | Self::Reexport { .. } => {}
         }

@@ -15,7 +15,7 @@ const KEYWORDS: &[&str] = &[
 #[rustfmt::skip]
 const TAKEN: &[&str] = &[
     "CODES", "CStr", "Default", "Err", "Error", "From", "LIBRARY", "None", "Ok", "Option", "Result",
-    "Send", "Some", "String", "Symbol", "Sync", "Vec", "call", "checked", "code", "core", "fmt",
+    "Send", "Some", "String", "Symbol", "Sync", "Vec", "checked", "core", "fmt",
     "per_thread", "ptr", "support", "symbols",
 ];
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::resolve::Scope;
 use super::since::FirstReleases;
-use super::{Definition, Failure, Function, Input, Module, ReleaseModule, Same, Shape};
+use super::{Definition, Function, Input, Module, ReleaseModule, Same, Shape};
 use super::{constants, enums, names, platform, records};
 use crate::model::{self, Access, Api, Item, Line, PerTarget, Target, TargetSet, Toolkit, Type};
 
@@ -158,9 +158,9 @@ fn typedef<'a>(scope: Scope<'a>, name: &'a str, ty: &'a Type) -> Shape {
 fn function<'a>(scope: Scope<'a>, function: &'a model::Function) -> Function {
     let mut signature = function.signature.clone();
     for index in 0..signature.params.len() {
-        // A parameter cannot shadow a constant or a constructor, and the body binds `call`.
+        // A parameter cannot shadow a constant or a constructor.
         let is_taken = |name: &str| {
-            ["call", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name)
+            ["CODES", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name)
                 || scope
                     .item(name)
                     .is_some_and(|item| !matches!(item, Item::Function(_) | Item::Skipped { .. }))
@@ -176,34 +176,18 @@ fn function<'a>(scope: Scope<'a>, function: &'a model::Function) -> Function {
         symbol: function.symbol.clone(),
         per_thread_symbol: function.per_thread_symbol.clone(),
         deprecated: function.deprecated,
-        failure: failure(scope, &function.signature.returns).unwrap_or(Failure::Error),
+        returns_status: is_status(scope, &function.signature.returns),
         signature: Same(signature),
     }
 }
 
-fn failure<'a>(scope: Scope<'a>, returns: &'a Type) -> Option<Failure> {
-    let is_signed = |ty: &'a str| {
-        let status = scope.resolve(ty).filter(|resolved| resolved.is_status())?;
-        let Item::Enum(enumeration) = status.item else { return None };
-        Some(enums::repr(status.scope, status.name, enumeration).is_signed_integer())
-    };
-    let resolved = scope.resolve_type(returns)?;
-    match resolved.item {
+fn is_status<'a>(scope: Scope<'a>, ty: &'a Type) -> bool {
+    scope.resolve_type(ty).is_some_and(|resolved| match resolved.item {
         Item::Record(record) => {
-            let wrapper = records::status_wrapper(scope, resolved.name, record)?;
-            let code_type = record
-                .fields
-                .iter()
-                .flat_map(|field| scope.resolve_type(&field.ty))
-                .find(|ty| ty.local_name == wrapper.code_type)?;
-            Some(Failure::Wrapped {
-                signed: is_signed(code_type.local_name)?,
-                field: wrapper.code,
-                ty: wrapper.code_type,
-            })
+            records::status_wrapper(resolved.scope, resolved.name, record).is_some()
         }
-        _ => Some(Failure::Status { signed: is_signed(resolved.local_name)? }),
-    }
+        _ => resolved.is_status(),
+    })
 }
 
 impl Definition {

@@ -118,9 +118,7 @@ pub fn files(module: &Module) -> Result<Files> {
 fn per_thread_docs(entry: &Entry) -> String {
     let (name, symbol) =
         (rust::item(entry.name), entry.function.per_thread_symbol.as_deref().unwrap_or_default());
-    format!(
-        "[`{name}`](super::{name}) on the per-thread default stream. Calls the symbol `{symbol}`."
-    )
+    format!("[`super::{name}`] on the per-thread default stream, by the symbol `{symbol}`.")
 }
 
 fn references<'a>(entry: &Entry<'a>) -> Wanted<'a> {

@@ -39,7 +39,7 @@ pub fn ty(of: &Type) -> TokenStream {
             quote!([#element; #length])
         }
         Type::Callback(signature) => {
-            let pointer = function_pointer(signature, parameters(signature));
+            let pointer = function_pointer(signature);
             quote!(Option<#pointer>)
         }
     }
@@ -53,11 +53,8 @@ pub fn parameters(signature: &Signature) -> impl Iterator<Item = TokenStream> {
     })
 }
 
-pub fn function_pointer(
-    signature: &Signature,
-    params: impl Iterator<Item = TokenStream>,
-) -> TokenStream {
-    let params = params.chain(signature.variadic.then(|| quote!(...)));
+pub fn function_pointer(signature: &Signature) -> TokenStream {
+    let params = parameters(signature).chain(signature.variadic.then(|| quote!(...)));
     let returns = (signature.returns != Type::Void).then(|| ty(&signature.returns)).into_iter();
     quote!(unsafe extern "C" fn(#(#params),*) #(-> #returns)*)
 }
