@@ -127,8 +127,26 @@ macro_rules! impl_versioned {
     };
 }
 
+/// `Debug` prints the first of the listed names that has the value.
+macro_rules! impl_enum {
+    ($name:ident: $($value:ident),*) => {
+        impl_enum!($name by debug_enum: $($value),*);
+    };
+    ($name:ident by $print:ident: $($value:ident),*) => {
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let names = const { &[$((Self::$value.0 as i64, stringify!($value))),*] };
+                support::$print(f, stringify!($name), self.0 as i64, names)
+            }
+        }
+    };
+}
+
 macro_rules! impl_flags {
-    ($name:ident) => {
+    ($name:ident: $($value:ident),*) => {
+        impl_enum!($name by debug_flags: $($value),*);
+
         impl $name {
             /// Whether every bit of `other` is set.
             #[inline]

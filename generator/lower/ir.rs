@@ -137,6 +137,18 @@ pub struct EnumValue {
     pub added: Option<Line>,
 }
 
+impl EnumValue {
+    /// Its value on each of `targets`. One that only some headers name is valid on all of them.
+    pub fn on(&self, targets: TargetSet) -> Vec<(TargetSet, i128)> {
+        let present = self.value.variants().filter(|(on, _)| !(*on & targets).is_empty());
+        let mut variants: Vec<_> = present.map(|(on, value)| (on & targets, *value)).collect();
+        if let Some((on, _)) = variants.first_mut() {
+            *on = *on | (targets - self.value.targets());
+        }
+        variants
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Plain(Value),
