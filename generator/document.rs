@@ -66,8 +66,8 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
         file.sync_all()?;
         fs::rename(&draft, &real)
     };
-    write().inspect_err(|_| drop(fs::remove_file(&draft))).with_context(|| {
-        format!("cannot write {}; check its folder's space and rights", path.display())
+    write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(|cause| {
+        anyhow!("cannot write {}: {cause}. Check its folder's space and rights", path.display())
     })
 }
 

@@ -14,7 +14,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result, anyhow};
 use rayon::prelude::*;
 
 use super::{digest, wheel};
@@ -100,19 +100,22 @@ impl Cache {
             fs::create_dir_all(self.path("staging"))?;
             Ok(lock)
         };
-        Ok(Writer { cache: self, _lock: open().with_context(|| self.unwritable())? })
+        Ok(Writer { cache: self, _lock: open().map_err(|cause| self.unwritable(cause))? })
     }
 
-    fn unwritable(&self) -> String {
+    fn unwritable(&self, cause: io::Error) -> Error {
         let root = self.root.display();
-        format!("cannot write to the cache {root}; name another with --cache or CTK_CODEGEN_CACHE")
+        anyhow!(
+            "cannot write to the cache {root}: {cause}. Name another with --cache or CTK_CODEGEN_CACHE"
+        )
     }
 }
 
 impl Writer<'_> {
     /// An empty folder on the cache's file system, removed when it is dropped.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
-        tempfile::tempdir_in(self.cache.path("staging")).with_context(|| self.cache.unwritable())
+        tempfile::tempdir_in(self.cache.path("staging"))
+            .map_err(|cause| self.cache.unwritable(cause))
     }
 
     /// Keeps the headers of the wheel, whose digest is `sha256`, and returns their folder.
@@ -131,7 +134,7 @@ impl Writer<'_> {
         // Another thread may have brought the same file, as the wheel of another platform.
         match publish() {
             Err(_) if self.cache.headers(sha256).is_some() => {}
-            outcome => outcome.with_context(|| self.cache.unwritable())?,
+            outcome => outcome.map_err(|cause| self.cache.unwritable(cause))?,
         }
         Ok(entry.join("include"))
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::ZipArchive;
 
 use crate::manifest::WheelName;
@@ -51,8 +51,11 @@ pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
 
         let path = into.join(header);
         let folder = path.parent().unwrap_or(into);
-        fs::create_dir_all(folder).and_then(|()| fs::write(&path, bytes)).with_context(|| {
-            format!("cannot write {}; free some space, or choose another --cache", path.display())
+        fs::create_dir_all(folder).and_then(|()| fs::write(&path, bytes)).map_err(|cause| {
+            anyhow!(
+                "cannot write {}: {cause}. Free some space, or choose another --cache",
+                path.display()
+            )
         })?;
     }
     Ok(())
