@@ -88,6 +88,15 @@ impl Writer<'_> {
             Some(line) => write!(text, ", known since CUDA {line}."),
             None => write!(text, "."),
         };
+        if let Some(guard) = &definition.guard {
+            let older = guard.from.map(|line| format!("older than CUDA {line}"));
+            let newer = guard.before.map(|line| format!("of CUDA {line} or later"));
+            let refused = Vec::from_iter(older.into_iter().chain(newer)).join(" or ");
+            let _ = write!(
+                text,
+                "\nA library {refused} expects a struct of another size, and gives `LAYOUT_MISMATCH`."
+            );
+        }
         let notes = &function.notes;
         if comment.is_none() && !notes.statuses.is_empty() {
             let _ = write!(text, "\nReturns `{}`.", notes.statuses.join("`, `"));

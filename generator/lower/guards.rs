@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::Input;
+use super::{Input, Module};
 use crate::annotations::Reasons;
 use crate::model::{Api, Item, Line, Release, Signature, Target, Type};
 
@@ -41,8 +41,14 @@ impl Guards {
         Ok(all)
     }
 
-    pub fn get(&self, library: &str, release: Release, function: &str) -> Option<&Guard> {
-        self.by_api.get(&(library.to_owned(), release))?.get(function)
+    /// A function is shared only between releases with equal structs, so one guard serves them all.
+    pub(super) fn fill(&self, release: Release, module: &mut Module) {
+        let guards = self.by_api.get(&(module.library.clone(), release));
+        for (function, guard) in guards.into_iter().flatten() {
+            if let Some(definition) = module.definitions.get_mut(function) {
+                definition.guard = Some(guard.clone());
+            }
+        }
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Definition {
     pub codes: Vec<CodeRow>,
     /// The first release known to have a function's symbol, and its per-thread one.
     pub since: [Option<Line>; 2],
+    /// The releases that a function may call, if some expect a struct of another size.
+    pub guard: Option<super::guards::Guard>,
     /// The header's grouping of functions.
     pub group: Option<String>,
     /// Markdown.

@@ -64,7 +64,9 @@ impl<'a> Input<'a> {
 }
 
 pub fn lower(input: &Input) -> Result<Crate> {
-    let since = since::FirstReleases::new(input);
+    let (since, guards) =
+        rayon::join(|| since::FirstReleases::new(input), || guards::Guards::derive(input));
+    let guards = guards?;
     let mut releases = Vec::new();
     for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
         let mut lowered = (0..major.len())
@@ -79,12 +81,13 @@ pub fn lower(input: &Input) -> Result<Crate> {
         lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);
+                guards.fill(toolkit.release, module);
                 docs::fill(input, major, toolkit, module);
             });
         });
         releases.extend(lowered);
     }
     let pages = status::pages(input);
-    let warnings = status::warnings(&pages);
+    let warnings = [status::warnings(&pages), guards.warnings].concat();
     Ok(Crate { releases, pages, warnings })
 }

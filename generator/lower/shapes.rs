@@ -200,6 +200,7 @@ impl Definition {
             values: Vec::new(),
             codes: Vec::new(),
             since: [None; 2],
+            guard: None,
             group: None,
             docs: String::new(),
             member_docs: Default::default(),

@@ -1,6 +1,6 @@
 //! The raw functions, and the statics that hold their addresses.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::rust;
@@ -54,5 +54,12 @@ pub fn symbol(
     };
     let (ident, since) = (rust::item(name), since.unwrap_or(definition.origin).to_string());
     let symbol = (ident != symbol).then(|| quote!(= #symbol));
-    quote!(#cfg symbol!(#ident #symbol, #since);)
+    let limits = definition.guard.iter().flat_map(|guard| {
+        [(quote!(layout_from), guard.from), (quote!(layout_before), guard.before)]
+    });
+    let limits = limits.filter_map(|(method, line)| {
+        let [major, minor] = [line?.major, line?.minor].map(Literal::u16_unsuffixed);
+        Some(quote!(, #method(#major, #minor)))
+    });
+    quote!(#cfg symbol!(#ident #symbol, #since #(#limits)*);)
 }
