@@ -1,0 +1,19 @@
+//! The generated crate's loader, judged from outside: a small program that uses the crate runs in
+//! made-up environments, with fake libraries and with NVIDIA's.
+//!
+//! `scripts/cross-test` runs the ignored tests, and installs what they need.
+#![cfg(target_os = "linux")]
+
+mod calls;
+mod cross;
+mod failures;
+mod guards;
+mod majors;
+mod order;
+mod parts;
+mod safety;
+mod wheels;
+mod world;
+
+#[path = "../../templates/support/mod.rs"]
+mod support;
