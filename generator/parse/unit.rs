@@ -14,6 +14,9 @@ use crate::model::Os;
 pub const STAND_IN_FOLDER: &str = "/ctk-codegen/system";
 pub const MAIN_FILE: &str = "/ctk-codegen/main.c";
 
+/// The largest real one, cuda.h, is a little over 1 MiB.
+const MAX_HEADER_MIB: u64 = 64;
+
 macro_rules! stand_ins {
     ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../../templates/stand-ins/", $name)))),*]
@@ -58,8 +61,18 @@ pub fn includes(job: &Job) -> Result<String> {
     }
     let linux = headers.linux.iter().filter(|_| job.target.os() == Os::Linux);
     let present = headers.optional.iter().chain(linux).filter(|header| exists(job, header));
-    let all = headers.first.iter().chain(&headers.required).chain(present);
-    Ok(all.map(|header| format!("#include <{header}>\n")).collect())
+    let all: Vec<_> = headers.first.iter().chain(&headers.required).chain(present).collect();
+    for path in
+        job.include_dirs.iter().flat_map(|folder| all.iter().map(|header| folder.join(header)))
+    {
+        if path.metadata().is_ok_and(|file| file.len() > MAX_HEADER_MIB << 20) {
+            bail!(
+                "{} is over the limit of {MAX_HEADER_MIB} MiB; check that it is a header",
+                path.display()
+            );
+        }
+    }
+    Ok(all.iter().map(|header| format!("#include <{header}>\n")).collect())
 }
 
 pub fn parse<'i>(

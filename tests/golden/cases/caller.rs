@@ -1,0 +1,50 @@
+//! Calls `library.c` through the bindings of the cases.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use ctk_bindings::v13_0::demo::*;
+
+macro_rules! layouts {
+    ($($ty:ty: $field:ident),*) => {
+        [$(size_of::<$ty>(), align_of::<$ty>(), offset_of!($ty, $field),)* size_of::<WideEnum>()]
+    };
+}
+
+static NOTIFIED: AtomicI32 = AtomicI32::new(0);
+
+unsafe extern "C" fn notify(code: i32, _: *mut std::ffi::c_void) {
+    NOTIFIED.store(code, Ordering::Relaxed);
+}
+
+fn main() -> Result<(), ctk_bindings::Error> {
+    let layouts = layouts!(
+        Wide: bytes, Gap: second, Tight: value, Even: value, Bits: after, Packet: samples,
+        Node: side, Location: anon2, Hooks: describe
+    );
+    for (index, ours) in layouts.into_iter().enumerate() {
+        assert_eq!(unsafe { allocate(index as u64) }? as usize, ours, "fact {index}");
+    }
+
+    let mut bits = Bits { before: b'b' as _, after: 9, ..Default::default() };
+    bits.set_ready(1);
+    bits.set_offset(-700);
+    bits.set_speed(Speed::FAST);
+    assert_eq!(unsafe { print()?(TEXT.as_ptr(), &raw mut bits, 2.5) }, 1);
+    assert_eq!((bits.ready(), bits.offset(), bits.speed()), (0, -1024, Speed::FAST));
+
+    let mut to = [0.0];
+    let difference = unsafe { copy([0.0, 0.0, 0.0, 8.0].as_ptr(), to.as_mut_ptr(), Extent { x: 9, y: 2 }) }?;
+    assert_eq!((difference, to[0]), (7, 8.0 * RATIO));
+
+    unsafe { subscribe(Some(notify), None) }?;
+    assert_eq!(NOTIFIED.load(Ordering::Relaxed) as u32, VERSION);
+
+    let odd = unsafe { demoRun(3) };
+    assert_eq!(odd.to_string(), "DEMO_ODD (3): The input was \"odd\"; see demoRun.");
+    assert_eq!(format!("{:?}", unsafe { demoRun(77) }), "demoStatus(77)");
+    assert_eq!(format!("{:?}", OpenFlags::OPEN_READ | OpenFlags::OPEN_TOP), "OPEN_READ | OPEN_TOP");
+    assert_eq!(Memory_v2_t::versioned().version, 0x0200_0010);
+    println!("agreed");
+    Ok(())
+}

@@ -1,0 +1,1 @@
+struct Packet { unsigned length; double samples[]; };
