@@ -47,6 +47,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    // clang runs on these threads, and expects as much stack as a main thread has.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global();
     match run(Cli::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Flagged) => ExitCode::from(1),

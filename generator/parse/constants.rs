@@ -67,15 +67,14 @@ fn obstacle(name: &str, definition: &Macro) -> Option<&'static str> {
     let body = &definition.body;
     let code: String = body.split('"').step_by(2).collect();
     let balanced = |open, close| code.matches(open).count() == code.matches(close).count();
+    let is_pragma = code.to_ascii_lowercase().contains("_pragma");
+    let is_fragment = !body.starts_with('\'')
+        && (code.contains(['{', '}', ';']) || !balanced('(', ')') || !balanced('[', ']'));
     if names::is_internal(name) {
         Some(INTERNAL)
     } else if definition.function_like {
         Some("function-like macro")
-    } else if body.is_empty() || code.to_ascii_lowercase().contains("_pragma") {
-        Some(NO_VALUE)
-    } else if !body.starts_with('\'')
-        && (code.contains(['{', '}', ';']) || !balanced('(', ')') || !balanced('[', ']'))
-    {
+    } else if body.is_empty() || is_pragma || is_fragment {
         Some(NO_VALUE)
     } else {
         None

@@ -60,6 +60,12 @@ fn open() -> Result<Libclang, String> {
         Some(path) => unsafe { env::set_var(VARIABLE, path) },
         None => unsafe { env::remove_var(VARIABLE) },
     }
+    // libclang would parse on a thread of its own, where its crash handler has no stack to run on.
+    // SAFETY: as above.
+    unsafe {
+        env::set_var("LIBCLANG_NOTHREADS", "1");
+        env::set_var("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");
+    }
     let failed = |cause: &str| format!("cannot load libclang: {cause}\n{advice}");
     let clang = Clang::new().map_err(|cause| match cause.starts_with("couldn't find") {
         true => failed("none is installed"),
@@ -74,6 +80,7 @@ fn open() -> Result<Libclang, String> {
     }
     // The first index registers LLVM's targets, which two threads must not do at once.
     drop(Index::new(&clang, false, false));
+    super::crash::install();
     Ok(Libclang { clang, library })
 }
 

@@ -5,6 +5,7 @@
 
 mod comments;
 mod constants;
+mod crash;
 mod enums;
 mod functions;
 mod libclang;
@@ -50,12 +51,16 @@ pub struct Parsed {
 
 pub fn parse(job: &Job) -> Result<Parsed> {
     let index = libclang::load()?.index();
+    crash::guarded(|| read(&index, job))
+}
+
+fn read(index: &clang::Index, job: &Job) -> Result<Parsed> {
     let includes = unit::includes(job)?;
     let mut sources = sources::Sources::new(job);
-    let survey = survey::run(&index, job, &includes, &mut sources)?;
+    let survey = survey::run(index, job, &includes, &mut sources)?;
 
     let probes = constants::Probes::new(&survey.macros, &includes);
-    let unit = unit::parse(&index, job, &probes.source, unit::Pass::Probes)?;
+    let unit = unit::parse(index, job, &probes.source, unit::Pass::Probes)?;
     let failed_lines = unit::check(&unit, job, probes.first_line)?;
 
     let mut parsed = reader::Reader::new(job, &mut sources, &survey).read(&unit, &failed_lines)?;

@@ -17,6 +17,9 @@ pub const MAIN_FILE: &str = "/ctk-codegen/main.c";
 /// The largest real one, cuda.h, is a little over 1 MiB.
 const MAX_HEADER_MIB: u64 = 64;
 
+/// Versions of clang differ in their default.
+const MAX_BRACKETS: u32 = 256;
+
 macro_rules! stand_ins {
     ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../../templates/stand-ins/", $name)))),*]
@@ -85,6 +88,7 @@ pub fn parse<'i>(
         ["-xc", "-std=c11", "-nostdinc", "-w", "-ferror-limit=0", "-fno-spell-checking"]
             .map(String::from)
             .to_vec();
+    arguments.push(format!("-fbracket-depth={MAX_BRACKETS}"));
     arguments.push(format!("--target={}", job.target));
     arguments.push(format!("-I{STAND_IN_FOLDER}"));
     for folder in &job.include_dirs {

@@ -73,8 +73,27 @@ fn deep_types_are_skipped_and_long_chains_are_read() {
 
 #[test]
 fn input_past_the_limits_is_refused() {
-    let brackets = format!("enum {{ A = {}1{} }};", "(".repeat(50_000), ")".repeat(50_000));
+    let brackets = format!("enum {{ A = {}1{} }};", "(".repeat(300), ")".repeat(300));
     assert!(error(brackets).contains("nesting"));
     assert!(error("#include \"demo.h\"\n").contains("nested too deeply"));
     assert!(error(vec![b' '; (64 << 20) + 1]).contains("64 MiB"));
+}
+
+#[test]
+#[cfg(unix)]
+fn nesting_that_overflows_clangs_stack_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("nvrtc.h"),
+        format!("enum {{ A = {}1 }};", "~".repeat(1_000_000)),
+    )
+    .unwrap();
+    let mut codegen = assert_cmd::Command::new(env!("CARGO_BIN_EXE_codegen"));
+    let run = codegen
+        .current_dir(&folder)
+        .args(["--ctk", "13.3", "--cuda-home", ".", "--out", "crate"])
+        .assert()
+        .code(2);
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("nesting"));
+    assert!(!folder.path().join("crate").exists());
 }

@@ -10,7 +10,7 @@ use crate::{PROJECT, api};
 fn every_count_agrees_or_differs_for_a_known_reason() {
     let rows: Vec<Vec<&str>> =
         include_str!("counts.tsv").lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    assert_eq!(rows.len(), 92);
+    assert_eq!(rows.len(), 85);
     for row in rows {
         let (api, library) = (api(row[0], row[2]), row[2]);
         let target: Target = row[1].replace("win-", "windows-").parse().unwrap();

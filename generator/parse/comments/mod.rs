@@ -20,7 +20,11 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(bytes: Vec<u8>) -> Self {
+    pub fn new(mut bytes: Vec<u8>) -> Self {
+        // Offsets must stay clang's, so a byte order mark is blanked and not removed.
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes[..3].fill(b' ');
+        }
         let comments = scan::comments(&bytes);
         let groups = memmem::find_iter(&bytes, b"group ")
             .filter(|&at| [&b"def"[..], b"addto"].iter().any(|verb| bytes[..at].ends_with(verb)))
@@ -61,7 +65,13 @@ impl Source {
         }
         let after = self.trailing(extent.end);
         let before = if self.opens_run(&extent, after) { &[] } else { self.leading(extent.start) };
-        let length = |comments: &[Comment]| comments.iter().map(|it| it.range.len()).sum::<usize>();
+        let length = |comments: &[Comment]| {
+            comments
+                .iter()
+                .flat_map(|it| self.raw(it))
+                .filter(|byte| byte.is_ascii_alphanumeric())
+                .count()
+        };
         // Where there are both, the shorter is a caption for the longer.
         let is_marked = after.first().is_some_and(|comment| is_doc(self.raw(comment)));
         let prefer_after = before.is_empty() || (is_marked && length(after) > length(before));
