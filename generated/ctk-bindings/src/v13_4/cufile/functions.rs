@@ -3,6 +3,7 @@
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
 /// Calls the symbol `cuFileGetStatsL1`, known since CUDA 13.0.
+/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 /// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
 #[inline]
 pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t {
@@ -12,6 +13,7 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
 /// Calls the symbol `cuFileGetStatsL2`, known since CUDA 13.0.
+/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 /// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
 #[inline]
 pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t {
@@ -21,6 +23,7 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
 /// Calls the symbol `cuFileGetStatsL3`, known since CUDA 13.0.
+/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 /// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
 #[inline]
 pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t {

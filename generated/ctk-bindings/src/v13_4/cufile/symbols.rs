@@ -9,8 +9,8 @@ use {super::LIBRARY, crate::Symbol};
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::cufile::symbols::*;
 
-symbol!(cuFileGetStatsL1, "13.0");
-symbol!(cuFileGetStatsL2, "13.0");
-symbol!(cuFileGetStatsL3, "13.0");
+symbol!(cuFileGetStatsL1, "13.0", layout_from(13, 4));
+symbol!(cuFileGetStatsL2, "13.0", layout_from(13, 4));
+symbol!(cuFileGetStatsL3, "13.0", layout_from(13, 4));
 symbol!(cuFileReadv, "13.4");
 symbol!(cuFileWritev, "13.4");
