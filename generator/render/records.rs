@@ -85,9 +85,9 @@ fn accessors(field: &BitField, definition: &Definition) -> TokenStream {
     quote! {
         #docs
         #[inline]
-        pub fn #getter(&self) -> #ty { #read }
+        pub const fn #getter(&self) -> #ty { #read }
         /// Keeps the low bits of `value`, as C does.
         #[inline]
-        pub fn #setter(&mut self, value: #ty) { crate::bits::set(&mut self.#storage, #start, #width, #written as _) }
+        pub const fn #setter(&mut self, value: #ty) { crate::bits::set(&mut self.#storage, #start, #width, #written as _) }
     }
 }
