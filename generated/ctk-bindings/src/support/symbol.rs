@@ -47,12 +47,12 @@ impl Symbol {
     }
 
     /// The function's name, as a C programmer writes it.
-    pub fn name(&self) -> &'static str {
+    pub const fn name(&self) -> &'static str {
         self.name
     }
 
     /// The name that the library exports it under, such as `cuCtxCreate_v4`.
-    pub fn symbol(&self) -> &'static str {
+    pub const fn symbol(&self) -> &'static str {
         self.symbol
     }
 
