@@ -1,0 +1,177 @@
+//! The generator against bindgen, and the generated crate's build against cudarc's.
+//!
+//! `scripts/bench` installs the peers and runs this.
+
+mod measure;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use ctk_codegen::model::Target;
+use ctk_codegen::project::Project;
+use ctk_codegen::source::Options;
+use measure::{Cost, in_turn, run};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const ONE_TARGET: &str = "--ctk 13.3.0 --target x86_64-unknown-linux-gnu --text header --out out";
+
+fn main() {
+    let filter =
+        env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let benchmarks: [(&str, fn()); 5] = [
+        ("generate", generate),
+        ("all", all),
+        ("scale", scale),
+        ("query", query),
+        ("build", build),
+    ];
+    for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        println!("{name}");
+        benchmark();
+    }
+}
+
+fn command(program: impl AsRef<Path>, folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+/// In an empty folder, but for `files`.
+fn codegen(arguments: &str, files: &[(&str, &str)]) -> Cost {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    run([command(env!("CARGO_BIN_EXE_codegen"), folder.path(), arguments)])
+}
+
+fn generate() {
+    let project = Project::open(None).unwrap();
+    let selection = project.manifest.select(&[], &[Target::LinuxX64]).unwrap();
+    let mut fetcher = Options::default().fetcher(&project).unwrap();
+    let headers = fetcher.headers(&["13.3.0".parse().unwrap()], &selection).unwrap().remove(0);
+    let program =
+        PathBuf::from(env::var_os("BINDGEN").expect("run scripts/bench, which installs bindgen"));
+    // bindgen gets only each library's main header, and no per-thread pass.
+    let bindgen = || {
+        let folder = tempfile::tempdir().unwrap();
+        run(headers.located.iter().map(|found| {
+            let name = &project.manifest.libraries[&found.library].headers.required[0];
+            let header =
+                found.include_dirs.iter().map(|dir| dir.join(name)).find(|path| path.exists());
+            let mut bindgen =
+                command(&program, folder.path(), "--formatter prettyplease -o out.rs");
+            bindgen.arg(header.unwrap()).arg("--");
+            found.include_dirs.iter().for_each(|dir| drop(bindgen.arg("-I").arg(dir)));
+            bindgen
+        }))
+    };
+    let [ours, peer] = in_turn(11, [&|| codegen(ONE_TARGET, &[]), &bindgen]);
+    println!("  codegen {ours}; bindgen {peer}; {:.2} times faster", peer.seconds / ours.seconds);
+}
+
+fn all() {
+    let manifest = fs::read_to_string(Path::new(ROOT).join("headers-manifest.toml")).unwrap();
+    let project = Project::open(None).unwrap();
+    let store = project.snapshots().unwrap();
+    let targets =
+        |release| store.api(release, "driver").unwrap().unwrap().targets.into_iter().count();
+    let pairs: usize = project.manifest.releases.iter().copied().map(targets).sum();
+    let [all, one] = in_turn(
+        5,
+        [&|| codegen("--all", &[("headers-manifest.toml", &manifest)]), &|| {
+            codegen(ONE_TARGET, &[])
+        }],
+    );
+    let ratio = all.seconds / pairs as f64 / one.seconds;
+    println!(
+        "  --all {all} for {pairs} releases and targets; each takes {ratio:.2} of one alone ({one})"
+    );
+}
+
+/// A header with about as many declarations, and as many bytes of comment, as `copies` of cuda.h.
+fn large_header(copies: usize) -> String {
+    let prose =
+        " * Some words on \\p first, which mention ::other0 and fill a line of the comment.\n"
+            .repeat(24);
+    let mut text = String::from("typedef enum { NVRTC_SUCCESS } nvrtcResult;\n");
+    for n in 0..copies * 125 {
+        let values: String =
+            (0..9).map(|v| format!("VALUE_{n}_{v}, /**< One value. */\n")).collect();
+        let _ = writeln!(text, "#define LIMIT_{n} {n}\ntypedef enum {{\n{values}}} Kind{n};");
+        let _ = writeln!(
+            text,
+            "typedef struct {{ Kind{n} kind; void *data; long sizes[4]; }} Params{n};"
+        );
+        for f in 4 * n..4 * n + 4 {
+            let _ = writeln!(
+                text,
+                "/**\n * \\brief Acts.\n *\n{prose} */\nnvrtcResult other{f}(Params{n} *first, int second);"
+            );
+        }
+    }
+    text
+}
+
+fn scale() {
+    let (small, large) = (large_header(1), large_header(10));
+    let arguments = format!("{ONE_TARGET} --lib nvrtc --cuda-home .");
+    let [one, ten] = in_turn(
+        5,
+        [&|| codegen(&arguments, &[("nvrtc.h", &small)]), &|| {
+            codegen(&arguments, &[("nvrtc.h", &large)])
+        }],
+    );
+    println!(
+        "  {:.1} MB of header: {one}; ten times as much: {ten}; {:.1} times the time, {:.1} times the memory",
+        small.len() as f64 / 1e6,
+        ten.seconds / one.seconds,
+        ten.peak_mb / one.peak_mb
+    );
+}
+
+fn query() {
+    let in_project =
+        |arguments| run([command(env!("CARGO_BIN_EXE_codegen"), Path::new(ROOT), arguments)]);
+    for arguments in ["diff 13.3.0 13.4.1", "diff 12.9.1 13.5.1", "explain 700"] {
+        let [outside, inside] =
+            in_turn(21, [&|| codegen(arguments, &[]), &|| in_project(arguments)]);
+        println!(
+            "  {arguments}: {:.0} ms; in this project {:.0} ms",
+            outside.seconds * 1e3,
+            inside.seconds * 1e3
+        );
+    }
+}
+
+/// Both are built as a registry's crates are, without incremental compilation.
+fn build() {
+    let user = |dependency: String| {
+        let folder = tempfile::tempdir().unwrap();
+        let manifest = format!(
+            "[package]\nname = \"user\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n[dependencies]\n{dependency}"
+        );
+        fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+        fs::write(folder.path().join("lib.rs"), "").unwrap();
+        run([command(env!("CARGO"), folder.path(), "fetch")]);
+        move || {
+            let target = tempfile::tempdir().unwrap();
+            let mut cargo = command(env!("CARGO"), folder.path(), "build --offline");
+            cargo.env("CARGO_TARGET_DIR", target.path()).env("CARGO_INCREMENTAL", "0");
+            run([cargo])
+        }
+    };
+    let ours = user(format!(
+        "ctk-bindings = {{ path = '{ROOT}/generated/ctk-bindings', features = ['v13_3'] }}"
+    ));
+    let features = "['std', 'driver', 'runtime', 'nvrtc', 'dynamic-loading', 'cuda-13030']";
+    let peer = user(format!(
+        "cudarc = {{ version = '=0.19.10', default-features = false, features = {features} }}"
+    ));
+    let [ours, peer] = in_turn(5, [&ours, &peer]);
+    println!(
+        "  ctk-bindings {ours}; cudarc {peer}; {:.2} times faster",
+        peer.seconds / ours.seconds
+    );
+}
