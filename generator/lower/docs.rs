@@ -1,18 +1,25 @@
 //! Writes each definition's documentation: the header's comment if `--text` allows it, and facts.
 
+mod history;
+mod prototype;
+
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::slice;
 
 use rayon::prelude::*;
 
+use self::history::History;
+use self::prototype::prototype;
 use super::{Definition, Input, Module, Shape, names};
 use crate::doxygen;
 use crate::manifest::Text;
-use crate::model::{Access, Item, Scalar, Signature, TargetSet, Toolkit, Type};
+use crate::model::{Function, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
-    let writer = Writer { input, major, toolkit, paths: paths(module) };
+    let history = History::before(input, module);
+    let writer = Writer { input, major, toolkit, history, paths: paths(module) };
     let line = module.line;
     module.definitions.par_iter_mut().filter(|(_, definition)| definition.origin == line).for_each(
         |(_, definition)| {
@@ -33,6 +40,9 @@ fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
                 (format!("{path}::{}", names::member(&value.name)), targets),
             );
         }
+        if let Some(tag) = &definition.tag {
+            paths.entry(tag.clone()).or_insert_with(|| (path.to_string(), targets));
+        }
         paths.insert(name.clone(), (path.into_owned(), targets));
     }
     paths
@@ -42,6 +52,7 @@ struct Writer<'a> {
     input: &'a Input<'a>,
     major: &'a [Toolkit],
     toolkit: &'a Toolkit,
+    history: History<'a>,
     paths: HashMap<String, (String, TargetSet)>,
 }
 
@@ -75,17 +86,48 @@ impl Writer<'_> {
     fn item(&self, definition: &Definition) -> String {
         let (library, name) = &definition.source;
         let comment = self.comment(definition, name);
-        let item = self.toolkit.api(library).and_then(|api| api.items.get(name)?.first());
-        let Some(Item::Function(function)) = item else { return comment.unwrap_or_default() };
+        let variants = self.toolkit.api(library).and_then(|api| api.items.get(name));
+        let facts = match (variants.and_then(PerTarget::first), definition.shapes.first()) {
+            (Some(Item::Function(function)), _) => {
+                return self.function(definition, function, comment);
+            }
+            // Rustdoc would put these before the documentation of what is re-exported.
+            (_, Some(Shape::Reexport { .. })) => return comment.unwrap_or_default(),
+            (Some(Item::Typedef(Type::Named(other))), Some(Shape::Alias(_)))
+                if comment.is_none() =>
+            {
+                Some(format!(
+                    "Another name for {}.",
+                    self.links(slice::from_ref(other), definition)
+                ))
+            }
+            _ => variants.and_then(type_facts),
+        };
+        let added = self.history.added(library, name).map(|line| format!("Added in CUDA {line}."));
+        joined([comment, joined([facts, added], " ")], "\n\n").unwrap_or_default()
+    }
 
+    fn function(
+        &self,
+        definition: &Definition,
+        function: &Function,
+        comment: Option<String>,
+    ) -> String {
+        let (library, name) = &definition.source;
         let prototype = prototype(name, &function.signature);
         let mut text = match &comment {
-            Some(comment) => format!("{comment}\n\n# In C\n\n`{prototype}`\n\n"),
+            Some(comment) if comment.starts_with('#') => {
+                format!("`{prototype}`\n\n{comment}\n\n# In C\n\n")
+            }
+            Some(comment) => format!("{comment}\n\n# In C\n\n```c\n{prototype};\n```\n\n"),
             None => format!("`{prototype}`\n\n"),
         };
         let _ = write!(text, "Calls the symbol `{}`", function.symbol);
         let _ = match definition.since[0] {
-            Some(line) => write!(text, ", known since CUDA {line}."),
+            Some(line) if self.history.reaches_before(library, line) => {
+                write!(text, ", added in CUDA {line}.")
+            }
+            Some(line) => write!(text, ", from CUDA {line} or earlier."),
             None => write!(text, "."),
         };
         if let Some(guard) = &definition.guard {
@@ -99,10 +141,10 @@ impl Writer<'_> {
         }
         let notes = &function.notes;
         if comment.is_none() && !notes.statuses.is_empty() {
-            let _ = write!(text, "\nReturns `{}`.", notes.statuses.join("`, `"));
+            let _ = write!(text, "\n\n**Returns** {}.", self.links(&notes.statuses, definition));
         }
         if comment.is_none() && !notes.related.is_empty() {
-            let _ = write!(text, "\nSee also {}.", self.links(&notes.related, definition));
+            let _ = write!(text, "\n\n**See also** {}.", self.links(&notes.related, definition));
         }
         text
     }
@@ -113,15 +155,16 @@ impl Writer<'_> {
             let code = definition.codes.iter().find(|code| code.name == value.name);
             let explanation =
                 code.and_then(|code| code.explanation.as_deref()).map(doxygen::escape);
+            let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
+            // Rustdoc does not show the value of a newtype's constant.
+            let number = code.map(|code| format!("Code {}.", code.value));
+            let added = value.added.map(|line| format!("Added in CUDA {line}."));
             let paragraphs = [
                 self.comment(definition, &value.name).or(explanation),
-                code.and_then(|code| code.hint.as_deref()).map(doxygen::escape),
-                value.added.map(|line| format!("Added in CUDA {line}.")),
+                hint.map(|hint| format!("**Hint**: {hint}")),
+                joined([number, added], " "),
             ];
-            docs.insert(
-                value.name.clone(),
-                paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
-            );
+            docs.extend(joined(paragraphs, "\n\n").map(|text| (value.name.clone(), text)));
         }
         let (library, name) = &definition.source;
         let declared = self.toolkit.api(library).and_then(|api| api.items.get(name)?.first());
@@ -139,69 +182,33 @@ impl Writer<'_> {
     }
 }
 
-fn prototype(name: &str, signature: &Signature) -> String {
-    declaration(&signature.returns, format!("{name}{}", parameters(signature)), false)
+/// What the Rust definition of a type does not show.
+fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
+    let c_type = |keyword: &str, tag: &Option<String>| match tag {
+        Some(tag) => format!("C's `{keyword} {tag}`"),
+        None => format!("A C {keyword}"),
+    };
+    Some(match variants.first()? {
+        Item::Enum(it) => format!("{}.", c_type("enum", &it.tag)),
+        Item::Handle { tag } => format!("A handle: C's `struct {tag} *`."),
+        Item::Opaque { tag } => format!("C's `struct {tag}`, which only the library defines."),
+        Item::Record(record) => {
+            let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
+            let same_size =
+                |item: &Item| matches!(item, Item::Record(it) if it.size == record.size);
+            let size = match record.size {
+                _ if !variants.values().all(same_size) => {
+                    "whose size depends on the platform".into()
+                }
+                1 => "of 1 byte".into(),
+                size => format!("of {size} bytes"),
+            };
+            format!("{}, {size}.", c_type(keyword, &record.tag))
+        }
+        _ => return None,
+    })
 }
 
-fn parameters(signature: &Signature) -> String {
-    let mut params: Vec<String> = signature
-        .params
-        .iter()
-        .map(|param| declaration(&param.ty, param.name.clone(), false))
-        .collect();
-    params.extend(signature.variadic.then(|| "...".to_owned()));
-    format!("({})", if params.is_empty() { "void".to_owned() } else { params.join(", ") })
-}
-
-/// C declares from the name outward, so each layer of the type wraps what there is so far.
-fn declaration(ty: &Type, inner: String, is_const: bool) -> String {
-    let qualifier = if is_const { "const " } else { "" };
-    match ty {
-        Type::Void => format!("{qualifier}void {inner}"),
-        Type::Scalar(scalar) => format!("{qualifier}{} {inner}", c_name(*scalar)),
-        Type::Named(name) => format!("{qualifier}{name} {inner}"),
-        Type::Pointer(access, to) => {
-            declaration(to, format!("*{qualifier}{inner}"), *access == Access::Const)
-        }
-        Type::Array(element, length) if inner.starts_with('*') => {
-            declaration(element, format!("({inner})[{length}]"), is_const)
-        }
-        Type::Array(element, length) => {
-            declaration(element, format!("{inner}[{length}]"), is_const)
-        }
-        Type::Callback(signature) => declaration(
-            &signature.returns,
-            format!("(*{qualifier}{inner}){}", parameters(signature)),
-            false,
-        ),
-    }
-}
-
-fn c_name(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::Bool => "bool",
-        Scalar::Char => "char",
-        Scalar::SChar => "signed char",
-        Scalar::UChar => "unsigned char",
-        Scalar::Short => "short",
-        Scalar::UShort => "unsigned short",
-        Scalar::Int => "int",
-        Scalar::UInt => "unsigned int",
-        Scalar::Long => "long",
-        Scalar::ULong => "unsigned long",
-        Scalar::LongLong => "long long",
-        Scalar::ULongLong => "unsigned long long",
-        Scalar::I8 => "int8_t",
-        Scalar::U8 => "uint8_t",
-        Scalar::I16 => "int16_t",
-        Scalar::U16 => "uint16_t",
-        Scalar::I32 => "int32_t",
-        Scalar::U32 => "uint32_t",
-        Scalar::I64 => "int64_t",
-        Scalar::U64 => "uint64_t",
-        Scalar::Isize => "ssize_t",
-        Scalar::Usize => "size_t",
-        Scalar::Float => "float",
-        Scalar::Double => "double",
-    }
+fn joined(parts: impl IntoIterator<Item = Option<String>>, between: &str) -> Option<String> {
+    Some(Vec::from_iter(parts.into_iter().flatten()).join(between)).filter(|text| !text.is_empty())
 }

@@ -1,0 +1,4 @@
+//! The documentation that real headers give. The first run downloads them into the user's cache.
+
+mod attachment;
+mod pages;
