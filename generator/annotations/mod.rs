@@ -1,6 +1,7 @@
 //! `annotations/<library>.toml`: what the headers do not say. Every exception carries its reason.
 
 mod load;
+pub mod roles;
 
 use std::collections::BTreeMap;
 
@@ -35,8 +36,9 @@ pub struct Annotations {
     pub resizable: Reasons,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
-    /// What each parameter is for, by the prototype that it was decided for.
-    pub roles: BTreeMap<String, toml::Table>,
+    /// What each parameter is for, by the prototype that it was decided for. A library without
+    /// the table has no `checked` module.
+    pub roles: Option<roles::RoleTable>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -47,6 +49,8 @@ pub struct Status {
     /// A macro of `ENTRY(value, NAME, text)` rows that holds the text in place of comments.
     pub text_macro: Option<String>,
     pub wrapper: Option<StatusWrapper>,
+    /// The code that asks for a longer array.
+    pub too_small: Option<String>,
 }
 
 /// A struct that functions return in place of the bare status.

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 
+use super::checked::CheckedModule;
 use super::{CodeRow, StatusPage};
 use crate::model::{
     Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, TargetSet, Type, Value,
@@ -40,6 +41,8 @@ pub struct Module {
     pub definitions: BTreeMap<String, Definition>,
     /// What the base offers and this module must not.
     pub dropped: Vec<Dropped>,
+    /// `None` for a library without roles.
+    pub checked: Option<CheckedModule>,
 }
 
 impl Module {

@@ -4,6 +4,7 @@
 //! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
 //! release only what differs from the one before.
 
+pub mod checked;
 mod constants;
 mod docs;
 mod enums;
@@ -88,6 +89,7 @@ pub fn lower(input: &Input) -> Result<Crate> {
         releases.extend(lowered);
     }
     let pages = status::pages(input);
-    let warnings = [status::warnings(&pages), guards.warnings].concat();
+    let unchecked = checked::fill(input, &mut releases)?;
+    let warnings = [status::warnings(&pages), guards.warnings, unchecked].concat();
     Ok(Crate { releases, pages, warnings })
 }

@@ -97,7 +97,7 @@ fn bit_field<'a>(
     })
 }
 
-fn version(scope: Scope, name: &str, record: &model::Record) -> Option<(String, String)> {
+pub fn version(scope: Scope, name: &str, record: &model::Record) -> Option<(String, String)> {
     let rule = scope.annotations.versioned_structs.as_ref()?;
     let constant =
         rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;

@@ -106,6 +106,7 @@ fn module(
         base: None,
         definitions,
         dropped: Vec::new(),
+        checked: None,
     })
 }
 

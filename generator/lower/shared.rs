@@ -85,6 +85,7 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
         base: None,
         definitions: shared,
         dropped: Vec::new(),
+        checked: None,
     };
     release.modules.insert(0, module);
 }

@@ -11,8 +11,12 @@ use crate::lower::{Crate, Flavor, Input, ReleaseModule, SHARED, platform};
 use crate::manifest::Text;
 use crate::model::TargetSet;
 
-const PLAIN_FILES: [(&str, &str); 3] = [
+const PLAIN_FILES: [(&str, &str); 7] = [
     ("src/bits.rs", include_str!("../../templates/bits.rs")),
+    ("src/checked/macros.rs", include_str!("../../templates/checked/macros.rs")),
+    ("src/checked/mod.rs", include_str!("../../templates/checked/mod.rs")),
+    ("src/checked/room.rs", include_str!("../../templates/checked/room.rs")),
+    ("src/checked/text.rs", include_str!("../../templates/checked/text.rs")),
     ("src/macros.rs", include_str!("../../templates/macros.rs")),
     ("rustfmt.toml", "disable_all_formatting = true\n"),
 ];

@@ -2,6 +2,7 @@
 //!
 //! `quote`, `syn` and `prettyplease` build what depends on C types. Templates build documents.
 
+mod checked;
 mod documents;
 mod enums;
 mod functions;

@@ -10,16 +10,17 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::templates::Templates;
-use super::{Files, enums, functions, layers, records, rust, types};
+use super::{Files, checked, enums, functions, layers, records, rust, types};
 use crate::lower::{Definition, Input, Module, Namespace, SHARED, Shape, names, platform};
 use crate::model::TargetSet;
 
 /// A module with more functions of its own is split as the header groups them.
-const FUNCTIONS_PER_FILE: usize = 100;
+pub const FUNCTIONS_PER_FILE: usize = 100;
 
 pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Files> {
     let (parts, layers) = rayon::join(|| parts(module, templates), || layers::files(module));
-    let (mut files, layers) = (parts?, layers?);
+    let (mut files, mut layers) = (parts?, layers?);
+    layers.extend(checked::files(module)?);
     let library = input.manifest.libraries.get(&module.library);
     let root = context! {
         title => library.map(|library| library.title.as_str()).filter(|title| !title.is_empty()).unwrap_or(&module.library),
@@ -91,15 +92,16 @@ fn file_name(definition: &Definition, shape: &Shape, split: bool) -> String {
         Shape::Constant { .. } => "constants.rs".to_owned(),
         Shape::Enum { .. } => "enums.rs".to_owned(),
         Shape::Record(_) => "structs.rs".to_owned(),
-        Shape::Function(_) if split => {
-            let group = definition.group.as_deref().map_or("other".into(), names::member);
-            format!("functions/{}.rs", group.to_ascii_lowercase())
-        }
+        Shape::Function(_) if split => group_file(definition.group.as_deref()),
         Shape::Function(_) => "functions.rs".to_owned(),
         Shape::Handle { .. } | Shape::Opaque | Shape::Alias(_) | Shape::Reexport { .. } => {
             "types.rs".to_owned()
         }
     }
+}
+
+pub fn group_file(group: Option<&str>) -> String {
+    format!("functions/{}.rs", group.map_or("other".into(), names::member).to_ascii_lowercase())
 }
 
 fn tokens(

@@ -1,0 +1,114 @@
+//! An entry in, the way to call its function out: once, after a size, or until the arrays suffice.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::plan::{Planner, missing};
+use super::{Call, Code};
+use crate::annotations::roles::{Content, ReturnRole, Role};
+use crate::lower::names;
+use crate::model::{Access, Item, Scalar, Type};
+
+impl Planner<'_> {
+    pub fn call(&mut self) -> Result<Call> {
+        let (function, entry) = (self.function, self.entry);
+        let outputs: Vec<&Role> = entry.roles.iter().filter(|role| role.is_output()).collect();
+        if entry.returns.is_some() || !function.returns_status {
+            ensure!(
+                outputs.is_empty(),
+                "outputs are returned only in place of a plain status; use `in_out` or `raw`"
+            );
+            return self.result();
+        }
+        if let Some(Role::Sized { of, function, count }) =
+            outputs.iter().find(|role| matches!(role, Role::Sized { .. }))
+        {
+            ensure!(outputs.len() == 1, "an array that another call sizes must be the only output");
+            return self.sized(*of, function, *count);
+        }
+        let mut arrays = outputs.into_iter().filter(|role| matches!(role, Role::Vec { .. }));
+        let Some(role @ Role::Vec { count, first }) = arrays.next() else {
+            return Ok(Call::Status);
+        };
+        ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
+        let too_small = self.scope.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
+        Ok(Call::Gather {
+            count: function.signature.params[*count].name.clone(),
+            first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
+            too_small: too_small.map(|name| self.code(name)).transpose()?,
+        })
+    }
+
+    /// For a function whose result says more than success or failure.
+    fn result(&mut self) -> Result<Call> {
+        let returns = &self.function.signature.returns;
+        Ok(match &self.entry.returns {
+            None => Call::Value(self.import(returns)),
+            Some(ReturnRole::Ready(name)) => Call::Ready { pending: self.code(name)? },
+            Some(ReturnRole::Text) => {
+                let is_text =
+                    matches!(returns, Type::Pointer(_, to) if **to == Type::Scalar(Scalar::Char));
+                ensure!(is_text, "`return = \"text\"` is for a pointer to `c_char`");
+                Call::Text
+            }
+            Some(ReturnRole::Count) => {
+                let is_signed = self.integer(returns).is_some_and(Scalar::is_signed_integer);
+                ensure!(is_signed, "`return = \"count\"` is for a signed integer");
+                let status = self.scope.annotations.status_type();
+                let status = status.context("`return = \"count\"` needs a [status] table")?;
+                self.find(status).ok_or_else(|| missing("enum", status))?;
+                self.imports.push(status.to_owned());
+                Call::Transfer { status: status.to_owned() }
+            }
+        })
+    }
+
+    /// A value of the enum that the function returns.
+    fn code(&mut self, name: &str) -> Result<Code> {
+        let returns = &self.function.signature.returns;
+        let resolved = self.scope.resolve_type(returns).filter(|it| it.is_status());
+        let Some(Item::Enum(status)) = resolved.map(|it| it.item) else {
+            bail!("`{name}` cannot be a value of `{returns}`, which is no status enum");
+        };
+        let Type::Named(ty) = self.import(returns) else { bail!("`{returns}` has no name") };
+        match status.enumerators.iter().any(|code| code.name == name) {
+            true => Ok(Code { ty, name: name.to_owned() }),
+            false => Err(missing("status", name)),
+        }
+    }
+
+    /// `name` must take the parameters that have no role, in order, and a pointer to the size.
+    fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<Call> {
+        let own = &self.function.signature;
+        let Some(Item::Function(other)) = self.find(name) else {
+            return Err(missing("function", name));
+        };
+        let plain = own.params.iter().zip(&self.entry.roles);
+        let mut plain = plain.filter(|(_, role)| **role == Role::Unchanged).peekable();
+        let (mut arguments, mut sizes) = (Vec::new(), Vec::new());
+        for param in &other.signature.params {
+            let argument = plain.next_if(|(own, _)| own.ty.same_as(&param.ty));
+            arguments.push(argument.map(|(own, _)| own.name.clone()));
+            sizes.extend(argument.is_none().then_some(&param.ty));
+        }
+        let wanted = match (count, of) {
+            (Some(count), _) => Some(&own.params[count].ty),
+            (None, Content::Elements) => None,
+            (None, _) => Some(&Type::Scalar(Scalar::Usize)),
+        };
+        let has_size = matches!(sizes[..], [Type::Pointer(Access::Mut, to)]
+            if self.integer(to).is_some() && wanted.is_none_or(|wanted| wanted.same_as(to)));
+        if !has_size || plain.next().is_some() || other.signature.returns != own.returns {
+            return Err(missing(
+                "function with the same arguments and one size, by the name",
+                name,
+            ));
+        }
+        self.sources.push(name.to_owned());
+        let is_taken = |name: &str| {
+            own.params.iter().any(|param| param.name == name) || self.scope.item(name).is_some()
+        };
+        let size = count.map(|at| own.params[at].name.clone());
+        let size = size.unwrap_or_else(|| names::unique("size", is_taken));
+        Ok(Call::Sized { function: name.to_owned(), arguments, size })
+    }
+}

@@ -1,0 +1,132 @@
+//! A checked function as lowering leaves it: how each C parameter is passed, and what comes back.
+
+use std::collections::BTreeMap;
+
+use crate::annotations::roles::Content;
+use crate::model::{Access, TargetSet, Type};
+
+/// What one release's `checked` module adds to the one before.
+#[derive(Default)]
+pub struct CheckedModule {
+    pub own: Vec<Checked>,
+    /// What the earlier release's offers and this one must not.
+    pub dropped: BTreeMap<String, TargetSet>,
+}
+
+pub struct Checked {
+    pub name: String,
+    pub targets: TargetSet,
+    pub safe: bool,
+    pub deprecated: bool,
+    pub has_per_thread: bool,
+    /// Markdown.
+    pub docs: String,
+    /// The C function's, in its order.
+    pub params: Vec<Param>,
+    pub call: Call,
+    /// The types that it names.
+    pub imports: Vec<String>,
+    /// The constants and other functions that it was built from.
+    pub sources: Vec<String>,
+}
+
+pub struct Param {
+    pub name: String,
+    pub pass: Pass,
+}
+
+pub enum Pass {
+    Value(Type),
+    Enum {
+        name: String,
+        is_cast: bool,
+    },
+    Reference {
+        to: Element,
+        access: Access,
+        declared: Access,
+        optional: bool,
+    },
+    Str {
+        declared: Access,
+        optional: bool,
+        kept: bool,
+    },
+    Slice {
+        of: Content,
+        element: Type,
+        access: Access,
+        optional: bool,
+    },
+    /// The common length of these slices.
+    Length(Vec<String>),
+    /// The size of a text buffer.
+    Capacity {
+        bytes: u64,
+        by_pointer: bool,
+    },
+    /// The count that [`Call::Sized`] or [`Call::Gather`] finds.
+    Count {
+        by_pointer: bool,
+    },
+    Out(Element),
+    /// A buffer of this many bytes.
+    Text(u64),
+    TextPointer,
+    /// An array of the length that [`Call::Sized`] finds.
+    Sized {
+        of: Content,
+        element: Element,
+    },
+    /// An array of the length that [`Call::Gather`] finds.
+    Gathered(Element),
+}
+
+/// What a pointer points to.
+pub struct Element {
+    pub ty: Type,
+    /// Set if it points to the first of so many.
+    pub length: Option<u64>,
+    /// Whether it starts as `versioned()`, not as zeros.
+    pub versioned: bool,
+}
+
+/// How the C function is called, and how its result is read.
+pub enum Call {
+    Status,
+    /// `pending` means `Ok(false)`.
+    Ready {
+        pending: Code,
+    },
+    /// First asks `function`, with these arguments and the address of `size` for the `None`.
+    Sized {
+        function: String,
+        arguments: Vec<Option<String>>,
+        size: String,
+    },
+    /// Repeats the call until the arrays are long enough. It starts by asking if `first` is 0.
+    Gather {
+        count: String,
+        first: u64,
+        too_small: Option<Code>,
+    },
+    /// A negative result is an `errno`, or a value of this status type.
+    Transfer {
+        status: String,
+    },
+    Text,
+    Value(Type),
+}
+
+/// A value of a status type.
+pub struct Code {
+    pub ty: String,
+    pub name: String,
+}
+
+impl Pass {
+    pub fn is_output(&self) -> bool {
+        use Pass::*;
+        matches!(self, Out(_) | Text(_) | TextPointer | Sized { .. } | Gathered(_))
+    }
+}

@@ -1,0 +1,224 @@
+//! One function and its entry in, its checked form out, with every name looked up in the release.
+
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Call, Checked, Element, Param, Pass};
+use crate::annotations::roles::{Amount, Entry, Role};
+use crate::doxygen;
+use crate::lower::resolve::Scope;
+use crate::lower::{Function, Module, enums, names, records};
+use crate::model::{Access, Constant, Item, Scalar, TargetSet, Type, Value};
+
+/// A role names something that this release lacks. Another release may have it, so this only warns.
+#[derive(Debug)]
+pub struct Missing(String);
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it has no {}", self.0)
+    }
+}
+
+impl std::error::Error for Missing {}
+
+pub fn missing(what: &str, name: &str) -> anyhow::Error {
+    Missing(format!("{what} `{}`", name.escape_debug())).into()
+}
+
+pub struct Planner<'a> {
+    pub scope: Scope<'a>,
+    pub function: &'a Function,
+    pub entry: &'a Entry,
+    module: &'a Module,
+    targets: TargetSet,
+    pub imports: Vec<String>,
+    pub sources: Vec<String>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        scope: Scope<'a>,
+        module: &'a Module,
+        targets: TargetSet,
+        function: &'a Function,
+        entry: &'a Entry,
+    ) -> Self {
+        Self { scope, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
+    }
+
+    pub fn plan(mut self, name: &str) -> Result<Checked> {
+        let mut params = Vec::new();
+        for (at, param) in self.function.signature.params.iter().enumerate() {
+            let pass = self.pass(at).map_err(|error| match error.is::<Missing>() {
+                true => error,
+                false => error.context(format!("`{}`", self.entry.signature.params[at].name)),
+            })?;
+            params.push(Param { name: param.name.clone(), pass });
+        }
+        let call = self.call()?;
+        Ok(Checked {
+            name: name.to_owned(),
+            targets: self.targets,
+            safe: self.entry.safe,
+            deprecated: self.function.deprecated,
+            has_per_thread: self.function.per_thread_symbol.is_some(),
+            docs: docs(name, &params, &call, self.entry.note.as_deref()),
+            params,
+            call,
+            imports: self.imports,
+            sources: self.sources,
+        })
+    }
+
+    fn pass(&mut self, at: usize) -> Result<Pass> {
+        let ty = &self.function.signature.params[at].ty;
+        let (declared, to) = match ty {
+            Type::Pointer(access, to) => (*access, &**to),
+            _ => (Access::Const, ty),
+        };
+        Ok(match self.entry.roles[at] {
+            Role::Unchanged => {
+                ensure!(
+                    !self.entry.safe || !self.is_address(ty),
+                    "a function that takes an address cannot be `safe`"
+                );
+                Pass::Value(self.import(ty))
+            }
+            Role::Count => self.count(at)?,
+            Role::Enum(ref name) => self.enumeration(name, ty)?,
+            Role::Reference { access, optional, length } => {
+                Pass::Reference { to: self.element(to, length)?, access, declared, optional }
+            }
+            Role::Str { optional, kept } => Pass::Str { declared, optional, kept },
+            Role::Slice { of, access, optional, .. } => {
+                Pass::Slice { of, element: self.element(to, None)?.ty, access, optional }
+            }
+            Role::Out { length } => Pass::Out(self.element(to, length)?),
+            Role::Text { ref capacity, .. } => Pass::Text(self.amount(capacity)?),
+            Role::TextPointer => Pass::TextPointer,
+            Role::Sized { of, .. } => Pass::Sized { of, element: self.element(to, None)? },
+            Role::Vec { .. } => Pass::Gathered(self.element(to, None)?),
+        })
+    }
+
+    fn count(&mut self, at: usize) -> Result<Pass> {
+        let params = &self.function.signature.params;
+        let (by_pointer, integer) = match &params[at].ty {
+            Type::Pointer(Access::Mut, to) => (true, self.integer(to)),
+            ty => (false, self.integer(ty)),
+        };
+        let integer = integer.context("a count must be an integer, or a pointer to one")?;
+        let users: Vec<_> = (self.entry.roles.iter().zip(params))
+            .filter(|(role, _)| role.count() == Some(at))
+            .collect();
+        Ok(match (users.first().map(|(role, _)| role), by_pointer) {
+            (Some(Role::Text { capacity, .. }), _) => {
+                let bytes = self.amount(capacity)?;
+                let bits = integer.size(self.scope.target.os()) * 8;
+                let fits = bytes.ilog2() + u32::from(integer.is_signed_integer()) < bits as u32;
+                ensure!(fits, "its type cannot hold {bytes}");
+                Pass::Capacity { bytes, by_pointer }
+            }
+            (Some(Role::Slice { .. }), false) => {
+                Pass::Length(users.iter().map(|(_, param)| param.name.clone()).collect())
+            }
+            (Some(Role::Vec { .. }), true) | (Some(Role::Sized { .. }), false) => {
+                Pass::Count { by_pointer }
+            }
+            (_, true) => bail!("this count must be passed by value; a pointer suits `vec`"),
+            (_, false) => bail!("the count of a `vec` must be a pointer"),
+        })
+    }
+
+    fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<Pass> {
+        let integer = self.integer(ty).context("`enum` is for an integer")?;
+        let resolved = self.find(name).and_then(|_| self.scope.resolve(name));
+        let repr = resolved.and_then(|it| match it.item {
+            Item::Enum(enumeration) => Some(enums::repr(it.scope, it.name, enumeration)),
+            _ => None,
+        });
+        let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.scope.target.os());
+        ensure!(repr.size(os) <= integer.size(os), "`{name}` does not fit in `{ty}`");
+        self.imports.push(name.to_owned());
+        Ok(Pass::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
+    }
+
+    fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Element> {
+        let versioned = match self.scope.resolve_type(ty).map(|it| (it.item, it)) {
+            Some((Item::Record(record), it)) => {
+                records::version(it.scope, it.name, record).is_some()
+            }
+            Some((Item::Opaque { .. } | Item::Typedef(Type::Void), _)) => {
+                bail!("`{ty}` has no size, so its pointer must stay `raw`")
+            }
+            _ => false,
+        };
+        Ok(Element { ty: self.import(ty), length, versioned })
+    }
+
+    pub fn amount(&mut self, amount: &Amount) -> Result<u64> {
+        let value = match amount {
+            Amount::Number(number) => i128::from(*number),
+            Amount::Constant(name) => {
+                self.sources.push(name.clone());
+                match self.find(name) {
+                    Some(Item::Constant(Constant { value: Value::Int(value), .. })) => *value,
+                    _ => return Err(missing("integer constant", name)),
+                }
+            }
+        };
+        ensure!((1..=1 << 30).contains(&value), "{value} is not a length from 1 to 2^30");
+        Ok(value as u64)
+    }
+
+    /// An item that is bound on every target that has the function.
+    pub fn find(&self, name: &str) -> Option<&'a Item> {
+        let bound = self.module.definitions.get(name)?.shapes.targets();
+        self.scope.item(name).filter(|_| (self.targets - bound).is_empty())
+    }
+
+    pub fn import(&mut self, ty: &Type) -> Type {
+        let mut names = Vec::new();
+        ty.collect_names(&mut names);
+        self.imports.extend(names.into_iter().map(str::to_owned));
+        ty.clone()
+    }
+
+    /// The integer that `ty` is in Rust. A handle is none.
+    pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
+        let resolved = self.scope.resolve_type(ty).filter(|it| !it.is_newtype());
+        match (ty, resolved.map(|it| it.item)) {
+            (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
+                Some(*scalar)
+                    .filter(|it| !matches!(it, Scalar::Bool | Scalar::Float | Scalar::Double))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_address(&self, ty: &'a Type) -> bool {
+        let is_pointer = |ty: &Type| matches!(ty, Type::Pointer(..) | Type::Callback(_));
+        is_pointer(ty)
+            || self.scope.resolve_type(ty).is_some_and(|it| match it.item {
+                Item::Typedef(ty) => is_pointer(it.scope.handle_inner(it.name).unwrap_or(ty)),
+                item => matches!(item, Item::Handle { .. }),
+            })
+    }
+}
+
+/// The raw function has the rest. What it cannot tell is which of its parameters come back.
+fn docs(name: &str, params: &[Param], call: &Call, note: Option<&str>) -> String {
+    let outputs = params.iter().filter(|param| param.pass.is_output());
+    let outputs: Vec<&str> = outputs.map(|param| param.name.as_str()).collect();
+    let returns = match (call, &outputs[..]) {
+        (Call::Ready { pending }, _) => format!(", with `false` for `{}`", pending.name),
+        (Call::Transfer { .. }, _) => ", with an error for a negative count".to_owned(),
+        (_, []) => String::new(),
+        (_, [one]) => format!(", which returns `{one}`"),
+        (_, several) => format!(", which returns `({})`", several.join(", ")),
+    };
+    let note = note.map(|note| format!("\n\n{}", doxygen::escape(note))).unwrap_or_default();
+    format!("Checked [`raw::{}`]{returns}.{note}", names::item(name))
+}

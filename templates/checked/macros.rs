@@ -1,0 +1,109 @@
+//! The bodies of the checked functions. Each module says what `raw` and `symbols` stand for.
+
+// Which are used depends on the libraries and the features.
+#![allow(unused_macros)]
+
+/// What an output holds before the call.
+macro_rules! blank {
+    () => {
+        // SAFETY: every output is plain C data, for which zero is a valid value.
+        unsafe { core::mem::zeroed() }
+    };
+    ($value:expr) => {
+        $value
+    };
+}
+
+/// Declares the outputs, calls, and returns them if the status is success.
+macro_rules! call {
+    ($name:ident $arguments:tt $(=> $($output:ident $(= $first:expr)?),+)?) => {{
+        $($(let mut $output = blank!($($first)?);)+)?
+        let status = unsafe { raw::$name $arguments };
+        if status.succeeded() {
+            Ok(outputs!($($($output),+)?))
+        } else {
+            Err(status.failure(&symbols::$name))
+        }
+    }};
+}
+
+macro_rules! outputs {
+    ($one:ident) => { $one };
+    ($($output:ident),*) => { ($($output),*) };
+}
+
+macro_rules! ready {
+    ($name:ident $arguments:tt, $pending:expr) => {{
+        let status = unsafe { raw::$name $arguments };
+        if status.succeeded() || status == $pending {
+            Ok(status.succeeded())
+        } else {
+            Err(status.failure(&symbols::$name))
+        }
+    }};
+}
+
+/// For a function that returns a count, or a negative number.
+macro_rules! transfer {
+    ($name:ident $arguments:tt, $status:ident) => {{
+        let count = unsafe { raw::$name $arguments }?;
+        if count >= 0 {
+            Ok(count as usize)
+        } else {
+            Err(checked::negative(count as i64, $status::TABLE, &symbols::$name))
+        }
+    }};
+}
+
+/// The length of the slices as the count's type. Returns an error if they have no such length.
+macro_rules! length {
+    ($name:ident: $($slice:ident),+) => {
+        checked::length(
+            &[$(checked::Length::length(&$slice)),+],
+            concat!("the lengths of `", stringify!($($slice),+), "` differ"),
+            concat!("`", stringify!($($slice),+), "` has more elements than the count can hold"),
+            &symbols::$name,
+        )?
+    };
+}
+
+/// An array of `$count` elements. Returns it at once if it is empty, which libraries refuse to fill.
+macro_rules! filled {
+    ($count:ident, $value:expr) => {
+        match checked::to_length($count) {
+            0 => return Ok(Vec::new()),
+            length => vec![$value; length],
+        }
+    };
+}
+
+macro_rules! any_of {
+    ($status:ident,) => { false };
+    ($status:ident, $code:expr) => { $status == $code };
+}
+
+/// Declares the arrays, and calls until they hold everything. Returns the error of a call.
+///
+/// In the arguments, each array's name is its pointer, and `$count` is its capacity.
+macro_rules! gather {
+    (
+        $name:ident $arguments:tt, $count:ident = $first:literal
+        => $($array:ident $(= $value:expr)?),+ $(; $too_small:expr)?
+    ) => {
+        $(let mut $array = Vec::new();)+
+        let mut room = checked::Room::new($first);
+        let length = loop {
+            let mut $count = room.count(&symbols::$name)?;
+            $(let $array = room.prepare(&mut $array, blank!($($value)?));)+
+            let status = unsafe { raw::$name $arguments };
+            let succeeded = status.succeeded();
+            if !succeeded && (room.is_spent() || !any_of!(status, $($too_small)?)) {
+                return Err(status.failure(&symbols::$name));
+            }
+            if let Some(length) = room.settle(checked::to_length($count), succeeded) {
+                break length;
+            }
+        };
+        $($array.truncate(length);)+
+    };
+}

@@ -1,0 +1,125 @@
+//! What the checked functions share: Rust values in, C arguments out, and back.
+//!
+//! Every pointer made here is `*mut`, which also serves a parameter that is `*const`.
+
+// Which parts are used depends on the libraries and the features.
+#![allow(dead_code, unused_imports)]
+
+#[macro_use]
+mod macros;
+mod room;
+mod text;
+
+use std::ptr;
+
+use crate::support::StatusTable;
+use crate::{Error, Symbol};
+pub(crate) use room::Room;
+pub(crate) use text::{Strings, buffer, bytes, copy_text, optional_str, text};
+
+/// No `errno` is larger.
+const MAX_ERRNO: i32 = 4095;
+
+/// For a parameter that is only read, though the header does not say `const`.
+#[inline]
+pub(crate) fn shared<T>(value: &T) -> *mut T {
+    ptr::from_ref(value).cast_mut()
+}
+
+/// For a parameter that is written, though the header says `const`.
+#[inline]
+pub(crate) fn writable<T>(value: &mut T) -> *mut T {
+    value
+}
+
+#[inline]
+pub(crate) fn optional<T>(value: Option<&T>) -> *mut T {
+    value.map_or(ptr::null_mut(), shared)
+}
+
+#[inline]
+pub(crate) fn optional_mut<T>(value: Option<&mut T>) -> *mut T {
+    value.map_or(ptr::null_mut(), writable)
+}
+
+#[inline]
+pub(crate) fn array<T, const N: usize>(values: &mut [T; N]) -> *mut T {
+    values.as_mut_ptr()
+}
+
+/// Null if it is empty: some functions refuse any other pointer with a count of zero.
+#[inline]
+pub(crate) fn slice<T>(values: &[T]) -> *mut T {
+    if values.is_empty() { ptr::null_mut() } else { values.as_ptr().cast_mut() }
+}
+
+#[inline]
+pub(crate) fn slice_mut<T>(values: &mut [T]) -> *mut T {
+    if values.is_empty() { ptr::null_mut() } else { values.as_mut_ptr() }
+}
+
+/// A slice, or an optional one.
+pub(crate) trait Length {
+    fn length(&self) -> Option<usize>;
+}
+
+impl<T> Length for &[T] {
+    #[inline]
+    fn length(&self) -> Option<usize> {
+        Some(self.len())
+    }
+}
+
+impl<T> Length for &mut [T] {
+    #[inline]
+    fn length(&self) -> Option<usize> {
+        Some(self.len())
+    }
+}
+
+impl<S: Length> Length for Option<S> {
+    #[inline]
+    fn length(&self) -> Option<usize> {
+        self.as_ref()?.length()
+    }
+}
+
+/// The one length of the slices that are present, or zero if none is.
+#[inline]
+pub(crate) fn length<N: TryFrom<usize>>(
+    lengths: &[Option<usize>],
+    unequal: &'static str,
+    too_long: &'static str,
+    function: &'static Symbol,
+) -> Result<N, Error> {
+    let mut common = None;
+    for &length in lengths {
+        if common.is_none() {
+            common = length;
+        } else if length.is_some() && length != common {
+            return Err(Error::invalid_argument(function, unequal));
+        }
+    }
+    match N::try_from(common.unwrap_or(0)) {
+        Ok(count) => Ok(count),
+        Err(_) => Err(Error::invalid_argument(function, too_long)),
+    }
+}
+
+/// A count that a library gave. A negative one is zero.
+#[inline]
+pub(crate) fn to_length<N: TryInto<usize>>(count: N) -> usize {
+    count.try_into().unwrap_or(0)
+}
+
+/// The error behind a negative count: -1 points to `errno`, and the rest are negated statuses.
+#[cold]
+pub(crate) fn negative(count: i64, table: &'static StatusTable, function: &'static Symbol) -> Error {
+    let errno = std::io::Error::last_os_error().raw_os_error().unwrap_or(0);
+    match count {
+        -1 if errno <= MAX_ERRNO => Error::os(function, errno),
+        // A library may leave its own status in `errno`.
+        -1 => table.error(errno.into()).in_function(function),
+        _ => table.error(count.saturating_neg()).in_function(function),
+    }
+}

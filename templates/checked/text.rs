@@ -1,0 +1,76 @@
+//! Strings on their way to a library, and text and bytes on their way back.
+
+use std::ffi::{CStr, c_char};
+use std::ptr;
+
+/// Lists longer than this are built on the heap.
+const ON_STACK: usize = 256;
+
+#[inline]
+pub(crate) fn optional_str(text: Option<&CStr>) -> *mut c_char {
+    text.map_or(ptr::null(), CStr::as_ptr).cast_mut()
+}
+
+/// An array of C strings. A `&CStr` is wider than a pointer, so the caller's slice is not one.
+pub(crate) struct Strings {
+    length: usize,
+    stack: [*const c_char; ON_STACK],
+    heap: Vec<*const c_char>,
+}
+
+impl Strings {
+    pub(crate) fn new(strings: &[&CStr]) -> Self {
+        let (mut stack, mut heap) = ([ptr::null(); ON_STACK], Vec::new());
+        if strings.len() > ON_STACK {
+            heap.resize(strings.len(), ptr::null());
+        }
+        let slots = if heap.is_empty() { &mut stack[..] } else { &mut heap[..] };
+        for (slot, string) in slots.iter_mut().zip(strings) {
+            *slot = string.as_ptr();
+        }
+        Self { length: strings.len(), stack, heap }
+    }
+
+    pub(crate) fn pointer(&mut self) -> *mut *const c_char {
+        match self.length {
+            0 => ptr::null_mut(),
+            1..=ON_STACK => self.stack.as_mut_ptr(),
+            _ => self.heap.as_mut_ptr(),
+        }
+    }
+}
+
+/// Zeros, with one to spare: a library may end its text with a NUL that it did not count.
+pub(crate) fn buffer(size: usize) -> Vec<u8> {
+    vec![0; size.saturating_add(1)]
+}
+
+/// What a [`buffer`] holds.
+pub(crate) fn bytes(mut buffer: Vec<u8>) -> Vec<u8> {
+    buffer.pop();
+    buffer
+}
+
+/// What a [`buffer`] holds before its first NUL.
+///
+/// A NUL stays behind the string, for the functions that read PTX past the length they are given.
+pub(crate) fn text(mut buffer: Vec<u8>) -> String {
+    buffer.truncate(CStr::from_bytes_until_nul(&buffer).map_or(buffer.len(), CStr::count_bytes));
+    let mut text = match String::from_utf8(buffer) {
+        Ok(text) => text,
+        Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),
+    };
+    text.push('\0');
+    text.shrink_to_fit();
+    text.pop();
+    text
+}
+
+/// A copy of a string that the library owns. Null is empty.
+pub(crate) unsafe fn copy_text(text: *const c_char) -> String {
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: the caller got it from a function that is documented to give a C string.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
