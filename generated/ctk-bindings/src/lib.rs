@@ -13,6 +13,8 @@
 #[macro_use]
 mod macros;
 mod bits;
+#[macro_use]
+mod checked;
 mod libraries;
 mod support;
 

@@ -197,6 +197,19 @@ macro_rules! impl_status {
                 if self.0 == 0 { Ok(()) } else { Err(Self::TABLE.error(self.0.into())) }
             }
 
+            #[inline]
+            #[allow(dead_code)]
+            pub(crate) fn succeeded(self) -> bool {
+                self.0 == 0
+            }
+
+            #[cold]
+            #[inline(never)]
+            #[allow(dead_code)]
+            pub(crate) fn failure(self, function: &'static crate::Symbol) -> Error {
+                Self::TABLE.error(self.0.into()).in_function(function)
+            }
+
             /// The name in the header, or `None` for a code newer than these bindings.
             #[inline]
             pub fn name(self) -> Option<&'static str> {
@@ -254,6 +267,22 @@ macro_rules! impl_status_wrapper {
                         Err(error.with_detail($detail_type::TABLE, self.$detail.0.into()))
                     }
                     result => result,
+                }
+            }
+
+            #[inline]
+            #[allow(dead_code)]
+            pub(crate) fn succeeded(self) -> bool {
+                self.$code.succeeded()
+            }
+
+            #[cold]
+            #[inline(never)]
+            #[allow(dead_code)]
+            pub(crate) fn failure(self, function: &'static crate::Symbol) -> Error {
+                match self.result() {
+                    Err(error) => error.in_function(function),
+                    Ok(()) => self.$code.failure(function),
                 }
             }
 

@@ -9,6 +9,7 @@ use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
 #[doc(inline)]
 pub use crate::releases::v13_0::cufile::*;
 
+pub mod checked;
 pub mod symbols;
 
 include!("constants.rs");

@@ -14,6 +14,7 @@ dropped!(CUdevSmResourceSplit_flags);
 dropped!(RESOURCE_ABI_EXTERNAL_BYTES);
 dropped!(RESOURCE_ABI_VERSION);
 
+pub mod checked;
 pub mod per_thread;
 pub mod symbols;
 
