@@ -1,0 +1,19 @@
+//! Judges the generated crate by what the generator did not produce: C compilers, a linker's view of
+//! each call, and NVIDIA's own libraries. docs/proof.md describes the checks.
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod matrix;
+mod oracle;
+
+use ctk_codegen::model::{Release, Target};
+
+/// One release of each major, which is all that a first run of the tests downloads.
+fn quick_releases() -> [Release; 2] {
+    ["12.9.1", "13.3.0"].map(|release| release.parse().unwrap())
+}
+
+fn host() -> Target {
+    common::package::host().parse().unwrap()
+}
