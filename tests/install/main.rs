@@ -1,0 +1,113 @@
+//! The generator and the crate as users get them: from git, from a package, and on the oldest Rust.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+const PROGRAM: &str = r#"
+use ctk_bindings::v13_3::driver::CUresult;
+fn main() { print!("{:?}", CUresult(700)) }
+"#;
+
+/// One target folder for all of these, so that the dependencies build once.
+fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("install")
+}
+
+fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn cargo(folder: &Path, arguments: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(folder).env("CARGO_TARGET_DIR", target()).args(arguments.split(' '));
+    cargo
+}
+
+fn program(folder: &Path, dependency: &str, source: &str) {
+    fs::create_dir_all(folder.join("src")).unwrap();
+    let manifest = format!(
+        "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\nctk-bindings = {{ {dependency} }}\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    fs::write(folder.join("src/main.rs"), source).unwrap();
+}
+
+/// Installs `codegen` from `source`, removes `scratch`, and does the main job in an empty folder.
+fn installs_and_generates(source: &[&str], scratch: Option<&Path>) {
+    let folder = tempfile::tempdir().unwrap();
+    run(cargo(folder.path(), "install --debug --locked --root tools").args(source));
+    scratch.into_iter().for_each(|scratch| fs::remove_dir_all(scratch).unwrap());
+    let user = folder.path().join("user");
+    fs::create_dir(&user).unwrap();
+    let codegen = |arguments: [&str; 2]| {
+        run(Command::new(folder.path().join("tools/bin/codegen"))
+            .current_dir(&user)
+            .args(arguments))
+    };
+    codegen(["--ctk", "13.3.0"]);
+    assert!(codegen(["explain", "700"]).contains("CUDA_ERROR_ILLEGAL_ADDRESS"));
+    program(&user, "path = 'ctk-bindings'", PROGRAM);
+    assert_eq!(run(&mut cargo(&user, "run")), "CUDA_ERROR_ILLEGAL_ADDRESS");
+}
+
+#[test]
+#[ignore = "slow: builds the generator again"]
+fn the_generator_installs_from_git() {
+    installs_and_generates(&["--git", &format!("file://{ROOT}"), "ctk-codegen"], None);
+}
+
+#[test]
+#[ignore = "slow: builds the generator again"]
+fn the_generator_installs_from_its_package() {
+    run(&mut cargo(Path::new(ROOT), "package --no-verify --allow-dirty -p ctk-codegen"));
+    let name = concat!("ctk-codegen-", env!("CARGO_PKG_VERSION"));
+    let archive = target().join(format!("package/{name}.crate"));
+    assert!(archive.metadata().unwrap().len() < 10_000_000);
+    let folder = tempfile::tempdir().unwrap();
+    run(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder));
+    let unpacked = folder.path().join(name);
+    installs_and_generates(&["--path", unpacked.to_str().unwrap()], Some(&unpacked));
+}
+
+#[test]
+#[ignore = "slow: builds the crate again"]
+fn the_crate_packages_within_the_registrys_limit() {
+    run(&mut cargo(Path::new(ROOT), "package --allow-dirty -p ctk-bindings --features v13_5"));
+    assert!(
+        target().join("package/ctk-bindings-0.1.0.crate").metadata().unwrap().len() < 10_000_000
+    );
+}
+
+#[test]
+#[ignore = "slow: builds the crate again"]
+fn the_crate_is_a_git_dependency_and_links_only_what_is_called() {
+    let calls = r#"
+        use ctk_bindings::v13_3::driver::{self, checked};
+        fn main() { unsafe {
+            let _ = (driver::cuInit(0), driver::cuCtxSynchronize(), driver::cuProfilerStop());
+            print!("{}", checked::cuDeviceGetCount().is_ok() && checked::cuMemAlloc(1).is_ok());
+        } }"#;
+    let folder = tempfile::tempdir().unwrap();
+    program(folder.path(), &format!("git = 'file://{ROOT}', features = ['v13_3']"), calls);
+    run(&mut cargo(folder.path(), "build --release"));
+    let symbols = run(Command::new("nm").arg("-C").arg(target().join("release/user")));
+    let statics = symbols
+        .lines()
+        .filter_map(|line| line.split("::symbols::").nth(1)?.split(['.', ':']).next());
+    let mut linked: Vec<&str> = statics.collect();
+    linked.sort();
+    assert_eq!(
+        linked,
+        ["cuCtxSynchronize", "cuDeviceGetCount", "cuInit", "cuMemAlloc", "cuProfilerStop"]
+    );
+    let binary = fs::read(target().join("release/user")).unwrap();
+    let holds = |name: &str| memchr::memmem::find(&binary, name.as_bytes()).is_some();
+    assert!(
+        holds("cuMemAlloc_v2") && !holds("cuGraphAddKernelNode") && !holds("nvrtcCompileProgram")
+    );
+}
