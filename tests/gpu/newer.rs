@@ -14,7 +14,7 @@ macro_rules! newer {
             use ctk_bindings::$module::driver::{self, CUresult, checked, symbols};
 
             let gpu = crate::$module::cases::gpu::Gpu::first()?;
-            let (ours, theirs) = (driver::CUDA_VERSION, checked::cuDriverGetVersion()? as u32);
+            let (ours, theirs) = (driver::CUDA_VERSION, checked::cuDriverGetVersion()?);
             require(ours > theirs, "a driver older than the module");
 
             $(let $raw = Default::default();)*

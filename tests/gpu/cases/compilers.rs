@@ -19,7 +19,7 @@ const CALLEE: &str = "__device__ float step(float a, float x, float y) { return 
 #[ignore = "needs a GPU"]
 fn nvrtc() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(nvrtc::nvrtcVersion()?.0 as u32, CUDA_VERSION / 1000);
+    assert_eq!(nvrtc::nvrtcVersion()?.0, CUDA_VERSION / 1000);
     gpu.check_saxpy(&gpu.compile(KERNELS)?)
 }
 
@@ -27,7 +27,7 @@ fn nvrtc() -> Outcome {
 #[ignore = "needs a GPU"]
 fn nvjitlink_with_lto() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(link::nvJitLinkVersion()?.0, CUDA_VERSION / 1000);
+    assert_eq!(link::nvJitLinkVersion()?.0 as i32, CUDA_VERSION / 1000);
     let arch = gpu.arch_option()?;
     let mut linker = nvJitLinkHandle::default();
     unsafe {
@@ -35,7 +35,7 @@ fn nvjitlink_with_lto() -> Outcome {
         for (source, name) in [(CALLER, c"caller"), (CALLEE, c"callee")] {
             let unit = compile(source, &[c"-dlto", c"-rdc=true", &arch], nvrtc::nvrtcGetLTOIR)?;
             let kind = nvJitLinkInputType::NVJITLINK_INPUT_LTOIR;
-            link::nvJitLinkAddData(linker, kind, &unit, name.as_ptr())?;
+            link::nvJitLinkAddData(linker, kind, &unit, name)?;
         }
         if let Err(error) = link::nvJitLinkComplete(linker) {
             panic!("{error}\n{}", link::nvJitLinkGetErrorLog(linker)?);
@@ -50,7 +50,7 @@ fn nvjitlink_with_lto() -> Outcome {
 #[ignore = "needs a GPU"]
 fn nvfatbin() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(fatbin::nvFatbinVersion()?.0, CUDA_VERSION / 1000);
+    assert_eq!(fatbin::nvFatbinVersion()?.0 as i32, CUDA_VERSION / 1000);
     let own = gpu.architecture()?;
     let foreign = if own < 90 { 90 } else { 75 };
     unsafe {

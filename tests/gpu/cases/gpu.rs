@@ -83,7 +83,7 @@ pub fn compile<T>(
     }
 }
 
-pub fn load(image: &[u8], name: &CStr) -> Outcome<CUfunction> {
+fn load(image: &[u8], name: &CStr) -> Outcome<CUfunction> {
     Ok(unsafe { cu::cuModuleGetFunction(cu::cuModuleLoadData(image.as_ptr().cast())?, name) }?)
 }
 

@@ -20,8 +20,8 @@ use super::{cuda, major};
 /// What nearly every case uses. `cu` is the driver's checked layer.
 mod prelude {
     pub use super::cuda::driver::{self, checked as cu, *};
-    pub use super::gpu::{Buffer, Gpu, Saxpy, launch, load};
+    pub use super::gpu::{Buffer, Gpu, Saxpy, launch};
     pub use crate::common::*;
-    pub use crate::reference;
+    pub(crate) use crate::reference;
     pub use std::ptr::null_mut;
 }

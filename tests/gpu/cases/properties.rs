@@ -17,7 +17,7 @@ const OTHERS: [&str; 6] =
 #[ignore = "needs a GPU"]
 fn the_runtime_agrees_with_the_driver_field_by_field() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(rt::cudaRuntimeGetVersion()? as u32 / 1000, CUDA_VERSION / 1000);
+    assert_eq!(rt::cudaRuntimeGetVersion()? / 1000, CUDA_VERSION / 1000);
     let attributes: HashMap<_, _> = (0..CU_DEVICE_ATTRIBUTE_MAX.0)
         .map(|value| (format!("{:?}", CUdevice_attribute(value)), CUdevice_attribute(value)))
         .collect();

@@ -18,7 +18,7 @@ fn named_in(snapshot: &str) -> impl Iterator<Item = &str> {
 
 fn check(library: &'static Library, snapshot: &str) -> Outcome {
     let _gpu = Gpu::first()?;
-    require(cu::cuDriverGetVersion()? as u32 >= CUDA_VERSION, "a driver as new as the module");
+    require(cu::cuDriverGetVersion()? >= CUDA_VERSION, "a driver as new as the module");
     let file = unsafe { libloading::Library::new(library.load()?) }?;
     let (found, missing): (Vec<_>, Vec<_>) =
         named_in(snapshot).partition(|name| unsafe { file.get::<*const ()>(*name) }.is_ok());
