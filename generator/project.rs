@@ -39,7 +39,11 @@ impl Project {
     pub fn open(home: Option<Home>) -> Result<Self> {
         let manifest = match &home {
             Some(home) => {
-                Manifest::parse(&home.manifest.display().to_string(), &home.manifest_text()?)?
+                let name = home.manifest.display().to_string();
+                let mut manifest = Manifest::parse(&name, &home.manifest_text()?)?;
+                let folders = manifest.components.values_mut().flat_map(|it| &mut it.folder);
+                folders.for_each(|folder| *folder = home.root.join(&folder));
+                manifest
             }
             None => Manifest::embedded()?,
         };

@@ -148,6 +148,6 @@ fn not_found(file: &WheelFile, versions: &[String]) -> String {
     let offered = if versions.is_empty() { "none".to_owned() } else { versions.join(", ") };
     format!(
         "pip cannot find {file} (the versions it can find: {offered}). Check the network and the \
-         index that `pip config list` shows, or name another version under [overrides] in the manifest"
+         index that `pip config list` shows, or name another version, with --lib NAME=VERSION or under [overrides] in the manifest"
     )
 }

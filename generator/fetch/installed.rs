@@ -121,8 +121,14 @@ fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             name.strip_prefix("cu").is_some_and(|major| major.parse::<u16>().is_ok())
         });
+        // A library with versions of its own keeps its folder in every major.
+        let libraries = manifest.libraries.iter();
+        let apart = libraries.filter(|(name, _)| manifest.own_versioned_component(name).is_some());
+        let apart = apart.flat_map(|(_, library)| library.load.wheel_folder.values());
+        let apart: Vec<_> = apart.map(|folder| vendor.join(folder)).collect();
         for folders in majors.chunks(1).chain([&own[..]]) {
-            let shared = folders.iter().flat_map(|folder| includes(manifest, folder)).collect();
+            let folders = folders.iter().chain(own.iter().filter(|folder| apart.contains(folder)));
+            let shared = folders.flat_map(|folder| includes(manifest, folder)).collect();
             installs.push(Install { by_target: Vec::new(), shared });
         }
     }

@@ -32,7 +32,8 @@ impl HeaderSet {
     }
 
     /// Adds the library if its headers are there and the libraries that it needs were added.
-    pub(super) fn offer(&mut self, manifest: &Manifest, located: Located) {
+    pub(super) fn offer(&mut self, manifest: &Manifest, mut located: Located) {
+        located.include_dirs.splice(..0, manifest.header_folders(&located.library));
         let Located { library: name, target, include_dirs } = &located;
         let library = &manifest.libraries[name];
         let is_there = |header: &str| include_dirs.iter().any(|dir| dir.join(header).is_file());

@@ -47,14 +47,17 @@ impl Planner<'_> {
         }
         for name in &selection.libraries {
             if selection.named_libraries.contains(name)
-                && let Some(reason) = self.exclusion(&manifest.libraries[name].components)
+                && let Some(reason) =
+                    self.exclusion(&manifest.libraries[name].components, selection)
             {
-                bail!(
-                    "{release} has no usable {name}: {reason}. Name another version under [overrides.\"{release}\"]"
-                );
+                let how = match manifest.own_versioned_component(name) {
+                    Some(_) => format!("with --lib {name}=VERSION"),
+                    None => format!("under [overrides.\"{release}\"]"),
+                };
+                bail!("{release} has no usable {name}: {reason}. Name another version {how}");
             }
             for target in selection.targets & shipped {
-                match self.unit(name, target, &mut plan) {
+                match self.unit(name, target, selection, &mut plan) {
                     Ok(unit) => plan.units.push(unit),
                     Err(reason) => plan.left_out.add(name, &reason, target),
                 }
@@ -91,14 +94,21 @@ impl Planner<'_> {
     }
 
     /// The error is the reason that the library is left out.
-    fn unit(&self, name: &str, target: Target, plan: &mut Plan) -> Result<Unit, String> {
+    fn unit(
+        &self,
+        name: &str,
+        target: Target,
+        selection: &Selection,
+        plan: &mut Plan,
+    ) -> Result<Unit, String> {
         let library = &self.manifest.libraries[name];
         if !library.exists_on(target.os()) {
             return Err(no_build_for(target));
         }
         let mut files = Vec::new();
-        for component in &library.components {
-            match self.file(component, target) {
+        let is_wheel = |name: &&String| self.manifest.components[*name].folder.is_none();
+        for component in library.components.iter().filter(is_wheel) {
+            match self.file(component, target, selection) {
                 Ok(file) => files.push(file),
                 Err(reason) if self.manifest.components[component].optional => {
                     plan.left_out.add(&format!("the {component} component"), &reason, target);
@@ -117,9 +127,15 @@ impl Planner<'_> {
     }
 
     /// The file that holds the component's headers for the target, or the reason that none does.
-    fn file(&self, component: &str, target: Target) -> Result<WheelFile, String> {
-        let (wheel, targets) = self.wheel(component).ok_or("the release has no wheel for it")?;
-        if let Some(reason) = self.exclusion(&[component.to_owned()]) {
+    fn file(
+        &self,
+        component: &str,
+        target: Target,
+        selection: &Selection,
+    ) -> Result<WheelFile, String> {
+        let (wheel, targets) =
+            self.chosen_wheel(component, selection).ok_or("the release has no wheel for it")?;
+        if let Some(reason) = self.exclusion(&[component.to_owned()], selection) {
             return Err(reason);
         }
         let unpublished = format!("{wheel} is not published for {}", target.short_name());
@@ -133,22 +149,32 @@ impl Planner<'_> {
     /// The component's wheel in this release, and the targets that it is published for.
     pub fn wheel(&self, component: &str) -> Option<(Wheel, TargetSet)> {
         let Self { manifest, release, .. } = *self;
-        let name = manifest.components.get(component)?.wheel.get(&release.major)?;
+        let entry = manifest.components.get(component)?;
+        let name = entry.wheel.get(&release.major)?;
         let shipped: Option<&Shipped> = self.contents().and_then(|contents| contents.get(name));
         let overridden =
             manifest.overrides.get(&release).and_then(|versions| versions.get(component));
         let early =
             manifest.prereleases.get(&release).and_then(|early| early.components.get(component));
-        let version = overridden.or(early).or(shipped.map(|shipped| &shipped.version))?;
+        let own = entry.version.get(&release.major);
+        let version = overridden.or(early).or(own).or(shipped.map(|shipped| &shipped.version))?;
         let targets = shipped
             .map_or_else(|| self.targets(), |shipped| shipped.targets.iter().copied().collect());
         Some((Wheel { name: name.clone(), version: version.clone() }, targets))
     }
 
-    fn exclusion(&self, components: &[String]) -> Option<String> {
+    /// Like [`Self::wheel`], in the version that the user chose.
+    fn chosen_wheel(&self, component: &str, selection: &Selection) -> Option<(Wheel, TargetSet)> {
+        let (wheel, targets) = self.wheel(component)?;
+        let version = selection.versions.get(component).cloned().unwrap_or(wheel.version);
+        Some((Wheel { version, ..wheel }, targets))
+    }
+
+    fn exclusion(&self, components: &[String], selection: &Selection) -> Option<String> {
         components.iter().find_map(|component| {
-            let (wheel, _) = self.wheel(component)?;
-            let reason = self.manifest.components[component].exclude.get(&wheel.version)?;
+            let (wheel, _) = self.chosen_wheel(component, selection)?;
+            let mut excluded = self.manifest.components[component].exclude.iter();
+            let (_, reason) = excluded.find(|(version, _)| version.is_same(&wheel.version))?;
             Some(format!("the manifest excludes {wheel} ({reason})"))
         })
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::download::{self, Request};
 use super::{Fetcher, Network};
 use crate::lock::{Lock, Pin, WheelFile};
+use crate::manifest::WheelName;
 use crate::progress;
 
 impl Fetcher<'_> {
@@ -51,6 +52,7 @@ impl Fetcher<'_> {
                 ));
             }
         }
+        self.announce_size(&requests);
         let mut learned = Lock::default();
         for fetched in download::headers(self.pip()?, &writer, &requests)? {
             learned.set_pin(&fetched.file, fetched.pin);
@@ -59,6 +61,26 @@ impl Fetcher<'_> {
         writer.remember(learned.clone())?;
         self.lock.fill_from(learned);
         Ok(folders)
+    }
+
+    /// Says how large the wheels are whose size the manifest gives.
+    fn announce_size(&self, requests: &[Request]) {
+        let mut sizes: BTreeMap<&WheelName, u64> = BTreeMap::new();
+        for name in requests.iter().map(|request| &request.file.wheel.name) {
+            let size = self.manifest.components.values().find_map(|component| {
+                let (major, _) = component.wheel.iter().find(|(_, wheel)| *wheel == name)?;
+                component.megabytes.get(major)
+            });
+            size.into_iter().for_each(|&size| *sizes.entry(name).or_default() += u64::from(size));
+        }
+        if !sizes.is_empty() {
+            let each = sizes.iter().map(|(name, size)| format!("{name} {size} MB"));
+            progress::note(format_args!(
+                "about {} MB to download ({}); only the headers are kept",
+                sizes.values().sum::<u64>(),
+                progress::list(each)
+            ));
+        }
     }
 
     /// Moves the files whose headers are sound in the cache from `files` to `folders`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
 use indexmap::IndexMap;
@@ -24,6 +25,12 @@ pub struct ToolkitFacts {
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     pub wheel: PerMajor<WheelName>,
+    /// The version to take, for a wheel that the toolkit does not version.
+    pub version: PerMajor<Version>,
+    /// About how large one platform's wheel is, for the notice before a download.
+    pub megabytes: PerMajor<u32>,
+    /// A folder of headers in place of a wheel, relative to the manifest.
+    pub folder: Option<PathBuf>,
     /// Whether its headers are the same on every platform, so that one wheel serves for all.
     pub portable: bool,
     /// Whether the libraries that list it can be generated without it.
@@ -54,6 +61,19 @@ pub struct Version(String);
 impl WheelName {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl Version {
+    /// Whether pip takes both for one version, as it does 3.7 and 3.07.0.
+    pub fn is_same(&self, other: &Self) -> bool {
+        fn parts(version: &Version) -> Vec<&str> {
+            let mut parts: Vec<_> =
+                version.0.split('.').map(|part| part.trim_start_matches('0')).collect();
+            while parts.pop_if(|part| part.is_empty()).is_some() {}
+            parts
+        }
+        parts(self) == parts(other)
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Library {
     pub aliases: Vec<String>,
     /// Whether the committed crate turns it on by default.
     pub default_feature: bool,
-    /// Libraries whose types it uses. They are always generated with it.
+    /// Libraries whose types it uses, with those that they need. They are always generated with it.
     pub needs: Vec<String>,
     /// The components that hold its headers and all that they include, its own first.
     pub components: Vec<String>,
@@ -25,6 +25,11 @@ pub struct Library {
 }
 
 impl Library {
+    /// The libraries that the loader opens before this one.
+    pub fn loads_first(&self) -> &[String] {
+        self.load.needs.as_ref().unwrap_or(&self.needs)
+    }
+
     /// A library that names files for only one operating system does not exist on the other.
     pub fn exists_on(&self, os: Os) -> bool {
         let Load { linux, windows, .. } = &self.load;
@@ -49,6 +54,9 @@ pub struct Headers {
     pub owns: Vec<String>,
     /// Macros to define, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// C++ classes, each with the C type of the same layout. The prototypes that the listed headers
+    /// keep from C for their sake are bound too.
+    pub cpp_types: BTreeMap<String, String>,
     /// The macro that selects the per-thread default stream.
     pub per_thread_macro: Option<String>,
     /// Headers left unbound, each with the reason.

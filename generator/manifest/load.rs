@@ -18,6 +18,8 @@ pub struct Load {
     pub toolkit_folder: Option<String>,
     /// Patterns, with at most one `*`, for files beside it that it opens by bare name.
     pub companions: PerMajor<Vec<String>>,
+    /// The libraries to load before it. Absent means those whose types it needs.
+    pub needs: Option<Vec<String>>,
     pub release: Option<ReleaseProbe>,
 }
 

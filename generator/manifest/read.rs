@@ -42,6 +42,10 @@ impl Manifest {
         self.releases.sort();
         self.releases.dedup();
         self.check().with_context(|| name.to_owned())?;
+        for index in 0..self.libraries.len() {
+            let needs = self.with_needs(&self.libraries[index].needs);
+            self.libraries[index].needs = needs.into_iter().map(str::to_owned).collect();
+        }
         Ok(self)
     }
 
@@ -59,8 +63,8 @@ impl Manifest {
             .context("default_libraries")?;
         for (name, component) in &self.components {
             ensure!(
-                !component.wheel.is_empty(),
-                "components.{name} has no `wheel`; name one for each major release, or correct `{name}`"
+                !component.wheel.is_empty() || component.folder.is_some(),
+                "components.{name} has no `wheel`; name one for each major release, name a `folder`, or correct `{name}`"
             );
         }
         for name in self.libraries.keys() {
@@ -90,6 +94,7 @@ impl Manifest {
         ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
         all_known("component", &library.components, &self.components)?;
         all_known("library", &library.needs, &self.libraries)?;
+        all_known("library", library.loads_first(), &self.libraries)?;
         // This also rules out cycles.
         let position = |name: &str| self.libraries.get_index_of(name);
         match library.needs.iter().find(|needed| position(needed) >= position(name)) {

@@ -1,12 +1,13 @@
 //! Releases, libraries and targets as a user types them in, the manifest's own out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use super::Manifest;
+use super::{Manifest, Version};
 use crate::document;
 use crate::model::{Line, Release, Target, TargetSet};
 
@@ -60,6 +61,8 @@ pub struct Selection {
     pub libraries: Vec<String>,
     /// The libraries that the user named. Empty if these are the manifest's default.
     pub named_libraries: Vec<String>,
+    /// The versions that the user chose, by component.
+    pub versions: BTreeMap<String, Version>,
     pub targets: TargetSet,
     /// The targets that the user named. Empty if these are the manifest's.
     pub named_targets: TargetSet,
@@ -74,14 +77,55 @@ impl Selection {
 impl Manifest {
     /// Takes the values of `--lib` and `--target`. An empty list means the manifest's choice.
     pub fn select(&self, libraries: &[String], targets: &[Target]) -> Result<Selection> {
-        let named = libraries.iter().map(|name| self.library_name(name).map(str::to_owned));
-        let named_libraries = named.collect::<Result<Vec<_>>>()?;
+        let (mut named_libraries, mut versions) = (Vec::new(), BTreeMap::new());
+        for typed in libraries {
+            let (name, version) =
+                typed.split_once('=').map_or((&**typed, None), |(name, rest)| (name, Some(rest)));
+            let name = self.library_name(name)?;
+            named_libraries.push(name.to_owned());
+            if let Some(version) = version {
+                self.choose_version(name, version, &mut versions)
+                    .with_context(|| format!("--lib {typed}"))?;
+            }
+        }
         let roots = if libraries.is_empty() { &self.default_libraries } else { &named_libraries };
-        let libraries = self.with_needs(roots).into_iter().map(str::to_owned).collect();
+        let libraries = self.with_siblings(roots).into_iter().map(str::to_owned).collect();
         let named_targets = targets.iter().copied().collect();
         let targets = if targets.is_empty() { &self.targets } else { targets };
         let targets = targets.iter().copied().collect();
-        Ok(Selection { libraries, named_libraries, targets, named_targets })
+        Ok(Selection { libraries, named_libraries, versions, targets, named_targets })
+    }
+
+    fn choose_version(
+        &self,
+        library: &str,
+        typed: &str,
+        versions: &mut BTreeMap<String, Version>,
+    ) -> Result<()> {
+        let component = self.own_versioned_component(library).with_context(|| {
+            format!(
+                "{library} has no version of its own; choose the release with --ctk, or see \
+                 [overrides] in the manifest"
+            )
+        })?;
+        let version = Version::try_from(typed.trim().trim_start_matches('=').to_owned())?;
+        let chosen = versions.entry(component.to_owned()).or_insert(version.clone());
+        ensure!(*chosen == version, "{library}={chosen} is named too; name one version");
+        Ok(())
+    }
+
+    /// The library's own component, unless it is the toolkit that versions that.
+    pub fn own_versioned_component(&self, library: &str) -> Option<&str> {
+        let name = self.libraries.get(library)?.components.first()?;
+        (!self.components.get(name)?.version.is_empty()).then_some(name)
+    }
+
+    /// The folders that the library's components name in place of wheels.
+    pub fn header_folders(&self, library: &str) -> Vec<PathBuf> {
+        let own = &self.libraries[library];
+        let libraries = [own].into_iter().chain(own.needs.iter().map(|name| &self.libraries[name]));
+        let components = libraries.flat_map(|library| &library.components);
+        components.filter_map(|name| self.components[name].folder.clone()).collect()
     }
 
     /// The name of the library that `typed` means: its name or an alias, in any case.
@@ -98,6 +142,18 @@ impl Manifest {
             let valid: Vec<&str> = self.libraries.keys().map(String::as_str).collect();
             anyhow!(document::unknown("library", typed, &valid))
         })
+    }
+
+    /// Like [`Self::with_needs`], and with what those load first where that costs no other wheel.
+    fn with_siblings(&self, roots: &[String]) -> Vec<&str> {
+        let mut wanted = roots.to_vec();
+        for library in self.with_needs(roots).into_iter().map(|name| &self.libraries[name]) {
+            let is_sibling = |name: &&String| {
+                self.libraries[*name].components.first() == library.components.first()
+            };
+            wanted.extend(library.loads_first().iter().filter(is_sibling).cloned());
+        }
+        self.with_needs(&wanted)
     }
 
     /// The libraries and all that they need, in the manifest's order.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
@@ -33,7 +34,8 @@ struct Static<'a> {
     /// The names of each major release, where one static serves them all.
     aliases: Vec<String>,
     doc: String,
-    feature: &'a str,
+    /// `None` where another library loads it first, whatever the features.
+    feature: Option<&'a str>,
     title: &'a str,
     major: Option<u16>,
     variables: Vec<String>,
@@ -58,7 +60,11 @@ pub fn files(input: &Input, templates: &Templates) -> Result<Files> {
     for (name, library) in &input.manifest.libraries {
         let majors = majors_with(input, name);
         if !library.load.system {
-            statics.extend(majors.iter().map(|&major| of_toolkit(input, name, library, major)));
+            let needed = majors_that_load(input, name);
+            statics.extend(majors.union(&needed).map(|&major| Static {
+                feature: (!needed.contains(&major)).then_some(name),
+                ..of_toolkit(input, name, library, major)
+            }));
         } else if !majors.is_empty() {
             statics.push(of_system(name, library, &majors));
         }
@@ -76,21 +82,33 @@ fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
     toolkits.map(|toolkit| toolkit.release.major).collect()
 }
 
+/// The majors in which some generated library has this one loaded before it, at any remove.
+fn majors_that_load(input: &Input, library: &str) -> BTreeSet<u16> {
+    let mut users: IndexSet<&str> = IndexSet::new();
+    let mut next = Some(library);
+    let mut visited = 0;
+    while let Some(loaded) = next {
+        let libraries = input.manifest.libraries.iter();
+        let direct = libraries.filter(|(_, it)| it.loads_first().iter().any(|name| name == loaded));
+        users.extend(direct.map(|(name, _)| name.as_str()));
+        next = users.get_index(visited).copied();
+        visited += 1;
+    }
+    users.into_iter().flat_map(|user| majors_with(input, user)).collect()
+}
+
 fn of_toolkit<'a>(input: &Input, name: &'a str, library: &'a Library, major: u16) -> Static<'a> {
     let load = &library.load;
     let ident = format!("{}_{major}", upper(name));
     let variables = vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", upper(name))];
-    let from_toolkit = |need: &&String| {
-        input.manifest.libraries.get(*need).is_some_and(|need| !need.load.system)
-            && majors_with(input, need).contains(&major)
-    };
-    let needs = library.needs.iter().filter(from_toolkit);
+    let from_toolkit = |need: &&String| !input.manifest.libraries[*need].load.system;
+    let needs = library.loads_first().iter().filter(from_toolkit);
     let wheel = wheel(input.manifest, library, major)
         .map(|wheel| format!("run `pip install {wheel}` in an active Python environment, "));
     Static {
         aliases: Vec::new(),
         doc: format!("The shared library `{name}` of CUDA {major}."),
-        feature: name,
+        feature: Some(name),
         title: title(name, library),
         major: Some(major),
         files: file_names(library, |of| of == major),
@@ -116,7 +134,7 @@ fn of_system<'a>(name: &'a str, library: &'a Library, majors: &BTreeSet<u16>) ->
     let aliases: Vec<_> = majors.iter().rev().map(|major| format!("{ident}_{major}")).collect();
     Static {
         doc: format!("The shared library `{name}`, which the display driver installs."),
-        feature: name,
+        feature: Some(name),
         title: title(name, library),
         major: None,
         variables: aliases.iter().chain([&ident]).map(|name| format!("CTK_{name}_PATH")).collect(),
@@ -157,7 +175,7 @@ fn file_names(library: &Library, wanted: impl Fn(u16) -> bool) -> FileNames<'_> 
 /// The names of the wanted major releases, newest first, each once.
 fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<&str> {
     let lists = names.iter().rev().filter(|(major, _)| wanted(**major));
-    let unique: indexmap::IndexSet<_> = lists.flat_map(|(_, names)| names).collect();
+    let unique: IndexSet<_> = lists.flat_map(|(_, names)| names).collect();
     unique.into_iter().map(String::as_str).collect()
 }
 

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     cuda_home: Option<PathBuf>,
 
-    /// Only these libraries
+    /// Only these libraries. A=OLD,A=NEW compares two versions of one that has its own
     #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
     libraries: Vec<String>,
 
@@ -67,15 +67,16 @@ enum Threshold {
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let project = options.project()?;
-    let selection = project.manifest.select(&args.libraries, &args.targets)?;
+    let [selection, later] = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
+    let versions = [selection.versions.clone(), later.versions];
     let source = Source::new(&project, selection, Text::Own)?;
     let mut loader = Loader { source, store: project.snapshots()?, options };
     let (from, to) = args.origins()?;
-    let [old, new] = loader.both(&from, &to)?;
+    let [old, new] = loader.both([(&from, &versions[0]), (&to, &versions[1])])?;
 
     let targets = loader.source.selection.targets;
     let mut diff = Diff::new(&old, &new, targets, &loader.source.annotations);
-    (diff.from, diff.to) = (from.label(&old), to.label(&new));
+    (diff.from, diff.to) = (from.label(&old, &versions[0]), to.label(&new, &versions[1]));
     let is_shared =
         |library: &str, held| new.api(library).is_some_and(|api| !(api.targets & held).is_empty());
     ensure!(
@@ -93,8 +94,12 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     if args.text == Text::Header {
         let fetcher = LazyCell::new(|| options.fetcher(&project).ok());
         diff.quote_comments([&old, &new], |wording| {
-            let release = if wording.end == End::From { old.release } else { new.release };
-            let folder = cached_headers(&loader.source, fetcher.as_ref()?, release, wording)?;
+            let (release, versions) = match wording.end {
+                End::From => (old.release, &versions[0]),
+                End::To => (new.release, &versions[1]),
+            };
+            let folder =
+                cached_headers(&loader.source, fetcher.as_ref()?, release, versions, wording)?;
             recall_comment(&folder, wording.code, wording.fingerprint)
         });
     }

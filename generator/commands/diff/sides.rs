@@ -1,5 +1,6 @@
 //! A side of a diff as the user typed it in, its model out: from snapshots where there are any.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -7,10 +8,32 @@ use anyhow::{Context, Result};
 use crate::diff::Wording;
 use crate::fetch::{Fetcher, installed};
 use crate::lock::Pin;
-use crate::manifest::Wanted;
-use crate::model::{Line, Release, Toolkit};
+use crate::manifest::{Manifest, Selection, Version, Wanted};
+use crate::model::{Line, Release, Target, Toolkit};
 use crate::snapshot::Store;
 use crate::source::{Options, Source};
+
+/// The versions that the user chose for one side, by component.
+type Versions = BTreeMap<String, Version>;
+
+/// What `--lib` selects on the old side and on the new. A library that is named with two versions
+/// has the first on the old side, and the last on the new.
+pub fn selections(
+    manifest: &Manifest,
+    typed: &[String],
+    targets: &[Target],
+) -> Result<[Selection; 2]> {
+    let side = |typed: &mut dyn Iterator<Item = &String>| {
+        let mut seen = HashSet::new();
+        let is_first = |typed: &&String| {
+            typed.split_once('=').is_none_or(|(name, _)| {
+                manifest.library_name(name).map_or(true, |name| seen.insert(name))
+            })
+        };
+        manifest.select(&typed.filter(is_first).cloned().collect::<Vec<_>>(), targets)
+    };
+    Ok([side(&mut typed.iter())?, side(&mut typed.iter().rev())?])
+}
 
 pub enum Origin<'a> {
     Release(Wanted),
@@ -28,9 +51,12 @@ impl<'a> Origin<'a> {
         })
     }
 
-    pub fn label(&self, toolkit: &Toolkit) -> String {
+    pub fn label(&self, toolkit: &Toolkit, versions: &Versions) -> String {
         match self {
-            Self::Release(_) => toolkit.release.to_string(),
+            Self::Release(_) => {
+                let chosen = versions.iter().map(|(name, version)| format!(" {name}={version}"));
+                toolkit.release.to_string() + &chosen.collect::<String>()
+            }
             Self::Folder(folder, _) => folder.display().to_string(),
         }
     }
@@ -43,15 +69,16 @@ pub struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    pub fn both(&mut self, from: &Origin, to: &Origin) -> Result<[Toolkit; 2]> {
+    pub fn both(&mut self, [from, to]: [(&Origin, &Versions); 2]) -> Result<[Toolkit; 2]> {
         // A folder goes first, since it decides which targets are worth fetching.
-        if let (Origin::Release(_), Origin::Folder(..)) = (from, to) {
-            return self.both(to, from).map(|[new, old]| [old, new]);
+        if let (Origin::Release(_), Origin::Folder(..)) = (from.0, to.0) {
+            return self.both([to, from]).map(|[new, old]| [old, new]);
         }
         Ok([self.toolkit(from)?, self.toolkit(to)?])
     }
 
-    fn toolkit(&mut self, origin: &Origin) -> Result<Toolkit> {
+    fn toolkit(&mut self, (origin, versions): (&Origin, &Versions)) -> Result<Toolkit> {
+        self.source.selection.versions.clone_from(versions);
         let mut toolkit = match *origin {
             Origin::Release(wanted) => self.release(wanted)?,
             Origin::Folder(folder, wanted) => {
@@ -79,6 +106,7 @@ impl Loader<'_> {
                 .fold(selection.named_targets, |set, &it| set - it.into());
             let has = |library: &String| toolkit.api(library).is_some();
             if selection.named_libraries.iter().all(has)
+                && selection.versions.is_empty()
                 && (uncommitted - toolkit.targets()).is_empty()
             {
                 return Ok(toolkit);
@@ -105,10 +133,12 @@ pub fn cached_headers(
     source: &Source,
     fetcher: &Fetcher,
     release: Release,
+    versions: &Versions,
     wording: &Wording,
 ) -> Option<PathBuf> {
     let manifest = &source.project.manifest;
     let selection = manifest.select(&[wording.library.to_owned()], &[wording.target]).ok()?;
+    let selection = Selection { versions: versions.clone(), ..selection };
     let units = fetcher.planner(release).plan(&selection).ok()?.units;
     let own_wheel = units.iter().find(|unit| unit.library == wording.library)?.files.first()?;
     match fetcher.lock.pin(own_wheel)? {

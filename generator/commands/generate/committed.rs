@@ -11,8 +11,9 @@ use anyhow::{Result, bail, ensure};
 use super::{Args, moves, named_releases, overlaid, render, summary, verdict};
 use crate::commands::{Outcome, print};
 use crate::fetch::Fetcher;
+use crate::lock::Lock;
 use crate::lower::Flavor;
-use crate::manifest::{self, Text};
+use crate::manifest::{self, Selection, Text};
 use crate::model::{Release, Toolkit};
 use crate::output::{self, Ownership};
 use crate::project::{Home, Project};
@@ -47,7 +48,9 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         moves::vet(&moves, &source.annotations, args.allow_breaking)?;
     }
     let files = files(&source, &toolkits)?;
-    let edits = edits(&home, &fetcher.pins(&releases, &source.selection)?.to_string(), &named)?;
+    let mut lock = fetcher.pins(&releases, &source.selection)?;
+    lock.fill_from(on_demand_pins(&home, &source, &fetcher, &releases)?);
+    let edits = edits(&home, &lock.to_string(), &named)?;
 
     let folder = home.generated();
     if args.check {
@@ -148,6 +151,20 @@ fn is_current(toolkit: &Toolkit, source: &Source, fetcher: &Fetcher) -> Result<b
         .iter()
         .flat_map(|api| api.targets.into_iter().map(|target| (&api.library, target)));
     Ok(planned.eq(held) && plan.files().into_iter().all(|file| fetcher.lock.pin(file).is_some()))
+}
+
+/// The project's pins for the libraries that only `--lib` asks for, while a release still uses them.
+fn on_demand_pins(
+    home: &Home,
+    source: &Source,
+    fetcher: &Fetcher,
+    releases: &[Release],
+) -> Result<Lock> {
+    let libraries = source.project.manifest.libraries.keys().cloned().collect();
+    let mut pins = fetcher.pins(releases, &Selection { libraries, ..source.selection.clone() })?;
+    let own = home.lock()?;
+    pins.sha256.retain(|wheel, _| own.sha256.contains_key(wheel));
+    Ok(pins)
 }
 
 /// All of `generated/`.

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: Option<PathBuf>,
 
-    /// Only these libraries, and those that they need; `codegen list` names them
+    /// Only these libraries, and those that they need; `codegen list` names them. A=VERSION picks a version
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     lib: Vec<String>,
 
