@@ -31,6 +31,8 @@ pub struct Annotations {
     pub constant_types: BTreeMap<String, ConstantType>,
     /// Patterns for inline functions that the library also exports under their own name.
     pub exported_inlines: Reasons,
+    /// Patterns for functions to leave unbound.
+    pub skipped: Reasons,
     pub not_exported: BTreeMap<String, NotExported>,
     /// Structs whose size may differ between a program and the library without harm.
     pub resizable: Reasons,
@@ -109,6 +111,13 @@ impl Annotations {
     pub fn is_flags(&self, name: &str) -> bool {
         let called_flags = name.to_ascii_lowercase().contains("flag");
         self.flags.contains_key(name) || (called_flags && !self.not_flags.contains_key(name))
+    }
+
+    /// Why the function is left unbound, if it is.
+    pub fn reason_to_skip(&self, name: &str) -> Option<&str> {
+        let mut entries = self.skipped.iter();
+        let (_, reason) = entries.find(|(pattern, _)| WildMatch::new(pattern).matches(name))?;
+        Some(reason)
     }
 
     pub fn is_exported_inline(&self, name: &str) -> bool {

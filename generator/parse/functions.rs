@@ -62,6 +62,8 @@ impl<'tu> Reader<'_, 'tu> {
             entity.is_inline_function() || entity.get_storage_class() == Some(StorageClass::Static);
         if names::is_internal(symbol) {
             unbound(INTERNAL)
+        } else if let Some(reason) = self.job.annotations.reason_to_skip(symbol) {
+            unbound(reason)
         } else if is_inline && !self.job.annotations.is_exported_inline(symbol) {
             unbound("inline function, with no symbol")
         } else if entity.has_attributes() && entity.get_children().iter().any(is_assembler_label) {

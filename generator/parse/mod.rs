@@ -5,6 +5,7 @@
 
 mod comments;
 mod constants;
+mod cpp;
 mod crash;
 mod enums;
 mod functions;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::Job;
+use super::{Job, cpp};
 use crate::model::Os;
 
 /// These paths exist only in clang's memory.
@@ -31,14 +31,23 @@ const STAND_INS: &[(&str, &str)] = stand_ins![
     "EGL/eglext.h",
     "GL/gl.h",
     "arpa/inet.h",
+    "assert.h",
+    "errno.h",
+    "inttypes.h",
     "limits.h",
+    "math.h",
+    "stdarg.h",
     "stdbool.h",
     "stddef.h",
     "stdint.h",
+    "stdio.h",
     "stdlib.h",
+    "string",
+    "string.h",
     "sys/socket.h",
     "sys/types.h",
     "vdpau/vdpau.h",
+    "windows.h",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +84,9 @@ pub fn includes(job: &Job) -> Result<String> {
             );
         }
     }
-    Ok(all.iter().map(|header| format!("#include <{header}>\n")).collect())
+    let mut lines: Vec<_> = all.iter().map(|header| format!("#include <{header}>\n")).collect();
+    lines.insert(headers.first.len(), cpp::typedefs(job));
+    Ok(lines.concat())
 }
 
 pub fn parse<'i>(
@@ -110,7 +121,9 @@ pub fn parse<'i>(
     let stand_ins = STAND_INS
         .iter()
         .map(|(name, text)| Unsaved::new(format!("{STAND_IN_FOLDER}/{name}"), text));
-    let files: Vec<Unsaved> = stand_ins.chain([Unsaved::new(MAIN_FILE, source)]).collect();
+    let opened = cpp::opened_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
+    let files: Vec<Unsaved> =
+        stand_ins.chain(opened).chain([Unsaved::new(MAIN_FILE, source)]).collect();
     index
         .parser(MAIN_FILE)
         .arguments(&arguments)

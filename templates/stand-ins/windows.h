@@ -1,0 +1,1 @@
+/* A declaration that needs a type of the Windows SDK does not parse. */
