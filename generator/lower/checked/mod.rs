@@ -3,6 +3,7 @@
 //! A role is never guessed: a function without an entry is left out, and named in a warning.
 
 mod calls;
+mod docs;
 mod ir;
 mod plan;
 
@@ -14,17 +15,18 @@ use rayon::prelude::*;
 use super::resolve::Scope;
 use super::{Input, Module, ReleaseModule, platform};
 use crate::annotations::roles::{self, Roles};
-use crate::model::{Item, TargetSet, Toolkit};
+use crate::model::{Item, Signature, TargetSet, Toolkit};
 pub use ir::*;
 use plan::{Missing, Planner};
 
 /// Where each function has a checked form.
 type Offered = BTreeMap<String, TargetSet>;
 
-/// What one library's table lacks. Each list is by function, with the first release that needs it.
+/// What one library's table lacks.
 #[derive(Default)]
 struct Gaps {
-    proposed: Vec<(String, String)>,
+    /// Entries to paste, by name and types.
+    proposed: BTreeMap<String, String>,
     unusable: Vec<String>,
 }
 
@@ -126,19 +128,16 @@ fn functions(
 
 impl Gaps {
     /// Once for each list of types, whatever the releases call the parameters.
-    fn propose(&mut self, name: &str, signature: &crate::model::Signature) {
+    fn propose(&mut self, name: &str, signature: &Signature) {
         let types: Vec<String> = signature.types().map(ToString::to_string).collect();
         let key = format!("{name}({}", types.join(","));
-        if self.proposed.iter().all(|(known, _)| *known != key) {
-            self.proposed.push((key, roles::propose(name, signature)));
-        }
+        self.proposed.entry(key).or_insert_with(|| roles::propose(name, signature));
     }
 
     fn warnings(mut self, library: &str) -> Vec<String> {
-        self.proposed.sort();
         self.unusable.dedup();
         let file = format!("annotations/{library}.toml");
-        let lines: String = self.proposed.iter().map(|(_, line)| format!("\n{line}")).collect();
+        let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
         let proposed = (!lines.is_empty()).then(|| {
             format!(
                 "these functions have no `checked` form yet. Paste them under [roles] in {file}, \

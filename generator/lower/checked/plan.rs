@@ -4,11 +4,10 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Call, Checked, Element, Param, Pass};
+use super::{Checked, Element, Param, Pass};
 use crate::annotations::roles::{Amount, Entry, Role};
-use crate::doxygen;
 use crate::lower::resolve::Scope;
-use crate::lower::{Function, Module, enums, names, records};
+use crate::lower::{Function, Module, enums, records};
 use crate::model::{Access, Constant, Item, Scalar, TargetSet, Type, Value};
 
 /// A role names something that this release lacks. Another release may have it, so this only warns.
@@ -31,7 +30,7 @@ pub struct Planner<'a> {
     pub scope: Scope<'a>,
     pub function: &'a Function,
     pub entry: &'a Entry,
-    module: &'a Module,
+    pub module: &'a Module,
     targets: TargetSet,
     pub imports: Vec<String>,
     pub sources: Vec<String>,
@@ -64,7 +63,7 @@ impl<'a> Planner<'a> {
             safe: self.entry.safe,
             deprecated: self.function.deprecated,
             has_per_thread: self.function.per_thread_symbol.is_some(),
-            docs: docs(name, &params, &call, self.entry.note.as_deref()),
+            docs: self.docs(name, &params, &call),
             params,
             call,
             imports: self.imports,
@@ -206,19 +205,4 @@ impl<'a> Planner<'a> {
                 item => matches!(item, Item::Handle { .. }),
             })
     }
-}
-
-/// The raw function has the rest. What it cannot tell is which of its parameters come back.
-fn docs(name: &str, params: &[Param], call: &Call, note: Option<&str>) -> String {
-    let outputs = params.iter().filter(|param| param.pass.is_output());
-    let outputs: Vec<&str> = outputs.map(|param| param.name.as_str()).collect();
-    let returns = match (call, &outputs[..]) {
-        (Call::Ready { pending }, _) => format!(", with `false` for `{}`", pending.name),
-        (Call::Transfer { .. }, _) => ", with an error for a negative count".to_owned(),
-        (_, []) => String::new(),
-        (_, [one]) => format!(", which returns `{one}`"),
-        (_, several) => format!(", which returns `({})`", several.join(", ")),
-    };
-    let note = note.map(|note| format!("\n\n{}", doxygen::escape(note))).unwrap_or_default();
-    format!("Checked [`raw::{}`]{returns}.{note}", names::item(name))
 }

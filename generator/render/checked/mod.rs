@@ -1,6 +1,7 @@
 //! A module's checked functions in, the files of `checked` and `checked::per_thread` out.
 
 mod function;
+mod layout;
 
 use std::collections::BTreeMap;
 
@@ -15,9 +16,6 @@ use super::{Files, rust};
 use crate::lower::Module;
 use crate::lower::checked::Checked;
 
-/// What `prettyplease` keeps a line to.
-const WIDTH: usize = 89;
-
 /// Nothing, if the library has no roles or the earlier release's `checked` serves as it is.
 pub fn files(module: &Module) -> Result<Files> {
     let Some(checked) = &module.checked else { return Ok(Files::new()) };
@@ -26,7 +24,7 @@ pub fn files(module: &Module) -> Result<Files> {
     }
     let printed = checked.own.par_iter().map(|it| {
         let tokens = function::tokens(it, &rust::cfg(it.targets, module.targets));
-        Ok((it, rust::print(&it.docs, quote!())? + &tidy(&rust::print("", tokens)?)))
+        Ok((it, rust::print(&it.docs, quote!())? + &layout::compact(&rust::print("", tokens)?)))
     });
     let all: Vec<(&Checked, String)> = printed.collect::<Result<_>>()?;
     let dropped: Wanted = checked.dropped.iter().map(|(name, on)| (name.as_str(), *on)).collect();
@@ -87,27 +85,4 @@ fn by_group(module: &Module, functions: &[(&Checked, String)]) -> Files {
         groups.entry(format!("checked/{}", group_file(group))).or_default().push(text.clone());
     }
     groups.into_iter().map(|(path, items)| (path, rust::join(&items))).collect()
-}
-
-/// Joins the parameters that were given a line each, and closes the gaps that `prettyplease`
-/// leaves in a macro's arguments.
-fn tidy(function: &str) -> String {
-    let function = function.replace("& mut", "&mut").replace(" : ", ": ");
-    let is_parameter = |line: &str| {
-        line.strip_prefix("    ").is_some_and(|rest| !rest.starts_with(' ') && rest.ends_with(','))
-    };
-    let mut lines: Vec<String> = Vec::new();
-    for line in function.lines() {
-        match lines.last_mut() {
-            Some(last)
-                if is_parameter(last)
-                    && is_parameter(line)
-                    && last.len() + line.len() < WIDTH + 4 =>
-            {
-                *last += &line[3..];
-            }
-            _ => lines.push(line.to_owned()),
-        }
-    }
-    lines.join("\n") + "\n"
 }

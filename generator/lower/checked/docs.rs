@@ -1,0 +1,34 @@
+//! A checked function's documentation: what the raw function's, which it links to, cannot tell.
+
+use super::plan::Planner;
+use super::{Call, Param};
+use crate::doxygen;
+use crate::lower::names;
+use crate::manifest::Text;
+
+impl Planner<'_> {
+    pub fn docs(&self, name: &str, params: &[Param], call: &Call) -> String {
+        let outputs = params.iter().filter(|param| param.pass.is_output());
+        let outputs: Vec<&str> = outputs.map(|param| param.name.as_str()).collect();
+        let returns = match (call, &outputs[..]) {
+            (Call::Ready { pending }, _) => {
+                format!(" Returns `false` for `{}`.", names::member(&pending.name))
+            }
+            (Call::Transfer { .. }, _) => " A negative count is an error.".to_owned(),
+            (_, []) => String::new(),
+            (_, [one]) => format!(" Returns `{one}`."),
+            (_, several) => format!(" Returns `({})`.", several.join(", ")),
+        };
+        let link = format!("Checked [`raw::{}`].{returns}", names::item(name));
+        let note = self.entry.note.as_deref().map(doxygen::escape);
+        let paragraphs = [self.summary(name), Some(&link), note.as_deref()];
+        paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The header's first paragraph, if it is a plain one: its links would not resolve from here.
+    fn summary(&self, name: &str) -> Option<&str> {
+        let first = self.module.definitions.get(name)?.docs.split("\n\n").next()?;
+        let is_plain = first.starts_with(char::is_alphabetic) && !first.contains('[');
+        (self.scope.input.text == Text::Header && is_plain).then_some(first)
+    }
+}

@@ -1,0 +1,81 @@
+//! A printed function in, the same in fewer lines out.
+//!
+//! `prettyplease` gives each parameter a line, which the raw function has done already, and breaks
+//! a macro's arguments between any two tokens.
+
+const WIDTH: usize = 100;
+const INDENT: usize = 4;
+
+pub fn compact(function: &str) -> String {
+    let mut text = String::with_capacity(function.len());
+    let mut lines = function.lines();
+    while let Some(line) = lines.next() {
+        let depth = indent(line);
+        let is_list = line.ends_with("!(") || (line.starts_with("pub ") && line.ends_with('('));
+        if !is_list {
+            text.extend([&close_gaps(line), "\n"]);
+            continue;
+        }
+        let (mut inner, mut end) = (Vec::new(), "");
+        for line in lines.by_ref() {
+            if indent(line) <= depth {
+                end = line;
+                break;
+            }
+            inner.push(line.trim_start());
+        }
+        let inner = close_gaps(&inner.join(" "));
+        let joined = [line, inner.trim_end_matches(','), end.trim_start()].concat();
+        match joined.len() <= WIDTH {
+            true => text.extend([&joined, "\n"]),
+            false => text.extend([line, &fill(&inner, depth + INDENT), "\n", end, "\n"]),
+        }
+    }
+    text
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// No literal is harmed: the only strings here are in `cfg` predicates.
+fn close_gaps(code: &str) -> String {
+    let gaps = [("& mut", "&mut"), (" : ", ": "), ("( ", "("), (", )", ")"), ("! (", "!(")];
+    let code = gaps.iter().fold(code.to_owned(), |code, (gap, closed)| code.replace(gap, closed));
+    let (code, rest) = code.split_at(indent(&code));
+    code.to_owned() + &rest.replace(" .", ".")
+}
+
+/// Breaks after a comma or a semicolon, or before `=>`. Each line starts with a line feed.
+fn fill(list: &str, depth: usize) -> String {
+    let breakable = list.replace(", ", ",\n").replace("; ", ";\n").replace(" => ", "\n=> ");
+    let (mut text, mut column) = (String::new(), WIDTH);
+    for piece in breakable.lines() {
+        if column + 1 + piece.len() > WIDTH {
+            text.extend(["\n", &" ".repeat(depth - 1)]);
+            column = depth - 1;
+        }
+        text.extend([" ", piece]);
+        column += 1 + piece.len();
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_are_joined_where_they_fit_and_filled_where_not() {
+        let (a, b) = ("a".repeat(50), "b".repeat(50));
+        let printed = format!(
+            "pub fn f(\n    x: u8,\n    y: u8,\n) -> R {{\n    call!(\n        f({a}, x\n        \
+             .0, &mut\n        {b}) => {b}\n    )\n}}\n"
+        );
+        let expected = format!(
+            "pub fn f(x: u8, y: u8) -> R {{\n    call!(\n        f({a}, x.0,\n        \
+             &mut {b})\n        => {b}\n    )\n}}\n"
+        );
+        assert_eq!(compact(&printed), expected);
+    }
+}
