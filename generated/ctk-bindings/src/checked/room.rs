@@ -5,12 +5,13 @@
 //! A full array proves nothing: some functions clamp their count to the capacity given, and some
 //! never write it back. So a call that fills its arrays is followed by one that asks again.
 
+use std::cmp::Ordering;
 use std::ptr;
 
 use crate::{Error, Symbol};
 
-/// Each call at least doubles the room, or follows a list that really grew.
-const MAX_CALLS: u32 = 20;
+/// Enough for a list tens of thousands of times longer than the first guess.
+const MAX_CALLS: u32 = 16;
 
 pub(crate) struct Room {
     /// The length of the arrays.
@@ -54,19 +55,20 @@ impl Room {
     /// length once the arrays hold all of it.
     pub(crate) fn settle(&mut self, count: usize, succeeded: bool) -> Option<usize> {
         self.calls += 1;
-        if self.asking {
-            // Only success can say that the list is empty.
-            if count <= self.length && (succeeded || count > 0) {
-                return Some(count);
+        // Only success can say that the list is empty.
+        let is_told = succeeded || count > 0;
+        match (self.asking, count.cmp(&self.length)) {
+            (true, _) if is_told && (count == 0 || count == self.length) => return Some(count),
+            // The arrays hold an older list, or blanks at their end.
+            (true, Ordering::Less) if is_told => self.length = count,
+            (false, Ordering::Less) if succeeded => return Some(count),
+            (false, Ordering::Equal) if succeeded && self.may_ask => {
+                self.asking = true;
+                return None;
             }
-        } else if succeeded && count < self.length {
-            return Some(count);
-        } else if succeeded && count == self.length && self.may_ask {
-            self.asking = true;
-            return None;
+            _ => self.length = count.max(self.length.saturating_mul(2)).max(1),
         }
         self.asking = false;
-        self.length = count.max(self.length.saturating_mul(2)).max(1);
         None
     }
 }

@@ -29,16 +29,13 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 /// Checked [`raw::cuFileBatchIOGetStatus`].
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
-    batch_idp: CUfileBatchHandle_t, min_nr: c_uint, nr: &mut c_uint,
-    iocbp: *mut CUfileIOEvents_t, timeout: Option<&mut timespec>,
+    batch_idp: CUfileBatchHandle_t, min_nr: c_uint, nr: &mut c_uint, iocbp: *mut CUfileIOEvents_t,
+    timeout: Option<&mut timespec>,
 ) -> Result<(), Error> {
-    call!(
-        cuFileBatchIOGetStatus(batch_idp, min_nr, nr, iocbp,
-        checked::optional_mut(timeout))
-    )
+    call!(cuFileBatchIOGetStatus(batch_idp, min_nr, nr, iocbp, checked::optional_mut(timeout)))
 }
 
-/// Checked [`raw::cuFileBatchIOSetUp`], which returns `batch_idp`.
+/// Checked [`raw::cuFileBatchIOSetUp`]. Returns `batch_idp`.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Error> {
     call!(cuFileBatchIOSetUp(&mut batch_idp, nr) => batch_idp)
@@ -47,8 +44,7 @@ pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Erro
 /// Checked [`raw::cuFileBatchIOSubmit`].
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
-    batch_idp: CUfileBatchHandle_t, nr: c_uint, iocbp: *mut CUfileIOParams_t,
-    flags: c_uint,
+    batch_idp: CUfileBatchHandle_t, nr: c_uint, iocbp: *mut CUfileIOParams_t, flags: c_uint,
 ) -> Result<(), Error> {
     call!(cuFileBatchIOSubmit(batch_idp, nr, iocbp, flags))
 }
@@ -73,7 +69,7 @@ pub unsafe fn cuFileDriverClose() -> Result<(), Error> {
     call!(cuFileDriverClose())
 }
 
-/// Checked [`raw::cuFileDriverGetProperties`], which returns `props`.
+/// Checked [`raw::cuFileDriverGetProperties`]. Returns `props`.
 #[inline]
 pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
     call!(cuFileDriverGetProperties(&mut props) => props)
@@ -93,45 +89,35 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), E
 
 /// Checked [`raw::cuFileDriverSetMaxDirectIOSize`].
 #[inline]
-pub unsafe fn cuFileDriverSetMaxDirectIOSize(
-    max_direct_io_size: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
 }
 
 /// Checked [`raw::cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
-pub unsafe fn cuFileDriverSetMaxPinnedMemSize(
-    max_pinned_size: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
 }
 
 /// Checked [`raw::cuFileDriverSetPollMode`].
 #[inline]
-pub unsafe fn cuFileDriverSetPollMode(
-    poll: bool, poll_threshold_size: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetPollMode(poll, poll_threshold_size))
 }
 
-/// Checked [`raw::cuFileGetParameterBool`], which returns `value`.
+/// Checked [`raw::cuFileGetParameterBool`]. Returns `value`.
 #[inline]
-pub unsafe fn cuFileGetParameterBool(
-    param: CUFileBoolConfigParameter_t,
-) -> Result<bool, Error> {
+pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Result<bool, Error> {
     call!(cuFileGetParameterBool(param, &mut value) => value)
 }
 
-/// Checked [`raw::cuFileGetParameterSizeT`], which returns `value`.
+/// Checked [`raw::cuFileGetParameterSizeT`]. Returns `value`.
 #[inline]
-pub unsafe fn cuFileGetParameterSizeT(
-    param: CUFileSizeTConfigParameter_t,
-) -> Result<usize, Error> {
+pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Result<usize, Error> {
     call!(cuFileGetParameterSizeT(param, &mut value) => value)
 }
 
-/// Checked [`raw::cuFileGetParameterString`], which returns `desc_str`.
+/// Checked [`raw::cuFileGetParameterString`]. Returns `desc_str`.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -141,7 +127,7 @@ pub unsafe fn cuFileGetParameterString(
     Ok(checked::text(desc_str))
 }
 
-/// Checked [`raw::cuFileGetVersion`], which returns `version`.
+/// Checked [`raw::cuFileGetVersion`]. Returns `version`.
 #[inline]
 pub fn cuFileGetVersion() -> Result<c_int, Error> {
     call!(cuFileGetVersion(&mut version) => version)
@@ -153,35 +139,30 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
     unsafe { raw::cuFileHandleDeregister(fh) }
 }
 
-/// Checked [`raw::cuFileHandleRegister`], which returns `fh`.
+/// Checked [`raw::cuFileHandleRegister`]. Returns `fh`.
 #[inline]
-pub unsafe fn cuFileHandleRegister(
-    descr: &CUfileDescr_t,
-) -> Result<CUfileHandle_t, Error> {
+pub unsafe fn cuFileHandleRegister(descr: &CUfileDescr_t) -> Result<CUfileHandle_t, Error> {
     call!(cuFileHandleRegister(&mut fh, checked::shared(descr)) => fh)
 }
 
-/// Checked [`raw::cuFileRead`], with an error for a negative count.
+/// Checked [`raw::cuFileRead`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileRead(
     fh: CUfileHandle_t, bufPtr_base: *mut c_void, size: usize, file_offset: off_t,
     bufPtr_offset: off_t,
 ) -> Result<usize, Error> {
-    transfer!(
-        cuFileRead(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError
-    )
+    transfer!(cuFileRead(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
 /// Checked [`raw::cuFileReadAsync`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
-    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize,
-    file_offset_p: *mut off_t, bufPtr_offset_p: *mut off_t, bytes_read_p: *mut isize,
-    stream: CUstream,
+    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize, file_offset_p: *mut off_t,
+    bufPtr_offset_p: *mut off_t, bytes_read_p: *mut isize, stream: CUstream,
 ) -> Result<(), Error> {
     call!(
-        cuFileReadAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p,
-        bytes_read_p, stream)
+        cuFileReadAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p, bytes_read_p,
+        stream)
     )
 }
 
@@ -217,9 +198,7 @@ pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> Result<(), Error> {
 
 /// Checked [`raw::cuFileStreamRegister`].
 #[inline]
-pub unsafe fn cuFileStreamRegister(
-    stream: CUstream, flags: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> Result<(), Error> {
     call!(cuFileStreamRegister(stream, flags))
 }
 
@@ -229,26 +208,23 @@ pub fn cuFileUseCount() -> Result<c_long, Error> {
     unsafe { raw::cuFileUseCount() }
 }
 
-/// Checked [`raw::cuFileWrite`], with an error for a negative count.
+/// Checked [`raw::cuFileWrite`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileWrite(
     fh: CUfileHandle_t, bufPtr_base: *const c_void, size: usize, file_offset: off_t,
     bufPtr_offset: off_t,
 ) -> Result<usize, Error> {
-    transfer!(
-        cuFileWrite(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError
-    )
+    transfer!(cuFileWrite(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
 /// Checked [`raw::cuFileWriteAsync`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(
-    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize,
-    file_offset_p: *mut off_t, bufPtr_offset_p: *mut off_t, bytes_written_p: *mut isize,
-    stream: CUstream,
+    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize, file_offset_p: *mut off_t,
+    bufPtr_offset_p: *mut off_t, bytes_written_p: *mut isize, stream: CUstream,
 ) -> Result<(), Error> {
     call!(
-        cuFileWriteAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p,
-        bytes_written_p, stream)
+        cuFileWriteAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p, bytes_written_p,
+        stream)
     )
 }

@@ -2,7 +2,7 @@
 
 /// `CUfileError_t cuFileBatchIOCancel(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIOCancel`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOCancel`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError_t {
     forward!(cuFileBatchIOCancel(batch_idp))
@@ -10,7 +10,7 @@ pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError
 
 /// `void cuFileBatchIODestroy(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIODestroy`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIODestroy`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     try_forward!(cuFileBatchIODestroy(batch_idp))
@@ -18,7 +18,7 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 
 /// `CUfileError_t cuFileBatchIOGetStatus(CUfileBatchHandle_t batch_idp, unsigned int min_nr, unsigned int *nr, CUfileIOEvents_t *iocbp, timespec *timeout)`
 ///
-/// Calls the symbol `cuFileBatchIOGetStatus`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOGetStatus`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
     batch_idp: CUfileBatchHandle_t,
@@ -32,7 +32,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 
 /// `CUfileError_t cuFileBatchIOSetUp(CUfileBatchHandle_t *batch_idp, unsigned int nr)`
 ///
-/// Calls the symbol `cuFileBatchIOSetUp`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOSetUp`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(
     batch_idp: *mut CUfileBatchHandle_t,
@@ -43,7 +43,7 @@ pub unsafe fn cuFileBatchIOSetUp(
 
 /// `CUfileError_t cuFileBatchIOSubmit(CUfileBatchHandle_t batch_idp, unsigned int nr, CUfileIOParams_t *iocbp, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileBatchIOSubmit`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOSubmit`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
     batch_idp: CUfileBatchHandle_t,
@@ -56,9 +56,11 @@ pub unsafe fn cuFileBatchIOSubmit(
 
 /// `CUfileError_t cuFileBufDeregister(const void *bufPtr_base)`
 ///
-/// Calls the symbol `cuFileBufDeregister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
+/// Calls the symbol `cuFileBufDeregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
     forward!(cuFileBufDeregister(bufPtr_base))
@@ -66,9 +68,11 @@ pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
 
 /// `CUfileError_t cuFileBufRegister(const void *bufPtr_base, size_t length, int flags)`
 ///
-/// Calls the symbol `cuFileBufRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_NVFS_DRIVER_ERROR`, `CU_FILE_INVALID_VALUE`, `CU_FILE_MEMORY_ALREADY_REGISTERED`, `CU_FILE_GPU_MEMORY_PINNING_FAILED`.
-/// See also [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
+/// Calls the symbol `cuFileBufRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_NVFS_DRIVER_ERROR`](CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_MEMORY_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED), [`CU_FILE_GPU_MEMORY_PINNING_FAILED`](CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED).
+///
+/// **See also** [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileBufRegister(
     bufPtr_base: *const c_void,
@@ -80,9 +84,11 @@ pub unsafe fn cuFileBufRegister(
 
 /// `CUfileError_t cuFileDriverClose(void)`
 ///
-/// Calls the symbol `cuFileDriverClose_v2`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_CLOSING`.
-/// See also [`cuFileDriverOpen`].
+/// Calls the symbol `cuFileDriverClose_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_CLOSING`](CUfileOpError::CU_FILE_DRIVER_CLOSING).
+///
+/// **See also** [`cuFileDriverOpen`].
 #[inline]
 pub unsafe fn cuFileDriverClose() -> CUfileError_t {
     forward!(cuFileDriverClose())
@@ -90,9 +96,11 @@ pub unsafe fn cuFileDriverClose() -> CUfileError_t {
 
 /// `CUfileError_t cuFileDriverGetProperties(CUfileDrvProps_t *props)`
 ///
-/// Calls the symbol `cuFileDriverGetProperties`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`.
-/// See also [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
+/// Calls the symbol `cuFileDriverGetProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS).
+///
+/// **See also** [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
 pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileError_t {
     forward!(cuFileDriverGetProperties(props))
@@ -100,9 +108,11 @@ pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileE
 
 /// `CUfileError_t cuFileDriverOpen(void)`
 ///
-/// Calls the symbol `cuFileDriverOpen`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`.
-/// See also [`cuFileDriverClose`].
+/// Calls the symbol `cuFileDriverOpen`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH).
+///
+/// **See also** [`cuFileDriverClose`].
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
     forward!(cuFileDriverOpen())
@@ -110,9 +120,11 @@ pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
 
 /// `CUfileError_t cuFileDriverSetMaxCacheSize(size_t max_cache_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxCacheSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxCacheSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetMaxCacheSize(max_cache_size))
@@ -120,9 +132,11 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_
 
 /// `CUfileError_t cuFileDriverSetMaxDirectIOSize(size_t max_direct_io_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(
     max_direct_io_size: usize,
@@ -132,9 +146,11 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(
 
 /// `CUfileError_t cuFileDriverSetMaxPinnedMemSize(size_t max_pinned_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
@@ -142,9 +158,11 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileE
 
 /// `CUfileError_t cuFileDriverSetPollMode(bool poll, size_t poll_threshold_size)`
 ///
-/// Calls the symbol `cuFileDriverSetPollMode`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetPollMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(
     poll: bool,
@@ -155,7 +173,7 @@ pub unsafe fn cuFileDriverSetPollMode(
 
 /// `CUfileError_t cuFileGetParameterBool(CUFileBoolConfigParameter_t param, bool *value)`
 ///
-/// Calls the symbol `cuFileGetParameterBool`, known since CUDA 12.9.
+/// Calls the symbol `cuFileGetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(
     param: CUFileBoolConfigParameter_t,
@@ -166,8 +184,9 @@ pub unsafe fn cuFileGetParameterBool(
 
 /// `CUfileError_t cuFileGetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t *value)`
 ///
-/// Calls the symbol `cuFileGetParameterSizeT`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
+/// Calls the symbol `cuFileGetParameterSizeT`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(
     param: CUFileSizeTConfigParameter_t,
@@ -178,7 +197,7 @@ pub unsafe fn cuFileGetParameterSizeT(
 
 /// `CUfileError_t cuFileGetParameterString(CUFileStringConfigParameter_t param, char *desc_str, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterString`, known since CUDA 12.9.
+/// Calls the symbol `cuFileGetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -190,8 +209,9 @@ pub unsafe fn cuFileGetParameterString(
 
 /// `CUfileError_t cuFileGetVersion(int *version)`
 ///
-/// Calls the symbol `cuFileGetVersion`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_VERSION_READ_ERROR`.
+/// Calls the symbol `cuFileGetVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_VERSION_READ_ERROR`](CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR).
 #[inline]
 pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
     forward!(cuFileGetVersion(version))
@@ -199,8 +219,9 @@ pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
 
 /// `void cuFileHandleDeregister(CUfileHandle_t fh)`
 ///
-/// Calls the symbol `cuFileHandleDeregister`, known since CUDA 12.9.
-/// See also [`cuFileHandleRegister`].
+/// Calls the symbol `cuFileHandleDeregister`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileHandleRegister`].
 #[inline]
 pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
     try_forward!(cuFileHandleDeregister(fh))
@@ -208,9 +229,11 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
 
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_IO_NOT_SUPPORTED`, `CU_FILE_INVALID_VALUE`, `CU_FILE_INVALID_FILE_OPEN_FLAG`, `CU_FILE_INVALID_FILE_TYPE`, `CU_FILE_HANDLE_ALREADY_REGISTERED`.
-/// See also [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
+/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
+///
+/// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleRegister(
     fh: *mut CUfileHandle_t,
@@ -221,8 +244,9 @@ pub unsafe fn cuFileHandleRegister(
 
 /// `ssize_t cuFileRead(CUfileHandle_t fh, void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileRead`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
+/// Calls the symbol `cuFileRead`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileRead(
     fh: CUfileHandle_t,
@@ -236,8 +260,9 @@ pub unsafe fn cuFileRead(
 
 /// `CUfileError_t cuFileReadAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_read_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileReadAsync`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileReadAsync`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
     fh: CUfileHandle_t,
@@ -256,7 +281,7 @@ pub unsafe fn cuFileReadAsync(
 
 /// `CUfileError_t cuFileSetParameterBool(CUFileBoolConfigParameter_t param, bool value)`
 ///
-/// Calls the symbol `cuFileSetParameterBool`, known since CUDA 12.9.
+/// Calls the symbol `cuFileSetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t,
@@ -267,8 +292,9 @@ pub unsafe fn cuFileSetParameterBool(
 
 /// `CUfileError_t cuFileSetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t value)`
 ///
-/// Calls the symbol `cuFileSetParameterSizeT`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_ALREADY_OPEN`.
+/// Calls the symbol `cuFileSetParameterSizeT`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t,
@@ -279,7 +305,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 
 /// `CUfileError_t cuFileSetParameterString(CUFileStringConfigParameter_t param, const char *desc_str)`
 ///
-/// Calls the symbol `cuFileSetParameterString`, known since CUDA 12.9.
+/// Calls the symbol `cuFileSetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -290,9 +316,11 @@ pub unsafe fn cuFileSetParameterString(
 
 /// `CUfileError_t cuFileStreamDeregister(CUstream stream)`
 ///
-/// Calls the symbol `cuFileStreamDeregister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
+/// Calls the symbol `cuFileStreamDeregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
 #[inline]
 pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
     forward!(cuFileStreamDeregister(stream))
@@ -300,9 +328,11 @@ pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
 
 /// `CUfileError_t cuFileStreamRegister(CUstream stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileStreamRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileStreamRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileError_t {
     forward!(cuFileStreamRegister(stream, flags))
@@ -310,7 +340,7 @@ pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileErr
 
 /// `long cuFileUseCount(void)`
 ///
-/// Calls the symbol `cuFileUseCount`, known since CUDA 12.9.
+/// Calls the symbol `cuFileUseCount`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
     try_forward!(cuFileUseCount())
@@ -318,8 +348,9 @@ pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
 
 /// `ssize_t cuFileWrite(CUfileHandle_t fh, const void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileWrite`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
+/// Calls the symbol `cuFileWrite`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
 #[inline]
 pub unsafe fn cuFileWrite(
     fh: CUfileHandle_t,
@@ -333,8 +364,9 @@ pub unsafe fn cuFileWrite(
 
 /// `CUfileError_t cuFileWriteAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_written_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileWriteAsync`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileWriteAsync`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(
     fh: CUfileHandle_t,

@@ -2,8 +2,9 @@
 
 /// `nvFatbinResult nvFatbinAddCubin(nvFatbinHandle handle, const void *code, size_t size, const char *arch, const char *identifier)`
 ///
-/// Calls the symbol `nvFatbinAddCubin`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_INVALID_ARCH`, `NVFATBIN_ERROR_ELF_ARCH_MISMATCH`, `NVFATBIN_ERROR_ELF_SIZE_MISMATCH`, `NVFATBIN_ERROR_COMPRESSION_FAILED`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`, `NVFATBIN_ERROR_EMPTY_INPUT`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinAddCubin`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_ELF_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_ARCH_MISMATCH), [`NVFATBIN_ERROR_ELF_SIZE_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_SIZE_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddCubin(
     handle: nvFatbinHandle,
@@ -17,8 +18,9 @@ pub unsafe fn nvFatbinAddCubin(
 
 /// `nvFatbinResult nvFatbinAddIndex(nvFatbinHandle handle, const void *code, size_t size, const char *identifier)`
 ///
-/// Calls the symbol `nvFatbinAddIndex`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_INVALID_INDEX`, `NVFATBIN_ERROR_COMPRESSION_FAILED`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`, `NVFATBIN_ERROR_EMPTY_INPUT`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinAddIndex`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_INDEX`](nvFatbinResult::NVFATBIN_ERROR_INVALID_INDEX), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddIndex(
     handle: nvFatbinHandle,
@@ -31,8 +33,9 @@ pub unsafe fn nvFatbinAddIndex(
 
 /// `nvFatbinResult nvFatbinAddLTOIR(nvFatbinHandle handle, const void *code, size_t size, const char *arch, const char *identifier, const char *optionsCmdLine)`
 ///
-/// Calls the symbol `nvFatbinAddLTOIR`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INVALID_ARCH`, `NVFATBIN_ERROR_COMPRESSION_FAILED`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`, `NVFATBIN_ERROR_EMPTY_INPUT`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinAddLTOIR`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
     handle: nvFatbinHandle,
@@ -47,8 +50,9 @@ pub unsafe fn nvFatbinAddLTOIR(
 
 /// `nvFatbinResult nvFatbinAddPTX(nvFatbinHandle handle, const char *code, size_t size, const char *arch, const char *identifier, const char *optionsCmdLine)`
 ///
-/// Calls the symbol `nvFatbinAddPTX`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INVALID_ARCH`, `NVFATBIN_ERROR_PTX_ARCH_MISMATCH`, `NVFATBIN_ERROR_COMPRESSION_FAILED`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`, `NVFATBIN_ERROR_EMPTY_INPUT`, `NVFATBIN_ERROR_MISSING_PTX_VERSION`, `NVFATBIN_ERROR_MISSING_PTX_ARCH`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinAddPTX`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_PTX_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_MISSING_PTX_VERSION`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION), [`NVFATBIN_ERROR_MISSING_PTX_ARCH`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddPTX(
     handle: nvFatbinHandle,
@@ -63,9 +67,11 @@ pub unsafe fn nvFatbinAddPTX(
 
 /// `nvFatbinResult nvFatbinAddReloc(nvFatbinHandle handle, const void *code, size_t size)`
 ///
-/// Calls the symbol `nvFatbinAddReloc`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INVALID_ARCH`, `NVFATBIN_ERROR_PTX_ARCH_MISMATCH`, `NVFATBIN_ERROR_COMPRESSION_FAILED`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`, `NVFATBIN_ERROR_EMPTY_INPUT`, `NVFATBIN_ERROR_MISSING_PTX_VERSION`, `NVFATBIN_ERROR_MISSING_PTX_ARCH`, `NVFATBIN_ERROR_IDENTIFIER_REUSE`, `NVFATBIN_ERROR_INTERNAL`.
-/// See also [`nvFatbinAddPTX`].
+/// Calls the symbol `nvFatbinAddReloc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_PTX_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_MISSING_PTX_VERSION`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION), [`NVFATBIN_ERROR_MISSING_PTX_ARCH`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH), [`NVFATBIN_ERROR_IDENTIFIER_REUSE`](nvFatbinResult::NVFATBIN_ERROR_IDENTIFIER_REUSE), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+///
+/// **See also** [`nvFatbinAddPTX`].
 #[inline]
 pub unsafe fn nvFatbinAddReloc(
     handle: nvFatbinHandle,
@@ -77,8 +83,9 @@ pub unsafe fn nvFatbinAddReloc(
 
 /// `nvFatbinResult nvFatbinCreate(nvFatbinHandle *handle_indirect, const char **options, size_t optionsCount)`
 ///
-/// Calls the symbol `nvFatbinCreate`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_UNRECOGNIZED_OPTION`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinCreate(
     handle_indirect: *mut nvFatbinHandle,
@@ -90,8 +97,9 @@ pub unsafe fn nvFatbinCreate(
 
 /// `nvFatbinResult nvFatbinDestroy(nvFatbinHandle *handle_indirect)`
 ///
-/// Calls the symbol `nvFatbinDestroy`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinDestroy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinDestroy(handle_indirect: *mut nvFatbinHandle) -> nvFatbinResult {
     forward!(nvFatbinDestroy(handle_indirect))
@@ -99,9 +107,11 @@ pub unsafe fn nvFatbinDestroy(handle_indirect: *mut nvFatbinHandle) -> nvFatbinR
 
 /// `nvFatbinResult nvFatbinGet(nvFatbinHandle handle, void *buffer)`
 ///
-/// Calls the symbol `nvFatbinGet`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INTERNAL`.
-/// See also [`nvFatbinSize`].
+/// Calls the symbol `nvFatbinGet`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+///
+/// **See also** [`nvFatbinSize`].
 #[inline]
 pub unsafe fn nvFatbinGet(
     handle: nvFatbinHandle,
@@ -112,8 +122,9 @@ pub unsafe fn nvFatbinGet(
 
 /// `const char *nvFatbinGetErrorString(nvFatbinResult result)`
 ///
-/// Calls the symbol `nvFatbinGetErrorString`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`.
+/// Calls the symbol `nvFatbinGetErrorString`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS).
 #[inline]
 pub unsafe fn nvFatbinGetErrorString(
     result: nvFatbinResult,
@@ -123,8 +134,9 @@ pub unsafe fn nvFatbinGetErrorString(
 
 /// `nvFatbinResult nvFatbinSize(nvFatbinHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvFatbinSize`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinSize(handle: nvFatbinHandle, size: *mut usize) -> nvFatbinResult {
     forward!(nvFatbinSize(handle, size))
@@ -132,8 +144,9 @@ pub unsafe fn nvFatbinSize(handle: nvFatbinHandle, size: *mut usize) -> nvFatbin
 
 /// `nvFatbinResult nvFatbinVersion(unsigned int *major, unsigned int *minor)`
 ///
-/// Calls the symbol `nvFatbinVersion`, known since CUDA 12.9.
-/// Returns `NVFATBIN_SUCCESS`, `NVFATBIN_ERROR_NULL_POINTER`, `NVFATBIN_ERROR_INTERNAL`.
+/// Calls the symbol `nvFatbinVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinVersion(major: *mut c_uint, minor: *mut c_uint) -> nvFatbinResult {
     forward!(nvFatbinVersion(major, minor))

@@ -14,14 +14,10 @@ use {
 /// PTX is read up to its NUL, whatever the length, so data must end in one.
 #[inline]
 pub unsafe fn nvJitLinkAddData(
-    handle: nvJitLinkHandle, inputType: nvJitLinkInputType, data: &[u8],
-    name: &'static CStr,
+    handle: nvJitLinkHandle, inputType: nvJitLinkInputType, data: &[u8], name: &'static CStr,
 ) -> Result<(), Error> {
     let size = length!(nvJitLinkAddData: data);
-    call!(
-        nvJitLinkAddData(handle, inputType, checked::slice(data).cast(), size, name
-        .as_ptr())
-    )
+    call!(nvJitLinkAddData(handle, inputType, checked::slice(data).cast(), size, name.as_ptr()))
 }
 
 /// Checked [`raw::nvJitLinkAddFile`].
@@ -55,7 +51,7 @@ pub unsafe fn nvJitLinkDestroy(handle: &mut nvJitLinkHandle) -> Result<(), Error
     call!(nvJitLinkDestroy(handle))
 }
 
-/// Checked [`raw::nvJitLinkGetErrorLog`], which returns `log`.
+/// Checked [`raw::nvJitLinkGetErrorLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetErrorLogSize(handle, &mut size) => size)?;
@@ -64,13 +60,13 @@ pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> Result<String, Er
     Ok(checked::text(log))
 }
 
-/// Checked [`raw::nvJitLinkGetErrorLogSize`], which returns `size`.
+/// Checked [`raw::nvJitLinkGetErrorLogSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetErrorLogSize(handle, &mut size) => size)
 }
 
-/// Checked [`raw::nvJitLinkGetInfoLog`], which returns `log`.
+/// Checked [`raw::nvJitLinkGetInfoLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetInfoLogSize(handle, &mut size) => size)?;
@@ -79,32 +75,28 @@ pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> Result<String, Err
     Ok(checked::text(log))
 }
 
-/// Checked [`raw::nvJitLinkGetInfoLogSize`], which returns `size`.
+/// Checked [`raw::nvJitLinkGetInfoLogSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetInfoLogSize(handle, &mut size) => size)
 }
 
-/// Checked [`raw::nvJitLinkGetLinkedCubin`], which returns `cubin`.
+/// Checked [`raw::nvJitLinkGetLinkedCubin`]. Returns `cubin`.
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedCubin(
-    handle: nvJitLinkHandle,
-) -> Result<Vec<u8>, Error> {
+pub unsafe fn nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvJitLinkGetLinkedCubinSize(handle, &mut size) => size)?;
     let mut cubin = checked::buffer(size);
     call!(nvJitLinkGetLinkedCubin(handle, cubin.as_mut_ptr().cast()))?;
     Ok(checked::bytes(cubin))
 }
 
-/// Checked [`raw::nvJitLinkGetLinkedCubinSize`], which returns `size`.
+/// Checked [`raw::nvJitLinkGetLinkedCubinSize`]. Returns `size`.
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedCubinSize(
-    handle: nvJitLinkHandle,
-) -> Result<usize, Error> {
+pub unsafe fn nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetLinkedCubinSize(handle, &mut size) => size)
 }
 
-/// Checked [`raw::nvJitLinkGetLinkedPtx`], which returns `ptx`.
+/// Checked [`raw::nvJitLinkGetLinkedPtx`]. Returns `ptx`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetLinkedPtxSize(handle, &mut size) => size)?;
@@ -113,15 +105,13 @@ pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> Result<String, E
     Ok(checked::text(ptx))
 }
 
-/// Checked [`raw::nvJitLinkGetLinkedPtxSize`], which returns `size`.
+/// Checked [`raw::nvJitLinkGetLinkedPtxSize`]. Returns `size`.
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedPtxSize(
-    handle: nvJitLinkHandle,
-) -> Result<usize, Error> {
+pub unsafe fn nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetLinkedPtxSize(handle, &mut size) => size)
 }
 
-/// Checked [`raw::nvJitLinkVersion`], which returns `(major, minor)`.
+/// Checked [`raw::nvJitLinkVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvJitLinkVersion() -> Result<(c_uint, c_uint), Error> {
     call!(nvJitLinkVersion(&mut major, &mut minor) => major, minor)

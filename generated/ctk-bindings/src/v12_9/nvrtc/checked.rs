@@ -19,25 +19,21 @@ pub unsafe fn nvrtcAddNameExpression(
 
 /// Checked [`raw::nvrtcCompileProgram`].
 #[inline]
-pub unsafe fn nvrtcCompileProgram(
-    prog: nvrtcProgram, options: &[&CStr],
-) -> Result<(), Error> {
+pub unsafe fn nvrtcCompileProgram(prog: nvrtcProgram, options: &[&CStr]) -> Result<(), Error> {
     let numOptions = length!(nvrtcCompileProgram: options);
-    call!(
-        nvrtcCompileProgram(prog, numOptions, checked::Strings::new(options).pointer())
-    )
+    call!(nvrtcCompileProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
-/// Checked [`raw::nvrtcCreateProgram`], which returns `prog`.
+/// Checked [`raw::nvrtcCreateProgram`]. Returns `prog`.
 #[inline]
 pub unsafe fn nvrtcCreateProgram(
     src: &CStr, name: Option<&CStr>, headers: &[&CStr], includeNames: &[&CStr],
 ) -> Result<nvrtcProgram, Error> {
     let numHeaders = length!(nvrtcCreateProgram: headers, includeNames);
     call!(
-        nvrtcCreateProgram(&mut prog, src.as_ptr(), checked::optional_str(name),
-        numHeaders, checked::Strings::new(headers).pointer(),
-        checked::Strings::new(includeNames).pointer()) => prog
+        nvrtcCreateProgram(&mut prog, src.as_ptr(), checked::optional_str(name), numHeaders,
+        checked::Strings::new(headers).pointer(), checked::Strings::new(includeNames).pointer())
+        => prog
     )
 }
 
@@ -47,7 +43,7 @@ pub unsafe fn nvrtcDestroyProgram(prog: &mut nvrtcProgram) -> Result<(), Error> 
     call!(nvrtcDestroyProgram(prog))
 }
 
-/// Checked [`raw::nvrtcGetCUBIN`], which returns `cubin`.
+/// Checked [`raw::nvrtcGetCUBIN`]. Returns `cubin`.
 #[inline]
 pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetCUBINSize(prog, &mut size) => size)?;
@@ -56,7 +52,7 @@ pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(cubin))
 }
 
-/// Checked [`raw::nvrtcGetCUBINSize`], which returns `cubinSizeRet`.
+/// Checked [`raw::nvrtcGetCUBINSize`]. Returns `cubinSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetCUBINSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetCUBINSize(prog, &mut cubinSizeRet) => cubinSizeRet)
@@ -68,7 +64,7 @@ pub fn nvrtcGetErrorString(result: nvrtcResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvrtcGetErrorString(result)?)) }
 }
 
-/// Checked [`raw::nvrtcGetLTOIR`], which returns `LTOIR`.
+/// Checked [`raw::nvrtcGetLTOIR`]. Returns `LTOIR`.
 #[inline]
 pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetLTOIRSize(prog, &mut size) => size)?;
@@ -77,13 +73,13 @@ pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(LTOIR))
 }
 
-/// Checked [`raw::nvrtcGetLTOIRSize`], which returns `LTOIRSizeRet`.
+/// Checked [`raw::nvrtcGetLTOIRSize`]. Returns `LTOIRSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetLTOIRSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetLTOIRSize(prog, &mut LTOIRSizeRet) => LTOIRSizeRet)
 }
 
-/// Checked [`raw::nvrtcGetLoweredName`], which returns `lowered_name`.
+/// Checked [`raw::nvrtcGetLoweredName`]. Returns `lowered_name`.
 #[inline]
 pub unsafe fn nvrtcGetLoweredName(
     prog: nvrtcProgram, name_expression: &CStr,
@@ -93,7 +89,7 @@ pub unsafe fn nvrtcGetLoweredName(
     Ok(unsafe { checked::copy_text(lowered_name) })
 }
 
-/// Checked [`raw::nvrtcGetNVVM`], which returns `nvvm`.
+/// Checked [`raw::nvrtcGetNVVM`]. Returns `nvvm`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
@@ -103,20 +99,20 @@ pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(nvvm))
 }
 
-/// Checked [`raw::nvrtcGetNVVMSize`], which returns `nvvmSizeRet`.
+/// Checked [`raw::nvrtcGetNVVMSize`]. Returns `nvvmSizeRet`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvrtcGetNVVMSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetNVVMSize(prog, &mut nvvmSizeRet) => nvvmSizeRet)
 }
 
-/// Checked [`raw::nvrtcGetNumSupportedArchs`], which returns `numArchs`.
+/// Checked [`raw::nvrtcGetNumSupportedArchs`]. Returns `numArchs`.
 #[inline]
 pub fn nvrtcGetNumSupportedArchs() -> Result<c_int, Error> {
     call!(nvrtcGetNumSupportedArchs(&mut numArchs) => numArchs)
 }
 
-/// Checked [`raw::nvrtcGetOptiXIR`], which returns `optixir`.
+/// Checked [`raw::nvrtcGetOptiXIR`]. Returns `optixir`.
 #[inline]
 pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetOptiXIRSize(prog, &mut size) => size)?;
@@ -125,7 +121,7 @@ pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(optixir))
 }
 
-/// Checked [`raw::nvrtcGetOptiXIRSize`], which returns `optixirSizeRet`.
+/// Checked [`raw::nvrtcGetOptiXIRSize`]. Returns `optixirSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetOptiXIRSize(prog, &mut optixirSizeRet) => optixirSizeRet)
@@ -137,19 +133,19 @@ pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> Result<(), Error> {
     call!(nvrtcGetPCHCreateStatus(prog))
 }
 
-/// Checked [`raw::nvrtcGetPCHHeapSize`], which returns `ret`.
+/// Checked [`raw::nvrtcGetPCHHeapSize`]. Returns `ret`.
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSize() -> Result<usize, Error> {
     call!(nvrtcGetPCHHeapSize(&mut ret) => ret)
 }
 
-/// Checked [`raw::nvrtcGetPCHHeapSizeRequired`], which returns `size`.
+/// Checked [`raw::nvrtcGetPCHHeapSizeRequired`]. Returns `size`.
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetPCHHeapSizeRequired(prog, &mut size) => size)
 }
 
-/// Checked [`raw::nvrtcGetPTX`], which returns `ptx`.
+/// Checked [`raw::nvrtcGetPTX`]. Returns `ptx`.
 #[inline]
 pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram) -> Result<String, Error> {
     let size = call!(nvrtcGetPTXSize(prog, &mut size) => size)?;
@@ -158,13 +154,13 @@ pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram) -> Result<String, Error> {
     Ok(checked::text(ptx))
 }
 
-/// Checked [`raw::nvrtcGetPTXSize`], which returns `ptxSizeRet`.
+/// Checked [`raw::nvrtcGetPTXSize`]. Returns `ptxSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetPTXSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetPTXSize(prog, &mut ptxSizeRet) => ptxSizeRet)
 }
 
-/// Checked [`raw::nvrtcGetProgramLog`], which returns `log`.
+/// Checked [`raw::nvrtcGetProgramLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram) -> Result<String, Error> {
     let size = call!(nvrtcGetProgramLogSize(prog, &mut size) => size)?;
@@ -173,13 +169,13 @@ pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram) -> Result<String, Error> {
     Ok(checked::text(log))
 }
 
-/// Checked [`raw::nvrtcGetProgramLogSize`], which returns `logSizeRet`.
+/// Checked [`raw::nvrtcGetProgramLogSize`]. Returns `logSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetProgramLogSize(prog, &mut logSizeRet) => logSizeRet)
 }
 
-/// Checked [`raw::nvrtcGetSupportedArchs`], which returns `supportedArchs`.
+/// Checked [`raw::nvrtcGetSupportedArchs`]. Returns `supportedArchs`.
 #[inline]
 pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
     let size = call!(nvrtcGetNumSupportedArchs(&mut size) => size)?;
@@ -191,10 +187,8 @@ pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
 /// Checked [`raw::nvrtcSetFlowCallback`].
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
-    prog: nvrtcProgram,
-    callback: Option<
-        unsafe extern "C" fn(arg0: *mut c_void, arg1: *mut c_void) -> c_int,
-    >, payload: *mut c_void,
+    prog: nvrtcProgram, callback: Option< unsafe extern "C" fn(arg0: *mut c_void,
+    arg1: *mut c_void) -> c_int, >, payload: *mut c_void,
 ) -> Result<(), Error> {
     call!(nvrtcSetFlowCallback(prog, callback, payload))
 }
@@ -205,7 +199,7 @@ pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> Result<(), Error> {
     call!(nvrtcSetPCHHeapSize(size))
 }
 
-/// Checked [`raw::nvrtcVersion`], which returns `(major, minor)`.
+/// Checked [`raw::nvrtcVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvrtcVersion() -> Result<(c_int, c_int), Error> {
     call!(nvrtcVersion(&mut major, &mut minor) => major, minor)

@@ -34,6 +34,7 @@ pub use super::shared::VdpVideoSurface;
 
 pub use self::cudaArray_t as cudaArray_const_t;
 
+/// A handle: C's `struct cudaArray *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaArray_t(pub *mut c_void);
@@ -48,6 +49,7 @@ pub type cudaAsyncCallback = Option<
     ),
 >;
 
+/// A handle: C's `struct cudaAsyncCallbackEntry *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaAsyncCallbackHandle_t(pub *mut c_void);
@@ -61,12 +63,14 @@ pub use super::shared::CUeglStreamConnection as cudaEglStreamConnection;
 
 pub use super::shared::CUevent as cudaEvent_t;
 
+/// A handle: C's `struct CUexternalMemory_st *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaExternalMemory_t(pub *mut c_void);
 unsafe impl Send for cudaExternalMemory_t {}
 unsafe impl Sync for cudaExternalMemory_t {}
 
+/// A handle: C's `struct CUexternalSemaphore_st *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaExternalSemaphore_t(pub *mut c_void);
@@ -84,6 +88,7 @@ pub use super::shared::CUgraphExec as cudaGraphExec_t;
 pub use super::shared::CUgraphNode as cudaGraphNode_t;
 pub use super::shared::CUgraph as cudaGraph_t;
 
+/// A handle: C's `struct cudaGraphicsResource *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaGraphicsResource_t(pub *mut c_void);
@@ -92,12 +97,16 @@ unsafe impl Sync for cudaGraphicsResource_t {}
 
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 pub use self::cudaLaunchAttributeID as cudaKernelNodeAttrID;
+
+/// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaKernelNodeAttrValue = cudaLaunchAttributeValue;
+
 pub use super::shared::CUkernel as cudaKernel_t;
 pub use super::shared::CUlibrary as cudaLibrary_t;
 pub use super::shared::CUmemoryPool as cudaMemPool_t;
 pub use self::cudaMipmappedArray_t as cudaMipmappedArray_const_t;
 
+/// A handle: C's `struct cudaMipmappedArray *`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaMipmappedArray_t(pub *mut c_void);
@@ -105,6 +114,8 @@ unsafe impl Send for cudaMipmappedArray_t {}
 unsafe impl Sync for cudaMipmappedArray_t {}
 
 pub use self::cudaLaunchAttributeID as cudaStreamAttrID;
+
+/// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaStreamAttrValue = cudaLaunchAttributeValue;
 
 pub type cudaStreamCallback_t = Option<
@@ -125,6 +136,8 @@ pub struct cudaSurfaceObject_t(pub c_ulonglong);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaTextureObject_t(pub c_ulonglong);
 
+/// Another name for [`CUuuid`].
 pub type cudaUUID_t = CUuuid;
+
 pub use super::shared::CUuserObject as cudaUserObject_t;
 pub use self::libraryPropertyType as libraryPropertyType_t;

@@ -2,7 +2,7 @@
 
 /// `CUfileError_t cuFileBatchIOCancel(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIOCancel`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOCancel`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError_t {
     forward!(cuFileBatchIOCancel(batch_idp))
@@ -10,7 +10,7 @@ pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError
 
 /// `void cuFileBatchIODestroy(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIODestroy`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIODestroy`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     try_forward!(cuFileBatchIODestroy(batch_idp))
@@ -18,7 +18,7 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 
 /// `CUfileError_t cuFileBatchIOGetStatus(CUfileBatchHandle_t batch_idp, unsigned int min_nr, unsigned int *nr, CUfileIOEvents_t *iocbp, timespec *timeout)`
 ///
-/// Calls the symbol `cuFileBatchIOGetStatus`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOGetStatus`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
     batch_idp: CUfileBatchHandle_t,
@@ -32,7 +32,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 
 /// `CUfileError_t cuFileBatchIOSetUp(CUfileBatchHandle_t *batch_idp, unsigned int nr)`
 ///
-/// Calls the symbol `cuFileBatchIOSetUp`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOSetUp`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(
     batch_idp: *mut CUfileBatchHandle_t,
@@ -43,7 +43,7 @@ pub unsafe fn cuFileBatchIOSetUp(
 
 /// `CUfileError_t cuFileBatchIOSubmit(CUfileBatchHandle_t batch_idp, unsigned int nr, CUfileIOParams_t *iocbp, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileBatchIOSubmit`, known since CUDA 12.9.
+/// Calls the symbol `cuFileBatchIOSubmit`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
     batch_idp: CUfileBatchHandle_t,
@@ -56,9 +56,11 @@ pub unsafe fn cuFileBatchIOSubmit(
 
 /// `CUfileError_t cuFileBufDeregister(const void *bufPtr_base)`
 ///
-/// Calls the symbol `cuFileBufDeregister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
+/// Calls the symbol `cuFileBufDeregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
     forward!(cuFileBufDeregister(bufPtr_base))
@@ -66,9 +68,11 @@ pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
 
 /// `CUfileError_t cuFileBufRegister(const void *bufPtr_base, size_t length, int flags)`
 ///
-/// Calls the symbol `cuFileBufRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_NVFS_DRIVER_ERROR`, `CU_FILE_INVALID_VALUE`, `CU_FILE_MEMORY_ALREADY_REGISTERED`, `CU_FILE_GPU_MEMORY_PINNING_FAILED`.
-/// See also [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
+/// Calls the symbol `cuFileBufRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_NVFS_DRIVER_ERROR`](CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_MEMORY_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED), [`CU_FILE_GPU_MEMORY_PINNING_FAILED`](CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED).
+///
+/// **See also** [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileBufRegister(
     bufPtr_base: *const c_void,
@@ -80,9 +84,11 @@ pub unsafe fn cuFileBufRegister(
 
 /// `CUfileError_t cuFileDriverClose(void)`
 ///
-/// Calls the symbol `cuFileDriverClose_v2`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_CLOSING`.
-/// See also [`cuFileDriverOpen`].
+/// Calls the symbol `cuFileDriverClose_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_CLOSING`](CUfileOpError::CU_FILE_DRIVER_CLOSING).
+///
+/// **See also** [`cuFileDriverOpen`].
 #[inline]
 pub unsafe fn cuFileDriverClose() -> CUfileError_t {
     forward!(cuFileDriverClose())
@@ -90,9 +96,11 @@ pub unsafe fn cuFileDriverClose() -> CUfileError_t {
 
 /// `CUfileError_t cuFileDriverGetProperties(CUfileDrvProps_t *props)`
 ///
-/// Calls the symbol `cuFileDriverGetProperties`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`.
-/// See also [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
+/// Calls the symbol `cuFileDriverGetProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS).
+///
+/// **See also** [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
 pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileError_t {
     forward!(cuFileDriverGetProperties(props))
@@ -100,9 +108,11 @@ pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileE
 
 /// `CUfileError_t cuFileDriverOpen(void)`
 ///
-/// Calls the symbol `cuFileDriverOpen`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`.
-/// See also [`cuFileDriverClose`].
+/// Calls the symbol `cuFileDriverOpen`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH).
+///
+/// **See also** [`cuFileDriverClose`].
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
     forward!(cuFileDriverOpen())
@@ -110,9 +120,11 @@ pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
 
 /// `CUfileError_t cuFileDriverSetMaxCacheSize(size_t max_cache_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxCacheSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxCacheSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetMaxCacheSize(max_cache_size))
@@ -120,9 +132,11 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_
 
 /// `CUfileError_t cuFileDriverSetMaxDirectIOSize(size_t max_direct_io_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(
     max_direct_io_size: usize,
@@ -132,9 +146,11 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(
 
 /// `CUfileError_t cuFileDriverSetMaxPinnedMemSize(size_t max_pinned_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
@@ -142,9 +158,11 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileE
 
 /// `CUfileError_t cuFileDriverSetPollMode(bool poll, size_t poll_threshold_size)`
 ///
-/// Calls the symbol `cuFileDriverSetPollMode`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_DRIVER_VERSION_MISMATCH`, `CU_FILE_DRIVER_UNSUPPORTED_LIMIT`.
-/// See also [`cuFileDriverGetProperties`].
+/// Calls the symbol `cuFileDriverSetPollMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+///
+/// **See also** [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(
     poll: bool,
@@ -155,8 +173,9 @@ pub unsafe fn cuFileDriverSetPollMode(
 
 /// `CUfileError_t cuFileGetBARSizeInKB(int gpuIndex, size_t *barSize)`
 ///
-/// Calls the symbol `cuFileGetBARSizeInKB`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_INVALID_VALUE`.
+/// Calls the symbol `cuFileGetBARSizeInKB`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetBARSizeInKB(
     gpuIndex: c_int,
@@ -167,7 +186,7 @@ pub unsafe fn cuFileGetBARSizeInKB(
 
 /// `CUfileError_t cuFileGetParameterBool(CUFileBoolConfigParameter_t param, bool *value)`
 ///
-/// Calls the symbol `cuFileGetParameterBool`, known since CUDA 12.9.
+/// Calls the symbol `cuFileGetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(
     param: CUFileBoolConfigParameter_t,
@@ -178,8 +197,9 @@ pub unsafe fn cuFileGetParameterBool(
 
 /// `CUfileError_t cuFileGetParameterMinMaxValue(CUFileSizeTConfigParameter_t param, size_t *min_value, size_t *max_value)`
 ///
-/// Calls the symbol `cuFileGetParameterMinMaxValue`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
+/// Calls the symbol `cuFileGetParameterMinMaxValue`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterMinMaxValue(
     param: CUFileSizeTConfigParameter_t,
@@ -191,8 +211,9 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
 
 /// `CUfileError_t cuFileGetParameterPosixPoolSlabArray(size_t *size_values, size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterPosixPoolSlabArray`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
+/// Calls the symbol `cuFileGetParameterPosixPoolSlabArray`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
     size_values: *mut usize,
@@ -204,8 +225,9 @@ pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
 
 /// `CUfileError_t cuFileGetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t *value)`
 ///
-/// Calls the symbol `cuFileGetParameterSizeT`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
+/// Calls the symbol `cuFileGetParameterSizeT`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(
     param: CUFileSizeTConfigParameter_t,
@@ -216,7 +238,7 @@ pub unsafe fn cuFileGetParameterSizeT(
 
 /// `CUfileError_t cuFileGetParameterString(CUFileStringConfigParameter_t param, char *desc_str, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterString`, known since CUDA 12.9.
+/// Calls the symbol `cuFileGetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -228,9 +250,10 @@ pub unsafe fn cuFileGetParameterString(
 
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL1`, known since CUDA 13.0.
+/// Calls the symbol `cuFileGetStatsL1`, added in CUDA 13.0.
 /// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t {
     forward!(cuFileGetStatsL1(stats))
@@ -238,9 +261,10 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL2`, known since CUDA 13.0.
+/// Calls the symbol `cuFileGetStatsL2`, added in CUDA 13.0.
 /// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t {
     forward!(cuFileGetStatsL2(stats))
@@ -248,9 +272,10 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL3`, known since CUDA 13.0.
+/// Calls the symbol `cuFileGetStatsL3`, added in CUDA 13.0.
 /// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t {
     forward!(cuFileGetStatsL3(stats))
@@ -258,9 +283,11 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 
 /// `CUfileError_t cuFileGetStatsLevel(int *level)`
 ///
-/// Calls the symbol `cuFileGetStatsLevel`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileSetStatsLevel`].
+/// Calls the symbol `cuFileGetStatsLevel`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileSetStatsLevel`].
 #[inline]
 pub unsafe fn cuFileGetStatsLevel(level: *mut c_int) -> CUfileError_t {
     forward!(cuFileGetStatsLevel(level))
@@ -268,8 +295,9 @@ pub unsafe fn cuFileGetStatsLevel(level: *mut c_int) -> CUfileError_t {
 
 /// `CUfileError_t cuFileGetVersion(int *version)`
 ///
-/// Calls the symbol `cuFileGetVersion`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_VERSION_READ_ERROR`.
+/// Calls the symbol `cuFileGetVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_VERSION_READ_ERROR`](CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR).
 #[inline]
 pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
     forward!(cuFileGetVersion(version))
@@ -277,8 +305,9 @@ pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
 
 /// `void cuFileHandleDeregister(CUfileHandle_t fh)`
 ///
-/// Calls the symbol `cuFileHandleDeregister`, known since CUDA 12.9.
-/// See also [`cuFileHandleRegister`].
+/// Calls the symbol `cuFileHandleDeregister`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileHandleRegister`].
 #[inline]
 pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
     try_forward!(cuFileHandleDeregister(fh))
@@ -286,9 +315,11 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
 
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_IO_NOT_SUPPORTED`, `CU_FILE_INVALID_VALUE`, `CU_FILE_INVALID_FILE_OPEN_FLAG`, `CU_FILE_INVALID_FILE_TYPE`, `CU_FILE_HANDLE_ALREADY_REGISTERED`.
-/// See also [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
+/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
+///
+/// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleRegister(
     fh: *mut CUfileHandle_t,
@@ -299,8 +330,9 @@ pub unsafe fn cuFileHandleRegister(
 
 /// `ssize_t cuFileRead(CUfileHandle_t fh, void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileRead`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
+/// Calls the symbol `cuFileRead`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileRead(
     fh: CUfileHandle_t,
@@ -314,8 +346,9 @@ pub unsafe fn cuFileRead(
 
 /// `CUfileError_t cuFileReadAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_read_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileReadAsync`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileReadAsync`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
     fh: CUfileHandle_t,
@@ -334,7 +367,7 @@ pub unsafe fn cuFileReadAsync(
 
 /// `CUfileError_t cuFileSetParameterBool(CUFileBoolConfigParameter_t param, bool value)`
 ///
-/// Calls the symbol `cuFileSetParameterBool`, known since CUDA 12.9.
+/// Calls the symbol `cuFileSetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t,
@@ -345,8 +378,9 @@ pub unsafe fn cuFileSetParameterBool(
 
 /// `CUfileError_t cuFileSetParameterPosixPoolSlabArray(const size_t *size_values, const size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileSetParameterPosixPoolSlabArray`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_ALREADY_OPEN`.
+/// Calls the symbol `cuFileSetParameterPosixPoolSlabArray`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
 #[inline]
 pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
     size_values: *const usize,
@@ -358,8 +392,9 @@ pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
 
 /// `CUfileError_t cuFileSetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t value)`
 ///
-/// Calls the symbol `cuFileSetParameterSizeT`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`, `CU_FILE_DRIVER_ALREADY_OPEN`.
+/// Calls the symbol `cuFileSetParameterSizeT`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t,
@@ -370,7 +405,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 
 /// `CUfileError_t cuFileSetParameterString(CUFileStringConfigParameter_t param, const char *desc_str)`
 ///
-/// Calls the symbol `cuFileSetParameterString`, known since CUDA 12.9.
+/// Calls the symbol `cuFileSetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -381,9 +416,11 @@ pub unsafe fn cuFileSetParameterString(
 
 /// `CUfileError_t cuFileSetStatsLevel(int level)`
 ///
-/// Calls the symbol `cuFileSetStatsLevel`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileGetStatsLevel`].
+/// Calls the symbol `cuFileSetStatsLevel`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileGetStatsLevel`].
 #[inline]
 pub unsafe fn cuFileSetStatsLevel(level: c_int) -> CUfileError_t {
     forward!(cuFileSetStatsLevel(level))
@@ -391,8 +428,9 @@ pub unsafe fn cuFileSetStatsLevel(level: c_int) -> CUfileError_t {
 
 /// `CUfileError_t cuFileStatsReset(void)`
 ///
-/// Calls the symbol `cuFileStatsReset`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+/// Calls the symbol `cuFileStatsReset`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileStatsReset() -> CUfileError_t {
     forward!(cuFileStatsReset())
@@ -400,8 +438,9 @@ pub unsafe fn cuFileStatsReset() -> CUfileError_t {
 
 /// `CUfileError_t cuFileStatsStart(void)`
 ///
-/// Calls the symbol `cuFileStatsStart`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+/// Calls the symbol `cuFileStatsStart`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileStatsStart() -> CUfileError_t {
     forward!(cuFileStatsStart())
@@ -409,8 +448,9 @@ pub unsafe fn cuFileStatsStart() -> CUfileError_t {
 
 /// `CUfileError_t cuFileStatsStop(void)`
 ///
-/// Calls the symbol `cuFileStatsStop`, known since CUDA 13.0.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`.
+/// Calls the symbol `cuFileStatsStop`, added in CUDA 13.0.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
 #[inline]
 pub unsafe fn cuFileStatsStop() -> CUfileError_t {
     forward!(cuFileStatsStop())
@@ -418,9 +458,11 @@ pub unsafe fn cuFileStatsStop() -> CUfileError_t {
 
 /// `CUfileError_t cuFileStreamDeregister(CUstream stream)`
 ///
-/// Calls the symbol `cuFileStreamDeregister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
+/// Calls the symbol `cuFileStreamDeregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
 #[inline]
 pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
     forward!(cuFileStreamDeregister(stream))
@@ -428,9 +470,11 @@ pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
 
 /// `CUfileError_t cuFileStreamRegister(CUstream stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileStreamRegister`, known since CUDA 12.9.
-/// Returns `CU_FILE_SUCCESS`, `CU_FILE_DRIVER_NOT_INITIALIZED`, `CU_FILE_INVALID_VALUE`.
-/// See also [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileStreamRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+///
+/// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileError_t {
     forward!(cuFileStreamRegister(stream, flags))
@@ -438,7 +482,7 @@ pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileErr
 
 /// `long cuFileUseCount(void)`
 ///
-/// Calls the symbol `cuFileUseCount`, known since CUDA 12.9.
+/// Calls the symbol `cuFileUseCount`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
     try_forward!(cuFileUseCount())
@@ -446,8 +490,9 @@ pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
 
 /// `ssize_t cuFileWrite(CUfileHandle_t fh, const void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileWrite`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
+/// Calls the symbol `cuFileWrite`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
 #[inline]
 pub unsafe fn cuFileWrite(
     fh: CUfileHandle_t,
@@ -461,8 +506,9 @@ pub unsafe fn cuFileWrite(
 
 /// `CUfileError_t cuFileWriteAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_written_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileWriteAsync`, known since CUDA 12.9.
-/// See also [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
+/// Calls the symbol `cuFileWriteAsync`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(
     fh: CUfileHandle_t,

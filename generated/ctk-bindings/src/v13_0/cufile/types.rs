@@ -17,6 +17,7 @@ pub use super::driver::CUstream;
 pub type loff_t = c_longlong;
 pub type off_t = c_long;
 
+/// C's `struct sockaddr`, which only the library defines.
 #[repr(C)]
 #[derive(Debug)]
 pub struct sockaddr_t {

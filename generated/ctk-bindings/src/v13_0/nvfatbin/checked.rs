@@ -27,16 +27,13 @@ pub unsafe fn nvFatbinAddIndex(
     handle: nvFatbinHandle, code: &[u8], identifier: &CStr,
 ) -> Result<(), Error> {
     let size = length!(nvFatbinAddIndex: code);
-    call!(
-        nvFatbinAddIndex(handle, checked::slice(code).cast(), size, identifier.as_ptr())
-    )
+    call!(nvFatbinAddIndex(handle, checked::slice(code).cast(), size, identifier.as_ptr()))
 }
 
 /// Checked [`raw::nvFatbinAddLTOIR`].
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
-    handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr,
-    optionsCmdLine: &CStr,
+    handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr, optionsCmdLine: &CStr,
 ) -> Result<(), Error> {
     let size = length!(nvFatbinAddLTOIR: code);
     call!(
@@ -48,8 +45,7 @@ pub unsafe fn nvFatbinAddLTOIR(
 /// Checked [`raw::nvFatbinAddPTX`].
 #[inline]
 pub unsafe fn nvFatbinAddPTX(
-    handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr,
-    optionsCmdLine: &CStr,
+    handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr, optionsCmdLine: &CStr,
 ) -> Result<(), Error> {
     let size = length!(nvFatbinAddPTX: code);
     call!(
@@ -60,32 +56,28 @@ pub unsafe fn nvFatbinAddPTX(
 
 /// Checked [`raw::nvFatbinAddReloc`].
 #[inline]
-pub unsafe fn nvFatbinAddReloc(
-    handle: nvFatbinHandle, code: &[u8],
-) -> Result<(), Error> {
+pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<(), Error> {
     let size = length!(nvFatbinAddReloc: code);
     call!(nvFatbinAddReloc(handle, checked::slice(code).cast(), size))
 }
 
-/// Checked [`raw::nvFatbinCreate`], which returns `handle_indirect`.
+/// Checked [`raw::nvFatbinCreate`]. Returns `handle_indirect`.
 #[inline]
 pub unsafe fn nvFatbinCreate(options: &[&CStr]) -> Result<nvFatbinHandle, Error> {
     let optionsCount = length!(nvFatbinCreate: options);
     call!(
-        nvFatbinCreate(&mut handle_indirect, checked::Strings::new(options).pointer(),
-        optionsCount) => handle_indirect
+        nvFatbinCreate(&mut handle_indirect, checked::Strings::new(options).pointer(), optionsCount)
+        => handle_indirect
     )
 }
 
 /// Checked [`raw::nvFatbinDestroy`].
 #[inline]
-pub unsafe fn nvFatbinDestroy(
-    handle_indirect: &mut nvFatbinHandle,
-) -> Result<(), Error> {
+pub unsafe fn nvFatbinDestroy(handle_indirect: &mut nvFatbinHandle) -> Result<(), Error> {
     call!(nvFatbinDestroy(handle_indirect))
 }
 
-/// Checked [`raw::nvFatbinGet`], which returns `buffer`.
+/// Checked [`raw::nvFatbinGet`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvFatbinGet(handle: nvFatbinHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvFatbinSize(handle, &mut size) => size)?;
@@ -100,13 +92,13 @@ pub fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvFatbinGetErrorString(result)?)) }
 }
 
-/// Checked [`raw::nvFatbinSize`], which returns `size`.
+/// Checked [`raw::nvFatbinSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvFatbinSize(handle: nvFatbinHandle) -> Result<usize, Error> {
     call!(nvFatbinSize(handle, &mut size) => size)
 }
 
-/// Checked [`raw::nvFatbinVersion`], which returns `(major, minor)`.
+/// Checked [`raw::nvFatbinVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvFatbinVersion() -> Result<(c_uint, c_uint), Error> {
     call!(nvFatbinVersion(&mut major, &mut minor) => major, minor)

@@ -2,8 +2,9 @@
 
 /// `nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle handle, nvJitLinkInputType inputType, const void *data, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvJitLinkAddData`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
+/// Calls the symbol `nvJitLinkAddData`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkAddData(
     handle: nvJitLinkHandle,
@@ -17,8 +18,9 @@ pub unsafe fn nvJitLinkAddData(
 
 /// `nvJitLinkResult nvJitLinkAddFile(nvJitLinkHandle handle, nvJitLinkInputType inputType, const char *fileName)`
 ///
-/// Calls the symbol `nvJitLinkAddFile`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
+/// Calls the symbol `nvJitLinkAddFile`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkAddFile(
     handle: nvJitLinkHandle,
@@ -30,8 +32,9 @@ pub unsafe fn nvJitLinkAddFile(
 
 /// `nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle handle)`
 ///
-/// Calls the symbol `nvJitLinkComplete`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
+/// Calls the symbol `nvJitLinkComplete`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
     forward!(nvJitLinkComplete(handle))
@@ -39,9 +42,11 @@ pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
 
 /// `nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle *handle, uint32_t numOptions, const char **options)`
 ///
-/// Calls the symbol `nvJitLinkCreate`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_UNRECOGNIZED_OPTION`, `NVJITLINK_ERROR_MISSING_ARCH`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkDestroy`].
+/// Calls the symbol `nvJitLinkCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_UNRECOGNIZED_OPTION`](nvJitLinkResult::NVJITLINK_ERROR_UNRECOGNIZED_OPTION), [`NVJITLINK_ERROR_MISSING_ARCH`](nvJitLinkResult::NVJITLINK_ERROR_MISSING_ARCH), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkDestroy`].
 #[inline]
 pub unsafe fn nvJitLinkCreate(
     handle: *mut nvJitLinkHandle,
@@ -53,9 +58,11 @@ pub unsafe fn nvJitLinkCreate(
 
 /// `nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle *handle)`
 ///
-/// Calls the symbol `nvJitLinkDestroy`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkCreate`].
+/// Calls the symbol `nvJitLinkDestroy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkCreate`].
 #[inline]
 pub unsafe fn nvJitLinkDestroy(handle: *mut nvJitLinkHandle) -> nvJitLinkResult {
     forward!(nvJitLinkDestroy(handle))
@@ -63,9 +70,11 @@ pub unsafe fn nvJitLinkDestroy(handle: *mut nvJitLinkHandle) -> nvJitLinkResult 
 
 /// `nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLog`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetErrorLogSize`].
+/// Calls the symbol `nvJitLinkGetErrorLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetErrorLogSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLog(
     handle: nvJitLinkHandle,
@@ -76,9 +85,11 @@ pub unsafe fn nvJitLinkGetErrorLog(
 
 /// `nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLogSize`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetErrorLog`].
+/// Calls the symbol `nvJitLinkGetErrorLogSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetErrorLog`].
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLogSize(
     handle: nvJitLinkHandle,
@@ -89,9 +100,11 @@ pub unsafe fn nvJitLinkGetErrorLogSize(
 
 /// `nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLog`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetInfoLogSize`].
+/// Calls the symbol `nvJitLinkGetInfoLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetInfoLogSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLog(
     handle: nvJitLinkHandle,
@@ -102,9 +115,11 @@ pub unsafe fn nvJitLinkGetInfoLog(
 
 /// `nvJitLinkResult nvJitLinkGetInfoLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLogSize`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetInfoLog`].
+/// Calls the symbol `nvJitLinkGetInfoLogSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetInfoLog`].
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLogSize(
     handle: nvJitLinkHandle,
@@ -115,9 +130,11 @@ pub unsafe fn nvJitLinkGetInfoLogSize(
 
 /// `nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle handle, void *cubin)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubin`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedCubinSize`].
+/// Calls the symbol `nvJitLinkGetLinkedCubin`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedCubinSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubin(
     handle: nvJitLinkHandle,
@@ -128,9 +145,11 @@ pub unsafe fn nvJitLinkGetLinkedCubin(
 
 /// `nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubinSize`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedCubin`].
+/// Calls the symbol `nvJitLinkGetLinkedCubinSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedCubin`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubinSize(
     handle: nvJitLinkHandle,
@@ -141,9 +160,11 @@ pub unsafe fn nvJitLinkGetLinkedCubinSize(
 
 /// `nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle handle, char *ptx)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtx`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedPtxSize`].
+/// Calls the symbol `nvJitLinkGetLinkedPtx`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedPtxSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtx(
     handle: nvJitLinkHandle,
@@ -154,9 +175,11 @@ pub unsafe fn nvJitLinkGetLinkedPtx(
 
 /// `nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtxSize`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedPtx`].
+/// Calls the symbol `nvJitLinkGetLinkedPtxSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedPtx`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtxSize(
     handle: nvJitLinkHandle,
@@ -167,8 +190,9 @@ pub unsafe fn nvJitLinkGetLinkedPtxSize(
 
 /// `nvJitLinkResult nvJitLinkVersion(unsigned int *major, unsigned int *minor)`
 ///
-/// Calls the symbol `nvJitLinkVersion`, known since CUDA 12.9.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
+/// Calls the symbol `nvJitLinkVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkVersion(
     major: *mut c_uint,

@@ -2,9 +2,11 @@
 
 /// `nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *name_expression)`
 ///
-/// Calls the symbol `nvrtcAddNameExpression`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_PROGRAM`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION`.
-/// See also [`nvrtcGetLoweredName`].
+/// Calls the symbol `nvrtcAddNameExpression`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION`](nvrtcResult::NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION).
+///
+/// **See also** [`nvrtcGetLoweredName`].
 #[inline]
 pub unsafe fn nvrtcAddNameExpression(
     prog: nvrtcProgram,
@@ -15,8 +17,9 @@ pub unsafe fn nvrtcAddNameExpression(
 
 /// `nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)`
 ///
-/// Calls the symbol `nvrtcCompileProgram`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_OUT_OF_MEMORY`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`, `NVRTC_ERROR_INVALID_OPTION`, `NVRTC_ERROR_COMPILATION`, `NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`, `NVRTC_ERROR_TIME_FILE_WRITE_FAILED`, `NVRTC_ERROR_CANCELLED`.
+/// Calls the symbol `nvrtcCompileProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_OUT_OF_MEMORY`](nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_OPTION`](nvrtcResult::NVRTC_ERROR_INVALID_OPTION), [`NVRTC_ERROR_COMPILATION`](nvrtcResult::NVRTC_ERROR_COMPILATION), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE), [`NVRTC_ERROR_TIME_FILE_WRITE_FAILED`](nvrtcResult::NVRTC_ERROR_TIME_FILE_WRITE_FAILED), [`NVRTC_ERROR_CANCELLED`](nvrtcResult::NVRTC_ERROR_CANCELLED).
 #[inline]
 pub unsafe fn nvrtcCompileProgram(
     prog: nvrtcProgram,
@@ -28,9 +31,11 @@ pub unsafe fn nvrtcCompileProgram(
 
 /// `nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name, int numHeaders, const char *const *headers, const char *const *includeNames)`
 ///
-/// Calls the symbol `nvrtcCreateProgram`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_OUT_OF_MEMORY`, `NVRTC_ERROR_PROGRAM_CREATION_FAILURE`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcDestroyProgram`].
+/// Calls the symbol `nvrtcCreateProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_OUT_OF_MEMORY`](nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY), [`NVRTC_ERROR_PROGRAM_CREATION_FAILURE`](nvrtcResult::NVRTC_ERROR_PROGRAM_CREATION_FAILURE), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcDestroyProgram`].
 #[inline]
 pub unsafe fn nvrtcCreateProgram(
     prog: *mut nvrtcProgram,
@@ -45,9 +50,11 @@ pub unsafe fn nvrtcCreateProgram(
 
 /// `nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog)`
 ///
-/// Calls the symbol `nvrtcDestroyProgram`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcCreateProgram`].
+/// Calls the symbol `nvrtcDestroyProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcCreateProgram`].
 #[inline]
 pub unsafe fn nvrtcDestroyProgram(prog: *mut nvrtcProgram) -> nvrtcResult {
     forward!(nvrtcDestroyProgram(prog))
@@ -55,9 +62,11 @@ pub unsafe fn nvrtcDestroyProgram(prog: *mut nvrtcProgram) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin)`
 ///
-/// Calls the symbol `nvrtcGetCUBIN`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetCUBINSize`].
+/// Calls the symbol `nvrtcGetCUBIN`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetCUBINSize`].
 #[inline]
 pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetCUBIN(prog, cubin))
@@ -65,9 +74,11 @@ pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResu
 
 /// `nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetCUBINSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetCUBIN`].
+/// Calls the symbol `nvrtcGetCUBINSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetCUBIN`].
 #[inline]
 pub unsafe fn nvrtcGetCUBINSize(
     prog: nvrtcProgram,
@@ -78,7 +89,7 @@ pub unsafe fn nvrtcGetCUBINSize(
 
 /// `const char *nvrtcGetErrorString(nvrtcResult result)`
 ///
-/// Calls the symbol `nvrtcGetErrorString`, known since CUDA 12.9.
+/// Calls the symbol `nvrtcGetErrorString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvrtcGetErrorString(result: nvrtcResult) -> Result<*const c_char, Error> {
     try_forward!(nvrtcGetErrorString(result))
@@ -86,9 +97,11 @@ pub unsafe fn nvrtcGetErrorString(result: nvrtcResult) -> Result<*const c_char, 
 
 /// `nvrtcResult nvrtcGetLTOIR(nvrtcProgram prog, char *LTOIR)`
 ///
-/// Calls the symbol `nvrtcGetLTOIR`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetLTOIRSize`].
+/// Calls the symbol `nvrtcGetLTOIR`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetLTOIRSize`].
 #[inline]
 pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetLTOIR(prog, LTOIR))
@@ -96,9 +109,11 @@ pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResu
 
 /// `nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram prog, size_t *LTOIRSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetLTOIRSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetLTOIR`].
+/// Calls the symbol `nvrtcGetLTOIRSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetLTOIR`].
 #[inline]
 pub unsafe fn nvrtcGetLTOIRSize(
     prog: nvrtcProgram,
@@ -109,9 +124,11 @@ pub unsafe fn nvrtcGetLTOIRSize(
 
 /// `nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *name_expression, const char **lowered_name)`
 ///
-/// Calls the symbol `nvrtcGetLoweredName`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION`, `NVRTC_ERROR_INVALID_PROGRAM`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID`.
-/// See also [`nvrtcAddNameExpression`].
+/// Calls the symbol `nvrtcGetLoweredName`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION`](nvrtcResult::NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID`](nvrtcResult::NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID).
+///
+/// **See also** [`nvrtcAddNameExpression`].
 #[inline]
 pub unsafe fn nvrtcGetLoweredName(
     prog: nvrtcProgram,
@@ -123,8 +140,9 @@ pub unsafe fn nvrtcGetLoweredName(
 
 /// `nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs)`
 ///
-/// Calls the symbol `nvrtcGetNumSupportedArchs`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`.
+/// Calls the symbol `nvrtcGetNumSupportedArchs`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcGetNumSupportedArchs(numArchs: *mut c_int) -> nvrtcResult {
     forward!(nvrtcGetNumSupportedArchs(numArchs))
@@ -132,9 +150,11 @@ pub unsafe fn nvrtcGetNumSupportedArchs(numArchs: *mut c_int) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcGetOptiXIR(nvrtcProgram prog, char *optixir)`
 ///
-/// Calls the symbol `nvrtcGetOptiXIR`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetOptiXIRSize`].
+/// Calls the symbol `nvrtcGetOptiXIR`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetOptiXIRSize`].
 #[inline]
 pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetOptiXIR(prog, optixir))
@@ -142,9 +162,11 @@ pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtc
 
 /// `nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram prog, size_t *optixirSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetOptiXIRSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetOptiXIR`].
+/// Calls the symbol `nvrtcGetOptiXIRSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetOptiXIR`].
 #[inline]
 pub unsafe fn nvrtcGetOptiXIRSize(
     prog: nvrtcProgram,
@@ -155,8 +177,9 @@ pub unsafe fn nvrtcGetOptiXIRSize(
 
 /// `nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram prog)`
 ///
-/// Calls the symbol `nvrtcGetPCHCreateStatus`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED`, `NVRTC_ERROR_PCH_CREATE`, `NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`, `NVRTC_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvrtcGetPCHCreateStatus`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED`](nvrtcResult::NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED), [`NVRTC_ERROR_PCH_CREATE`](nvrtcResult::NVRTC_ERROR_PCH_CREATE), [`NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`](nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult {
     forward!(nvrtcGetPCHCreateStatus(prog))
@@ -164,8 +187,9 @@ pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcGetPCHHeapSize(size_t *ret)`
 ///
-/// Calls the symbol `nvrtcGetPCHHeapSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`.
+/// Calls the symbol `nvrtcGetPCHHeapSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetPCHHeapSize(ret))
@@ -173,8 +197,9 @@ pub unsafe fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram prog, size_t *size)`
 ///
-/// Calls the symbol `nvrtcGetPCHHeapSizeRequired`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_PROGRAM`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`.
+/// Calls the symbol `nvrtcGetPCHHeapSizeRequired`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`](nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED).
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSizeRequired(
     prog: nvrtcProgram,
@@ -185,9 +210,11 @@ pub unsafe fn nvrtcGetPCHHeapSizeRequired(
 
 /// `nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx)`
 ///
-/// Calls the symbol `nvrtcGetPTX`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetPTXSize`].
+/// Calls the symbol `nvrtcGetPTX`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetPTXSize`].
 #[inline]
 pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetPTX(prog, ptx))
@@ -195,9 +222,11 @@ pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetPTXSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetPTX`].
+/// Calls the symbol `nvrtcGetPTXSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetPTX`].
 #[inline]
 pub unsafe fn nvrtcGetPTXSize(
     prog: nvrtcProgram,
@@ -208,9 +237,11 @@ pub unsafe fn nvrtcGetPTXSize(
 
 /// `nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)`
 ///
-/// Calls the symbol `nvrtcGetProgramLog`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetProgramLogSize`].
+/// Calls the symbol `nvrtcGetProgramLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetProgramLogSize`].
 #[inline]
 pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetProgramLog(prog, log))
@@ -218,9 +249,11 @@ pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcR
 
 /// `nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetProgramLogSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_INVALID_PROGRAM`.
-/// See also [`nvrtcGetProgramLog`].
+/// Calls the symbol `nvrtcGetProgramLogSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvrtcGetProgramLog`].
 #[inline]
 pub unsafe fn nvrtcGetProgramLogSize(
     prog: nvrtcProgram,
@@ -231,8 +264,9 @@ pub unsafe fn nvrtcGetProgramLogSize(
 
 /// `nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs)`
 ///
-/// Calls the symbol `nvrtcGetSupportedArchs`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`.
+/// Calls the symbol `nvrtcGetSupportedArchs`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult {
     forward!(nvrtcGetSupportedArchs(supportedArchs))
@@ -240,8 +274,9 @@ pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult 
 
 /// `nvrtcResult nvrtcSetFlowCallback(nvrtcProgram prog, int (*callback)(void *arg0, void *arg1), void *payload)`
 ///
-/// Calls the symbol `nvrtcSetFlowCallback`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_PROGRAM`, `NVRTC_ERROR_INVALID_INPUT`.
+/// Calls the symbol `nvrtcSetFlowCallback`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
     prog: nvrtcProgram,
@@ -255,8 +290,9 @@ pub unsafe fn nvrtcSetFlowCallback(
 
 /// `nvrtcResult nvrtcSetPCHHeapSize(size_t size)`
 ///
-/// Calls the symbol `nvrtcSetPCHHeapSize`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`.
+/// Calls the symbol `nvrtcSetPCHHeapSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS).
 #[inline]
 pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult {
     forward!(nvrtcSetPCHHeapSize(size))
@@ -264,8 +300,9 @@ pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult {
 
 /// `nvrtcResult nvrtcVersion(int *major, int *minor)`
 ///
-/// Calls the symbol `nvrtcVersion`, known since CUDA 12.9.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`.
+/// Calls the symbol `nvrtcVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> nvrtcResult {
     forward!(nvrtcVersion(major, minor))

@@ -23,14 +23,12 @@ pub unsafe fn nvvmAddModuleToProgram(
 
 /// Checked [`raw::nvvmCompileProgram`].
 #[inline]
-pub unsafe fn nvvmCompileProgram(
-    prog: nvvmProgram, options: &[&CStr],
-) -> Result<(), Error> {
+pub unsafe fn nvvmCompileProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<(), Error> {
     let numOptions = length!(nvvmCompileProgram: options);
     call!(nvvmCompileProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
-/// Checked [`raw::nvvmCreateProgram`], which returns `prog`.
+/// Checked [`raw::nvvmCreateProgram`]. Returns `prog`.
 #[inline]
 pub unsafe fn nvvmCreateProgram() -> Result<nvvmProgram, Error> {
     call!(nvvmCreateProgram(&mut prog) => prog)
@@ -42,7 +40,7 @@ pub unsafe fn nvvmDestroyProgram(prog: &mut nvvmProgram) -> Result<(), Error> {
     call!(nvvmDestroyProgram(prog))
 }
 
-/// Checked [`raw::nvvmGetCompiledResult`], which returns `buffer`.
+/// Checked [`raw::nvvmGetCompiledResult`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvvmGetCompiledResultSize(prog, &mut size) => size)?;
@@ -51,7 +49,7 @@ pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram) -> Result<Vec<u8>, Error>
     Ok(checked::bytes(buffer))
 }
 
-/// Checked [`raw::nvvmGetCompiledResultSize`], which returns `bufferSizeRet`.
+/// Checked [`raw::nvvmGetCompiledResultSize`]. Returns `bufferSizeRet`.
 #[inline]
 pub unsafe fn nvvmGetCompiledResultSize(prog: nvvmProgram) -> Result<usize, Error> {
     call!(nvvmGetCompiledResultSize(prog, &mut bufferSizeRet) => bufferSizeRet)
@@ -63,7 +61,7 @@ pub fn nvvmGetErrorString(result: nvvmResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvvmGetErrorString(result)?)) }
 }
 
-/// Checked [`raw::nvvmGetProgramLog`], which returns `buffer`.
+/// Checked [`raw::nvvmGetProgramLog`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram) -> Result<String, Error> {
     let size = call!(nvvmGetProgramLogSize(prog, &mut size) => size)?;
@@ -72,18 +70,18 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram) -> Result<String, Error> {
     Ok(checked::text(buffer))
 }
 
-/// Checked [`raw::nvvmGetProgramLogSize`], which returns `bufferSizeRet`.
+/// Checked [`raw::nvvmGetProgramLogSize`]. Returns `bufferSizeRet`.
 #[inline]
 pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram) -> Result<usize, Error> {
     call!(nvvmGetProgramLogSize(prog, &mut bufferSizeRet) => bufferSizeRet)
 }
 
-/// Checked [`raw::nvvmIRVersion`], which returns `(majorIR, minorIR, majorDbg, minorDbg)`.
+/// Checked [`raw::nvvmIRVersion`]. Returns `(majorIR, minorIR, majorDbg, minorDbg)`.
 #[inline]
 pub fn nvvmIRVersion() -> Result<(c_int, c_int, c_int, c_int), Error> {
     call!(
-        nvvmIRVersion(&mut majorIR, &mut minorIR, &mut majorDbg, &mut minorDbg) =>
-        majorIR, minorIR, majorDbg, minorDbg
+        nvvmIRVersion(&mut majorIR, &mut minorIR, &mut majorDbg, &mut minorDbg) => majorIR, minorIR,
+        majorDbg, minorDbg
     )
 }
 
@@ -101,14 +99,12 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
 
 /// Checked [`raw::nvvmVerifyProgram`].
 #[inline]
-pub unsafe fn nvvmVerifyProgram(
-    prog: nvvmProgram, options: &[&CStr],
-) -> Result<(), Error> {
+pub unsafe fn nvvmVerifyProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<(), Error> {
     let numOptions = length!(nvvmVerifyProgram: options);
     call!(nvvmVerifyProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
-/// Checked [`raw::nvvmVersion`], which returns `(major, minor)`.
+/// Checked [`raw::nvvmVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvvmVersion() -> Result<(c_int, c_int), Error> {
     call!(nvvmVersion(&mut major, &mut minor) => major, minor)

@@ -2,8 +2,9 @@
 
 /// `nvvmResult nvvmAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmAddModuleToProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_OUT_OF_MEMORY`, `NVVM_ERROR_INVALID_INPUT`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmAddModuleToProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmAddModuleToProgram(
     prog: nvvmProgram,
@@ -16,8 +17,9 @@ pub unsafe fn nvvmAddModuleToProgram(
 
 /// `nvvmResult nvvmCompileProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmCompileProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_OUT_OF_MEMORY`, `NVVM_ERROR_IR_VERSION_MISMATCH`, `NVVM_ERROR_INVALID_PROGRAM`, `NVVM_ERROR_INVALID_OPTION`, `NVVM_ERROR_NO_MODULE_IN_PROGRAM`, `NVVM_ERROR_COMPILATION`.
+/// Calls the symbol `nvvmCompileProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM), [`NVVM_ERROR_COMPILATION`](nvvmResult::NVVM_ERROR_COMPILATION).
 #[inline]
 pub unsafe fn nvvmCompileProgram(
     prog: nvvmProgram,
@@ -29,9 +31,11 @@ pub unsafe fn nvvmCompileProgram(
 
 /// `nvvmResult nvvmCreateProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmCreateProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_OUT_OF_MEMORY`, `NVVM_ERROR_INVALID_PROGRAM`.
-/// See also [`nvvmDestroyProgram`].
+/// Calls the symbol `nvvmCreateProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvvmDestroyProgram`].
 #[inline]
 pub unsafe fn nvvmCreateProgram(prog: *mut nvvmProgram) -> nvvmResult {
     forward!(nvvmCreateProgram(prog))
@@ -39,9 +43,11 @@ pub unsafe fn nvvmCreateProgram(prog: *mut nvvmProgram) -> nvvmResult {
 
 /// `nvvmResult nvvmDestroyProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmDestroyProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_INVALID_PROGRAM`.
-/// See also [`nvvmCreateProgram`].
+/// Calls the symbol `nvvmDestroyProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+///
+/// **See also** [`nvvmCreateProgram`].
 #[inline]
 pub unsafe fn nvvmDestroyProgram(prog: *mut nvvmProgram) -> nvvmResult {
     forward!(nvvmDestroyProgram(prog))
@@ -49,8 +55,9 @@ pub unsafe fn nvvmDestroyProgram(prog: *mut nvvmProgram) -> nvvmResult {
 
 /// `nvvmResult nvvmGetCompiledResult(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetCompiledResult`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmGetCompiledResult`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmGetCompiledResult(
     prog: nvvmProgram,
@@ -61,8 +68,9 @@ pub unsafe fn nvvmGetCompiledResult(
 
 /// `nvvmResult nvvmGetCompiledResultSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetCompiledResultSize`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmGetCompiledResultSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmGetCompiledResultSize(
     prog: nvvmProgram,
@@ -73,7 +81,7 @@ pub unsafe fn nvvmGetCompiledResultSize(
 
 /// `const char *nvvmGetErrorString(nvvmResult result)`
 ///
-/// Calls the symbol `nvvmGetErrorString`, known since CUDA 12.9.
+/// Calls the symbol `nvvmGetErrorString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Error> {
     try_forward!(nvvmGetErrorString(result))
@@ -81,8 +89,9 @@ pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Er
 
 /// `nvvmResult nvvmGetProgramLog(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetProgramLog`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmGetProgramLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmResult {
     forward!(nvvmGetProgramLog(prog, buffer))
@@ -90,8 +99,9 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmR
 
 /// `nvvmResult nvvmGetProgramLogSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetProgramLogSize`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmGetProgramLogSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmGetProgramLogSize(
     prog: nvvmProgram,
@@ -102,8 +112,9 @@ pub unsafe fn nvvmGetProgramLogSize(
 
 /// `nvvmResult nvvmIRVersion(int *majorIR, int *minorIR, int *majorDbg, int *minorDbg)`
 ///
-/// Calls the symbol `nvvmIRVersion`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`.
+/// Calls the symbol `nvvmIRVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
 #[inline]
 pub unsafe fn nvvmIRVersion(
     majorIR: *mut c_int,
@@ -116,8 +127,9 @@ pub unsafe fn nvvmIRVersion(
 
 /// `nvvmResult nvvmLazyAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmLazyAddModuleToProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_OUT_OF_MEMORY`, `NVVM_ERROR_INVALID_INPUT`, `NVVM_ERROR_INVALID_PROGRAM`.
+/// Calls the symbol `nvvmLazyAddModuleToProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmLazyAddModuleToProgram(
     prog: nvvmProgram,
@@ -130,9 +142,11 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
 
 /// `nvvmResult nvvmVerifyProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmVerifyProgram`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`, `NVVM_ERROR_OUT_OF_MEMORY`, `NVVM_ERROR_IR_VERSION_MISMATCH`, `NVVM_ERROR_INVALID_PROGRAM`, `NVVM_ERROR_INVALID_IR`, `NVVM_ERROR_INVALID_OPTION`, `NVVM_ERROR_NO_MODULE_IN_PROGRAM`.
-/// See also [`nvvmCompileProgram`].
+/// Calls the symbol `nvvmVerifyProgram`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_IR`](nvvmResult::NVVM_ERROR_INVALID_IR), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM).
+///
+/// **See also** [`nvvmCompileProgram`].
 #[inline]
 pub unsafe fn nvvmVerifyProgram(
     prog: nvvmProgram,
@@ -144,8 +158,9 @@ pub unsafe fn nvvmVerifyProgram(
 
 /// `nvvmResult nvvmVersion(int *major, int *minor)`
 ///
-/// Calls the symbol `nvvmVersion`, known since CUDA 12.9.
-/// Returns `NVVM_SUCCESS`.
+/// Calls the symbol `nvvmVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
 #[inline]
 pub unsafe fn nvvmVersion(major: *mut c_int, minor: *mut c_int) -> nvvmResult {
     forward!(nvvmVersion(major, minor))

@@ -16,7 +16,10 @@ pub const cudaArraySparsePropertiesSingleMipTail: c_uint = 1;
 pub const cudaArraySurfaceLoadStore: c_uint = 2;
 pub const cudaArrayTextureGather: c_uint = 8;
 pub const cudaCpuDeviceId: c_int = -1;
+
+/// Added in CUDA 13.0.
 pub const cudaDevAttrMax: cudaDeviceAttr = cudaDeviceAttr(148);
+
 pub const cudaDeviceBlockingSync: c_uint = 4;
 pub const cudaDeviceLmemResizeToMax: c_uint = 16;
 pub const cudaDeviceMapHost: c_uint = 8;
@@ -38,11 +41,17 @@ pub const cudaEventWaitExternal: c_uint = 1;
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
+
+/// Added in CUDA 13.0.
 pub const cudaFuncAttributeMax: cudaFuncAttribute = cudaFuncAttribute(16);
+
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
+
+/// Added in CUDA 13.0.
 pub const cudaGraphNodeTypeCount: cudaGraphNodeType = cudaGraphNodeType(14);
+
 pub const cudaHostAllocDefault: c_uint = 0;
 pub const cudaHostAllocMapped: c_uint = 2;
 pub const cudaHostAllocPortable: c_uint = 1;
@@ -84,6 +93,7 @@ pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaL
     9,
 );
 
+/// Added in CUDA 13.0.
 pub const cudaKernelNodeAttributeNvlinkUtilCentricScheduling: cudaLaunchAttributeID = cudaLaunchAttributeID(
     16,
 );

@@ -13,7 +13,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::cufile::checked::*;
 
-/// Checked [`raw::cuFileDriverGetP2PFlags`], which returns `p2p_flags`.
+/// Checked [`raw::cuFileDriverGetP2PFlags`]. Returns `p2p_flags`.
 #[inline]
 pub unsafe fn cuFileDriverGetP2PFlags(
     status_flag: CUfileDriverStatusFlags_t,
@@ -29,10 +29,8 @@ pub unsafe fn cuFileDriverSetP2PFlags(
     call!(cuFileDriverSetP2PFlags(status_flag, p2p_flags))
 }
 
-/// Checked [`raw::cuFileHandleRegister`], which returns `fh`.
+/// Checked [`raw::cuFileHandleRegister`]. Returns `fh`.
 #[inline]
-pub unsafe fn cuFileHandleRegister(
-    descr: &CUfileDescr_t,
-) -> Result<CUfileHandle_t, Error> {
+pub unsafe fn cuFileHandleRegister(descr: &CUfileDescr_t) -> Result<CUfileHandle_t, Error> {
     call!(cuFileHandleRegister(&mut fh, checked::shared(descr)) => fh)
 }

@@ -19,7 +19,7 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::driver::checked::*;
 
-/// Checked [`raw::cuCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
     hCtx: CUcontext, type_: CUdevResourceType,
@@ -27,19 +27,16 @@ pub unsafe fn cuCtxGetDevResource(
     call!(cuCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cuDevResourceGenerateDesc`], which returns `phDesc`.
+/// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
     resources: &[CUdevResource],
 ) -> Result<CUdevResourceDesc, Error> {
     let nbResources = length!(cuDevResourceGenerateDesc: resources);
-    call!(
-        cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources)
-        => phDesc
-    )
+    call!(cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc)
 }
 
-/// Checked [`raw::cuDevSmResourceSplit`], which returns `remainder`.
+/// Checked [`raw::cuDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
     result: Option<&mut [CUdevResource]>, input: &CUdevResource, flags: c_uint,
@@ -47,24 +44,24 @@ pub unsafe fn cuDevSmResourceSplit(
 ) -> Result<CUdevResource, Error> {
     let nbGroups = length!(cuDevSmResourceSplit: result, groupParams);
     call!(
-        cuDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups,
-        input, &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
+        cuDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups, input,
+        &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
     )
 }
 
-/// Checked [`raw::cuDevSmResourceSplitByCount`], which returns `remainder`.
+/// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
-    result: *mut CUdevResource, nbGroups: &mut c_uint, input: &CUdevResource,
-    flags: c_uint, minCount: c_uint,
+    result: *mut CUdevResource, nbGroups: &mut c_uint, input: &CUdevResource, flags: c_uint,
+    minCount: c_uint,
 ) -> Result<CUdevResource, Error> {
     call!(
-        cuDevSmResourceSplitByCount(result, nbGroups, input, &mut remainder, flags,
-        minCount) => remainder
+        cuDevSmResourceSplitByCount(result, nbGroups, input, &mut remainder, flags, minCount)
+        => remainder
     )
 }
 
-/// Checked [`raw::cuDeviceGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cuDeviceGetDevResource(
     device: CUdevice, type_: CUdevResourceType,
@@ -72,11 +69,10 @@ pub fn cuDeviceGetDevResource(
     call!(cuDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cuGraphAddBatchMemOpNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddBatchMemOpNode: dependencies);
     call!(
@@ -85,11 +81,11 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -99,7 +95,7 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
-/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`], which returns `nodeParams_out`.
+/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     hNode: CUgraphNode,
@@ -118,13 +114,12 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 /// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<(), Error> {
     call!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphExecGetId`], which returns `graphId`.
+/// Checked [`raw::cuGraphExecGetId`]. Returns `graphId`.
 #[inline]
 pub unsafe fn cuGraphExecGetId(hGraphExec: CUgraphExec) -> Result<c_uint, Error> {
     call!(cuGraphExecGetId(hGraphExec, &mut graphId) => graphId)
@@ -138,27 +133,25 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphGetId`], which returns `graphId`.
+/// Checked [`raw::cuGraphGetId`]. Returns `graphId`.
 #[inline]
 pub unsafe fn cuGraphGetId(hGraph: CUgraph) -> Result<c_uint, Error> {
     call!(cuGraphGetId(hGraph, &mut graphId) => graphId)
 }
 
-/// Checked [`raw::cuGraphNodeGetContainingGraph`], which returns `phGraph`.
+/// Checked [`raw::cuGraphNodeGetContainingGraph`]. Returns `phGraph`.
 #[inline]
-pub unsafe fn cuGraphNodeGetContainingGraph(
-    hNode: CUgraphNode,
-) -> Result<CUgraph, Error> {
+pub unsafe fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphNodeGetContainingGraph(hNode, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cuGraphNodeGetLocalId`], which returns `nodeId`.
+/// Checked [`raw::cuGraphNodeGetLocalId`]. Returns `nodeId`.
 #[inline]
 pub unsafe fn cuGraphNodeGetLocalId(hNode: CUgraphNode) -> Result<c_uint, Error> {
     call!(cuGraphNodeGetLocalId(hNode, &mut nodeId) => nodeId)
 }
 
-/// Checked [`raw::cuGraphNodeGetToolsId`], which returns `toolsNodeId`.
+/// Checked [`raw::cuGraphNodeGetToolsId`]. Returns `toolsNodeId`.
 #[inline]
 pub unsafe fn cuGraphNodeGetToolsId(hNode: CUgraphNode) -> Result<c_ulonglong, Error> {
     call!(cuGraphNodeGetToolsId(hNode, &mut toolsNodeId) => toolsNodeId)
@@ -172,7 +165,7 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGreenCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
     hCtx: CUgreenCtx, type_: CUdevResourceType,
@@ -183,8 +176,8 @@ pub unsafe fn cuGreenCtxGetDevResource(
 /// Checked [`raw::cuMulticastBindAddr_v2`].
 #[inline]
 pub unsafe fn cuMulticastBindAddr_v2(
-    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize,
-    memptr: CUdeviceptr, size: usize, flags: c_ulonglong,
+    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, memptr: CUdeviceptr,
+    size: usize, flags: c_ulonglong,
 ) -> Result<(), Error> {
     call!(cuMulticastBindAddr_v2(mcHandle, dev, mcOffset, memptr, size, flags))
 }
@@ -193,12 +186,9 @@ pub unsafe fn cuMulticastBindAddr_v2(
 #[inline]
 pub unsafe fn cuMulticastBindMem_v2(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize,
-    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize,
-    flags: c_ulonglong,
+    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong,
 ) -> Result<(), Error> {
-    call!(
-        cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags)
-    )
+    call!(cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags))
 }
 
 /// Checked [`raw::cuStreamBatchMemOp`].
@@ -210,7 +200,7 @@ pub unsafe fn cuStreamBatchMemOp(
     call!(cuStreamBatchMemOp(stream, count, checked::slice(paramArray), flags))
 }
 
-/// Checked [`raw::cuStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
     hStream: CUstream, type_: CUdevResourceType,

@@ -30,7 +30,7 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
     call!(nvmlDeviceFreezeNvLinkUtilizationCounter(device, link, counter, freeze))
 }
 
-/// Checked [`raw::nvmlDeviceGetApplicationsClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetApplicationsClock`]. Returns `clockMHz`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
@@ -39,44 +39,39 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
     call!(nvmlDeviceGetApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`], which returns `clocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`]. Returns `clocksThrottleReasons`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocksThrottleReasons) =>
-        clocksThrottleReasons
+        nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocksThrottleReasons)
+        => clocksThrottleReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`]. Returns `clockMHz`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetDefaultApplicationsClock(device, clockType, &mut clockMHz) =>
-        clockMHz
-    )
+    call!(nvmlDeviceGetDefaultApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`], which returns `eccCounts`.
+/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`]. Returns `eccCounts`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetDetailedEccErrors(
-    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t,
-    counterType: nvmlEccCounterType_t,
+    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
 ) -> Result<nvmlEccErrorCounts_t, Error> {
     call!(
-        nvmlDeviceGetDetailedEccErrors(device, errorType, counterType, &mut eccCounts)
-        => eccCounts
+        nvmlDeviceGetDetailedEccErrors(device, errorType, counterType, &mut eccCounts) => eccCounts
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`]. Returns `gpuFabricInfo`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo(
@@ -85,38 +80,35 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
     call!(nvmlDeviceGetGpuFabricInfo(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetHandleBySerial`], which returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleBySerial`]. Returns `device`.
 #[deprecated]
 #[inline]
 pub fn nvmlDeviceGetHandleBySerial(serial: &CStr) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) => device)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`], which returns `control`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`]. Returns `control`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> Result<nvmlNvLinkUtilizationControl_t, Error> {
-    call!(
-        nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, &mut control) =>
-        control
-    )
+    call!(nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, &mut control) => control)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`], which returns `(rxcounter, txcounter)`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`]. Returns `(rxcounter, txcounter)`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> Result<(c_ulonglong, c_ulonglong), Error> {
     call!(
-        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, &mut rxcounter, &
-        mut txcounter) => rxcounter, txcounter
+        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, &mut rxcounter, &mut txcounter)
+        => rxcounter, txcounter
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerManagementMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementMode`]. Returns `mode`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementMode(
@@ -125,28 +117,26 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
     call!(nvmlDeviceGetPowerManagementMode(device, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerState`], which returns `pState`.
+/// Checked [`raw::nvmlDeviceGetPowerState`]. Returns `pState`.
 #[deprecated]
 #[inline]
-pub unsafe fn nvmlDeviceGetPowerState(
-    device: nvmlDevice_t,
-) -> Result<nvmlPstates_t, Error> {
+pub unsafe fn nvmlDeviceGetPowerState(device: nvmlDevice_t) -> Result<nvmlPstates_t, Error> {
     call!(nvmlDeviceGetPowerState(device, &mut pState) => pState)
 }
 
-/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`], which returns `supportedClocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`]. Returns `supportedClocksThrottleReasons`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetSupportedClocksThrottleReasons(device, &mut
-        supportedClocksThrottleReasons) => supportedClocksThrottleReasons
+        nvmlDeviceGetSupportedClocksThrottleReasons(device, &mut supportedClocksThrottleReasons)
+        => supportedClocksThrottleReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetTemperature`], which returns `temp`.
+/// Checked [`raw::nvmlDeviceGetTemperature`]. Returns `temp`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
@@ -155,26 +145,24 @@ pub unsafe fn nvmlDeviceGetTemperature(
     call!(nvmlDeviceGetTemperature(device, sensorType, &mut temp) => temp)
 }
 
-/// Checked [`raw::nvmlDeviceGetUnrepairableMemoryFlag_v1`], which returns `unrepairableMemoryStatus`.
+/// Checked [`raw::nvmlDeviceGetUnrepairableMemoryFlag_v1`]. Returns `unrepairableMemoryStatus`.
 #[inline]
 pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
     device: nvmlDevice_t,
 ) -> Result<nvmlUnrepairableMemoryStatus_v1_t, Error> {
     call!(
-        nvmlDeviceGetUnrepairableMemoryFlag_v1(device, &mut unrepairableMemoryStatus) =>
-        unrepairableMemoryStatus
+        nvmlDeviceGetUnrepairableMemoryFlag_v1(device, &mut unrepairableMemoryStatus)
+        => unrepairableMemoryStatus
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetViolationStatus`], which returns `violTime`.
+/// Checked [`raw::nvmlDeviceGetViolationStatus`]. Returns `violTime`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
     device: nvmlDevice_t, perfPolicyType: nvmlPerfPolicyType_t,
 ) -> Result<nvmlViolationTime_t, Error> {
-    call!(
-        nvmlDeviceGetViolationStatus(device, perfPolicyType, &mut violTime) => violTime
-    )
+    call!(nvmlDeviceGetViolationStatus(device, perfPolicyType, &mut violTime) => violTime)
 }
 
 /// Checked [`raw::nvmlDeviceReadPRMCounters_v1`].
@@ -188,9 +176,7 @@ pub unsafe fn nvmlDeviceReadPRMCounters_v1(
 /// Checked [`raw::nvmlDeviceResetApplicationsClocks`].
 #[deprecated]
 #[inline]
-pub unsafe fn nvmlDeviceResetApplicationsClocks(
-    device: nvmlDevice_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetApplicationsClocks(device))
 }
 
@@ -234,12 +220,12 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
-    device: nvmlDevice_t, link: c_uint, counter: c_uint,
-    control: &nvmlNvLinkUtilizationControl_t, reset: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, control: &nvmlNvLinkUtilizationControl_t,
+    reset: c_uint,
 ) -> Result<(), Error> {
     call!(
-        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter,
-        checked::shared(control), reset)
+        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, checked::shared(control),
+        reset)
     )
 }
 
@@ -255,8 +241,7 @@ pub unsafe fn nvmlDeviceSetRusdSettings_v1(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> Result<(), Error> {
     call!(
         nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device,
@@ -268,8 +253,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> Result<(), Error> {
     call!(
         nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device,
@@ -282,13 +266,10 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
 pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
     device: nvmlDevice_t, updateProfiles: &nvmlWorkloadPowerProfileUpdateProfiles_v1_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device,
-        checked::shared(updateProfiles))
-    )
+    call!(nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device, checked::shared(updateProfiles)))
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`], which returns `licensed`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(

@@ -12,7 +12,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::nvvm::checked::*;
 
-/// Checked [`raw::nvvmLLVMVersion`], which returns `major`.
+/// Checked [`raw::nvvmLLVMVersion`]. Returns `major`.
 #[inline]
 pub unsafe fn nvvmLLVMVersion(arch: &CStr) -> Result<c_int, Error> {
     call!(nvvmLLVMVersion(arch.as_ptr(), &mut major) => major)

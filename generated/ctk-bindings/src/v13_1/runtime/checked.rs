@@ -20,19 +20,18 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::runtime::checked::*;
 
-/// Checked [`raw::cudaDevResourceGenerateDesc`], which returns `phDesc`.
+/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
     resources: &[cudaDevResource],
 ) -> Result<cudaDevResourceDesc_t, Error> {
     let nbResources = length!(cudaDevResourceGenerateDesc: resources);
     call!(
-        cudaDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources)
-        => phDesc
+        cudaDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc
     )
 }
 
-/// Checked [`raw::cudaDevSmResourceSplit`], which returns `remainder`.
+/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
     result: Option<&mut [cudaDevResource]>, input: &cudaDevResource, flags: c_uint,
@@ -40,24 +39,24 @@ pub unsafe fn cudaDevSmResourceSplit(
 ) -> Result<cudaDevResource, Error> {
     let nbGroups = length!(cudaDevSmResourceSplit: result, groupParams);
     call!(
-        cudaDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups,
-        input, &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
+        cudaDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups, input,
+        &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
     )
 }
 
-/// Checked [`raw::cudaDevSmResourceSplitByCount`], which returns `remaining`.
+/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
     result: *mut cudaDevResource, nbGroups: &mut c_uint, input: &cudaDevResource,
     flags: cudaDevSmResourceSplitByCount_flags, minCount: c_uint,
 ) -> Result<cudaDevResource, Error> {
     call!(
-        cudaDevSmResourceSplitByCount(result, nbGroups, input, &mut remaining, flags.0,
-        minCount) => remaining
+        cudaDevSmResourceSplitByCount(result, nbGroups, input, &mut remaining, flags.0, minCount)
+        => remaining
     )
 }
 
-/// Checked [`raw::cudaDeviceGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cudaDeviceGetDevResource(
     device: c_int, type_: cudaDevResourceType,
@@ -65,11 +64,9 @@ pub fn cudaDeviceGetDevResource(
     call!(cudaDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cudaDeviceGetExecutionCtx`], which returns `ctx`.
+/// Checked [`raw::cudaDeviceGetExecutionCtx`]. Returns `ctx`.
 #[inline]
-pub unsafe fn cudaDeviceGetExecutionCtx(
-    device: c_int,
-) -> Result<cudaExecutionContext_t, Error> {
+pub unsafe fn cudaDeviceGetExecutionCtx(device: c_int) -> Result<cudaExecutionContext_t, Error> {
     call!(cudaDeviceGetExecutionCtx(&mut ctx, device) => ctx)
 }
 
@@ -79,7 +76,7 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> Result<(),
     call!(cudaExecutionCtxDestroy(ctx))
 }
 
-/// Checked [`raw::cudaExecutionCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
     ctx: cudaExecutionContext_t, type_: cudaDevResourceType,
@@ -87,19 +84,15 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
     call!(cudaExecutionCtxGetDevResource(ctx, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cudaExecutionCtxGetDevice`], which returns `device`.
+/// Checked [`raw::cudaExecutionCtxGetDevice`]. Returns `device`.
 #[inline]
-pub unsafe fn cudaExecutionCtxGetDevice(
-    ctx: cudaExecutionContext_t,
-) -> Result<c_int, Error> {
+pub unsafe fn cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> Result<c_int, Error> {
     call!(cudaExecutionCtxGetDevice(&mut device, ctx) => device)
 }
 
-/// Checked [`raw::cudaExecutionCtxGetId`], which returns `ctxId`.
+/// Checked [`raw::cudaExecutionCtxGetId`]. Returns `ctxId`.
 #[inline]
-pub unsafe fn cudaExecutionCtxGetId(
-    ctx: cudaExecutionContext_t,
-) -> Result<c_ulonglong, Error> {
+pub unsafe fn cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> Result<c_ulonglong, Error> {
     call!(cudaExecutionCtxGetId(ctx, &mut ctxId) => ctxId)
 }
 
@@ -111,7 +104,7 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
     call!(cudaExecutionCtxRecordEvent(ctx, event))
 }
 
-/// Checked [`raw::cudaExecutionCtxStreamCreate`], which returns `phStream`.
+/// Checked [`raw::cudaExecutionCtxStreamCreate`]. Returns `phStream`.
 #[inline]
 pub unsafe fn cudaExecutionCtxStreamCreate(
     ctx: cudaExecutionContext_t, flags: c_uint, priority: c_int,
@@ -121,9 +114,7 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
 
 /// Checked [`raw::cudaExecutionCtxSynchronize`].
 #[inline]
-pub unsafe fn cudaExecutionCtxSynchronize(
-    ctx: cudaExecutionContext_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> Result<(), Error> {
     call!(cudaExecutionCtxSynchronize(ctx))
 }
 
@@ -135,7 +126,7 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
     call!(cudaExecutionCtxWaitEvent(ctx, event))
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -149,19 +140,19 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
-/// Checked [`raw::cudaGraphConditionalHandleCreate_v2`], which returns `pHandle_out`.
+/// Checked [`raw::cudaGraphConditionalHandleCreate_v2`]. Returns `pHandle_out`.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
     graph: cudaGraph_t, ctx: cudaExecutionContext_t, defaultLaunchValue: c_uint,
     flags: cudaGraphConditionalHandleFlags,
 ) -> Result<cudaGraphConditionalHandle, Error> {
     call!(
-        cudaGraphConditionalHandleCreate_v2(&mut pHandle_out, graph, ctx,
-        defaultLaunchValue, flags.0) => pHandle_out
+        cudaGraphConditionalHandleCreate_v2(&mut pHandle_out, graph, ctx, defaultLaunchValue,
+        flags.0) => pHandle_out
     )
 }
 
-/// Checked [`raw::cudaGraphExecGetId`], which returns `graphID`.
+/// Checked [`raw::cudaGraphExecGetId`]. Returns `graphID`.
 #[inline]
 pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> Result<c_uint, Error> {
     call!(cudaGraphExecGetId(hGraphExec, &mut graphID) => graphID)
@@ -170,19 +161,18 @@ pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> Result<c_uint, 
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphGetId`], which returns `graphID`.
+/// Checked [`raw::cudaGraphGetId`]. Returns `graphID`.
 #[inline]
 pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t) -> Result<c_uint, Error> {
     call!(cudaGraphGetId(hGraph, &mut graphID) => graphID)
 }
 
-/// Checked [`raw::cudaGraphNodeGetContainingGraph`], which returns `phGraph`.
+/// Checked [`raw::cudaGraphNodeGetContainingGraph`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetContainingGraph(
     hNode: cudaGraphNode_t,
@@ -190,17 +180,15 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
     call!(cudaGraphNodeGetContainingGraph(hNode, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cudaGraphNodeGetLocalId`], which returns `nodeId`.
+/// Checked [`raw::cudaGraphNodeGetLocalId`]. Returns `nodeId`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> Result<c_uint, Error> {
     call!(cudaGraphNodeGetLocalId(hNode, &mut nodeId) => nodeId)
 }
 
-/// Checked [`raw::cudaGraphNodeGetToolsId`], which returns `toolsNodeId`.
+/// Checked [`raw::cudaGraphNodeGetToolsId`]. Returns `toolsNodeId`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetToolsId(
-    hNode: cudaGraphNode_t,
-) -> Result<c_ulonglong, Error> {
+pub unsafe fn cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> Result<c_ulonglong, Error> {
     call!(cudaGraphNodeGetToolsId(hNode, &mut toolsNodeId) => toolsNodeId)
 }
 
@@ -212,7 +200,7 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
-/// Checked [`raw::cudaGreenCtxCreate`], which returns `phCtx`.
+/// Checked [`raw::cudaGreenCtxCreate`]. Returns `phCtx`.
 #[inline]
 pub unsafe fn cudaGreenCtxCreate(
     desc: cudaDevResourceDesc_t, device: c_int, flags: c_uint,
@@ -220,7 +208,7 @@ pub unsafe fn cudaGreenCtxCreate(
     call!(cudaGreenCtxCreate(&mut phCtx, desc, device, flags) => phCtx)
 }
 
-/// Checked [`raw::cudaStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
     hStream: cudaStream_t, type_: cudaDevResourceType,

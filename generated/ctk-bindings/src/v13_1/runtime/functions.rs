@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)`
 ///
-/// Calls the symbol `cudaDevResourceGenerateDesc`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
+/// Calls the symbol `cudaDevResourceGenerateDesc`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
     phDesc: *mut cudaDevResourceDesc_t,
@@ -16,9 +18,11 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 
 /// `cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplit`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDevSmResourceSplit`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
     result: *mut cudaDevResource,
@@ -35,9 +39,11 @@ pub unsafe fn cudaDevSmResourceSplit(
 
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplitByCount`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDevSmResourceSplitByCount`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
     result: *mut cudaDevResource,
@@ -55,9 +61,11 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaDeviceGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidDevice`, `cudaErrorInvalidResourceType`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDeviceGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDeviceGetDevResource(
     device: c_int,
@@ -69,9 +77,11 @@ pub unsafe fn cudaDeviceGetDevResource(
 
 /// `cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetExecutionCtx`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaExecutionCtxGetDevice`], [`cudaExecutionCtxGetId`].
+/// Calls the symbol `cudaDeviceGetExecutionCtx`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaExecutionCtxGetDevice`], [`cudaExecutionCtxGetId`].
 #[inline]
 pub unsafe fn cudaDeviceGetExecutionCtx(
     ctx: *mut cudaExecutionContext_t,
@@ -82,9 +92,11 @@ pub unsafe fn cudaDeviceGetExecutionCtx(
 
 /// `cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxDestroy`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaGreenCtxCreate`].
+/// Calls the symbol `cudaExecutionCtxDestroy`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_t {
     forward!(cudaExecutionCtxDestroy(ctx))
@@ -92,9 +104,11 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_
 
 /// `cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`, `cudaErrorNotPermitted`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
+/// Calls the symbol `cudaExecutionCtxGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
     ctx: cudaExecutionContext_t,
@@ -106,9 +120,11 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 
 /// `cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetDevice`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`.
-/// See also [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`].
+/// Calls the symbol `cudaExecutionCtxGetDevice`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted).
+///
+/// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevice(
     device: *mut c_int,
@@ -119,9 +135,11 @@ pub unsafe fn cudaExecutionCtxGetDevice(
 
 /// `cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetId`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`.
-/// See also [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaExecutionCtxGetDevice`].
+/// Calls the symbol `cudaExecutionCtxGetId`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted).
+///
+/// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaExecutionCtxGetDevice`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetId(
     ctx: cudaExecutionContext_t,
@@ -132,9 +150,11 @@ pub unsafe fn cudaExecutionCtxGetId(
 
 /// `cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaExecutionCtxRecordEvent`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorStreamCaptureUnsupported`.
-/// See also [`cudaEventRecord`], [`cudaExecutionCtxWaitEvent`].
+/// Calls the symbol `cudaExecutionCtxRecordEvent`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorStreamCaptureUnsupported`](cudaError_t::cudaErrorStreamCaptureUnsupported).
+///
+/// **See also** [`cudaEventRecord`], [`cudaExecutionCtxWaitEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxRecordEvent(
     ctx: cudaExecutionContext_t,
@@ -145,9 +165,11 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
 
 /// `cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx, unsigned int flags, int priority)`
 ///
-/// Calls the symbol `cudaExecutionCtxStreamCreate`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaStreamDestroy`], [`cudaGreenCtxCreate`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`], [`cudaStreamGetDevResource`], [`cudaLaunchKernel`], [`cudaEventRecord`], [`cudaStreamWaitEvent`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
+/// Calls the symbol `cudaExecutionCtxStreamCreate`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaStreamDestroy`], [`cudaGreenCtxCreate`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`], [`cudaStreamGetDevResource`], [`cudaLaunchKernel`], [`cudaEventRecord`], [`cudaStreamWaitEvent`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaExecutionCtxStreamCreate(
     phStream: *mut cudaStream_t,
@@ -160,9 +182,11 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
 
 /// `cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxSynchronize`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorDeviceUninitialized`, `cudaErrorInvalidValue`.
-/// See also [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaDeviceSynchronize`].
+/// Calls the symbol `cudaExecutionCtxSynchronize`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaDeviceSynchronize`].
 #[inline]
 pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaError_t {
     forward!(cudaExecutionCtxSynchronize(ctx))
@@ -170,9 +194,11 @@ pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaEr
 
 /// `cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaExecutionCtxWaitEvent`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorStreamCaptureUnsupported`.
-/// See also [`cudaExecutionCtxRecordEvent`], [`cudaStreamWaitEvent`].
+/// Calls the symbol `cudaExecutionCtxWaitEvent`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorStreamCaptureUnsupported`](cudaError_t::cudaErrorStreamCaptureUnsupported).
+///
+/// **See also** [`cudaExecutionCtxRecordEvent`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxWaitEvent(
     ctx: cudaExecutionContext_t,
@@ -183,9 +209,11 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
+/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     pGraphNode: *mut cudaGraphNode_t,
@@ -203,7 +231,7 @@ pub unsafe fn cudaGraphAddNode(
 
 /// `cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphConditionalHandleCreate_v2`, known since CUDA 13.1.
+/// Calls the symbol `cudaGraphConditionalHandleCreate_v2`, added in CUDA 13.1.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
     pHandle_out: *mut cudaGraphConditionalHandle,
@@ -220,9 +248,11 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
 
 /// `cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID)`
 ///
-/// Calls the symbol `cudaGraphExecGetId`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`].
+/// Calls the symbol `cudaGraphExecGetId`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`].
 #[inline]
 pub unsafe fn cudaGraphExecGetId(
     hGraphExec: cudaGraphExec_t,
@@ -233,9 +263,11 @@ pub unsafe fn cudaGraphExecGetId(
 
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
+/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
     graphExec: cudaGraphExec_t,
@@ -247,9 +279,11 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 
 /// `cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID)`
 ///
-/// Calls the symbol `cudaGraphGetId`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphExecGetId`].
+/// Calls the symbol `cudaGraphGetId`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaError_t {
     forward!(cudaGraphGetId(hGraph, graphID))
@@ -257,9 +291,11 @@ pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaE
 
 /// `cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph)`
 ///
-/// Calls the symbol `cudaGraphNodeGetContainingGraph`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
+/// Calls the symbol `cudaGraphNodeGetContainingGraph`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetContainingGraph(
     hNode: cudaGraphNode_t,
@@ -270,9 +306,11 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
 
 /// `cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId)`
 ///
-/// Calls the symbol `cudaGraphNodeGetLocalId`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
+/// Calls the symbol `cudaGraphNodeGetLocalId`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetLocalId(
     hNode: cudaGraphNode_t,
@@ -283,9 +321,11 @@ pub unsafe fn cudaGraphNodeGetLocalId(
 
 /// `cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId)`
 ///
-/// Calls the symbol `cudaGraphNodeGetToolsId`, known since CUDA 13.1.
-/// Returns `cudaErrorInvalidValue`.
-/// See also [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
+/// Calls the symbol `cudaGraphNodeGetToolsId`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetToolsId(
     hNode: cudaGraphNode_t,
@@ -296,9 +336,11 @@ pub unsafe fn cudaGraphNodeGetToolsId(
 
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
+/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
     node: cudaGraphNode_t,
@@ -309,9 +351,11 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// `cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int device, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGreenCtxCreate`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorNotPermitted`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaExecutionCtxGetDevResource`], [`cudaExecutionCtxDestroy`], [`cudaInitDevice`], [`cudaExecutionCtxStreamCreate`].
+/// Calls the symbol `cudaGreenCtxCreate`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaExecutionCtxGetDevResource`], [`cudaExecutionCtxDestroy`], [`cudaInitDevice`], [`cudaExecutionCtxStreamCreate`].
 #[inline]
 pub unsafe fn cudaGreenCtxCreate(
     phCtx: *mut cudaExecutionContext_t,
@@ -324,9 +368,11 @@ pub unsafe fn cudaGreenCtxCreate(
 
 /// `cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaStreamGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorDeviceUninitialized`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorCallRequiresNewerDriver`.
-/// See also [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaStreamGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCallRequiresNewerDriver`](cudaError_t::cudaErrorCallRequiresNewerDriver).
+///
+/// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
     hStream: cudaStream_t,

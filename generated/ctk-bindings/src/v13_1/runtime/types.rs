@@ -2,6 +2,7 @@
 
 pub use super::shared::CUdevResourceDesc as cudaDevResourceDesc_t;
 
+/// A handle: C's `struct cudaExecutionContext_st *`. Added in CUDA 13.1.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct cudaExecutionContext_t(pub *mut c_void);

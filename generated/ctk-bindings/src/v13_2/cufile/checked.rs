@@ -23,9 +23,7 @@ pub unsafe fn cuFileExportPCIeTopology(filename: &CStr) -> Result<(), Error> {
 pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
     size_values: &mut [usize], count_values: &mut [usize],
 ) -> Result<(), Error> {
-    let len = length!(
-        cuFileGetParameterGpuBounceBufferSlabArray: size_values, count_values
-    );
+    let len = length!(cuFileGetParameterGpuBounceBufferSlabArray: size_values, count_values);
     call!(
         cuFileGetParameterGpuBounceBufferSlabArray(checked::slice_mut(size_values),
         checked::slice_mut(count_values), len)
@@ -37,9 +35,7 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 pub unsafe fn cuFileSetParameterGpuBounceBufferSlabArray(
     size_values: &[usize], count_values: &[usize],
 ) -> Result<(), Error> {
-    let len = length!(
-        cuFileSetParameterGpuBounceBufferSlabArray: size_values, count_values
-    );
+    let len = length!(cuFileSetParameterGpuBounceBufferSlabArray: size_values, count_values);
     call!(
         cuFileSetParameterGpuBounceBufferSlabArray(checked::slice(size_values),
         checked::slice(count_values), len)

@@ -39,39 +39,32 @@ pub unsafe fn cuCoredumpDeregisterStartCallback(
     call!(cuCoredumpDeregisterStartCallback(callback))
 }
 
-/// Checked [`raw::cuCoredumpRegisterCompleteCallback`], which returns `callbackOut`.
+/// Checked [`raw::cuCoredumpRegisterCompleteCallback`]. Returns `callbackOut`.
 #[inline]
 pub unsafe fn cuCoredumpRegisterCompleteCallback(
     callback: CUcoredumpStatusCallback, userData: *mut c_void,
 ) -> Result<CUcoredumpCallbackHandle, Error> {
-    call!(
-        cuCoredumpRegisterCompleteCallback(callback, userData, &mut callbackOut) =>
-        callbackOut
-    )
+    call!(cuCoredumpRegisterCompleteCallback(callback, userData, &mut callbackOut) => callbackOut)
 }
 
-/// Checked [`raw::cuCoredumpRegisterStartCallback`], which returns `callbackOut`.
+/// Checked [`raw::cuCoredumpRegisterStartCallback`]. Returns `callbackOut`.
 #[inline]
 pub unsafe fn cuCoredumpRegisterStartCallback(
     callback: CUcoredumpStatusCallback, userData: *mut c_void,
 ) -> Result<CUcoredumpCallbackHandle, Error> {
-    call!(
-        cuCoredumpRegisterStartCallback(callback, userData, &mut callbackOut) =>
-        callbackOut
-    )
+    call!(cuCoredumpRegisterStartCallback(callback, userData, &mut callbackOut) => callbackOut)
 }
 
-/// Checked [`raw::cuFuncGetParamCount`], which returns `paramCount`.
+/// Checked [`raw::cuFuncGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cuFuncGetParamCount(func: CUfunction) -> Result<usize, Error> {
     call!(cuFuncGetParamCount(func, &mut paramCount) => paramCount)
 }
 
-/// Checked [`raw::cuGraphAddMemAllocNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemAllocNode: dependencies);
     call!(
@@ -80,11 +73,11 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -102,7 +95,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphKernelNodeGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID,
@@ -118,7 +111,7 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
     call!(cuGraphKernelNodeSetAttribute(hNode, attr, checked::writable(value)))
 }
 
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -126,11 +119,9 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cuGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUgraphNodeParams, Error> {
+pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -142,7 +133,7 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuKernelGetParamCount`], which returns `paramCount`.
+/// Checked [`raw::cuKernelGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cuKernelGetParamCount(kernel: CUkernel) -> Result<usize, Error> {
     call!(cuKernelGetParamCount(kernel, &mut paramCount) => paramCount)
@@ -151,8 +142,7 @@ pub unsafe fn cuKernelGetParamCount(kernel: CUkernel) -> Result<usize, Error> {
 /// Checked [`raw::cuLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
-    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void,
-    syncMode: CUhostTaskSyncMode,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: CUhostTaskSyncMode,
 ) -> Result<(), Error> {
     call!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode.0))
 }
@@ -160,8 +150,7 @@ pub unsafe fn cuLaunchHostFunc_v2(
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> Result<(), Error> {
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
@@ -174,7 +163,7 @@ pub unsafe fn cuMemAdvise(
     call!(cuMemAdvise(devPtr, count, advice, location))
 }
 
-/// Checked [`raw::cuMemCreate`], which returns `handle`.
+/// Checked [`raw::cuMemCreate`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemCreate(
     size: usize, prop: &CUmemAllocationProp, flags: c_ulonglong,
@@ -189,17 +178,15 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
-/// Checked [`raw::cuMemGetAccess`], which returns `flags`.
+/// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemGetAccess(
     location: &CUmemLocation, ptr: CUdeviceptr,
@@ -207,7 +194,7 @@ pub unsafe fn cuMemGetAccess(
     call!(cuMemGetAccess(&mut flags, location, ptr) => flags)
 }
 
-/// Checked [`raw::cuMemGetAllocationGranularity`], which returns `granularity`.
+/// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
     prop: &CUmemAllocationProp, option: CUmemAllocationGranularity_flags,
@@ -215,7 +202,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
     call!(cuMemGetAllocationGranularity(&mut granularity, prop, option) => granularity)
 }
 
-/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`], which returns `prop`.
+/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,
@@ -223,18 +210,15 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     call!(cuMemGetAllocationPropertiesFromHandle(&mut prop, handle) => prop)
 }
 
-/// Checked [`raw::cuMemGetDefaultMemPool`], which returns `pool_out`.
+/// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
 ) -> Result<CUmemoryPool, Error> {
-    call!(
-        cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) =>
-        pool_out
-    )
+    call!(cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) => pool_out)
 }
 
-/// Checked [`raw::cuMemGetMemPool`], which returns `pool`.
+/// Checked [`raw::cuMemGetMemPool`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
@@ -242,15 +226,13 @@ pub unsafe fn cuMemGetMemPool(
     call!(cuMemGetMemPool(&mut pool, checked::shared(location), type_) => pool)
 }
 
-/// Checked [`raw::cuMemPoolCreate`], which returns `pool`.
+/// Checked [`raw::cuMemPoolCreate`]. Returns `pool`.
 #[inline]
-pub unsafe fn cuMemPoolCreate(
-    poolProps: &CUmemPoolProps,
-) -> Result<CUmemoryPool, Error> {
+pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool, Error> {
     call!(cuMemPoolCreate(&mut pool, poolProps) => pool)
 }
 
-/// Checked [`raw::cuMemPoolGetAccess`], which returns `flags`.
+/// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
     memPool: CUmemoryPool, location: &CUmemLocation,
@@ -260,9 +242,7 @@ pub unsafe fn cuMemPoolGetAccess(
 
 /// Checked [`raw::cuMemPoolSetAccess`].
 #[inline]
-pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool, map: &[CUmemAccessDesc],
-) -> Result<(), Error> {
+pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) -> Result<(), Error> {
     let count = length!(cuMemPoolSetAccess: map);
     call!(cuMemPoolSetAccess(pool, checked::slice(map), count))
 }
@@ -270,8 +250,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -283,13 +262,11 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -330,28 +307,26 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize],
-    attrs: &[CUmemcpyAttributes], attrsIdxs: &[usize], hStream: CUstream,
+    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
+    attrsIdxs: &[usize], hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cuMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, hStream)
+        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes), count,
+        checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, hStream)
     )
 }
 
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
 
-/// Checked [`raw::cuOccupancyMaxActiveClusters`], which returns `numClusters`.
+/// Checked [`raw::cuOccupancyMaxActiveClusters`]. Returns `numClusters`.
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveClusters(
     func: CUfunction, config: &CUlaunchConfig,
@@ -359,15 +334,12 @@ pub unsafe fn cuOccupancyMaxActiveClusters(
     call!(cuOccupancyMaxActiveClusters(&mut numClusters, func, config) => numClusters)
 }
 
-/// Checked [`raw::cuOccupancyMaxPotentialClusterSize`], which returns `clusterSize`.
+/// Checked [`raw::cuOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialClusterSize(
     func: CUfunction, config: &CUlaunchConfig,
 ) -> Result<c_int, Error> {
-    call!(
-        cuOccupancyMaxPotentialClusterSize(&mut clusterSize, func, config) =>
-        clusterSize
-    )
+    call!(cuOccupancyMaxPotentialClusterSize(&mut clusterSize, func, config) => clusterSize)
 }
 
 /// Checked [`raw::cuStreamBeginCaptureToCig`].
@@ -384,7 +356,7 @@ pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamEndCaptureToCig(hStream))
 }
 
-/// Checked [`raw::cuStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
     hStream: CUstream, attr: CUstreamAttrID,

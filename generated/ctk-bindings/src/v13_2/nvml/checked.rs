@@ -19,7 +19,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::nvml::checked::*;
 
-/// Checked [`raw::nvmlDeviceGetRemappedRows_v2`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetRemappedRows_v2`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetRemappedRows_v2(
     device: nvmlDevice_t,
@@ -44,15 +44,13 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
     call!(nvmlDeviceGetVgpuSchedulerLog_v2(device, pSchedulerLogInfo))
 }
 
-/// Checked [`raw::nvmlDeviceGetVgpuSchedulerState`], which returns `pSchedulerState`.
+/// Checked [`raw::nvmlDeviceGetVgpuSchedulerState`]. Returns `pSchedulerState`.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
     device: nvmlDevice_t,
 ) -> Result<nvmlVgpuSchedulerGetState_t, Error> {
-    call!(
-        nvmlDeviceGetVgpuSchedulerState(device, &mut pSchedulerState) => pSchedulerState
-    )
+    call!(nvmlDeviceGetVgpuSchedulerState(device, &mut pSchedulerState) => pSchedulerState)
 }
 
 /// Checked [`raw::nvmlDeviceGetVgpuSchedulerState_v2`].
@@ -88,9 +86,7 @@ pub unsafe fn nvmlDeviceVgpuForceGspUnload(device: nvmlDevice_t) -> Result<(), E
 
 /// Checked [`raw::nvmlGpmMetricsGet`].
 #[inline]
-pub unsafe fn nvmlGpmMetricsGet(
-    metricsGet: &mut nvmlGpmMetricsGet_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {
     call!(nvmlGpmMetricsGet(metricsGet))
 }
 
@@ -106,8 +102,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerLog_v2`].
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerLogInfo: &mut nvmlVgpuSchedulerLogInfo_v2_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerLogInfo: &mut nvmlVgpuSchedulerLogInfo_v2_t,
 ) -> Result<(), Error> {
     call!(nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance, pSchedulerLogInfo))
 }
@@ -116,8 +111,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerStateInfo: &mut nvmlVgpuSchedulerStateInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: &mut nvmlVgpuSchedulerStateInfo_t,
 ) -> Result<(), Error> {
     call!(nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance, pSchedulerStateInfo))
 }
@@ -125,8 +119,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerState_v2`].
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerStateInfo: &mut nvmlVgpuSchedulerStateInfo_v2_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: &mut nvmlVgpuSchedulerStateInfo_v2_t,
 ) -> Result<(), Error> {
     call!(nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance, pSchedulerStateInfo))
 }
@@ -145,8 +138,5 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState_v2(
     gpuInstance: nvmlGpuInstance_t, pSchedulerState: &nvmlVgpuSchedulerState_v2_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance,
-        checked::shared(pSchedulerState))
-    )
+    call!(nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance, checked::shared(pSchedulerState)))
 }

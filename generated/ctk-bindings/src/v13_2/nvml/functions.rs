@@ -2,8 +2,9 @@
 
 /// `nvmlReturn_t nvmlDeviceGetRemappedRows_v2(nvmlDevice_t device, nvmlRemappedRowsInfo_v2_t *info)`
 ///
-/// Calls the symbol `nvmlDeviceGetRemappedRows_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetRemappedRows_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetRemappedRows_v2(
     device: nvmlDevice_t,
@@ -14,8 +15,9 @@ pub unsafe fn nvmlDeviceGetRemappedRows_v2(
 
 /// `nvmlReturn_t nvmlDeviceGetVgpuSchedulerLog(nvmlDevice_t device, nvmlVgpuSchedulerLog_t *pSchedulerLog)`
 ///
-/// Calls the symbol `nvmlDeviceGetVgpuSchedulerLog`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetVgpuSchedulerLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
@@ -27,8 +29,9 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
 
 /// `nvmlReturn_t nvmlDeviceGetVgpuSchedulerLog_v2(nvmlDevice_t device, nvmlVgpuSchedulerLogInfo_v2_t *pSchedulerLogInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetVgpuSchedulerLog_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetVgpuSchedulerLog_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
     device: nvmlDevice_t,
@@ -39,8 +42,9 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
 
 /// `nvmlReturn_t nvmlDeviceGetVgpuSchedulerState(nvmlDevice_t device, nvmlVgpuSchedulerGetState_t *pSchedulerState)`
 ///
-/// Calls the symbol `nvmlDeviceGetVgpuSchedulerState`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
@@ -52,8 +56,9 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
 
 /// `nvmlReturn_t nvmlDeviceGetVgpuSchedulerState_v2(nvmlDevice_t device, nvmlVgpuSchedulerStateInfo_v2_t *pSchedulerStateInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetVgpuSchedulerState_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetVgpuSchedulerState_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
     device: nvmlDevice_t,
@@ -64,8 +69,9 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
 
 /// `nvmlReturn_t nvmlDeviceSetVgpuSchedulerState(nvmlDevice_t device, nvmlVgpuSchedulerSetState_t *pSchedulerState)`
 ///
-/// Calls the symbol `nvmlDeviceSetVgpuSchedulerState`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_RESET_REQUIRED`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
@@ -77,8 +83,9 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
 
 /// `nvmlReturn_t nvmlDeviceSetVgpuSchedulerState_v2(nvmlDevice_t device, nvmlVgpuSchedulerState_v2_t *pSchedulerState)`
 ///
-/// Calls the symbol `nvmlDeviceSetVgpuSchedulerState_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_RESET_REQUIRED`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetVgpuSchedulerState_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState_v2(
     device: nvmlDevice_t,
@@ -89,8 +96,9 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState_v2(
 
 /// `nvmlReturn_t nvmlDeviceVgpuForceGspUnload(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceVgpuForceGspUnload`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceVgpuForceGspUnload`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceVgpuForceGspUnload(device: nvmlDevice_t) -> nvmlReturn_t {
     forward!(nvmlDeviceVgpuForceGspUnload(device))
@@ -98,8 +106,9 @@ pub unsafe fn nvmlDeviceVgpuForceGspUnload(device: nvmlDevice_t) -> nvmlReturn_t
 
 /// `nvmlReturn_t nvmlGpmMetricsGet(nvmlGpmMetricsGet_t *metricsGet)`
 ///
-/// Calls the symbol `nvmlGpmMetricsGet`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`.
+/// Calls the symbol `nvmlGpmMetricsGet`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
 pub unsafe fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlReturn_t {
     forward!(nvmlGpmMetricsGet(metricsGet))
@@ -107,8 +116,9 @@ pub unsafe fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlRet
 
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerLog(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerLogInfo_t *pSchedulerLogInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
@@ -120,8 +130,9 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerLog_v2(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerLogInfo_v2_t *pSchedulerLogInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
     gpuInstance: nvmlGpuInstance_t,
@@ -132,8 +143,9 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
 
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerState(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerStateInfo_t *pSchedulerStateInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
@@ -145,8 +157,9 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerState_v2(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerStateInfo_v2_t *pSchedulerStateInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
     gpuInstance: nvmlGpuInstance_t,
@@ -157,8 +170,9 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
 
 /// `nvmlReturn_t nvmlGpuInstanceSetVgpuSchedulerState(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerState_t *pScheduler)`
 ///
-/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_RESET_REQUIRED`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
@@ -170,8 +184,9 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 
 /// `nvmlReturn_t nvmlGpuInstanceSetVgpuSchedulerState_v2(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerState_v2_t *pSchedulerState)`
 ///
-/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState_v2`, known since CUDA 13.2.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_RESET_REQUIRED`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState_v2`, added in CUDA 13.2.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState_v2(
     gpuInstance: nvmlGpuInstance_t,

@@ -13,7 +13,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::nvrtc::checked::*;
 
-/// Checked [`raw::nvrtcGetTileIR`], which returns `TileIR`.
+/// Checked [`raw::nvrtcGetTileIR`]. Returns `TileIR`.
 #[inline]
 pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetTileIRSize(prog, &mut size) => size)?;
@@ -22,7 +22,7 @@ pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(TileIR))
 }
 
-/// Checked [`raw::nvrtcGetTileIRSize`], which returns `TileIRSizeRet`.
+/// Checked [`raw::nvrtcGetTileIRSize`]. Returns `TileIRSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetTileIRSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetTileIRSize(prog, &mut TileIRSizeRet) => TileIRSizeRet)

@@ -19,21 +19,19 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::runtime::checked::*;
 
-/// Checked [`raw::cudaFuncGetAttributes`], which returns `attr`.
+/// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
-pub unsafe fn cudaFuncGetAttributes(
-    func: *const c_void,
-) -> Result<cudaFuncAttributes, Error> {
+pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
-/// Checked [`raw::cudaFuncGetParamCount`], which returns `paramCount`.
+/// Checked [`raw::cudaFuncGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cudaFuncGetParamCount(func: *const c_void) -> Result<usize, Error> {
     call!(cudaFuncGetParamCount(func, &mut paramCount) => paramCount)
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -50,13 +48,12 @@ pub unsafe fn cudaGraphAddNode(
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphKernelNodeGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
     hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID,
@@ -67,17 +64,14 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 /// Checked [`raw::cudaGraphKernelNodeSetAttribute`].
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
-    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID,
-    value: &cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: &cudaLaunchAttributeValue,
 ) -> Result<(), Error> {
     call!(cudaGraphKernelNodeSetAttribute(hNode, attr, value))
 }
 
-/// Checked [`raw::cudaGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraphNodeParams, Error> {
+pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
@@ -92,8 +86,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// Checked [`raw::cudaLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
-    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void,
-    syncMode: cudaHostTaskSyncMode,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: cudaHostTaskSyncMode,
 ) -> Result<(), Error> {
     call!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode.0))
 }
@@ -123,29 +116,23 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
-/// Checked [`raw::cudaOccupancyMaxActiveClusters`], which returns `numClusters`.
+/// Checked [`raw::cudaOccupancyMaxActiveClusters`]. Returns `numClusters`.
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
     func: *const c_void, launchConfig: &cudaLaunchConfig_t,
 ) -> Result<c_int, Error> {
-    call!(
-        cudaOccupancyMaxActiveClusters(&mut numClusters, func, launchConfig) =>
-        numClusters
-    )
+    call!(cudaOccupancyMaxActiveClusters(&mut numClusters, func, launchConfig) => numClusters)
 }
 
-/// Checked [`raw::cudaOccupancyMaxPotentialClusterSize`], which returns `clusterSize`.
+/// Checked [`raw::cudaOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
     func: *const c_void, launchConfig: &cudaLaunchConfig_t,
 ) -> Result<c_int, Error> {
-    call!(
-        cudaOccupancyMaxPotentialClusterSize(&mut clusterSize, func, launchConfig) =>
-        clusterSize
-    )
+    call!(cudaOccupancyMaxPotentialClusterSize(&mut clusterSize, func, launchConfig) => clusterSize)
 }
 
-/// Checked [`raw::cudaStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID,

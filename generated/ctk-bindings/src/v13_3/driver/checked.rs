@@ -27,11 +27,11 @@ pub unsafe fn cuCheckpointProcessRestore(
     call!(cuCheckpointProcessRestore(pid, checked::optional(args)))
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -49,11 +49,9 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUgraphNodeParams, Error> {
+pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -109,20 +107,18 @@ pub unsafe fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> Result<(), 
 /// Checked [`raw::cuLogicalEndpointExport`].
 #[inline]
 pub unsafe fn cuLogicalEndpointExport(
-    handle: *mut c_void, leId: CUlogicalEndpointId,
-    handleType: CUlogicalEndpointIpcHandleType,
+    handle: *mut c_void, leId: CUlogicalEndpointId, handleType: CUlogicalEndpointIpcHandleType,
 ) -> Result<(), Error> {
     call!(cuLogicalEndpointExport(handle, leId, handleType))
 }
 
-/// Checked [`raw::cuLogicalEndpointGetLimits`], which returns `(bindAlignment, maxSize)`.
+/// Checked [`raw::cuLogicalEndpointGetLimits`]. Returns `(bindAlignment, maxSize)`.
 #[inline]
 pub unsafe fn cuLogicalEndpointGetLimits(
     prop: &CUlogicalEndpointProp,
 ) -> Result<(cuuint64_t, cuuint64_t), Error> {
     call!(
-        cuLogicalEndpointGetLimits(&mut bindAlignment, &mut maxSize, prop) =>
-        bindAlignment, maxSize
+        cuLogicalEndpointGetLimits(&mut bindAlignment, &mut maxSize, prop) => bindAlignment, maxSize
     )
 }
 
@@ -134,24 +130,21 @@ pub unsafe fn cuLogicalEndpointIdRelease(
     call!(cuLogicalEndpointIdRelease(baseLeId, count))
 }
 
-/// Checked [`raw::cuLogicalEndpointIdReserve`], which returns `baseLeId`.
+/// Checked [`raw::cuLogicalEndpointIdReserve`]. Returns `baseLeId`.
 #[inline]
-pub unsafe fn cuLogicalEndpointIdReserve(
-    count: cuuint32_t,
-) -> Result<CUlogicalEndpointId, Error> {
+pub unsafe fn cuLogicalEndpointIdReserve(count: cuuint32_t) -> Result<CUlogicalEndpointId, Error> {
     call!(cuLogicalEndpointIdReserve(&mut baseLeId, count) => baseLeId)
 }
 
 /// Checked [`raw::cuLogicalEndpointImport`].
 #[inline]
 pub unsafe fn cuLogicalEndpointImport(
-    leId: CUlogicalEndpointId, handle: *const c_void,
-    handleType: CUlogicalEndpointIpcHandleType,
+    leId: CUlogicalEndpointId, handle: *const c_void, handleType: CUlogicalEndpointIpcHandleType,
 ) -> Result<(), Error> {
     call!(cuLogicalEndpointImport(leId, handle, handleType))
 }
 
-/// Checked [`raw::cuLogicalEndpointQuery`], which returns `queryStatus`.
+/// Checked [`raw::cuLogicalEndpointQuery`]. Returns `queryStatus`.
 #[inline]
 pub unsafe fn cuLogicalEndpointQuery(
     leId: CUlogicalEndpointId, count: cuuint32_t,

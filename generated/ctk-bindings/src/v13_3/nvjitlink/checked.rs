@@ -13,21 +13,17 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::nvjitlink::checked::*;
 
-/// Checked [`raw::nvJitLinkGetLinkedLTOIR`], which returns `ltoir`.
+/// Checked [`raw::nvJitLinkGetLinkedLTOIR`]. Returns `ltoir`.
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedLTOIR(
-    handle: nvJitLinkHandle,
-) -> Result<Vec<u8>, Error> {
+pub unsafe fn nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvJitLinkGetLinkedLTOIRSize(handle, &mut size) => size)?;
     let mut ltoir = checked::buffer(size);
     call!(nvJitLinkGetLinkedLTOIR(handle, ltoir.as_mut_ptr().cast()))?;
     Ok(checked::bytes(ltoir))
 }
 
-/// Checked [`raw::nvJitLinkGetLinkedLTOIRSize`], which returns `size`.
+/// Checked [`raw::nvJitLinkGetLinkedLTOIRSize`]. Returns `size`.
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedLTOIRSize(
-    handle: nvJitLinkHandle,
-) -> Result<usize, Error> {
+pub unsafe fn nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetLinkedLTOIRSize(handle, &mut size) => size)
 }

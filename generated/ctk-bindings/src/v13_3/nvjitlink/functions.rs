@@ -2,9 +2,11 @@
 
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle handle, void *ltoir)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedLTOIR`, known since CUDA 13.3.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedLTOIRSize`].
+/// Calls the symbol `nvJitLinkGetLinkedLTOIR`, added in CUDA 13.3.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedLTOIRSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIR(
     handle: nvJitLinkHandle,
@@ -15,9 +17,11 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(
 
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIRSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, known since CUDA 13.3.
-/// Returns `NVJITLINK_SUCCESS`, `NVJITLINK_ERROR_INVALID_INPUT`, `NVJITLINK_ERROR_INTERNAL`.
-/// See also [`nvJitLinkGetLinkedLTOIR`].
+/// Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, added in CUDA 13.3.
+///
+/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+///
+/// **See also** [`nvJitLinkGetLinkedLTOIR`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIRSize(
     handle: nvJitLinkHandle,

@@ -23,7 +23,7 @@ pub unsafe fn nvmlDeviceGetAccountingStats_v2(
     call!(nvmlDeviceGetAccountingStats_v2(device, stats))
 }
 
-/// Checked [`raw::nvmlDeviceGetBBXTimeData_v1`], which returns `timeData`.
+/// Checked [`raw::nvmlDeviceGetBBXTimeData_v1`]. Returns `timeData`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBBXTimeData_v1(
     device: nvmlDevice_t,

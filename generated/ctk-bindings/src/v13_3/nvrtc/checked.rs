@@ -13,14 +13,12 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::nvrtc::checked::*;
 
-/// Checked [`raw::nvrtcGetBundledHeadersInfo`], which returns `info`.
+/// Checked [`raw::nvrtcGetBundledHeadersInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvrtcGetBundledHeadersInfo(
     errorLog: Option<&mut *const c_char>,
 ) -> Result<nvrtcBundledHeadersInfo, Error> {
-    call!(
-        nvrtcGetBundledHeadersInfo(&mut info, checked::optional_mut(errorLog)) => info
-    )
+    call!(nvrtcGetBundledHeadersInfo(&mut info, checked::optional_mut(errorLog)) => info)
 }
 
 /// Checked [`raw::nvrtcInstallBundledHeaders`].
@@ -28,10 +26,7 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 pub unsafe fn nvrtcInstallBundledHeaders(
     installPath: &CStr, flags: c_uint, errorLog: Option<&mut *const c_char>,
 ) -> Result<(), Error> {
-    call!(
-        nvrtcInstallBundledHeaders(installPath.as_ptr(), flags,
-        checked::optional_mut(errorLog))
-    )
+    call!(nvrtcInstallBundledHeaders(installPath.as_ptr(), flags, checked::optional_mut(errorLog)))
 }
 
 /// Checked [`raw::nvrtcRemoveBundledHeaders`].
@@ -39,7 +34,5 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 pub unsafe fn nvrtcRemoveBundledHeaders(
     installPath: &CStr, errorLog: Option<&mut *const c_char>,
 ) -> Result<(), Error> {
-    call!(
-        nvrtcRemoveBundledHeaders(installPath.as_ptr(), checked::optional_mut(errorLog))
-    )
+    call!(nvrtcRemoveBundledHeaders(installPath.as_ptr(), checked::optional_mut(errorLog)))
 }

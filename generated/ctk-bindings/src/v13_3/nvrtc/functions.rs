@@ -2,8 +2,9 @@
 
 /// `nvrtcResult nvrtcGetBundledHeadersInfo(nvrtcBundledHeadersInfo *info, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcGetBundledHeadersInfo`, known since CUDA 13.3.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`.
+/// Calls the symbol `nvrtcGetBundledHeadersInfo`, added in CUDA 13.3.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
 #[inline]
 pub unsafe fn nvrtcGetBundledHeadersInfo(
     info: *mut nvrtcBundledHeadersInfo,
@@ -14,9 +15,11 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 
 /// `nvrtcResult nvrtcInstallBundledHeaders(const char *installPath, unsigned int flags, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcInstallBundledHeaders`, known since CUDA 13.3.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`, `NVRTC_ERROR_BUSY`.
-/// See also [`nvrtcCompileProgram`].
+/// Calls the symbol `nvrtcInstallBundledHeaders`, added in CUDA 13.3.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE), [`NVRTC_ERROR_BUSY`](nvrtcResult::NVRTC_ERROR_BUSY).
+///
+/// **See also** [`nvrtcCompileProgram`].
 #[inline]
 pub unsafe fn nvrtcInstallBundledHeaders(
     installPath: *const c_char,
@@ -28,8 +31,9 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 
 /// `nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcRemoveBundledHeaders`, known since CUDA 13.3.
-/// Returns `NVRTC_SUCCESS`, `NVRTC_ERROR_INVALID_INPUT`, `NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`.
+/// Calls the symbol `nvrtcRemoveBundledHeaders`, added in CUDA 13.3.
+///
+/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
 #[inline]
 pub unsafe fn nvrtcRemoveBundledHeaders(
     installPath: *const c_char,

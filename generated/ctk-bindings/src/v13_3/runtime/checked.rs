@@ -20,19 +20,16 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::runtime::checked::*;
 
-/// Checked [`raw::cudaFuncGetAttributes`], which returns `attr`.
+/// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
-pub unsafe fn cudaFuncGetAttributes(
-    func: *const c_void,
-) -> Result<cudaFuncAttributes, Error> {
+pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
-/// Checked [`raw::cudaGraphAddMemAllocNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    nodeParams: &mut cudaMemAllocNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaMemAllocNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemAllocNode: pDependencies);
     call!(
@@ -41,7 +38,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -58,13 +55,12 @@ pub unsafe fn cudaGraphAddNode(
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -72,11 +68,9 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cudaGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraphNodeParams, Error> {
+pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
@@ -91,8 +85,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// Checked [`raw::cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
-    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise,
-    location: cudaMemLocation,
+    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
 ) -> Result<(), Error> {
     call!(cudaMemAdvise(devPtr, count, advice, location))
 }
@@ -108,24 +101,21 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
         cudaMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
     );
     call!(
-        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
-/// Checked [`raw::cudaMemGetDefaultMemPool`], which returns `memPool`.
+/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,
 ) -> Result<cudaMemPool_t, Error> {
-    call!(
-        cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) =>
-        memPool
-    )
+    call!(cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
-/// Checked [`raw::cudaMemGetMemPool`], which returns `memPool`.
+/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,
@@ -133,15 +123,13 @@ pub unsafe fn cudaMemGetMemPool(
     call!(cudaMemGetMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
-/// Checked [`raw::cudaMemPoolCreate`], which returns `memPool`.
+/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
-pub unsafe fn cudaMemPoolCreate(
-    poolProps: &cudaMemPoolProps,
-) -> Result<cudaMemPool_t, Error> {
+pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
-/// Checked [`raw::cudaMemPoolGetAccess`], which returns `flags`.
+/// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
     memPool: cudaMemPool_t, location: &cudaMemLocation,
@@ -174,13 +162,11 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cudaMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, stream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -212,15 +198,14 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize],
-    attrs: &[cudaMemcpyAttributes], attrsIdxs: &[usize], stream: cudaStream_t,
+    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize], attrs: &[cudaMemcpyAttributes],
+    attrsIdxs: &[usize], stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cudaMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, stream)
+        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes),
+        count, checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, stream)
     )
 }
 

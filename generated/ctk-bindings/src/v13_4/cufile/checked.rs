@@ -16,42 +16,38 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::cufile::checked::*;
 
-/// Checked [`raw::cuFileGetStatsL1`], which returns `stats`.
+/// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
     call!(cuFileGetStatsL1(&mut stats) => stats)
 }
 
-/// Checked [`raw::cuFileGetStatsL2`], which returns `stats`.
+/// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
     call!(cuFileGetStatsL2(&mut stats) => stats)
 }
 
-/// Checked [`raw::cuFileGetStatsL3`], which returns `stats`.
+/// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
     call!(cuFileGetStatsL3(&mut stats) => stats)
 }
 
-/// Checked [`raw::cuFileReadv`], with an error for a negative count.
+/// Checked [`raw::cuFileReadv`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileReadv(
     fh: CUfileHandle_t, iov: &[CUfileIOVec_t], file_offset: off_t, flags: c_uint,
 ) -> Result<usize, Error> {
     let iovcnt = length!(cuFileReadv: iov);
-    transfer!(
-        cuFileReadv(fh, checked::slice(iov), iovcnt, file_offset, flags), CUfileOpError
-    )
+    transfer!(cuFileReadv(fh, checked::slice(iov), iovcnt, file_offset, flags), CUfileOpError)
 }
 
-/// Checked [`raw::cuFileWritev`], with an error for a negative count.
+/// Checked [`raw::cuFileWritev`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileWritev(
     fh: CUfileHandle_t, iov: &[CUfileIOVec_t], file_offset: off_t, flags: c_uint,
 ) -> Result<usize, Error> {
     let iovcnt = length!(cuFileWritev: iov);
-    transfer!(
-        cuFileWritev(fh, checked::slice(iov), iovcnt, file_offset, flags), CUfileOpError
-    )
+    transfer!(cuFileWritev(fh, checked::slice(iov), iovcnt, file_offset, flags), CUfileOpError)
 }

@@ -47,7 +47,7 @@ pub unsafe fn cuCheckpointProcessRestore(
     call!(cuCheckpointProcessRestore(pid, checked::optional(args)))
 }
 
-/// Checked [`raw::cuCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
     hCtx: CUcontext, type_: CUdevResourceType,
@@ -55,19 +55,16 @@ pub unsafe fn cuCtxGetDevResource(
     call!(cuCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cuDevResourceGenerateDesc`], which returns `phDesc`.
+/// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
     resources: &[CUdevResource],
 ) -> Result<CUdevResourceDesc, Error> {
     let nbResources = length!(cuDevResourceGenerateDesc: resources);
-    call!(
-        cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources)
-        => phDesc
-    )
+    call!(cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc)
 }
 
-/// Checked [`raw::cuDevSmResourceSplit`], which returns `remainder`.
+/// Checked [`raw::cuDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
     result: Option<&mut [CUdevResource]>, input: &CUdevResource, flags: c_uint,
@@ -75,39 +72,37 @@ pub unsafe fn cuDevSmResourceSplit(
 ) -> Result<CUdevResource, Error> {
     let nbGroups = length!(cuDevSmResourceSplit: result, groupParams);
     call!(
-        cuDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups,
-        input, &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
+        cuDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups, input,
+        &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
     )
 }
 
-/// Checked [`raw::cuDevSmResourceSplitByCount`], which returns `remainder`.
+/// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
-    result: *mut CUdevResource, nbGroups: &mut c_uint, input: &CUdevResource,
-    flags: c_uint, minCount: c_uint,
+    result: *mut CUdevResource, nbGroups: &mut c_uint, input: &CUdevResource, flags: c_uint,
+    minCount: c_uint,
 ) -> Result<CUdevResource, Error> {
     call!(
-        cuDevSmResourceSplitByCount(result, nbGroups, input, &mut remainder, flags,
-        minCount) => remainder
+        cuDevSmResourceSplitByCount(result, nbGroups, input, &mut remainder, flags, minCount)
+        => remainder
     )
 }
 
-/// Checked [`raw::cuDeviceGetCliqueCount`], which returns `count`.
+/// Checked [`raw::cuDeviceGetCliqueCount`]. Returns `count`.
 #[inline]
 pub fn cuDeviceGetCliqueCount(dev: CUdevice) -> Result<usize, Error> {
     call!(cuDeviceGetCliqueCount(&mut count, dev) => count)
 }
 
-/// Checked [`raw::cuDeviceGetCliqueInfo`], which returns `cliqueInfo`.
+/// Checked [`raw::cuDeviceGetCliqueInfo`]. Returns `cliqueInfo`.
 #[inline]
 pub fn cuDeviceGetCliqueInfo(dev: CUdevice) -> Result<Vec<CUcliqueInfo>, Error> {
-    gather!(
-        cuDeviceGetCliqueInfo(cliqueInfo, &mut count, dev), count = 64 => cliqueInfo
-    );
+    gather!(cuDeviceGetCliqueInfo(cliqueInfo, &mut count, dev), count = 64 => cliqueInfo);
     Ok(cliqueInfo)
 }
 
-/// Checked [`raw::cuDeviceGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cuDeviceGetDevResource(
     device: CUdevice, type_: CUdevResourceType,
@@ -115,17 +110,16 @@ pub fn cuDeviceGetDevResource(
     call!(cuDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cuDeviceGetFabricClusterUuid`], which returns `uuid`.
+/// Checked [`raw::cuDeviceGetFabricClusterUuid`]. Returns `uuid`.
 #[inline]
 pub fn cuDeviceGetFabricClusterUuid(dev: CUdevice) -> Result<CUuuid, Error> {
     call!(cuDeviceGetFabricClusterUuid(&mut uuid, dev) => uuid)
 }
 
-/// Checked [`raw::cuGraphAddMemAllocNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemAllocNode: dependencies);
     call!(
@@ -134,11 +128,11 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -148,11 +142,11 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode_v3`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode_v3`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode_v3: dependencies, dependencyData);
     call!(
@@ -170,7 +164,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -178,11 +172,9 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cuGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUgraphNodeParams, Error> {
+pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -202,7 +194,7 @@ pub unsafe fn cuGraphNodeSetParams_v2(
     call!(cuGraphNodeSetParams_v2(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGreenCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
     hCtx: CUgreenCtx, type_: CUdevResourceType,
@@ -218,7 +210,7 @@ pub unsafe fn cuMemAdvise(
     call!(cuMemAdvise(devPtr, count, advice, location))
 }
 
-/// Checked [`raw::cuMemCreate`], which returns `handle`.
+/// Checked [`raw::cuMemCreate`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemCreate(
     size: usize, prop: &CUmemAllocationProp, flags: c_ulonglong,
@@ -233,17 +225,15 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
-/// Checked [`raw::cuMemGetAccess`], which returns `flags`.
+/// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemGetAccess(
     location: &CUmemLocation, ptr: CUdeviceptr,
@@ -251,7 +241,7 @@ pub unsafe fn cuMemGetAccess(
     call!(cuMemGetAccess(&mut flags, location, ptr) => flags)
 }
 
-/// Checked [`raw::cuMemGetAllocationGranularity`], which returns `granularity`.
+/// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
     prop: &CUmemAllocationProp, option: CUmemAllocationGranularity_flags,
@@ -259,7 +249,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
     call!(cuMemGetAllocationGranularity(&mut granularity, prop, option) => granularity)
 }
 
-/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`], which returns `prop`.
+/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,
@@ -267,15 +257,12 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     call!(cuMemGetAllocationPropertiesFromHandle(&mut prop, handle) => prop)
 }
 
-/// Checked [`raw::cuMemGetDefaultMemPool`], which returns `pool_out`.
+/// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
 ) -> Result<CUmemoryPool, Error> {
-    call!(
-        cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) =>
-        pool_out
-    )
+    call!(cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) => pool_out)
 }
 
 /// Checked [`raw::cuMemGetLocationInfo`].
@@ -284,13 +271,10 @@ pub unsafe fn cuMemGetLocationInfo(
     ptr: CUdeviceptr, size: usize, summaryGranularity: usize, samplingGranularity: usize,
     location_out: *mut CUmemLocation,
 ) -> Result<(), Error> {
-    call!(
-        cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity,
-        location_out)
-    )
+    call!(cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity, location_out))
 }
 
-/// Checked [`raw::cuMemGetMemPool`], which returns `pool`.
+/// Checked [`raw::cuMemGetMemPool`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
@@ -298,15 +282,13 @@ pub unsafe fn cuMemGetMemPool(
     call!(cuMemGetMemPool(&mut pool, checked::shared(location), type_) => pool)
 }
 
-/// Checked [`raw::cuMemPoolCreate`], which returns `pool`.
+/// Checked [`raw::cuMemPoolCreate`]. Returns `pool`.
 #[inline]
-pub unsafe fn cuMemPoolCreate(
-    poolProps: &CUmemPoolProps,
-) -> Result<CUmemoryPool, Error> {
+pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool, Error> {
     call!(cuMemPoolCreate(&mut pool, poolProps) => pool)
 }
 
-/// Checked [`raw::cuMemPoolGetAccess`], which returns `flags`.
+/// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
     memPool: CUmemoryPool, location: &CUmemLocation,
@@ -316,9 +298,7 @@ pub unsafe fn cuMemPoolGetAccess(
 
 /// Checked [`raw::cuMemPoolSetAccess`].
 #[inline]
-pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool, map: &[CUmemAccessDesc],
-) -> Result<(), Error> {
+pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) -> Result<(), Error> {
     let count = length!(cuMemPoolSetAccess: map);
     call!(cuMemPoolSetAccess(pool, checked::slice(map), count))
 }
@@ -326,8 +306,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -339,13 +318,11 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -386,23 +363,21 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize],
-    attrs: &[CUmemcpyAttributes], attrsIdxs: &[usize], hStream: CUstream,
+    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
+    attrsIdxs: &[usize], hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cuMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, hStream)
+        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes), count,
+        checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, hStream)
     )
 }
 
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
@@ -416,7 +391,7 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
-/// Checked [`raw::cuStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
     hStream: CUstream, type_: CUdevResourceType,

@@ -24,7 +24,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::nvml::checked::*;
 
-/// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`]. Returns `info`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
@@ -33,19 +33,18 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
     call!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, &mut info) => info)
 }
 
-/// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`], which returns `pBankRemapperStatus`.
+/// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`]. Returns `pBankRemapperStatus`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
     device: nvmlDevice_t,
 ) -> Result<nvmlEccBankRemapperStatus_v1_t, Error> {
     call!(
-        nvmlDeviceGetBankRemapperStatus_v1(device, &mut pBankRemapperStatus) =>
-        pBankRemapperStatus
+        nvmlDeviceGetBankRemapperStatus_v1(device, &mut pBankRemapperStatus) => pBankRemapperStatus
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`]. Returns `gpuFabricInfo`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
@@ -72,7 +71,7 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
     call!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
 
-/// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`], which returns `samples`.
+/// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`]. Returns `samples`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
@@ -108,7 +107,7 @@ pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
     call!(nvmlDeviceSetNvlinkBwModeAsync_v1(device, setBwModeAsync))
 }
 
-/// Checked [`raw::nvmlEventSetGetContextCount_v1`], which returns `params`.
+/// Checked [`raw::nvmlEventSetGetContextCount_v1`]. Returns `params`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetContextCount_v1(
@@ -139,8 +138,7 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
-    set: nvmlEventSet_t,
-    params: &mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
+    set: nvmlEventSet_t, params: &mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
 ) -> Result<(), Error> {
     call!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
@@ -165,8 +163,6 @@ pub unsafe fn nvmlEventSetWait_v3(
 
 /// Checked [`raw::nvmlGpmMetricsGet`].
 #[inline]
-pub unsafe fn nvmlGpmMetricsGet(
-    metricsGet: &mut nvmlGpmMetricsGet_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {
     call!(nvmlGpmMetricsGet(metricsGet))
 }

@@ -23,19 +23,18 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::runtime::checked::*;
 
-/// Checked [`raw::cudaDevResourceGenerateDesc`], which returns `phDesc`.
+/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
     resources: &[cudaDevResource],
 ) -> Result<cudaDevResourceDesc_t, Error> {
     let nbResources = length!(cudaDevResourceGenerateDesc: resources);
     call!(
-        cudaDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources)
-        => phDesc
+        cudaDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc
     )
 }
 
-/// Checked [`raw::cudaDevSmResourceSplit`], which returns `remainder`.
+/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
     result: Option<&mut [cudaDevResource]>, input: &cudaDevResource, flags: c_uint,
@@ -43,24 +42,24 @@ pub unsafe fn cudaDevSmResourceSplit(
 ) -> Result<cudaDevResource, Error> {
     let nbGroups = length!(cudaDevSmResourceSplit: result, groupParams);
     call!(
-        cudaDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups,
-        input, &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
+        cudaDevSmResourceSplit(checked::slice_mut(result.unwrap_or_default()), nbGroups, input,
+        &mut remainder, flags, checked::slice_mut(groupParams)) => remainder
     )
 }
 
-/// Checked [`raw::cudaDevSmResourceSplitByCount`], which returns `remaining`.
+/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
     result: *mut cudaDevResource, nbGroups: &mut c_uint, input: &cudaDevResource,
     flags: cudaDevSmResourceSplitByCount_flags, minCount: c_uint,
 ) -> Result<cudaDevResource, Error> {
     call!(
-        cudaDevSmResourceSplitByCount(result, nbGroups, input, &mut remaining, flags.0,
-        minCount) => remaining
+        cudaDevSmResourceSplitByCount(result, nbGroups, input, &mut remaining, flags.0, minCount)
+        => remaining
     )
 }
 
-/// Checked [`raw::cudaDeviceGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cudaDeviceGetDevResource(
     device: c_int, type_: cudaDevResourceType,
@@ -68,7 +67,7 @@ pub fn cudaDeviceGetDevResource(
     call!(cudaDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cudaExecutionCtxGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
     ctx: cudaExecutionContext_t, type_: cudaDevResourceType,
@@ -76,19 +75,16 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
     call!(cudaExecutionCtxGetDevResource(ctx, &mut resource, type_) => resource)
 }
 
-/// Checked [`raw::cudaFuncGetAttributes`], which returns `attr`.
+/// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
-pub unsafe fn cudaFuncGetAttributes(
-    func: *const c_void,
-) -> Result<cudaFuncAttributes, Error> {
+pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
-/// Checked [`raw::cudaGraphAddMemAllocNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    nodeParams: &mut cudaMemAllocNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaMemAllocNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemAllocNode: pDependencies);
     call!(
@@ -97,7 +93,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -114,13 +110,12 @@ pub unsafe fn cudaGraphAddNode(
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -128,11 +123,9 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cudaGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraphNodeParams, Error> {
+pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
@@ -147,8 +140,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// Checked [`raw::cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
-    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise,
-    location: cudaMemLocation,
+    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
 ) -> Result<(), Error> {
     call!(cudaMemAdvise(devPtr, count, advice, location))
 }
@@ -164,36 +156,32 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
         cudaMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
     );
     call!(
-        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
-/// Checked [`raw::cudaMemGetDefaultMemPool`], which returns `memPool`.
+/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,
 ) -> Result<cudaMemPool_t, Error> {
-    call!(
-        cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) =>
-        memPool
-    )
+    call!(cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
 /// Checked [`raw::cudaMemGetLocationInfo`].
 #[inline]
 pub unsafe fn cudaMemGetLocationInfo(
-    devPtr: *mut c_void, size: usize, summaryGranularity: usize,
-    samplingGranularity: usize, location_out: *mut cudaMemLocation,
+    devPtr: *mut c_void, size: usize, summaryGranularity: usize, samplingGranularity: usize,
+    location_out: *mut cudaMemLocation,
 ) -> Result<(), Error> {
     call!(
-        cudaMemGetLocationInfo(devPtr, size, summaryGranularity, samplingGranularity,
-        location_out)
+        cudaMemGetLocationInfo(devPtr, size, summaryGranularity, samplingGranularity, location_out)
     )
 }
 
-/// Checked [`raw::cudaMemGetMemPool`], which returns `memPool`.
+/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,
@@ -201,15 +189,13 @@ pub unsafe fn cudaMemGetMemPool(
     call!(cudaMemGetMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
-/// Checked [`raw::cudaMemPoolCreate`], which returns `memPool`.
+/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
-pub unsafe fn cudaMemPoolCreate(
-    poolProps: &cudaMemPoolProps,
-) -> Result<cudaMemPool_t, Error> {
+pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
-/// Checked [`raw::cudaMemPoolGetAccess`], which returns `flags`.
+/// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
     memPool: cudaMemPool_t, location: &cudaMemLocation,
@@ -242,13 +228,11 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cudaMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, stream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -280,15 +264,14 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize],
-    attrs: &[cudaMemcpyAttributes], attrsIdxs: &[usize], stream: cudaStream_t,
+    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize], attrs: &[cudaMemcpyAttributes],
+    attrsIdxs: &[usize], stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cudaMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, stream)
+        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes),
+        count, checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, stream)
     )
 }
 
@@ -301,11 +284,9 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
-/// Checked [`raw::cudaPointerGetAttributes`], which returns `attributes`.
+/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`.
 #[inline]
-pub unsafe fn cudaPointerGetAttributes(
-    ptr: *const c_void,
-) -> Result<cudaPointerAttributes, Error> {
+pub unsafe fn cudaPointerGetAttributes(ptr: *const c_void) -> Result<cudaPointerAttributes, Error> {
     call!(cudaPointerGetAttributes(&mut attributes, ptr) => attributes)
 }
 
@@ -318,7 +299,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
     call!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))
 }
 
-/// Checked [`raw::cudaStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
     hStream: cudaStream_t, type_: cudaDevResourceType,

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)`
 ///
-/// Calls the symbol `cudaDevResourceGenerateDesc`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
+/// Calls the symbol `cudaDevResourceGenerateDesc`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
     phDesc: *mut cudaDevResourceDesc_t,
@@ -16,9 +18,11 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 
 /// `cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplit`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDevSmResourceSplit`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
     result: *mut cudaDevResource,
@@ -35,9 +39,11 @@ pub unsafe fn cudaDevSmResourceSplit(
 
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplitByCount`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidResourceConfiguration`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDevSmResourceSplitByCount`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
     result: *mut cudaDevResource,
@@ -55,9 +61,11 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaDeviceGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorInvalidDevice`, `cudaErrorInvalidResourceType`, `cudaErrorNotSupported`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaDeviceGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDeviceGetDevResource(
     device: c_int,
@@ -69,9 +77,11 @@ pub unsafe fn cudaDeviceGetDevResource(
 
 /// `cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`, `cudaErrorNotPermitted`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`.
-/// See also [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
+/// Calls the symbol `cudaExecutionCtxGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
     ctx: cudaExecutionContext_t,
@@ -83,9 +93,11 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDeviceFunction`.
-/// See also [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
+/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
+///
+/// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(
     attr: *mut cudaFuncAttributes,
@@ -96,9 +108,11 @@ pub unsafe fn cudaFuncGetAttributes(
 
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemAllocNode`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
+/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
     pGraphNode: *mut cudaGraphNode_t,
@@ -115,9 +129,11 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
+/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     pGraphNode: *mut cudaGraphNode_t,
@@ -135,9 +151,11 @@ pub unsafe fn cudaGraphAddNode(
 
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
+/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
     graphExec: cudaGraphExec_t,
@@ -149,9 +167,11 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 
 /// `cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGraphNodeGetParams`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
+/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -162,9 +182,11 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeGetParams`, known since CUDA 13.2.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
+/// Calls the symbol `cudaGraphNodeGetParams`, added in CUDA 13.2.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(
     node: cudaGraphNode_t,
@@ -175,9 +197,11 @@ pub unsafe fn cudaGraphNodeGetParams(
 
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDeviceFunction`, `cudaErrorNotSupported`.
-/// See also [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
+/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
     node: cudaGraphNode_t,
@@ -188,9 +212,11 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Calls the symbol `cudaMemAdvise`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorNotSupported`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
+/// Calls the symbol `cudaMemAdvise`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
     devPtr: *const c_void,
@@ -203,7 +229,7 @@ pub unsafe fn cudaMemAdvise(
 
 /// `cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemDiscardAndPrefetchBatchAsync`, known since CUDA 13.0.
+/// Calls the symbol `cudaMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     dptrs: *mut *mut c_void,
@@ -223,8 +249,9 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// `cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Calls the symbol `cudaMemGetDefaultMemPool`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaMemGetDefaultMemPool`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
     memPool: *mut cudaMemPool_t,
@@ -236,8 +263,9 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 
 /// `cudaError_t cudaMemGetLocationInfo(void *devPtr, size_t size, size_t summaryGranularity, size_t samplingGranularity, cudaMemLocation *location_out)`
 ///
-/// Calls the symbol `cudaMemGetLocationInfo`, known since CUDA 13.4.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaMemGetLocationInfo`, added in CUDA 13.4.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetLocationInfo(
     devPtr: *mut c_void,
@@ -254,8 +282,9 @@ pub unsafe fn cudaMemGetLocationInfo(
 
 /// `cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Calls the symbol `cudaMemGetMemPool`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaMemGetMemPool`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
     memPool: *mut cudaMemPool_t,
@@ -267,9 +296,11 @@ pub unsafe fn cudaMemGetMemPool(
 
 /// `cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cudaMemPoolCreate`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
+/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
 #[inline]
 pub unsafe fn cudaMemPoolCreate(
     memPool: *mut cudaMemPool_t,
@@ -280,8 +311,9 @@ pub unsafe fn cudaMemPoolCreate(
 
 /// `cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)`
 ///
-/// Calls the symbol `cudaMemPoolGetAccess`, known since CUDA 12.9.
-/// See also [`cudaMemPoolSetAccess`].
+/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
     flags: *mut cudaMemAccessFlags,
@@ -293,9 +325,11 @@ pub unsafe fn cudaMemPoolGetAccess(
 
 /// `cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const cudaMemAccessDesc *descList, size_t count)`
 ///
-/// Calls the symbol `cudaMemPoolSetAccess`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaMemPoolGetAccess`], [`cudaMallocAsync`], [`cudaFreeAsync`].
+/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaMemPoolGetAccess`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
     memPool: cudaMemPool_t,
@@ -307,9 +341,11 @@ pub unsafe fn cudaMemPoolSetAccess(
 
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorNotSupported`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`].
+/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
     devPtr: *const c_void,
@@ -323,7 +359,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// `cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchBatchAsync`, known since CUDA 13.0.
+/// Calls the symbol `cudaMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
     dptrs: *mut *mut c_void,
@@ -343,8 +379,9 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 
 /// `cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaMemSetMemPool`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaMemSetMemPool`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemSetMemPool(
     location: *mut cudaMemLocation,
@@ -356,8 +393,9 @@ pub unsafe fn cudaMemSetMemPool(
 
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DBatchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaMemcpy3DBatchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
     numOps: usize,
@@ -370,9 +408,11 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// `cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DWithAttributesAsync`, known since CUDA 13.2.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemcpy3DBatchAsync`].
+/// Calls the symbol `cudaMemcpy3DWithAttributesAsync`, added in CUDA 13.2.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     op: *mut cudaMemcpy3DBatchOp,
@@ -384,8 +424,9 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// `cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyBatchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaMemcpyBatchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
     dsts: *const *mut c_void,
@@ -405,9 +446,11 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyWithAttributesAsync`, known since CUDA 13.2.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemcpyBatchAsync`].
+/// Calls the symbol `cudaMemcpyWithAttributesAsync`, added in CUDA 13.2.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
     dst: *mut c_void,
@@ -421,9 +464,11 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 
 /// `cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)`
 ///
-/// Calls the symbol `cudaPointerGetAttributes`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaInitDevice`].
+/// Calls the symbol `cudaPointerGetAttributes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaPointerGetAttributes(
     attributes: *mut cudaPointerAttributes,
@@ -434,9 +479,11 @@ pub unsafe fn cudaPointerGetAttributes(
 
 /// `cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)`
 ///
-/// Calls the symbol `cudaStreamBeginRecaptureToGraph`, known since CUDA 13.3.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
+/// Calls the symbol `cudaStreamBeginRecaptureToGraph`, added in CUDA 13.3.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
     stream: cudaStream_t,
@@ -449,9 +496,11 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 
 /// `cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaStreamGetDevResource`, known since CUDA 13.1.
-/// Returns `cudaSuccess`, `cudaErrorCudartUnloading`, `cudaErrorInitializationError`, `cudaErrorDeviceUninitialized`, `cudaErrorInvalidResourceType`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorCallRequiresNewerDriver`.
-/// See also [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
+/// Calls the symbol `cudaStreamGetDevResource`, added in CUDA 13.1.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCallRequiresNewerDriver`](cudaError_t::cudaErrorCallRequiresNewerDriver).
+///
+/// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
     hStream: cudaStream_t,

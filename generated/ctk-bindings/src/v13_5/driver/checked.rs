@@ -27,11 +27,11 @@ pub unsafe fn cuFabricCpyBatchAsync(
     call!(cuFabricCpyBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -41,11 +41,11 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode_v3`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode_v3`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode_v3: dependencies, dependencyData);
     call!(
@@ -63,11 +63,9 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUgraphNodeParams, Error> {
+pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -96,13 +94,10 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
-/// Checked [`raw::cuTensorMapSetAllocationClass`], which returns `outAllocClass`.
+/// Checked [`raw::cuTensorMapSetAllocationClass`]. Returns `outAllocClass`.
 #[inline]
 pub unsafe fn cuTensorMapSetAllocationClass(
     tensorMap: &mut CUtensorMap, allocClass: CUtensorMapAllocClass,
 ) -> Result<CUtensorMapAllocClass, Error> {
-    call!(
-        cuTensorMapSetAllocationClass(tensorMap, allocClass, &mut outAllocClass) =>
-        outAllocClass
-    )
+    call!(cuTensorMapSetAllocationClass(tensorMap, allocClass, &mut outAllocClass) => outAllocClass)
 }

@@ -25,7 +25,7 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::nvml::checked::*;
 
-/// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
     device: nvmlDevice_t,
@@ -33,18 +33,17 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
     call!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, &mut info) => info)
 }
 
-/// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`], which returns `pBankRemapperStatus`.
+/// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`]. Returns `pBankRemapperStatus`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
     device: nvmlDevice_t,
 ) -> Result<nvmlEccBankRemapperStatus_v1_t, Error> {
     call!(
-        nvmlDeviceGetBankRemapperStatus_v1(device, &mut pBankRemapperStatus) =>
-        pBankRemapperStatus
+        nvmlDeviceGetBankRemapperStatus_v1(device, &mut pBankRemapperStatus) => pBankRemapperStatus
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
     device: nvmlDevice_t,
@@ -52,7 +51,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
     call!(nvmlDeviceGetGpuFabricInfo_v4(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v5`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v5`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
     device: nvmlDevice_t,
@@ -60,11 +59,9 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
     call!(nvmlDeviceGetGpuFabricInfo_v5(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuUptime_v1`], which returns `uptime`.
+/// Checked [`raw::nvmlDeviceGetGpuUptime_v1`]. Returns `uptime`.
 #[inline]
-pub unsafe fn nvmlDeviceGetGpuUptime_v1(
-    device: nvmlDevice_t,
-) -> Result<nvmlGpuUptime_v1_t, Error> {
+pub unsafe fn nvmlDeviceGetGpuUptime_v1(device: nvmlDevice_t) -> Result<nvmlGpuUptime_v1_t, Error> {
     call!(nvmlDeviceGetGpuUptime_v1(device, &mut uptime) => uptime)
 }
 
@@ -76,7 +73,7 @@ pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
     call!(nvmlDeviceGetMemoryLimits_v1(device, limits))
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkInfo_v3`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetNvLinkInfo_v3`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkInfo_v3(
     device: nvmlDevice_t,
@@ -92,25 +89,20 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
     call!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
 
-/// Checked [`raw::nvmlDeviceGetNvlinkNvlePrivateInfo_v1`], which returns `privateInfo`.
+/// Checked [`raw::nvmlDeviceGetNvlinkNvlePrivateInfo_v1`]. Returns `privateInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
     device: nvmlDevice_t,
 ) -> Result<nvmlNvlinkNvlePrivateInfo_v1_t, Error> {
-    call!(
-        nvmlDeviceGetNvlinkNvlePrivateInfo_v1(device, &mut privateInfo) => privateInfo
-    )
+    call!(nvmlDeviceGetNvlinkNvlePrivateInfo_v1(device, &mut privateInfo) => privateInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvlinkRemapTableInfo_v1`], which returns `remapTableInfo`.
+/// Checked [`raw::nvmlDeviceGetNvlinkRemapTableInfo_v1`]. Returns `remapTableInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
     device: nvmlDevice_t,
 ) -> Result<nvmlNvlinkGetRemapTableInfo_v1_t, Error> {
-    call!(
-        nvmlDeviceGetNvlinkRemapTableInfo_v1(device, &mut remapTableInfo) =>
-        remapTableInfo
-    )
+    call!(nvmlDeviceGetNvlinkRemapTableInfo_v1(device, &mut remapTableInfo) => remapTableInfo)
 }
 
 /// Checked [`raw::nvmlDeviceLockNvlinkRemapTable_v1`].
@@ -121,7 +113,7 @@ pub unsafe fn nvmlDeviceLockNvlinkRemapTable_v1(
     call!(nvmlDeviceLockNvlinkRemapTable_v1(device, remapTableLockInfo))
 }
 
-/// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`], which returns `samples`.
+/// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`]. Returns `samples`.
 #[inline]
 pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
     device: nvmlDevice_t,
@@ -166,12 +158,10 @@ pub unsafe fn nvmlDeviceSetNvlinkNvleReady_v1(
 pub unsafe fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
     device: nvmlDevice_t, encryptionKey: &nvmlNvlinkSetupNvleEncryptionKey_v1_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(device, checked::shared(encryptionKey))
-    )
+    call!(nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(device, checked::shared(encryptionKey)))
 }
 
-/// Checked [`raw::nvmlEventSetGetContextCount_v1`], which returns `params`.
+/// Checked [`raw::nvmlEventSetGetContextCount_v1`]. Returns `params`.
 #[inline]
 pub unsafe fn nvmlEventSetGetContextCount_v1(
     set: nvmlEventSet_t,
@@ -198,8 +188,7 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
 /// Checked [`raw::nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
-    set: nvmlEventSet_t,
-    params: &mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
+    set: nvmlEventSet_t, params: &mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
 ) -> Result<(), Error> {
     call!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
@@ -220,13 +209,14 @@ pub unsafe fn nvmlEventSetWait_v3(
     call!(nvmlEventSetWait_v3(set, params))
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeSettings_v2`], which returns `settings`.
+/// Checked [`raw::nvmlSystemGetConfComputeSettings_v2`]. Returns `settings`.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings_v2() -> Result<
-    nvmlSystemConfComputeSettings_v2_t, Error,
+    nvmlSystemConfComputeSettings_v2_t,
+    Error,
 > {
     call!(
-        nvmlSystemGetConfComputeSettings_v2(&mut settings) => settings =
-        nvmlSystemConfComputeSettings_v2_t::versioned()
+        nvmlSystemGetConfComputeSettings_v2(&mut settings)
+        => settings = nvmlSystemConfComputeSettings_v2_t::versioned()
     )
 }

@@ -18,11 +18,10 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::runtime::checked::*;
 
-/// Checked [`raw::cudaGraphAddMemAllocNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    nodeParams: &mut cudaMemAllocNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaMemAllocNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemAllocNode: pDependencies);
     call!(
@@ -31,7 +30,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -48,13 +47,12 @@ pub unsafe fn cudaGraphAddNode(
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -62,11 +60,9 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cudaGraphNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraphNodeParams, Error> {
+pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
@@ -78,11 +74,9 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
-/// Checked [`raw::cudaMemPoolCreate`], which returns `memPool`.
+/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
-pub unsafe fn cudaMemPoolCreate(
-    poolProps: &cudaMemPoolProps,
-) -> Result<cudaMemPool_t, Error> {
+pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 

@@ -2,9 +2,11 @@
 
 /// `CUresult cuEGLStreamConsumerAcquireFrame(CUeglStreamConnection *conn, CUgraphicsResource *pCudaResource, CUstream *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerAcquireFrame`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_LAUNCH_TIMEOUT`.
-/// See also [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cuEGLStreamConsumerAcquireFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
+///
+/// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerAcquireFrame(
@@ -18,9 +20,11 @@ pub unsafe fn cuEGLStreamConsumerAcquireFrame(
 
 /// `CUresult cuEGLStreamConsumerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnect`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cuEGLStreamConsumerConnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnect(
@@ -32,9 +36,11 @@ pub unsafe fn cuEGLStreamConsumerConnect(
 
 /// `CUresult cuEGLStreamConsumerConnectWithFlags(CUeglStreamConnection *conn, EGLStreamKHR stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnectWithFlags`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cuEGLStreamConsumerConnectWithFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
@@ -47,9 +53,11 @@ pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
 
 /// `CUresult cuEGLStreamConsumerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerDisconnect`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cuEGLStreamConsumerDisconnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerDisconnect(
@@ -60,9 +68,11 @@ pub unsafe fn cuEGLStreamConsumerDisconnect(
 
 /// `CUresult cuEGLStreamConsumerReleaseFrame(CUeglStreamConnection *conn, CUgraphicsResource pCudaResource, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerReleaseFrame`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`].
+/// Calls the symbol `cuEGLStreamConsumerReleaseFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerReleaseFrame(
@@ -75,9 +85,11 @@ pub unsafe fn cuEGLStreamConsumerReleaseFrame(
 
 /// `CUresult cuEGLStreamProducerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cuEGLStreamProducerConnect`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
+/// Calls the symbol `cuEGLStreamProducerConnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerConnect(
@@ -91,9 +103,11 @@ pub unsafe fn cuEGLStreamProducerConnect(
 
 /// `CUresult cuEGLStreamProducerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamProducerDisconnect`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerPresentFrame`].
+/// Calls the symbol `cuEGLStreamProducerDisconnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerDisconnect(
@@ -104,9 +118,11 @@ pub unsafe fn cuEGLStreamProducerDisconnect(
 
 /// `CUresult cuEGLStreamProducerPresentFrame(CUeglStreamConnection *conn, CUeglFrame eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerPresentFrame`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerReturnFrame`].
+/// Calls the symbol `cuEGLStreamProducerPresentFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerPresentFrame(
@@ -119,9 +135,11 @@ pub unsafe fn cuEGLStreamProducerPresentFrame(
 
 /// `CUresult cuEGLStreamProducerReturnFrame(CUeglStreamConnection *conn, CUeglFrame *eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerReturnFrame`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_LAUNCH_TIMEOUT`.
-/// See also [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
+/// Calls the symbol `cuEGLStreamProducerReturnFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
+///
+/// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerReturnFrame(
@@ -134,9 +152,11 @@ pub unsafe fn cuEGLStreamProducerReturnFrame(
 
 /// `CUresult cuEventCreateFromEGLSync(CUevent *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cuEventCreateFromEGLSync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuEventQuery`], [`cuEventSynchronize`], [`cuEventDestroy`].
+/// Calls the symbol `cuEventCreateFromEGLSync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuEventQuery`], [`cuEventSynchronize`], [`cuEventDestroy`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEventCreateFromEGLSync(
@@ -149,9 +169,11 @@ pub unsafe fn cuEventCreateFromEGLSync(
 
 /// `CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsEGLRegisterImage`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`].
+/// Calls the symbol `cuGraphicsEGLRegisterImage`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsEGLRegisterImage(
@@ -164,9 +186,11 @@ pub unsafe fn cuGraphicsEGLRegisterImage(
 
 /// `CUresult cuGraphicsResourceGetMappedEglFrame(CUeglFrame *eglFrame, CUgraphicsResource resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cuGraphicsResourceGetMappedEglFrame`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_NOT_MAPPED`.
-/// See also [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cuGraphicsResourceGetMappedEglFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_MAPPED`](CUresult::CUDA_ERROR_NOT_MAPPED).
+///
+/// **See also** [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuGraphicsResourceGetMappedPointer`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedEglFrame(

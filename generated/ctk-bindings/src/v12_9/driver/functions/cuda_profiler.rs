@@ -2,9 +2,11 @@
 
 /// `CUresult cuProfilerStart(void)`
 ///
-/// Calls the symbol `cuProfilerStart`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuProfilerInitialize`], [`cuProfilerStop`].
+/// Calls the symbol `cuProfilerStart`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuProfilerInitialize`], [`cuProfilerStop`].
 #[inline]
 pub unsafe fn cuProfilerStart() -> CUresult {
     forward!(cuProfilerStart())
@@ -12,9 +14,11 @@ pub unsafe fn cuProfilerStart() -> CUresult {
 
 /// `CUresult cuProfilerStop(void)`
 ///
-/// Calls the symbol `cuProfilerStop`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuProfilerInitialize`], [`cuProfilerStart`].
+/// Calls the symbol `cuProfilerStop`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuProfilerInitialize`], [`cuProfilerStart`].
 #[inline]
 pub unsafe fn cuProfilerStop() -> CUresult {
     forward!(cuProfilerStop())

@@ -2,9 +2,11 @@
 
 /// `nvmlReturn_t nvmlDeviceClearEccErrorCounts(nvmlDevice_t device, nvmlEccCounterType_t counterType)`
 ///
-/// Calls the symbol `nvmlDeviceClearEccErrorCounts`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetDetailedEccErrors`], [`nvmlDeviceGetTotalEccErrors`].
+/// Calls the symbol `nvmlDeviceClearEccErrorCounts`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetDetailedEccErrors`], [`nvmlDeviceGetTotalEccErrors`].
 #[inline]
 pub unsafe fn nvmlDeviceClearEccErrorCounts(
     device: nvmlDevice_t,
@@ -15,9 +17,11 @@ pub unsafe fn nvmlDeviceClearEccErrorCounts(
 
 /// `nvmlReturn_t nvmlDeviceResetApplicationsClocks(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceResetApplicationsClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetApplicationsClock`], [`nvmlDeviceSetApplicationsClocks`].
+/// Calls the symbol `nvmlDeviceResetApplicationsClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetApplicationsClock`], [`nvmlDeviceSetApplicationsClocks`].
 #[inline]
 pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlReturn_t {
     forward!(nvmlDeviceResetApplicationsClocks(device))
@@ -25,9 +29,11 @@ pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlRet
 
 /// `nvmlReturn_t nvmlDeviceResetGpuLockedClocks(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceResetGpuLockedClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceSetGpuLockedClocks`].
+/// Calls the symbol `nvmlDeviceResetGpuLockedClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceSetGpuLockedClocks`].
 #[inline]
 pub unsafe fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> nvmlReturn_t {
     forward!(nvmlDeviceResetGpuLockedClocks(device))
@@ -35,9 +41,11 @@ pub unsafe fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> nvmlReturn
 
 /// `nvmlReturn_t nvmlDeviceResetMemoryLockedClocks(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceResetMemoryLockedClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceSetMemoryLockedClocks`].
+/// Calls the symbol `nvmlDeviceResetMemoryLockedClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceSetMemoryLockedClocks`].
 #[inline]
 pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> nvmlReturn_t {
     forward!(nvmlDeviceResetMemoryLockedClocks(device))
@@ -45,8 +53,9 @@ pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> nvmlRet
 
 /// `nvmlReturn_t nvmlDeviceSetAPIRestriction(nvmlDevice_t device, nvmlRestrictedAPI_t apiType, nvmlEnableState_t isRestricted)`
 ///
-/// Calls the symbol `nvmlDeviceSetAPIRestriction`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetAPIRestriction`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAPIRestriction(
     device: nvmlDevice_t,
@@ -58,8 +67,9 @@ pub unsafe fn nvmlDeviceSetAPIRestriction(
 
 /// `nvmlReturn_t nvmlDeviceSetApplicationsClocks(nvmlDevice_t device, unsigned int memClockMHz, unsigned int graphicsClockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceSetApplicationsClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetApplicationsClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetApplicationsClocks(
     device: nvmlDevice_t,
@@ -71,8 +81,9 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
 
 /// `nvmlReturn_t nvmlDeviceSetAutoBoostedClocksEnabled(nvmlDevice_t device, nvmlEnableState_t enabled)`
 ///
-/// Calls the symbol `nvmlDeviceSetAutoBoostedClocksEnabled`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetAutoBoostedClocksEnabled`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
     device: nvmlDevice_t,
@@ -83,9 +94,11 @@ pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
 
 /// `nvmlReturn_t nvmlDeviceSetComputeMode(nvmlDevice_t device, nvmlComputeMode_t mode)`
 ///
-/// Calls the symbol `nvmlDeviceSetComputeMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetComputeMode`].
+/// Calls the symbol `nvmlDeviceSetComputeMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetComputeMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetComputeMode(
     device: nvmlDevice_t,
@@ -96,8 +109,9 @@ pub unsafe fn nvmlDeviceSetComputeMode(
 
 /// `nvmlReturn_t nvmlDeviceSetDefaultAutoBoostedClocksEnabled(nvmlDevice_t device, nvmlEnableState_t enabled, unsigned int flags)`
 ///
-/// Calls the symbol `nvmlDeviceSetDefaultAutoBoostedClocksEnabled`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetDefaultAutoBoostedClocksEnabled`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
     device: nvmlDevice_t,
@@ -109,7 +123,7 @@ pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
 
 /// `nvmlReturn_t nvmlDeviceSetDefaultFanSpeed_v2(nvmlDevice_t device, unsigned int fan)`
 ///
-/// Calls the symbol `nvmlDeviceSetDefaultFanSpeed_v2`, known since CUDA 12.9.
+/// Calls the symbol `nvmlDeviceSetDefaultFanSpeed_v2`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
     device: nvmlDevice_t,
@@ -120,9 +134,11 @@ pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
 
 /// `nvmlReturn_t nvmlDeviceSetDriverModel(nvmlDevice_t device, nvmlDriverModel_t driverModel, unsigned int flags)`
 ///
-/// Calls the symbol `nvmlDeviceSetDriverModel`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetDriverModel`].
+/// Calls the symbol `nvmlDeviceSetDriverModel`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetDriverModel`].
 #[inline]
 pub unsafe fn nvmlDeviceSetDriverModel(
     device: nvmlDevice_t,
@@ -134,9 +150,11 @@ pub unsafe fn nvmlDeviceSetDriverModel(
 
 /// `nvmlReturn_t nvmlDeviceSetEccMode(nvmlDevice_t device, nvmlEnableState_t ecc)`
 ///
-/// Calls the symbol `nvmlDeviceSetEccMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetEccMode`].
+/// Calls the symbol `nvmlDeviceSetEccMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetEccMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetEccMode(
     device: nvmlDevice_t,
@@ -147,7 +165,7 @@ pub unsafe fn nvmlDeviceSetEccMode(
 
 /// `nvmlReturn_t nvmlDeviceSetFanControlPolicy(nvmlDevice_t device, unsigned int fan, nvmlFanControlPolicy_t policy)`
 ///
-/// Calls the symbol `nvmlDeviceSetFanControlPolicy`, known since CUDA 12.9.
+/// Calls the symbol `nvmlDeviceSetFanControlPolicy`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanControlPolicy(
     device: nvmlDevice_t,
@@ -159,7 +177,7 @@ pub unsafe fn nvmlDeviceSetFanControlPolicy(
 
 /// `nvmlReturn_t nvmlDeviceSetFanSpeed_v2(nvmlDevice_t device, unsigned int fan, unsigned int speed)`
 ///
-/// Calls the symbol `nvmlDeviceSetFanSpeed_v2`, known since CUDA 12.9.
+/// Calls the symbol `nvmlDeviceSetFanSpeed_v2`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanSpeed_v2(
     device: nvmlDevice_t,
@@ -171,8 +189,9 @@ pub unsafe fn nvmlDeviceSetFanSpeed_v2(
 
 /// `nvmlReturn_t nvmlDeviceSetGpcClkVfOffset(nvmlDevice_t device, int offset)`
 ///
-/// Calls the symbol `nvmlDeviceSetGpcClkVfOffset`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetGpcClkVfOffset`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
     device: nvmlDevice_t,
@@ -183,8 +202,9 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
 
 /// `nvmlReturn_t nvmlDeviceSetGpuLockedClocks(nvmlDevice_t device, unsigned int minGpuClockMHz, unsigned int maxGpuClockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceSetGpuLockedClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetGpuLockedClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuLockedClocks(
     device: nvmlDevice_t,
@@ -196,9 +216,11 @@ pub unsafe fn nvmlDeviceSetGpuLockedClocks(
 
 /// `nvmlReturn_t nvmlDeviceSetGpuOperationMode(nvmlDevice_t device, nvmlGpuOperationMode_t mode)`
 ///
-/// Calls the symbol `nvmlDeviceSetGpuOperationMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetGpuOperationMode`].
+/// Calls the symbol `nvmlDeviceSetGpuOperationMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetGpuOperationMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuOperationMode(
     device: nvmlDevice_t,
@@ -209,8 +231,9 @@ pub unsafe fn nvmlDeviceSetGpuOperationMode(
 
 /// `nvmlReturn_t nvmlDeviceSetMemClkVfOffset(nvmlDevice_t device, int offset)`
 ///
-/// Calls the symbol `nvmlDeviceSetMemClkVfOffset`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetMemClkVfOffset`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetMemClkVfOffset(
     device: nvmlDevice_t,
@@ -221,8 +244,9 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
 
 /// `nvmlReturn_t nvmlDeviceSetMemoryLockedClocks(nvmlDevice_t device, unsigned int minMemClockMHz, unsigned int maxMemClockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceSetMemoryLockedClocks`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetMemoryLockedClocks`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
     device: nvmlDevice_t,
@@ -234,9 +258,11 @@ pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
 
 /// `nvmlReturn_t nvmlDeviceSetPersistenceMode(nvmlDevice_t device, nvmlEnableState_t mode)`
 ///
-/// Calls the symbol `nvmlDeviceSetPersistenceMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetPersistenceMode`].
+/// Calls the symbol `nvmlDeviceSetPersistenceMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetPersistenceMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetPersistenceMode(
     device: nvmlDevice_t,
@@ -247,9 +273,11 @@ pub unsafe fn nvmlDeviceSetPersistenceMode(
 
 /// `nvmlReturn_t nvmlDeviceSetPowerManagementLimit(nvmlDevice_t device, unsigned int limit)`
 ///
-/// Calls the symbol `nvmlDeviceSetPowerManagementLimit`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetPowerManagementLimitConstraints`], [`nvmlDeviceGetPowerManagementDefaultLimit`].
+/// Calls the symbol `nvmlDeviceSetPowerManagementLimit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetPowerManagementLimitConstraints`], [`nvmlDeviceGetPowerManagementDefaultLimit`].
 #[inline]
 pub unsafe fn nvmlDeviceSetPowerManagementLimit(
     device: nvmlDevice_t,
@@ -260,8 +288,9 @@ pub unsafe fn nvmlDeviceSetPowerManagementLimit(
 
 /// `nvmlReturn_t nvmlDeviceSetTemperatureThreshold(nvmlDevice_t device, nvmlTemperatureThresholds_t thresholdType, int *temp)`
 ///
-/// Calls the symbol `nvmlDeviceSetTemperatureThreshold`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetTemperatureThreshold`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetTemperatureThreshold(
     device: nvmlDevice_t,

@@ -2,7 +2,7 @@
 
 /// `const char *nvmlErrorString(nvmlReturn_t result)`
 ///
-/// Calls the symbol `nvmlErrorString`, known since CUDA 12.9.
+/// Calls the symbol `nvmlErrorString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlErrorString(result: nvmlReturn_t) -> Result<*const c_char, Error> {
     try_forward!(nvmlErrorString(result))

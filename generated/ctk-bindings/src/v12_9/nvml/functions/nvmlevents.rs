@@ -2,9 +2,11 @@
 
 /// `nvmlReturn_t nvmlDeviceGetSupportedEventTypes(nvmlDevice_t device, unsigned long long *eventTypes)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedEventTypes`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceRegisterEvents`].
+/// Calls the symbol `nvmlDeviceGetSupportedEventTypes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedEventTypes(
     device: nvmlDevice_t,
@@ -15,9 +17,11 @@ pub unsafe fn nvmlDeviceGetSupportedEventTypes(
 
 /// `nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long eventTypes, nvmlEventSet_t set)`
 ///
-/// Calls the symbol `nvmlDeviceRegisterEvents`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetSupportedEventTypes`], [`nvmlEventSetWait`], [`nvmlEventSetFree`].
+/// Calls the symbol `nvmlDeviceRegisterEvents`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetSupportedEventTypes`], [`nvmlEventSetWait`], [`nvmlEventSetFree`].
 #[inline]
 pub unsafe fn nvmlDeviceRegisterEvents(
     device: nvmlDevice_t,
@@ -29,9 +33,11 @@ pub unsafe fn nvmlDeviceRegisterEvents(
 
 /// `nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t *set)`
 ///
-/// Calls the symbol `nvmlEventSetCreate`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlEventSetFree`].
+/// Calls the symbol `nvmlEventSetCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlEventSetFree`].
 #[inline]
 pub unsafe fn nvmlEventSetCreate(set: *mut nvmlEventSet_t) -> nvmlReturn_t {
     forward!(nvmlEventSetCreate(set))
@@ -39,9 +45,11 @@ pub unsafe fn nvmlEventSetCreate(set: *mut nvmlEventSet_t) -> nvmlReturn_t {
 
 /// `nvmlReturn_t nvmlEventSetFree(nvmlEventSet_t set)`
 ///
-/// Calls the symbol `nvmlEventSetFree`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceRegisterEvents`].
+/// Calls the symbol `nvmlEventSetFree`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlEventSetFree(set: nvmlEventSet_t) -> nvmlReturn_t {
     forward!(nvmlEventSetFree(set))
@@ -49,9 +57,11 @@ pub unsafe fn nvmlEventSetFree(set: nvmlEventSet_t) -> nvmlReturn_t {
 
 /// `nvmlReturn_t nvmlEventSetWait(nvmlEventSet_t set, nvmlEventData_t *data, unsigned int timeoutms)`
 ///
-/// Calls the symbol `nvmlEventSetWait_v2`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_TIMEOUT`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceRegisterEvents`].
+/// Calls the symbol `nvmlEventSetWait_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_TIMEOUT`](nvmlReturn_t::NVML_ERROR_TIMEOUT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlEventSetWait(
     set: nvmlEventSet_t,
@@ -63,9 +73,11 @@ pub unsafe fn nvmlEventSetWait(
 
 /// `nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t *data, unsigned int timeoutms)`
 ///
-/// Calls the symbol `nvmlEventSetWait_v2`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_TIMEOUT`, `NVML_ERROR_GPU_IS_LOST`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceRegisterEvents`].
+/// Calls the symbol `nvmlEventSetWait_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_TIMEOUT`](nvmlReturn_t::NVML_ERROR_TIMEOUT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlEventSetWait_v2(
     set: nvmlEventSet_t,
@@ -77,9 +89,11 @@ pub unsafe fn nvmlEventSetWait_v2(
 
 /// `nvmlReturn_t nvmlSystemEventSetCreate(nvmlSystemEventSetCreateRequest_t *request)`
 ///
-/// Calls the symbol `nvmlSystemEventSetCreate`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlSystemEventSetFree`].
+/// Calls the symbol `nvmlSystemEventSetCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlSystemEventSetFree`].
 #[inline]
 pub unsafe fn nvmlSystemEventSetCreate(
     request: *mut nvmlSystemEventSetCreateRequest_t,
@@ -89,9 +103,11 @@ pub unsafe fn nvmlSystemEventSetCreate(
 
 /// `nvmlReturn_t nvmlSystemEventSetFree(nvmlSystemEventSetFreeRequest_t *request)`
 ///
-/// Calls the symbol `nvmlSystemEventSetFree`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceRegisterEvents`].
+/// Calls the symbol `nvmlSystemEventSetFree`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlSystemEventSetFree(
     request: *mut nvmlSystemEventSetFreeRequest_t,
@@ -101,9 +117,11 @@ pub unsafe fn nvmlSystemEventSetFree(
 
 /// `nvmlReturn_t nvmlSystemEventSetWait(nvmlSystemEventSetWaitRequest_t *request)`
 ///
-/// Calls the symbol `nvmlSystemEventSetWait`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_TIMEOUT`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlSystemRegisterEvents`].
+/// Calls the symbol `nvmlSystemEventSetWait`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_TIMEOUT`](nvmlReturn_t::NVML_ERROR_TIMEOUT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlSystemRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlSystemEventSetWait(
     request: *mut nvmlSystemEventSetWaitRequest_t,
@@ -113,9 +131,11 @@ pub unsafe fn nvmlSystemEventSetWait(
 
 /// `nvmlReturn_t nvmlSystemRegisterEvents(nvmlSystemRegisterEventRequest_t *request)`
 ///
-/// Calls the symbol `nvmlSystemRegisterEvents`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_ARGUMENT_VERSION_MISMATCH`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlSystemEventSetWait`], [`nvmlEventSetFree`].
+/// Calls the symbol `nvmlSystemRegisterEvents`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlSystemEventSetWait`], [`nvmlEventSetFree`].
 #[inline]
 pub unsafe fn nvmlSystemRegisterEvents(
     request: *mut nvmlSystemRegisterEventRequest_t,

@@ -2,8 +2,9 @@
 
 /// `nvmlReturn_t nvmlGetBlacklistDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`.
+/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlGetBlacklistDeviceCount(deviceCount))
@@ -11,9 +12,11 @@ pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlRetur
 
 /// `nvmlReturn_t nvmlGetBlacklistDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`.
-/// See also [`nvmlGetExcludedDeviceCount`].
+/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+///
+/// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]
 pub unsafe fn nvmlGetBlacklistDeviceInfoByIndex(
     index: c_uint,
@@ -24,8 +27,9 @@ pub unsafe fn nvmlGetBlacklistDeviceInfoByIndex(
 
 /// `nvmlReturn_t nvmlGetExcludedDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`.
+/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlGetExcludedDeviceCount(deviceCount))
@@ -33,9 +37,11 @@ pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn
 
 /// `nvmlReturn_t nvmlGetExcludedDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_INVALID_ARGUMENT`.
-/// See also [`nvmlGetExcludedDeviceCount`].
+/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+///
+/// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]
 pub unsafe fn nvmlGetExcludedDeviceInfoByIndex(
     index: c_uint,

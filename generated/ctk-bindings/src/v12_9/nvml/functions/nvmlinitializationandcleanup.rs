@@ -2,8 +2,9 @@
 
 /// `nvmlReturn_t nvmlInit(void)`
 ///
-/// Calls the symbol `nvmlInit_v2`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_DRIVER_NOT_LOADED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlInit_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_DRIVER_NOT_LOADED`](nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlInit() -> nvmlReturn_t {
     forward!(nvmlInit())
@@ -11,8 +12,9 @@ pub unsafe fn nvmlInit() -> nvmlReturn_t {
 
 /// `nvmlReturn_t nvmlInitWithFlags(unsigned int flags)`
 ///
-/// Calls the symbol `nvmlInitWithFlags`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_DRIVER_NOT_LOADED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlInitWithFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_DRIVER_NOT_LOADED`](nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlInitWithFlags(flags: c_uint) -> nvmlReturn_t {
     forward!(nvmlInitWithFlags(flags))
@@ -20,8 +22,9 @@ pub unsafe fn nvmlInitWithFlags(flags: c_uint) -> nvmlReturn_t {
 
 /// `nvmlReturn_t nvmlInit_v2(void)`
 ///
-/// Calls the symbol `nvmlInit_v2`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_DRIVER_NOT_LOADED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlInit_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_DRIVER_NOT_LOADED`](nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlInit_v2() -> nvmlReturn_t {
     forward!(nvmlInit_v2())
@@ -29,8 +32,9 @@ pub unsafe fn nvmlInit_v2() -> nvmlReturn_t {
 
 /// `nvmlReturn_t nvmlShutdown(void)`
 ///
-/// Calls the symbol `nvmlShutdown`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlShutdown`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlShutdown() -> nvmlReturn_t {
     forward!(nvmlShutdown())

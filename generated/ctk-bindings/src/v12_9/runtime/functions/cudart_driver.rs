@@ -2,8 +2,9 @@
 
 /// `cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)`
 ///
-/// Calls the symbol `cudaGetFuncBySymbol`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
+/// Calls the symbol `cudaGetFuncBySymbol`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaGetFuncBySymbol(
     functionPtr: *mut cudaFunction_t,
@@ -14,8 +15,9 @@ pub unsafe fn cudaGetFuncBySymbol(
 
 /// `cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)`
 ///
-/// Calls the symbol `cudaGetKernel`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
+/// Calls the symbol `cudaGetKernel`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaGetKernel(
     kernelPtr: *mut cudaKernel_t,

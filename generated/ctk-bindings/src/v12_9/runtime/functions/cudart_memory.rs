@@ -2,8 +2,9 @@
 
 /// `cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *desc, cudaExtent *extent, unsigned int *flags, cudaArray_t array)`
 ///
-/// Calls the symbol `cudaArrayGetInfo`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaArrayGetInfo`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaArrayGetInfo(
     desc: *mut cudaChannelFormatDesc,
@@ -16,9 +17,11 @@ pub unsafe fn cudaArrayGetInfo(
 
 /// `cudaError_t cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaArray_t array, int device)`
 ///
-/// Calls the symbol `cudaArrayGetMemoryRequirements`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMipmappedArrayGetMemoryRequirements`].
+/// Calls the symbol `cudaArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMipmappedArrayGetMemoryRequirements`].
 #[inline]
 pub unsafe fn cudaArrayGetMemoryRequirements(
     memoryRequirements: *mut cudaArrayMemoryRequirements,
@@ -30,8 +33,9 @@ pub unsafe fn cudaArrayGetMemoryRequirements(
 
 /// `cudaError_t cudaArrayGetPlane(cudaArray_t *pPlaneArray, cudaArray_t hArray, unsigned int planeIdx)`
 ///
-/// Calls the symbol `cudaArrayGetPlane`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
+/// Calls the symbol `cudaArrayGetPlane`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaArrayGetPlane(
     pPlaneArray: *mut cudaArray_t,
@@ -43,9 +47,11 @@ pub unsafe fn cudaArrayGetPlane(
 
 /// `cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaArray_t array)`
 ///
-/// Calls the symbol `cudaArrayGetSparseProperties`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMipmappedArrayGetSparseProperties`].
+/// Calls the symbol `cudaArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMipmappedArrayGetSparseProperties`].
 #[inline]
 pub unsafe fn cudaArrayGetSparseProperties(
     sparseProperties: *mut cudaArraySparseProperties,
@@ -56,9 +62,11 @@ pub unsafe fn cudaArrayGetSparseProperties(
 
 /// `cudaError_t cudaFree(void *devPtr)`
 ///
-/// Calls the symbol `cudaFree`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaMallocManaged`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocAsync`], [`cudaMallocFromPoolAsync`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaFreeAsync`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaFree`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaMallocManaged`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocAsync`], [`cudaMallocFromPoolAsync`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaFreeAsync`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaFree(devPtr: *mut c_void) -> cudaError_t {
     forward!(cudaFree(devPtr))
@@ -66,9 +74,11 @@ pub unsafe fn cudaFree(devPtr: *mut c_void) -> cudaError_t {
 
 /// `cudaError_t cudaFreeArray(cudaArray_t array)`
 ///
-/// Calls the symbol `cudaFreeArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaFreeArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaFreeArray(array: cudaArray_t) -> cudaError_t {
     forward!(cudaFreeArray(array))
@@ -76,9 +86,11 @@ pub unsafe fn cudaFreeArray(array: cudaArray_t) -> cudaError_t {
 
 /// `cudaError_t cudaFreeHost(void *ptr)`
 ///
-/// Calls the symbol `cudaFreeHost`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaFreeHost`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t {
     forward!(cudaFreeHost(ptr))
@@ -86,9 +98,11 @@ pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t {
 
 /// `cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmappedArray)`
 ///
-/// Calls the symbol `cudaFreeMipmappedArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaFreeMipmappedArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaFreeMipmappedArray(
     mipmappedArray: cudaMipmappedArray_t,
@@ -98,9 +112,11 @@ pub unsafe fn cudaFreeMipmappedArray(
 
 /// `cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *levelArray, cudaMipmappedArray_const_t mipmappedArray, unsigned int level)`
 ///
-/// Calls the symbol `cudaGetMipmappedArrayLevel`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaGetMipmappedArrayLevel`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaGetMipmappedArrayLevel(
     levelArray: *mut cudaArray_t,
@@ -112,9 +128,11 @@ pub unsafe fn cudaGetMipmappedArrayLevel(
 
 /// `cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)`
 ///
-/// Calls the symbol `cudaGetSymbolAddress`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidSymbol`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaGetSymbolSize`].
+/// Calls the symbol `cudaGetSymbolAddress`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaGetSymbolSize`].
 #[inline]
 pub unsafe fn cudaGetSymbolAddress(
     devPtr: *mut *mut c_void,
@@ -125,9 +143,11 @@ pub unsafe fn cudaGetSymbolAddress(
 
 /// `cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)`
 ///
-/// Calls the symbol `cudaGetSymbolSize`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidSymbol`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaGetSymbolAddress`].
+/// Calls the symbol `cudaGetSymbolSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaGetSymbolAddress`].
 #[inline]
 pub unsafe fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cudaError_t {
     forward!(cudaGetSymbolSize(size, symbol))
@@ -135,9 +155,11 @@ pub unsafe fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cuda
 
 /// `cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostAlloc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaSetDeviceFlags`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaGetDeviceFlags`].
+/// Calls the symbol `cudaHostAlloc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaSetDeviceFlags`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaGetDeviceFlags`].
 #[inline]
 pub unsafe fn cudaHostAlloc(
     pHost: *mut *mut c_void,
@@ -149,9 +171,11 @@ pub unsafe fn cudaHostAlloc(
 
 /// `cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostGetDevicePointer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaSetDeviceFlags`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaHostGetDevicePointer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaSetDeviceFlags`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaHostGetDevicePointer(
     pDevice: *mut *mut c_void,
@@ -163,9 +187,11 @@ pub unsafe fn cudaHostGetDevicePointer(
 
 /// `cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost)`
 ///
-/// Calls the symbol `cudaHostGetFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaHostAlloc`].
+/// Calls the symbol `cudaHostGetFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaError_t {
     forward!(cudaHostGetFlags(pFlags, pHost))
@@ -173,9 +199,11 @@ pub unsafe fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaE
 
 /// `cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostRegister`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`, `cudaErrorHostMemoryAlreadyRegistered`, `cudaErrorNotSupported`.
-/// See also [`cudaHostUnregister`], [`cudaHostGetFlags`], [`cudaHostGetDevicePointer`].
+/// Calls the symbol `cudaHostRegister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorHostMemoryAlreadyRegistered`](cudaError_t::cudaErrorHostMemoryAlreadyRegistered), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaHostUnregister`], [`cudaHostGetFlags`], [`cudaHostGetDevicePointer`].
 #[inline]
 pub unsafe fn cudaHostRegister(
     ptr: *mut c_void,
@@ -187,8 +215,9 @@ pub unsafe fn cudaHostRegister(
 
 /// `cudaError_t cudaHostUnregister(void *ptr)`
 ///
-/// Calls the symbol `cudaHostUnregister`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorHostMemoryNotRegistered`.
+/// Calls the symbol `cudaHostUnregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorHostMemoryNotRegistered`](cudaError_t::cudaErrorHostMemoryNotRegistered).
 #[inline]
 pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t {
     forward!(cudaHostUnregister(ptr))
@@ -196,9 +225,11 @@ pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t {
 
 /// `cudaError_t cudaMalloc(void **devPtr, size_t size)`
 ///
-/// Calls the symbol `cudaMalloc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMalloc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t {
     forward!(cudaMalloc(devPtr, size))
@@ -206,9 +237,11 @@ pub unsafe fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t {
 
 /// `cudaError_t cudaMalloc3D(cudaPitchedPtr *pitchedDevPtr, cudaExtent extent)`
 ///
-/// Calls the symbol `cudaMalloc3D`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMallocPitch`], [`cudaFree`], [`cudaMemcpy3D`], [`cudaMemset3D`], [`cudaMalloc3DArray`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMalloc3D`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMallocPitch`], [`cudaFree`], [`cudaMemcpy3D`], [`cudaMemset3D`], [`cudaMalloc3DArray`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMalloc3D(
     pitchedDevPtr: *mut cudaPitchedPtr,
@@ -219,9 +252,11 @@ pub unsafe fn cudaMalloc3D(
 
 /// `cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMalloc3DArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMalloc3DArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMalloc3DArray(
     array: *mut cudaArray_t,
@@ -234,9 +269,11 @@ pub unsafe fn cudaMalloc3DArray(
 
 /// `cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, size_t width, size_t height, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMallocArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocArray(
     array: *mut cudaArray_t,
@@ -250,9 +287,11 @@ pub unsafe fn cudaMallocArray(
 
 /// `cudaError_t cudaMallocHost(void **ptr, size_t size)`
 ///
-/// Calls the symbol `cudaMallocHost`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMalloc`], [`cudaMallocPitch`], [`cudaMallocArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`], [`cudaFree`], [`cudaFreeArray`], [`cudaFreeHost`].
+/// Calls the symbol `cudaMallocHost`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaMallocArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`], [`cudaFree`], [`cudaFreeArray`], [`cudaFreeHost`].
 #[inline]
 pub unsafe fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t {
     forward!(cudaMallocHost(ptr, size))
@@ -260,9 +299,11 @@ pub unsafe fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t 
 
 /// `cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocManaged`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMemoryAllocation`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`], [`cudaDeviceGetAttribute`], [`cudaStreamAttachMemAsync`].
+/// Calls the symbol `cudaMallocManaged`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`], [`cudaDeviceGetAttribute`], [`cudaStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cudaMallocManaged(
     devPtr: *mut *mut c_void,
@@ -274,9 +315,11 @@ pub unsafe fn cudaMallocManaged(
 
 /// `cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmappedArray, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int numLevels, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocMipmappedArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMallocMipmappedArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocMipmappedArray(
     mipmappedArray: *mut cudaMipmappedArray_t,
@@ -290,9 +333,11 @@ pub unsafe fn cudaMallocMipmappedArray(
 
 /// `cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)`
 ///
-/// Calls the symbol `cudaMallocPitch`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaMalloc`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
+/// Calls the symbol `cudaMallocPitch`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocPitch(
     devPtr: *mut *mut c_void,
@@ -305,9 +350,11 @@ pub unsafe fn cudaMallocPitch(
 
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, int device)`
 ///
-/// Calls the symbol `cudaMemAdvise`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
+/// Calls the symbol `cudaMemAdvise`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
     devPtr: *const c_void,
@@ -320,9 +367,11 @@ pub unsafe fn cudaMemAdvise(
 
 /// `cudaError_t cudaMemAdvise_v2(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Calls the symbol `cudaMemAdvise_v2`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
+/// Calls the symbol `cudaMemAdvise_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemAdvise_v2(
     devPtr: *const c_void,
@@ -335,8 +384,9 @@ pub unsafe fn cudaMemAdvise_v2(
 
 /// `cudaError_t cudaMemGetInfo(size_t *free, size_t *total)`
 ///
-/// Calls the symbol `cudaMemGetInfo`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorLaunchFailure`.
+/// Calls the symbol `cudaMemGetInfo`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 #[inline]
 pub unsafe fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t {
     forward!(cudaMemGetInfo(free, total))
@@ -344,9 +394,11 @@ pub unsafe fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t
 
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`], [`cudaMemAdvise_v2`].
+/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`], [`cudaMemAdvise_v2`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
     devPtr: *const c_void,
@@ -359,9 +411,11 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// `cudaError_t cudaMemPrefetchAsync_v2(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync_v2`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`], [`cudaMemAdvise_v2`].
+/// Calls the symbol `cudaMemPrefetchAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`], [`cudaMemAdvise_v2`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync_v2(
     devPtr: *const c_void,
@@ -375,9 +429,11 @@ pub unsafe fn cudaMemPrefetchAsync_v2(
 
 /// `cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)`
 ///
-/// Calls the symbol `cudaMemRangeGetAttribute`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemRangeGetAttributes`], [`cudaMemPrefetchAsync`], [`cudaMemAdvise`].
+/// Calls the symbol `cudaMemRangeGetAttribute`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemRangeGetAttributes`], [`cudaMemPrefetchAsync`], [`cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemRangeGetAttribute(
     data: *mut c_void,
@@ -391,9 +447,11 @@ pub unsafe fn cudaMemRangeGetAttribute(
 
 /// `cudaError_t cudaMemRangeGetAttributes(void **data, size_t *dataSizes, cudaMemRangeAttribute *attributes, size_t numAttributes, const void *devPtr, size_t count)`
 ///
-/// Calls the symbol `cudaMemRangeGetAttributes`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemRangeGetAttribute`], [`cudaMemAdvise`], [`cudaMemPrefetchAsync`].
+/// Calls the symbol `cudaMemRangeGetAttributes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemRangeGetAttribute`], [`cudaMemAdvise`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemRangeGetAttributes(
     data: *mut *mut c_void,
@@ -411,9 +469,11 @@ pub unsafe fn cudaMemRangeGetAttributes(
 
 /// `cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy(
     dst: *mut c_void,
@@ -426,9 +486,11 @@ pub unsafe fn cudaMemcpy(
 
 /// `cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2D`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2D`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2D(
     dst: *mut c_void,
@@ -444,9 +506,11 @@ pub unsafe fn cudaMemcpy2D(
 
 /// `cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DArrayToArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DArrayToArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
     dst: cudaArray_t,
@@ -467,9 +531,11 @@ pub unsafe fn cudaMemcpy2DArrayToArray(
 
 /// `cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
     dst: *mut c_void,
@@ -486,9 +552,11 @@ pub unsafe fn cudaMemcpy2DAsync(
 
 /// `cudaError_t cudaMemcpy2DFromArray(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DFromArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DFromArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
     dst: *mut c_void,
@@ -507,9 +575,11 @@ pub unsafe fn cudaMemcpy2DFromArray(
 
 /// `cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DFromArrayAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DFromArrayAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
     dst: *mut c_void,
@@ -530,9 +600,11 @@ pub unsafe fn cudaMemcpy2DFromArrayAsync(
 
 /// `cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DToArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DToArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArray(
     dst: cudaArray_t,
@@ -551,9 +623,11 @@ pub unsafe fn cudaMemcpy2DToArray(
 
 /// `cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DToArrayAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy2DToArrayAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArrayAsync(
     dst: cudaArray_t,
@@ -574,9 +648,11 @@ pub unsafe fn cudaMemcpy2DToArrayAsync(
 
 /// `cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *p)`
 ///
-/// Calls the symbol `cudaMemcpy3D`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMemset3D`], [`cudaMemcpy3DAsync`], [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy3D`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMemset3D`], [`cudaMemcpy3DAsync`], [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t {
     forward!(cudaMemcpy3D(p))
@@ -584,9 +660,11 @@ pub unsafe fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t {
 
 /// `cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *p, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidPitchValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMemset3D`], [`cudaMemcpy3D`], [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpy3DAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMemset3D`], [`cudaMemcpy3D`], [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DAsync(
     p: *const cudaMemcpy3DParms,
@@ -597,8 +675,9 @@ pub unsafe fn cudaMemcpy3DAsync(
 
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, size_t *failIdx, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DBatchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaMemcpy3DBatchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
     numOps: usize,
@@ -612,9 +691,11 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// `cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *p)`
 ///
-/// Calls the symbol `cudaMemcpy3DPeer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorInvalidPitchValue`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`], [`cudaMemcpy3DPeerAsync`].
+/// Calls the symbol `cudaMemcpy3DPeer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`], [`cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t {
     forward!(cudaMemcpy3DPeer(p))
@@ -622,9 +703,11 @@ pub unsafe fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t {
 
 /// `cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *p, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DPeerAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorInvalidPitchValue`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`].
+/// Calls the symbol `cudaMemcpy3DPeerAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DPeerAsync(
     p: *const cudaMemcpy3DPeerParms,
@@ -635,9 +718,11 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
 
 /// `cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidMemcpyDirection`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpyAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
     dst: *mut c_void,
@@ -651,8 +736,9 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// `cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, size_t *failIdx, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyBatchAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaMemcpyBatchAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
     dsts: *mut *mut c_void,
@@ -673,9 +759,11 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// `cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyFromSymbol`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidSymbol`, `cudaErrorInvalidMemcpyDirection`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpyFromSymbol`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
     dst: *mut c_void,
@@ -689,9 +777,11 @@ pub unsafe fn cudaMemcpyFromSymbol(
 
 /// `cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyFromSymbolAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidSymbol`, `cudaErrorInvalidMemcpyDirection`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`].
+/// Calls the symbol `cudaMemcpyFromSymbolAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
     dst: *mut c_void,
@@ -706,9 +796,11 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
 
 /// `cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)`
 ///
-/// Calls the symbol `cudaMemcpyPeer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`], [`cudaMemcpy3DPeerAsync`].
+/// Calls the symbol `cudaMemcpyPeer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`], [`cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyPeer(
     dst: *mut c_void,
@@ -722,9 +814,11 @@ pub unsafe fn cudaMemcpyPeer(
 
 /// `cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyPeerAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`].
+/// Calls the symbol `cudaMemcpyPeerAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyPeerAsync(
     dst: *mut c_void,
@@ -739,9 +833,11 @@ pub unsafe fn cudaMemcpyPeerAsync(
 
 /// `cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyToSymbol`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidSymbol`, `cudaErrorInvalidMemcpyDirection`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpyToSymbol`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
     symbol: *const c_void,
@@ -755,9 +851,11 @@ pub unsafe fn cudaMemcpyToSymbol(
 
 /// `cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyToSymbolAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidSymbol`, `cudaErrorInvalidMemcpyDirection`, `cudaErrorNoKernelImageForDevice`.
-/// See also [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyFromSymbolAsync`].
+/// Calls the symbol `cudaMemcpyToSymbolAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
+///
+/// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
     symbol: *const c_void,
@@ -772,8 +870,9 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
 
 /// `cudaError_t cudaMemset(void *devPtr, int value, size_t count)`
 ///
-/// Calls the symbol `cudaMemset`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaMemset`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemset(
     devPtr: *mut c_void,
@@ -785,9 +884,11 @@ pub unsafe fn cudaMemset(
 
 /// `cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)`
 ///
-/// Calls the symbol `cudaMemset2D`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemset`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
+/// Calls the symbol `cudaMemset2D`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemset`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset2D(
     devPtr: *mut c_void,
@@ -801,9 +902,11 @@ pub unsafe fn cudaMemset2D(
 
 /// `cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemset2DAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset3DAsync`].
+/// Calls the symbol `cudaMemset2DAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset2DAsync(
     devPtr: *mut c_void,
@@ -818,9 +921,11 @@ pub unsafe fn cudaMemset2DAsync(
 
 /// `cudaError_t cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent)`
 ///
-/// Calls the symbol `cudaMemset3D`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemset`], [`cudaMemset2D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`], [`cudaMalloc3D`].
+/// Calls the symbol `cudaMemset3D`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`], [`cudaMalloc3D`].
 #[inline]
 pub unsafe fn cudaMemset3D(
     pitchedDevPtr: cudaPitchedPtr,
@@ -832,9 +937,11 @@ pub unsafe fn cudaMemset3D(
 
 /// `cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemset3DAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMalloc3D`].
+/// Calls the symbol `cudaMemset3DAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMalloc3D`].
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
     pitchedDevPtr: cudaPitchedPtr,
@@ -847,9 +954,11 @@ pub unsafe fn cudaMemset3DAsync(
 
 /// `cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemsetAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
+/// Calls the symbol `cudaMemsetAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemsetAsync(
     devPtr: *mut c_void,
@@ -862,9 +971,11 @@ pub unsafe fn cudaMemsetAsync(
 
 /// `cudaError_t cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaMipmappedArray_t mipmap, int device)`
 ///
-/// Calls the symbol `cudaMipmappedArrayGetMemoryRequirements`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaArrayGetMemoryRequirements`].
+/// Calls the symbol `cudaMipmappedArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaArrayGetMemoryRequirements`].
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
     memoryRequirements: *mut cudaArrayMemoryRequirements,
@@ -876,9 +987,11 @@ pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
 
 /// `cudaError_t cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaMipmappedArray_t mipmap)`
 ///
-/// Calls the symbol `cudaMipmappedArrayGetSparseProperties`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaArrayGetSparseProperties`].
+/// Calls the symbol `cudaMipmappedArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaArrayGetSparseProperties`].
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetSparseProperties(
     sparseProperties: *mut cudaArraySparseProperties,

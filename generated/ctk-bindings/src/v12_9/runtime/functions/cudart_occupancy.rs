@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize)`
 ///
-/// Calls the symbol `cudaOccupancyAvailableDynamicSMemPerBlock`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidDeviceFunction`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`].
+/// Calls the symbol `cudaOccupancyAvailableDynamicSMemPerBlock`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`].
 #[inline]
 pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
     dynamicSmemSize: *mut usize,
@@ -20,9 +22,11 @@ pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
 
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidDeviceFunction`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
+/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     numBlocks: *mut c_int,
@@ -38,9 +42,11 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned int flags)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidDeviceFunction`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaOccupancyMaxActiveBlocksPerMultiprocessor`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
+/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessor`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     numBlocks: *mut c_int,
@@ -57,9 +63,11 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 
 /// `cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveClusters`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDeviceFunction`, `cudaErrorInvalidValue`, `cudaErrorInvalidClusterSize`, `cudaErrorUnknown`.
-/// See also [`cudaFuncGetAttributes`].
+/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidClusterSize`](cudaError_t::cudaErrorInvalidClusterSize), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
     numClusters: *mut c_int,
@@ -71,9 +79,11 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 
 /// `cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDeviceFunction`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaFuncGetAttributes`].
+/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
     clusterSize: *mut c_int,

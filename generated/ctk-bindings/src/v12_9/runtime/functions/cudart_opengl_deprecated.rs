@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaGLMapBufferObject(void **devPtr, GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLMapBufferObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMapBufferObjectFailed`.
-/// See also [`cudaGraphicsMapResources`].
+/// Calls the symbol `cudaGLMapBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
+///
+/// **See also** [`cudaGraphicsMapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObject(
@@ -16,9 +18,11 @@ pub unsafe fn cudaGLMapBufferObject(
 
 /// `cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLMapBufferObjectAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMapBufferObjectFailed`.
-/// See also [`cudaGraphicsMapResources`].
+/// Calls the symbol `cudaGLMapBufferObjectAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
+///
+/// **See also** [`cudaGraphicsMapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObjectAsync(
@@ -31,9 +35,11 @@ pub unsafe fn cudaGLMapBufferObjectAsync(
 
 /// `cudaError_t cudaGLRegisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLRegisterBufferObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInitializationError`.
-/// See also [`cudaGraphicsGLRegisterBuffer`].
+/// Calls the symbol `cudaGLRegisterBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+///
+/// **See also** [`cudaGraphicsGLRegisterBuffer`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t {
@@ -42,9 +48,11 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t {
 
 /// `cudaError_t cudaGLSetBufferObjectMapFlags(GLuint bufObj, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGLSetBufferObjectMapFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsResourceSetMapFlags`].
+/// Calls the symbol `cudaGLSetBufferObjectMapFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsResourceSetMapFlags`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetBufferObjectMapFlags(
@@ -56,9 +64,11 @@ pub unsafe fn cudaGLSetBufferObjectMapFlags(
 
 /// `cudaError_t cudaGLSetGLDevice(int device)`
 ///
-/// Calls the symbol `cudaGLSetGLDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorSetOnActiveProcess`.
-/// See also [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
+/// Calls the symbol `cudaGLSetGLDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
+///
+/// **See also** [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetGLDevice(device: c_int) -> cudaError_t {
@@ -67,9 +77,11 @@ pub unsafe fn cudaGLSetGLDevice(device: c_int) -> cudaError_t {
 
 /// `cudaError_t cudaGLUnmapBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnmapBufferObjectFailed`.
-/// See also [`cudaGraphicsUnmapResources`].
+/// Calls the symbol `cudaGLUnmapBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
+///
+/// **See also** [`cudaGraphicsUnmapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t {
@@ -78,9 +90,11 @@ pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t {
 
 /// `cudaError_t cudaGLUnmapBufferObjectAsync(GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObjectAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnmapBufferObjectFailed`.
-/// See also [`cudaGraphicsUnmapResources`].
+/// Calls the symbol `cudaGLUnmapBufferObjectAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
+///
+/// **See also** [`cudaGraphicsUnmapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnmapBufferObjectAsync(
@@ -92,9 +106,11 @@ pub unsafe fn cudaGLUnmapBufferObjectAsync(
 
 /// `cudaError_t cudaGLUnregisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnregisterBufferObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaGraphicsUnregisterResource`].
+/// Calls the symbol `cudaGLUnregisterBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaGraphicsUnregisterResource`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnregisterBufferObject(bufObj: GLuint) -> cudaError_t {

@@ -2,8 +2,9 @@
 
 /// `cudaError_t cudaCtxResetPersistingL2Cache(void)`
 ///
-/// Calls the symbol `cudaCtxResetPersistingL2Cache`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
+/// Calls the symbol `cudaCtxResetPersistingL2Cache`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaCtxResetPersistingL2Cache() -> cudaError_t {
     forward!(cudaCtxResetPersistingL2Cache())
@@ -11,9 +12,11 @@ pub unsafe fn cudaCtxResetPersistingL2Cache() -> cudaError_t {
 
 /// `cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamAddCallback`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaLaunchHostFunc`].
+/// Calls the symbol `cudaStreamAddCallback`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaLaunchHostFunc`].
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
     stream: cudaStream_t,
@@ -26,9 +29,11 @@ pub unsafe fn cudaStreamAddCallback(
 
 /// `cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamAttachMemAsync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotReady`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`], [`cudaMallocManaged`].
+/// Calls the symbol `cudaStreamAttachMemAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`], [`cudaMallocManaged`].
 #[inline]
 pub unsafe fn cudaStreamAttachMemAsync(
     stream: cudaStream_t,
@@ -41,9 +46,11 @@ pub unsafe fn cudaStreamAttachMemAsync(
 
 /// `cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)`
 ///
-/// Calls the symbol `cudaStreamBeginCapture`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
+/// Calls the symbol `cudaStreamBeginCapture`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginCapture(
     stream: cudaStream_t,
@@ -54,9 +61,11 @@ pub unsafe fn cudaStreamBeginCapture(
 
 /// `cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaStreamCaptureMode mode)`
 ///
-/// Calls the symbol `cudaStreamBeginCaptureToGraph`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
+/// Calls the symbol `cudaStreamBeginCaptureToGraph`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginCaptureToGraph(
     stream: cudaStream_t,
@@ -74,8 +83,9 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 
 /// `cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src)`
 ///
-/// Calls the symbol `cudaStreamCopyAttributes`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaStreamCopyAttributes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaStreamCopyAttributes(
     dst: cudaStream_t,
@@ -86,9 +96,11 @@ pub unsafe fn cudaStreamCopyAttributes(
 
 /// `cudaError_t cudaStreamCreate(cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaStreamCreate`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaSetDevice`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaSetDevice`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t {
     forward!(cudaStreamCreate(pStream))
@@ -96,9 +108,11 @@ pub unsafe fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t {
 
 /// `cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamCreateWithFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithPriority`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaSetDevice`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamCreateWithFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithPriority`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaSetDevice`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamCreateWithFlags(
     pStream: *mut cudaStream_t,
@@ -109,9 +123,11 @@ pub unsafe fn cudaStreamCreateWithFlags(
 
 /// `cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int flags, int priority)`
 ///
-/// Calls the symbol `cudaStreamCreateWithPriority`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetPriority`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaStreamSynchronize`], [`cudaSetDevice`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamCreateWithPriority`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetPriority`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaStreamSynchronize`], [`cudaSetDevice`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamCreateWithPriority(
     pStream: *mut cudaStream_t,
@@ -123,9 +139,11 @@ pub unsafe fn cudaStreamCreateWithPriority(
 
 /// `cudaError_t cudaStreamDestroy(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamDestroy`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
+/// Calls the symbol `cudaStreamDestroy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t {
     forward!(cudaStreamDestroy(stream))
@@ -133,9 +151,11 @@ pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t {
 
 /// `cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)`
 ///
-/// Calls the symbol `cudaStreamEndCapture`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorStreamCaptureWrongThread`.
-/// See also [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaGraphDestroy`].
+/// Calls the symbol `cudaStreamEndCapture`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureWrongThread`](cudaError_t::cudaErrorStreamCaptureWrongThread).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaGraphDestroy`].
 #[inline]
 pub unsafe fn cudaStreamEndCapture(
     stream: cudaStream_t,
@@ -146,8 +166,9 @@ pub unsafe fn cudaStreamEndCapture(
 
 /// `cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)`
 ///
-/// Calls the symbol `cudaStreamGetAttribute`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
+/// Calls the symbol `cudaStreamGetAttribute`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t,
@@ -159,9 +180,11 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// `cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, size_t *numDependencies_out)`
 ///
-/// Calls the symbol `cudaStreamGetCaptureInfo_v2`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorStreamCaptureImplicit`.
-/// See also [`cudaStreamGetCaptureInfo_v3`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
+/// Calls the symbol `cudaStreamGetCaptureInfo_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit).
+///
+/// **See also** [`cudaStreamGetCaptureInfo_v3`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo(
     stream: cudaStream_t,
@@ -179,9 +202,11 @@ pub unsafe fn cudaStreamGetCaptureInfo(
 
 /// `cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out, size_t *numDependencies_out)`
 ///
-/// Calls the symbol `cudaStreamGetCaptureInfo_v3`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorStreamCaptureImplicit`, `cudaErrorLossyQuery`.
-/// See also [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
+/// Calls the symbol `cudaStreamGetCaptureInfo_v3`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit), [`cudaErrorLossyQuery`](cudaError_t::cudaErrorLossyQuery).
+///
+/// **See also** [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo_v3(
     stream: cudaStream_t,
@@ -200,9 +225,11 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(
 
 /// `cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device)`
 ///
-/// Calls the symbol `cudaStreamGetDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaSetDevice`], [`cudaGetDevice`], [`cudaStreamCreate`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
+/// Calls the symbol `cudaStreamGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaSetDevice`], [`cudaGetDevice`], [`cudaStreamCreate`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
 #[inline]
 pub unsafe fn cudaStreamGetDevice(
     hStream: cudaStream_t,
@@ -213,9 +240,11 @@ pub unsafe fn cudaStreamGetDevice(
 
 /// `cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned int *flags)`
 ///
-/// Calls the symbol `cudaStreamGetFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`].
+/// Calls the symbol `cudaStreamGetFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`].
 #[inline]
 pub unsafe fn cudaStreamGetFlags(
     hStream: cudaStream_t,
@@ -226,9 +255,11 @@ pub unsafe fn cudaStreamGetFlags(
 
 /// `cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)`
 ///
-/// Calls the symbol `cudaStreamGetId`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
+/// Calls the symbol `cudaStreamGetId`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
 #[inline]
 pub unsafe fn cudaStreamGetId(
     hStream: cudaStream_t,
@@ -239,9 +270,11 @@ pub unsafe fn cudaStreamGetId(
 
 /// `cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)`
 ///
-/// Calls the symbol `cudaStreamGetPriority`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreateWithPriority`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`].
+/// Calls the symbol `cudaStreamGetPriority`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreateWithPriority`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`].
 #[inline]
 pub unsafe fn cudaStreamGetPriority(
     hStream: cudaStream_t,
@@ -252,9 +285,11 @@ pub unsafe fn cudaStreamGetPriority(
 
 /// `cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *pCaptureStatus)`
 ///
-/// Calls the symbol `cudaStreamIsCapturing`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorStreamCaptureImplicit`.
-/// See also [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamEndCapture`].
+/// Calls the symbol `cudaStreamIsCapturing`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamEndCapture`].
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
     stream: cudaStream_t,
@@ -265,9 +300,11 @@ pub unsafe fn cudaStreamIsCapturing(
 
 /// `cudaError_t cudaStreamQuery(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamQuery`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotReady`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamQuery`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
     forward!(cudaStreamQuery(stream))
@@ -275,8 +312,9 @@ pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
 
 /// `cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)`
 ///
-/// Calls the symbol `cudaStreamSetAttribute`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
+/// Calls the symbol `cudaStreamSetAttribute`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
     hStream: cudaStream_t,
@@ -288,9 +326,11 @@ pub unsafe fn cudaStreamSetAttribute(
 
 /// `cudaError_t cudaStreamSynchronize(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamSynchronize`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamSynchronize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
     forward!(cudaStreamSynchronize(stream))
@@ -298,9 +338,11 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
 
 /// `cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies, size_t numDependencies, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamUpdateCaptureDependencies`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorIllegalState`.
-/// See also [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
+/// Calls the symbol `cudaStreamUpdateCaptureDependencies`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorIllegalState`](cudaError_t::cudaErrorIllegalState).
+///
+/// **See also** [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
     stream: cudaStream_t,
@@ -315,9 +357,11 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 
 /// `cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamUpdateCaptureDependencies_v2`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorIllegalState`.
-/// See also [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
+/// Calls the symbol `cudaStreamUpdateCaptureDependencies_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorIllegalState`](cudaError_t::cudaErrorIllegalState).
+///
+/// **See also** [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
     stream: cudaStream_t,
@@ -334,9 +378,11 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
 
 /// `cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamWaitEvent`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`.
-/// See also [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
+/// Calls the symbol `cudaStreamWaitEvent`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+///
+/// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamWaitEvent(
     stream: cudaStream_t,
@@ -348,9 +394,11 @@ pub unsafe fn cudaStreamWaitEvent(
 
 /// `cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)`
 ///
-/// Calls the symbol `cudaThreadExchangeStreamCaptureMode`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaStreamBeginCapture`].
+/// Calls the symbol `cudaThreadExchangeStreamCaptureMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaStreamBeginCapture`].
 #[inline]
 pub unsafe fn cudaThreadExchangeStreamCaptureMode(
     mode: *mut cudaStreamCaptureMode,

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaThreadExit(void)`
 ///
-/// Calls the symbol `cudaThreadExit`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceReset`].
+/// Calls the symbol `cudaThreadExit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceReset`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadExit() -> cudaError_t {
@@ -13,9 +15,11 @@ pub unsafe fn cudaThreadExit() -> cudaError_t {
 
 /// `cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaThreadGetCacheConfig`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceGetCacheConfig`].
+/// Calls the symbol `cudaThreadGetCacheConfig`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceGetCacheConfig`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t {
@@ -24,9 +28,11 @@ pub unsafe fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 
 /// `cudaError_t cudaThreadGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaThreadGetLimit`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnsupportedLimit`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceGetLimit`].
+/// Calls the symbol `cudaThreadGetLimit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceGetLimit`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t {
@@ -35,9 +41,11 @@ pub unsafe fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 
 /// `cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaThreadSetCacheConfig`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceSetCacheConfig`].
+/// Calls the symbol `cudaThreadSetCacheConfig`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceSetCacheConfig`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t {
@@ -46,9 +54,11 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 
 /// `cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaThreadSetLimit`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnsupportedLimit`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceSetLimit`].
+/// Calls the symbol `cudaThreadSetLimit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceSetLimit`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t {
@@ -57,9 +67,11 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 
 /// `cudaError_t cudaThreadSynchronize(void)`
 ///
-/// Calls the symbol `cudaThreadSynchronize`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceSynchronize`].
+/// Calls the symbol `cudaThreadSynchronize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceSynchronize`].
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSynchronize() -> cudaError_t {

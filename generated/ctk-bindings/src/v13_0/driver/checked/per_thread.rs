@@ -175,50 +175,39 @@ pub unsafe fn cuEventRecordWithFlags(
     call!(cuEventRecordWithFlags(hEvent, hStream, flags.0))
 }
 
-/// Checked [`raw::cuGLMapBufferObject`], which returns `(dptr, size)`.
+/// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`.
 #[deprecated]
 #[inline]
-pub unsafe fn cuGLMapBufferObject(
-    buffer: GLuint,
-) -> Result<(CUdeviceptr, usize), Error> {
+pub unsafe fn cuGLMapBufferObject(buffer: GLuint) -> Result<(CUdeviceptr, usize), Error> {
     call!(cuGLMapBufferObject(&mut dptr, &mut size, buffer) => dptr, size)
 }
 
-/// Checked [`raw::cuGLMapBufferObjectAsync`], which returns `(dptr, size)`.
+/// Checked [`raw::cuGLMapBufferObjectAsync`]. Returns `(dptr, size)`.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
     buffer: GLuint, hStream: CUstream,
 ) -> Result<(CUdeviceptr, usize), Error> {
-    call!(
-        cuGLMapBufferObjectAsync(&mut dptr, &mut size, buffer, hStream) => dptr, size
-    )
+    call!(cuGLMapBufferObjectAsync(&mut dptr, &mut size, buffer, hStream) => dptr, size)
 }
 
-/// Checked [`raw::cuGraphInstantiateWithParams`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
     hGraph: CUgraph, instantiateParams: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> Result<CUgraphExec, Error> {
-    call!(
-        cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) =>
-        phGraphExec
-    )
+    call!(cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) => phGraphExec)
 }
 
 /// Checked [`raw::cuGraphLaunch`].
 #[inline]
-pub unsafe fn cuGraphLaunch(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
 }
 
 /// Checked [`raw::cuGraphUpload`].
 #[inline]
-pub unsafe fn cuGraphUpload(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
 }
 
@@ -243,13 +232,13 @@ pub unsafe fn cuGraphicsUnmapResources(
 /// Checked [`raw::cuLaunchCooperativeKernel`].
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernel(
-    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
-    blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint,
-    hStream: CUstream, kernelParams: *mut *mut c_void,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
+    kernelParams: *mut *mut c_void,
 ) -> Result<(), Error> {
     call!(
-        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY,
-        blockDimZ, sharedMemBytes, hStream, kernelParams)
+        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+        sharedMemBytes, hStream, kernelParams)
     )
 }
 
@@ -264,9 +253,9 @@ pub unsafe fn cuLaunchHostFunc(
 /// Checked [`raw::cuLaunchKernel`].
 #[inline]
 pub unsafe fn cuLaunchKernel(
-    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
-    blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint,
-    hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
+    kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> Result<(), Error> {
     call!(
         cuLaunchKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
@@ -277,21 +266,18 @@ pub unsafe fn cuLaunchKernel(
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> Result<(), Error> {
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
 
-/// Checked [`raw::cuMemAllocAsync`], which returns `dptr`.
+/// Checked [`raw::cuMemAllocAsync`]. Returns `dptr`.
 #[inline]
-pub unsafe fn cuMemAllocAsync(
-    bytesize: usize, hStream: CUstream,
-) -> Result<CUdeviceptr, Error> {
+pub unsafe fn cuMemAllocAsync(bytesize: usize, hStream: CUstream) -> Result<CUdeviceptr, Error> {
     call!(cuMemAllocAsync(&mut dptr, bytesize, hStream) => dptr)
 }
 
-/// Checked [`raw::cuMemAllocFromPoolAsync`], which returns `dptr`.
+/// Checked [`raw::cuMemAllocFromPoolAsync`]. Returns `dptr`.
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
     bytesize: usize, pool: CUmemoryPool, hStream: CUstream,
@@ -319,13 +305,11 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -336,8 +320,7 @@ pub unsafe fn cuMemDiscardBatchAsync(
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardBatchAsync: dptrs, sizes);
     call!(
-        cuMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        flags, hStream)
+        cuMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count, flags, hStream)
     )
 }
 
@@ -359,8 +342,7 @@ pub unsafe fn cuMemMapArrayAsync(
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -372,21 +354,17 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
 /// Checked [`raw::cuMemcpy`].
 #[inline]
-pub unsafe fn cuMemcpy(
-    dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> Result<(), Error> {
     call!(cuMemcpy(dst, src, ByteCount))
 }
 
@@ -398,9 +376,7 @@ pub unsafe fn cuMemcpy2D(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
 
 /// Checked [`raw::cuMemcpy2DAsync`].
 #[inline]
-pub unsafe fn cuMemcpy2DAsync(
-    pCopy: &CUDA_MEMCPY2D, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuMemcpy2DAsync(pCopy: &CUDA_MEMCPY2D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy2DAsync(pCopy, hStream))
 }
 
@@ -418,9 +394,7 @@ pub unsafe fn cuMemcpy3D(pCopy: &CUDA_MEMCPY3D) -> Result<(), Error> {
 
 /// Checked [`raw::cuMemcpy3DAsync`].
 #[inline]
-pub unsafe fn cuMemcpy3DAsync(
-    pCopy: &CUDA_MEMCPY3D, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuMemcpy3DAsync(pCopy: &CUDA_MEMCPY3D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy3DAsync(pCopy, hStream))
 }
 
@@ -458,8 +432,7 @@ pub unsafe fn cuMemcpyAsync(
 /// Checked [`raw::cuMemcpyAtoA`].
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
-    dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> Result<(), Error> {
     call!(cuMemcpyAtoA(dstArray, dstOffset, srcArray, srcOffset, ByteCount))
 }
@@ -483,8 +456,7 @@ pub unsafe fn cuMemcpyAtoH(
 /// Checked [`raw::cuMemcpyAtoHAsync`].
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
-    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
-    hStream: CUstream,
+    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemcpyAtoHAsync(dstHost, srcArray, srcOffset, ByteCount, hStream))
 }
@@ -492,15 +464,14 @@ pub unsafe fn cuMemcpyAtoHAsync(
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize],
-    attrs: &[CUmemcpyAttributes], attrsIdxs: &[usize], hStream: CUstream,
+    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
+    attrsIdxs: &[usize], hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cuMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, hStream)
+        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes), count,
+        checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, hStream)
     )
 }
 
@@ -580,8 +551,8 @@ pub unsafe fn cuMemcpyHtoDAsync(
 /// Checked [`raw::cuMemcpyPeer`].
 #[inline]
 pub unsafe fn cuMemcpyPeer(
-    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr,
-    srcContext: CUcontext, ByteCount: usize,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
+    ByteCount: usize,
 ) -> Result<(), Error> {
     call!(cuMemcpyPeer(dstDevice, dstContext, srcDevice, srcContext, ByteCount))
 }
@@ -589,20 +560,15 @@ pub unsafe fn cuMemcpyPeer(
 /// Checked [`raw::cuMemcpyPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
-    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr,
-    srcContext: CUcontext, ByteCount: usize, hStream: CUstream,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
+    ByteCount: usize, hStream: CUstream,
 ) -> Result<(), Error> {
-    call!(
-        cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount,
-        hStream)
-    )
+    call!(cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream))
 }
 
 /// Checked [`raw::cuMemsetD16`].
 #[inline]
-pub unsafe fn cuMemsetD16(
-    dstDevice: CUdeviceptr, us: c_ushort, N: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> Result<(), Error> {
     call!(cuMemsetD16(dstDevice, us, N))
 }
 
@@ -667,9 +633,7 @@ pub unsafe fn cuMemsetD2D8Async(
 
 /// Checked [`raw::cuMemsetD32`].
 #[inline]
-pub unsafe fn cuMemsetD32(
-    dstDevice: CUdeviceptr, ui: c_uint, N: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> Result<(), Error> {
     call!(cuMemsetD32(dstDevice, ui, N))
 }
 
@@ -683,9 +647,7 @@ pub unsafe fn cuMemsetD32Async(
 
 /// Checked [`raw::cuMemsetD8`].
 #[inline]
-pub unsafe fn cuMemsetD8(
-    dstDevice: CUdeviceptr, uc: c_uchar, N: usize,
-) -> Result<(), Error> {
+pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> Result<(), Error> {
     call!(cuMemsetD8(dstDevice, uc, N))
 }
 
@@ -700,13 +662,13 @@ pub unsafe fn cuMemsetD8Async(
 /// Checked [`raw::cuSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
-    extSemArray: &[CUexternalSemaphore],
-    paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], stream: CUstream,
+    extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
+    stream: CUstream,
 ) -> Result<(), Error> {
     let numExtSems = length!(cuSignalExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cuSignalExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cuSignalExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }
 
@@ -749,9 +711,7 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
     hStream: CUstream, hGraph: CUgraph, dependencies: &[CUgraphNode],
     dependencyData: Option<&[CUgraphEdgeData]>, mode: CUstreamCaptureMode,
 ) -> Result<(), Error> {
-    let numDependencies = length!(
-        cuStreamBeginCaptureToGraph: dependencies, dependencyData
-    );
+    let numDependencies = length!(cuStreamBeginCaptureToGraph: dependencies, dependencyData);
     call!(
         cuStreamBeginCaptureToGraph(hStream, hGraph, checked::slice(dependencies),
         checked::slice(dependencyData.unwrap_or_default()), numDependencies, mode)
@@ -764,13 +724,13 @@ pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(),
     call!(cuStreamCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cuStreamEndCapture`], which returns `phGraph`.
+/// Checked [`raw::cuStreamEndCapture`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuStreamEndCapture(hStream: CUstream) -> Result<CUgraph, Error> {
     call!(cuStreamEndCapture(hStream, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cuStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
     hStream: CUstream, attr: CUstreamAttrID,
@@ -778,11 +738,9 @@ pub unsafe fn cuStreamGetAttribute(
     call!(cuStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cuStreamGetCaptureInfo`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cuStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cuStreamGetCaptureInfo(
-    hStream: CUstream,
-) -> Result<
+pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
     (
         CUstreamCaptureStatus,
         cuuint64_t,
@@ -790,63 +748,59 @@ pub unsafe fn cuStreamGetCaptureInfo(
         *const CUgraphNode,
         *const CUgraphEdgeData,
         usize,
-    ), Error,
+    ),
+    Error,
 > {
     call!(
-        cuStreamGetCaptureInfo(hStream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out)
-        => captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out,
-        numDependencies_out
+        cuStreamGetCaptureInfo(hStream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out) => captureStatus_out,
+        id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cuStreamGetCtx`], which returns `pctx`.
+/// Checked [`raw::cuStreamGetCtx`]. Returns `pctx`.
 #[inline]
 pub unsafe fn cuStreamGetCtx(hStream: CUstream) -> Result<CUcontext, Error> {
     call!(cuStreamGetCtx(hStream, &mut pctx) => pctx)
 }
 
-/// Checked [`raw::cuStreamGetCtx_v2`], which returns `(pCtx, pGreenCtx)`.
+/// Checked [`raw::cuStreamGetCtx_v2`]. Returns `(pCtx, pGreenCtx)`.
 #[inline]
-pub unsafe fn cuStreamGetCtx_v2(
-    hStream: CUstream,
-) -> Result<(CUcontext, CUgreenCtx), Error> {
+pub unsafe fn cuStreamGetCtx_v2(hStream: CUstream) -> Result<(CUcontext, CUgreenCtx), Error> {
     call!(cuStreamGetCtx_v2(hStream, &mut pCtx, &mut pGreenCtx) => pCtx, pGreenCtx)
 }
 
-/// Checked [`raw::cuStreamGetDevice`], which returns `device`.
+/// Checked [`raw::cuStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cuStreamGetDevice(hStream: CUstream) -> Result<CUdevice, Error> {
     call!(cuStreamGetDevice(hStream, &mut device) => device)
 }
 
-/// Checked [`raw::cuStreamGetFlags`], which returns `flags`.
+/// Checked [`raw::cuStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuStreamGetFlags(hStream: CUstream) -> Result<c_uint, Error> {
     call!(cuStreamGetFlags(hStream, &mut flags) => flags)
 }
 
-/// Checked [`raw::cuStreamGetId`], which returns `streamId`.
+/// Checked [`raw::cuStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cuStreamGetId(hStream: CUstream) -> Result<c_ulonglong, Error> {
     call!(cuStreamGetId(hStream, &mut streamId) => streamId)
 }
 
-/// Checked [`raw::cuStreamGetPriority`], which returns `priority`.
+/// Checked [`raw::cuStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cuStreamGetPriority(hStream: CUstream) -> Result<c_int, Error> {
     call!(cuStreamGetPriority(hStream, &mut priority) => priority)
 }
 
-/// Checked [`raw::cuStreamIsCapturing`], which returns `captureStatus`.
+/// Checked [`raw::cuStreamIsCapturing`]. Returns `captureStatus`.
 #[inline]
-pub unsafe fn cuStreamIsCapturing(
-    hStream: CUstream,
-) -> Result<CUstreamCaptureStatus, Error> {
+pub unsafe fn cuStreamIsCapturing(hStream: CUstream) -> Result<CUstreamCaptureStatus, Error> {
     call!(cuStreamIsCapturing(hStream, &mut captureStatus) => captureStatus)
 }
 
-/// Checked [`raw::cuStreamQuery`], with `false` for `CUDA_ERROR_NOT_READY`.
+/// Checked [`raw::cuStreamQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`.
 #[inline]
 pub unsafe fn cuStreamQuery(hStream: CUstream) -> Result<bool, Error> {
     ready!(cuStreamQuery(hStream), CUresult::CUDA_ERROR_NOT_READY)
@@ -869,13 +823,10 @@ pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> Result<(), Error> {
 /// Checked [`raw::cuStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
-    hStream: CUstream, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>,
+    hStream: CUstream, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
     flags: CUstreamUpdateCaptureDependencies_flags,
 ) -> Result<(), Error> {
-    let numDependencies = length!(
-        cuStreamUpdateCaptureDependencies: dependencies, dependencyData
-    );
+    let numDependencies = length!(cuStreamUpdateCaptureDependencies: dependencies, dependencyData);
     call!(
         cuStreamUpdateCaptureDependencies(hStream, checked::slice(dependencies),
         checked::slice(dependencyData.unwrap_or_default()), numDependencies, flags.0)
@@ -893,8 +844,7 @@ pub unsafe fn cuStreamWaitEvent(
 /// Checked [`raw::cuStreamWaitValue32`].
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t,
-    flags: CUstreamWaitValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWaitValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWaitValue32(stream, addr, value, flags.0))
 }
@@ -902,8 +852,7 @@ pub unsafe fn cuStreamWaitValue32(
 /// Checked [`raw::cuStreamWaitValue64`].
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t,
-    flags: CUstreamWaitValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWaitValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWaitValue64(stream, addr, value, flags.0))
 }
@@ -911,8 +860,7 @@ pub unsafe fn cuStreamWaitValue64(
 /// Checked [`raw::cuStreamWriteValue32`].
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t,
-    flags: CUstreamWriteValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWriteValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWriteValue32(stream, addr, value, flags.0))
 }
@@ -920,8 +868,7 @@ pub unsafe fn cuStreamWriteValue32(
 /// Checked [`raw::cuStreamWriteValue64`].
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t,
-    flags: CUstreamWriteValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWriteValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWriteValue64(stream, addr, value, flags.0))
 }
@@ -929,12 +876,12 @@ pub unsafe fn cuStreamWriteValue64(
 /// Checked [`raw::cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(
-    extSemArray: &[CUexternalSemaphore],
-    paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], stream: CUstream,
+    extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
+    stream: CUstream,
 ) -> Result<(), Error> {
     let numExtSems = length!(cuWaitExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cuWaitExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cuWaitExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }

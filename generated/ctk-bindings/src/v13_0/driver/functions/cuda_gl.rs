@@ -2,8 +2,9 @@
 
 /// `CUresult cuGLGetDevices(unsigned int *pCudaDeviceCount, CUdevice *pCudaDevices, unsigned int cudaDeviceCount, CUGLDeviceList deviceList)`
 ///
-/// Calls the symbol `cuGLGetDevices_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_NO_DEVICE`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_GRAPHICS_CONTEXT`, `CUDA_ERROR_OPERATING_SYSTEM`.
+/// Calls the symbol `cuGLGetDevices_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NO_DEVICE`](CUresult::CUDA_ERROR_NO_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_GRAPHICS_CONTEXT`](CUresult::CUDA_ERROR_INVALID_GRAPHICS_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
 #[inline]
 pub unsafe fn cuGLGetDevices(
     pCudaDeviceCount: *mut c_uint,
@@ -16,9 +17,11 @@ pub unsafe fn cuGLGetDevices(
 
 /// `CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *pCudaResource, GLuint buffer, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGraphicsGLRegisterBuffer`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_OPERATING_SYSTEM`.
-/// See also [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cuGraphicsGLRegisterBuffer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+///
+/// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterBuffer(
     pCudaResource: *mut CUgraphicsResource,
@@ -30,9 +33,11 @@ pub unsafe fn cuGraphicsGLRegisterBuffer(
 
 /// `CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *pCudaResource, GLuint image, GLenum target, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGraphicsGLRegisterImage`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_OPERATING_SYSTEM`.
-/// See also [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cuGraphicsGLRegisterImage`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+///
+/// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterImage(
     pCudaResource: *mut CUgraphicsResource,
@@ -45,9 +50,11 @@ pub unsafe fn cuGraphicsGLRegisterImage(
 
 /// `CUresult cuWGLGetDevice(CUdevice *pDevice, HGPUNV hGpu)`
 ///
-/// Calls the symbol `cuWGLGetDevice`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
+/// Calls the symbol `cuWGLGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[cfg(windows)]
 #[inline]
 pub unsafe fn cuWGLGetDevice(pDevice: *mut CUdevice, hGpu: HGPUNV) -> CUresult {

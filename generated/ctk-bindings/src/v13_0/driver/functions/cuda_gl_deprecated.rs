@@ -2,9 +2,11 @@
 
 /// `CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)`
 ///
-/// Calls the symbol `cuGLCtxCreate_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuCtxCreate`], [`cuGLInit`], [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
+/// Calls the symbol `cuGLCtxCreate_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuCtxCreate`], [`cuGLInit`], [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLCtxCreate(
@@ -17,9 +19,11 @@ pub unsafe fn cuGLCtxCreate(
 
 /// `CUresult cuGLInit(void)`
 ///
-/// Calls the symbol `cuGLInit`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
+/// Calls the symbol `cuGLInit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLInit() -> CUresult {
@@ -28,9 +32,11 @@ pub unsafe fn cuGLInit() -> CUresult {
 
 /// `CUresult cuGLMapBufferObject(CUdeviceptr *dptr, size_t *size, GLuint buffer)`
 ///
-/// Calls the symbol `cuGLMapBufferObject_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_MAP_FAILED`.
-/// See also [`cuGraphicsMapResources`].
+/// Calls the symbol `cuGLMapBufferObject_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED).
+///
+/// **See also** [`cuGraphicsMapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObject(
@@ -43,9 +49,11 @@ pub unsafe fn cuGLMapBufferObject(
 
 /// `CUresult cuGLMapBufferObjectAsync(CUdeviceptr *dptr, size_t *size, GLuint buffer, CUstream hStream)`
 ///
-/// Calls the symbol `cuGLMapBufferObjectAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_MAP_FAILED`.
-/// See also [`cuGraphicsMapResources`].
+/// Calls the symbol `cuGLMapBufferObjectAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED).
+///
+/// **See also** [`cuGraphicsMapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
@@ -59,9 +67,11 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 
 /// `CUresult cuGLRegisterBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLRegisterBufferObject`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_ALREADY_MAPPED`.
-/// See also [`cuGraphicsGLRegisterBuffer`].
+/// Calls the symbol `cuGLRegisterBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED).
+///
+/// **See also** [`cuGraphicsGLRegisterBuffer`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> CUresult {
@@ -70,9 +80,11 @@ pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> CUresult {
 
 /// `CUresult cuGLSetBufferObjectMapFlags(GLuint buffer, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGLSetBufferObjectMapFlags`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuGraphicsResourceSetMapFlags`].
+/// Calls the symbol `cuGLSetBufferObjectMapFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuGraphicsResourceSetMapFlags`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLSetBufferObjectMapFlags(buffer: GLuint, Flags: c_uint) -> CUresult {
@@ -81,9 +93,11 @@ pub unsafe fn cuGLSetBufferObjectMapFlags(buffer: GLuint, Flags: c_uint) -> CUre
 
 /// `CUresult cuGLUnmapBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLUnmapBufferObject`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuGraphicsUnmapResources`].
+/// Calls the symbol `cuGLUnmapBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuGraphicsUnmapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> CUresult {
@@ -92,9 +106,11 @@ pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> CUresult {
 
 /// `CUresult cuGLUnmapBufferObjectAsync(GLuint buffer, CUstream hStream)`
 ///
-/// Calls the symbol `cuGLUnmapBufferObjectAsync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuGraphicsUnmapResources`].
+/// Calls the symbol `cuGLUnmapBufferObjectAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuGraphicsUnmapResources`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> CUresult {
@@ -103,9 +119,11 @@ pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> C
 
 /// `CUresult cuGLUnregisterBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLUnregisterBufferObject`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuGraphicsUnregisterResource`].
+/// Calls the symbol `cuGLUnregisterBufferObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuGraphicsUnregisterResource`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnregisterBufferObject(buffer: GLuint) -> CUresult {

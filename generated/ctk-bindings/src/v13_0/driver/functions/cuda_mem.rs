@@ -2,9 +2,11 @@
 
 /// `CUresult cuArray3DCreate(CUarray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pAllocateArray)`
 ///
-/// Calls the symbol `cuArray3DCreate_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuArray3DCreate_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArray3DCreate(
     pHandle: *mut CUarray,
@@ -15,9 +17,11 @@ pub unsafe fn cuArray3DCreate(
 
 /// `CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *pArrayDescriptor, CUarray hArray)`
 ///
-/// Calls the symbol `cuArray3DGetDescriptor_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_CONTEXT_IS_DESTROYED`.
-/// See also [`cuArray3DCreate`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuArray3DGetDescriptor_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArray3DGetDescriptor(
     pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR,
@@ -28,9 +32,11 @@ pub unsafe fn cuArray3DGetDescriptor(
 
 /// `CUresult cuArrayCreate(CUarray *pHandle, const CUDA_ARRAY_DESCRIPTOR *pAllocateArray)`
 ///
-/// Calls the symbol `cuArrayCreate_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuArrayCreate_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArrayCreate(
     pHandle: *mut CUarray,
@@ -41,9 +47,11 @@ pub unsafe fn cuArrayCreate(
 
 /// `CUresult cuArrayDestroy(CUarray hArray)`
 ///
-/// Calls the symbol `cuArrayDestroy`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ARRAY_IS_MAPPED`, `CUDA_ERROR_CONTEXT_IS_DESTROYED`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuArrayDestroy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ARRAY_IS_MAPPED`](CUresult::CUDA_ERROR_ARRAY_IS_MAPPED), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArrayDestroy(hArray: CUarray) -> CUresult {
     forward!(cuArrayDestroy(hArray))
@@ -51,9 +59,11 @@ pub unsafe fn cuArrayDestroy(hArray: CUarray) -> CUresult {
 
 /// `CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *pArrayDescriptor, CUarray hArray)`
 ///
-/// Calls the symbol `cuArrayGetDescriptor_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuArrayGetDescriptor_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArrayGetDescriptor(
     pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR,
@@ -64,9 +74,11 @@ pub unsafe fn cuArrayGetDescriptor(
 
 /// `CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUarray array, CUdevice device)`
 ///
-/// Calls the symbol `cuArrayGetMemoryRequirements`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMipmappedArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
+/// Calls the symbol `cuArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMipmappedArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuArrayGetMemoryRequirements(
     memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
@@ -78,9 +90,11 @@ pub unsafe fn cuArrayGetMemoryRequirements(
 
 /// `CUresult cuArrayGetPlane(CUarray *pPlaneArray, CUarray hArray, unsigned int planeIdx)`
 ///
-/// Calls the symbol `cuArrayGetPlane`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArrayCreate`].
+/// Calls the symbol `cuArrayGetPlane`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuArrayGetPlane(
     pPlaneArray: *mut CUarray,
@@ -92,9 +106,11 @@ pub unsafe fn cuArrayGetPlane(
 
 /// `CUresult cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUarray array)`
 ///
-/// Calls the symbol `cuArrayGetSparseProperties`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMipmappedArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
+/// Calls the symbol `cuArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMipmappedArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuArrayGetSparseProperties(
     sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,
@@ -105,9 +121,11 @@ pub unsafe fn cuArrayGetSparseProperties(
 
 /// `CUresult cuDeviceGetByPCIBusId(CUdevice *dev, const char *pciBusId)`
 ///
-/// Calls the symbol `cuDeviceGetByPCIBusId`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_DEVICE`.
-/// See also [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetPCIBusId`].
+/// Calls the symbol `cuDeviceGetByPCIBusId`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+///
+/// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetPCIBusId`].
 #[inline]
 pub unsafe fn cuDeviceGetByPCIBusId(
     dev: *mut CUdevice,
@@ -118,9 +136,11 @@ pub unsafe fn cuDeviceGetByPCIBusId(
 
 /// `CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)`
 ///
-/// Calls the symbol `cuDeviceGetPCIBusId`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_DEVICE`.
-/// See also [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetByPCIBusId`].
+/// Calls the symbol `cuDeviceGetPCIBusId`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+///
+/// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetByPCIBusId`].
 #[inline]
 pub unsafe fn cuDeviceGetPCIBusId(
     pciBusId: *mut c_char,
@@ -132,9 +152,11 @@ pub unsafe fn cuDeviceGetPCIBusId(
 
 /// `CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void *userData, CUasyncCallbackHandle *callback)`
 ///
-/// Calls the symbol `cuDeviceRegisterAsyncNotification`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_NOT_SUPPORTED`, `CUDA_ERROR_INVALID_DEVICE`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_PERMITTED`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuDeviceUnregisterAsyncNotification`].
+/// Calls the symbol `cuDeviceRegisterAsyncNotification`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuDeviceUnregisterAsyncNotification`].
 #[inline]
 pub unsafe fn cuDeviceRegisterAsyncNotification(
     device: CUdevice,
@@ -147,9 +169,11 @@ pub unsafe fn cuDeviceRegisterAsyncNotification(
 
 /// `CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle callback)`
 ///
-/// Calls the symbol `cuDeviceUnregisterAsyncNotification`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_NOT_SUPPORTED`, `CUDA_ERROR_INVALID_DEVICE`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_PERMITTED`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuDeviceRegisterAsyncNotification`].
+/// Calls the symbol `cuDeviceUnregisterAsyncNotification`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuDeviceRegisterAsyncNotification`].
 #[inline]
 pub unsafe fn cuDeviceUnregisterAsyncNotification(
     device: CUdevice,
@@ -160,9 +184,11 @@ pub unsafe fn cuDeviceUnregisterAsyncNotification(
 
 /// `CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuIpcCloseMemHandle`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_MAP_FAILED`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`].
+/// Calls the symbol `cuIpcCloseMemHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`].
 #[inline]
 pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult {
     forward!(cuIpcCloseMemHandle(dptr))
@@ -170,9 +196,11 @@ pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult {
 
 /// `CUresult cuIpcGetEventHandle(CUipcEventHandle *pHandle, CUevent event)`
 ///
-/// Calls the symbol `cuIpcGetEventHandle`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_MAP_FAILED`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
+/// Calls the symbol `cuIpcGetEventHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cuIpcGetEventHandle(
     pHandle: *mut CUipcEventHandle,
@@ -183,9 +211,11 @@ pub unsafe fn cuIpcGetEventHandle(
 
 /// `CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuIpcGetMemHandle`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_MAP_FAILED`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
+/// Calls the symbol `cuIpcGetMemHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cuIpcGetMemHandle(
     pHandle: *mut CUipcMemHandle,
@@ -196,9 +226,11 @@ pub unsafe fn cuIpcGetMemHandle(
 
 /// `CUresult cuIpcOpenEventHandle(CUevent *phEvent, CUipcEventHandle handle)`
 ///
-/// Calls the symbol `cuIpcOpenEventHandle`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_MAP_FAILED`, `CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcGetEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
+/// Calls the symbol `cuIpcOpenEventHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`](CUresult::CUDA_ERROR_PEER_ACCESS_UNSUPPORTED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcGetEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cuIpcOpenEventHandle(
     phEvent: *mut CUevent,
@@ -209,9 +241,11 @@ pub unsafe fn cuIpcOpenEventHandle(
 
 /// `CUresult cuIpcOpenMemHandle(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)`
 ///
-/// Calls the symbol `cuIpcOpenMemHandle_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_MAP_FAILED`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_TOO_MANY_PEERS`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcCloseMemHandle`], [`cuCtxEnablePeerAccess`], [`cuDeviceCanAccessPeer`].
+/// Calls the symbol `cuIpcOpenMemHandle_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_TOO_MANY_PEERS`](CUresult::CUDA_ERROR_TOO_MANY_PEERS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcCloseMemHandle`], [`cuCtxEnablePeerAccess`], [`cuDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cuIpcOpenMemHandle(
     pdptr: *mut CUdeviceptr,
@@ -223,9 +257,11 @@ pub unsafe fn cuIpcOpenMemHandle(
 
 /// `CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)`
 ///
-/// Calls the symbol `cuMemAlloc_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemAlloc_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemAlloc(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult {
     forward!(cuMemAlloc(dptr, bytesize))
@@ -233,9 +269,11 @@ pub unsafe fn cuMemAlloc(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult {
 
 /// `CUresult cuMemAllocHost(void **pp, size_t bytesize)`
 ///
-/// Calls the symbol `cuMemAllocHost_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemAllocHost_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemAllocHost(pp: *mut *mut c_void, bytesize: usize) -> CUresult {
     forward!(cuMemAllocHost(pp, bytesize))
@@ -243,9 +281,11 @@ pub unsafe fn cuMemAllocHost(pp: *mut *mut c_void, bytesize: usize) -> CUresult 
 
 /// `CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)`
 ///
-/// Calls the symbol `cuMemAllocManaged`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_NOT_SUPPORTED`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuDeviceGetAttribute`], [`cuStreamAttachMemAsync`].
+/// Calls the symbol `cuMemAllocManaged`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuDeviceGetAttribute`], [`cuStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cuMemAllocManaged(
     dptr: *mut CUdeviceptr,
@@ -257,9 +297,11 @@ pub unsafe fn cuMemAllocManaged(
 
 /// `CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height, unsigned int ElementSizeBytes)`
 ///
-/// Calls the symbol `cuMemAllocPitch_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemAllocPitch_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemAllocPitch(
     dptr: *mut CUdeviceptr,
@@ -273,9 +315,11 @@ pub unsafe fn cuMemAllocPitch(
 
 /// `CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned int flags, size_t *errorIndex, CUstream stream)`
 ///
-/// Calls the symbol `cuMemBatchDecompressAsync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuMemAlloc`], [`cuMemPoolCreate`], [`cuMemAllocFromPoolAsync`].
+/// Calls the symbol `cuMemBatchDecompressAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuMemAlloc`], [`cuMemPoolCreate`], [`cuMemAllocFromPoolAsync`].
 #[inline]
 pub unsafe fn cuMemBatchDecompressAsync(
     paramsArray: *mut CUmemDecompressParams,
@@ -289,9 +333,11 @@ pub unsafe fn cuMemBatchDecompressAsync(
 
 /// `CUresult cuMemFree(CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuMemFree_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemAllocManaged`], [`cuMemAllocAsync`], [`cuMemAllocFromPoolAsync`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemFreeAsync`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemFree_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemAllocManaged`], [`cuMemAllocAsync`], [`cuMemAllocFromPoolAsync`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemFreeAsync`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> CUresult {
     forward!(cuMemFree(dptr))
@@ -299,9 +345,11 @@ pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> CUresult {
 
 /// `CUresult cuMemFreeHost(void *p)`
 ///
-/// Calls the symbol `cuMemFreeHost`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemFreeHost`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemFreeHost(p: *mut c_void) -> CUresult {
     forward!(cuMemFreeHost(p))
@@ -309,9 +357,11 @@ pub unsafe fn cuMemFreeHost(p: *mut c_void) -> CUresult {
 
 /// `CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuMemGetAddressRange_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_NOT_FOUND`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemGetAddressRange_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemGetAddressRange(
     pbase: *mut CUdeviceptr,
@@ -323,8 +373,9 @@ pub unsafe fn cuMemGetAddressRange(
 
 /// `CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size, CUmemRangeHandleType handleType, unsigned long long flags)`
 ///
-/// Calls the symbol `cuMemGetHandleForAddressRange`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
+/// Calls the symbol `cuMemGetHandleForAddressRange`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn cuMemGetHandleForAddressRange(
     handle: *mut c_void,
@@ -338,9 +389,11 @@ pub unsafe fn cuMemGetHandleForAddressRange(
 
 /// `CUresult cuMemGetInfo(size_t *free, size_t *total)`
 ///
-/// Calls the symbol `cuMemGetInfo_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemGetInfo_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemGetInfo(free: *mut usize, total: *mut usize) -> CUresult {
     forward!(cuMemGetInfo(free, total))
@@ -348,9 +401,11 @@ pub unsafe fn cuMemGetInfo(free: *mut usize, total: *mut usize) -> CUresult {
 
 /// `CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostAlloc`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemHostAlloc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemHostAlloc(
     pp: *mut *mut c_void,
@@ -362,9 +417,11 @@ pub unsafe fn cuMemHostAlloc(
 
 /// `CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostGetDevicePointer_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemHostGetDevicePointer_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemHostGetDevicePointer(
     pdptr: *mut CUdeviceptr,
@@ -376,9 +433,11 @@ pub unsafe fn cuMemHostGetDevicePointer(
 
 /// `CUresult cuMemHostGetFlags(unsigned int *pFlags, void *p)`
 ///
-/// Calls the symbol `cuMemHostGetFlags`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemAllocHost`], [`cuMemHostAlloc`].
+/// Calls the symbol `cuMemHostGetFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemAllocHost`], [`cuMemHostAlloc`].
 #[inline]
 pub unsafe fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult {
     forward!(cuMemHostGetFlags(pFlags, p))
@@ -386,9 +445,11 @@ pub unsafe fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult
 
 /// `CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostRegister_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED`, `CUDA_ERROR_NOT_PERMITTED`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuMemHostUnregister`], [`cuMemHostGetFlags`], [`cuMemHostGetDevicePointer`].
+/// Calls the symbol `cuMemHostRegister_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED`](CUresult::CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuMemHostUnregister`], [`cuMemHostGetFlags`], [`cuMemHostGetDevicePointer`].
 #[inline]
 pub unsafe fn cuMemHostRegister(
     p: *mut c_void,
@@ -400,9 +461,11 @@ pub unsafe fn cuMemHostRegister(
 
 /// `CUresult cuMemHostUnregister(void *p)`
 ///
-/// Calls the symbol `cuMemHostUnregister`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED`.
-/// See also [`cuMemHostRegister`].
+/// Calls the symbol `cuMemHostUnregister`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED`](CUresult::CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED).
+///
+/// **See also** [`cuMemHostRegister`].
 #[inline]
 pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> CUresult {
     forward!(cuMemHostUnregister(p))
@@ -410,9 +473,11 @@ pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> CUresult {
 
 /// `CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpy`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpy(
     dst: CUdeviceptr,
@@ -424,9 +489,11 @@ pub unsafe fn cuMemcpy(
 
 /// `CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy2D_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpy2D_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
     forward!(cuMemcpy2D(pCopy))
@@ -434,9 +501,11 @@ pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 
 /// `CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy2DAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpy2DAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpy2DAsync(
     pCopy: *const CUDA_MEMCPY2D,
@@ -447,9 +516,11 @@ pub unsafe fn cuMemcpy2DAsync(
 
 /// `CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy2DUnaligned_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpy2DUnaligned_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpy2DUnaligned(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
     forward!(cuMemcpy2DUnaligned(pCopy))
@@ -457,9 +528,11 @@ pub unsafe fn cuMemcpy2DUnaligned(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 
 /// `CUresult cuMemcpy3D(const CUDA_MEMCPY3D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy3D_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpy3D_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
     forward!(cuMemcpy3D(pCopy))
@@ -467,9 +540,11 @@ pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
 
 /// `CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpy3DAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpy3DAsync(
     pCopy: *const CUDA_MEMCPY3D,
@@ -480,8 +555,9 @@ pub unsafe fn cuMemcpy3DAsync(
 
 /// `CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long long flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DBatchAsync_v2`, known since CUDA 13.0.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_VALUE`.
+/// Calls the symbol `cuMemcpy3DBatchAsync_v2`, added in CUDA 13.0.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
     numOps: usize,
@@ -494,9 +570,11 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 
 /// `CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy3DPeer`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
+/// Calls the symbol `cuMemcpy3DPeer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult {
     forward!(cuMemcpy3DPeer(pCopy))
@@ -504,9 +582,11 @@ pub unsafe fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult {
 
 /// `CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DPeerAsync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`].
+/// Calls the symbol `cuMemcpy3DPeerAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DPeerAsync(
     pCopy: *const CUDA_MEMCPY3D_PEER,
@@ -517,9 +597,11 @@ pub unsafe fn cuMemcpy3DPeerAsync(
 
 /// `CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyAsync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyAsync(
     dst: CUdeviceptr,
@@ -532,9 +614,11 @@ pub unsafe fn cuMemcpyAsync(
 
 /// `CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoA_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyAtoA_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
     dstArray: CUarray,
@@ -548,9 +632,11 @@ pub unsafe fn cuMemcpyAtoA(
 
 /// `CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoD_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyAtoD_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
     dstDevice: CUdeviceptr,
@@ -563,9 +649,11 @@ pub unsafe fn cuMemcpyAtoD(
 
 /// `CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoH_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyAtoH_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
     dstHost: *mut c_void,
@@ -578,9 +666,11 @@ pub unsafe fn cuMemcpyAtoH(
 
 /// `CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyAtoHAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyAtoHAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
     dstHost: *mut c_void,
@@ -594,8 +684,9 @@ pub unsafe fn cuMemcpyAtoHAsync(
 
 /// `CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyBatchAsync_v2`, known since CUDA 13.0.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_VALUE`.
+/// Calls the symbol `cuMemcpyBatchAsync_v2`, added in CUDA 13.0.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
     dsts: *mut CUdeviceptr,
@@ -614,9 +705,11 @@ pub unsafe fn cuMemcpyBatchAsync(
 
 /// `CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoA_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyDtoA_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
     dstArray: CUarray,
@@ -629,9 +722,11 @@ pub unsafe fn cuMemcpyDtoA(
 
 /// `CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoD_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyDtoD_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
     dstDevice: CUdeviceptr,
@@ -643,9 +738,11 @@ pub unsafe fn cuMemcpyDtoD(
 
 /// `CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyDtoDAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyDtoDAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
     dstDevice: CUdeviceptr,
@@ -658,9 +755,11 @@ pub unsafe fn cuMemcpyDtoDAsync(
 
 /// `CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoH_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyDtoH_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
     dstHost: *mut c_void,
@@ -672,9 +771,11 @@ pub unsafe fn cuMemcpyDtoH(
 
 /// `CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyDtoHAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyDtoHAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
     dstHost: *mut c_void,
@@ -687,9 +788,11 @@ pub unsafe fn cuMemcpyDtoHAsync(
 
 /// `CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyHtoA_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyHtoA_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
     dstArray: CUarray,
@@ -702,9 +805,11 @@ pub unsafe fn cuMemcpyHtoA(
 
 /// `CUresult cuMemcpyHtoAAsync(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyHtoAAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyHtoAAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
     dstArray: CUarray,
@@ -718,9 +823,11 @@ pub unsafe fn cuMemcpyHtoAAsync(
 
 /// `CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyHtoD_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemcpyHtoD_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
     dstDevice: CUdeviceptr,
@@ -732,9 +839,11 @@ pub unsafe fn cuMemcpyHtoD(
 
 /// `CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyHtoDAsync_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemcpyHtoDAsync_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
     dstDevice: CUdeviceptr,
@@ -747,9 +856,11 @@ pub unsafe fn cuMemcpyHtoDAsync(
 
 /// `CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyPeer`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuMemcpyDtoD`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
+/// Calls the symbol `cuMemcpyPeer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuMemcpyDtoD`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeer(
     dstDevice: CUdeviceptr,
@@ -763,9 +874,11 @@ pub unsafe fn cuMemcpyPeer(
 
 /// `CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyPeerAsync`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpy3DPeerAsync`].
+/// Calls the symbol `cuMemcpyPeerAsync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
     dstDevice: CUdeviceptr,
@@ -783,9 +896,11 @@ pub unsafe fn cuMemcpyPeerAsync(
 
 /// `CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD16_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD16_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUresult {
     forward!(cuMemsetD16(dstDevice, us, N))
@@ -793,9 +908,11 @@ pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUr
 
 /// `CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD16Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD16Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD16Async(
     dstDevice: CUdeviceptr,
@@ -808,9 +925,11 @@ pub unsafe fn cuMemsetD16Async(
 
 /// `CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D16_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D16_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D16(
     dstDevice: CUdeviceptr,
@@ -824,9 +943,11 @@ pub unsafe fn cuMemsetD2D16(
 
 /// `CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D16Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D16Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D16Async(
     dstDevice: CUdeviceptr,
@@ -841,9 +962,11 @@ pub unsafe fn cuMemsetD2D16Async(
 
 /// `CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D32_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D32_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D32(
     dstDevice: CUdeviceptr,
@@ -857,9 +980,11 @@ pub unsafe fn cuMemsetD2D32(
 
 /// `CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D32Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D32Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D32Async(
     dstDevice: CUdeviceptr,
@@ -874,9 +999,11 @@ pub unsafe fn cuMemsetD2D32Async(
 
 /// `CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D8_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D8_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D8(
     dstDevice: CUdeviceptr,
@@ -890,9 +1017,11 @@ pub unsafe fn cuMemsetD2D8(
 
 /// `CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D8Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD2D8Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D8Async(
     dstDevice: CUdeviceptr,
@@ -907,9 +1036,11 @@ pub unsafe fn cuMemsetD2D8Async(
 
 /// `CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD32_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD32_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUresult {
     forward!(cuMemsetD32(dstDevice, ui, N))
@@ -917,9 +1048,11 @@ pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUres
 
 /// `CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD32Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`].
+/// Calls the symbol `cuMemsetD32Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemsetD32Async(
     dstDevice: CUdeviceptr,
@@ -932,9 +1065,11 @@ pub unsafe fn cuMemsetD32Async(
 
 /// `CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD8_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD8_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUresult {
     forward!(cuMemsetD8(dstDevice, uc, N))
@@ -942,9 +1077,11 @@ pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUres
 
 /// `CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD8Async`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+/// Calls the symbol `cuMemsetD8Async`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD8Async(
     dstDevice: CUdeviceptr,
@@ -957,9 +1094,11 @@ pub unsafe fn cuMemsetD8Async(
 
 /// `CUresult cuMipmappedArrayCreate(CUmipmappedArray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pMipmappedArrayDesc, unsigned int numMipmapLevels)`
 ///
-/// Calls the symbol `cuMipmappedArrayCreate`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`, `CUDA_ERROR_UNKNOWN`.
-/// See also [`cuMipmappedArrayDestroy`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
+/// Calls the symbol `cuMipmappedArrayCreate`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+///
+/// **See also** [`cuMipmappedArrayDestroy`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuMipmappedArrayCreate(
     pHandle: *mut CUmipmappedArray,
@@ -971,9 +1110,11 @@ pub unsafe fn cuMipmappedArrayCreate(
 
 /// `CUresult cuMipmappedArrayDestroy(CUmipmappedArray hMipmappedArray)`
 ///
-/// Calls the symbol `cuMipmappedArrayDestroy`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ARRAY_IS_MAPPED`, `CUDA_ERROR_CONTEXT_IS_DESTROYED`.
-/// See also [`cuMipmappedArrayCreate`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
+/// Calls the symbol `cuMipmappedArrayDestroy`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ARRAY_IS_MAPPED`](CUresult::CUDA_ERROR_ARRAY_IS_MAPPED), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+///
+/// **See also** [`cuMipmappedArrayCreate`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUresult {
     forward!(cuMipmappedArrayDestroy(hMipmappedArray))
@@ -981,9 +1122,11 @@ pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUre
 
 /// `CUresult cuMipmappedArrayGetLevel(CUarray *pLevelArray, CUmipmappedArray hMipmappedArray, unsigned int level)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetLevel`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_INVALID_HANDLE`.
-/// See also [`cuMipmappedArrayCreate`], [`cuMipmappedArrayDestroy`], [`cuArrayCreate`].
+/// Calls the symbol `cuMipmappedArrayGetLevel`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+///
+/// **See also** [`cuMipmappedArrayCreate`], [`cuMipmappedArrayDestroy`], [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetLevel(
     pLevelArray: *mut CUarray,
@@ -995,9 +1138,11 @@ pub unsafe fn cuMipmappedArrayGetLevel(
 
 /// `CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUmipmappedArray mipmap, CUdevice device)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetMemoryRequirements`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
+/// Calls the symbol `cuMipmappedArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
     memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
@@ -1009,9 +1154,11 @@ pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
 
 /// `CUresult cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUmipmappedArray mipmap)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetSparseProperties`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
+/// Calls the symbol `cuMipmappedArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetSparseProperties(
     sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,

@@ -2,9 +2,11 @@
 
 /// `CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamBatchMemOp_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuMemHostRegister`].
+/// Calls the symbol `cuStreamBatchMemOp_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuMemHostRegister`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
     stream: CUstream,
@@ -17,9 +19,11 @@ pub unsafe fn cuStreamBatchMemOp(
 
 /// `CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue32_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
+/// Calls the symbol `cuStreamWaitValue32_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
     stream: CUstream,
@@ -32,9 +36,11 @@ pub unsafe fn cuStreamWaitValue32(
 
 /// `CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue64_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
+/// Calls the symbol `cuStreamWaitValue64_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
     stream: CUstream,
@@ -47,9 +53,11 @@ pub unsafe fn cuStreamWaitValue64(
 
 /// `CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue32_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuStreamWriteValue64`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
+/// Calls the symbol `cuStreamWriteValue32_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuStreamWriteValue64`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
     stream: CUstream,
@@ -62,9 +70,11 @@ pub unsafe fn cuStreamWriteValue32(
 
 /// `CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue64_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuStreamWriteValue32`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
+/// Calls the symbol `cuStreamWriteValue64_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuStreamWriteValue32`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
     stream: CUstream,

@@ -2,9 +2,11 @@
 
 /// `CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode outputMode)`
 ///
-/// Calls the symbol `cuProfilerInitialize`, known since CUDA 12.9.
-/// Returns `CUDA_ERROR_NOT_SUPPORTED`.
-/// See also [`cuProfilerStart`], [`cuProfilerStop`].
+/// Calls the symbol `cuProfilerInitialize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+///
+/// **See also** [`cuProfilerStart`], [`cuProfilerStop`].
 #[deprecated]
 #[inline]
 pub unsafe fn cuProfilerInitialize(

@@ -2,9 +2,11 @@
 
 /// `CUresult cuGraphicsVDPAURegisterOutputSurface(CUgraphicsResource *pCudaResource, VdpOutputSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsVDPAURegisterOutputSurface`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
+/// Calls the symbol `cuGraphicsVDPAURegisterOutputSurface`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
@@ -17,9 +19,11 @@ pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
 
 /// `CUresult cuGraphicsVDPAURegisterVideoSurface(CUgraphicsResource *pCudaResource, VdpVideoSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsVDPAURegisterVideoSurface`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_HANDLE`, `CUDA_ERROR_ALREADY_MAPPED`, `CUDA_ERROR_INVALID_CONTEXT`.
-/// See also [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
+/// Calls the symbol `cuGraphicsVDPAURegisterVideoSurface`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+///
+/// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
@@ -32,9 +36,11 @@ pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
 
 /// `CUresult cuVDPAUCtxCreate(CUcontext *pCtx, unsigned int flags, CUdevice device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cuVDPAUCtxCreate_v2`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`, `CUDA_ERROR_OUT_OF_MEMORY`.
-/// See also [`cuCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
+/// Calls the symbol `cuVDPAUCtxCreate_v2`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+///
+/// **See also** [`cuCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuVDPAUCtxCreate(
@@ -49,9 +55,11 @@ pub unsafe fn cuVDPAUCtxCreate(
 
 /// `CUresult cuVDPAUGetDevice(CUdevice *pDevice, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cuVDPAUGetDevice`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_DEINITIALIZED`, `CUDA_ERROR_NOT_INITIALIZED`, `CUDA_ERROR_INVALID_CONTEXT`, `CUDA_ERROR_INVALID_VALUE`.
-/// See also [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cuVDPAUGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+///
+/// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuVDPAUGetDevice(

@@ -2,8 +2,9 @@
 
 /// `CUresult cuDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cuDriverGetVersion`, known since CUDA 12.9.
-/// Returns `CUDA_SUCCESS`, `CUDA_ERROR_INVALID_VALUE`.
+/// Calls the symbol `cuDriverGetVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuDriverGetVersion(driverVersion: *mut c_int) -> CUresult {
     forward!(cuDriverGetVersion(driverVersion))

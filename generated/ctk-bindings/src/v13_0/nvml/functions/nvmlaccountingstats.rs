@@ -2,8 +2,9 @@
 
 /// `nvmlReturn_t nvmlDeviceClearAccountingPids(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceClearAccountingPids`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceClearAccountingPids`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> nvmlReturn_t {
     forward!(nvmlDeviceClearAccountingPids(device))
@@ -11,9 +12,11 @@ pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> nvmlReturn_
 
 /// `nvmlReturn_t nvmlDeviceGetAccountingBufferSize(nvmlDevice_t device, unsigned int *bufferSize)`
 ///
-/// Calls the symbol `nvmlDeviceGetAccountingBufferSize`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetAccountingStats`], [`nvmlDeviceGetAccountingPids`].
+/// Calls the symbol `nvmlDeviceGetAccountingBufferSize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetAccountingStats`], [`nvmlDeviceGetAccountingPids`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingBufferSize(
     device: nvmlDevice_t,
@@ -24,8 +27,9 @@ pub unsafe fn nvmlDeviceGetAccountingBufferSize(
 
 /// `nvmlReturn_t nvmlDeviceGetAccountingMode(nvmlDevice_t device, nvmlEnableState_t *mode)`
 ///
-/// Calls the symbol `nvmlDeviceGetAccountingMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceGetAccountingMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingMode(
     device: nvmlDevice_t,
@@ -36,9 +40,11 @@ pub unsafe fn nvmlDeviceGetAccountingMode(
 
 /// `nvmlReturn_t nvmlDeviceGetAccountingPids(nvmlDevice_t device, unsigned int *count, unsigned int *pids)`
 ///
-/// Calls the symbol `nvmlDeviceGetAccountingPids`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_INSUFFICIENT_SIZE`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetAccountingBufferSize`].
+/// Calls the symbol `nvmlDeviceGetAccountingPids`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetAccountingBufferSize`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingPids(
     device: nvmlDevice_t,
@@ -50,9 +56,11 @@ pub unsafe fn nvmlDeviceGetAccountingPids(
 
 /// `nvmlReturn_t nvmlDeviceGetAccountingStats(nvmlDevice_t device, unsigned int pid, nvmlAccountingStats_t *stats)`
 ///
-/// Calls the symbol `nvmlDeviceGetAccountingStats`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_FOUND`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_UNKNOWN`.
-/// See also [`nvmlDeviceGetAccountingBufferSize`].
+/// Calls the symbol `nvmlDeviceGetAccountingStats`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
+///
+/// **See also** [`nvmlDeviceGetAccountingBufferSize`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats(
     device: nvmlDevice_t,
@@ -64,8 +72,9 @@ pub unsafe fn nvmlDeviceGetAccountingStats(
 
 /// `nvmlReturn_t nvmlDeviceSetAccountingMode(nvmlDevice_t device, nvmlEnableState_t mode)`
 ///
-/// Calls the symbol `nvmlDeviceSetAccountingMode`, known since CUDA 12.9.
-/// Returns `NVML_SUCCESS`, `NVML_ERROR_UNINITIALIZED`, `NVML_ERROR_INVALID_ARGUMENT`, `NVML_ERROR_NOT_SUPPORTED`, `NVML_ERROR_NO_PERMISSION`, `NVML_ERROR_UNKNOWN`.
+/// Calls the symbol `nvmlDeviceSetAccountingMode`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAccountingMode(
     device: nvmlDevice_t,

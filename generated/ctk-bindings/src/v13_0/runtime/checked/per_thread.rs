@@ -136,9 +136,7 @@ pub use super::{
 
 /// Checked [`raw::cudaEventRecord`].
 #[inline]
-pub unsafe fn cudaEventRecord(
-    event: cudaEvent_t, stream: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaEventRecord(event, stream))
 }
 
@@ -152,44 +150,39 @@ pub unsafe fn cudaEventRecordWithFlags(
 
 /// Checked [`raw::cudaFreeAsync`].
 #[inline]
-pub unsafe fn cudaFreeAsync(
-    devPtr: *mut c_void, hStream: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Result<(), Error> {
     call!(cudaFreeAsync(devPtr, hStream))
 }
 
-/// Checked [`raw::cudaGetDriverEntryPoint`], which returns `(funcPtr, driverStatus)`.
+/// Checked [`raw::cudaGetDriverEntryPoint`]. Returns `(funcPtr, driverStatus)`.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
     symbol: &CStr, flags: cudaGetDriverEntryPointFlags,
 ) -> Result<(*mut c_void, cudaDriverEntryPointQueryResult), Error> {
     call!(
-        cudaGetDriverEntryPoint(symbol.as_ptr(), &mut funcPtr, flags.0 as _, &mut
-        driverStatus) => funcPtr, driverStatus
+        cudaGetDriverEntryPoint(symbol.as_ptr(), &mut funcPtr, flags.0 as _, &mut driverStatus)
+        => funcPtr, driverStatus
     )
 }
 
-/// Checked [`raw::cudaGetDriverEntryPointByVersion`], which returns `(funcPtr, driverStatus)`.
+/// Checked [`raw::cudaGetDriverEntryPointByVersion`]. Returns `(funcPtr, driverStatus)`.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
     symbol: &CStr, cudaVersion: c_uint, flags: cudaGetDriverEntryPointFlags,
 ) -> Result<(*mut c_void, cudaDriverEntryPointQueryResult), Error> {
     call!(
-        cudaGetDriverEntryPointByVersion(symbol.as_ptr(), &mut funcPtr, cudaVersion,
-        flags.0 as _, &mut driverStatus) => funcPtr, driverStatus
+        cudaGetDriverEntryPointByVersion(symbol.as_ptr(), &mut funcPtr, cudaVersion, flags.0 as _,
+        &mut driverStatus) => funcPtr, driverStatus
     )
 }
 
-/// Checked [`raw::cudaGraphInstantiateWithParams`], which returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiateWithParams`]. Returns `pGraphExec`.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
     graph: cudaGraph_t, instantiateParams: &mut cudaGraphInstantiateParams,
 ) -> Result<cudaGraphExec_t, Error> {
-    call!(
-        cudaGraphInstantiateWithParams(&mut pGraphExec, graph, instantiateParams) =>
-        pGraphExec
-    )
+    call!(cudaGraphInstantiateWithParams(&mut pGraphExec, graph, instantiateParams) => pGraphExec)
 }
 
 /// Checked [`raw::cudaGraphLaunch`].
@@ -211,8 +204,8 @@ pub unsafe fn cudaGraphUpload(
 /// Checked [`raw::cudaLaunchCooperativeKernel`].
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernel(
-    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void,
-    sharedMem: usize, stream: cudaStream_t,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
@@ -228,8 +221,8 @@ pub unsafe fn cudaLaunchHostFunc(
 /// Checked [`raw::cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaLaunchKernel(
-    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void,
-    sharedMem: usize, stream: cudaStream_t,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
@@ -242,15 +235,13 @@ pub unsafe fn cudaLaunchKernelExC(
     call!(cudaLaunchKernelExC(config, func, args))
 }
 
-/// Checked [`raw::cudaMallocAsync`], which returns `devPtr`.
+/// Checked [`raw::cudaMallocAsync`]. Returns `devPtr`.
 #[inline]
-pub unsafe fn cudaMallocAsync(
-    size: usize, hStream: cudaStream_t,
-) -> Result<*mut c_void, Error> {
+pub unsafe fn cudaMallocAsync(size: usize, hStream: cudaStream_t) -> Result<*mut c_void, Error> {
     call!(cudaMallocAsync(&mut devPtr, size, hStream) => devPtr)
 }
 
-/// Checked [`raw::cudaMallocFromPoolAsync`], which returns `ptr`.
+/// Checked [`raw::cudaMallocFromPoolAsync`]. Returns `ptr`.
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
     size: usize, memPool: cudaMemPool_t, stream: cudaStream_t,
@@ -269,9 +260,9 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
         cudaMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
     );
     call!(
-        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -282,8 +273,7 @@ pub unsafe fn cudaMemDiscardBatchAsync(
 ) -> Result<(), Error> {
     let count = length!(cudaMemDiscardBatchAsync: dptrs, sizes);
     call!(
-        cudaMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        flags, stream)
+        cudaMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count, flags, stream)
     )
 }
 
@@ -303,13 +293,11 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cudaMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, stream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -324,8 +312,8 @@ pub unsafe fn cudaMemcpy(
 /// Checked [`raw::cudaMemcpy2D`].
 #[inline]
 pub unsafe fn cudaMemcpy2D(
-    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize,
-    height: usize, kind: cudaMemcpyKind,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
+    kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpy2D(dst, dpitch, src, spitch, width, height, kind))
 }
@@ -334,20 +322,19 @@ pub unsafe fn cudaMemcpy2D(
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
     dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
-    wOffsetSrc: usize, hOffsetSrc: usize, width: usize, height: usize,
-    kind: cudaMemcpyKind,
+    wOffsetSrc: usize, hOffsetSrc: usize, width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(
-        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc,
-        hOffsetSrc, width, height, kind)
+        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, width,
+        height, kind)
     )
 }
 
 /// Checked [`raw::cudaMemcpy2DAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
-    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize,
-    height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream))
 }
@@ -355,8 +342,8 @@ pub unsafe fn cudaMemcpy2DAsync(
 /// Checked [`raw::cudaMemcpy2DFromArray`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
-    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize,
-    hOffset: usize, width: usize, height: usize, kind: cudaMemcpyKind,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind))
 }
@@ -364,13 +351,11 @@ pub unsafe fn cudaMemcpy2DFromArray(
 /// Checked [`raw::cudaMemcpy2DFromArrayAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
-    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize,
-    hOffset: usize, width: usize, height: usize, kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(
-        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height,
-        kind, stream)
+        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height, kind, stream)
     )
 }
 
@@ -389,10 +374,7 @@ pub unsafe fn cudaMemcpy2DToArrayAsync(
     dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
     width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
-    call!(
-        cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind,
-        stream)
-    )
+    call!(cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream))
 }
 
 /// Checked [`raw::cudaMemcpy3D`].
@@ -403,9 +385,7 @@ pub unsafe fn cudaMemcpy3D(p: &cudaMemcpy3DParms) -> Result<(), Error> {
 
 /// Checked [`raw::cudaMemcpy3DAsync`].
 #[inline]
-pub unsafe fn cudaMemcpy3DAsync(
-    p: &cudaMemcpy3DParms, stream: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaMemcpy3DAsync(p, stream))
 }
 
@@ -440,16 +420,15 @@ pub unsafe fn cudaMemcpyArrayToArray(
     wOffsetSrc: usize, hOffsetSrc: usize, count: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(
-        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
-        count, kind)
+        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count,
+        kind)
     )
 }
 
 /// Checked [`raw::cudaMemcpyAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
-    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpyAsync(dst, src, count, kind, stream))
 }
@@ -457,15 +436,14 @@ pub unsafe fn cudaMemcpyAsync(
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize],
-    attrs: &[cudaMemcpyAttributes], attrsIdxs: &[usize], stream: cudaStream_t,
+    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize], attrs: &[cudaMemcpyAttributes],
+    attrsIdxs: &[usize], stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cudaMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, stream)
+        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes),
+        count, checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, stream)
     )
 }
 
@@ -473,8 +451,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArray(
-    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
-    count: usize, kind: cudaMemcpyKind,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind))
 }
@@ -483,8 +461,8 @@ pub unsafe fn cudaMemcpyFromArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArrayAsync(
-    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
-    count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream))
 }
@@ -492,8 +470,7 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
 /// Checked [`raw::cudaMemcpyFromSymbol`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
-    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromSymbol(dst, symbol, count, offset, kind))
 }
@@ -501,8 +478,8 @@ pub unsafe fn cudaMemcpyFromSymbol(
 /// Checked [`raw::cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
-    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
-    kind: cudaMemcpyKind, stream: cudaStream_t,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream))
 }
@@ -530,8 +507,7 @@ pub unsafe fn cudaMemcpyToArrayAsync(
 /// Checked [`raw::cudaMemcpyToSymbol`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
-    symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
-    kind: cudaMemcpyKind,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpyToSymbol(symbol, src, count, offset, kind))
 }
@@ -539,17 +515,15 @@ pub unsafe fn cudaMemcpyToSymbol(
 /// Checked [`raw::cudaMemcpyToSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
-    symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
-    kind: cudaMemcpyKind, stream: cudaStream_t,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream))
 }
 
 /// Checked [`raw::cudaMemset`].
 #[inline]
-pub unsafe fn cudaMemset(
-    devPtr: *mut c_void, value: c_int, count: usize,
-) -> Result<(), Error> {
+pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> Result<(), Error> {
     call!(cudaMemset(devPtr, value, count))
 }
 
@@ -581,8 +555,7 @@ pub unsafe fn cudaMemset3D(
 /// Checked [`raw::cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
-    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent,
-    stream: cudaStream_t,
+    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemset3DAsync(pitchedDevPtr, value, extent, stream))
 }
@@ -598,23 +571,20 @@ pub unsafe fn cudaMemsetAsync(
 /// Checked [`raw::cudaSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
-    extSemArray: &[cudaExternalSemaphore_t],
-    paramsArray: &[cudaExternalSemaphoreSignalParams], stream: cudaStream_t,
+    extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreSignalParams],
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
-    let numExtSems = length!(
-        cudaSignalExternalSemaphoresAsync: extSemArray, paramsArray
-    );
+    let numExtSems = length!(cudaSignalExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cudaSignalExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cudaSignalExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }
 
 /// Checked [`raw::cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
-    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void,
-    flags: c_uint,
+    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint,
 ) -> Result<(), Error> {
     call!(cudaStreamAddCallback(stream, callback, userData, flags))
 }
@@ -641,9 +611,7 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
     stream: cudaStream_t, graph: cudaGraph_t, dependencies: &[cudaGraphNode_t],
     dependencyData: Option<&[cudaGraphEdgeData]>, mode: cudaStreamCaptureMode,
 ) -> Result<(), Error> {
-    let numDependencies = length!(
-        cudaStreamBeginCaptureToGraph: dependencies, dependencyData
-    );
+    let numDependencies = length!(cudaStreamBeginCaptureToGraph: dependencies, dependencyData);
     call!(
         cudaStreamBeginCaptureToGraph(stream, graph, checked::slice(dependencies),
         checked::slice(dependencyData.unwrap_or_default()), numDependencies, mode)
@@ -652,19 +620,17 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 
 /// Checked [`raw::cudaStreamCopyAttributes`].
 #[inline]
-pub unsafe fn cudaStreamCopyAttributes(
-    dst: cudaStream_t, src: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cudaStreamEndCapture`], which returns `pGraph`.
+/// Checked [`raw::cudaStreamEndCapture`]. Returns `pGraph`.
 #[inline]
 pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t) -> Result<cudaGraph_t, Error> {
     call!(cudaStreamEndCapture(stream, &mut pGraph) => pGraph)
 }
 
-/// Checked [`raw::cudaStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID,
@@ -672,11 +638,9 @@ pub unsafe fn cudaStreamGetAttribute(
     call!(cudaStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cudaStreamGetCaptureInfo`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cudaStreamGetCaptureInfo(
-    stream: cudaStream_t,
-) -> Result<
+pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
     (
         cudaStreamCaptureStatus,
         c_ulonglong,
@@ -684,41 +648,41 @@ pub unsafe fn cudaStreamGetCaptureInfo(
         *const cudaGraphNode_t,
         *const cudaGraphEdgeData,
         usize,
-    ), Error,
+    ),
+    Error,
 > {
     call!(
-        cudaStreamGetCaptureInfo(stream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out)
-        => captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out,
-        numDependencies_out
+        cudaStreamGetCaptureInfo(stream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out) => captureStatus_out,
+        id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cudaStreamGetDevice`], which returns `device`.
+/// Checked [`raw::cudaStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetDevice(hStream, &mut device) => device)
 }
 
-/// Checked [`raw::cudaStreamGetFlags`], which returns `flags`.
+/// Checked [`raw::cudaStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t) -> Result<c_uint, Error> {
     call!(cudaStreamGetFlags(hStream, &mut flags) => flags)
 }
 
-/// Checked [`raw::cudaStreamGetId`], which returns `streamId`.
+/// Checked [`raw::cudaStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cudaStreamGetId(hStream: cudaStream_t) -> Result<c_ulonglong, Error> {
     call!(cudaStreamGetId(hStream, &mut streamId) => streamId)
 }
 
-/// Checked [`raw::cudaStreamGetPriority`], which returns `priority`.
+/// Checked [`raw::cudaStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetPriority(hStream, &mut priority) => priority)
 }
 
-/// Checked [`raw::cudaStreamIsCapturing`], which returns `pCaptureStatus`.
+/// Checked [`raw::cudaStreamIsCapturing`]. Returns `pCaptureStatus`.
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
     stream: cudaStream_t,
@@ -726,7 +690,7 @@ pub unsafe fn cudaStreamIsCapturing(
     call!(cudaStreamIsCapturing(stream, &mut pCaptureStatus) => pCaptureStatus)
 }
 
-/// Checked [`raw::cudaStreamQuery`], with `false` for `cudaErrorNotReady`.
+/// Checked [`raw::cudaStreamQuery`]. Returns `false` for `cudaErrorNotReady`.
 #[inline]
 pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> Result<bool, Error> {
     ready!(cudaStreamQuery(stream), cudaError_t::cudaErrorNotReady)
@@ -750,8 +714,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
     stream: cudaStream_t, dependencies: &[cudaGraphNode_t],
-    dependencyData: Option<&[cudaGraphEdgeData]>,
-    flags: cudaStreamUpdateCaptureDependenciesFlags,
+    dependencyData: Option<&[cudaGraphEdgeData]>, flags: cudaStreamUpdateCaptureDependenciesFlags,
 ) -> Result<(), Error> {
     let numDependencies = length!(
         cudaStreamUpdateCaptureDependencies: dependencies, dependencyData
@@ -773,12 +736,12 @@ pub unsafe fn cudaStreamWaitEvent(
 /// Checked [`raw::cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(
-    extSemArray: &[cudaExternalSemaphore_t],
-    paramsArray: &[cudaExternalSemaphoreWaitParams], stream: cudaStream_t,
+    extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreWaitParams],
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     let numExtSems = length!(cudaWaitExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cudaWaitExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cudaWaitExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }

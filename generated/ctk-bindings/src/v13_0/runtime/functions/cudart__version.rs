@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cudaDriverGetVersion`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaRuntimeGetVersion`].
+/// Calls the symbol `cudaDriverGetVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaRuntimeGetVersion`].
 #[inline]
 pub unsafe fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t {
     forward!(cudaDriverGetVersion(driverVersion))
@@ -12,9 +14,11 @@ pub unsafe fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t {
 
 /// `cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)`
 ///
-/// Calls the symbol `cudaRuntimeGetVersion`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaDriverGetVersion`].
+/// Calls the symbol `cudaRuntimeGetVersion`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDriverGetVersion`].
 #[inline]
 pub unsafe fn cudaRuntimeGetVersion(runtimeVersion: *mut c_int) -> cudaError_t {
     forward!(cudaRuntimeGetVersion(runtimeVersion))

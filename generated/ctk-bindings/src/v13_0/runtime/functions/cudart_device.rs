@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop)`
 ///
-/// Calls the symbol `cudaChooseDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
+/// Calls the symbol `cudaChooseDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaChooseDevice(
     device: *mut c_int,
@@ -15,8 +17,9 @@ pub unsafe fn cudaChooseDevice(
 
 /// `cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget target, cudaFlushGPUDirectRDMAWritesScope scope)`
 ///
-/// Calls the symbol `cudaDeviceFlushGPUDirectRDMAWrites`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotSupported`.
+/// Calls the symbol `cudaDeviceFlushGPUDirectRDMAWrites`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
     target: cudaFlushGPUDirectRDMAWritesTarget,
@@ -27,9 +30,11 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 
 /// `cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetAttribute`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
+/// Calls the symbol `cudaDeviceGetAttribute`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaDeviceGetAttribute(
     value: *mut c_int,
@@ -41,9 +46,11 @@ pub unsafe fn cudaDeviceGetAttribute(
 
 /// `cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)`
 ///
-/// Calls the symbol `cudaDeviceGetByPCIBusId`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaDeviceGetPCIBusId`].
+/// Calls the symbol `cudaDeviceGetByPCIBusId`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaDeviceGetPCIBusId`].
 #[inline]
 pub unsafe fn cudaDeviceGetByPCIBusId(
     device: *mut c_int,
@@ -54,9 +61,11 @@ pub unsafe fn cudaDeviceGetByPCIBusId(
 
 /// `cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceGetCacheConfig`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceSetCacheConfig`], [`cudaFuncSetCacheConfig`].
+/// Calls the symbol `cudaDeviceGetCacheConfig`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceSetCacheConfig`], [`cudaFuncSetCacheConfig`].
 #[inline]
 pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t {
     forward!(cudaDeviceGetCacheConfig(pCacheConfig))
@@ -64,9 +73,11 @@ pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 
 /// `cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetDefaultMemPool`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaMallocAsync`], [`cudaMemPoolTrimTo`], [`cudaMemPoolGetAttribute`], [`cudaDeviceSetMemPool`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolSetAccess`].
+/// Calls the symbol `cudaDeviceGetDefaultMemPool`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaMallocAsync`], [`cudaMemPoolTrimTo`], [`cudaMemPoolGetAttribute`], [`cudaDeviceSetMemPool`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaDeviceGetDefaultMemPool(
     memPool: *mut cudaMemPool_t,
@@ -77,9 +88,11 @@ pub unsafe fn cudaDeviceGetDefaultMemPool(
 
 /// `cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetHostAtomicCapabilities`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceGetAttribute`], [`cudaDeviceGetP2PAtomicCapabilities`].
+/// Calls the symbol `cudaDeviceGetHostAtomicCapabilities`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceGetAttribute`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cudaDeviceGetHostAtomicCapabilities(
     capabilities: *mut c_uint,
@@ -94,9 +107,11 @@ pub unsafe fn cudaDeviceGetHostAtomicCapabilities(
 
 /// `cudaError_t cudaDeviceGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaDeviceGetLimit`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnsupportedLimit`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceSetLimit`].
+/// Calls the symbol `cudaDeviceGetLimit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceSetLimit`].
 #[inline]
 pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t {
     forward!(cudaDeviceGetLimit(pValue, limit))
@@ -104,9 +119,11 @@ pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 
 /// `cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetMemPool`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorNotSupported`.
-/// See also [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceSetMemPool`].
+/// Calls the symbol `cudaDeviceGetMemPool`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceSetMemPool`].
 #[inline]
 pub unsafe fn cudaDeviceGetMemPool(
     memPool: *mut cudaMemPool_t,
@@ -117,9 +134,11 @@ pub unsafe fn cudaDeviceGetMemPool(
 
 /// `cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)`
 ///
-/// Calls the symbol `cudaDeviceGetNvSciSyncAttributes`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorDeviceUninitialized`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorNotSupported`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
+/// Calls the symbol `cudaDeviceGetNvSciSyncAttributes`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
     nvSciSyncAttrList: *mut c_void,
@@ -131,9 +150,11 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 
 /// `cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int srcDevice, int dstDevice)`
 ///
-/// Calls the symbol `cudaDeviceGetP2PAtomicCapabilities`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceGetP2PAttribute`].
+/// Calls the symbol `cudaDeviceGetP2PAtomicCapabilities`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceGetP2PAttribute`].
 #[inline]
 pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
     capabilities: *mut c_uint,
@@ -150,9 +171,11 @@ pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
 
 /// `cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice)`
 ///
-/// Calls the symbol `cudaDeviceGetP2PAttribute`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`], [`cudaDeviceCanAccessPeer`], [`cudaDeviceGetP2PAtomicCapabilities`].
+/// Calls the symbol `cudaDeviceGetP2PAttribute`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`], [`cudaDeviceCanAccessPeer`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cudaDeviceGetP2PAttribute(
     value: *mut c_int,
@@ -165,9 +188,11 @@ pub unsafe fn cudaDeviceGetP2PAttribute(
 
 /// `cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetPCIBusId`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaDeviceGetByPCIBusId`].
+/// Calls the symbol `cudaDeviceGetPCIBusId`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaDeviceGetByPCIBusId`].
 #[inline]
 pub unsafe fn cudaDeviceGetPCIBusId(
     pciBusId: *mut c_char,
@@ -179,9 +204,11 @@ pub unsafe fn cudaDeviceGetPCIBusId(
 
 /// `cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
 ///
-/// Calls the symbol `cudaDeviceGetStreamPriorityRange`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaStreamCreateWithPriority`], [`cudaStreamGetPriority`].
+/// Calls the symbol `cudaDeviceGetStreamPriorityRange`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamGetPriority`].
 #[inline]
 pub unsafe fn cudaDeviceGetStreamPriorityRange(
     leastPriority: *mut c_int,
@@ -192,8 +219,9 @@ pub unsafe fn cudaDeviceGetStreamPriorityRange(
 
 /// `cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, const cudaChannelFormatDesc *fmtDesc, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetTexture1DLinearMaxWidth`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnsupportedLimit`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaDeviceGetTexture1DLinearMaxWidth`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
     maxWidthInElements: *mut usize,
@@ -205,9 +233,11 @@ pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
 
 /// `cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void *userData, cudaAsyncCallbackHandle_t *callback)`
 ///
-/// Calls the symbol `cudaDeviceRegisterAsyncNotification`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotSupported`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorUnknown`.
-/// See also [`cudaDeviceUnregisterAsyncNotification`].
+/// Calls the symbol `cudaDeviceRegisterAsyncNotification`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaDeviceUnregisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceRegisterAsyncNotification(
     device: c_int,
@@ -222,9 +252,11 @@ pub unsafe fn cudaDeviceRegisterAsyncNotification(
 
 /// `cudaError_t cudaDeviceReset(void)`
 ///
-/// Calls the symbol `cudaDeviceReset`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceSynchronize`].
+/// Calls the symbol `cudaDeviceReset`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceSynchronize`].
 #[inline]
 pub unsafe fn cudaDeviceReset() -> cudaError_t {
     forward!(cudaDeviceReset())
@@ -232,9 +264,11 @@ pub unsafe fn cudaDeviceReset() -> cudaError_t {
 
 /// `cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceSetCacheConfig`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceGetCacheConfig`], [`cudaFuncSetCacheConfig`].
+/// Calls the symbol `cudaDeviceSetCacheConfig`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceGetCacheConfig`], [`cudaFuncSetCacheConfig`].
 #[inline]
 pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t {
     forward!(cudaDeviceSetCacheConfig(cacheConfig))
@@ -242,9 +276,11 @@ pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 
 /// `cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaDeviceSetLimit`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorUnsupportedLimit`, `cudaErrorInvalidValue`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaDeviceGetLimit`].
+/// Calls the symbol `cudaDeviceSetLimit`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaDeviceGetLimit`].
 #[inline]
 pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t {
     forward!(cudaDeviceSetLimit(limit, value))
@@ -252,9 +288,11 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 
 /// `cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaDeviceSetMemPool`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`, `cudaErrorNotSupported`.
-/// See also [`cudaDeviceGetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolDestroy`], [`cudaMallocFromPoolAsync`].
+/// Calls the symbol `cudaDeviceSetMemPool`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+///
+/// **See also** [`cudaDeviceGetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolDestroy`], [`cudaMallocFromPoolAsync`].
 #[inline]
 pub unsafe fn cudaDeviceSetMemPool(
     device: c_int,
@@ -265,9 +303,11 @@ pub unsafe fn cudaDeviceSetMemPool(
 
 /// `cudaError_t cudaDeviceSynchronize(void)`
 ///
-/// Calls the symbol `cudaDeviceSynchronize`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaDeviceReset`].
+/// Calls the symbol `cudaDeviceSynchronize`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaDeviceReset`].
 #[inline]
 pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
     forward!(cudaDeviceSynchronize())
@@ -275,9 +315,11 @@ pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
 
 /// `cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t callback)`
 ///
-/// Calls the symbol `cudaDeviceUnregisterAsyncNotification`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNotSupported`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorNotPermitted`, `cudaErrorUnknown`.
-/// See also [`cudaDeviceRegisterAsyncNotification`].
+/// Calls the symbol `cudaDeviceUnregisterAsyncNotification`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaDeviceRegisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceUnregisterAsyncNotification(
     device: c_int,
@@ -288,9 +330,11 @@ pub unsafe fn cudaDeviceUnregisterAsyncNotification(
 
 /// `cudaError_t cudaGetDevice(int *device)`
 ///
-/// Calls the symbol `cudaGetDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`].
+/// Calls the symbol `cudaGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`].
 #[inline]
 pub unsafe fn cudaGetDevice(device: *mut c_int) -> cudaError_t {
     forward!(cudaGetDevice(device))
@@ -298,9 +342,11 @@ pub unsafe fn cudaGetDevice(device: *mut c_int) -> cudaError_t {
 
 /// `cudaError_t cudaGetDeviceCount(int *count)`
 ///
-/// Calls the symbol `cudaGetDeviceCount`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
+/// Calls the symbol `cudaGetDeviceCount`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t {
     forward!(cudaGetDeviceCount(count))
@@ -308,9 +354,11 @@ pub unsafe fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t {
 
 /// `cudaError_t cudaGetDeviceFlags(unsigned int *flags)`
 ///
-/// Calls the symbol `cudaGetDeviceFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`.
-/// See also [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetDeviceFlags`], [`cudaInitDevice`].
+/// Calls the symbol `cudaGetDeviceFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetDeviceFlags`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
     forward!(cudaGetDeviceFlags(flags))
@@ -318,9 +366,11 @@ pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
 
 /// `cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)`
 ///
-/// Calls the symbol `cudaGetDeviceProperties`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaDeviceGetAttribute`], [`cudaInitDevice`].
+/// Calls the symbol `cudaGetDeviceProperties`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaDeviceGetAttribute`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaGetDeviceProperties(
     prop: *mut cudaDeviceProp,
@@ -331,9 +381,11 @@ pub unsafe fn cudaGetDeviceProperties(
 
 /// `cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)`
 ///
-/// Calls the symbol `cudaInitDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaSetDevice`].
+/// Calls the symbol `cudaInitDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaSetDevice`].
 #[inline]
 pub unsafe fn cudaInitDevice(
     device: c_int,
@@ -345,9 +397,11 @@ pub unsafe fn cudaInitDevice(
 
 /// `cudaError_t cudaIpcCloseMemHandle(void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcCloseMemHandle`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMapBufferObjectFailed`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`].
+/// Calls the symbol `cudaIpcCloseMemHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
     forward!(cudaIpcCloseMemHandle(devPtr))
@@ -355,9 +409,11 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
 
 /// `cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaIpcGetEventHandle`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorMemoryAllocation`, `cudaErrorMapBufferObjectFailed`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
+/// Calls the symbol `cudaIpcGetEventHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetEventHandle(
     handle: *mut cudaIpcEventHandle_t,
@@ -368,9 +424,11 @@ pub unsafe fn cudaIpcGetEventHandle(
 
 /// `cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcGetMemHandle`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMemoryAllocation`, `cudaErrorMapBufferObjectFailed`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
+/// Calls the symbol `cudaIpcGetMemHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetMemHandle(
     handle: *mut cudaIpcMemHandle_t,
@@ -381,9 +439,11 @@ pub unsafe fn cudaIpcGetMemHandle(
 
 /// `cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle)`
 ///
-/// Calls the symbol `cudaIpcOpenEventHandle`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMapBufferObjectFailed`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`, `cudaErrorDeviceUninitialized`.
-/// See also [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcGetEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
+/// Calls the symbol `cudaIpcOpenEventHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized).
+///
+/// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcGetEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcOpenEventHandle(
     event: *mut cudaEvent_t,
@@ -394,9 +454,11 @@ pub unsafe fn cudaIpcOpenEventHandle(
 
 /// `cudaError_t cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle, unsigned int flags)`
 ///
-/// Calls the symbol `cudaIpcOpenMemHandle`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorMapBufferObjectFailed`, `cudaErrorInvalidResourceHandle`, `cudaErrorDeviceUninitialized`, `cudaErrorTooManyPeers`, `cudaErrorNotSupported`, `cudaErrorInvalidValue`.
-/// See also [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcCloseMemHandle`], [`cudaDeviceEnablePeerAccess`], [`cudaDeviceCanAccessPeer`].
+/// Calls the symbol `cudaIpcOpenMemHandle`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorTooManyPeers`](cudaError_t::cudaErrorTooManyPeers), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcCloseMemHandle`], [`cudaDeviceEnablePeerAccess`], [`cudaDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cudaIpcOpenMemHandle(
     devPtr: *mut *mut c_void,
@@ -408,9 +470,11 @@ pub unsafe fn cudaIpcOpenMemHandle(
 
 /// `cudaError_t cudaSetDevice(int device)`
 ///
-/// Calls the symbol `cudaSetDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`.
-/// See also [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
+/// Calls the symbol `cudaSetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaSetDevice(device: c_int) -> cudaError_t {
     forward!(cudaSetDevice(device))
@@ -418,9 +482,11 @@ pub unsafe fn cudaSetDevice(device: c_int) -> cudaError_t {
 
 /// `cudaError_t cudaSetDeviceFlags(unsigned int flags)`
 ///
-/// Calls the symbol `cudaSetDeviceFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaGetDeviceFlags`], [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetValidDevices`], [`cudaInitDevice`], [`cudaChooseDevice`].
+/// Calls the symbol `cudaSetDeviceFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaGetDeviceFlags`], [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetValidDevices`], [`cudaInitDevice`], [`cudaChooseDevice`].
 #[inline]
 pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t {
     forward!(cudaSetDeviceFlags(flags))
@@ -428,9 +494,11 @@ pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t {
 
 /// `cudaError_t cudaSetValidDevices(int *device_arr, int len)`
 ///
-/// Calls the symbol `cudaSetValidDevices`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidDevice`.
-/// See also [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDeviceFlags`], [`cudaChooseDevice`].
+/// Calls the symbol `cudaSetValidDevices`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDeviceFlags`], [`cudaChooseDevice`].
 #[inline]
 pub unsafe fn cudaSetValidDevices(device_arr: *mut c_int, len: c_int) -> cudaError_t {
     forward!(cudaSetValidDevices(device_arr, len))

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaEGLStreamConsumerAcquireFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t *pCudaResource, cudaStream_t *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerAcquireFrame`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`, `cudaErrorLaunchTimeout`.
-/// See also [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cudaEGLStreamConsumerAcquireFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout).
+///
+/// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
@@ -18,9 +20,11 @@ pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
 
 /// `cudaError_t cudaEGLStreamConsumerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnect`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cudaEGLStreamConsumerConnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnect(
@@ -32,9 +36,11 @@ pub unsafe fn cudaEGLStreamConsumerConnect(
 
 /// `cudaError_t cudaEGLStreamConsumerConnectWithFlags(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnectWithFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cudaEGLStreamConsumerConnectWithFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
@@ -47,9 +53,11 @@ pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
 
 /// `cudaError_t cudaEGLStreamConsumerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerDisconnect`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
+/// Calls the symbol `cudaEGLStreamConsumerDisconnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerDisconnect(
@@ -60,9 +68,11 @@ pub unsafe fn cudaEGLStreamConsumerDisconnect(
 
 /// `cudaError_t cudaEGLStreamConsumerReleaseFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t pCudaResource, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerReleaseFrame`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`].
+/// Calls the symbol `cudaEGLStreamConsumerReleaseFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
@@ -75,9 +85,11 @@ pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
 
 /// `cudaError_t cudaEGLStreamProducerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerConnect`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
+/// Calls the symbol `cudaEGLStreamProducerConnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerConnect(
@@ -91,9 +103,11 @@ pub unsafe fn cudaEGLStreamProducerConnect(
 
 /// `cudaError_t cudaEGLStreamProducerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerDisconnect`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
+/// Calls the symbol `cudaEGLStreamProducerDisconnect`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerDisconnect(
@@ -104,9 +118,11 @@ pub unsafe fn cudaEGLStreamProducerDisconnect(
 
 /// `cudaError_t cudaEGLStreamProducerPresentFrame(cudaEglStreamConnection *conn, cudaEglFrame eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerPresentFrame`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerReturnFrame`].
+/// Calls the symbol `cudaEGLStreamProducerPresentFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerPresentFrame(
@@ -119,9 +135,11 @@ pub unsafe fn cudaEGLStreamProducerPresentFrame(
 
 /// `cudaError_t cudaEGLStreamProducerReturnFrame(cudaEglStreamConnection *conn, cudaEglFrame *eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerReturnFrame`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorLaunchTimeout`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`].
+/// Calls the symbol `cudaEGLStreamProducerReturnFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerReturnFrame(
@@ -134,9 +152,11 @@ pub unsafe fn cudaEGLStreamProducerReturnFrame(
 
 /// `cudaError_t cudaEventCreateFromEGLSync(cudaEvent_t *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventCreateFromEGLSync`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInitializationError`, `cudaErrorInvalidValue`, `cudaErrorLaunchFailure`, `cudaErrorMemoryAllocation`.
-/// See also [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`].
+/// Calls the symbol `cudaEventCreateFromEGLSync`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+///
+/// **See also** [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEventCreateFromEGLSync(
@@ -149,9 +169,11 @@ pub unsafe fn cudaEventCreateFromEGLSync(
 
 /// `cudaError_t cudaGraphicsEGLRegisterImage(cudaGraphicsResource_t *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsEGLRegisterImage`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsUnregisterResource`], [`cudaGraphicsResourceGetMappedEglFrame`].
+/// Calls the symbol `cudaGraphicsEGLRegisterImage`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsResourceGetMappedEglFrame`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsEGLRegisterImage(
@@ -164,9 +186,11 @@ pub unsafe fn cudaGraphicsEGLRegisterImage(
 
 /// `cudaError_t cudaGraphicsResourceGetMappedEglFrame(cudaEglFrame *eglFrame, cudaGraphicsResource_t resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedEglFrame`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cudaGraphicsResourceGetMappedEglFrame`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedEglFrame(

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsMapResources`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsResourceGetMappedPointer`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsUnmapResources`].
+/// Calls the symbol `cudaGraphicsMapResources`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsResourceGetMappedPointer`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsUnmapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsMapResources(
     count: c_int,
@@ -16,9 +18,11 @@ pub unsafe fn cudaGraphicsMapResources(
 
 /// `cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *mipmappedArray, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedMipmappedArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cudaGraphicsResourceGetMappedMipmappedArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
     mipmappedArray: *mut cudaMipmappedArray_t,
@@ -29,9 +33,11 @@ pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
 
 /// `cudaError_t cudaGraphicsResourceGetMappedPointer(void **devPtr, size_t *size, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedPointer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cudaGraphicsResourceGetMappedPointer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedPointer(
     devPtr: *mut *mut c_void,
@@ -43,9 +49,11 @@ pub unsafe fn cudaGraphicsResourceGetMappedPointer(
 
 /// `cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsResourceSetMapFlags`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsMapResources`].
+/// Calls the symbol `cudaGraphicsResourceSetMapFlags`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsMapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceSetMapFlags(
     resource: cudaGraphicsResource_t,
@@ -56,9 +64,11 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
 
 /// `cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t resource, unsigned int arrayIndex, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsSubResourceGetMappedArray`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cudaGraphicsSubResourceGetMappedArray`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
     array: *mut cudaArray_t,
@@ -73,9 +83,11 @@ pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
 
 /// `cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsUnmapResources`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsMapResources`].
+/// Calls the symbol `cudaGraphicsUnmapResources`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsMapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsUnmapResources(
     count: c_int,
@@ -87,9 +99,11 @@ pub unsafe fn cudaGraphicsUnmapResources(
 
 /// `cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsUnregisterResource`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
+/// Calls the symbol `cudaGraphicsUnregisterResource`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
 #[inline]
 pub unsafe fn cudaGraphicsUnregisterResource(
     resource: cudaGraphicsResource_t,

@@ -2,8 +2,9 @@
 
 /// `cudaError_t cudaLogsCurrent(cudaLogIterator *iterator_out, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsCurrent`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaLogsCurrent`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsCurrent(
     iterator_out: *mut cudaLogIterator,
@@ -14,8 +15,9 @@ pub unsafe fn cudaLogsCurrent(
 
 /// `cudaError_t cudaLogsDumpToFile(cudaLogIterator *iterator, const char *pathToFile, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsDumpToFile`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaLogsDumpToFile`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsDumpToFile(
     iterator: *mut cudaLogIterator,
@@ -27,8 +29,9 @@ pub unsafe fn cudaLogsDumpToFile(
 
 /// `cudaError_t cudaLogsDumpToMemory(cudaLogIterator *iterator, char *buffer, size_t *size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsDumpToMemory`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaLogsDumpToMemory`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsDumpToMemory(
     iterator: *mut cudaLogIterator,
@@ -41,8 +44,9 @@ pub unsafe fn cudaLogsDumpToMemory(
 
 /// `cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callbackFunc, void *userData, cudaLogsCallbackHandle *callback_out)`
 ///
-/// Calls the symbol `cudaLogsRegisterCallback`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaLogsRegisterCallback`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsRegisterCallback(
     callbackFunc: cudaLogsCallback_t,
@@ -54,8 +58,9 @@ pub unsafe fn cudaLogsRegisterCallback(
 
 /// `cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback)`
 ///
-/// Calls the symbol `cudaLogsUnregisterCallback`, known since CUDA 13.0.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
+/// Calls the symbol `cudaLogsUnregisterCallback`, added in CUDA 13.0.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsUnregisterCallback(
     callback: cudaLogsCallbackHandle,

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaGLGetDevices(unsigned int *pCudaDeviceCount, int *pCudaDevices, unsigned int cudaDeviceCount, cudaGLDeviceList deviceList)`
 ///
-/// Calls the symbol `cudaGLGetDevices`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorNoDevice`, `cudaErrorInvalidGraphicsContext`, `cudaErrorOperatingSystem`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cudaGLGetDevices`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNoDevice`](cudaError_t::cudaErrorNoDevice), [`cudaErrorInvalidGraphicsContext`](cudaError_t::cudaErrorInvalidGraphicsContext), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGLGetDevices(
     pCudaDeviceCount: *mut c_uint,
@@ -19,9 +21,11 @@ pub unsafe fn cudaGLGetDevices(
 
 /// `cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, GLuint buffer, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterBuffer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorOperatingSystem`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsResourceGetMappedPointer`].
+/// Calls the symbol `cudaGraphicsGLRegisterBuffer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterBuffer(
     resource: *mut cudaGraphicsResource_t,
@@ -33,9 +37,11 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 
 /// `cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t *resource, GLuint image, GLenum target, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterImage`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorOperatingSystem`, `cudaErrorUnknown`.
-/// See also [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cudaGraphicsGLRegisterImage`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterImage(
     resource: *mut cudaGraphicsResource_t,
@@ -48,8 +54,9 @@ pub unsafe fn cudaGraphicsGLRegisterImage(
 
 /// `cudaError_t cudaWGLGetDevice(int *device, HGPUNV hGpu)`
 ///
-/// Calls the symbol `cudaWGLGetDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
+/// Calls the symbol `cudaWGLGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[cfg(windows)]
 #[inline]
 pub unsafe fn cudaWGLGetDevice(device: *mut c_int, hGpu: HGPUNV) -> cudaError_t {

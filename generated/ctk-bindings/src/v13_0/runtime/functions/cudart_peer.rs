@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceCanAccessPeer`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`.
-/// See also [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`].
+/// Calls the symbol `cudaDeviceCanAccessPeer`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`].
 #[inline]
 pub unsafe fn cudaDeviceCanAccessPeer(
     canAccessPeer: *mut c_int,
@@ -16,9 +18,11 @@ pub unsafe fn cudaDeviceCanAccessPeer(
 
 /// `cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceDisablePeerAccess`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorPeerAccessNotEnabled`, `cudaErrorInvalidDevice`.
-/// See also [`cudaDeviceCanAccessPeer`], [`cudaDeviceEnablePeerAccess`].
+/// Calls the symbol `cudaDeviceDisablePeerAccess`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorPeerAccessNotEnabled`](cudaError_t::cudaErrorPeerAccessNotEnabled), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+///
+/// **See also** [`cudaDeviceCanAccessPeer`], [`cudaDeviceEnablePeerAccess`].
 #[inline]
 pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t {
     forward!(cudaDeviceDisablePeerAccess(peerDevice))
@@ -26,9 +30,11 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t {
 
 /// `cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)`
 ///
-/// Calls the symbol `cudaDeviceEnablePeerAccess`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorPeerAccessAlreadyEnabled`, `cudaErrorInvalidValue`.
-/// See also [`cudaDeviceCanAccessPeer`], [`cudaDeviceDisablePeerAccess`].
+/// Calls the symbol `cudaDeviceEnablePeerAccess`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorPeerAccessAlreadyEnabled`](cudaError_t::cudaErrorPeerAccessAlreadyEnabled), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDeviceCanAccessPeer`], [`cudaDeviceDisablePeerAccess`].
 #[inline]
 pub unsafe fn cudaDeviceEnablePeerAccess(
     peerDevice: c_int,

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaProfilerStart(void)`
 ///
-/// Calls the symbol `cudaProfilerStart`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaProfilerStop`].
+/// Calls the symbol `cudaProfilerStart`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaProfilerStop`].
 #[inline]
 pub unsafe fn cudaProfilerStart() -> cudaError_t {
     forward!(cudaProfilerStart())
@@ -12,9 +14,11 @@ pub unsafe fn cudaProfilerStart() -> cudaError_t {
 
 /// `cudaError_t cudaProfilerStop(void)`
 ///
-/// Calls the symbol `cudaProfilerStop`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaProfilerStart`].
+/// Calls the symbol `cudaProfilerStop`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaProfilerStart`].
 #[inline]
 pub unsafe fn cudaProfilerStop() -> cudaError_t {
     forward!(cudaProfilerStop())

@@ -2,8 +2,9 @@
 
 /// `cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind f)`
 ///
-/// Calls the symbol `cudaCreateChannelDesc`, known since CUDA 12.9.
-/// See also [`cudaGetChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
+/// Calls the symbol `cudaCreateChannelDesc`, from CUDA 12.9 or earlier.
+///
+/// **See also** [`cudaGetChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
 #[inline]
 pub unsafe fn cudaCreateChannelDesc(
     x: c_int,
@@ -17,9 +18,11 @@ pub unsafe fn cudaCreateChannelDesc(
 
 /// `cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject, const cudaResourceDesc *pResDesc, const cudaTextureDesc *pTexDesc, const cudaResourceViewDesc *pResViewDesc)`
 ///
-/// Calls the symbol `cudaCreateTextureObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaDestroyTextureObject`].
+/// Calls the symbol `cudaCreateTextureObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaDestroyTextureObject`].
 #[inline]
 pub unsafe fn cudaCreateTextureObject(
     pTexObject: *mut cudaTextureObject_t,
@@ -32,9 +35,11 @@ pub unsafe fn cudaCreateTextureObject(
 
 /// `cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaDestroyTextureObject`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaCreateTextureObject`].
+/// Calls the symbol `cudaDestroyTextureObject`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaError_t {
     forward!(cudaDestroyTextureObject(texObject))
@@ -42,9 +47,11 @@ pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaEr
 
 /// `cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *desc, cudaArray_const_t array)`
 ///
-/// Calls the symbol `cudaGetChannelDesc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaCreateChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
+/// Calls the symbol `cudaGetChannelDesc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaCreateChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
 #[inline]
 pub unsafe fn cudaGetChannelDesc(
     desc: *mut cudaChannelFormatDesc,
@@ -55,9 +62,11 @@ pub unsafe fn cudaGetChannelDesc(
 
 /// `cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *pResDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectResourceDesc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaCreateTextureObject`].
+/// Calls the symbol `cudaGetTextureObjectResourceDesc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceDesc(
     pResDesc: *mut cudaResourceDesc,
@@ -68,9 +77,11 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 
 /// `cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc *pResViewDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectResourceViewDesc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaCreateTextureObject`].
+/// Calls the symbol `cudaGetTextureObjectResourceViewDesc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceViewDesc(
     pResViewDesc: *mut cudaResourceViewDesc,
@@ -81,9 +92,11 @@ pub unsafe fn cudaGetTextureObjectResourceViewDesc(
 
 /// `cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *pTexDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectTextureDesc`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidValue`.
-/// See also [`cudaCreateTextureObject`].
+/// Calls the symbol `cudaGetTextureObjectTextureDesc`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+///
+/// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectTextureDesc(
     pTexDesc: *mut cudaTextureDesc,

@@ -2,9 +2,11 @@
 
 /// `cudaError_t cudaGraphicsVDPAURegisterOutputSurface(cudaGraphicsResource_t *resource, VdpOutputSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterOutputSurface`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cudaGraphicsVDPAURegisterOutputSurface`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
@@ -17,9 +19,11 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 
 /// `cudaError_t cudaGraphicsVDPAURegisterVideoSurface(cudaGraphicsResource_t *resource, VdpVideoSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterVideoSurface`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorInvalidValue`, `cudaErrorInvalidResourceHandle`, `cudaErrorUnknown`.
-/// See also [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
+/// Calls the symbol `cudaGraphicsVDPAURegisterVideoSurface`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+///
+/// **See also** [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
@@ -32,9 +36,11 @@ pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
 
 /// `cudaError_t cudaVDPAUGetDevice(int *device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUGetDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`.
-/// See also [`cudaVDPAUSetVDPAUDevice`].
+/// Calls the symbol `cudaVDPAUGetDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+///
+/// **See also** [`cudaVDPAUSetVDPAUDevice`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUGetDevice(
@@ -47,9 +53,11 @@ pub unsafe fn cudaVDPAUGetDevice(
 
 /// `cudaError_t cudaVDPAUSetVDPAUDevice(int device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUSetVDPAUDevice`, known since CUDA 12.9.
-/// Returns `cudaSuccess`, `cudaErrorInvalidDevice`, `cudaErrorSetOnActiveProcess`.
-/// See also [`cudaGraphicsVDPAURegisterVideoSurface`], [`cudaGraphicsVDPAURegisterOutputSurface`], [`cudaDeviceReset`].
+/// Calls the symbol `cudaVDPAUSetVDPAUDevice`, from CUDA 12.9 or earlier.
+///
+/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
+///
+/// **See also** [`cudaGraphicsVDPAURegisterVideoSurface`], [`cudaGraphicsVDPAURegisterOutputSurface`], [`cudaDeviceReset`].
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUSetVDPAUDevice(

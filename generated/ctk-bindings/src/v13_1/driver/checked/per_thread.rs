@@ -32,7 +32,7 @@ pub unsafe fn cuStreamBatchMemOp(
     call!(cuStreamBatchMemOp(stream, count, checked::slice(paramArray), flags))
 }
 
-/// Checked [`raw::cuStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
     hStream: CUstream, type_: CUdevResourceType,

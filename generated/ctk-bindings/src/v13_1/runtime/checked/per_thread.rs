@@ -24,7 +24,7 @@ pub use super::{
     cudaGraphNodeGetToolsId, cudaGraphNodeSetParams, cudaGreenCtxCreate,
 };
 
-/// Checked [`raw::cudaStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
     hStream: cudaStream_t, type_: cudaDevResourceType,

@@ -33,8 +33,7 @@ pub use super::{
 /// Checked [`raw::cuLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
-    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void,
-    syncMode: CUhostTaskSyncMode,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: CUhostTaskSyncMode,
 ) -> Result<(), Error> {
     call!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode.0))
 }
@@ -42,8 +41,7 @@ pub unsafe fn cuLaunchHostFunc_v2(
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> Result<(), Error> {
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
@@ -55,21 +53,18 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -81,13 +76,11 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -111,23 +104,21 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize],
-    attrs: &[CUmemcpyAttributes], attrsIdxs: &[usize], hStream: CUstream,
+    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
+    attrsIdxs: &[usize], hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cuMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, hStream)
+        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes), count,
+        checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, hStream)
     )
 }
 
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
@@ -146,7 +137,7 @@ pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamEndCaptureToCig(hStream))
 }
 
-/// Checked [`raw::cuStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
     hStream: CUstream, attr: CUstreamAttrID,

@@ -26,8 +26,7 @@ pub use super::{
 /// Checked [`raw::cudaLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
-    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void,
-    syncMode: cudaHostTaskSyncMode,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: cudaHostTaskSyncMode,
 ) -> Result<(), Error> {
     call!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode.0))
 }
@@ -57,7 +56,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
-/// Checked [`raw::cudaStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID,

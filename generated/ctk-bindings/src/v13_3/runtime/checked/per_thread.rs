@@ -34,9 +34,9 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
         cudaMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
     );
     call!(
-        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -56,13 +56,11 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cudaMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cudaMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, stream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        stream)
     )
 }
 
@@ -86,15 +84,14 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize],
-    attrs: &[cudaMemcpyAttributes], attrsIdxs: &[usize], stream: cudaStream_t,
+    dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize], attrs: &[cudaMemcpyAttributes],
+    attrsIdxs: &[usize], stream: cudaStream_t,
 ) -> Result<(), Error> {
     let count = length!(cudaMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cudaMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, stream)
+        cudaMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes),
+        count, checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, stream)
     )
 }
 

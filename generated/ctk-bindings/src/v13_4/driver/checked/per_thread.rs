@@ -38,21 +38,18 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -64,13 +61,11 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -94,23 +89,21 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize],
-    attrs: &[CUmemcpyAttributes], attrsIdxs: &[usize], hStream: CUstream,
+    dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
+    attrsIdxs: &[usize], hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemcpyBatchAsync: dsts, srcs, sizes);
     let numAttrs = length!(cuMemcpyBatchAsync: attrs, attrsIdxs);
     call!(
-        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs),
-        checked::slice(sizes), count, checked::slice(attrs), checked::slice(attrsIdxs),
-        numAttrs, hStream)
+        cuMemcpyBatchAsync(checked::slice(dsts), checked::slice(srcs), checked::slice(sizes), count,
+        checked::slice(attrs), checked::slice(attrsIdxs), numAttrs, hStream)
     )
 }
 
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: &CUmemcpyAttributes, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
@@ -124,7 +117,7 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
-/// Checked [`raw::cuStreamGetDevResource`], which returns `resource`.
+/// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
     hStream: CUstream, type_: CUdevResourceType,

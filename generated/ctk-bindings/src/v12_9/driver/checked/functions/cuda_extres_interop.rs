@@ -8,13 +8,11 @@ pub unsafe fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> Result<(), Er
 
 /// Checked [`raw::cuDestroyExternalSemaphore`].
 #[inline]
-pub unsafe fn cuDestroyExternalSemaphore(
-    extSem: CUexternalSemaphore,
-) -> Result<(), Error> {
+pub unsafe fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> Result<(), Error> {
     call!(cuDestroyExternalSemaphore(extSem))
 }
 
-/// Checked [`raw::cuExternalMemoryGetMappedBuffer`], which returns `devPtr`.
+/// Checked [`raw::cuExternalMemoryGetMappedBuffer`]. Returns `devPtr`.
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedBuffer(
     extMem: CUexternalMemory, bufferDesc: &CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
@@ -22,18 +20,15 @@ pub unsafe fn cuExternalMemoryGetMappedBuffer(
     call!(cuExternalMemoryGetMappedBuffer(&mut devPtr, extMem, bufferDesc) => devPtr)
 }
 
-/// Checked [`raw::cuExternalMemoryGetMappedMipmappedArray`], which returns `mipmap`.
+/// Checked [`raw::cuExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`.
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedMipmappedArray(
     extMem: CUexternalMemory, mipmapDesc: &CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC,
 ) -> Result<CUmipmappedArray, Error> {
-    call!(
-        cuExternalMemoryGetMappedMipmappedArray(&mut mipmap, extMem, mipmapDesc) =>
-        mipmap
-    )
+    call!(cuExternalMemoryGetMappedMipmappedArray(&mut mipmap, extMem, mipmapDesc) => mipmap)
 }
 
-/// Checked [`raw::cuImportExternalMemory`], which returns `extMem_out`.
+/// Checked [`raw::cuImportExternalMemory`]. Returns `extMem_out`.
 #[inline]
 pub unsafe fn cuImportExternalMemory(
     memHandleDesc: &CUDA_EXTERNAL_MEMORY_HANDLE_DESC,
@@ -41,7 +36,7 @@ pub unsafe fn cuImportExternalMemory(
     call!(cuImportExternalMemory(&mut extMem_out, memHandleDesc) => extMem_out)
 }
 
-/// Checked [`raw::cuImportExternalSemaphore`], which returns `extSem_out`.
+/// Checked [`raw::cuImportExternalSemaphore`]. Returns `extSem_out`.
 #[inline]
 pub unsafe fn cuImportExternalSemaphore(
     semHandleDesc: &CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
@@ -52,25 +47,25 @@ pub unsafe fn cuImportExternalSemaphore(
 /// Checked [`raw::cuSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
-    extSemArray: &[CUexternalSemaphore],
-    paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], stream: CUstream,
+    extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
+    stream: CUstream,
 ) -> Result<(), Error> {
     let numExtSems = length!(cuSignalExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cuSignalExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cuSignalExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }
 
 /// Checked [`raw::cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(
-    extSemArray: &[CUexternalSemaphore],
-    paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], stream: CUstream,
+    extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
+    stream: CUstream,
 ) -> Result<(), Error> {
     let numExtSems = length!(cuWaitExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cuWaitExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cuWaitExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }

@@ -22,11 +22,10 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
     call!(cuDeviceSetGraphMemAttribute(device, attr, value))
 }
 
-/// Checked [`raw::cuGraphAddBatchMemOpNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddBatchMemOpNode: dependencies);
     call!(
@@ -35,7 +34,7 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddChildGraphNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddChildGraphNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], childGraph: CUgraph,
@@ -53,17 +52,13 @@ pub unsafe fn cuGraphAddDependencies(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphAddDependencies: from, to);
-    call!(
-        cuGraphAddDependencies(hGraph, checked::slice(from), checked::slice(to),
-        numDependencies)
-    )
+    call!(cuGraphAddDependencies(hGraph, checked::slice(from), checked::slice(to), numDependencies))
 }
 
 /// Checked [`raw::cuGraphAddDependencies_v2`].
 #[inline]
 pub unsafe fn cuGraphAddDependencies_v2(
-    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
-    edgeData: Option<&[CUgraphEdgeData]>,
+    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphAddDependencies_v2: from, to, edgeData);
     call!(
@@ -72,31 +67,31 @@ pub unsafe fn cuGraphAddDependencies_v2(
     )
 }
 
-/// Checked [`raw::cuGraphAddEmptyNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEmptyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode],
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddEmptyNode: dependencies);
     call!(
-        cuGraphAddEmptyNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
-        numDependencies) => phGraphNode
+        cuGraphAddEmptyNode(&mut phGraphNode, hGraph, checked::slice(dependencies), numDependencies)
+        => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddEventRecordNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEventRecordNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddEventRecordNode: dependencies);
     call!(
-        cuGraphAddEventRecordNode(&mut phGraphNode, hGraph,
-        checked::slice(dependencies), numDependencies, event) => phGraphNode
+        cuGraphAddEventRecordNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
+        numDependencies, event) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddEventWaitNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEventWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -108,11 +103,10 @@ pub unsafe fn cuGraphAddEventWaitNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddExternalSemaphoresSignalNode: dependencies);
     call!(
@@ -121,32 +115,31 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddExternalSemaphoresWaitNode: dependencies);
     call!(
-        cuGraphAddExternalSemaphoresWaitNode(&mut phGraphNode, hGraph,
-        checked::slice(dependencies), numDependencies, nodeParams) => phGraphNode
+        cuGraphAddExternalSemaphoresWaitNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
+        numDependencies, nodeParams) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddHostNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddHostNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddHostNode: dependencies);
     call!(
-        cuGraphAddHostNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
-        numDependencies, nodeParams) => phGraphNode
+        cuGraphAddHostNode(&mut phGraphNode, hGraph, checked::slice(dependencies), numDependencies,
+        nodeParams) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddKernelNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -158,11 +151,10 @@ pub unsafe fn cuGraphAddKernelNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemAllocNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemAllocNode: dependencies);
     call!(
@@ -171,7 +163,7 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemFreeNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemFreeNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dptr: CUdeviceptr,
@@ -183,11 +175,10 @@ pub unsafe fn cuGraphAddMemFreeNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemcpyNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemcpyNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemcpyNode: dependencies);
     call!(
@@ -196,11 +187,11 @@ pub unsafe fn cuGraphAddMemcpyNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemsetNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemsetNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    memsetParams: &CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], memsetParams: &CUDA_MEMSET_NODE_PARAMS,
+    ctx: CUcontext,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemsetNode: dependencies);
     call!(
@@ -209,23 +200,23 @@ pub unsafe fn cuGraphAddMemsetNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies);
     call!(
-        cuGraphAddNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
-        numDependencies, nodeParams) => phGraphNode
+        cuGraphAddNode(&mut phGraphNode, hGraph, checked::slice(dependencies), numDependencies,
+        nodeParams) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddNode_v2`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode_v2`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode_v2(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode_v2: dependencies, dependencyData);
     call!(
@@ -235,7 +226,7 @@ pub unsafe fn cuGraphAddNode_v2(
     )
 }
 
-/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`], which returns `nodeParams_out`.
+/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     hNode: CUgraphNode,
@@ -251,32 +242,30 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
     call!(cuGraphBatchMemOpNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphChildGraphNodeGetGraph`], which returns `phGraph`.
+/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`.
 #[inline]
-pub unsafe fn cuGraphChildGraphNodeGetGraph(
-    hNode: CUgraphNode,
-) -> Result<CUgraph, Error> {
+pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphChildGraphNodeGetGraph(hNode, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cuGraphClone`], which returns `phGraphClone`.
+/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`.
 #[inline]
 pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
     call!(cuGraphClone(&mut phGraphClone, originalGraph) => phGraphClone)
 }
 
-/// Checked [`raw::cuGraphConditionalHandleCreate`], which returns `pHandle_out`.
+/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`.
 #[inline]
 pub unsafe fn cuGraphConditionalHandleCreate(
     hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: c_uint, flags: c_uint,
 ) -> Result<CUgraphConditionalHandle, Error> {
     call!(
-        cuGraphConditionalHandleCreate(&mut pHandle_out, hGraph, ctx,
-        defaultLaunchValue, flags) => pHandle_out
+        cuGraphConditionalHandleCreate(&mut pHandle_out, hGraph, ctx, defaultLaunchValue, flags)
+        => pHandle_out
     )
 }
 
-/// Checked [`raw::cuGraphCreate`], which returns `phGraph`.
+/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
     call!(cuGraphCreate(&mut phGraph, flags) => phGraph)
@@ -302,11 +291,9 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
     call!(cuGraphDestroyNode(hNode))
 }
 
-/// Checked [`raw::cuGraphEventRecordNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`.
 #[inline]
-pub unsafe fn cuGraphEventRecordNodeGetEvent(
-    hNode: CUgraphNode,
-) -> Result<CUevent, Error> {
+pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventRecordNodeGetEvent(hNode, &mut event_out) => event_out)
 }
 
@@ -318,11 +305,9 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(
     call!(cuGraphEventRecordNodeSetEvent(hNode, event))
 }
 
-/// Checked [`raw::cuGraphEventWaitNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`.
 #[inline]
-pub unsafe fn cuGraphEventWaitNodeGetEvent(
-    hNode: CUgraphNode,
-) -> Result<CUevent, Error> {
+pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventWaitNodeGetEvent(hNode, &mut event_out) => event_out)
 }
 
@@ -337,8 +322,7 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(
 /// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<(), Error> {
     call!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -376,24 +360,20 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 /// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<(), Error> {
-    call!(
-        cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    call!(cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<(), Error> {
     call!(cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphExecGetFlags`], which returns `flags`.
+/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t, Error> {
     call!(cuGraphExecGetFlags(hGraphExec, &mut flags) => flags)
@@ -418,8 +398,7 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 /// Checked [`raw::cuGraphExecMemcpyNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecMemcpyNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> Result<(), Error> {
     call!(cuGraphExecMemcpyNodeSetParams(hGraphExec, hNode, copyParams, ctx))
 }
@@ -444,21 +423,17 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// Checked [`raw::cuGraphExecUpdate`].
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
-    hGraphExec: CUgraphExec, hGraph: CUgraph,
-    resultInfo: &mut CUgraphExecUpdateResultInfo,
+    hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: &mut CUgraphExecUpdateResultInfo,
 ) -> Result<(), Error> {
     call!(cuGraphExecUpdate(hGraphExec, hGraph, resultInfo))
 }
 
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
     hNode: CUgraphNode,
 ) -> Result<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, Error> {
-    call!(
-        cuGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) =>
-        params_out
-    )
+    call!(cuGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`].
@@ -469,14 +444,12 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
     call!(cuGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
     hNode: CUgraphNode,
 ) -> Result<CUDA_EXT_SEM_WAIT_NODE_PARAMS, Error> {
-    call!(
-        cuGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) => params_out
-    )
+    call!(cuGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`].
@@ -487,7 +460,7 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
     call!(cuGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphGetEdges`], which returns `(from, to)`.
+/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to)`.
 #[inline]
 pub unsafe fn cuGraphGetEdges(
     hGraph: CUgraph,
@@ -496,40 +469,37 @@ pub unsafe fn cuGraphGetEdges(
     Ok((from, to))
 }
 
-/// Checked [`raw::cuGraphGetEdges_v2`], which returns `(from, to, edgeData)`.
+/// Checked [`raw::cuGraphGetEdges_v2`]. Returns `(from, to, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphGetEdges_v2(
     hGraph: CUgraph,
 ) -> Result<(Vec<CUgraphNode>, Vec<CUgraphNode>, Vec<CUgraphEdgeData>), Error> {
     gather!(
-        cuGraphGetEdges_v2(hGraph, from, to, edgeData, &mut numEdges), numEdges = 0 =>
-        from, to, edgeData
+        cuGraphGetEdges_v2(hGraph, from, to, edgeData, &mut numEdges), numEdges = 0 => from, to,
+        edgeData
     );
     Ok((from, to, edgeData))
 }
 
-/// Checked [`raw::cuGraphGetNodes`], which returns `nodes`.
+/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`.
 #[inline]
 pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(cuGraphGetNodes(hGraph, nodes, &mut numNodes), numNodes = 0 => nodes);
     Ok(nodes)
 }
 
-/// Checked [`raw::cuGraphGetRootNodes`], which returns `rootNodes`.
+/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`.
 #[inline]
 pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
-        cuGraphGetRootNodes(hGraph, rootNodes, &mut numRootNodes), numRootNodes = 0 =>
-        rootNodes
+        cuGraphGetRootNodes(hGraph, rootNodes, &mut numRootNodes), numRootNodes = 0 => rootNodes
     );
     Ok(rootNodes)
 }
 
-/// Checked [`raw::cuGraphHostNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphHostNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
+pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
     call!(cuGraphHostNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -541,7 +511,7 @@ pub unsafe fn cuGraphHostNodeSetParams(
     call!(cuGraphHostNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphInstantiate`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiate(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -549,26 +519,20 @@ pub unsafe fn cuGraphInstantiate(
     call!(cuGraphInstantiate(&mut phGraphExec, hGraph, flags.0 as _) => phGraphExec)
 }
 
-/// Checked [`raw::cuGraphInstantiateWithFlags`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithFlags(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
 ) -> Result<CUgraphExec, Error> {
-    call!(
-        cuGraphInstantiateWithFlags(&mut phGraphExec, hGraph, flags.0 as _) =>
-        phGraphExec
-    )
+    call!(cuGraphInstantiateWithFlags(&mut phGraphExec, hGraph, flags.0 as _) => phGraphExec)
 }
 
-/// Checked [`raw::cuGraphInstantiateWithParams`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
     hGraph: CUgraph, instantiateParams: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> Result<CUgraphExec, Error> {
-    call!(
-        cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) =>
-        phGraphExec
-    )
+    call!(cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) => phGraphExec)
 }
 
 /// Checked [`raw::cuGraphKernelNodeCopyAttributes`].
@@ -579,7 +543,7 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(
     call!(cuGraphKernelNodeCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cuGraphKernelNodeGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID,
@@ -587,7 +551,7 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
     call!(cuGraphKernelNodeGetAttribute(hNode, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cuGraphKernelNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
     hNode: CUgraphNode,
@@ -613,13 +577,11 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 
 /// Checked [`raw::cuGraphLaunch`].
 #[inline]
-pub unsafe fn cuGraphLaunch(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
 }
 
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -627,19 +589,15 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cuGraphMemFreeNodeGetParams`], which returns `dptr_out`.
+/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`.
 #[inline]
-pub unsafe fn cuGraphMemFreeNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUdeviceptr, Error> {
+pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdeviceptr, Error> {
     call!(cuGraphMemFreeNodeGetParams(hNode, &mut dptr_out) => dptr_out)
 }
 
-/// Checked [`raw::cuGraphMemcpyNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphMemcpyNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUDA_MEMCPY3D, Error> {
+pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMCPY3D, Error> {
     call!(cuGraphMemcpyNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -651,7 +609,7 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
     call!(cuGraphMemcpyNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphMemsetNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeGetParams(
     hNode: CUgraphNode,
@@ -667,7 +625,7 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
     call!(cuGraphMemsetNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphNodeFindInClone`], which returns `phNode`.
+/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`.
 #[inline]
 pub unsafe fn cuGraphNodeFindInClone(
     hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
@@ -675,35 +633,31 @@ pub unsafe fn cuGraphNodeFindInClone(
     call!(cuGraphNodeFindInClone(&mut phNode, hOriginalNode, hClonedGraph) => phNode)
 }
 
-/// Checked [`raw::cuGraphNodeGetDependencies`], which returns `dependencies`.
+/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `dependencies`.
 #[inline]
-pub unsafe fn cuGraphNodeGetDependencies(
-    hNode: CUgraphNode,
-) -> Result<Vec<CUgraphNode>, Error> {
+pub unsafe fn cuGraphNodeGetDependencies(hNode: CUgraphNode) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
-        cuGraphNodeGetDependencies(hNode, dependencies, &mut numDependencies),
-        numDependencies = 0 => dependencies
+        cuGraphNodeGetDependencies(hNode, dependencies, &mut numDependencies), numDependencies = 0
+        => dependencies
     );
     Ok(dependencies)
 }
 
-/// Checked [`raw::cuGraphNodeGetDependencies_v2`], which returns `(dependencies, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependencies_v2`]. Returns `(dependencies, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies_v2(
     hNode: CUgraphNode,
 ) -> Result<(Vec<CUgraphNode>, Vec<CUgraphEdgeData>), Error> {
     gather!(
-        cuGraphNodeGetDependencies_v2(hNode, dependencies, edgeData, &mut
-        numDependencies), numDependencies = 0 => dependencies, edgeData
+        cuGraphNodeGetDependencies_v2(hNode, dependencies, edgeData, &mut numDependencies),
+        numDependencies = 0 => dependencies, edgeData
     );
     Ok((dependencies, edgeData))
 }
 
-/// Checked [`raw::cuGraphNodeGetDependentNodes`], which returns `dependentNodes`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `dependentNodes`.
 #[inline]
-pub unsafe fn cuGraphNodeGetDependentNodes(
-    hNode: CUgraphNode,
-) -> Result<Vec<CUgraphNode>, Error> {
+pub unsafe fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
         cuGraphNodeGetDependentNodes(hNode, dependentNodes, &mut numDependentNodes),
         numDependentNodes = 0 => dependentNodes
@@ -711,19 +665,19 @@ pub unsafe fn cuGraphNodeGetDependentNodes(
     Ok(dependentNodes)
 }
 
-/// Checked [`raw::cuGraphNodeGetDependentNodes_v2`], which returns `(dependentNodes, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes_v2`]. Returns `(dependentNodes, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes_v2(
     hNode: CUgraphNode,
 ) -> Result<(Vec<CUgraphNode>, Vec<CUgraphEdgeData>), Error> {
     gather!(
-        cuGraphNodeGetDependentNodes_v2(hNode, dependentNodes, edgeData, &mut
-        numDependentNodes), numDependentNodes = 0 => dependentNodes, edgeData
+        cuGraphNodeGetDependentNodes_v2(hNode, dependentNodes, edgeData, &mut numDependentNodes),
+        numDependentNodes = 0 => dependentNodes, edgeData
     );
     Ok((dependentNodes, edgeData))
 }
 
-/// Checked [`raw::cuGraphNodeGetEnabled`], which returns `isEnabled`.
+/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`.
 #[inline]
 pub unsafe fn cuGraphNodeGetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode,
@@ -731,7 +685,7 @@ pub unsafe fn cuGraphNodeGetEnabled(
     call!(cuGraphNodeGetEnabled(hGraphExec, hNode, &mut isEnabled) => isEnabled)
 }
 
-/// Checked [`raw::cuGraphNodeGetType`], which returns `type_`.
+/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`.
 #[inline]
 pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, Error> {
     call!(cuGraphNodeGetType(hNode, &mut type_) => type_)
@@ -768,16 +722,14 @@ pub unsafe fn cuGraphRemoveDependencies(
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphRemoveDependencies: from, to);
     call!(
-        cuGraphRemoveDependencies(hGraph, checked::slice(from), checked::slice(to),
-        numDependencies)
+        cuGraphRemoveDependencies(hGraph, checked::slice(from), checked::slice(to), numDependencies)
     )
 }
 
 /// Checked [`raw::cuGraphRemoveDependencies_v2`].
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies_v2(
-    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
-    edgeData: Option<&[CUgraphEdgeData]>,
+    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphRemoveDependencies_v2: from, to, edgeData);
     call!(
@@ -796,36 +748,26 @@ pub unsafe fn cuGraphRetainUserObject(
 
 /// Checked [`raw::cuGraphUpload`].
 #[inline]
-pub unsafe fn cuGraphUpload(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
 }
 
-/// Checked [`raw::cuUserObjectCreate`], which returns `object_out`.
+/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`.
 #[inline]
 pub unsafe fn cuUserObjectCreate(
-    ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint,
-    flags: CUuserObject_flags,
+    ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint, flags: CUuserObject_flags,
 ) -> Result<CUuserObject, Error> {
-    call!(
-        cuUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) =>
-        object_out
-    )
+    call!(cuUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) => object_out)
 }
 
 /// Checked [`raw::cuUserObjectRelease`].
 #[inline]
-pub unsafe fn cuUserObjectRelease(
-    object: CUuserObject, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRelease(object, count))
 }
 
 /// Checked [`raw::cuUserObjectRetain`].
 #[inline]
-pub unsafe fn cuUserObjectRetain(
-    object: CUuserObject, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuUserObjectRetain(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRetain(object, count))
 }

@@ -8,19 +8,17 @@ pub unsafe fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> Result<(), Error
 
 /// Checked [`raw::cuCtxEnablePeerAccess`].
 #[inline]
-pub unsafe fn cuCtxEnablePeerAccess(
-    peerContext: CUcontext, Flags: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> Result<(), Error> {
     call!(cuCtxEnablePeerAccess(peerContext, Flags))
 }
 
-/// Checked [`raw::cuDeviceCanAccessPeer`], which returns `canAccessPeer`.
+/// Checked [`raw::cuDeviceCanAccessPeer`]. Returns `canAccessPeer`.
 #[inline]
 pub fn cuDeviceCanAccessPeer(dev: CUdevice, peerDev: CUdevice) -> Result<c_int, Error> {
     call!(cuDeviceCanAccessPeer(&mut canAccessPeer, dev, peerDev) => canAccessPeer)
 }
 
-/// Checked [`raw::cuDeviceGetP2PAttribute`], which returns `value`.
+/// Checked [`raw::cuDeviceGetP2PAttribute`]. Returns `value`.
 #[inline]
 pub fn cuDeviceGetP2PAttribute(
     attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice,

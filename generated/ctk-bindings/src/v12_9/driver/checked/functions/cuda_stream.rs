@@ -30,9 +30,7 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
     hStream: CUstream, hGraph: CUgraph, dependencies: &[CUgraphNode],
     dependencyData: Option<&[CUgraphEdgeData]>, mode: CUstreamCaptureMode,
 ) -> Result<(), Error> {
-    let numDependencies = length!(
-        cuStreamBeginCaptureToGraph: dependencies, dependencyData
-    );
+    let numDependencies = length!(cuStreamBeginCaptureToGraph: dependencies, dependencyData);
     call!(
         cuStreamBeginCaptureToGraph(hStream, hGraph, checked::slice(dependencies),
         checked::slice(dependencyData.unwrap_or_default()), numDependencies, mode)
@@ -45,13 +43,13 @@ pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(),
     call!(cuStreamCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cuStreamCreate`], which returns `phStream`.
+/// Checked [`raw::cuStreamCreate`]. Returns `phStream`.
 #[inline]
 pub unsafe fn cuStreamCreate(Flags: CUstream_flags) -> Result<CUstream, Error> {
     call!(cuStreamCreate(&mut phStream, Flags.0) => phStream)
 }
 
-/// Checked [`raw::cuStreamCreateWithPriority`], which returns `phStream`.
+/// Checked [`raw::cuStreamCreateWithPriority`]. Returns `phStream`.
 #[inline]
 pub unsafe fn cuStreamCreateWithPriority(
     flags: CUstream_flags, priority: c_int,
@@ -65,13 +63,13 @@ pub unsafe fn cuStreamDestroy(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamDestroy(hStream))
 }
 
-/// Checked [`raw::cuStreamEndCapture`], which returns `phGraph`.
+/// Checked [`raw::cuStreamEndCapture`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuStreamEndCapture(hStream: CUstream) -> Result<CUgraph, Error> {
     call!(cuStreamEndCapture(hStream, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cuStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
     hStream: CUstream, attr: CUstreamAttrID,
@@ -79,39 +77,35 @@ pub unsafe fn cuStreamGetAttribute(
     call!(cuStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cuStreamGetCaptureInfo`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
+/// Checked [`raw::cuStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cuStreamGetCaptureInfo(
-    hStream: CUstream,
-) -> Result<
-    (CUstreamCaptureStatus, cuuint64_t, CUgraph, *const CUgraphNode, usize), Error,
+pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
+    (CUstreamCaptureStatus, cuuint64_t, CUgraph, *const CUgraphNode, usize),
+    Error,
 > {
     call!(
-        cuStreamGetCaptureInfo(hStream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut numDependencies_out) =>
-        captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out
+        cuStreamGetCaptureInfo(hStream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut numDependencies_out) => captureStatus_out, id_out, graph_out,
+        dependencies_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cuStreamGetCaptureInfo_v2`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
+/// Checked [`raw::cuStreamGetCaptureInfo_v2`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cuStreamGetCaptureInfo_v2(
-    hStream: CUstream,
-) -> Result<
-    (CUstreamCaptureStatus, cuuint64_t, CUgraph, *const CUgraphNode, usize), Error,
+pub unsafe fn cuStreamGetCaptureInfo_v2(hStream: CUstream) -> Result<
+    (CUstreamCaptureStatus, cuuint64_t, CUgraph, *const CUgraphNode, usize),
+    Error,
 > {
     call!(
-        cuStreamGetCaptureInfo_v2(hStream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut numDependencies_out) =>
-        captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out
+        cuStreamGetCaptureInfo_v2(hStream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut numDependencies_out) => captureStatus_out, id_out, graph_out,
+        dependencies_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cuStreamGetCaptureInfo_v3`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cuStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cuStreamGetCaptureInfo_v3(
-    hStream: CUstream,
-) -> Result<
+pub unsafe fn cuStreamGetCaptureInfo_v3(hStream: CUstream) -> Result<
     (
         CUstreamCaptureStatus,
         cuuint64_t,
@@ -119,63 +113,59 @@ pub unsafe fn cuStreamGetCaptureInfo_v3(
         *const CUgraphNode,
         *const CUgraphEdgeData,
         usize,
-    ), Error,
+    ),
+    Error,
 > {
     call!(
-        cuStreamGetCaptureInfo_v3(hStream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out)
-        => captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out,
-        numDependencies_out
+        cuStreamGetCaptureInfo_v3(hStream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out) => captureStatus_out,
+        id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cuStreamGetCtx`], which returns `pctx`.
+/// Checked [`raw::cuStreamGetCtx`]. Returns `pctx`.
 #[inline]
 pub unsafe fn cuStreamGetCtx(hStream: CUstream) -> Result<CUcontext, Error> {
     call!(cuStreamGetCtx(hStream, &mut pctx) => pctx)
 }
 
-/// Checked [`raw::cuStreamGetCtx_v2`], which returns `(pCtx, pGreenCtx)`.
+/// Checked [`raw::cuStreamGetCtx_v2`]. Returns `(pCtx, pGreenCtx)`.
 #[inline]
-pub unsafe fn cuStreamGetCtx_v2(
-    hStream: CUstream,
-) -> Result<(CUcontext, CUgreenCtx), Error> {
+pub unsafe fn cuStreamGetCtx_v2(hStream: CUstream) -> Result<(CUcontext, CUgreenCtx), Error> {
     call!(cuStreamGetCtx_v2(hStream, &mut pCtx, &mut pGreenCtx) => pCtx, pGreenCtx)
 }
 
-/// Checked [`raw::cuStreamGetDevice`], which returns `device`.
+/// Checked [`raw::cuStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cuStreamGetDevice(hStream: CUstream) -> Result<CUdevice, Error> {
     call!(cuStreamGetDevice(hStream, &mut device) => device)
 }
 
-/// Checked [`raw::cuStreamGetFlags`], which returns `flags`.
+/// Checked [`raw::cuStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuStreamGetFlags(hStream: CUstream) -> Result<c_uint, Error> {
     call!(cuStreamGetFlags(hStream, &mut flags) => flags)
 }
 
-/// Checked [`raw::cuStreamGetId`], which returns `streamId`.
+/// Checked [`raw::cuStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cuStreamGetId(hStream: CUstream) -> Result<c_ulonglong, Error> {
     call!(cuStreamGetId(hStream, &mut streamId) => streamId)
 }
 
-/// Checked [`raw::cuStreamGetPriority`], which returns `priority`.
+/// Checked [`raw::cuStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cuStreamGetPriority(hStream: CUstream) -> Result<c_int, Error> {
     call!(cuStreamGetPriority(hStream, &mut priority) => priority)
 }
 
-/// Checked [`raw::cuStreamIsCapturing`], which returns `captureStatus`.
+/// Checked [`raw::cuStreamIsCapturing`]. Returns `captureStatus`.
 #[inline]
-pub unsafe fn cuStreamIsCapturing(
-    hStream: CUstream,
-) -> Result<CUstreamCaptureStatus, Error> {
+pub unsafe fn cuStreamIsCapturing(hStream: CUstream) -> Result<CUstreamCaptureStatus, Error> {
     call!(cuStreamIsCapturing(hStream, &mut captureStatus) => captureStatus)
 }
 
-/// Checked [`raw::cuStreamQuery`], with `false` for `CUDA_ERROR_NOT_READY`.
+/// Checked [`raw::cuStreamQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`.
 #[inline]
 pub unsafe fn cuStreamQuery(hStream: CUstream) -> Result<bool, Error> {
     ready!(cuStreamQuery(hStream), CUresult::CUDA_ERROR_NOT_READY)
@@ -198,21 +188,19 @@ pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> Result<(), Error> {
 /// Checked [`raw::cuStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
-    hStream: CUstream, dependencies: &[CUgraphNode],
-    flags: CUstreamUpdateCaptureDependencies_flags,
+    hStream: CUstream, dependencies: &[CUgraphNode], flags: CUstreamUpdateCaptureDependencies_flags,
 ) -> Result<(), Error> {
     let numDependencies = length!(cuStreamUpdateCaptureDependencies: dependencies);
     call!(
-        cuStreamUpdateCaptureDependencies(hStream, checked::slice(dependencies),
-        numDependencies, flags.0)
+        cuStreamUpdateCaptureDependencies(hStream, checked::slice(dependencies), numDependencies,
+        flags.0)
     )
 }
 
 /// Checked [`raw::cuStreamUpdateCaptureDependencies_v2`].
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies_v2(
-    hStream: CUstream, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>,
+    hStream: CUstream, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
     flags: CUstreamUpdateCaptureDependencies_flags,
 ) -> Result<(), Error> {
     let numDependencies = length!(

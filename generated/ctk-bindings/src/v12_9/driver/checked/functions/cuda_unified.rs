@@ -27,8 +27,7 @@ pub unsafe fn cuMemPrefetchAsync(
 /// Checked [`raw::cuMemPrefetchAsync_v2`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync_v2(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync_v2(devPtr, count, location, flags, hStream))
 }
@@ -40,8 +39,7 @@ pub unsafe fn cuMemRangeGetAttribute(
 ) -> Result<(), Error> {
     let dataSize = length!(cuMemRangeGetAttribute: data);
     call!(
-        cuMemRangeGetAttribute(checked::slice_mut(data).cast(), dataSize, attribute,
-        devPtr, count)
+        cuMemRangeGetAttribute(checked::slice_mut(data).cast(), dataSize, attribute, devPtr, count)
     )
 }
 
@@ -73,8 +71,7 @@ pub unsafe fn cuPointerGetAttributes(
 ) -> Result<(), Error> {
     let numAttributes = length!(cuPointerGetAttributes: attributes, data);
     call!(
-        cuPointerGetAttributes(numAttributes, checked::slice(attributes),
-        checked::slice(data), ptr)
+        cuPointerGetAttributes(numAttributes, checked::slice(attributes), checked::slice(data), ptr)
     )
 }
 

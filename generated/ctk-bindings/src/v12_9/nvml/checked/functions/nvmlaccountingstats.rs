@@ -6,15 +6,13 @@ pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> Result<(), 
     call!(nvmlDeviceClearAccountingPids(device))
 }
 
-/// Checked [`raw::nvmlDeviceGetAccountingBufferSize`], which returns `bufferSize`.
+/// Checked [`raw::nvmlDeviceGetAccountingBufferSize`]. Returns `bufferSize`.
 #[inline]
-pub unsafe fn nvmlDeviceGetAccountingBufferSize(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetAccountingBufferSize(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetAccountingBufferSize(device, &mut bufferSize) => bufferSize)
 }
 
-/// Checked [`raw::nvmlDeviceGetAccountingMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetAccountingMode`]. Returns `mode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingMode(
     device: nvmlDevice_t,
@@ -22,11 +20,9 @@ pub unsafe fn nvmlDeviceGetAccountingMode(
     call!(nvmlDeviceGetAccountingMode(device, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlDeviceGetAccountingPids`], which returns `pids`.
+/// Checked [`raw::nvmlDeviceGetAccountingPids`]. Returns `pids`.
 #[inline]
-pub unsafe fn nvmlDeviceGetAccountingPids(
-    device: nvmlDevice_t,
-) -> Result<Vec<c_uint>, Error> {
+pub unsafe fn nvmlDeviceGetAccountingPids(device: nvmlDevice_t) -> Result<Vec<c_uint>, Error> {
     gather!(
         nvmlDeviceGetAccountingPids(device, &mut count, pids), count = 0 => pids;
         nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
@@ -34,7 +30,7 @@ pub unsafe fn nvmlDeviceGetAccountingPids(
     Ok(pids)
 }
 
-/// Checked [`raw::nvmlDeviceGetAccountingStats`], which returns `stats`.
+/// Checked [`raw::nvmlDeviceGetAccountingStats`]. Returns `stats`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats(
     device: nvmlDevice_t, pid: c_uint,

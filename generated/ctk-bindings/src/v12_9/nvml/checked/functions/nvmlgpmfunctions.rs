@@ -2,9 +2,7 @@
 
 /// Checked [`raw::nvmlGpmMetricsGet`].
 #[inline]
-pub unsafe fn nvmlGpmMetricsGet(
-    metricsGet: &mut nvmlGpmMetricsGet_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {
     call!(nvmlGpmMetricsGet(metricsGet))
 }
 
@@ -16,26 +14,22 @@ pub unsafe fn nvmlGpmMigSampleGet(
     call!(nvmlGpmMigSampleGet(device, gpuInstanceId, gpmSample))
 }
 
-/// Checked [`raw::nvmlGpmQueryDeviceSupport`], which returns `gpmSupport`.
+/// Checked [`raw::nvmlGpmQueryDeviceSupport`]. Returns `gpmSupport`.
 #[inline]
-pub unsafe fn nvmlGpmQueryDeviceSupport(
-    device: nvmlDevice_t,
-) -> Result<nvmlGpmSupport_t, Error> {
+pub unsafe fn nvmlGpmQueryDeviceSupport(device: nvmlDevice_t) -> Result<nvmlGpmSupport_t, Error> {
     call!(
-        nvmlGpmQueryDeviceSupport(device, &mut gpmSupport) => gpmSupport =
-        nvmlGpmSupport_t::versioned()
+        nvmlGpmQueryDeviceSupport(device, &mut gpmSupport)
+        => gpmSupport = nvmlGpmSupport_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlGpmQueryIfStreamingEnabled`], which returns `state`.
+/// Checked [`raw::nvmlGpmQueryIfStreamingEnabled`]. Returns `state`.
 #[inline]
-pub unsafe fn nvmlGpmQueryIfStreamingEnabled(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlGpmQueryIfStreamingEnabled(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlGpmQueryIfStreamingEnabled(device, &mut state) => state)
 }
 
-/// Checked [`raw::nvmlGpmSampleAlloc`], which returns `gpmSample`.
+/// Checked [`raw::nvmlGpmSampleAlloc`]. Returns `gpmSample`.
 #[inline]
 pub unsafe fn nvmlGpmSampleAlloc() -> Result<nvmlGpmSample_t, Error> {
     call!(nvmlGpmSampleAlloc(&mut gpmSample) => gpmSample)

@@ -8,7 +8,7 @@ pub unsafe fn nvmlComputeInstanceDestroy(
     call!(nvmlComputeInstanceDestroy(computeInstance))
 }
 
-/// Checked [`raw::nvmlComputeInstanceGetInfo`], which returns `info`.
+/// Checked [`raw::nvmlComputeInstanceGetInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo(
     computeInstance: nvmlComputeInstance_t,
@@ -16,7 +16,7 @@ pub unsafe fn nvmlComputeInstanceGetInfo(
     call!(nvmlComputeInstanceGetInfo(computeInstance, &mut info) => info)
 }
 
-/// Checked [`raw::nvmlComputeInstanceGetInfo_v2`], which returns `info`.
+/// Checked [`raw::nvmlComputeInstanceGetInfo_v2`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo_v2(
     computeInstance: nvmlComputeInstance_t,
@@ -24,46 +24,40 @@ pub unsafe fn nvmlComputeInstanceGetInfo_v2(
     call!(nvmlComputeInstanceGetInfo_v2(computeInstance, &mut info) => info)
 }
 
-/// Checked [`raw::nvmlDeviceCreateGpuInstance`], which returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceCreateGpuInstance`]. Returns `gpuInstance`.
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstance(
     device: nvmlDevice_t, profileId: c_uint,
 ) -> Result<nvmlGpuInstance_t, Error> {
-    call!(
-        nvmlDeviceCreateGpuInstance(device, profileId, &mut gpuInstance) => gpuInstance
-    )
+    call!(nvmlDeviceCreateGpuInstance(device, profileId, &mut gpuInstance) => gpuInstance)
 }
 
-/// Checked [`raw::nvmlDeviceCreateGpuInstanceWithPlacement`], which returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceCreateGpuInstanceWithPlacement`]. Returns `gpuInstance`.
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstanceWithPlacement(
     device: nvmlDevice_t, profileId: c_uint, placement: &nvmlGpuInstancePlacement_t,
 ) -> Result<nvmlGpuInstance_t, Error> {
     call!(
-        nvmlDeviceCreateGpuInstanceWithPlacement(device, profileId, placement, &mut
-        gpuInstance) => gpuInstance
+        nvmlDeviceCreateGpuInstanceWithPlacement(device, profileId, placement, &mut gpuInstance)
+        => gpuInstance
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetComputeInstanceId`], which returns `id`.
+/// Checked [`raw::nvmlDeviceGetComputeInstanceId`]. Returns `id`.
 #[inline]
-pub unsafe fn nvmlDeviceGetComputeInstanceId(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetComputeInstanceId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetComputeInstanceId(device, &mut id) => id)
 }
 
-/// Checked [`raw::nvmlDeviceGetDeviceHandleFromMigDeviceHandle`], which returns `device`.
+/// Checked [`raw::nvmlDeviceGetDeviceHandleFromMigDeviceHandle`]. Returns `device`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
     migDevice: nvmlDevice_t,
 ) -> Result<nvmlDevice_t, Error> {
-    call!(
-        nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice, &mut device) => device
-    )
+    call!(nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice, &mut device) => device)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstanceById`], which returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceById`]. Returns `gpuInstance`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceById(
     device: nvmlDevice_t, id: c_uint,
@@ -71,37 +65,37 @@ pub unsafe fn nvmlDeviceGetGpuInstanceById(
     call!(nvmlDeviceGetGpuInstanceById(device, id, &mut gpuInstance) => gpuInstance)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstanceId`], which returns `id`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceId`]. Returns `id`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetGpuInstanceId(device, &mut id) => id)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements`], which returns `placements`.
+/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements`]. Returns `placements`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements(
     device: nvmlDevice_t, profileId: c_uint,
 ) -> Result<Vec<nvmlGpuInstancePlacement_t>, Error> {
     gather!(
-        nvmlDeviceGetGpuInstancePossiblePlacements(device, profileId, placements, &mut
-        count), count = 0 => placements; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetGpuInstancePossiblePlacements(device, profileId, placements, &mut count),
+        count = 0 => placements; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(placements)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements_v2`], which returns `placements`.
+/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements_v2`]. Returns `placements`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
     device: nvmlDevice_t, profileId: c_uint,
 ) -> Result<Vec<nvmlGpuInstancePlacement_t>, Error> {
     gather!(
-        nvmlDeviceGetGpuInstancePossiblePlacements_v2(device, profileId, placements, &
-        mut count), count = 0 => placements; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetGpuInstancePossiblePlacements_v2(device, profileId, placements, &mut count),
+        count = 0 => placements; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(placements)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfo`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
     device: nvmlDevice_t, profile: c_uint,
@@ -109,72 +103,58 @@ pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
     call!(nvmlDeviceGetGpuInstanceProfileInfo(device, profile, &mut info) => info)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfoV`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfoV`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfoV(
     device: nvmlDevice_t, profile: c_uint,
 ) -> Result<nvmlGpuInstanceProfileInfo_v2_t, Error> {
     call!(
-        nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, &mut info) => info =
-        nvmlGpuInstanceProfileInfo_v2_t::versioned()
+        nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, &mut info)
+        => info = nvmlGpuInstanceProfileInfo_v2_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstanceRemainingCapacity`], which returns `count`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceRemainingCapacity`]. Returns `count`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceRemainingCapacity(
     device: nvmlDevice_t, profileId: c_uint,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetGpuInstanceRemainingCapacity(device, profileId, &mut count) =>
-        count
-    )
+    call!(nvmlDeviceGetGpuInstanceRemainingCapacity(device, profileId, &mut count) => count)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuInstances`], which returns `count`.
+/// Checked [`raw::nvmlDeviceGetGpuInstances`]. Returns `count`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstances(
     device: nvmlDevice_t, profileId: c_uint, gpuInstances: *mut nvmlGpuInstance_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetGpuInstances(device, profileId, gpuInstances, &mut count) => count
-    )
+    call!(nvmlDeviceGetGpuInstances(device, profileId, gpuInstances, &mut count) => count)
 }
 
-/// Checked [`raw::nvmlDeviceGetMaxMigDeviceCount`], which returns `count`.
+/// Checked [`raw::nvmlDeviceGetMaxMigDeviceCount`]. Returns `count`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxMigDeviceCount(device, &mut count) => count)
 }
 
-/// Checked [`raw::nvmlDeviceGetMigDeviceHandleByIndex`], which returns `migDevice`.
+/// Checked [`raw::nvmlDeviceGetMigDeviceHandleByIndex`]. Returns `migDevice`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMigDeviceHandleByIndex(
     device: nvmlDevice_t, index: c_uint,
 ) -> Result<nvmlDevice_t, Error> {
+    call!(nvmlDeviceGetMigDeviceHandleByIndex(device, index, &mut migDevice) => migDevice)
+}
+
+/// Checked [`raw::nvmlDeviceGetMigMode`]. Returns `(currentMode, pendingMode)`.
+#[inline]
+pub unsafe fn nvmlDeviceGetMigMode(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetMigDeviceHandleByIndex(device, index, &mut migDevice) => migDevice
+        nvmlDeviceGetMigMode(device, &mut currentMode, &mut pendingMode) => currentMode, pendingMode
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMigMode`], which returns `(currentMode, pendingMode)`.
+/// Checked [`raw::nvmlDeviceIsMigDeviceHandle`]. Returns `isMigDevice`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMigMode(
-    device: nvmlDevice_t,
-) -> Result<(c_uint, c_uint), Error> {
-    call!(
-        nvmlDeviceGetMigMode(device, &mut currentMode, &mut pendingMode) =>
-        currentMode, pendingMode
-    )
-}
-
-/// Checked [`raw::nvmlDeviceIsMigDeviceHandle`], which returns `isMigDevice`.
-#[inline]
-pub unsafe fn nvmlDeviceIsMigDeviceHandle(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceIsMigDeviceHandle(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceIsMigDeviceHandle(device, &mut isMigDevice) => isMigDevice)
 }
 
@@ -186,107 +166,102 @@ pub unsafe fn nvmlDeviceSetMigMode(
     call!(nvmlDeviceSetMigMode(device, mode, activationStatus))
 }
 
-/// Checked [`raw::nvmlGpuInstanceCreateComputeInstance`], which returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceCreateComputeInstance`]. Returns `computeInstance`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstance(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
 ) -> Result<nvmlComputeInstance_t, Error> {
     call!(
-        nvmlGpuInstanceCreateComputeInstance(gpuInstance, profileId, &mut
-        computeInstance) => computeInstance
+        nvmlGpuInstanceCreateComputeInstance(gpuInstance, profileId, &mut computeInstance)
+        => computeInstance
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceCreateComputeInstanceWithPlacement`], which returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceCreateComputeInstanceWithPlacement`]. Returns `computeInstance`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
-    gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
-    placement: &nvmlComputeInstancePlacement_t,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint, placement: &nvmlComputeInstancePlacement_t,
 ) -> Result<nvmlComputeInstance_t, Error> {
     call!(
-        nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance, profileId,
-        placement, &mut computeInstance) => computeInstance
+        nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance, profileId, placement,
+        &mut computeInstance) => computeInstance
     )
 }
 
 /// Checked [`raw::nvmlGpuInstanceDestroy`].
 #[inline]
-pub unsafe fn nvmlGpuInstanceDestroy(
-    gpuInstance: nvmlGpuInstance_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlGpuInstanceDestroy(gpuInstance: nvmlGpuInstance_t) -> Result<(), Error> {
     call!(nvmlGpuInstanceDestroy(gpuInstance))
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceById`], which returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceById`]. Returns `computeInstance`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceById(
     gpuInstance: nvmlGpuInstance_t, id: c_uint,
 ) -> Result<nvmlComputeInstance_t, Error> {
     call!(
-        nvmlGpuInstanceGetComputeInstanceById(gpuInstance, id, &mut computeInstance) =>
-        computeInstance
+        nvmlGpuInstanceGetComputeInstanceById(gpuInstance, id, &mut computeInstance)
+        => computeInstance
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstancePossiblePlacements`], which returns `placements`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstancePossiblePlacements`]. Returns `placements`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
 ) -> Result<Vec<nvmlComputeInstancePlacement_t>, Error> {
     gather!(
-        nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance, profileId,
-        placements, &mut count), count = 0 => placements;
-        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance, profileId, placements,
+        &mut count), count = 0 => placements; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(placements)
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfo`], which returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
     gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
 ) -> Result<nvmlComputeInstanceProfileInfo_t, Error> {
     call!(
-        nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance, profile, engProfile, &
-        mut info) => info
+        nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance, profile, engProfile, &mut info)
+        => info
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfoV`], which returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfoV`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
     gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
 ) -> Result<nvmlComputeInstanceProfileInfo_v2_t, Error> {
     call!(
-        nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance, profile, engProfile, &
-        mut info) => info = nvmlComputeInstanceProfileInfo_v2_t::versioned()
+        nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance, profile, engProfile, &mut info)
+        => info = nvmlComputeInstanceProfileInfo_v2_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceRemainingCapacity`], which returns `count`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceRemainingCapacity`]. Returns `count`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
 ) -> Result<c_uint, Error> {
     call!(
-        nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance, profileId, &mut
-        count) => count
+        nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance, profileId, &mut count)
+        => count
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstances`], which returns `count`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstances`]. Returns `count`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstances(
-    gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
-    computeInstances: *mut nvmlComputeInstance_t,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint, computeInstances: *mut nvmlComputeInstance_t,
 ) -> Result<c_uint, Error> {
     call!(
-        nvmlGpuInstanceGetComputeInstances(gpuInstance, profileId, computeInstances, &
-        mut count) => count
+        nvmlGpuInstanceGetComputeInstances(gpuInstance, profileId, computeInstances, &mut count)
+        => count
     )
 }
 
-/// Checked [`raw::nvmlGpuInstanceGetInfo`], which returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetInfo(
     gpuInstance: nvmlGpuInstance_t,

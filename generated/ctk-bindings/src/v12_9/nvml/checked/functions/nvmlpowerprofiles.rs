@@ -3,8 +3,7 @@
 /// Checked [`raw::nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`].
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> Result<(), Error> {
     call!(
         nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device,
@@ -12,7 +11,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
     )
 }
 
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`], which returns `currentProfiles`.
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`]. Returns `currentProfiles`.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
     device: nvmlDevice_t,
@@ -23,22 +22,21 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
     )
 }
 
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetProfilesInfo`], which returns `profilesInfo`.
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetProfilesInfo`]. Returns `profilesInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileGetProfilesInfo(
     device: nvmlDevice_t,
 ) -> Result<nvmlWorkloadPowerProfileProfilesInfo_t, Error> {
     call!(
-        nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device, &mut profilesInfo) =>
-        profilesInfo = nvmlWorkloadPowerProfileProfilesInfo_t::versioned()
+        nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device, &mut profilesInfo)
+        => profilesInfo = nvmlWorkloadPowerProfileProfilesInfo_t::versioned()
     )
 }
 
 /// Checked [`raw::nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`].
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> Result<(), Error> {
     call!(
         nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device,

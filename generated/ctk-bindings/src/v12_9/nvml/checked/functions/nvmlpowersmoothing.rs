@@ -5,9 +5,7 @@
 pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
     device: nvmlDevice_t, profile: &nvmlPowerSmoothingProfile_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlDevicePowerSmoothingActivatePresetProfile(device, checked::shared(profile))
-    )
+    call!(nvmlDevicePowerSmoothingActivatePresetProfile(device, checked::shared(profile)))
 }
 
 /// Checked [`raw::nvmlDevicePowerSmoothingSetState`].
@@ -23,8 +21,5 @@ pub unsafe fn nvmlDevicePowerSmoothingSetState(
 pub unsafe fn nvmlDevicePowerSmoothingUpdatePresetProfileParam(
     device: nvmlDevice_t, profile: &nvmlPowerSmoothingProfile_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlDevicePowerSmoothingUpdatePresetProfileParam(device,
-        checked::shared(profile))
-    )
+    call!(nvmlDevicePowerSmoothingUpdatePresetProfileParam(device, checked::shared(profile)))
 }

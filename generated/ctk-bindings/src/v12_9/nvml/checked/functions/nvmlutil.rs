@@ -8,15 +8,15 @@ pub unsafe fn nvmlDeviceGetVgpuInstancesUtilizationInfo(
     call!(nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpuUtilInfo))
 }
 
-/// Checked [`raw::nvmlDeviceGetVgpuProcessUtilization`], which returns `utilizationSamples`.
+/// Checked [`raw::nvmlDeviceGetVgpuProcessUtilization`]. Returns `utilizationSamples`.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuProcessUtilization(
     device: nvmlDevice_t, lastSeenTimeStamp: c_ulonglong,
 ) -> Result<Vec<nvmlVgpuProcessUtilizationSample_t>, Error> {
     gather!(
-        nvmlDeviceGetVgpuProcessUtilization(device, lastSeenTimeStamp, &mut
-        vgpuProcessSamplesCount, utilizationSamples), vgpuProcessSamplesCount = 0 =>
-        utilizationSamples; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetVgpuProcessUtilization(device, lastSeenTimeStamp, &mut vgpuProcessSamplesCount,
+        utilizationSamples), vgpuProcessSamplesCount = 0 => utilizationSamples;
+        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(utilizationSamples)
 }
@@ -29,15 +29,15 @@ pub unsafe fn nvmlDeviceGetVgpuProcessesUtilizationInfo(
     call!(nvmlDeviceGetVgpuProcessesUtilizationInfo(device, vgpuProcUtilInfo))
 }
 
-/// Checked [`raw::nvmlDeviceGetVgpuUtilization`], which returns `(sampleValType, utilizationSamples)`.
+/// Checked [`raw::nvmlDeviceGetVgpuUtilization`]. Returns `(sampleValType, utilizationSamples)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuUtilization(
     device: nvmlDevice_t, lastSeenTimeStamp: c_ulonglong,
 ) -> Result<(nvmlValueType_t, Vec<nvmlVgpuInstanceUtilizationSample_t>), Error> {
     let mut sampleValType = blank!();
     gather!(
-        nvmlDeviceGetVgpuUtilization(device, lastSeenTimeStamp, &mut sampleValType, &
-        mut vgpuInstanceSamplesCount, utilizationSamples), vgpuInstanceSamplesCount = 0
+        nvmlDeviceGetVgpuUtilization(device, lastSeenTimeStamp, &mut sampleValType,
+        &mut vgpuInstanceSamplesCount, utilizationSamples), vgpuInstanceSamplesCount = 0
         => utilizationSamples; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok((sampleValType, utilizationSamples))
@@ -51,7 +51,7 @@ pub unsafe fn nvmlVgpuInstanceClearAccountingPids(
     call!(nvmlVgpuInstanceClearAccountingPids(vgpuInstance))
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingMode`], which returns `mode`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingMode`]. Returns `mode`.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -59,19 +59,19 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
     call!(nvmlVgpuInstanceGetAccountingMode(vgpuInstance, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingPids`], which returns `pids`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingPids`]. Returns `pids`.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingPids(
     vgpuInstance: nvmlVgpuInstance_t,
 ) -> Result<Vec<c_uint>, Error> {
     gather!(
-        nvmlVgpuInstanceGetAccountingPids(vgpuInstance, &mut count, pids), count = 0 =>
-        pids; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlVgpuInstanceGetAccountingPids(vgpuInstance, &mut count, pids), count = 0 => pids;
+        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(pids)
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingStats`], which returns `stats`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingStats`]. Returns `stats`.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
     vgpuInstance: nvmlVgpuInstance_t, pid: c_uint,
@@ -79,7 +79,7 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
     call!(nvmlVgpuInstanceGetAccountingStats(vgpuInstance, pid, &mut stats) => stats)
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo`], which returns `licenseInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo`]. Returns `licenseInfo`.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -87,12 +87,10 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
     call!(nvmlVgpuInstanceGetLicenseInfo(vgpuInstance, &mut licenseInfo) => licenseInfo)
 }
 
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo_v2`], which returns `licenseInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo_v2`]. Returns `licenseInfo`.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo_v2(
     vgpuInstance: nvmlVgpuInstance_t,
 ) -> Result<nvmlVgpuLicenseInfo_t, Error> {
-    call!(
-        nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance, &mut licenseInfo) => licenseInfo
-    )
+    call!(nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance, &mut licenseInfo) => licenseInfo)
 }

@@ -14,22 +14,18 @@ pub unsafe fn nvmlDeviceModifyDrainState(
     call!(nvmlDeviceModifyDrainState(checked::shared(pciInfo), newState))
 }
 
-/// Checked [`raw::nvmlDeviceQueryDrainState`], which returns `currentState`.
+/// Checked [`raw::nvmlDeviceQueryDrainState`]. Returns `currentState`.
 #[inline]
 pub unsafe fn nvmlDeviceQueryDrainState(
     pciInfo: &nvmlPciInfo_t,
 ) -> Result<nvmlEnableState_t, Error> {
-    call!(
-        nvmlDeviceQueryDrainState(checked::shared(pciInfo), &mut currentState) =>
-        currentState
-    )
+    call!(nvmlDeviceQueryDrainState(checked::shared(pciInfo), &mut currentState) => currentState)
 }
 
 /// Checked [`raw::nvmlDeviceRemoveGpu`].
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu(
-    pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t,
-    linkState: nvmlPcieLinkState_t,
+    pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
 ) -> Result<(), Error> {
     call!(nvmlDeviceRemoveGpu(checked::shared(pciInfo), gpuState, linkState))
 }
@@ -37,8 +33,7 @@ pub unsafe fn nvmlDeviceRemoveGpu(
 /// Checked [`raw::nvmlDeviceRemoveGpu_v2`].
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu_v2(
-    pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t,
-    linkState: nvmlPcieLinkState_t,
+    pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
 ) -> Result<(), Error> {
     call!(nvmlDeviceRemoveGpu_v2(checked::shared(pciInfo), gpuState, linkState))
 }

@@ -22,15 +22,15 @@ pub unsafe fn cudaDeviceSetGraphMemAttribute(
     call!(cudaDeviceSetGraphMemAttribute(device, attr, value))
 }
 
-/// Checked [`raw::cudaGraphAddChildGraphNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddChildGraphNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddChildGraphNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], childGraph: cudaGraph_t,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddChildGraphNode: pDependencies);
     call!(
-        cudaGraphAddChildGraphNode(&mut pGraphNode, graph,
-        checked::slice(pDependencies), numDependencies, childGraph) => pGraphNode
+        cudaGraphAddChildGraphNode(&mut pGraphNode, graph, checked::slice(pDependencies),
+        numDependencies, childGraph) => pGraphNode
     )
 }
 
@@ -41,8 +41,7 @@ pub unsafe fn cudaGraphAddDependencies(
 ) -> Result<(), Error> {
     let numDependencies = length!(cudaGraphAddDependencies: from, to);
     call!(
-        cudaGraphAddDependencies(graph, checked::slice(from), checked::slice(to),
-        numDependencies)
+        cudaGraphAddDependencies(graph, checked::slice(from), checked::slice(to), numDependencies)
     )
 }
 
@@ -59,7 +58,7 @@ pub unsafe fn cudaGraphAddDependencies_v2(
     )
 }
 
-/// Checked [`raw::cudaGraphAddEmptyNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEmptyNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddEmptyNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -71,19 +70,19 @@ pub unsafe fn cudaGraphAddEmptyNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddEventRecordNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEventRecordNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddEventRecordNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], event: cudaEvent_t,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddEventRecordNode: pDependencies);
     call!(
-        cudaGraphAddEventRecordNode(&mut pGraphNode, graph,
-        checked::slice(pDependencies), numDependencies, event) => pGraphNode
+        cudaGraphAddEventRecordNode(&mut pGraphNode, graph, checked::slice(pDependencies),
+        numDependencies, event) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddEventWaitNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEventWaitNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddEventWaitNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], event: cudaEvent_t,
@@ -95,54 +94,48 @@ pub unsafe fn cudaGraphAddEventWaitNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddExternalSemaphoresSignalNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddExternalSemaphoresSignalNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
     nodeParams: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
-    let numDependencies = length!(
-        cudaGraphAddExternalSemaphoresSignalNode: pDependencies
-    );
+    let numDependencies = length!(cudaGraphAddExternalSemaphoresSignalNode: pDependencies);
     call!(
         cudaGraphAddExternalSemaphoresSignalNode(&mut pGraphNode, graph,
         checked::slice(pDependencies), numDependencies, nodeParams) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddExternalSemaphoresWaitNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddExternalSemaphoresWaitNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
     nodeParams: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
-    let numDependencies = length!(
-        cudaGraphAddExternalSemaphoresWaitNode: pDependencies
-    );
+    let numDependencies = length!(cudaGraphAddExternalSemaphoresWaitNode: pDependencies);
     call!(
         cudaGraphAddExternalSemaphoresWaitNode(&mut pGraphNode, graph,
         checked::slice(pDependencies), numDependencies, nodeParams) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddHostNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddHostNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddHostNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    pNodeParams: &cudaHostNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pNodeParams: &cudaHostNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddHostNode: pDependencies);
     call!(
-        cudaGraphAddHostNode(&mut pGraphNode, graph, checked::slice(pDependencies),
-        numDependencies, pNodeParams) => pGraphNode
+        cudaGraphAddHostNode(&mut pGraphNode, graph, checked::slice(pDependencies), numDependencies,
+        pNodeParams) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddKernelNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddKernelNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddKernelNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    pNodeParams: &cudaKernelNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pNodeParams: &cudaKernelNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddKernelNode: pDependencies);
     call!(
@@ -151,11 +144,10 @@ pub unsafe fn cudaGraphAddKernelNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemAllocNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    nodeParams: &mut cudaMemAllocNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaMemAllocNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemAllocNode: pDependencies);
     call!(
@@ -164,7 +156,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemFreeNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemFreeNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemFreeNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dptr: *mut c_void,
@@ -176,11 +168,10 @@ pub unsafe fn cudaGraphAddMemFreeNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemcpyNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    pCopyParams: &cudaMemcpy3DParms,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pCopyParams: &cudaMemcpy3DParms,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemcpyNode: pDependencies);
     call!(
@@ -189,11 +180,11 @@ pub unsafe fn cudaGraphAddMemcpyNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemcpyNode1D`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNode1D`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode1D(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void,
-    src: *const c_void, count: usize, kind: cudaMemcpyKind,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void, src: *const c_void,
+    count: usize, kind: cudaMemcpyKind,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemcpyNode1D: pDependencies);
     call!(
@@ -202,21 +193,20 @@ pub unsafe fn cudaGraphAddMemcpyNode1D(
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemcpyNodeFromSymbol`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNodeFromSymbol`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void,
-    symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void, symbol: *const c_void,
+    count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemcpyNodeFromSymbol: pDependencies);
     call!(
-        cudaGraphAddMemcpyNodeFromSymbol(&mut pGraphNode, graph,
-        checked::slice(pDependencies), numDependencies, dst, symbol, count, offset, kind)
-        => pGraphNode
+        cudaGraphAddMemcpyNodeFromSymbol(&mut pGraphNode, graph, checked::slice(pDependencies),
+        numDependencies, dst, symbol, count, offset, kind) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemcpyNodeToSymbol`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNodeToSymbol`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], symbol: *const c_void,
@@ -224,17 +214,15 @@ pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemcpyNodeToSymbol: pDependencies);
     call!(
-        cudaGraphAddMemcpyNodeToSymbol(&mut pGraphNode, graph,
-        checked::slice(pDependencies), numDependencies, symbol, src, count, offset, kind)
-        => pGraphNode
+        cudaGraphAddMemcpyNodeToSymbol(&mut pGraphNode, graph, checked::slice(pDependencies),
+        numDependencies, symbol, src, count, offset, kind) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddMemsetNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemsetNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemsetNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    pMemsetParams: &cudaMemsetParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pMemsetParams: &cudaMemsetParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddMemsetNode: pDependencies);
     call!(
@@ -243,20 +231,19 @@ pub unsafe fn cudaGraphAddMemsetNode(
     )
 }
 
-/// Checked [`raw::cudaGraphAddNode`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
-    nodeParams: &mut cudaGraphNodeParams,
+    graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<cudaGraphNode_t, Error> {
     let numDependencies = length!(cudaGraphAddNode: pDependencies);
     call!(
-        cudaGraphAddNode(&mut pGraphNode, graph, checked::slice(pDependencies),
-        numDependencies, nodeParams) => pGraphNode
+        cudaGraphAddNode(&mut pGraphNode, graph, checked::slice(pDependencies), numDependencies,
+        nodeParams) => pGraphNode
     )
 }
 
-/// Checked [`raw::cudaGraphAddNode_v2`], which returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode_v2`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode_v2(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -270,33 +257,30 @@ pub unsafe fn cudaGraphAddNode_v2(
     )
 }
 
-/// Checked [`raw::cudaGraphChildGraphNodeGetGraph`], which returns `pGraph`.
+/// Checked [`raw::cudaGraphChildGraphNodeGetGraph`]. Returns `pGraph`.
 #[inline]
-pub unsafe fn cudaGraphChildGraphNodeGetGraph(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraph_t, Error> {
+pub unsafe fn cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphChildGraphNodeGetGraph(node, &mut pGraph) => pGraph)
 }
 
-/// Checked [`raw::cudaGraphClone`], which returns `pGraphClone`.
+/// Checked [`raw::cudaGraphClone`]. Returns `pGraphClone`.
 #[inline]
 pub unsafe fn cudaGraphClone(originalGraph: cudaGraph_t) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphClone(&mut pGraphClone, originalGraph) => pGraphClone)
 }
 
-/// Checked [`raw::cudaGraphConditionalHandleCreate`], which returns `pHandle_out`.
+/// Checked [`raw::cudaGraphConditionalHandleCreate`]. Returns `pHandle_out`.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate(
-    graph: cudaGraph_t, defaultLaunchValue: c_uint,
-    flags: cudaGraphConditionalHandleFlags,
+    graph: cudaGraph_t, defaultLaunchValue: c_uint, flags: cudaGraphConditionalHandleFlags,
 ) -> Result<cudaGraphConditionalHandle, Error> {
     call!(
-        cudaGraphConditionalHandleCreate(&mut pHandle_out, graph, defaultLaunchValue,
-        flags.0) => pHandle_out
+        cudaGraphConditionalHandleCreate(&mut pHandle_out, graph, defaultLaunchValue, flags.0)
+        => pHandle_out
     )
 }
 
-/// Checked [`raw::cudaGraphCreate`], which returns `pGraph`.
+/// Checked [`raw::cudaGraphCreate`]. Returns `pGraph`.
 #[inline]
 pub unsafe fn cudaGraphCreate(flags: c_uint) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphCreate(&mut pGraph, flags) => pGraph)
@@ -322,7 +306,7 @@ pub unsafe fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> Result<(), Error> {
     call!(cudaGraphDestroyNode(node))
 }
 
-/// Checked [`raw::cudaGraphEventRecordNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cudaGraphEventRecordNodeGetEvent`]. Returns `event_out`.
 #[inline]
 pub unsafe fn cudaGraphEventRecordNodeGetEvent(
     node: cudaGraphNode_t,
@@ -338,11 +322,9 @@ pub unsafe fn cudaGraphEventRecordNodeSetEvent(
     call!(cudaGraphEventRecordNodeSetEvent(node, event))
 }
 
-/// Checked [`raw::cudaGraphEventWaitNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cudaGraphEventWaitNodeGetEvent`]. Returns `event_out`.
 #[inline]
-pub unsafe fn cudaGraphEventWaitNodeGetEvent(
-    node: cudaGraphNode_t,
-) -> Result<cudaEvent_t, Error> {
+pub unsafe fn cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> Result<cudaEvent_t, Error> {
     call!(cudaGraphEventWaitNodeGetEvent(node, &mut event_out) => event_out)
 }
 
@@ -390,9 +372,7 @@ pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
     nodeParams: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<(), Error> {
-    call!(
-        cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    call!(cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// Checked [`raw::cudaGraphExecExternalSemaphoresWaitNodeSetParams`].
@@ -401,16 +381,12 @@ pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
     nodeParams: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<(), Error> {
-    call!(
-        cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    call!(cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphExecGetFlags`], which returns `flags`.
+/// Checked [`raw::cudaGraphExecGetFlags`]. Returns `flags`.
 #[inline]
-pub unsafe fn cudaGraphExecGetFlags(
-    graphExec: cudaGraphExec_t,
-) -> Result<c_ulonglong, Error> {
+pub unsafe fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> Result<c_ulonglong, Error> {
     call!(cudaGraphExecGetFlags(graphExec, &mut flags) => flags)
 }
 
@@ -425,8 +401,7 @@ pub unsafe fn cudaGraphExecHostNodeSetParams(
 /// Checked [`raw::cudaGraphExecKernelNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecKernelNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    pNodeParams: &cudaKernelNodeParams,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: &cudaKernelNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecKernelNodeSetParams(hGraphExec, node, pNodeParams))
 }
@@ -442,8 +417,8 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
 /// Checked [`raw::cudaGraphExecMemcpyNodeSetParams1D`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void,
-    src: *const c_void, count: usize, kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void,
+    count: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaGraphExecMemcpyNodeSetParams1D(hGraphExec, node, dst, src, count, kind))
 }
@@ -451,24 +426,23 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
 /// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsFromSymbol`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void,
-    symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void,
+    count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(
-        cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec, node, dst, symbol, count,
-        offset, kind)
+        cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec, node, dst, symbol, count, offset,
+        kind)
     )
 }
 
 /// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsToSymbol`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: *const c_void,
-    src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void,
+    count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(
-        cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec, node, symbol, src, count,
-        offset, kind)
+        cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec, node, symbol, src, count, offset, kind)
     )
 }
 
@@ -483,8 +457,7 @@ pub unsafe fn cudaGraphExecMemsetNodeSetParams(
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t,
-    nodeParams: &mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
 ) -> Result<(), Error> {
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -498,15 +471,12 @@ pub unsafe fn cudaGraphExecUpdate(
     call!(cudaGraphExecUpdate(hGraphExec, hGraph, resultInfo))
 }
 
-/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
     hNode: cudaGraphNode_t,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams, Error> {
-    call!(
-        cudaGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) =>
-        params_out
-    )
+    call!(cudaGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeSetParams`].
@@ -517,15 +487,12 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
     call!(cudaGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
     hNode: cudaGraphNode_t,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams, Error> {
-    call!(
-        cudaGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) =>
-        params_out
-    )
+    call!(cudaGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeSetParams`].
@@ -536,45 +503,38 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
     call!(cudaGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cudaGraphGetEdges`], which returns `(from, to)`.
+/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to)`.
 #[inline]
 pub unsafe fn cudaGraphGetEdges(
     graph: cudaGraph_t,
 ) -> Result<(Vec<cudaGraphNode_t>, Vec<cudaGraphNode_t>), Error> {
-    gather!(
-        cudaGraphGetEdges(graph, from, to, &mut numEdges), numEdges = 0 => from, to
-    );
+    gather!(cudaGraphGetEdges(graph, from, to, &mut numEdges), numEdges = 0 => from, to);
     Ok((from, to))
 }
 
-/// Checked [`raw::cudaGraphGetEdges_v2`], which returns `(from, to, edgeData)`.
+/// Checked [`raw::cudaGraphGetEdges_v2`]. Returns `(from, to, edgeData)`.
 #[inline]
-pub unsafe fn cudaGraphGetEdges_v2(
-    graph: cudaGraph_t,
-) -> Result<
-    (Vec<cudaGraphNode_t>, Vec<cudaGraphNode_t>, Vec<cudaGraphEdgeData>), Error,
+pub unsafe fn cudaGraphGetEdges_v2(graph: cudaGraph_t) -> Result<
+    (Vec<cudaGraphNode_t>, Vec<cudaGraphNode_t>, Vec<cudaGraphEdgeData>),
+    Error,
 > {
     gather!(
-        cudaGraphGetEdges_v2(graph, from, to, edgeData, &mut numEdges), numEdges = 0 =>
-        from, to, edgeData
+        cudaGraphGetEdges_v2(graph, from, to, edgeData, &mut numEdges), numEdges = 0 => from, to,
+        edgeData
     );
     Ok((from, to, edgeData))
 }
 
-/// Checked [`raw::cudaGraphGetNodes`], which returns `nodes`.
+/// Checked [`raw::cudaGraphGetNodes`]. Returns `nodes`.
 #[inline]
-pub unsafe fn cudaGraphGetNodes(
-    graph: cudaGraph_t,
-) -> Result<Vec<cudaGraphNode_t>, Error> {
+pub unsafe fn cudaGraphGetNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphNode_t>, Error> {
     gather!(cudaGraphGetNodes(graph, nodes, &mut numNodes), numNodes = 0 => nodes);
     Ok(nodes)
 }
 
-/// Checked [`raw::cudaGraphGetRootNodes`], which returns `pRootNodes`.
+/// Checked [`raw::cudaGraphGetRootNodes`]. Returns `pRootNodes`.
 #[inline]
-pub unsafe fn cudaGraphGetRootNodes(
-    graph: cudaGraph_t,
-) -> Result<Vec<cudaGraphNode_t>, Error> {
+pub unsafe fn cudaGraphGetRootNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphNode_t>, Error> {
     gather!(
         cudaGraphGetRootNodes(graph, pRootNodes, &mut pNumRootNodes), pNumRootNodes = 0
         => pRootNodes
@@ -582,7 +542,7 @@ pub unsafe fn cudaGraphGetRootNodes(
     Ok(pRootNodes)
 }
 
-/// Checked [`raw::cudaGraphHostNodeGetParams`], which returns `pNodeParams`.
+/// Checked [`raw::cudaGraphHostNodeGetParams`]. Returns `pNodeParams`.
 #[inline]
 pub unsafe fn cudaGraphHostNodeGetParams(
     node: cudaGraphNode_t,
@@ -598,7 +558,7 @@ pub unsafe fn cudaGraphHostNodeSetParams(
     call!(cudaGraphHostNodeSetParams(node, pNodeParams))
 }
 
-/// Checked [`raw::cudaGraphInstantiate`], which returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiate`]. Returns `pGraphExec`.
 #[inline]
 pub unsafe fn cudaGraphInstantiate(
     graph: cudaGraph_t, flags: cudaGraphInstantiateFlags,
@@ -606,26 +566,20 @@ pub unsafe fn cudaGraphInstantiate(
     call!(cudaGraphInstantiate(&mut pGraphExec, graph, flags.0 as _) => pGraphExec)
 }
 
-/// Checked [`raw::cudaGraphInstantiateWithFlags`], which returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiateWithFlags`]. Returns `pGraphExec`.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithFlags(
     graph: cudaGraph_t, flags: cudaGraphInstantiateFlags,
 ) -> Result<cudaGraphExec_t, Error> {
-    call!(
-        cudaGraphInstantiateWithFlags(&mut pGraphExec, graph, flags.0 as _) =>
-        pGraphExec
-    )
+    call!(cudaGraphInstantiateWithFlags(&mut pGraphExec, graph, flags.0 as _) => pGraphExec)
 }
 
-/// Checked [`raw::cudaGraphInstantiateWithParams`], which returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiateWithParams`]. Returns `pGraphExec`.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
     graph: cudaGraph_t, instantiateParams: &mut cudaGraphInstantiateParams,
 ) -> Result<cudaGraphExec_t, Error> {
-    call!(
-        cudaGraphInstantiateWithParams(&mut pGraphExec, graph, instantiateParams) =>
-        pGraphExec
-    )
+    call!(cudaGraphInstantiateWithParams(&mut pGraphExec, graph, instantiateParams) => pGraphExec)
 }
 
 /// Checked [`raw::cudaGraphKernelNodeCopyAttributes`].
@@ -636,7 +590,7 @@ pub unsafe fn cudaGraphKernelNodeCopyAttributes(
     call!(cudaGraphKernelNodeCopyAttributes(hSrc, hDst))
 }
 
-/// Checked [`raw::cudaGraphKernelNodeGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
     hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID,
@@ -644,7 +598,7 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
     call!(cudaGraphKernelNodeGetAttribute(hNode, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cudaGraphKernelNodeGetParams`], which returns `pNodeParams`.
+/// Checked [`raw::cudaGraphKernelNodeGetParams`]. Returns `pNodeParams`.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetParams(
     node: cudaGraphNode_t,
@@ -655,8 +609,7 @@ pub unsafe fn cudaGraphKernelNodeGetParams(
 /// Checked [`raw::cudaGraphKernelNodeSetAttribute`].
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
-    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID,
-    value: &cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: &cudaLaunchAttributeValue,
 ) -> Result<(), Error> {
     call!(cudaGraphKernelNodeSetAttribute(hNode, attr, value))
 }
@@ -677,7 +630,7 @@ pub unsafe fn cudaGraphLaunch(
     call!(cudaGraphLaunch(graphExec, stream))
 }
 
-/// Checked [`raw::cudaGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -693,7 +646,7 @@ pub unsafe fn cudaGraphMemFreeNodeGetParams(
     call!(cudaGraphMemFreeNodeGetParams(node, dptr_out))
 }
 
-/// Checked [`raw::cudaGraphMemcpyNodeGetParams`], which returns `pNodeParams`.
+/// Checked [`raw::cudaGraphMemcpyNodeGetParams`]. Returns `pNodeParams`.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeGetParams(
     node: cudaGraphNode_t,
@@ -712,8 +665,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams(
 /// Checked [`raw::cudaGraphMemcpyNodeSetParams1D`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
-    node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize,
-    kind: cudaMemcpyKind,
+    node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind))
 }
@@ -721,8 +673,8 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
 /// Checked [`raw::cudaGraphMemcpyNodeSetParamsFromSymbol`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
-    node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize,
-    offset: usize, kind: cudaMemcpyKind,
+    node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
+    kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind))
 }
@@ -730,13 +682,13 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
 /// Checked [`raw::cudaGraphMemcpyNodeSetParamsToSymbol`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
-    node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize,
-    offset: usize, kind: cudaMemcpyKind,
+    node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
+    kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind))
 }
 
-/// Checked [`raw::cudaGraphMemsetNodeGetParams`], which returns `pNodeParams`.
+/// Checked [`raw::cudaGraphMemsetNodeGetParams`]. Returns `pNodeParams`.
 #[inline]
 pub unsafe fn cudaGraphMemsetNodeGetParams(
     node: cudaGraphNode_t,
@@ -752,7 +704,7 @@ pub unsafe fn cudaGraphMemsetNodeSetParams(
     call!(cudaGraphMemsetNodeSetParams(node, pNodeParams))
 }
 
-/// Checked [`raw::cudaGraphNodeFindInClone`], which returns `pNode`.
+/// Checked [`raw::cudaGraphNodeFindInClone`]. Returns `pNode`.
 #[inline]
 pub unsafe fn cudaGraphNodeFindInClone(
     originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t,
@@ -760,7 +712,7 @@ pub unsafe fn cudaGraphNodeFindInClone(
     call!(cudaGraphNodeFindInClone(&mut pNode, originalNode, clonedGraph) => pNode)
 }
 
-/// Checked [`raw::cudaGraphNodeGetDependencies`], which returns `pDependencies`.
+/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `pDependencies`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependencies(
     node: cudaGraphNode_t,
@@ -772,19 +724,19 @@ pub unsafe fn cudaGraphNodeGetDependencies(
     Ok(pDependencies)
 }
 
-/// Checked [`raw::cudaGraphNodeGetDependencies_v2`], which returns `(pDependencies, edgeData)`.
+/// Checked [`raw::cudaGraphNodeGetDependencies_v2`]. Returns `(pDependencies, edgeData)`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependencies_v2(
     node: cudaGraphNode_t,
 ) -> Result<(Vec<cudaGraphNode_t>, Vec<cudaGraphEdgeData>), Error> {
     gather!(
-        cudaGraphNodeGetDependencies_v2(node, pDependencies, edgeData, &mut
-        pNumDependencies), pNumDependencies = 0 => pDependencies, edgeData
+        cudaGraphNodeGetDependencies_v2(node, pDependencies, edgeData, &mut pNumDependencies),
+        pNumDependencies = 0 => pDependencies, edgeData
     );
     Ok((pDependencies, edgeData))
 }
 
-/// Checked [`raw::cudaGraphNodeGetDependentNodes`], which returns `pDependentNodes`.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `pDependentNodes`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependentNodes(
     node: cudaGraphNode_t,
@@ -796,19 +748,19 @@ pub unsafe fn cudaGraphNodeGetDependentNodes(
     Ok(pDependentNodes)
 }
 
-/// Checked [`raw::cudaGraphNodeGetDependentNodes_v2`], which returns `(pDependentNodes, edgeData)`.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes_v2`]. Returns `(pDependentNodes, edgeData)`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependentNodes_v2(
     node: cudaGraphNode_t,
 ) -> Result<(Vec<cudaGraphNode_t>, Vec<cudaGraphEdgeData>), Error> {
     gather!(
-        cudaGraphNodeGetDependentNodes_v2(node, pDependentNodes, edgeData, &mut
-        pNumDependentNodes), pNumDependentNodes = 0 => pDependentNodes, edgeData
+        cudaGraphNodeGetDependentNodes_v2(node, pDependentNodes, edgeData, &mut pNumDependentNodes),
+        pNumDependentNodes = 0 => pDependentNodes, edgeData
     );
     Ok((pDependentNodes, edgeData))
 }
 
-/// Checked [`raw::cudaGraphNodeGetEnabled`], which returns `isEnabled`.
+/// Checked [`raw::cudaGraphNodeGetEnabled`]. Returns `isEnabled`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetEnabled(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
@@ -816,11 +768,9 @@ pub unsafe fn cudaGraphNodeGetEnabled(
     call!(cudaGraphNodeGetEnabled(hGraphExec, hNode, &mut isEnabled) => isEnabled)
 }
 
-/// Checked [`raw::cudaGraphNodeGetType`], which returns `pType`.
+/// Checked [`raw::cudaGraphNodeGetType`]. Returns `pType`.
 #[inline]
-pub unsafe fn cudaGraphNodeGetType(
-    node: cudaGraphNode_t,
-) -> Result<cudaGraphNodeType, Error> {
+pub unsafe fn cudaGraphNodeGetType(node: cudaGraphNode_t) -> Result<cudaGraphNodeType, Error> {
     call!(cudaGraphNodeGetType(node, &mut pType) => pType)
 }
 
@@ -876,8 +826,7 @@ pub unsafe fn cudaGraphRemoveDependencies_v2(
 /// Checked [`raw::cudaGraphRetainUserObject`].
 #[inline]
 pub unsafe fn cudaGraphRetainUserObject(
-    graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint,
-    flags: cudaUserObjectRetainFlags,
+    graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint, flags: cudaUserObjectRetainFlags,
 ) -> Result<(), Error> {
     call!(cudaGraphRetainUserObject(graph, object, count, flags.0))
 }
@@ -890,30 +839,24 @@ pub unsafe fn cudaGraphUpload(
     call!(cudaGraphUpload(graphExec, stream))
 }
 
-/// Checked [`raw::cudaUserObjectCreate`], which returns `object_out`.
+/// Checked [`raw::cudaUserObjectCreate`]. Returns `object_out`.
 #[inline]
 pub unsafe fn cudaUserObjectCreate(
-    ptr: *mut c_void, destroy: cudaHostFn_t, initialRefcount: c_uint,
-    flags: cudaUserObjectFlags,
+    ptr: *mut c_void, destroy: cudaHostFn_t, initialRefcount: c_uint, flags: cudaUserObjectFlags,
 ) -> Result<cudaUserObject_t, Error> {
     call!(
-        cudaUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) =>
-        object_out
+        cudaUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) => object_out
     )
 }
 
 /// Checked [`raw::cudaUserObjectRelease`].
 #[inline]
-pub unsafe fn cudaUserObjectRelease(
-    object: cudaUserObject_t, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> Result<(), Error> {
     call!(cudaUserObjectRelease(object, count))
 }
 
 /// Checked [`raw::cudaUserObjectRetain`].
 #[inline]
-pub unsafe fn cudaUserObjectRetain(
-    object: cudaUserObject_t, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cudaUserObjectRetain(object: cudaUserObject_t, count: c_uint) -> Result<(), Error> {
     call!(cudaUserObjectRetain(object, count))
 }

@@ -9,26 +9,22 @@ pub unsafe fn cudaGraphicsMapResources(
     call!(cudaGraphicsMapResources(count, checked::slice(resources), stream))
 }
 
-/// Checked [`raw::cudaGraphicsResourceGetMappedMipmappedArray`], which returns `mipmappedArray`.
+/// Checked [`raw::cudaGraphicsResourceGetMappedMipmappedArray`]. Returns `mipmappedArray`.
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
     resource: cudaGraphicsResource_t,
 ) -> Result<cudaMipmappedArray_t, Error> {
     call!(
-        cudaGraphicsResourceGetMappedMipmappedArray(&mut mipmappedArray, resource) =>
-        mipmappedArray
+        cudaGraphicsResourceGetMappedMipmappedArray(&mut mipmappedArray, resource) => mipmappedArray
     )
 }
 
-/// Checked [`raw::cudaGraphicsResourceGetMappedPointer`], which returns `(devPtr, size)`.
+/// Checked [`raw::cudaGraphicsResourceGetMappedPointer`]. Returns `(devPtr, size)`.
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedPointer(
     resource: cudaGraphicsResource_t,
 ) -> Result<(*mut c_void, usize), Error> {
-    call!(
-        cudaGraphicsResourceGetMappedPointer(&mut devPtr, &mut size, resource) =>
-        devPtr, size
-    )
+    call!(cudaGraphicsResourceGetMappedPointer(&mut devPtr, &mut size, resource) => devPtr, size)
 }
 
 /// Checked [`raw::cudaGraphicsResourceSetMapFlags`].
@@ -39,14 +35,13 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
     call!(cudaGraphicsResourceSetMapFlags(resource, flags.0))
 }
 
-/// Checked [`raw::cudaGraphicsSubResourceGetMappedArray`], which returns `array`.
+/// Checked [`raw::cudaGraphicsSubResourceGetMappedArray`]. Returns `array`.
 #[inline]
 pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
     resource: cudaGraphicsResource_t, arrayIndex: c_uint, mipLevel: c_uint,
 ) -> Result<cudaArray_t, Error> {
     call!(
-        cudaGraphicsSubResourceGetMappedArray(&mut array, resource, arrayIndex,
-        mipLevel) => array
+        cudaGraphicsSubResourceGetMappedArray(&mut array, resource, arrayIndex, mipLevel) => array
     )
 }
 

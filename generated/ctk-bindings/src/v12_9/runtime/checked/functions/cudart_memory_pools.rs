@@ -2,21 +2,17 @@
 
 /// Checked [`raw::cudaFreeAsync`].
 #[inline]
-pub unsafe fn cudaFreeAsync(
-    devPtr: *mut c_void, hStream: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Result<(), Error> {
     call!(cudaFreeAsync(devPtr, hStream))
 }
 
-/// Checked [`raw::cudaMallocAsync`], which returns `devPtr`.
+/// Checked [`raw::cudaMallocAsync`]. Returns `devPtr`.
 #[inline]
-pub unsafe fn cudaMallocAsync(
-    size: usize, hStream: cudaStream_t,
-) -> Result<*mut c_void, Error> {
+pub unsafe fn cudaMallocAsync(size: usize, hStream: cudaStream_t) -> Result<*mut c_void, Error> {
     call!(cudaMallocAsync(&mut devPtr, size, hStream) => devPtr)
 }
 
-/// Checked [`raw::cudaMallocFromPoolAsync`], which returns `ptr`.
+/// Checked [`raw::cudaMallocFromPoolAsync`]. Returns `ptr`.
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
     size: usize, memPool: cudaMemPool_t, stream: cudaStream_t,
@@ -24,11 +20,9 @@ pub unsafe fn cudaMallocFromPoolAsync(
     call!(cudaMallocFromPoolAsync(&mut ptr, size, memPool, stream) => ptr)
 }
 
-/// Checked [`raw::cudaMemPoolCreate`], which returns `memPool`.
+/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
-pub unsafe fn cudaMemPoolCreate(
-    poolProps: &cudaMemPoolProps,
-) -> Result<cudaMemPool_t, Error> {
+pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
@@ -38,7 +32,7 @@ pub unsafe fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> Result<(), Error> {
     call!(cudaMemPoolDestroy(memPool))
 }
 
-/// Checked [`raw::cudaMemPoolExportPointer`], which returns `exportData`.
+/// Checked [`raw::cudaMemPoolExportPointer`]. Returns `exportData`.
 #[inline]
 pub unsafe fn cudaMemPoolExportPointer(
     ptr: *mut c_void,
@@ -49,15 +43,13 @@ pub unsafe fn cudaMemPoolExportPointer(
 /// Checked [`raw::cudaMemPoolExportToShareableHandle`].
 #[inline]
 pub unsafe fn cudaMemPoolExportToShareableHandle(
-    shareableHandle: *mut c_void, memPool: cudaMemPool_t,
-    handleType: cudaMemAllocationHandleType, flags: c_uint,
+    shareableHandle: *mut c_void, memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType,
+    flags: c_uint,
 ) -> Result<(), Error> {
-    call!(
-        cudaMemPoolExportToShareableHandle(shareableHandle, memPool, handleType, flags)
-    )
+    call!(cudaMemPoolExportToShareableHandle(shareableHandle, memPool, handleType, flags))
 }
 
-/// Checked [`raw::cudaMemPoolGetAccess`], which returns `flags`.
+/// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
     memPool: cudaMemPool_t, location: &cudaMemLocation,
@@ -73,25 +65,23 @@ pub unsafe fn cudaMemPoolGetAttribute(
     call!(cudaMemPoolGetAttribute(memPool, attr, value))
 }
 
-/// Checked [`raw::cudaMemPoolImportFromShareableHandle`], which returns `memPool`.
+/// Checked [`raw::cudaMemPoolImportFromShareableHandle`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemPoolImportFromShareableHandle(
     shareableHandle: *mut c_void, handleType: cudaMemAllocationHandleType, flags: c_uint,
 ) -> Result<cudaMemPool_t, Error> {
     call!(
-        cudaMemPoolImportFromShareableHandle(&mut memPool, shareableHandle, handleType,
-        flags) => memPool
+        cudaMemPoolImportFromShareableHandle(&mut memPool, shareableHandle, handleType, flags)
+        => memPool
     )
 }
 
-/// Checked [`raw::cudaMemPoolImportPointer`], which returns `ptr`.
+/// Checked [`raw::cudaMemPoolImportPointer`]. Returns `ptr`.
 #[inline]
 pub unsafe fn cudaMemPoolImportPointer(
     memPool: cudaMemPool_t, exportData: &cudaMemPoolPtrExportData,
 ) -> Result<*mut c_void, Error> {
-    call!(
-        cudaMemPoolImportPointer(&mut ptr, memPool, checked::shared(exportData)) => ptr
-    )
+    call!(cudaMemPoolImportPointer(&mut ptr, memPool, checked::shared(exportData)) => ptr)
 }
 
 /// Checked [`raw::cudaMemPoolSetAccess`].

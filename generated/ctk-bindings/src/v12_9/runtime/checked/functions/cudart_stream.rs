@@ -9,8 +9,7 @@ pub unsafe fn cudaCtxResetPersistingL2Cache() -> Result<(), Error> {
 /// Checked [`raw::cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
-    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void,
-    flags: c_uint,
+    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint,
 ) -> Result<(), Error> {
     call!(cudaStreamAddCallback(stream, callback, userData, flags))
 }
@@ -37,9 +36,7 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
     stream: cudaStream_t, graph: cudaGraph_t, dependencies: &[cudaGraphNode_t],
     dependencyData: Option<&[cudaGraphEdgeData]>, mode: cudaStreamCaptureMode,
 ) -> Result<(), Error> {
-    let numDependencies = length!(
-        cudaStreamBeginCaptureToGraph: dependencies, dependencyData
-    );
+    let numDependencies = length!(cudaStreamBeginCaptureToGraph: dependencies, dependencyData);
     call!(
         cudaStreamBeginCaptureToGraph(stream, graph, checked::slice(dependencies),
         checked::slice(dependencyData.unwrap_or_default()), numDependencies, mode)
@@ -48,25 +45,23 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 
 /// Checked [`raw::cudaStreamCopyAttributes`].
 #[inline]
-pub unsafe fn cudaStreamCopyAttributes(
-    dst: cudaStream_t, src: cudaStream_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cudaStreamCreate`], which returns `pStream`.
+/// Checked [`raw::cudaStreamCreate`]. Returns `pStream`.
 #[inline]
 pub unsafe fn cudaStreamCreate() -> Result<cudaStream_t, Error> {
     call!(cudaStreamCreate(&mut pStream) => pStream)
 }
 
-/// Checked [`raw::cudaStreamCreateWithFlags`], which returns `pStream`.
+/// Checked [`raw::cudaStreamCreateWithFlags`]. Returns `pStream`.
 #[inline]
 pub unsafe fn cudaStreamCreateWithFlags(flags: c_uint) -> Result<cudaStream_t, Error> {
     call!(cudaStreamCreateWithFlags(&mut pStream, flags) => pStream)
 }
 
-/// Checked [`raw::cudaStreamCreateWithPriority`], which returns `pStream`.
+/// Checked [`raw::cudaStreamCreateWithPriority`]. Returns `pStream`.
 #[inline]
 pub unsafe fn cudaStreamCreateWithPriority(
     flags: c_uint, priority: c_int,
@@ -80,13 +75,13 @@ pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamDestroy(stream))
 }
 
-/// Checked [`raw::cudaStreamEndCapture`], which returns `pGraph`.
+/// Checked [`raw::cudaStreamEndCapture`]. Returns `pGraph`.
 #[inline]
 pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t) -> Result<cudaGraph_t, Error> {
     call!(cudaStreamEndCapture(stream, &mut pGraph) => pGraph)
 }
 
-/// Checked [`raw::cudaStreamGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID,
@@ -94,26 +89,22 @@ pub unsafe fn cudaStreamGetAttribute(
     call!(cudaStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cudaStreamGetCaptureInfo`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cudaStreamGetCaptureInfo(
-    stream: cudaStream_t,
-) -> Result<
+pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
     (cudaStreamCaptureStatus, c_ulonglong, cudaGraph_t, *const cudaGraphNode_t, usize),
     Error,
 > {
     call!(
-        cudaStreamGetCaptureInfo(stream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut numDependencies_out) =>
-        captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out
+        cudaStreamGetCaptureInfo(stream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut numDependencies_out) => captureStatus_out, id_out, graph_out,
+        dependencies_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cudaStreamGetCaptureInfo_v3`], which returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
-pub unsafe fn cudaStreamGetCaptureInfo_v3(
-    stream: cudaStream_t,
-) -> Result<
+pub unsafe fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t) -> Result<
     (
         cudaStreamCaptureStatus,
         c_ulonglong,
@@ -121,41 +112,41 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(
         *const cudaGraphNode_t,
         *const cudaGraphEdgeData,
         usize,
-    ), Error,
+    ),
+    Error,
 > {
     call!(
-        cudaStreamGetCaptureInfo_v3(stream, &mut captureStatus_out, &mut id_out, &mut
-        graph_out, &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out)
-        => captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out,
-        numDependencies_out
+        cudaStreamGetCaptureInfo_v3(stream, &mut captureStatus_out, &mut id_out, &mut graph_out,
+        &mut dependencies_out, &mut edgeData_out, &mut numDependencies_out) => captureStatus_out,
+        id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out
     )
 }
 
-/// Checked [`raw::cudaStreamGetDevice`], which returns `device`.
+/// Checked [`raw::cudaStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetDevice(hStream, &mut device) => device)
 }
 
-/// Checked [`raw::cudaStreamGetFlags`], which returns `flags`.
+/// Checked [`raw::cudaStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t) -> Result<c_uint, Error> {
     call!(cudaStreamGetFlags(hStream, &mut flags) => flags)
 }
 
-/// Checked [`raw::cudaStreamGetId`], which returns `streamId`.
+/// Checked [`raw::cudaStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cudaStreamGetId(hStream: cudaStream_t) -> Result<c_ulonglong, Error> {
     call!(cudaStreamGetId(hStream, &mut streamId) => streamId)
 }
 
-/// Checked [`raw::cudaStreamGetPriority`], which returns `priority`.
+/// Checked [`raw::cudaStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetPriority(hStream, &mut priority) => priority)
 }
 
-/// Checked [`raw::cudaStreamIsCapturing`], which returns `pCaptureStatus`.
+/// Checked [`raw::cudaStreamIsCapturing`]. Returns `pCaptureStatus`.
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
     stream: cudaStream_t,
@@ -163,7 +154,7 @@ pub unsafe fn cudaStreamIsCapturing(
     call!(cudaStreamIsCapturing(stream, &mut pCaptureStatus) => pCaptureStatus)
 }
 
-/// Checked [`raw::cudaStreamQuery`], with `false` for `cudaErrorNotReady`.
+/// Checked [`raw::cudaStreamQuery`]. Returns `false` for `cudaErrorNotReady`.
 #[inline]
 pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> Result<bool, Error> {
     ready!(cudaStreamQuery(stream), cudaError_t::cudaErrorNotReady)
@@ -191,8 +182,8 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 ) -> Result<(), Error> {
     let numDependencies = length!(cudaStreamUpdateCaptureDependencies: dependencies);
     call!(
-        cudaStreamUpdateCaptureDependencies(stream, checked::slice(dependencies),
-        numDependencies, flags.0)
+        cudaStreamUpdateCaptureDependencies(stream, checked::slice(dependencies), numDependencies,
+        flags.0)
     )
 }
 
@@ -200,8 +191,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
     stream: cudaStream_t, dependencies: &[cudaGraphNode_t],
-    dependencyData: Option<&[cudaGraphEdgeData]>,
-    flags: cudaStreamUpdateCaptureDependenciesFlags,
+    dependencyData: Option<&[cudaGraphEdgeData]>, flags: cudaStreamUpdateCaptureDependenciesFlags,
 ) -> Result<(), Error> {
     let numDependencies = length!(
         cudaStreamUpdateCaptureDependencies_v2: dependencies, dependencyData

@@ -8,7 +8,7 @@ pub fn cudaCreateChannelDesc(
     unsafe { raw::cudaCreateChannelDesc(x, y, z, w, f) }
 }
 
-/// Checked [`raw::cudaCreateTextureObject`], which returns `pTexObject`.
+/// Checked [`raw::cudaCreateTextureObject`]. Returns `pTexObject`.
 #[inline]
 pub unsafe fn cudaCreateTextureObject(
     pResDesc: &cudaResourceDesc, pTexDesc: &cudaTextureDesc,
@@ -22,21 +22,17 @@ pub unsafe fn cudaCreateTextureObject(
 
 /// Checked [`raw::cudaDestroyTextureObject`].
 #[inline]
-pub unsafe fn cudaDestroyTextureObject(
-    texObject: cudaTextureObject_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> Result<(), Error> {
     call!(cudaDestroyTextureObject(texObject))
 }
 
-/// Checked [`raw::cudaGetChannelDesc`], which returns `desc`.
+/// Checked [`raw::cudaGetChannelDesc`]. Returns `desc`.
 #[inline]
-pub unsafe fn cudaGetChannelDesc(
-    array: cudaArray_const_t,
-) -> Result<cudaChannelFormatDesc, Error> {
+pub unsafe fn cudaGetChannelDesc(array: cudaArray_const_t) -> Result<cudaChannelFormatDesc, Error> {
     call!(cudaGetChannelDesc(&mut desc, array) => desc)
 }
 
-/// Checked [`raw::cudaGetTextureObjectResourceDesc`], which returns `pResDesc`.
+/// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceDesc(
     texObject: cudaTextureObject_t,
@@ -44,18 +40,15 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
     call!(cudaGetTextureObjectResourceDesc(&mut pResDesc, texObject) => pResDesc)
 }
 
-/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`], which returns `pResViewDesc`.
+/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceViewDesc(
     texObject: cudaTextureObject_t,
 ) -> Result<cudaResourceViewDesc, Error> {
-    call!(
-        cudaGetTextureObjectResourceViewDesc(&mut pResViewDesc, texObject) =>
-        pResViewDesc
-    )
+    call!(cudaGetTextureObjectResourceViewDesc(&mut pResViewDesc, texObject) => pResViewDesc)
 }
 
-/// Checked [`raw::cudaGetTextureObjectTextureDesc`], which returns `pTexDesc`.
+/// Checked [`raw::cudaGetTextureObjectTextureDesc`]. Returns `pTexDesc`.
 #[inline]
 pub unsafe fn cudaGetTextureObjectTextureDesc(
     texObject: cudaTextureObject_t,

@@ -7,14 +7,14 @@ pub unsafe fn cudaThreadExit() -> Result<(), Error> {
     call!(cudaThreadExit())
 }
 
-/// Checked [`raw::cudaThreadGetCacheConfig`], which returns `pCacheConfig`.
+/// Checked [`raw::cudaThreadGetCacheConfig`]. Returns `pCacheConfig`.
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
     call!(cudaThreadGetCacheConfig(&mut pCacheConfig) => pCacheConfig)
 }
 
-/// Checked [`raw::cudaThreadGetLimit`], which returns `pValue`.
+/// Checked [`raw::cudaThreadGetLimit`]. Returns `pValue`.
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {

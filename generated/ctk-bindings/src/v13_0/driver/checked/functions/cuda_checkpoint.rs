@@ -8,13 +8,13 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
     call!(cuCheckpointProcessCheckpoint(pid, checked::optional(args)))
 }
 
-/// Checked [`raw::cuCheckpointProcessGetRestoreThreadId`], which returns `tid`.
+/// Checked [`raw::cuCheckpointProcessGetRestoreThreadId`]. Returns `tid`.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int) -> Result<c_int, Error> {
     call!(cuCheckpointProcessGetRestoreThreadId(pid, &mut tid) => tid)
 }
 
-/// Checked [`raw::cuCheckpointProcessGetState`], which returns `state`.
+/// Checked [`raw::cuCheckpointProcessGetState`]. Returns `state`.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetState(pid: c_int) -> Result<CUprocessState, Error> {
     call!(cuCheckpointProcessGetState(pid, &mut state) => state)

@@ -21,9 +21,7 @@ pub unsafe fn cuFuncSetSharedMemConfig(
 /// Checked [`raw::cuFuncSetSharedSize`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuFuncSetSharedSize(
-    hfunc: CUfunction, bytes: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: c_uint) -> Result<(), Error> {
     call!(cuFuncSetSharedSize(hfunc, bytes))
 }
 
@@ -71,27 +69,21 @@ pub unsafe fn cuParamSetTexRef(
 /// Checked [`raw::cuParamSetf`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuParamSetf(
-    hfunc: CUfunction, offset: c_int, value: f32,
-) -> Result<(), Error> {
+pub unsafe fn cuParamSetf(hfunc: CUfunction, offset: c_int, value: f32) -> Result<(), Error> {
     call!(cuParamSetf(hfunc, offset, value))
 }
 
 /// Checked [`raw::cuParamSeti`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuParamSeti(
-    hfunc: CUfunction, offset: c_int, value: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuParamSeti(hfunc: CUfunction, offset: c_int, value: c_uint) -> Result<(), Error> {
     call!(cuParamSeti(hfunc, offset, value))
 }
 
 /// Checked [`raw::cuParamSetv`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuParamSetv(
-    hfunc: CUfunction, offset: c_int, ptr: &[u8],
-) -> Result<(), Error> {
+pub unsafe fn cuParamSetv(hfunc: CUfunction, offset: c_int, ptr: &[u8]) -> Result<(), Error> {
     let numbytes = length!(cuParamSetv: ptr);
     call!(cuParamSetv(hfunc, offset, checked::slice(ptr).cast(), numbytes))
 }

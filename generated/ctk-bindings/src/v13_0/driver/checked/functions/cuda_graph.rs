@@ -22,11 +22,10 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
     call!(cuDeviceSetGraphMemAttribute(device, attr, value))
 }
 
-/// Checked [`raw::cuGraphAddBatchMemOpNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddBatchMemOpNode: dependencies);
     call!(
@@ -35,7 +34,7 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddChildGraphNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddChildGraphNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], childGraph: CUgraph,
@@ -50,8 +49,7 @@ pub unsafe fn cuGraphAddChildGraphNode(
 /// Checked [`raw::cuGraphAddDependencies`].
 #[inline]
 pub unsafe fn cuGraphAddDependencies(
-    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
-    edgeData: Option<&[CUgraphEdgeData]>,
+    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphAddDependencies: from, to, edgeData);
     call!(
@@ -60,31 +58,31 @@ pub unsafe fn cuGraphAddDependencies(
     )
 }
 
-/// Checked [`raw::cuGraphAddEmptyNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEmptyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode],
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddEmptyNode: dependencies);
     call!(
-        cuGraphAddEmptyNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
-        numDependencies) => phGraphNode
+        cuGraphAddEmptyNode(&mut phGraphNode, hGraph, checked::slice(dependencies), numDependencies)
+        => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddEventRecordNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEventRecordNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddEventRecordNode: dependencies);
     call!(
-        cuGraphAddEventRecordNode(&mut phGraphNode, hGraph,
-        checked::slice(dependencies), numDependencies, event) => phGraphNode
+        cuGraphAddEventRecordNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
+        numDependencies, event) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddEventWaitNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddEventWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -96,11 +94,10 @@ pub unsafe fn cuGraphAddEventWaitNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddExternalSemaphoresSignalNode: dependencies);
     call!(
@@ -109,32 +106,31 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddExternalSemaphoresWaitNode: dependencies);
     call!(
-        cuGraphAddExternalSemaphoresWaitNode(&mut phGraphNode, hGraph,
-        checked::slice(dependencies), numDependencies, nodeParams) => phGraphNode
+        cuGraphAddExternalSemaphoresWaitNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
+        numDependencies, nodeParams) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddHostNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddHostNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddHostNode: dependencies);
     call!(
-        cuGraphAddHostNode(&mut phGraphNode, hGraph, checked::slice(dependencies),
-        numDependencies, nodeParams) => phGraphNode
+        cuGraphAddHostNode(&mut phGraphNode, hGraph, checked::slice(dependencies), numDependencies,
+        nodeParams) => phGraphNode
     )
 }
 
-/// Checked [`raw::cuGraphAddKernelNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -146,11 +142,10 @@ pub unsafe fn cuGraphAddKernelNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemAllocNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemAllocNode: dependencies);
     call!(
@@ -159,7 +154,7 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemFreeNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemFreeNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dptr: CUdeviceptr,
@@ -171,11 +166,10 @@ pub unsafe fn cuGraphAddMemFreeNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemcpyNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemcpyNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemcpyNode: dependencies);
     call!(
@@ -184,11 +178,11 @@ pub unsafe fn cuGraphAddMemcpyNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddMemsetNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemsetNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    memsetParams: &CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], memsetParams: &CUDA_MEMSET_NODE_PARAMS,
+    ctx: CUcontext,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddMemsetNode: dependencies);
     call!(
@@ -197,11 +191,11 @@ pub unsafe fn cuGraphAddMemsetNode(
     )
 }
 
-/// Checked [`raw::cuGraphAddNode`], which returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    hGraph: CUgraph, dependencies: &[CUgraphNode],
-    dependencyData: Option<&[CUgraphEdgeData]>, nodeParams: &mut CUgraphNodeParams,
+    hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
+    nodeParams: &mut CUgraphNodeParams,
 ) -> Result<CUgraphNode, Error> {
     let numDependencies = length!(cuGraphAddNode: dependencies, dependencyData);
     call!(
@@ -211,7 +205,7 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
-/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`], which returns `nodeParams_out`.
+/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     hNode: CUgraphNode,
@@ -227,32 +221,30 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
     call!(cuGraphBatchMemOpNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphChildGraphNodeGetGraph`], which returns `phGraph`.
+/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`.
 #[inline]
-pub unsafe fn cuGraphChildGraphNodeGetGraph(
-    hNode: CUgraphNode,
-) -> Result<CUgraph, Error> {
+pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphChildGraphNodeGetGraph(hNode, &mut phGraph) => phGraph)
 }
 
-/// Checked [`raw::cuGraphClone`], which returns `phGraphClone`.
+/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`.
 #[inline]
 pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
     call!(cuGraphClone(&mut phGraphClone, originalGraph) => phGraphClone)
 }
 
-/// Checked [`raw::cuGraphConditionalHandleCreate`], which returns `pHandle_out`.
+/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`.
 #[inline]
 pub unsafe fn cuGraphConditionalHandleCreate(
     hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: c_uint, flags: c_uint,
 ) -> Result<CUgraphConditionalHandle, Error> {
     call!(
-        cuGraphConditionalHandleCreate(&mut pHandle_out, hGraph, ctx,
-        defaultLaunchValue, flags) => pHandle_out
+        cuGraphConditionalHandleCreate(&mut pHandle_out, hGraph, ctx, defaultLaunchValue, flags)
+        => pHandle_out
     )
 }
 
-/// Checked [`raw::cuGraphCreate`], which returns `phGraph`.
+/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
     call!(cuGraphCreate(&mut phGraph, flags) => phGraph)
@@ -278,11 +270,9 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
     call!(cuGraphDestroyNode(hNode))
 }
 
-/// Checked [`raw::cuGraphEventRecordNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`.
 #[inline]
-pub unsafe fn cuGraphEventRecordNodeGetEvent(
-    hNode: CUgraphNode,
-) -> Result<CUevent, Error> {
+pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventRecordNodeGetEvent(hNode, &mut event_out) => event_out)
 }
 
@@ -294,11 +284,9 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(
     call!(cuGraphEventRecordNodeSetEvent(hNode, event))
 }
 
-/// Checked [`raw::cuGraphEventWaitNodeGetEvent`], which returns `event_out`.
+/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`.
 #[inline]
-pub unsafe fn cuGraphEventWaitNodeGetEvent(
-    hNode: CUgraphNode,
-) -> Result<CUevent, Error> {
+pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventWaitNodeGetEvent(hNode, &mut event_out) => event_out)
 }
 
@@ -313,8 +301,7 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(
 /// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<(), Error> {
     call!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -352,24 +339,20 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 /// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<(), Error> {
-    call!(
-        cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    call!(cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode,
-    nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<(), Error> {
     call!(cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphExecGetFlags`], which returns `flags`.
+/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t, Error> {
     call!(cuGraphExecGetFlags(hGraphExec, &mut flags) => flags)
@@ -394,8 +377,7 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 /// Checked [`raw::cuGraphExecMemcpyNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecMemcpyNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> Result<(), Error> {
     call!(cuGraphExecMemcpyNodeSetParams(hGraphExec, hNode, copyParams, ctx))
 }
@@ -420,21 +402,17 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// Checked [`raw::cuGraphExecUpdate`].
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
-    hGraphExec: CUgraphExec, hGraph: CUgraph,
-    resultInfo: &mut CUgraphExecUpdateResultInfo,
+    hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: &mut CUgraphExecUpdateResultInfo,
 ) -> Result<(), Error> {
     call!(cuGraphExecUpdate(hGraphExec, hGraph, resultInfo))
 }
 
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
     hNode: CUgraphNode,
 ) -> Result<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, Error> {
-    call!(
-        cuGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) =>
-        params_out
-    )
+    call!(cuGraphExternalSemaphoresSignalNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`].
@@ -445,14 +423,12 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
     call!(cuGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
     hNode: CUgraphNode,
 ) -> Result<CUDA_EXT_SEM_WAIT_NODE_PARAMS, Error> {
-    call!(
-        cuGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) => params_out
-    )
+    call!(cuGraphExternalSemaphoresWaitNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
 /// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`].
@@ -463,40 +439,37 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
     call!(cuGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphGetEdges`], which returns `(from, to, edgeData)`.
+/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphGetEdges(
     hGraph: CUgraph,
 ) -> Result<(Vec<CUgraphNode>, Vec<CUgraphNode>, Vec<CUgraphEdgeData>), Error> {
     gather!(
-        cuGraphGetEdges(hGraph, from, to, edgeData, &mut numEdges), numEdges = 0 =>
-        from, to, edgeData
+        cuGraphGetEdges(hGraph, from, to, edgeData, &mut numEdges), numEdges = 0 => from, to,
+        edgeData
     );
     Ok((from, to, edgeData))
 }
 
-/// Checked [`raw::cuGraphGetNodes`], which returns `nodes`.
+/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`.
 #[inline]
 pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(cuGraphGetNodes(hGraph, nodes, &mut numNodes), numNodes = 0 => nodes);
     Ok(nodes)
 }
 
-/// Checked [`raw::cuGraphGetRootNodes`], which returns `rootNodes`.
+/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`.
 #[inline]
 pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
-        cuGraphGetRootNodes(hGraph, rootNodes, &mut numRootNodes), numRootNodes = 0 =>
-        rootNodes
+        cuGraphGetRootNodes(hGraph, rootNodes, &mut numRootNodes), numRootNodes = 0 => rootNodes
     );
     Ok(rootNodes)
 }
 
-/// Checked [`raw::cuGraphHostNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphHostNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
+pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
     call!(cuGraphHostNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -508,7 +481,7 @@ pub unsafe fn cuGraphHostNodeSetParams(
     call!(cuGraphHostNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphInstantiate`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiate(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -516,26 +489,20 @@ pub unsafe fn cuGraphInstantiate(
     call!(cuGraphInstantiate(&mut phGraphExec, hGraph, flags.0 as _) => phGraphExec)
 }
 
-/// Checked [`raw::cuGraphInstantiateWithFlags`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithFlags(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
 ) -> Result<CUgraphExec, Error> {
-    call!(
-        cuGraphInstantiateWithFlags(&mut phGraphExec, hGraph, flags.0 as _) =>
-        phGraphExec
-    )
+    call!(cuGraphInstantiateWithFlags(&mut phGraphExec, hGraph, flags.0 as _) => phGraphExec)
 }
 
-/// Checked [`raw::cuGraphInstantiateWithParams`], which returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
     hGraph: CUgraph, instantiateParams: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> Result<CUgraphExec, Error> {
-    call!(
-        cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) =>
-        phGraphExec
-    )
+    call!(cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) => phGraphExec)
 }
 
 /// Checked [`raw::cuGraphKernelNodeCopyAttributes`].
@@ -546,7 +513,7 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(
     call!(cuGraphKernelNodeCopyAttributes(dst, src))
 }
 
-/// Checked [`raw::cuGraphKernelNodeGetAttribute`], which returns `value_out`.
+/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID,
@@ -554,7 +521,7 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
     call!(cuGraphKernelNodeGetAttribute(hNode, attr, &mut value_out) => value_out)
 }
 
-/// Checked [`raw::cuGraphKernelNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
     hNode: CUgraphNode,
@@ -580,13 +547,11 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 
 /// Checked [`raw::cuGraphLaunch`].
 #[inline]
-pub unsafe fn cuGraphLaunch(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
 }
 
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`], which returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -594,19 +559,15 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
-/// Checked [`raw::cuGraphMemFreeNodeGetParams`], which returns `dptr_out`.
+/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`.
 #[inline]
-pub unsafe fn cuGraphMemFreeNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUdeviceptr, Error> {
+pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdeviceptr, Error> {
     call!(cuGraphMemFreeNodeGetParams(hNode, &mut dptr_out) => dptr_out)
 }
 
-/// Checked [`raw::cuGraphMemcpyNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`.
 #[inline]
-pub unsafe fn cuGraphMemcpyNodeGetParams(
-    hNode: CUgraphNode,
-) -> Result<CUDA_MEMCPY3D, Error> {
+pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMCPY3D, Error> {
     call!(cuGraphMemcpyNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
@@ -618,7 +579,7 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
     call!(cuGraphMemcpyNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphMemsetNodeGetParams`], which returns `nodeParams`.
+/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeGetParams(
     hNode: CUgraphNode,
@@ -634,7 +595,7 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
     call!(cuGraphMemsetNodeSetParams(hNode, nodeParams))
 }
 
-/// Checked [`raw::cuGraphNodeFindInClone`], which returns `phNode`.
+/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`.
 #[inline]
 pub unsafe fn cuGraphNodeFindInClone(
     hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
@@ -642,7 +603,7 @@ pub unsafe fn cuGraphNodeFindInClone(
     call!(cuGraphNodeFindInClone(&mut phNode, hOriginalNode, hClonedGraph) => phNode)
 }
 
-/// Checked [`raw::cuGraphNodeGetDependencies`], which returns `(dependencies, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `(dependencies, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies(
     hNode: CUgraphNode,
@@ -654,19 +615,19 @@ pub unsafe fn cuGraphNodeGetDependencies(
     Ok((dependencies, edgeData))
 }
 
-/// Checked [`raw::cuGraphNodeGetDependentNodes`], which returns `(dependentNodes, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `(dependentNodes, edgeData)`.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes(
     hNode: CUgraphNode,
 ) -> Result<(Vec<CUgraphNode>, Vec<CUgraphEdgeData>), Error> {
     gather!(
-        cuGraphNodeGetDependentNodes(hNode, dependentNodes, edgeData, &mut
-        numDependentNodes), numDependentNodes = 0 => dependentNodes, edgeData
+        cuGraphNodeGetDependentNodes(hNode, dependentNodes, edgeData, &mut numDependentNodes),
+        numDependentNodes = 0 => dependentNodes, edgeData
     );
     Ok((dependentNodes, edgeData))
 }
 
-/// Checked [`raw::cuGraphNodeGetEnabled`], which returns `isEnabled`.
+/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`.
 #[inline]
 pub unsafe fn cuGraphNodeGetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode,
@@ -674,7 +635,7 @@ pub unsafe fn cuGraphNodeGetEnabled(
     call!(cuGraphNodeGetEnabled(hGraphExec, hNode, &mut isEnabled) => isEnabled)
 }
 
-/// Checked [`raw::cuGraphNodeGetType`], which returns `type_`.
+/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`.
 #[inline]
 pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, Error> {
     call!(cuGraphNodeGetType(hNode, &mut type_) => type_)
@@ -707,8 +668,7 @@ pub unsafe fn cuGraphReleaseUserObject(
 /// Checked [`raw::cuGraphRemoveDependencies`].
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies(
-    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
-    edgeData: Option<&[CUgraphEdgeData]>,
+    hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
 ) -> Result<(), Error> {
     let numDependencies = length!(cuGraphRemoveDependencies: from, to, edgeData);
     call!(
@@ -727,36 +687,26 @@ pub unsafe fn cuGraphRetainUserObject(
 
 /// Checked [`raw::cuGraphUpload`].
 #[inline]
-pub unsafe fn cuGraphUpload(
-    hGraphExec: CUgraphExec, hStream: CUstream,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
 }
 
-/// Checked [`raw::cuUserObjectCreate`], which returns `object_out`.
+/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`.
 #[inline]
 pub unsafe fn cuUserObjectCreate(
-    ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint,
-    flags: CUuserObject_flags,
+    ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint, flags: CUuserObject_flags,
 ) -> Result<CUuserObject, Error> {
-    call!(
-        cuUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) =>
-        object_out
-    )
+    call!(cuUserObjectCreate(&mut object_out, ptr, destroy, initialRefcount, flags.0) => object_out)
 }
 
 /// Checked [`raw::cuUserObjectRelease`].
 #[inline]
-pub unsafe fn cuUserObjectRelease(
-    object: CUuserObject, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRelease(object, count))
 }
 
 /// Checked [`raw::cuUserObjectRetain`].
 #[inline]
-pub unsafe fn cuUserObjectRetain(
-    object: CUuserObject, count: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuUserObjectRetain(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRetain(object, count))
 }

@@ -9,26 +9,22 @@ pub unsafe fn cuGraphicsMapResources(
     call!(cuGraphicsMapResources(count, checked::slice(resources), hStream))
 }
 
-/// Checked [`raw::cuGraphicsResourceGetMappedMipmappedArray`], which returns `pMipmappedArray`.
+/// Checked [`raw::cuGraphicsResourceGetMappedMipmappedArray`]. Returns `pMipmappedArray`.
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedMipmappedArray(
     resource: CUgraphicsResource,
 ) -> Result<CUmipmappedArray, Error> {
     call!(
-        cuGraphicsResourceGetMappedMipmappedArray(&mut pMipmappedArray, resource) =>
-        pMipmappedArray
+        cuGraphicsResourceGetMappedMipmappedArray(&mut pMipmappedArray, resource) => pMipmappedArray
     )
 }
 
-/// Checked [`raw::cuGraphicsResourceGetMappedPointer`], which returns `(pDevPtr, pSize)`.
+/// Checked [`raw::cuGraphicsResourceGetMappedPointer`]. Returns `(pDevPtr, pSize)`.
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedPointer(
     resource: CUgraphicsResource,
 ) -> Result<(CUdeviceptr, usize), Error> {
-    call!(
-        cuGraphicsResourceGetMappedPointer(&mut pDevPtr, &mut pSize, resource) =>
-        pDevPtr, pSize
-    )
+    call!(cuGraphicsResourceGetMappedPointer(&mut pDevPtr, &mut pSize, resource) => pDevPtr, pSize)
 }
 
 /// Checked [`raw::cuGraphicsResourceSetMapFlags`].
@@ -39,14 +35,13 @@ pub unsafe fn cuGraphicsResourceSetMapFlags(
     call!(cuGraphicsResourceSetMapFlags(resource, flags.0))
 }
 
-/// Checked [`raw::cuGraphicsSubResourceGetMappedArray`], which returns `pArray`.
+/// Checked [`raw::cuGraphicsSubResourceGetMappedArray`]. Returns `pArray`.
 #[inline]
 pub unsafe fn cuGraphicsSubResourceGetMappedArray(
     resource: CUgraphicsResource, arrayIndex: c_uint, mipLevel: c_uint,
 ) -> Result<CUarray, Error> {
     call!(
-        cuGraphicsSubResourceGetMappedArray(&mut pArray, resource, arrayIndex, mipLevel)
-        => pArray
+        cuGraphicsSubResourceGetMappedArray(&mut pArray, resource, arrayIndex, mipLevel) => pArray
     )
 }
 
@@ -61,8 +56,6 @@ pub unsafe fn cuGraphicsUnmapResources(
 
 /// Checked [`raw::cuGraphicsUnregisterResource`].
 #[inline]
-pub unsafe fn cuGraphicsUnregisterResource(
-    resource: CUgraphicsResource,
-) -> Result<(), Error> {
+pub unsafe fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> Result<(), Error> {
     call!(cuGraphicsUnregisterResource(resource))
 }

@@ -12,8 +12,7 @@ pub unsafe fn cuStreamBatchMemOp(
 /// Checked [`raw::cuStreamWaitValue32`].
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t,
-    flags: CUstreamWaitValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWaitValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWaitValue32(stream, addr, value, flags.0))
 }
@@ -21,8 +20,7 @@ pub unsafe fn cuStreamWaitValue32(
 /// Checked [`raw::cuStreamWaitValue64`].
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t,
-    flags: CUstreamWaitValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWaitValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWaitValue64(stream, addr, value, flags.0))
 }
@@ -30,8 +28,7 @@ pub unsafe fn cuStreamWaitValue64(
 /// Checked [`raw::cuStreamWriteValue32`].
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t,
-    flags: CUstreamWriteValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWriteValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWriteValue32(stream, addr, value, flags.0))
 }
@@ -39,8 +36,7 @@ pub unsafe fn cuStreamWriteValue32(
 /// Checked [`raw::cuStreamWriteValue64`].
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
-    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t,
-    flags: CUstreamWriteValue_flags,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWriteValue_flags,
 ) -> Result<(), Error> {
     call!(cuStreamWriteValue64(stream, addr, value, flags.0))
 }

@@ -9,9 +9,8 @@ pub unsafe fn cuLinkAddData(
     let size = length!(cuLinkAddData: data);
     let numOptions = length!(cuLinkAddData: options, optionValues);
     call!(
-        cuLinkAddData(state, type_, checked::slice(data).cast(), size,
-        checked::optional_str(name), numOptions, checked::slice(options),
-        checked::slice_mut(optionValues))
+        cuLinkAddData(state, type_, checked::slice(data).cast(), size, checked::optional_str(name),
+        numOptions, checked::slice(options), checked::slice_mut(optionValues))
     )
 }
 
@@ -28,21 +27,20 @@ pub unsafe fn cuLinkAddFile(
     )
 }
 
-/// Checked [`raw::cuLinkComplete`], which returns `(cubinOut, sizeOut)`.
+/// Checked [`raw::cuLinkComplete`]. Returns `(cubinOut, sizeOut)`.
 #[inline]
 pub unsafe fn cuLinkComplete(state: CUlinkState) -> Result<(*mut c_void, usize), Error> {
     call!(cuLinkComplete(state, &mut cubinOut, &mut sizeOut) => cubinOut, sizeOut)
 }
 
-/// Checked [`raw::cuLinkCreate`], which returns `stateOut`.
+/// Checked [`raw::cuLinkCreate`]. Returns `stateOut`.
 #[inline]
 pub unsafe fn cuLinkCreate(
     options: &[CUjit_option], optionValues: *mut *mut c_void,
 ) -> Result<CUlinkState, Error> {
     let numOptions = length!(cuLinkCreate: options);
     call!(
-        cuLinkCreate(numOptions, checked::slice(options), optionValues, &mut stateOut)
-        => stateOut
+        cuLinkCreate(numOptions, checked::slice(options), optionValues, &mut stateOut) => stateOut
     )
 }
 
@@ -52,34 +50,28 @@ pub unsafe fn cuLinkDestroy(state: CUlinkState) -> Result<(), Error> {
     call!(cuLinkDestroy(state))
 }
 
-/// Checked [`raw::cuModuleEnumerateFunctions`], which returns `functions`.
+/// Checked [`raw::cuModuleEnumerateFunctions`]. Returns `functions`.
 #[inline]
-pub unsafe fn cuModuleEnumerateFunctions(
-    mod_: CUmodule,
-) -> Result<Vec<CUfunction>, Error> {
-    let numFunctions = call!(
-        cuModuleGetFunctionCount(&mut numFunctions, mod_) => numFunctions
-    )?;
+pub unsafe fn cuModuleEnumerateFunctions(mod_: CUmodule) -> Result<Vec<CUfunction>, Error> {
+    let numFunctions = call!(cuModuleGetFunctionCount(&mut numFunctions, mod_) => numFunctions)?;
     let mut functions = filled!(numFunctions, blank!());
     call!(cuModuleEnumerateFunctions(functions.as_mut_ptr(), numFunctions, mod_))?;
     Ok(functions)
 }
 
-/// Checked [`raw::cuModuleGetFunction`], which returns `hfunc`.
+/// Checked [`raw::cuModuleGetFunction`]. Returns `hfunc`.
 #[inline]
-pub unsafe fn cuModuleGetFunction(
-    hmod: CUmodule, name: &CStr,
-) -> Result<CUfunction, Error> {
+pub unsafe fn cuModuleGetFunction(hmod: CUmodule, name: &CStr) -> Result<CUfunction, Error> {
     call!(cuModuleGetFunction(&mut hfunc, hmod, name.as_ptr()) => hfunc)
 }
 
-/// Checked [`raw::cuModuleGetFunctionCount`], which returns `count`.
+/// Checked [`raw::cuModuleGetFunctionCount`]. Returns `count`.
 #[inline]
 pub unsafe fn cuModuleGetFunctionCount(mod_: CUmodule) -> Result<c_uint, Error> {
     call!(cuModuleGetFunctionCount(&mut count, mod_) => count)
 }
 
-/// Checked [`raw::cuModuleGetGlobal`], which returns `(dptr, bytes)`.
+/// Checked [`raw::cuModuleGetGlobal`]. Returns `(dptr, bytes)`.
 #[inline]
 pub unsafe fn cuModuleGetGlobal(
     hmod: CUmodule, name: &CStr,
@@ -87,25 +79,25 @@ pub unsafe fn cuModuleGetGlobal(
     call!(cuModuleGetGlobal(&mut dptr, &mut bytes, hmod, name.as_ptr()) => dptr, bytes)
 }
 
-/// Checked [`raw::cuModuleGetLoadingMode`], which returns `mode`.
+/// Checked [`raw::cuModuleGetLoadingMode`]. Returns `mode`.
 #[inline]
 pub fn cuModuleGetLoadingMode() -> Result<CUmoduleLoadingMode, Error> {
     call!(cuModuleGetLoadingMode(&mut mode) => mode)
 }
 
-/// Checked [`raw::cuModuleLoad`], which returns `module`.
+/// Checked [`raw::cuModuleLoad`]. Returns `module`.
 #[inline]
 pub unsafe fn cuModuleLoad(fname: &CStr) -> Result<CUmodule, Error> {
     call!(cuModuleLoad(&mut module, fname.as_ptr()) => module)
 }
 
-/// Checked [`raw::cuModuleLoadData`], which returns `module`.
+/// Checked [`raw::cuModuleLoadData`]. Returns `module`.
 #[inline]
 pub unsafe fn cuModuleLoadData(image: *const c_void) -> Result<CUmodule, Error> {
     call!(cuModuleLoadData(&mut module, image) => module)
 }
 
-/// Checked [`raw::cuModuleLoadDataEx`], which returns `module`.
+/// Checked [`raw::cuModuleLoadDataEx`]. Returns `module`.
 #[inline]
 pub unsafe fn cuModuleLoadDataEx(
     image: *const c_void, options: &[CUjit_option], optionValues: &mut [*mut c_void],
@@ -117,7 +109,7 @@ pub unsafe fn cuModuleLoadDataEx(
     )
 }
 
-/// Checked [`raw::cuModuleLoadFatBinary`], which returns `module`.
+/// Checked [`raw::cuModuleLoadFatBinary`]. Returns `module`.
 #[inline]
 pub unsafe fn cuModuleLoadFatBinary(fatCubin: *const c_void) -> Result<CUmodule, Error> {
     call!(cuModuleLoadFatBinary(&mut module, fatCubin) => module)

@@ -11,8 +11,8 @@ pub unsafe fn cuMulticastAddDevice(
 /// Checked [`raw::cuMulticastBindAddr`].
 #[inline]
 pub unsafe fn cuMulticastBindAddr(
-    mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr,
-    size: usize, flags: c_ulonglong,
+    mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr, size: usize,
+    flags: c_ulonglong,
 ) -> Result<(), Error> {
     call!(cuMulticastBindAddr(mcHandle, mcOffset, memptr, size, flags))
 }
@@ -21,13 +21,12 @@ pub unsafe fn cuMulticastBindAddr(
 #[inline]
 pub unsafe fn cuMulticastBindMem(
     mcHandle: CUmemGenericAllocationHandle, mcOffset: usize,
-    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize,
-    flags: c_ulonglong,
+    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong,
 ) -> Result<(), Error> {
     call!(cuMulticastBindMem(mcHandle, mcOffset, memHandle, memOffset, size, flags))
 }
 
-/// Checked [`raw::cuMulticastCreate`], which returns `mcHandle`.
+/// Checked [`raw::cuMulticastCreate`]. Returns `mcHandle`.
 #[inline]
 pub unsafe fn cuMulticastCreate(
     prop: &CUmulticastObjectProp,
@@ -35,7 +34,7 @@ pub unsafe fn cuMulticastCreate(
     call!(cuMulticastCreate(&mut mcHandle, prop) => mcHandle)
 }
 
-/// Checked [`raw::cuMulticastGetGranularity`], which returns `granularity`.
+/// Checked [`raw::cuMulticastGetGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMulticastGetGranularity(
     prop: &CUmulticastObjectProp, option: CUmulticastGranularity_flags,

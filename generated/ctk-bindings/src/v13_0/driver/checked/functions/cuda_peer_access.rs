@@ -8,13 +8,11 @@ pub unsafe fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> Result<(), Error
 
 /// Checked [`raw::cuCtxEnablePeerAccess`].
 #[inline]
-pub unsafe fn cuCtxEnablePeerAccess(
-    peerContext: CUcontext, Flags: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> Result<(), Error> {
     call!(cuCtxEnablePeerAccess(peerContext, Flags))
 }
 
-/// Checked [`raw::cuDeviceCanAccessPeer`], which returns `canAccessPeer`.
+/// Checked [`raw::cuDeviceCanAccessPeer`]. Returns `canAccessPeer`.
 #[inline]
 pub fn cuDeviceCanAccessPeer(dev: CUdevice, peerDev: CUdevice) -> Result<c_int, Error> {
     call!(cuDeviceCanAccessPeer(&mut canAccessPeer, dev, peerDev) => canAccessPeer)
@@ -33,7 +31,7 @@ pub fn cuDeviceGetP2PAtomicCapabilities(
     )
 }
 
-/// Checked [`raw::cuDeviceGetP2PAttribute`], which returns `value`.
+/// Checked [`raw::cuDeviceGetP2PAttribute`]. Returns `value`.
 #[inline]
 pub fn cuDeviceGetP2PAttribute(
     attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice,

@@ -15,13 +15,11 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardAndPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemDiscardAndPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
-        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes),
-        count, checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs),
-        numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -32,16 +30,14 @@ pub unsafe fn cuMemDiscardBatchAsync(
 ) -> Result<(), Error> {
     let count = length!(cuMemDiscardBatchAsync: dptrs, sizes);
     call!(
-        cuMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        flags, hStream)
+        cuMemDiscardBatchAsync(checked::slice(dptrs), checked::slice(sizes), count, flags, hStream)
     )
 }
 
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> Result<(), Error> {
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -53,13 +49,11 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     prefetchLocIdxs: &[usize], flags: c_ulonglong, hStream: CUstream,
 ) -> Result<(), Error> {
     let count = length!(cuMemPrefetchBatchAsync: dptrs, sizes);
-    let numPrefetchLocs = length!(
-        cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs
-    );
+    let numPrefetchLocs = length!(cuMemPrefetchBatchAsync: prefetchLocs, prefetchLocIdxs);
     call!(
         cuMemPrefetchBatchAsync(checked::slice(dptrs), checked::slice(sizes), count,
-        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs,
-        flags, hStream)
+        checked::slice(prefetchLocs), checked::slice(prefetchLocIdxs), numPrefetchLocs, flags,
+        hStream)
     )
 }
 
@@ -70,8 +64,7 @@ pub unsafe fn cuMemRangeGetAttribute(
 ) -> Result<(), Error> {
     let dataSize = length!(cuMemRangeGetAttribute: data);
     call!(
-        cuMemRangeGetAttribute(checked::slice_mut(data).cast(), dataSize, attribute,
-        devPtr, count)
+        cuMemRangeGetAttribute(checked::slice_mut(data).cast(), dataSize, attribute, devPtr, count)
     )
 }
 
@@ -103,8 +96,7 @@ pub unsafe fn cuPointerGetAttributes(
 ) -> Result<(), Error> {
     let numAttributes = length!(cuPointerGetAttributes: attributes, data);
     call!(
-        cuPointerGetAttributes(numAttributes, checked::slice(attributes),
-        checked::slice(data), ptr)
+        cuPointerGetAttributes(numAttributes, checked::slice(attributes), checked::slice(data), ptr)
     )
 }
 

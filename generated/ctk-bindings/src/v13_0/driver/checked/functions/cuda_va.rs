@@ -6,7 +6,7 @@ pub unsafe fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> Result<(), Erro
     call!(cuMemAddressFree(ptr, size))
 }
 
-/// Checked [`raw::cuMemAddressReserve`], which returns `ptr`.
+/// Checked [`raw::cuMemAddressReserve`]. Returns `ptr`.
 #[inline]
 pub unsafe fn cuMemAddressReserve(
     size: usize, alignment: usize, addr: CUdeviceptr, flags: c_ulonglong,
@@ -14,7 +14,7 @@ pub unsafe fn cuMemAddressReserve(
     call!(cuMemAddressReserve(&mut ptr, size, alignment, addr, flags) => ptr)
 }
 
-/// Checked [`raw::cuMemCreate`], which returns `handle`.
+/// Checked [`raw::cuMemCreate`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemCreate(
     size: usize, prop: &CUmemAllocationProp, flags: c_ulonglong,
@@ -31,7 +31,7 @@ pub unsafe fn cuMemExportToShareableHandle(
     call!(cuMemExportToShareableHandle(shareableHandle, handle, handleType, flags))
 }
 
-/// Checked [`raw::cuMemGetAccess`], which returns `flags`.
+/// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemGetAccess(
     location: &CUmemLocation, ptr: CUdeviceptr,
@@ -39,7 +39,7 @@ pub unsafe fn cuMemGetAccess(
     call!(cuMemGetAccess(&mut flags, location, ptr) => flags)
 }
 
-/// Checked [`raw::cuMemGetAllocationGranularity`], which returns `granularity`.
+/// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
     prop: &CUmemAllocationProp, option: CUmemAllocationGranularity_flags,
@@ -47,7 +47,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
     call!(cuMemGetAllocationGranularity(&mut granularity, prop, option) => granularity)
 }
 
-/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`], which returns `prop`.
+/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,
@@ -55,7 +55,7 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     call!(cuMemGetAllocationPropertiesFromHandle(&mut prop, handle) => prop)
 }
 
-/// Checked [`raw::cuMemImportFromShareableHandle`], which returns `handle`.
+/// Checked [`raw::cuMemImportFromShareableHandle`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemImportFromShareableHandle(
     osHandle: *mut c_void, shHandleType: CUmemAllocationHandleType,
@@ -87,7 +87,7 @@ pub unsafe fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> Result<(), E
     call!(cuMemRelease(handle))
 }
 
-/// Checked [`raw::cuMemRetainAllocationHandle`], which returns `handle`.
+/// Checked [`raw::cuMemRetainAllocationHandle`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemRetainAllocationHandle(
     addr: *mut c_void,

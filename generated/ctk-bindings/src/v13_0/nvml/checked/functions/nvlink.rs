@@ -8,51 +8,40 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
     call!(nvmlDeviceFreezeNvLinkUtilizationCounter(device, link, counter, freeze))
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkCapability`], which returns `capResult`.
+/// Checked [`raw::nvmlDeviceGetNvLinkCapability`]. Returns `capResult`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkCapability(
     device: nvmlDevice_t, link: c_uint, capability: nvmlNvLinkCapability_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetNvLinkCapability(device, link, capability, &mut capResult) =>
-        capResult
-    )
+    call!(nvmlDeviceGetNvLinkCapability(device, link, capability, &mut capResult) => capResult)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkErrorCounter`], which returns `counterValue`.
+/// Checked [`raw::nvmlDeviceGetNvLinkErrorCounter`]. Returns `counterValue`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkErrorCounter(
     device: nvmlDevice_t, link: c_uint, counter: nvmlNvLinkErrorCounter_t,
 ) -> Result<c_ulonglong, Error> {
-    call!(
-        nvmlDeviceGetNvLinkErrorCounter(device, link, counter, &mut counterValue) =>
-        counterValue
-    )
+    call!(nvmlDeviceGetNvLinkErrorCounter(device, link, counter, &mut counterValue) => counterValue)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkInfo`], which returns `info`.
+/// Checked [`raw::nvmlDeviceGetNvLinkInfo`]. Returns `info`.
 #[inline]
-pub unsafe fn nvmlDeviceGetNvLinkInfo(
-    device: nvmlDevice_t,
-) -> Result<nvmlNvLinkInfo_t, Error> {
-    call!(
-        nvmlDeviceGetNvLinkInfo(device, &mut info) => info =
-        nvmlNvLinkInfo_t::versioned()
-    )
+pub unsafe fn nvmlDeviceGetNvLinkInfo(device: nvmlDevice_t) -> Result<nvmlNvLinkInfo_t, Error> {
+    call!(nvmlDeviceGetNvLinkInfo(device, &mut info) => info = nvmlNvLinkInfo_t::versioned())
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkRemoteDeviceType`], which returns `pNvLinkDeviceType`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemoteDeviceType`]. Returns `pNvLinkDeviceType`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemoteDeviceType(
     device: nvmlDevice_t, link: c_uint,
 ) -> Result<nvmlIntNvLinkDeviceType_t, Error> {
     call!(
-        nvmlDeviceGetNvLinkRemoteDeviceType(device, link, &mut pNvLinkDeviceType) =>
-        pNvLinkDeviceType
+        nvmlDeviceGetNvLinkRemoteDeviceType(device, link, &mut pNvLinkDeviceType)
+        => pNvLinkDeviceType
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo`], which returns `pci`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo`]. Returns `pci`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
     device: nvmlDevice_t, link: c_uint,
@@ -60,7 +49,7 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
     call!(nvmlDeviceGetNvLinkRemotePciInfo(device, link, &mut pci) => pci)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo_v2`], which returns `pci`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo_v2`]. Returns `pci`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
     device: nvmlDevice_t, link: c_uint,
@@ -68,7 +57,7 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
     call!(nvmlDeviceGetNvLinkRemotePciInfo_v2(device, link, &mut pci) => pci)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkState`], which returns `isActive`.
+/// Checked [`raw::nvmlDeviceGetNvLinkState`]. Returns `isActive`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkState(
     device: nvmlDevice_t, link: c_uint,
@@ -76,29 +65,26 @@ pub unsafe fn nvmlDeviceGetNvLinkState(
     call!(nvmlDeviceGetNvLinkState(device, link, &mut isActive) => isActive)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`], which returns `control`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`]. Returns `control`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> Result<nvmlNvLinkUtilizationControl_t, Error> {
-    call!(
-        nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, &mut control) =>
-        control
-    )
+    call!(nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, &mut control) => control)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`], which returns `(rxcounter, txcounter)`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`]. Returns `(rxcounter, txcounter)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> Result<(c_ulonglong, c_ulonglong), Error> {
     call!(
-        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, &mut rxcounter, &
-        mut txcounter) => rxcounter, txcounter
+        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, &mut rxcounter, &mut txcounter)
+        => rxcounter, txcounter
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetNvLinkVersion`], which returns `version`.
+/// Checked [`raw::nvmlDeviceGetNvLinkVersion`]. Returns `version`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkVersion(
     device: nvmlDevice_t, link: c_uint,
@@ -106,25 +92,25 @@ pub unsafe fn nvmlDeviceGetNvLinkVersion(
     call!(nvmlDeviceGetNvLinkVersion(device, link, &mut version) => version)
 }
 
-/// Checked [`raw::nvmlDeviceGetNvlinkBwMode`], which returns `getBwMode`.
+/// Checked [`raw::nvmlDeviceGetNvlinkBwMode`]. Returns `getBwMode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkBwMode(
     device: nvmlDevice_t,
 ) -> Result<nvmlNvlinkGetBwMode_t, Error> {
     call!(
-        nvmlDeviceGetNvlinkBwMode(device, &mut getBwMode) => getBwMode =
-        nvmlNvlinkGetBwMode_t::versioned()
+        nvmlDeviceGetNvlinkBwMode(device, &mut getBwMode)
+        => getBwMode = nvmlNvlinkGetBwMode_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetNvlinkSupportedBwModes`], which returns `supportedBwMode`.
+/// Checked [`raw::nvmlDeviceGetNvlinkSupportedBwModes`]. Returns `supportedBwMode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkSupportedBwModes(
     device: nvmlDevice_t,
 ) -> Result<nvmlNvlinkSupportedBwModes_t, Error> {
     call!(
-        nvmlDeviceGetNvlinkSupportedBwModes(device, &mut supportedBwMode) =>
-        supportedBwMode = nvmlNvlinkSupportedBwModes_t::versioned()
+        nvmlDeviceGetNvlinkSupportedBwModes(device, &mut supportedBwMode)
+        => supportedBwMode = nvmlNvlinkSupportedBwModes_t::versioned()
     )
 }
 
@@ -155,12 +141,12 @@ pub unsafe fn nvmlDeviceSetNvLinkDeviceLowPowerThreshold(
 /// Checked [`raw::nvmlDeviceSetNvLinkUtilizationControl`].
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
-    device: nvmlDevice_t, link: c_uint, counter: c_uint,
-    control: &nvmlNvLinkUtilizationControl_t, reset: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, control: &nvmlNvLinkUtilizationControl_t,
+    reset: c_uint,
 ) -> Result<(), Error> {
     call!(
-        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter,
-        checked::shared(control), reset)
+        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, checked::shared(control),
+        reset)
     )
 }
 
@@ -172,7 +158,7 @@ pub unsafe fn nvmlDeviceSetNvlinkBwMode(
     call!(nvmlDeviceSetNvlinkBwMode(device, checked::shared(setBwMode)))
 }
 
-/// Checked [`raw::nvmlSystemGetNvlinkBwMode`], which returns `nvlinkBwMode`.
+/// Checked [`raw::nvmlSystemGetNvlinkBwMode`]. Returns `nvlinkBwMode`.
 #[inline]
 pub fn nvmlSystemGetNvlinkBwMode() -> Result<c_uint, Error> {
     call!(nvmlSystemGetNvlinkBwMode(&mut nvlinkBwMode) => nvlinkBwMode)

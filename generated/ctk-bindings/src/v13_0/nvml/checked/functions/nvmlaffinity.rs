@@ -6,39 +6,35 @@ pub unsafe fn nvmlDeviceClearCpuAffinity(device: nvmlDevice_t) -> Result<(), Err
     call!(nvmlDeviceClearCpuAffinity(device))
 }
 
-/// Checked [`raw::nvmlDeviceGetAPIRestriction`], which returns `isRestricted`.
+/// Checked [`raw::nvmlDeviceGetAPIRestriction`]. Returns `isRestricted`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAPIRestriction(
     device: nvmlDevice_t, apiType: nvmlRestrictedAPI_t,
 ) -> Result<nvmlEnableState_t, Error> {
-    call!(
-        nvmlDeviceGetAPIRestriction(device, apiType, &mut isRestricted) => isRestricted
-    )
+    call!(nvmlDeviceGetAPIRestriction(device, apiType, &mut isRestricted) => isRestricted)
 }
 
-/// Checked [`raw::nvmlDeviceGetAdaptiveClockInfoStatus`], which returns `adaptiveClockStatus`.
+/// Checked [`raw::nvmlDeviceGetAdaptiveClockInfoStatus`]. Returns `adaptiveClockStatus`.
 #[inline]
-pub unsafe fn nvmlDeviceGetAdaptiveClockInfoStatus(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetAdaptiveClockInfoStatus(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(
-        nvmlDeviceGetAdaptiveClockInfoStatus(device, &mut adaptiveClockStatus) =>
-        adaptiveClockStatus
+        nvmlDeviceGetAdaptiveClockInfoStatus(device, &mut adaptiveClockStatus)
+        => adaptiveClockStatus
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetAddressingMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetAddressingMode`]. Returns `mode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAddressingMode(
     device: nvmlDevice_t,
 ) -> Result<nvmlDeviceAddressingMode_t, Error> {
     call!(
-        nvmlDeviceGetAddressingMode(device, &mut mode) => mode =
-        nvmlDeviceAddressingMode_t::versioned()
+        nvmlDeviceGetAddressingMode(device, &mut mode)
+        => mode = nvmlDeviceAddressingMode_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetApplicationsClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetApplicationsClock`]. Returns `clockMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
@@ -46,42 +42,38 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
     call!(nvmlDeviceGetApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetAutoBoostedClocksEnabled`], which returns `(isEnabled, defaultIsEnabled)`.
+/// Checked [`raw::nvmlDeviceGetAutoBoostedClocksEnabled`]. Returns `(isEnabled, defaultIsEnabled)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAutoBoostedClocksEnabled(
     device: nvmlDevice_t,
 ) -> Result<(nvmlEnableState_t, nvmlEnableState_t), Error> {
     call!(
-        nvmlDeviceGetAutoBoostedClocksEnabled(device, &mut isEnabled, &mut
-        defaultIsEnabled) => isEnabled, defaultIsEnabled
+        nvmlDeviceGetAutoBoostedClocksEnabled(device, &mut isEnabled, &mut defaultIsEnabled)
+        => isEnabled, defaultIsEnabled
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetBAR1MemoryInfo`], which returns `bar1Memory`.
+/// Checked [`raw::nvmlDeviceGetBAR1MemoryInfo`]. Returns `bar1Memory`.
 #[inline]
-pub unsafe fn nvmlDeviceGetBAR1MemoryInfo(
-    device: nvmlDevice_t,
-) -> Result<nvmlBAR1Memory_t, Error> {
+pub unsafe fn nvmlDeviceGetBAR1MemoryInfo(device: nvmlDevice_t) -> Result<nvmlBAR1Memory_t, Error> {
     call!(nvmlDeviceGetBAR1MemoryInfo(device, &mut bar1Memory) => bar1Memory)
 }
 
-/// Checked [`raw::nvmlDeviceGetBoardId`], which returns `boardId`.
+/// Checked [`raw::nvmlDeviceGetBoardId`]. Returns `boardId`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBoardId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetBoardId(device, &mut boardId) => boardId)
 }
 
-/// Checked [`raw::nvmlDeviceGetBoardPartNumber`], which returns `partNumber`.
+/// Checked [`raw::nvmlDeviceGetBoardPartNumber`]. Returns `partNumber`.
 #[inline]
-pub unsafe fn nvmlDeviceGetBoardPartNumber(
-    device: nvmlDevice_t,
-) -> Result<String, Error> {
+pub unsafe fn nvmlDeviceGetBoardPartNumber(device: nvmlDevice_t) -> Result<String, Error> {
     let mut partNumber = checked::buffer(80);
     call!(nvmlDeviceGetBoardPartNumber(device, partNumber.as_mut_ptr().cast(), 80))?;
     Ok(checked::text(partNumber))
 }
 
-/// Checked [`raw::nvmlDeviceGetBridgeChipInfo`], which returns `bridgeHierarchy`.
+/// Checked [`raw::nvmlDeviceGetBridgeChipInfo`]. Returns `bridgeHierarchy`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBridgeChipInfo(
     device: nvmlDevice_t,
@@ -89,15 +81,13 @@ pub unsafe fn nvmlDeviceGetBridgeChipInfo(
     call!(nvmlDeviceGetBridgeChipInfo(device, &mut bridgeHierarchy) => bridgeHierarchy)
 }
 
-/// Checked [`raw::nvmlDeviceGetBusType`], which returns `type_`.
+/// Checked [`raw::nvmlDeviceGetBusType`]. Returns `type_`.
 #[inline]
-pub unsafe fn nvmlDeviceGetBusType(
-    device: nvmlDevice_t,
-) -> Result<nvmlBusType_t, Error> {
+pub unsafe fn nvmlDeviceGetBusType(device: nvmlDevice_t) -> Result<nvmlBusType_t, Error> {
     call!(nvmlDeviceGetBusType(device, &mut type_) => type_)
 }
 
-/// Checked [`raw::nvmlDeviceGetClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetClock`]. Returns `clockMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t, clockId: nvmlClockId_t,
@@ -105,7 +95,7 @@ pub unsafe fn nvmlDeviceGetClock(
     call!(nvmlDeviceGetClock(device, clockType, clockId, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetClockInfo`], which returns `clock`.
+/// Checked [`raw::nvmlDeviceGetClockInfo`]. Returns `clock`.
 #[inline]
 pub unsafe fn nvmlDeviceGetClockInfo(
     device: nvmlDevice_t, type_: nvmlClockType_t,
@@ -121,34 +111,32 @@ pub unsafe fn nvmlDeviceGetClockOffsets(
     call!(nvmlDeviceGetClockOffsets(device, info))
 }
 
-/// Checked [`raw::nvmlDeviceGetComputeMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetComputeMode`]. Returns `mode`.
 #[inline]
-pub unsafe fn nvmlDeviceGetComputeMode(
-    device: nvmlDevice_t,
-) -> Result<nvmlComputeMode_t, Error> {
+pub unsafe fn nvmlDeviceGetComputeMode(device: nvmlDevice_t) -> Result<nvmlComputeMode_t, Error> {
     call!(nvmlDeviceGetComputeMode(device, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeRunningProcesses(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetComputeRunningProcesses(device, &mut infoCount, infos), infoCount =
-        0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetComputeRunningProcesses(device, &mut infoCount, infos), infoCount = 0 => infos;
+        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
 
-/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses_v3`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses_v3`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeRunningProcesses_v3(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetComputeRunningProcesses_v3(device, &mut infoCount, infos),
-        infoCount = 0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetComputeRunningProcesses_v3(device, &mut infoCount, infos), infoCount = 0
+        => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
@@ -161,7 +149,7 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuAttestationReport(
     call!(nvmlDeviceGetConfComputeGpuAttestationReport(device, gpuAtstReport))
 }
 
-/// Checked [`raw::nvmlDeviceGetConfComputeGpuCertificate`], which returns `gpuCert`.
+/// Checked [`raw::nvmlDeviceGetConfComputeGpuCertificate`]. Returns `gpuCert`.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeGpuCertificate(
     device: nvmlDevice_t,
@@ -169,7 +157,7 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuCertificate(
     call!(nvmlDeviceGetConfComputeGpuCertificate(device, &mut gpuCert) => gpuCert)
 }
 
-/// Checked [`raw::nvmlDeviceGetConfComputeMemSizeInfo`], which returns `memInfo`.
+/// Checked [`raw::nvmlDeviceGetConfComputeMemSizeInfo`]. Returns `memInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeMemSizeInfo(
     device: nvmlDevice_t,
@@ -177,7 +165,7 @@ pub unsafe fn nvmlDeviceGetConfComputeMemSizeInfo(
     call!(nvmlDeviceGetConfComputeMemSizeInfo(device, &mut memInfo) => memInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetConfComputeProtectedMemoryUsage`], which returns `memory`.
+/// Checked [`raw::nvmlDeviceGetConfComputeProtectedMemoryUsage`]. Returns `memory`.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeProtectedMemoryUsage(
     device: nvmlDevice_t,
@@ -209,94 +197,83 @@ pub unsafe fn nvmlDeviceGetCpuAffinityWithinScope(
 ) -> Result<(), Error> {
     let cpuSetSize = length!(nvmlDeviceGetCpuAffinityWithinScope: cpuSet);
     call!(
-        nvmlDeviceGetCpuAffinityWithinScope(device, cpuSetSize,
-        checked::slice_mut(cpuSet), scope)
+        nvmlDeviceGetCpuAffinityWithinScope(device, cpuSetSize, checked::slice_mut(cpuSet), scope)
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetCudaComputeCapability`], which returns `(major, minor)`.
+/// Checked [`raw::nvmlDeviceGetCudaComputeCapability`]. Returns `(major, minor)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetCudaComputeCapability(
     device: nvmlDevice_t,
 ) -> Result<(c_int, c_int), Error> {
-    call!(
-        nvmlDeviceGetCudaComputeCapability(device, &mut major, &mut minor) => major,
-        minor
-    )
+    call!(nvmlDeviceGetCudaComputeCapability(device, &mut major, &mut minor) => major, minor)
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrPcieLinkGeneration`], which returns `currLinkGen`.
+/// Checked [`raw::nvmlDeviceGetCurrPcieLinkGeneration`]. Returns `currLinkGen`.
 #[inline]
-pub unsafe fn nvmlDeviceGetCurrPcieLinkGeneration(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetCurrPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCurrPcieLinkGeneration(device, &mut currLinkGen) => currLinkGen)
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrPcieLinkWidth`], which returns `currLinkWidth`.
+/// Checked [`raw::nvmlDeviceGetCurrPcieLinkWidth`]. Returns `currLinkWidth`.
 #[inline]
-pub unsafe fn nvmlDeviceGetCurrPcieLinkWidth(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetCurrPcieLinkWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCurrPcieLinkWidth(device, &mut currLinkWidth) => currLinkWidth)
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrentClockFreqs`], which returns `currentClockFreqs`.
+/// Checked [`raw::nvmlDeviceGetCurrentClockFreqs`]. Returns `currentClockFreqs`.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClockFreqs(
     device: nvmlDevice_t,
 ) -> Result<nvmlDeviceCurrentClockFreqs_t, Error> {
     call!(
-        nvmlDeviceGetCurrentClockFreqs(device, &mut currentClockFreqs) =>
-        currentClockFreqs = nvmlDeviceCurrentClockFreqs_t::versioned()
+        nvmlDeviceGetCurrentClockFreqs(device, &mut currentClockFreqs)
+        => currentClockFreqs = nvmlDeviceCurrentClockFreqs_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrentClocksEventReasons`], which returns `clocksEventReasons`.
+/// Checked [`raw::nvmlDeviceGetCurrentClocksEventReasons`]. Returns `clocksEventReasons`.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksEventReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetCurrentClocksEventReasons(device, &mut clocksEventReasons) =>
-        clocksEventReasons
+        nvmlDeviceGetCurrentClocksEventReasons(device, &mut clocksEventReasons)
+        => clocksEventReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`], which returns `clocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`]. Returns `clocksThrottleReasons`.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocksThrottleReasons) =>
-        clocksThrottleReasons
+        nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocksThrottleReasons)
+        => clocksThrottleReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetDecoderUtilization`], which returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetDecoderUtilization`]. Returns `(utilization, samplingPeriodUs)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDecoderUtilization(
     device: nvmlDevice_t,
 ) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetDecoderUtilization(device, &mut utilization, &mut
-        samplingPeriodUs) => utilization, samplingPeriodUs
+        nvmlDeviceGetDecoderUtilization(device, &mut utilization, &mut samplingPeriodUs)
+        => utilization, samplingPeriodUs
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`]. Returns `clockMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetDefaultApplicationsClock(device, clockType, &mut clockMHz) =>
-        clockMHz
-    )
+    call!(nvmlDeviceGetDefaultApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetDefaultEccMode`], which returns `defaultMode`.
+/// Checked [`raw::nvmlDeviceGetDefaultEccMode`]. Returns `defaultMode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultEccMode(
     device: nvmlDevice_t,
@@ -304,80 +281,65 @@ pub unsafe fn nvmlDeviceGetDefaultEccMode(
     call!(nvmlDeviceGetDefaultEccMode(device, &mut defaultMode) => defaultMode)
 }
 
-/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`], which returns `eccCounts`.
+/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`]. Returns `eccCounts`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDetailedEccErrors(
-    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t,
-    counterType: nvmlEccCounterType_t,
+    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
 ) -> Result<nvmlEccErrorCounts_t, Error> {
     call!(
-        nvmlDeviceGetDetailedEccErrors(device, errorType, counterType, &mut eccCounts)
-        => eccCounts
+        nvmlDeviceGetDetailedEccErrors(device, errorType, counterType, &mut eccCounts) => eccCounts
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetDisplayActive`], which returns `isActive`.
+/// Checked [`raw::nvmlDeviceGetDisplayActive`]. Returns `isActive`.
 #[inline]
-pub unsafe fn nvmlDeviceGetDisplayActive(
-    device: nvmlDevice_t,
-) -> Result<nvmlEnableState_t, Error> {
+pub unsafe fn nvmlDeviceGetDisplayActive(device: nvmlDevice_t) -> Result<nvmlEnableState_t, Error> {
     call!(nvmlDeviceGetDisplayActive(device, &mut isActive) => isActive)
 }
 
-/// Checked [`raw::nvmlDeviceGetDisplayMode`], which returns `display`.
+/// Checked [`raw::nvmlDeviceGetDisplayMode`]. Returns `display`.
 #[inline]
-pub unsafe fn nvmlDeviceGetDisplayMode(
-    device: nvmlDevice_t,
-) -> Result<nvmlEnableState_t, Error> {
+pub unsafe fn nvmlDeviceGetDisplayMode(device: nvmlDevice_t) -> Result<nvmlEnableState_t, Error> {
     call!(nvmlDeviceGetDisplayMode(device, &mut display) => display)
 }
 
-/// Checked [`raw::nvmlDeviceGetDramEncryptionMode`], which returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDramEncryptionMode`]. Returns `(current, pending)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDramEncryptionMode(
     device: nvmlDevice_t,
 ) -> Result<(nvmlDramEncryptionInfo_t, nvmlDramEncryptionInfo_t), Error> {
     call!(
-        nvmlDeviceGetDramEncryptionMode(device, &mut current, &mut pending) => current
-        = nvmlDramEncryptionInfo_t::versioned(), pending =
-        nvmlDramEncryptionInfo_t::versioned()
+        nvmlDeviceGetDramEncryptionMode(device, &mut current, &mut pending)
+        => current = nvmlDramEncryptionInfo_t::versioned(),
+        pending = nvmlDramEncryptionInfo_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetDriverModel`], which returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDriverModel`]. Returns `(current, pending)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDriverModel(
     device: nvmlDevice_t,
 ) -> Result<(nvmlDriverModel_t, nvmlDriverModel_t), Error> {
-    call!(
-        nvmlDeviceGetDriverModel(device, &mut current, &mut pending) => current,
-        pending
-    )
+    call!(nvmlDeviceGetDriverModel(device, &mut current, &mut pending) => current, pending)
 }
 
-/// Checked [`raw::nvmlDeviceGetDriverModel_v2`], which returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDriverModel_v2`]. Returns `(current, pending)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDriverModel_v2(
     device: nvmlDevice_t,
 ) -> Result<(nvmlDriverModel_t, nvmlDriverModel_t), Error> {
-    call!(
-        nvmlDeviceGetDriverModel_v2(device, &mut current, &mut pending) => current,
-        pending
-    )
+    call!(nvmlDeviceGetDriverModel_v2(device, &mut current, &mut pending) => current, pending)
 }
 
-/// Checked [`raw::nvmlDeviceGetDynamicPstatesInfo`], which returns `pDynamicPstatesInfo`.
+/// Checked [`raw::nvmlDeviceGetDynamicPstatesInfo`]. Returns `pDynamicPstatesInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetDynamicPstatesInfo(
     device: nvmlDevice_t,
 ) -> Result<nvmlGpuDynamicPstatesInfo_t, Error> {
-    call!(
-        nvmlDeviceGetDynamicPstatesInfo(device, &mut pDynamicPstatesInfo) =>
-        pDynamicPstatesInfo
-    )
+    call!(nvmlDeviceGetDynamicPstatesInfo(device, &mut pDynamicPstatesInfo) => pDynamicPstatesInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetEccMode`], which returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetEccMode`]. Returns `(current, pending)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetEccMode(
     device: nvmlDevice_t,
@@ -385,80 +347,76 @@ pub unsafe fn nvmlDeviceGetEccMode(
     call!(nvmlDeviceGetEccMode(device, &mut current, &mut pending) => current, pending)
 }
 
-/// Checked [`raw::nvmlDeviceGetEncoderCapacity`], which returns `encoderCapacity`.
+/// Checked [`raw::nvmlDeviceGetEncoderCapacity`]. Returns `encoderCapacity`.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderCapacity(
     device: nvmlDevice_t, encoderQueryType: nvmlEncoderType_t,
 ) -> Result<c_uint, Error> {
     call!(
-        nvmlDeviceGetEncoderCapacity(device, encoderQueryType, &mut encoderCapacity) =>
-        encoderCapacity
+        nvmlDeviceGetEncoderCapacity(device, encoderQueryType, &mut encoderCapacity)
+        => encoderCapacity
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetEncoderSessions`], which returns `sessionInfos`.
+/// Checked [`raw::nvmlDeviceGetEncoderSessions`]. Returns `sessionInfos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderSessions(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlEncoderSessionInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetEncoderSessions(device, &mut sessionCount, sessionInfos),
-        sessionCount = 0 => sessionInfos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetEncoderSessions(device, &mut sessionCount, sessionInfos), sessionCount = 0
+        => sessionInfos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(sessionInfos)
 }
 
-/// Checked [`raw::nvmlDeviceGetEncoderStats`], which returns `(sessionCount, averageFps, averageLatency)`.
+/// Checked [`raw::nvmlDeviceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderStats(
     device: nvmlDevice_t,
 ) -> Result<(c_uint, c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetEncoderStats(device, &mut sessionCount, &mut averageFps, &mut
-        averageLatency) => sessionCount, averageFps, averageLatency
+        nvmlDeviceGetEncoderStats(device, &mut sessionCount, &mut averageFps, &mut averageLatency)
+        => sessionCount, averageFps, averageLatency
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetEncoderUtilization`], which returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetEncoderUtilization`]. Returns `(utilization, samplingPeriodUs)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderUtilization(
     device: nvmlDevice_t,
 ) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetEncoderUtilization(device, &mut utilization, &mut
-        samplingPeriodUs) => utilization, samplingPeriodUs
+        nvmlDeviceGetEncoderUtilization(device, &mut utilization, &mut samplingPeriodUs)
+        => utilization, samplingPeriodUs
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetEnforcedPowerLimit`], which returns `limit`.
+/// Checked [`raw::nvmlDeviceGetEnforcedPowerLimit`]. Returns `limit`.
 #[inline]
-pub unsafe fn nvmlDeviceGetEnforcedPowerLimit(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetEnforcedPowerLimit(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetEnforcedPowerLimit(device, &mut limit) => limit)
 }
 
-/// Checked [`raw::nvmlDeviceGetFBCSessions`], which returns `sessionInfo`.
+/// Checked [`raw::nvmlDeviceGetFBCSessions`]. Returns `sessionInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetFBCSessions(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlFBCSessionInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetFBCSessions(device, &mut sessionCount, sessionInfo), sessionCount =
-        0 => sessionInfo; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetFBCSessions(device, &mut sessionCount, sessionInfo), sessionCount = 0
+        => sessionInfo; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(sessionInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetFBCStats`], which returns `fbcStats`.
+/// Checked [`raw::nvmlDeviceGetFBCStats`]. Returns `fbcStats`.
 #[inline]
-pub unsafe fn nvmlDeviceGetFBCStats(
-    device: nvmlDevice_t,
-) -> Result<nvmlFBCStats_t, Error> {
+pub unsafe fn nvmlDeviceGetFBCStats(device: nvmlDevice_t) -> Result<nvmlFBCStats_t, Error> {
     call!(nvmlDeviceGetFBCStats(device, &mut fbcStats) => fbcStats)
 }
 
-/// Checked [`raw::nvmlDeviceGetFanControlPolicy_v2`], which returns `policy`.
+/// Checked [`raw::nvmlDeviceGetFanControlPolicy_v2`]. Returns `policy`.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
     device: nvmlDevice_t, fan: c_uint,
@@ -466,7 +424,7 @@ pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
     call!(nvmlDeviceGetFanControlPolicy_v2(device, fan, &mut policy) => policy)
 }
 
-/// Checked [`raw::nvmlDeviceGetFanSpeed`], which returns `speed`.
+/// Checked [`raw::nvmlDeviceGetFanSpeed`]. Returns `speed`.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetFanSpeed(device, &mut speed) => speed)
@@ -480,32 +438,30 @@ pub unsafe fn nvmlDeviceGetFanSpeedRPM(
     call!(nvmlDeviceGetFanSpeedRPM(device, fanSpeed))
 }
 
-/// Checked [`raw::nvmlDeviceGetFanSpeed_v2`], which returns `speed`.
+/// Checked [`raw::nvmlDeviceGetFanSpeed_v2`]. Returns `speed`.
 #[inline]
-pub unsafe fn nvmlDeviceGetFanSpeed_v2(
-    device: nvmlDevice_t, fan: c_uint,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetFanSpeed_v2(device: nvmlDevice_t, fan: c_uint) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetFanSpeed_v2(device, fan, &mut speed) => speed)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpcClkMinMaxVfOffset`], which returns `(minOffset, maxOffset)`.
+/// Checked [`raw::nvmlDeviceGetGpcClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpcClkMinMaxVfOffset(
     device: nvmlDevice_t,
 ) -> Result<(c_int, c_int), Error> {
     call!(
-        nvmlDeviceGetGpcClkMinMaxVfOffset(device, &mut minOffset, &mut maxOffset) =>
-        minOffset, maxOffset
+        nvmlDeviceGetGpcClkMinMaxVfOffset(device, &mut minOffset, &mut maxOffset) => minOffset,
+        maxOffset
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpcClkVfOffset`], which returns `offset`.
+/// Checked [`raw::nvmlDeviceGetGpcClkVfOffset`]. Returns `offset`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpcClkVfOffset(device: nvmlDevice_t) -> Result<c_int, Error> {
     call!(nvmlDeviceGetGpcClkVfOffset(device, &mut offset) => offset)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo(
     device: nvmlDevice_t,
@@ -513,85 +469,75 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
     call!(nvmlDeviceGetGpuFabricInfo(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfoV`], which returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfoV`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfoV(
     device: nvmlDevice_t,
 ) -> Result<nvmlGpuFabricInfoV_t, Error> {
     call!(
-        nvmlDeviceGetGpuFabricInfoV(device, &mut gpuFabricInfo) => gpuFabricInfo =
-        nvmlGpuFabricInfoV_t::versioned()
+        nvmlDeviceGetGpuFabricInfoV(device, &mut gpuFabricInfo)
+        => gpuFabricInfo = nvmlGpuFabricInfoV_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuMaxPcieLinkGeneration`], which returns `maxLinkGenDevice`.
+/// Checked [`raw::nvmlDeviceGetGpuMaxPcieLinkGeneration`]. Returns `maxLinkGenDevice`.
 #[inline]
-pub unsafe fn nvmlDeviceGetGpuMaxPcieLinkGeneration(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetGpuMaxPcieLinkGeneration(device, &mut maxLinkGenDevice) =>
-        maxLinkGenDevice
-    )
+pub unsafe fn nvmlDeviceGetGpuMaxPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
+    call!(nvmlDeviceGetGpuMaxPcieLinkGeneration(device, &mut maxLinkGenDevice) => maxLinkGenDevice)
 }
 
-/// Checked [`raw::nvmlDeviceGetGpuOperationMode`], which returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetGpuOperationMode`]. Returns `(current, pending)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuOperationMode(
     device: nvmlDevice_t,
 ) -> Result<(nvmlGpuOperationMode_t, nvmlGpuOperationMode_t), Error> {
-    call!(
-        nvmlDeviceGetGpuOperationMode(device, &mut current, &mut pending) => current,
-        pending
-    )
+    call!(nvmlDeviceGetGpuOperationMode(device, &mut current, &mut pending) => current, pending)
 }
 
-/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetGraphicsRunningProcesses(device, &mut infoCount, infos), infoCount
-        = 0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetGraphicsRunningProcesses(device, &mut infoCount, infos), infoCount = 0
+        => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
 
-/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses_v3`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses_v3`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses_v3(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetGraphicsRunningProcesses_v3(device, &mut infoCount, infos),
-        infoCount = 0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetGraphicsRunningProcesses_v3(device, &mut infoCount, infos), infoCount = 0
+        => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
 
-/// Checked [`raw::nvmlDeviceGetGspFirmwareMode`], which returns `(isEnabled, defaultMode)`.
+/// Checked [`raw::nvmlDeviceGetGspFirmwareMode`]. Returns `(isEnabled, defaultMode)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGspFirmwareMode(
     device: nvmlDevice_t,
 ) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetGspFirmwareMode(device, &mut isEnabled, &mut defaultMode) =>
-        isEnabled, defaultMode
+        nvmlDeviceGetGspFirmwareMode(device, &mut isEnabled, &mut defaultMode) => isEnabled,
+        defaultMode
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetGspFirmwareVersion`], which returns `version`.
+/// Checked [`raw::nvmlDeviceGetGspFirmwareVersion`]. Returns `version`.
 #[inline]
-pub unsafe fn nvmlDeviceGetGspFirmwareVersion(
-    device: nvmlDevice_t,
-) -> Result<String, Error> {
+pub unsafe fn nvmlDeviceGetGspFirmwareVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(64);
     call!(nvmlDeviceGetGspFirmwareVersion(device, version.as_mut_ptr().cast()))?;
     Ok(checked::text(version))
 }
 
-/// Checked [`raw::nvmlDeviceGetInforomConfigurationChecksum`], which returns `checksum`.
+/// Checked [`raw::nvmlDeviceGetInforomConfigurationChecksum`]. Returns `checksum`.
 #[inline]
 pub unsafe fn nvmlDeviceGetInforomConfigurationChecksum(
     device: nvmlDevice_t,
@@ -599,17 +545,15 @@ pub unsafe fn nvmlDeviceGetInforomConfigurationChecksum(
     call!(nvmlDeviceGetInforomConfigurationChecksum(device, &mut checksum) => checksum)
 }
 
-/// Checked [`raw::nvmlDeviceGetInforomImageVersion`], which returns `version`.
+/// Checked [`raw::nvmlDeviceGetInforomImageVersion`]. Returns `version`.
 #[inline]
-pub unsafe fn nvmlDeviceGetInforomImageVersion(
-    device: nvmlDevice_t,
-) -> Result<String, Error> {
+pub unsafe fn nvmlDeviceGetInforomImageVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(16);
     call!(nvmlDeviceGetInforomImageVersion(device, version.as_mut_ptr().cast(), 16))?;
     Ok(checked::text(version))
 }
 
-/// Checked [`raw::nvmlDeviceGetInforomVersion`], which returns `version`.
+/// Checked [`raw::nvmlDeviceGetInforomVersion`]. Returns `version`.
 #[inline]
 pub unsafe fn nvmlDeviceGetInforomVersion(
     device: nvmlDevice_t, object: nvmlInforomObject_t,
@@ -619,70 +563,68 @@ pub unsafe fn nvmlDeviceGetInforomVersion(
     Ok(checked::text(version))
 }
 
-/// Checked [`raw::nvmlDeviceGetIrqNum`], which returns `irqNum`.
+/// Checked [`raw::nvmlDeviceGetIrqNum`]. Returns `irqNum`.
 #[inline]
 pub unsafe fn nvmlDeviceGetIrqNum(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetIrqNum(device, &mut irqNum) => irqNum)
 }
 
-/// Checked [`raw::nvmlDeviceGetJpgUtilization`], which returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetJpgUtilization`]. Returns `(utilization, samplingPeriodUs)`.
 #[inline]
-pub unsafe fn nvmlDeviceGetJpgUtilization(
-    device: nvmlDevice_t,
-) -> Result<(c_uint, c_uint), Error> {
+pub unsafe fn nvmlDeviceGetJpgUtilization(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetJpgUtilization(device, &mut utilization, &mut samplingPeriodUs) =>
-        utilization, samplingPeriodUs
+        nvmlDeviceGetJpgUtilization(device, &mut utilization, &mut samplingPeriodUs) => utilization,
+        samplingPeriodUs
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetLastBBXFlushTime`], which returns `(timestamp, durationUs)`.
+/// Checked [`raw::nvmlDeviceGetLastBBXFlushTime`]. Returns `(timestamp, durationUs)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetLastBBXFlushTime(
     device: nvmlDevice_t,
 ) -> Result<(c_ulonglong, c_ulong), Error> {
     call!(
-        nvmlDeviceGetLastBBXFlushTime(device, &mut timestamp, &mut durationUs) =>
-        timestamp, durationUs
+        nvmlDeviceGetLastBBXFlushTime(device, &mut timestamp, &mut durationUs) => timestamp,
+        durationUs
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetMPSComputeRunningProcesses(device, &mut infoCount, infos),
-        infoCount = 0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetMPSComputeRunningProcesses(device, &mut infoCount, infos), infoCount = 0
+        => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
 
-/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses_v3`], which returns `infos`.
+/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses_v3`]. Returns `infos`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
     device: nvmlDevice_t,
 ) -> Result<Vec<nvmlProcessInfo_t>, Error> {
     gather!(
-        nvmlDeviceGetMPSComputeRunningProcesses_v3(device, &mut infoCount, infos),
-        infoCount = 0 => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetMPSComputeRunningProcesses_v3(device, &mut infoCount, infos), infoCount = 0
+        => infos; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(infos)
 }
 
-/// Checked [`raw::nvmlDeviceGetMarginTemperature`], which returns `marginTempInfo`.
+/// Checked [`raw::nvmlDeviceGetMarginTemperature`]. Returns `marginTempInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMarginTemperature(
     device: nvmlDevice_t,
 ) -> Result<nvmlMarginTemperature_t, Error> {
     call!(
-        nvmlDeviceGetMarginTemperature(device, &mut marginTempInfo) => marginTempInfo =
-        nvmlMarginTemperature_t::versioned()
+        nvmlDeviceGetMarginTemperature(device, &mut marginTempInfo)
+        => marginTempInfo = nvmlMarginTemperature_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMaxClockInfo`], which returns `clock`.
+/// Checked [`raw::nvmlDeviceGetMaxClockInfo`]. Returns `clock`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxClockInfo(
     device: nvmlDevice_t, type_: nvmlClockType_t,
@@ -690,44 +632,38 @@ pub unsafe fn nvmlDeviceGetMaxClockInfo(
     call!(nvmlDeviceGetMaxClockInfo(device, type_, &mut clock) => clock)
 }
 
-/// Checked [`raw::nvmlDeviceGetMaxCustomerBoostClock`], which returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetMaxCustomerBoostClock`]. Returns `clockMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxCustomerBoostClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetMaxCustomerBoostClock(device, clockType, &mut clockMHz) => clockMHz
-    )
+    call!(nvmlDeviceGetMaxCustomerBoostClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetMaxPcieLinkGeneration`], which returns `maxLinkGen`.
+/// Checked [`raw::nvmlDeviceGetMaxPcieLinkGeneration`]. Returns `maxLinkGen`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMaxPcieLinkGeneration(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetMaxPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxPcieLinkGeneration(device, &mut maxLinkGen) => maxLinkGen)
 }
 
-/// Checked [`raw::nvmlDeviceGetMaxPcieLinkWidth`], which returns `maxLinkWidth`.
+/// Checked [`raw::nvmlDeviceGetMaxPcieLinkWidth`]. Returns `maxLinkWidth`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMaxPcieLinkWidth(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetMaxPcieLinkWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxPcieLinkWidth(device, &mut maxLinkWidth) => maxLinkWidth)
 }
 
-/// Checked [`raw::nvmlDeviceGetMemClkMinMaxVfOffset`], which returns `(minOffset, maxOffset)`.
+/// Checked [`raw::nvmlDeviceGetMemClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemClkMinMaxVfOffset(
     device: nvmlDevice_t,
 ) -> Result<(c_int, c_int), Error> {
     call!(
-        nvmlDeviceGetMemClkMinMaxVfOffset(device, &mut minOffset, &mut maxOffset) =>
-        minOffset, maxOffset
+        nvmlDeviceGetMemClkMinMaxVfOffset(device, &mut minOffset, &mut maxOffset) => minOffset,
+        maxOffset
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMemClkVfOffset`], which returns `offset`.
+/// Checked [`raw::nvmlDeviceGetMemClkVfOffset`]. Returns `offset`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemClkVfOffset(device: nvmlDevice_t) -> Result<c_int, Error> {
     call!(nvmlDeviceGetMemClkVfOffset(device, &mut offset) => offset)
@@ -739,173 +675,140 @@ pub unsafe fn nvmlDeviceGetMemoryAffinity(
     device: nvmlDevice_t, nodeSet: &mut [c_ulong], scope: nvmlAffinityScope_t,
 ) -> Result<(), Error> {
     let nodeSetSize = length!(nvmlDeviceGetMemoryAffinity: nodeSet);
-    call!(
-        nvmlDeviceGetMemoryAffinity(device, nodeSetSize, checked::slice_mut(nodeSet),
-        scope)
-    )
+    call!(nvmlDeviceGetMemoryAffinity(device, nodeSetSize, checked::slice_mut(nodeSet), scope))
 }
 
-/// Checked [`raw::nvmlDeviceGetMemoryBusWidth`], which returns `busWidth`.
+/// Checked [`raw::nvmlDeviceGetMemoryBusWidth`]. Returns `busWidth`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMemoryBusWidth(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetMemoryBusWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMemoryBusWidth(device, &mut busWidth) => busWidth)
 }
 
-/// Checked [`raw::nvmlDeviceGetMemoryErrorCounter`], which returns `count`.
+/// Checked [`raw::nvmlDeviceGetMemoryErrorCounter`]. Returns `count`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryErrorCounter(
-    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t,
-    counterType: nvmlEccCounterType_t, locationType: nvmlMemoryLocation_t,
+    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
+    locationType: nvmlMemoryLocation_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetMemoryErrorCounter(device, errorType, counterType, locationType, &
-        mut count) => count
+        nvmlDeviceGetMemoryErrorCounter(device, errorType, counterType, locationType, &mut count)
+        => count
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMemoryInfo`], which returns `memory`.
+/// Checked [`raw::nvmlDeviceGetMemoryInfo`]. Returns `memory`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMemoryInfo(
-    device: nvmlDevice_t,
-) -> Result<nvmlMemory_t, Error> {
+pub unsafe fn nvmlDeviceGetMemoryInfo(device: nvmlDevice_t) -> Result<nvmlMemory_t, Error> {
     call!(nvmlDeviceGetMemoryInfo(device, &mut memory) => memory)
 }
 
-/// Checked [`raw::nvmlDeviceGetMemoryInfo_v2`], which returns `memory`.
+/// Checked [`raw::nvmlDeviceGetMemoryInfo_v2`]. Returns `memory`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMemoryInfo_v2(
-    device: nvmlDevice_t,
-) -> Result<nvmlMemory_v2_t, Error> {
-    call!(
-        nvmlDeviceGetMemoryInfo_v2(device, &mut memory) => memory =
-        nvmlMemory_v2_t::versioned()
-    )
+pub unsafe fn nvmlDeviceGetMemoryInfo_v2(device: nvmlDevice_t) -> Result<nvmlMemory_v2_t, Error> {
+    call!(nvmlDeviceGetMemoryInfo_v2(device, &mut memory) => memory = nvmlMemory_v2_t::versioned())
 }
 
-/// Checked [`raw::nvmlDeviceGetMinMaxClockOfPState`], which returns `(minClockMHz, maxClockMHz)`.
+/// Checked [`raw::nvmlDeviceGetMinMaxClockOfPState`]. Returns `(minClockMHz, maxClockMHz)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinMaxClockOfPState(
     device: nvmlDevice_t, type_: nvmlClockType_t, pstate: nvmlPstates_t,
 ) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetMinMaxClockOfPState(device, type_, pstate, &mut minClockMHz, &mut
-        maxClockMHz) => minClockMHz, maxClockMHz
+        nvmlDeviceGetMinMaxClockOfPState(device, type_, pstate, &mut minClockMHz, &mut maxClockMHz)
+        => minClockMHz, maxClockMHz
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetMinMaxFanSpeed`], which returns `(minSpeed, maxSpeed)`.
+/// Checked [`raw::nvmlDeviceGetMinMaxFanSpeed`]. Returns `(minSpeed, maxSpeed)`.
 #[inline]
-pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(
-    device: nvmlDevice_t,
-) -> Result<(c_uint, c_uint), Error> {
-    call!(
-        nvmlDeviceGetMinMaxFanSpeed(device, &mut minSpeed, &mut maxSpeed) => minSpeed,
-        maxSpeed
-    )
+pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
+    call!(nvmlDeviceGetMinMaxFanSpeed(device, &mut minSpeed, &mut maxSpeed) => minSpeed, maxSpeed)
 }
 
-/// Checked [`raw::nvmlDeviceGetMinorNumber`], which returns `minorNumber`.
+/// Checked [`raw::nvmlDeviceGetMinorNumber`]. Returns `minorNumber`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinorNumber(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMinorNumber(device, &mut minorNumber) => minorNumber)
 }
 
-/// Checked [`raw::nvmlDeviceGetMultiGpuBoard`], which returns `multiGpuBool`.
+/// Checked [`raw::nvmlDeviceGetMultiGpuBoard`]. Returns `multiGpuBool`.
 #[inline]
 pub unsafe fn nvmlDeviceGetMultiGpuBoard(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMultiGpuBoard(device, &mut multiGpuBool) => multiGpuBool)
 }
 
-/// Checked [`raw::nvmlDeviceGetNumFans`], which returns `numFans`.
+/// Checked [`raw::nvmlDeviceGetNumFans`]. Returns `numFans`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumFans(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumFans(device, &mut numFans) => numFans)
 }
 
-/// Checked [`raw::nvmlDeviceGetNumGpuCores`], which returns `numCores`.
+/// Checked [`raw::nvmlDeviceGetNumGpuCores`]. Returns `numCores`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumGpuCores(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumGpuCores(device, &mut numCores) => numCores)
 }
 
-/// Checked [`raw::nvmlDeviceGetNumaNodeId`], which returns `node`.
+/// Checked [`raw::nvmlDeviceGetNumaNodeId`]. Returns `node`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumaNodeId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumaNodeId(device, &mut node) => node)
 }
 
-/// Checked [`raw::nvmlDeviceGetOfaUtilization`], which returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetOfaUtilization`]. Returns `(utilization, samplingPeriodUs)`.
 #[inline]
-pub unsafe fn nvmlDeviceGetOfaUtilization(
-    device: nvmlDevice_t,
-) -> Result<(c_uint, c_uint), Error> {
+pub unsafe fn nvmlDeviceGetOfaUtilization(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetOfaUtilization(device, &mut utilization, &mut samplingPeriodUs) =>
-        utilization, samplingPeriodUs
+        nvmlDeviceGetOfaUtilization(device, &mut utilization, &mut samplingPeriodUs) => utilization,
+        samplingPeriodUs
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetP2PStatus`], which returns `p2pStatus`.
+/// Checked [`raw::nvmlDeviceGetP2PStatus`]. Returns `p2pStatus`.
 #[inline]
 pub unsafe fn nvmlDeviceGetP2PStatus(
     device1: nvmlDevice_t, device2: nvmlDevice_t, p2pIndex: nvmlGpuP2PCapsIndex_t,
 ) -> Result<nvmlGpuP2PStatus_t, Error> {
-    call!(
-        nvmlDeviceGetP2PStatus(device1, device2, p2pIndex, &mut p2pStatus) => p2pStatus
-    )
+    call!(nvmlDeviceGetP2PStatus(device1, device2, p2pIndex, &mut p2pStatus) => p2pStatus)
 }
 
-/// Checked [`raw::nvmlDeviceGetPciInfo`], which returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfo`]. Returns `pci`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPciInfo(
-    device: nvmlDevice_t,
-) -> Result<nvmlPciInfo_t, Error> {
+pub unsafe fn nvmlDeviceGetPciInfo(device: nvmlDevice_t) -> Result<nvmlPciInfo_t, Error> {
     call!(nvmlDeviceGetPciInfo(device, &mut pci) => pci)
 }
 
-/// Checked [`raw::nvmlDeviceGetPciInfoExt`], which returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfoExt`]. Returns `pci`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPciInfoExt(
-    device: nvmlDevice_t,
-) -> Result<nvmlPciInfoExt_t, Error> {
-    call!(
-        nvmlDeviceGetPciInfoExt(device, &mut pci) => pci = nvmlPciInfoExt_t::versioned()
-    )
+pub unsafe fn nvmlDeviceGetPciInfoExt(device: nvmlDevice_t) -> Result<nvmlPciInfoExt_t, Error> {
+    call!(nvmlDeviceGetPciInfoExt(device, &mut pci) => pci = nvmlPciInfoExt_t::versioned())
 }
 
-/// Checked [`raw::nvmlDeviceGetPciInfo_v3`], which returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfo_v3`]. Returns `pci`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPciInfo_v3(
-    device: nvmlDevice_t,
-) -> Result<nvmlPciInfo_t, Error> {
+pub unsafe fn nvmlDeviceGetPciInfo_v3(device: nvmlDevice_t) -> Result<nvmlPciInfo_t, Error> {
     call!(nvmlDeviceGetPciInfo_v3(device, &mut pci) => pci)
 }
 
-/// Checked [`raw::nvmlDeviceGetPcieLinkMaxSpeed`], which returns `maxSpeed`.
+/// Checked [`raw::nvmlDeviceGetPcieLinkMaxSpeed`]. Returns `maxSpeed`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPcieLinkMaxSpeed(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetPcieLinkMaxSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieLinkMaxSpeed(device, &mut maxSpeed) => maxSpeed)
 }
 
-/// Checked [`raw::nvmlDeviceGetPcieReplayCounter`], which returns `value`.
+/// Checked [`raw::nvmlDeviceGetPcieReplayCounter`]. Returns `value`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPcieReplayCounter(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetPcieReplayCounter(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieReplayCounter(device, &mut value) => value)
 }
 
-/// Checked [`raw::nvmlDeviceGetPcieSpeed`], which returns `pcieSpeed`.
+/// Checked [`raw::nvmlDeviceGetPcieSpeed`]. Returns `pcieSpeed`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieSpeed(device, &mut pcieSpeed) => pcieSpeed)
 }
 
-/// Checked [`raw::nvmlDeviceGetPcieThroughput`], which returns `value`.
+/// Checked [`raw::nvmlDeviceGetPcieThroughput`]. Returns `value`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieThroughput(
     device: nvmlDevice_t, counter: nvmlPcieUtilCounter_t,
@@ -913,26 +816,24 @@ pub unsafe fn nvmlDeviceGetPcieThroughput(
     call!(nvmlDeviceGetPcieThroughput(device, counter, &mut value) => value)
 }
 
-/// Checked [`raw::nvmlDeviceGetPerformanceModes`], which returns `perfModes`.
+/// Checked [`raw::nvmlDeviceGetPerformanceModes`]. Returns `perfModes`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPerformanceModes(
     device: nvmlDevice_t,
 ) -> Result<nvmlDevicePerfModes_t, Error> {
     call!(
-        nvmlDeviceGetPerformanceModes(device, &mut perfModes) => perfModes =
-        nvmlDevicePerfModes_t::versioned()
+        nvmlDeviceGetPerformanceModes(device, &mut perfModes)
+        => perfModes = nvmlDevicePerfModes_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetPerformanceState`], which returns `pState`.
+/// Checked [`raw::nvmlDeviceGetPerformanceState`]. Returns `pState`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPerformanceState(
-    device: nvmlDevice_t,
-) -> Result<nvmlPstates_t, Error> {
+pub unsafe fn nvmlDeviceGetPerformanceState(device: nvmlDevice_t) -> Result<nvmlPstates_t, Error> {
     call!(nvmlDeviceGetPerformanceState(device, &mut pState) => pState)
 }
 
-/// Checked [`raw::nvmlDeviceGetPersistenceMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetPersistenceMode`]. Returns `mode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPersistenceMode(
     device: nvmlDevice_t,
@@ -940,37 +841,32 @@ pub unsafe fn nvmlDeviceGetPersistenceMode(
     call!(nvmlDeviceGetPersistenceMode(device, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerManagementDefaultLimit`], which returns `defaultLimit`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementDefaultLimit`]. Returns `defaultLimit`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementDefaultLimit(
     device: nvmlDevice_t,
 ) -> Result<c_uint, Error> {
-    call!(
-        nvmlDeviceGetPowerManagementDefaultLimit(device, &mut defaultLimit) =>
-        defaultLimit
-    )
+    call!(nvmlDeviceGetPowerManagementDefaultLimit(device, &mut defaultLimit) => defaultLimit)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerManagementLimit`], which returns `limit`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementLimit`]. Returns `limit`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPowerManagementLimit(
-    device: nvmlDevice_t,
-) -> Result<c_uint, Error> {
+pub unsafe fn nvmlDeviceGetPowerManagementLimit(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPowerManagementLimit(device, &mut limit) => limit)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerManagementLimitConstraints`], which returns `(minLimit, maxLimit)`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementLimitConstraints`]. Returns `(minLimit, maxLimit)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementLimitConstraints(
     device: nvmlDevice_t,
 ) -> Result<(c_uint, c_uint), Error> {
     call!(
-        nvmlDeviceGetPowerManagementLimitConstraints(device, &mut minLimit, &mut
-        maxLimit) => minLimit, maxLimit
+        nvmlDeviceGetPowerManagementLimitConstraints(device, &mut minLimit, &mut maxLimit)
+        => minLimit, maxLimit
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerManagementMode`], which returns `mode`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementMode`]. Returns `mode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementMode(
     device: nvmlDevice_t,
@@ -978,7 +874,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
     call!(nvmlDeviceGetPowerManagementMode(device, &mut mode) => mode)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerMizerMode_v1`], which returns `powerMizerMode`.
+/// Checked [`raw::nvmlDeviceGetPowerMizerMode_v1`]. Returns `powerMizerMode`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerMizerMode_v1(
     device: nvmlDevice_t,
@@ -986,36 +882,30 @@ pub unsafe fn nvmlDeviceGetPowerMizerMode_v1(
     call!(nvmlDeviceGetPowerMizerMode_v1(device, &mut powerMizerMode) => powerMizerMode)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerSource`], which returns `powerSource`.
+/// Checked [`raw::nvmlDeviceGetPowerSource`]. Returns `powerSource`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPowerSource(
-    device: nvmlDevice_t,
-) -> Result<nvmlPowerSource_t, Error> {
+pub unsafe fn nvmlDeviceGetPowerSource(device: nvmlDevice_t) -> Result<nvmlPowerSource_t, Error> {
     call!(nvmlDeviceGetPowerSource(device, &mut powerSource) => powerSource)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerState`], which returns `pState`.
+/// Checked [`raw::nvmlDeviceGetPowerState`]. Returns `pState`.
 #[inline]
-pub unsafe fn nvmlDeviceGetPowerState(
-    device: nvmlDevice_t,
-) -> Result<nvmlPstates_t, Error> {
+pub unsafe fn nvmlDeviceGetPowerState(device: nvmlDevice_t) -> Result<nvmlPstates_t, Error> {
     call!(nvmlDeviceGetPowerState(device, &mut pState) => pState)
 }
 
-/// Checked [`raw::nvmlDeviceGetPowerUsage`], which returns `power`.
+/// Checked [`raw::nvmlDeviceGetPowerUsage`]. Returns `power`.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPowerUsage(device, &mut power) => power)
 }
 
-/// Checked [`raw::nvmlDeviceGetRepairStatus`], which returns `repairStatus`.
+/// Checked [`raw::nvmlDeviceGetRepairStatus`]. Returns `repairStatus`.
 #[inline]
-pub unsafe fn nvmlDeviceGetRepairStatus(
-    device: nvmlDevice_t,
-) -> Result<nvmlRepairStatus_t, Error> {
+pub unsafe fn nvmlDeviceGetRepairStatus(device: nvmlDevice_t) -> Result<nvmlRepairStatus_t, Error> {
     call!(
-        nvmlDeviceGetRepairStatus(device, &mut repairStatus) => repairStatus =
-        nvmlRepairStatus_t::versioned()
+        nvmlDeviceGetRepairStatus(device, &mut repairStatus)
+        => repairStatus = nvmlRepairStatus_t::versioned()
     )
 }
 
@@ -1027,73 +917,72 @@ pub unsafe fn nvmlDeviceGetRunningProcessDetailList(
     call!(nvmlDeviceGetRunningProcessDetailList(device, plist))
 }
 
-/// Checked [`raw::nvmlDeviceGetSamples`], which returns `(sampleValType, samples)`.
+/// Checked [`raw::nvmlDeviceGetSamples`]. Returns `(sampleValType, samples)`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSamples(
     device: nvmlDevice_t, type_: nvmlSamplingType_t, lastSeenTimeStamp: c_ulonglong,
 ) -> Result<(nvmlValueType_t, Vec<nvmlSample_t>), Error> {
     let mut sampleValType = blank!();
     gather!(
-        nvmlDeviceGetSamples(device, type_, lastSeenTimeStamp, &mut sampleValType, &mut
-        sampleCount, samples), sampleCount = 0 => samples;
-        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetSamples(device, type_, lastSeenTimeStamp, &mut sampleValType, &mut sampleCount,
+        samples), sampleCount = 0 => samples; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok((sampleValType, samples))
 }
 
-/// Checked [`raw::nvmlDeviceGetSramEccErrorStatus`], which returns `status`.
+/// Checked [`raw::nvmlDeviceGetSramEccErrorStatus`]. Returns `status`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSramEccErrorStatus(
     device: nvmlDevice_t,
 ) -> Result<nvmlEccSramErrorStatus_t, Error> {
     call!(
-        nvmlDeviceGetSramEccErrorStatus(device, &mut status) => status =
-        nvmlEccSramErrorStatus_t::versioned()
+        nvmlDeviceGetSramEccErrorStatus(device, &mut status)
+        => status = nvmlEccSramErrorStatus_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetSupportedClocksEventReasons`], which returns `supportedClocksEventReasons`.
+/// Checked [`raw::nvmlDeviceGetSupportedClocksEventReasons`]. Returns `supportedClocksEventReasons`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksEventReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetSupportedClocksEventReasons(device, &mut
-        supportedClocksEventReasons) => supportedClocksEventReasons
+        nvmlDeviceGetSupportedClocksEventReasons(device, &mut supportedClocksEventReasons)
+        => supportedClocksEventReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`], which returns `supportedClocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`]. Returns `supportedClocksThrottleReasons`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
     device: nvmlDevice_t,
 ) -> Result<c_ulonglong, Error> {
     call!(
-        nvmlDeviceGetSupportedClocksThrottleReasons(device, &mut
-        supportedClocksThrottleReasons) => supportedClocksThrottleReasons
+        nvmlDeviceGetSupportedClocksThrottleReasons(device, &mut supportedClocksThrottleReasons)
+        => supportedClocksThrottleReasons
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetSupportedGraphicsClocks`], which returns `clocksMHz`.
+/// Checked [`raw::nvmlDeviceGetSupportedGraphicsClocks`]. Returns `clocksMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedGraphicsClocks(
     device: nvmlDevice_t, memoryClockMHz: c_uint,
 ) -> Result<Vec<c_uint>, Error> {
     gather!(
-        nvmlDeviceGetSupportedGraphicsClocks(device, memoryClockMHz, &mut count,
-        clocksMHz), count = 512 => clocksMHz; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetSupportedGraphicsClocks(device, memoryClockMHz, &mut count, clocksMHz),
+        count = 512 => clocksMHz; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(clocksMHz)
 }
 
-/// Checked [`raw::nvmlDeviceGetSupportedMemoryClocks`], which returns `clocksMHz`.
+/// Checked [`raw::nvmlDeviceGetSupportedMemoryClocks`]. Returns `clocksMHz`.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedMemoryClocks(
     device: nvmlDevice_t,
 ) -> Result<Vec<c_uint>, Error> {
     gather!(
-        nvmlDeviceGetSupportedMemoryClocks(device, &mut count, clocksMHz), count = 0 =>
-        clocksMHz; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetSupportedMemoryClocks(device, &mut count, clocksMHz), count = 0 => clocksMHz;
+        nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(clocksMHz)
 }
@@ -1106,7 +995,7 @@ pub unsafe fn nvmlDeviceGetSupportedPerformanceStates(
     call!(nvmlDeviceGetSupportedPerformanceStates(device, pstates, size))
 }
 
-/// Checked [`raw::nvmlDeviceGetTargetFanSpeed`], which returns `targetSpeed`.
+/// Checked [`raw::nvmlDeviceGetTargetFanSpeed`]. Returns `targetSpeed`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTargetFanSpeed(
     device: nvmlDevice_t, fan: c_uint,
@@ -1114,7 +1003,7 @@ pub unsafe fn nvmlDeviceGetTargetFanSpeed(
     call!(nvmlDeviceGetTargetFanSpeed(device, fan, &mut targetSpeed) => targetSpeed)
 }
 
-/// Checked [`raw::nvmlDeviceGetTemperature`], which returns `temp`.
+/// Checked [`raw::nvmlDeviceGetTemperature`]. Returns `temp`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
     device: nvmlDevice_t, sensorType: nvmlTemperatureSensors_t,
@@ -1122,7 +1011,7 @@ pub unsafe fn nvmlDeviceGetTemperature(
     call!(nvmlDeviceGetTemperature(device, sensorType, &mut temp) => temp)
 }
 
-/// Checked [`raw::nvmlDeviceGetTemperatureThreshold`], which returns `temp`.
+/// Checked [`raw::nvmlDeviceGetTemperatureThreshold`]. Returns `temp`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperatureThreshold(
     device: nvmlDevice_t, thresholdType: nvmlTemperatureThresholds_t,
@@ -1138,52 +1027,45 @@ pub unsafe fn nvmlDeviceGetTemperatureV(
     call!(nvmlDeviceGetTemperatureV(device, temperature))
 }
 
-/// Checked [`raw::nvmlDeviceGetThermalSettings`], which returns `pThermalSettings`.
+/// Checked [`raw::nvmlDeviceGetThermalSettings`]. Returns `pThermalSettings`.
 #[inline]
 pub unsafe fn nvmlDeviceGetThermalSettings(
     device: nvmlDevice_t, sensorIndex: c_uint,
 ) -> Result<nvmlGpuThermalSettings_t, Error> {
     call!(
-        nvmlDeviceGetThermalSettings(device, sensorIndex, &mut pThermalSettings) =>
-        pThermalSettings
+        nvmlDeviceGetThermalSettings(device, sensorIndex, &mut pThermalSettings) => pThermalSettings
     )
 }
 
-/// Checked [`raw::nvmlDeviceGetTopologyCommonAncestor`], which returns `pathInfo`.
+/// Checked [`raw::nvmlDeviceGetTopologyCommonAncestor`]. Returns `pathInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTopologyCommonAncestor(
     device1: nvmlDevice_t, device2: nvmlDevice_t,
 ) -> Result<nvmlGpuTopologyLevel_t, Error> {
-    call!(
-        nvmlDeviceGetTopologyCommonAncestor(device1, device2, &mut pathInfo) => pathInfo
-    )
+    call!(nvmlDeviceGetTopologyCommonAncestor(device1, device2, &mut pathInfo) => pathInfo)
 }
 
-/// Checked [`raw::nvmlDeviceGetTopologyNearestGpus`], which returns `deviceArray`.
+/// Checked [`raw::nvmlDeviceGetTopologyNearestGpus`]. Returns `deviceArray`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTopologyNearestGpus(
     device: nvmlDevice_t, level: nvmlGpuTopologyLevel_t,
 ) -> Result<Vec<nvmlDevice_t>, Error> {
     gather!(
-        nvmlDeviceGetTopologyNearestGpus(device, level, &mut count, deviceArray), count
-        = 0 => deviceArray; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
+        nvmlDeviceGetTopologyNearestGpus(device, level, &mut count, deviceArray), count = 0
+        => deviceArray; nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE
     );
     Ok(deviceArray)
 }
 
-/// Checked [`raw::nvmlDeviceGetTotalEccErrors`], which returns `eccCounts`.
+/// Checked [`raw::nvmlDeviceGetTotalEccErrors`]. Returns `eccCounts`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTotalEccErrors(
-    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t,
-    counterType: nvmlEccCounterType_t,
+    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
 ) -> Result<c_ulonglong, Error> {
-    call!(
-        nvmlDeviceGetTotalEccErrors(device, errorType, counterType, &mut eccCounts) =>
-        eccCounts
-    )
+    call!(nvmlDeviceGetTotalEccErrors(device, errorType, counterType, &mut eccCounts) => eccCounts)
 }
 
-/// Checked [`raw::nvmlDeviceGetTotalEnergyConsumption`], which returns `energy`.
+/// Checked [`raw::nvmlDeviceGetTotalEnergyConsumption`]. Returns `energy`.
 #[inline]
 pub unsafe fn nvmlDeviceGetTotalEnergyConsumption(
     device: nvmlDevice_t,
@@ -1191,7 +1073,7 @@ pub unsafe fn nvmlDeviceGetTotalEnergyConsumption(
     call!(nvmlDeviceGetTotalEnergyConsumption(device, &mut energy) => energy)
 }
 
-/// Checked [`raw::nvmlDeviceGetUUID`], which returns `uuid`.
+/// Checked [`raw::nvmlDeviceGetUUID`]. Returns `uuid`.
 #[inline]
 pub unsafe fn nvmlDeviceGetUUID(device: nvmlDevice_t) -> Result<String, Error> {
     let mut uuid = checked::buffer(96);
@@ -1199,7 +1081,7 @@ pub unsafe fn nvmlDeviceGetUUID(device: nvmlDevice_t) -> Result<String, Error> {
     Ok(checked::text(uuid))
 }
 
-/// Checked [`raw::nvmlDeviceGetUtilizationRates`], which returns `utilization`.
+/// Checked [`raw::nvmlDeviceGetUtilizationRates`]. Returns `utilization`.
 #[inline]
 pub unsafe fn nvmlDeviceGetUtilizationRates(
     device: nvmlDevice_t,
@@ -1207,7 +1089,7 @@ pub unsafe fn nvmlDeviceGetUtilizationRates(
     call!(nvmlDeviceGetUtilizationRates(device, &mut utilization) => utilization)
 }
 
-/// Checked [`raw::nvmlDeviceGetVbiosVersion`], which returns `version`.
+/// Checked [`raw::nvmlDeviceGetVbiosVersion`]. Returns `version`.
 #[inline]
 pub unsafe fn nvmlDeviceGetVbiosVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(32);
@@ -1215,17 +1097,15 @@ pub unsafe fn nvmlDeviceGetVbiosVersion(device: nvmlDevice_t) -> Result<String, 
     Ok(checked::text(version))
 }
 
-/// Checked [`raw::nvmlDeviceGetViolationStatus`], which returns `violTime`.
+/// Checked [`raw::nvmlDeviceGetViolationStatus`]. Returns `violTime`.
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
     device: nvmlDevice_t, perfPolicyType: nvmlPerfPolicyType_t,
 ) -> Result<nvmlViolationTime_t, Error> {
-    call!(
-        nvmlDeviceGetViolationStatus(device, perfPolicyType, &mut violTime) => violTime
-    )
+    call!(nvmlDeviceGetViolationStatus(device, perfPolicyType, &mut violTime) => violTime)
 }
 
-/// Checked [`raw::nvmlDeviceOnSameBoard`], which returns `onSameBoard`.
+/// Checked [`raw::nvmlDeviceOnSameBoard`]. Returns `onSameBoard`.
 #[inline]
 pub unsafe fn nvmlDeviceOnSameBoard(
     device1: nvmlDevice_t, device2: nvmlDevice_t,
@@ -1285,45 +1165,46 @@ pub unsafe fn nvmlDeviceValidateInforom(device: nvmlDevice_t) -> Result<(), Erro
     call!(nvmlDeviceValidateInforom(device))
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeCapabilities`], which returns `capabilities`.
+/// Checked [`raw::nvmlSystemGetConfComputeCapabilities`]. Returns `capabilities`.
 #[inline]
 pub fn nvmlSystemGetConfComputeCapabilities() -> Result<
-    nvmlConfComputeSystemCaps_t, Error,
+    nvmlConfComputeSystemCaps_t,
+    Error,
 > {
     call!(nvmlSystemGetConfComputeCapabilities(&mut capabilities) => capabilities)
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeGpusReadyState`], which returns `isAcceptingWork`.
+/// Checked [`raw::nvmlSystemGetConfComputeGpusReadyState`]. Returns `isAcceptingWork`.
 #[inline]
 pub fn nvmlSystemGetConfComputeGpusReadyState() -> Result<c_uint, Error> {
-    call!(
-        nvmlSystemGetConfComputeGpusReadyState(&mut isAcceptingWork) => isAcceptingWork
-    )
+    call!(nvmlSystemGetConfComputeGpusReadyState(&mut isAcceptingWork) => isAcceptingWork)
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeKeyRotationThresholdInfo`], which returns `pKeyRotationThrInfo`.
+/// Checked [`raw::nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Returns `pKeyRotationThrInfo`.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo() -> Result<
-    nvmlConfComputeGetKeyRotationThresholdInfo_t, Error,
+    nvmlConfComputeGetKeyRotationThresholdInfo_t,
+    Error,
 > {
     call!(
-        nvmlSystemGetConfComputeKeyRotationThresholdInfo(&mut pKeyRotationThrInfo) =>
-        pKeyRotationThrInfo = nvmlConfComputeGetKeyRotationThresholdInfo_t::versioned()
+        nvmlSystemGetConfComputeKeyRotationThresholdInfo(&mut pKeyRotationThrInfo)
+        => pKeyRotationThrInfo = nvmlConfComputeGetKeyRotationThresholdInfo_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeSettings`], which returns `settings`.
+/// Checked [`raw::nvmlSystemGetConfComputeSettings`]. Returns `settings`.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings() -> Result<
-    nvmlSystemConfComputeSettings_t, Error,
+    nvmlSystemConfComputeSettings_t,
+    Error,
 > {
     call!(
-        nvmlSystemGetConfComputeSettings(&mut settings) => settings =
-        nvmlSystemConfComputeSettings_t::versioned()
+        nvmlSystemGetConfComputeSettings(&mut settings)
+        => settings = nvmlSystemConfComputeSettings_t::versioned()
     )
 }
 
-/// Checked [`raw::nvmlSystemGetConfComputeState`], which returns `state`.
+/// Checked [`raw::nvmlSystemGetConfComputeState`]. Returns `state`.
 #[inline]
 pub fn nvmlSystemGetConfComputeState() -> Result<nvmlConfComputeSystemState_t, Error> {
     call!(nvmlSystemGetConfComputeState(&mut state) => state)
@@ -1331,9 +1212,7 @@ pub fn nvmlSystemGetConfComputeState() -> Result<nvmlConfComputeSystemState_t, E
 
 /// Checked [`raw::nvmlSystemSetConfComputeGpusReadyState`].
 #[inline]
-pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(
-    isAcceptingWork: c_uint,
-) -> Result<(), Error> {
+pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) -> Result<(), Error> {
     call!(nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork))
 }
 
@@ -1342,7 +1221,5 @@ pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(
 pub unsafe fn nvmlSystemSetConfComputeKeyRotationThresholdInfo(
     pKeyRotationThrInfo: &nvmlConfComputeSetKeyRotationThresholdInfo_t,
 ) -> Result<(), Error> {
-    call!(
-        nvmlSystemSetConfComputeKeyRotationThresholdInfo(checked::shared(pKeyRotationThrInfo))
-    )
+    call!(nvmlSystemSetConfComputeKeyRotationThresholdInfo(checked::shared(pKeyRotationThrInfo)))
 }

@@ -10,9 +10,7 @@ pub unsafe fn nvmlDeviceClearEccErrorCounts(
 
 /// Checked [`raw::nvmlDeviceResetApplicationsClocks`].
 #[inline]
-pub unsafe fn nvmlDeviceResetApplicationsClocks(
-    device: nvmlDevice_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetApplicationsClocks(device))
 }
 
@@ -24,9 +22,7 @@ pub unsafe fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> Result<(),
 
 /// Checked [`raw::nvmlDeviceResetMemoryLockedClocks`].
 #[inline]
-pub unsafe fn nvmlDeviceResetMemoryLockedClocks(
-    device: nvmlDevice_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetMemoryLockedClocks(device))
 }
 

@@ -2,8 +2,6 @@
 
 /// Checked [`raw::nvmlUnitSetLedState`].
 #[inline]
-pub unsafe fn nvmlUnitSetLedState(
-    unit: nvmlUnit_t, color: nvmlLedColor_t,
-) -> Result<(), Error> {
+pub unsafe fn nvmlUnitSetLedState(unit: nvmlUnit_t, color: nvmlLedColor_t) -> Result<(), Error> {
     call!(nvmlUnitSetLedState(unit, color))
 }

@@ -2,21 +2,17 @@
 
 /// Checked [`raw::cudaDestroyExternalMemory`].
 #[inline]
-pub unsafe fn cudaDestroyExternalMemory(
-    extMem: cudaExternalMemory_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> Result<(), Error> {
     call!(cudaDestroyExternalMemory(extMem))
 }
 
 /// Checked [`raw::cudaDestroyExternalSemaphore`].
 #[inline]
-pub unsafe fn cudaDestroyExternalSemaphore(
-    extSem: cudaExternalSemaphore_t,
-) -> Result<(), Error> {
+pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> Result<(), Error> {
     call!(cudaDestroyExternalSemaphore(extSem))
 }
 
-/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`], which returns `devPtr`.
+/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`]. Returns `devPtr`.
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedBuffer(
     extMem: cudaExternalMemory_t, bufferDesc: &cudaExternalMemoryBufferDesc,
@@ -24,18 +20,15 @@ pub unsafe fn cudaExternalMemoryGetMappedBuffer(
     call!(cudaExternalMemoryGetMappedBuffer(&mut devPtr, extMem, bufferDesc) => devPtr)
 }
 
-/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`], which returns `mipmap`.
+/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`.
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
     extMem: cudaExternalMemory_t, mipmapDesc: &cudaExternalMemoryMipmappedArrayDesc,
 ) -> Result<cudaMipmappedArray_t, Error> {
-    call!(
-        cudaExternalMemoryGetMappedMipmappedArray(&mut mipmap, extMem, mipmapDesc) =>
-        mipmap
-    )
+    call!(cudaExternalMemoryGetMappedMipmappedArray(&mut mipmap, extMem, mipmapDesc) => mipmap)
 }
 
-/// Checked [`raw::cudaImportExternalMemory`], which returns `extMem_out`.
+/// Checked [`raw::cudaImportExternalMemory`]. Returns `extMem_out`.
 #[inline]
 pub unsafe fn cudaImportExternalMemory(
     memHandleDesc: &cudaExternalMemoryHandleDesc,
@@ -43,7 +36,7 @@ pub unsafe fn cudaImportExternalMemory(
     call!(cudaImportExternalMemory(&mut extMem_out, memHandleDesc) => extMem_out)
 }
 
-/// Checked [`raw::cudaImportExternalSemaphore`], which returns `extSem_out`.
+/// Checked [`raw::cudaImportExternalSemaphore`]. Returns `extSem_out`.
 #[inline]
 pub unsafe fn cudaImportExternalSemaphore(
     semHandleDesc: &cudaExternalSemaphoreHandleDesc,
@@ -54,27 +47,25 @@ pub unsafe fn cudaImportExternalSemaphore(
 /// Checked [`raw::cudaSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
-    extSemArray: &[cudaExternalSemaphore_t],
-    paramsArray: &[cudaExternalSemaphoreSignalParams], stream: cudaStream_t,
+    extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreSignalParams],
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
-    let numExtSems = length!(
-        cudaSignalExternalSemaphoresAsync: extSemArray, paramsArray
-    );
+    let numExtSems = length!(cudaSignalExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cudaSignalExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cudaSignalExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }
 
 /// Checked [`raw::cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(
-    extSemArray: &[cudaExternalSemaphore_t],
-    paramsArray: &[cudaExternalSemaphoreWaitParams], stream: cudaStream_t,
+    extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreWaitParams],
+    stream: cudaStream_t,
 ) -> Result<(), Error> {
     let numExtSems = length!(cudaWaitExternalSemaphoresAsync: extSemArray, paramsArray);
     call!(
-        cudaWaitExternalSemaphoresAsync(checked::slice(extSemArray),
-        checked::slice(paramsArray), numExtSems, stream)
+        cudaWaitExternalSemaphoresAsync(checked::slice(extSemArray), checked::slice(paramsArray),
+        numExtSems, stream)
     )
 }

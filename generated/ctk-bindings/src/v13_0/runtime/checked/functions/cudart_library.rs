@@ -16,31 +16,24 @@ pub unsafe fn cudaKernelSetAttributeForDevice(
     call!(cudaKernelSetAttributeForDevice(kernel, attr, value, device))
 }
 
-/// Checked [`raw::cudaLibraryEnumerateKernels`], which returns `kernels`.
+/// Checked [`raw::cudaLibraryEnumerateKernels`]. Returns `kernels`.
 #[inline]
-pub unsafe fn cudaLibraryEnumerateKernels(
-    lib: cudaLibrary_t,
-) -> Result<Vec<cudaKernel_t>, Error> {
-    let numKernels = call!(
-        cudaLibraryGetKernelCount(&mut numKernels, lib) => numKernels
-    )?;
+pub unsafe fn cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> Result<Vec<cudaKernel_t>, Error> {
+    let numKernels = call!(cudaLibraryGetKernelCount(&mut numKernels, lib) => numKernels)?;
     let mut kernels = filled!(numKernels, blank!());
     call!(cudaLibraryEnumerateKernels(kernels.as_mut_ptr(), numKernels, lib))?;
     Ok(kernels)
 }
 
-/// Checked [`raw::cudaLibraryGetGlobal`], which returns `(dptr, bytes)`.
+/// Checked [`raw::cudaLibraryGetGlobal`]. Returns `(dptr, bytes)`.
 #[inline]
 pub unsafe fn cudaLibraryGetGlobal(
     library: cudaLibrary_t, name: &CStr,
 ) -> Result<(*mut c_void, usize), Error> {
-    call!(
-        cudaLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) => dptr,
-        bytes
-    )
+    call!(cudaLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) => dptr, bytes)
 }
 
-/// Checked [`raw::cudaLibraryGetKernel`], which returns `pKernel`.
+/// Checked [`raw::cudaLibraryGetKernel`]. Returns `pKernel`.
 #[inline]
 pub unsafe fn cudaLibraryGetKernel(
     library: cudaLibrary_t, name: &CStr,
@@ -48,24 +41,21 @@ pub unsafe fn cudaLibraryGetKernel(
     call!(cudaLibraryGetKernel(&mut pKernel, library, name.as_ptr()) => pKernel)
 }
 
-/// Checked [`raw::cudaLibraryGetKernelCount`], which returns `count`.
+/// Checked [`raw::cudaLibraryGetKernelCount`]. Returns `count`.
 #[inline]
 pub unsafe fn cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> Result<c_uint, Error> {
     call!(cudaLibraryGetKernelCount(&mut count, lib) => count)
 }
 
-/// Checked [`raw::cudaLibraryGetManaged`], which returns `(dptr, bytes)`.
+/// Checked [`raw::cudaLibraryGetManaged`]. Returns `(dptr, bytes)`.
 #[inline]
 pub unsafe fn cudaLibraryGetManaged(
     library: cudaLibrary_t, name: &CStr,
 ) -> Result<(*mut c_void, usize), Error> {
-    call!(
-        cudaLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) => dptr,
-        bytes
-    )
+    call!(cudaLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) => dptr, bytes)
 }
 
-/// Checked [`raw::cudaLibraryGetUnifiedFunction`], which returns `fptr`.
+/// Checked [`raw::cudaLibraryGetUnifiedFunction`]. Returns `fptr`.
 #[inline]
 pub unsafe fn cudaLibraryGetUnifiedFunction(
     library: cudaLibrary_t, symbol: &CStr,
@@ -73,40 +63,33 @@ pub unsafe fn cudaLibraryGetUnifiedFunction(
     call!(cudaLibraryGetUnifiedFunction(&mut fptr, library, symbol.as_ptr()) => fptr)
 }
 
-/// Checked [`raw::cudaLibraryLoadData`], which returns `library`.
+/// Checked [`raw::cudaLibraryLoadData`]. Returns `library`.
 #[inline]
 pub unsafe fn cudaLibraryLoadData(
-    code: *const c_void, jitOptions: &[cudaJitOption],
-    jitOptionsValues: &mut [*mut c_void], libraryOptions: &[cudaLibraryOption],
-    libraryOptionValues: &mut [*mut c_void],
+    code: *const c_void, jitOptions: &[cudaJitOption], jitOptionsValues: &mut [*mut c_void],
+    libraryOptions: &[cudaLibraryOption], libraryOptionValues: &mut [*mut c_void],
 ) -> Result<cudaLibrary_t, Error> {
     let numJitOptions = length!(cudaLibraryLoadData: jitOptions, jitOptionsValues);
-    let numLibraryOptions = length!(
-        cudaLibraryLoadData: libraryOptions, libraryOptionValues
-    );
+    let numLibraryOptions = length!(cudaLibraryLoadData: libraryOptions, libraryOptionValues);
     call!(
         cudaLibraryLoadData(&mut library, code, checked::slice(jitOptions),
-        checked::slice_mut(jitOptionsValues), numJitOptions,
-        checked::slice(libraryOptions), checked::slice_mut(libraryOptionValues),
-        numLibraryOptions) => library
+        checked::slice_mut(jitOptionsValues), numJitOptions, checked::slice(libraryOptions),
+        checked::slice_mut(libraryOptionValues), numLibraryOptions) => library
     )
 }
 
-/// Checked [`raw::cudaLibraryLoadFromFile`], which returns `library`.
+/// Checked [`raw::cudaLibraryLoadFromFile`]. Returns `library`.
 #[inline]
 pub unsafe fn cudaLibraryLoadFromFile(
     fileName: &CStr, jitOptions: &[cudaJitOption], jitOptionsValues: &mut [*mut c_void],
     libraryOptions: &[cudaLibraryOption], libraryOptionValues: &mut [*mut c_void],
 ) -> Result<cudaLibrary_t, Error> {
     let numJitOptions = length!(cudaLibraryLoadFromFile: jitOptions, jitOptionsValues);
-    let numLibraryOptions = length!(
-        cudaLibraryLoadFromFile: libraryOptions, libraryOptionValues
-    );
+    let numLibraryOptions = length!(cudaLibraryLoadFromFile: libraryOptions, libraryOptionValues);
     call!(
-        cudaLibraryLoadFromFile(&mut library, fileName.as_ptr(),
-        checked::slice(jitOptions), checked::slice_mut(jitOptionsValues), numJitOptions,
-        checked::slice(libraryOptions), checked::slice_mut(libraryOptionValues),
-        numLibraryOptions) => library
+        cudaLibraryLoadFromFile(&mut library, fileName.as_ptr(), checked::slice(jitOptions),
+        checked::slice_mut(jitOptionsValues), numJitOptions, checked::slice(libraryOptions),
+        checked::slice_mut(libraryOptionValues), numLibraryOptions) => library
     )
 }
 

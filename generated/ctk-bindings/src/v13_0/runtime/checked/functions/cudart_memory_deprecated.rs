@@ -8,8 +8,8 @@ pub unsafe fn cudaMemcpyArrayToArray(
     wOffsetSrc: usize, hOffsetSrc: usize, count: usize, kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(
-        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
-        count, kind)
+        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count,
+        kind)
     )
 }
 
@@ -17,8 +17,8 @@ pub unsafe fn cudaMemcpyArrayToArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArray(
-    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
-    count: usize, kind: cudaMemcpyKind,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind))
 }
@@ -27,8 +27,8 @@ pub unsafe fn cudaMemcpyFromArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArrayAsync(
-    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
-    count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> Result<(), Error> {
     call!(cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream))
 }
