@@ -61,3 +61,8 @@ pub fn standalone_crate(name: &str, arguments: &[&str]) -> PathBuf {
     output(codegen.current_dir(root()).args(arguments).arg("--out").arg(&folder));
     folder
 }
+
+/// A standalone crate of 13.3.0's default libraries, for the host.
+pub fn standalone_13_3() -> PathBuf {
+    standalone_crate("13.3", &["--ctk", "13.3.0", "--target", &package::host()])
+}

@@ -74,7 +74,7 @@ impl Package {
         self.run(cargo)
     }
 
-    /// Builds every program for the host, without a warning, and returns a way to start this one.
+    /// Builds every program for the host, without a warning, and returns the file of this one.
     #[track_caller]
     pub fn build(&self, program: &str) -> PathBuf {
         let diagnostics = self.run(self.cargo("build"));
@@ -93,7 +93,7 @@ impl Package {
         let done = cargo.output().unwrap();
         let messages = done.stdout.split(|byte| *byte == b'\n');
         let messages = messages.filter_map(|line| serde_json::from_slice(line).ok());
-        let diagnostics: Vec<_> = messages.filter_map(|it| self.diagnostic(&it)).collect();
+        let diagnostics: Vec<_> = messages.flat_map(|it| self.diagnostics(&it)).collect();
         let errors = String::from_utf8_lossy(&done.stderr);
         let is_explained = |line: &str| {
             line.contains("could not compile `ctk-bindings`") && !diagnostics.is_empty()
@@ -107,22 +107,27 @@ impl Package {
         diagnostics
     }
 
-    fn diagnostic(&self, json: &Value) -> Option<Diagnostic> {
-        let (target, message) = (json["target"]["name"].as_str()?, &json["message"]);
-        let own = target.strip_prefix(&format!("{}--", self.name));
-        let program = own.or((target == "ctk_bindings").then_some(target))?.to_owned();
-        let spans = message["spans"].as_array()?;
-        let mut span = spans.iter().find(|span| span["is_primary"] == true)?;
-        while span["expansion"].is_object() {
-            span = &span["expansion"]["span"];
-        }
+    /// One message may be about several lines.
+    fn diagnostics(&self, json: &Value) -> Vec<Diagnostic> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        Some(Diagnostic {
-            program,
-            line: span["line_start"].as_u64()? as usize,
-            code: text(&message["code"]["code"]),
-            message: text(&message["rendered"]),
-        })
+        let (target, message) = (text(&json["target"]["name"]), &json["message"]);
+        let own = target.strip_prefix(&format!("{}--", self.name));
+        let Some(program) = own.or((target == "ctk_bindings").then_some(&target)) else {
+            return Vec::new();
+        };
+        let diagnostic = |mut span: &Value| {
+            while span["expansion"].is_object() {
+                span = &span["expansion"]["span"];
+            }
+            Diagnostic {
+                program: program.to_owned(),
+                line: span["line_start"].as_u64().unwrap() as usize,
+                code: text(&message["code"]["code"]),
+                message: text(&message["rendered"]),
+            }
+        };
+        let spans = message["spans"].as_array().into_iter().flatten();
+        spans.filter(|span| span["is_primary"] == true).map(diagnostic).collect()
     }
 }
 

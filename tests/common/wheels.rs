@@ -41,7 +41,10 @@ fn unpack(wheel: &Path, folder: &Path) {
         let mut entry = archive.by_index(index).unwrap();
         let path = entry.enclosed_name().unwrap();
         let name = path.file_name().unwrap().to_str().unwrap();
-        let is_library = name.ends_with(".dll") || name.ends_with(".so") || name.contains(".so.");
+        let is_library =
+            [".dll", ".so"].iter().any(|it| name.ends_with(it)) || name.contains(".so.");
+        // NVML comes with the display driver, so its wheel has only this list of what the DLL exports.
+        let is_library = is_library || name == "nvml.lib";
         // The `alt` builds double a wheel's size, and nothing loads them.
         if is_library && !name.contains(".alt.") {
             std::io::copy(&mut entry, &mut File::create(folder.join(name)).unwrap()).unwrap();

@@ -4,8 +4,12 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod exports;
+mod fake;
 mod matrix;
 mod oracle;
+mod real;
+mod spoiled;
 
 use ctk_codegen::model::{Release, Target};
 

@@ -32,8 +32,7 @@ fn gcc_agrees_with_both_majors_on_the_host() {
 
 #[test]
 fn gcc_agrees_with_a_standalone_crate() {
-    let folder =
-        common::standalone_crate("13.3", &["--ctk", "13.3.0", "--target", host().triple()]);
+    let folder = common::standalone_13_3();
     judge(&Subject::standalone("standalone", &folder, "13.3.0", &[], &[host()]), host());
 }
 

@@ -75,7 +75,7 @@ impl Object {
         while let Some(index) = waiting.pop() {
             for reference in &self.sections[&index].references {
                 match reference {
-                    Reference::External(name) => drop(needed.insert(name.as_str())),
+                    Reference::External(name) => needed.extend([name.as_str()]),
                     Reference::Section(next) => waiting.extend(seen.insert(next).then_some(next)),
                 }
             }

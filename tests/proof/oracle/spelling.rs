@@ -45,7 +45,10 @@ impl<'a> Spelling<'a> {
         let types = &view.object.types;
         let (named, handles, newtypes) = Default::default();
         let mut this = Self { view, types, named, handles, newtypes };
-        for (name, _, to) in types.typedefs().filter(|(name, ..)| view.is_type(name)) {
+        // The first typedef names a type, and clang does not list them in the header's order.
+        let mut typedefs = Vec::from_iter(types.typedefs().filter(|(name, ..)| view.is_type(name)));
+        typedefs.sort_by_cached_key(|(name, ..)| view.text.rank(name));
+        for (name, _, to) in typedefs {
             this.learn_typedef(name, to);
         }
         for (&id, node) in &types.nodes {

@@ -10,8 +10,8 @@ use wildmatch::WildMatch;
 pub struct Text {
     /// Those that the library's headers define.
     pub macros: BTreeMap<String, Macro>,
-    /// Whether a header of the library is the first to mention the name.
-    owned: HashMap<String, bool>,
+    /// For each name, its rank by first mention, and whether that is in a header of the library.
+    mentions: HashMap<String, (usize, bool)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,8 @@ impl Text {
             located.include_dirs.iter().any(|folder| path.starts_with(folder))
                 && (headers.owns.is_empty() || headers.owns.iter().any(matches))
         };
-        let (mut text, mut ours) = (Self { macros: BTreeMap::new(), owned: HashMap::new() }, false);
+        let (mut text, mut ours) =
+            (Self { macros: BTreeMap::new(), mentions: HashMap::new() }, false);
         for line in preprocessed.lines() {
             if let Some(marker) = line.strip_prefix("# ") {
                 ours = marker.split('"').nth(1).is_some_and(|path| is_ours(Path::new(path)));
@@ -49,7 +50,8 @@ impl Text {
                     .for_each(|it| *it = Macro::UndefinedAgain);
             } else {
                 for word in words(line) {
-                    text.owned.entry(word.to_owned()).or_insert(ours);
+                    let rank = text.mentions.len();
+                    text.mentions.entry(word.to_owned()).or_insert((rank, ours));
                 }
             }
         }
@@ -57,7 +59,11 @@ impl Text {
     }
 
     pub fn owns(&self, name: &str) -> bool {
-        self.owned.get(name) == Some(&true)
+        self.mentions.get(name).is_some_and(|(_, ours)| *ours)
+    }
+
+    pub fn rank(&self, name: &str) -> Option<usize> {
+        Some(self.mentions.get(name)?.0)
     }
 }
 
