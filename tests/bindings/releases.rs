@@ -1,0 +1,140 @@
+//! Several releases in one program: what they share, and what they keep apart.
+
+use std::collections::BTreeSet;
+
+use ctk_bindings::{v12_9, v13_0, v13_1, v13_2, v13_3, v13_4, v13_5};
+use ctk_codegen::model::{Api, Item, Target};
+
+use crate::common::package::{Package, host};
+use crate::common::{self, PROJECT};
+use crate::{assert_diagnostics, same};
+
+const THREE_RELEASES: &str = r#"
+use ctk_bindings::{v12_9, v13_0, v13_5};
+
+fn main() {
+    let (mut old, mut stream) = Default::default();
+    unsafe {
+        v12_9::driver::cuStreamCreate(&mut old, 12).result().unwrap();
+        v13_0::driver::cuStreamCreate(&mut stream, 13).result().unwrap();
+        let status: v13_0::driver::CUresult = v13_5::driver::cuStreamQuery(stream);
+        println!("{} {}", v12_9::driver::cuStreamQuery(old).0, status.0);
+    }
+}
+"#;
+
+const FAKE_DRIVER: &str = "
+int cuStreamCreate(long *stream, unsigned flags) { *stream = flags; return 0; }
+int cuStreamQuery(long stream) { return stream; }
+";
+
+#[test]
+fn one_program_uses_three_releases_and_passes_a_stream_between_two() {
+    let folder = common::scratch("three-releases");
+    common::write(&folder.join("fake.c"), FAKE_DRIVER);
+    let mut gcc = std::process::Command::new("gcc");
+    common::output(gcc.current_dir(&folder).args(["-shared", "-fPIC", "-o", "fake.so", "fake.c"]));
+    let package = Package::new("three-releases", &common::committed_crate());
+    let mut program =
+        std::process::Command::new(package.program("main", THREE_RELEASES).build("main"));
+    program.env_clear().env("CTK_DRIVER_PATH", folder.join("fake.so"));
+    assert_eq!(common::output(&mut program), "12 13\n");
+}
+
+#[test]
+fn a_location_takes_its_id_in_every_release() {
+    macro_rules! check {
+        ($($release:ident),*) => {$(
+            let mut location = $release::driver::CUmemLocation::default();
+            location.id = 1;
+            // SAFETY: it is two integers, in every release.
+            assert_eq!(unsafe { std::mem::transmute::<$release::driver::CUmemLocation, [i32; 2]>(location) }, [0, 1]);
+        )*};
+    }
+    check!(v12_9, v13_0, v13_1, v13_2, v13_3, v13_4, v13_5);
+}
+
+#[test]
+fn a_major_shares_what_did_not_change() {
+    assert!(same::<v13_0::driver::CUstream, v13_5::runtime::cudaStream_t>());
+    assert!(same::<v13_0::runtime::dim3, v13_5::runtime::dim3>());
+    assert!(!same::<v13_1::driver::CUmemLocation, v13_2::driver::CUmemLocation>());
+    // This one changed only through the struct that it holds.
+    assert!(!same::<v13_1::driver::CUmemAccessDesc, v13_2::driver::CUmemAccessDesc>());
+    assert!(!same::<v13_3::cufile::CUfileStatsLevel1_t, v13_4::cufile::CUfileStatsLevel1_t>());
+}
+
+#[test]
+fn an_enum_that_only_grew_is_one_type_with_every_value() {
+    assert!(same::<v13_0::driver::CUresult, v13_5::driver::CUresult>());
+    assert_eq!(v13_0::driver::CUresult(47).name(), Some("CUDA_ERROR_MULTICAST_RESOURCE_FULL"));
+    assert_eq!(v12_9::driver::CUresult(47).name(), None);
+
+    // A counter belongs to the module, and does not fork its enum.
+    let counters = [v13_2::driver::CU_DEVICE_ATTRIBUTE_MAX, v13_3::driver::CU_DEVICE_ATTRIBUTE_MAX];
+    assert_eq!(counters.map(|it| it.0), [149, 157]);
+}
+
+#[test]
+fn an_enum_forks_when_its_sign_or_a_value_changes() {
+    let _: u32 = v13_2::driver::CUCoredumpGenerationFlags::CU_COREDUMP_SKIP_ABORT.0;
+    let before: i32 = v13_4::driver::CUCoredumpGenerationFlags::CU_COREDUMP_LIGHTWEIGHT_FLAGS.0;
+    let after: i32 = v13_5::driver::CUCoredumpGenerationFlags::CU_COREDUMP_LIGHTWEIGHT_FLAGS.0;
+    assert_eq!((before, after), (47, 303));
+}
+
+#[test]
+fn majors_share_nothing() {
+    assert!(!same::<v12_9::driver::CUstream, v13_0::driver::CUstream>());
+    assert!(!same::<v12_9::driver::CUresult, v13_0::driver::CUresult>());
+    assert!(!same::<v12_9::runtime::dim3, v13_0::runtime::dim3>());
+    let program = "use ctk_bindings::{v12_9, v13_0};
+        fn main() {
+            let stream = v12_9::driver::CU_STREAM_LEGACY;
+            let _ = unsafe { v12_9::driver::cuStreamQuery(stream) };
+            let _ = unsafe { v13_0::driver::cuStreamQuery(stream) }; // E0308
+        }";
+    assert_diagnostics("majors", &host(), program);
+}
+
+/// The paths, from its module, of all that a release binds.
+fn paths(api: &Api, target: Target) -> BTreeSet<String> {
+    let has_per_thread =
+        PROJECT.manifest.libraries[&api.library].headers.per_thread_macro.is_some();
+    let prefixes = |item: &Item| match item {
+        Item::Skipped { .. } => &[][..],
+        Item::Function(_) if has_per_thread => {
+            &["", "symbols::", "per_thread::", "symbols::per_thread::"]
+        }
+        Item::Function(_) => &["", "symbols::"],
+        _ => &[""],
+    };
+    let paths = |(name, item)| prefixes(item).iter().map(move |prefix| format!("{prefix}{name}"));
+    api.on(target).flat_map(paths).collect()
+}
+
+#[test]
+fn a_module_lacks_each_name_that_its_release_dropped() {
+    let (snapshots, target) = (PROJECT.snapshots().unwrap(), host().parse().unwrap());
+    let mut imports = Vec::new();
+    for library in &PROJECT.manifest.default_libraries {
+        let mut earlier = BTreeSet::new();
+        for &release in &PROJECT.manifest.releases {
+            let now = paths(&snapshots.api(release, library).unwrap().unwrap(), target);
+            let module = format!("ctk_bindings::{}::{library}", release.line().module());
+            let dropped = earlier.difference(&now);
+            imports.extend(dropped.map(|path| format!("use {module}::{path} as _;\n")));
+            earlier.extend(now);
+        }
+    }
+    assert!(imports.iter().any(|it| it.contains("v13_5::driver::CUdevSmResourceSplit_flags")));
+    let package = Package::new("dropped", &common::committed_crate());
+    let errors = package.program("main", &(imports.concat() + "fn main() {}")).check(&host());
+    let is_refusal = |code: &str| ["E0432", "E0603"].contains(&code);
+    let refused: BTreeSet<usize> =
+        errors.iter().filter(|it| is_refusal(&it.code)).map(|it| it.line).collect();
+    let allowed: Vec<_> =
+        imports.iter().zip(1..).filter(|(_, line)| !refused.contains(line)).collect();
+    assert!(allowed.is_empty(), "{allowed:#?}");
+    println!("{} paths are refused", imports.len());
+}
