@@ -129,6 +129,9 @@ fn tokens(
 }
 
 /// Private items, each of which hides a name that the glob from the earlier release would offer.
+///
+/// They must not come from a macro: rustc would hand the name to the next release's glob before it
+/// expands the macro, and never take it back.
 pub fn dropped<'a>(
     names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
     module: &Module,
@@ -136,8 +139,8 @@ pub fn dropped<'a>(
     let items = names.map(|(name, namespace, targets)| {
         let (name, cfg) = (rust::item(name), rust::cfg(targets, module.targets));
         match namespace {
-            Namespace::Type => quote!(#cfg dropped!(type #name);),
-            Namespace::Value => quote!(#cfg dropped!(#name);),
+            Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
+            Namespace::Value => quote!(#cfg #[allow(dead_code)] const #name: () = ();),
         }
     });
     rust::print("", items.collect())
