@@ -55,18 +55,6 @@ pub(crate) trait Status {
     fn unreached(code: u32) -> Self;
 }
 
-/// Hides a name that the earlier release has: a private item wins over a glob import.
-macro_rules! dropped {
-    (type $name:ident) => {
-        #[allow(dead_code)]
-        enum $name {}
-    };
-    ($name:ident) => {
-        #[allow(dead_code)]
-        const $name: () = ();
-    };
-}
-
 macro_rules! impl_struct {
     ($name:ident) => {
         impl Default for $name {

@@ -9,10 +9,14 @@ use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
 #[doc(inline)]
 pub use crate::releases::v13_0::driver::*;
 
-dropped!(type CUdevSmResourceSplit_flags);
-dropped!(CUdevSmResourceSplit_flags);
-dropped!(RESOURCE_ABI_EXTERNAL_BYTES);
-dropped!(RESOURCE_ABI_VERSION);
+#[allow(dead_code)]
+enum CUdevSmResourceSplit_flags {}
+#[allow(dead_code)]
+const CUdevSmResourceSplit_flags: () = ();
+#[allow(dead_code)]
+const RESOURCE_ABI_EXTERNAL_BYTES: () = ();
+#[allow(dead_code)]
+const RESOURCE_ABI_VERSION: () = ();
 
 pub mod checked;
 pub mod per_thread;
