@@ -21,8 +21,6 @@ pub use self::mentions::{Mentions, mentions};
 type Link<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// The comment as one paragraph of plain text, without markup.
-///
-/// Snapshots hold fingerprints of this text, so a change to it reads as a reworded comment.
 pub fn prose(comment: &str) -> String {
     prose::write(&blocks::parse(&clean::comment(comment)))
 }
