@@ -60,6 +60,7 @@ fn nvml_agrees_on_name_and_uuid() -> Outcome {
     let gpu = Gpu::first()?;
     nvml::nvmlInit()?;
     assert_eq!(nvml::nvmlSystemGetCudaDriverVersion()?, cu::cuDriverGetVersion()?);
+    assert_eq!(super::cuda::nvml::LIBRARY.release(), driver::LIBRARY.release());
     for device in gpu.all()? {
         let handle =
             nvml::nvmlDeviceGetHandleByPciBusId(&c_string(cu::cuDeviceGetPCIBusId(device)?))?;

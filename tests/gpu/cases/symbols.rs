@@ -6,6 +6,9 @@ use super::super::{DRIVER_SNAPSHOT, NVML_SNAPSHOT};
 use super::cuda::nvml;
 use super::prelude::*;
 
+/// Declared in `cudaEGL.h`, but driver 580 for x86-64 does not export it.
+const OPTIONAL: &str = "cuEventCreateFromEGLSync";
+
 /// The symbols that a snapshot gives its functions on this operating system.
 fn named_in(snapshot: &str) -> impl Iterator<Item = &str> {
     snapshot.lines().filter_map(|line| {
@@ -22,9 +25,9 @@ fn check(library: &'static Library, snapshot: &str) -> Outcome {
     let file = unsafe { libloading::Library::new(library.load()?) }?;
     let (found, missing): (Vec<_>, Vec<_>) =
         named_in(snapshot).partition(|name| unsafe { file.get::<*const ()>(*name) }.is_ok());
-    assert!(missing.is_empty(), "{library} lacks {missing:?}");
+    assert!(missing.iter().all(|&name| name == OPTIONAL), "{library} lacks {missing:?}");
     assert!(found.len() > 300, "the snapshot names only {} symbols", found.len());
-    println!("{} symbols are exported", found.len());
+    println!("{} symbols are exported; missing: {missing:?}", found.len());
     Ok(())
 }
 
