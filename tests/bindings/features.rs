@@ -99,7 +99,7 @@ fn each_platform_has_its_own_modules_and_no_warning() {
         let size = if windows { 56 } else { 88 };
         // Every module is there on every platform, if only as an empty one.
         let program = format!(
-            "use ctk_bindings::{{v12_9::nvrtc, v13_3::driver, v13_4, v13_5::cufile, v13_5::runtime}};
+            "use ctk_bindings::{{v12_9::nvrtc, v13_3::driver, v13_4, v13_5::{{cufile, runtime}}}};
             const _: [(); {size}] = [(); size_of::<runtime::cudaPointerAttributes>()];
             fn main() {{
                 let _: v13_4::driver::CUstream = runtime::cudaStreamLegacy;

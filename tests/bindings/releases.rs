@@ -48,7 +48,7 @@ fn a_location_takes_its_id_in_every_release() {
             let mut location = $release::driver::CUmemLocation::default();
             location.id = 1;
             // SAFETY: it is two integers, in every release.
-            assert_eq!(unsafe { std::mem::transmute::<$release::driver::CUmemLocation, [i32; 2]>(location) }, [0, 1]);
+            assert_eq!(unsafe { *(&raw const location).cast::<[i32; 2]>() }, [0, 1]);
         )*};
     }
     check!(v12_9, v13_0, v13_1, v13_2, v13_3, v13_4, v13_5);

@@ -1,4 +1,4 @@
-//! Status types, which work without any library, and the two libraries with conventions of their own.
+//! Status types, which need no library, and the conventions of cuFile and NVML.
 
 use ctk_bindings::v13_3::cufile::{CUfileError_t, CUfileOpError};
 use ctk_bindings::v13_3::driver::{self, CUresult};
@@ -36,10 +36,14 @@ fn every_library_has_the_loaders_codes_and_the_one_error_type() {
     is_error::<Error>();
     macro_rules! check {
         ($($status:ty),*) => {$(
-            let codes = [<$status>::LIBRARY_NOT_LOADED, <$status>::SYMBOL_NOT_FOUND, <$status>::LAYOUT_MISMATCH];
-            assert_eq!(codes.map(|it| it.0), [0x7FFF_FF01, 0x7FFF_FF02, 0x7FFF_FF03]);
-            let kinds = [ErrorKind::LibraryNotLoaded, ErrorKind::SymbolNotFound, ErrorKind::LayoutMismatch];
-            assert_eq!(codes.map(|it| it.result().map_err(|error: Error| error.kind())), kinds.map(Err));
+            for (status, code, kind) in [
+                (<$status>::LIBRARY_NOT_LOADED, 0x7FFF_FF01, ErrorKind::LibraryNotLoaded),
+                (<$status>::SYMBOL_NOT_FOUND, 0x7FFF_FF02, ErrorKind::SymbolNotFound),
+                (<$status>::LAYOUT_MISMATCH, 0x7FFF_FF03, ErrorKind::LayoutMismatch),
+            ] {
+                let error: Error = status.result().unwrap_err();
+                assert_eq!((status.0, error.kind()), (code, kind));
+            }
         )*};
     }
     check!(CUresult, runtime::cudaError_t, nvrtc::nvrtcResult, nvjitlink::nvJitLinkResult);
@@ -86,9 +90,8 @@ fn every_versioned_nvml_struct_follows_the_rule() {
                 continue;
             };
             let ty = format!("ctk_bindings::{}::nvml::{name}", release.line().module());
-            program += &format!(
-                "const _: () = assert!({ty}::versioned().version as usize == size_of::<{ty}>() | {number} << 24);\n"
-            );
+            let rule = format!("size_of::<{ty}>() as u32 | {number} << 24");
+            program += &format!("const _: () = assert!({ty}::versioned().version == {rule});\n");
         }
     }
     assert!(program.lines().count() > 400);

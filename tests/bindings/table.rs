@@ -81,6 +81,7 @@ fn structs_and_unions_are_plain_data() {
 }
 
 #[test]
+#[expect(clippy::field_reassign_with_default, reason = "`id` is not a field of the struct itself")]
 fn an_anonymous_member_is_anon_and_its_fields_are_the_parents() {
     let mut location = CUmemLocation::default();
     location.id = 7;
@@ -110,7 +111,7 @@ fn platform_types_are_rusts_own() {
     let _: [c_long; 8] = runtime::cudaPointerAttributes::default().reserved;
     let properties = runtime::cudaDeviceProp::default();
     let _: ([c_char; 256], usize) = (properties.name, properties.totalGlobalMem);
-    assert_eq!(size_of::<runtime::cudaPointerAttributes>(), 24 + 8 * size_of::<c_long>());
+    assert_eq!(size_of::<runtime::cudaPointerAttributes>(), 24 + size_of::<[c_long; 8]>());
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn unpack(wheel: &Path, folder: &Path) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let is_library =
             [".dll", ".so"].iter().any(|it| name.ends_with(it)) || name.contains(".so.");
-        // NVML comes with the display driver, so its wheel has only this list of what the DLL exports.
+        // NVML comes with the display driver, so its wheel has only a list of the DLL's exports.
         let is_library = is_library || name == "nvml.lib";
         // The `alt` builds double a wheel's size, and nothing loads them.
         if is_library && !name.contains(".alt.") {

@@ -44,7 +44,7 @@ pub fn assert_exported(api: &Api, target: Target, exports: &BTreeSet<String>) ->
     found.len()
 }
 
-/// `None` if no wheel tells. For NVML's DLL an import library does, which lists each as `__imp_NAME`.
+/// `None` if no wheel tells. NVML's has an import library, with each export as `__imp_NAME`.
 fn exports_of(api: &Api, target: Target) -> Option<BTreeSet<String>> {
     if api.library != "nvml" {
         return Some(exported(&wheels::library(api.release, &api.library, target)?));

@@ -39,7 +39,7 @@ fn calls((release, view): (Release, View)) -> Vec<(Release, Call)> {
 fn program(calls: &[Call]) -> String {
     let mut text = String::from(
         "#![allow(deprecated)]\nuse ctk_bindings::*;\nuse std::mem::zeroed;\n\
-         fn main() { for _ in 0..2 { println!(\"round\"); PARTS.iter().for_each(|part| part()) } }\n\
+         fn main() { for _ in 0..2 { println!(\"round\"); PARTS.iter().for_each(|it| it()) } }\n\
          fn mark(path: &str) { println!(\"call {path}\") }\nstatic PARTS: &[fn()] = &[\n",
     );
     // rustc is slow on a very long function.

@@ -65,8 +65,8 @@ impl Subject {
         Self::new(name, &common::committed_crate(), releases)
     }
 
-    /// The crate that `codegen --out` wrote to `folder`. It has no snapshots, so the names come from
-    /// parsing the headers again.
+    /// The crate that `codegen --out` wrote to `folder`. It has no snapshots, so the names come
+    /// from parsing the headers again.
     pub fn standalone(
         name: &str,
         folder: &Path,

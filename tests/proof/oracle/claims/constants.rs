@@ -61,7 +61,10 @@ impl Claims<'_> {
         let (spelling, types) = (self.spelling, &self.view.object.types);
         let text = self.view.object.text(&format!("text_{name}"));
         let first = words(text).next().unwrap();
-        let has_value = |id: &&Id| matches!(&types[**id], Node::Enum { values, .. } if values.iter().any(|it| it.0 == first));
+        let has_value = |id: &&Id| match &types[**id] {
+            Node::Enum { values, .. } => values.iter().any(|(name, _)| name == first),
+            _ => false,
+        };
         let is_named = !first.starts_with(|c: char| c.is_ascii_digit());
         if is_named && let Some(cast) = spelling.find(first) {
             return spelling.of(cast);

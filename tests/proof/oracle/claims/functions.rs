@@ -22,7 +22,7 @@ impl Claims<'_> {
         }
     }
 
-    /// The crate casts the symbol to the type of the function that wraps it, so that type is the ABI.
+    /// The crate casts the symbol to its wrapper's type, so that type is the ABI.
     fn function_type(&self, function: &Function, statuses: &[String]) -> String {
         let params = self.spelling.params(&function.params, function.variadic);
         match self.spelling.returns(function.returns) {
