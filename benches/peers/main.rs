@@ -63,7 +63,7 @@ fn generate() {
             let mut bindgen =
                 command(&program, folder.path(), "--formatter prettyplease -o out.rs");
             bindgen.arg(header.unwrap()).arg("--");
-            found.include_dirs.iter().for_each(|dir| drop(bindgen.arg("-I").arg(dir)));
+            bindgen.args(found.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
             bindgen
         }))
     };

@@ -68,7 +68,10 @@ impl Fetcher<'_> {
         let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, wanted)?;
         let mut learned = Lock::default();
         learned.releases.insert(release, contents);
-        writer.remember(learned.clone())?;
+        // What is remembered is offered by `list`.
+        if names_wheels(self.manifest, release.major) {
+            writer.remember(learned.clone())?;
+        }
         self.lock.fill_from(learned);
         Ok(release)
     }

@@ -65,12 +65,15 @@ pub fn pages(input: &Input) -> Vec<StatusPage> {
 
 fn page(input: &Input, library: &str) -> Option<StatusPage> {
     let type_name = input.annotations_of(library).status_type()?;
+    let counters = &input.annotations_of(library).counters;
     let apis: Vec<_> = input.toolkits.iter().filter_map(|toolkit| toolkit.api(library)).collect();
     let mut lines: BTreeMap<(i128, &str), Vec<Line>> = BTreeMap::new();
     for api in &apis {
         for item in api.items.get(type_name).into_iter().flat_map(|variants| variants.values()) {
             let Item::Enum(enumeration) = item else { continue };
-            for code in &enumeration.enumerators {
+            for code in
+                enumeration.enumerators.iter().filter(|code| !counters.contains_key(&code.name))
+            {
                 let lines = lines.entry((code.value, &code.name)).or_default();
                 lines.push(api.release.line());
                 lines.dedup();

@@ -54,5 +54,6 @@ pub fn render(input: &Input) -> Result<Rendered> {
         };
         text.insert_str(0, &line);
     }
+    bindings.extend(documents::licences(input));
     Ok(Rendered { bindings, explanations, warnings: lowered.warnings })
 }
