@@ -11,7 +11,8 @@ fn the_lock_pins_every_wheel_of_the_committed_releases() {
         Options { manifest: Some(env!("CARGO_MANIFEST_DIR").into()), ..Options::default() };
     let project = options.project().unwrap();
     let (manifest, fetcher) = (&project.manifest, options.fetcher(&project).unwrap());
-    let selection = manifest.select(&[], &[]).unwrap();
+    let every_library = Vec::from_iter(manifest.libraries.keys().cloned());
+    let selection = manifest.select(&every_library, &[]).unwrap();
     for &release in &manifest.releases {
         let plan = fetcher.planner(release).plan(&selection).unwrap();
         assert!(plan.files().len() > manifest.components.len(), "{release}");
