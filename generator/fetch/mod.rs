@@ -70,6 +70,14 @@ impl<'a> Fetcher<'a> {
         releases: &[Release],
         selection: &Selection,
     ) -> Result<Vec<HeaderSet>> {
+        let libraries = selection.libraries.iter();
+        for folder in libraries.flat_map(|library| self.manifest.header_folders(library)) {
+            ensure!(
+                folder.is_dir(),
+                "{} is not a folder; correct the component's `folder` in the manifest",
+                folder.display()
+            );
+        }
         let mut files = BTreeSet::new();
         for &release in releases {
             self.describe(release)?;

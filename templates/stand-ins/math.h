@@ -1,1 +1,5 @@
-/* Only the bodies of inline functions use it, and those are not parsed. */
+/* For the bodies of inline functions. */
+double fabs(double);
+double sqrt(double);
+float fabsf(float);
+float sqrtf(float);
