@@ -3,6 +3,7 @@
 // Each binary uses a part.
 #![allow(dead_code)]
 
+pub mod exports;
 pub mod package;
 pub mod wheels;
 

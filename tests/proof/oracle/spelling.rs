@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::dwarf::{Id, Member, Node, Number, Types, VOID};
-use super::view::View;
+use super::view::{Sort, View};
 
 pub struct Spelling<'a> {
     view: &'a View<'a>,
@@ -145,7 +145,13 @@ impl<'a> Spelling<'a> {
                     (_, Some((handle, _))) => format!("m::{handle}"),
                     ("size_t" | "uintptr_t", _) => "usize".into(),
                     ("ssize_t" | "ptrdiff_t" | "intptr_t", _) => "isize".into(),
-                    _ => self.of(*to),
+                    _ => match (self.of(*to), self.view.names.get(name)) {
+                        // A callback is judged in its own library, which has the types in it.
+                        (ty, Some(Sort::ImportFrom(_))) if ty.starts_with("Option<") => {
+                            format!("m::{name}")
+                        }
+                        (ty, _) => ty,
+                    },
                 }
             }
             Node::Alias(None, to) | Node::Const(to) => self.of(*to),

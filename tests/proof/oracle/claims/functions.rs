@@ -9,6 +9,7 @@ impl Claims<'_> {
         let statuses = self.view.annotations.values().filter_map(|it| it.status.as_ref());
         let statuses: Vec<String> = statuses
             .flat_map(|status| status.wrapper.iter().map(|it| &it.ty).chain([&status.ty]))
+            .filter(|name| self.view.is_type(name))
             .filter_map(|name| Some(self.spelling.of(self.spelling.find(name)?)))
             .collect();
         for function in &self.view.functions {
