@@ -1,0 +1,94 @@
+//! Programs that call the real libraries through a generated crate.
+
+use std::ffi::OsString;
+use std::fs;
+use std::process::Command;
+
+use ctk_codegen::model::{Release, Target};
+
+use super::{generated, libraries};
+use crate::common::package::{Package, host};
+use crate::common::{self, PROJECT, output, wheels};
+
+fn target() -> Target {
+    host().parse().unwrap()
+}
+
+/// A `PYTHONPATH` with each wheel in a site-packages of its own, where no RUNPATH finds another.
+fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
+    let site = |name: &&str| {
+        let library = &PROJECT.manifest.libraries[*name];
+        let component = &library.components[0];
+        let site = common::scratch(&format!("sites/{component}-{release}"));
+        let folder = site.join("nvidia").join(&library.load.wheel_folder[&release.major]);
+        fs::create_dir_all(&folder).unwrap();
+        let binaries = wheels::binaries(release, component, target());
+        // Another test may have made the link.
+        let _ = std::os::unix::fs::symlink(binaries, folder.join("lib"));
+        site
+    };
+    std::env::join_paths(libraries.iter().map(site)).unwrap()
+}
+
+fn program(name: &str, release: Release, source: &str) -> Command {
+    let module = release.line().module();
+    let package = Package::new(&format!("{name}-{module}"), &generated(&release.to_string()));
+    Command::new(package.program(name, &source.replace("RELEASE", &module)).build(name))
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn each_library_loads_from_bare_wheels_with_those_that_it_links() {
+    for release in ["12.9.1", "13.3.0"].map(|release| release.parse().unwrap()) {
+        let load = program("load", release, include_str!("programs/load.rs"));
+        let path = bare_wheels(release, &[libraries(), vec!["nvjitlink", "nvrtc"]].concat());
+        for name in libraries() {
+            let mut command = Command::new(load.get_program());
+            let said = output(command.arg(name).env_clear().env("PYTHONPATH", &path));
+            let versions: Vec<&str> = said.lines().take(2).collect();
+            assert_eq!(versions[0], versions[1], "{name} {release}: the library, and its header");
+            let library = &PROJECT.manifest.libraries[name];
+            for loaded in library.loads_first().iter().map(String::as_str).chain([name]) {
+                let file = wheels::library(release, loaded, target()).unwrap();
+                assert!(said.contains(file.to_str().unwrap()), "{name} did not load {file:?}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn curands_host_generators_give_the_numbers_that_c_gets() {
+    let release = "13.3.0".parse().unwrap();
+    let selection = PROJECT.manifest.select(&["curand".into()], &[target()]).unwrap();
+    let headers = common::fetcher().headers(&[release], &selection).unwrap().remove(0);
+    let file = wheels::library(release, "curand", target()).unwrap();
+    let in_c = common::scratch("libraries").join("random");
+    let mut gcc = Command::new("gcc");
+    gcc.arg(common::root().join("tests/libraries/real/programs/random.c")).arg(&file);
+    for folder in headers.include_dirs("curand", target()).unwrap() {
+        gcc.arg("-I").arg(folder);
+    }
+    output(gcc.arg("-o").arg(&in_c));
+
+    let expected = output(Command::new(in_c).env("LD_LIBRARY_PATH", file.parent().unwrap()));
+    let mut ours = program("random", release, include_str!("programs/random.rs"));
+    assert_eq!(output(ours.env("CTK_CURAND_PATH", &file)), expected);
+    assert_eq!(expected.lines().count(), 303);
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn the_gpu_program_builds() {
+    program("gpu", "13.3.0".parse().unwrap(), include_str!("programs/gpu.rs"));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_gpu_computes_what_the_cpu_does() {
+    let release = "13.3.0".parse().unwrap();
+    let path = bare_wheels(release, &[libraries(), vec!["runtime", "nvjitlink", "nvrtc"]].concat());
+    let mut gpu = program("gpu", release, include_str!("programs/gpu.rs"));
+    // One rank needs no network.
+    print!("{}", output(gpu.env("PYTHONPATH", path).env("NCCL_SOCKET_IFNAME", "lo")));
+}

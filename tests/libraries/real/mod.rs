@@ -1,0 +1,24 @@
+//! The eleven libraries from NVIDIA's wheels, which take gigabytes. See docs/libraries.md.
+
+#[path = "../../common/annotations.rs"]
+mod annotations;
+mod calls;
+mod proof;
+
+use std::path::PathBuf;
+
+use crate::common::{self, PROJECT};
+
+const RELEASES: [&str; 4] = ["12.9.1", "13.0.2", "13.3.0", "13.5.1"];
+
+fn libraries() -> Vec<&'static str> {
+    let manifest = &PROJECT.manifest;
+    let names = manifest.libraries.keys();
+    names.filter(|name| !manifest.default_libraries.contains(name)).map(String::as_str).collect()
+}
+
+/// The standalone crate that has them all.
+fn generated(release: &str) -> PathBuf {
+    let arguments = ["--ctk", release, "--lib", &libraries().join(",")];
+    common::standalone_crate(&format!("libraries-{release}"), &arguments)
+}
