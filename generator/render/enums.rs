@@ -42,7 +42,7 @@ pub fn enumeration(
         #cfg
         #must_use
         #[repr(transparent)]
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[derive(Default, PartialEq, Hash)]
         pub struct #ident(pub #integer);
         #cfg
         impl #ident { #(#constants)* }

@@ -34,8 +34,8 @@ pub fn record(
         || quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]),
     );
     let (derive, keyword, traits) = match record.kind {
-        RecordKind::Struct => (quote!(Clone, Copy, Debug), quote!(struct), quote!(impl_struct)),
-        RecordKind::Union => (quote!(Clone, Copy), quote!(union), quote!(impl_union)),
+        RecordKind::Struct => (quote!(#[derive(Debug)]), quote!(struct), quote!(impl_struct)),
+        RecordKind::Union => (quote!(), quote!(union), quote!(impl_union)),
     };
     let deref = record.deref.and_then(|at| record.fields.get(at)).map(|field| {
         let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
@@ -57,7 +57,7 @@ pub fn record(
         #cfg
         #must_use
         #[repr(#repr)]
-        #[derive(#derive)]
+        #derive
         pub #keyword #ident { #(#fields),* }
         #cfg #traits!(#ident);
         #deref #version #status #accessors
