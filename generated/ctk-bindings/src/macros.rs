@@ -25,10 +25,31 @@ macro_rules! inferred {
 
 /// Calls the C function, or returns the status that says why it is out of reach.
 macro_rules! forward {
+    ($name:ident()) => {
+        unsafe { crate::forward::with0(&symbols::$name) }
+    };
+    ($name:ident($a:ident)) => {
+        unsafe { crate::forward::with1(&symbols::$name, $a) }
+    };
+    ($name:ident($a:ident, $b:ident)) => {
+        unsafe { crate::forward::with2(&symbols::$name, $a, $b) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident)) => {
+        unsafe { crate::forward::with3(&symbols::$name, $a, $b, $c) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident)) => {
+        unsafe { crate::forward::with4(&symbols::$name, $a, $b, $c, $d) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident)) => {
+        unsafe { crate::forward::with5(&symbols::$name, $a, $b, $c, $d, $e) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident, $f:ident)) => {
+        unsafe { crate::forward::with6(&symbols::$name, $a, $b, $c, $d, $e, $f) }
+    };
     ($name:ident($($argument:ident),*)) => {
         match symbols::$name.get::<inferred!(fn($($argument),*))>() {
             Ok(call) => unsafe { call($($argument),*) },
-            Err(code) => crate::macros::Status::unreached(code),
+            Err(code) => crate::forward::Status::unreached(code),
         }
     };
 }
@@ -49,14 +70,24 @@ macro_rules! address {
     };
 }
 
-/// A return type that has room for the loader's codes.
-#[allow(dead_code)]
-pub(crate) trait Status {
-    fn unreached(code: u32) -> Self;
+/// Deriving these has rustc check every field's type once more.
+macro_rules! impl_copy {
+    ($name:ident) => {
+        impl Copy for $name {}
+
+        impl Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    };
 }
 
 macro_rules! impl_struct {
     ($name:ident) => {
+        impl_copy!($name);
+
         impl Default for $name {
             /// All zeros.
             #[inline]
@@ -123,6 +154,9 @@ macro_rules! impl_enum {
         impl_enum!($name by debug_enum: $($value),*);
     };
     ($name:ident by $print:ident: $($value:ident),*) => {
+        impl_copy!($name);
+        impl Eq for $name {}
+
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -169,6 +203,9 @@ macro_rules! impl_flags {
 
 macro_rules! impl_status {
     ($name:ident, $table:ident) => {
+        impl_copy!($name);
+        impl Eq for $name {}
+
         impl $name {
             /// Not NVIDIA's: the library could not be loaded, so nothing was called.
             pub const LIBRARY_NOT_LOADED: Self = Self(support::LIBRARY_NOT_LOADED as _);
@@ -183,6 +220,12 @@ macro_rules! impl_status {
             #[inline]
             pub fn result(self) -> Result<(), Error> {
                 if self.0 == 0 { Ok(()) } else { Err(Self::TABLE.error(self.0.into())) }
+            }
+
+            #[inline]
+            #[allow(dead_code)]
+            pub(crate) fn check(self, function: &'static crate::Symbol) -> Result<(), Error> {
+                if self.succeeded() { Ok(()) } else { Err(self.failure(function)) }
             }
 
             #[inline]
@@ -217,7 +260,7 @@ macro_rules! impl_status {
             }
         }
 
-        impl crate::macros::Status for $name {
+        impl crate::forward::Status for $name {
             #[inline]
             fn unreached(code: u32) -> Self {
                 Self(code as _)
@@ -260,6 +303,12 @@ macro_rules! impl_status_wrapper {
 
             #[inline]
             #[allow(dead_code)]
+            pub(crate) fn check(self, function: &'static crate::Symbol) -> Result<(), Error> {
+                if self.succeeded() { Ok(()) } else { Err(self.failure(function)) }
+            }
+
+            #[inline]
+            #[allow(dead_code)]
             pub(crate) fn succeeded(self) -> bool {
                 self.$code.succeeded()
             }
@@ -293,7 +342,7 @@ macro_rules! impl_status_wrapper {
             }
         }
 
-        impl crate::macros::Status for $name {
+        impl crate::forward::Status for $name {
             #[inline]
             fn unreached(code: u32) -> Self {
                 Self { $code: $code_type(code as _), ..Self::default() }

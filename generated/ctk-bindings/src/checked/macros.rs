@@ -18,6 +18,9 @@ macro_rules! blank {
 
 /// Declares the outputs, calls, and returns them if the status is success.
 macro_rules! call {
+    ($name:ident $arguments:tt) => {
+        unsafe { raw::$name $arguments }.check(&symbols::$name)
+    };
     ($name:ident $arguments:tt $(=> $($output:ident $(= $first:expr)?),+)?) => {{
         $($(let mut $output = blank!($($first)?);)+)?
         let status = unsafe { raw::$name $arguments };

@@ -2,7 +2,7 @@
 
 /// C's `enum CUFileBoolConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileBoolConfigParameter_t(pub u32);
 impl CUFileBoolConfigParameter_t {
     pub const CUFILE_PARAM_PROPERTIES_USE_POLL_MODE: Self = Self(0);
@@ -30,7 +30,7 @@ impl_enum!(
 
 /// C's `enum CUFileSizeTConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileSizeTConfigParameter_t(pub u32);
 impl CUFileSizeTConfigParameter_t {
     pub const CUFILE_PARAM_PROFILE_STATS: Self = Self(0);
@@ -61,7 +61,7 @@ impl_enum!(
 
 /// C's `enum CUFileStringConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileStringConfigParameter_t(pub u32);
 impl CUFileStringConfigParameter_t {
     pub const CUFILE_PARAM_LOGGING_LEVEL: Self = Self(0);
@@ -75,7 +75,7 @@ impl_enum!(
 
 /// C's `enum cufileBatchMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileBatchMode_t(pub u32);
 impl CUfileBatchMode_t {
     pub const CUFILE_BATCH: Self = Self(1);
@@ -84,7 +84,7 @@ impl_enum!(CUfileBatchMode_t : CUFILE_BATCH);
 
 /// C's `enum CUfileDriverControlFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileDriverControlFlags_t(pub u32);
 impl CUfileDriverControlFlags_t {
     pub const CU_FILE_USE_POLL_MODE: Self = Self(0);
@@ -96,7 +96,7 @@ impl_enum!(
 
 /// C's `enum CUfileDriverStatusFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileDriverStatusFlags_t(pub u32);
 impl CUfileDriverStatusFlags_t {
     pub const CU_FILE_LUSTRE_SUPPORTED: Self = Self(0);
@@ -122,7 +122,7 @@ impl_enum!(
 
 /// C's `enum CUfileFeatureFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileFeatureFlags_t(pub u32);
 impl CUfileFeatureFlags_t {
     pub const CU_FILE_DYN_ROUTING_SUPPORTED: Self = Self(0);
@@ -137,7 +137,7 @@ impl_enum!(
 
 /// C's `enum CUfileFileHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileFileHandleType(pub u32);
 impl CUfileFileHandleType {
     pub const CU_FILE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -152,7 +152,7 @@ impl_enum!(
 /// C's `enum CUfileOpError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileOpError(pub u32);
 impl CUfileOpError {
     /// The call succeeded.
@@ -380,7 +380,7 @@ impl_status!(CUfileOpError, CODES);
 
 /// C's `enum CUfileOpcode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileOpcode_t(pub u32);
 impl CUfileOpcode_t {
     pub const CUFILE_READ: Self = Self(0);
@@ -390,7 +390,7 @@ impl_enum!(CUfileOpcode_t : CUFILE_READ, CUFILE_WRITE);
 
 /// C's `enum CUFILEStatus_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileStatus_t(pub u32);
 impl CUfileStatus_t {
     pub const CUFILE_WAITING: Self = Self(1);

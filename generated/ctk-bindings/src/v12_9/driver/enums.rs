@@ -2,7 +2,7 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUCoredumpGenerationFlags(pub u32);
 impl CUCoredumpGenerationFlags {
     pub const CU_COREDUMP_DEFAULT_FLAGS: Self = Self(0);
@@ -24,7 +24,7 @@ impl_flags!(
 
 /// C's `enum CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS(pub u32);
 impl CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS {
     pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE: Self = Self(0);
@@ -38,7 +38,7 @@ impl_flags!(
 
 /// C's `enum CUGLDeviceList_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGLDeviceList(pub u32);
 impl CUGLDeviceList {
     pub const CU_GL_DEVICE_LIST_ALL: Self = Self(1);
@@ -52,7 +52,7 @@ impl_enum!(
 
 /// C's `enum CUGLmap_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGLmap_flags(pub u32);
 impl CUGLmap_flags {
     pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
@@ -66,7 +66,7 @@ impl_enum!(
 
 /// C's `enum CUGPUDirectRDMAWritesOrdering_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGPUDirectRDMAWritesOrdering(pub u32);
 impl CUGPUDirectRDMAWritesOrdering {
     pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: Self = Self(0);
@@ -81,7 +81,7 @@ impl_enum!(
 
 /// C's `enum CUaccessProperty_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUaccessProperty(pub u32);
 impl CUaccessProperty {
     pub const CU_ACCESS_PROPERTY_NORMAL: Self = Self(0);
@@ -95,7 +95,7 @@ impl_enum!(
 
 /// C's `enum CUaddress_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUaddress_mode(pub u32);
 impl CUaddress_mode {
     pub const CU_TR_ADDRESS_MODE_WRAP: Self = Self(0);
@@ -110,7 +110,7 @@ impl_enum!(
 
 /// C's `enum CUarraySparseSubresourceType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarraySparseSubresourceType(pub u32);
 impl CUarraySparseSubresourceType {
     pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: Self = Self(0);
@@ -123,7 +123,7 @@ impl_enum!(
 
 /// C's `enum CUarray_cubemap_face_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarray_cubemap_face(pub u32);
 impl CUarray_cubemap_face {
     pub const CU_CUBEMAP_FACE_POSITIVE_X: Self = Self(0);
@@ -141,7 +141,7 @@ impl_enum!(
 
 /// C's `enum CUarray_format_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarray_format(pub u32);
 impl CUarray_format {
     pub const CU_AD_FORMAT_UNSIGNED_INT8: Self = Self(1);
@@ -220,7 +220,7 @@ impl_enum!(
 
 /// C's `enum CUasyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUasyncNotificationType(pub u32);
 impl CUasyncNotificationType {
     pub const CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET: Self = Self(1);
@@ -229,7 +229,7 @@ impl_enum!(CUasyncNotificationType : CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET);
 
 /// C's `enum CUcigDataType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcigDataType(pub u32);
 impl CUcigDataType {
     pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: Self = Self(1);
@@ -239,7 +239,7 @@ impl_enum!(CUcigDataType : CIG_DATA_TYPE_D3D12_COMMAND_QUEUE, CIG_DATA_TYPE_NV_B
 
 /// C's `enum CUclusterSchedulingPolicy_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUclusterSchedulingPolicy(pub u32);
 impl CUclusterSchedulingPolicy {
     pub const CU_CLUSTER_SCHEDULING_POLICY_DEFAULT: Self = Self(0);
@@ -253,7 +253,7 @@ impl_enum!(
 
 /// C's `enum CUcomputemode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcomputemode(pub u32);
 impl CUcomputemode {
     pub const CU_COMPUTEMODE_DEFAULT: Self = Self(0);
@@ -267,7 +267,7 @@ impl_enum!(
 
 /// C's `enum CUcoredumpSettings_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcoredumpSettings(pub u32);
 impl CUcoredumpSettings {
     pub const CU_COREDUMP_ENABLE_ON_EXCEPTION: Self = Self(1);
@@ -286,7 +286,7 @@ impl_enum!(
 
 /// C's `enum CUctx_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUctx_flags(pub u32);
 impl CUctx_flags {
     pub const CU_CTX_SCHED_AUTO: Self = Self(0);
@@ -311,7 +311,7 @@ impl_flags!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevResourceType(pub u32);
 impl CUdevResourceType {
     pub const CU_DEV_RESOURCE_TYPE_INVALID: Self = Self(0);
@@ -321,7 +321,7 @@ impl_enum!(CUdevResourceType : CU_DEV_RESOURCE_TYPE_INVALID, CU_DEV_RESOURCE_TYP
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevSmResourceSplit_flags(pub u32);
 impl CUdevSmResourceSplit_flags {
     pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: Self = Self(1);
@@ -334,7 +334,7 @@ impl_flags!(
 
 /// C's `enum CUdeviceNumaConfig_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdeviceNumaConfig(pub u32);
 impl CUdeviceNumaConfig {
     pub const CU_DEVICE_NUMA_CONFIG_NONE: Self = Self(0);
@@ -346,7 +346,7 @@ impl_enum!(
 
 /// C's `enum CUdevice_P2PAttribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevice_P2PAttribute(pub u32);
 impl CUdevice_P2PAttribute {
     pub const CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK: Self = Self(1);
@@ -365,7 +365,7 @@ impl_enum!(
 
 /// C's `enum CUdevice_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevice_attribute(pub u32);
 impl CUdevice_attribute {
     pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(1);
@@ -664,7 +664,7 @@ impl_enum!(
 
 /// C's `enum CUdriverProcAddressQueryResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdriverProcAddressQueryResult(pub u32);
 impl CUdriverProcAddressQueryResult {
     pub const CU_GET_PROC_ADDRESS_SUCCESS: Self = Self(0);
@@ -678,7 +678,7 @@ impl_enum!(
 
 /// C's `enum CUdriverProcAddress_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdriverProcAddress_flags(pub u32);
 impl CUdriverProcAddress_flags {
     pub const CU_GET_PROC_ADDRESS_DEFAULT: Self = Self(0);
@@ -693,7 +693,7 @@ impl_flags!(
 /// C's `enum CUeglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglColorFormat(pub u32);
 #[cfg(not(windows))]
 impl CUeglColorFormat {
@@ -885,7 +885,7 @@ impl_enum!(
 /// C's `enum CUeglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglFrameType(pub u32);
 #[cfg(not(windows))]
 impl CUeglFrameType {
@@ -898,7 +898,7 @@ impl_enum!(CUeglFrameType : CU_EGL_FRAME_TYPE_ARRAY, CU_EGL_FRAME_TYPE_PITCH);
 /// C's `enum CUeglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
 impl CUeglResourceLocationFlags {
@@ -913,7 +913,7 @@ impl_enum!(
 
 /// C's `enum CUevent_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_flags(pub u32);
 impl CUevent_flags {
     pub const CU_EVENT_DEFAULT: Self = Self(0);
@@ -928,7 +928,7 @@ impl_flags!(
 
 /// C's `enum CUevent_record_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_record_flags(pub u32);
 impl CUevent_record_flags {
     pub const CU_EVENT_RECORD_DEFAULT: Self = Self(0);
@@ -938,7 +938,7 @@ impl_flags!(CUevent_record_flags : CU_EVENT_RECORD_DEFAULT, CU_EVENT_RECORD_EXTE
 
 /// C's `enum CUevent_sched_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_sched_flags(pub u32);
 impl CUevent_sched_flags {
     pub const CU_EVENT_SCHED_AUTO: Self = Self(0);
@@ -953,7 +953,7 @@ impl_enum!(
 
 /// C's `enum CUevent_wait_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_wait_flags(pub u32);
 impl CUevent_wait_flags {
     pub const CU_EVENT_WAIT_DEFAULT: Self = Self(0);
@@ -963,7 +963,7 @@ impl_flags!(CUevent_wait_flags : CU_EVENT_WAIT_DEFAULT, CU_EVENT_WAIT_EXTERNAL);
 
 /// C's `enum CUexecAffinityType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexecAffinityType(pub u32);
 impl CUexecAffinityType {
     pub const CU_EXEC_AFFINITY_TYPE_SM_COUNT: Self = Self(0);
@@ -972,7 +972,7 @@ impl_enum!(CUexecAffinityType : CU_EXEC_AFFINITY_TYPE_SM_COUNT);
 
 /// C's `enum CUexternalMemoryHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexternalMemoryHandleType(pub u32);
 impl CUexternalMemoryHandleType {
     pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -997,7 +997,7 @@ impl_enum!(
 
 /// C's `enum CUexternalSemaphoreHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexternalSemaphoreHandleType(pub u32);
 impl CUexternalSemaphoreHandleType {
     pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -1028,7 +1028,7 @@ impl_enum!(
 
 /// C's `enum CUfilter_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfilter_mode(pub u32);
 impl CUfilter_mode {
     pub const CU_TR_FILTER_MODE_POINT: Self = Self(0);
@@ -1038,7 +1038,7 @@ impl_enum!(CUfilter_mode : CU_TR_FILTER_MODE_POINT, CU_TR_FILTER_MODE_LINEAR);
 
 /// C's `enum CUflushGPUDirectRDMAWritesOptions_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesOptions(pub u32);
 impl CUflushGPUDirectRDMAWritesOptions {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST: Self = Self(1);
@@ -1051,7 +1051,7 @@ impl_flags!(
 
 /// C's `enum CUflushGPUDirectRDMAWritesScope_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesScope(pub u32);
 impl CUflushGPUDirectRDMAWritesScope {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: Self = Self(100);
@@ -1064,7 +1064,7 @@ impl_enum!(
 
 /// C's `enum CUflushGPUDirectRDMAWritesTarget_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesTarget(pub u32);
 impl CUflushGPUDirectRDMAWritesTarget {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX: Self = Self(0);
@@ -1075,7 +1075,7 @@ impl_enum!(
 
 /// C's `enum CUfunc_cache_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunc_cache(pub u32);
 impl CUfunc_cache {
     pub const CU_FUNC_CACHE_PREFER_NONE: Self = Self(0);
@@ -1090,7 +1090,7 @@ impl_enum!(
 
 /// C's `enum CUfunctionLoadingState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunctionLoadingState(pub u32);
 impl CUfunctionLoadingState {
     pub const CU_FUNCTION_LOADING_STATE_UNLOADED: Self = Self(0);
@@ -1103,7 +1103,7 @@ impl_enum!(
 
 /// C's `enum CUfunction_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunction_attribute(pub u32);
 impl CUfunction_attribute {
     pub const CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(0);
@@ -1138,7 +1138,7 @@ impl_enum!(
 
 /// C's `enum CUgraphChildGraphNodeOwnership_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphChildGraphNodeOwnership(pub u32);
 impl CUgraphChildGraphNodeOwnership {
     pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: Self = Self(0);
@@ -1151,7 +1151,7 @@ impl_enum!(
 
 /// C's `enum CUgraphConditionalNodeType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphConditionalNodeType(pub u32);
 impl CUgraphConditionalNodeType {
     pub const CU_GRAPH_COND_TYPE_IF: Self = Self(0);
@@ -1165,7 +1165,7 @@ impl_enum!(
 
 /// C's `enum CUgraphDebugDot_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphDebugDot_flags(pub u32);
 impl CUgraphDebugDot_flags {
     pub const CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE: Self = Self(1);
@@ -1204,7 +1204,7 @@ impl_flags!(
 
 /// C's `enum CUgraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphDependencyType(pub u32);
 impl CUgraphDependencyType {
     pub const CU_GRAPH_DEPENDENCY_TYPE_DEFAULT: Self = Self(0);
@@ -1217,7 +1217,7 @@ impl_enum!(
 
 /// C's `enum CUgraphExecUpdateResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphExecUpdateResult(pub u32);
 impl CUgraphExecUpdateResult {
     pub const CU_GRAPH_EXEC_UPDATE_SUCCESS: Self = Self(0);
@@ -1243,7 +1243,7 @@ impl_enum!(
 
 /// C's `enum CUgraphInstantiateResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphInstantiateResult(pub u32);
 impl CUgraphInstantiateResult {
     pub const CUDA_GRAPH_INSTANTIATE_SUCCESS: Self = Self(0);
@@ -1263,7 +1263,7 @@ impl_enum!(
 
 /// C's `enum CUgraphInstantiate_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphInstantiate_flags(pub u32);
 impl CUgraphInstantiate_flags {
     pub const CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: Self = Self(1);
@@ -1279,7 +1279,7 @@ impl_flags!(
 
 /// C's `enum CUgraphMem_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphMem_attribute(pub u32);
 impl CUgraphMem_attribute {
     pub const CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: Self = Self(0);
@@ -1295,7 +1295,7 @@ impl_enum!(
 
 /// C's `enum CUgraphNodeType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphNodeType(pub u32);
 impl CUgraphNodeType {
     pub const CU_GRAPH_NODE_TYPE_KERNEL: Self = Self(0);
@@ -1325,7 +1325,7 @@ impl_enum!(
 
 /// C's `enum CUgraphicsMapResourceFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphicsMapResourceFlags(pub u32);
 impl CUgraphicsMapResourceFlags {
     pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
@@ -1340,7 +1340,7 @@ impl_enum!(
 
 /// C's `enum CUgraphicsRegisterFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphicsRegisterFlags(pub u32);
 impl CUgraphicsRegisterFlags {
     pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: Self = Self(0);
@@ -1357,7 +1357,7 @@ impl_flags!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgreenCtxCreate_flags(pub u32);
 impl CUgreenCtxCreate_flags {
     pub const CU_GREEN_CTX_DEFAULT_STREAM: Self = Self(1);
@@ -1366,7 +1366,7 @@ impl_flags!(CUgreenCtxCreate_flags : CU_GREEN_CTX_DEFAULT_STREAM);
 
 /// C's `enum CUipcMem_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUipcMem_flags(pub u32);
 impl CUipcMem_flags {
     pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: Self = Self(1);
@@ -1375,7 +1375,7 @@ impl_flags!(CUipcMem_flags : CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
 
 /// C's `enum CUjitInputType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjitInputType(pub u32);
 impl CUjitInputType {
     pub const CU_JIT_INPUT_CUBIN: Self = Self(0);
@@ -1392,7 +1392,7 @@ impl_enum!(
 
 /// C's `enum CUjit_cacheMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_cacheMode(pub u32);
 impl CUjit_cacheMode {
     pub const CU_JIT_CACHE_OPTION_NONE: Self = Self(0);
@@ -1406,7 +1406,7 @@ impl_enum!(
 
 /// C's `enum CUjit_fallback_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_fallback(pub u32);
 impl CUjit_fallback {
     pub const CU_PREFER_PTX: Self = Self(0);
@@ -1416,7 +1416,7 @@ impl_enum!(CUjit_fallback : CU_PREFER_PTX, CU_PREFER_BINARY);
 
 /// C's `enum CUjit_option_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_option(pub u32);
 impl CUjit_option {
     pub const CU_JIT_MAX_REGISTERS: Self = Self(0);
@@ -1472,7 +1472,7 @@ impl_enum!(
 
 /// C's `enum CUjit_target_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_target(pub u32);
 impl CUjit_target {
     pub const CU_TARGET_COMPUTE_30: Self = Self(30);
@@ -1527,7 +1527,7 @@ impl_enum!(
 
 /// C's `enum CUlaunchAttributeID_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlaunchAttributeID(pub u32);
 impl CUlaunchAttributeID {
     pub const CU_LAUNCH_ATTRIBUTE_IGNORE: Self = Self(0);
@@ -1562,7 +1562,7 @@ impl_enum!(
 
 /// C's `enum CUlaunchMemSyncDomain_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlaunchMemSyncDomain(pub u32);
 impl CUlaunchMemSyncDomain {
     pub const CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT: Self = Self(0);
@@ -1575,7 +1575,7 @@ impl_enum!(
 
 /// C's `enum CUlibraryOption_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlibraryOption(pub u32);
 impl CUlibraryOption {
     pub const CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: Self = Self(0);
@@ -1588,7 +1588,7 @@ impl_enum!(
 
 /// C's `enum CUlimit_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlimit(pub u32);
 impl CUlimit {
     pub const CU_LIMIT_STACK_SIZE: Self = Self(0);
@@ -1611,7 +1611,7 @@ impl_enum!(
 
 /// C's `enum CUlogLevel_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlogLevel(pub u32);
 impl CUlogLevel {
     pub const CU_LOG_LEVEL_ERROR: Self = Self(0);
@@ -1621,7 +1621,7 @@ impl_enum!(CUlogLevel : CU_LOG_LEVEL_ERROR, CU_LOG_LEVEL_WARNING);
 
 /// C's `enum CUmemAccess_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAccess_flags(pub u32);
 impl CUmemAccess_flags {
     pub const CU_MEM_ACCESS_FLAGS_PROT_NONE: Self = Self(0);
@@ -1636,7 +1636,7 @@ impl_flags!(
 
 /// C's `enum CUmemAllocationCompType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationCompType(pub u32);
 impl CUmemAllocationCompType {
     pub const CU_MEM_ALLOCATION_COMP_NONE: Self = Self(0);
@@ -1648,7 +1648,7 @@ impl_enum!(
 
 /// C's `enum CUmemAllocationGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationGranularity_flags(pub u32);
 impl CUmemAllocationGranularity_flags {
     pub const CU_MEM_ALLOC_GRANULARITY_MINIMUM: Self = Self(0);
@@ -1661,7 +1661,7 @@ impl_enum!(
 
 /// C's `enum CUmemAllocationHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationHandleType(pub u32);
 impl CUmemAllocationHandleType {
     pub const CU_MEM_HANDLE_TYPE_NONE: Self = Self(0);
@@ -1679,7 +1679,7 @@ impl_flags!(
 
 /// C's `enum CUmemAllocationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationType(pub u32);
 impl CUmemAllocationType {
     pub const CU_MEM_ALLOCATION_TYPE_INVALID: Self = Self(0);
@@ -1693,7 +1693,7 @@ impl_enum!(
 
 /// C's `enum CUmemAttach_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAttach_flags(pub u32);
 impl CUmemAttach_flags {
     pub const CU_MEM_ATTACH_GLOBAL: Self = Self(1);
@@ -1706,7 +1706,7 @@ impl_enum!(
 
 /// C's `enum CUmemDecompressAlgorithm_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemDecompressAlgorithm(pub u32);
 impl CUmemDecompressAlgorithm {
     pub const CU_MEM_DECOMPRESS_UNSUPPORTED: Self = Self(0);
@@ -1722,7 +1722,7 @@ impl_flags!(
 
 /// C's `enum CUmemHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemHandleType(pub u32);
 impl CUmemHandleType {
     pub const CU_MEM_HANDLE_TYPE_GENERIC: Self = Self(0);
@@ -1731,7 +1731,7 @@ impl_enum!(CUmemHandleType : CU_MEM_HANDLE_TYPE_GENERIC);
 
 /// C's `enum CUmemLocationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemLocationType(pub u32);
 impl CUmemLocationType {
     pub const CU_MEM_LOCATION_TYPE_INVALID: Self = Self(0);
@@ -1749,7 +1749,7 @@ impl_enum!(
 
 /// C's `enum CUmemOperationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemOperationType(pub u32);
 impl CUmemOperationType {
     pub const CU_MEM_OPERATION_TYPE_MAP: Self = Self(1);
@@ -1759,7 +1759,7 @@ impl_enum!(CUmemOperationType : CU_MEM_OPERATION_TYPE_MAP, CU_MEM_OPERATION_TYPE
 
 /// C's `enum CUmemPool_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemPool_attribute(pub u32);
 impl CUmemPool_attribute {
     pub const CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: Self = Self(1);
@@ -1781,7 +1781,7 @@ impl_enum!(
 
 /// C's `enum CUmemRangeFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemRangeFlags(pub u32);
 impl CUmemRangeFlags {
     pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: Self = Self(1);
@@ -1790,7 +1790,7 @@ impl_flags!(CUmemRangeFlags : CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE);
 
 /// C's `enum CUmemRangeHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemRangeHandleType(pub u32);
 impl CUmemRangeHandleType {
     pub const CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: Self = Self(1);
@@ -1803,7 +1803,7 @@ impl_enum!(
 
 /// C's `enum CUmem_advise_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmem_advise(pub u32);
 impl CUmem_advise {
     pub const CU_MEM_ADVISE_SET_READ_MOSTLY: Self = Self(1);
@@ -1821,7 +1821,7 @@ impl_enum!(
 
 /// C's `enum CUmem_range_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmem_range_attribute(pub u32);
 impl CUmem_range_attribute {
     pub const CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: Self = Self(1);
@@ -1845,7 +1845,7 @@ impl_enum!(
 
 /// C's `enum CUmemcpy3DOperandType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpy3DOperandType(pub u32);
 impl CUmemcpy3DOperandType {
     pub const CU_MEMCPY_OPERAND_TYPE_POINTER: Self = Self(1);
@@ -1859,7 +1859,7 @@ impl_enum!(
 
 /// C's `enum CUmemcpyFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpyFlags(pub u32);
 impl CUmemcpyFlags {
     pub const CU_MEMCPY_FLAG_DEFAULT: Self = Self(0);
@@ -1871,7 +1871,7 @@ impl_flags!(
 
 /// C's `enum CUmemcpySrcAccessOrder_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpySrcAccessOrder(pub u32);
 impl CUmemcpySrcAccessOrder {
     pub const CU_MEMCPY_SRC_ACCESS_ORDER_INVALID: Self = Self(0);
@@ -1888,7 +1888,7 @@ impl_enum!(
 
 /// C's `enum CUmemorytype_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemorytype(pub u32);
 impl CUmemorytype {
     pub const CU_MEMORYTYPE_HOST: Self = Self(1);
@@ -1903,7 +1903,7 @@ impl_enum!(
 
 /// C's `enum CUmoduleLoadingMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmoduleLoadingMode(pub u32);
 impl CUmoduleLoadingMode {
     pub const CU_MODULE_EAGER_LOADING: Self = Self(1);
@@ -1913,7 +1913,7 @@ impl_enum!(CUmoduleLoadingMode : CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING
 
 /// C's `enum CUmulticastGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmulticastGranularity_flags(pub u32);
 impl CUmulticastGranularity_flags {
     pub const CU_MULTICAST_GRANULARITY_MINIMUM: Self = Self(0);
@@ -1926,7 +1926,7 @@ impl_enum!(
 
 /// C's `enum CUoccupancy_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUoccupancy_flags(pub u32);
 impl CUoccupancy_flags {
     pub const CU_OCCUPANCY_DEFAULT: Self = Self(0);
@@ -1938,7 +1938,7 @@ impl_flags!(
 
 /// C's `enum CUoutput_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUoutput_mode(pub u32);
 impl CUoutput_mode {
     pub const CU_OUT_KEY_VALUE_PAIR: Self = Self(0);
@@ -1948,7 +1948,7 @@ impl_enum!(CUoutput_mode : CU_OUT_KEY_VALUE_PAIR, CU_OUT_CSV);
 
 /// C's `enum CUpointer_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUpointer_attribute(pub u32);
 impl CUpointer_attribute {
     pub const CU_POINTER_ATTRIBUTE_CONTEXT: Self = Self(1);
@@ -1989,7 +1989,7 @@ impl_enum!(
 
 /// C's `enum CUprocessState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUprocessState(pub u32);
 impl CUprocessState {
     pub const CU_PROCESS_STATE_RUNNING: Self = Self(0);
@@ -2004,7 +2004,7 @@ impl_enum!(
 
 /// C's `enum CUresourceViewFormat_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresourceViewFormat(pub u32);
 impl CUresourceViewFormat {
     pub const CU_RES_VIEW_FORMAT_NONE: Self = Self(0);
@@ -2066,7 +2066,7 @@ impl_enum!(
 
 /// C's `enum CUresourcetype_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresourcetype(pub u32);
 impl CUresourcetype {
     pub const CU_RESOURCE_TYPE_ARRAY: Self = Self(0);
@@ -2082,7 +2082,7 @@ impl_enum!(
 /// C's `enum cudaError_enum`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresult(pub u32);
 impl CUresult {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
@@ -2662,7 +2662,7 @@ impl_status!(CUresult, CODES);
 
 /// C's `enum CUshared_carveout_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUshared_carveout(pub i32);
 impl CUshared_carveout {
     pub const CU_SHAREDMEM_CARVEOUT_DEFAULT: Self = Self(-1);
@@ -2676,7 +2676,7 @@ impl_enum!(
 
 /// C's `enum CUsharedconfig_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUsharedconfig(pub u32);
 impl CUsharedconfig {
     pub const CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE: Self = Self(0);
@@ -2690,7 +2690,7 @@ impl_enum!(
 
 /// C's `enum CUstreamBatchMemOpType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamBatchMemOpType(pub u32);
 impl CUstreamBatchMemOpType {
     pub const CU_STREAM_MEM_OP_WAIT_VALUE_32: Self = Self(1);
@@ -2709,7 +2709,7 @@ impl_enum!(
 
 /// C's `enum CUstreamCaptureMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamCaptureMode(pub u32);
 impl CUstreamCaptureMode {
     pub const CU_STREAM_CAPTURE_MODE_GLOBAL: Self = Self(0);
@@ -2723,7 +2723,7 @@ impl_enum!(
 
 /// C's `enum CUstreamCaptureStatus_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamCaptureStatus(pub u32);
 impl CUstreamCaptureStatus {
     pub const CU_STREAM_CAPTURE_STATUS_NONE: Self = Self(0);
@@ -2737,7 +2737,7 @@ impl_enum!(
 
 /// C's `enum CUstreamMemoryBarrier_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamMemoryBarrier_flags(pub u32);
 impl CUstreamMemoryBarrier_flags {
     pub const CU_STREAM_MEMORY_BARRIER_TYPE_SYS: Self = Self(0);
@@ -2750,7 +2750,7 @@ impl_enum!(
 
 /// C's `enum CUstreamUpdateCaptureDependencies_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamUpdateCaptureDependencies_flags(pub u32);
 impl CUstreamUpdateCaptureDependencies_flags {
     pub const CU_STREAM_ADD_CAPTURE_DEPENDENCIES: Self = Self(0);
@@ -2763,7 +2763,7 @@ impl_enum!(
 
 /// C's `enum CUstreamWaitValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamWaitValue_flags(pub u32);
 impl CUstreamWaitValue_flags {
     pub const CU_STREAM_WAIT_VALUE_GEQ: Self = Self(0);
@@ -2779,7 +2779,7 @@ impl_flags!(
 
 /// C's `enum CUstreamWriteValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamWriteValue_flags(pub u32);
 impl CUstreamWriteValue_flags {
     pub const CU_STREAM_WRITE_VALUE_DEFAULT: Self = Self(0);
@@ -2792,7 +2792,7 @@ impl_flags!(
 
 /// C's `enum CUstream_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstream_flags(pub u32);
 impl CUstream_flags {
     pub const CU_STREAM_DEFAULT: Self = Self(0);
@@ -2802,7 +2802,7 @@ impl_flags!(CUstream_flags : CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING);
 
 /// C's `enum CUsynchronizationPolicy_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUsynchronizationPolicy(pub u32);
 impl CUsynchronizationPolicy {
     pub const CU_SYNC_POLICY_AUTO: Self = Self(1);
@@ -2817,7 +2817,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapDataType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapDataType(pub u32);
 impl CUtensorMapDataType {
     pub const CU_TENSOR_MAP_DATA_TYPE_UINT8: Self = Self(0);
@@ -2850,7 +2850,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapFloatOOBfill_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapFloatOOBfill(pub u32);
 impl CUtensorMapFloatOOBfill {
     pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: Self = Self(0);
@@ -2863,7 +2863,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapIm2ColWideMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapIm2ColWideMode(pub u32);
 impl CUtensorMapIm2ColWideMode {
     pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: Self = Self(0);
@@ -2876,7 +2876,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapInterleave_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapInterleave(pub u32);
 impl CUtensorMapInterleave {
     pub const CU_TENSOR_MAP_INTERLEAVE_NONE: Self = Self(0);
@@ -2890,7 +2890,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapL2promotion_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapL2promotion(pub u32);
 impl CUtensorMapL2promotion {
     pub const CU_TENSOR_MAP_L2_PROMOTION_NONE: Self = Self(0);
@@ -2906,7 +2906,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapSwizzle_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapSwizzle(pub u32);
 impl CUtensorMapSwizzle {
     pub const CU_TENSOR_MAP_SWIZZLE_NONE: Self = Self(0);
@@ -2926,7 +2926,7 @@ impl_enum!(
 
 /// C's `enum CUuserObjectRetain_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUuserObjectRetain_flags(pub u32);
 impl CUuserObjectRetain_flags {
     pub const CU_GRAPH_USER_OBJECT_MOVE: Self = Self(1);
@@ -2935,7 +2935,7 @@ impl_flags!(CUuserObjectRetain_flags : CU_GRAPH_USER_OBJECT_MOVE);
 
 /// C's `enum CUuserObject_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUuserObject_flags(pub u32);
 impl CUuserObject_flags {
     pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: Self = Self(1);
@@ -2944,7 +2944,7 @@ impl_flags!(CUuserObject_flags : CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
 
 /// C's `enum cl_context_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cl_context_flags(pub u32);
 impl cl_context_flags {
     pub const NVCL_CTX_SCHED_AUTO: Self = Self(0);
@@ -2959,7 +2959,7 @@ impl_enum!(
 
 /// C's `enum cl_event_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cl_event_flags(pub u32);
 impl cl_event_flags {
     pub const NVCL_EVENT_SCHED_AUTO: Self = Self(0);

@@ -2,7 +2,7 @@
 
 /// C's `struct CUDA_ARRAY3D_DESCRIPTOR_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -15,7 +15,7 @@ impl_struct!(CUDA_ARRAY3D_DESCRIPTOR_v2);
 
 /// C's `struct CUDA_ARRAY_DESCRIPTOR_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -26,7 +26,7 @@ impl_struct!(CUDA_ARRAY_DESCRIPTOR_v2);
 
 /// C's `struct CUDA_ARRAY_MEMORY_REQUIREMENTS_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {
     pub size: usize,
     pub alignment: usize,
@@ -36,7 +36,7 @@ impl_struct!(CUDA_ARRAY_MEMORY_REQUIREMENTS_v1);
 
 /// C's `struct CUDA_ARRAY_SPARSE_PROPERTIES_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub tileExtent: CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -48,7 +48,7 @@ impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
@@ -58,7 +58,7 @@ impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -69,7 +69,7 @@ impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -80,7 +80,7 @@ impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
@@ -89,7 +89,7 @@ impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS);
 
 /// C's `struct CUDA_CONDITIONAL_NODE_PARAMS`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub handle: CUgraphConditionalHandle,
     pub type_: CUgraphConditionalNodeType,
@@ -101,7 +101,7 @@ impl_struct!(CUDA_CONDITIONAL_NODE_PARAMS);
 
 /// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
 }
@@ -109,7 +109,7 @@ impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS);
 
 /// C's `struct CUDA_EVENT_WAIT_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_WAIT_NODE_PARAMS {
     pub event: CUevent,
 }
@@ -117,7 +117,7 @@ impl_struct!(CUDA_EVENT_WAIT_NODE_PARAMS);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
@@ -128,7 +128,7 @@ impl_struct!(CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st`, of 104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub type_: CUexternalMemoryHandleType,
     pub handle: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle,
@@ -140,7 +140,6 @@ impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {
     pub fd: c_int,
     pub win32: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32,
@@ -150,7 +149,7 @@ impl_union!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -159,7 +158,7 @@ impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     pub offset: c_ulonglong,
     pub arrayDesc: CUDA_ARRAY3D_DESCRIPTOR,
@@ -170,7 +169,7 @@ impl_struct!(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     pub type_: CUexternalSemaphoreHandleType,
     pub handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle,
@@ -181,7 +180,6 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {
     pub fd: c_int,
     pub win32: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32,
@@ -191,7 +189,7 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -200,7 +198,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params,
     pub flags: c_uint,
@@ -210,7 +208,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync,
@@ -221,7 +219,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
@@ -229,7 +227,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
@@ -237,7 +235,6 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -246,7 +243,7 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params,
     pub flags: c_uint,
@@ -256,7 +253,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync,
@@ -267,7 +264,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
@@ -275,7 +272,7 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
@@ -284,7 +281,6 @@ impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -293,7 +289,7 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
@@ -303,7 +299,7 @@ impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
@@ -313,7 +309,7 @@ impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
@@ -323,7 +319,7 @@ impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
@@ -333,7 +329,7 @@ impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_GRAPH_INSTANTIATE_PARAMS_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_GRAPH_INSTANTIATE_PARAMS {
     pub flags: cuuint64_t,
     pub hUploadStream: CUstream,
@@ -344,7 +340,7 @@ impl_struct!(CUDA_GRAPH_INSTANTIATE_PARAMS);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v1 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
@@ -353,7 +349,7 @@ impl_struct!(CUDA_HOST_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
@@ -362,7 +358,7 @@ impl_struct!(CUDA_HOST_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -379,7 +375,7 @@ impl_struct!(CUDA_KERNEL_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_v2_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -398,7 +394,7 @@ impl_struct!(CUDA_KERNEL_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_v3_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -417,7 +413,7 @@ impl_struct!(CUDA_KERNEL_NODE_PARAMS_v3);
 
 /// C's `struct CUDA_LAUNCH_PARAMS_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub function: CUfunction,
     pub gridDimX: c_uint,
@@ -434,7 +430,7 @@ impl_struct!(CUDA_LAUNCH_PARAMS_v1);
 
 /// C's `struct CUDA_MEMCPY2D_st`, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY2D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -457,7 +453,7 @@ impl_struct!(CUDA_MEMCPY2D_v2);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -469,7 +465,7 @@ impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// C's `struct CUDA_MEMCPY3D_PEER_st`, of 200 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -501,7 +497,7 @@ impl_struct!(CUDA_MEMCPY3D_PEER_v1);
 
 /// C's `struct CUDA_MEMCPY3D_st`, of 200 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -533,7 +529,7 @@ impl_struct!(CUDA_MEMCPY3D_v2);
 
 /// C's `struct CUDA_MEMCPY_NODE_PARAMS_st`, of 216 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub flags: c_int,
     pub reserved: c_int,
@@ -544,7 +540,7 @@ impl_struct!(CUDA_MEMCPY_NODE_PARAMS);
 
 /// C's `struct CUDA_MEMSET_NODE_PARAMS_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -557,7 +553,7 @@ impl_struct!(CUDA_MEMSET_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_MEMSET_NODE_PARAMS_v2_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -571,7 +567,7 @@ impl_struct!(CUDA_MEMSET_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -583,7 +579,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -595,7 +591,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_MEM_FREE_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_FREE_NODE_PARAMS {
     pub dptr: CUdeviceptr,
 }
@@ -603,7 +599,7 @@ impl_struct!(CUDA_MEM_FREE_NODE_PARAMS);
 
 /// C's `struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
     pub p2pToken: c_ulonglong,
     pub vaSpaceToken: c_uint,
@@ -612,7 +608,7 @@ impl_struct!(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1);
 
 /// C's `struct CUDA_RESOURCE_DESC_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1 {
     pub resType: CUresourcetype,
     pub res: CUDA_RESOURCE_DESC_v1_res,
@@ -622,7 +618,6 @@ impl_struct!(CUDA_RESOURCE_DESC_v1);
 
 /// A C union, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_RESOURCE_DESC_v1_res {
     pub array: CUDA_RESOURCE_DESC_v1_res_array,
     pub mipmap: CUDA_RESOURCE_DESC_v1_res_mipmap,
@@ -634,7 +629,7 @@ impl_union!(CUDA_RESOURCE_DESC_v1_res);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_array {
     pub hArray: CUarray,
 }
@@ -642,7 +637,7 @@ impl_struct!(CUDA_RESOURCE_DESC_v1_res_array);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_linear {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -653,7 +648,7 @@ impl_struct!(CUDA_RESOURCE_DESC_v1_res_linear);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_mipmap {
     pub hMipmappedArray: CUmipmappedArray,
 }
@@ -661,7 +656,7 @@ impl_struct!(CUDA_RESOURCE_DESC_v1_res_mipmap);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -674,7 +669,7 @@ impl_struct!(CUDA_RESOURCE_DESC_v1_res_pitch2D);
 
 /// A C struct, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_reserved {
     pub reserved: [c_int; 32],
 }
@@ -682,7 +677,7 @@ impl_struct!(CUDA_RESOURCE_DESC_v1_res_reserved);
 
 /// C's `struct CUDA_RESOURCE_VIEW_DESC_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub format: CUresourceViewFormat,
     pub width: usize,
@@ -698,7 +693,7 @@ impl_struct!(CUDA_RESOURCE_VIEW_DESC_v1);
 
 /// C's `struct CUDA_TEXTURE_DESC_st`, of 104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_TEXTURE_DESC_v1 {
     pub addressMode: [CUaddress_mode; 3],
     pub filterMode: CUfilter_mode,
@@ -715,7 +710,7 @@ impl_struct!(CUDA_TEXTURE_DESC_v1);
 
 /// C's `struct CUaccessPolicyWindow_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUaccessPolicyWindow_v1 {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -727,7 +722,7 @@ impl_struct!(CUaccessPolicyWindow_v1);
 
 /// C's `struct CUarrayMapInfo_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1 {
     pub resourceType: CUresourcetype,
     pub resource: CUarrayMapInfo_v1_resource,
@@ -745,7 +740,6 @@ impl_struct!(CUarrayMapInfo_v1);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_memHandle {
     pub memHandle: CUmemGenericAllocationHandle,
 }
@@ -753,7 +747,6 @@ impl_union!(CUarrayMapInfo_v1_memHandle);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_resource {
     pub mipmap: CUmipmappedArray,
     pub array: CUarray,
@@ -762,7 +755,6 @@ impl_union!(CUarrayMapInfo_v1_resource);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_subresource {
     pub sparseLevel: CUarrayMapInfo_v1_subresource_sparseLevel,
     pub miptail: CUarrayMapInfo_v1_subresource_miptail,
@@ -771,7 +763,7 @@ impl_union!(CUarrayMapInfo_v1_subresource);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_miptail {
     pub layer: c_uint,
     pub offset: c_ulonglong,
@@ -781,7 +773,7 @@ impl_struct!(CUarrayMapInfo_v1_subresource_miptail);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub level: c_uint,
     pub layer: c_uint,
@@ -796,7 +788,7 @@ impl_struct!(CUarrayMapInfo_v1_subresource_sparseLevel);
 
 /// C's `struct CUasyncNotificationInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUasyncNotificationInfo {
     pub type_: CUasyncNotificationType,
     pub info: CUasyncNotificationInfo_info,
@@ -805,7 +797,6 @@ impl_struct!(CUasyncNotificationInfo);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUasyncNotificationInfo_info {
     pub overBudget: CUasyncNotificationInfo_info_overBudget,
 }
@@ -813,7 +804,7 @@ impl_union!(CUasyncNotificationInfo_info);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUasyncNotificationInfo_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
@@ -821,7 +812,7 @@ impl_struct!(CUasyncNotificationInfo_info_overBudget);
 
 /// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCheckpointArgs {
     pub reserved: [cuuint64_t; 8],
 }
@@ -829,7 +820,7 @@ impl_struct!(CUcheckpointCheckpointArgs);
 
 /// C's `struct CUcheckpointLockArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointLockArgs {
     pub timeoutMs: c_uint,
     pub reserved0: c_uint,
@@ -839,7 +830,7 @@ impl_struct!(CUcheckpointLockArgs);
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub reserved: [cuuint64_t; 8],
 }
@@ -847,7 +838,7 @@ impl_struct!(CUcheckpointRestoreArgs);
 
 /// C's `struct CUcheckpointUnlockArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointUnlockArgs {
     pub reserved: [cuuint64_t; 8],
 }
@@ -855,7 +846,7 @@ impl_struct!(CUcheckpointUnlockArgs);
 
 /// C's `struct CUctxCigParam_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUctxCigParam {
     pub sharedDataType: CUcigDataType,
     pub sharedData: *mut c_void,
@@ -864,7 +855,7 @@ impl_struct!(CUctxCigParam);
 
 /// C's `struct CUctxCreateParams_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUctxCreateParams {
     pub execAffinityParams: *mut CUexecAffinityParam,
     pub numExecAffinityParams: c_int,
@@ -874,7 +865,7 @@ impl_struct!(CUctxCreateParams);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -885,7 +876,6 @@ impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_anon {
     pub sm: CUdevSmResource,
     pub _oversize: [c_uchar; 48],
@@ -894,7 +884,7 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
 }
@@ -902,7 +892,7 @@ impl_struct!(CUdevSmResource);
 
 /// C's `struct CUdevprop_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevprop_v1 {
     pub maxThreadsPerBlock: c_int,
     pub maxThreadsDim: [c_int; 3],
@@ -920,7 +910,7 @@ impl_struct!(CUdevprop_v1);
 /// C's `struct CUeglFrame_st`, of 64 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUeglFrame_v1 {
     pub frame: CUeglFrame_v1_frame,
     pub width: c_uint,
@@ -939,7 +929,6 @@ impl_struct!(CUeglFrame_v1);
 /// A C union, of 24 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUeglFrame_v1_frame {
     pub pArray: [CUarray; 3],
     pub pPitch: [*mut c_void; 3],
@@ -949,7 +938,7 @@ impl_union!(CUeglFrame_v1_frame);
 
 /// C's `struct CUexecAffinityParam_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUexecAffinityParam_v1 {
     pub type_: CUexecAffinityType,
     pub param: CUexecAffinityParam_v1_param,
@@ -958,7 +947,6 @@ impl_struct!(CUexecAffinityParam_v1);
 
 /// A C union, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUexecAffinityParam_v1_param {
     pub smCount: CUexecAffinitySmCount,
 }
@@ -966,7 +954,7 @@ impl_union!(CUexecAffinityParam_v1_param);
 
 /// C's `struct CUexecAffinitySmCount_st`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUexecAffinitySmCount_v1 {
     pub val: c_uint,
 }
@@ -974,7 +962,7 @@ impl_struct!(CUexecAffinitySmCount_v1);
 
 /// C's `struct CUextent3D_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUextent3D_v1 {
     pub width: usize,
     pub height: usize,
@@ -984,7 +972,7 @@ impl_struct!(CUextent3D_v1);
 
 /// C's `struct CUgraphEdgeData_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
@@ -995,7 +983,7 @@ impl_struct!(CUgraphEdgeData);
 
 /// C's `struct CUgraphExecUpdateResultInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphExecUpdateResultInfo_v1 {
     pub result: CUgraphExecUpdateResult,
     pub errorNode: CUgraphNode,
@@ -1005,7 +993,7 @@ impl_struct!(CUgraphExecUpdateResultInfo_v1);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -1017,7 +1005,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -1038,7 +1025,7 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUipcEventHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUipcEventHandle_v1 {
     pub reserved: [c_char; 64],
 }
@@ -1046,7 +1033,7 @@ impl_struct!(CUipcEventHandle_v1);
 
 /// C's `struct CUipcMemHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUipcMemHandle_v1 {
     pub reserved: [c_char; 64],
 }
@@ -1054,7 +1041,7 @@ impl_struct!(CUipcMemHandle_v1);
 
 /// C's `struct CUlaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
@@ -1064,7 +1051,6 @@ impl_struct!(CUlaunchAttribute);
 
 /// C's `union CUlaunchAttributeValue_union`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -1086,7 +1072,7 @@ impl_union!(CUlaunchAttributeValue);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -1096,7 +1082,7 @@ impl_struct!(CUlaunchAttributeValue_clusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: CUgraphDeviceNode,
@@ -1105,7 +1091,7 @@ impl_struct!(CUlaunchAttributeValue_deviceUpdatableKernelNode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_launchCompletionEvent {
     pub event: CUevent,
     pub flags: c_int,
@@ -1114,7 +1100,7 @@ impl_struct!(CUlaunchAttributeValue_launchCompletionEvent);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -1124,7 +1110,7 @@ impl_struct!(CUlaunchAttributeValue_preferredClusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_programmaticEvent {
     pub event: CUevent,
     pub flags: c_int,
@@ -1134,7 +1120,7 @@ impl_struct!(CUlaunchAttributeValue_programmaticEvent);
 
 /// C's `struct CUlaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: c_uint,
     pub gridDimY: c_uint,
@@ -1151,7 +1137,7 @@ impl_struct!(CUlaunchConfig);
 
 /// C's `struct CUlaunchMemSyncDomainMap_st`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
@@ -1160,7 +1146,7 @@ impl_struct!(CUlaunchMemSyncDomainMap);
 
 /// C's `struct CUlibraryHostUniversalFunctionAndDataTable_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
@@ -1171,7 +1157,7 @@ impl_struct!(CUlibraryHostUniversalFunctionAndDataTable);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
@@ -1180,7 +1166,7 @@ impl_struct!(CUmemAccessDesc_v1);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -1192,7 +1178,7 @@ impl_struct!(CUmemAllocationProp_v1);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1_allocFlags {
     pub compressionType: c_uchar,
     pub gpuDirectRDMACapable: c_uchar,
@@ -1203,7 +1189,7 @@ impl_struct!(CUmemAllocationProp_v1_allocFlags);
 
 /// C's `struct CUmemDecompressParams_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemDecompressParams {
     pub srcNumBytes: usize,
     pub dstNumBytes: usize,
@@ -1217,7 +1203,7 @@ impl_struct!(CUmemDecompressParams);
 
 /// C's `struct CUmemFabricHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemFabricHandle_v1 {
     pub data: [c_uchar; 64],
 }
@@ -1225,7 +1211,7 @@ impl_struct!(CUmemFabricHandle_v1);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub id: c_int,
@@ -1234,7 +1220,7 @@ impl_struct!(CUmemLocation_v1);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -1248,7 +1234,7 @@ impl_struct!(CUmemPoolProps_v1);
 
 /// C's `struct CUmemPoolPtrExportData_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolPtrExportData_v1 {
     pub reserved: [c_uchar; 64],
 }
@@ -1256,7 +1242,7 @@ impl_struct!(CUmemPoolPtrExportData_v1);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
@@ -1265,7 +1251,6 @@ impl_struct!(CUmemcpy3DOperand_v1);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -1274,7 +1259,7 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_array {
     pub array: CUarray,
     pub offset: CUoffset3D,
@@ -1283,7 +1268,7 @@ impl_struct!(CUmemcpy3DOperand_v1_op_array);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
@@ -1294,7 +1279,7 @@ impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
@@ -1305,7 +1290,7 @@ impl_struct!(CUmemcpyAttributes_v1);
 
 /// C's `struct CUmulticastObjectProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmulticastObjectProp_v1 {
     pub numDevices: c_uint,
     pub size: usize,
@@ -1316,7 +1301,7 @@ impl_struct!(CUmulticastObjectProp_v1);
 
 /// C's `struct CUoffset3D_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUoffset3D_v1 {
     pub x: usize,
     pub y: usize,
@@ -1326,7 +1311,6 @@ impl_struct!(CUoffset3D_v1);
 
 /// C's `union CUstreamBatchMemOpParams_union`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
     pub waitValue: CUstreamMemOpWaitValueParams_st,
@@ -1339,7 +1323,7 @@ impl_union!(CUstreamBatchMemOpParams_v1);
 
 /// C's `struct CUstreamMemOpFlushRemoteWritesParams_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpFlushRemoteWritesParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
@@ -1348,7 +1332,7 @@ impl_struct!(CUstreamMemOpFlushRemoteWritesParams_st);
 
 /// C's `struct CUstreamMemOpMemoryBarrierParams_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpMemoryBarrierParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
@@ -1357,7 +1341,7 @@ impl_struct!(CUstreamMemOpMemoryBarrierParams_st);
 
 /// C's `struct CUstreamMemOpWaitValueParams_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpWaitValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -1370,7 +1354,6 @@ impl_deref!(CUstreamMemOpWaitValueParams_st, anon, CUstreamMemOpWaitValueParams_
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWaitValueParams_st_anon {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
@@ -1379,7 +1362,7 @@ impl_union!(CUstreamMemOpWaitValueParams_st_anon);
 
 /// C's `struct CUstreamMemOpWriteValueParams_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpWriteValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -1394,7 +1377,6 @@ impl_deref!(
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWriteValueParams_st_anon {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
@@ -1403,7 +1385,7 @@ impl_union!(CUstreamMemOpWriteValueParams_st_anon);
 
 /// C's `struct CUtensorMap_st`, of 128 bytes.
 #[repr(C, align(64))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUtensorMap {
     pub opaque: [cuuint64_t; 16],
 }

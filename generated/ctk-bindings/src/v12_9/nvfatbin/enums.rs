@@ -3,7 +3,7 @@
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvFatbinResult(pub u32);
 impl nvFatbinResult {
     /// The call succeeded.

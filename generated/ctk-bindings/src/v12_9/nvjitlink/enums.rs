@@ -2,7 +2,7 @@
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvJitLinkInputType(pub u32);
 impl nvJitLinkInputType {
     pub const NVJITLINK_INPUT_NONE: Self = Self(0);
@@ -25,7 +25,7 @@ impl_enum!(
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvJitLinkResult(pub u32);
 impl nvJitLinkResult {
     /// The call succeeded.

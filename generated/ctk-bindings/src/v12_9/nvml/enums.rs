@@ -2,7 +2,7 @@
 
 /// C's `enum nvmlBrandType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlBrandType_t(pub u32);
 impl nvmlBrandType_t {
     pub const NVML_BRAND_UNKNOWN: Self = Self(0);
@@ -35,7 +35,7 @@ impl_enum!(
 
 /// C's `enum nvmlBridgeChipType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlBridgeChipType_t(pub u32);
 impl nvmlBridgeChipType_t {
     pub const NVML_BRIDGE_CHIP_PLX: Self = Self(0);
@@ -45,7 +45,7 @@ impl_enum!(nvmlBridgeChipType_t : NVML_BRIDGE_CHIP_PLX, NVML_BRIDGE_CHIP_BRO4);
 
 /// C's `enum nvmlClockId_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlClockId_t(pub u32);
 impl nvmlClockId_t {
     pub const NVML_CLOCK_ID_CURRENT: Self = Self(0);
@@ -60,7 +60,7 @@ impl_enum!(
 
 /// C's `enum nvmlClockLimitId_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlClockLimitId_t(pub u32);
 impl nvmlClockLimitId_t {
     pub const NVML_CLOCK_LIMIT_ID_RANGE_START: Self = Self(0xFFFFFF00);
@@ -74,7 +74,7 @@ impl_enum!(
 
 /// C's `enum nvmlClockType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlClockType_t(pub u32);
 impl nvmlClockType_t {
     pub const NVML_CLOCK_GRAPHICS: Self = Self(0);
@@ -89,7 +89,7 @@ impl_enum!(
 
 /// C's `enum nvmlComputeMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlComputeMode_t(pub u32);
 impl nvmlComputeMode_t {
     pub const NVML_COMPUTEMODE_DEFAULT: Self = Self(0);
@@ -104,7 +104,7 @@ impl_enum!(
 
 /// C's `enum nvmlCoolerControl_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlCoolerControl_t(pub u32);
 impl nvmlCoolerControl_t {
     pub const NVML_THERMAL_COOLER_SIGNAL_NONE: Self = Self(0);
@@ -118,7 +118,7 @@ impl_enum!(
 
 /// C's `enum nvmlCoolerTarget_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlCoolerTarget_t(pub u32);
 impl nvmlCoolerTarget_t {
     pub const NVML_THERMAL_COOLER_TARGET_NONE: Self = Self(1);
@@ -135,7 +135,7 @@ impl_flags!(
 
 /// C's `enum nvmlDetachGpuState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlDetachGpuState_t(pub u32);
 impl nvmlDetachGpuState_t {
     pub const NVML_DETACH_GPU_KEEP: Self = Self(0);
@@ -145,7 +145,7 @@ impl_enum!(nvmlDetachGpuState_t : NVML_DETACH_GPU_KEEP, NVML_DETACH_GPU_REMOVE);
 
 /// C's `enum nvmlDeviceGpuRecoveryAction_s`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlDeviceGpuRecoveryAction_t(pub u32);
 impl nvmlDeviceGpuRecoveryAction_t {
     pub const NVML_GPU_RECOVERY_ACTION_NONE: Self = Self(0);
@@ -162,7 +162,7 @@ impl_enum!(
 
 /// C's `enum nvmlDeviceVgpuCapability_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlDeviceVgpuCapability_t(pub u32);
 impl nvmlDeviceVgpuCapability_t {
     pub const NVML_DEVICE_VGPU_CAP_FRACTIONAL_MULTI_VGPU: Self = Self(0);
@@ -192,7 +192,7 @@ impl_enum!(
 
 /// C's `enum nvmlDriverModel_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlDriverModel_t(pub u32);
 impl nvmlDriverModel_t {
     pub const NVML_DRIVER_WDDM: Self = Self(0);
@@ -203,7 +203,7 @@ impl_enum!(nvmlDriverModel_t : NVML_DRIVER_WDDM, NVML_DRIVER_WDM, NVML_DRIVER_MC
 
 /// C's `enum nvmlEccCounterType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlEccCounterType_t(pub u32);
 impl nvmlEccCounterType_t {
     pub const NVML_VOLATILE_ECC: Self = Self(0);
@@ -213,7 +213,7 @@ impl_enum!(nvmlEccCounterType_t : NVML_VOLATILE_ECC, NVML_AGGREGATE_ECC);
 
 /// C's `enum nvmlEnableState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlEnableState_t(pub u32);
 impl nvmlEnableState_t {
     pub const NVML_FEATURE_DISABLED: Self = Self(0);
@@ -223,7 +223,7 @@ impl_enum!(nvmlEnableState_t : NVML_FEATURE_DISABLED, NVML_FEATURE_ENABLED);
 
 /// C's `enum nvmlEncoderQueryType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlEncoderType_t(pub u32);
 impl nvmlEncoderType_t {
     pub const NVML_ENCODER_QUERY_H264: Self = Self(0);
@@ -238,7 +238,7 @@ impl_enum!(
 
 /// C's `enum nvmlFBCSessionType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlFBCSessionType_t(pub u32);
 impl nvmlFBCSessionType_t {
     pub const NVML_FBC_SESSION_TYPE_UNKNOWN: Self = Self(0);
@@ -254,7 +254,7 @@ impl_enum!(
 
 /// C's `enum nvmlFanState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlFanState_t(pub u32);
 impl nvmlFanState_t {
     pub const NVML_FAN_NORMAL: Self = Self(0);
@@ -264,7 +264,7 @@ impl_enum!(nvmlFanState_t : NVML_FAN_NORMAL, NVML_FAN_FAILED);
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpmMetricId_t(pub u32);
 impl nvmlGpmMetricId_t {
     pub const NVML_GPM_METRIC_GRAPHICS_UTIL: Self = Self(1);
@@ -561,7 +561,7 @@ impl_enum!(
 
 /// C's `enum nvmlGom_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuOperationMode_t(pub u32);
 impl nvmlGpuOperationMode_t {
     pub const NVML_GOM_ALL_ON: Self = Self(0);
@@ -572,7 +572,7 @@ impl_enum!(nvmlGpuOperationMode_t : NVML_GOM_ALL_ON, NVML_GOM_COMPUTE, NVML_GOM_
 
 /// C's `enum nvmlGpuP2PCapsIndex_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuP2PCapsIndex_t(pub u32);
 impl nvmlGpuP2PCapsIndex_t {
     pub const NVML_P2P_CAPS_INDEX_READ: Self = Self(0);
@@ -591,7 +591,7 @@ impl_enum!(
 
 /// C's `enum nvmlGpuP2PStatus_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuP2PStatus_t(pub u32);
 impl nvmlGpuP2PStatus_t {
     pub const NVML_P2P_STATUS_OK: Self = Self(0);
@@ -612,7 +612,7 @@ impl_enum!(
 
 /// C's `enum nvmlGpuLevel_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuTopologyLevel_t(pub u32);
 impl nvmlGpuTopologyLevel_t {
     pub const NVML_TOPOLOGY_INTERNAL: Self = Self(0);
@@ -630,7 +630,7 @@ impl_enum!(
 
 /// C's `enum nvmlGpuUtilizationDomainId_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuUtilizationDomainId_t(pub u32);
 impl nvmlGpuUtilizationDomainId_t {
     pub const NVML_GPU_UTILIZATION_DOMAIN_GPU: Self = Self(0);
@@ -646,7 +646,7 @@ impl_enum!(
 
 /// C's `enum nvmlGpuVirtualizationMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuVirtualizationMode_t(pub u32);
 impl nvmlGpuVirtualizationMode_t {
     pub const NVML_GPU_VIRTUALIZATION_MODE_NONE: Self = Self(0);
@@ -663,7 +663,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGridLicenseFeatureCode_t(pub u32);
 impl nvmlGridLicenseFeatureCode_t {
     pub const NVML_GRID_LICENSE_FEATURE_CODE_UNKNOWN: Self = Self(0);
@@ -682,7 +682,7 @@ impl_enum!(
 
 /// C's `enum nvmlHostVgpuMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlHostVgpuMode_t(pub u32);
 impl nvmlHostVgpuMode_t {
     pub const NVML_HOST_VGPU_MODE_NON_SRIOV: Self = Self(0);
@@ -694,7 +694,7 @@ impl_enum!(
 
 /// C's `enum nvmlInforomObject_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlInforomObject_t(pub u32);
 impl nvmlInforomObject_t {
     pub const NVML_INFOROM_OEM: Self = Self(0);
@@ -709,7 +709,7 @@ impl_enum!(
 
 /// C's `enum nvmlIntNvLinkDeviceType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlIntNvLinkDeviceType_t(pub u32);
 impl nvmlIntNvLinkDeviceType_t {
     pub const NVML_NVLINK_DEVICE_TYPE_GPU: Self = Self(0);
@@ -725,7 +725,7 @@ impl_enum!(
 
 /// C's `enum nvmlLedColor_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlLedColor_t(pub u32);
 impl nvmlLedColor_t {
     pub const NVML_LED_COLOR_GREEN: Self = Self(0);
@@ -735,7 +735,7 @@ impl_enum!(nvmlLedColor_t : NVML_LED_COLOR_GREEN, NVML_LED_COLOR_AMBER);
 
 /// C's `enum nvmlMemoryErrorType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlMemoryErrorType_t(pub u32);
 impl nvmlMemoryErrorType_t {
     pub const NVML_MEMORY_ERROR_TYPE_CORRECTED: Self = Self(0);
@@ -748,7 +748,7 @@ impl_enum!(
 
 /// C's `enum nvmlMemoryLocation_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlMemoryLocation_t(pub u32);
 impl nvmlMemoryLocation_t {
     pub const NVML_MEMORY_LOCATION_L1_CACHE: Self = Self(0);
@@ -770,7 +770,7 @@ impl_enum!(
 
 /// C's `enum nvmlNvLinkCapability_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvLinkCapability_t(pub u32);
 impl nvmlNvLinkCapability_t {
     pub const NVML_NVLINK_CAP_P2P_SUPPORTED: Self = Self(0);
@@ -788,7 +788,7 @@ impl_enum!(
 
 /// C's `enum nvmlNvLinkErrorCounter_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvLinkErrorCounter_t(pub u32);
 impl nvmlNvLinkErrorCounter_t {
     pub const NVML_NVLINK_ERROR_DL_REPLAY: Self = Self(0);
@@ -805,7 +805,7 @@ impl_enum!(
 
 /// C's `enum nvmlNvLinkUtilizationCountPktTypes_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvLinkUtilizationCountPktTypes_t(pub u32);
 impl nvmlNvLinkUtilizationCountPktTypes_t {
     pub const NVML_NVLINK_COUNTER_PKTFILTER_NOP: Self = Self(1);
@@ -828,7 +828,7 @@ impl_flags!(
 
 /// C's `enum nvmlNvLinkUtilizationCountUnits_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvLinkUtilizationCountUnits_t(pub u32);
 impl nvmlNvLinkUtilizationCountUnits_t {
     pub const NVML_NVLINK_COUNTER_UNIT_CYCLES: Self = Self(0);
@@ -844,7 +844,7 @@ impl_enum!(
 
 /// C's `enum nvmlNvlinkVersion_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvlinkVersion_t(pub u32);
 impl nvmlNvlinkVersion_t {
     pub const NVML_NVLINK_VERSION_INVALID: Self = Self(0);
@@ -864,7 +864,7 @@ impl_enum!(
 
 /// C's `enum nvmlPageRetirementCause_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPageRetirementCause_t(pub u32);
 impl nvmlPageRetirementCause_t {
     pub const NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS: Self = Self(0);
@@ -878,7 +878,7 @@ impl_enum!(
 
 /// C's `enum nvmlPcieLinkState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPcieLinkState_t(pub u32);
 impl nvmlPcieLinkState_t {
     pub const NVML_PCIE_LINK_KEEP: Self = Self(0);
@@ -888,7 +888,7 @@ impl_enum!(nvmlPcieLinkState_t : NVML_PCIE_LINK_KEEP, NVML_PCIE_LINK_SHUT_DOWN);
 
 /// C's `enum nvmlPcieUtilCounter_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPcieUtilCounter_t(pub u32);
 impl nvmlPcieUtilCounter_t {
     pub const NVML_PCIE_UTIL_TX_BYTES: Self = Self(0);
@@ -898,7 +898,7 @@ impl_enum!(nvmlPcieUtilCounter_t : NVML_PCIE_UTIL_TX_BYTES, NVML_PCIE_UTIL_RX_BY
 
 /// C's `enum nvmlPerfPolicyType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPerfPolicyType_t(pub u32);
 impl nvmlPerfPolicyType_t {
     pub const NVML_PERF_POLICY_POWER: Self = Self(0);
@@ -919,7 +919,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPowerProfileType_t(pub u32);
 impl nvmlPowerProfileType_t {
     pub const NVML_POWER_PROFILE_MAX_P: Self = Self(0);
@@ -950,7 +950,7 @@ impl_enum!(
 
 /// C's `enum nvmlPStates_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPstates_t(pub u32);
 impl nvmlPstates_t {
     pub const NVML_PSTATE_0: Self = Self(0);
@@ -980,7 +980,7 @@ impl_enum!(
 
 /// C's `enum nvmlRestrictedAPI_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlRestrictedAPI_t(pub u32);
 impl nvmlRestrictedAPI_t {
     pub const NVML_RESTRICTED_API_SET_APPLICATION_CLOCKS: Self = Self(0);
@@ -994,7 +994,7 @@ impl_enum!(
 /// C's `enum nvmlReturn_enum`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlReturn_t(pub u32);
 impl nvmlReturn_t {
     /// The call succeeded.
@@ -1178,7 +1178,7 @@ impl_status!(nvmlReturn_t, CODES);
 
 /// C's `enum nvmlSamplingType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlSamplingType_t(pub u32);
 impl nvmlSamplingType_t {
     pub const NVML_TOTAL_POWER_SAMPLES: Self = Self(0);
@@ -1201,7 +1201,7 @@ impl_enum!(
 
 /// C's `enum nvmlTemperatureSensors_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlTemperatureSensors_t(pub u32);
 impl nvmlTemperatureSensors_t {
     pub const NVML_TEMPERATURE_GPU: Self = Self(0);
@@ -1210,7 +1210,7 @@ impl_enum!(nvmlTemperatureSensors_t : NVML_TEMPERATURE_GPU);
 
 /// C's `enum nvmlTemperatureThresholds_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlTemperatureThresholds_t(pub u32);
 impl nvmlTemperatureThresholds_t {
     pub const NVML_TEMPERATURE_THRESHOLD_SHUTDOWN: Self = Self(0);
@@ -1232,7 +1232,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlThermalController_t(pub i32);
 impl nvmlThermalController_t {
     pub const NVML_THERMAL_CONTROLLER_UNKNOWN: Self = Self(-1);
@@ -1270,7 +1270,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlThermalTarget_t(pub i32);
 impl nvmlThermalTarget_t {
     pub const NVML_THERMAL_TARGET_UNKNOWN: Self = Self(-1);
@@ -1294,7 +1294,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlUUIDType_t(pub u32);
 impl nvmlUUIDType_t {
     pub const NVML_UUID_TYPE_NONE: Self = Self(0);
@@ -1307,7 +1307,7 @@ impl_enum!(
 
 /// C's `enum nvmlValueType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlValueType_t(pub u32);
 impl nvmlValueType_t {
     pub const NVML_VALUE_TYPE_DOUBLE: Self = Self(0);
@@ -1327,7 +1327,7 @@ impl_enum!(
 
 /// C's `enum nvmlVgpuCapability_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuCapability_t(pub u32);
 impl nvmlVgpuCapability_t {
     pub const NVML_VGPU_CAP_NVLINK_P2P: Self = Self(0);
@@ -1344,7 +1344,7 @@ impl_enum!(
 
 /// C's `enum nvmlVgpuDriverCapability_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuDriverCapability_t(pub u32);
 impl nvmlVgpuDriverCapability_t {
     pub const NVML_VGPU_DRIVER_CAP_HETEROGENEOUS_MULTI_VGPU: Self = Self(0);
@@ -1357,7 +1357,7 @@ impl_enum!(
 
 /// C's `enum nvmlVgpuGuestInfoState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuGuestInfoState_t(pub u32);
 impl nvmlVgpuGuestInfoState_t {
     pub const NVML_VGPU_INSTANCE_GUEST_INFO_STATE_UNINITIALIZED: Self = Self(0);
@@ -1370,7 +1370,7 @@ impl_enum!(
 
 /// C's `enum nvmlVgpuPgpuCompatibilityLimitCode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuPgpuCompatibilityLimitCode_t(pub u32);
 impl nvmlVgpuPgpuCompatibilityLimitCode_t {
     pub const NVML_VGPU_COMPATIBILITY_LIMIT_NONE: Self = Self(0);
@@ -1388,7 +1388,7 @@ impl_flags!(
 
 /// C's `enum nvmlVgpuVmCompatibility_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuVmCompatibility_t(pub u32);
 impl nvmlVgpuVmCompatibility_t {
     pub const NVML_VGPU_VM_COMPATIBILITY_NONE: Self = Self(0);
@@ -1405,7 +1405,7 @@ impl_flags!(
 
 /// C's `enum nvmlVgpuVmIdType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlVgpuVmIdType_t(pub u32);
 impl nvmlVgpuVmIdType_t {
     pub const NVML_VGPU_VM_ID_DOMAIN_ID: Self = Self(0);

@@ -3,7 +3,7 @@
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvvmResult(pub u32);
 impl nvvmResult {
     /// The call succeeded.

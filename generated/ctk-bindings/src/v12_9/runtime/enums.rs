@@ -2,7 +2,7 @@
 
 /// C's `enum cudaAccessProperty`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAccessProperty(pub u32);
 impl cudaAccessProperty {
     pub const cudaAccessPropertyNormal: Self = Self(0);
@@ -16,7 +16,7 @@ impl_enum!(
 
 /// C's `enum cudaAsyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAsyncNotificationType(pub u32);
 impl cudaAsyncNotificationType {
     pub const cudaAsyncNotificationTypeOverBudget: Self = Self(1);
@@ -25,7 +25,7 @@ impl_enum!(cudaAsyncNotificationType : cudaAsyncNotificationTypeOverBudget);
 
 /// C's `enum cudaCGScope`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaCGScope(pub u32);
 impl cudaCGScope {
     pub const cudaCGScopeInvalid: Self = Self(0);
@@ -36,7 +36,7 @@ impl_enum!(cudaCGScope : cudaCGScopeInvalid, cudaCGScopeGrid, cudaCGScopeMultiGr
 
 /// C's `enum cudaChannelFormatKind`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaChannelFormatKind(pub u32);
 impl cudaChannelFormatKind {
     pub const cudaChannelFormatKindSigned: Self = Self(0);
@@ -103,7 +103,7 @@ impl_enum!(
 
 /// C's `enum cudaClusterSchedulingPolicy`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaClusterSchedulingPolicy(pub u32);
 impl cudaClusterSchedulingPolicy {
     pub const cudaClusterSchedulingPolicyDefault: Self = Self(0);
@@ -117,7 +117,7 @@ impl_enum!(
 
 /// C's `enum cudaComputeMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaComputeMode(pub u32);
 impl cudaComputeMode {
     pub const cudaComputeModeDefault: Self = Self(0);
@@ -132,7 +132,7 @@ impl_enum!(
 
 /// C's `enum cudaDataType_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDataType(pub u32);
 impl cudaDataType {
     pub const CUDA_R_32F: Self = Self(0);
@@ -182,7 +182,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceAttr(pub u32);
 impl cudaDeviceAttr {
     pub const cudaDevAttrMaxThreadsPerBlock: Self = Self(1);
@@ -387,7 +387,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceNumaConfig`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceNumaConfig(pub u32);
 impl cudaDeviceNumaConfig {
     pub const cudaDeviceNumaConfigNone: Self = Self(0);
@@ -399,7 +399,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceP2PAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceP2PAttr(pub u32);
 impl cudaDeviceP2PAttr {
     pub const cudaDevP2PAttrPerformanceRank: Self = Self(1);
@@ -414,7 +414,7 @@ impl_enum!(
 
 /// C's `enum cudaDriverEntryPointQueryResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDriverEntryPointQueryResult(pub u32);
 impl cudaDriverEntryPointQueryResult {
     pub const cudaDriverEntryPointSuccess: Self = Self(0);
@@ -429,7 +429,7 @@ impl_enum!(
 /// C's `enum cudaEglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglColorFormat(pub u32);
 #[cfg(not(windows))]
 impl cudaEglColorFormat {
@@ -613,7 +613,7 @@ impl_enum!(
 /// C's `enum cudaEglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglFrameType(pub u32);
 #[cfg(not(windows))]
 impl cudaEglFrameType {
@@ -626,7 +626,7 @@ impl_enum!(cudaEglFrameType : cudaEglFrameTypeArray, cudaEglFrameTypePitch);
 /// C's `enum cudaEglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
 impl cudaEglResourceLocationFlags {
@@ -642,7 +642,7 @@ impl_enum!(
 /// C's `enum cudaError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaError_t(pub u32);
 impl cudaError_t {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
@@ -1406,7 +1406,7 @@ impl_status!(cudaError_t, CODES);
 
 /// C's `enum cudaExternalMemoryHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaExternalMemoryHandleType(pub u32);
 impl cudaExternalMemoryHandleType {
     pub const cudaExternalMemoryHandleTypeOpaqueFd: Self = Self(1);
@@ -1428,7 +1428,7 @@ impl_enum!(
 
 /// C's `enum cudaExternalSemaphoreHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaExternalSemaphoreHandleType(pub u32);
 impl cudaExternalSemaphoreHandleType {
     pub const cudaExternalSemaphoreHandleTypeOpaqueFd: Self = Self(1);
@@ -1455,7 +1455,7 @@ impl_enum!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesOptions`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesOptions(pub u32);
 impl cudaFlushGPUDirectRDMAWritesOptions {
     pub const cudaFlushGPUDirectRDMAWritesOptionHost: Self = Self(1);
@@ -1468,7 +1468,7 @@ impl_flags!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesScope`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesScope(pub u32);
 impl cudaFlushGPUDirectRDMAWritesScope {
     pub const cudaFlushGPUDirectRDMAWritesToOwner: Self = Self(100);
@@ -1481,7 +1481,7 @@ impl_enum!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesTarget`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesTarget(pub u32);
 impl cudaFlushGPUDirectRDMAWritesTarget {
     pub const cudaFlushGPUDirectRDMAWritesTargetCurrentDevice: Self = Self(0);
@@ -1492,7 +1492,7 @@ impl_enum!(
 
 /// C's `enum cudaFuncAttribute`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFuncAttribute(pub u32);
 impl cudaFuncAttribute {
     pub const cudaFuncAttributeMaxDynamicSharedMemorySize: Self = Self(8);
@@ -1515,7 +1515,7 @@ impl_enum!(
 
 /// C's `enum cudaFuncCache`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFuncCache(pub u32);
 impl cudaFuncCache {
     pub const cudaFuncCachePreferNone: Self = Self(0);
@@ -1530,7 +1530,7 @@ impl_enum!(
 
 /// C's `enum cudaGLDeviceList`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGLDeviceList(pub u32);
 impl cudaGLDeviceList {
     pub const cudaGLDeviceListAll: Self = Self(1);
@@ -1544,7 +1544,7 @@ impl_enum!(
 
 /// C's `enum cudaGLMapFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGLMapFlags(pub u32);
 impl cudaGLMapFlags {
     pub const cudaGLMapFlagsNone: Self = Self(0);
@@ -1558,7 +1558,7 @@ impl_enum!(
 
 /// C's `enum cudaGPUDirectRDMAWritesOrdering`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGPUDirectRDMAWritesOrdering(pub u32);
 impl cudaGPUDirectRDMAWritesOrdering {
     pub const cudaGPUDirectRDMAWritesOrderingNone: Self = Self(0);
@@ -1572,7 +1572,7 @@ impl_enum!(
 
 /// C's `enum cudaGetDriverEntryPointFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGetDriverEntryPointFlags(pub u32);
 impl cudaGetDriverEntryPointFlags {
     pub const cudaEnableDefault: Self = Self(0);
@@ -1586,7 +1586,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphChildGraphNodeOwnership`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphChildGraphNodeOwnership(pub u32);
 impl cudaGraphChildGraphNodeOwnership {
     pub const cudaGraphChildGraphOwnershipClone: Self = Self(0);
@@ -1599,7 +1599,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphConditionalHandleFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphConditionalHandleFlags(pub u32);
 impl cudaGraphConditionalHandleFlags {
     pub const cudaGraphCondAssignDefault: Self = Self(1);
@@ -1608,7 +1608,7 @@ impl_flags!(cudaGraphConditionalHandleFlags : cudaGraphCondAssignDefault);
 
 /// C's `enum cudaGraphConditionalNodeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphConditionalNodeType(pub u32);
 impl cudaGraphConditionalNodeType {
     pub const cudaGraphCondTypeIf: Self = Self(0);
@@ -1622,7 +1622,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphDebugDotFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphDebugDotFlags(pub u32);
 impl cudaGraphDebugDotFlags {
     pub const cudaGraphDebugDotFlagsVerbose: Self = Self(1);
@@ -1650,7 +1650,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphDependencyType(pub u32);
 impl cudaGraphDependencyType {
     pub const cudaGraphDependencyTypeDefault: Self = Self(0);
@@ -1663,7 +1663,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphExecUpdateResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphExecUpdateResult(pub u32);
 impl cudaGraphExecUpdateResult {
     pub const cudaGraphExecUpdateSuccess: Self = Self(0);
@@ -1687,7 +1687,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphInstantiateFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphInstantiateFlags(pub u32);
 impl cudaGraphInstantiateFlags {
     pub const cudaGraphInstantiateFlagAutoFreeOnLaunch: Self = Self(1);
@@ -1703,7 +1703,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphInstantiateResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphInstantiateResult(pub u32);
 impl cudaGraphInstantiateResult {
     pub const cudaGraphInstantiateSuccess: Self = Self(0);
@@ -1722,7 +1722,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphKernelNodeField`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphKernelNodeField(pub u32);
 impl cudaGraphKernelNodeField {
     pub const cudaGraphKernelNodeFieldInvalid: Self = Self(0);
@@ -1738,7 +1738,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphMemAttributeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphMemAttributeType(pub u32);
 impl cudaGraphMemAttributeType {
     pub const cudaGraphMemAttrUsedMemCurrent: Self = Self(0);
@@ -1754,7 +1754,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphNodeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphNodeType(pub u32);
 impl cudaGraphNodeType {
     pub const cudaGraphNodeTypeKernel: Self = Self(0);
@@ -1781,7 +1781,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsCubeFace`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsCubeFace(pub u32);
 impl cudaGraphicsCubeFace {
     pub const cudaGraphicsCubeFacePositiveX: Self = Self(0);
@@ -1799,7 +1799,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsMapFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsMapFlags(pub u32);
 impl cudaGraphicsMapFlags {
     pub const cudaGraphicsMapFlagsNone: Self = Self(0);
@@ -1813,7 +1813,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsRegisterFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsRegisterFlags(pub u32);
 impl cudaGraphicsRegisterFlags {
     pub const cudaGraphicsRegisterFlagsNone: Self = Self(0);
@@ -1830,7 +1830,7 @@ impl_flags!(
 
 /// C's `enum cudaJitOption`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJitOption(pub u32);
 impl cudaJitOption {
     pub const cudaJitMaxRegisters: Self = Self(0);
@@ -1862,7 +1862,7 @@ impl_enum!(
 
 /// C's `enum cudaJit_CacheMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJit_CacheMode(pub u32);
 impl cudaJit_CacheMode {
     pub const cudaJitCacheOptionNone: Self = Self(0);
@@ -1876,7 +1876,7 @@ impl_enum!(
 
 /// C's `enum cudaJit_Fallback`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJit_Fallback(pub u32);
 impl cudaJit_Fallback {
     pub const cudaPreferPtx: Self = Self(0);
@@ -1886,7 +1886,7 @@ impl_enum!(cudaJit_Fallback : cudaPreferPtx, cudaPreferBinary);
 
 /// C's `enum cudaLaunchAttributeID`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLaunchAttributeID(pub u32);
 impl cudaLaunchAttributeID {
     pub const cudaLaunchAttributeIgnore: Self = Self(0);
@@ -1921,7 +1921,7 @@ impl_enum!(
 
 /// C's `enum cudaLaunchMemSyncDomain`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLaunchMemSyncDomain(pub u32);
 impl cudaLaunchMemSyncDomain {
     pub const cudaLaunchMemSyncDomainDefault: Self = Self(0);
@@ -1934,7 +1934,7 @@ impl_enum!(
 
 /// C's `enum cudaLibraryOption`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLibraryOption(pub u32);
 impl cudaLibraryOption {
     pub const cudaLibraryHostUniversalFunctionAndDataTable: Self = Self(0);
@@ -1947,7 +1947,7 @@ impl_enum!(
 
 /// C's `enum cudaLimit`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLimit(pub u32);
 impl cudaLimit {
     pub const cudaLimitStackSize: Self = Self(0);
@@ -1966,7 +1966,7 @@ impl_enum!(
 
 /// C's `enum cudaMemAccessFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAccessFlags(pub u32);
 impl cudaMemAccessFlags {
     pub const cudaMemAccessFlagsProtNone: Self = Self(0);
@@ -1980,7 +1980,7 @@ impl_flags!(
 
 /// C's `enum cudaMemAllocationHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAllocationHandleType(pub u32);
 impl cudaMemAllocationHandleType {
     pub const cudaMemHandleTypeNone: Self = Self(0);
@@ -1997,7 +1997,7 @@ impl_flags!(
 
 /// C's `enum cudaMemAllocationType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAllocationType(pub u32);
 impl cudaMemAllocationType {
     pub const cudaMemAllocationTypeInvalid: Self = Self(0);
@@ -2011,7 +2011,7 @@ impl_enum!(
 
 /// C's `enum cudaMemLocationType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemLocationType(pub u32);
 impl cudaMemLocationType {
     pub const cudaMemLocationTypeInvalid: Self = Self(0);
@@ -2028,7 +2028,7 @@ impl_enum!(
 
 /// C's `enum cudaMemPoolAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemPoolAttr(pub u32);
 impl cudaMemPoolAttr {
     pub const cudaMemPoolReuseFollowEventDependencies: Self = Self(1);
@@ -2050,7 +2050,7 @@ impl_enum!(
 
 /// C's `enum cudaMemRangeAttribute`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemRangeAttribute(pub u32);
 impl cudaMemRangeAttribute {
     pub const cudaMemRangeAttributeReadMostly: Self = Self(1);
@@ -2073,7 +2073,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpy3DOperandType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpy3DOperandType(pub u32);
 impl cudaMemcpy3DOperandType {
     pub const cudaMemcpyOperandTypePointer: Self = Self(1);
@@ -2087,7 +2087,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpyFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpyFlags(pub u32);
 impl cudaMemcpyFlags {
     pub const cudaMemcpyFlagDefault: Self = Self(0);
@@ -2099,7 +2099,7 @@ impl_flags!(
 
 /// C's `enum cudaMemcpyKind`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpyKind(pub u32);
 impl cudaMemcpyKind {
     pub const cudaMemcpyHostToHost: Self = Self(0);
@@ -2115,7 +2115,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpySrcAccessOrder`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpySrcAccessOrder(pub u32);
 impl cudaMemcpySrcAccessOrder {
     pub const cudaMemcpySrcAccessOrderInvalid: Self = Self(0);
@@ -2132,7 +2132,7 @@ impl_enum!(
 
 /// C's `enum cudaMemoryAdvise`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemoryAdvise(pub u32);
 impl cudaMemoryAdvise {
     pub const cudaMemAdviseSetReadMostly: Self = Self(1);
@@ -2150,7 +2150,7 @@ impl_enum!(
 
 /// C's `enum cudaMemoryType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemoryType(pub u32);
 impl cudaMemoryType {
     pub const cudaMemoryTypeUnregistered: Self = Self(0);
@@ -2165,7 +2165,7 @@ impl_enum!(
 
 /// C's `enum cudaResourceType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaResourceType(pub u32);
 impl cudaResourceType {
     pub const cudaResourceTypeArray: Self = Self(0);
@@ -2180,7 +2180,7 @@ impl_enum!(
 
 /// C's `enum cudaResourceViewFormat`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaResourceViewFormat(pub u32);
 impl cudaResourceViewFormat {
     pub const cudaResViewFormatNone: Self = Self(0);
@@ -2241,7 +2241,7 @@ impl_enum!(
 
 /// C's `enum cudaRoundMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaRoundMode(pub u32);
 impl cudaRoundMode {
     pub const cudaRoundNearest: Self = Self(0);
@@ -2255,7 +2255,7 @@ impl_enum!(
 
 /// C's `enum cudaSharedCarveout`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSharedCarveout(pub i32);
 impl cudaSharedCarveout {
     pub const cudaSharedmemCarveoutDefault: Self = Self(-1);
@@ -2269,7 +2269,7 @@ impl_enum!(
 
 /// C's `enum cudaSharedMemConfig`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSharedMemConfig(pub u32);
 impl cudaSharedMemConfig {
     pub const cudaSharedMemBankSizeDefault: Self = Self(0);
@@ -2283,7 +2283,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamCaptureMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamCaptureMode(pub u32);
 impl cudaStreamCaptureMode {
     pub const cudaStreamCaptureModeGlobal: Self = Self(0);
@@ -2297,7 +2297,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamCaptureStatus`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamCaptureStatus(pub u32);
 impl cudaStreamCaptureStatus {
     pub const cudaStreamCaptureStatusNone: Self = Self(0);
@@ -2311,7 +2311,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamUpdateCaptureDependenciesFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamUpdateCaptureDependenciesFlags(pub u32);
 impl cudaStreamUpdateCaptureDependenciesFlags {
     pub const cudaStreamAddCaptureDependencies: Self = Self(0);
@@ -2324,7 +2324,7 @@ impl_enum!(
 
 /// C's `enum cudaSurfaceBoundaryMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSurfaceBoundaryMode(pub u32);
 impl cudaSurfaceBoundaryMode {
     pub const cudaBoundaryModeZero: Self = Self(0);
@@ -2338,7 +2338,7 @@ impl_enum!(
 
 /// C's `enum cudaSurfaceFormatMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSurfaceFormatMode(pub u32);
 impl cudaSurfaceFormatMode {
     pub const cudaFormatModeForced: Self = Self(0);
@@ -2348,7 +2348,7 @@ impl_enum!(cudaSurfaceFormatMode : cudaFormatModeForced, cudaFormatModeAuto);
 
 /// C's `enum cudaSynchronizationPolicy`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSynchronizationPolicy(pub u32);
 impl cudaSynchronizationPolicy {
     pub const cudaSyncPolicyAuto: Self = Self(1);
@@ -2363,7 +2363,7 @@ impl_enum!(
 
 /// C's `enum cudaTextureAddressMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureAddressMode(pub u32);
 impl cudaTextureAddressMode {
     pub const cudaAddressModeWrap: Self = Self(0);
@@ -2378,7 +2378,7 @@ impl_enum!(
 
 /// C's `enum cudaTextureFilterMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureFilterMode(pub u32);
 impl cudaTextureFilterMode {
     pub const cudaFilterModePoint: Self = Self(0);
@@ -2388,7 +2388,7 @@ impl_enum!(cudaTextureFilterMode : cudaFilterModePoint, cudaFilterModeLinear);
 
 /// C's `enum cudaTextureReadMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureReadMode(pub u32);
 impl cudaTextureReadMode {
     pub const cudaReadModeElementType: Self = Self(0);
@@ -2398,7 +2398,7 @@ impl_enum!(cudaTextureReadMode : cudaReadModeElementType, cudaReadModeNormalized
 
 /// C's `enum cudaUserObjectFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaUserObjectFlags(pub u32);
 impl cudaUserObjectFlags {
     pub const cudaUserObjectNoDestructorSync: Self = Self(1);
@@ -2407,7 +2407,7 @@ impl_flags!(cudaUserObjectFlags : cudaUserObjectNoDestructorSync);
 
 /// C's `enum cudaUserObjectRetainFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaUserObjectRetainFlags(pub u32);
 impl cudaUserObjectRetainFlags {
     pub const cudaGraphUserObjectMove: Self = Self(1);
@@ -2416,7 +2416,7 @@ impl_flags!(cudaUserObjectRetainFlags : cudaGraphUserObjectMove);
 
 /// C's `enum libraryPropertyType_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct libraryPropertyType(pub u32);
 impl libraryPropertyType {
     pub const MAJOR_VERSION: Self = Self(0);

@@ -2,7 +2,7 @@
 
 /// C's `struct char1`, of 1 byte.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char1 {
     pub x: c_schar,
 }
@@ -10,7 +10,7 @@ impl_struct!(char1);
 
 /// C's `struct char2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char2 {
     pub x: c_schar,
     pub y: c_schar,
@@ -19,7 +19,7 @@ impl_struct!(char2);
 
 /// C's `struct char3`, of 3 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char3 {
     pub x: c_schar,
     pub y: c_schar,
@@ -29,7 +29,7 @@ impl_struct!(char3);
 
 /// C's `struct char4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char4 {
     pub x: c_schar,
     pub y: c_schar,
@@ -40,7 +40,7 @@ impl_struct!(char4);
 
 /// C's `struct cudaAccessPolicyWindow`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAccessPolicyWindow {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -52,7 +52,7 @@ impl_struct!(cudaAccessPolicyWindow);
 
 /// C's `struct cudaArrayMemoryRequirements`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArrayMemoryRequirements {
     pub size: usize,
     pub alignment: usize,
@@ -62,7 +62,7 @@ impl_struct!(cudaArrayMemoryRequirements);
 
 /// C's `struct cudaArraySparseProperties`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties {
     pub tileExtent: cudaArraySparseProperties_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -74,7 +74,7 @@ impl_struct!(cudaArraySparseProperties);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
@@ -84,7 +84,7 @@ impl_struct!(cudaArraySparseProperties_tileExtent);
 
 /// C's `struct cudaAsyncNotificationInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
     pub info: cudaAsyncNotificationInfo_t_info,
@@ -93,7 +93,6 @@ impl_struct!(cudaAsyncNotificationInfo_t);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaAsyncNotificationInfo_t_info {
     pub overBudget: cudaAsyncNotificationInfo_t_info_overBudget,
 }
@@ -101,7 +100,7 @@ impl_union!(cudaAsyncNotificationInfo_t_info);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
@@ -109,7 +108,7 @@ impl_struct!(cudaAsyncNotificationInfo_t_info_overBudget);
 
 /// C's `struct cudaChannelFormatDesc`, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChannelFormatDesc {
     pub x: c_int,
     pub y: c_int,
@@ -121,7 +120,7 @@ impl_struct!(cudaChannelFormatDesc);
 
 /// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
@@ -130,7 +129,7 @@ impl_struct!(cudaChildGraphNodeParams);
 
 /// C's `struct cudaConditionalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
@@ -141,7 +140,7 @@ impl_struct!(cudaConditionalNodeParams);
 
 /// C's `struct cudaDeviceProp`, of 1032 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -243,7 +242,7 @@ impl_struct!(cudaDeviceProp);
 /// C's `struct cudaEglFrame_st`, of 280 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglFrame {
     pub frame: cudaEglFrame_frame,
     pub planeDesc: [cudaEglPlaneDesc; 3],
@@ -257,7 +256,6 @@ impl_struct!(cudaEglFrame);
 /// A C union, of 96 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaEglFrame_frame {
     pub pArray: [cudaArray_t; 3],
     pub pPitch: [cudaPitchedPtr; 3],
@@ -268,7 +266,7 @@ impl_union!(cudaEglFrame_frame);
 /// C's `struct cudaEglPlaneDesc_st`, of 56 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglPlaneDesc {
     pub width: c_uint,
     pub height: c_uint,
@@ -283,7 +281,7 @@ impl_struct!(cudaEglPlaneDesc);
 
 /// C's `struct cudaEventRecordNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
@@ -291,7 +289,7 @@ impl_struct!(cudaEventRecordNodeParams);
 
 /// C's `struct cudaEventWaitNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
 }
@@ -299,7 +297,7 @@ impl_struct!(cudaEventWaitNodeParams);
 
 /// C's `struct cudaExtent`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExtent {
     pub width: usize,
     pub height: usize,
@@ -309,7 +307,7 @@ impl_struct!(cudaExtent);
 
 /// C's `struct cudaExternalMemoryBufferDesc`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
@@ -319,7 +317,7 @@ impl_struct!(cudaExternalMemoryBufferDesc);
 
 /// C's `struct cudaExternalMemoryHandleDesc`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
     pub handle: cudaExternalMemoryHandleDesc_handle,
@@ -330,7 +328,6 @@ impl_struct!(cudaExternalMemoryHandleDesc);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalMemoryHandleDesc_handle {
     pub fd: c_int,
     pub win32: cudaExternalMemoryHandleDesc_handle_win32,
@@ -340,7 +337,7 @@ impl_union!(cudaExternalMemoryHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -349,7 +346,7 @@ impl_struct!(cudaExternalMemoryHandleDesc_handle_win32);
 
 /// C's `struct cudaExternalMemoryMipmappedArrayDesc`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: c_ulonglong,
     pub formatDesc: cudaChannelFormatDesc,
@@ -361,7 +358,7 @@ impl_struct!(cudaExternalMemoryMipmappedArrayDesc);
 
 /// C's `struct cudaExternalSemaphoreHandleDesc`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
     pub handle: cudaExternalSemaphoreHandleDesc_handle,
@@ -371,7 +368,6 @@ impl_struct!(cudaExternalSemaphoreHandleDesc);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreHandleDesc_handle {
     pub fd: c_int,
     pub win32: cudaExternalSemaphoreHandleDesc_handle_win32,
@@ -381,7 +377,7 @@ impl_union!(cudaExternalSemaphoreHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -390,7 +386,7 @@ impl_struct!(cudaExternalSemaphoreHandleDesc_handle_win32);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
@@ -400,7 +396,7 @@ impl_struct!(cudaExternalSemaphoreSignalNodeParams);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
@@ -410,7 +406,7 @@ impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
 
 /// C's `struct cudaExternalSemaphoreSignalParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams {
     pub params: cudaExternalSemaphoreSignalParams_params,
     pub flags: c_uint,
@@ -420,7 +416,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params {
     pub fence: cudaExternalSemaphoreSignalParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_params_nvSciSync,
@@ -431,7 +427,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_fence {
     pub value: c_ulonglong,
 }
@@ -439,7 +435,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params_fence);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
     pub key: c_ulonglong,
 }
@@ -447,7 +443,6 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreSignalParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -456,7 +451,7 @@ impl_union!(cudaExternalSemaphoreSignalParams_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreSignalParams_v1`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1 {
     pub params: cudaExternalSemaphoreSignalParams_v1_params,
     pub flags: c_uint,
@@ -465,7 +460,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_v1);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params {
     pub fence: cudaExternalSemaphoreSignalParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_v1_params_nvSciSync,
@@ -475,7 +470,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_v1_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_fence {
     pub value: c_ulonglong,
 }
@@ -483,7 +478,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_fence);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
@@ -491,7 +486,6 @@ impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreSignalParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -500,7 +494,7 @@ impl_union!(cudaExternalSemaphoreSignalParams_v1_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
@@ -510,7 +504,7 @@ impl_struct!(cudaExternalSemaphoreWaitNodeParams);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
@@ -520,7 +514,7 @@ impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
 
 /// C's `struct cudaExternalSemaphoreWaitParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams {
     pub params: cudaExternalSemaphoreWaitParams_params,
     pub flags: c_uint,
@@ -530,7 +524,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params {
     pub fence: cudaExternalSemaphoreWaitParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_params_nvSciSync,
@@ -541,7 +535,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_fence {
     pub value: c_ulonglong,
 }
@@ -549,7 +543,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params_fence);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
@@ -558,7 +552,6 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreWaitParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -567,7 +560,7 @@ impl_union!(cudaExternalSemaphoreWaitParams_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreWaitParams_v1`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1 {
     pub params: cudaExternalSemaphoreWaitParams_v1_params,
     pub flags: c_uint,
@@ -576,7 +569,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params {
     pub fence: cudaExternalSemaphoreWaitParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_v1_params_nvSciSync,
@@ -586,7 +579,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_v1_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_fence {
     pub value: c_ulonglong,
 }
@@ -594,7 +587,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_fence);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
@@ -603,7 +596,6 @@ impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreWaitParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -612,7 +604,7 @@ impl_union!(cudaExternalSemaphoreWaitParams_v1_params_nvSciSync);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -636,7 +628,7 @@ impl_struct!(cudaFuncAttributes);
 
 /// C's `struct cudaGraphEdgeData_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
@@ -647,7 +639,7 @@ impl_struct!(cudaGraphEdgeData);
 
 /// C's `struct cudaGraphExecUpdateResultInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphExecUpdateResultInfo {
     pub result: cudaGraphExecUpdateResult,
     pub errorNode: cudaGraphNode_t,
@@ -657,7 +649,7 @@ impl_struct!(cudaGraphExecUpdateResultInfo);
 
 /// C's `struct cudaGraphInstantiateParams_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphInstantiateParams {
     pub flags: c_ulonglong,
     pub uploadStream: cudaStream_t,
@@ -668,7 +660,7 @@ impl_struct!(cudaGraphInstantiateParams);
 
 /// C's `struct cudaGraphKernelNodeUpdate`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate {
     pub node: cudaGraphDeviceNode_t,
     pub field: cudaGraphKernelNodeField,
@@ -678,7 +670,6 @@ impl_struct!(cudaGraphKernelNodeUpdate);
 
 /// A C union, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphKernelNodeUpdate_updateData {
     pub gridDim: dim3,
     pub param: cudaGraphKernelNodeUpdate_updateData_param,
@@ -688,7 +679,7 @@ impl_union!(cudaGraphKernelNodeUpdate_updateData);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
     pub offset: usize,
@@ -698,7 +689,7 @@ impl_struct!(cudaGraphKernelNodeUpdate_updateData_param);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -710,7 +701,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -730,7 +720,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaHostNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParams {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -739,7 +729,7 @@ impl_struct!(cudaHostNodeParams);
 
 /// C's `struct cudaHostNodeParamsV2`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -748,7 +738,7 @@ impl_struct!(cudaHostNodeParamsV2);
 
 /// C's `struct cudaIpcEventHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcEventHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -756,7 +746,7 @@ impl_struct!(cudaIpcEventHandle_t);
 
 /// C's `struct cudaIpcMemHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcMemHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -764,7 +754,7 @@ impl_struct!(cudaIpcMemHandle_t);
 
 /// C's `struct cudaKernelNodeParams`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -777,7 +767,7 @@ impl_struct!(cudaKernelNodeParams);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -790,7 +780,7 @@ impl_struct!(cudaKernelNodeParamsV2);
 
 /// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
     pub pad: [c_char; 4],
@@ -800,7 +790,6 @@ impl_struct!(cudaLaunchAttribute);
 
 /// C's `union cudaLaunchAttributeValue`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -822,7 +811,7 @@ impl_union!(cudaLaunchAttributeValue);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -832,7 +821,7 @@ impl_struct!(cudaLaunchAttributeValue_clusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: cudaGraphDeviceNode_t,
@@ -841,7 +830,7 @@ impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_launchCompletionEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
@@ -850,7 +839,7 @@ impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -860,7 +849,7 @@ impl_struct!(cudaLaunchAttributeValue_preferredClusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_programmaticEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
@@ -870,7 +859,7 @@ impl_struct!(cudaLaunchAttributeValue_programmaticEvent);
 
 /// C's `struct cudaLaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -883,7 +872,7 @@ impl_struct!(cudaLaunchConfig_t);
 
 /// C's `struct cudaLaunchMemSyncDomainMap_st`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
@@ -892,7 +881,7 @@ impl_struct!(cudaLaunchMemSyncDomainMap);
 
 /// C's `struct cudaLaunchParams`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -905,7 +894,7 @@ impl_struct!(cudaLaunchParams);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
@@ -914,7 +903,7 @@ impl_struct!(cudaMemAccessDesc);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -926,7 +915,7 @@ impl_struct!(cudaMemAllocNodeParams);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -938,7 +927,7 @@ impl_struct!(cudaMemAllocNodeParamsV2);
 
 /// C's `struct cudaMemFabricHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -946,7 +935,7 @@ impl_struct!(cudaMemFabricHandle_t);
 
 /// C's `struct cudaMemFreeNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
 }
@@ -954,7 +943,7 @@ impl_struct!(cudaMemFreeNodeParams);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub id: c_int,
@@ -963,7 +952,7 @@ impl_struct!(cudaMemLocation);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -977,7 +966,7 @@ impl_struct!(cudaMemPoolProps);
 
 /// C's `struct cudaMemPoolPtrExportData`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolPtrExportData {
     pub reserved: [c_uchar; 64],
 }
@@ -985,7 +974,7 @@ impl_struct!(cudaMemPoolPtrExportData);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -997,7 +986,7 @@ impl_struct!(cudaMemcpy3DBatchOp);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
@@ -1006,7 +995,6 @@ impl_struct!(cudaMemcpy3DOperand);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -1015,7 +1003,7 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
     pub offset: cudaOffset3D,
@@ -1024,7 +1012,7 @@ impl_struct!(cudaMemcpy3DOperand_op_array);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
@@ -1035,7 +1023,7 @@ impl_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// C's `struct cudaMemcpy3DParms`, of 160 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -1050,7 +1038,7 @@ impl_struct!(cudaMemcpy3DParms);
 
 /// C's `struct cudaMemcpy3DPeerParms`, of 168 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DPeerParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -1066,7 +1054,7 @@ impl_struct!(cudaMemcpy3DPeerParms);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
@@ -1077,7 +1065,7 @@ impl_struct!(cudaMemcpyAttributes);
 
 /// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
     pub reserved: [c_int; 3],
@@ -1087,7 +1075,7 @@ impl_struct!(cudaMemcpyNodeParams);
 
 /// C's `struct cudaMemsetParams`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParams {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1100,7 +1088,7 @@ impl_struct!(cudaMemsetParams);
 
 /// C's `struct cudaMemsetParamsV2`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1113,7 +1101,7 @@ impl_struct!(cudaMemsetParamsV2);
 
 /// C's `struct cudaOffset3D`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaOffset3D {
     pub x: usize,
     pub y: usize,
@@ -1123,7 +1111,7 @@ impl_struct!(cudaOffset3D);
 
 /// C's `struct cudaPitchedPtr`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPitchedPtr {
     pub ptr: *mut c_void,
     pub pitch: usize,
@@ -1134,7 +1122,7 @@ impl_struct!(cudaPitchedPtr);
 
 /// C's `struct cudaPointerAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: c_int,
@@ -1145,7 +1133,7 @@ impl_struct!(cudaPointerAttributes);
 
 /// C's `struct cudaPos`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPos {
     pub x: usize,
     pub y: usize,
@@ -1155,7 +1143,7 @@ impl_struct!(cudaPos);
 
 /// C's `struct cudaResourceDesc`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
     pub res: cudaResourceDesc_res,
@@ -1164,7 +1152,6 @@ impl_struct!(cudaResourceDesc);
 
 /// A C union, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaResourceDesc_res {
     pub array: cudaResourceDesc_res_array,
     pub mipmap: cudaResourceDesc_res_mipmap,
@@ -1175,7 +1162,7 @@ impl_union!(cudaResourceDesc_res);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_array {
     pub array: cudaArray_t,
 }
@@ -1183,7 +1170,7 @@ impl_struct!(cudaResourceDesc_res_array);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_linear {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -1193,7 +1180,7 @@ impl_struct!(cudaResourceDesc_res_linear);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_mipmap {
     pub mipmap: cudaMipmappedArray_t,
 }
@@ -1201,7 +1188,7 @@ impl_struct!(cudaResourceDesc_res_mipmap);
 
 /// A C struct, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_pitch2D {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -1213,7 +1200,7 @@ impl_struct!(cudaResourceDesc_res_pitch2D);
 
 /// C's `struct cudaResourceViewDesc`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
     pub width: usize,
@@ -1228,7 +1215,7 @@ impl_struct!(cudaResourceViewDesc);
 
 /// C's `struct cudaTextureDesc`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -1248,7 +1235,7 @@ impl_struct!(cudaTextureDesc);
 
 /// C's `struct cudalibraryHostUniversalFunctionAndDataTable`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudalibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
@@ -1259,7 +1246,7 @@ impl_struct!(cudalibraryHostUniversalFunctionAndDataTable);
 
 /// C's `struct dim3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct dim3 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1269,7 +1256,7 @@ impl_struct!(dim3);
 
 /// C's `struct double1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double1 {
     pub x: f64,
 }
@@ -1277,7 +1264,7 @@ impl_struct!(double1);
 
 /// C's `struct double2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double2 {
     pub x: f64,
     pub y: f64,
@@ -1286,7 +1273,7 @@ impl_struct!(double2);
 
 /// C's `struct double3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double3 {
     pub x: f64,
     pub y: f64,
@@ -1296,7 +1283,7 @@ impl_struct!(double3);
 
 /// C's `struct double4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double4 {
     pub x: f64,
     pub y: f64,
@@ -1307,7 +1294,7 @@ impl_struct!(double4);
 
 /// C's `struct float1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float1 {
     pub x: f32,
 }
@@ -1315,7 +1302,7 @@ impl_struct!(float1);
 
 /// C's `struct float2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float2 {
     pub x: f32,
     pub y: f32,
@@ -1324,7 +1311,7 @@ impl_struct!(float2);
 
 /// C's `struct float3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float3 {
     pub x: f32,
     pub y: f32,
@@ -1334,7 +1321,7 @@ impl_struct!(float3);
 
 /// C's `struct float4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float4 {
     pub x: f32,
     pub y: f32,
@@ -1345,7 +1332,7 @@ impl_struct!(float4);
 
 /// C's `struct int1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int1 {
     pub x: c_int,
 }
@@ -1353,7 +1340,7 @@ impl_struct!(int1);
 
 /// C's `struct int2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int2 {
     pub x: c_int,
     pub y: c_int,
@@ -1362,7 +1349,7 @@ impl_struct!(int2);
 
 /// C's `struct int3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int3 {
     pub x: c_int,
     pub y: c_int,
@@ -1372,7 +1359,7 @@ impl_struct!(int3);
 
 /// C's `struct int4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int4 {
     pub x: c_int,
     pub y: c_int,
@@ -1383,7 +1370,7 @@ impl_struct!(int4);
 
 /// C's `struct long1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long1 {
     pub x: c_long,
 }
@@ -1392,7 +1379,7 @@ impl_struct!(long1);
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
@@ -1403,7 +1390,7 @@ impl_struct!(long2);
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
@@ -1413,7 +1400,7 @@ impl_struct!(long2);
 
 /// C's `struct long3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long3 {
     pub x: c_long,
     pub y: c_long,
@@ -1423,7 +1410,7 @@ impl_struct!(long3);
 
 /// C's `struct long4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long4 {
     pub x: c_long,
     pub y: c_long,
@@ -1434,7 +1421,7 @@ impl_struct!(long4);
 
 /// C's `struct longlong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong1 {
     pub x: c_longlong,
 }
@@ -1442,7 +1429,7 @@ impl_struct!(longlong1);
 
 /// C's `struct longlong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong2 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1451,7 +1438,7 @@ impl_struct!(longlong2);
 
 /// C's `struct longlong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong3 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1461,7 +1448,7 @@ impl_struct!(longlong3);
 
 /// C's `struct longlong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong4 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1472,7 +1459,7 @@ impl_struct!(longlong4);
 
 /// C's `struct short1`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short1 {
     pub x: c_short,
 }
@@ -1480,7 +1467,7 @@ impl_struct!(short1);
 
 /// C's `struct short2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short2 {
     pub x: c_short,
     pub y: c_short,
@@ -1489,7 +1476,7 @@ impl_struct!(short2);
 
 /// C's `struct short3`, of 6 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short3 {
     pub x: c_short,
     pub y: c_short,
@@ -1499,7 +1486,7 @@ impl_struct!(short3);
 
 /// C's `struct short4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short4 {
     pub x: c_short,
     pub y: c_short,
@@ -1510,7 +1497,7 @@ impl_struct!(short4);
 
 /// C's `struct uchar1`, of 1 byte.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar1 {
     pub x: c_uchar,
 }
@@ -1518,7 +1505,7 @@ impl_struct!(uchar1);
 
 /// C's `struct uchar2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar2 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1527,7 +1514,7 @@ impl_struct!(uchar2);
 
 /// C's `struct uchar3`, of 3 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar3 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1537,7 +1524,7 @@ impl_struct!(uchar3);
 
 /// C's `struct uchar4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar4 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1548,7 +1535,7 @@ impl_struct!(uchar4);
 
 /// C's `struct uint1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint1 {
     pub x: c_uint,
 }
@@ -1556,7 +1543,7 @@ impl_struct!(uint1);
 
 /// C's `struct uint2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint2 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1565,7 +1552,7 @@ impl_struct!(uint2);
 
 /// C's `struct uint3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint3 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1575,7 +1562,7 @@ impl_struct!(uint3);
 
 /// C's `struct uint4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint4 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1586,7 +1573,7 @@ impl_struct!(uint4);
 
 /// C's `struct ulong1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong1 {
     pub x: c_ulong,
 }
@@ -1595,7 +1582,7 @@ impl_struct!(ulong1);
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1606,7 +1593,7 @@ impl_struct!(ulong2);
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1616,7 +1603,7 @@ impl_struct!(ulong2);
 
 /// C's `struct ulong3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong3 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1626,7 +1613,7 @@ impl_struct!(ulong3);
 
 /// C's `struct ulong4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong4 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1637,7 +1624,7 @@ impl_struct!(ulong4);
 
 /// C's `struct ulonglong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong1 {
     pub x: c_ulonglong,
 }
@@ -1645,7 +1632,7 @@ impl_struct!(ulonglong1);
 
 /// C's `struct ulonglong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong2 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1654,7 +1641,7 @@ impl_struct!(ulonglong2);
 
 /// C's `struct ulonglong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong3 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1664,7 +1651,7 @@ impl_struct!(ulonglong3);
 
 /// C's `struct ulonglong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong4 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1675,7 +1662,7 @@ impl_struct!(ulonglong4);
 
 /// C's `struct ushort1`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort1 {
     pub x: c_ushort,
 }
@@ -1683,7 +1670,7 @@ impl_struct!(ushort1);
 
 /// C's `struct ushort2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort2 {
     pub x: c_ushort,
     pub y: c_ushort,
@@ -1692,7 +1679,7 @@ impl_struct!(ushort2);
 
 /// C's `struct ushort3`, of 6 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort3 {
     pub x: c_ushort,
     pub y: c_ushort,
@@ -1702,7 +1689,7 @@ impl_struct!(ushort3);
 
 /// C's `struct ushort4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort4 {
     pub x: c_ushort,
     pub y: c_ushort,

@@ -2,7 +2,7 @@
 
 /// C's `enum CUFileArrayConfigParameter_t`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileArrayConfigParameter_t(pub u32);
 impl CUFileArrayConfigParameter_t {
     pub const CUFILE_PARAM_POSIX_POOL_SLAB_SIZE_KB: Self = Self(0);
@@ -20,7 +20,7 @@ impl_enum!(
 
 /// C's `enum CUFileBoolConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileBoolConfigParameter_t(pub u32);
 impl CUFileBoolConfigParameter_t {
     pub const CUFILE_PARAM_PROPERTIES_USE_POLL_MODE: Self = Self(0);
@@ -53,7 +53,7 @@ impl_enum!(
 
 /// C's `enum CUFileSizeTConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileSizeTConfigParameter_t(pub u32);
 impl CUFileSizeTConfigParameter_t {
     pub const CUFILE_PARAM_PROFILE_STATS: Self = Self(0);
@@ -84,7 +84,7 @@ impl_enum!(
 
 /// C's `enum CUFileStringConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUFileStringConfigParameter_t(pub u32);
 impl CUFileStringConfigParameter_t {
     pub const CUFILE_PARAM_LOGGING_LEVEL: Self = Self(0);
@@ -100,7 +100,7 @@ impl_enum!(
 
 /// C's `enum cufileBatchMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileBatchMode_t(pub u32);
 impl CUfileBatchMode_t {
     pub const CUFILE_BATCH: Self = Self(1);
@@ -109,7 +109,7 @@ impl_enum!(CUfileBatchMode_t : CUFILE_BATCH);
 
 /// C's `enum CUfileDriverControlFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileDriverControlFlags_t(pub u32);
 impl CUfileDriverControlFlags_t {
     pub const CU_FILE_USE_POLL_MODE: Self = Self(0);
@@ -128,7 +128,7 @@ impl_enum!(
 
 /// C's `enum CUfileDriverStatusFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileDriverStatusFlags_t(pub u32);
 impl CUfileDriverStatusFlags_t {
     pub const CU_FILE_LUSTRE_SUPPORTED: Self = Self(0);
@@ -158,7 +158,7 @@ impl_enum!(
 
 /// C's `enum CUfileFeatureFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileFeatureFlags_t(pub u32);
 impl CUfileFeatureFlags_t {
     pub const CU_FILE_DYN_ROUTING_SUPPORTED: Self = Self(0);
@@ -175,7 +175,7 @@ impl_enum!(
 
 /// C's `enum CUfileFileHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileFileHandleType(pub u32);
 impl CUfileFileHandleType {
     pub const CU_FILE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -190,7 +190,7 @@ impl_enum!(
 /// C's `enum CUfileOpError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileOpError(pub u32);
 impl CUfileOpError {
     /// The call succeeded.
@@ -484,7 +484,7 @@ impl_status!(CUfileOpError, CODES);
 
 /// C's `enum CUfileOpcode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileOpcode_t(pub u32);
 impl CUfileOpcode_t {
     pub const CUFILE_READ: Self = Self(0);
@@ -494,7 +494,7 @@ impl_enum!(CUfileOpcode_t : CUFILE_READ, CUFILE_WRITE);
 
 /// C's `enum CUFILEStatus_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileStatus_t(pub u32);
 impl CUfileStatus_t {
     pub const CUFILE_WAITING: Self = Self(1);

@@ -2,7 +2,7 @@
 
 /// C's `struct CUfileDescr_t`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
@@ -12,7 +12,6 @@ impl_struct!(CUfileDescr_t);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfileDescr_t_handle {
     pub fd: c_int,
     pub handle: *mut c_void,
@@ -21,7 +20,7 @@ impl_union!(CUfileDescr_t_handle);
 
 /// C's `struct CUfileDrvProps`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDrvProps_t {
     pub nvfs: CUfileDrvProps_t_nvfs,
     pub fflags: c_uint,
@@ -35,7 +34,7 @@ impl_struct!(CUfileDrvProps_t);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDrvProps_t_nvfs {
     pub major_version: c_uint,
     pub minor_version: c_uint,
@@ -49,7 +48,7 @@ impl_struct!(CUfileDrvProps_t_nvfs);
 /// C's `struct CUfileError`, of 8 bytes.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileError_t {
     pub err: CUfileOpError,
     pub cu_err: CUresult,
@@ -61,7 +60,7 @@ impl_status_wrapper!(
 
 /// C's `struct CUfileFSOps`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(handle: *mut c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -102,7 +101,7 @@ impl_struct!(CUfileFSOps_t);
 
 /// C's `struct CUfileIOEvents`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOEvents_t {
     pub cookie: *mut c_void,
     pub status: CUfileStatus_t,
@@ -112,7 +111,7 @@ impl_struct!(CUfileIOEvents_t);
 
 /// C's `struct CUfileIOParams`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOParams_t {
     pub mode: CUfileBatchMode_t,
     pub u: CUfileIOParams_t_u,
@@ -124,7 +123,6 @@ impl_struct!(CUfileIOParams_t);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfileIOParams_t_u {
     pub batch: CUfileIOParams_t_u_batch,
 }
@@ -132,7 +130,7 @@ impl_union!(CUfileIOParams_t_u);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOParams_t_u_batch {
     pub devPtr_base: *mut c_void,
     pub file_offset: off_t,
@@ -143,7 +141,7 @@ impl_struct!(CUfileIOParams_t_u_batch);
 
 /// C's `struct CUfileOpCounter`, of 16 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileOpCounter_t {
     pub ok: u64,
     pub err: u64,
@@ -152,7 +150,7 @@ impl_struct!(CUfileOpCounter_t);
 
 /// C's `struct CUfilePerGpuStats`, of 248 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfilePerGpuStats_t {
     pub uuid: [c_char; 16],
     pub read_bytes: u64,
@@ -189,7 +187,7 @@ impl_struct!(CUfilePerGpuStats_t);
 
 /// C's `struct CUfileStatsLevel1`, of 512 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -239,7 +237,7 @@ impl_struct!(CUfileStatsLevel1_t);
 
 /// C's `struct CUfileStatsLevel2`, of 1024 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
@@ -249,7 +247,7 @@ impl_struct!(CUfileStatsLevel2_t);
 
 /// C's `struct CUfileStatsLevel3`, of 5000 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel3_t {
     pub detailed: CUfileStatsLevel2_t,
     pub num_gpus: u32,
@@ -259,7 +257,7 @@ impl_struct!(CUfileStatsLevel3_t);
 
 /// C's `struct cufileRDMAInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cufileRDMAInfo_t {
     pub version: c_int,
     pub desc_len: c_int,
@@ -269,7 +267,7 @@ impl_struct!(cufileRDMAInfo_t);
 
 /// C's `struct timespec`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct timespec {
     pub tv_sec: c_long,
     pub tv_nsec: c_long,

@@ -2,7 +2,7 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUCoredumpGenerationFlags(pub u32);
 impl CUCoredumpGenerationFlags {
     pub const CU_COREDUMP_DEFAULT_FLAGS: Self = Self(0);
@@ -26,7 +26,7 @@ impl_flags!(
 
 /// C's `enum CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS(pub u32);
 impl CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS {
     pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE: Self = Self(0);
@@ -40,7 +40,7 @@ impl_flags!(
 
 /// C's `enum CUGLDeviceList_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGLDeviceList(pub u32);
 impl CUGLDeviceList {
     pub const CU_GL_DEVICE_LIST_ALL: Self = Self(1);
@@ -54,7 +54,7 @@ impl_enum!(
 
 /// C's `enum CUGLmap_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGLmap_flags(pub u32);
 impl CUGLmap_flags {
     pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
@@ -68,7 +68,7 @@ impl_enum!(
 
 /// C's `enum CUGPUDirectRDMAWritesOrdering_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUGPUDirectRDMAWritesOrdering(pub u32);
 impl CUGPUDirectRDMAWritesOrdering {
     pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: Self = Self(0);
@@ -83,7 +83,7 @@ impl_enum!(
 
 /// C's `enum CUaccessProperty_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUaccessProperty(pub u32);
 impl CUaccessProperty {
     pub const CU_ACCESS_PROPERTY_NORMAL: Self = Self(0);
@@ -97,7 +97,7 @@ impl_enum!(
 
 /// C's `enum CUaddress_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUaddress_mode(pub u32);
 impl CUaddress_mode {
     pub const CU_TR_ADDRESS_MODE_WRAP: Self = Self(0);
@@ -112,7 +112,7 @@ impl_enum!(
 
 /// C's `enum CUarraySparseSubresourceType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarraySparseSubresourceType(pub u32);
 impl CUarraySparseSubresourceType {
     pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: Self = Self(0);
@@ -125,7 +125,7 @@ impl_enum!(
 
 /// C's `enum CUarray_cubemap_face_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarray_cubemap_face(pub u32);
 impl CUarray_cubemap_face {
     pub const CU_CUBEMAP_FACE_POSITIVE_X: Self = Self(0);
@@ -143,7 +143,7 @@ impl_enum!(
 
 /// C's `enum CUarray_format_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUarray_format(pub u32);
 impl CUarray_format {
     pub const CU_AD_FORMAT_UNSIGNED_INT8: Self = Self(1);
@@ -257,7 +257,7 @@ impl_enum!(
 
 /// C's `enum CUasyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUasyncNotificationType(pub u32);
 impl CUasyncNotificationType {
     pub const CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET: Self = Self(1);
@@ -266,7 +266,7 @@ impl_enum!(CUasyncNotificationType : CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET);
 
 /// C's `enum CUatomicOperation_enum`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUatomicOperation(pub u32);
 impl CUatomicOperation {
     pub const CU_ATOMIC_OPERATION_INTEGER_ADD: Self = Self(0);
@@ -294,7 +294,7 @@ impl_enum!(
 
 /// C's `enum CUatomicOperationCapability_enum`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUatomicOperationCapability(pub u32);
 impl CUatomicOperationCapability {
     pub const CU_ATOMIC_CAPABILITY_SIGNED: Self = Self(1);
@@ -314,7 +314,7 @@ impl_flags!(
 
 /// C's `enum CUcigDataType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcigDataType(pub u32);
 impl CUcigDataType {
     pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: Self = Self(1);
@@ -324,7 +324,7 @@ impl_enum!(CUcigDataType : CIG_DATA_TYPE_D3D12_COMMAND_QUEUE, CIG_DATA_TYPE_NV_B
 
 /// C's `enum CUclusterSchedulingPolicy_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUclusterSchedulingPolicy(pub u32);
 impl CUclusterSchedulingPolicy {
     pub const CU_CLUSTER_SCHEDULING_POLICY_DEFAULT: Self = Self(0);
@@ -341,7 +341,7 @@ impl_enum!(
 
 /// C's `enum CUcomputemode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcomputemode(pub u32);
 impl CUcomputemode {
     pub const CU_COMPUTEMODE_DEFAULT: Self = Self(0);
@@ -355,7 +355,7 @@ impl_enum!(
 
 /// C's `enum CUcoredumpSettings_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcoredumpSettings(pub u32);
 impl CUcoredumpSettings {
     pub const CU_COREDUMP_ENABLE_ON_EXCEPTION: Self = Self(1);
@@ -374,7 +374,7 @@ impl_enum!(
 
 /// C's `enum CUctx_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUctx_flags(pub u32);
 impl CUctx_flags {
     pub const CU_CTX_SCHED_AUTO: Self = Self(0);
@@ -399,7 +399,7 @@ impl_flags!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevResourceType(pub u32);
 impl CUdevResourceType {
     pub const CU_DEV_RESOURCE_TYPE_INVALID: Self = Self(0);
@@ -416,7 +416,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevSmResourceSplit_flags(pub u32);
 impl CUdevSmResourceSplit_flags {
     pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: Self = Self(1);
@@ -429,7 +429,7 @@ impl_flags!(
 
 /// C's `enum CUdeviceNumaConfig_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdeviceNumaConfig(pub u32);
 impl CUdeviceNumaConfig {
     pub const CU_DEVICE_NUMA_CONFIG_NONE: Self = Self(0);
@@ -441,7 +441,7 @@ impl_enum!(
 
 /// C's `enum CUdevice_P2PAttribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevice_P2PAttribute(pub u32);
 impl CUdevice_P2PAttribute {
     pub const CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK: Self = Self(1);
@@ -464,7 +464,7 @@ impl_enum!(
 
 /// C's `enum CUdevice_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevice_attribute(pub u32);
 impl CUdevice_attribute {
     pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(1);
@@ -827,7 +827,7 @@ impl_enum!(
 
 /// C's `enum CUdriverProcAddressQueryResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdriverProcAddressQueryResult(pub u32);
 impl CUdriverProcAddressQueryResult {
     pub const CU_GET_PROC_ADDRESS_SUCCESS: Self = Self(0);
@@ -841,7 +841,7 @@ impl_enum!(
 
 /// C's `enum CUdriverProcAddress_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdriverProcAddress_flags(pub u32);
 impl CUdriverProcAddress_flags {
     pub const CU_GET_PROC_ADDRESS_DEFAULT: Self = Self(0);
@@ -856,7 +856,7 @@ impl_flags!(
 /// C's `enum CUeglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglColorFormat(pub u32);
 #[cfg(not(windows))]
 impl CUeglColorFormat {
@@ -1048,7 +1048,7 @@ impl_enum!(
 /// C's `enum CUeglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglFrameType(pub u32);
 #[cfg(not(windows))]
 impl CUeglFrameType {
@@ -1061,7 +1061,7 @@ impl_enum!(CUeglFrameType : CU_EGL_FRAME_TYPE_ARRAY, CU_EGL_FRAME_TYPE_PITCH);
 /// C's `enum CUeglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUeglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
 impl CUeglResourceLocationFlags {
@@ -1076,7 +1076,7 @@ impl_enum!(
 
 /// C's `enum CUevent_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_flags(pub u32);
 impl CUevent_flags {
     pub const CU_EVENT_DEFAULT: Self = Self(0);
@@ -1091,7 +1091,7 @@ impl_flags!(
 
 /// C's `enum CUevent_record_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_record_flags(pub u32);
 impl CUevent_record_flags {
     pub const CU_EVENT_RECORD_DEFAULT: Self = Self(0);
@@ -1101,7 +1101,7 @@ impl_flags!(CUevent_record_flags : CU_EVENT_RECORD_DEFAULT, CU_EVENT_RECORD_EXTE
 
 /// C's `enum CUevent_sched_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_sched_flags(pub u32);
 impl CUevent_sched_flags {
     pub const CU_EVENT_SCHED_AUTO: Self = Self(0);
@@ -1116,7 +1116,7 @@ impl_enum!(
 
 /// C's `enum CUevent_wait_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUevent_wait_flags(pub u32);
 impl CUevent_wait_flags {
     pub const CU_EVENT_WAIT_DEFAULT: Self = Self(0);
@@ -1126,7 +1126,7 @@ impl_flags!(CUevent_wait_flags : CU_EVENT_WAIT_DEFAULT, CU_EVENT_WAIT_EXTERNAL);
 
 /// C's `enum CUexecAffinityType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexecAffinityType(pub u32);
 impl CUexecAffinityType {
     pub const CU_EXEC_AFFINITY_TYPE_SM_COUNT: Self = Self(0);
@@ -1135,7 +1135,7 @@ impl_enum!(CUexecAffinityType : CU_EXEC_AFFINITY_TYPE_SM_COUNT);
 
 /// C's `enum CUexternalMemoryHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexternalMemoryHandleType(pub u32);
 impl CUexternalMemoryHandleType {
     pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -1161,7 +1161,7 @@ impl_enum!(
 
 /// C's `enum CUexternalSemaphoreHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUexternalSemaphoreHandleType(pub u32);
 impl CUexternalSemaphoreHandleType {
     pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
@@ -1192,7 +1192,7 @@ impl_enum!(
 
 /// C's `enum CUfilter_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfilter_mode(pub u32);
 impl CUfilter_mode {
     pub const CU_TR_FILTER_MODE_POINT: Self = Self(0);
@@ -1202,7 +1202,7 @@ impl_enum!(CUfilter_mode : CU_TR_FILTER_MODE_POINT, CU_TR_FILTER_MODE_LINEAR);
 
 /// C's `enum CUflushGPUDirectRDMAWritesOptions_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesOptions(pub u32);
 impl CUflushGPUDirectRDMAWritesOptions {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST: Self = Self(1);
@@ -1215,7 +1215,7 @@ impl_flags!(
 
 /// C's `enum CUflushGPUDirectRDMAWritesScope_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesScope(pub u32);
 impl CUflushGPUDirectRDMAWritesScope {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: Self = Self(100);
@@ -1228,7 +1228,7 @@ impl_enum!(
 
 /// C's `enum CUflushGPUDirectRDMAWritesTarget_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUflushGPUDirectRDMAWritesTarget(pub u32);
 impl CUflushGPUDirectRDMAWritesTarget {
     pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX: Self = Self(0);
@@ -1239,7 +1239,7 @@ impl_enum!(
 
 /// C's `enum CUfunc_cache_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunc_cache(pub u32);
 impl CUfunc_cache {
     pub const CU_FUNC_CACHE_PREFER_NONE: Self = Self(0);
@@ -1254,7 +1254,7 @@ impl_enum!(
 
 /// C's `enum CUfunctionLoadingState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunctionLoadingState(pub u32);
 impl CUfunctionLoadingState {
     pub const CU_FUNCTION_LOADING_STATE_UNLOADED: Self = Self(0);
@@ -1267,7 +1267,7 @@ impl_enum!(
 
 /// C's `enum CUfunction_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfunction_attribute(pub u32);
 impl CUfunction_attribute {
     pub const CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(0);
@@ -1307,7 +1307,7 @@ impl_enum!(
 
 /// C's `enum CUgraphChildGraphNodeOwnership_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphChildGraphNodeOwnership(pub u32);
 impl CUgraphChildGraphNodeOwnership {
     pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: Self = Self(0);
@@ -1320,7 +1320,7 @@ impl_enum!(
 
 /// C's `enum CUgraphConditionalNodeType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphConditionalNodeType(pub u32);
 impl CUgraphConditionalNodeType {
     pub const CU_GRAPH_COND_TYPE_IF: Self = Self(0);
@@ -1334,7 +1334,7 @@ impl_enum!(
 
 /// C's `enum CUgraphDebugDot_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphDebugDot_flags(pub u32);
 impl CUgraphDebugDot_flags {
     pub const CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE: Self = Self(1);
@@ -1381,7 +1381,7 @@ impl_flags!(
 
 /// C's `enum CUgraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphDependencyType(pub u32);
 impl CUgraphDependencyType {
     pub const CU_GRAPH_DEPENDENCY_TYPE_DEFAULT: Self = Self(0);
@@ -1394,7 +1394,7 @@ impl_enum!(
 
 /// C's `enum CUgraphExecUpdateResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphExecUpdateResult(pub u32);
 impl CUgraphExecUpdateResult {
     pub const CU_GRAPH_EXEC_UPDATE_SUCCESS: Self = Self(0);
@@ -1420,7 +1420,7 @@ impl_enum!(
 
 /// C's `enum CUgraphInstantiateResult_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphInstantiateResult(pub u32);
 impl CUgraphInstantiateResult {
     pub const CUDA_GRAPH_INSTANTIATE_SUCCESS: Self = Self(0);
@@ -1440,7 +1440,7 @@ impl_enum!(
 
 /// C's `enum CUgraphInstantiate_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphInstantiate_flags(pub u32);
 impl CUgraphInstantiate_flags {
     pub const CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: Self = Self(1);
@@ -1456,7 +1456,7 @@ impl_flags!(
 
 /// C's `enum CUgraphMem_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphMem_attribute(pub u32);
 impl CUgraphMem_attribute {
     pub const CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: Self = Self(0);
@@ -1472,7 +1472,7 @@ impl_enum!(
 
 /// C's `enum CUgraphNodeType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphNodeType(pub u32);
 impl CUgraphNodeType {
     pub const CU_GRAPH_NODE_TYPE_KERNEL: Self = Self(0);
@@ -1512,7 +1512,7 @@ impl_enum!(
 
 /// C's `enum CUgraphicsMapResourceFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphicsMapResourceFlags(pub u32);
 impl CUgraphicsMapResourceFlags {
     pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
@@ -1527,7 +1527,7 @@ impl_enum!(
 
 /// C's `enum CUgraphicsRegisterFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphicsRegisterFlags(pub u32);
 impl CUgraphicsRegisterFlags {
     pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: Self = Self(0);
@@ -1544,7 +1544,7 @@ impl_flags!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgreenCtxCreate_flags(pub u32);
 impl CUgreenCtxCreate_flags {
     /// Added in CUDA 13.3.
@@ -1555,7 +1555,7 @@ impl_flags!(CUgreenCtxCreate_flags : CU_GREEN_CTX_NONE, CU_GREEN_CTX_DEFAULT_STR
 
 /// C's `enum CUipcMem_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUipcMem_flags(pub u32);
 impl CUipcMem_flags {
     pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: Self = Self(1);
@@ -1564,7 +1564,7 @@ impl_flags!(CUipcMem_flags : CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
 
 /// C's `enum CUjitInputType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjitInputType(pub u32);
 impl CUjitInputType {
     pub const CU_JIT_INPUT_CUBIN: Self = Self(0);
@@ -1581,7 +1581,7 @@ impl_enum!(
 
 /// C's `enum CUjit_cacheMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_cacheMode(pub u32);
 impl CUjit_cacheMode {
     pub const CU_JIT_CACHE_OPTION_NONE: Self = Self(0);
@@ -1595,7 +1595,7 @@ impl_enum!(
 
 /// C's `enum CUjit_fallback_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_fallback(pub u32);
 impl CUjit_fallback {
     pub const CU_PREFER_PTX: Self = Self(0);
@@ -1605,7 +1605,7 @@ impl_enum!(CUjit_fallback : CU_PREFER_PTX, CU_PREFER_BINARY);
 
 /// C's `enum CUjit_option_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_option(pub u32);
 impl CUjit_option {
     pub const CU_JIT_MAX_REGISTERS: Self = Self(0);
@@ -1665,7 +1665,7 @@ impl_enum!(
 
 /// C's `enum CUjit_target_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUjit_target(pub u32);
 impl CUjit_target {
     pub const CU_TARGET_COMPUTE_30: Self = Self(30);
@@ -1727,7 +1727,7 @@ impl_enum!(
 
 /// C's `enum CUlaunchAttributeID_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlaunchAttributeID(pub u32);
 impl CUlaunchAttributeID {
     pub const CU_LAUNCH_ATTRIBUTE_IGNORE: Self = Self(0);
@@ -1770,7 +1770,7 @@ impl_enum!(
 
 /// C's `enum CUlaunchMemSyncDomain_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlaunchMemSyncDomain(pub u32);
 impl CUlaunchMemSyncDomain {
     pub const CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT: Self = Self(0);
@@ -1783,7 +1783,7 @@ impl_enum!(
 
 /// C's `enum CUlibraryOption_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlibraryOption(pub u32);
 impl CUlibraryOption {
     pub const CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: Self = Self(0);
@@ -1796,7 +1796,7 @@ impl_enum!(
 
 /// C's `enum CUlimit_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlimit(pub u32);
 impl CUlimit {
     pub const CU_LIMIT_STACK_SIZE: Self = Self(0);
@@ -1822,7 +1822,7 @@ impl_enum!(
 
 /// C's `enum CUlogLevel_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlogLevel(pub u32);
 impl CUlogLevel {
     pub const CU_LOG_LEVEL_ERROR: Self = Self(0);
@@ -1832,7 +1832,7 @@ impl_enum!(CUlogLevel : CU_LOG_LEVEL_ERROR, CU_LOG_LEVEL_WARNING);
 
 /// C's `enum CUmemAccess_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAccess_flags(pub u32);
 impl CUmemAccess_flags {
     pub const CU_MEM_ACCESS_FLAGS_PROT_NONE: Self = Self(0);
@@ -1847,7 +1847,7 @@ impl_flags!(
 
 /// C's `enum CUmemAllocationCompType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationCompType(pub u32);
 impl CUmemAllocationCompType {
     pub const CU_MEM_ALLOCATION_COMP_NONE: Self = Self(0);
@@ -1859,7 +1859,7 @@ impl_enum!(
 
 /// C's `enum CUmemAllocationGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationGranularity_flags(pub u32);
 impl CUmemAllocationGranularity_flags {
     pub const CU_MEM_ALLOC_GRANULARITY_MINIMUM: Self = Self(0);
@@ -1872,7 +1872,7 @@ impl_enum!(
 
 /// C's `enum CUmemAllocationHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationHandleType(pub u32);
 impl CUmemAllocationHandleType {
     pub const CU_MEM_HANDLE_TYPE_NONE: Self = Self(0);
@@ -1890,7 +1890,7 @@ impl_flags!(
 
 /// C's `enum CUmemAllocationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAllocationType(pub u32);
 impl CUmemAllocationType {
     pub const CU_MEM_ALLOCATION_TYPE_INVALID: Self = Self(0);
@@ -1905,7 +1905,7 @@ impl_enum!(
 
 /// C's `enum CUmemAttach_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemAttach_flags(pub u32);
 impl CUmemAttach_flags {
     pub const CU_MEM_ATTACH_GLOBAL: Self = Self(1);
@@ -1918,7 +1918,7 @@ impl_enum!(
 
 /// C's `enum CUmemDecompressAlgorithm_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemDecompressAlgorithm(pub u32);
 impl CUmemDecompressAlgorithm {
     pub const CU_MEM_DECOMPRESS_UNSUPPORTED: Self = Self(0);
@@ -1934,7 +1934,7 @@ impl_flags!(
 
 /// C's `enum CUmemHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemHandleType(pub u32);
 impl CUmemHandleType {
     pub const CU_MEM_HANDLE_TYPE_GENERIC: Self = Self(0);
@@ -1943,7 +1943,7 @@ impl_enum!(CUmemHandleType : CU_MEM_HANDLE_TYPE_GENERIC);
 
 /// C's `enum CUmemLocationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemLocationType(pub u32);
 impl CUmemLocationType {
     pub const CU_MEM_LOCATION_TYPE_INVALID: Self = Self(0);
@@ -1968,7 +1968,7 @@ impl_enum!(
 
 /// C's `enum CUmemOperationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemOperationType(pub u32);
 impl CUmemOperationType {
     pub const CU_MEM_OPERATION_TYPE_MAP: Self = Self(1);
@@ -1978,7 +1978,7 @@ impl_enum!(CUmemOperationType : CU_MEM_OPERATION_TYPE_MAP, CU_MEM_OPERATION_TYPE
 
 /// C's `enum CUmemPool_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemPool_attribute(pub u32);
 impl CUmemPool_attribute {
     pub const CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: Self = Self(1);
@@ -2018,7 +2018,7 @@ impl_enum!(
 
 /// C's `enum CUmemRangeFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemRangeFlags(pub u32);
 impl CUmemRangeFlags {
     pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: Self = Self(1);
@@ -2027,7 +2027,7 @@ impl_flags!(CUmemRangeFlags : CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE);
 
 /// C's `enum CUmemRangeHandleType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemRangeHandleType(pub u32);
 impl CUmemRangeHandleType {
     pub const CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: Self = Self(1);
@@ -2040,7 +2040,7 @@ impl_enum!(
 
 /// C's `enum CUmem_advise_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmem_advise(pub u32);
 impl CUmem_advise {
     pub const CU_MEM_ADVISE_SET_READ_MOSTLY: Self = Self(1);
@@ -2058,7 +2058,7 @@ impl_enum!(
 
 /// C's `enum CUmem_range_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmem_range_attribute(pub u32);
 impl CUmem_range_attribute {
     pub const CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: Self = Self(1);
@@ -2082,7 +2082,7 @@ impl_enum!(
 
 /// C's `enum CUmemcpy3DOperandType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpy3DOperandType(pub u32);
 impl CUmemcpy3DOperandType {
     pub const CU_MEMCPY_OPERAND_TYPE_POINTER: Self = Self(1);
@@ -2096,7 +2096,7 @@ impl_enum!(
 
 /// C's `enum CUmemcpyFlags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpyFlags(pub u32);
 impl CUmemcpyFlags {
     pub const CU_MEMCPY_FLAG_DEFAULT: Self = Self(0);
@@ -2108,7 +2108,7 @@ impl_flags!(
 
 /// C's `enum CUmemcpySrcAccessOrder_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemcpySrcAccessOrder(pub u32);
 impl CUmemcpySrcAccessOrder {
     pub const CU_MEMCPY_SRC_ACCESS_ORDER_INVALID: Self = Self(0);
@@ -2125,7 +2125,7 @@ impl_enum!(
 
 /// C's `enum CUmemorytype_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmemorytype(pub u32);
 impl CUmemorytype {
     pub const CU_MEMORYTYPE_HOST: Self = Self(1);
@@ -2140,7 +2140,7 @@ impl_enum!(
 
 /// C's `enum CUmoduleLoadingMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmoduleLoadingMode(pub u32);
 impl CUmoduleLoadingMode {
     pub const CU_MODULE_EAGER_LOADING: Self = Self(1);
@@ -2150,7 +2150,7 @@ impl_enum!(CUmoduleLoadingMode : CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING
 
 /// C's `enum CUmulticastGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUmulticastGranularity_flags(pub u32);
 impl CUmulticastGranularity_flags {
     pub const CU_MULTICAST_GRANULARITY_MINIMUM: Self = Self(0);
@@ -2163,7 +2163,7 @@ impl_enum!(
 
 /// C's `enum CUoccupancy_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUoccupancy_flags(pub u32);
 impl CUoccupancy_flags {
     pub const CU_OCCUPANCY_DEFAULT: Self = Self(0);
@@ -2175,7 +2175,7 @@ impl_flags!(
 
 /// C's `enum CUoutput_mode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUoutput_mode(pub u32);
 impl CUoutput_mode {
     pub const CU_OUT_KEY_VALUE_PAIR: Self = Self(0);
@@ -2185,7 +2185,7 @@ impl_enum!(CUoutput_mode : CU_OUT_KEY_VALUE_PAIR, CU_OUT_CSV);
 
 /// C's `enum CUpointer_attribute_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUpointer_attribute(pub u32);
 impl CUpointer_attribute {
     pub const CU_POINTER_ATTRIBUTE_CONTEXT: Self = Self(1);
@@ -2229,7 +2229,7 @@ impl_enum!(
 
 /// C's `enum CUprocessState_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUprocessState(pub u32);
 impl CUprocessState {
     pub const CU_PROCESS_STATE_RUNNING: Self = Self(0);
@@ -2249,7 +2249,7 @@ impl_enum!(
 
 /// C's `enum CUresourceViewFormat_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresourceViewFormat(pub u32);
 impl CUresourceViewFormat {
     pub const CU_RES_VIEW_FORMAT_NONE: Self = Self(0);
@@ -2311,7 +2311,7 @@ impl_enum!(
 
 /// C's `enum CUresourcetype_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresourcetype(pub u32);
 impl CUresourcetype {
     pub const CU_RESOURCE_TYPE_ARRAY: Self = Self(0);
@@ -2327,7 +2327,7 @@ impl_enum!(
 /// C's `enum cudaError_enum`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUresult(pub u32);
 impl CUresult {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
@@ -2943,7 +2943,7 @@ impl_status!(CUresult, CODES);
 
 /// C's `enum CUshared_carveout_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUshared_carveout(pub i32);
 impl CUshared_carveout {
     pub const CU_SHAREDMEM_CARVEOUT_DEFAULT: Self = Self(-1);
@@ -2957,7 +2957,7 @@ impl_enum!(
 
 /// C's `enum CUsharedconfig_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUsharedconfig(pub u32);
 impl CUsharedconfig {
     pub const CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE: Self = Self(0);
@@ -2971,7 +2971,7 @@ impl_enum!(
 
 /// C's `enum CUstreamBatchMemOpType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamBatchMemOpType(pub u32);
 impl CUstreamBatchMemOpType {
     pub const CU_STREAM_MEM_OP_WAIT_VALUE_32: Self = Self(1);
@@ -2992,7 +2992,7 @@ impl_enum!(
 
 /// C's `enum CUstreamCaptureMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamCaptureMode(pub u32);
 impl CUstreamCaptureMode {
     pub const CU_STREAM_CAPTURE_MODE_GLOBAL: Self = Self(0);
@@ -3006,7 +3006,7 @@ impl_enum!(
 
 /// C's `enum CUstreamCaptureStatus_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamCaptureStatus(pub u32);
 impl CUstreamCaptureStatus {
     pub const CU_STREAM_CAPTURE_STATUS_NONE: Self = Self(0);
@@ -3020,7 +3020,7 @@ impl_enum!(
 
 /// C's `enum CUstreamMemoryBarrier_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamMemoryBarrier_flags(pub u32);
 impl CUstreamMemoryBarrier_flags {
     pub const CU_STREAM_MEMORY_BARRIER_TYPE_SYS: Self = Self(0);
@@ -3033,7 +3033,7 @@ impl_enum!(
 
 /// C's `enum CUstreamUpdateCaptureDependencies_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamUpdateCaptureDependencies_flags(pub u32);
 impl CUstreamUpdateCaptureDependencies_flags {
     pub const CU_STREAM_ADD_CAPTURE_DEPENDENCIES: Self = Self(0);
@@ -3046,7 +3046,7 @@ impl_enum!(
 
 /// C's `enum CUstreamWaitValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamWaitValue_flags(pub u32);
 impl CUstreamWaitValue_flags {
     pub const CU_STREAM_WAIT_VALUE_GEQ: Self = Self(0);
@@ -3062,7 +3062,7 @@ impl_flags!(
 
 /// C's `enum CUstreamWriteValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamWriteValue_flags(pub u32);
 impl CUstreamWriteValue_flags {
     pub const CU_STREAM_WRITE_VALUE_DEFAULT: Self = Self(0);
@@ -3075,7 +3075,7 @@ impl_flags!(
 
 /// C's `enum CUstream_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstream_flags(pub u32);
 impl CUstream_flags {
     pub const CU_STREAM_DEFAULT: Self = Self(0);
@@ -3085,7 +3085,7 @@ impl_flags!(CUstream_flags : CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING);
 
 /// C's `enum CUsynchronizationPolicy_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUsynchronizationPolicy(pub u32);
 impl CUsynchronizationPolicy {
     pub const CU_SYNC_POLICY_AUTO: Self = Self(1);
@@ -3100,7 +3100,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapDataType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapDataType(pub u32);
 impl CUtensorMapDataType {
     pub const CU_TENSOR_MAP_DATA_TYPE_UINT8: Self = Self(0);
@@ -3133,7 +3133,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapFloatOOBfill_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapFloatOOBfill(pub u32);
 impl CUtensorMapFloatOOBfill {
     pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: Self = Self(0);
@@ -3146,7 +3146,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapIm2ColWideMode_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapIm2ColWideMode(pub u32);
 impl CUtensorMapIm2ColWideMode {
     pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: Self = Self(0);
@@ -3159,7 +3159,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapInterleave_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapInterleave(pub u32);
 impl CUtensorMapInterleave {
     pub const CU_TENSOR_MAP_INTERLEAVE_NONE: Self = Self(0);
@@ -3173,7 +3173,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapL2promotion_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapL2promotion(pub u32);
 impl CUtensorMapL2promotion {
     pub const CU_TENSOR_MAP_L2_PROMOTION_NONE: Self = Self(0);
@@ -3189,7 +3189,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapSwizzle_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapSwizzle(pub u32);
 impl CUtensorMapSwizzle {
     pub const CU_TENSOR_MAP_SWIZZLE_NONE: Self = Self(0);
@@ -3209,7 +3209,7 @@ impl_enum!(
 
 /// C's `enum CUuserObjectRetain_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUuserObjectRetain_flags(pub u32);
 impl CUuserObjectRetain_flags {
     pub const CU_GRAPH_USER_OBJECT_MOVE: Self = Self(1);
@@ -3218,7 +3218,7 @@ impl_flags!(CUuserObjectRetain_flags : CU_GRAPH_USER_OBJECT_MOVE);
 
 /// C's `enum CUuserObject_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUuserObject_flags(pub u32);
 impl CUuserObject_flags {
     pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: Self = Self(1);
@@ -3227,7 +3227,7 @@ impl_flags!(CUuserObject_flags : CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
 
 /// C's `enum cl_context_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cl_context_flags(pub u32);
 impl cl_context_flags {
     pub const NVCL_CTX_SCHED_AUTO: Self = Self(0);
@@ -3242,7 +3242,7 @@ impl_enum!(
 
 /// C's `enum cl_event_flags_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cl_event_flags(pub u32);
 impl cl_event_flags {
     pub const NVCL_EVENT_SCHED_AUTO: Self = Self(0);

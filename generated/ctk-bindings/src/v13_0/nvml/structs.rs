@@ -2,7 +2,7 @@
 
 /// C's `struct nvmlAccountingStats_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAccountingStats_t {
     pub gpuUtilization: c_uint,
     pub memoryUtilization: c_uint,
@@ -16,7 +16,7 @@ impl_struct!(nvmlAccountingStats_t);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlActiveVgpuInstanceInfo_v1_t {
     pub version: c_uint,
     pub vgpuCount: c_uint,
@@ -27,7 +27,7 @@ impl_versioned!(nvmlActiveVgpuInstanceInfo_v1_t, version, nvmlActiveVgpuInstance
 
 /// C's `struct nvmlBAR1Memory_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlBAR1Memory_t {
     pub bar1Total: c_ulonglong,
     pub bar1Free: c_ulonglong,
@@ -37,7 +37,7 @@ impl_struct!(nvmlBAR1Memory_t);
 
 /// C's `struct nvmlBridgeChipHierarchy_st`, of 1028 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlBridgeChipHierarchy_t {
     pub bridgeCount: c_uchar,
     pub bridgeChipInfo: [nvmlBridgeChipInfo_t; 128],
@@ -46,7 +46,7 @@ impl_struct!(nvmlBridgeChipHierarchy_t);
 
 /// C's `struct nvmlBridgeChipInfo_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlBridgeChipInfo_t {
     pub type_: nvmlBridgeChipType_t,
     pub fwVersion: c_uint,
@@ -55,7 +55,7 @@ impl_struct!(nvmlBridgeChipInfo_t);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlC2cModeInfo_v1_t {
     pub isC2cEnabled: c_uint,
 }
@@ -63,7 +63,7 @@ impl_struct!(nvmlC2cModeInfo_v1_t);
 
 /// C's `struct nvmlClkMonFaultInfo_struct`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlClkMonFaultInfo_t {
     pub clkApiDomain: c_uint,
     pub clkDomainFaultMask: c_uint,
@@ -72,7 +72,7 @@ impl_struct!(nvmlClkMonFaultInfo_t);
 
 /// C's `struct nvmlClkMonStatus_status`, of 264 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlClkMonStatus_t {
     pub bGlobalStatus: c_uint,
     pub clkMonListSize: c_uint,
@@ -82,7 +82,7 @@ impl_struct!(nvmlClkMonStatus_t);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlClockOffset_v1_t {
     pub version: c_uint,
     pub type_: nvmlClockType_t,
@@ -96,7 +96,7 @@ impl_versioned!(nvmlClockOffset_v1_t, version, nvmlClockOffset_v1);
 
 /// C's `struct nvmlComputeInstanceInfo_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub gpuInstance: nvmlGpuInstance_t,
@@ -108,7 +108,7 @@ impl_struct!(nvmlComputeInstanceInfo_t);
 
 /// C's `struct nvmlComputeInstancePlacement_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstancePlacement_t {
     pub start: c_uint,
     pub size: c_uint,
@@ -117,7 +117,7 @@ impl_struct!(nvmlComputeInstancePlacement_t);
 
 /// C's `struct nvmlComputeInstanceProfileInfo_st`, of 36 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_t {
     pub id: c_uint,
     pub sliceCount: c_uint,
@@ -133,7 +133,7 @@ impl_struct!(nvmlComputeInstanceProfileInfo_t);
 
 /// C's `struct nvmlComputeInstanceProfileInfo_v2_st`, of 136 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -154,7 +154,7 @@ impl_versioned!(
 
 /// C's `struct nvmlComputeInstanceProfileInfo_v3_st`, of 140 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_v3_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -176,7 +176,7 @@ impl_versioned!(
 
 /// C's `struct nvmlConfComputeGetKeyRotationThresholdInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
     pub attackerAdvantage: c_ulonglong,
@@ -189,7 +189,7 @@ impl_versioned!(
 
 /// C's `struct nvmlConfComputeGpuAttestationReport_st`, of 12332 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGpuAttestationReport_t {
     pub isCecAttestationReportPresent: c_uint,
     pub attestationReportSize: c_uint,
@@ -202,7 +202,7 @@ impl_struct!(nvmlConfComputeGpuAttestationReport_t);
 
 /// C's `struct nvmlConfComputeGpuCertificate_st`, of 9224 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGpuCertificate_t {
     pub certChainSize: c_uint,
     pub attestationCertChainSize: c_uint,
@@ -213,7 +213,7 @@ impl_struct!(nvmlConfComputeGpuCertificate_t);
 
 /// C's `struct nvmlConfComputeMemSizeInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeMemSizeInfo_t {
     pub protectedMemSizeKib: c_ulonglong,
     pub unprotectedMemSizeKib: c_ulonglong,
@@ -222,7 +222,7 @@ impl_struct!(nvmlConfComputeMemSizeInfo_t);
 
 /// C's `struct nvmlConfComputeSetKeyRotationThresholdInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
     pub maxAttackerAdvantage: c_ulonglong,
@@ -235,7 +235,7 @@ impl_versioned!(
 
 /// C's `struct nvmlConfComputeSystemCaps_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSystemCaps_t {
     pub cpuCaps: c_uint,
     pub gpusCaps: c_uint,
@@ -244,7 +244,7 @@ impl_struct!(nvmlConfComputeSystemCaps_t);
 
 /// C's `struct nvmlConfComputeSystemState_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSystemState_t {
     pub environment: c_uint,
     pub ccFeature: c_uint,
@@ -254,7 +254,7 @@ impl_struct!(nvmlConfComputeSystemState_t);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlCoolerInfo_v1_t {
     pub version: c_uint,
     pub index: c_uint,
@@ -266,7 +266,7 @@ impl_versioned!(nvmlCoolerInfo_v1_t, version, nvmlCoolerInfo_v1);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceAddressingMode_v1_t {
     pub version: c_uint,
     pub value: c_uint,
@@ -276,7 +276,7 @@ impl_versioned!(nvmlDeviceAddressingMode_v1_t, version, nvmlDeviceAddressingMode
 
 /// C's `struct nvmlDeviceAttributes_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceAttributes_t {
     pub multiprocessorCount: c_uint,
     pub sharedCopyEngineCount: c_uint,
@@ -292,7 +292,7 @@ impl_struct!(nvmlDeviceAttributes_t);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceCapabilities_v1_t {
     pub version: c_uint,
     pub capMask: c_uint,
@@ -302,7 +302,7 @@ impl_versioned!(nvmlDeviceCapabilities_v1_t, version, nvmlDeviceCapabilities_v1)
 
 /// A C struct, of 2052 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceCurrentClockFreqs_v1_t {
     pub version: c_uint,
     pub str: [c_char; 2048],
@@ -314,7 +314,7 @@ impl_versioned!(
 
 /// A C struct, of 2052 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDevicePerfModes_v1_t {
     pub version: c_uint,
     pub str: [c_char; 2048],
@@ -324,7 +324,7 @@ impl_versioned!(nvmlDevicePerfModes_v1_t, version, nvmlDevicePerfModes_v1);
 
 /// A C struct, of 12 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDevicePowerMizerModes_v1_t {
     pub currentMode: c_uint,
     pub mode: c_uint,
@@ -334,7 +334,7 @@ impl_struct!(nvmlDevicePowerMizerModes_v1_t);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDramEncryptionInfo_v1_t {
     pub version: c_uint,
     pub encryptionState: nvmlEnableState_t,
@@ -344,7 +344,7 @@ impl_versioned!(nvmlDramEncryptionInfo_v1_t, version, nvmlDramEncryptionInfo_v1)
 
 /// C's `struct nvmlEccErrorCounts_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccErrorCounts_t {
     pub l1Cache: c_ulonglong,
     pub l2Cache: c_ulonglong,
@@ -355,7 +355,7 @@ impl_struct!(nvmlEccErrorCounts_t);
 
 /// A C struct, of 104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramErrorStatus_v1_t {
     pub version: c_uint,
     pub aggregateUncParity: c_ulonglong,
@@ -376,7 +376,7 @@ impl_versioned!(nvmlEccSramErrorStatus_v1_t, version, nvmlEccSramErrorStatus_v1)
 
 /// A C struct, of 16 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramUniqueUncorrectedErrorCounts_v1_t {
     pub version: c_uint,
     pub entryCount: c_uint,
@@ -390,7 +390,7 @@ impl_versioned!(
 
 /// A C struct, of 28 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramUniqueUncorrectedErrorEntry_v1_t {
     pub unit: c_uint,
     pub location: c_uint,
@@ -404,7 +404,7 @@ impl_struct!(nvmlEccSramUniqueUncorrectedErrorEntry_v1_t);
 
 /// C's `struct nvmlEncoderSessionInfo_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEncoderSessionInfo_t {
     pub sessionId: c_uint,
     pub pid: c_uint,
@@ -419,7 +419,7 @@ impl_struct!(nvmlEncoderSessionInfo_t);
 
 /// C's `struct nvmlEventData_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventData_t {
     pub device: nvmlDevice_t,
     pub eventType: c_ulonglong,
@@ -431,7 +431,7 @@ impl_struct!(nvmlEventData_t);
 
 /// C's `struct nvmlExcludedDeviceInfo_st`, of 148 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlExcludedDeviceInfo_t {
     pub pciInfo: nvmlPciInfo_t,
     pub uuid: [c_char; 80],
@@ -440,7 +440,7 @@ impl_struct!(nvmlExcludedDeviceInfo_t);
 
 /// C's `struct nvmlFBCSessionInfo_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFBCSessionInfo_t {
     pub sessionId: c_uint,
     pub pid: c_uint,
@@ -459,7 +459,7 @@ impl_struct!(nvmlFBCSessionInfo_t);
 
 /// C's `struct nvmlFBCStats_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFBCStats_t {
     pub sessionsCount: c_uint,
     pub averageFPS: c_uint,
@@ -469,7 +469,7 @@ impl_struct!(nvmlFBCStats_t);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFanSpeedInfo_v1_t {
     pub version: c_uint,
     pub fan: c_uint,
@@ -480,7 +480,7 @@ impl_versioned!(nvmlFanSpeedInfo_v1_t, version, nvmlFanSpeedInfo_v1);
 
 /// C's `struct nvmlFieldValue_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFieldValue_t {
     pub fieldId: c_uint,
     pub scopeId: c_uint,
@@ -494,7 +494,7 @@ impl_struct!(nvmlFieldValue_t);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetric_t {
     pub metricId: c_uint,
     pub nvmlReturn: nvmlReturn_t,
@@ -505,7 +505,7 @@ impl_struct!(nvmlGpmMetric_t);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetric_t_metricInfo {
     pub shortName: *mut c_char,
     pub longName: *mut c_char,
@@ -515,7 +515,7 @@ impl_struct!(nvmlGpmMetric_t_metricInfo);
 
 /// A C struct, of 8424 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetricsGet_t {
     pub version: c_uint,
     pub numMetrics: c_uint,
@@ -528,7 +528,7 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmSupport_t {
     pub version: c_uint,
     pub isSupportedDevice: c_uint,
@@ -538,7 +538,7 @@ impl_versioned!(nvmlGpmSupport_t, version, NVML_GPM_SUPPORT_VERSION);
 
 /// C's `struct nvmlGpuDynamicPstatesInfo_st`, of 132 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t {
     pub flags: c_uint,
     pub utilization: [nvmlGpuDynamicPstatesInfo_t_utilization; 8],
@@ -547,7 +547,7 @@ impl_struct!(nvmlGpuDynamicPstatesInfo_t);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t_utilization {
     pub bIsPresent: c_uint,
     pub percentage: c_uint,
@@ -558,7 +558,7 @@ impl_struct!(nvmlGpuDynamicPstatesInfo_t_utilization);
 
 /// A C struct, of 28 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -569,7 +569,7 @@ impl_struct!(nvmlGpuFabricInfo_t);
 
 /// A C struct, of 36 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v2_t {
     pub version: c_uint,
     pub clusterUuid: [c_uchar; 16],
@@ -583,7 +583,7 @@ impl_versioned!(nvmlGpuFabricInfo_v2_t, version, nvmlGpuFabricInfo_v2);
 
 /// A C struct, of 40 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v3_t {
     pub version: c_uint,
     pub clusterUuid: [c_uchar; 16],
@@ -598,7 +598,7 @@ impl_versioned!(nvmlGpuFabricInfo_v3_t, version, nvmlGpuFabricInfo_v3);
 
 /// C's `struct nvmlGpuInstanceInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub id: c_uint,
@@ -609,7 +609,7 @@ impl_struct!(nvmlGpuInstanceInfo_t);
 
 /// C's `struct nvmlGpuInstancePlacement_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstancePlacement_t {
     pub start: c_uint,
     pub size: c_uint,
@@ -618,7 +618,7 @@ impl_struct!(nvmlGpuInstancePlacement_t);
 
 /// C's `struct nvmlGpuInstanceProfileInfo_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_t {
     pub id: c_uint,
     pub isP2pSupported: c_uint,
@@ -636,7 +636,7 @@ impl_struct!(nvmlGpuInstanceProfileInfo_t);
 
 /// C's `struct nvmlGpuInstanceProfileInfo_v2_st`, of 152 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -657,7 +657,7 @@ impl_versioned!(nvmlGpuInstanceProfileInfo_v2_t, version, nvmlGpuInstanceProfile
 
 /// C's `struct nvmlGpuInstanceProfileInfo_v3_st`, of 152 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_v3_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -678,7 +678,7 @@ impl_versioned!(nvmlGpuInstanceProfileInfo_v3_t, version, nvmlGpuInstanceProfile
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuThermalSettings_t {
     pub count: c_uint,
     pub sensor: [nvmlGpuThermalSettings_t_sensor; 3],
@@ -687,7 +687,7 @@ impl_struct!(nvmlGpuThermalSettings_t);
 
 /// A C struct, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuThermalSettings_t_sensor {
     pub controller: nvmlThermalController_t,
     pub defaultMinTemp: c_int,
@@ -699,7 +699,7 @@ impl_struct!(nvmlGpuThermalSettings_t_sensor);
 
 /// C's `struct nvmlGridLicensableFeature_st`, of 284 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicensableFeature_t {
     pub featureCode: nvmlGridLicenseFeatureCode_t,
     pub featureState: c_uint,
@@ -712,7 +712,7 @@ impl_struct!(nvmlGridLicensableFeature_t);
 
 /// C's `struct nvmlGridLicensableFeatures_st`, of 860 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicensableFeatures_t {
     pub isGridLicenseSupported: c_int,
     pub licensableFeaturesCount: c_uint,
@@ -722,7 +722,7 @@ impl_struct!(nvmlGridLicensableFeatures_t);
 
 /// C's `struct nvmlGridLicenseExpiry_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicenseExpiry_t {
     pub year: c_uint,
     pub month: c_ushort,
@@ -736,7 +736,7 @@ impl_struct!(nvmlGridLicenseExpiry_t);
 
 /// A C struct, of 64 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlHostname_v1_t {
     pub value: [c_char; 64],
 }
@@ -744,7 +744,7 @@ impl_struct!(nvmlHostname_v1_t);
 
 /// C's `struct nvmlHwbcEntry_st`, of 36 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlHwbcEntry_t {
     pub hwbcId: c_uint,
     pub firmwareVersion: [c_char; 32],
@@ -753,7 +753,7 @@ impl_struct!(nvmlHwbcEntry_t);
 
 /// C's `struct nvmlLedState_st`, of 260 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlLedState_t {
     pub cause: [c_char; 256],
     pub color: nvmlLedColor_t,
@@ -762,7 +762,7 @@ impl_struct!(nvmlLedState_t);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlMarginTemperature_v1_t {
     pub version: c_uint,
     pub marginTemperature: c_int,
@@ -772,7 +772,7 @@ impl_versioned!(nvmlMarginTemperature_v1_t, version, nvmlMarginTemperature_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlMask255_t {
     pub mask: [c_uint; 8],
 }
@@ -780,7 +780,7 @@ impl_struct!(nvmlMask255_t);
 
 /// C's `struct nvmlMemory_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlMemory_t {
     pub total: c_ulonglong,
     pub free: c_ulonglong,
@@ -790,7 +790,7 @@ impl_struct!(nvmlMemory_t);
 
 /// C's `struct nvmlMemory_v2_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlMemory_v2_t {
     pub version: c_uint,
     pub total: c_ulonglong,
@@ -803,7 +803,7 @@ impl_versioned!(nvmlMemory_v2_t, version, nvmlMemory_v2);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v1_t {
     pub version: c_uint,
     pub isNvleEnabled: c_uint,
@@ -813,7 +813,7 @@ impl_versioned!(nvmlNvLinkInfo_v1_t, version, nvmlNvLinkInfo_v1);
 
 /// A C struct, of 1612 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v2_t {
     pub version: c_uint,
     pub isNvleEnabled: c_uint,
@@ -824,7 +824,7 @@ impl_versioned!(nvmlNvLinkInfo_v2_t, version, nvmlNvLinkInfo_v2);
 
 /// C's `struct nvmlNvLinkPowerThres_st`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkPowerThres_t {
     pub lowPwrThreshold: c_uint,
 }
@@ -832,7 +832,7 @@ impl_struct!(nvmlNvLinkPowerThres_t);
 
 /// C's `struct nvmlNvLinkUtilizationControl_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkUtilizationControl_t {
     pub units: nvmlNvLinkUtilizationCountUnits_t,
     pub pktfilter: nvmlNvLinkUtilizationCountPktTypes_t,
@@ -841,7 +841,7 @@ impl_struct!(nvmlNvLinkUtilizationControl_t);
 
 /// A C struct, of 1604 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkFirmwareInfo_t {
     pub firmwareVersion: [nvmlNvlinkFirmwareVersion_t; 100],
     pub numValidEntries: c_uint,
@@ -850,7 +850,7 @@ impl_struct!(nvmlNvlinkFirmwareInfo_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkFirmwareVersion_t {
     pub ucodeType: c_uchar,
     pub major: c_uint,
@@ -861,7 +861,7 @@ impl_struct!(nvmlNvlinkFirmwareVersion_t);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkGetBwMode_v1_t {
     pub version: c_uint,
     pub bIsBest: c_uint,
@@ -872,7 +872,7 @@ impl_versioned!(nvmlNvlinkGetBwMode_v1_t, version, nvmlNvlinkGetBwMode_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetBwMode_v1_t {
     pub version: c_uint,
     pub bSetBest: c_uint,
@@ -883,7 +883,7 @@ impl_versioned!(nvmlNvlinkSetBwMode_v1_t, version, nvmlNvlinkSetBwMode_v1);
 
 /// A C struct, of 28 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSupportedBwModes_v1_t {
     pub version: c_uint,
     pub bwModes: [c_uchar; 23],
@@ -894,7 +894,7 @@ impl_versioned!(nvmlNvlinkSupportedBwModes_v1_t, version, nvmlNvlinkSupportedBwM
 
 /// A C struct, of 504 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMTLV_v1_t {
     pub dataSize: c_uint,
     pub status: c_uint,
@@ -905,7 +905,6 @@ impl_deref!(nvmlPRMTLV_v1_t, anon, nvmlPRMTLV_v1_t_anon);
 
 /// A C union, of 496 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlPRMTLV_v1_t_anon {
     pub inData: [c_uchar; 496],
     pub outData: [c_uchar; 496],
@@ -914,7 +913,7 @@ impl_union!(nvmlPRMTLV_v1_t_anon);
 
 /// C's `struct nvmlPSUInfo_st`, of 268 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPSUInfo_t {
     pub state: [c_char; 256],
     pub current: c_uint,
@@ -925,7 +924,7 @@ impl_struct!(nvmlPSUInfo_t);
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPciInfoExt_v1_t {
     pub version: c_uint,
     pub domain: c_uint,
@@ -942,7 +941,7 @@ impl_versioned!(nvmlPciInfoExt_v1_t, version, nvmlPciInfoExt_v1);
 
 /// C's `struct nvmlPciInfo_st`, of 68 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPciInfo_t {
     pub busIdLegacy: [c_char; 16],
     pub domain: c_uint,
@@ -956,7 +955,7 @@ impl_struct!(nvmlPciInfo_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPdi_v1_t {
     pub version: c_uint,
     pub value: c_ulonglong,
@@ -966,7 +965,7 @@ impl_versioned!(nvmlPdi_v1_t, version, nvmlPdi_v1);
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPlatformInfo_v1_t {
     pub version: c_uint,
     pub ibGuid: [c_uchar; 16],
@@ -982,7 +981,7 @@ impl_versioned!(nvmlPlatformInfo_v1_t, version, nvmlPlatformInfo_v1);
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPlatformInfo_v2_t {
     pub version: c_uint,
     pub ibGuid: [c_uchar; 16],
@@ -998,7 +997,7 @@ impl_versioned!(nvmlPlatformInfo_v2_t, version, nvmlPlatformInfo_v2);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerSmoothingProfile_v1_t {
     pub version: c_uint,
     pub profileId: c_uint,
@@ -1010,7 +1009,7 @@ impl_versioned!(nvmlPowerSmoothingProfile_v1_t, version, nvmlPowerSmoothingProfi
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerSmoothingState_v1_t {
     pub version: c_uint,
     pub state: nvmlEnableState_t,
@@ -1020,7 +1019,7 @@ impl_versioned!(nvmlPowerSmoothingState_v1_t, version, nvmlPowerSmoothingState_v
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerValue_v2_t {
     pub version: c_uint,
     pub powerScope: nvmlPowerScopeType_t,
@@ -1031,7 +1030,7 @@ impl_versioned!(nvmlPowerValue_v2_t, version, nvmlPowerValue_v2);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessDetailList_v1_t {
     pub version: c_uint,
     pub mode: c_uint,
@@ -1043,7 +1042,7 @@ impl_versioned!(nvmlProcessDetailList_v1_t, version, nvmlProcessDetailList_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessDetail_v1_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
@@ -1055,7 +1054,7 @@ impl_struct!(nvmlProcessDetail_v1_t);
 
 /// C's `struct nvmlProcessInfo_v1_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessInfo_v1_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
@@ -1064,7 +1063,7 @@ impl_struct!(nvmlProcessInfo_v1_t);
 
 /// C's `struct nvmlProcessInfo_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessInfo_v2_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
@@ -1075,7 +1074,7 @@ impl_struct!(nvmlProcessInfo_v2_t);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
     pub pid: c_uint,
@@ -1090,7 +1089,7 @@ impl_struct!(nvmlProcessUtilizationInfo_v1_t);
 
 /// C's `struct nvmlProcessUtilizationSample_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessUtilizationSample_t {
     pub pid: c_uint,
     pub timeStamp: c_ulonglong,
@@ -1103,7 +1102,7 @@ impl_struct!(nvmlProcessUtilizationSample_t);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub processSamplesCount: c_uint,
@@ -1117,7 +1116,7 @@ impl_versioned!(
 
 /// A C struct, of 12 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRepairStatus_v1_t {
     pub version: c_uint,
     pub bChannelRepairPending: c_uint,
@@ -1128,7 +1127,7 @@ impl_versioned!(nvmlRepairStatus_v1_t, version, nvmlRepairStatus_v1);
 
 /// C's `struct nvmlRowRemapperHistogramValues_st`, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRowRemapperHistogramValues_t {
     pub max: c_uint,
     pub high: c_uint,
@@ -1140,7 +1139,7 @@ impl_struct!(nvmlRowRemapperHistogramValues_t);
 
 /// C's `struct nvmlSample_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSample_t {
     pub timeStamp: c_ulonglong,
     pub sampleValue: nvmlValue_t,
@@ -1149,7 +1148,7 @@ impl_struct!(nvmlSample_t);
 
 /// A C struct, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemConfComputeSettings_v1_t {
     pub version: c_uint,
     pub environment: c_uint,
@@ -1164,7 +1163,7 @@ impl_versioned!(
 
 /// A C struct, of 84 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemDriverBranchInfo_v1_t {
     pub version: c_uint,
     pub branch: [c_char; 80],
@@ -1174,7 +1173,7 @@ impl_versioned!(nvmlSystemDriverBranchInfo_v1_t, version, nvmlSystemDriverBranch
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemEventData_v1_t {
     pub eventType: c_ulonglong,
     pub gpuId: c_uint,
@@ -1183,7 +1182,7 @@ impl_struct!(nvmlSystemEventData_v1_t);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemEventSetCreateRequest_v1_t {
     pub version: c_uint,
     pub set: nvmlSystemEventSet_t,
@@ -1195,7 +1194,7 @@ impl_versioned!(
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemEventSetFreeRequest_v1_t {
     pub version: c_uint,
     pub set: nvmlSystemEventSet_t,
@@ -1207,7 +1206,7 @@ impl_versioned!(
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemEventSetWaitRequest_v1_t {
     pub version: c_uint,
     pub timeoutms: c_uint,
@@ -1223,7 +1222,7 @@ impl_versioned!(
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemRegisterEventRequest_v1_t {
     pub version: c_uint,
     pub eventTypes: c_ulonglong,
@@ -1236,7 +1235,7 @@ impl_versioned!(
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlTemperature_v1_t {
     pub version: c_uint,
     pub sensorType: nvmlTemperatureSensors_t,
@@ -1247,7 +1246,6 @@ impl_versioned!(nvmlTemperature_v1_t, version, nvmlTemperature_v1);
 
 /// A C union, of 41 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlUUIDValue_t {
     pub str: [c_char; 41],
     pub bytes: [c_uchar; 16],
@@ -1256,7 +1254,7 @@ impl_union!(nvmlUUIDValue_t);
 
 /// A C struct, of 52 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUUID_v1_t {
     pub version: c_uint,
     pub type_: c_uint,
@@ -1267,7 +1265,7 @@ impl_versioned!(nvmlUUID_v1_t, version, nvmlUUID_v1);
 
 /// C's `struct nvmlUnitFanInfo_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUnitFanInfo_t {
     pub speed: c_uint,
     pub state: nvmlFanState_t,
@@ -1276,7 +1274,7 @@ impl_struct!(nvmlUnitFanInfo_t);
 
 /// C's `struct nvmlUnitFanSpeeds_st`, of 196 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUnitFanSpeeds_t {
     pub fans: [nvmlUnitFanInfo_t; 24],
     pub count: c_uint,
@@ -1285,7 +1283,7 @@ impl_struct!(nvmlUnitFanSpeeds_t);
 
 /// C's `struct nvmlUnitInfo_st`, of 384 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUnitInfo_t {
     pub name: [c_char; 96],
     pub id: [c_char; 96],
@@ -1296,7 +1294,7 @@ impl_struct!(nvmlUnitInfo_t);
 
 /// C's `struct nvmlUtilization_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUtilization_t {
     pub gpu: c_uint,
     pub memory: c_uint,
@@ -1305,7 +1303,6 @@ impl_struct!(nvmlUtilization_t);
 
 /// C's `union nvmlValue_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlValue_t {
     pub dVal: f64,
     pub siVal: c_int,
@@ -1319,7 +1316,7 @@ impl_union!(nvmlValue_t);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuCreatablePlacementInfo_v1_t {
     pub version: c_uint,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
@@ -1334,7 +1331,7 @@ impl_versioned!(
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuHeterogeneousMode_v1_t {
     pub version: c_uint,
     pub mode: c_uint,
@@ -1344,7 +1341,7 @@ impl_versioned!(nvmlVgpuHeterogeneousMode_v1_t, version, nvmlVgpuHeterogeneousMo
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
     pub vgpuInstance: nvmlVgpuInstance_t,
@@ -1359,7 +1356,7 @@ impl_struct!(nvmlVgpuInstanceUtilizationInfo_v1_t);
 
 /// C's `struct nvmlVgpuInstanceUtilizationSample_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub timeStamp: c_ulonglong,
@@ -1372,7 +1369,7 @@ impl_struct!(nvmlVgpuInstanceUtilizationSample_t);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstancesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub sampleValType: nvmlValueType_t,
@@ -1387,7 +1384,7 @@ impl_versioned!(
 
 /// C's `struct nvmlVgpuLicenseExpiry_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuLicenseExpiry_t {
     pub year: c_uint,
     pub month: c_ushort,
@@ -1401,7 +1398,7 @@ impl_struct!(nvmlVgpuLicenseExpiry_t);
 
 /// C's `struct nvmlVgpuLicenseInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuLicenseInfo_t {
     pub isLicensed: c_uchar,
     pub licenseExpiry: nvmlVgpuLicenseExpiry_t,
@@ -1411,7 +1408,7 @@ impl_struct!(nvmlVgpuLicenseInfo_t);
 
 /// C's `struct nvmlVgpuMetadata_st`, of 212 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuMetadata_t {
     pub version: c_uint,
     pub revision: c_uint,
@@ -1428,7 +1425,7 @@ impl_struct!(nvmlVgpuMetadata_t);
 
 /// C's `struct nvmlVgpuPgpuCompatibility_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPgpuCompatibility_t {
     pub vgpuVmCompatibility: nvmlVgpuVmCompatibility_t,
     pub compatibilityLimitCode: nvmlVgpuPgpuCompatibilityLimitCode_t,
@@ -1437,7 +1434,7 @@ impl_struct!(nvmlVgpuPgpuCompatibility_t);
 
 /// C's `struct nvmlVgpuPgpuMetadata_st`, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPgpuMetadata_t {
     pub version: c_uint,
     pub revision: c_uint,
@@ -1452,7 +1449,7 @@ impl_struct!(nvmlVgpuPgpuMetadata_t);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPlacementId_v1_t {
     pub version: c_uint,
     pub placementId: c_uint,
@@ -1462,7 +1459,7 @@ impl_versioned!(nvmlVgpuPlacementId_v1_t, version, nvmlVgpuPlacementId_v1);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPlacementList_v1_t {
     pub version: c_uint,
     pub placementSize: c_uint,
@@ -1474,7 +1471,7 @@ impl_versioned!(nvmlVgpuPlacementList_v1_t, version, nvmlVgpuPlacementList_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPlacementList_v2_t {
     pub version: c_uint,
     pub placementSize: c_uint,
@@ -1487,7 +1484,7 @@ impl_versioned!(nvmlVgpuPlacementList_v2_t, version, nvmlVgpuPlacementList_v2);
 
 /// A C struct, of 104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub processName: [c_char; 64],
     pub timeStamp: c_ulonglong,
@@ -1504,7 +1501,7 @@ impl_struct!(nvmlVgpuProcessUtilizationInfo_v1_t);
 
 /// C's `struct nvmlVgpuProcessUtilizationSample_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub pid: c_uint,
@@ -1519,7 +1516,7 @@ impl_struct!(nvmlVgpuProcessUtilizationSample_t);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub vgpuProcessCount: c_uint,
@@ -1533,7 +1530,7 @@ impl_versioned!(
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuRuntimeState_v1_t {
     pub version: c_uint,
     pub size: c_ulonglong,
@@ -1543,7 +1540,7 @@ impl_versioned!(nvmlVgpuRuntimeState_v1_t, version, nvmlVgpuRuntimeState_v1);
 
 /// C's `struct nvmlVgpuSchedulerCapabilities_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerCapabilities_t {
     pub supportedSchedulers: [c_uint; 3],
     pub maxTimeslice: c_uint,
@@ -1558,7 +1555,7 @@ impl_struct!(nvmlVgpuSchedulerCapabilities_t);
 
 /// C's `struct nvmlVgpuSchedulerGetState_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerGetState_t {
     pub schedulerPolicy: c_uint,
     pub arrMode: c_uint,
@@ -1568,7 +1565,7 @@ impl_struct!(nvmlVgpuSchedulerGetState_t);
 
 /// C's `struct nvmlVgpuSchedulerLogEntries_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogEntry_t {
     pub timestamp: c_ulonglong,
     pub timeRunTotal: c_ulonglong,
@@ -1581,7 +1578,7 @@ impl_struct!(nvmlVgpuSchedulerLogEntry_t);
 
 /// A C struct, of 9632 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogInfo_v1_t {
     pub version: c_uint,
     pub engineId: c_uint,
@@ -1596,7 +1593,7 @@ impl_versioned!(nvmlVgpuSchedulerLogInfo_v1_t, version, nvmlVgpuSchedulerLogInfo
 
 /// C's `struct nvmlVgpuSchedulerLog_st`, of 9624 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLog_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,
@@ -1609,7 +1606,6 @@ impl_struct!(nvmlVgpuSchedulerLog_t);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlVgpuSchedulerParams_t {
     pub vgpuSchedDataWithARR: nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR,
     pub vgpuSchedData: nvmlVgpuSchedulerParams_t_vgpuSchedData,
@@ -1618,7 +1614,7 @@ impl_union!(nvmlVgpuSchedulerParams_t);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerParams_t_vgpuSchedData {
     pub timeslice: c_uint,
 }
@@ -1626,7 +1622,7 @@ impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedData);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR {
     pub avgFactor: c_uint,
     pub timeslice: c_uint,
@@ -1635,7 +1631,6 @@ impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlVgpuSchedulerSetParams_t {
     pub vgpuSchedDataWithARR: nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR,
     pub vgpuSchedData: nvmlVgpuSchedulerSetParams_t_vgpuSchedData,
@@ -1644,7 +1639,7 @@ impl_union!(nvmlVgpuSchedulerSetParams_t);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedData {
     pub timeslice: c_uint,
 }
@@ -1652,7 +1647,7 @@ impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedData);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR {
     pub avgFactor: c_uint,
     pub frequency: c_uint,
@@ -1661,7 +1656,7 @@ impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR);
 
 /// C's `struct nvmlVgpuSchedulerSetState_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetState_t {
     pub schedulerPolicy: c_uint,
     pub enableARRMode: c_uint,
@@ -1671,7 +1666,7 @@ impl_struct!(nvmlVgpuSchedulerSetState_t);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerStateInfo_v1_t {
     pub version: c_uint,
     pub engineId: c_uint,
@@ -1684,7 +1679,7 @@ impl_versioned!(nvmlVgpuSchedulerStateInfo_v1_t, version, nvmlVgpuSchedulerState
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerState_v1_t {
     pub version: c_uint,
     pub engineId: c_uint,
@@ -1697,7 +1692,7 @@ impl_versioned!(nvmlVgpuSchedulerState_v1_t, version, nvmlVgpuSchedulerState_v1)
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeBar1Info_v1_t {
     pub version: c_uint,
     pub bar1Size: c_ulonglong,
@@ -1707,7 +1702,7 @@ impl_versioned!(nvmlVgpuTypeBar1Info_v1_t, version, nvmlVgpuTypeBar1Info_v1);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeIdInfo_v1_t {
     pub version: c_uint,
     pub vgpuCount: c_uint,
@@ -1718,7 +1713,7 @@ impl_versioned!(nvmlVgpuTypeIdInfo_v1_t, version, nvmlVgpuTypeIdInfo_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeMaxInstance_v1_t {
     pub version: c_uint,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
@@ -1729,7 +1724,7 @@ impl_versioned!(nvmlVgpuTypeMaxInstance_v1_t, version, nvmlVgpuTypeMaxInstance_v
 
 /// C's `struct nvmlVgpuVersion_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuVersion_t {
     pub minVersion: c_uint,
     pub maxVersion: c_uint,
@@ -1738,7 +1733,7 @@ impl_struct!(nvmlVgpuVersion_t);
 
 /// C's `struct nvmlViolationTime_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlViolationTime_t {
     pub referenceTime: c_ulonglong,
     pub violationTime: c_ulonglong,
@@ -1747,7 +1742,7 @@ impl_struct!(nvmlViolationTime_t);
 
 /// A C struct, of 100 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileCurrentProfiles_v1_t {
     pub version: c_uint,
     pub perfProfilesMask: nvmlMask255_t,
@@ -1762,7 +1757,7 @@ impl_versioned!(
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileInfo_v1_t {
     pub version: c_uint,
     pub profileId: c_uint,
@@ -1776,7 +1771,7 @@ impl_versioned!(
 
 /// A C struct, of 11256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileProfilesInfo_v1_t {
     pub version: c_uint,
     pub perfProfilesMask: nvmlMask255_t,
@@ -1790,7 +1785,7 @@ impl_versioned!(
 
 /// A C struct, of 36 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileRequestedProfiles_v1_t {
     pub version: c_uint,
     pub requestedProfilesMask: nvmlMask255_t,

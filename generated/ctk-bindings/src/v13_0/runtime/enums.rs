@@ -2,7 +2,7 @@
 
 /// C's `enum cudaAccessProperty`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAccessProperty(pub u32);
 impl cudaAccessProperty {
     pub const cudaAccessPropertyNormal: Self = Self(0);
@@ -16,7 +16,7 @@ impl_enum!(
 
 /// C's `enum cudaAsyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAsyncNotificationType(pub u32);
 impl cudaAsyncNotificationType {
     pub const cudaAsyncNotificationTypeOverBudget: Self = Self(1);
@@ -25,7 +25,7 @@ impl_enum!(cudaAsyncNotificationType : cudaAsyncNotificationTypeOverBudget);
 
 /// C's `enum cudaAtomicOperation`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAtomicOperation(pub u32);
 impl cudaAtomicOperation {
     pub const cudaAtomicOperationIntegerAdd: Self = Self(0);
@@ -52,7 +52,7 @@ impl_enum!(
 
 /// C's `enum cudaAtomicOperationCapability`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaAtomicOperationCapability(pub u32);
 impl cudaAtomicOperationCapability {
     pub const cudaAtomicCapabilitySigned: Self = Self(1);
@@ -72,7 +72,7 @@ impl_flags!(
 
 /// C's `enum cudaCGScope`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaCGScope(pub u32);
 impl cudaCGScope {
     pub const cudaCGScopeInvalid: Self = Self(0);
@@ -83,7 +83,7 @@ impl_enum!(cudaCGScope : cudaCGScopeInvalid, cudaCGScopeGrid, cudaCGScopeReserve
 
 /// C's `enum cudaChannelFormatKind`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaChannelFormatKind(pub u32);
 impl cudaChannelFormatKind {
     pub const cudaChannelFormatKindSigned: Self = Self(0);
@@ -188,7 +188,7 @@ impl_enum!(
 
 /// C's `enum cudaClusterSchedulingPolicy`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaClusterSchedulingPolicy(pub u32);
 impl cudaClusterSchedulingPolicy {
     pub const cudaClusterSchedulingPolicyDefault: Self = Self(0);
@@ -205,7 +205,7 @@ impl_enum!(
 
 /// C's `enum cudaComputeMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaComputeMode(pub u32);
 impl cudaComputeMode {
     pub const cudaComputeModeDefault: Self = Self(0);
@@ -220,7 +220,7 @@ impl_enum!(
 
 /// C's `enum cudaDataType_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDataType(pub u32);
 impl cudaDataType {
     pub const CUDA_R_32F: Self = Self(0);
@@ -272,7 +272,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceAttr(pub u32);
 impl cudaDeviceAttr {
     pub const cudaDevAttrMaxThreadsPerBlock: Self = Self(1);
@@ -495,7 +495,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceNumaConfig`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceNumaConfig(pub u32);
 impl cudaDeviceNumaConfig {
     pub const cudaDeviceNumaConfigNone: Self = Self(0);
@@ -507,7 +507,7 @@ impl_enum!(
 
 /// C's `enum cudaDeviceP2PAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDeviceP2PAttr(pub u32);
 impl cudaDeviceP2PAttr {
     pub const cudaDevP2PAttrPerformanceRank: Self = Self(1);
@@ -524,7 +524,7 @@ impl_enum!(
 
 /// C's `enum cudaDriverEntryPointQueryResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDriverEntryPointQueryResult(pub u32);
 impl cudaDriverEntryPointQueryResult {
     pub const cudaDriverEntryPointSuccess: Self = Self(0);
@@ -539,7 +539,7 @@ impl_enum!(
 /// C's `enum cudaEglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglColorFormat(pub u32);
 #[cfg(not(windows))]
 impl cudaEglColorFormat {
@@ -723,7 +723,7 @@ impl_enum!(
 /// C's `enum cudaEglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglFrameType(pub u32);
 #[cfg(not(windows))]
 impl cudaEglFrameType {
@@ -736,7 +736,7 @@ impl_enum!(cudaEglFrameType : cudaEglFrameTypeArray, cudaEglFrameTypePitch);
 /// C's `enum cudaEglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
 impl cudaEglResourceLocationFlags {
@@ -751,7 +751,7 @@ impl_enum!(
 
 /// C's `enum cudaEmulationMantissaControl_t`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEmulationMantissaControl(pub u32);
 impl cudaEmulationMantissaControl {
     pub const CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC: Self = Self(0);
@@ -764,7 +764,7 @@ impl_enum!(
 
 /// C's `enum cudaEmulationSpecialValuesSupport_t`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEmulationSpecialValuesSupport(pub u32);
 impl cudaEmulationSpecialValuesSupport {
     pub const CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE: Self = Self(0);
@@ -781,7 +781,7 @@ impl_flags!(
 
 /// C's `enum cudaEmulationStrategy_t`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaEmulationStrategy(pub u32);
 impl cudaEmulationStrategy {
     pub const CUDA_EMULATION_STRATEGY_DEFAULT: Self = Self(0);
@@ -796,7 +796,7 @@ impl_enum!(
 /// C's `enum cudaError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaError_t(pub u32);
 impl cudaError_t {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
@@ -1590,7 +1590,7 @@ impl_status!(cudaError_t, CODES);
 
 /// C's `enum cudaExternalMemoryHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaExternalMemoryHandleType(pub u32);
 impl cudaExternalMemoryHandleType {
     pub const cudaExternalMemoryHandleTypeOpaqueFd: Self = Self(1);
@@ -1612,7 +1612,7 @@ impl_enum!(
 
 /// C's `enum cudaExternalSemaphoreHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaExternalSemaphoreHandleType(pub u32);
 impl cudaExternalSemaphoreHandleType {
     pub const cudaExternalSemaphoreHandleTypeOpaqueFd: Self = Self(1);
@@ -1639,7 +1639,7 @@ impl_enum!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesOptions`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesOptions(pub u32);
 impl cudaFlushGPUDirectRDMAWritesOptions {
     pub const cudaFlushGPUDirectRDMAWritesOptionHost: Self = Self(1);
@@ -1652,7 +1652,7 @@ impl_flags!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesScope`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesScope(pub u32);
 impl cudaFlushGPUDirectRDMAWritesScope {
     pub const cudaFlushGPUDirectRDMAWritesToOwner: Self = Self(100);
@@ -1665,7 +1665,7 @@ impl_enum!(
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesTarget`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFlushGPUDirectRDMAWritesTarget(pub u32);
 impl cudaFlushGPUDirectRDMAWritesTarget {
     pub const cudaFlushGPUDirectRDMAWritesTargetCurrentDevice: Self = Self(0);
@@ -1676,7 +1676,7 @@ impl_enum!(
 
 /// C's `enum cudaFuncAttribute`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFuncAttribute(pub u32);
 impl cudaFuncAttribute {
     pub const cudaFuncAttributeMaxDynamicSharedMemorySize: Self = Self(8);
@@ -1701,7 +1701,7 @@ impl_enum!(
 
 /// C's `enum cudaFuncCache`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFuncCache(pub u32);
 impl cudaFuncCache {
     pub const cudaFuncCachePreferNone: Self = Self(0);
@@ -1716,7 +1716,7 @@ impl_enum!(
 
 /// C's `enum cudaGLDeviceList`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGLDeviceList(pub u32);
 impl cudaGLDeviceList {
     pub const cudaGLDeviceListAll: Self = Self(1);
@@ -1730,7 +1730,7 @@ impl_enum!(
 
 /// C's `enum cudaGLMapFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGLMapFlags(pub u32);
 impl cudaGLMapFlags {
     pub const cudaGLMapFlagsNone: Self = Self(0);
@@ -1744,7 +1744,7 @@ impl_enum!(
 
 /// C's `enum cudaGPUDirectRDMAWritesOrdering`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGPUDirectRDMAWritesOrdering(pub u32);
 impl cudaGPUDirectRDMAWritesOrdering {
     pub const cudaGPUDirectRDMAWritesOrderingNone: Self = Self(0);
@@ -1758,7 +1758,7 @@ impl_enum!(
 
 /// C's `enum cudaGetDriverEntryPointFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGetDriverEntryPointFlags(pub u32);
 impl cudaGetDriverEntryPointFlags {
     pub const cudaEnableDefault: Self = Self(0);
@@ -1772,7 +1772,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphChildGraphNodeOwnership`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphChildGraphNodeOwnership(pub u32);
 impl cudaGraphChildGraphNodeOwnership {
     pub const cudaGraphChildGraphOwnershipClone: Self = Self(0);
@@ -1785,7 +1785,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphConditionalHandleFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphConditionalHandleFlags(pub u32);
 impl cudaGraphConditionalHandleFlags {
     pub const cudaGraphCondAssignDefault: Self = Self(1);
@@ -1794,7 +1794,7 @@ impl_flags!(cudaGraphConditionalHandleFlags : cudaGraphCondAssignDefault);
 
 /// C's `enum cudaGraphConditionalNodeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphConditionalNodeType(pub u32);
 impl cudaGraphConditionalNodeType {
     pub const cudaGraphCondTypeIf: Self = Self(0);
@@ -1808,7 +1808,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphDebugDotFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphDebugDotFlags(pub u32);
 impl cudaGraphDebugDotFlags {
     pub const cudaGraphDebugDotFlagsVerbose: Self = Self(1);
@@ -1839,7 +1839,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphDependencyType(pub u32);
 impl cudaGraphDependencyType {
     pub const cudaGraphDependencyTypeDefault: Self = Self(0);
@@ -1852,7 +1852,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphExecUpdateResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphExecUpdateResult(pub u32);
 impl cudaGraphExecUpdateResult {
     pub const cudaGraphExecUpdateSuccess: Self = Self(0);
@@ -1876,7 +1876,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphInstantiateFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphInstantiateFlags(pub u32);
 impl cudaGraphInstantiateFlags {
     pub const cudaGraphInstantiateFlagAutoFreeOnLaunch: Self = Self(1);
@@ -1892,7 +1892,7 @@ impl_flags!(
 
 /// C's `enum cudaGraphInstantiateResult`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphInstantiateResult(pub u32);
 impl cudaGraphInstantiateResult {
     pub const cudaGraphInstantiateSuccess: Self = Self(0);
@@ -1911,7 +1911,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphKernelNodeField`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphKernelNodeField(pub u32);
 impl cudaGraphKernelNodeField {
     pub const cudaGraphKernelNodeFieldInvalid: Self = Self(0);
@@ -1927,7 +1927,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphMemAttributeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphMemAttributeType(pub u32);
 impl cudaGraphMemAttributeType {
     pub const cudaGraphMemAttrUsedMemCurrent: Self = Self(0);
@@ -1943,7 +1943,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphNodeType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphNodeType(pub u32);
 impl cudaGraphNodeType {
     pub const cudaGraphNodeTypeKernel: Self = Self(0);
@@ -1978,7 +1978,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsCubeFace`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsCubeFace(pub u32);
 impl cudaGraphicsCubeFace {
     pub const cudaGraphicsCubeFacePositiveX: Self = Self(0);
@@ -1996,7 +1996,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsMapFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsMapFlags(pub u32);
 impl cudaGraphicsMapFlags {
     pub const cudaGraphicsMapFlagsNone: Self = Self(0);
@@ -2010,7 +2010,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphicsRegisterFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphicsRegisterFlags(pub u32);
 impl cudaGraphicsRegisterFlags {
     pub const cudaGraphicsRegisterFlagsNone: Self = Self(0);
@@ -2027,7 +2027,7 @@ impl_flags!(
 
 /// C's `enum cudaJitOption`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJitOption(pub u32);
 impl cudaJitOption {
     pub const cudaJitMaxRegisters: Self = Self(0);
@@ -2059,7 +2059,7 @@ impl_enum!(
 
 /// C's `enum cudaJit_CacheMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJit_CacheMode(pub u32);
 impl cudaJit_CacheMode {
     pub const cudaJitCacheOptionNone: Self = Self(0);
@@ -2073,7 +2073,7 @@ impl_enum!(
 
 /// C's `enum cudaJit_Fallback`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaJit_Fallback(pub u32);
 impl cudaJit_Fallback {
     pub const cudaPreferPtx: Self = Self(0);
@@ -2083,7 +2083,7 @@ impl_enum!(cudaJit_Fallback : cudaPreferPtx, cudaPreferBinary);
 
 /// C's `enum cudaLaunchAttributeID`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLaunchAttributeID(pub u32);
 impl cudaLaunchAttributeID {
     pub const cudaLaunchAttributeIgnore: Self = Self(0);
@@ -2125,7 +2125,7 @@ impl_enum!(
 
 /// C's `enum cudaLaunchMemSyncDomain`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLaunchMemSyncDomain(pub u32);
 impl cudaLaunchMemSyncDomain {
     pub const cudaLaunchMemSyncDomainDefault: Self = Self(0);
@@ -2138,7 +2138,7 @@ impl_enum!(
 
 /// C's `enum cudaLibraryOption`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLibraryOption(pub u32);
 impl cudaLibraryOption {
     pub const cudaLibraryHostUniversalFunctionAndDataTable: Self = Self(0);
@@ -2151,7 +2151,7 @@ impl_enum!(
 
 /// C's `enum cudaLimit`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLimit(pub u32);
 impl cudaLimit {
     pub const cudaLimitStackSize: Self = Self(0);
@@ -2173,7 +2173,7 @@ impl_enum!(
 
 /// C's `enum CUDAlogLevel_enum`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLogLevel(pub u32);
 impl cudaLogLevel {
     pub const cudaLogLevelError: Self = Self(0);
@@ -2183,7 +2183,7 @@ impl_enum!(cudaLogLevel : cudaLogLevelError, cudaLogLevelWarning);
 
 /// C's `enum cudaMemAccessFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAccessFlags(pub u32);
 impl cudaMemAccessFlags {
     pub const cudaMemAccessFlagsProtNone: Self = Self(0);
@@ -2197,7 +2197,7 @@ impl_flags!(
 
 /// C's `enum cudaMemAllocationHandleType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAllocationHandleType(pub u32);
 impl cudaMemAllocationHandleType {
     pub const cudaMemHandleTypeNone: Self = Self(0);
@@ -2214,7 +2214,7 @@ impl_flags!(
 
 /// C's `enum cudaMemAllocationType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemAllocationType(pub u32);
 impl cudaMemAllocationType {
     pub const cudaMemAllocationTypeInvalid: Self = Self(0);
@@ -2229,7 +2229,7 @@ impl_enum!(
 
 /// C's `enum cudaMemLocationType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemLocationType(pub u32);
 impl cudaMemLocationType {
     pub const cudaMemLocationTypeInvalid: Self = Self(0);
@@ -2252,7 +2252,7 @@ impl_enum!(
 
 /// C's `enum cudaMemPoolAttr`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemPoolAttr(pub u32);
 impl cudaMemPoolAttr {
     pub const cudaMemPoolReuseFollowEventDependencies: Self = Self(1);
@@ -2291,7 +2291,7 @@ impl_enum!(
 
 /// C's `enum cudaMemRangeAttribute`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemRangeAttribute(pub u32);
 impl cudaMemRangeAttribute {
     pub const cudaMemRangeAttributeReadMostly: Self = Self(1);
@@ -2314,7 +2314,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpy3DOperandType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpy3DOperandType(pub u32);
 impl cudaMemcpy3DOperandType {
     pub const cudaMemcpyOperandTypePointer: Self = Self(1);
@@ -2328,7 +2328,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpyFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpyFlags(pub u32);
 impl cudaMemcpyFlags {
     pub const cudaMemcpyFlagDefault: Self = Self(0);
@@ -2340,7 +2340,7 @@ impl_flags!(
 
 /// C's `enum cudaMemcpyKind`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpyKind(pub u32);
 impl cudaMemcpyKind {
     pub const cudaMemcpyHostToHost: Self = Self(0);
@@ -2356,7 +2356,7 @@ impl_enum!(
 
 /// C's `enum cudaMemcpySrcAccessOrder`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemcpySrcAccessOrder(pub u32);
 impl cudaMemcpySrcAccessOrder {
     pub const cudaMemcpySrcAccessOrderInvalid: Self = Self(0);
@@ -2373,7 +2373,7 @@ impl_enum!(
 
 /// C's `enum cudaMemoryAdvise`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemoryAdvise(pub u32);
 impl cudaMemoryAdvise {
     pub const cudaMemAdviseSetReadMostly: Self = Self(1);
@@ -2391,7 +2391,7 @@ impl_enum!(
 
 /// C's `enum cudaMemoryType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaMemoryType(pub u32);
 impl cudaMemoryType {
     pub const cudaMemoryTypeUnregistered: Self = Self(0);
@@ -2406,7 +2406,7 @@ impl_enum!(
 
 /// C's `enum cudaResourceType`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaResourceType(pub u32);
 impl cudaResourceType {
     pub const cudaResourceTypeArray: Self = Self(0);
@@ -2421,7 +2421,7 @@ impl_enum!(
 
 /// C's `enum cudaResourceViewFormat`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaResourceViewFormat(pub u32);
 impl cudaResourceViewFormat {
     pub const cudaResViewFormatNone: Self = Self(0);
@@ -2482,7 +2482,7 @@ impl_enum!(
 
 /// C's `enum cudaRoundMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaRoundMode(pub u32);
 impl cudaRoundMode {
     pub const cudaRoundNearest: Self = Self(0);
@@ -2496,7 +2496,7 @@ impl_enum!(
 
 /// C's `enum cudaSharedCarveout`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSharedCarveout(pub i32);
 impl cudaSharedCarveout {
     pub const cudaSharedmemCarveoutDefault: Self = Self(-1);
@@ -2510,7 +2510,7 @@ impl_enum!(
 
 /// C's `enum cudaSharedMemConfig`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSharedMemConfig(pub u32);
 impl cudaSharedMemConfig {
     pub const cudaSharedMemBankSizeDefault: Self = Self(0);
@@ -2524,7 +2524,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamCaptureMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamCaptureMode(pub u32);
 impl cudaStreamCaptureMode {
     pub const cudaStreamCaptureModeGlobal: Self = Self(0);
@@ -2538,7 +2538,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamCaptureStatus`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamCaptureStatus(pub u32);
 impl cudaStreamCaptureStatus {
     pub const cudaStreamCaptureStatusNone: Self = Self(0);
@@ -2552,7 +2552,7 @@ impl_enum!(
 
 /// C's `enum cudaStreamUpdateCaptureDependenciesFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaStreamUpdateCaptureDependenciesFlags(pub u32);
 impl cudaStreamUpdateCaptureDependenciesFlags {
     pub const cudaStreamAddCaptureDependencies: Self = Self(0);
@@ -2565,7 +2565,7 @@ impl_enum!(
 
 /// C's `enum cudaSurfaceBoundaryMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSurfaceBoundaryMode(pub u32);
 impl cudaSurfaceBoundaryMode {
     pub const cudaBoundaryModeZero: Self = Self(0);
@@ -2579,7 +2579,7 @@ impl_enum!(
 
 /// C's `enum cudaSurfaceFormatMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSurfaceFormatMode(pub u32);
 impl cudaSurfaceFormatMode {
     pub const cudaFormatModeForced: Self = Self(0);
@@ -2589,7 +2589,7 @@ impl_enum!(cudaSurfaceFormatMode : cudaFormatModeForced, cudaFormatModeAuto);
 
 /// C's `enum cudaSynchronizationPolicy`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSynchronizationPolicy(pub u32);
 impl cudaSynchronizationPolicy {
     pub const cudaSyncPolicyAuto: Self = Self(1);
@@ -2604,7 +2604,7 @@ impl_enum!(
 
 /// C's `enum cudaTextureAddressMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureAddressMode(pub u32);
 impl cudaTextureAddressMode {
     pub const cudaAddressModeWrap: Self = Self(0);
@@ -2619,7 +2619,7 @@ impl_enum!(
 
 /// C's `enum cudaTextureFilterMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureFilterMode(pub u32);
 impl cudaTextureFilterMode {
     pub const cudaFilterModePoint: Self = Self(0);
@@ -2629,7 +2629,7 @@ impl_enum!(cudaTextureFilterMode : cudaFilterModePoint, cudaFilterModeLinear);
 
 /// C's `enum cudaTextureReadMode`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaTextureReadMode(pub u32);
 impl cudaTextureReadMode {
     pub const cudaReadModeElementType: Self = Self(0);
@@ -2639,7 +2639,7 @@ impl_enum!(cudaTextureReadMode : cudaReadModeElementType, cudaReadModeNormalized
 
 /// C's `enum cudaUserObjectFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaUserObjectFlags(pub u32);
 impl cudaUserObjectFlags {
     pub const cudaUserObjectNoDestructorSync: Self = Self(1);
@@ -2648,7 +2648,7 @@ impl_flags!(cudaUserObjectFlags : cudaUserObjectNoDestructorSync);
 
 /// C's `enum cudaUserObjectRetainFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaUserObjectRetainFlags(pub u32);
 impl cudaUserObjectRetainFlags {
     pub const cudaGraphUserObjectMove: Self = Self(1);
@@ -2657,7 +2657,7 @@ impl_flags!(cudaUserObjectRetainFlags : cudaGraphUserObjectMove);
 
 /// C's `enum libraryPropertyType_t`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct libraryPropertyType(pub u32);
 impl libraryPropertyType {
     pub const MAJOR_VERSION: Self = Self(0);

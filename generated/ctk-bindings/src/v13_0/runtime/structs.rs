@@ -2,7 +2,7 @@
 
 /// C's `struct char1`, of 1 byte.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char1 {
     pub x: c_schar,
 }
@@ -10,7 +10,7 @@ impl_struct!(char1);
 
 /// C's `struct char2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char2 {
     pub x: c_schar,
     pub y: c_schar,
@@ -19,7 +19,7 @@ impl_struct!(char2);
 
 /// C's `struct char3`, of 3 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char3 {
     pub x: c_schar,
     pub y: c_schar,
@@ -29,7 +29,7 @@ impl_struct!(char3);
 
 /// C's `struct char4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct char4 {
     pub x: c_schar,
     pub y: c_schar,
@@ -40,7 +40,7 @@ impl_struct!(char4);
 
 /// C's `struct cudaAccessPolicyWindow`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAccessPolicyWindow {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -52,7 +52,7 @@ impl_struct!(cudaAccessPolicyWindow);
 
 /// C's `struct cudaArrayMemoryRequirements`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArrayMemoryRequirements {
     pub size: usize,
     pub alignment: usize,
@@ -62,7 +62,7 @@ impl_struct!(cudaArrayMemoryRequirements);
 
 /// C's `struct cudaArraySparseProperties`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties {
     pub tileExtent: cudaArraySparseProperties_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -74,7 +74,7 @@ impl_struct!(cudaArraySparseProperties);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
@@ -84,7 +84,7 @@ impl_struct!(cudaArraySparseProperties_tileExtent);
 
 /// C's `struct cudaAsyncNotificationInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
     pub info: cudaAsyncNotificationInfo_t_info,
@@ -93,7 +93,6 @@ impl_struct!(cudaAsyncNotificationInfo_t);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaAsyncNotificationInfo_t_info {
     pub overBudget: cudaAsyncNotificationInfo_t_info_overBudget,
 }
@@ -101,7 +100,7 @@ impl_union!(cudaAsyncNotificationInfo_t_info);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
@@ -109,7 +108,7 @@ impl_struct!(cudaAsyncNotificationInfo_t_info_overBudget);
 
 /// C's `struct cudaChannelFormatDesc`, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChannelFormatDesc {
     pub x: c_int,
     pub y: c_int,
@@ -121,7 +120,7 @@ impl_struct!(cudaChannelFormatDesc);
 
 /// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
@@ -130,7 +129,7 @@ impl_struct!(cudaChildGraphNodeParams);
 
 /// C's `struct cudaConditionalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
@@ -141,7 +140,7 @@ impl_struct!(cudaConditionalNodeParams);
 
 /// C's `struct cudaDeviceProp`, of 1008 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -242,7 +241,7 @@ impl_struct!(cudaDeviceProp);
 /// C's `struct cudaEglFrame_st`, of 280 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglFrame {
     pub frame: cudaEglFrame_frame,
     pub planeDesc: [cudaEglPlaneDesc; 3],
@@ -256,7 +255,6 @@ impl_struct!(cudaEglFrame);
 /// A C union, of 96 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaEglFrame_frame {
     pub pArray: [cudaArray_t; 3],
     pub pPitch: [cudaPitchedPtr; 3],
@@ -267,7 +265,7 @@ impl_union!(cudaEglFrame_frame);
 /// C's `struct cudaEglPlaneDesc_st`, of 56 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglPlaneDesc {
     pub width: c_uint,
     pub height: c_uint,
@@ -282,7 +280,7 @@ impl_struct!(cudaEglPlaneDesc);
 
 /// C's `struct cudaEventRecordNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
@@ -290,7 +288,7 @@ impl_struct!(cudaEventRecordNodeParams);
 
 /// C's `struct cudaEventWaitNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
 }
@@ -298,7 +296,7 @@ impl_struct!(cudaEventWaitNodeParams);
 
 /// C's `struct cudaExtent`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExtent {
     pub width: usize,
     pub height: usize,
@@ -308,7 +306,7 @@ impl_struct!(cudaExtent);
 
 /// C's `struct cudaExternalMemoryBufferDesc`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
@@ -319,7 +317,7 @@ impl_struct!(cudaExternalMemoryBufferDesc);
 
 /// C's `struct cudaExternalMemoryHandleDesc`, of 104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
     pub handle: cudaExternalMemoryHandleDesc_handle,
@@ -331,7 +329,6 @@ impl_struct!(cudaExternalMemoryHandleDesc);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalMemoryHandleDesc_handle {
     pub fd: c_int,
     pub win32: cudaExternalMemoryHandleDesc_handle_win32,
@@ -341,7 +338,7 @@ impl_union!(cudaExternalMemoryHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -350,7 +347,7 @@ impl_struct!(cudaExternalMemoryHandleDesc_handle_win32);
 
 /// C's `struct cudaExternalMemoryMipmappedArrayDesc`, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: c_ulonglong,
     pub formatDesc: cudaChannelFormatDesc,
@@ -363,7 +360,7 @@ impl_struct!(cudaExternalMemoryMipmappedArrayDesc);
 
 /// C's `struct cudaExternalSemaphoreHandleDesc`, of 96 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
     pub handle: cudaExternalSemaphoreHandleDesc_handle,
@@ -374,7 +371,6 @@ impl_struct!(cudaExternalSemaphoreHandleDesc);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreHandleDesc_handle {
     pub fd: c_int,
     pub win32: cudaExternalSemaphoreHandleDesc_handle_win32,
@@ -384,7 +380,7 @@ impl_union!(cudaExternalSemaphoreHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
@@ -393,7 +389,7 @@ impl_struct!(cudaExternalSemaphoreHandleDesc_handle_win32);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
@@ -403,7 +399,7 @@ impl_struct!(cudaExternalSemaphoreSignalNodeParams);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
@@ -413,7 +409,7 @@ impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
 
 /// C's `struct cudaExternalSemaphoreSignalParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams {
     pub params: cudaExternalSemaphoreSignalParams_params,
     pub flags: c_uint,
@@ -423,7 +419,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params {
     pub fence: cudaExternalSemaphoreSignalParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_params_nvSciSync,
@@ -434,7 +430,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_fence {
     pub value: c_ulonglong,
 }
@@ -442,7 +438,7 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params_fence);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
     pub key: c_ulonglong,
 }
@@ -450,7 +446,6 @@ impl_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreSignalParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -459,7 +454,7 @@ impl_union!(cudaExternalSemaphoreSignalParams_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
@@ -469,7 +464,7 @@ impl_struct!(cudaExternalSemaphoreWaitNodeParams);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
@@ -479,7 +474,7 @@ impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
 
 /// C's `struct cudaExternalSemaphoreWaitParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams {
     pub params: cudaExternalSemaphoreWaitParams_params,
     pub flags: c_uint,
@@ -489,7 +484,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params {
     pub fence: cudaExternalSemaphoreWaitParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_params_nvSciSync,
@@ -500,7 +495,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_fence {
     pub value: c_ulonglong,
 }
@@ -508,7 +503,7 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params_fence);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
@@ -517,7 +512,6 @@ impl_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreWaitParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
@@ -526,7 +520,7 @@ impl_union!(cudaExternalSemaphoreWaitParams_params_nvSciSync);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -550,7 +544,7 @@ impl_struct!(cudaFuncAttributes);
 
 /// C's `struct cudaGraphEdgeData_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
@@ -561,7 +555,7 @@ impl_struct!(cudaGraphEdgeData);
 
 /// C's `struct cudaGraphExecUpdateResultInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphExecUpdateResultInfo {
     pub result: cudaGraphExecUpdateResult,
     pub errorNode: cudaGraphNode_t,
@@ -571,7 +565,7 @@ impl_struct!(cudaGraphExecUpdateResultInfo);
 
 /// C's `struct cudaGraphInstantiateParams_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphInstantiateParams {
     pub flags: c_ulonglong,
     pub uploadStream: cudaStream_t,
@@ -582,7 +576,7 @@ impl_struct!(cudaGraphInstantiateParams);
 
 /// C's `struct cudaGraphKernelNodeUpdate`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate {
     pub node: cudaGraphDeviceNode_t,
     pub field: cudaGraphKernelNodeField,
@@ -592,7 +586,6 @@ impl_struct!(cudaGraphKernelNodeUpdate);
 
 /// A C union, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphKernelNodeUpdate_updateData {
     pub gridDim: dim3,
     pub param: cudaGraphKernelNodeUpdate_updateData_param,
@@ -602,7 +595,7 @@ impl_union!(cudaGraphKernelNodeUpdate_updateData);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
     pub offset: usize,
@@ -612,7 +605,7 @@ impl_struct!(cudaGraphKernelNodeUpdate_updateData_param);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -624,7 +617,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -644,7 +636,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaHostNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParams {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -653,7 +645,7 @@ impl_struct!(cudaHostNodeParams);
 
 /// C's `struct cudaHostNodeParamsV2`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -662,7 +654,7 @@ impl_struct!(cudaHostNodeParamsV2);
 
 /// C's `struct cudaIpcEventHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcEventHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -670,7 +662,7 @@ impl_struct!(cudaIpcEventHandle_t);
 
 /// C's `struct cudaIpcMemHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcMemHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -678,7 +670,7 @@ impl_struct!(cudaIpcMemHandle_t);
 
 /// C's `struct cudaKernelNodeParams`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -691,7 +683,7 @@ impl_struct!(cudaKernelNodeParams);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -704,7 +696,7 @@ impl_struct!(cudaKernelNodeParamsV2);
 
 /// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
     pub pad: [c_char; 4],
@@ -714,7 +706,6 @@ impl_struct!(cudaLaunchAttribute);
 
 /// C's `union cudaLaunchAttributeValue`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -737,7 +728,7 @@ impl_union!(cudaLaunchAttributeValue);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -747,7 +738,7 @@ impl_struct!(cudaLaunchAttributeValue_clusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: cudaGraphDeviceNode_t,
@@ -756,7 +747,7 @@ impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_launchCompletionEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
@@ -765,7 +756,7 @@ impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
@@ -775,7 +766,7 @@ impl_struct!(cudaLaunchAttributeValue_preferredClusterDim);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_programmaticEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
@@ -785,7 +776,7 @@ impl_struct!(cudaLaunchAttributeValue_programmaticEvent);
 
 /// C's `struct cudaLaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -798,7 +789,7 @@ impl_struct!(cudaLaunchConfig_t);
 
 /// C's `struct cudaLaunchMemSyncDomainMap_st`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
@@ -807,7 +798,7 @@ impl_struct!(cudaLaunchMemSyncDomainMap);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
@@ -816,7 +807,7 @@ impl_struct!(cudaMemAccessDesc);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -828,7 +819,7 @@ impl_struct!(cudaMemAllocNodeParams);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -840,7 +831,7 @@ impl_struct!(cudaMemAllocNodeParamsV2);
 
 /// C's `struct cudaMemFabricHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
@@ -848,7 +839,7 @@ impl_struct!(cudaMemFabricHandle_t);
 
 /// C's `struct cudaMemFreeNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
 }
@@ -856,7 +847,7 @@ impl_struct!(cudaMemFreeNodeParams);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub id: c_int,
@@ -865,7 +856,7 @@ impl_struct!(cudaMemLocation);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -879,7 +870,7 @@ impl_struct!(cudaMemPoolProps);
 
 /// C's `struct cudaMemPoolPtrExportData`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolPtrExportData {
     pub reserved: [c_uchar; 64],
 }
@@ -887,7 +878,7 @@ impl_struct!(cudaMemPoolPtrExportData);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -899,7 +890,7 @@ impl_struct!(cudaMemcpy3DBatchOp);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
@@ -908,7 +899,6 @@ impl_struct!(cudaMemcpy3DOperand);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -917,7 +907,7 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
     pub offset: cudaOffset3D,
@@ -926,7 +916,7 @@ impl_struct!(cudaMemcpy3DOperand_op_array);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
@@ -937,7 +927,7 @@ impl_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// C's `struct cudaMemcpy3DParms`, of 160 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -952,7 +942,7 @@ impl_struct!(cudaMemcpy3DParms);
 
 /// C's `struct cudaMemcpy3DPeerParms`, of 168 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DPeerParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -968,7 +958,7 @@ impl_struct!(cudaMemcpy3DPeerParms);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
@@ -979,7 +969,7 @@ impl_struct!(cudaMemcpyAttributes);
 
 /// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
     pub reserved: [c_int; 3],
@@ -989,7 +979,7 @@ impl_struct!(cudaMemcpyNodeParams);
 
 /// C's `struct cudaMemsetParams`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParams {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1002,7 +992,7 @@ impl_struct!(cudaMemsetParams);
 
 /// C's `struct cudaMemsetParamsV2`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1015,7 +1005,7 @@ impl_struct!(cudaMemsetParamsV2);
 
 /// C's `struct cudaOffset3D`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaOffset3D {
     pub x: usize,
     pub y: usize,
@@ -1025,7 +1015,7 @@ impl_struct!(cudaOffset3D);
 
 /// C's `struct cudaPitchedPtr`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPitchedPtr {
     pub ptr: *mut c_void,
     pub pitch: usize,
@@ -1036,7 +1026,7 @@ impl_struct!(cudaPitchedPtr);
 
 /// C's `struct cudaPointerAttributes`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: c_int,
@@ -1048,7 +1038,7 @@ impl_struct!(cudaPointerAttributes);
 
 /// C's `struct cudaPos`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPos {
     pub x: usize,
     pub y: usize,
@@ -1058,7 +1048,7 @@ impl_struct!(cudaPos);
 
 /// C's `struct cudaResourceDesc`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
     pub res: cudaResourceDesc_res,
@@ -1068,7 +1058,6 @@ impl_struct!(cudaResourceDesc);
 
 /// A C union, of 128 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaResourceDesc_res {
     pub array: cudaResourceDesc_res_array,
     pub mipmap: cudaResourceDesc_res_mipmap,
@@ -1080,7 +1069,7 @@ impl_union!(cudaResourceDesc_res);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_array {
     pub array: cudaArray_t,
 }
@@ -1088,7 +1077,7 @@ impl_struct!(cudaResourceDesc_res_array);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_linear {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -1098,7 +1087,7 @@ impl_struct!(cudaResourceDesc_res_linear);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_mipmap {
     pub mipmap: cudaMipmappedArray_t,
 }
@@ -1106,7 +1095,7 @@ impl_struct!(cudaResourceDesc_res_mipmap);
 
 /// A C struct, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_pitch2D {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -1118,7 +1107,7 @@ impl_struct!(cudaResourceDesc_res_pitch2D);
 
 /// A C struct, of 128 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_reserved {
     pub reserved: [c_int; 32],
 }
@@ -1126,7 +1115,7 @@ impl_struct!(cudaResourceDesc_res_reserved);
 
 /// C's `struct cudaResourceViewDesc`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
     pub width: usize,
@@ -1142,7 +1131,7 @@ impl_struct!(cudaResourceViewDesc);
 
 /// C's `struct cudaTextureDesc`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -1162,7 +1151,7 @@ impl_struct!(cudaTextureDesc);
 
 /// C's `struct cudalibraryHostUniversalFunctionAndDataTable`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudalibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
@@ -1173,7 +1162,7 @@ impl_struct!(cudalibraryHostUniversalFunctionAndDataTable);
 
 /// C's `struct dim3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct dim3 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1183,7 +1172,7 @@ impl_struct!(dim3);
 
 /// C's `struct double1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double1 {
     pub x: f64,
 }
@@ -1191,7 +1180,7 @@ impl_struct!(double1);
 
 /// C's `struct double2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double2 {
     pub x: f64,
     pub y: f64,
@@ -1200,7 +1189,7 @@ impl_struct!(double2);
 
 /// C's `struct double3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double3 {
     pub x: f64,
     pub y: f64,
@@ -1210,7 +1199,7 @@ impl_struct!(double3);
 
 /// C's `struct double4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double4 {
     pub x: f64,
     pub y: f64,
@@ -1221,7 +1210,7 @@ impl_struct!(double4);
 
 /// C's `struct double4_16a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double4_16a {
     pub x: f64,
     pub y: f64,
@@ -1232,7 +1221,7 @@ impl_struct!(double4_16a);
 
 /// C's `struct double4_32a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct double4_32a {
     pub x: f64,
     pub y: f64,
@@ -1243,7 +1232,7 @@ impl_struct!(double4_32a);
 
 /// C's `struct float1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float1 {
     pub x: f32,
 }
@@ -1251,7 +1240,7 @@ impl_struct!(float1);
 
 /// C's `struct float2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float2 {
     pub x: f32,
     pub y: f32,
@@ -1260,7 +1249,7 @@ impl_struct!(float2);
 
 /// C's `struct float3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float3 {
     pub x: f32,
     pub y: f32,
@@ -1270,7 +1259,7 @@ impl_struct!(float3);
 
 /// C's `struct float4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct float4 {
     pub x: f32,
     pub y: f32,
@@ -1281,7 +1270,7 @@ impl_struct!(float4);
 
 /// C's `struct int1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int1 {
     pub x: c_int,
 }
@@ -1289,7 +1278,7 @@ impl_struct!(int1);
 
 /// C's `struct int2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int2 {
     pub x: c_int,
     pub y: c_int,
@@ -1298,7 +1287,7 @@ impl_struct!(int2);
 
 /// C's `struct int3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int3 {
     pub x: c_int,
     pub y: c_int,
@@ -1308,7 +1297,7 @@ impl_struct!(int3);
 
 /// C's `struct int4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct int4 {
     pub x: c_int,
     pub y: c_int,
@@ -1319,7 +1308,7 @@ impl_struct!(int4);
 
 /// C's `struct long1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long1 {
     pub x: c_long,
 }
@@ -1328,7 +1317,7 @@ impl_struct!(long1);
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
@@ -1339,7 +1328,7 @@ impl_struct!(long2);
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
@@ -1349,7 +1338,7 @@ impl_struct!(long2);
 
 /// C's `struct long3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long3 {
     pub x: c_long,
     pub y: c_long,
@@ -1359,7 +1348,7 @@ impl_struct!(long3);
 
 /// C's `struct long4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long4 {
     pub x: c_long,
     pub y: c_long,
@@ -1370,7 +1359,7 @@ impl_struct!(long4);
 
 /// C's `struct long4_16a`, whose size depends on the platform. Added in CUDA 13.0.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long4_16a {
     pub x: c_long,
     pub y: c_long,
@@ -1381,7 +1370,7 @@ impl_struct!(long4_16a);
 
 /// C's `struct long4_32a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct long4_32a {
     pub x: c_long,
     pub y: c_long,
@@ -1392,7 +1381,7 @@ impl_struct!(long4_32a);
 
 /// C's `struct longlong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong1 {
     pub x: c_longlong,
 }
@@ -1400,7 +1389,7 @@ impl_struct!(longlong1);
 
 /// C's `struct longlong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong2 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1409,7 +1398,7 @@ impl_struct!(longlong2);
 
 /// C's `struct longlong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong3 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1419,7 +1408,7 @@ impl_struct!(longlong3);
 
 /// C's `struct longlong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong4 {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1430,7 +1419,7 @@ impl_struct!(longlong4);
 
 /// C's `struct longlong4_16a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong4_16a {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1441,7 +1430,7 @@ impl_struct!(longlong4_16a);
 
 /// C's `struct longlong4_32a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct longlong4_32a {
     pub x: c_longlong,
     pub y: c_longlong,
@@ -1452,7 +1441,7 @@ impl_struct!(longlong4_32a);
 
 /// C's `struct short1`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short1 {
     pub x: c_short,
 }
@@ -1460,7 +1449,7 @@ impl_struct!(short1);
 
 /// C's `struct short2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short2 {
     pub x: c_short,
     pub y: c_short,
@@ -1469,7 +1458,7 @@ impl_struct!(short2);
 
 /// C's `struct short3`, of 6 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short3 {
     pub x: c_short,
     pub y: c_short,
@@ -1479,7 +1468,7 @@ impl_struct!(short3);
 
 /// C's `struct short4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct short4 {
     pub x: c_short,
     pub y: c_short,
@@ -1490,7 +1479,7 @@ impl_struct!(short4);
 
 /// C's `struct uchar1`, of 1 byte.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar1 {
     pub x: c_uchar,
 }
@@ -1498,7 +1487,7 @@ impl_struct!(uchar1);
 
 /// C's `struct uchar2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar2 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1507,7 +1496,7 @@ impl_struct!(uchar2);
 
 /// C's `struct uchar3`, of 3 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar3 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1517,7 +1506,7 @@ impl_struct!(uchar3);
 
 /// C's `struct uchar4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uchar4 {
     pub x: c_uchar,
     pub y: c_uchar,
@@ -1528,7 +1517,7 @@ impl_struct!(uchar4);
 
 /// C's `struct uint1`, of 4 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint1 {
     pub x: c_uint,
 }
@@ -1536,7 +1525,7 @@ impl_struct!(uint1);
 
 /// C's `struct uint2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint2 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1545,7 +1534,7 @@ impl_struct!(uint2);
 
 /// C's `struct uint3`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint3 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1555,7 +1544,7 @@ impl_struct!(uint3);
 
 /// C's `struct uint4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct uint4 {
     pub x: c_uint,
     pub y: c_uint,
@@ -1566,7 +1555,7 @@ impl_struct!(uint4);
 
 /// C's `struct ulong1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong1 {
     pub x: c_ulong,
 }
@@ -1575,7 +1564,7 @@ impl_struct!(ulong1);
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1586,7 +1575,7 @@ impl_struct!(ulong2);
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1596,7 +1585,7 @@ impl_struct!(ulong2);
 
 /// C's `struct ulong3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong3 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1606,7 +1595,7 @@ impl_struct!(ulong3);
 
 /// C's `struct ulong4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong4 {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1617,7 +1606,7 @@ impl_struct!(ulong4);
 
 /// C's `struct ulong4_16a`, whose size depends on the platform. Added in CUDA 13.0.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong4_16a {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1628,7 +1617,7 @@ impl_struct!(ulong4_16a);
 
 /// C's `struct ulong4_32a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulong4_32a {
     pub x: c_ulong,
     pub y: c_ulong,
@@ -1639,7 +1628,7 @@ impl_struct!(ulong4_32a);
 
 /// C's `struct ulonglong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong1 {
     pub x: c_ulonglong,
 }
@@ -1647,7 +1636,7 @@ impl_struct!(ulonglong1);
 
 /// C's `struct ulonglong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong2 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1656,7 +1645,7 @@ impl_struct!(ulonglong2);
 
 /// C's `struct ulonglong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong3 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1666,7 +1655,7 @@ impl_struct!(ulonglong3);
 
 /// C's `struct ulonglong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong4 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1677,7 +1666,7 @@ impl_struct!(ulonglong4);
 
 /// C's `struct ulonglong4_16a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong4_16a {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1688,7 +1677,7 @@ impl_struct!(ulonglong4_16a);
 
 /// C's `struct ulonglong4_32a`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ulonglong4_32a {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
@@ -1699,7 +1688,7 @@ impl_struct!(ulonglong4_32a);
 
 /// C's `struct ushort1`, of 2 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort1 {
     pub x: c_ushort,
 }
@@ -1707,7 +1696,7 @@ impl_struct!(ushort1);
 
 /// C's `struct ushort2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort2 {
     pub x: c_ushort,
     pub y: c_ushort,
@@ -1716,7 +1705,7 @@ impl_struct!(ushort2);
 
 /// C's `struct ushort3`, of 6 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort3 {
     pub x: c_ushort,
     pub y: c_ushort,
@@ -1726,7 +1715,7 @@ impl_struct!(ushort3);
 
 /// C's `struct ushort4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ushort4 {
     pub x: c_ushort,
     pub y: c_ushort,

@@ -2,7 +2,7 @@
 
 /// C's `struct CUuuid_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUuuid {
     pub bytes: [c_char; 16],
 }

@@ -2,7 +2,7 @@
 
 /// C's `enum CUfileP2PFlags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfileP2PFlags_t(pub u32);
 impl CUfileP2PFlags_t {
     pub const CUFILE_P2PDMA: Self = Self(0);

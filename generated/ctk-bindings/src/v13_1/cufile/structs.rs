@@ -2,7 +2,7 @@
 
 /// C's `struct CUfileDescr_t`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
@@ -12,7 +12,7 @@ impl_struct!(CUfileDescr_t);
 
 /// C's `struct CUfileFSOps`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(handle: *const c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<

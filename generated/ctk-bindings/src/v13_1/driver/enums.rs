@@ -2,7 +2,7 @@
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevSmResourceGroup_flags(pub u32);
 impl CUdevSmResourceGroup_flags {
     pub const CU_DEV_SM_RESOURCE_GROUP_DEFAULT: Self = Self(0);
@@ -20,7 +20,7 @@ impl_flags!(
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevSmResourceSplitByCount_flags(pub u32);
 impl CUdevSmResourceSplitByCount_flags {
     pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: Self = Self(1);
@@ -33,7 +33,7 @@ impl_flags!(
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUdevWorkqueueConfigScope(pub u32);
 impl CUdevWorkqueueConfigScope {
     pub const CU_WORKQUEUE_SCOPE_DEVICE_CTX: Self = Self(0);
@@ -46,7 +46,7 @@ impl_enum!(
 
 /// C's `enum CUstreamAtomicReductionDataType_enum`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamAtomicReductionDataType(pub u32);
 impl CUstreamAtomicReductionDataType {
     pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32: Self = Self(14);
@@ -59,7 +59,7 @@ impl_enum!(
 
 /// C's `enum CUstreamAtomicReductionOpType_enum`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamAtomicReductionOpType(pub u32);
 impl CUstreamAtomicReductionOpType {
     pub const CU_STREAM_ATOMIC_REDUCTION_OP_ADD: Self = Self(0);

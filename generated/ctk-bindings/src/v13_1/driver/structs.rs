@@ -2,7 +2,7 @@
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -13,7 +13,7 @@ impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -24,7 +24,7 @@ impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
 
 /// C's `struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -36,7 +36,7 @@ impl_struct!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -48,7 +48,6 @@ impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_anon {
     pub sm: CUdevSmResource,
     pub wqConfig: CUdevWorkqueueConfigResource,
@@ -59,7 +58,7 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -70,7 +69,7 @@ impl_struct!(CUdevSmResource);
 
 /// C's `struct CUdevWorkqueueConfigResource_st`, of 12 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevWorkqueueConfigResource {
     pub device: CUdevice,
     pub wqConcurrencyLimit: c_uint,
@@ -80,7 +79,7 @@ impl_struct!(CUdevWorkqueueConfigResource);
 
 /// C's `struct CUdevWorkqueueResource_st`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevWorkqueueResource {
     pub reserved: [c_uchar; 40],
 }
@@ -88,7 +87,7 @@ impl_struct!(CUdevWorkqueueResource);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -100,7 +99,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -121,7 +119,6 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `union CUstreamBatchMemOpParams_union`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
     pub waitValue: CUstreamMemOpWaitValueParams_st,
@@ -135,7 +132,7 @@ impl_union!(CUstreamBatchMemOpParams_v1);
 
 /// C's `struct CUstreamMemOpAtomicReductionParams_st`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpAtomicReductionParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,

@@ -2,7 +2,7 @@
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPRMCounterId_t(pub u32);
 impl nvmlPRMCounterId_t {
     pub const NVML_PRM_COUNTER_ID_NONE: Self = Self(0);
@@ -89,7 +89,7 @@ impl_enum!(
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlPowerProfileOperation_t(pub u32);
 impl nvmlPowerProfileOperation_t {
     pub const NVML_POWER_PROFILE_OPERATION_CLEAR: Self = Self(0);

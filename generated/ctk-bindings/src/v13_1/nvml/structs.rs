@@ -2,7 +2,7 @@
 
 /// A C struct, of 4 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterInput_v1_t {
     pub localPort: c_uint,
 }
@@ -10,7 +10,7 @@ impl_struct!(nvmlPRMCounterInput_v1_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterList_v1_t {
     pub numCounters: c_uint,
     pub counters: *mut nvmlPRMCounter_v1_t,
@@ -19,7 +19,7 @@ impl_struct!(nvmlPRMCounterList_v1_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterValue_v1_t {
     pub status: nvmlReturn_t,
     pub outputType: nvmlValueType_t,
@@ -29,7 +29,7 @@ impl_struct!(nvmlPRMCounterValue_v1_t);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounter_v1_t {
     pub counterId: c_uint,
     pub inData: nvmlPRMCounterInput_v1_t,
@@ -39,7 +39,7 @@ impl_struct!(nvmlPRMCounter_v1_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRusdSettings_v1_t {
     pub version: c_uint,
     pub pollMask: c_ulonglong,
@@ -49,7 +49,7 @@ impl_versioned!(nvmlRusdSettings_v1_t, version, nvmlRusdSettings_v1);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlUnrepairableMemoryStatus_v1_t {
     pub bUnrepairableMemory: c_uint,
 }
@@ -57,7 +57,7 @@ impl_struct!(nvmlUnrepairableMemoryStatus_v1_t);
 
 /// A C struct, of 36 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileUpdateProfiles_v1_t {
     pub operation: nvmlPowerProfileOperation_t,
     pub updateProfilesMask: nvmlMask255_t,

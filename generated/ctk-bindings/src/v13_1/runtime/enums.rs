@@ -2,7 +2,7 @@
 
 /// C's `enum cudaDevResourceType`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDevResourceType(pub u32);
 impl cudaDevResourceType {
     pub const cudaDevResourceTypeInvalid: Self = Self(0);
@@ -17,7 +17,7 @@ impl_enum!(
 
 /// C's `enum cudaDevSmResourceGroup_flags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDevSmResourceGroup_flags(pub u32);
 impl cudaDevSmResourceGroup_flags {
     pub const cudaDevSmResourceGroupDefault: Self = Self(0);
@@ -35,7 +35,7 @@ impl_flags!(
 
 /// C's `enum cudaDevSmResourceSplitByCount_flags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDevSmResourceSplitByCount_flags(pub u32);
 impl cudaDevSmResourceSplitByCount_flags {
     pub const cudaDevSmResourceSplitIgnoreSmCoscheduling: Self = Self(1);
@@ -48,7 +48,7 @@ impl_flags!(
 
 /// C's `enum cudaDevWorkqueueConfigScope`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaDevWorkqueueConfigScope(pub u32);
 impl cudaDevWorkqueueConfigScope {
     pub const cudaDevWorkqueueConfigScopeDeviceCtx: Self = Self(0);

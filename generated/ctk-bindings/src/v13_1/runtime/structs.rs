@@ -2,7 +2,7 @@
 
 /// C's `struct cudaConditionalNodeParams`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
@@ -14,7 +14,7 @@ impl_struct!(cudaConditionalNodeParams);
 
 /// C's `struct cudaDevResource_st`, of 144 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -26,7 +26,6 @@ impl_deref!(cudaDevResource, anon, cudaDevResource_anon);
 
 /// A C union, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaDevResource_anon {
     pub sm: cudaDevSmResource,
     pub wqConfig: cudaDevWorkqueueConfigResource,
@@ -37,7 +36,7 @@ impl_union!(cudaDevResource_anon);
 
 /// C's `struct cudaDevSmResource`, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -48,7 +47,7 @@ impl_struct!(cudaDevSmResource);
 
 /// C's `struct cudaDevSmResourceGroupParams_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -60,7 +59,7 @@ impl_struct!(cudaDevSmResourceGroupParams);
 
 /// C's `struct cudaDevWorkqueueConfigResource`, of 12 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevWorkqueueConfigResource {
     pub device: c_int,
     pub wqConcurrencyLimit: c_uint,
@@ -70,7 +69,7 @@ impl_struct!(cudaDevWorkqueueConfigResource);
 
 /// C's `struct cudaDevWorkqueueResource`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevWorkqueueResource {
     pub reserved: [c_uchar; 40],
 }
@@ -78,7 +77,7 @@ impl_struct!(cudaDevWorkqueueResource);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -90,7 +89,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -110,7 +108,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -124,7 +122,7 @@ impl_struct!(cudaKernelNodeParamsV2);
 
 /// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
     pub reserved: c_int,
@@ -135,7 +133,7 @@ impl_struct!(cudaMemcpyNodeParams);
 
 /// C's `struct cudaMemsetParamsV2`, of 48 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,

@@ -2,7 +2,7 @@
 
 /// C's `enum CUgraphChildGraphNodeOwnership_enum`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphChildGraphNodeOwnership(pub i32);
 impl CUgraphChildGraphNodeOwnership {
     pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: Self = Self(-1);
@@ -16,7 +16,7 @@ impl_enum!(
 
 /// C's `enum CUhostTaskSyncMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUhostTaskSyncMode(pub u32);
 impl CUhostTaskSyncMode {
     pub const CU_HOST_TASK_BLOCKING: Self = Self(0);
@@ -26,7 +26,7 @@ impl_enum!(CUhostTaskSyncMode : CU_HOST_TASK_BLOCKING, CU_HOST_TASK_SPINWAIT);
 
 /// C's `enum CUlaunchAttributePortableClusterMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlaunchAttributePortableClusterMode(pub u32);
 impl CUlaunchAttributePortableClusterMode {
     pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT: Self = Self(0);
@@ -41,7 +41,7 @@ impl_enum!(
 
 /// C's `enum CUsharedMemoryMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUsharedMemoryMode(pub u32);
 impl CUsharedMemoryMode {
     pub const CU_SHARED_MEMORY_MODE_DEFAULT: Self = Self(0);
@@ -61,7 +61,7 @@ impl_enum!(
 
 /// C's `enum CUstreamCigDataType_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUstreamCigDataType(pub u32);
 impl CUstreamCigDataType {
     pub const STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST: Self = Self(1);

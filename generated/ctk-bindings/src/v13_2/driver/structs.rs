@@ -2,7 +2,7 @@
 
 /// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
@@ -11,7 +11,7 @@ impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
@@ -21,7 +21,7 @@ impl_struct!(CUDA_HOST_NODE_PARAMS_v2);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -33,7 +33,7 @@ impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -45,7 +45,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -57,7 +57,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -69,7 +69,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -90,7 +89,7 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUlaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
@@ -100,7 +99,6 @@ impl_struct!(CUlaunchAttribute);
 
 /// C's `union CUlaunchAttributeValue_union`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -125,7 +123,7 @@ impl_union!(CUlaunchAttributeValue);
 
 /// C's `struct CUlaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: c_uint,
     pub gridDimY: c_uint,
@@ -142,7 +140,7 @@ impl_struct!(CUlaunchConfig);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
@@ -151,7 +149,7 @@ impl_struct!(CUmemAccessDesc_v1);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -163,7 +161,7 @@ impl_struct!(CUmemAllocationProp_v1);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub anon: CUmemLocation_v1_anon,
@@ -173,7 +171,6 @@ impl_deref!(CUmemLocation_v1, anon, CUmemLocation_v1_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemLocation_v1_anon {
     pub id: c_int,
 }
@@ -181,7 +178,7 @@ impl_union!(CUmemLocation_v1_anon);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -195,7 +192,7 @@ impl_struct!(CUmemPoolProps_v1);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
@@ -204,7 +201,6 @@ impl_struct!(CUmemcpy3DOperand_v1);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -213,7 +209,7 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
@@ -224,7 +220,7 @@ impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
@@ -235,7 +231,7 @@ impl_struct!(CUmemcpyAttributes_v1);
 
 /// C's `struct CUstreamCigCaptureParams_st`, of 8 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamCigCaptureParams {
     pub streamCigParams: *mut CUstreamCigParam,
 }
@@ -243,7 +239,7 @@ impl_struct!(CUstreamCigCaptureParams);
 
 /// C's `struct CUstreamCigParam_st`, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamCigParam {
     pub streamSharedDataType: CUstreamCigDataType,
     pub streamSharedData: *mut c_void,

@@ -2,7 +2,7 @@
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpmMetricId_t(pub u32);
 impl nvmlGpmMetricId_t {
     pub const NVML_GPM_METRIC_GRAPHICS_UTIL: Self = Self(1);

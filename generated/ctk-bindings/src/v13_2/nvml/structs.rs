@@ -2,7 +2,7 @@
 
 /// A C struct, of 13344 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetricsGet_t {
     pub version: c_uint,
     pub numMetrics: c_uint,
@@ -15,7 +15,7 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 
 /// C's `struct nvmlRemappedRowsInfo_v2_t`, of 24 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRemappedRowsInfo_v2_t {
     pub corrActiveRemaps: c_uint,
     pub corrInactiveRemaps: c_uint,
@@ -28,7 +28,7 @@ impl_struct!(nvmlRemappedRowsInfo_v2_t);
 
 /// A C struct, of 56 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogEntry_v2_t {
     pub timestamp: c_ulonglong,
     pub timeRunTotal: c_ulonglong,
@@ -42,7 +42,7 @@ impl_struct!(nvmlVgpuSchedulerLogEntry_v2_t);
 
 /// A C struct, of 11224 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogInfo_v2_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,
@@ -55,7 +55,7 @@ impl_struct!(nvmlVgpuSchedulerLogInfo_v2_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerStateInfo_v2_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,
@@ -66,7 +66,7 @@ impl_struct!(nvmlVgpuSchedulerStateInfo_v2_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerState_v2_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,

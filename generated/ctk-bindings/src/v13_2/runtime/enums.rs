@@ -2,7 +2,7 @@
 
 /// C's `enum cudaGraphChildGraphNodeOwnership`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphChildGraphNodeOwnership(pub i32);
 impl cudaGraphChildGraphNodeOwnership {
     pub const cudaGraphChildGraphOwnershipInvalid: Self = Self(-1);
@@ -16,7 +16,7 @@ impl_enum!(
 
 /// C's `enum cudaHostTaskSyncMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaHostTaskSyncMode(pub u32);
 impl cudaHostTaskSyncMode {
     pub const cudaHostTaskBlocking: Self = Self(0);
@@ -26,7 +26,7 @@ impl_enum!(cudaHostTaskSyncMode : cudaHostTaskBlocking, cudaHostTaskSpinWait);
 
 /// C's `enum cudaKernelFunctionType`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaKernelFunctionType(pub u32);
 impl cudaKernelFunctionType {
     pub const cudaKernelFunctionTypeUnspecified: Self = Self(0);
@@ -42,7 +42,7 @@ impl_enum!(
 
 /// C's `enum cudaLaunchAttributePortableClusterMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaLaunchAttributePortableClusterMode(pub u32);
 impl cudaLaunchAttributePortableClusterMode {
     pub const cudaLaunchPortableClusterModeDefault: Self = Self(0);
@@ -57,7 +57,7 @@ impl_enum!(
 
 /// C's `enum cudaSharedMemoryMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaSharedMemoryMode(pub u32);
 impl cudaSharedMemoryMode {
     pub const cudaSharedMemoryModeDefault: Self = Self(0);

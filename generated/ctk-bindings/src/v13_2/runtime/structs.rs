@@ -2,7 +2,7 @@
 
 /// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
@@ -11,7 +11,7 @@ impl_struct!(cudaChildGraphNodeParams);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -36,7 +36,7 @@ impl_struct!(cudaFuncAttributes);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -48,7 +48,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -68,7 +67,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaHostNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -78,7 +77,7 @@ impl_struct!(cudaHostNodeParamsV2);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub anon: cudaKernelNodeParamsV2_anon,
     pub gridDim: dim3,
@@ -94,7 +93,6 @@ impl_deref!(cudaKernelNodeParamsV2, anon, cudaKernelNodeParamsV2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaKernelNodeParamsV2_anon {
     pub func: *mut c_void,
     pub kern: cudaKernel_t,
@@ -104,7 +102,7 @@ impl_union!(cudaKernelNodeParamsV2_anon);
 
 /// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
     pub pad: [c_char; 4],
@@ -114,7 +112,6 @@ impl_struct!(cudaLaunchAttribute);
 
 /// C's `union cudaLaunchAttributeValue`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -139,7 +136,7 @@ impl_union!(cudaLaunchAttributeValue);
 
 /// C's `struct cudaLaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,

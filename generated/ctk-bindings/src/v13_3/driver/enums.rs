@@ -2,7 +2,7 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUCoredumpGenerationFlags(pub i32);
 impl CUCoredumpGenerationFlags {
     pub const CU_COREDUMP_LOG_ONLY: Self = Self(-2147483648);
@@ -29,7 +29,7 @@ impl_flags!(
 
 /// C's `enum CUgraphRecaptureStatus_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUgraphRecaptureStatus(pub u32);
 impl CUgraphRecaptureStatus {
     pub const CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE: Self = Self(0);
@@ -43,7 +43,7 @@ impl_enum!(
 
 /// C's `enum CUlogicalEndpointFlag_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlogicalEndpointFlag(pub u32);
 impl CUlogicalEndpointFlag {
     pub const CU_LOGICAL_ENDPOINT_FLAG_NONE: Self = Self(0);
@@ -56,7 +56,7 @@ impl_flags!(
 
 /// C's `enum CUlogicalEndpointIpcHandleType_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlogicalEndpointIpcHandleType(pub u32);
 impl CUlogicalEndpointIpcHandleType {
     pub const CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE: Self = Self(0);
@@ -69,7 +69,7 @@ impl_enum!(
 
 /// C's `enum CUlogicalEndpointType_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUlogicalEndpointType(pub u32);
 impl CUlogicalEndpointType {
     pub const CU_LOGICAL_ENDPOINT_TYPE_INVALID: Self = Self(0);

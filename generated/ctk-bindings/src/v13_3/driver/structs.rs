@@ -2,7 +2,7 @@
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
@@ -12,7 +12,7 @@ impl_struct!(CUcheckpointRestoreArgs);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -24,7 +24,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -46,7 +45,7 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUlogicalEndpointFabricHandle_st`, of 64 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointFabricHandle {
     pub data: [c_uchar; 64],
 }
@@ -54,7 +53,7 @@ impl_struct!(CUlogicalEndpointFabricHandle);
 
 /// C's `struct CUlogicalEndpointProp_struct`, of 24 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp {
     pub type_: CUlogicalEndpointType,
     pub anon: CUlogicalEndpointProp_anon,
@@ -67,7 +66,6 @@ impl_deref!(CUlogicalEndpointProp, anon, CUlogicalEndpointProp_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlogicalEndpointProp_anon {
     pub unicast: CUlogicalEndpointProp_anon_unicast,
     pub multicast: CUlogicalEndpointProp_anon_multicast,
@@ -76,7 +74,7 @@ impl_union!(CUlogicalEndpointProp_anon);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp_anon_multicast {
     pub numDevices: c_uint,
 }
@@ -84,7 +82,7 @@ impl_struct!(CUlogicalEndpointProp_anon_multicast);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp_anon_unicast {
     pub device: CUdevice,
 }

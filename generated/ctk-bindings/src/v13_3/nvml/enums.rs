@@ -2,7 +2,7 @@
 
 /// A C enum. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlCPERType_t(pub u32);
 impl nvmlCPERType_t {
     pub const NVML_CPER_ACCESS_TYPE_GPU: Self = Self(1);
@@ -11,7 +11,7 @@ impl_flags!(nvmlCPERType_t : NVML_CPER_ACCESS_TYPE_GPU);
 
 /// C's `enum nvmlProcessMode_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlProcessMode_t(pub u32);
 impl nvmlProcessMode_t {
     pub const NVML_PROCESS_MODE_COMPUTE: Self = Self(0);

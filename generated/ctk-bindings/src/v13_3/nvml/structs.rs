@@ -2,7 +2,7 @@
 
 /// A C struct, of 64 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAccountingStats_v2_t {
     pub pid: c_uint,
     pub isRunning: c_uint,
@@ -19,7 +19,7 @@ impl_struct!(nvmlAccountingStats_v2_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlBBXTimeData_v1_t {
     pub timeRun: c_uint,
 }
@@ -27,7 +27,7 @@ impl_struct!(nvmlBBXTimeData_v1_t);
 
 /// A C struct, of 96 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlCPERCursor_v1_t {
     pub cperTypeMask: c_uint,
     pub uuid: [c_char; 80],
@@ -37,7 +37,7 @@ impl_struct!(nvmlCPERCursor_v1_t);
 
 /// A C struct, of 112 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGetCPER_v1_t {
     pub cursor: nvmlCPERCursor_v1_t,
     pub buffer: *mut c_uchar,

@@ -2,7 +2,7 @@
 
 /// A C struct, of 40 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvrtcBundledHeadersInfo {
     pub available: c_int,
     pub compressedSize: usize,

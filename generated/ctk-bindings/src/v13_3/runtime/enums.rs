@@ -2,7 +2,7 @@
 
 /// C's `enum cudaFabricOpStatusInfo`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFabricOpStatusInfo(pub u32);
 impl cudaFabricOpStatusInfo {
     pub const cudaFabricOpStatusInfoSuccess: Self = Self(0);
@@ -16,7 +16,7 @@ impl_enum!(
 
 /// C's `enum cudaFabricOpStatusSource`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaFabricOpStatusSource(pub u32);
 impl cudaFabricOpStatusSource {
     pub const cudaFabricOpStatusSourceMbarrierV1: Self = Self(0);
@@ -29,7 +29,7 @@ impl_enum!(
 
 /// C's `enum cudaGraphRecaptureStatus`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct cudaGraphRecaptureStatus(pub u32);
 impl cudaGraphRecaptureStatus {
     pub const cudaGraphRecaptureEligibleForUpdate: Self = Self(0);

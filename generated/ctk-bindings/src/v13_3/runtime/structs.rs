@@ -2,7 +2,7 @@
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -28,7 +28,7 @@ impl_struct!(cudaFuncAttributes);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -40,7 +40,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -60,7 +59,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
@@ -69,7 +68,7 @@ impl_struct!(cudaGraphRecaptureCallbackData);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
@@ -78,7 +77,7 @@ impl_struct!(cudaMemAccessDesc);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -90,7 +89,7 @@ impl_struct!(cudaMemAllocNodeParams);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -102,7 +101,7 @@ impl_struct!(cudaMemAllocNodeParamsV2);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub anon: cudaMemLocation_anon,
@@ -112,7 +111,6 @@ impl_deref!(cudaMemLocation, anon, cudaMemLocation_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemLocation_anon {
     pub id: c_int,
 }
@@ -120,7 +118,7 @@ impl_union!(cudaMemLocation_anon);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -134,7 +132,7 @@ impl_struct!(cudaMemPoolProps);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -146,7 +144,7 @@ impl_struct!(cudaMemcpy3DBatchOp);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
@@ -155,7 +153,6 @@ impl_struct!(cudaMemcpy3DOperand);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -164,7 +161,7 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
@@ -175,7 +172,7 @@ impl_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,

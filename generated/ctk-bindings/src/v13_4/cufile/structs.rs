@@ -2,7 +2,7 @@
 
 /// C's `struct CUfileIOVec`, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOVec_t {
     pub base: *mut c_void,
     pub len: usize,
@@ -11,7 +11,7 @@ impl_struct!(CUfileIOVec_t);
 
 /// C's `struct CUfileStatsLevel1`, of 624 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -73,7 +73,7 @@ impl_struct!(CUfileStatsLevel1_t);
 
 /// C's `struct CUfileStatsLevel2`, of 1136 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
@@ -83,7 +83,7 @@ impl_struct!(CUfileStatsLevel2_t);
 
 /// C's `struct CUfileStatsLevel3`, of 5112 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel3_t {
     pub detailed: CUfileStatsLevel2_t,
     pub num_gpus: u32,

@@ -2,7 +2,7 @@
 
 /// C's `enum CUcliqueType_enum`. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUcliqueType(pub u32);
 impl CUcliqueType {
     pub const CU_CLIQUE_TYPE_UNICAST_POINTER: Self = Self(0);

@@ -2,7 +2,7 @@
 
 /// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
     pub anon: CUDA_EVENT_RECORD_NODE_PARAMS_anon,
@@ -12,7 +12,6 @@ impl_deref!(CUDA_EVENT_RECORD_NODE_PARAMS, anon, CUDA_EVENT_RECORD_NODE_PARAMS_a
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EVENT_RECORD_NODE_PARAMS_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -21,7 +20,7 @@ impl_union!(CUDA_EVENT_RECORD_NODE_PARAMS_anon);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
@@ -35,7 +34,6 @@ impl_deref!(
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -44,7 +42,7 @@ impl_union!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
@@ -58,7 +56,6 @@ impl_deref!(
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -67,7 +64,7 @@ impl_union!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
@@ -79,7 +76,6 @@ impl_deref!(CUDA_HOST_NODE_PARAMS_v2, anon, CUDA_HOST_NODE_PARAMS_v2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_HOST_NODE_PARAMS_v2_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -88,7 +84,7 @@ impl_union!(CUDA_HOST_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -100,7 +96,7 @@ impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -112,7 +108,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -124,7 +120,7 @@ impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 
 /// C's `struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -137,7 +133,7 @@ impl_struct!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
 
 /// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCheckpointArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 56],
@@ -146,7 +142,7 @@ impl_struct!(CUcheckpointCheckpointArgs);
 
 /// C's `struct CUcheckpointCustomStorageInfo_st`, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCustomStorageInfo {
     pub handle: CUcheckpointOperationHandle,
     pub perDeviceData: *mut CUcheckpointCustomStoragePerDeviceData,
@@ -156,7 +152,7 @@ impl_struct!(CUcheckpointCustomStorageInfo);
 
 /// C's `struct CUcheckpointCustomStoragePerDeviceData_st`, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCustomStoragePerDeviceData {
     pub devPtr: CUdeviceptr,
     pub size: usize,
@@ -166,7 +162,7 @@ impl_struct!(CUcheckpointCustomStoragePerDeviceData);
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
@@ -178,7 +174,7 @@ impl_struct!(CUcheckpointRestoreArgs);
 
 /// C's `struct CUcliqueInfo_st`, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcliqueInfo {
     pub type_: CUcliqueType,
     pub id: c_uint,
@@ -187,7 +183,7 @@ impl_struct!(CUcliqueInfo);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -199,7 +195,6 @@ impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_anon {
     pub sm: CUdevSmResource,
     pub wqConfig: CUdevWorkqueueConfigResource,
@@ -210,7 +205,7 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 20 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -222,7 +217,7 @@ impl_struct!(CUdevSmResource);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -234,7 +229,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -256,7 +250,7 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
@@ -265,7 +259,7 @@ impl_struct!(CUmemAccessDesc_v1);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -277,7 +271,7 @@ impl_struct!(CUmemAllocationProp_v1);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub anon: CUmemLocation_v1_anon,
@@ -287,7 +281,6 @@ impl_deref!(CUmemLocation_v1, anon, CUmemLocation_v1_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemLocation_v1_anon {
     pub id: c_int,
     pub localized: CUmemLocation_v1_anon_localized,
@@ -296,7 +289,7 @@ impl_union!(CUmemLocation_v1_anon);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1_anon_localized {
     pub deviceId: c_uchar,
     pub localityDomainId: c_uchar,
@@ -305,7 +298,7 @@ impl_struct!(CUmemLocation_v1_anon_localized);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -320,7 +313,7 @@ impl_struct!(CUmemPoolProps_v1);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
@@ -329,7 +322,6 @@ impl_struct!(CUmemcpy3DOperand_v1);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -338,7 +330,7 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
@@ -349,7 +341,7 @@ impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,

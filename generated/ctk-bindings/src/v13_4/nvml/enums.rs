@@ -3,7 +3,7 @@
 /// A C enum. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlEventDataType_t(pub u32);
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 impl nvmlEventDataType_t {
@@ -18,7 +18,7 @@ impl_enum!(
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpmMetricId_t(pub u32);
 impl nvmlGpmMetricId_t {
     pub const NVML_GPM_METRIC_GRAPHICS_UTIL: Self = Self(1);
@@ -716,7 +716,7 @@ impl_enum!(
 /// A C enum. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuOperationalEventContextType_t(pub u32);
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 impl nvmlGpuOperationalEventContextType_t {
@@ -733,7 +733,7 @@ impl_enum!(
 /// A C enum. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuOperationalEventLogLevel_t(pub u32);
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 impl nvmlGpuOperationalEventLogLevel_t {
@@ -757,7 +757,7 @@ impl_enum!(
 /// A C enum. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvlinkTelemetrySampleType_t(pub u32);
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 impl nvmlNvlinkTelemetrySampleType_t {
@@ -774,7 +774,7 @@ impl_enum!(
 /// A C enum. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlOperationalEventSeverity_t(pub u32);
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 impl nvmlOperationalEventSeverity_t {

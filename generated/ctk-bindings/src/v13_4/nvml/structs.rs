@@ -3,7 +3,7 @@
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub inBandEnableRequest: nvmlEnableState_t,
     pub featureAllowedByAdmin: nvmlEnableState_t,
@@ -17,7 +17,7 @@ impl_struct!(nvmlAdaptiveTgpModeInfo_v1_t);
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlCoreRailMetrics_t {
     pub rails: [nvmlRailMetrics_t; 2],
 }
@@ -27,7 +27,7 @@ impl_struct!(nvmlCoreRailMetrics_t);
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccBankRemapperHistogram_v1_t {
     pub maxSpareGroupCount: c_uint,
     pub noSpareGroupCount: c_uint,
@@ -38,7 +38,7 @@ impl_struct!(nvmlEccBankRemapperHistogram_v1_t);
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccBankRemapperStatus_v1_t {
     pub activeRemappings: c_uint,
     pub inactiveRemappings: c_uint,
@@ -51,7 +51,7 @@ impl_struct!(nvmlEccBankRemapperStatus_v1_t);
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextCount_v1_t {
     pub count: c_uint,
 }
@@ -61,7 +61,7 @@ impl_struct!(nvmlEventSetGetContextCount_v1_t);
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextData_v1_t {
     pub data: *mut c_void,
     pub index: c_uint,
@@ -73,7 +73,7 @@ impl_struct!(nvmlEventSetGetContextData_v1_t);
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextInfo_v1_t {
     pub index: c_uint,
     pub nvmlGpuOperationalEventContextType: c_uint,
@@ -87,7 +87,7 @@ impl_struct!(nvmlEventSetGetContextInfo_v1_t);
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
     pub index: c_uint,
     pub xidCode: c_uint,
@@ -98,7 +98,7 @@ impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
 /// A C struct, of 224 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetWait_v3_t {
     pub timeoutMs: c_uint,
     pub dataType: c_uint,
@@ -132,7 +132,7 @@ impl_struct!(nvmlEventSetWait_v3_t);
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
@@ -144,7 +144,7 @@ impl_struct!(nvmlGetMemoryLimits_v1_t);
 
 /// A C struct, of 19104 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetricsGet_t {
     pub version: c_uint,
     pub numMetrics: c_uint,
@@ -158,7 +158,7 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricClique_v1_t {
     pub type_: c_uchar,
     pub id: c_uint,
@@ -169,7 +169,7 @@ impl_struct!(nvmlGpuFabricClique_v1_t);
 /// A C struct, of 548 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v4_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -185,7 +185,7 @@ impl_struct!(nvmlGpuFabricInfo_v4_t);
 /// C's `struct nvmlGpuOperationalEventConfig_v1_st`, of 104 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuOperationalEventConfig_v1_t {
     pub uuid: [c_char; 96],
     pub minLogLevel: c_uint,
@@ -197,7 +197,7 @@ impl_struct!(nvmlGpuOperationalEventConfig_v1_t);
 /// A C struct, of 12 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetBwModeAsync_v1_t {
     pub bSetBest: c_uint,
     pub bwMode: c_uint,
@@ -209,7 +209,7 @@ impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub linkId: c_uint,
     pub sampleType: c_uint,
@@ -223,7 +223,7 @@ impl_struct!(nvmlNvlinkTelemetrySample_v1_t);
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySamples_v1_t {
     pub telemetryCount: c_uint,
     pub telemetrySamples: *mut nvmlNvlinkTelemetrySample_v1_t,
@@ -234,7 +234,7 @@ impl_struct!(nvmlNvlinkTelemetrySamples_v1_t);
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlObservedMetrics_t {
     pub initialDramclkEst: [nvmlPwrModelMetricsDlppm1xDramclkEstimates_t; 3],
     pub bValid: c_uchar,
@@ -249,7 +249,7 @@ impl_struct!(nvmlObservedMetrics_t);
 /// A C struct, of 2216 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricControllerSample_t {
     pub controllerType: c_uint,
     pub data: nvmlPerfMetricControllerSample_t_data,
@@ -260,7 +260,6 @@ impl_struct!(nvmlPerfMetricControllerSample_t);
 /// A C union, of 2208 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlPerfMetricControllerSample_t_data {
     pub dlppc2x: nvmlPerfMetricsDlppc2xSample_t,
     pub pfpp1x: nvmlPerfMetricsPfpp1xSample_t,
@@ -271,7 +270,7 @@ impl_union!(nvmlPerfMetricControllerSample_t_data);
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsDlppc2xSample_t {
     pub observedMetrics: nvmlObservedMetrics_t,
 }
@@ -281,7 +280,7 @@ impl_struct!(nvmlPerfMetricsDlppc2xSample_t);
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsPfpp1xSample_t {
     pub estimatedMetrics: nvmlPwrModelMetricsPfpp1x_t,
 }
@@ -291,7 +290,7 @@ impl_struct!(nvmlPerfMetricsPfpp1xSample_t);
 /// A C struct, of 8872 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsSample_t {
     pub numControllerData: c_uchar,
     pub controllerData: [nvmlPerfMetricControllerSample_t; 4],
@@ -302,7 +301,7 @@ impl_struct!(nvmlPerfMetricsSample_t);
 /// A C struct, of 115344 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsSamples_v1_t {
     pub numSamples: c_uint,
     pub samples: [nvmlPerfMetricsSample_t; 13],
@@ -313,7 +312,7 @@ impl_struct!(nvmlPerfMetricsSamples_v1_t);
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPmgrPwrTuple_t {
     pub pwrmW: c_uint,
 }
@@ -323,7 +322,7 @@ impl_struct!(nvmlPmgrPwrTuple_t);
 /// A C struct, of 520 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xDramclkEstimates_t {
     pub estimatedMetrics: [nvmlPwrModelMetricsDlppm1x_t; 8],
     pub numEstimatedMetrics: c_uchar,
@@ -334,7 +333,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t);
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xPerf_t {
     pub perfms: c_uint,
 }
@@ -344,7 +343,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t);
 /// A C struct, of 64 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub bValid: c_uchar,
     pub coreRail: nvmlCoreRailMetrics_t,
@@ -358,7 +357,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1x_t);
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub numVfPoints: c_uchar,
     pub estimatedMetrics: [nvmlPwrModelMetricsSamplePfpp1x_t; 32],
@@ -373,7 +372,7 @@ impl_struct!(nvmlPwrModelMetricsPfpp1x_t);
 /// A C struct, of 68 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsSamplePfpp1x_t {
     pub freqkHz: [c_uint; 16],
     pub estTgpPwrmW: c_uint,
@@ -384,7 +383,7 @@ impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t);
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelOperatingPointPfpp1x_t {
     pub freqkHz: c_uint,
     pub pwrmW: c_uint,
@@ -395,7 +394,7 @@ impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t);
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRailMetrics_t {
     pub freqkHz: c_uint,
     pub utilPct: c_ulonglong,
@@ -406,7 +405,7 @@ impl_struct!(nvmlRailMetrics_t);
 /// A C struct, of 24 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,

@@ -2,7 +2,7 @@
 
 /// C's `struct cudaDevResource_st`, of 144 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -14,7 +14,6 @@ impl_deref!(cudaDevResource, anon, cudaDevResource_anon);
 
 /// A C union, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaDevResource_anon {
     pub sm: cudaDevSmResource,
     pub wqConfig: cudaDevWorkqueueConfigResource,
@@ -25,7 +24,7 @@ impl_union!(cudaDevResource_anon);
 
 /// C's `struct cudaDevSmResource`, of 20 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -37,7 +36,7 @@ impl_struct!(cudaDevSmResource);
 
 /// C's `struct cudaDevSmResourceGroupParams_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -50,7 +49,7 @@ impl_struct!(cudaDevSmResourceGroupParams);
 
 /// C's `struct cudaEventRecordNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
     pub ctx: cudaExecutionContext_t,
@@ -59,7 +58,7 @@ impl_struct!(cudaEventRecordNodeParams);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
@@ -70,7 +69,7 @@ impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
@@ -81,7 +80,7 @@ impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -107,7 +106,7 @@ impl_struct!(cudaFuncAttributes);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -119,7 +118,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -139,7 +137,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
@@ -148,7 +146,7 @@ impl_struct!(cudaGraphRecaptureCallbackData);
 
 /// C's `struct cudaHostNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
@@ -159,7 +157,7 @@ impl_struct!(cudaHostNodeParamsV2);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
@@ -168,7 +166,7 @@ impl_struct!(cudaMemAccessDesc);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -180,7 +178,7 @@ impl_struct!(cudaMemAllocNodeParams);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -192,7 +190,7 @@ impl_struct!(cudaMemAllocNodeParamsV2);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub anon: cudaMemLocation_anon,
@@ -202,7 +200,6 @@ impl_deref!(cudaMemLocation, anon, cudaMemLocation_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemLocation_anon {
     pub id: c_int,
     pub localized: cudaMemLocation_anon_localized,
@@ -211,7 +208,7 @@ impl_union!(cudaMemLocation_anon);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation_anon_localized {
     pub deviceId: c_uchar,
     pub localityDomainId: c_uchar,
@@ -220,7 +217,7 @@ impl_struct!(cudaMemLocation_anon_localized);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -234,7 +231,7 @@ impl_struct!(cudaMemPoolProps);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -246,7 +243,7 @@ impl_struct!(cudaMemcpy3DBatchOp);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
@@ -255,7 +252,6 @@ impl_struct!(cudaMemcpy3DOperand);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -264,7 +260,7 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
@@ -275,7 +271,7 @@ impl_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
@@ -286,7 +282,7 @@ impl_struct!(cudaMemcpyAttributes);
 
 /// C's `struct cudaPointerAttributes`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: c_int,
@@ -300,7 +296,6 @@ impl_deref!(cudaPointerAttributes, anon, cudaPointerAttributes_anon);
 
 /// A C union, whose size depends on the platform. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaPointerAttributes_anon {
     pub localityDomainOrdinal: c_int,
     pub unused: c_long,

@@ -2,7 +2,7 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUCoredumpGenerationFlags(pub i32);
 impl CUCoredumpGenerationFlags {
     pub const CU_COREDUMP_LOG_ONLY: Self = Self(-2147483648);
@@ -30,7 +30,7 @@ impl_flags!(
 
 /// C's `enum CUfabricCpyOperandType_enum`. Added in CUDA 13.5.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUfabricCpyOperandType(pub u32);
 impl CUfabricCpyOperandType {
     pub const CU_FABRIC_COPY_OPERAND_TYPE_POINTER: Self = Self(1);
@@ -44,7 +44,7 @@ impl_enum!(
 
 /// C's `enum CUtensorMapAllocClass_enum`. Added in CUDA 13.5.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct CUtensorMapAllocClass(pub u32);
 impl CUtensorMapAllocClass {
     pub const CU_TENSOR_MAP_ALLOC_CLASS_AUTO: Self = Self(0);

@@ -2,7 +2,7 @@
 
 /// C's `struct CUDA_FABRIC_COPY_BATCH_OP_st`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_FABRIC_COPY_BATCH_OP_v1 {
     pub src: CUfabricCpyOperand,
     pub dst: CUfabricCpyOperand,
@@ -13,7 +13,7 @@ impl_struct!(CUDA_FABRIC_COPY_BATCH_OP_v1);
 
 /// C's `struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_st`, of 32 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     pub numOps: usize,
     pub opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
@@ -27,7 +27,6 @@ impl_deref!(
 
 /// A C union, of 8 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -36,7 +35,7 @@ impl_union!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// C's `struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub count: usize,
     pub dsts: *mut CUdeviceptr,
@@ -54,7 +53,6 @@ impl_deref!(
 
 /// A C union, of 8 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -63,7 +61,7 @@ impl_union!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// C's `struct CUfabricCpyOperand_st`, of 24 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand {
     pub type_: CUfabricCpyOperandType,
     pub op: CUfabricCpyOperand_op,
@@ -72,7 +70,6 @@ impl_struct!(CUfabricCpyOperand);
 
 /// A C union, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfabricCpyOperand_op {
     pub ptr: CUfabricCpyOperand_op_ptr,
     pub le: CUfabricCpyOperand_op_le,
@@ -81,7 +78,7 @@ impl_union!(CUfabricCpyOperand_op);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_le {
     pub id: CUlogicalEndpointId,
     pub offset: cuuint64_t,
@@ -90,7 +87,7 @@ impl_struct!(CUfabricCpyOperand_op_le);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_ptr {
     pub ptr: CUdeviceptr,
     pub locHint: CUmemLocation,
@@ -99,7 +96,7 @@ impl_struct!(CUfabricCpyOperand_op_ptr);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -111,7 +108,6 @@ impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,

@@ -2,7 +2,7 @@
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlEventDataType_t(pub u32);
 impl nvmlEventDataType_t {
     pub const NVML_EVENT_DATA_TYPE_NVML_EVENT: Self = Self(0);
@@ -15,7 +15,7 @@ impl_enum!(
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuOperationalEventContextType_t(pub u32);
 impl nvmlGpuOperationalEventContextType_t {
     pub const NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_UNKNOWN: Self = Self(0);
@@ -29,7 +29,7 @@ impl_enum!(
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlGpuOperationalEventLogLevel_t(pub u32);
 impl nvmlGpuOperationalEventLogLevel_t {
     pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ALL: Self = Self(0);
@@ -50,7 +50,7 @@ impl_enum!(
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlNvlinkTelemetrySampleType_t(pub u32);
 impl nvmlNvlinkTelemetrySampleType_t {
     pub const NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_TX: Self = Self(0);
@@ -64,7 +64,7 @@ impl_enum!(
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Hash)]
 pub struct nvmlOperationalEventSeverity_t(pub u32);
 impl nvmlOperationalEventSeverity_t {
     pub const NVML_OPERATIONAL_EVENT_SEVERITY_ALL: Self = Self(0);

@@ -2,7 +2,7 @@
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub inBandEnableRequest: nvmlEnableState_t,
     pub featureAllowedByAdmin: nvmlEnableState_t,
@@ -14,7 +14,7 @@ impl_struct!(nvmlAdaptiveTgpModeInfo_v1_t);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlCoreRailMetrics_t {
     pub rails: [nvmlRailMetrics_t; 2],
 }
@@ -22,7 +22,7 @@ impl_struct!(nvmlCoreRailMetrics_t);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccBankRemapperHistogram_v1_t {
     pub maxSpareGroupCount: c_uint,
     pub noSpareGroupCount: c_uint,
@@ -31,7 +31,7 @@ impl_struct!(nvmlEccBankRemapperHistogram_v1_t);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccBankRemapperStatus_v1_t {
     pub activeRemappings: c_uint,
     pub inactiveRemappings: c_uint,
@@ -42,7 +42,7 @@ impl_struct!(nvmlEccBankRemapperStatus_v1_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextCount_v1_t {
     pub count: c_uint,
 }
@@ -50,7 +50,7 @@ impl_struct!(nvmlEventSetGetContextCount_v1_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextData_v1_t {
     pub data: *mut c_void,
     pub index: c_uint,
@@ -60,7 +60,7 @@ impl_struct!(nvmlEventSetGetContextData_v1_t);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextInfo_v1_t {
     pub index: c_uint,
     pub nvmlGpuOperationalEventContextType: c_uint,
@@ -72,7 +72,7 @@ impl_struct!(nvmlEventSetGetContextInfo_v1_t);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
     pub index: c_uint,
     pub xidCode: c_uint,
@@ -81,7 +81,7 @@ impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
 
 /// A C struct, of 224 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetWait_v3_t {
     pub timeoutMs: c_uint,
     pub dataType: c_uint,
@@ -113,7 +113,7 @@ impl_struct!(nvmlEventSetWait_v3_t);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
@@ -124,7 +124,7 @@ impl_struct!(nvmlGetMemoryLimits_v1_t);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricClique_v1_t {
     pub type_: c_uchar,
     pub id: c_uint,
@@ -133,7 +133,7 @@ impl_struct!(nvmlGpuFabricClique_v1_t);
 
 /// A C struct, of 548 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v4_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -147,7 +147,7 @@ impl_struct!(nvmlGpuFabricInfo_v4_t);
 
 /// A C struct, of 560 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v5_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -162,7 +162,7 @@ impl_struct!(nvmlGpuFabricInfo_v5_t);
 
 /// C's `struct nvmlGpuOperationalEventConfig_v1_st`, of 104 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuOperationalEventConfig_v1_t {
     pub uuid: [c_char; 96],
     pub minLogLevel: c_uint,
@@ -172,7 +172,7 @@ impl_struct!(nvmlGpuOperationalEventConfig_v1_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuUptime_v1_t {
     pub uptime: c_uint,
 }
@@ -180,7 +180,7 @@ impl_struct!(nvmlGpuUptime_v1_t);
 
 /// A C struct, of 1612 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v3_t {
     pub isNvleEnabled: c_uint,
     pub firmwareInfo: nvmlNvlinkFirmwareInfo_t,
@@ -190,7 +190,7 @@ impl_struct!(nvmlNvLinkInfo_v3_t);
 
 /// A C struct, of 32776 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkGetRemapTableInfo_v1_t {
     pub alid: c_uint,
     pub flaRemapTabAddr: [c_uint; 4096],
@@ -201,7 +201,7 @@ impl_struct!(nvmlNvlinkGetRemapTableInfo_v1_t);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkLockRemapTable_v1_t {
     pub bRemapTableLocked: c_uchar,
     pub bRemapTableLockDisabled: c_uchar,
@@ -210,7 +210,7 @@ impl_struct!(nvmlNvlinkLockRemapTable_v1_t);
 
 /// A C struct, of 260 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkNvlePrivateInfo_v1_t {
     pub data: [c_uchar; 256],
     pub size: c_uint,
@@ -219,7 +219,7 @@ impl_struct!(nvmlNvlinkNvlePrivateInfo_v1_t);
 
 /// A C struct, of 12 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetBwModeAsync_v1_t {
     pub bSetBest: c_uint,
     pub bwMode: c_uint,
@@ -229,7 +229,7 @@ impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
 
 /// A C struct, of 1 byte. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetNvleReady_v1_t {
     pub bNvleReady: c_uchar,
 }
@@ -237,7 +237,7 @@ impl_struct!(nvmlNvlinkSetNvleReady_v1_t);
 
 /// A C struct, of 560 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
     pub nvleKey: [c_uchar; 32],
     pub localGpuAlid: c_uint,
@@ -249,7 +249,7 @@ impl_struct!(nvmlNvlinkSetupNvleEncryptionKey_v1_t);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub linkId: c_uint,
     pub sampleType: c_uint,
@@ -261,7 +261,7 @@ impl_struct!(nvmlNvlinkTelemetrySample_v1_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySamples_v1_t {
     pub telemetryCount: c_uint,
     pub telemetrySamples: *mut nvmlNvlinkTelemetrySample_v1_t,
@@ -270,7 +270,7 @@ impl_struct!(nvmlNvlinkTelemetrySamples_v1_t);
 
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlObservedMetrics_t {
     pub initialDramclkEst: [nvmlPwrModelMetricsDlppm1xDramclkEstimates_t; 3],
     pub bValid: c_uchar,
@@ -283,7 +283,7 @@ impl_struct!(nvmlObservedMetrics_t);
 
 /// A C struct, of 2216 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricControllerSample_t {
     pub controllerType: c_uint,
     pub data: nvmlPerfMetricControllerSample_t_data,
@@ -292,7 +292,6 @@ impl_struct!(nvmlPerfMetricControllerSample_t);
 
 /// A C union, of 2208 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlPerfMetricControllerSample_t_data {
     pub dlppc2x: nvmlPerfMetricsDlppc2xSample_t,
     pub pfpp1x: nvmlPerfMetricsPfpp1xSample_t,
@@ -301,7 +300,7 @@ impl_union!(nvmlPerfMetricControllerSample_t_data);
 
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsDlppc2xSample_t {
     pub observedMetrics: nvmlObservedMetrics_t,
 }
@@ -309,7 +308,7 @@ impl_struct!(nvmlPerfMetricsDlppc2xSample_t);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsPfpp1xSample_t {
     pub estimatedMetrics: nvmlPwrModelMetricsPfpp1x_t,
 }
@@ -317,7 +316,7 @@ impl_struct!(nvmlPerfMetricsPfpp1xSample_t);
 
 /// A C struct, of 8872 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsSample_t {
     pub numControllerData: c_uchar,
     pub controllerData: [nvmlPerfMetricControllerSample_t; 4],
@@ -326,7 +325,7 @@ impl_struct!(nvmlPerfMetricsSample_t);
 
 /// A C struct, of 115344 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPerfMetricsSamples_v1_t {
     pub numSamples: c_uint,
     pub samples: [nvmlPerfMetricsSample_t; 13],
@@ -335,7 +334,7 @@ impl_struct!(nvmlPerfMetricsSamples_v1_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPmgrPwrTuple_t {
     pub pwrmW: c_uint,
 }
@@ -343,7 +342,7 @@ impl_struct!(nvmlPmgrPwrTuple_t);
 
 /// A C struct, of 520 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xDramclkEstimates_t {
     pub estimatedMetrics: [nvmlPwrModelMetricsDlppm1x_t; 8],
     pub numEstimatedMetrics: c_uchar,
@@ -352,7 +351,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xPerf_t {
     pub perfms: c_uint,
 }
@@ -360,7 +359,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t);
 
 /// A C struct, of 64 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub bValid: c_uchar,
     pub coreRail: nvmlCoreRailMetrics_t,
@@ -372,7 +371,7 @@ impl_struct!(nvmlPwrModelMetricsDlppm1x_t);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub numVfPoints: c_uchar,
     pub estimatedMetrics: [nvmlPwrModelMetricsSamplePfpp1x_t; 32],
@@ -385,7 +384,7 @@ impl_struct!(nvmlPwrModelMetricsPfpp1x_t);
 
 /// A C struct, of 68 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelMetricsSamplePfpp1x_t {
     pub freqkHz: [c_uint; 16],
     pub estTgpPwrmW: c_uint,
@@ -394,7 +393,7 @@ impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPwrModelOperatingPointPfpp1x_t {
     pub freqkHz: c_uint,
     pub pwrmW: c_uint,
@@ -403,7 +402,7 @@ impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlRailMetrics_t {
     pub freqkHz: c_uint,
     pub utilPct: c_ulonglong,
@@ -412,7 +411,7 @@ impl_struct!(nvmlRailMetrics_t);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
@@ -422,7 +421,7 @@ impl_struct!(nvmlSetMemoryLimits_v1_t);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemConfComputeSettings_v2_t {
     pub version: c_uint,
     pub environment: c_uint,

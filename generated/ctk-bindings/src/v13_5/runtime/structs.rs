@@ -2,7 +2,7 @@
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
@@ -14,7 +14,6 @@ impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -35,7 +34,7 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
@@ -44,7 +43,7 @@ impl_struct!(cudaGraphRecaptureCallbackData);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -56,7 +55,7 @@ impl_struct!(cudaMemAllocNodeParams);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -68,7 +67,7 @@ impl_struct!(cudaMemAllocNodeParamsV2);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -83,7 +82,7 @@ impl_struct!(cudaMemPoolProps);
 
 /// C's `struct cudaMemcpyBatchNodeParams`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyBatchNodeParams {
     pub count: usize,
     pub dsts: *mut *mut c_void,
