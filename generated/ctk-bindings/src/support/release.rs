@@ -107,6 +107,8 @@ fn in_block(block: &[u8], banner: &[u8]) -> Option<Release> {
 }
 
 /// The major release named by the nearest folder such as `cu13`, `cuda-12.9` or `v12.9`.
+///
+/// A lower number is some other version, such as that of cuDNN in `CUDNN/v9.1`.
 pub(super) fn major_of_folder(file: &Path) -> Option<u16> {
     let Ok(real) = file.canonicalize() else { return None };
     let mut folder = real.parent()?;
@@ -115,7 +117,7 @@ pub(super) fn major_of_folder(file: &Path) -> Option<u16> {
         if let [b'c', b'u', b'd', b'a', b'-', rest @ ..]
         | [b'c', b'u', rest @ ..]
         | [b'v', rest @ ..] = folder.file_name()?.as_encoded_bytes()
-            && let (Some(major @ 9..), [] | [b'.', ..]) = number(rest)
+            && let (Some(major @ 10..), [] | [b'.', ..]) = number(rest)
         {
             return Some(major);
         }
