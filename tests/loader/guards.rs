@@ -76,7 +76,9 @@ fn each_struct_annotated_as_resizable_would_be_guarded_otherwise() {
     let guards = ["12.9.1", "13.5.1"].map(|release| case.with(release, Guards::derive));
     let guards = guards.iter().flat_map(|guards| guards.by_api.values()).flatten();
     let resized: BTreeSet<_> = guards.flat_map(|(_, guard)| &guard.structs).collect();
-    for name in annotations.values().flat_map(|notes| notes.resizable.keys()) {
+    // The other libraries have no snapshots to change size in.
+    let committed = case.manifest.default_libraries.iter().map(|library| &annotations[library]);
+    for name in committed.flat_map(|notes| notes.resizable.keys()) {
         assert!(resized.contains(name), "{name} never changes size");
     }
 }
