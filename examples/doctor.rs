@@ -5,6 +5,8 @@
 //! cargo run --example doctor
 //! ```
 
+use std::io::{self, Write};
+
 use ctk_bindings::{Library, Symbol, v12_9, v13_5};
 
 const LIBRARIES: &[&Library] = &[
@@ -34,31 +36,38 @@ const FUNCTIONS: &[&Symbol] = &[
     &v13_5::cufile::symbols::cuFileGetStatsL1,
 ];
 
-fn main() {
+fn main() -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    // NVML tells its release only once it is initialised. Any failure shows in the list below.
+    let _ = v13_5::nvml::checked::nvmlInit();
+
     let mut failures = Vec::new();
     for library in LIBRARIES {
         match (library.load(), library.release()) {
-            (Ok(_), Some((major, minor))) => println!("found    {library}, CUDA {major}.{minor}"),
-            (Ok(_), None) => println!("found    {library}"),
+            (Ok(_), Some((major, minor))) => {
+                writeln!(out, "found    {library}, CUDA {major}.{minor}")?
+            }
+            (Ok(_), None) => writeln!(out, "found    {library}")?,
             (Err(error), _) => {
-                println!("missing  {library}");
+                writeln!(out, "missing  {library}")?;
                 failures.push(error);
             }
         }
     }
 
-    println!();
+    writeln!(out)?;
     for function in FUNCTIONS {
         match function.load() {
-            Ok(()) => println!("found    {} as {}", function.name(), function.symbol()),
+            Ok(()) => writeln!(out, "found    {} as {}", function.name(), function.symbol())?,
             Err(error) if error.kind() == ctk_bindings::ErrorKind::LibraryNotLoaded => {
-                println!("missing  {}, with its library", function.name());
+                writeln!(out, "missing  {}, with its library", function.name())?;
             }
-            Err(error) => println!("missing  {error}"),
+            Err(error) => writeln!(out, "missing  {error}")?,
         }
     }
 
     for error in failures {
-        println!("\n{error:?}");
+        writeln!(out, "\n{error:?}")?;
     }
+    Ok(())
 }
