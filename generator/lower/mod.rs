@@ -56,6 +56,12 @@ impl<'a> Input<'a> {
         self.annotations.get(library).unwrap_or(&NONE)
     }
 
+    /// How prose refers to a library.
+    pub fn title(&self, library: &'a str) -> &'a str {
+        let title = self.manifest.libraries.get(library).map(|entry| entry.title.as_str());
+        title.filter(|title| !title.is_empty()).unwrap_or(library)
+    }
+
     /// The libraries that any release has, in the manifest's order.
     pub fn libraries(&self) -> impl Iterator<Item = &'a str> {
         let toolkits = self.toolkits;

@@ -90,15 +90,9 @@ fn page(input: &Input, library: &str) -> Option<StatusPage> {
     let rows = lines.iter().map(|(&(value, name), lines)| {
         (row(input, input.toolkits, library, name, value), releases(lines))
     });
-    let title = input
-        .manifest
-        .libraries
-        .get(library)
-        .map(|entry| entry.title.as_str())
-        .filter(|title| !title.is_empty());
     Some(StatusPage {
         library: library.to_owned(),
-        title: title.unwrap_or(library).to_owned(),
+        title: input.title(library).to_owned(),
         type_name: type_name.to_owned(),
         rows: rows.collect(),
     })

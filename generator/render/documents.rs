@@ -95,7 +95,7 @@ pub fn frame(input: &Input, lowered: &Crate, templates: &Templates) -> Result<Fi
     let features: Vec<Feature> = entries
         .map(|(name, library)| Feature {
             name,
-            title: if library.title.is_empty() { name } else { &library.title },
+            title: input.title(name),
             needs: library
                 .needs
                 .iter()

@@ -31,12 +31,7 @@ pub fn enumeration(
     let (must_use, traits) = match kind {
         EnumKind::Plain => (None, quote!(#cfg impl_enum!(#ident: #(#names),*);)),
         EnumKind::Flags => (None, quote!(#cfg impl_flags!(#ident: #(#names),*);)),
-        EnumKind::Status => (
-            Some(
-                quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]),
-            ),
-            quote!(#cfg impl_status!(#ident, CODES);),
-        ),
+        EnumKind::Status => (Some(rust::must_use()), quote!(#cfg impl_status!(#ident, CODES);)),
     };
     quote! {
         #cfg

@@ -66,7 +66,7 @@ pub fn files(input: &Input, templates: &Templates) -> Result<Files> {
                 ..of_toolkit(input, name, library, major)
             }));
         } else if !majors.is_empty() {
-            statics.push(of_system(name, library, &majors));
+            statics.push(of_system(input, name, library, &majors));
         }
     }
 
@@ -97,7 +97,12 @@ fn majors_that_load(input: &Input, library: &str) -> BTreeSet<u16> {
     users.into_iter().flat_map(|user| majors_with(input, user)).collect()
 }
 
-fn of_toolkit<'a>(input: &Input, name: &'a str, library: &'a Library, major: u16) -> Static<'a> {
+fn of_toolkit<'a>(
+    input: &Input<'a>,
+    name: &'a str,
+    library: &'a Library,
+    major: u16,
+) -> Static<'a> {
     let load = &library.load;
     let ident = format!("{}_{major}", upper(name));
     let variables = vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", upper(name))];
@@ -109,7 +114,7 @@ fn of_toolkit<'a>(input: &Input, name: &'a str, library: &'a Library, major: u16
         aliases: Vec::new(),
         doc: format!("The shared library `{name}` of CUDA {major}."),
         feature: Some(name),
-        title: title(name, library),
+        title: input.title(name),
         major: Some(major),
         files: file_names(library, |of| of == major),
         other_files: file_names(library, |of| of != major),
@@ -129,13 +134,18 @@ fn of_toolkit<'a>(input: &Input, name: &'a str, library: &'a Library, major: u16
 }
 
 /// A process has one display driver, so all major releases share its libraries.
-fn of_system<'a>(name: &'a str, library: &'a Library, majors: &BTreeSet<u16>) -> Static<'a> {
+fn of_system<'a>(
+    input: &Input<'a>,
+    name: &'a str,
+    library: &'a Library,
+    majors: &BTreeSet<u16>,
+) -> Static<'a> {
     let ident = upper(name);
     let aliases: Vec<_> = majors.iter().rev().map(|major| format!("{ident}_{major}")).collect();
     Static {
         doc: format!("The shared library `{name}`, which the display driver installs."),
         feature: Some(name),
-        title: title(name, library),
+        title: input.title(name),
         major: None,
         variables: aliases.iter().chain([&ident]).map(|name| format!("CTK_{name}_PATH")).collect(),
         files: file_names(library, |of| majors.contains(&of)),
@@ -156,10 +166,6 @@ fn of_system<'a>(name: &'a str, library: &'a Library, majors: &BTreeSet<u16>) ->
 
 fn upper(name: &str) -> String {
     name.to_ascii_uppercase().replace('-', "_")
-}
-
-fn title<'a>(name: &'a str, library: &'a Library) -> &'a str {
-    if library.title.is_empty() { name } else { &library.title }
 }
 
 fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a str> {

@@ -21,9 +21,8 @@ pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Fi
     let (parts, layers) = rayon::join(|| parts(module, templates), || layers::files(module));
     let (mut files, mut layers) = (parts?, layers?);
     layers.extend(checked::files(module)?);
-    let library = input.manifest.libraries.get(&module.library);
     let root = context! {
-        title => library.map(|library| library.title.as_str()).filter(|title| !title.is_empty()).unwrap_or(&module.library),
+        title => input.title(&module.library),
         library => module.library.as_str(),
         is_shared => module.library == SHARED,
         line => module.line.to_string(),

@@ -30,9 +30,7 @@ pub fn record(
         let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
         quote!(#docs pub #name: #ty)
     });
-    let must_use = record.status.is_some().then(
-        || quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"]),
-    );
+    let must_use = record.status.is_some().then(rust::must_use);
     let (derive, keyword, traits) = match record.kind {
         RecordKind::Struct => (quote!(#[derive(Debug)]), quote!(struct), quote!(impl_struct)),
         RecordKind::Union => (quote!(), quote!(union), quote!(impl_union)),

@@ -76,6 +76,11 @@ pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
     quote!(#(#[cfg(#predicate)])*)
 }
 
+/// For a status, or a struct that holds one.
+pub fn must_use() -> TokenStream {
+    quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"])
+}
+
 /// Documentation for a field or an associated item.
 pub fn doc_attributes(markdown: Option<&String>) -> TokenStream {
     let lines = markdown.into_iter().flat_map(|text| text.lines());
