@@ -214,12 +214,16 @@ macro_rules! impl_status {
             /// Not NVIDIA's: the installed library has another size for a struct of this call.
             pub const LAYOUT_MISMATCH: Self = Self(support::LAYOUT_MISMATCH as _);
 
-            pub(crate) const TABLE: &support::StatusTable = &$table;
+            // Rust 1.88 lets no constant reach the mutable `LIBRARY`.
+            #[inline]
+            pub(crate) fn table() -> &'static support::StatusTable {
+                &$table
+            }
 
             /// `Ok` for success, and `Err` for any other value.
             #[inline]
             pub fn result(self) -> Result<(), Error> {
-                if self.0 == 0 { Ok(()) } else { Err(Self::TABLE.error(self.0.into())) }
+                if self.0 == 0 { Ok(()) } else { Err(Self::table().error(self.0.into())) }
             }
 
             #[inline]
@@ -238,7 +242,7 @@ macro_rules! impl_status {
             #[inline(never)]
             #[allow(dead_code)]
             pub(crate) fn failure(self, function: &'static crate::Symbol) -> Error {
-                Self::TABLE.error(self.0.into()).in_function(function)
+                Self::table().error(self.0.into()).in_function(function)
             }
 
             /// The name in the header, or `None` for a code newer than these bindings.
@@ -295,7 +299,7 @@ macro_rules! impl_status_wrapper {
             pub fn result(self) -> Result<(), Error> {
                 match self.$code.result() {
                     Err(error) if self.$code == $code_type::$when => {
-                        Err(error.with_detail($detail_type::TABLE, self.$detail.0.into()))
+                        Err(error.with_detail($detail_type::table(), self.$detail.0.into()))
                     }
                     result => result,
                 }

@@ -55,7 +55,7 @@ macro_rules! transfer {
         if count >= 0 {
             Ok(count as usize)
         } else {
-            Err(checked::negative(count as i64, $status::TABLE, &symbols::$name))
+            Err(checked::negative(count as i64, $status::table(), &symbols::$name))
         }
     }};
 }
