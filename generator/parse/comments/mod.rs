@@ -4,19 +4,20 @@
 //! preprocessor line separates from their function. Where a layout is ambiguous, no comment is
 //! better than a wrong one.
 
+mod groups;
 mod scan;
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2_iter, memmem};
+use memchr::{memchr, memchr2_iter};
 
+use self::groups::Groups;
 use self::scan::{Comment, line_start, newlines};
 
 pub struct Source {
     bytes: Vec<u8>,
     comments: Vec<Comment>,
-    /// Where each group opens, and its identifier.
-    groups: Vec<(usize, String)>,
+    groups: Groups,
 }
 
 impl Source {
@@ -26,10 +27,7 @@ impl Source {
             bytes[..3].fill(b' ');
         }
         let comments = scan::comments(&bytes);
-        let groups = memmem::find_iter(&bytes, b"group ")
-            .filter(|&at| [&b"def"[..], b"addto"].iter().any(|verb| bytes[..at].ends_with(verb)))
-            .filter_map(|at| Some((at, first_word(&bytes[at + "group ".len()..])?)))
-            .collect();
+        let groups = Groups::new(&bytes, &comments);
         Self { bytes, comments, groups }
     }
 
@@ -54,8 +52,7 @@ impl Source {
 
     pub fn group(&self, offset: usize, comment: Option<&str>) -> Option<String> {
         let named = comment.and_then(|text| first_word(text.split_once("ingroup ")?.1.as_bytes()));
-        let opened = self.groups.partition_point(|(at, _)| *at < offset);
-        named.or_else(|| Some(self.groups[..opened].last()?.1.clone()))
+        named.or_else(|| self.groups.at(offset).map(str::to_owned))
     }
 
     /// The comment of the declaration that spans `extent`.

@@ -100,3 +100,13 @@ fn a_comment_in_latin_1_is_read() {
     let source = Source::new(b"int a; /**< caf\xe9 */".to_vec());
     assert_eq!(source.comment(0..5).unwrap(), "/**< caf\u{e9} */");
 }
+
+#[test]
+fn a_group_resumes_when_the_one_inside_it_closes() {
+    let header = "int a;\n/** @defgroup Outer O\n @{ */\nint b;\n/** \\addtogroup Inner\n @{ */\nint c;\n\
+                  /** @} // @defgroup Inner */\nint d;\n/** @} */\nint e;";
+    let source = Source::new(header.into());
+    let group = |name| source.group(header.find(&format!("int {name};")).unwrap(), None);
+    let groups = ["a", "b", "c", "d", "e"].map(|name| group(name).unwrap_or_default());
+    assert_eq!(groups, ["", "Outer", "Inner", "Outer", "Outer"]);
+}
