@@ -1,22 +1,90 @@
-//! The body of a raw function, written once for each small number of parameters, since checking a
-//! thousand copies of it is a large part of this crate's build.
+//! What every raw function has in common: its symbol, and its body.
 
 // Which are used depends on the libraries and the features.
-#![allow(dead_code)]
+#![allow(dead_code, unused_macros)]
 
-use crate::Symbol;
+use crate::{Error, Symbol};
 
 /// A return type that has room for the loader's codes.
-pub(crate) trait Status {
+pub(crate) trait Status: Copy {
     fn unreached(code: u32) -> Self;
+    fn succeeded(self) -> bool;
+    fn failure(self, function: &'static Symbol) -> Error;
 }
 
+/// Holds a function's address. The arguments are its name, its symbol where that is another, the
+/// first release known to have that symbol, and any limits on the installed library.
+macro_rules! symbol {
+    ($name:ident, $since:literal $(, $limit:ident $arguments:tt)*) => {
+        pub static $name: Symbol = new_symbol(stringify!($name), "", $since)$(.$limit $arguments)*;
+    };
+    ($name:ident = $symbol:literal, $since:literal $(, $limit:ident $arguments:tt)*) => {
+        pub static $name: Symbol = new_symbol(stringify!($name), $symbol, $since)$(.$limit $arguments)*;
+    };
+}
+
+/// The C function's type, which is that of the Rust function that forwards to it.
+macro_rules! inferred {
+    ($argument:ident) => { _ };
+    (fn($($argument:ident),*)) => { unsafe extern "C" fn($(inferred!($argument)),*) -> _ };
+}
+
+/// Calls the C function, or returns the status that says why it is out of reach.
+macro_rules! forward {
+    ($name:ident()) => {
+        unsafe { crate::forward::with0(&raw const symbols::$name) }
+    };
+    ($name:ident($a:ident)) => {
+        unsafe { crate::forward::with1(&raw const symbols::$name, $a) }
+    };
+    ($name:ident($a:ident, $b:ident)) => {
+        unsafe { crate::forward::with2(&raw const symbols::$name, $a, $b) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident)) => {
+        unsafe { crate::forward::with3(&raw const symbols::$name, $a, $b, $c) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident)) => {
+        unsafe { crate::forward::with4(&raw const symbols::$name, $a, $b, $c, $d) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident)) => {
+        unsafe { crate::forward::with5(&raw const symbols::$name, $a, $b, $c, $d, $e) }
+    };
+    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident, $f:ident)) => {
+        unsafe { crate::forward::with6(&raw const symbols::$name, $a, $b, $c, $d, $e, $f) }
+    };
+    ($name:ident($($argument:ident),*)) => {
+        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
+            Ok(call) => unsafe { call($($argument),*) },
+            Err(code) => crate::forward::Status::unreached(code),
+        }
+    };
+}
+
+/// Calls a C function that returns no status.
+macro_rules! try_forward {
+    ($name:ident($($argument:ident),*)) => {
+        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
+            Ok(call) => Ok(unsafe { call($($argument),*) }),
+            Err(code) => Err(symbols::$name.failure(code)),
+        }
+    };
+}
+
+macro_rules! address {
+    ($name:ident) => {
+        symbols::$name.get().map_err(|code| symbols::$name.failure(code))
+    };
+}
+
+/// The body of a raw function, written once for each small number of parameters, since checking a
+/// thousand copies of it is a large part of this crate's build.
 macro_rules! forwarders {
     ($($name:ident($($argument:ident: $ty:ident),*))*) => {$(
-        /// The types must be those of the C function behind `symbol`.
+        /// `symbol` must point to a static, and the types must be those of its C function. A reference
+        /// would cost each caller a borrow check.
         #[inline]
-        pub(crate) unsafe fn $name<R: Status, $($ty),*>(symbol: &'static Symbol, $($argument: $ty),*) -> R {
-            match symbol.get::<unsafe extern "C" fn($($ty),*) -> R>() {
+        pub(crate) unsafe fn $name<R: Status, $($ty),*>(symbol: *const Symbol, $($argument: $ty),*) -> R {
+            match unsafe { &*symbol }.get::<unsafe extern "C" fn($($ty),*) -> R>() {
                 Ok(call) => unsafe { call($($argument),*) },
                 Err(code) => R::unreached(code),
             }

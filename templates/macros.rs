@@ -1,72 +1,7 @@
-//! What every function, and every type of a kind, has in common.
+//! What every type of a kind has in common.
 
 // Which are used depends on the libraries and the features.
 #![allow(unused_macros)]
-
-/// Holds a function's address. The arguments are its name, its symbol where that is another, the
-/// first release known to have that symbol, and any limits on the installed library.
-macro_rules! symbol {
-    ($name:ident, $($rest:tt)*) => {
-        symbol!($name = stringify!($name), $($rest)*);
-    };
-    ($name:ident = $symbol:expr, $since:literal $(, $limit:ident $arguments:tt)*) => {
-        pub static $name: Symbol =
-            Symbol::new(&LIBRARY, stringify!($name), $symbol, $since)$(.$limit $arguments)*;
-    };
-}
-
-/// The C function's type, which is that of the Rust function that forwards to it.
-macro_rules! inferred {
-    ($argument:ident) => { _ };
-    (fn($($argument:ident),*)) => { unsafe extern "C" fn($(inferred!($argument)),*) -> _ };
-}
-
-/// Calls the C function, or returns the status that says why it is out of reach.
-macro_rules! forward {
-    ($name:ident()) => {
-        unsafe { crate::forward::with0(&symbols::$name) }
-    };
-    ($name:ident($a:ident)) => {
-        unsafe { crate::forward::with1(&symbols::$name, $a) }
-    };
-    ($name:ident($a:ident, $b:ident)) => {
-        unsafe { crate::forward::with2(&symbols::$name, $a, $b) }
-    };
-    ($name:ident($a:ident, $b:ident, $c:ident)) => {
-        unsafe { crate::forward::with3(&symbols::$name, $a, $b, $c) }
-    };
-    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident)) => {
-        unsafe { crate::forward::with4(&symbols::$name, $a, $b, $c, $d) }
-    };
-    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident)) => {
-        unsafe { crate::forward::with5(&symbols::$name, $a, $b, $c, $d, $e) }
-    };
-    ($name:ident($a:ident, $b:ident, $c:ident, $d:ident, $e:ident, $f:ident)) => {
-        unsafe { crate::forward::with6(&symbols::$name, $a, $b, $c, $d, $e, $f) }
-    };
-    ($name:ident($($argument:ident),*)) => {
-        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
-            Ok(call) => unsafe { call($($argument),*) },
-            Err(code) => crate::forward::Status::unreached(code),
-        }
-    };
-}
-
-/// Calls a C function that returns no status.
-macro_rules! try_forward {
-    ($name:ident($($argument:ident),*)) => {
-        match symbols::$name.get::<inferred!(fn($($argument),*))>() {
-            Ok(call) => Ok(unsafe { call($($argument),*) }),
-            Err(code) => Err(symbols::$name.failure(code)),
-        }
-    };
-}
-
-macro_rules! address {
-    ($name:ident) => {
-        symbols::$name.get().map_err(|code| symbols::$name.failure(code))
-    };
-}
 
 /// Deriving these has rustc check every field's type once more.
 macro_rules! impl_copy {
@@ -82,6 +17,7 @@ macro_rules! impl_copy {
     };
 }
 
+/// With a list of the fields, also `Debug`, which rustc checks in half the time of a derived one.
 macro_rules! impl_struct {
     ($name:ident) => {
         impl_copy!($name);
@@ -95,6 +31,24 @@ macro_rules! impl_struct {
             }
         }
     };
+    ($name:ident: $($field:ident),+) => {
+        impl_struct!($name);
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                support::debug_struct(f, stringify!($name $($field)+), fields!(self: $($field)+))
+            }
+        }
+    };
+}
+
+/// The fields' values, in tuples of up to eight.
+macro_rules! fields {
+    ($of:tt: $a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt $($rest:tt)+) => {
+        support::Then(fields!($of: $a $b $c $d $e $f $g $h), fields!($of: $($rest)+))
+    };
+    ($of:tt: $($field:tt)+) => { ($($of.$field,)+) };
 }
 
 macro_rules! impl_union {
@@ -146,28 +100,65 @@ macro_rules! impl_versioned {
     };
 }
 
-/// `Debug` prints the first of the listed names that has the value.
-macro_rules! impl_enum {
-    ($name:ident: $($value:ident),*) => {
-        impl_enum!($name by debug_enum: $($value),*);
+/// What enums and handles would derive. Only a derived `PartialEq` lets a constant be a pattern.
+macro_rules! impl_newtype {
+    ($name:ident) => {
+        impl_newtype!($name = Default::default());
     };
-    ($name:ident by $print:ident: $($value:ident),*) => {
+    ($name:ident = $default:expr) => {
         impl_copy!($name);
         impl Eq for $name {}
 
+        impl Default for $name {
+            #[inline]
+            fn default() -> Self {
+                Self($default)
+            }
+        }
+
+        impl core::hash::Hash for $name {
+            #[inline]
+            fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+                core::hash::Hash::hash(&self.0, state)
+            }
+        }
+    };
+}
+
+/// Makes each value a constant of the type.
+macro_rules! impl_values {
+    ($name:ident { $($(#[doc = $doc:tt])* $value:ident = $number:literal,)* }) => {
+        impl $name {
+            $($(#[doc = $doc])* pub const $value: Self = Self($number);)*
+        }
+
+        impl_newtype!($name = 0);
+    };
+}
+
+/// `Debug` prints the first name that has the value.
+macro_rules! impl_enum {
+    ($name:ident $values:tt) => {
+        impl_values!($name $values);
+        impl_debug!(debug_enum, $name $values);
+    };
+}
+
+macro_rules! impl_debug {
+    ($print:ident, $name:ident { $($(#$doc:tt)* $value:ident = $number:literal,)* }) => {
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let names = const { &[$((Self::$value.0 as i64, stringify!($value))),*] };
-                support::$print(f, stringify!($name), self.0 as i64, names)
+                support::$print(f, self.0, stringify!($name $($value)*), [$($number),*])
             }
         }
     };
 }
 
 macro_rules! impl_flags {
-    ($name:ident: $($value:ident),*) => {
-        impl_enum!($name by debug_flags: $($value),*);
+    ($name:ident $values:tt) => {
+        impl_values!($name $values);
+        impl_debug!(debug_flags, $name $values);
 
         impl $name {
             /// Whether every bit of `other` is set.
@@ -199,10 +190,10 @@ macro_rules! impl_flags {
     };
 }
 
+/// `CODES` is the table in the module's `status.rs`.
 macro_rules! impl_status {
-    ($name:ident, $table:ident) => {
-        impl_copy!($name);
-        impl Eq for $name {}
+    ($name:ident $values:tt) => {
+        impl_values!($name $values);
 
         impl $name {
             /// Not NVIDIA's: the library could not be loaded, so nothing was called.
@@ -215,7 +206,7 @@ macro_rules! impl_status {
             // Rust 1.88 lets no constant reach the mutable `LIBRARY`.
             #[inline]
             pub(crate) fn table() -> &'static support::StatusTable {
-                &$table
+                &CODES
             }
 
             /// `Ok` for success, and `Err` for any other value.
@@ -224,41 +215,22 @@ macro_rules! impl_status {
                 if self.0 == 0 { Ok(()) } else { Err(Self::table().error(self.0.into())) }
             }
 
-            #[inline]
-            #[allow(dead_code)]
-            pub(crate) fn check(self, function: &'static crate::Symbol) -> Result<(), Error> {
-                if self.succeeded() { Ok(()) } else { Err(self.failure(function)) }
-            }
-
-            #[inline]
-            #[allow(dead_code)]
-            pub(crate) fn succeeded(self) -> bool {
-                self.0 == 0
-            }
-
-            #[cold]
-            #[inline(never)]
-            #[allow(dead_code)]
-            pub(crate) fn failure(self, function: &'static crate::Symbol) -> Error {
-                Self::table().error(self.0.into()).in_function(function)
-            }
-
             /// The name in the header, or `None` for a code newer than these bindings.
             #[inline]
             pub fn name(self) -> Option<&'static str> {
-                Some($table.find(self.0.into())?.name)
+                Some(CODES.find(self.0.into())?.name)
             }
 
             /// What the code means.
             #[inline]
             pub fn explanation(self) -> Option<&'static str> {
-                $table.find(self.0.into())?.explanation
+                CODES.find(self.0.into())?.explanation()
             }
 
             /// The usual cause, and what to try.
             #[inline]
             pub fn hint(self) -> Option<&'static str> {
-                $table.find(self.0.into())?.hint
+                CODES.find(self.0.into())?.hint()
             }
         }
 
@@ -267,6 +239,17 @@ macro_rules! impl_status {
             fn unreached(code: u32) -> Self {
                 Self(code as _)
             }
+
+            #[inline]
+            fn succeeded(self) -> bool {
+                self.0 == 0
+            }
+
+            #[cold]
+            #[inline(never)]
+            fn failure(self, function: &'static crate::Symbol) -> Error {
+                Self::table().error(self.0.into()).in_function(function)
+            }
         }
 
         impl fmt::Debug for $name {
@@ -274,7 +257,7 @@ macro_rules! impl_status {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match self.name() {
                     Some(name) => f.pad(name),
-                    None => support::debug_enum(f, stringify!($name), self.0.into(), &[]),
+                    None => support::debug_enum(f, self.0, stringify!($name), []),
                 }
             }
         }
@@ -282,7 +265,7 @@ macro_rules! impl_status {
         impl fmt::Display for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                $table.display(self.0.into(), f)
+                CODES.display(self.0.into(), f)
             }
         }
     };
@@ -300,28 +283,6 @@ macro_rules! impl_status_wrapper {
                         Err(error.with_detail($detail_type::table(), self.$detail.0.into()))
                     }
                     result => result,
-                }
-            }
-
-            #[inline]
-            #[allow(dead_code)]
-            pub(crate) fn check(self, function: &'static crate::Symbol) -> Result<(), Error> {
-                if self.succeeded() { Ok(()) } else { Err(self.failure(function)) }
-            }
-
-            #[inline]
-            #[allow(dead_code)]
-            pub(crate) fn succeeded(self) -> bool {
-                self.$code.succeeded()
-            }
-
-            #[cold]
-            #[inline(never)]
-            #[allow(dead_code)]
-            pub(crate) fn failure(self, function: &'static crate::Symbol) -> Error {
-                match self.result() {
-                    Err(error) => error.in_function(function),
-                    Ok(()) => self.$code.failure(function),
                 }
             }
 
@@ -348,6 +309,20 @@ macro_rules! impl_status_wrapper {
             #[inline]
             fn unreached(code: u32) -> Self {
                 Self { $code: $code_type(code as _), ..Self::default() }
+            }
+
+            #[inline]
+            fn succeeded(self) -> bool {
+                self.$code.succeeded()
+            }
+
+            #[cold]
+            #[inline(never)]
+            fn failure(self, function: &'static crate::Symbol) -> Error {
+                match self.result() {
+                    Err(error) => error.in_function(function),
+                    Ok(()) => self.$code.failure(function),
+                }
             }
         }
 

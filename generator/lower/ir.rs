@@ -8,7 +8,7 @@ use std::ops::Deref;
 use super::checked::CheckedModule;
 use super::{CodeRow, StatusPage};
 use crate::model::{
-    Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, TargetSet, Type, Value,
+    Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type, Value,
 };
 
 /// The private module of the types that several libraries declare.
@@ -46,6 +46,11 @@ pub struct Module {
 }
 
 impl Module {
+    /// The name of its library's static in the crate's `libraries`.
+    pub fn loader(&self) -> String {
+        format!("{}_{}", self.library.to_ascii_uppercase(), self.line.major)
+    }
+
     /// What this module writes out itself.
     pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
         let own = self.definitions.iter().filter(|(_, definition)| definition.origin == self.line);
@@ -143,14 +148,10 @@ pub struct EnumValue {
 }
 
 impl EnumValue {
-    /// Its value on each of `targets`. One that only some headers name is valid on all of them.
-    pub fn on(&self, targets: TargetSet) -> Vec<(TargetSet, i128)> {
-        let present = self.value.variants().filter(|(on, _)| !(*on & targets).is_empty());
-        let mut variants: Vec<_> = present.map(|(on, value)| (on & targets, *value)).collect();
-        if let Some((on, _)) = variants.first_mut() {
-            *on = *on | (targets - self.value.targets());
-        }
-        variants
+    /// Its value on one of `targets`. One that only some headers name is valid on all of them.
+    pub fn on(&self, target: Target, targets: TargetSet) -> Option<i128> {
+        let elsewhere = || self.value.variants().find(|(on, _)| !(*on & targets).is_empty());
+        self.value.get(target).or_else(|| Some(elsewhere()?.1)).copied()
     }
 }
 
@@ -170,6 +171,8 @@ pub struct Record {
     pub repr: Repr,
     pub fields: Vec<Field>,
     pub bit_fields: Vec<BitField>,
+    /// Whether `Debug` may copy the fields. If not, it is derived, which compiles more slowly.
+    pub is_small: bool,
     /// The position of the anonymous member that `Deref` reaches.
     pub deref: Option<usize>,
     /// The version field, and the constant that belongs in it.

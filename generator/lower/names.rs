@@ -16,7 +16,7 @@ const KEYWORDS: &[&str] = &[
 const TAKEN: &[&str] = &[
     "CODES", "CStr", "Default", "Err", "Error", "From", "LIBRARY", "None", "Ok", "Option", "Result",
     "Send", "Some", "String", "Symbol", "Sync", "Vec", "checked", "core", "fmt",
-    "per_thread", "ptr", "raw", "support", "symbols",
+    "new_symbol", "per_thread", "ptr", "raw", "support", "symbols",
 ];
 
 /// A field, an enumerator or a parameter: a keyword gets a trailing underscore.

@@ -6,6 +6,10 @@ use super::resolve::Scope;
 use super::{BitField, Field, Record, Same, StatusWrapper, enums, names};
 use crate::model::{self, Item, Layout, RecordKind, Repr, Scalar, Slot, Type};
 
+/// The most that `Debug` copies to the stack, and lists within rustc's limit on recursion.
+const SMALL_BYTES: u64 = 4096;
+const SMALL_FIELDS: usize = 256;
+
 pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
     // An imported type's own names are those of the library that declares it.
     let lookup = |name: &str| {
@@ -62,7 +66,9 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
         fields.push(field);
     }
     let (version, status) = (version(scope, name, record), status_wrapper(scope, name, record));
-    Ok(Record { kind: record.kind, repr: layout.repr, fields, bit_fields, deref, version, status })
+    let is_small = record.size <= SMALL_BYTES && (1..=SMALL_FIELDS).contains(&fields.len());
+    let (kind, repr) = (record.kind, layout.repr);
+    Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
 }
 
 fn bit_field<'a>(

@@ -1,5 +1,7 @@
 //! Enums, as newtypes that any value fits.
 
+use anyhow::Result;
+use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -7,40 +9,48 @@ use super::rust;
 use crate::lower::{Definition, EnumKind};
 use crate::model::{Scalar, TargetSet};
 
-pub fn enumeration(
-    name: &str,
-    definition: &Definition,
-    repr: Scalar,
-    kind: EnumKind,
-    targets: TargetSet,
-    cfg: &TokenStream,
-) -> TokenStream {
-    let (ident, integer) = (rust::item(name), rust::scalar(repr));
-    let (mut constants, mut names) = (Vec::new(), Vec::new());
-    for value in &definition.values {
-        let constant = rust::member(&value.name);
-        let docs = rust::doc_attributes(definition.member_docs.get(&value.name));
-        for (on, number) in value.on(targets) {
-            let (cfg, number) = (rust::cfg(on, targets), rust::integer(number));
-            constants.push(quote!(#docs #cfg pub const #constant: Self = Self(#number);));
-            if names.last() != Some(&constant) {
-                names.push(constant.clone());
-            }
-        }
-    }
-    let (must_use, traits) = match kind {
-        EnumKind::Plain => (None, quote!(#cfg impl_enum!(#ident: #(#names),*);)),
-        EnumKind::Flags => (None, quote!(#cfg impl_flags!(#ident: #(#names),*);)),
-        EnumKind::Status => (Some(rust::must_use()), quote!(#cfg impl_status!(#ident, CODES);)),
-    };
+pub fn newtype(name: &str, repr: Scalar, kind: EnumKind, cfg: &TokenStream) -> TokenStream {
+    let (name, integer) = (rust::item(name), rust::scalar(repr));
+    let must_use = (kind == EnumKind::Status).then(rust::must_use);
     quote! {
         #cfg
         #must_use
         #[repr(transparent)]
-        #[derive(Default, PartialEq, Hash)]
-        pub struct #ident(pub #integer);
-        #cfg
-        impl #ident { #(#constants)* }
-        #traits
+        #[derive(PartialEq)]
+        pub struct #name(pub #integer);
     }
+}
+
+/// The macro call that defines the values: one for each set of targets that agree on them all.
+pub fn values(
+    name: &str,
+    definition: &Definition,
+    kind: EnumKind,
+    targets: TargetSet,
+    among: TargetSet,
+) -> Result<String> {
+    let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
+    for target in targets {
+        let numbers = definition.values.iter().map(|value| value.on(target, targets)).collect();
+        let on = variants.entry(numbers).or_insert(TargetSet::NONE);
+        *on = *on | target.into();
+    }
+    let name = rust::item(name);
+    let call = match kind {
+        EnumKind::Plain => "impl_enum",
+        EnumKind::Flags => "impl_flags",
+        EnumKind::Status => "impl_status",
+    };
+    let printed = variants.into_iter().map(|(numbers, on)| {
+        let values = definition.values.iter().zip(numbers).filter_map(|(value, number)| {
+            let docs = rust::doc_attributes(definition.member_docs.get(&value.name));
+            let (name, number) = (rust::member(&value.name), rust::integer(number?));
+            Some(quote!(#docs #name = #number))
+        });
+        // `prettyplease` lays out an enum, but not a macro's arguments.
+        let cfg = rust::cfg(on, among);
+        let text = rust::print("", quote!(#cfg enum #name { #(#values),* }))?;
+        Ok(text.trim_end().replacen("enum ", &format!("{call}!("), 1) + ");\n")
+    });
+    printed.collect()
 }

@@ -81,10 +81,13 @@ pub fn files(module: &Module) -> Result<Files> {
             pub mod per_thread;
         )
     });
+    let new_symbol = rust::member(&module.loader().to_ascii_lowercase());
+    let symbol_imports =
+        quote!(#[allow(unused_imports)] use crate::{Symbol, libraries::#new_symbol as new_symbol};);
     let mut layers = vec![Layer {
         path: &["symbols"],
         docs: "A [`Symbol`] for each function, which tells whether the installed library has it.",
-        head: quote!(#[allow(unused_imports)] use {super::LIBRARY, crate::Symbol}; #per_thread),
+        head: quote!(#symbol_imports #per_thread),
         dropped: dropped.clone(),
         items: symbols(&all, Stream::Legacy)?,
         ..Layer::default()
@@ -93,10 +96,7 @@ pub fn files(module: &Module) -> Result<Files> {
         layers.push(Layer {
             path: &["symbols", "per_thread"],
             docs: "The symbols that the per-thread functions call.",
-            head: quote!(
-                #[allow(unused_imports)]
-                use {super::LIBRARY, crate::Symbol};
-            ),
+            head: symbol_imports,
             reexports: plain.clone(),
             dropped: dropped.clone(),
             items: symbols(&special, Stream::PerThread)?,

@@ -7,6 +7,7 @@ mod documents;
 mod enums;
 mod functions;
 mod layers;
+mod layout;
 mod loader;
 mod module;
 mod records;

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use minijinja::context;
 use minijinja::value::Serde;
-use proc_macro2::TokenStream;
 use quote::quote;
 use rayon::prelude::*;
 
@@ -27,7 +26,7 @@ pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Fi
         is_shared => module.library == SHARED,
         line => module.line.to_string(),
         base => module.base.map(|base| base.module()),
-        loader => format!("{}_{}", module.library.to_ascii_uppercase(), module.line.major),
+        loader => module.loader(),
         submodules => Serde(layers.keys().filter(|path| !path.contains('/')).filter_map(|path| path.strip_suffix(".rs")).collect::<Vec<_>>()),
         parts => Serde(files.keys().collect::<Vec<_>>()),
         dropped => dropped(module.dropped.iter().map(|it| (it.name.as_str(), it.namespace, it.targets)), module)?,
@@ -53,10 +52,7 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
             let variants = definition.shapes.variants();
             variants
                 .map(|(targets, shape)| {
-                    let text = rust::print(
-                        &definition.docs,
-                        tokens(name, definition, shape, targets, module),
-                    )?;
+                    let text = print(name, definition, shape, targets, module)?;
                     Ok((file_name(definition, shape, split), text))
                 })
                 .collect()
@@ -103,18 +99,20 @@ pub fn group_file(group: Option<&str>) -> String {
     format!("functions/{}.rs", group.map_or("other".into(), names::member).to_ascii_lowercase())
 }
 
-fn tokens(
+fn print(
     name: &str,
     definition: &Definition,
     shape: &Shape,
     targets: TargetSet,
     module: &Module,
-) -> TokenStream {
+) -> Result<String> {
     let cfg = &rust::cfg(targets, module.targets);
-    match shape {
+    let mut after = String::new();
+    let tokens = match shape {
         Shape::Constant { ty, value } => types::constant(name, ty.as_ref(), value, cfg),
         Shape::Enum { repr, kind } => {
-            enums::enumeration(name, definition, *repr, *kind, targets, cfg)
+            after = enums::values(name, definition, *kind, targets, module.targets)?;
+            enums::newtype(name, *repr, *kind, cfg)
         }
         Shape::Handle { inner, is_pointer } => types::handle(name, inner, *is_pointer, cfg),
         Shape::Opaque => types::opaque(name, cfg),
@@ -124,7 +122,8 @@ fn tokens(
             types::reexport(name, module.as_deref(), original, cfg)
         }
         Shape::Function(function) => functions::raw(name, function, cfg),
-    }
+    };
+    Ok(rust::print(&definition.docs, tokens)? + &after)
 }
 
 /// Private items, each of which hides a name that the glob from the earlier release would offer.

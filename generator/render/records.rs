@@ -31,9 +31,15 @@ pub fn record(
         quote!(#docs pub #name: #ty)
     });
     let must_use = record.status.is_some().then(rust::must_use);
-    let (derive, keyword, traits) = match record.kind {
-        RecordKind::Struct => (quote!(#[derive(Debug)]), quote!(struct), quote!(impl_struct)),
-        RecordKind::Union => (quote!(), quote!(union), quote!(impl_union)),
+    let names = record.fields.iter().map(|field| rust::member(&field.name));
+    let (derive, keyword, traits) = match (record.kind, record.is_small) {
+        (RecordKind::Struct, true) => {
+            (None, quote!(struct), quote!(impl_struct!(#ident: #(#names),*)))
+        }
+        (RecordKind::Struct, false) => {
+            (Some(quote!(#[derive(Debug)])), quote!(struct), quote!(impl_struct!(#ident)))
+        }
+        (RecordKind::Union, _) => (None, quote!(union), quote!(impl_union!(#ident))),
     };
     let deref = record.deref.and_then(|at| record.fields.get(at)).map(|field| {
         let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
@@ -57,7 +63,7 @@ pub fn record(
         #[repr(#repr)]
         #derive
         pub #keyword #ident { #(#fields),* }
-        #cfg #traits!(#ident);
+        #cfg #traits;
         #deref #version #status #accessors
     }
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
+use super::layout;
 use crate::lower::{names, platform};
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
 
@@ -96,12 +97,12 @@ pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     for line in markdown.lines() {
         text.extend([if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
     }
-    Ok(text + &prettyplease::unparse(&file))
+    Ok(text + &layout::compact(&prettyplease::unparse(&file)))
 }
 
-/// Puts a blank line around each item that takes several lines.
+/// Puts a blank line around each item that takes more than a line, or two with its comment.
 pub fn join(items: &[String]) -> String {
-    let is_tall = |item: &String| item.trim_end().contains('\n');
+    let is_tall = |item: &String| item.lines().count() > 1 + usize::from(item.starts_with("///"));
     let mut text = String::with_capacity(items.iter().map(|item| item.len() + 1).sum());
     for (index, item) in items.iter().enumerate() {
         if index > 0 && (is_tall(item) || is_tall(&items[index - 1])) {

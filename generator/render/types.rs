@@ -74,8 +74,9 @@ pub fn handle(name: &str, inner: &Type, is_pointer: bool, cfg: &TokenStream) -> 
     quote! {
         #cfg
         #[repr(transparent)]
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[derive(Debug, PartialEq)]
         pub struct #name(pub #inner);
+        #cfg impl_newtype!(#name);
         #threads
     }
 }

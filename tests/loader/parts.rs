@@ -65,8 +65,8 @@ static TABLE: StatusTable = StatusTable {
     library: &ABSENT,
     type_name: "Outcome",
     codes: &[
-        Code { value: -1, name: "BARE", explanation: None, hint: None },
-        Code { value: 7, name: "BUSY", explanation: Some("It is busy."), hint: Some("Wait.") },
+        Code { value: -1, name: "BARE", explanation: "", hint: "" },
+        Code { value: 7, name: "BUSY", explanation: "It is busy.", hint: "Wait." },
     ],
 };
 
@@ -122,11 +122,11 @@ fn a_status_error_is_small_and_allocates_nothing() {
 
 #[test]
 fn enums_and_flags_print_their_names() {
-    type Print = fn(&mut fmt::Formatter, &str, i64, &[(i64, &str)]) -> fmt::Result;
+    type Print = fn(&mut fmt::Formatter, i64, &str, [i64; 5]) -> fmt::Result;
     struct Shown(Print, i64);
     impl fmt::Display for Shown {
         fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            self.0(f, "Type", self.1, &[(-1, "INVALID"), (1, "A"), (2, "B"), (3, "AB"), (8, "D")])
+            self.0(f, self.1, "Type INVALID A B\nAB D", [-1, 1, 2, 3, 8])
         }
     }
     let show = |print: Print, values: &[i64]| {

@@ -102,7 +102,7 @@ fn one_wrong_value_in_the_real_driver_is_noticed() {
     fs::remove_dir_all(common::scratch("standalone/spoiled")).unwrap();
     let folder = common::standalone_crate("spoiled", &arguments);
     let file = folder.join("src/v13_3/driver/enums.rs");
-    let (good, bad) = ("NO_DEVICE: Self = Self(100)", "NO_DEVICE: Self = Self(99)");
+    let (good, bad) = ("NO_DEVICE = 100,", "NO_DEVICE = 99,");
     let text = fs::read_to_string(&file).unwrap();
     assert!(text.contains(good));
     fs::write(&file, text.replace(good, bad)).unwrap();

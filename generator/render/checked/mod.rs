@@ -1,7 +1,6 @@
 //! A module's checked functions in, the files of `checked` and `checked::per_thread` out.
 
 mod function;
-mod layout;
 
 use std::collections::BTreeMap;
 
@@ -24,7 +23,7 @@ pub fn files(module: &Module) -> Result<Files> {
     }
     let printed = checked.own.par_iter().map(|it| {
         let tokens = function::tokens(it, &rust::cfg(it.targets, module.targets));
-        Ok((it, rust::print(&it.docs, quote!())? + &layout::compact(&rust::print("", tokens)?)))
+        Ok((it, rust::print(&it.docs, tokens)?))
     });
     let all: Vec<(&Checked, String)> = printed.collect::<Result<_>>()?;
     let dropped: Wanted = checked.dropped.iter().map(|(name, on)| (name.as_str(), *on)).collect();

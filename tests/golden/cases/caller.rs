@@ -45,6 +45,31 @@ fn main() -> Result<(), ctk_bindings::Error> {
     assert_eq!(format!("{:?}", unsafe { demoRun(77) }), "demoStatus(77)");
     assert_eq!(format!("{:?}", OpenFlags::OPEN_READ | OpenFlags::OPEN_TOP), "OPEN_READ | OPEN_TOP");
     assert_eq!(Memory_v2_t::versioned().version, 0x0200_0010);
+    debug_output();
     println!("agreed");
     Ok(())
+}
+
+fn debug_output() {
+    assert_eq!(format!("{:?}", [Host(-1), Host(-2), Host(3)]), "[HOST_PATH, Host(-2), HOST_OTHER]");
+    assert_eq!(format!("{:?}", WideEnum(1 << 32)), "WIDE_HIGH");
+    assert_eq!(format!("{:?}", WideEnum(u64::MAX)), format!("WideEnum({})", u64::MAX));
+    assert_eq!(format!("{:?}", Large::default()), format!("Large {{ bytes: {:?} }}", [0; 4097]));
+
+    macro_rules! as_derived {
+        ($name:ident { $($field:ident: $ty:ty = $value:expr),* }) => {{
+            mod derived {
+                #[derive(Debug)]
+                #[allow(dead_code)]
+                pub struct $name { $(pub $field: $ty),* }
+            }
+            let (ours, derived) = ($name { $($field: $value),* }, derived::$name { $($field: $value),* });
+            assert_eq!(format!("{ours:?} {ours:#x?}"), format!("{derived:?} {derived:#x?}"));
+        }};
+    }
+    as_derived!(Many {
+        a: i32 = 1, b: i32 = 2, c: i32 = 3, d: i32 = 4, e: i32 = 5, f: i32 = 6, g: i32 = 7, h: i32 = 8,
+        i: i32 = 9, j: i32 = 10, k: i32 = 11, l: i32 = 12, m: i32 = 13, n: i32 = 14, o: i32 = 15,
+        p: i32 = 16, in_: [std::ffi::c_char; 2] = [17, 18]
+    });
 }

@@ -11,3 +11,5 @@ typedef struct Node_st {
     enum { LEFT, RIGHT } side;
 } Node_v1;
 typedef Node_v1 Node;
+typedef struct { int a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p; char in[2]; } Many;
+typedef struct { char bytes[4097]; } Large;

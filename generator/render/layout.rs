@@ -1,16 +1,19 @@
-//! A printed function in, the same in fewer lines out.
+//! Printed items in, the same in fewer lines out.
 //!
-//! `prettyplease` gives each parameter a line, which the raw function has done already, and breaks
-//! a macro's arguments between any two tokens.
+//! `prettyplease` gives each parameter a line, and breaks a macro's arguments between any two tokens.
 
 const WIDTH: usize = 100;
 const INDENT: usize = 4;
 
-pub fn compact(function: &str) -> String {
-    let mut text = String::with_capacity(function.len());
-    let mut lines = function.lines();
+pub fn compact(items: &str) -> String {
+    let mut text = String::with_capacity(items.len());
+    let mut lines = items.lines();
     while let Some(line) = lines.next() {
         let depth = indent(line);
+        if line.contains('"') || line[depth..].starts_with("//") {
+            text.extend([line, "\n"]);
+            continue;
+        }
         let is_list = line.ends_with("!(") || (line.starts_with("pub ") && line.ends_with('('));
         if !is_list {
             text.extend([&close_gaps(line), "\n"]);
@@ -38,7 +41,6 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// No literal is harmed: the only strings here are in `cfg` predicates.
 fn close_gaps(code: &str) -> String {
     let gaps = [("& mut", "&mut"), (" : ", ": "), ("( ", "("), (", )", ")"), ("! (", "!(")];
     let code = gaps.iter().fold(code.to_owned(), |code, (gap, closed)| code.replace(gap, closed));
