@@ -15,6 +15,7 @@ mod macros;
 mod bits;
 #[macro_use]
 mod checked;
+#[macro_use]
 mod forward;
 mod libraries;
 mod support;

@@ -5,7 +5,17 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
-use crate::support::{Library, Probe, Spec};
+use crate::support::{Library, Probe, Spec, Symbol};
+
+/// A function that makes a library's symbols. It compiles faster than naming the library in each.
+#[allow(unused_macros)]
+macro_rules! symbols_of {
+    ($library:ident as $new:ident) => {
+        pub(crate) const fn $new(name: &'static str, symbol: &'static str, since: &'static str) -> Symbol {
+            Symbol::new(&$library, name, symbol, since)
+        }
+    };
+}
 
 /// The shared library `driver`, which the display driver installs.
 #[cfg(feature = "driver")]
@@ -26,6 +36,10 @@ pub static DRIVER: Library = Library::new(Spec {
 pub use DRIVER as DRIVER_13;
 #[cfg(feature = "driver")]
 pub use DRIVER as DRIVER_12;
+#[cfg(feature = "driver")]
+symbols_of!(DRIVER_13 as driver_13);
+#[cfg(feature = "driver")]
+symbols_of!(DRIVER_12 as driver_12);
 
 /// The shared library `runtime` of CUDA 12.
 #[cfg(feature = "runtime")]
@@ -42,6 +56,8 @@ pub static RUNTIME_12: Library = Library::new(Spec {
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
+#[cfg(feature = "runtime")]
+symbols_of!(RUNTIME_12 as runtime_12);
 
 /// The shared library `runtime` of CUDA 13.
 #[cfg(feature = "runtime")]
@@ -58,6 +74,8 @@ pub static RUNTIME_13: Library = Library::new(Spec {
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
+#[cfg(feature = "runtime")]
+symbols_of!(RUNTIME_13 as runtime_13);
 
 /// The shared library `nvrtc` of CUDA 12.
 #[cfg(feature = "nvrtc")]
@@ -74,6 +92,8 @@ pub static NVRTC_12: Library = Library::new(Spec {
     probe: Probe::Pair("nvrtcVersion"),
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
+#[cfg(feature = "nvrtc")]
+symbols_of!(NVRTC_12 as nvrtc_12);
 
 /// The shared library `nvrtc` of CUDA 13.
 #[cfg(feature = "nvrtc")]
@@ -90,6 +110,8 @@ pub static NVRTC_13: Library = Library::new(Spec {
     probe: Probe::Pair("nvrtcVersion"),
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
+#[cfg(feature = "nvrtc")]
+symbols_of!(NVRTC_13 as nvrtc_13);
 
 /// The shared library `nvjitlink` of CUDA 12.
 #[cfg(feature = "nvjitlink")]
@@ -106,6 +128,8 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     probe: Probe::Pair("nvJitLinkVersion"),
     hint: "Install it for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
+#[cfg(feature = "nvjitlink")]
+symbols_of!(NVJITLINK_12 as nvjitlink_12);
 
 /// The shared library `nvjitlink` of CUDA 13.
 #[cfg(feature = "nvjitlink")]
@@ -122,6 +146,8 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     probe: Probe::Pair("nvJitLinkVersion"),
     hint: "Install it for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
+#[cfg(feature = "nvjitlink")]
+symbols_of!(NVJITLINK_13 as nvjitlink_13);
 
 /// The shared library `nvfatbin` of CUDA 12.
 #[cfg(feature = "nvfatbin")]
@@ -138,6 +164,8 @@ pub static NVFATBIN_12: Library = Library::new(Spec {
     probe: Probe::Pair("nvFatbinVersion"),
     hint: "Install it for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
+#[cfg(feature = "nvfatbin")]
+symbols_of!(NVFATBIN_12 as nvfatbin_12);
 
 /// The shared library `nvfatbin` of CUDA 13.
 #[cfg(feature = "nvfatbin")]
@@ -154,6 +182,8 @@ pub static NVFATBIN_13: Library = Library::new(Spec {
     probe: Probe::Pair("nvFatbinVersion"),
     hint: "Install it for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
+#[cfg(feature = "nvfatbin")]
+symbols_of!(NVFATBIN_13 as nvfatbin_13);
 
 /// The shared library `nvvm` of CUDA 12.
 #[cfg(feature = "nvvm")]
@@ -170,6 +200,8 @@ pub static NVVM_12: Library = Library::new(Spec {
     probe: Probe::Banner("Cuda compilation tools, release "),
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
+#[cfg(feature = "nvvm")]
+symbols_of!(NVVM_12 as nvvm_12);
 
 /// The shared library `nvvm` of CUDA 13.
 #[cfg(feature = "nvvm")]
@@ -186,6 +218,8 @@ pub static NVVM_13: Library = Library::new(Spec {
     probe: Probe::Banner("Cuda compilation tools, release "),
     hint: "Install it for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
+#[cfg(feature = "nvvm")]
+symbols_of!(NVVM_13 as nvvm_13);
 
 /// The shared library `nvml`, which the display driver installs.
 #[cfg(feature = "nvml")]
@@ -206,6 +240,10 @@ pub static NVML: Library = Library::new(Spec {
 pub use NVML as NVML_13;
 #[cfg(feature = "nvml")]
 pub use NVML as NVML_12;
+#[cfg(feature = "nvml")]
+symbols_of!(NVML_13 as nvml_13);
+#[cfg(feature = "nvml")]
+symbols_of!(NVML_12 as nvml_12);
 
 /// The shared library `cufile` of CUDA 12.
 #[cfg(feature = "cufile")]
@@ -222,6 +260,8 @@ pub static CUFILE_12: Library = Library::new(Spec {
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
     hint: "Install it for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
+#[cfg(feature = "cufile")]
+symbols_of!(CUFILE_12 as cufile_12);
 
 /// The shared library `cufile` of CUDA 13.
 #[cfg(feature = "cufile")]
@@ -238,3 +278,5 @@ pub static CUFILE_13: Library = Library::new(Spec {
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
     hint: "Install it for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
+#[cfg(feature = "cufile")]
+symbols_of!(CUFILE_13 as cufile_13);

@@ -19,33 +19,33 @@ macro_rules! blank {
 /// Declares the outputs, calls, and returns them if the status is success.
 macro_rules! call {
     ($name:ident $arguments:tt) => {
-        unsafe { raw::$name $arguments }.check(&symbols::$name)
+        unsafe { checked::status(raw::$name $arguments, &raw const symbols::$name) }
     };
-    ($name:ident $arguments:tt $(=> $($output:ident $(= $first:expr)?),+)?) => {{
-        $($(let mut $output = blank!($($first)?);)+)?
-        let status = unsafe { raw::$name $arguments };
-        if status.succeeded() {
-            Ok(outputs!($($($output),+)?))
-        } else {
-            Err(status.failure(&symbols::$name))
+    ($name:ident $arguments:tt => $output:ident) => {
+        // SAFETY: as for `blank!`.
+        unsafe {
+            let mut $output = core::mem::zeroed();
+            checked::output(raw::$name $arguments, &raw const symbols::$name, &raw const $output)
+        }
+    };
+    ($name:ident $arguments:tt => $($output:ident $(= $first:expr)?),+) => {{
+        $(let mut $output = blank!($($first)?);)+
+        match call!($name $arguments) {
+            Ok(()) => Ok(outputs!($($output),+)),
+            Err(error) => Err(error),
         }
     }};
 }
 
 macro_rules! outputs {
     ($one:ident) => { $one };
-    ($($output:ident),*) => { ($($output),*) };
+    ($($output:ident),+) => { ($($output),+) };
 }
 
 macro_rules! ready {
-    ($name:ident $arguments:tt, $pending:expr) => {{
-        let status = unsafe { raw::$name $arguments };
-        if status.succeeded() || status == $pending {
-            Ok(status.succeeded())
-        } else {
-            Err(status.failure(&symbols::$name))
-        }
-    }};
+    ($name:ident $arguments:tt, $pending:expr) => {
+        checked::ready(unsafe { raw::$name $arguments }, &symbols::$name, $pending)
+    };
 }
 
 /// For a function that returns a count, or a negative number.
@@ -101,9 +101,9 @@ macro_rules! gather {
             let mut $count = room.count(&symbols::$name)?;
             $(let $array = room.prepare(&mut $array, blank!($($value)?));)+
             let status = unsafe { raw::$name $arguments };
-            let succeeded = status.succeeded();
+            let succeeded = checked::Status::succeeded(status);
             if !succeeded && (room.is_spent() || !any_of!(status, $($too_small)?)) {
-                return Err(status.failure(&symbols::$name));
+                return Err(checked::Status::failure(status, &symbols::$name));
             }
             if let Some(length) = room.settle(checked::to_length($count), succeeded) {
                 break length;

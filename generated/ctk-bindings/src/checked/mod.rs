@@ -14,6 +14,7 @@ mod text;
 
 use std::ptr;
 
+pub(crate) use crate::forward::Status;
 use crate::support::StatusTable;
 use crate::{Error, Symbol};
 pub(crate) use room::Room;
@@ -21,6 +22,35 @@ pub(crate) use text::{Strings, buffer, bytes, copy_text, optional_str, text};
 
 /// No `errno` is larger.
 const MAX_ERRNO: i32 = 4095;
+
+/// `function` must point to a static. A reference would cost each caller a borrow check.
+#[inline]
+pub(crate) unsafe fn status<S: Status>(status: S, function: *const Symbol) -> Result<(), Error> {
+    unsafe { output(status, function, &()) }
+}
+
+/// Like [`status`]. It reads `value` only on success.
+#[inline]
+pub(crate) unsafe fn output<S: Status, T: Copy>(
+    status: S,
+    function: *const Symbol,
+    value: *const T,
+) -> Result<T, Error> {
+    unsafe { if status.succeeded() { Ok(*value) } else { Err(status.failure(&*function)) } }
+}
+
+#[inline]
+pub(crate) fn ready<S: Status + PartialEq>(
+    status: S,
+    function: &'static Symbol,
+    pending: S,
+) -> Result<bool, Error> {
+    if status.succeeded() || status == pending {
+        Ok(status.succeeded())
+    } else {
+        Err(status.failure(function))
+    }
+}
 
 /// For a parameter that is only read, though the header does not say `const`.
 #[inline]

@@ -81,7 +81,7 @@ impl Error {
 
     /// What the status means.
     pub fn explanation(&self) -> Option<&'static str> {
-        self.entry()?.explanation
+        self.entry()?.explanation()
     }
 
     /// The usual cause, and what to try.
@@ -90,7 +90,7 @@ impl Error {
             return Some(library.spec.hint);
         }
         match self.detail().and_then(|detail| detail.hint()) {
-            None => self.entry()?.hint,
+            None => self.entry()?.hint(),
             hint => hint,
         }
     }

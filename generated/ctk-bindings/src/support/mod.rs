@@ -19,7 +19,7 @@ mod symbol;
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
 mod os;
 
-pub(crate) use debug::{debug_enum, debug_flags};
+pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
 pub use library::Library;
 pub(crate) use library::Spec;

@@ -10,11 +10,22 @@ pub(crate) const LIBRARY_NOT_LOADED: u32 = 0x7FFF_FF01;
 pub(crate) const SYMBOL_NOT_FOUND: u32 = 0x7FFF_FF02;
 pub(crate) const LAYOUT_MISMATCH: u32 = 0x7FFF_FF03;
 
+/// A text is empty where there is none.
 pub(crate) struct Code {
     pub value: i64,
     pub name: &'static str,
-    pub explanation: Option<&'static str>,
-    pub hint: Option<&'static str>,
+    pub explanation: &'static str,
+    pub hint: &'static str,
+}
+
+impl Code {
+    pub(crate) fn explanation(&self) -> Option<&'static str> {
+        if self.explanation.is_empty() { None } else { Some(self.explanation) }
+    }
+
+    pub(crate) fn hint(&self) -> Option<&'static str> {
+        if self.hint.is_empty() { None } else { Some(self.hint) }
+    }
 }
 
 pub(crate) struct StatusTable {
@@ -28,28 +39,22 @@ static LOADER_CODES: [Code; 3] = [
     Code {
         value: LIBRARY_NOT_LOADED as i64,
         name: "LIBRARY_NOT_LOADED",
-        explanation: Some("The library could not be loaded, so the call was not made."),
-        hint: Some("The error from `result()` or `LIBRARY.load()` lists each place tried."),
+        explanation: "The library could not be loaded, so the call was not made.",
+        hint: "The error from `result()` or `LIBRARY.load()` lists each place tried.",
     },
     Code {
         value: SYMBOL_NOT_FOUND as i64,
         name: "SYMBOL_NOT_FOUND",
-        explanation: Some("The loaded library lacks the function, so the call was not made."),
-        hint: Some(
-            "The library is probably older than the function. Update it, or ask \
-             `symbols::<function>.is_available()` first and do without.",
-        ),
+        explanation: "The loaded library lacks the function, so the call was not made.",
+        hint: "The library is probably older than the function. Update it, or ask \
+               `symbols::<function>.is_available()` first and do without.",
     },
     Code {
         value: LAYOUT_MISMATCH as i64,
         name: "LAYOUT_MISMATCH",
-        explanation: Some(
-            "The loaded library expects a struct of another size, so the call was not made.",
-        ),
-        hint: Some(
-            "Call the function through the module of the library's own release, which \
-             `LIBRARY.release()` tells, or load the library of this module's release.",
-        ),
+        explanation: "The loaded library expects a struct of another size, so the call was not made.",
+        hint: "Call the function through the module of the library's own release, which \
+               `LIBRARY.release()` tells, or load the library of this module's release.",
     },
 ];
 
@@ -81,7 +86,7 @@ impl StatusTable {
             Some(_) => write!(f, "{} ({value:#X})", code.name)?,
             None => write!(f, "{} ({value})", code.name)?,
         }
-        match code.explanation {
+        match code.explanation() {
             Some(explanation) => write!(f, ": {explanation}"),
             None => Ok(()),
         }

@@ -16,12 +16,20 @@ pub struct Symbol {
     address: AtomicPtr<c_void>,
     pub(super) library: &'static Library,
     name: &'static str,
+    /// Empty if it is the name.
     symbol: &'static str,
     since: &'static str,
     /// The first release whose structs have this module's sizes, and the first where they have not.
-    from: Option<Release>,
-    before: Option<Release>,
+    from: Release,
+    before: Release,
 }
+
+// SAFETY: every field is `Sync`. Saying so spares rustc a proof of it for each static.
+unsafe impl Sync for Symbol where Library: Sync {}
+
+// No limit. An `Option` has padding, which makes each static slower to compile.
+const OLDEST: Release = (0, 0);
+const NEWEST: Release = (u16::MAX, 0);
 
 impl Symbol {
     pub(crate) const fn new(
@@ -31,18 +39,18 @@ impl Symbol {
         since: &'static str,
     ) -> Self {
         let address = AtomicPtr::new(std::ptr::null_mut());
-        Self { address, library, name, symbol, since, from: None, before: None }
+        Self { address, library, name, symbol, since, from: OLDEST, before: NEWEST }
     }
 
     /// Refuses a library older than this release.
     pub(crate) const fn layout_from(mut self, major: u16, minor: u16) -> Self {
-        self.from = Some((major, minor));
+        self.from = (major, minor);
         self
     }
 
     /// Refuses a library of this release or a later one.
     pub(crate) const fn layout_before(mut self, major: u16, minor: u16) -> Self {
-        self.before = Some((major, minor));
+        self.before = (major, minor);
         self
     }
 
@@ -53,7 +61,7 @@ impl Symbol {
 
     /// The name that the library exports it under, such as `cuCtxCreate_v4`.
     pub const fn symbol(&self) -> &'static str {
-        self.symbol
+        if self.symbol.is_empty() { self.name } else { self.symbol }
     }
 
     /// Whether a call would reach the library. Loads the library if need be.
@@ -93,7 +101,7 @@ impl Symbol {
     #[inline(never)]
     fn resolve(&'static self) -> Result<*mut c_void, u32> {
         let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
-        let address = loaded.handle.symbol(self.symbol);
+        let address = loaded.handle.symbol(self.symbol());
         if address.is_null() {
             return Err(SYMBOL_NOT_FOUND);
         }
@@ -105,12 +113,12 @@ impl Symbol {
     }
 
     fn fits(&self) -> bool {
-        if self.from.is_none() && self.before.is_none() {
+        if self.from == OLDEST && self.before == NEWEST {
             return true;
         }
         // A library that does not tell its release could be on either side of the change.
         let Some(release) = self.library.release() else { return false };
-        release >= self.from.unwrap_or((0, 0)) && release < self.before.unwrap_or((u16::MAX, 0))
+        release >= self.from && release < self.before
     }
 
     #[cold]
@@ -120,7 +128,7 @@ impl Symbol {
 
     /// Says why the loaded library cannot serve this function.
     pub(super) fn explain(&self, code: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { library, symbol, since, .. } = self;
+        let (library, symbol, since) = (self.library, self.symbol(), self.since);
         if code == SYMBOL_NOT_FOUND {
             return write!(
                 f,
@@ -132,18 +140,18 @@ impl Symbol {
             None => write!(f, "{library} does not tell its release")?,
         }
         f.write_str(", and this module's structs have the sizes of releases")?;
-        if let Some((major, minor)) = self.from {
-            write!(f, " from {major}.{minor}")?;
+        if self.from != OLDEST {
+            write!(f, " from {}.{}", self.from.0, self.from.1)?;
         }
         match self.before {
-            Some((major, minor)) => write!(f, " before {major}.{minor}"),
-            None => Ok(()),
+            NEWEST => Ok(()),
+            (major, minor) => write!(f, " before {major}.{minor}"),
         }
     }
 }
 
 impl fmt::Debug for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Symbol({})", self.symbol)
+        write!(f, "Symbol({})", self.symbol())
     }
 }

@@ -21,10 +21,7 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 /// Calls the symbol `cuFileBatchIOGetStatus`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
-    batch_idp: CUfileBatchHandle_t,
-    min_nr: c_uint,
-    nr: *mut c_uint,
-    iocbp: *mut CUfileIOEvents_t,
+    batch_idp: CUfileBatchHandle_t, min_nr: c_uint, nr: *mut c_uint, iocbp: *mut CUfileIOEvents_t,
     timeout: *mut timespec,
 ) -> CUfileError_t {
     forward!(cuFileBatchIOGetStatus(batch_idp, min_nr, nr, iocbp, timeout))
@@ -34,10 +31,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 ///
 /// Calls the symbol `cuFileBatchIOSetUp`, from CUDA 12.9 or earlier.
 #[inline]
-pub unsafe fn cuFileBatchIOSetUp(
-    batch_idp: *mut CUfileBatchHandle_t,
-    nr: c_uint,
-) -> CUfileError_t {
+pub unsafe fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: c_uint) -> CUfileError_t {
     forward!(cuFileBatchIOSetUp(batch_idp, nr))
 }
 
@@ -46,10 +40,7 @@ pub unsafe fn cuFileBatchIOSetUp(
 /// Calls the symbol `cuFileBatchIOSubmit`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
-    batch_idp: CUfileBatchHandle_t,
-    nr: c_uint,
-    iocbp: *mut CUfileIOParams_t,
-    flags: c_uint,
+    batch_idp: CUfileBatchHandle_t, nr: c_uint, iocbp: *mut CUfileIOParams_t, flags: c_uint,
 ) -> CUfileError_t {
     forward!(cuFileBatchIOSubmit(batch_idp, nr, iocbp, flags))
 }
@@ -75,9 +66,7 @@ pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
 /// **See also** [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileBufRegister(
-    bufPtr_base: *const c_void,
-    length: usize,
-    flags: c_int,
+    bufPtr_base: *const c_void, length: usize, flags: c_int,
 ) -> CUfileError_t {
     forward!(cuFileBufRegister(bufPtr_base, length, flags))
 }
@@ -138,9 +127,7 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
-pub unsafe fn cuFileDriverSetMaxDirectIOSize(
-    max_direct_io_size: usize,
-) -> CUfileError_t {
+pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
 }
 
@@ -164,10 +151,7 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileE
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
-pub unsafe fn cuFileDriverSetPollMode(
-    poll: bool,
-    poll_threshold_size: usize,
-) -> CUfileError_t {
+pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> CUfileError_t {
     forward!(cuFileDriverSetPollMode(poll, poll_threshold_size))
 }
 
@@ -176,8 +160,7 @@ pub unsafe fn cuFileDriverSetPollMode(
 /// Calls the symbol `cuFileGetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(
-    param: CUFileBoolConfigParameter_t,
-    value: *mut bool,
+    param: CUFileBoolConfigParameter_t, value: *mut bool,
 ) -> CUfileError_t {
     forward!(cuFileGetParameterBool(param, value))
 }
@@ -189,8 +172,7 @@ pub unsafe fn cuFileGetParameterBool(
 /// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(
-    param: CUFileSizeTConfigParameter_t,
-    value: *mut usize,
+    param: CUFileSizeTConfigParameter_t, value: *mut usize,
 ) -> CUfileError_t {
     forward!(cuFileGetParameterSizeT(param, value))
 }
@@ -200,9 +182,7 @@ pub unsafe fn cuFileGetParameterSizeT(
 /// Calls the symbol `cuFileGetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
-    param: CUFileStringConfigParameter_t,
-    desc_str: *mut c_char,
-    len: c_int,
+    param: CUFileStringConfigParameter_t, desc_str: *mut c_char, len: c_int,
 ) -> CUfileError_t {
     forward!(cuFileGetParameterString(param, desc_str, len))
 }
@@ -236,8 +216,7 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
 /// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleRegister(
-    fh: *mut CUfileHandle_t,
-    descr: *mut CUfileDescr_t,
+    fh: *mut CUfileHandle_t, descr: *mut CUfileDescr_t,
 ) -> CUfileError_t {
     forward!(cuFileHandleRegister(fh, descr))
 }
@@ -249,10 +228,7 @@ pub unsafe fn cuFileHandleRegister(
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
 #[inline]
 pub unsafe fn cuFileRead(
-    fh: CUfileHandle_t,
-    bufPtr_base: *mut c_void,
-    size: usize,
-    file_offset: off_t,
+    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size: usize, file_offset: off_t,
     bufPtr_offset: off_t,
 ) -> Result<isize, Error> {
     try_forward!(cuFileRead(fh, bufPtr_base, size, file_offset, bufPtr_offset))
@@ -265,17 +241,12 @@ pub unsafe fn cuFileRead(
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
-    fh: CUfileHandle_t,
-    bufPtr_base: *mut c_void,
-    size_p: *mut usize,
-    file_offset_p: *mut off_t,
-    bufPtr_offset_p: *mut off_t,
-    bytes_read_p: *mut isize,
-    stream: CUstream,
+    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize, file_offset_p: *mut off_t,
+    bufPtr_offset_p: *mut off_t, bytes_read_p: *mut isize, stream: CUstream,
 ) -> CUfileError_t {
     forward!(
-        cuFileReadAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p,
-        bytes_read_p, stream)
+        cuFileReadAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p, bytes_read_p,
+        stream)
     )
 }
 
@@ -284,8 +255,7 @@ pub unsafe fn cuFileReadAsync(
 /// Calls the symbol `cuFileSetParameterBool`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
-    param: CUFileBoolConfigParameter_t,
-    value: bool,
+    param: CUFileBoolConfigParameter_t, value: bool,
 ) -> CUfileError_t {
     forward!(cuFileSetParameterBool(param, value))
 }
@@ -297,8 +267,7 @@ pub unsafe fn cuFileSetParameterBool(
 /// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
-    param: CUFileSizeTConfigParameter_t,
-    value: usize,
+    param: CUFileSizeTConfigParameter_t, value: usize,
 ) -> CUfileError_t {
     forward!(cuFileSetParameterSizeT(param, value))
 }
@@ -308,8 +277,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 /// Calls the symbol `cuFileSetParameterString`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
-    param: CUFileStringConfigParameter_t,
-    desc_str: *const c_char,
+    param: CUFileStringConfigParameter_t, desc_str: *const c_char,
 ) -> CUfileError_t {
     forward!(cuFileSetParameterString(param, desc_str))
 }
@@ -353,10 +321,7 @@ pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
 #[inline]
 pub unsafe fn cuFileWrite(
-    fh: CUfileHandle_t,
-    bufPtr_base: *const c_void,
-    size: usize,
-    file_offset: off_t,
+    fh: CUfileHandle_t, bufPtr_base: *const c_void, size: usize, file_offset: off_t,
     bufPtr_offset: off_t,
 ) -> Result<isize, Error> {
     try_forward!(cuFileWrite(fh, bufPtr_base, size, file_offset, bufPtr_offset))
@@ -369,16 +334,11 @@ pub unsafe fn cuFileWrite(
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(
-    fh: CUfileHandle_t,
-    bufPtr_base: *mut c_void,
-    size_p: *mut usize,
-    file_offset_p: *mut off_t,
-    bufPtr_offset_p: *mut off_t,
-    bytes_written_p: *mut isize,
-    stream: CUstream,
+    fh: CUfileHandle_t, bufPtr_base: *mut c_void, size_p: *mut usize, file_offset_p: *mut off_t,
+    bufPtr_offset_p: *mut off_t, bytes_written_p: *mut isize, stream: CUstream,
 ) -> CUfileError_t {
     forward!(
-        cuFileWriteAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p,
-        bytes_written_p, stream)
+        cuFileWriteAsync(fh, bufPtr_base, size_p, file_offset_p, bufPtr_offset_p, bytes_written_p,
+        stream)
     )
 }

@@ -2,13 +2,12 @@
 
 /// C's `struct CUfileDescr_t`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
     pub fs_ops: *const CUfileFSOps_t,
 }
-impl_struct!(CUfileDescr_t);
+impl_struct!(CUfileDescr_t: type_, handle, fs_ops);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -20,7 +19,6 @@ impl_union!(CUfileDescr_t_handle);
 
 /// C's `struct CUfileDrvProps`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDrvProps_t {
     pub nvfs: CUfileDrvProps_t_nvfs,
     pub fflags: c_uint,
@@ -30,11 +28,13 @@ pub struct CUfileDrvProps_t {
     pub max_batch_io_size: c_uint,
     pub max_batch_io_timeout_msecs: c_uint,
 }
-impl_struct!(CUfileDrvProps_t);
+impl_struct!(
+    CUfileDrvProps_t: nvfs, fflags, max_device_cache_size, per_buffer_cache_size,
+    max_device_pinned_mem_size, max_batch_io_size, max_batch_io_timeout_msecs
+);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDrvProps_t_nvfs {
     pub major_version: c_uint,
     pub minor_version: c_uint,
@@ -43,24 +43,25 @@ pub struct CUfileDrvProps_t_nvfs {
     pub dstatusflags: c_uint,
     pub dcontrolflags: c_uint,
 }
-impl_struct!(CUfileDrvProps_t_nvfs);
+impl_struct!(
+    CUfileDrvProps_t_nvfs: major_version, minor_version, poll_thresh_size, max_direct_io_size,
+    dstatusflags, dcontrolflags
+);
 
 /// C's `struct CUfileError`, of 8 bytes.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileError_t {
     pub err: CUfileOpError,
     pub cu_err: CUresult,
 }
-impl_struct!(CUfileError_t);
+impl_struct!(CUfileError_t: err, cu_err);
 impl_status_wrapper!(
-    CUfileError_t, err : CUfileOpError, cu_err : CUresult, CU_FILE_CUDA_DRIVER_ERROR
+    CUfileError_t, err: CUfileOpError, cu_err: CUresult, CU_FILE_CUDA_DRIVER_ERROR
 );
 
 /// C's `struct CUfileFSOps`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(handle: *mut c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -97,21 +98,19 @@ pub struct CUfileFSOps_t {
         ) -> isize,
     >,
 }
-impl_struct!(CUfileFSOps_t);
+impl_struct!(CUfileFSOps_t: fs_type, getRDMADeviceList, getRDMADevicePriority, read, write);
 
 /// C's `struct CUfileIOEvents`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOEvents_t {
     pub cookie: *mut c_void,
     pub status: CUfileStatus_t,
     pub ret: usize,
 }
-impl_struct!(CUfileIOEvents_t);
+impl_struct!(CUfileIOEvents_t: cookie, status, ret);
 
 /// C's `struct CUfileIOParams`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOParams_t {
     pub mode: CUfileBatchMode_t,
     pub u: CUfileIOParams_t_u,
@@ -119,7 +118,7 @@ pub struct CUfileIOParams_t {
     pub opcode: CUfileOpcode_t,
     pub cookie: *mut c_void,
 }
-impl_struct!(CUfileIOParams_t);
+impl_struct!(CUfileIOParams_t: mode, u, fh, opcode, cookie);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -130,30 +129,27 @@ impl_union!(CUfileIOParams_t_u);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOParams_t_u_batch {
     pub devPtr_base: *mut c_void,
     pub file_offset: off_t,
     pub devPtr_offset: off_t,
     pub size: usize,
 }
-impl_struct!(CUfileIOParams_t_u_batch);
+impl_struct!(CUfileIOParams_t_u_batch: devPtr_base, file_offset, devPtr_offset, size);
 
 /// C's `struct cufileRDMAInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cufileRDMAInfo_t {
     pub version: c_int,
     pub desc_len: c_int,
     pub desc_str: *const c_char,
 }
-impl_struct!(cufileRDMAInfo_t);
+impl_struct!(cufileRDMAInfo_t: version, desc_len, desc_str);
 
 /// C's `struct timespec`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct timespec {
     pub tv_sec: c_long,
     pub tv_nsec: c_long,
 }
-impl_struct!(timespec);
+impl_struct!(timespec: tv_sec, tv_nsec);

@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::driver_12 as new_symbol};
 pub mod per_thread;
 
 symbol!(cuArray3DCreate = "cuArray3DCreate_v2", "12.9");
@@ -254,11 +254,7 @@ symbol!(cuGraphicsMapResources, "12.9");
 symbol!(cuGraphicsResourceGetMappedEglFrame, "12.9");
 
 symbol!(cuGraphicsResourceGetMappedMipmappedArray, "12.9");
-
-symbol!(
-    cuGraphicsResourceGetMappedPointer = "cuGraphicsResourceGetMappedPointer_v2", "12.9"
-);
-
+symbol!(cuGraphicsResourceGetMappedPointer = "cuGraphicsResourceGetMappedPointer_v2", "12.9");
 symbol!(cuGraphicsResourceSetMapFlags = "cuGraphicsResourceSetMapFlags_v2", "12.9");
 symbol!(cuGraphicsSubResourceGetMappedArray, "12.9");
 symbol!(cuGraphicsUnmapResources, "12.9");

@@ -7,10 +7,7 @@
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_ELF_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_ARCH_MISMATCH), [`NVFATBIN_ERROR_ELF_SIZE_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_SIZE_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddCubin(
-    handle: nvFatbinHandle,
-    code: *const c_void,
-    size: usize,
-    arch: *const c_char,
+    handle: nvFatbinHandle, code: *const c_void, size: usize, arch: *const c_char,
     identifier: *const c_char,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddCubin(handle, code, size, arch, identifier))
@@ -23,10 +20,7 @@ pub unsafe fn nvFatbinAddCubin(
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_INDEX`](nvFatbinResult::NVFATBIN_ERROR_INVALID_INDEX), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddIndex(
-    handle: nvFatbinHandle,
-    code: *const c_void,
-    size: usize,
-    identifier: *const c_char,
+    handle: nvFatbinHandle, code: *const c_void, size: usize, identifier: *const c_char,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddIndex(handle, code, size, identifier))
 }
@@ -38,12 +32,8 @@ pub unsafe fn nvFatbinAddIndex(
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
-    handle: nvFatbinHandle,
-    code: *const c_void,
-    size: usize,
-    arch: *const c_char,
-    identifier: *const c_char,
-    optionsCmdLine: *const c_char,
+    handle: nvFatbinHandle, code: *const c_void, size: usize, arch: *const c_char,
+    identifier: *const c_char, optionsCmdLine: *const c_char,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddLTOIR(handle, code, size, arch, identifier, optionsCmdLine))
 }
@@ -55,12 +45,8 @@ pub unsafe fn nvFatbinAddLTOIR(
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_PTX_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_MISSING_PTX_VERSION`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION), [`NVFATBIN_ERROR_MISSING_PTX_ARCH`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddPTX(
-    handle: nvFatbinHandle,
-    code: *const c_char,
-    size: usize,
-    arch: *const c_char,
-    identifier: *const c_char,
-    optionsCmdLine: *const c_char,
+    handle: nvFatbinHandle, code: *const c_char, size: usize, arch: *const c_char,
+    identifier: *const c_char, optionsCmdLine: *const c_char,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddPTX(handle, code, size, arch, identifier, optionsCmdLine))
 }
@@ -74,9 +60,7 @@ pub unsafe fn nvFatbinAddPTX(
 /// **See also** [`nvFatbinAddPTX`].
 #[inline]
 pub unsafe fn nvFatbinAddReloc(
-    handle: nvFatbinHandle,
-    code: *const c_void,
-    size: usize,
+    handle: nvFatbinHandle, code: *const c_void, size: usize,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddReloc(handle, code, size))
 }
@@ -88,9 +72,7 @@ pub unsafe fn nvFatbinAddReloc(
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinCreate(
-    handle_indirect: *mut nvFatbinHandle,
-    options: *mut *const c_char,
-    optionsCount: usize,
+    handle_indirect: *mut nvFatbinHandle, options: *mut *const c_char, optionsCount: usize,
 ) -> nvFatbinResult {
     forward!(nvFatbinCreate(handle_indirect, options, optionsCount))
 }
@@ -113,10 +95,7 @@ pub unsafe fn nvFatbinDestroy(handle_indirect: *mut nvFatbinHandle) -> nvFatbinR
 ///
 /// **See also** [`nvFatbinSize`].
 #[inline]
-pub unsafe fn nvFatbinGet(
-    handle: nvFatbinHandle,
-    buffer: *mut c_void,
-) -> nvFatbinResult {
+pub unsafe fn nvFatbinGet(handle: nvFatbinHandle, buffer: *mut c_void) -> nvFatbinResult {
     forward!(nvFatbinGet(handle, buffer))
 }
 
@@ -126,9 +105,7 @@ pub unsafe fn nvFatbinGet(
 ///
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS).
 #[inline]
-pub unsafe fn nvFatbinGetErrorString(
-    result: nvFatbinResult,
-) -> Result<*const c_char, Error> {
+pub unsafe fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<*const c_char, Error> {
     try_forward!(nvFatbinGetErrorString(result))
 }
 

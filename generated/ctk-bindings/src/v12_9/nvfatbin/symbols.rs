@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::nvfatbin_12 as new_symbol};
 
 symbol!(nvFatbinAddCubin, "12.9");
 symbol!(nvFatbinAddIndex, "12.9");

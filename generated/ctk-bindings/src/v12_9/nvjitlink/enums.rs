@@ -2,89 +2,82 @@
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvJitLinkInputType(pub u32);
-impl nvJitLinkInputType {
-    pub const NVJITLINK_INPUT_NONE: Self = Self(0);
-    pub const NVJITLINK_INPUT_CUBIN: Self = Self(1);
-    pub const NVJITLINK_INPUT_PTX: Self = Self(2);
-    pub const NVJITLINK_INPUT_LTOIR: Self = Self(3);
-    pub const NVJITLINK_INPUT_FATBIN: Self = Self(4);
-    pub const NVJITLINK_INPUT_OBJECT: Self = Self(5);
-    pub const NVJITLINK_INPUT_LIBRARY: Self = Self(6);
-    pub const NVJITLINK_INPUT_INDEX: Self = Self(7);
-    pub const NVJITLINK_INPUT_ANY: Self = Self(10);
-}
-impl_enum!(
-    nvJitLinkInputType : NVJITLINK_INPUT_NONE, NVJITLINK_INPUT_CUBIN,
-    NVJITLINK_INPUT_PTX, NVJITLINK_INPUT_LTOIR, NVJITLINK_INPUT_FATBIN,
-    NVJITLINK_INPUT_OBJECT, NVJITLINK_INPUT_LIBRARY, NVJITLINK_INPUT_INDEX,
-    NVJITLINK_INPUT_ANY
-);
+impl_enum!(nvJitLinkInputType {
+    NVJITLINK_INPUT_NONE = 0,
+    NVJITLINK_INPUT_CUBIN = 1,
+    NVJITLINK_INPUT_PTX = 2,
+    NVJITLINK_INPUT_LTOIR = 3,
+    NVJITLINK_INPUT_FATBIN = 4,
+    NVJITLINK_INPUT_OBJECT = 5,
+    NVJITLINK_INPUT_LIBRARY = 6,
+    NVJITLINK_INPUT_INDEX = 7,
+    NVJITLINK_INPUT_ANY = 10,
+});
 
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvJitLinkResult(pub u32);
-impl nvJitLinkResult {
+impl_status!(nvJitLinkResult {
     /// The call succeeded.
     ///
     /// Code 0.
-    pub const NVJITLINK_SUCCESS: Self = Self(0);
+    NVJITLINK_SUCCESS = 0,
     /// The linker does not know one of the options.
     ///
     /// **Hint**: Pass each option as its own string, starting with a dash. An older library may lack a newer option.
     ///
     /// Code 1.
-    pub const NVJITLINK_ERROR_UNRECOGNIZED_OPTION: Self = Self(1);
+    NVJITLINK_ERROR_UNRECOGNIZED_OPTION = 1,
     /// No target architecture was given.
     ///
     /// **Hint**: Pass an option such as -arch=sm_90 to nvJitLinkCreate.
     ///
     /// Code 2.
-    pub const NVJITLINK_ERROR_MISSING_ARCH: Self = Self(2);
+    NVJITLINK_ERROR_MISSING_ARCH = 2,
     /// An argument or an input is not acceptable.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages. Libraries from 12.x also use this code for a null input, a wrong input type, clashing options or a missing fatbin.
     ///
     /// Code 3.
-    pub const NVJITLINK_ERROR_INVALID_INPUT: Self = Self(3);
+    NVJITLINK_ERROR_INVALID_INPUT = 3,
     /// PTX did not compile to machine code.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
     /// Code 4.
-    pub const NVJITLINK_ERROR_PTX_COMPILE: Self = Self(4);
+    NVJITLINK_ERROR_PTX_COMPILE = 4,
     /// NVVM IR (LTO-IR) did not compile.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
     /// Code 5.
-    pub const NVJITLINK_ERROR_NVVM_COMPILE: Self = Self(5);
+    NVJITLINK_ERROR_NVVM_COMPILE = 5,
     /// The linker failed internally.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages. Libraries from 12.x also use this code for an architecture mismatch or an input that is too new.
     ///
     /// Code 6.
-    pub const NVJITLINK_ERROR_INTERNAL: Self = Self(6);
+    NVJITLINK_ERROR_INTERNAL = 6,
     /// The linker's pool of worker threads failed.
     ///
     /// **Hint**: Check the process's limit on threads, or link without -split-compile.
     ///
     /// Code 7.
-    pub const NVJITLINK_ERROR_THREADPOOL: Self = Self(7);
+    NVJITLINK_ERROR_THREADPOOL = 7,
     /// The linker cannot tell what format an input is in.
     ///
     /// **Hint**: Check that the data is whole and its size is right, and state its type instead of NVJITLINK_INPUT_ANY.
     ///
     /// Code 8.
-    pub const NVJITLINK_ERROR_UNRECOGNIZED_INPUT: Self = Self(8);
+    NVJITLINK_ERROR_UNRECOGNIZED_INPUT = 8,
     /// The finalizer stage failed.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
     /// Code 9.
-    pub const NVJITLINK_ERROR_FINALIZE: Self = Self(9);
-}
-impl_status!(nvJitLinkResult, CODES);
+    NVJITLINK_ERROR_FINALIZE = 9,
+});

@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::nvjitlink_12 as new_symbol};
 
 symbol!(nvJitLinkAddData, "12.9");
 symbol!(nvJitLinkAddFile, "12.9");

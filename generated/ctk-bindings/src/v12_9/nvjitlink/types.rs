@@ -2,7 +2,8 @@
 
 /// A handle: C's `struct nvJitLink *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvJitLinkHandle(pub *mut c_void);
+impl_newtype!(nvJitLinkHandle);
 unsafe impl Send for nvJitLinkHandle {}
 unsafe impl Sync for nvJitLinkHandle {}

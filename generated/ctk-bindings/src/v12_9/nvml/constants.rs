@@ -86,11 +86,7 @@ pub const NVML_DEVICE_UUID_BINARY_LEN: c_uint = 16;
 pub const NVML_DEVICE_UUID_BUFFER_SIZE: c_uint = 80;
 pub const NVML_DEVICE_UUID_V2_BUFFER_SIZE: c_uint = 96;
 pub const NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE: c_uint = 32;
-
-pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(
-    12,
-);
-
+pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(12);
 pub const NVML_DEV_CAP_EGM: c_uint = 1;
 pub const NVML_DOUBLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(1);
 pub const NVML_ECC_COUNTER_TYPE_COUNT: nvmlEccCounterType_t = nvmlEccCounterType_t(2);
@@ -461,10 +457,7 @@ pub const NVML_NVLINK_COUNTER_UNIT_COUNT: nvmlNvLinkUtilizationCountUnits_t = nv
     4,
 );
 
-pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(
-    5,
-);
-
+pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(5);
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_DEFAULT: c_uint = 0xFFFFFFFF;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MAX: c_uint = 8191;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MIN: c_uint = 1;
@@ -533,11 +526,7 @@ pub const NVML_TOPOLOGY_CPU: nvmlGpuTopologyLevel_t = nvmlGpuTopologyLevel_t(40)
 pub const NVML_VALUE_NOT_AVAILABLE: c_int = -1;
 pub const NVML_VALUE_TYPE_COUNT: nvmlValueType_t = nvmlValueType_t(7);
 pub const NVML_VGPU_CAP_COUNT: nvmlVgpuCapability_t = nvmlVgpuCapability_t(5);
-
-pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(
-    2,
-);
-
+pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(2);
 pub const NVML_VGPU_NAME_BUFFER_SIZE: c_uint = 64;
 pub const NVML_VGPU_PGPU_HETEROGENEOUS_MODE: c_uint = 0;
 pub const NVML_VGPU_PGPU_HOMOGENEOUS_MODE: c_uint = 1;

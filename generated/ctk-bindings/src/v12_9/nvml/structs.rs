@@ -2,7 +2,6 @@
 
 /// C's `struct nvmlAccountingStats_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlAccountingStats_t {
     pub gpuUtilization: c_uint,
     pub memoryUtilization: c_uint,
@@ -12,77 +11,72 @@ pub struct nvmlAccountingStats_t {
     pub isRunning: c_uint,
     pub reserved: [c_uint; 5],
 }
-impl_struct!(nvmlAccountingStats_t);
+impl_struct!(
+    nvmlAccountingStats_t: gpuUtilization, memoryUtilization, maxMemoryUsage, time, startTime,
+    isRunning, reserved
+);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlActiveVgpuInstanceInfo_v1_t {
     pub version: c_uint,
     pub vgpuCount: c_uint,
     pub vgpuInstances: *mut nvmlVgpuInstance_t,
 }
-impl_struct!(nvmlActiveVgpuInstanceInfo_v1_t);
+impl_struct!(nvmlActiveVgpuInstanceInfo_v1_t: version, vgpuCount, vgpuInstances);
 impl_versioned!(nvmlActiveVgpuInstanceInfo_v1_t, version, nvmlActiveVgpuInstanceInfo_v1);
 
 /// C's `struct nvmlBAR1Memory_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlBAR1Memory_t {
     pub bar1Total: c_ulonglong,
     pub bar1Free: c_ulonglong,
     pub bar1Used: c_ulonglong,
 }
-impl_struct!(nvmlBAR1Memory_t);
+impl_struct!(nvmlBAR1Memory_t: bar1Total, bar1Free, bar1Used);
 
 /// C's `struct nvmlBridgeChipHierarchy_st`, of 1028 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlBridgeChipHierarchy_t {
     pub bridgeCount: c_uchar,
     pub bridgeChipInfo: [nvmlBridgeChipInfo_t; 128],
 }
-impl_struct!(nvmlBridgeChipHierarchy_t);
+impl_struct!(nvmlBridgeChipHierarchy_t: bridgeCount, bridgeChipInfo);
 
 /// C's `struct nvmlBridgeChipInfo_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlBridgeChipInfo_t {
     pub type_: nvmlBridgeChipType_t,
     pub fwVersion: c_uint,
 }
-impl_struct!(nvmlBridgeChipInfo_t);
+impl_struct!(nvmlBridgeChipInfo_t: type_, fwVersion);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlC2cModeInfo_v1_t {
     pub isC2cEnabled: c_uint,
 }
-impl_struct!(nvmlC2cModeInfo_v1_t);
+impl_struct!(nvmlC2cModeInfo_v1_t: isC2cEnabled);
 
 /// C's `struct nvmlClkMonFaultInfo_struct`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlClkMonFaultInfo_t {
     pub clkApiDomain: c_uint,
     pub clkDomainFaultMask: c_uint,
 }
-impl_struct!(nvmlClkMonFaultInfo_t);
+impl_struct!(nvmlClkMonFaultInfo_t: clkApiDomain, clkDomainFaultMask);
 
 /// C's `struct nvmlClkMonStatus_status`, of 264 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlClkMonStatus_t {
     pub bGlobalStatus: c_uint,
     pub clkMonListSize: c_uint,
     pub clkMonList: [nvmlClkMonFaultInfo_t; 32],
 }
-impl_struct!(nvmlClkMonStatus_t);
+impl_struct!(nvmlClkMonStatus_t: bGlobalStatus, clkMonListSize, clkMonList);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlClockOffset_v1_t {
     pub version: c_uint,
     pub type_: nvmlClockType_t,
@@ -91,12 +85,14 @@ pub struct nvmlClockOffset_v1_t {
     pub minClockOffsetMHz: c_int,
     pub maxClockOffsetMHz: c_int,
 }
-impl_struct!(nvmlClockOffset_v1_t);
+impl_struct!(
+    nvmlClockOffset_v1_t: version, type_, pstate, clockOffsetMHz, minClockOffsetMHz,
+    maxClockOffsetMHz
+);
 impl_versioned!(nvmlClockOffset_v1_t, version, nvmlClockOffset_v1);
 
 /// C's `struct nvmlComputeInstanceInfo_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlComputeInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub gpuInstance: nvmlGpuInstance_t,
@@ -104,20 +100,18 @@ pub struct nvmlComputeInstanceInfo_t {
     pub profileId: c_uint,
     pub placement: nvmlComputeInstancePlacement_t,
 }
-impl_struct!(nvmlComputeInstanceInfo_t);
+impl_struct!(nvmlComputeInstanceInfo_t: device, gpuInstance, id, profileId, placement);
 
 /// C's `struct nvmlComputeInstancePlacement_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlComputeInstancePlacement_t {
     pub start: c_uint,
     pub size: c_uint,
 }
-impl_struct!(nvmlComputeInstancePlacement_t);
+impl_struct!(nvmlComputeInstancePlacement_t: start, size);
 
 /// C's `struct nvmlComputeInstanceProfileInfo_st`, of 36 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_t {
     pub id: c_uint,
     pub sliceCount: c_uint,
@@ -129,11 +123,13 @@ pub struct nvmlComputeInstanceProfileInfo_t {
     pub sharedJpegCount: c_uint,
     pub sharedOfaCount: c_uint,
 }
-impl_struct!(nvmlComputeInstanceProfileInfo_t);
+impl_struct!(
+    nvmlComputeInstanceProfileInfo_t: id, sliceCount, instanceCount, multiprocessorCount,
+    sharedCopyEngineCount, sharedDecoderCount, sharedEncoderCount, sharedJpegCount, sharedOfaCount
+);
 
 /// C's `struct nvmlComputeInstanceProfileInfo_v2_st`, of 136 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -147,14 +143,15 @@ pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub sharedOfaCount: c_uint,
     pub name: [c_char; 96],
 }
-impl_struct!(nvmlComputeInstanceProfileInfo_v2_t);
-impl_versioned!(
-    nvmlComputeInstanceProfileInfo_v2_t, version, nvmlComputeInstanceProfileInfo_v2
+impl_struct!(
+    nvmlComputeInstanceProfileInfo_v2_t: version, id, sliceCount, instanceCount,
+    multiprocessorCount, sharedCopyEngineCount, sharedDecoderCount, sharedEncoderCount,
+    sharedJpegCount, sharedOfaCount, name
 );
+impl_versioned!(nvmlComputeInstanceProfileInfo_v2_t, version, nvmlComputeInstanceProfileInfo_v2);
 
 /// C's `struct nvmlComputeInstanceProfileInfo_v3_st`, of 140 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_v3_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -169,19 +166,20 @@ pub struct nvmlComputeInstanceProfileInfo_v3_t {
     pub name: [c_char; 96],
     pub capabilities: c_uint,
 }
-impl_struct!(nvmlComputeInstanceProfileInfo_v3_t);
-impl_versioned!(
-    nvmlComputeInstanceProfileInfo_v3_t, version, nvmlComputeInstanceProfileInfo_v3
+impl_struct!(
+    nvmlComputeInstanceProfileInfo_v3_t: version, id, sliceCount, instanceCount,
+    multiprocessorCount, sharedCopyEngineCount, sharedDecoderCount, sharedEncoderCount,
+    sharedJpegCount, sharedOfaCount, name, capabilities
 );
+impl_versioned!(nvmlComputeInstanceProfileInfo_v3_t, version, nvmlComputeInstanceProfileInfo_v3);
 
 /// C's `struct nvmlConfComputeGetKeyRotationThresholdInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlConfComputeGetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
     pub attackerAdvantage: c_ulonglong,
 }
-impl_struct!(nvmlConfComputeGetKeyRotationThresholdInfo_v1_t);
+impl_struct!(nvmlConfComputeGetKeyRotationThresholdInfo_v1_t: version, attackerAdvantage);
 impl_versioned!(
     nvmlConfComputeGetKeyRotationThresholdInfo_v1_t, version,
     nvmlConfComputeGetKeyRotationThresholdInfo_v1
@@ -213,21 +211,19 @@ impl_struct!(nvmlConfComputeGpuCertificate_t);
 
 /// C's `struct nvmlConfComputeMemSizeInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlConfComputeMemSizeInfo_t {
     pub protectedMemSizeKib: c_ulonglong,
     pub unprotectedMemSizeKib: c_ulonglong,
 }
-impl_struct!(nvmlConfComputeMemSizeInfo_t);
+impl_struct!(nvmlConfComputeMemSizeInfo_t: protectedMemSizeKib, unprotectedMemSizeKib);
 
 /// C's `struct nvmlConfComputeSetKeyRotationThresholdInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlConfComputeSetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
     pub maxAttackerAdvantage: c_ulonglong,
 }
-impl_struct!(nvmlConfComputeSetKeyRotationThresholdInfo_v1_t);
+impl_struct!(nvmlConfComputeSetKeyRotationThresholdInfo_v1_t: version, maxAttackerAdvantage);
 impl_versioned!(
     nvmlConfComputeSetKeyRotationThresholdInfo_v1_t, version,
     nvmlConfComputeSetKeyRotationThresholdInfo_v1
@@ -235,38 +231,34 @@ impl_versioned!(
 
 /// C's `struct nvmlConfComputeSystemCaps_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlConfComputeSystemCaps_t {
     pub cpuCaps: c_uint,
     pub gpusCaps: c_uint,
 }
-impl_struct!(nvmlConfComputeSystemCaps_t);
+impl_struct!(nvmlConfComputeSystemCaps_t: cpuCaps, gpusCaps);
 
 /// C's `struct nvmlConfComputeSystemState_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlConfComputeSystemState_t {
     pub environment: c_uint,
     pub ccFeature: c_uint,
     pub devToolsMode: c_uint,
 }
-impl_struct!(nvmlConfComputeSystemState_t);
+impl_struct!(nvmlConfComputeSystemState_t: environment, ccFeature, devToolsMode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlCoolerInfo_v1_t {
     pub version: c_uint,
     pub index: c_uint,
     pub signalType: nvmlCoolerControl_t,
     pub target: nvmlCoolerTarget_t,
 }
-impl_struct!(nvmlCoolerInfo_v1_t);
+impl_struct!(nvmlCoolerInfo_v1_t: version, index, signalType, target);
 impl_versioned!(nvmlCoolerInfo_v1_t, version, nvmlCoolerInfo_v1);
 
 /// C's `struct nvmlDeviceAttributes_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlDeviceAttributes_t {
     pub multiprocessorCount: c_uint,
     pub sharedCopyEngineCount: c_uint,
@@ -278,64 +270,60 @@ pub struct nvmlDeviceAttributes_t {
     pub computeInstanceSliceCount: c_uint,
     pub memorySizeMB: c_ulonglong,
 }
-impl_struct!(nvmlDeviceAttributes_t);
+impl_struct!(
+    nvmlDeviceAttributes_t: multiprocessorCount, sharedCopyEngineCount, sharedDecoderCount,
+    sharedEncoderCount, sharedJpegCount, sharedOfaCount, gpuInstanceSliceCount,
+    computeInstanceSliceCount, memorySizeMB
+);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlDeviceCapabilities_v1_t {
     pub version: c_uint,
     pub capMask: c_uint,
 }
-impl_struct!(nvmlDeviceCapabilities_v1_t);
+impl_struct!(nvmlDeviceCapabilities_v1_t: version, capMask);
 impl_versioned!(nvmlDeviceCapabilities_v1_t, version, nvmlDeviceCapabilities_v1);
 
 /// A C struct, of 2052 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlDeviceCurrentClockFreqs_v1_t {
     pub version: c_uint,
     pub str: [c_char; 2048],
 }
-impl_struct!(nvmlDeviceCurrentClockFreqs_v1_t);
-impl_versioned!(
-    nvmlDeviceCurrentClockFreqs_v1_t, version, nvmlDeviceCurrentClockFreqs_v1
-);
+impl_struct!(nvmlDeviceCurrentClockFreqs_v1_t: version, str);
+impl_versioned!(nvmlDeviceCurrentClockFreqs_v1_t, version, nvmlDeviceCurrentClockFreqs_v1);
 
 /// A C struct, of 2052 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlDevicePerfModes_v1_t {
     pub version: c_uint,
     pub str: [c_char; 2048],
 }
-impl_struct!(nvmlDevicePerfModes_v1_t);
+impl_struct!(nvmlDevicePerfModes_v1_t: version, str);
 impl_versioned!(nvmlDevicePerfModes_v1_t, version, nvmlDevicePerfModes_v1);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlDramEncryptionInfo_v1_t {
     pub version: c_uint,
     pub encryptionState: nvmlEnableState_t,
 }
-impl_struct!(nvmlDramEncryptionInfo_v1_t);
+impl_struct!(nvmlDramEncryptionInfo_v1_t: version, encryptionState);
 impl_versioned!(nvmlDramEncryptionInfo_v1_t, version, nvmlDramEncryptionInfo_v1);
 
 /// C's `struct nvmlEccErrorCounts_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccErrorCounts_t {
     pub l1Cache: c_ulonglong,
     pub l2Cache: c_ulonglong,
     pub deviceMemory: c_ulonglong,
     pub registerFile: c_ulonglong,
 }
-impl_struct!(nvmlEccErrorCounts_t);
+impl_struct!(nvmlEccErrorCounts_t: l1Cache, l2Cache, deviceMemory, registerFile);
 
 /// A C struct, of 104 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccSramErrorStatus_v1_t {
     pub version: c_uint,
     pub aggregateUncParity: c_ulonglong,
@@ -351,12 +339,15 @@ pub struct nvmlEccSramErrorStatus_v1_t {
     pub aggregateUncBucketOther: c_ulonglong,
     pub bThresholdExceeded: c_uint,
 }
-impl_struct!(nvmlEccSramErrorStatus_v1_t);
+impl_struct!(
+    nvmlEccSramErrorStatus_v1_t: version, aggregateUncParity, aggregateUncSecDed, aggregateCor,
+    volatileUncParity, volatileUncSecDed, volatileCor, aggregateUncBucketL2, aggregateUncBucketSm,
+    aggregateUncBucketPcie, aggregateUncBucketMcu, aggregateUncBucketOther, bThresholdExceeded
+);
 impl_versioned!(nvmlEccSramErrorStatus_v1_t, version, nvmlEccSramErrorStatus_v1);
 
 /// C's `struct nvmlEncoderSessionInfo_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEncoderSessionInfo_t {
     pub sessionId: c_uint,
     pub pid: c_uint,
@@ -367,11 +358,13 @@ pub struct nvmlEncoderSessionInfo_t {
     pub averageFps: c_uint,
     pub averageLatency: c_uint,
 }
-impl_struct!(nvmlEncoderSessionInfo_t);
+impl_struct!(
+    nvmlEncoderSessionInfo_t: sessionId, pid, vgpuInstance, codecType, hResolution, vResolution,
+    averageFps, averageLatency
+);
 
 /// C's `struct nvmlEventData_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventData_t {
     pub device: nvmlDevice_t,
     pub eventType: c_ulonglong,
@@ -379,20 +372,18 @@ pub struct nvmlEventData_t {
     pub gpuInstanceId: c_uint,
     pub computeInstanceId: c_uint,
 }
-impl_struct!(nvmlEventData_t);
+impl_struct!(nvmlEventData_t: device, eventType, eventData, gpuInstanceId, computeInstanceId);
 
 /// C's `struct nvmlExcludedDeviceInfo_st`, of 148 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlExcludedDeviceInfo_t {
     pub pciInfo: nvmlPciInfo_t,
     pub uuid: [c_char; 80],
 }
-impl_struct!(nvmlExcludedDeviceInfo_t);
+impl_struct!(nvmlExcludedDeviceInfo_t: pciInfo, uuid);
 
 /// C's `struct nvmlFBCSessionInfo_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlFBCSessionInfo_t {
     pub sessionId: c_uint,
     pub pid: c_uint,
@@ -407,32 +398,32 @@ pub struct nvmlFBCSessionInfo_t {
     pub averageFPS: c_uint,
     pub averageLatency: c_uint,
 }
-impl_struct!(nvmlFBCSessionInfo_t);
+impl_struct!(
+    nvmlFBCSessionInfo_t: sessionId, pid, vgpuInstance, displayOrdinal, sessionType, sessionFlags,
+    hMaxResolution, vMaxResolution, hResolution, vResolution, averageFPS, averageLatency
+);
 
 /// C's `struct nvmlFBCStats_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlFBCStats_t {
     pub sessionsCount: c_uint,
     pub averageFPS: c_uint,
     pub averageLatency: c_uint,
 }
-impl_struct!(nvmlFBCStats_t);
+impl_struct!(nvmlFBCStats_t: sessionsCount, averageFPS, averageLatency);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlFanSpeedInfo_v1_t {
     pub version: c_uint,
     pub fan: c_uint,
     pub speed: c_uint,
 }
-impl_struct!(nvmlFanSpeedInfo_v1_t);
+impl_struct!(nvmlFanSpeedInfo_v1_t: version, fan, speed);
 impl_versioned!(nvmlFanSpeedInfo_v1_t, version, nvmlFanSpeedInfo_v1);
 
 /// C's `struct nvmlFieldValue_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlFieldValue_t {
     pub fieldId: c_uint,
     pub scopeId: c_uint,
@@ -442,28 +433,28 @@ pub struct nvmlFieldValue_t {
     pub nvmlReturn: nvmlReturn_t,
     pub value: nvmlValue_t,
 }
-impl_struct!(nvmlFieldValue_t);
+impl_struct!(
+    nvmlFieldValue_t: fieldId, scopeId, timestamp, latencyUsec, valueType, nvmlReturn, value
+);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpmMetric_t {
     pub metricId: c_uint,
     pub nvmlReturn: nvmlReturn_t,
     pub value: f64,
     pub metricInfo: nvmlGpmMetric_t_metricInfo,
 }
-impl_struct!(nvmlGpmMetric_t);
+impl_struct!(nvmlGpmMetric_t: metricId, nvmlReturn, value, metricInfo);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpmMetric_t_metricInfo {
     pub shortName: *mut c_char,
     pub longName: *mut c_char,
     pub unit: *mut c_char,
 }
-impl_struct!(nvmlGpmMetric_t_metricInfo);
+impl_struct!(nvmlGpmMetric_t_metricInfo: shortName, longName, unit);
 
 /// A C struct, of 8424 bytes.
 #[repr(C)]
@@ -480,48 +471,45 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpmSupport_t {
     pub version: c_uint,
     pub isSupportedDevice: c_uint,
 }
-impl_struct!(nvmlGpmSupport_t);
+impl_struct!(nvmlGpmSupport_t: version, isSupportedDevice);
 impl_versioned!(nvmlGpmSupport_t, version, NVML_GPM_SUPPORT_VERSION);
 
 /// C's `struct nvmlGpuDynamicPstatesInfo_st`, of 132 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t {
     pub flags: c_uint,
     pub utilization: [nvmlGpuDynamicPstatesInfo_t_utilization; 8],
 }
-impl_struct!(nvmlGpuDynamicPstatesInfo_t);
+impl_struct!(nvmlGpuDynamicPstatesInfo_t: flags, utilization);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t_utilization {
     pub bIsPresent: c_uint,
     pub percentage: c_uint,
     pub incThreshold: c_uint,
     pub decThreshold: c_uint,
 }
-impl_struct!(nvmlGpuDynamicPstatesInfo_t_utilization);
+impl_struct!(
+    nvmlGpuDynamicPstatesInfo_t_utilization: bIsPresent, percentage, incThreshold, decThreshold
+);
 
 /// A C struct, of 28 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
     pub cliqueId: c_uint,
     pub state: nvmlGpuFabricState_t,
 }
-impl_struct!(nvmlGpuFabricInfo_t);
+impl_struct!(nvmlGpuFabricInfo_t: clusterUuid, status, cliqueId, state);
 
 /// A C struct, of 36 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v2_t {
     pub version: c_uint,
     pub clusterUuid: [c_uchar; 16],
@@ -530,32 +518,29 @@ pub struct nvmlGpuFabricInfo_v2_t {
     pub state: nvmlGpuFabricState_t,
     pub healthMask: c_uint,
 }
-impl_struct!(nvmlGpuFabricInfo_v2_t);
+impl_struct!(nvmlGpuFabricInfo_v2_t: version, clusterUuid, status, cliqueId, state, healthMask);
 impl_versioned!(nvmlGpuFabricInfo_v2_t, version, nvmlGpuFabricInfo_v2);
 
 /// C's `struct nvmlGpuInstanceInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub id: c_uint,
     pub profileId: c_uint,
     pub placement: nvmlGpuInstancePlacement_t,
 }
-impl_struct!(nvmlGpuInstanceInfo_t);
+impl_struct!(nvmlGpuInstanceInfo_t: device, id, profileId, placement);
 
 /// C's `struct nvmlGpuInstancePlacement_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuInstancePlacement_t {
     pub start: c_uint,
     pub size: c_uint,
 }
-impl_struct!(nvmlGpuInstancePlacement_t);
+impl_struct!(nvmlGpuInstancePlacement_t: start, size);
 
 /// C's `struct nvmlGpuInstanceProfileInfo_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_t {
     pub id: c_uint,
     pub isP2pSupported: c_uint,
@@ -569,11 +554,14 @@ pub struct nvmlGpuInstanceProfileInfo_t {
     pub ofaCount: c_uint,
     pub memorySizeMB: c_ulonglong,
 }
-impl_struct!(nvmlGpuInstanceProfileInfo_t);
+impl_struct!(
+    nvmlGpuInstanceProfileInfo_t: id, isP2pSupported, sliceCount, instanceCount,
+    multiprocessorCount, copyEngineCount, decoderCount, encoderCount, jpegCount, ofaCount,
+    memorySizeMB
+);
 
 /// C's `struct nvmlGpuInstanceProfileInfo_v2_st`, of 152 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -589,12 +577,15 @@ pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub memorySizeMB: c_ulonglong,
     pub name: [c_char; 96],
 }
-impl_struct!(nvmlGpuInstanceProfileInfo_v2_t);
+impl_struct!(
+    nvmlGpuInstanceProfileInfo_v2_t: version, id, isP2pSupported, sliceCount, instanceCount,
+    multiprocessorCount, copyEngineCount, decoderCount, encoderCount, jpegCount, ofaCount,
+    memorySizeMB, name
+);
 impl_versioned!(nvmlGpuInstanceProfileInfo_v2_t, version, nvmlGpuInstanceProfileInfo_v2);
 
 /// C's `struct nvmlGpuInstanceProfileInfo_v3_st`, of 152 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_v3_t {
     pub version: c_uint,
     pub id: c_uint,
@@ -610,21 +601,23 @@ pub struct nvmlGpuInstanceProfileInfo_v3_t {
     pub name: [c_char; 96],
     pub capabilities: c_uint,
 }
-impl_struct!(nvmlGpuInstanceProfileInfo_v3_t);
+impl_struct!(
+    nvmlGpuInstanceProfileInfo_v3_t: version, id, sliceCount, instanceCount, multiprocessorCount,
+    copyEngineCount, decoderCount, encoderCount, jpegCount, ofaCount, memorySizeMB, name,
+    capabilities
+);
 impl_versioned!(nvmlGpuInstanceProfileInfo_v3_t, version, nvmlGpuInstanceProfileInfo_v3);
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuThermalSettings_t {
     pub count: c_uint,
     pub sensor: [nvmlGpuThermalSettings_t_sensor; 3],
 }
-impl_struct!(nvmlGpuThermalSettings_t);
+impl_struct!(nvmlGpuThermalSettings_t: count, sensor);
 
 /// A C struct, of 20 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuThermalSettings_t_sensor {
     pub controller: nvmlThermalController_t,
     pub defaultMinTemp: c_int,
@@ -632,11 +625,12 @@ pub struct nvmlGpuThermalSettings_t_sensor {
     pub currentTemp: c_int,
     pub target: nvmlThermalTarget_t,
 }
-impl_struct!(nvmlGpuThermalSettings_t_sensor);
+impl_struct!(
+    nvmlGpuThermalSettings_t_sensor: controller, defaultMinTemp, defaultMaxTemp, currentTemp, target
+);
 
 /// C's `struct nvmlGridLicensableFeature_st`, of 284 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGridLicensableFeature_t {
     pub featureCode: nvmlGridLicenseFeatureCode_t,
     pub featureState: c_uint,
@@ -645,21 +639,25 @@ pub struct nvmlGridLicensableFeature_t {
     pub featureEnabled: c_uint,
     pub licenseExpiry: nvmlGridLicenseExpiry_t,
 }
-impl_struct!(nvmlGridLicensableFeature_t);
+impl_struct!(
+    nvmlGridLicensableFeature_t: featureCode, featureState, licenseInfo, productName,
+    featureEnabled, licenseExpiry
+);
 
 /// C's `struct nvmlGridLicensableFeatures_st`, of 860 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGridLicensableFeatures_t {
     pub isGridLicenseSupported: c_int,
     pub licensableFeaturesCount: c_uint,
     pub gridLicensableFeatures: [nvmlGridLicensableFeature_t; 3],
 }
-impl_struct!(nvmlGridLicensableFeatures_t);
+impl_struct!(
+    nvmlGridLicensableFeatures_t: isGridLicenseSupported, licensableFeaturesCount,
+    gridLicensableFeatures
+);
 
 /// C's `struct nvmlGridLicenseExpiry_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGridLicenseExpiry_t {
     pub year: c_uint,
     pub month: c_ushort,
@@ -669,57 +667,51 @@ pub struct nvmlGridLicenseExpiry_t {
     pub sec: c_ushort,
     pub status: c_uchar,
 }
-impl_struct!(nvmlGridLicenseExpiry_t);
+impl_struct!(nvmlGridLicenseExpiry_t: year, month, day, hour, min, sec, status);
 
 /// C's `struct nvmlHwbcEntry_st`, of 36 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlHwbcEntry_t {
     pub hwbcId: c_uint,
     pub firmwareVersion: [c_char; 32],
 }
-impl_struct!(nvmlHwbcEntry_t);
+impl_struct!(nvmlHwbcEntry_t: hwbcId, firmwareVersion);
 
 /// C's `struct nvmlLedState_st`, of 260 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlLedState_t {
     pub cause: [c_char; 256],
     pub color: nvmlLedColor_t,
 }
-impl_struct!(nvmlLedState_t);
+impl_struct!(nvmlLedState_t: cause, color);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlMarginTemperature_v1_t {
     pub version: c_uint,
     pub marginTemperature: c_int,
 }
-impl_struct!(nvmlMarginTemperature_v1_t);
+impl_struct!(nvmlMarginTemperature_v1_t: version, marginTemperature);
 impl_versioned!(nvmlMarginTemperature_v1_t, version, nvmlMarginTemperature_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlMask255_t {
     pub mask: [c_uint; 8],
 }
-impl_struct!(nvmlMask255_t);
+impl_struct!(nvmlMask255_t: mask);
 
 /// C's `struct nvmlMemory_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlMemory_t {
     pub total: c_ulonglong,
     pub free: c_ulonglong,
     pub used: c_ulonglong,
 }
-impl_struct!(nvmlMemory_t);
+impl_struct!(nvmlMemory_t: total, free, used);
 
 /// C's `struct nvmlMemory_v2_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlMemory_v2_t {
     pub version: c_uint,
     pub total: c_ulonglong,
@@ -727,73 +719,66 @@ pub struct nvmlMemory_v2_t {
     pub free: c_ulonglong,
     pub used: c_ulonglong,
 }
-impl_struct!(nvmlMemory_v2_t);
+impl_struct!(nvmlMemory_v2_t: version, total, reserved, free, used);
 impl_versioned!(nvmlMemory_v2_t, version, nvmlMemory_v2);
 
 /// C's `struct nvmlNvLinkPowerThres_st`, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvLinkPowerThres_t {
     pub lowPwrThreshold: c_uint,
 }
-impl_struct!(nvmlNvLinkPowerThres_t);
+impl_struct!(nvmlNvLinkPowerThres_t: lowPwrThreshold);
 
 /// C's `struct nvmlNvLinkUtilizationControl_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvLinkUtilizationControl_t {
     pub units: nvmlNvLinkUtilizationCountUnits_t,
     pub pktfilter: nvmlNvLinkUtilizationCountPktTypes_t,
 }
-impl_struct!(nvmlNvLinkUtilizationControl_t);
+impl_struct!(nvmlNvLinkUtilizationControl_t: units, pktfilter);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkGetBwMode_v1_t {
     pub version: c_uint,
     pub bIsBest: c_uint,
     pub bwMode: c_uchar,
 }
-impl_struct!(nvmlNvlinkGetBwMode_v1_t);
+impl_struct!(nvmlNvlinkGetBwMode_v1_t: version, bIsBest, bwMode);
 impl_versioned!(nvmlNvlinkGetBwMode_v1_t, version, nvmlNvlinkGetBwMode_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSetBwMode_v1_t {
     pub version: c_uint,
     pub bSetBest: c_uint,
     pub bwMode: c_uchar,
 }
-impl_struct!(nvmlNvlinkSetBwMode_v1_t);
+impl_struct!(nvmlNvlinkSetBwMode_v1_t: version, bSetBest, bwMode);
 impl_versioned!(nvmlNvlinkSetBwMode_v1_t, version, nvmlNvlinkSetBwMode_v1);
 
 /// A C struct, of 28 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSupportedBwModes_v1_t {
     pub version: c_uint,
     pub bwModes: [c_uchar; 23],
     pub totalBwModes: c_uchar,
 }
-impl_struct!(nvmlNvlinkSupportedBwModes_v1_t);
+impl_struct!(nvmlNvlinkSupportedBwModes_v1_t: version, bwModes, totalBwModes);
 impl_versioned!(nvmlNvlinkSupportedBwModes_v1_t, version, nvmlNvlinkSupportedBwModes_v1);
 
 /// C's `struct nvmlPSUInfo_st`, of 268 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPSUInfo_t {
     pub state: [c_char; 256],
     pub current: c_uint,
     pub voltage: c_uint,
     pub power: c_uint,
 }
-impl_struct!(nvmlPSUInfo_t);
+impl_struct!(nvmlPSUInfo_t: state, current, voltage, power);
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPciInfoExt_v1_t {
     pub version: c_uint,
     pub domain: c_uint,
@@ -805,12 +790,14 @@ pub struct nvmlPciInfoExt_v1_t {
     pub subClass: c_uint,
     pub busId: [c_char; 32],
 }
-impl_struct!(nvmlPciInfoExt_v1_t);
+impl_struct!(
+    nvmlPciInfoExt_v1_t: version, domain, bus, device, pciDeviceId, pciSubSystemId, baseClass,
+    subClass, busId
+);
 impl_versioned!(nvmlPciInfoExt_v1_t, version, nvmlPciInfoExt_v1);
 
 /// C's `struct nvmlPciInfo_st`, of 68 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPciInfo_t {
     pub busIdLegacy: [c_char; 16],
     pub domain: c_uint,
@@ -820,11 +807,10 @@ pub struct nvmlPciInfo_t {
     pub pciSubSystemId: c_uint,
     pub busId: [c_char; 32],
 }
-impl_struct!(nvmlPciInfo_t);
+impl_struct!(nvmlPciInfo_t: busIdLegacy, domain, bus, device, pciDeviceId, pciSubSystemId, busId);
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPlatformInfo_v1_t {
     pub version: c_uint,
     pub ibGuid: [c_uchar; 16],
@@ -835,12 +821,14 @@ pub struct nvmlPlatformInfo_v1_t {
     pub peerType: c_uchar,
     pub moduleId: c_uchar,
 }
-impl_struct!(nvmlPlatformInfo_v1_t);
+impl_struct!(
+    nvmlPlatformInfo_v1_t: version, ibGuid, rackGuid, chassisPhysicalSlotNumber, computeSlotIndex,
+    nodeIndex, peerType, moduleId
+);
 impl_versioned!(nvmlPlatformInfo_v1_t, version, nvmlPlatformInfo_v1);
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPlatformInfo_v2_t {
     pub version: c_uint,
     pub ibGuid: [c_uchar; 16],
@@ -851,57 +839,55 @@ pub struct nvmlPlatformInfo_v2_t {
     pub peerType: c_uchar,
     pub moduleId: c_uchar,
 }
-impl_struct!(nvmlPlatformInfo_v2_t);
+impl_struct!(
+    nvmlPlatformInfo_v2_t: version, ibGuid, chassisSerialNumber, slotNumber, trayIndex, hostId,
+    peerType, moduleId
+);
 impl_versioned!(nvmlPlatformInfo_v2_t, version, nvmlPlatformInfo_v2);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPowerSmoothingProfile_v1_t {
     pub version: c_uint,
     pub profileId: c_uint,
     pub paramId: c_uint,
     pub value: f64,
 }
-impl_struct!(nvmlPowerSmoothingProfile_v1_t);
+impl_struct!(nvmlPowerSmoothingProfile_v1_t: version, profileId, paramId, value);
 impl_versioned!(nvmlPowerSmoothingProfile_v1_t, version, nvmlPowerSmoothingProfile_v1);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPowerSmoothingState_v1_t {
     pub version: c_uint,
     pub state: nvmlEnableState_t,
 }
-impl_struct!(nvmlPowerSmoothingState_v1_t);
+impl_struct!(nvmlPowerSmoothingState_v1_t: version, state);
 impl_versioned!(nvmlPowerSmoothingState_v1_t, version, nvmlPowerSmoothingState_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPowerValue_v2_t {
     pub version: c_uint,
     pub powerScope: nvmlPowerScopeType_t,
     pub powerValueMw: c_uint,
 }
-impl_struct!(nvmlPowerValue_v2_t);
+impl_struct!(nvmlPowerValue_v2_t: version, powerScope, powerValueMw);
 impl_versioned!(nvmlPowerValue_v2_t, version, nvmlPowerValue_v2);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessDetailList_v1_t {
     pub version: c_uint,
     pub mode: c_uint,
     pub numProcArrayEntries: c_uint,
     pub procArray: *mut nvmlProcessDetail_v1_t,
 }
-impl_struct!(nvmlProcessDetailList_v1_t);
+impl_struct!(nvmlProcessDetailList_v1_t: version, mode, numProcArrayEntries, procArray);
 impl_versioned!(nvmlProcessDetailList_v1_t, version, nvmlProcessDetailList_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessDetail_v1_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
@@ -909,31 +895,31 @@ pub struct nvmlProcessDetail_v1_t {
     pub computeInstanceId: c_uint,
     pub usedGpuCcProtectedMemory: c_ulonglong,
 }
-impl_struct!(nvmlProcessDetail_v1_t);
+impl_struct!(
+    nvmlProcessDetail_v1_t: pid, usedGpuMemory, gpuInstanceId, computeInstanceId,
+    usedGpuCcProtectedMemory
+);
 
 /// C's `struct nvmlProcessInfo_v1_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessInfo_v1_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
 }
-impl_struct!(nvmlProcessInfo_v1_t);
+impl_struct!(nvmlProcessInfo_v1_t: pid, usedGpuMemory);
 
 /// C's `struct nvmlProcessInfo_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessInfo_v2_t {
     pub pid: c_uint,
     pub usedGpuMemory: c_ulonglong,
     pub gpuInstanceId: c_uint,
     pub computeInstanceId: c_uint,
 }
-impl_struct!(nvmlProcessInfo_v2_t);
+impl_struct!(nvmlProcessInfo_v2_t: pid, usedGpuMemory, gpuInstanceId, computeInstanceId);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
     pub pid: c_uint,
@@ -944,11 +930,13 @@ pub struct nvmlProcessUtilizationInfo_v1_t {
     pub jpgUtil: c_uint,
     pub ofaUtil: c_uint,
 }
-impl_struct!(nvmlProcessUtilizationInfo_v1_t);
+impl_struct!(
+    nvmlProcessUtilizationInfo_v1_t: timeStamp, pid, smUtil, memUtil, encUtil, decUtil, jpgUtil,
+    ofaUtil
+);
 
 /// C's `struct nvmlProcessUtilizationSample_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessUtilizationSample_t {
     pub pid: c_uint,
     pub timeStamp: c_ulonglong,
@@ -957,25 +945,24 @@ pub struct nvmlProcessUtilizationSample_t {
     pub encUtil: c_uint,
     pub decUtil: c_uint,
 }
-impl_struct!(nvmlProcessUtilizationSample_t);
+impl_struct!(nvmlProcessUtilizationSample_t: pid, timeStamp, smUtil, memUtil, encUtil, decUtil);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub processSamplesCount: c_uint,
     pub lastSeenTimeStamp: c_ulonglong,
     pub procUtilArray: *mut nvmlProcessUtilizationInfo_v1_t,
 }
-impl_struct!(nvmlProcessesUtilizationInfo_v1_t);
-impl_versioned!(
-    nvmlProcessesUtilizationInfo_v1_t, version, nvmlProcessesUtilizationInfo_v1
+impl_struct!(
+    nvmlProcessesUtilizationInfo_v1_t: version, processSamplesCount, lastSeenTimeStamp,
+    procUtilArray
 );
+impl_versioned!(nvmlProcessesUtilizationInfo_v1_t, version, nvmlProcessesUtilizationInfo_v1);
 
 /// C's `struct nvmlRowRemapperHistogramValues_st`, of 20 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlRowRemapperHistogramValues_t {
     pub max: c_uint,
     pub high: c_uint,
@@ -983,20 +970,18 @@ pub struct nvmlRowRemapperHistogramValues_t {
     pub low: c_uint,
     pub none: c_uint,
 }
-impl_struct!(nvmlRowRemapperHistogramValues_t);
+impl_struct!(nvmlRowRemapperHistogramValues_t: max, high, partial, low, none);
 
 /// C's `struct nvmlSample_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSample_t {
     pub timeStamp: c_ulonglong,
     pub sampleValue: nvmlValue_t,
 }
-impl_struct!(nvmlSample_t);
+impl_struct!(nvmlSample_t: timeStamp, sampleValue);
 
 /// A C struct, of 20 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemConfComputeSettings_v1_t {
     pub version: c_uint,
     pub environment: c_uint,
@@ -1004,57 +989,48 @@ pub struct nvmlSystemConfComputeSettings_v1_t {
     pub devToolsMode: c_uint,
     pub multiGpuMode: c_uint,
 }
-impl_struct!(nvmlSystemConfComputeSettings_v1_t);
-impl_versioned!(
-    nvmlSystemConfComputeSettings_v1_t, version, nvmlSystemConfComputeSettings_v1
+impl_struct!(
+    nvmlSystemConfComputeSettings_v1_t: version, environment, ccFeature, devToolsMode, multiGpuMode
 );
+impl_versioned!(nvmlSystemConfComputeSettings_v1_t, version, nvmlSystemConfComputeSettings_v1);
 
 /// A C struct, of 84 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemDriverBranchInfo_v1_t {
     pub version: c_uint,
     pub branch: [c_char; 80],
 }
-impl_struct!(nvmlSystemDriverBranchInfo_v1_t);
+impl_struct!(nvmlSystemDriverBranchInfo_v1_t: version, branch);
 impl_versioned!(nvmlSystemDriverBranchInfo_v1_t, version, nvmlSystemDriverBranchInfo_v1);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemEventData_v1_t {
     pub eventType: c_ulonglong,
     pub gpuId: c_uint,
 }
-impl_struct!(nvmlSystemEventData_v1_t);
+impl_struct!(nvmlSystemEventData_v1_t: eventType, gpuId);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemEventSetCreateRequest_v1_t {
     pub version: c_uint,
     pub set: nvmlSystemEventSet_t,
 }
-impl_struct!(nvmlSystemEventSetCreateRequest_v1_t);
-impl_versioned!(
-    nvmlSystemEventSetCreateRequest_v1_t, version, nvmlSystemEventSetCreateRequest_v1
-);
+impl_struct!(nvmlSystemEventSetCreateRequest_v1_t: version, set);
+impl_versioned!(nvmlSystemEventSetCreateRequest_v1_t, version, nvmlSystemEventSetCreateRequest_v1);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemEventSetFreeRequest_v1_t {
     pub version: c_uint,
     pub set: nvmlSystemEventSet_t,
 }
-impl_struct!(nvmlSystemEventSetFreeRequest_v1_t);
-impl_versioned!(
-    nvmlSystemEventSetFreeRequest_v1_t, version, nvmlSystemEventSetFreeRequest_v1
-);
+impl_struct!(nvmlSystemEventSetFreeRequest_v1_t: version, set);
+impl_versioned!(nvmlSystemEventSetFreeRequest_v1_t, version, nvmlSystemEventSetFreeRequest_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemEventSetWaitRequest_v1_t {
     pub version: c_uint,
     pub timeoutms: c_uint,
@@ -1063,33 +1039,27 @@ pub struct nvmlSystemEventSetWaitRequest_v1_t {
     pub dataSize: c_uint,
     pub numEvent: c_uint,
 }
-impl_struct!(nvmlSystemEventSetWaitRequest_v1_t);
-impl_versioned!(
-    nvmlSystemEventSetWaitRequest_v1_t, version, nvmlSystemEventSetWaitRequest_v1
-);
+impl_struct!(nvmlSystemEventSetWaitRequest_v1_t: version, timeoutms, set, data, dataSize, numEvent);
+impl_versioned!(nvmlSystemEventSetWaitRequest_v1_t, version, nvmlSystemEventSetWaitRequest_v1);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemRegisterEventRequest_v1_t {
     pub version: c_uint,
     pub eventTypes: c_ulonglong,
     pub set: nvmlSystemEventSet_t,
 }
-impl_struct!(nvmlSystemRegisterEventRequest_v1_t);
-impl_versioned!(
-    nvmlSystemRegisterEventRequest_v1_t, version, nvmlSystemRegisterEventRequest_v1
-);
+impl_struct!(nvmlSystemRegisterEventRequest_v1_t: version, eventTypes, set);
+impl_versioned!(nvmlSystemRegisterEventRequest_v1_t, version, nvmlSystemRegisterEventRequest_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlTemperature_v1_t {
     pub version: c_uint,
     pub sensorType: nvmlTemperatureSensors_t,
     pub temperature: c_int,
 }
-impl_struct!(nvmlTemperature_v1_t);
+impl_struct!(nvmlTemperature_v1_t: version, sensorType, temperature);
 impl_versioned!(nvmlTemperature_v1_t, version, nvmlTemperature_v1);
 
 /// A C union, of 41 bytes.
@@ -1102,52 +1072,47 @@ impl_union!(nvmlUUIDValue_t);
 
 /// A C struct, of 52 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUUID_v1_t {
     pub version: c_uint,
     pub type_: c_uint,
     pub value: nvmlUUIDValue_t,
 }
-impl_struct!(nvmlUUID_v1_t);
+impl_struct!(nvmlUUID_v1_t: version, type_, value);
 impl_versioned!(nvmlUUID_v1_t, version, nvmlUUID_v1);
 
 /// C's `struct nvmlUnitFanInfo_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUnitFanInfo_t {
     pub speed: c_uint,
     pub state: nvmlFanState_t,
 }
-impl_struct!(nvmlUnitFanInfo_t);
+impl_struct!(nvmlUnitFanInfo_t: speed, state);
 
 /// C's `struct nvmlUnitFanSpeeds_st`, of 196 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUnitFanSpeeds_t {
     pub fans: [nvmlUnitFanInfo_t; 24],
     pub count: c_uint,
 }
-impl_struct!(nvmlUnitFanSpeeds_t);
+impl_struct!(nvmlUnitFanSpeeds_t: fans, count);
 
 /// C's `struct nvmlUnitInfo_st`, of 384 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUnitInfo_t {
     pub name: [c_char; 96],
     pub id: [c_char; 96],
     pub serial: [c_char; 96],
     pub firmwareVersion: [c_char; 96],
 }
-impl_struct!(nvmlUnitInfo_t);
+impl_struct!(nvmlUnitInfo_t: name, id, serial, firmwareVersion);
 
 /// C's `struct nvmlUtilization_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUtilization_t {
     pub gpu: c_uint,
     pub memory: c_uint,
 }
-impl_struct!(nvmlUtilization_t);
+impl_struct!(nvmlUtilization_t: gpu, memory);
 
 /// C's `union nvmlValue_st`, of 8 bytes.
 #[repr(C)]
@@ -1164,7 +1129,6 @@ impl_union!(nvmlValue_t);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuCreatablePlacementInfo_v1_t {
     pub version: c_uint,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
@@ -1172,24 +1136,22 @@ pub struct nvmlVgpuCreatablePlacementInfo_v1_t {
     pub placementIds: *mut c_uint,
     pub placementSize: c_uint,
 }
-impl_struct!(nvmlVgpuCreatablePlacementInfo_v1_t);
-impl_versioned!(
-    nvmlVgpuCreatablePlacementInfo_v1_t, version, nvmlVgpuCreatablePlacementInfo_v1
+impl_struct!(
+    nvmlVgpuCreatablePlacementInfo_v1_t: version, vgpuTypeId, count, placementIds, placementSize
 );
+impl_versioned!(nvmlVgpuCreatablePlacementInfo_v1_t, version, nvmlVgpuCreatablePlacementInfo_v1);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuHeterogeneousMode_v1_t {
     pub version: c_uint,
     pub mode: c_uint,
 }
-impl_struct!(nvmlVgpuHeterogeneousMode_v1_t);
+impl_struct!(nvmlVgpuHeterogeneousMode_v1_t: version, mode);
 impl_versioned!(nvmlVgpuHeterogeneousMode_v1_t, version, nvmlVgpuHeterogeneousMode_v1);
 
 /// A C struct, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
     pub vgpuInstance: nvmlVgpuInstance_t,
@@ -1200,11 +1162,13 @@ pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub jpgUtil: nvmlValue_t,
     pub ofaUtil: nvmlValue_t,
 }
-impl_struct!(nvmlVgpuInstanceUtilizationInfo_v1_t);
+impl_struct!(
+    nvmlVgpuInstanceUtilizationInfo_v1_t: timeStamp, vgpuInstance, smUtil, memUtil, encUtil,
+    decUtil, jpgUtil, ofaUtil
+);
 
 /// C's `struct nvmlVgpuInstanceUtilizationSample_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub timeStamp: c_ulonglong,
@@ -1213,11 +1177,12 @@ pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub encUtil: nvmlValue_t,
     pub decUtil: nvmlValue_t,
 }
-impl_struct!(nvmlVgpuInstanceUtilizationSample_t);
+impl_struct!(
+    nvmlVgpuInstanceUtilizationSample_t: vgpuInstance, timeStamp, smUtil, memUtil, encUtil, decUtil
+);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuInstancesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub sampleValType: nvmlValueType_t,
@@ -1225,14 +1190,16 @@ pub struct nvmlVgpuInstancesUtilizationInfo_v1_t {
     pub lastSeenTimeStamp: c_ulonglong,
     pub vgpuUtilArray: *mut nvmlVgpuInstanceUtilizationInfo_v1_t,
 }
-impl_struct!(nvmlVgpuInstancesUtilizationInfo_v1_t);
+impl_struct!(
+    nvmlVgpuInstancesUtilizationInfo_v1_t: version, sampleValType, vgpuInstanceCount,
+    lastSeenTimeStamp, vgpuUtilArray
+);
 impl_versioned!(
     nvmlVgpuInstancesUtilizationInfo_v1_t, version, nvmlVgpuInstancesUtilizationInfo_v1
 );
 
 /// C's `struct nvmlVgpuLicenseExpiry_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuLicenseExpiry_t {
     pub year: c_uint,
     pub month: c_ushort,
@@ -1242,21 +1209,19 @@ pub struct nvmlVgpuLicenseExpiry_t {
     pub sec: c_ushort,
     pub status: c_uchar,
 }
-impl_struct!(nvmlVgpuLicenseExpiry_t);
+impl_struct!(nvmlVgpuLicenseExpiry_t: year, month, day, hour, min, sec, status);
 
 /// C's `struct nvmlVgpuLicenseInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuLicenseInfo_t {
     pub isLicensed: c_uchar,
     pub licenseExpiry: nvmlVgpuLicenseExpiry_t,
     pub currentState: c_uint,
 }
-impl_struct!(nvmlVgpuLicenseInfo_t);
+impl_struct!(nvmlVgpuLicenseInfo_t: isLicensed, licenseExpiry, currentState);
 
 /// C's `struct nvmlVgpuMetadata_st`, of 212 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuMetadata_t {
     pub version: c_uint,
     pub revision: c_uint,
@@ -1269,20 +1234,21 @@ pub struct nvmlVgpuMetadata_t {
     pub opaqueDataSize: c_uint,
     pub opaqueData: [c_char; 4],
 }
-impl_struct!(nvmlVgpuMetadata_t);
+impl_struct!(
+    nvmlVgpuMetadata_t: version, revision, guestInfoState, guestDriverVersion, hostDriverVersion,
+    reserved, vgpuVirtualizationCaps, guestVgpuVersion, opaqueDataSize, opaqueData
+);
 
 /// C's `struct nvmlVgpuPgpuCompatibility_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuPgpuCompatibility_t {
     pub vgpuVmCompatibility: nvmlVgpuVmCompatibility_t,
     pub compatibilityLimitCode: nvmlVgpuPgpuCompatibilityLimitCode_t,
 }
-impl_struct!(nvmlVgpuPgpuCompatibility_t);
+impl_struct!(nvmlVgpuPgpuCompatibility_t: vgpuVmCompatibility, compatibilityLimitCode);
 
 /// C's `struct nvmlVgpuPgpuMetadata_st`, of 128 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuPgpuMetadata_t {
     pub version: c_uint,
     pub revision: c_uint,
@@ -1293,33 +1259,33 @@ pub struct nvmlVgpuPgpuMetadata_t {
     pub opaqueDataSize: c_uint,
     pub opaqueData: [c_char; 4],
 }
-impl_struct!(nvmlVgpuPgpuMetadata_t);
+impl_struct!(
+    nvmlVgpuPgpuMetadata_t: version, revision, hostDriverVersion, pgpuVirtualizationCaps, reserved,
+    hostSupportedVgpuRange, opaqueDataSize, opaqueData
+);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuPlacementId_v1_t {
     pub version: c_uint,
     pub placementId: c_uint,
 }
-impl_struct!(nvmlVgpuPlacementId_v1_t);
+impl_struct!(nvmlVgpuPlacementId_v1_t: version, placementId);
 impl_versioned!(nvmlVgpuPlacementId_v1_t, version, nvmlVgpuPlacementId_v1);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuPlacementList_v1_t {
     pub version: c_uint,
     pub placementSize: c_uint,
     pub count: c_uint,
     pub placementIds: *mut c_uint,
 }
-impl_struct!(nvmlVgpuPlacementList_v1_t);
+impl_struct!(nvmlVgpuPlacementList_v1_t: version, placementSize, count, placementIds);
 impl_versioned!(nvmlVgpuPlacementList_v1_t, version, nvmlVgpuPlacementList_v1);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuPlacementList_v2_t {
     pub version: c_uint,
     pub placementSize: c_uint,
@@ -1327,12 +1293,11 @@ pub struct nvmlVgpuPlacementList_v2_t {
     pub placementIds: *mut c_uint,
     pub mode: c_uint,
 }
-impl_struct!(nvmlVgpuPlacementList_v2_t);
+impl_struct!(nvmlVgpuPlacementList_v2_t: version, placementSize, count, placementIds, mode);
 impl_versioned!(nvmlVgpuPlacementList_v2_t, version, nvmlVgpuPlacementList_v2);
 
 /// A C struct, of 104 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub processName: [c_char; 64],
     pub timeStamp: c_ulonglong,
@@ -1345,11 +1310,13 @@ pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub jpgUtil: c_uint,
     pub ofaUtil: c_uint,
 }
-impl_struct!(nvmlVgpuProcessUtilizationInfo_v1_t);
+impl_struct!(
+    nvmlVgpuProcessUtilizationInfo_v1_t: processName, timeStamp, vgpuInstance, pid, smUtil, memUtil,
+    encUtil, decUtil, jpgUtil, ofaUtil
+);
 
 /// C's `struct nvmlVgpuProcessUtilizationSample_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub pid: c_uint,
@@ -1360,35 +1327,38 @@ pub struct nvmlVgpuProcessUtilizationSample_t {
     pub encUtil: c_uint,
     pub decUtil: c_uint,
 }
-impl_struct!(nvmlVgpuProcessUtilizationSample_t);
+impl_struct!(
+    nvmlVgpuProcessUtilizationSample_t: vgpuInstance, pid, processName, timeStamp, smUtil, memUtil,
+    encUtil, decUtil
+);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
     pub vgpuProcessCount: c_uint,
     pub lastSeenTimeStamp: c_ulonglong,
     pub vgpuProcUtilArray: *mut nvmlVgpuProcessUtilizationInfo_v1_t,
 }
-impl_struct!(nvmlVgpuProcessesUtilizationInfo_v1_t);
+impl_struct!(
+    nvmlVgpuProcessesUtilizationInfo_v1_t: version, vgpuProcessCount, lastSeenTimeStamp,
+    vgpuProcUtilArray
+);
 impl_versioned!(
     nvmlVgpuProcessesUtilizationInfo_v1_t, version, nvmlVgpuProcessesUtilizationInfo_v1
 );
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuRuntimeState_v1_t {
     pub version: c_uint,
     pub size: c_ulonglong,
 }
-impl_struct!(nvmlVgpuRuntimeState_v1_t);
+impl_struct!(nvmlVgpuRuntimeState_v1_t: version, size);
 impl_versioned!(nvmlVgpuRuntimeState_v1_t, version, nvmlVgpuRuntimeState_v1);
 
 /// C's `struct nvmlVgpuSchedulerCapabilities_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerCapabilities_t {
     pub supportedSchedulers: [c_uint; 3],
     pub maxTimeslice: c_uint,
@@ -1399,21 +1369,23 @@ pub struct nvmlVgpuSchedulerCapabilities_t {
     pub maxAvgFactorForARR: c_uint,
     pub minAvgFactorForARR: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerCapabilities_t);
+impl_struct!(
+    nvmlVgpuSchedulerCapabilities_t: supportedSchedulers, maxTimeslice, minTimeslice,
+    isArrModeSupported, maxFrequencyForARR, minFrequencyForARR, maxAvgFactorForARR,
+    minAvgFactorForARR
+);
 
 /// C's `struct nvmlVgpuSchedulerGetState_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerGetState_t {
     pub schedulerPolicy: c_uint,
     pub arrMode: c_uint,
     pub schedulerParams: nvmlVgpuSchedulerParams_t,
 }
-impl_struct!(nvmlVgpuSchedulerGetState_t);
+impl_struct!(nvmlVgpuSchedulerGetState_t: schedulerPolicy, arrMode, schedulerParams);
 
 /// C's `struct nvmlVgpuSchedulerLogEntries_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogEntry_t {
     pub timestamp: c_ulonglong,
     pub timeRunTotal: c_ulonglong,
@@ -1422,7 +1394,10 @@ pub struct nvmlVgpuSchedulerLogEntry_t {
     pub targetTimeSlice: c_ulonglong,
     pub cumulativePreemptionTime: c_ulonglong,
 }
-impl_struct!(nvmlVgpuSchedulerLogEntry_t);
+impl_struct!(
+    nvmlVgpuSchedulerLogEntry_t: timestamp, timeRunTotal, timeRun, swRunlistId, targetTimeSlice,
+    cumulativePreemptionTime
+);
 
 /// A C struct, of 9632 bytes.
 #[repr(C)]
@@ -1462,20 +1437,18 @@ impl_union!(nvmlVgpuSchedulerParams_t);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerParams_t_vgpuSchedData {
     pub timeslice: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedData);
+impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedData: timeslice);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR {
     pub avgFactor: c_uint,
     pub timeslice: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR);
+impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR: avgFactor, timeslice);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -1487,34 +1460,30 @@ impl_union!(nvmlVgpuSchedulerSetParams_t);
 
 /// A C struct, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedData {
     pub timeslice: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedData);
+impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedData: timeslice);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR {
     pub avgFactor: c_uint,
     pub frequency: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR);
+impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR: avgFactor, frequency);
 
 /// C's `struct nvmlVgpuSchedulerSetState_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerSetState_t {
     pub schedulerPolicy: c_uint,
     pub enableARRMode: c_uint,
     pub schedulerParams: nvmlVgpuSchedulerSetParams_t,
 }
-impl_struct!(nvmlVgpuSchedulerSetState_t);
+impl_struct!(nvmlVgpuSchedulerSetState_t: schedulerPolicy, enableARRMode, schedulerParams);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerStateInfo_v1_t {
     pub version: c_uint,
     pub engineId: c_uint,
@@ -1522,12 +1491,13 @@ pub struct nvmlVgpuSchedulerStateInfo_v1_t {
     pub arrMode: c_uint,
     pub schedulerParams: nvmlVgpuSchedulerParams_t,
 }
-impl_struct!(nvmlVgpuSchedulerStateInfo_v1_t);
+impl_struct!(
+    nvmlVgpuSchedulerStateInfo_v1_t: version, engineId, schedulerPolicy, arrMode, schedulerParams
+);
 impl_versioned!(nvmlVgpuSchedulerStateInfo_v1_t, version, nvmlVgpuSchedulerStateInfo_v1);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerState_v1_t {
     pub version: c_uint,
     pub engineId: c_uint,
@@ -1535,69 +1505,68 @@ pub struct nvmlVgpuSchedulerState_v1_t {
     pub enableARRMode: c_uint,
     pub schedulerParams: nvmlVgpuSchedulerSetParams_t,
 }
-impl_struct!(nvmlVgpuSchedulerState_v1_t);
+impl_struct!(
+    nvmlVgpuSchedulerState_v1_t: version, engineId, schedulerPolicy, enableARRMode, schedulerParams
+);
 impl_versioned!(nvmlVgpuSchedulerState_v1_t, version, nvmlVgpuSchedulerState_v1);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuTypeBar1Info_v1_t {
     pub version: c_uint,
     pub bar1Size: c_ulonglong,
 }
-impl_struct!(nvmlVgpuTypeBar1Info_v1_t);
+impl_struct!(nvmlVgpuTypeBar1Info_v1_t: version, bar1Size);
 impl_versioned!(nvmlVgpuTypeBar1Info_v1_t, version, nvmlVgpuTypeBar1Info_v1);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuTypeIdInfo_v1_t {
     pub version: c_uint,
     pub vgpuCount: c_uint,
     pub vgpuTypeIds: *mut nvmlVgpuTypeId_t,
 }
-impl_struct!(nvmlVgpuTypeIdInfo_v1_t);
+impl_struct!(nvmlVgpuTypeIdInfo_v1_t: version, vgpuCount, vgpuTypeIds);
 impl_versioned!(nvmlVgpuTypeIdInfo_v1_t, version, nvmlVgpuTypeIdInfo_v1);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuTypeMaxInstance_v1_t {
     pub version: c_uint,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
     pub maxInstancePerGI: c_uint,
 }
-impl_struct!(nvmlVgpuTypeMaxInstance_v1_t);
+impl_struct!(nvmlVgpuTypeMaxInstance_v1_t: version, vgpuTypeId, maxInstancePerGI);
 impl_versioned!(nvmlVgpuTypeMaxInstance_v1_t, version, nvmlVgpuTypeMaxInstance_v1);
 
 /// C's `struct nvmlVgpuVersion_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuVersion_t {
     pub minVersion: c_uint,
     pub maxVersion: c_uint,
 }
-impl_struct!(nvmlVgpuVersion_t);
+impl_struct!(nvmlVgpuVersion_t: minVersion, maxVersion);
 
 /// C's `struct nvmlViolationTime_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlViolationTime_t {
     pub referenceTime: c_ulonglong,
     pub violationTime: c_ulonglong,
 }
-impl_struct!(nvmlViolationTime_t);
+impl_struct!(nvmlViolationTime_t: referenceTime, violationTime);
 
 /// A C struct, of 100 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileCurrentProfiles_v1_t {
     pub version: c_uint,
     pub perfProfilesMask: nvmlMask255_t,
     pub requestedProfilesMask: nvmlMask255_t,
     pub enforcedProfilesMask: nvmlMask255_t,
 }
-impl_struct!(nvmlWorkloadPowerProfileCurrentProfiles_v1_t);
+impl_struct!(
+    nvmlWorkloadPowerProfileCurrentProfiles_v1_t: version, perfProfilesMask, requestedProfilesMask,
+    enforcedProfilesMask
+);
 impl_versioned!(
     nvmlWorkloadPowerProfileCurrentProfiles_v1_t, version,
     nvmlWorkloadPowerProfileCurrentProfiles_v1
@@ -1605,17 +1574,14 @@ impl_versioned!(
 
 /// A C struct, of 44 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileInfo_v1_t {
     pub version: c_uint,
     pub profileId: c_uint,
     pub priority: c_uint,
     pub conflictingMask: nvmlMask255_t,
 }
-impl_struct!(nvmlWorkloadPowerProfileInfo_v1_t);
-impl_versioned!(
-    nvmlWorkloadPowerProfileInfo_v1_t, version, nvmlWorkloadPowerProfileInfo_v1
-);
+impl_struct!(nvmlWorkloadPowerProfileInfo_v1_t: version, profileId, priority, conflictingMask);
+impl_versioned!(nvmlWorkloadPowerProfileInfo_v1_t, version, nvmlWorkloadPowerProfileInfo_v1);
 
 /// A C struct, of 11256 bytes.
 #[repr(C)]
@@ -1627,18 +1593,16 @@ pub struct nvmlWorkloadPowerProfileProfilesInfo_v1_t {
 }
 impl_struct!(nvmlWorkloadPowerProfileProfilesInfo_v1_t);
 impl_versioned!(
-    nvmlWorkloadPowerProfileProfilesInfo_v1_t, version,
-    nvmlWorkloadPowerProfileProfilesInfo_v1
+    nvmlWorkloadPowerProfileProfilesInfo_v1_t, version, nvmlWorkloadPowerProfileProfilesInfo_v1
 );
 
 /// A C struct, of 36 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileRequestedProfiles_v1_t {
     pub version: c_uint,
     pub requestedProfilesMask: nvmlMask255_t,
 }
-impl_struct!(nvmlWorkloadPowerProfileRequestedProfiles_v1_t);
+impl_struct!(nvmlWorkloadPowerProfileRequestedProfiles_v1_t: version, requestedProfilesMask);
 impl_versioned!(
     nvmlWorkloadPowerProfileRequestedProfiles_v1_t, version,
     nvmlWorkloadPowerProfileRequestedProfiles_v1

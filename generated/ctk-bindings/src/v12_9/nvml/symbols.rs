@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::nvml_12 as new_symbol};
 
 symbol!(nvmlComputeInstanceDestroy, "12.9");
 symbol!(nvmlComputeInstanceGetInfo = "nvmlComputeInstanceGetInfo_v2", "12.9");
@@ -42,12 +42,7 @@ symbol!(nvmlDeviceGetClockInfo, "12.9");
 symbol!(nvmlDeviceGetClockOffsets, "12.9");
 symbol!(nvmlDeviceGetComputeInstanceId, "12.9");
 symbol!(nvmlDeviceGetComputeMode, "12.9");
-
-symbol!(
-    nvmlDeviceGetComputeRunningProcesses = "nvmlDeviceGetComputeRunningProcesses_v3",
-    "12.9"
-);
-
+symbol!(nvmlDeviceGetComputeRunningProcesses = "nvmlDeviceGetComputeRunningProcesses_v3", "12.9");
 symbol!(nvmlDeviceGetComputeRunningProcesses_v3, "12.9");
 symbol!(nvmlDeviceGetConfComputeGpuAttestationReport, "12.9");
 symbol!(nvmlDeviceGetConfComputeGpuCertificate, "12.9");
@@ -97,8 +92,8 @@ symbol!(nvmlDeviceGetGpuInstanceById, "12.9");
 symbol!(nvmlDeviceGetGpuInstanceId, "12.9");
 
 symbol!(
-    nvmlDeviceGetGpuInstancePossiblePlacements =
-    "nvmlDeviceGetGpuInstancePossiblePlacements_v2", "12.9"
+    nvmlDeviceGetGpuInstancePossiblePlacements = "nvmlDeviceGetGpuInstancePossiblePlacements_v2",
+    "12.9"
 );
 
 symbol!(nvmlDeviceGetGpuInstancePossiblePlacements_v2, "12.9");
@@ -108,19 +103,9 @@ symbol!(nvmlDeviceGetGpuInstanceRemainingCapacity, "12.9");
 symbol!(nvmlDeviceGetGpuInstances, "12.9");
 symbol!(nvmlDeviceGetGpuMaxPcieLinkGeneration, "12.9");
 symbol!(nvmlDeviceGetGpuOperationMode, "12.9");
-
-symbol!(
-    nvmlDeviceGetGraphicsRunningProcesses = "nvmlDeviceGetGraphicsRunningProcesses_v3",
-    "12.9"
-);
-
+symbol!(nvmlDeviceGetGraphicsRunningProcesses = "nvmlDeviceGetGraphicsRunningProcesses_v3", "12.9");
 symbol!(nvmlDeviceGetGraphicsRunningProcesses_v3, "12.9");
-
-symbol!(
-    nvmlDeviceGetGridLicensableFeatures = "nvmlDeviceGetGridLicensableFeatures_v4",
-    "12.9"
-);
-
+symbol!(nvmlDeviceGetGridLicensableFeatures = "nvmlDeviceGetGridLicensableFeatures_v4", "12.9");
 symbol!(nvmlDeviceGetGridLicensableFeatures_v4, "12.9");
 symbol!(nvmlDeviceGetGspFirmwareMode, "12.9");
 symbol!(nvmlDeviceGetGspFirmwareVersion, "12.9");
@@ -141,8 +126,7 @@ symbol!(nvmlDeviceGetJpgUtilization, "12.9");
 symbol!(nvmlDeviceGetLastBBXFlushTime, "12.9");
 
 symbol!(
-    nvmlDeviceGetMPSComputeRunningProcesses =
-    "nvmlDeviceGetMPSComputeRunningProcesses_v3", "12.9"
+    nvmlDeviceGetMPSComputeRunningProcesses = "nvmlDeviceGetMPSComputeRunningProcesses_v3", "12.9"
 );
 
 symbol!(nvmlDeviceGetMPSComputeRunningProcesses_v3, "12.9");
@@ -173,11 +157,7 @@ symbol!(nvmlDeviceGetNumaNodeId, "12.9");
 symbol!(nvmlDeviceGetNvLinkCapability, "12.9");
 symbol!(nvmlDeviceGetNvLinkErrorCounter, "12.9");
 symbol!(nvmlDeviceGetNvLinkRemoteDeviceType, "12.9");
-
-symbol!(
-    nvmlDeviceGetNvLinkRemotePciInfo = "nvmlDeviceGetNvLinkRemotePciInfo_v2", "12.9"
-);
-
+symbol!(nvmlDeviceGetNvLinkRemotePciInfo = "nvmlDeviceGetNvLinkRemotePciInfo_v2", "12.9");
 symbol!(nvmlDeviceGetNvLinkRemotePciInfo_v2, "12.9");
 symbol!(nvmlDeviceGetNvLinkState, "12.9");
 symbol!(nvmlDeviceGetNvLinkUtilizationControl, "12.9");

@@ -3,66 +3,65 @@
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvvmResult(pub u32);
-impl nvvmResult {
+impl_status!(nvvmResult {
     /// The call succeeded.
     ///
     /// Code 0.
-    pub const NVVM_SUCCESS: Self = Self(0);
+    NVVM_SUCCESS = 0,
     /// libNVVM ran out of host memory.
     ///
     /// Code 1.
-    pub const NVVM_ERROR_OUT_OF_MEMORY: Self = Self(1);
+    NVVM_ERROR_OUT_OF_MEMORY = 1,
     /// The program object could not be created.
     ///
     /// Code 2.
-    pub const NVVM_ERROR_PROGRAM_CREATION_FAILURE: Self = Self(2);
+    NVVM_ERROR_PROGRAM_CREATION_FAILURE = 2,
     /// A module's IR version is one that this library cannot read.
     ///
     /// **Hint**: Compare the module's nvvmir.version metadata with what nvvmIRVersion reports.
     ///
     /// Code 3.
-    pub const NVVM_ERROR_IR_VERSION_MISMATCH: Self = Self(3);
+    NVVM_ERROR_IR_VERSION_MISMATCH = 3,
     /// An argument is not acceptable.
     ///
     /// **Hint**: Look for a null pointer or an empty buffer.
     ///
     /// Code 4.
-    pub const NVVM_ERROR_INVALID_INPUT: Self = Self(4);
+    NVVM_ERROR_INVALID_INPUT = 4,
     /// The program handle is not valid.
     ///
     /// **Hint**: Use a handle from a successful nvvmCreateProgram that has not been destroyed.
     ///
     /// Code 5.
-    pub const NVVM_ERROR_INVALID_PROGRAM: Self = Self(5);
+    NVVM_ERROR_INVALID_PROGRAM = 5,
     /// A module is not valid NVVM IR.
     ///
     /// **Hint**: Call nvvmVerifyProgram and read nvvmGetProgramLog. NVVM IR is a subset of LLVM IR, so output of another LLVM version may be refused.
     ///
     /// Code 6.
-    pub const NVVM_ERROR_INVALID_IR: Self = Self(6);
+    NVVM_ERROR_INVALID_IR = 6,
     /// A compiler option is unknown or has a bad value.
     ///
     /// **Hint**: Pass each option as its own string, and write the architecture like -arch=compute_90.
     ///
     /// Code 7.
-    pub const NVVM_ERROR_INVALID_OPTION: Self = Self(7);
+    NVVM_ERROR_INVALID_OPTION = 7,
     /// The program has no module to work on.
     ///
     /// **Hint**: Call nvvmAddModuleToProgram first.
     ///
     /// Code 8.
-    pub const NVVM_ERROR_NO_MODULE_IN_PROGRAM: Self = Self(8);
+    NVVM_ERROR_NO_MODULE_IN_PROGRAM = 8,
     /// The program did not compile.
     ///
     /// **Hint**: nvvmGetProgramLog has the compiler's messages.
     ///
     /// Code 9.
-    pub const NVVM_ERROR_COMPILATION: Self = Self(9);
+    NVVM_ERROR_COMPILATION = 9,
     /// Compilation was cancelled before it finished.
     ///
     /// Code 10.
-    pub const NVVM_ERROR_CANCELLED: Self = Self(10);
-}
-impl_status!(nvvmResult, CODES);
+    NVVM_ERROR_CANCELLED = 10,
+});

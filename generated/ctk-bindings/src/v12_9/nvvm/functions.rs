@@ -7,10 +7,7 @@
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmAddModuleToProgram(
-    prog: nvvmProgram,
-    buffer: *const c_char,
-    size: usize,
-    name: *const c_char,
+    prog: nvvmProgram, buffer: *const c_char, size: usize, name: *const c_char,
 ) -> nvvmResult {
     forward!(nvvmAddModuleToProgram(prog, buffer, size, name))
 }
@@ -22,9 +19,7 @@ pub unsafe fn nvvmAddModuleToProgram(
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM), [`NVVM_ERROR_COMPILATION`](nvvmResult::NVVM_ERROR_COMPILATION).
 #[inline]
 pub unsafe fn nvvmCompileProgram(
-    prog: nvvmProgram,
-    numOptions: c_int,
-    options: *mut *const c_char,
+    prog: nvvmProgram, numOptions: c_int, options: *mut *const c_char,
 ) -> nvvmResult {
     forward!(nvvmCompileProgram(prog, numOptions, options))
 }
@@ -59,10 +54,7 @@ pub unsafe fn nvvmDestroyProgram(prog: *mut nvvmProgram) -> nvvmResult {
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
-pub unsafe fn nvvmGetCompiledResult(
-    prog: nvvmProgram,
-    buffer: *mut c_char,
-) -> nvvmResult {
+pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram, buffer: *mut c_char) -> nvvmResult {
     forward!(nvvmGetCompiledResult(prog, buffer))
 }
 
@@ -73,8 +65,7 @@ pub unsafe fn nvvmGetCompiledResult(
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmGetCompiledResultSize(
-    prog: nvvmProgram,
-    bufferSizeRet: *mut usize,
+    prog: nvvmProgram, bufferSizeRet: *mut usize,
 ) -> nvvmResult {
     forward!(nvvmGetCompiledResultSize(prog, bufferSizeRet))
 }
@@ -103,10 +94,7 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmR
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
-pub unsafe fn nvvmGetProgramLogSize(
-    prog: nvvmProgram,
-    bufferSizeRet: *mut usize,
-) -> nvvmResult {
+pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram, bufferSizeRet: *mut usize) -> nvvmResult {
     forward!(nvvmGetProgramLogSize(prog, bufferSizeRet))
 }
 
@@ -117,10 +105,7 @@ pub unsafe fn nvvmGetProgramLogSize(
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
 #[inline]
 pub unsafe fn nvvmIRVersion(
-    majorIR: *mut c_int,
-    minorIR: *mut c_int,
-    majorDbg: *mut c_int,
-    minorDbg: *mut c_int,
+    majorIR: *mut c_int, minorIR: *mut c_int, majorDbg: *mut c_int, minorDbg: *mut c_int,
 ) -> nvvmResult {
     forward!(nvvmIRVersion(majorIR, minorIR, majorDbg, minorDbg))
 }
@@ -132,10 +117,7 @@ pub unsafe fn nvvmIRVersion(
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
 pub unsafe fn nvvmLazyAddModuleToProgram(
-    prog: nvvmProgram,
-    buffer: *const c_char,
-    size: usize,
-    name: *const c_char,
+    prog: nvvmProgram, buffer: *const c_char, size: usize, name: *const c_char,
 ) -> nvvmResult {
     forward!(nvvmLazyAddModuleToProgram(prog, buffer, size, name))
 }
@@ -149,9 +131,7 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
 /// **See also** [`nvvmCompileProgram`].
 #[inline]
 pub unsafe fn nvvmVerifyProgram(
-    prog: nvvmProgram,
-    numOptions: c_int,
-    options: *mut *const c_char,
+    prog: nvvmProgram, numOptions: c_int, options: *mut *const c_char,
 ) -> nvvmResult {
     forward!(nvvmVerifyProgram(prog, numOptions, options))
 }

@@ -2,7 +2,8 @@
 
 /// A handle: C's `struct _nvvmProgram *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvvmProgram(pub *mut c_void);
+impl_newtype!(nvvmProgram);
 unsafe impl Send for nvvmProgram {}
 unsafe impl Sync for nvvmProgram {}

@@ -62,38 +62,26 @@ pub const cudaKernelNodeAttributeAccessPolicyWindow: cudaLaunchAttributeID = cud
     1,
 );
 
-pub const cudaKernelNodeAttributeClusterDimension: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    4,
-);
+pub const cudaKernelNodeAttributeClusterDimension: cudaLaunchAttributeID = cudaLaunchAttributeID(4);
 
 pub const cudaKernelNodeAttributeClusterSchedulingPolicyPreference: cudaLaunchAttributeID = cudaLaunchAttributeID(
     5,
 );
 
-pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    2,
-);
+pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(2);
 
 pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeID = cudaLaunchAttributeID(
     13,
 );
 
-pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    10,
-);
-
-pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    9,
-);
+pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(10);
+pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(9);
 
 pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttributeID = cudaLaunchAttributeID(
     14,
 );
 
-pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    8,
-);
-
+pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(8);
 pub const cudaMemAttachGlobal: c_uint = 1;
 pub const cudaMemAttachHost: c_uint = 2;
 pub const cudaMemAttachSingle: c_uint = 4;
@@ -103,19 +91,9 @@ pub const cudaNvSciSyncAttrWait: c_uint = 2;
 pub const cudaOccupancyDefault: c_uint = 0;
 pub const cudaOccupancyDisableCachingOverride: c_uint = 1;
 pub const cudaPeerAccessDefault: c_uint = 0;
-
-pub const cudaStreamAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    1,
-);
-
-pub const cudaStreamAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    10,
-);
-
-pub const cudaStreamAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    9,
-);
-
+pub const cudaStreamAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID(1);
+pub const cudaStreamAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(10);
+pub const cudaStreamAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(9);
 pub const cudaStreamAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(8);
 
 pub const cudaStreamAttributeSynchronizationPolicy: cudaLaunchAttributeID = cudaLaunchAttributeID(
@@ -125,11 +103,7 @@ pub const cudaStreamAttributeSynchronizationPolicy: cudaLaunchAttributeID = cuda
 pub const cudaStreamDefault: c_uint = 0;
 pub const cudaStreamLegacy: cudaStream_t = cudaStream_t(ptr::without_provenance_mut(1));
 pub const cudaStreamNonBlocking: c_uint = 1;
-
-pub const cudaStreamPerThread: cudaStream_t = cudaStream_t(
-    ptr::without_provenance_mut(2),
-);
-
+pub const cudaStreamPerThread: cudaStream_t = cudaStream_t(ptr::without_provenance_mut(2));
 pub const cudaSurfaceType1D: c_uint = 1;
 pub const cudaSurfaceType1DLayered: c_uint = 241;
 pub const cudaSurfaceType2D: c_uint = 2;

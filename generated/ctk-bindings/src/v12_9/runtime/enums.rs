@@ -2,2425 +2,1941 @@
 
 /// C's `enum cudaAccessProperty`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaAccessProperty(pub u32);
-impl cudaAccessProperty {
-    pub const cudaAccessPropertyNormal: Self = Self(0);
-    pub const cudaAccessPropertyStreaming: Self = Self(1);
-    pub const cudaAccessPropertyPersisting: Self = Self(2);
-}
-impl_enum!(
-    cudaAccessProperty : cudaAccessPropertyNormal, cudaAccessPropertyStreaming,
-    cudaAccessPropertyPersisting
-);
+impl_enum!(cudaAccessProperty {
+    cudaAccessPropertyNormal = 0,
+    cudaAccessPropertyStreaming = 1,
+    cudaAccessPropertyPersisting = 2,
+});
 
 /// C's `enum cudaAsyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaAsyncNotificationType(pub u32);
-impl cudaAsyncNotificationType {
-    pub const cudaAsyncNotificationTypeOverBudget: Self = Self(1);
-}
-impl_enum!(cudaAsyncNotificationType : cudaAsyncNotificationTypeOverBudget);
+impl_enum!(cudaAsyncNotificationType {
+    cudaAsyncNotificationTypeOverBudget = 1,
+});
 
 /// C's `enum cudaCGScope`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaCGScope(pub u32);
-impl cudaCGScope {
-    pub const cudaCGScopeInvalid: Self = Self(0);
-    pub const cudaCGScopeGrid: Self = Self(1);
-    pub const cudaCGScopeMultiGrid: Self = Self(2);
-}
-impl_enum!(cudaCGScope : cudaCGScopeInvalid, cudaCGScopeGrid, cudaCGScopeMultiGrid);
+impl_enum!(cudaCGScope {
+    cudaCGScopeInvalid = 0,
+    cudaCGScopeGrid = 1,
+    cudaCGScopeMultiGrid = 2,
+});
 
 /// C's `enum cudaChannelFormatKind`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaChannelFormatKind(pub u32);
-impl cudaChannelFormatKind {
-    pub const cudaChannelFormatKindSigned: Self = Self(0);
-    pub const cudaChannelFormatKindUnsigned: Self = Self(1);
-    pub const cudaChannelFormatKindFloat: Self = Self(2);
-    pub const cudaChannelFormatKindNone: Self = Self(3);
-    pub const cudaChannelFormatKindNV12: Self = Self(4);
-    pub const cudaChannelFormatKindUnsignedNormalized8X1: Self = Self(5);
-    pub const cudaChannelFormatKindUnsignedNormalized8X2: Self = Self(6);
-    pub const cudaChannelFormatKindUnsignedNormalized8X4: Self = Self(7);
-    pub const cudaChannelFormatKindUnsignedNormalized16X1: Self = Self(8);
-    pub const cudaChannelFormatKindUnsignedNormalized16X2: Self = Self(9);
-    pub const cudaChannelFormatKindUnsignedNormalized16X4: Self = Self(10);
-    pub const cudaChannelFormatKindSignedNormalized8X1: Self = Self(11);
-    pub const cudaChannelFormatKindSignedNormalized8X2: Self = Self(12);
-    pub const cudaChannelFormatKindSignedNormalized8X4: Self = Self(13);
-    pub const cudaChannelFormatKindSignedNormalized16X1: Self = Self(14);
-    pub const cudaChannelFormatKindSignedNormalized16X2: Self = Self(15);
-    pub const cudaChannelFormatKindSignedNormalized16X4: Self = Self(16);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed1: Self = Self(17);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed1SRGB: Self = Self(18);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed2: Self = Self(19);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed2SRGB: Self = Self(20);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed3: Self = Self(21);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed3SRGB: Self = Self(22);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed4: Self = Self(23);
-    pub const cudaChannelFormatKindSignedBlockCompressed4: Self = Self(24);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed5: Self = Self(25);
-    pub const cudaChannelFormatKindSignedBlockCompressed5: Self = Self(26);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed6H: Self = Self(27);
-    pub const cudaChannelFormatKindSignedBlockCompressed6H: Self = Self(28);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed7: Self = Self(29);
-    pub const cudaChannelFormatKindUnsignedBlockCompressed7SRGB: Self = Self(30);
-    pub const cudaChannelFormatKindUnsignedNormalized1010102: Self = Self(31);
-}
-impl_enum!(
-    cudaChannelFormatKind : cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned,
-    cudaChannelFormatKindFloat, cudaChannelFormatKindNone, cudaChannelFormatKindNV12,
-    cudaChannelFormatKindUnsignedNormalized8X1,
-    cudaChannelFormatKindUnsignedNormalized8X2,
-    cudaChannelFormatKindUnsignedNormalized8X4,
-    cudaChannelFormatKindUnsignedNormalized16X1,
-    cudaChannelFormatKindUnsignedNormalized16X2,
-    cudaChannelFormatKindUnsignedNormalized16X4,
-    cudaChannelFormatKindSignedNormalized8X1, cudaChannelFormatKindSignedNormalized8X2,
-    cudaChannelFormatKindSignedNormalized8X4, cudaChannelFormatKindSignedNormalized16X1,
-    cudaChannelFormatKindSignedNormalized16X2, cudaChannelFormatKindSignedNormalized16X4,
-    cudaChannelFormatKindUnsignedBlockCompressed1,
-    cudaChannelFormatKindUnsignedBlockCompressed1SRGB,
-    cudaChannelFormatKindUnsignedBlockCompressed2,
-    cudaChannelFormatKindUnsignedBlockCompressed2SRGB,
-    cudaChannelFormatKindUnsignedBlockCompressed3,
-    cudaChannelFormatKindUnsignedBlockCompressed3SRGB,
-    cudaChannelFormatKindUnsignedBlockCompressed4,
-    cudaChannelFormatKindSignedBlockCompressed4,
-    cudaChannelFormatKindUnsignedBlockCompressed5,
-    cudaChannelFormatKindSignedBlockCompressed5,
-    cudaChannelFormatKindUnsignedBlockCompressed6H,
-    cudaChannelFormatKindSignedBlockCompressed6H,
-    cudaChannelFormatKindUnsignedBlockCompressed7,
-    cudaChannelFormatKindUnsignedBlockCompressed7SRGB,
-    cudaChannelFormatKindUnsignedNormalized1010102
-);
+impl_enum!(cudaChannelFormatKind {
+    cudaChannelFormatKindSigned = 0,
+    cudaChannelFormatKindUnsigned = 1,
+    cudaChannelFormatKindFloat = 2,
+    cudaChannelFormatKindNone = 3,
+    cudaChannelFormatKindNV12 = 4,
+    cudaChannelFormatKindUnsignedNormalized8X1 = 5,
+    cudaChannelFormatKindUnsignedNormalized8X2 = 6,
+    cudaChannelFormatKindUnsignedNormalized8X4 = 7,
+    cudaChannelFormatKindUnsignedNormalized16X1 = 8,
+    cudaChannelFormatKindUnsignedNormalized16X2 = 9,
+    cudaChannelFormatKindUnsignedNormalized16X4 = 10,
+    cudaChannelFormatKindSignedNormalized8X1 = 11,
+    cudaChannelFormatKindSignedNormalized8X2 = 12,
+    cudaChannelFormatKindSignedNormalized8X4 = 13,
+    cudaChannelFormatKindSignedNormalized16X1 = 14,
+    cudaChannelFormatKindSignedNormalized16X2 = 15,
+    cudaChannelFormatKindSignedNormalized16X4 = 16,
+    cudaChannelFormatKindUnsignedBlockCompressed1 = 17,
+    cudaChannelFormatKindUnsignedBlockCompressed1SRGB = 18,
+    cudaChannelFormatKindUnsignedBlockCompressed2 = 19,
+    cudaChannelFormatKindUnsignedBlockCompressed2SRGB = 20,
+    cudaChannelFormatKindUnsignedBlockCompressed3 = 21,
+    cudaChannelFormatKindUnsignedBlockCompressed3SRGB = 22,
+    cudaChannelFormatKindUnsignedBlockCompressed4 = 23,
+    cudaChannelFormatKindSignedBlockCompressed4 = 24,
+    cudaChannelFormatKindUnsignedBlockCompressed5 = 25,
+    cudaChannelFormatKindSignedBlockCompressed5 = 26,
+    cudaChannelFormatKindUnsignedBlockCompressed6H = 27,
+    cudaChannelFormatKindSignedBlockCompressed6H = 28,
+    cudaChannelFormatKindUnsignedBlockCompressed7 = 29,
+    cudaChannelFormatKindUnsignedBlockCompressed7SRGB = 30,
+    cudaChannelFormatKindUnsignedNormalized1010102 = 31,
+});
 
 /// C's `enum cudaClusterSchedulingPolicy`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaClusterSchedulingPolicy(pub u32);
-impl cudaClusterSchedulingPolicy {
-    pub const cudaClusterSchedulingPolicyDefault: Self = Self(0);
-    pub const cudaClusterSchedulingPolicySpread: Self = Self(1);
-    pub const cudaClusterSchedulingPolicyLoadBalancing: Self = Self(2);
-}
-impl_enum!(
-    cudaClusterSchedulingPolicy : cudaClusterSchedulingPolicyDefault,
-    cudaClusterSchedulingPolicySpread, cudaClusterSchedulingPolicyLoadBalancing
-);
+impl_enum!(cudaClusterSchedulingPolicy {
+    cudaClusterSchedulingPolicyDefault = 0,
+    cudaClusterSchedulingPolicySpread = 1,
+    cudaClusterSchedulingPolicyLoadBalancing = 2,
+});
 
 /// C's `enum cudaComputeMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaComputeMode(pub u32);
-impl cudaComputeMode {
-    pub const cudaComputeModeDefault: Self = Self(0);
-    pub const cudaComputeModeExclusive: Self = Self(1);
-    pub const cudaComputeModeProhibited: Self = Self(2);
-    pub const cudaComputeModeExclusiveProcess: Self = Self(3);
-}
-impl_enum!(
-    cudaComputeMode : cudaComputeModeDefault, cudaComputeModeExclusive,
-    cudaComputeModeProhibited, cudaComputeModeExclusiveProcess
-);
+impl_enum!(cudaComputeMode {
+    cudaComputeModeDefault = 0,
+    cudaComputeModeExclusive = 1,
+    cudaComputeModeProhibited = 2,
+    cudaComputeModeExclusiveProcess = 3,
+});
 
 /// C's `enum cudaDataType_t`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDataType(pub u32);
-impl cudaDataType {
-    pub const CUDA_R_32F: Self = Self(0);
-    pub const CUDA_R_64F: Self = Self(1);
-    pub const CUDA_R_16F: Self = Self(2);
-    pub const CUDA_R_8I: Self = Self(3);
-    pub const CUDA_C_32F: Self = Self(4);
-    pub const CUDA_C_64F: Self = Self(5);
-    pub const CUDA_C_16F: Self = Self(6);
-    pub const CUDA_C_8I: Self = Self(7);
-    pub const CUDA_R_8U: Self = Self(8);
-    pub const CUDA_C_8U: Self = Self(9);
-    pub const CUDA_R_32I: Self = Self(10);
-    pub const CUDA_C_32I: Self = Self(11);
-    pub const CUDA_R_32U: Self = Self(12);
-    pub const CUDA_C_32U: Self = Self(13);
-    pub const CUDA_R_16BF: Self = Self(14);
-    pub const CUDA_C_16BF: Self = Self(15);
-    pub const CUDA_R_4I: Self = Self(16);
-    pub const CUDA_C_4I: Self = Self(17);
-    pub const CUDA_R_4U: Self = Self(18);
-    pub const CUDA_C_4U: Self = Self(19);
-    pub const CUDA_R_16I: Self = Self(20);
-    pub const CUDA_C_16I: Self = Self(21);
-    pub const CUDA_R_16U: Self = Self(22);
-    pub const CUDA_C_16U: Self = Self(23);
-    pub const CUDA_R_64I: Self = Self(24);
-    pub const CUDA_C_64I: Self = Self(25);
-    pub const CUDA_R_64U: Self = Self(26);
-    pub const CUDA_C_64U: Self = Self(27);
-    pub const CUDA_R_8F_E4M3: Self = Self(28);
-    pub const CUDA_R_8F_UE4M3: Self = Self(28);
-    pub const CUDA_R_8F_E5M2: Self = Self(29);
-    pub const CUDA_R_8F_UE8M0: Self = Self(30);
-    pub const CUDA_R_6F_E2M3: Self = Self(31);
-    pub const CUDA_R_6F_E3M2: Self = Self(32);
-    pub const CUDA_R_4F_E2M1: Self = Self(33);
-}
-impl_enum!(
-    cudaDataType : CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_8I, CUDA_C_32F, CUDA_C_64F,
-    CUDA_C_16F, CUDA_C_8I, CUDA_R_8U, CUDA_C_8U, CUDA_R_32I, CUDA_C_32I, CUDA_R_32U,
-    CUDA_C_32U, CUDA_R_16BF, CUDA_C_16BF, CUDA_R_4I, CUDA_C_4I, CUDA_R_4U, CUDA_C_4U,
-    CUDA_R_16I, CUDA_C_16I, CUDA_R_16U, CUDA_C_16U, CUDA_R_64I, CUDA_C_64I, CUDA_R_64U,
-    CUDA_C_64U, CUDA_R_8F_E4M3, CUDA_R_8F_UE4M3, CUDA_R_8F_E5M2, CUDA_R_8F_UE8M0,
-    CUDA_R_6F_E2M3, CUDA_R_6F_E3M2, CUDA_R_4F_E2M1
-);
+impl_enum!(cudaDataType {
+    CUDA_R_32F = 0,
+    CUDA_R_64F = 1,
+    CUDA_R_16F = 2,
+    CUDA_R_8I = 3,
+    CUDA_C_32F = 4,
+    CUDA_C_64F = 5,
+    CUDA_C_16F = 6,
+    CUDA_C_8I = 7,
+    CUDA_R_8U = 8,
+    CUDA_C_8U = 9,
+    CUDA_R_32I = 10,
+    CUDA_C_32I = 11,
+    CUDA_R_32U = 12,
+    CUDA_C_32U = 13,
+    CUDA_R_16BF = 14,
+    CUDA_C_16BF = 15,
+    CUDA_R_4I = 16,
+    CUDA_C_4I = 17,
+    CUDA_R_4U = 18,
+    CUDA_C_4U = 19,
+    CUDA_R_16I = 20,
+    CUDA_C_16I = 21,
+    CUDA_R_16U = 22,
+    CUDA_C_16U = 23,
+    CUDA_R_64I = 24,
+    CUDA_C_64I = 25,
+    CUDA_R_64U = 26,
+    CUDA_C_64U = 27,
+    CUDA_R_8F_E4M3 = 28,
+    CUDA_R_8F_UE4M3 = 28,
+    CUDA_R_8F_E5M2 = 29,
+    CUDA_R_8F_UE8M0 = 30,
+    CUDA_R_6F_E2M3 = 31,
+    CUDA_R_6F_E3M2 = 32,
+    CUDA_R_4F_E2M1 = 33,
+});
 
 /// C's `enum cudaDeviceAttr`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDeviceAttr(pub u32);
-impl cudaDeviceAttr {
-    pub const cudaDevAttrMaxThreadsPerBlock: Self = Self(1);
-    pub const cudaDevAttrMaxBlockDimX: Self = Self(2);
-    pub const cudaDevAttrMaxBlockDimY: Self = Self(3);
-    pub const cudaDevAttrMaxBlockDimZ: Self = Self(4);
-    pub const cudaDevAttrMaxGridDimX: Self = Self(5);
-    pub const cudaDevAttrMaxGridDimY: Self = Self(6);
-    pub const cudaDevAttrMaxGridDimZ: Self = Self(7);
-    pub const cudaDevAttrMaxSharedMemoryPerBlock: Self = Self(8);
-    pub const cudaDevAttrTotalConstantMemory: Self = Self(9);
-    pub const cudaDevAttrWarpSize: Self = Self(10);
-    pub const cudaDevAttrMaxPitch: Self = Self(11);
-    pub const cudaDevAttrMaxRegistersPerBlock: Self = Self(12);
-    pub const cudaDevAttrClockRate: Self = Self(13);
-    pub const cudaDevAttrTextureAlignment: Self = Self(14);
-    pub const cudaDevAttrGpuOverlap: Self = Self(15);
-    pub const cudaDevAttrMultiProcessorCount: Self = Self(16);
-    pub const cudaDevAttrKernelExecTimeout: Self = Self(17);
-    pub const cudaDevAttrIntegrated: Self = Self(18);
-    pub const cudaDevAttrCanMapHostMemory: Self = Self(19);
-    pub const cudaDevAttrComputeMode: Self = Self(20);
-    pub const cudaDevAttrMaxTexture1DWidth: Self = Self(21);
-    pub const cudaDevAttrMaxTexture2DWidth: Self = Self(22);
-    pub const cudaDevAttrMaxTexture2DHeight: Self = Self(23);
-    pub const cudaDevAttrMaxTexture3DWidth: Self = Self(24);
-    pub const cudaDevAttrMaxTexture3DHeight: Self = Self(25);
-    pub const cudaDevAttrMaxTexture3DDepth: Self = Self(26);
-    pub const cudaDevAttrMaxTexture2DLayeredWidth: Self = Self(27);
-    pub const cudaDevAttrMaxTexture2DLayeredHeight: Self = Self(28);
-    pub const cudaDevAttrMaxTexture2DLayeredLayers: Self = Self(29);
-    pub const cudaDevAttrSurfaceAlignment: Self = Self(30);
-    pub const cudaDevAttrConcurrentKernels: Self = Self(31);
-    pub const cudaDevAttrEccEnabled: Self = Self(32);
-    pub const cudaDevAttrPciBusId: Self = Self(33);
-    pub const cudaDevAttrPciDeviceId: Self = Self(34);
-    pub const cudaDevAttrTccDriver: Self = Self(35);
-    pub const cudaDevAttrMemoryClockRate: Self = Self(36);
-    pub const cudaDevAttrGlobalMemoryBusWidth: Self = Self(37);
-    pub const cudaDevAttrL2CacheSize: Self = Self(38);
-    pub const cudaDevAttrMaxThreadsPerMultiProcessor: Self = Self(39);
-    pub const cudaDevAttrAsyncEngineCount: Self = Self(40);
-    pub const cudaDevAttrUnifiedAddressing: Self = Self(41);
-    pub const cudaDevAttrMaxTexture1DLayeredWidth: Self = Self(42);
-    pub const cudaDevAttrMaxTexture1DLayeredLayers: Self = Self(43);
-    pub const cudaDevAttrMaxTexture2DGatherWidth: Self = Self(45);
-    pub const cudaDevAttrMaxTexture2DGatherHeight: Self = Self(46);
-    pub const cudaDevAttrMaxTexture3DWidthAlt: Self = Self(47);
-    pub const cudaDevAttrMaxTexture3DHeightAlt: Self = Self(48);
-    pub const cudaDevAttrMaxTexture3DDepthAlt: Self = Self(49);
-    pub const cudaDevAttrPciDomainId: Self = Self(50);
-    pub const cudaDevAttrTexturePitchAlignment: Self = Self(51);
-    pub const cudaDevAttrMaxTextureCubemapWidth: Self = Self(52);
-    pub const cudaDevAttrMaxTextureCubemapLayeredWidth: Self = Self(53);
-    pub const cudaDevAttrMaxTextureCubemapLayeredLayers: Self = Self(54);
-    pub const cudaDevAttrMaxSurface1DWidth: Self = Self(55);
-    pub const cudaDevAttrMaxSurface2DWidth: Self = Self(56);
-    pub const cudaDevAttrMaxSurface2DHeight: Self = Self(57);
-    pub const cudaDevAttrMaxSurface3DWidth: Self = Self(58);
-    pub const cudaDevAttrMaxSurface3DHeight: Self = Self(59);
-    pub const cudaDevAttrMaxSurface3DDepth: Self = Self(60);
-    pub const cudaDevAttrMaxSurface1DLayeredWidth: Self = Self(61);
-    pub const cudaDevAttrMaxSurface1DLayeredLayers: Self = Self(62);
-    pub const cudaDevAttrMaxSurface2DLayeredWidth: Self = Self(63);
-    pub const cudaDevAttrMaxSurface2DLayeredHeight: Self = Self(64);
-    pub const cudaDevAttrMaxSurface2DLayeredLayers: Self = Self(65);
-    pub const cudaDevAttrMaxSurfaceCubemapWidth: Self = Self(66);
-    pub const cudaDevAttrMaxSurfaceCubemapLayeredWidth: Self = Self(67);
-    pub const cudaDevAttrMaxSurfaceCubemapLayeredLayers: Self = Self(68);
-    pub const cudaDevAttrMaxTexture1DLinearWidth: Self = Self(69);
-    pub const cudaDevAttrMaxTexture2DLinearWidth: Self = Self(70);
-    pub const cudaDevAttrMaxTexture2DLinearHeight: Self = Self(71);
-    pub const cudaDevAttrMaxTexture2DLinearPitch: Self = Self(72);
-    pub const cudaDevAttrMaxTexture2DMipmappedWidth: Self = Self(73);
-    pub const cudaDevAttrMaxTexture2DMipmappedHeight: Self = Self(74);
-    pub const cudaDevAttrComputeCapabilityMajor: Self = Self(75);
-    pub const cudaDevAttrComputeCapabilityMinor: Self = Self(76);
-    pub const cudaDevAttrMaxTexture1DMipmappedWidth: Self = Self(77);
-    pub const cudaDevAttrStreamPrioritiesSupported: Self = Self(78);
-    pub const cudaDevAttrGlobalL1CacheSupported: Self = Self(79);
-    pub const cudaDevAttrLocalL1CacheSupported: Self = Self(80);
-    pub const cudaDevAttrMaxSharedMemoryPerMultiprocessor: Self = Self(81);
-    pub const cudaDevAttrMaxRegistersPerMultiprocessor: Self = Self(82);
-    pub const cudaDevAttrManagedMemory: Self = Self(83);
-    pub const cudaDevAttrIsMultiGpuBoard: Self = Self(84);
-    pub const cudaDevAttrMultiGpuBoardGroupID: Self = Self(85);
-    pub const cudaDevAttrHostNativeAtomicSupported: Self = Self(86);
-    pub const cudaDevAttrSingleToDoublePrecisionPerfRatio: Self = Self(87);
-    pub const cudaDevAttrPageableMemoryAccess: Self = Self(88);
-    pub const cudaDevAttrConcurrentManagedAccess: Self = Self(89);
-    pub const cudaDevAttrComputePreemptionSupported: Self = Self(90);
-    pub const cudaDevAttrCanUseHostPointerForRegisteredMem: Self = Self(91);
-    pub const cudaDevAttrReserved92: Self = Self(92);
-    pub const cudaDevAttrReserved93: Self = Self(93);
-    pub const cudaDevAttrReserved94: Self = Self(94);
-    pub const cudaDevAttrCooperativeLaunch: Self = Self(95);
-    pub const cudaDevAttrCooperativeMultiDeviceLaunch: Self = Self(96);
-    pub const cudaDevAttrMaxSharedMemoryPerBlockOptin: Self = Self(97);
-    pub const cudaDevAttrCanFlushRemoteWrites: Self = Self(98);
-    pub const cudaDevAttrHostRegisterSupported: Self = Self(99);
-    pub const cudaDevAttrPageableMemoryAccessUsesHostPageTables: Self = Self(100);
-    pub const cudaDevAttrDirectManagedMemAccessFromHost: Self = Self(101);
-    pub const cudaDevAttrMaxBlocksPerMultiprocessor: Self = Self(106);
-    pub const cudaDevAttrMaxPersistingL2CacheSize: Self = Self(108);
-    pub const cudaDevAttrMaxAccessPolicyWindowSize: Self = Self(109);
-    pub const cudaDevAttrReservedSharedMemoryPerBlock: Self = Self(111);
-    pub const cudaDevAttrSparseCudaArraySupported: Self = Self(112);
-    pub const cudaDevAttrHostRegisterReadOnlySupported: Self = Self(113);
-    pub const cudaDevAttrTimelineSemaphoreInteropSupported: Self = Self(114);
-    pub const cudaDevAttrMaxTimelineSemaphoreInteropSupported: Self = Self(114);
-    pub const cudaDevAttrMemoryPoolsSupported: Self = Self(115);
-    pub const cudaDevAttrGPUDirectRDMASupported: Self = Self(116);
-    pub const cudaDevAttrGPUDirectRDMAFlushWritesOptions: Self = Self(117);
-    pub const cudaDevAttrGPUDirectRDMAWritesOrdering: Self = Self(118);
-    pub const cudaDevAttrMemoryPoolSupportedHandleTypes: Self = Self(119);
-    pub const cudaDevAttrClusterLaunch: Self = Self(120);
-    pub const cudaDevAttrDeferredMappingCudaArraySupported: Self = Self(121);
-    pub const cudaDevAttrReserved122: Self = Self(122);
-    pub const cudaDevAttrReserved123: Self = Self(123);
-    pub const cudaDevAttrReserved124: Self = Self(124);
-    pub const cudaDevAttrIpcEventSupport: Self = Self(125);
-    pub const cudaDevAttrMemSyncDomainCount: Self = Self(126);
-    pub const cudaDevAttrReserved127: Self = Self(127);
-    pub const cudaDevAttrReserved128: Self = Self(128);
-    pub const cudaDevAttrReserved129: Self = Self(129);
-    pub const cudaDevAttrNumaConfig: Self = Self(130);
-    pub const cudaDevAttrNumaId: Self = Self(131);
-    pub const cudaDevAttrReserved132: Self = Self(132);
-    pub const cudaDevAttrMpsEnabled: Self = Self(133);
-    pub const cudaDevAttrHostNumaId: Self = Self(134);
-    pub const cudaDevAttrD3D12CigSupported: Self = Self(135);
-    pub const cudaDevAttrVulkanCigSupported: Self = Self(138);
-    pub const cudaDevAttrGpuPciDeviceId: Self = Self(139);
-    pub const cudaDevAttrGpuPciSubsystemId: Self = Self(140);
-    pub const cudaDevAttrReserved141: Self = Self(141);
-    pub const cudaDevAttrHostNumaMemoryPoolsSupported: Self = Self(142);
-    pub const cudaDevAttrHostNumaMultinodeIpcSupported: Self = Self(143);
-}
-impl_enum!(
-    cudaDeviceAttr : cudaDevAttrMaxThreadsPerBlock, cudaDevAttrMaxBlockDimX,
-    cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ, cudaDevAttrMaxGridDimX,
-    cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ, cudaDevAttrMaxSharedMemoryPerBlock,
-    cudaDevAttrTotalConstantMemory, cudaDevAttrWarpSize, cudaDevAttrMaxPitch,
-    cudaDevAttrMaxRegistersPerBlock, cudaDevAttrClockRate, cudaDevAttrTextureAlignment,
-    cudaDevAttrGpuOverlap, cudaDevAttrMultiProcessorCount, cudaDevAttrKernelExecTimeout,
-    cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory, cudaDevAttrComputeMode,
-    cudaDevAttrMaxTexture1DWidth, cudaDevAttrMaxTexture2DWidth,
-    cudaDevAttrMaxTexture2DHeight, cudaDevAttrMaxTexture3DWidth,
-    cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth,
-    cudaDevAttrMaxTexture2DLayeredWidth, cudaDevAttrMaxTexture2DLayeredHeight,
-    cudaDevAttrMaxTexture2DLayeredLayers, cudaDevAttrSurfaceAlignment,
-    cudaDevAttrConcurrentKernels, cudaDevAttrEccEnabled, cudaDevAttrPciBusId,
-    cudaDevAttrPciDeviceId, cudaDevAttrTccDriver, cudaDevAttrMemoryClockRate,
-    cudaDevAttrGlobalMemoryBusWidth, cudaDevAttrL2CacheSize,
-    cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrAsyncEngineCount,
-    cudaDevAttrUnifiedAddressing, cudaDevAttrMaxTexture1DLayeredWidth,
-    cudaDevAttrMaxTexture1DLayeredLayers, cudaDevAttrMaxTexture2DGatherWidth,
-    cudaDevAttrMaxTexture2DGatherHeight, cudaDevAttrMaxTexture3DWidthAlt,
-    cudaDevAttrMaxTexture3DHeightAlt, cudaDevAttrMaxTexture3DDepthAlt,
-    cudaDevAttrPciDomainId, cudaDevAttrTexturePitchAlignment,
-    cudaDevAttrMaxTextureCubemapWidth, cudaDevAttrMaxTextureCubemapLayeredWidth,
-    cudaDevAttrMaxTextureCubemapLayeredLayers, cudaDevAttrMaxSurface1DWidth,
-    cudaDevAttrMaxSurface2DWidth, cudaDevAttrMaxSurface2DHeight,
-    cudaDevAttrMaxSurface3DWidth, cudaDevAttrMaxSurface3DHeight,
-    cudaDevAttrMaxSurface3DDepth, cudaDevAttrMaxSurface1DLayeredWidth,
-    cudaDevAttrMaxSurface1DLayeredLayers, cudaDevAttrMaxSurface2DLayeredWidth,
-    cudaDevAttrMaxSurface2DLayeredHeight, cudaDevAttrMaxSurface2DLayeredLayers,
-    cudaDevAttrMaxSurfaceCubemapWidth, cudaDevAttrMaxSurfaceCubemapLayeredWidth,
-    cudaDevAttrMaxSurfaceCubemapLayeredLayers, cudaDevAttrMaxTexture1DLinearWidth,
-    cudaDevAttrMaxTexture2DLinearWidth, cudaDevAttrMaxTexture2DLinearHeight,
-    cudaDevAttrMaxTexture2DLinearPitch, cudaDevAttrMaxTexture2DMipmappedWidth,
-    cudaDevAttrMaxTexture2DMipmappedHeight, cudaDevAttrComputeCapabilityMajor,
-    cudaDevAttrComputeCapabilityMinor, cudaDevAttrMaxTexture1DMipmappedWidth,
-    cudaDevAttrStreamPrioritiesSupported, cudaDevAttrGlobalL1CacheSupported,
-    cudaDevAttrLocalL1CacheSupported, cudaDevAttrMaxSharedMemoryPerMultiprocessor,
-    cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory,
-    cudaDevAttrIsMultiGpuBoard, cudaDevAttrMultiGpuBoardGroupID,
-    cudaDevAttrHostNativeAtomicSupported, cudaDevAttrSingleToDoublePrecisionPerfRatio,
-    cudaDevAttrPageableMemoryAccess, cudaDevAttrConcurrentManagedAccess,
-    cudaDevAttrComputePreemptionSupported, cudaDevAttrCanUseHostPointerForRegisteredMem,
-    cudaDevAttrReserved92, cudaDevAttrReserved93, cudaDevAttrReserved94,
-    cudaDevAttrCooperativeLaunch, cudaDevAttrCooperativeMultiDeviceLaunch,
-    cudaDevAttrMaxSharedMemoryPerBlockOptin, cudaDevAttrCanFlushRemoteWrites,
-    cudaDevAttrHostRegisterSupported, cudaDevAttrPageableMemoryAccessUsesHostPageTables,
-    cudaDevAttrDirectManagedMemAccessFromHost, cudaDevAttrMaxBlocksPerMultiprocessor,
-    cudaDevAttrMaxPersistingL2CacheSize, cudaDevAttrMaxAccessPolicyWindowSize,
-    cudaDevAttrReservedSharedMemoryPerBlock, cudaDevAttrSparseCudaArraySupported,
-    cudaDevAttrHostRegisterReadOnlySupported,
-    cudaDevAttrTimelineSemaphoreInteropSupported,
-    cudaDevAttrMaxTimelineSemaphoreInteropSupported, cudaDevAttrMemoryPoolsSupported,
-    cudaDevAttrGPUDirectRDMASupported, cudaDevAttrGPUDirectRDMAFlushWritesOptions,
-    cudaDevAttrGPUDirectRDMAWritesOrdering, cudaDevAttrMemoryPoolSupportedHandleTypes,
-    cudaDevAttrClusterLaunch, cudaDevAttrDeferredMappingCudaArraySupported,
-    cudaDevAttrReserved122, cudaDevAttrReserved123, cudaDevAttrReserved124,
-    cudaDevAttrIpcEventSupport, cudaDevAttrMemSyncDomainCount, cudaDevAttrReserved127,
-    cudaDevAttrReserved128, cudaDevAttrReserved129, cudaDevAttrNumaConfig,
-    cudaDevAttrNumaId, cudaDevAttrReserved132, cudaDevAttrMpsEnabled,
-    cudaDevAttrHostNumaId, cudaDevAttrD3D12CigSupported, cudaDevAttrVulkanCigSupported,
-    cudaDevAttrGpuPciDeviceId, cudaDevAttrGpuPciSubsystemId, cudaDevAttrReserved141,
-    cudaDevAttrHostNumaMemoryPoolsSupported, cudaDevAttrHostNumaMultinodeIpcSupported
-);
+impl_enum!(cudaDeviceAttr {
+    cudaDevAttrMaxThreadsPerBlock = 1,
+    cudaDevAttrMaxBlockDimX = 2,
+    cudaDevAttrMaxBlockDimY = 3,
+    cudaDevAttrMaxBlockDimZ = 4,
+    cudaDevAttrMaxGridDimX = 5,
+    cudaDevAttrMaxGridDimY = 6,
+    cudaDevAttrMaxGridDimZ = 7,
+    cudaDevAttrMaxSharedMemoryPerBlock = 8,
+    cudaDevAttrTotalConstantMemory = 9,
+    cudaDevAttrWarpSize = 10,
+    cudaDevAttrMaxPitch = 11,
+    cudaDevAttrMaxRegistersPerBlock = 12,
+    cudaDevAttrClockRate = 13,
+    cudaDevAttrTextureAlignment = 14,
+    cudaDevAttrGpuOverlap = 15,
+    cudaDevAttrMultiProcessorCount = 16,
+    cudaDevAttrKernelExecTimeout = 17,
+    cudaDevAttrIntegrated = 18,
+    cudaDevAttrCanMapHostMemory = 19,
+    cudaDevAttrComputeMode = 20,
+    cudaDevAttrMaxTexture1DWidth = 21,
+    cudaDevAttrMaxTexture2DWidth = 22,
+    cudaDevAttrMaxTexture2DHeight = 23,
+    cudaDevAttrMaxTexture3DWidth = 24,
+    cudaDevAttrMaxTexture3DHeight = 25,
+    cudaDevAttrMaxTexture3DDepth = 26,
+    cudaDevAttrMaxTexture2DLayeredWidth = 27,
+    cudaDevAttrMaxTexture2DLayeredHeight = 28,
+    cudaDevAttrMaxTexture2DLayeredLayers = 29,
+    cudaDevAttrSurfaceAlignment = 30,
+    cudaDevAttrConcurrentKernels = 31,
+    cudaDevAttrEccEnabled = 32,
+    cudaDevAttrPciBusId = 33,
+    cudaDevAttrPciDeviceId = 34,
+    cudaDevAttrTccDriver = 35,
+    cudaDevAttrMemoryClockRate = 36,
+    cudaDevAttrGlobalMemoryBusWidth = 37,
+    cudaDevAttrL2CacheSize = 38,
+    cudaDevAttrMaxThreadsPerMultiProcessor = 39,
+    cudaDevAttrAsyncEngineCount = 40,
+    cudaDevAttrUnifiedAddressing = 41,
+    cudaDevAttrMaxTexture1DLayeredWidth = 42,
+    cudaDevAttrMaxTexture1DLayeredLayers = 43,
+    cudaDevAttrMaxTexture2DGatherWidth = 45,
+    cudaDevAttrMaxTexture2DGatherHeight = 46,
+    cudaDevAttrMaxTexture3DWidthAlt = 47,
+    cudaDevAttrMaxTexture3DHeightAlt = 48,
+    cudaDevAttrMaxTexture3DDepthAlt = 49,
+    cudaDevAttrPciDomainId = 50,
+    cudaDevAttrTexturePitchAlignment = 51,
+    cudaDevAttrMaxTextureCubemapWidth = 52,
+    cudaDevAttrMaxTextureCubemapLayeredWidth = 53,
+    cudaDevAttrMaxTextureCubemapLayeredLayers = 54,
+    cudaDevAttrMaxSurface1DWidth = 55,
+    cudaDevAttrMaxSurface2DWidth = 56,
+    cudaDevAttrMaxSurface2DHeight = 57,
+    cudaDevAttrMaxSurface3DWidth = 58,
+    cudaDevAttrMaxSurface3DHeight = 59,
+    cudaDevAttrMaxSurface3DDepth = 60,
+    cudaDevAttrMaxSurface1DLayeredWidth = 61,
+    cudaDevAttrMaxSurface1DLayeredLayers = 62,
+    cudaDevAttrMaxSurface2DLayeredWidth = 63,
+    cudaDevAttrMaxSurface2DLayeredHeight = 64,
+    cudaDevAttrMaxSurface2DLayeredLayers = 65,
+    cudaDevAttrMaxSurfaceCubemapWidth = 66,
+    cudaDevAttrMaxSurfaceCubemapLayeredWidth = 67,
+    cudaDevAttrMaxSurfaceCubemapLayeredLayers = 68,
+    cudaDevAttrMaxTexture1DLinearWidth = 69,
+    cudaDevAttrMaxTexture2DLinearWidth = 70,
+    cudaDevAttrMaxTexture2DLinearHeight = 71,
+    cudaDevAttrMaxTexture2DLinearPitch = 72,
+    cudaDevAttrMaxTexture2DMipmappedWidth = 73,
+    cudaDevAttrMaxTexture2DMipmappedHeight = 74,
+    cudaDevAttrComputeCapabilityMajor = 75,
+    cudaDevAttrComputeCapabilityMinor = 76,
+    cudaDevAttrMaxTexture1DMipmappedWidth = 77,
+    cudaDevAttrStreamPrioritiesSupported = 78,
+    cudaDevAttrGlobalL1CacheSupported = 79,
+    cudaDevAttrLocalL1CacheSupported = 80,
+    cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81,
+    cudaDevAttrMaxRegistersPerMultiprocessor = 82,
+    cudaDevAttrManagedMemory = 83,
+    cudaDevAttrIsMultiGpuBoard = 84,
+    cudaDevAttrMultiGpuBoardGroupID = 85,
+    cudaDevAttrHostNativeAtomicSupported = 86,
+    cudaDevAttrSingleToDoublePrecisionPerfRatio = 87,
+    cudaDevAttrPageableMemoryAccess = 88,
+    cudaDevAttrConcurrentManagedAccess = 89,
+    cudaDevAttrComputePreemptionSupported = 90,
+    cudaDevAttrCanUseHostPointerForRegisteredMem = 91,
+    cudaDevAttrReserved92 = 92,
+    cudaDevAttrReserved93 = 93,
+    cudaDevAttrReserved94 = 94,
+    cudaDevAttrCooperativeLaunch = 95,
+    cudaDevAttrCooperativeMultiDeviceLaunch = 96,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+    cudaDevAttrCanFlushRemoteWrites = 98,
+    cudaDevAttrHostRegisterSupported = 99,
+    cudaDevAttrPageableMemoryAccessUsesHostPageTables = 100,
+    cudaDevAttrDirectManagedMemAccessFromHost = 101,
+    cudaDevAttrMaxBlocksPerMultiprocessor = 106,
+    cudaDevAttrMaxPersistingL2CacheSize = 108,
+    cudaDevAttrMaxAccessPolicyWindowSize = 109,
+    cudaDevAttrReservedSharedMemoryPerBlock = 111,
+    cudaDevAttrSparseCudaArraySupported = 112,
+    cudaDevAttrHostRegisterReadOnlySupported = 113,
+    cudaDevAttrTimelineSemaphoreInteropSupported = 114,
+    cudaDevAttrMaxTimelineSemaphoreInteropSupported = 114,
+    cudaDevAttrMemoryPoolsSupported = 115,
+    cudaDevAttrGPUDirectRDMASupported = 116,
+    cudaDevAttrGPUDirectRDMAFlushWritesOptions = 117,
+    cudaDevAttrGPUDirectRDMAWritesOrdering = 118,
+    cudaDevAttrMemoryPoolSupportedHandleTypes = 119,
+    cudaDevAttrClusterLaunch = 120,
+    cudaDevAttrDeferredMappingCudaArraySupported = 121,
+    cudaDevAttrReserved122 = 122,
+    cudaDevAttrReserved123 = 123,
+    cudaDevAttrReserved124 = 124,
+    cudaDevAttrIpcEventSupport = 125,
+    cudaDevAttrMemSyncDomainCount = 126,
+    cudaDevAttrReserved127 = 127,
+    cudaDevAttrReserved128 = 128,
+    cudaDevAttrReserved129 = 129,
+    cudaDevAttrNumaConfig = 130,
+    cudaDevAttrNumaId = 131,
+    cudaDevAttrReserved132 = 132,
+    cudaDevAttrMpsEnabled = 133,
+    cudaDevAttrHostNumaId = 134,
+    cudaDevAttrD3D12CigSupported = 135,
+    cudaDevAttrVulkanCigSupported = 138,
+    cudaDevAttrGpuPciDeviceId = 139,
+    cudaDevAttrGpuPciSubsystemId = 140,
+    cudaDevAttrReserved141 = 141,
+    cudaDevAttrHostNumaMemoryPoolsSupported = 142,
+    cudaDevAttrHostNumaMultinodeIpcSupported = 143,
+});
 
 /// C's `enum cudaDeviceNumaConfig`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDeviceNumaConfig(pub u32);
-impl cudaDeviceNumaConfig {
-    pub const cudaDeviceNumaConfigNone: Self = Self(0);
-    pub const cudaDeviceNumaConfigNumaNode: Self = Self(1);
-}
-impl_enum!(
-    cudaDeviceNumaConfig : cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode
-);
+impl_enum!(cudaDeviceNumaConfig {
+    cudaDeviceNumaConfigNone = 0,
+    cudaDeviceNumaConfigNumaNode = 1,
+});
 
 /// C's `enum cudaDeviceP2PAttr`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDeviceP2PAttr(pub u32);
-impl cudaDeviceP2PAttr {
-    pub const cudaDevP2PAttrPerformanceRank: Self = Self(1);
-    pub const cudaDevP2PAttrAccessSupported: Self = Self(2);
-    pub const cudaDevP2PAttrNativeAtomicSupported: Self = Self(3);
-    pub const cudaDevP2PAttrCudaArrayAccessSupported: Self = Self(4);
-}
-impl_enum!(
-    cudaDeviceP2PAttr : cudaDevP2PAttrPerformanceRank, cudaDevP2PAttrAccessSupported,
-    cudaDevP2PAttrNativeAtomicSupported, cudaDevP2PAttrCudaArrayAccessSupported
-);
+impl_enum!(cudaDeviceP2PAttr {
+    cudaDevP2PAttrPerformanceRank = 1,
+    cudaDevP2PAttrAccessSupported = 2,
+    cudaDevP2PAttrNativeAtomicSupported = 3,
+    cudaDevP2PAttrCudaArrayAccessSupported = 4,
+});
 
 /// C's `enum cudaDriverEntryPointQueryResult`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDriverEntryPointQueryResult(pub u32);
-impl cudaDriverEntryPointQueryResult {
-    pub const cudaDriverEntryPointSuccess: Self = Self(0);
-    pub const cudaDriverEntryPointSymbolNotFound: Self = Self(1);
-    pub const cudaDriverEntryPointVersionNotSufficent: Self = Self(2);
-}
-impl_enum!(
-    cudaDriverEntryPointQueryResult : cudaDriverEntryPointSuccess,
-    cudaDriverEntryPointSymbolNotFound, cudaDriverEntryPointVersionNotSufficent
-);
+impl_enum!(cudaDriverEntryPointQueryResult {
+    cudaDriverEntryPointSuccess = 0,
+    cudaDriverEntryPointSymbolNotFound = 1,
+    cudaDriverEntryPointVersionNotSufficent = 2,
+});
 
 /// C's `enum cudaEglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaEglColorFormat(pub u32);
 #[cfg(not(windows))]
-impl cudaEglColorFormat {
-    pub const cudaEglColorFormatYUV420Planar: Self = Self(0);
-    pub const cudaEglColorFormatYUV420SemiPlanar: Self = Self(1);
-    pub const cudaEglColorFormatYUV422Planar: Self = Self(2);
-    pub const cudaEglColorFormatYUV422SemiPlanar: Self = Self(3);
-    pub const cudaEglColorFormatARGB: Self = Self(6);
-    pub const cudaEglColorFormatRGBA: Self = Self(7);
-    pub const cudaEglColorFormatL: Self = Self(8);
-    pub const cudaEglColorFormatR: Self = Self(9);
-    pub const cudaEglColorFormatYUV444Planar: Self = Self(10);
-    pub const cudaEglColorFormatYUV444SemiPlanar: Self = Self(11);
-    pub const cudaEglColorFormatYUYV422: Self = Self(12);
-    pub const cudaEglColorFormatUYVY422: Self = Self(13);
-    pub const cudaEglColorFormatABGR: Self = Self(14);
-    pub const cudaEglColorFormatBGRA: Self = Self(15);
-    pub const cudaEglColorFormatA: Self = Self(16);
-    pub const cudaEglColorFormatRG: Self = Self(17);
-    pub const cudaEglColorFormatAYUV: Self = Self(18);
-    pub const cudaEglColorFormatYVU444SemiPlanar: Self = Self(19);
-    pub const cudaEglColorFormatYVU422SemiPlanar: Self = Self(20);
-    pub const cudaEglColorFormatYVU420SemiPlanar: Self = Self(21);
-    pub const cudaEglColorFormatY10V10U10_444SemiPlanar: Self = Self(22);
-    pub const cudaEglColorFormatY10V10U10_420SemiPlanar: Self = Self(23);
-    pub const cudaEglColorFormatY12V12U12_444SemiPlanar: Self = Self(24);
-    pub const cudaEglColorFormatY12V12U12_420SemiPlanar: Self = Self(25);
-    pub const cudaEglColorFormatVYUY_ER: Self = Self(26);
-    pub const cudaEglColorFormatUYVY_ER: Self = Self(27);
-    pub const cudaEglColorFormatYUYV_ER: Self = Self(28);
-    pub const cudaEglColorFormatYVYU_ER: Self = Self(29);
-    pub const cudaEglColorFormatYUVA_ER: Self = Self(31);
-    pub const cudaEglColorFormatAYUV_ER: Self = Self(32);
-    pub const cudaEglColorFormatYUV444Planar_ER: Self = Self(33);
-    pub const cudaEglColorFormatYUV422Planar_ER: Self = Self(34);
-    pub const cudaEglColorFormatYUV420Planar_ER: Self = Self(35);
-    pub const cudaEglColorFormatYUV444SemiPlanar_ER: Self = Self(36);
-    pub const cudaEglColorFormatYUV422SemiPlanar_ER: Self = Self(37);
-    pub const cudaEglColorFormatYUV420SemiPlanar_ER: Self = Self(38);
-    pub const cudaEglColorFormatYVU444Planar_ER: Self = Self(39);
-    pub const cudaEglColorFormatYVU422Planar_ER: Self = Self(40);
-    pub const cudaEglColorFormatYVU420Planar_ER: Self = Self(41);
-    pub const cudaEglColorFormatYVU444SemiPlanar_ER: Self = Self(42);
-    pub const cudaEglColorFormatYVU422SemiPlanar_ER: Self = Self(43);
-    pub const cudaEglColorFormatYVU420SemiPlanar_ER: Self = Self(44);
-    pub const cudaEglColorFormatBayerRGGB: Self = Self(45);
-    pub const cudaEglColorFormatBayerBGGR: Self = Self(46);
-    pub const cudaEglColorFormatBayerGRBG: Self = Self(47);
-    pub const cudaEglColorFormatBayerGBRG: Self = Self(48);
-    pub const cudaEglColorFormatBayer10RGGB: Self = Self(49);
-    pub const cudaEglColorFormatBayer10BGGR: Self = Self(50);
-    pub const cudaEglColorFormatBayer10GRBG: Self = Self(51);
-    pub const cudaEglColorFormatBayer10GBRG: Self = Self(52);
-    pub const cudaEglColorFormatBayer12RGGB: Self = Self(53);
-    pub const cudaEglColorFormatBayer12BGGR: Self = Self(54);
-    pub const cudaEglColorFormatBayer12GRBG: Self = Self(55);
-    pub const cudaEglColorFormatBayer12GBRG: Self = Self(56);
-    pub const cudaEglColorFormatBayer14RGGB: Self = Self(57);
-    pub const cudaEglColorFormatBayer14BGGR: Self = Self(58);
-    pub const cudaEglColorFormatBayer14GRBG: Self = Self(59);
-    pub const cudaEglColorFormatBayer14GBRG: Self = Self(60);
-    pub const cudaEglColorFormatBayer20RGGB: Self = Self(61);
-    pub const cudaEglColorFormatBayer20BGGR: Self = Self(62);
-    pub const cudaEglColorFormatBayer20GRBG: Self = Self(63);
-    pub const cudaEglColorFormatBayer20GBRG: Self = Self(64);
-    pub const cudaEglColorFormatYVU444Planar: Self = Self(65);
-    pub const cudaEglColorFormatYVU422Planar: Self = Self(66);
-    pub const cudaEglColorFormatYVU420Planar: Self = Self(67);
-    pub const cudaEglColorFormatBayerIspRGGB: Self = Self(68);
-    pub const cudaEglColorFormatBayerIspBGGR: Self = Self(69);
-    pub const cudaEglColorFormatBayerIspGRBG: Self = Self(70);
-    pub const cudaEglColorFormatBayerIspGBRG: Self = Self(71);
-    pub const cudaEglColorFormatBayerBCCR: Self = Self(72);
-    pub const cudaEglColorFormatBayerRCCB: Self = Self(73);
-    pub const cudaEglColorFormatBayerCRBC: Self = Self(74);
-    pub const cudaEglColorFormatBayerCBRC: Self = Self(75);
-    pub const cudaEglColorFormatBayer10CCCC: Self = Self(76);
-    pub const cudaEglColorFormatBayer12BCCR: Self = Self(77);
-    pub const cudaEglColorFormatBayer12RCCB: Self = Self(78);
-    pub const cudaEglColorFormatBayer12CRBC: Self = Self(79);
-    pub const cudaEglColorFormatBayer12CBRC: Self = Self(80);
-    pub const cudaEglColorFormatBayer12CCCC: Self = Self(81);
-    pub const cudaEglColorFormatY: Self = Self(82);
-    pub const cudaEglColorFormatYUV420SemiPlanar_2020: Self = Self(83);
-    pub const cudaEglColorFormatYVU420SemiPlanar_2020: Self = Self(84);
-    pub const cudaEglColorFormatYUV420Planar_2020: Self = Self(85);
-    pub const cudaEglColorFormatYVU420Planar_2020: Self = Self(86);
-    pub const cudaEglColorFormatYUV420SemiPlanar_709: Self = Self(87);
-    pub const cudaEglColorFormatYVU420SemiPlanar_709: Self = Self(88);
-    pub const cudaEglColorFormatYUV420Planar_709: Self = Self(89);
-    pub const cudaEglColorFormatYVU420Planar_709: Self = Self(90);
-    pub const cudaEglColorFormatY10V10U10_420SemiPlanar_709: Self = Self(91);
-    pub const cudaEglColorFormatY10V10U10_420SemiPlanar_2020: Self = Self(92);
-    pub const cudaEglColorFormatY10V10U10_422SemiPlanar_2020: Self = Self(93);
-    pub const cudaEglColorFormatY10V10U10_422SemiPlanar: Self = Self(94);
-    pub const cudaEglColorFormatY10V10U10_422SemiPlanar_709: Self = Self(95);
-    pub const cudaEglColorFormatY_ER: Self = Self(96);
-    pub const cudaEglColorFormatY_709_ER: Self = Self(97);
-    pub const cudaEglColorFormatY10_ER: Self = Self(98);
-    pub const cudaEglColorFormatY10_709_ER: Self = Self(99);
-    pub const cudaEglColorFormatY12_ER: Self = Self(100);
-    pub const cudaEglColorFormatY12_709_ER: Self = Self(101);
-    pub const cudaEglColorFormatYUVA: Self = Self(102);
-    pub const cudaEglColorFormatYVYU: Self = Self(104);
-    pub const cudaEglColorFormatVYUY: Self = Self(105);
-    pub const cudaEglColorFormatY10V10U10_420SemiPlanar_ER: Self = Self(106);
-    pub const cudaEglColorFormatY10V10U10_420SemiPlanar_709_ER: Self = Self(107);
-    pub const cudaEglColorFormatY10V10U10_444SemiPlanar_ER: Self = Self(108);
-    pub const cudaEglColorFormatY10V10U10_444SemiPlanar_709_ER: Self = Self(109);
-    pub const cudaEglColorFormatY12V12U12_420SemiPlanar_ER: Self = Self(110);
-    pub const cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER: Self = Self(111);
-    pub const cudaEglColorFormatY12V12U12_444SemiPlanar_ER: Self = Self(112);
-    pub const cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER: Self = Self(113);
-    pub const cudaEglColorFormatUYVY709: Self = Self(114);
-    pub const cudaEglColorFormatUYVY709_ER: Self = Self(115);
-    pub const cudaEglColorFormatUYVY2020: Self = Self(116);
-}
-#[cfg(not(windows))]
-impl_enum!(
-    cudaEglColorFormat : cudaEglColorFormatYUV420Planar,
-    cudaEglColorFormatYUV420SemiPlanar, cudaEglColorFormatYUV422Planar,
-    cudaEglColorFormatYUV422SemiPlanar, cudaEglColorFormatARGB, cudaEglColorFormatRGBA,
-    cudaEglColorFormatL, cudaEglColorFormatR, cudaEglColorFormatYUV444Planar,
-    cudaEglColorFormatYUV444SemiPlanar, cudaEglColorFormatYUYV422,
-    cudaEglColorFormatUYVY422, cudaEglColorFormatABGR, cudaEglColorFormatBGRA,
-    cudaEglColorFormatA, cudaEglColorFormatRG, cudaEglColorFormatAYUV,
-    cudaEglColorFormatYVU444SemiPlanar, cudaEglColorFormatYVU422SemiPlanar,
-    cudaEglColorFormatYVU420SemiPlanar, cudaEglColorFormatY10V10U10_444SemiPlanar,
-    cudaEglColorFormatY10V10U10_420SemiPlanar, cudaEglColorFormatY12V12U12_444SemiPlanar,
-    cudaEglColorFormatY12V12U12_420SemiPlanar, cudaEglColorFormatVYUY_ER,
-    cudaEglColorFormatUYVY_ER, cudaEglColorFormatYUYV_ER, cudaEglColorFormatYVYU_ER,
-    cudaEglColorFormatYUVA_ER, cudaEglColorFormatAYUV_ER,
-    cudaEglColorFormatYUV444Planar_ER, cudaEglColorFormatYUV422Planar_ER,
-    cudaEglColorFormatYUV420Planar_ER, cudaEglColorFormatYUV444SemiPlanar_ER,
-    cudaEglColorFormatYUV422SemiPlanar_ER, cudaEglColorFormatYUV420SemiPlanar_ER,
-    cudaEglColorFormatYVU444Planar_ER, cudaEglColorFormatYVU422Planar_ER,
-    cudaEglColorFormatYVU420Planar_ER, cudaEglColorFormatYVU444SemiPlanar_ER,
-    cudaEglColorFormatYVU422SemiPlanar_ER, cudaEglColorFormatYVU420SemiPlanar_ER,
-    cudaEglColorFormatBayerRGGB, cudaEglColorFormatBayerBGGR,
-    cudaEglColorFormatBayerGRBG, cudaEglColorFormatBayerGBRG,
-    cudaEglColorFormatBayer10RGGB, cudaEglColorFormatBayer10BGGR,
-    cudaEglColorFormatBayer10GRBG, cudaEglColorFormatBayer10GBRG,
-    cudaEglColorFormatBayer12RGGB, cudaEglColorFormatBayer12BGGR,
-    cudaEglColorFormatBayer12GRBG, cudaEglColorFormatBayer12GBRG,
-    cudaEglColorFormatBayer14RGGB, cudaEglColorFormatBayer14BGGR,
-    cudaEglColorFormatBayer14GRBG, cudaEglColorFormatBayer14GBRG,
-    cudaEglColorFormatBayer20RGGB, cudaEglColorFormatBayer20BGGR,
-    cudaEglColorFormatBayer20GRBG, cudaEglColorFormatBayer20GBRG,
-    cudaEglColorFormatYVU444Planar, cudaEglColorFormatYVU422Planar,
-    cudaEglColorFormatYVU420Planar, cudaEglColorFormatBayerIspRGGB,
-    cudaEglColorFormatBayerIspBGGR, cudaEglColorFormatBayerIspGRBG,
-    cudaEglColorFormatBayerIspGBRG, cudaEglColorFormatBayerBCCR,
-    cudaEglColorFormatBayerRCCB, cudaEglColorFormatBayerCRBC,
-    cudaEglColorFormatBayerCBRC, cudaEglColorFormatBayer10CCCC,
-    cudaEglColorFormatBayer12BCCR, cudaEglColorFormatBayer12RCCB,
-    cudaEglColorFormatBayer12CRBC, cudaEglColorFormatBayer12CBRC,
-    cudaEglColorFormatBayer12CCCC, cudaEglColorFormatY,
-    cudaEglColorFormatYUV420SemiPlanar_2020, cudaEglColorFormatYVU420SemiPlanar_2020,
-    cudaEglColorFormatYUV420Planar_2020, cudaEglColorFormatYVU420Planar_2020,
-    cudaEglColorFormatYUV420SemiPlanar_709, cudaEglColorFormatYVU420SemiPlanar_709,
-    cudaEglColorFormatYUV420Planar_709, cudaEglColorFormatYVU420Planar_709,
-    cudaEglColorFormatY10V10U10_420SemiPlanar_709,
-    cudaEglColorFormatY10V10U10_420SemiPlanar_2020,
-    cudaEglColorFormatY10V10U10_422SemiPlanar_2020,
-    cudaEglColorFormatY10V10U10_422SemiPlanar,
-    cudaEglColorFormatY10V10U10_422SemiPlanar_709, cudaEglColorFormatY_ER,
-    cudaEglColorFormatY_709_ER, cudaEglColorFormatY10_ER, cudaEglColorFormatY10_709_ER,
-    cudaEglColorFormatY12_ER, cudaEglColorFormatY12_709_ER, cudaEglColorFormatYUVA,
-    cudaEglColorFormatYVYU, cudaEglColorFormatVYUY,
-    cudaEglColorFormatY10V10U10_420SemiPlanar_ER,
-    cudaEglColorFormatY10V10U10_420SemiPlanar_709_ER,
-    cudaEglColorFormatY10V10U10_444SemiPlanar_ER,
-    cudaEglColorFormatY10V10U10_444SemiPlanar_709_ER,
-    cudaEglColorFormatY12V12U12_420SemiPlanar_ER,
-    cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER,
-    cudaEglColorFormatY12V12U12_444SemiPlanar_ER,
-    cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER, cudaEglColorFormatUYVY709,
-    cudaEglColorFormatUYVY709_ER, cudaEglColorFormatUYVY2020
-);
+impl_enum!(cudaEglColorFormat {
+    cudaEglColorFormatYUV420Planar = 0,
+    cudaEglColorFormatYUV420SemiPlanar = 1,
+    cudaEglColorFormatYUV422Planar = 2,
+    cudaEglColorFormatYUV422SemiPlanar = 3,
+    cudaEglColorFormatARGB = 6,
+    cudaEglColorFormatRGBA = 7,
+    cudaEglColorFormatL = 8,
+    cudaEglColorFormatR = 9,
+    cudaEglColorFormatYUV444Planar = 10,
+    cudaEglColorFormatYUV444SemiPlanar = 11,
+    cudaEglColorFormatYUYV422 = 12,
+    cudaEglColorFormatUYVY422 = 13,
+    cudaEglColorFormatABGR = 14,
+    cudaEglColorFormatBGRA = 15,
+    cudaEglColorFormatA = 16,
+    cudaEglColorFormatRG = 17,
+    cudaEglColorFormatAYUV = 18,
+    cudaEglColorFormatYVU444SemiPlanar = 19,
+    cudaEglColorFormatYVU422SemiPlanar = 20,
+    cudaEglColorFormatYVU420SemiPlanar = 21,
+    cudaEglColorFormatY10V10U10_444SemiPlanar = 22,
+    cudaEglColorFormatY10V10U10_420SemiPlanar = 23,
+    cudaEglColorFormatY12V12U12_444SemiPlanar = 24,
+    cudaEglColorFormatY12V12U12_420SemiPlanar = 25,
+    cudaEglColorFormatVYUY_ER = 26,
+    cudaEglColorFormatUYVY_ER = 27,
+    cudaEglColorFormatYUYV_ER = 28,
+    cudaEglColorFormatYVYU_ER = 29,
+    cudaEglColorFormatYUVA_ER = 31,
+    cudaEglColorFormatAYUV_ER = 32,
+    cudaEglColorFormatYUV444Planar_ER = 33,
+    cudaEglColorFormatYUV422Planar_ER = 34,
+    cudaEglColorFormatYUV420Planar_ER = 35,
+    cudaEglColorFormatYUV444SemiPlanar_ER = 36,
+    cudaEglColorFormatYUV422SemiPlanar_ER = 37,
+    cudaEglColorFormatYUV420SemiPlanar_ER = 38,
+    cudaEglColorFormatYVU444Planar_ER = 39,
+    cudaEglColorFormatYVU422Planar_ER = 40,
+    cudaEglColorFormatYVU420Planar_ER = 41,
+    cudaEglColorFormatYVU444SemiPlanar_ER = 42,
+    cudaEglColorFormatYVU422SemiPlanar_ER = 43,
+    cudaEglColorFormatYVU420SemiPlanar_ER = 44,
+    cudaEglColorFormatBayerRGGB = 45,
+    cudaEglColorFormatBayerBGGR = 46,
+    cudaEglColorFormatBayerGRBG = 47,
+    cudaEglColorFormatBayerGBRG = 48,
+    cudaEglColorFormatBayer10RGGB = 49,
+    cudaEglColorFormatBayer10BGGR = 50,
+    cudaEglColorFormatBayer10GRBG = 51,
+    cudaEglColorFormatBayer10GBRG = 52,
+    cudaEglColorFormatBayer12RGGB = 53,
+    cudaEglColorFormatBayer12BGGR = 54,
+    cudaEglColorFormatBayer12GRBG = 55,
+    cudaEglColorFormatBayer12GBRG = 56,
+    cudaEglColorFormatBayer14RGGB = 57,
+    cudaEglColorFormatBayer14BGGR = 58,
+    cudaEglColorFormatBayer14GRBG = 59,
+    cudaEglColorFormatBayer14GBRG = 60,
+    cudaEglColorFormatBayer20RGGB = 61,
+    cudaEglColorFormatBayer20BGGR = 62,
+    cudaEglColorFormatBayer20GRBG = 63,
+    cudaEglColorFormatBayer20GBRG = 64,
+    cudaEglColorFormatYVU444Planar = 65,
+    cudaEglColorFormatYVU422Planar = 66,
+    cudaEglColorFormatYVU420Planar = 67,
+    cudaEglColorFormatBayerIspRGGB = 68,
+    cudaEglColorFormatBayerIspBGGR = 69,
+    cudaEglColorFormatBayerIspGRBG = 70,
+    cudaEglColorFormatBayerIspGBRG = 71,
+    cudaEglColorFormatBayerBCCR = 72,
+    cudaEglColorFormatBayerRCCB = 73,
+    cudaEglColorFormatBayerCRBC = 74,
+    cudaEglColorFormatBayerCBRC = 75,
+    cudaEglColorFormatBayer10CCCC = 76,
+    cudaEglColorFormatBayer12BCCR = 77,
+    cudaEglColorFormatBayer12RCCB = 78,
+    cudaEglColorFormatBayer12CRBC = 79,
+    cudaEglColorFormatBayer12CBRC = 80,
+    cudaEglColorFormatBayer12CCCC = 81,
+    cudaEglColorFormatY = 82,
+    cudaEglColorFormatYUV420SemiPlanar_2020 = 83,
+    cudaEglColorFormatYVU420SemiPlanar_2020 = 84,
+    cudaEglColorFormatYUV420Planar_2020 = 85,
+    cudaEglColorFormatYVU420Planar_2020 = 86,
+    cudaEglColorFormatYUV420SemiPlanar_709 = 87,
+    cudaEglColorFormatYVU420SemiPlanar_709 = 88,
+    cudaEglColorFormatYUV420Planar_709 = 89,
+    cudaEglColorFormatYVU420Planar_709 = 90,
+    cudaEglColorFormatY10V10U10_420SemiPlanar_709 = 91,
+    cudaEglColorFormatY10V10U10_420SemiPlanar_2020 = 92,
+    cudaEglColorFormatY10V10U10_422SemiPlanar_2020 = 93,
+    cudaEglColorFormatY10V10U10_422SemiPlanar = 94,
+    cudaEglColorFormatY10V10U10_422SemiPlanar_709 = 95,
+    cudaEglColorFormatY_ER = 96,
+    cudaEglColorFormatY_709_ER = 97,
+    cudaEglColorFormatY10_ER = 98,
+    cudaEglColorFormatY10_709_ER = 99,
+    cudaEglColorFormatY12_ER = 100,
+    cudaEglColorFormatY12_709_ER = 101,
+    cudaEglColorFormatYUVA = 102,
+    cudaEglColorFormatYVYU = 104,
+    cudaEglColorFormatVYUY = 105,
+    cudaEglColorFormatY10V10U10_420SemiPlanar_ER = 106,
+    cudaEglColorFormatY10V10U10_420SemiPlanar_709_ER = 107,
+    cudaEglColorFormatY10V10U10_444SemiPlanar_ER = 108,
+    cudaEglColorFormatY10V10U10_444SemiPlanar_709_ER = 109,
+    cudaEglColorFormatY12V12U12_420SemiPlanar_ER = 110,
+    cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER = 111,
+    cudaEglColorFormatY12V12U12_444SemiPlanar_ER = 112,
+    cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER = 113,
+    cudaEglColorFormatUYVY709 = 114,
+    cudaEglColorFormatUYVY709_ER = 115,
+    cudaEglColorFormatUYVY2020 = 116,
+});
 
 /// C's `enum cudaEglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaEglFrameType(pub u32);
 #[cfg(not(windows))]
-impl cudaEglFrameType {
-    pub const cudaEglFrameTypeArray: Self = Self(0);
-    pub const cudaEglFrameTypePitch: Self = Self(1);
-}
-#[cfg(not(windows))]
-impl_enum!(cudaEglFrameType : cudaEglFrameTypeArray, cudaEglFrameTypePitch);
+impl_enum!(cudaEglFrameType {
+    cudaEglFrameTypeArray = 0,
+    cudaEglFrameTypePitch = 1,
+});
 
 /// C's `enum cudaEglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaEglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
-impl cudaEglResourceLocationFlags {
-    pub const cudaEglResourceLocationSysmem: Self = Self(0);
-    pub const cudaEglResourceLocationVidmem: Self = Self(1);
-}
-#[cfg(not(windows))]
-impl_enum!(
-    cudaEglResourceLocationFlags : cudaEglResourceLocationSysmem,
-    cudaEglResourceLocationVidmem
-);
+impl_enum!(cudaEglResourceLocationFlags {
+    cudaEglResourceLocationSysmem = 0,
+    cudaEglResourceLocationVidmem = 1,
+});
 
 /// C's `enum cudaError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaError_t(pub u32);
-impl cudaError_t {
+impl_status!(cudaError_t {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
     ///
     /// Code 0.
-    pub const cudaSuccess: Self = Self(0);
+    cudaSuccess = 0,
     /// An argument has a value that the call does not accept.
     ///
     /// **Hint**: Look for a null pointer, a size that is zero or too large, an unknown flag, or a reserved field that is not zero.
     ///
     /// Code 1.
-    pub const cudaErrorInvalidValue: Self = Self(1);
+    cudaErrorInvalidValue = 1,
     /// There was too little memory, or too little of some other resource, to serve the call.
     ///
     /// **Hint**: cudaMemGetInfo shows how much device memory is free, and nvidia-smi shows which processes hold the rest. Free something or ask for less; the context stays usable.
     ///
     /// Code 2.
-    pub const cudaErrorMemoryAllocation: Self = Self(2);
+    cudaErrorMemoryAllocation = 2,
     /// The runtime could not start itself and the driver.
     ///
     /// **Hint**: Check that nvidia-smi works. Forking after CUDA has started also leaves the child without it; start a fresh process instead.
     ///
     /// Code 3.
-    pub const cudaErrorInitializationError: Self = Self(3);
+    cudaErrorInitializationError = 3,
     /// The process is exiting and the driver is already gone, so the call could not run.
     ///
     /// **Hint**: Usually a destructor, exit handler or leftover thread that runs as the process ends. Release CUDA resources earlier, or ignore this code during cleanup.
     ///
     /// Code 4.
-    pub const cudaErrorCudartUnloading: Self = Self(4);
+    cudaErrorCudartUnloading = 4,
     /// Profiler control is not available in this run.
     ///
     /// **Hint**: An external profiling tool may be in charge. Run without it, or drop the profiler calls.
     ///
     /// Code 5.
-    pub const cudaErrorProfilerDisabled: Self = Self(5);
+    cudaErrorProfilerDisabled = 5,
     /// Once meant that profiling was switched on or off before the profiler was set up. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 6.
-    pub const cudaErrorProfilerNotInitialized: Self = Self(6);
+    cudaErrorProfilerNotInitialized = 6,
     /// Once meant that the profiler was started twice. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 7.
-    pub const cudaErrorProfilerAlreadyStarted: Self = Self(7);
+    cudaErrorProfilerAlreadyStarted = 7,
     /// Once meant that the profiler was stopped while not running. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 8.
-    pub const cudaErrorProfilerAlreadyStopped: Self = Self(8);
+    cudaErrorProfilerAlreadyStopped = 8,
     /// The launch asks for more than this device can ever give, such as too large a block, grid or amount of shared memory.
     ///
     /// **Hint**: Compare the launch with the limits from cudaGetDeviceProperties. Check too that no grid or block dimension is zero, as happens with an empty input.
     ///
     /// Code 9.
-    pub const cudaErrorInvalidConfiguration: Self = Self(9);
+    cudaErrorInvalidConfiguration = 9,
     /// A pitch argument is out of range.
     ///
     /// **Hint**: A pitch is in bytes and cannot be less than the width of a row. Pass the one that cudaMallocPitch returned.
     ///
     /// Code 12.
-    pub const cudaErrorInvalidPitchValue: Self = Self(12);
+    cudaErrorInvalidPitchValue = 12,
     /// The symbol argument does not name a known device variable.
     ///
     /// **Hint**: The runtime knows only variables that compiled CUDA code registered, and takes their address, not a string. For code loaded at run time, use cudaLibraryGetGlobal or cuModuleGetGlobal.
     ///
     /// Code 13.
-    pub const cudaErrorInvalidSymbol: Self = Self(13);
+    cudaErrorInvalidSymbol = 13,
     /// An argument that should point to host memory does not. Deprecated since CUDA 10.1.
     ///
     /// Code 16.
-    pub const cudaErrorInvalidHostPointer: Self = Self(16);
+    cudaErrorInvalidHostPointer = 16,
     /// An argument that should point to device memory does not. Deprecated since CUDA 10.1.
     ///
     /// Code 17.
-    pub const cudaErrorInvalidDevicePointer: Self = Self(17);
+    cudaErrorInvalidDevicePointer = 17,
     /// The texture argument is not a usable texture.
     ///
     /// **Hint**: Check that the texture was created and has not been destroyed.
     ///
     /// Code 18.
-    pub const cudaErrorInvalidTexture: Self = Self(18);
+    cudaErrorInvalidTexture = 18,
     /// The texture is not properly bound, as when its alignment offset is requested before binding.
     ///
     /// Code 19.
-    pub const cudaErrorInvalidTextureBinding: Self = Self(19);
+    cudaErrorInvalidTextureBinding = 19,
     /// The channel descriptor has an unknown format kind or an impossible component size.
     ///
     /// **Hint**: Build it with cudaCreateChannelDesc. The sizes are in bits, and unused components are zero.
     ///
     /// Code 20.
-    pub const cudaErrorInvalidChannelDescriptor: Self = Self(20);
+    cudaErrorInvalidChannelDescriptor = 20,
     /// The direction given for a copy is not a cudaMemcpyKind value.
     ///
     /// **Hint**: With unified addressing, cudaMemcpyDefault works out the direction from the pointers.
     ///
     /// Code 21.
-    pub const cudaErrorInvalidMemcpyDirection: Self = Self(21);
+    cudaErrorInvalidMemcpyDirection = 21,
     /// Once meant that code took a constant variable's address. Deprecated since CUDA 3.1, which allows that.
     ///
     /// **Hint**: cudaGetSymbolAddress gives the address.
     ///
     /// Code 22.
-    pub const cudaErrorAddressOfConstant: Self = Self(22);
+    cudaErrorAddressOfConstant = 22,
     /// Once meant that an emulated device could not read from a texture. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 23.
-    pub const cudaErrorTextureFetchFailed: Self = Self(23);
+    cudaErrorTextureFetchFailed = 23,
     /// Once meant that an emulated device used an unbound texture. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 24.
-    pub const cudaErrorTextureNotBound: Self = Self(24);
+    cudaErrorTextureNotBound = 24,
     /// Once meant that synchronizing with an emulated device failed. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 25.
-    pub const cudaErrorSynchronizationError: Self = Self(25);
+    cudaErrorSynchronizationError = 25,
     /// Linear filtering was requested for a texture that does not return floats.
     ///
     /// **Hint**: Use cudaFilterModePoint, or read the texture as normalized floats.
     ///
     /// Code 26.
-    pub const cudaErrorInvalidFilterSetting: Self = Self(26);
+    cudaErrorInvalidFilterSetting = 26,
     /// The texture's element type cannot be read as normalized floats.
     ///
     /// **Hint**: Only 8-bit and 16-bit integers can be normalized. Use cudaReadModeElementType for the rest.
     ///
     /// Code 27.
-    pub const cudaErrorInvalidNormSetting: Self = Self(27);
+    cudaErrorInvalidNormSetting = 27,
     /// Once meant that a program combined real and emulated device code. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 28.
-    pub const cudaErrorMixedDeviceExecution: Self = Self(28);
+    cudaErrorMixedDeviceExecution = 28,
     /// Once marked a function that had no implementation. Deprecated since CUDA 4.1, and never returned by a production release.
     ///
     /// Code 31.
-    pub const cudaErrorNotYetImplemented: Self = Self(31);
+    cudaErrorNotYetImplemented = 31,
     /// Once meant that a pointer on an emulated device needed more than 32 bits. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 32.
-    pub const cudaErrorMemoryValueTooLarge: Self = Self(32);
+    cudaErrorMemoryValueTooLarge = 32,
     /// The process loaded the driver's stub, which exists only for linking, in place of the real driver.
     ///
     /// **Hint**: Take the toolkit's stubs folder out of LD_LIBRARY_PATH and the program's run path, and check that an NVIDIA driver is installed.
     ///
     /// Code 34.
-    pub const cudaErrorStubLibrary: Self = Self(34);
+    cudaErrorStubLibrary = 34,
     /// The installed driver is too old for this runtime library.
     ///
     /// **Hint**: Update the NVIDIA driver, or use an older runtime. The same code appears when no driver is found at all, as in a container started without GPU access.
     ///
     /// Code 35.
-    pub const cudaErrorInsufficientDriver: Self = Self(35);
+    cudaErrorInsufficientDriver = 35,
     /// The installed driver is too old for this particular call.
     ///
     /// **Hint**: Update the NVIDIA driver, or check cudaDriverGetVersion and avoid the call on older ones.
     ///
     /// Code 36.
-    pub const cudaErrorCallRequiresNewerDriver: Self = Self(36);
+    cudaErrorCallRequiresNewerDriver = 36,
     /// The surface argument is not a usable surface.
     ///
     /// **Hint**: Check that the surface was created and has not been destroyed.
     ///
     /// Code 37.
-    pub const cudaErrorInvalidSurface: Self = Self(37);
+    cudaErrorInvalidSurface = 37,
     /// Two source files define a global or constant device variable under one name.
     ///
     /// **Hint**: Rename one of them.
     ///
     /// Code 43.
-    pub const cudaErrorDuplicateVariableName: Self = Self(43);
+    cudaErrorDuplicateVariableName = 43,
     /// Two source files define a texture under one name.
     ///
     /// **Hint**: Rename one of them.
     ///
     /// Code 44.
-    pub const cudaErrorDuplicateTextureName: Self = Self(44);
+    cudaErrorDuplicateTextureName = 44,
     /// Two source files define a surface under one name.
     ///
     /// **Hint**: Rename one of them.
     ///
     /// Code 45.
-    pub const cudaErrorDuplicateSurfaceName: Self = Self(45);
+    cudaErrorDuplicateSurfaceName = 45,
     /// No device can take work right now.
     ///
     /// **Hint**: Check the compute mode with nvidia-smi: it may be prohibited, or exclusive and held by another process. Long kernels or full memory can also keep a device busy.
     ///
     /// Code 46.
-    pub const cudaErrorDevicesUnavailable: Self = Self(46);
+    cudaErrorDevicesUnavailable = 46,
     /// The runtime cannot work with the driver context that is current on this thread.
     ///
     /// **Hint**: The context was destroyed, came from an older API version, or is not the primary context that the call needs. When mixing the two APIs, get the context from cuDevicePrimaryCtxRetain.
     ///
     /// Code 49.
-    pub const cudaErrorIncompatibleDriverContext: Self = Self(49);
+    cudaErrorIncompatibleDriverContext = 49,
     /// A kernel was launched without a launch configuration having been set first.
     ///
     /// **Hint**: Pass the grid and block sizes in the launch itself, and do not call a kernel's host stub as a plain function.
     ///
     /// Code 52.
-    pub const cudaErrorMissingConfiguration: Self = Self(52);
+    cudaErrorMissingConfiguration = 52,
     /// Once meant that an earlier launch on an emulated device had failed. Deprecated since CUDA 3.1, which dropped emulation.
     ///
     /// Code 53.
-    pub const cudaErrorPriorLaunchFailure: Self = Self(53);
+    cudaErrorPriorLaunchFailure = 53,
     /// A kernel could not launch a child grid, because launches would be nested too deeply.
     ///
     /// **Hint**: Limit the depth of the recursion.
     ///
     /// Code 65.
-    pub const cudaErrorLaunchMaxDepthExceeded: Self = Self(65);
+    cudaErrorLaunchMaxDepthExceeded = 65,
     /// A kernel launched from device code uses a texture declared at file scope, which such launches cannot do.
     ///
     /// **Hint**: Pass a texture object instead.
     ///
     /// Code 66.
-    pub const cudaErrorLaunchFileScopedTex: Self = Self(66);
+    cudaErrorLaunchFileScopedTex = 66,
     /// A kernel launched from device code uses a surface declared at file scope, which such launches cannot do.
     ///
     /// **Hint**: Pass a surface object instead.
     ///
     /// Code 67.
-    pub const cudaErrorLaunchFileScopedSurf: Self = Self(67);
+    cudaErrorLaunchFileScopedSurf = 67,
     /// Device code called cudaDeviceSynchronize at a deeper nesting level than is allowed; the default is two levels.
     ///
     /// **Hint**: Raise cudaLimitDevRuntimeSyncDepth with cudaDeviceSetLimit before the first launch, at a large cost in device memory. From compute capability 9.0 on, device code cannot make this call at all.
     ///
     /// Code 68.
-    pub const cudaErrorSyncDepthExceeded: Self = Self(68);
+    cudaErrorSyncDepthExceeded = 68,
     /// A launch from device code failed because too many such launches are already waiting.
     ///
     /// **Hint**: Raise cudaLimitDevRuntimePendingLaunchCount with cudaDeviceSetLimit, which sets aside more device memory, or launch fewer child grids at once.
     ///
     /// Code 69.
-    pub const cudaErrorLaunchPendingCountExceeded: Self = Self(69);
+    cudaErrorLaunchPendingCountExceeded = 69,
     /// The kernel is unknown, or was not built for this GPU's architecture.
     ///
     /// **Hint**: Check that the pointer really identifies a kernel, and that the build covers the device's compute capability.
     ///
     /// Code 98.
-    pub const cudaErrorInvalidDeviceFunction: Self = Self(98);
+    cudaErrorInvalidDeviceFunction = 98,
     /// The driver found no GPU that can run CUDA.
     ///
     /// **Hint**: Check that nvidia-smi lists a GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that a container was started with GPU access.
     ///
     /// Code 100.
-    pub const cudaErrorNoDevice: Self = Self(100);
+    cudaErrorNoDevice = 100,
     /// The device number names no device, or that device cannot do what was asked.
     ///
     /// **Hint**: Numbers run from 0 to one less than cudaGetDeviceCount reports, and count only the devices that CUDA_VISIBLE_DEVICES leaves visible.
     ///
     /// Code 101.
-    pub const cudaErrorInvalidDevice: Self = Self(101);
+    cudaErrorInvalidDevice = 101,
     /// The device lacks the GRID (vGPU) licence that it needs.
     ///
     /// **Hint**: Check the licence state with nvidia-smi -q, and that the machine can reach its licence server.
     ///
     /// Code 102.
-    pub const cudaErrorDeviceNotLicensed: Self = Self(102);
+    cudaErrorDeviceNotLicensed = 102,
     /// A self-test of the runtime or the driver failed, so one of them cannot be trusted.
     ///
     /// **Hint**: Reinstall unmodified copies of the runtime library and the driver.
     ///
     /// Code 103.
-    pub const cudaErrorSoftwareValidityNotEstablished: Self = Self(103);
+    cudaErrorSoftwareValidityNotEstablished = 103,
     /// The runtime failed internally while starting.
     ///
     /// Code 127.
-    pub const cudaErrorStartupFailure: Self = Self(127);
+    cudaErrorStartupFailure = 127,
     /// The data given as device code is not a valid kernel image.
     ///
     /// **Hint**: Pass a whole cubin, a whole fatbin, or PTX that ends in a NUL byte. Check that the file is not truncated and was built for this GPU.
     ///
     /// Code 200.
-    pub const cudaErrorInvalidKernelImage: Self = Self(200);
+    cudaErrorInvalidKernelImage = 200,
     /// The calling thread has no current context, or the context in use is not valid.
     ///
     /// **Hint**: Call cudaSetDevice on this thread. If the program also uses the driver API, check that the context was not destroyed and does not come from another API version.
     ///
     /// Code 201.
-    pub const cudaErrorDeviceUninitialized: Self = Self(201);
+    cudaErrorDeviceUninitialized = 201,
     /// Mapping a buffer object failed.
     ///
     /// Code 205.
-    pub const cudaErrorMapBufferObjectFailed: Self = Self(205);
+    cudaErrorMapBufferObjectFailed = 205,
     /// Unmapping a buffer object failed.
     ///
     /// Code 206.
-    pub const cudaErrorUnmapBufferObjectFailed: Self = Self(206);
+    cudaErrorUnmapBufferObjectFailed = 206,
     /// The array cannot be destroyed while it is mapped.
     ///
     /// **Hint**: Unmap it first.
     ///
     /// Code 207.
-    pub const cudaErrorArrayIsMapped: Self = Self(207);
+    cudaErrorArrayIsMapped = 207,
     /// The resource was mapped before and has not been unmapped.
     ///
     /// **Hint**: Pair each map with an unmap.
     ///
     /// Code 208.
-    pub const cudaErrorAlreadyMapped: Self = Self(208);
+    cudaErrorAlreadyMapped = 208,
     /// None of the compiled code can run on this GPU's architecture.
     ///
     /// **Hint**: Compile for the device's compute capability, or include PTX for that capability or a lower one. cuobjdump lists what a binary holds.
     ///
     /// Code 209.
-    pub const cudaErrorNoKernelImageForDevice: Self = Self(209);
+    cudaErrorNoKernelImageForDevice = 209,
     /// The resource was acquired before and has not been released.
     ///
     /// Code 210.
-    pub const cudaErrorAlreadyAcquired: Self = Self(210);
+    cudaErrorAlreadyAcquired = 210,
     /// The call needs a mapped resource, and this one is unmapped.
     ///
     /// **Hint**: Map it first; for a graphics resource, use cudaGraphicsMapResources.
     ///
     /// Code 211.
-    pub const cudaErrorNotMapped: Self = Self(211);
+    cudaErrorNotMapped = 211,
     /// The resource is mapped, but not in the form of an array.
     ///
     /// **Hint**: Buffers are reached through cudaGraphicsResourceGetMappedPointer.
     ///
     /// Code 212.
-    pub const cudaErrorNotMappedAsArray: Self = Self(212);
+    cudaErrorNotMappedAsArray = 212,
     /// The resource is mapped, but not in the form of a pointer.
     ///
     /// **Hint**: Textures and images are reached through cudaGraphicsSubResourceGetMappedArray.
     ///
     /// Code 213.
-    pub const cudaErrorNotMappedAsPointer: Self = Self(213);
+    cudaErrorNotMappedAsPointer = 213,
     /// GPU memory had an error that ECC could not repair.
     ///
     /// **Hint**: This is a hardware fault, and results may be wrong. Look at nvidia-smi -q -d ECC and the system log; the GPU may need a reset or, if it recurs, replacement.
     ///
     /// Code 214.
-    pub const cudaErrorECCUncorrectable: Self = Self(214);
+    cudaErrorECCUncorrectable = 214,
     /// This device does not have the limit that was named.
     ///
     /// Code 215.
-    pub const cudaErrorUnsupportedLimit: Self = Self(215);
+    cudaErrorUnsupportedLimit = 215,
     /// The device is reserved for one thread at a time, and another thread has it.
     ///
     /// **Hint**: Wait for that thread to finish, or pick another device.
     ///
     /// Code 216.
-    pub const cudaErrorDeviceAlreadyInUse: Self = Self(216);
+    cudaErrorDeviceAlreadyInUse = 216,
     /// These two devices cannot reach each other's memory directly.
     ///
     /// **Hint**: Ask cudaDeviceCanAccessPeer first. cudaMemcpyPeer works without peer access.
     ///
     /// Code 217.
-    pub const cudaErrorPeerAccessUnsupported: Self = Self(217);
+    cudaErrorPeerAccessUnsupported = 217,
     /// The driver could not compile the PTX.
     ///
     /// **Hint**: Run ptxas on the text to see the messages. PTX is compiled when the program holds no binary for this GPU. Check that the PTX target is not newer than the GPU.
     ///
     /// Code 218.
-    pub const cudaErrorInvalidPtx: Self = Self(218);
+    cudaErrorInvalidPtx = 218,
     /// Something is wrong with the graphics context, whether OpenGL or DirectX.
     ///
     /// **Hint**: Make the graphics context current on this thread, and check that it runs on an NVIDIA GPU.
     ///
     /// Code 219.
-    pub const cudaErrorInvalidGraphicsContext: Self = Self(219);
+    cudaErrorInvalidGraphicsContext = 219,
     /// An NVLink connection had an error that could not be repaired.
     ///
     /// **Hint**: This points to hardware or the fabric. Look at nvidia-smi nvlink -e and the Xid messages in the system log.
     ///
     /// Code 220.
-    pub const cudaErrorNvlinkUncorrectable: Self = Self(220);
+    cudaErrorNvlinkUncorrectable = 220,
     /// The library that compiles PTX at run time is missing.
     ///
     /// **Hint**: It comes with the driver (libnvidia-ptxjitcompiler on Linux), so repair the driver installation or the container's mounts. A cubin built for this GPU does not need it.
     ///
     /// Code 221.
-    pub const cudaErrorJitCompilerNotFound: Self = Self(221);
+    cudaErrorJitCompilerNotFound = 221,
     /// The driver does not support the toolchain that produced this PTX, usually because the compiler is newer than the driver.
     ///
     /// **Hint**: Compile to a cubin for this GPU instead of PTX, use a compiler no newer than the driver, or update the driver.
     ///
     /// Code 222.
-    pub const cudaErrorUnsupportedPtxVersion: Self = Self(222);
+    cudaErrorUnsupportedPtxVersion = 222,
     /// PTX had to be compiled at run time, and that is switched off.
     ///
     /// **Hint**: Unset CUDA_DISABLE_PTX_JIT, or supply a cubin for this GPU.
     ///
     /// Code 223.
-    pub const cudaErrorJitCompilationDisabled: Self = Self(223);
+    cudaErrorJitCompilationDisabled = 223,
     /// This device does not offer the kind of execution affinity that was requested.
     ///
     /// **Hint**: Ask cuDeviceGetExecAffinitySupport first.
     ///
     /// Code 224.
-    pub const cudaErrorUnsupportedExecAffinity: Self = Self(224);
+    cudaErrorUnsupportedExecAffinity = 224,
     /// The PTX calls cudaDeviceSynchronize from device code, which cannot be compiled here.
     ///
     /// **Hint**: Remove the call. Work that must follow a child grid can go into a tail launch.
     ///
     /// Code 225.
-    pub const cudaErrorUnsupportedDevSideSync: Self = Self(225);
+    cudaErrorUnsupportedDevSideSync = 225,
     /// The GPU caught a fault and confined it. Typical faults are a bad access to a peer's memory through NVLink, and some hardware errors.
     ///
     /// **Hint**: Check that peer memory stays allocated while in use, and look for Xid messages in the system log. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 226.
-    pub const cudaErrorContained: Self = Self(226);
+    cudaErrorContained = 226,
     /// The source of the device code is not valid.
     ///
     /// **Hint**: Read the compiler's or linker's log, and check that the code was built for this GPU.
     ///
     /// Code 300.
-    pub const cudaErrorInvalidSource: Self = Self(300);
+    cudaErrorInvalidSource = 300,
     /// The named file could not be found.
     ///
     /// **Hint**: A relative path starts from the working directory of the process.
     ///
     /// Code 301.
-    pub const cudaErrorFileNotFound: Self = Self(301);
+    cudaErrorFileNotFound = 301,
     /// A reference into a shared object could not be resolved.
     ///
     /// Code 302.
-    pub const cudaErrorSharedObjectSymbolNotFound: Self = Self(302);
+    cudaErrorSharedObjectSymbolNotFound = 302,
     /// A shared object could not be initialized.
     ///
     /// Code 303.
-    pub const cudaErrorSharedObjectInitFailed: Self = Self(303);
+    cudaErrorSharedObjectInitFailed = 303,
     /// A request to the operating system failed.
     ///
     /// **Hint**: Check process limits such as open files and locked memory, and whether a sandbox or container blocks access to the GPU's device files.
     ///
     /// Code 304.
-    pub const cudaErrorOperatingSystem: Self = Self(304);
+    cudaErrorOperatingSystem = 304,
     /// A handle, such as a stream or an event, is not valid.
     ///
     /// **Hint**: It may be uninitialized or already destroyed, or belong to another device.
     ///
     /// Code 400.
-    pub const cudaErrorInvalidResourceHandle: Self = Self(400);
+    cudaErrorInvalidResourceHandle = 400,
     /// Something that the call depends on is in the wrong state for it.
     ///
     /// **Hint**: Check the order of calls; ending a capture on a stream that is not capturing is one example.
     ///
     /// Code 401.
-    pub const cudaErrorIllegalState: Self = Self(401);
+    cudaErrorIllegalState = 401,
     /// The query was refused because its answer would leave out information that matters.
     ///
     /// **Hint**: Supply the optional outputs, such as edge data for a graph, or use the newer version of the function.
     ///
     /// Code 402.
-    pub const cudaErrorLossyQuery: Self = Self(402);
+    cudaErrorLossyQuery = 402,
     /// Nothing has the name that was looked up, be it a kernel, variable, texture, surface or driver function.
     ///
     /// **Hint**: C++ names are mangled: declare the kernel extern "C", or get the real name from nvrtcGetLoweredName. cuobjdump -symbols lists the names in a binary.
     ///
     /// Code 500.
-    pub const cudaErrorSymbolNotFound: Self = Self(500);
+    cudaErrorSymbolNotFound = 500,
     /// The work being asked about is still in progress. This is an answer, not a failure.
     ///
     /// **Hint**: Ask again later, or wait with cudaStreamSynchronize or cudaEventSynchronize.
     ///
     /// Code 600.
-    pub const cudaErrorNotReady: Self = Self(600);
+    cudaErrorNotReady = 600,
     /// A kernel read or wrote an address that it may not use.
     ///
     /// **Hint**: Usually an index out of range, a freed buffer or a host pointer; run under compute-sanitizer to find the line. The fault may come from an earlier launch than the call that reports it. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 700.
-    pub const cudaErrorIllegalAddress: Self = Self(700);
+    cudaErrorIllegalAddress = 700,
     /// The kernel was not started, because the launch needs more resources than are available.
     ///
     /// **Hint**: Usually the block has too many threads for the registers that each one uses: shrink it, or cap the registers. Also check the number and sizes of the arguments.
     ///
     /// Code 701.
-    pub const cudaErrorLaunchOutOfResources: Self = Self(701);
+    cudaErrorLaunchOutOfResources = 701,
     /// A kernel ran past the device's time limit and was stopped.
     ///
     /// **Hint**: Such a limit is common on a GPU that drives a display; cudaDevAttrKernelExecTimeout tells whether there is one. Look for an endless loop, or split the work into shorter launches. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 702.
-    pub const cudaErrorLaunchTimeout: Self = Self(702);
+    cudaErrorLaunchTimeout = 702,
     /// The launch uses textures in a mode that is not compatible with it.
     ///
     /// Code 703.
-    pub const cudaErrorLaunchIncompatibleTexturing: Self = Self(703);
+    cudaErrorLaunchIncompatibleTexturing = 703,
     /// Access to that peer had been turned on before.
     ///
     /// **Hint**: Usually safe to treat as success.
     ///
     /// Code 704.
-    pub const cudaErrorPeerAccessAlreadyEnabled: Self = Self(704);
+    cudaErrorPeerAccessAlreadyEnabled = 704,
     /// Access to that peer cannot be turned off, because it is not on.
     ///
     /// **Hint**: Peer access has a direction, so check which device is current. During cleanup this is usually safe to ignore.
     ///
     /// Code 705.
-    pub const cudaErrorPeerAccessNotEnabled: Self = Self(705);
+    cudaErrorPeerAccessNotEnabled = 705,
     /// This setting has to be made before the runtime starts using the device, and it already has, or a driver context is current.
     ///
     /// **Hint**: Make the call first, ahead of any allocation or launch.
     ///
     /// Code 708.
-    pub const cudaErrorSetOnActiveProcess: Self = Self(708);
+    cudaErrorSetOnActiveProcess = 708,
     /// The thread's current context no longer exists, or is a primary context that was never started.
     ///
     /// **Hint**: Look for an earlier cudaDeviceReset or cuCtxDestroy, perhaps on another thread. Make a live context current.
     ///
     /// Code 709.
-    pub const cudaErrorContextIsDestroyed: Self = Self(709);
+    cudaErrorContextIsDestroyed = 709,
     /// An assertion failed inside a kernel.
     ///
     /// **Hint**: The file, line and thread are printed to standard error. All allocations are lost. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 710.
-    pub const cudaErrorAssert: Self = Self(710);
+    cudaErrorAssert = 710,
     /// One of the devices has no hardware capacity left for another peer.
     ///
     /// **Hint**: Turn off peer access that is no longer needed.
     ///
     /// Code 711.
-    pub const cudaErrorTooManyPeers: Self = Self(711);
+    cudaErrorTooManyPeers = 711,
     /// That range of host memory is registered already.
     ///
     /// **Hint**: Look for an overlap with a range registered earlier, or a buffer that was freed without cudaHostUnregister.
     ///
     /// Code 712.
-    pub const cudaErrorHostMemoryAlreadyRegistered: Self = Self(712);
+    cudaErrorHostMemoryAlreadyRegistered = 712,
     /// The pointer does not belong to any registered range of host memory.
     ///
     /// **Hint**: Pass the same address that went to cudaHostRegister, and only once.
     ///
     /// Code 713.
-    pub const cudaErrorHostMemoryNotRegistered: Self = Self(713);
+    cudaErrorHostMemoryNotRegistered = 713,
     /// A kernel overflowed or corrupted its call stack.
     ///
     /// **Hint**: Look for deep recursion and writes past local arrays. cudaLimitStackSize sets the stack size. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 714.
-    pub const cudaErrorHardwareStackError: Self = Self(714);
+    cudaErrorHardwareStackError = 714,
     /// A kernel reached an instruction that the GPU cannot execute.
     ///
     /// **Hint**: Check function pointers, inline assembly and instructions tied to one architecture; compute-sanitizer shows where it happened. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 715.
-    pub const cudaErrorIllegalInstruction: Self = Self(715);
+    cudaErrorIllegalInstruction = 715,
     /// A kernel accessed memory at an address that is not aligned for the size of the access.
     ///
     /// **Hint**: Usually a pointer cast to a wider type, such as float4, at an odd offset; compute-sanitizer finds the line. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 716.
-    pub const cudaErrorMisalignedAddress: Self = Self(716);
+    cudaErrorMisalignedAddress = 716,
     /// A kernel gave an instruction an address in a memory space (global, shared or local) that the instruction cannot work on.
     ///
     /// **Hint**: An atomic operation on a local variable is one example; compute-sanitizer finds the line. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 717.
-    pub const cudaErrorInvalidAddressSpace: Self = Self(717);
+    cudaErrorInvalidAddressSpace = 717,
     /// A kernel's program counter became invalid.
     ///
     /// **Hint**: Suspect a bad function pointer or a corrupted stack, and run under compute-sanitizer. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 718.
-    pub const cudaErrorInvalidPc: Self = Self(718);
+    cudaErrorInvalidPc = 718,
     /// A kernel faulted while running.
     ///
     /// **Hint**: Often a bad pointer or a shared memory index out of range; run under compute-sanitizer. The fault may come from an earlier launch than the call that reports it. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 719.
-    pub const cudaErrorLaunchFailure: Self = Self(719);
+    cudaErrorLaunchFailure = 719,
     /// A cooperative launch has more blocks than the device can run at once.
     ///
     /// **Hint**: The ceiling is the result of cudaOccupancyMaxActiveBlocksPerMultiprocessor multiplied by the multiprocessor count. Launch fewer blocks, and loop inside the kernel.
     ///
     /// Code 720.
-    pub const cudaErrorCooperativeLaunchTooLarge: Self = Self(720);
+    cudaErrorCooperativeLaunchTooLarge = 720,
     /// A kernel ended while it still held tensor memory.
     ///
     /// **Hint**: Free all tensor memory on every path out of the kernel. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 721.
-    pub const cudaErrorTensorMemoryLeak: Self = Self(721);
+    cudaErrorTensorMemoryLeak = 721,
     /// The operation is not allowed here.
     ///
     /// **Hint**: One cause is calling CUDA from inside a stream callback or host function.
     ///
     /// Code 800.
-    pub const cudaErrorNotPermitted: Self = Self(800);
+    cudaErrorNotPermitted = 800,
     /// This device or system cannot perform the operation.
     ///
     /// **Hint**: Most optional features have a device attribute; check it with cudaDeviceGetAttribute and fall back.
     ///
     /// Code 801.
-    pub const cudaErrorNotSupported: Self = Self(801);
+    cudaErrorNotSupported = 801,
     /// The machine is not ready to run CUDA work.
     ///
     /// **Hint**: Check that the driver's services are running. On machines with NVSwitch, that includes a Fabric Manager of the same version as the driver.
     ///
     /// Code 802.
-    pub const cudaErrorSystemNotReady: Self = Self(802);
+    cudaErrorSystemNotReady = 802,
     /// The CUDA driver library and the display driver are of versions that do not work together.
     ///
     /// **Hint**: Reboot if the driver was just updated. Otherwise look for a stray libcuda on the library path, such as a container's compat folder.
     ///
     /// Code 803.
-    pub const cudaErrorSystemDriverMismatch: Self = Self(803);
+    cudaErrorSystemDriverMismatch = 803,
     /// The forward compatibility driver is in use, and a visible GPU does not support it.
     ///
     /// **Hint**: Take the cuda-compat libraries off the library path and update the real driver, or hide that GPU with CUDA_VISIBLE_DEVICES.
     ///
     /// Code 804.
-    pub const cudaErrorCompatNotSupportedOnDevice: Self = Self(804);
+    cudaErrorCompatNotSupportedOnDevice = 804,
     /// The process could not reach the control daemon or server of MPS, the Multi-Process Service.
     ///
     /// **Hint**: Check that nvidia-cuda-mps-control is running, and that both sides use the same CUDA_MPS_PIPE_DIRECTORY.
     ///
     /// Code 805.
-    pub const cudaErrorMpsConnectionFailed: Self = Self(805);
+    cudaErrorMpsConnectionFailed = 805,
     /// A request between this process and the MPS server failed.
     ///
     /// **Hint**: Read the MPS server's log, and check that the server is still running.
     ///
     /// Code 806.
-    pub const cudaErrorMpsRpcFailure: Self = Self(806);
+    cudaErrorMpsRpcFailure = 806,
     /// The MPS server cannot take new clients yet, perhaps because it is recovering from a fault.
     ///
     /// **Hint**: Wait and try again; the server's log says what happened.
     ///
     /// Code 807.
-    pub const cudaErrorMpsServerNotReady: Self = Self(807);
+    cudaErrorMpsServerNotReady = 807,
     /// MPS has no hardware capacity left for another client.
     ///
     /// **Hint**: Run fewer client processes at once.
     ///
     /// Code 808.
-    pub const cudaErrorMpsMaxClientsReached: Self = Self(808);
+    cudaErrorMpsMaxClientsReached = 808,
     /// MPS has no hardware capacity left for more connections to the device.
     ///
     /// **Hint**: Lower CUDA_DEVICE_MAX_CONNECTIONS, or run fewer client processes.
     ///
     /// Code 809.
-    pub const cudaErrorMpsMaxConnectionsReached: Self = Self(809);
+    cudaErrorMpsMaxConnectionsReached = 809,
     /// The MPS server ended this client.
     ///
     /// **Hint**: The server's log may say why. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 810.
-    pub const cudaErrorMpsClientTerminated: Self = Self(810);
+    cudaErrorMpsClientTerminated = 810,
     /// The code launches kernels from the device (dynamic parallelism), which this setup does not allow; MPS is one such setup.
     ///
     /// **Hint**: Run without MPS, or launch those kernels from the host.
     ///
     /// Code 811.
-    pub const cudaErrorCdpNotSupported: Self = Self(811);
+    cudaErrorCdpNotSupported = 811,
     /// The code mixes two versions of dynamic parallelism in a way that cannot work.
     ///
     /// **Hint**: Build all device code that launches kernels for the same version.
     ///
     /// Code 812.
-    pub const cudaErrorCdpVersionMismatch: Self = Self(812);
+    cudaErrorCdpVersionMismatch = 812,
     /// This call is not allowed during stream capture.
     ///
     /// **Hint**: Move calls that synchronize, query or allocate outside the capture, or use their stream-ordered forms. A capture on another thread can be the cause too.
     ///
     /// Code 900.
-    pub const cudaErrorStreamCaptureUnsupported: Self = Self(900);
+    cudaErrorStreamCaptureUnsupported = 900,
     /// An earlier error spoiled the capture on this stream.
     ///
     /// **Hint**: Find the first call that failed during the capture. End the capture with cudaStreamEndCapture, then begin again.
     ///
     /// Code 901.
-    pub const cudaErrorStreamCaptureInvalidated: Self = Self(901);
+    cudaErrorStreamCaptureInvalidated = 901,
     /// The call would have joined two separate captures into one.
     ///
     /// **Hint**: A capturing stream may wait only on events from its own capture.
     ///
     /// Code 902.
-    pub const cudaErrorStreamCaptureMerge: Self = Self(902);
+    cudaErrorStreamCaptureMerge = 902,
     /// The capture was begun on a different stream.
     ///
     /// **Hint**: End it on the stream that began it.
     ///
     /// Code 903.
-    pub const cudaErrorStreamCaptureUnmatched: Self = Self(903);
+    cudaErrorStreamCaptureUnmatched = 903,
     /// A stream that branched off during the capture never rejoined the stream that began it.
     ///
     /// **Hint**: Before ending the capture, record an event on each side stream and make the first stream wait for it.
     ///
     /// Code 904.
-    pub const cudaErrorStreamCaptureUnjoined: Self = Self(904);
+    cudaErrorStreamCaptureUnjoined = 904,
     /// The call would have made captured work and work outside the capture depend on each other.
     ///
     /// **Hint**: Wait only on events recorded inside the same capture, or use the external flags for recording and waiting.
     ///
     /// Code 905.
-    pub const cudaErrorStreamCaptureIsolation: Self = Self(905);
+    cudaErrorStreamCaptureIsolation = 905,
     /// Work on the legacy default stream would have had to wait for a stream that is capturing.
     ///
     /// **Hint**: Keep off the default stream during capture, or create the capturing stream with cudaStreamNonBlocking.
     ///
     /// Code 906.
-    pub const cudaErrorStreamCaptureImplicit: Self = Self(906);
+    cudaErrorStreamCaptureImplicit = 906,
     /// The event's latest recording was part of a capture, so this call cannot use it.
     ///
     /// **Hint**: A captured event only orders nodes in the graph. Record it outside capture before querying, timing or synchronizing on it.
     ///
     /// Code 907.
-    pub const cudaErrorCapturedEvent: Self = Self(907);
+    cudaErrorCapturedEvent = 907,
     /// The capture was ended on a different thread from the one that began it.
     ///
     /// **Hint**: End it on the same thread, or begin it with cudaStreamCaptureModeRelaxed. Async tasks can move between threads.
     ///
     /// Code 908.
-    pub const cudaErrorStreamCaptureWrongThread: Self = Self(908);
+    cudaErrorStreamCaptureWrongThread = 908,
     /// The wait reached its time limit.
     ///
     /// Code 909.
-    pub const cudaErrorTimeout: Self = Self(909);
+    cudaErrorTimeout = 909,
     /// The executable graph was left as it was, because the change is not one that can be made in place.
     ///
     /// **Hint**: The result info from cudaGraphExecUpdate gives the reason and the node. Instantiate the graph afresh.
     ///
     /// Code 910.
-    pub const cudaErrorGraphExecUpdateFailure: Self = Self(910);
+    cudaErrorGraphExecUpdateFailure = 910,
     /// A device other than the GPU reported a failure, either during the call or while CUDA waited for its signal.
     ///
     /// **Hint**: Check that device. If the failure came during a wait, the shared data is invalid and the context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 911.
-    pub const cudaErrorExternalDevice: Self = Self(911);
+    cudaErrorExternalDevice = 911,
     /// The launch's thread block cluster settings are not valid.
     ///
     /// **Hint**: The cluster has to divide the grid evenly in each dimension, and to fit the device; see cudaOccupancyMaxPotentialClusterSize.
     ///
     /// Code 912.
-    pub const cudaErrorInvalidClusterSize: Self = Self(912);
+    cudaErrorInvalidClusterSize = 912,
     /// The call needs a function that has been loaded, and this one has not been.
     ///
     /// **Hint**: With lazy loading, a function is loaded on first use. Load it with cuFuncLoad, or set CUDA_MODULE_LOADING=EAGER.
     ///
     /// Code 913.
-    pub const cudaErrorFunctionNotLoaded: Self = Self(913);
+    cudaErrorFunctionNotLoaded = 913,
     /// A resource is of the wrong type for this call.
     ///
     /// **Hint**: Check the type field of each cudaDevResource.
     ///
     /// Code 914.
-    pub const cudaErrorInvalidResourceType: Self = Self(914);
+    cudaErrorInvalidResourceType = 914,
     /// A resource is too small for this call, or does not apply to it.
     ///
     /// **Hint**: Check the requested multiprocessor counts against what the device has and how it can be split.
     ///
     /// Code 915.
-    pub const cudaErrorInvalidResourceConfiguration: Self = Self(915);
+    cudaErrorInvalidResourceConfiguration = 915,
     /// The runtime or driver failed internally and gave no reason.
     ///
     /// **Hint**: Look for Xid or other NVIDIA messages in the system log, and check that nvidia-smi works.
     ///
     /// Code 999.
-    pub const cudaErrorUnknown: Self = Self(999);
+    cudaErrorUnknown = 999,
     /// Once the base to which an unhandled driver error's number was added. Deprecated since CUDA 4.1, and not expected from a production release.
     ///
     /// Code 10000.
-    pub const cudaErrorApiFailureBase: Self = Self(10000);
-}
-impl_status!(cudaError_t, CODES);
+    cudaErrorApiFailureBase = 10000,
+});
 
 /// C's `enum cudaExternalMemoryHandleType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaExternalMemoryHandleType(pub u32);
-impl cudaExternalMemoryHandleType {
-    pub const cudaExternalMemoryHandleTypeOpaqueFd: Self = Self(1);
-    pub const cudaExternalMemoryHandleTypeOpaqueWin32: Self = Self(2);
-    pub const cudaExternalMemoryHandleTypeOpaqueWin32Kmt: Self = Self(3);
-    pub const cudaExternalMemoryHandleTypeD3D12Heap: Self = Self(4);
-    pub const cudaExternalMemoryHandleTypeD3D12Resource: Self = Self(5);
-    pub const cudaExternalMemoryHandleTypeD3D11Resource: Self = Self(6);
-    pub const cudaExternalMemoryHandleTypeD3D11ResourceKmt: Self = Self(7);
-    pub const cudaExternalMemoryHandleTypeNvSciBuf: Self = Self(8);
-}
-impl_enum!(
-    cudaExternalMemoryHandleType : cudaExternalMemoryHandleTypeOpaqueFd,
-    cudaExternalMemoryHandleTypeOpaqueWin32, cudaExternalMemoryHandleTypeOpaqueWin32Kmt,
-    cudaExternalMemoryHandleTypeD3D12Heap, cudaExternalMemoryHandleTypeD3D12Resource,
-    cudaExternalMemoryHandleTypeD3D11Resource,
-    cudaExternalMemoryHandleTypeD3D11ResourceKmt, cudaExternalMemoryHandleTypeNvSciBuf
-);
+impl_enum!(cudaExternalMemoryHandleType {
+    cudaExternalMemoryHandleTypeOpaqueFd = 1,
+    cudaExternalMemoryHandleTypeOpaqueWin32 = 2,
+    cudaExternalMemoryHandleTypeOpaqueWin32Kmt = 3,
+    cudaExternalMemoryHandleTypeD3D12Heap = 4,
+    cudaExternalMemoryHandleTypeD3D12Resource = 5,
+    cudaExternalMemoryHandleTypeD3D11Resource = 6,
+    cudaExternalMemoryHandleTypeD3D11ResourceKmt = 7,
+    cudaExternalMemoryHandleTypeNvSciBuf = 8,
+});
 
 /// C's `enum cudaExternalSemaphoreHandleType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaExternalSemaphoreHandleType(pub u32);
-impl cudaExternalSemaphoreHandleType {
-    pub const cudaExternalSemaphoreHandleTypeOpaqueFd: Self = Self(1);
-    pub const cudaExternalSemaphoreHandleTypeOpaqueWin32: Self = Self(2);
-    pub const cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt: Self = Self(3);
-    pub const cudaExternalSemaphoreHandleTypeD3D12Fence: Self = Self(4);
-    pub const cudaExternalSemaphoreHandleTypeD3D11Fence: Self = Self(5);
-    pub const cudaExternalSemaphoreHandleTypeNvSciSync: Self = Self(6);
-    pub const cudaExternalSemaphoreHandleTypeKeyedMutex: Self = Self(7);
-    pub const cudaExternalSemaphoreHandleTypeKeyedMutexKmt: Self = Self(8);
-    pub const cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd: Self = Self(9);
-    pub const cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32: Self = Self(10);
-}
-impl_enum!(
-    cudaExternalSemaphoreHandleType : cudaExternalSemaphoreHandleTypeOpaqueFd,
-    cudaExternalSemaphoreHandleTypeOpaqueWin32,
-    cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt,
-    cudaExternalSemaphoreHandleTypeD3D12Fence, cudaExternalSemaphoreHandleTypeD3D11Fence,
-    cudaExternalSemaphoreHandleTypeNvSciSync, cudaExternalSemaphoreHandleTypeKeyedMutex,
-    cudaExternalSemaphoreHandleTypeKeyedMutexKmt,
-    cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd,
-    cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32
-);
+impl_enum!(cudaExternalSemaphoreHandleType {
+    cudaExternalSemaphoreHandleTypeOpaqueFd = 1,
+    cudaExternalSemaphoreHandleTypeOpaqueWin32 = 2,
+    cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt = 3,
+    cudaExternalSemaphoreHandleTypeD3D12Fence = 4,
+    cudaExternalSemaphoreHandleTypeD3D11Fence = 5,
+    cudaExternalSemaphoreHandleTypeNvSciSync = 6,
+    cudaExternalSemaphoreHandleTypeKeyedMutex = 7,
+    cudaExternalSemaphoreHandleTypeKeyedMutexKmt = 8,
+    cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd = 9,
+    cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = 10,
+});
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesOptions`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFlushGPUDirectRDMAWritesOptions(pub u32);
-impl cudaFlushGPUDirectRDMAWritesOptions {
-    pub const cudaFlushGPUDirectRDMAWritesOptionHost: Self = Self(1);
-    pub const cudaFlushGPUDirectRDMAWritesOptionMemOps: Self = Self(2);
-}
-impl_flags!(
-    cudaFlushGPUDirectRDMAWritesOptions : cudaFlushGPUDirectRDMAWritesOptionHost,
-    cudaFlushGPUDirectRDMAWritesOptionMemOps
-);
+impl_flags!(cudaFlushGPUDirectRDMAWritesOptions {
+    cudaFlushGPUDirectRDMAWritesOptionHost = 1,
+    cudaFlushGPUDirectRDMAWritesOptionMemOps = 2,
+});
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesScope`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFlushGPUDirectRDMAWritesScope(pub u32);
-impl cudaFlushGPUDirectRDMAWritesScope {
-    pub const cudaFlushGPUDirectRDMAWritesToOwner: Self = Self(100);
-    pub const cudaFlushGPUDirectRDMAWritesToAllDevices: Self = Self(200);
-}
-impl_enum!(
-    cudaFlushGPUDirectRDMAWritesScope : cudaFlushGPUDirectRDMAWritesToOwner,
-    cudaFlushGPUDirectRDMAWritesToAllDevices
-);
+impl_enum!(cudaFlushGPUDirectRDMAWritesScope {
+    cudaFlushGPUDirectRDMAWritesToOwner = 100,
+    cudaFlushGPUDirectRDMAWritesToAllDevices = 200,
+});
 
 /// C's `enum cudaFlushGPUDirectRDMAWritesTarget`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFlushGPUDirectRDMAWritesTarget(pub u32);
-impl cudaFlushGPUDirectRDMAWritesTarget {
-    pub const cudaFlushGPUDirectRDMAWritesTargetCurrentDevice: Self = Self(0);
-}
-impl_enum!(
-    cudaFlushGPUDirectRDMAWritesTarget : cudaFlushGPUDirectRDMAWritesTargetCurrentDevice
-);
+impl_enum!(cudaFlushGPUDirectRDMAWritesTarget {
+    cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = 0,
+});
 
 /// C's `enum cudaFuncAttribute`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFuncAttribute(pub u32);
-impl cudaFuncAttribute {
-    pub const cudaFuncAttributeMaxDynamicSharedMemorySize: Self = Self(8);
-    pub const cudaFuncAttributePreferredSharedMemoryCarveout: Self = Self(9);
-    pub const cudaFuncAttributeClusterDimMustBeSet: Self = Self(10);
-    pub const cudaFuncAttributeRequiredClusterWidth: Self = Self(11);
-    pub const cudaFuncAttributeRequiredClusterHeight: Self = Self(12);
-    pub const cudaFuncAttributeRequiredClusterDepth: Self = Self(13);
-    pub const cudaFuncAttributeNonPortableClusterSizeAllowed: Self = Self(14);
-    pub const cudaFuncAttributeClusterSchedulingPolicyPreference: Self = Self(15);
-}
-impl_enum!(
-    cudaFuncAttribute : cudaFuncAttributeMaxDynamicSharedMemorySize,
-    cudaFuncAttributePreferredSharedMemoryCarveout, cudaFuncAttributeClusterDimMustBeSet,
-    cudaFuncAttributeRequiredClusterWidth, cudaFuncAttributeRequiredClusterHeight,
-    cudaFuncAttributeRequiredClusterDepth,
-    cudaFuncAttributeNonPortableClusterSizeAllowed,
-    cudaFuncAttributeClusterSchedulingPolicyPreference
-);
+impl_enum!(cudaFuncAttribute {
+    cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+    cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+    cudaFuncAttributeClusterDimMustBeSet = 10,
+    cudaFuncAttributeRequiredClusterWidth = 11,
+    cudaFuncAttributeRequiredClusterHeight = 12,
+    cudaFuncAttributeRequiredClusterDepth = 13,
+    cudaFuncAttributeNonPortableClusterSizeAllowed = 14,
+    cudaFuncAttributeClusterSchedulingPolicyPreference = 15,
+});
 
 /// C's `enum cudaFuncCache`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFuncCache(pub u32);
-impl cudaFuncCache {
-    pub const cudaFuncCachePreferNone: Self = Self(0);
-    pub const cudaFuncCachePreferShared: Self = Self(1);
-    pub const cudaFuncCachePreferL1: Self = Self(2);
-    pub const cudaFuncCachePreferEqual: Self = Self(3);
-}
-impl_enum!(
-    cudaFuncCache : cudaFuncCachePreferNone, cudaFuncCachePreferShared,
-    cudaFuncCachePreferL1, cudaFuncCachePreferEqual
-);
+impl_enum!(cudaFuncCache {
+    cudaFuncCachePreferNone = 0,
+    cudaFuncCachePreferShared = 1,
+    cudaFuncCachePreferL1 = 2,
+    cudaFuncCachePreferEqual = 3,
+});
 
 /// C's `enum cudaGLDeviceList`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGLDeviceList(pub u32);
-impl cudaGLDeviceList {
-    pub const cudaGLDeviceListAll: Self = Self(1);
-    pub const cudaGLDeviceListCurrentFrame: Self = Self(2);
-    pub const cudaGLDeviceListNextFrame: Self = Self(3);
-}
-impl_enum!(
-    cudaGLDeviceList : cudaGLDeviceListAll, cudaGLDeviceListCurrentFrame,
-    cudaGLDeviceListNextFrame
-);
+impl_enum!(cudaGLDeviceList {
+    cudaGLDeviceListAll = 1,
+    cudaGLDeviceListCurrentFrame = 2,
+    cudaGLDeviceListNextFrame = 3,
+});
 
 /// C's `enum cudaGLMapFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGLMapFlags(pub u32);
-impl cudaGLMapFlags {
-    pub const cudaGLMapFlagsNone: Self = Self(0);
-    pub const cudaGLMapFlagsReadOnly: Self = Self(1);
-    pub const cudaGLMapFlagsWriteDiscard: Self = Self(2);
-}
-impl_enum!(
-    cudaGLMapFlags : cudaGLMapFlagsNone, cudaGLMapFlagsReadOnly,
-    cudaGLMapFlagsWriteDiscard
-);
+impl_enum!(cudaGLMapFlags {
+    cudaGLMapFlagsNone = 0,
+    cudaGLMapFlagsReadOnly = 1,
+    cudaGLMapFlagsWriteDiscard = 2,
+});
 
 /// C's `enum cudaGPUDirectRDMAWritesOrdering`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGPUDirectRDMAWritesOrdering(pub u32);
-impl cudaGPUDirectRDMAWritesOrdering {
-    pub const cudaGPUDirectRDMAWritesOrderingNone: Self = Self(0);
-    pub const cudaGPUDirectRDMAWritesOrderingOwner: Self = Self(100);
-    pub const cudaGPUDirectRDMAWritesOrderingAllDevices: Self = Self(200);
-}
-impl_enum!(
-    cudaGPUDirectRDMAWritesOrdering : cudaGPUDirectRDMAWritesOrderingNone,
-    cudaGPUDirectRDMAWritesOrderingOwner, cudaGPUDirectRDMAWritesOrderingAllDevices
-);
+impl_enum!(cudaGPUDirectRDMAWritesOrdering {
+    cudaGPUDirectRDMAWritesOrderingNone = 0,
+    cudaGPUDirectRDMAWritesOrderingOwner = 100,
+    cudaGPUDirectRDMAWritesOrderingAllDevices = 200,
+});
 
 /// C's `enum cudaGetDriverEntryPointFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGetDriverEntryPointFlags(pub u32);
-impl cudaGetDriverEntryPointFlags {
-    pub const cudaEnableDefault: Self = Self(0);
-    pub const cudaEnableLegacyStream: Self = Self(1);
-    pub const cudaEnablePerThreadDefaultStream: Self = Self(2);
-}
-impl_flags!(
-    cudaGetDriverEntryPointFlags : cudaEnableDefault, cudaEnableLegacyStream,
-    cudaEnablePerThreadDefaultStream
-);
+impl_flags!(cudaGetDriverEntryPointFlags {
+    cudaEnableDefault = 0,
+    cudaEnableLegacyStream = 1,
+    cudaEnablePerThreadDefaultStream = 2,
+});
 
 /// C's `enum cudaGraphChildGraphNodeOwnership`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphChildGraphNodeOwnership(pub u32);
-impl cudaGraphChildGraphNodeOwnership {
-    pub const cudaGraphChildGraphOwnershipClone: Self = Self(0);
-    pub const cudaGraphChildGraphOwnershipMove: Self = Self(1);
-}
-impl_enum!(
-    cudaGraphChildGraphNodeOwnership : cudaGraphChildGraphOwnershipClone,
-    cudaGraphChildGraphOwnershipMove
-);
+impl_enum!(cudaGraphChildGraphNodeOwnership {
+    cudaGraphChildGraphOwnershipClone = 0,
+    cudaGraphChildGraphOwnershipMove = 1,
+});
 
 /// C's `enum cudaGraphConditionalHandleFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphConditionalHandleFlags(pub u32);
-impl cudaGraphConditionalHandleFlags {
-    pub const cudaGraphCondAssignDefault: Self = Self(1);
-}
-impl_flags!(cudaGraphConditionalHandleFlags : cudaGraphCondAssignDefault);
+impl_flags!(cudaGraphConditionalHandleFlags {
+    cudaGraphCondAssignDefault = 1,
+});
 
 /// C's `enum cudaGraphConditionalNodeType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphConditionalNodeType(pub u32);
-impl cudaGraphConditionalNodeType {
-    pub const cudaGraphCondTypeIf: Self = Self(0);
-    pub const cudaGraphCondTypeWhile: Self = Self(1);
-    pub const cudaGraphCondTypeSwitch: Self = Self(2);
-}
-impl_enum!(
-    cudaGraphConditionalNodeType : cudaGraphCondTypeIf, cudaGraphCondTypeWhile,
-    cudaGraphCondTypeSwitch
-);
+impl_enum!(cudaGraphConditionalNodeType {
+    cudaGraphCondTypeIf = 0,
+    cudaGraphCondTypeWhile = 1,
+    cudaGraphCondTypeSwitch = 2,
+});
 
 /// C's `enum cudaGraphDebugDotFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphDebugDotFlags(pub u32);
-impl cudaGraphDebugDotFlags {
-    pub const cudaGraphDebugDotFlagsVerbose: Self = Self(1);
-    pub const cudaGraphDebugDotFlagsKernelNodeParams: Self = Self(4);
-    pub const cudaGraphDebugDotFlagsMemcpyNodeParams: Self = Self(8);
-    pub const cudaGraphDebugDotFlagsMemsetNodeParams: Self = Self(16);
-    pub const cudaGraphDebugDotFlagsHostNodeParams: Self = Self(32);
-    pub const cudaGraphDebugDotFlagsEventNodeParams: Self = Self(64);
-    pub const cudaGraphDebugDotFlagsExtSemasSignalNodeParams: Self = Self(128);
-    pub const cudaGraphDebugDotFlagsExtSemasWaitNodeParams: Self = Self(256);
-    pub const cudaGraphDebugDotFlagsKernelNodeAttributes: Self = Self(512);
-    pub const cudaGraphDebugDotFlagsHandles: Self = Self(1024);
-    pub const cudaGraphDebugDotFlagsConditionalNodeParams: Self = Self(32768);
-}
-impl_flags!(
-    cudaGraphDebugDotFlags : cudaGraphDebugDotFlagsVerbose,
-    cudaGraphDebugDotFlagsKernelNodeParams, cudaGraphDebugDotFlagsMemcpyNodeParams,
-    cudaGraphDebugDotFlagsMemsetNodeParams, cudaGraphDebugDotFlagsHostNodeParams,
-    cudaGraphDebugDotFlagsEventNodeParams,
-    cudaGraphDebugDotFlagsExtSemasSignalNodeParams,
-    cudaGraphDebugDotFlagsExtSemasWaitNodeParams,
-    cudaGraphDebugDotFlagsKernelNodeAttributes, cudaGraphDebugDotFlagsHandles,
-    cudaGraphDebugDotFlagsConditionalNodeParams
-);
+impl_flags!(cudaGraphDebugDotFlags {
+    cudaGraphDebugDotFlagsVerbose = 1,
+    cudaGraphDebugDotFlagsKernelNodeParams = 4,
+    cudaGraphDebugDotFlagsMemcpyNodeParams = 8,
+    cudaGraphDebugDotFlagsMemsetNodeParams = 16,
+    cudaGraphDebugDotFlagsHostNodeParams = 32,
+    cudaGraphDebugDotFlagsEventNodeParams = 64,
+    cudaGraphDebugDotFlagsExtSemasSignalNodeParams = 128,
+    cudaGraphDebugDotFlagsExtSemasWaitNodeParams = 256,
+    cudaGraphDebugDotFlagsKernelNodeAttributes = 512,
+    cudaGraphDebugDotFlagsHandles = 1024,
+    cudaGraphDebugDotFlagsConditionalNodeParams = 32768,
+});
 
 /// C's `enum cudaGraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphDependencyType(pub u32);
-impl cudaGraphDependencyType {
-    pub const cudaGraphDependencyTypeDefault: Self = Self(0);
-    pub const cudaGraphDependencyTypeProgrammatic: Self = Self(1);
-}
-impl_enum!(
-    cudaGraphDependencyType : cudaGraphDependencyTypeDefault,
-    cudaGraphDependencyTypeProgrammatic
-);
+impl_enum!(cudaGraphDependencyType {
+    cudaGraphDependencyTypeDefault = 0,
+    cudaGraphDependencyTypeProgrammatic = 1,
+});
 
 /// C's `enum cudaGraphExecUpdateResult`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphExecUpdateResult(pub u32);
-impl cudaGraphExecUpdateResult {
-    pub const cudaGraphExecUpdateSuccess: Self = Self(0);
-    pub const cudaGraphExecUpdateError: Self = Self(1);
-    pub const cudaGraphExecUpdateErrorTopologyChanged: Self = Self(2);
-    pub const cudaGraphExecUpdateErrorNodeTypeChanged: Self = Self(3);
-    pub const cudaGraphExecUpdateErrorFunctionChanged: Self = Self(4);
-    pub const cudaGraphExecUpdateErrorParametersChanged: Self = Self(5);
-    pub const cudaGraphExecUpdateErrorNotSupported: Self = Self(6);
-    pub const cudaGraphExecUpdateErrorUnsupportedFunctionChange: Self = Self(7);
-    pub const cudaGraphExecUpdateErrorAttributesChanged: Self = Self(8);
-}
-impl_enum!(
-    cudaGraphExecUpdateResult : cudaGraphExecUpdateSuccess, cudaGraphExecUpdateError,
-    cudaGraphExecUpdateErrorTopologyChanged, cudaGraphExecUpdateErrorNodeTypeChanged,
-    cudaGraphExecUpdateErrorFunctionChanged, cudaGraphExecUpdateErrorParametersChanged,
-    cudaGraphExecUpdateErrorNotSupported,
-    cudaGraphExecUpdateErrorUnsupportedFunctionChange,
-    cudaGraphExecUpdateErrorAttributesChanged
-);
+impl_enum!(cudaGraphExecUpdateResult {
+    cudaGraphExecUpdateSuccess = 0,
+    cudaGraphExecUpdateError = 1,
+    cudaGraphExecUpdateErrorTopologyChanged = 2,
+    cudaGraphExecUpdateErrorNodeTypeChanged = 3,
+    cudaGraphExecUpdateErrorFunctionChanged = 4,
+    cudaGraphExecUpdateErrorParametersChanged = 5,
+    cudaGraphExecUpdateErrorNotSupported = 6,
+    cudaGraphExecUpdateErrorUnsupportedFunctionChange = 7,
+    cudaGraphExecUpdateErrorAttributesChanged = 8,
+});
 
 /// C's `enum cudaGraphInstantiateFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphInstantiateFlags(pub u32);
-impl cudaGraphInstantiateFlags {
-    pub const cudaGraphInstantiateFlagAutoFreeOnLaunch: Self = Self(1);
-    pub const cudaGraphInstantiateFlagUpload: Self = Self(2);
-    pub const cudaGraphInstantiateFlagDeviceLaunch: Self = Self(4);
-    pub const cudaGraphInstantiateFlagUseNodePriority: Self = Self(8);
-}
-impl_flags!(
-    cudaGraphInstantiateFlags : cudaGraphInstantiateFlagAutoFreeOnLaunch,
-    cudaGraphInstantiateFlagUpload, cudaGraphInstantiateFlagDeviceLaunch,
-    cudaGraphInstantiateFlagUseNodePriority
-);
+impl_flags!(cudaGraphInstantiateFlags {
+    cudaGraphInstantiateFlagAutoFreeOnLaunch = 1,
+    cudaGraphInstantiateFlagUpload = 2,
+    cudaGraphInstantiateFlagDeviceLaunch = 4,
+    cudaGraphInstantiateFlagUseNodePriority = 8,
+});
 
 /// C's `enum cudaGraphInstantiateResult`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphInstantiateResult(pub u32);
-impl cudaGraphInstantiateResult {
-    pub const cudaGraphInstantiateSuccess: Self = Self(0);
-    pub const cudaGraphInstantiateError: Self = Self(1);
-    pub const cudaGraphInstantiateInvalidStructure: Self = Self(2);
-    pub const cudaGraphInstantiateNodeOperationNotSupported: Self = Self(3);
-    pub const cudaGraphInstantiateMultipleDevicesNotSupported: Self = Self(4);
-    pub const cudaGraphInstantiateConditionalHandleUnused: Self = Self(5);
-}
-impl_enum!(
-    cudaGraphInstantiateResult : cudaGraphInstantiateSuccess, cudaGraphInstantiateError,
-    cudaGraphInstantiateInvalidStructure, cudaGraphInstantiateNodeOperationNotSupported,
-    cudaGraphInstantiateMultipleDevicesNotSupported,
-    cudaGraphInstantiateConditionalHandleUnused
-);
+impl_enum!(cudaGraphInstantiateResult {
+    cudaGraphInstantiateSuccess = 0,
+    cudaGraphInstantiateError = 1,
+    cudaGraphInstantiateInvalidStructure = 2,
+    cudaGraphInstantiateNodeOperationNotSupported = 3,
+    cudaGraphInstantiateMultipleDevicesNotSupported = 4,
+    cudaGraphInstantiateConditionalHandleUnused = 5,
+});
 
 /// C's `enum cudaGraphKernelNodeField`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphKernelNodeField(pub u32);
-impl cudaGraphKernelNodeField {
-    pub const cudaGraphKernelNodeFieldInvalid: Self = Self(0);
-    pub const cudaGraphKernelNodeFieldGridDim: Self = Self(1);
-    pub const cudaGraphKernelNodeFieldParam: Self = Self(2);
-    pub const cudaGraphKernelNodeFieldEnabled: Self = Self(3);
-}
-impl_enum!(
-    cudaGraphKernelNodeField : cudaGraphKernelNodeFieldInvalid,
-    cudaGraphKernelNodeFieldGridDim, cudaGraphKernelNodeFieldParam,
-    cudaGraphKernelNodeFieldEnabled
-);
+impl_enum!(cudaGraphKernelNodeField {
+    cudaGraphKernelNodeFieldInvalid = 0,
+    cudaGraphKernelNodeFieldGridDim = 1,
+    cudaGraphKernelNodeFieldParam = 2,
+    cudaGraphKernelNodeFieldEnabled = 3,
+});
 
 /// C's `enum cudaGraphMemAttributeType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphMemAttributeType(pub u32);
-impl cudaGraphMemAttributeType {
-    pub const cudaGraphMemAttrUsedMemCurrent: Self = Self(0);
-    pub const cudaGraphMemAttrUsedMemHigh: Self = Self(1);
-    pub const cudaGraphMemAttrReservedMemCurrent: Self = Self(2);
-    pub const cudaGraphMemAttrReservedMemHigh: Self = Self(3);
-}
-impl_enum!(
-    cudaGraphMemAttributeType : cudaGraphMemAttrUsedMemCurrent,
-    cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemCurrent,
-    cudaGraphMemAttrReservedMemHigh
-);
+impl_enum!(cudaGraphMemAttributeType {
+    cudaGraphMemAttrUsedMemCurrent = 0,
+    cudaGraphMemAttrUsedMemHigh = 1,
+    cudaGraphMemAttrReservedMemCurrent = 2,
+    cudaGraphMemAttrReservedMemHigh = 3,
+});
 
 /// C's `enum cudaGraphNodeType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphNodeType(pub u32);
-impl cudaGraphNodeType {
-    pub const cudaGraphNodeTypeKernel: Self = Self(0);
-    pub const cudaGraphNodeTypeMemcpy: Self = Self(1);
-    pub const cudaGraphNodeTypeMemset: Self = Self(2);
-    pub const cudaGraphNodeTypeHost: Self = Self(3);
-    pub const cudaGraphNodeTypeGraph: Self = Self(4);
-    pub const cudaGraphNodeTypeEmpty: Self = Self(5);
-    pub const cudaGraphNodeTypeWaitEvent: Self = Self(6);
-    pub const cudaGraphNodeTypeEventRecord: Self = Self(7);
-    pub const cudaGraphNodeTypeExtSemaphoreSignal: Self = Self(8);
-    pub const cudaGraphNodeTypeExtSemaphoreWait: Self = Self(9);
-    pub const cudaGraphNodeTypeMemAlloc: Self = Self(10);
-    pub const cudaGraphNodeTypeMemFree: Self = Self(11);
-    pub const cudaGraphNodeTypeConditional: Self = Self(13);
-}
-impl_enum!(
-    cudaGraphNodeType : cudaGraphNodeTypeKernel, cudaGraphNodeTypeMemcpy,
-    cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost, cudaGraphNodeTypeGraph,
-    cudaGraphNodeTypeEmpty, cudaGraphNodeTypeWaitEvent, cudaGraphNodeTypeEventRecord,
-    cudaGraphNodeTypeExtSemaphoreSignal, cudaGraphNodeTypeExtSemaphoreWait,
-    cudaGraphNodeTypeMemAlloc, cudaGraphNodeTypeMemFree, cudaGraphNodeTypeConditional
-);
+impl_enum!(cudaGraphNodeType {
+    cudaGraphNodeTypeKernel = 0,
+    cudaGraphNodeTypeMemcpy = 1,
+    cudaGraphNodeTypeMemset = 2,
+    cudaGraphNodeTypeHost = 3,
+    cudaGraphNodeTypeGraph = 4,
+    cudaGraphNodeTypeEmpty = 5,
+    cudaGraphNodeTypeWaitEvent = 6,
+    cudaGraphNodeTypeEventRecord = 7,
+    cudaGraphNodeTypeExtSemaphoreSignal = 8,
+    cudaGraphNodeTypeExtSemaphoreWait = 9,
+    cudaGraphNodeTypeMemAlloc = 10,
+    cudaGraphNodeTypeMemFree = 11,
+    cudaGraphNodeTypeConditional = 13,
+});
 
 /// C's `enum cudaGraphicsCubeFace`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphicsCubeFace(pub u32);
-impl cudaGraphicsCubeFace {
-    pub const cudaGraphicsCubeFacePositiveX: Self = Self(0);
-    pub const cudaGraphicsCubeFaceNegativeX: Self = Self(1);
-    pub const cudaGraphicsCubeFacePositiveY: Self = Self(2);
-    pub const cudaGraphicsCubeFaceNegativeY: Self = Self(3);
-    pub const cudaGraphicsCubeFacePositiveZ: Self = Self(4);
-    pub const cudaGraphicsCubeFaceNegativeZ: Self = Self(5);
-}
-impl_enum!(
-    cudaGraphicsCubeFace : cudaGraphicsCubeFacePositiveX, cudaGraphicsCubeFaceNegativeX,
-    cudaGraphicsCubeFacePositiveY, cudaGraphicsCubeFaceNegativeY,
-    cudaGraphicsCubeFacePositiveZ, cudaGraphicsCubeFaceNegativeZ
-);
+impl_enum!(cudaGraphicsCubeFace {
+    cudaGraphicsCubeFacePositiveX = 0,
+    cudaGraphicsCubeFaceNegativeX = 1,
+    cudaGraphicsCubeFacePositiveY = 2,
+    cudaGraphicsCubeFaceNegativeY = 3,
+    cudaGraphicsCubeFacePositiveZ = 4,
+    cudaGraphicsCubeFaceNegativeZ = 5,
+});
 
 /// C's `enum cudaGraphicsMapFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphicsMapFlags(pub u32);
-impl cudaGraphicsMapFlags {
-    pub const cudaGraphicsMapFlagsNone: Self = Self(0);
-    pub const cudaGraphicsMapFlagsReadOnly: Self = Self(1);
-    pub const cudaGraphicsMapFlagsWriteDiscard: Self = Self(2);
-}
-impl_enum!(
-    cudaGraphicsMapFlags : cudaGraphicsMapFlagsNone, cudaGraphicsMapFlagsReadOnly,
-    cudaGraphicsMapFlagsWriteDiscard
-);
+impl_enum!(cudaGraphicsMapFlags {
+    cudaGraphicsMapFlagsNone = 0,
+    cudaGraphicsMapFlagsReadOnly = 1,
+    cudaGraphicsMapFlagsWriteDiscard = 2,
+});
 
 /// C's `enum cudaGraphicsRegisterFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphicsRegisterFlags(pub u32);
-impl cudaGraphicsRegisterFlags {
-    pub const cudaGraphicsRegisterFlagsNone: Self = Self(0);
-    pub const cudaGraphicsRegisterFlagsReadOnly: Self = Self(1);
-    pub const cudaGraphicsRegisterFlagsWriteDiscard: Self = Self(2);
-    pub const cudaGraphicsRegisterFlagsSurfaceLoadStore: Self = Self(4);
-    pub const cudaGraphicsRegisterFlagsTextureGather: Self = Self(8);
-}
-impl_flags!(
-    cudaGraphicsRegisterFlags : cudaGraphicsRegisterFlagsNone,
-    cudaGraphicsRegisterFlagsReadOnly, cudaGraphicsRegisterFlagsWriteDiscard,
-    cudaGraphicsRegisterFlagsSurfaceLoadStore, cudaGraphicsRegisterFlagsTextureGather
-);
+impl_flags!(cudaGraphicsRegisterFlags {
+    cudaGraphicsRegisterFlagsNone = 0,
+    cudaGraphicsRegisterFlagsReadOnly = 1,
+    cudaGraphicsRegisterFlagsWriteDiscard = 2,
+    cudaGraphicsRegisterFlagsSurfaceLoadStore = 4,
+    cudaGraphicsRegisterFlagsTextureGather = 8,
+});
 
 /// C's `enum cudaJitOption`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaJitOption(pub u32);
-impl cudaJitOption {
-    pub const cudaJitMaxRegisters: Self = Self(0);
-    pub const cudaJitThreadsPerBlock: Self = Self(1);
-    pub const cudaJitWallTime: Self = Self(2);
-    pub const cudaJitInfoLogBuffer: Self = Self(3);
-    pub const cudaJitInfoLogBufferSizeBytes: Self = Self(4);
-    pub const cudaJitErrorLogBuffer: Self = Self(5);
-    pub const cudaJitErrorLogBufferSizeBytes: Self = Self(6);
-    pub const cudaJitOptimizationLevel: Self = Self(7);
-    pub const cudaJitFallbackStrategy: Self = Self(10);
-    pub const cudaJitGenerateDebugInfo: Self = Self(11);
-    pub const cudaJitLogVerbose: Self = Self(12);
-    pub const cudaJitGenerateLineInfo: Self = Self(13);
-    pub const cudaJitCacheMode: Self = Self(14);
-    pub const cudaJitPositionIndependentCode: Self = Self(30);
-    pub const cudaJitMinCtaPerSm: Self = Self(31);
-    pub const cudaJitMaxThreadsPerBlock: Self = Self(32);
-    pub const cudaJitOverrideDirectiveValues: Self = Self(33);
-}
-impl_enum!(
-    cudaJitOption : cudaJitMaxRegisters, cudaJitThreadsPerBlock, cudaJitWallTime,
-    cudaJitInfoLogBuffer, cudaJitInfoLogBufferSizeBytes, cudaJitErrorLogBuffer,
-    cudaJitErrorLogBufferSizeBytes, cudaJitOptimizationLevel, cudaJitFallbackStrategy,
-    cudaJitGenerateDebugInfo, cudaJitLogVerbose, cudaJitGenerateLineInfo,
-    cudaJitCacheMode, cudaJitPositionIndependentCode, cudaJitMinCtaPerSm,
-    cudaJitMaxThreadsPerBlock, cudaJitOverrideDirectiveValues
-);
+impl_enum!(cudaJitOption {
+    cudaJitMaxRegisters = 0,
+    cudaJitThreadsPerBlock = 1,
+    cudaJitWallTime = 2,
+    cudaJitInfoLogBuffer = 3,
+    cudaJitInfoLogBufferSizeBytes = 4,
+    cudaJitErrorLogBuffer = 5,
+    cudaJitErrorLogBufferSizeBytes = 6,
+    cudaJitOptimizationLevel = 7,
+    cudaJitFallbackStrategy = 10,
+    cudaJitGenerateDebugInfo = 11,
+    cudaJitLogVerbose = 12,
+    cudaJitGenerateLineInfo = 13,
+    cudaJitCacheMode = 14,
+    cudaJitPositionIndependentCode = 30,
+    cudaJitMinCtaPerSm = 31,
+    cudaJitMaxThreadsPerBlock = 32,
+    cudaJitOverrideDirectiveValues = 33,
+});
 
 /// C's `enum cudaJit_CacheMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaJit_CacheMode(pub u32);
-impl cudaJit_CacheMode {
-    pub const cudaJitCacheOptionNone: Self = Self(0);
-    pub const cudaJitCacheOptionCG: Self = Self(1);
-    pub const cudaJitCacheOptionCA: Self = Self(2);
-}
-impl_enum!(
-    cudaJit_CacheMode : cudaJitCacheOptionNone, cudaJitCacheOptionCG,
-    cudaJitCacheOptionCA
-);
+impl_enum!(cudaJit_CacheMode {
+    cudaJitCacheOptionNone = 0,
+    cudaJitCacheOptionCG = 1,
+    cudaJitCacheOptionCA = 2,
+});
 
 /// C's `enum cudaJit_Fallback`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaJit_Fallback(pub u32);
-impl cudaJit_Fallback {
-    pub const cudaPreferPtx: Self = Self(0);
-    pub const cudaPreferBinary: Self = Self(1);
-}
-impl_enum!(cudaJit_Fallback : cudaPreferPtx, cudaPreferBinary);
+impl_enum!(cudaJit_Fallback {
+    cudaPreferPtx = 0,
+    cudaPreferBinary = 1,
+});
 
 /// C's `enum cudaLaunchAttributeID`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaLaunchAttributeID(pub u32);
-impl cudaLaunchAttributeID {
-    pub const cudaLaunchAttributeIgnore: Self = Self(0);
-    pub const cudaLaunchAttributeAccessPolicyWindow: Self = Self(1);
-    pub const cudaLaunchAttributeCooperative: Self = Self(2);
-    pub const cudaLaunchAttributeSynchronizationPolicy: Self = Self(3);
-    pub const cudaLaunchAttributeClusterDimension: Self = Self(4);
-    pub const cudaLaunchAttributeClusterSchedulingPolicyPreference: Self = Self(5);
-    pub const cudaLaunchAttributeProgrammaticStreamSerialization: Self = Self(6);
-    pub const cudaLaunchAttributeProgrammaticEvent: Self = Self(7);
-    pub const cudaLaunchAttributePriority: Self = Self(8);
-    pub const cudaLaunchAttributeMemSyncDomainMap: Self = Self(9);
-    pub const cudaLaunchAttributeMemSyncDomain: Self = Self(10);
-    pub const cudaLaunchAttributePreferredClusterDimension: Self = Self(11);
-    pub const cudaLaunchAttributeLaunchCompletionEvent: Self = Self(12);
-    pub const cudaLaunchAttributeDeviceUpdatableKernelNode: Self = Self(13);
-    pub const cudaLaunchAttributePreferredSharedMemoryCarveout: Self = Self(14);
-}
-impl_enum!(
-    cudaLaunchAttributeID : cudaLaunchAttributeIgnore,
-    cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributeCooperative,
-    cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributeClusterDimension,
-    cudaLaunchAttributeClusterSchedulingPolicyPreference,
-    cudaLaunchAttributeProgrammaticStreamSerialization,
-    cudaLaunchAttributeProgrammaticEvent, cudaLaunchAttributePriority,
-    cudaLaunchAttributeMemSyncDomainMap, cudaLaunchAttributeMemSyncDomain,
-    cudaLaunchAttributePreferredClusterDimension,
-    cudaLaunchAttributeLaunchCompletionEvent,
-    cudaLaunchAttributeDeviceUpdatableKernelNode,
-    cudaLaunchAttributePreferredSharedMemoryCarveout
-);
+impl_enum!(cudaLaunchAttributeID {
+    cudaLaunchAttributeIgnore = 0,
+    cudaLaunchAttributeAccessPolicyWindow = 1,
+    cudaLaunchAttributeCooperative = 2,
+    cudaLaunchAttributeSynchronizationPolicy = 3,
+    cudaLaunchAttributeClusterDimension = 4,
+    cudaLaunchAttributeClusterSchedulingPolicyPreference = 5,
+    cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+    cudaLaunchAttributeProgrammaticEvent = 7,
+    cudaLaunchAttributePriority = 8,
+    cudaLaunchAttributeMemSyncDomainMap = 9,
+    cudaLaunchAttributeMemSyncDomain = 10,
+    cudaLaunchAttributePreferredClusterDimension = 11,
+    cudaLaunchAttributeLaunchCompletionEvent = 12,
+    cudaLaunchAttributeDeviceUpdatableKernelNode = 13,
+    cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
+});
 
 /// C's `enum cudaLaunchMemSyncDomain`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaLaunchMemSyncDomain(pub u32);
-impl cudaLaunchMemSyncDomain {
-    pub const cudaLaunchMemSyncDomainDefault: Self = Self(0);
-    pub const cudaLaunchMemSyncDomainRemote: Self = Self(1);
-}
-impl_enum!(
-    cudaLaunchMemSyncDomain : cudaLaunchMemSyncDomainDefault,
-    cudaLaunchMemSyncDomainRemote
-);
+impl_enum!(cudaLaunchMemSyncDomain {
+    cudaLaunchMemSyncDomainDefault = 0,
+    cudaLaunchMemSyncDomainRemote = 1,
+});
 
 /// C's `enum cudaLibraryOption`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaLibraryOption(pub u32);
-impl cudaLibraryOption {
-    pub const cudaLibraryHostUniversalFunctionAndDataTable: Self = Self(0);
-    pub const cudaLibraryBinaryIsPreserved: Self = Self(1);
-}
-impl_enum!(
-    cudaLibraryOption : cudaLibraryHostUniversalFunctionAndDataTable,
-    cudaLibraryBinaryIsPreserved
-);
+impl_enum!(cudaLibraryOption {
+    cudaLibraryHostUniversalFunctionAndDataTable = 0,
+    cudaLibraryBinaryIsPreserved = 1,
+});
 
 /// C's `enum cudaLimit`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaLimit(pub u32);
-impl cudaLimit {
-    pub const cudaLimitStackSize: Self = Self(0);
-    pub const cudaLimitPrintfFifoSize: Self = Self(1);
-    pub const cudaLimitMallocHeapSize: Self = Self(2);
-    pub const cudaLimitDevRuntimeSyncDepth: Self = Self(3);
-    pub const cudaLimitDevRuntimePendingLaunchCount: Self = Self(4);
-    pub const cudaLimitMaxL2FetchGranularity: Self = Self(5);
-    pub const cudaLimitPersistingL2CacheSize: Self = Self(6);
-}
-impl_enum!(
-    cudaLimit : cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize,
-    cudaLimitDevRuntimeSyncDepth, cudaLimitDevRuntimePendingLaunchCount,
-    cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize
-);
+impl_enum!(cudaLimit {
+    cudaLimitStackSize = 0,
+    cudaLimitPrintfFifoSize = 1,
+    cudaLimitMallocHeapSize = 2,
+    cudaLimitDevRuntimeSyncDepth = 3,
+    cudaLimitDevRuntimePendingLaunchCount = 4,
+    cudaLimitMaxL2FetchGranularity = 5,
+    cudaLimitPersistingL2CacheSize = 6,
+});
 
 /// C's `enum cudaMemAccessFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemAccessFlags(pub u32);
-impl cudaMemAccessFlags {
-    pub const cudaMemAccessFlagsProtNone: Self = Self(0);
-    pub const cudaMemAccessFlagsProtRead: Self = Self(1);
-    pub const cudaMemAccessFlagsProtReadWrite: Self = Self(3);
-}
-impl_flags!(
-    cudaMemAccessFlags : cudaMemAccessFlagsProtNone, cudaMemAccessFlagsProtRead,
-    cudaMemAccessFlagsProtReadWrite
-);
+impl_flags!(cudaMemAccessFlags {
+    cudaMemAccessFlagsProtNone = 0,
+    cudaMemAccessFlagsProtRead = 1,
+    cudaMemAccessFlagsProtReadWrite = 3,
+});
 
 /// C's `enum cudaMemAllocationHandleType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemAllocationHandleType(pub u32);
-impl cudaMemAllocationHandleType {
-    pub const cudaMemHandleTypeNone: Self = Self(0);
-    pub const cudaMemHandleTypePosixFileDescriptor: Self = Self(1);
-    pub const cudaMemHandleTypeWin32: Self = Self(2);
-    pub const cudaMemHandleTypeWin32Kmt: Self = Self(4);
-    pub const cudaMemHandleTypeFabric: Self = Self(8);
-}
-impl_flags!(
-    cudaMemAllocationHandleType : cudaMemHandleTypeNone,
-    cudaMemHandleTypePosixFileDescriptor, cudaMemHandleTypeWin32,
-    cudaMemHandleTypeWin32Kmt, cudaMemHandleTypeFabric
-);
+impl_flags!(cudaMemAllocationHandleType {
+    cudaMemHandleTypeNone = 0,
+    cudaMemHandleTypePosixFileDescriptor = 1,
+    cudaMemHandleTypeWin32 = 2,
+    cudaMemHandleTypeWin32Kmt = 4,
+    cudaMemHandleTypeFabric = 8,
+});
 
 /// C's `enum cudaMemAllocationType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemAllocationType(pub u32);
-impl cudaMemAllocationType {
-    pub const cudaMemAllocationTypeInvalid: Self = Self(0);
-    pub const cudaMemAllocationTypePinned: Self = Self(1);
-    pub const cudaMemAllocationTypeMax: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    cudaMemAllocationType : cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned,
-    cudaMemAllocationTypeMax
-);
+impl_enum!(cudaMemAllocationType {
+    cudaMemAllocationTypeInvalid = 0,
+    cudaMemAllocationTypePinned = 1,
+    cudaMemAllocationTypeMax = 0x7FFFFFFF,
+});
 
 /// C's `enum cudaMemLocationType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemLocationType(pub u32);
-impl cudaMemLocationType {
-    pub const cudaMemLocationTypeInvalid: Self = Self(0);
-    pub const cudaMemLocationTypeDevice: Self = Self(1);
-    pub const cudaMemLocationTypeHost: Self = Self(2);
-    pub const cudaMemLocationTypeHostNuma: Self = Self(3);
-    pub const cudaMemLocationTypeHostNumaCurrent: Self = Self(4);
-}
-impl_enum!(
-    cudaMemLocationType : cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice,
-    cudaMemLocationTypeHost, cudaMemLocationTypeHostNuma,
-    cudaMemLocationTypeHostNumaCurrent
-);
+impl_enum!(cudaMemLocationType {
+    cudaMemLocationTypeInvalid = 0,
+    cudaMemLocationTypeDevice = 1,
+    cudaMemLocationTypeHost = 2,
+    cudaMemLocationTypeHostNuma = 3,
+    cudaMemLocationTypeHostNumaCurrent = 4,
+});
 
 /// C's `enum cudaMemPoolAttr`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemPoolAttr(pub u32);
-impl cudaMemPoolAttr {
-    pub const cudaMemPoolReuseFollowEventDependencies: Self = Self(1);
-    pub const cudaMemPoolReuseAllowOpportunistic: Self = Self(2);
-    pub const cudaMemPoolReuseAllowInternalDependencies: Self = Self(3);
-    pub const cudaMemPoolAttrReleaseThreshold: Self = Self(4);
-    pub const cudaMemPoolAttrReservedMemCurrent: Self = Self(5);
-    pub const cudaMemPoolAttrReservedMemHigh: Self = Self(6);
-    pub const cudaMemPoolAttrUsedMemCurrent: Self = Self(7);
-    pub const cudaMemPoolAttrUsedMemHigh: Self = Self(8);
-}
-impl_enum!(
-    cudaMemPoolAttr : cudaMemPoolReuseFollowEventDependencies,
-    cudaMemPoolReuseAllowOpportunistic, cudaMemPoolReuseAllowInternalDependencies,
-    cudaMemPoolAttrReleaseThreshold, cudaMemPoolAttrReservedMemCurrent,
-    cudaMemPoolAttrReservedMemHigh, cudaMemPoolAttrUsedMemCurrent,
-    cudaMemPoolAttrUsedMemHigh
-);
+impl_enum!(cudaMemPoolAttr {
+    cudaMemPoolReuseFollowEventDependencies = 1,
+    cudaMemPoolReuseAllowOpportunistic = 2,
+    cudaMemPoolReuseAllowInternalDependencies = 3,
+    cudaMemPoolAttrReleaseThreshold = 4,
+    cudaMemPoolAttrReservedMemCurrent = 5,
+    cudaMemPoolAttrReservedMemHigh = 6,
+    cudaMemPoolAttrUsedMemCurrent = 7,
+    cudaMemPoolAttrUsedMemHigh = 8,
+});
 
 /// C's `enum cudaMemRangeAttribute`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemRangeAttribute(pub u32);
-impl cudaMemRangeAttribute {
-    pub const cudaMemRangeAttributeReadMostly: Self = Self(1);
-    pub const cudaMemRangeAttributePreferredLocation: Self = Self(2);
-    pub const cudaMemRangeAttributeAccessedBy: Self = Self(3);
-    pub const cudaMemRangeAttributeLastPrefetchLocation: Self = Self(4);
-    pub const cudaMemRangeAttributePreferredLocationType: Self = Self(5);
-    pub const cudaMemRangeAttributePreferredLocationId: Self = Self(6);
-    pub const cudaMemRangeAttributeLastPrefetchLocationType: Self = Self(7);
-    pub const cudaMemRangeAttributeLastPrefetchLocationId: Self = Self(8);
-}
-impl_enum!(
-    cudaMemRangeAttribute : cudaMemRangeAttributeReadMostly,
-    cudaMemRangeAttributePreferredLocation, cudaMemRangeAttributeAccessedBy,
-    cudaMemRangeAttributeLastPrefetchLocation,
-    cudaMemRangeAttributePreferredLocationType, cudaMemRangeAttributePreferredLocationId,
-    cudaMemRangeAttributeLastPrefetchLocationType,
-    cudaMemRangeAttributeLastPrefetchLocationId
-);
+impl_enum!(cudaMemRangeAttribute {
+    cudaMemRangeAttributeReadMostly = 1,
+    cudaMemRangeAttributePreferredLocation = 2,
+    cudaMemRangeAttributeAccessedBy = 3,
+    cudaMemRangeAttributeLastPrefetchLocation = 4,
+    cudaMemRangeAttributePreferredLocationType = 5,
+    cudaMemRangeAttributePreferredLocationId = 6,
+    cudaMemRangeAttributeLastPrefetchLocationType = 7,
+    cudaMemRangeAttributeLastPrefetchLocationId = 8,
+});
 
 /// C's `enum cudaMemcpy3DOperandType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemcpy3DOperandType(pub u32);
-impl cudaMemcpy3DOperandType {
-    pub const cudaMemcpyOperandTypePointer: Self = Self(1);
-    pub const cudaMemcpyOperandTypeArray: Self = Self(2);
-    pub const cudaMemcpyOperandTypeMax: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    cudaMemcpy3DOperandType : cudaMemcpyOperandTypePointer, cudaMemcpyOperandTypeArray,
-    cudaMemcpyOperandTypeMax
-);
+impl_enum!(cudaMemcpy3DOperandType {
+    cudaMemcpyOperandTypePointer = 1,
+    cudaMemcpyOperandTypeArray = 2,
+    cudaMemcpyOperandTypeMax = 0x7FFFFFFF,
+});
 
 /// C's `enum cudaMemcpyFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemcpyFlags(pub u32);
-impl cudaMemcpyFlags {
-    pub const cudaMemcpyFlagDefault: Self = Self(0);
-    pub const cudaMemcpyFlagPreferOverlapWithCompute: Self = Self(1);
-}
-impl_flags!(
-    cudaMemcpyFlags : cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute
-);
+impl_flags!(cudaMemcpyFlags {
+    cudaMemcpyFlagDefault = 0,
+    cudaMemcpyFlagPreferOverlapWithCompute = 1,
+});
 
 /// C's `enum cudaMemcpyKind`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemcpyKind(pub u32);
-impl cudaMemcpyKind {
-    pub const cudaMemcpyHostToHost: Self = Self(0);
-    pub const cudaMemcpyHostToDevice: Self = Self(1);
-    pub const cudaMemcpyDeviceToHost: Self = Self(2);
-    pub const cudaMemcpyDeviceToDevice: Self = Self(3);
-    pub const cudaMemcpyDefault: Self = Self(4);
-}
-impl_enum!(
-    cudaMemcpyKind : cudaMemcpyHostToHost, cudaMemcpyHostToDevice,
-    cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault
-);
+impl_enum!(cudaMemcpyKind {
+    cudaMemcpyHostToHost = 0,
+    cudaMemcpyHostToDevice = 1,
+    cudaMemcpyDeviceToHost = 2,
+    cudaMemcpyDeviceToDevice = 3,
+    cudaMemcpyDefault = 4,
+});
 
 /// C's `enum cudaMemcpySrcAccessOrder`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemcpySrcAccessOrder(pub u32);
-impl cudaMemcpySrcAccessOrder {
-    pub const cudaMemcpySrcAccessOrderInvalid: Self = Self(0);
-    pub const cudaMemcpySrcAccessOrderStream: Self = Self(1);
-    pub const cudaMemcpySrcAccessOrderDuringApiCall: Self = Self(2);
-    pub const cudaMemcpySrcAccessOrderAny: Self = Self(3);
-    pub const cudaMemcpySrcAccessOrderMax: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    cudaMemcpySrcAccessOrder : cudaMemcpySrcAccessOrderInvalid,
-    cudaMemcpySrcAccessOrderStream, cudaMemcpySrcAccessOrderDuringApiCall,
-    cudaMemcpySrcAccessOrderAny, cudaMemcpySrcAccessOrderMax
-);
+impl_enum!(cudaMemcpySrcAccessOrder {
+    cudaMemcpySrcAccessOrderInvalid = 0,
+    cudaMemcpySrcAccessOrderStream = 1,
+    cudaMemcpySrcAccessOrderDuringApiCall = 2,
+    cudaMemcpySrcAccessOrderAny = 3,
+    cudaMemcpySrcAccessOrderMax = 0x7FFFFFFF,
+});
 
 /// C's `enum cudaMemoryAdvise`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemoryAdvise(pub u32);
-impl cudaMemoryAdvise {
-    pub const cudaMemAdviseSetReadMostly: Self = Self(1);
-    pub const cudaMemAdviseUnsetReadMostly: Self = Self(2);
-    pub const cudaMemAdviseSetPreferredLocation: Self = Self(3);
-    pub const cudaMemAdviseUnsetPreferredLocation: Self = Self(4);
-    pub const cudaMemAdviseSetAccessedBy: Self = Self(5);
-    pub const cudaMemAdviseUnsetAccessedBy: Self = Self(6);
-}
-impl_enum!(
-    cudaMemoryAdvise : cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetReadMostly,
-    cudaMemAdviseSetPreferredLocation, cudaMemAdviseUnsetPreferredLocation,
-    cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy
-);
+impl_enum!(cudaMemoryAdvise {
+    cudaMemAdviseSetReadMostly = 1,
+    cudaMemAdviseUnsetReadMostly = 2,
+    cudaMemAdviseSetPreferredLocation = 3,
+    cudaMemAdviseUnsetPreferredLocation = 4,
+    cudaMemAdviseSetAccessedBy = 5,
+    cudaMemAdviseUnsetAccessedBy = 6,
+});
 
 /// C's `enum cudaMemoryType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaMemoryType(pub u32);
-impl cudaMemoryType {
-    pub const cudaMemoryTypeUnregistered: Self = Self(0);
-    pub const cudaMemoryTypeHost: Self = Self(1);
-    pub const cudaMemoryTypeDevice: Self = Self(2);
-    pub const cudaMemoryTypeManaged: Self = Self(3);
-}
-impl_enum!(
-    cudaMemoryType : cudaMemoryTypeUnregistered, cudaMemoryTypeHost,
-    cudaMemoryTypeDevice, cudaMemoryTypeManaged
-);
+impl_enum!(cudaMemoryType {
+    cudaMemoryTypeUnregistered = 0,
+    cudaMemoryTypeHost = 1,
+    cudaMemoryTypeDevice = 2,
+    cudaMemoryTypeManaged = 3,
+});
 
 /// C's `enum cudaResourceType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaResourceType(pub u32);
-impl cudaResourceType {
-    pub const cudaResourceTypeArray: Self = Self(0);
-    pub const cudaResourceTypeMipmappedArray: Self = Self(1);
-    pub const cudaResourceTypeLinear: Self = Self(2);
-    pub const cudaResourceTypePitch2D: Self = Self(3);
-}
-impl_enum!(
-    cudaResourceType : cudaResourceTypeArray, cudaResourceTypeMipmappedArray,
-    cudaResourceTypeLinear, cudaResourceTypePitch2D
-);
+impl_enum!(cudaResourceType {
+    cudaResourceTypeArray = 0,
+    cudaResourceTypeMipmappedArray = 1,
+    cudaResourceTypeLinear = 2,
+    cudaResourceTypePitch2D = 3,
+});
 
 /// C's `enum cudaResourceViewFormat`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaResourceViewFormat(pub u32);
-impl cudaResourceViewFormat {
-    pub const cudaResViewFormatNone: Self = Self(0);
-    pub const cudaResViewFormatUnsignedChar1: Self = Self(1);
-    pub const cudaResViewFormatUnsignedChar2: Self = Self(2);
-    pub const cudaResViewFormatUnsignedChar4: Self = Self(3);
-    pub const cudaResViewFormatSignedChar1: Self = Self(4);
-    pub const cudaResViewFormatSignedChar2: Self = Self(5);
-    pub const cudaResViewFormatSignedChar4: Self = Self(6);
-    pub const cudaResViewFormatUnsignedShort1: Self = Self(7);
-    pub const cudaResViewFormatUnsignedShort2: Self = Self(8);
-    pub const cudaResViewFormatUnsignedShort4: Self = Self(9);
-    pub const cudaResViewFormatSignedShort1: Self = Self(10);
-    pub const cudaResViewFormatSignedShort2: Self = Self(11);
-    pub const cudaResViewFormatSignedShort4: Self = Self(12);
-    pub const cudaResViewFormatUnsignedInt1: Self = Self(13);
-    pub const cudaResViewFormatUnsignedInt2: Self = Self(14);
-    pub const cudaResViewFormatUnsignedInt4: Self = Self(15);
-    pub const cudaResViewFormatSignedInt1: Self = Self(16);
-    pub const cudaResViewFormatSignedInt2: Self = Self(17);
-    pub const cudaResViewFormatSignedInt4: Self = Self(18);
-    pub const cudaResViewFormatHalf1: Self = Self(19);
-    pub const cudaResViewFormatHalf2: Self = Self(20);
-    pub const cudaResViewFormatHalf4: Self = Self(21);
-    pub const cudaResViewFormatFloat1: Self = Self(22);
-    pub const cudaResViewFormatFloat2: Self = Self(23);
-    pub const cudaResViewFormatFloat4: Self = Self(24);
-    pub const cudaResViewFormatUnsignedBlockCompressed1: Self = Self(25);
-    pub const cudaResViewFormatUnsignedBlockCompressed2: Self = Self(26);
-    pub const cudaResViewFormatUnsignedBlockCompressed3: Self = Self(27);
-    pub const cudaResViewFormatUnsignedBlockCompressed4: Self = Self(28);
-    pub const cudaResViewFormatSignedBlockCompressed4: Self = Self(29);
-    pub const cudaResViewFormatUnsignedBlockCompressed5: Self = Self(30);
-    pub const cudaResViewFormatSignedBlockCompressed5: Self = Self(31);
-    pub const cudaResViewFormatUnsignedBlockCompressed6H: Self = Self(32);
-    pub const cudaResViewFormatSignedBlockCompressed6H: Self = Self(33);
-    pub const cudaResViewFormatUnsignedBlockCompressed7: Self = Self(34);
-}
-impl_enum!(
-    cudaResourceViewFormat : cudaResViewFormatNone, cudaResViewFormatUnsignedChar1,
-    cudaResViewFormatUnsignedChar2, cudaResViewFormatUnsignedChar4,
-    cudaResViewFormatSignedChar1, cudaResViewFormatSignedChar2,
-    cudaResViewFormatSignedChar4, cudaResViewFormatUnsignedShort1,
-    cudaResViewFormatUnsignedShort2, cudaResViewFormatUnsignedShort4,
-    cudaResViewFormatSignedShort1, cudaResViewFormatSignedShort2,
-    cudaResViewFormatSignedShort4, cudaResViewFormatUnsignedInt1,
-    cudaResViewFormatUnsignedInt2, cudaResViewFormatUnsignedInt4,
-    cudaResViewFormatSignedInt1, cudaResViewFormatSignedInt2,
-    cudaResViewFormatSignedInt4, cudaResViewFormatHalf1, cudaResViewFormatHalf2,
-    cudaResViewFormatHalf4, cudaResViewFormatFloat1, cudaResViewFormatFloat2,
-    cudaResViewFormatFloat4, cudaResViewFormatUnsignedBlockCompressed1,
-    cudaResViewFormatUnsignedBlockCompressed2, cudaResViewFormatUnsignedBlockCompressed3,
-    cudaResViewFormatUnsignedBlockCompressed4, cudaResViewFormatSignedBlockCompressed4,
-    cudaResViewFormatUnsignedBlockCompressed5, cudaResViewFormatSignedBlockCompressed5,
-    cudaResViewFormatUnsignedBlockCompressed6H, cudaResViewFormatSignedBlockCompressed6H,
-    cudaResViewFormatUnsignedBlockCompressed7
-);
+impl_enum!(cudaResourceViewFormat {
+    cudaResViewFormatNone = 0,
+    cudaResViewFormatUnsignedChar1 = 1,
+    cudaResViewFormatUnsignedChar2 = 2,
+    cudaResViewFormatUnsignedChar4 = 3,
+    cudaResViewFormatSignedChar1 = 4,
+    cudaResViewFormatSignedChar2 = 5,
+    cudaResViewFormatSignedChar4 = 6,
+    cudaResViewFormatUnsignedShort1 = 7,
+    cudaResViewFormatUnsignedShort2 = 8,
+    cudaResViewFormatUnsignedShort4 = 9,
+    cudaResViewFormatSignedShort1 = 10,
+    cudaResViewFormatSignedShort2 = 11,
+    cudaResViewFormatSignedShort4 = 12,
+    cudaResViewFormatUnsignedInt1 = 13,
+    cudaResViewFormatUnsignedInt2 = 14,
+    cudaResViewFormatUnsignedInt4 = 15,
+    cudaResViewFormatSignedInt1 = 16,
+    cudaResViewFormatSignedInt2 = 17,
+    cudaResViewFormatSignedInt4 = 18,
+    cudaResViewFormatHalf1 = 19,
+    cudaResViewFormatHalf2 = 20,
+    cudaResViewFormatHalf4 = 21,
+    cudaResViewFormatFloat1 = 22,
+    cudaResViewFormatFloat2 = 23,
+    cudaResViewFormatFloat4 = 24,
+    cudaResViewFormatUnsignedBlockCompressed1 = 25,
+    cudaResViewFormatUnsignedBlockCompressed2 = 26,
+    cudaResViewFormatUnsignedBlockCompressed3 = 27,
+    cudaResViewFormatUnsignedBlockCompressed4 = 28,
+    cudaResViewFormatSignedBlockCompressed4 = 29,
+    cudaResViewFormatUnsignedBlockCompressed5 = 30,
+    cudaResViewFormatSignedBlockCompressed5 = 31,
+    cudaResViewFormatUnsignedBlockCompressed6H = 32,
+    cudaResViewFormatSignedBlockCompressed6H = 33,
+    cudaResViewFormatUnsignedBlockCompressed7 = 34,
+});
 
 /// C's `enum cudaRoundMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaRoundMode(pub u32);
-impl cudaRoundMode {
-    pub const cudaRoundNearest: Self = Self(0);
-    pub const cudaRoundZero: Self = Self(1);
-    pub const cudaRoundPosInf: Self = Self(2);
-    pub const cudaRoundMinInf: Self = Self(3);
-}
-impl_enum!(
-    cudaRoundMode : cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf
-);
+impl_enum!(cudaRoundMode {
+    cudaRoundNearest = 0,
+    cudaRoundZero = 1,
+    cudaRoundPosInf = 2,
+    cudaRoundMinInf = 3,
+});
 
 /// C's `enum cudaSharedCarveout`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSharedCarveout(pub i32);
-impl cudaSharedCarveout {
-    pub const cudaSharedmemCarveoutDefault: Self = Self(-1);
-    pub const cudaSharedmemCarveoutMaxL1: Self = Self(0);
-    pub const cudaSharedmemCarveoutMaxShared: Self = Self(100);
-}
-impl_enum!(
-    cudaSharedCarveout : cudaSharedmemCarveoutDefault, cudaSharedmemCarveoutMaxL1,
-    cudaSharedmemCarveoutMaxShared
-);
+impl_enum!(cudaSharedCarveout {
+    cudaSharedmemCarveoutDefault = -1,
+    cudaSharedmemCarveoutMaxL1 = 0,
+    cudaSharedmemCarveoutMaxShared = 100,
+});
 
 /// C's `enum cudaSharedMemConfig`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSharedMemConfig(pub u32);
-impl cudaSharedMemConfig {
-    pub const cudaSharedMemBankSizeDefault: Self = Self(0);
-    pub const cudaSharedMemBankSizeFourByte: Self = Self(1);
-    pub const cudaSharedMemBankSizeEightByte: Self = Self(2);
-}
-impl_enum!(
-    cudaSharedMemConfig : cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte,
-    cudaSharedMemBankSizeEightByte
-);
+impl_enum!(cudaSharedMemConfig {
+    cudaSharedMemBankSizeDefault = 0,
+    cudaSharedMemBankSizeFourByte = 1,
+    cudaSharedMemBankSizeEightByte = 2,
+});
 
 /// C's `enum cudaStreamCaptureMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaStreamCaptureMode(pub u32);
-impl cudaStreamCaptureMode {
-    pub const cudaStreamCaptureModeGlobal: Self = Self(0);
-    pub const cudaStreamCaptureModeThreadLocal: Self = Self(1);
-    pub const cudaStreamCaptureModeRelaxed: Self = Self(2);
-}
-impl_enum!(
-    cudaStreamCaptureMode : cudaStreamCaptureModeGlobal,
-    cudaStreamCaptureModeThreadLocal, cudaStreamCaptureModeRelaxed
-);
+impl_enum!(cudaStreamCaptureMode {
+    cudaStreamCaptureModeGlobal = 0,
+    cudaStreamCaptureModeThreadLocal = 1,
+    cudaStreamCaptureModeRelaxed = 2,
+});
 
 /// C's `enum cudaStreamCaptureStatus`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaStreamCaptureStatus(pub u32);
-impl cudaStreamCaptureStatus {
-    pub const cudaStreamCaptureStatusNone: Self = Self(0);
-    pub const cudaStreamCaptureStatusActive: Self = Self(1);
-    pub const cudaStreamCaptureStatusInvalidated: Self = Self(2);
-}
-impl_enum!(
-    cudaStreamCaptureStatus : cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive,
-    cudaStreamCaptureStatusInvalidated
-);
+impl_enum!(cudaStreamCaptureStatus {
+    cudaStreamCaptureStatusNone = 0,
+    cudaStreamCaptureStatusActive = 1,
+    cudaStreamCaptureStatusInvalidated = 2,
+});
 
 /// C's `enum cudaStreamUpdateCaptureDependenciesFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaStreamUpdateCaptureDependenciesFlags(pub u32);
-impl cudaStreamUpdateCaptureDependenciesFlags {
-    pub const cudaStreamAddCaptureDependencies: Self = Self(0);
-    pub const cudaStreamSetCaptureDependencies: Self = Self(1);
-}
-impl_enum!(
-    cudaStreamUpdateCaptureDependenciesFlags : cudaStreamAddCaptureDependencies,
-    cudaStreamSetCaptureDependencies
-);
+impl_enum!(cudaStreamUpdateCaptureDependenciesFlags {
+    cudaStreamAddCaptureDependencies = 0,
+    cudaStreamSetCaptureDependencies = 1,
+});
 
 /// C's `enum cudaSurfaceBoundaryMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSurfaceBoundaryMode(pub u32);
-impl cudaSurfaceBoundaryMode {
-    pub const cudaBoundaryModeZero: Self = Self(0);
-    pub const cudaBoundaryModeClamp: Self = Self(1);
-    pub const cudaBoundaryModeTrap: Self = Self(2);
-}
-impl_enum!(
-    cudaSurfaceBoundaryMode : cudaBoundaryModeZero, cudaBoundaryModeClamp,
-    cudaBoundaryModeTrap
-);
+impl_enum!(cudaSurfaceBoundaryMode {
+    cudaBoundaryModeZero = 0,
+    cudaBoundaryModeClamp = 1,
+    cudaBoundaryModeTrap = 2,
+});
 
 /// C's `enum cudaSurfaceFormatMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSurfaceFormatMode(pub u32);
-impl cudaSurfaceFormatMode {
-    pub const cudaFormatModeForced: Self = Self(0);
-    pub const cudaFormatModeAuto: Self = Self(1);
-}
-impl_enum!(cudaSurfaceFormatMode : cudaFormatModeForced, cudaFormatModeAuto);
+impl_enum!(cudaSurfaceFormatMode {
+    cudaFormatModeForced = 0,
+    cudaFormatModeAuto = 1,
+});
 
 /// C's `enum cudaSynchronizationPolicy`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSynchronizationPolicy(pub u32);
-impl cudaSynchronizationPolicy {
-    pub const cudaSyncPolicyAuto: Self = Self(1);
-    pub const cudaSyncPolicySpin: Self = Self(2);
-    pub const cudaSyncPolicyYield: Self = Self(3);
-    pub const cudaSyncPolicyBlockingSync: Self = Self(4);
-}
-impl_enum!(
-    cudaSynchronizationPolicy : cudaSyncPolicyAuto, cudaSyncPolicySpin,
-    cudaSyncPolicyYield, cudaSyncPolicyBlockingSync
-);
+impl_enum!(cudaSynchronizationPolicy {
+    cudaSyncPolicyAuto = 1,
+    cudaSyncPolicySpin = 2,
+    cudaSyncPolicyYield = 3,
+    cudaSyncPolicyBlockingSync = 4,
+});
 
 /// C's `enum cudaTextureAddressMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaTextureAddressMode(pub u32);
-impl cudaTextureAddressMode {
-    pub const cudaAddressModeWrap: Self = Self(0);
-    pub const cudaAddressModeClamp: Self = Self(1);
-    pub const cudaAddressModeMirror: Self = Self(2);
-    pub const cudaAddressModeBorder: Self = Self(3);
-}
-impl_enum!(
-    cudaTextureAddressMode : cudaAddressModeWrap, cudaAddressModeClamp,
-    cudaAddressModeMirror, cudaAddressModeBorder
-);
+impl_enum!(cudaTextureAddressMode {
+    cudaAddressModeWrap = 0,
+    cudaAddressModeClamp = 1,
+    cudaAddressModeMirror = 2,
+    cudaAddressModeBorder = 3,
+});
 
 /// C's `enum cudaTextureFilterMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaTextureFilterMode(pub u32);
-impl cudaTextureFilterMode {
-    pub const cudaFilterModePoint: Self = Self(0);
-    pub const cudaFilterModeLinear: Self = Self(1);
-}
-impl_enum!(cudaTextureFilterMode : cudaFilterModePoint, cudaFilterModeLinear);
+impl_enum!(cudaTextureFilterMode {
+    cudaFilterModePoint = 0,
+    cudaFilterModeLinear = 1,
+});
 
 /// C's `enum cudaTextureReadMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaTextureReadMode(pub u32);
-impl cudaTextureReadMode {
-    pub const cudaReadModeElementType: Self = Self(0);
-    pub const cudaReadModeNormalizedFloat: Self = Self(1);
-}
-impl_enum!(cudaTextureReadMode : cudaReadModeElementType, cudaReadModeNormalizedFloat);
+impl_enum!(cudaTextureReadMode {
+    cudaReadModeElementType = 0,
+    cudaReadModeNormalizedFloat = 1,
+});
 
 /// C's `enum cudaUserObjectFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaUserObjectFlags(pub u32);
-impl cudaUserObjectFlags {
-    pub const cudaUserObjectNoDestructorSync: Self = Self(1);
-}
-impl_flags!(cudaUserObjectFlags : cudaUserObjectNoDestructorSync);
+impl_flags!(cudaUserObjectFlags {
+    cudaUserObjectNoDestructorSync = 1,
+});
 
 /// C's `enum cudaUserObjectRetainFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaUserObjectRetainFlags(pub u32);
-impl cudaUserObjectRetainFlags {
-    pub const cudaGraphUserObjectMove: Self = Self(1);
-}
-impl_flags!(cudaUserObjectRetainFlags : cudaGraphUserObjectMove);
+impl_flags!(cudaUserObjectRetainFlags {
+    cudaGraphUserObjectMove = 1,
+});
 
 /// C's `enum libraryPropertyType_t`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct libraryPropertyType(pub u32);
-impl libraryPropertyType {
-    pub const MAJOR_VERSION: Self = Self(0);
-    pub const MINOR_VERSION: Self = Self(1);
-    pub const PATCH_LEVEL: Self = Self(2);
-}
-impl_enum!(libraryPropertyType : MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL);
+impl_enum!(libraryPropertyType {
+    MAJOR_VERSION = 0,
+    MINOR_VERSION = 1,
+    PATCH_LEVEL = 2,
+});

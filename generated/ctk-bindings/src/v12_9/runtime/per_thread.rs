@@ -144,9 +144,7 @@ pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaE
 /// [`super::cudaEventRecordWithFlags`] on the per-thread default stream, by the symbol `cudaEventRecordWithFlags_ptsz`.
 #[inline]
 pub unsafe fn cudaEventRecordWithFlags(
-    event: cudaEvent_t,
-    stream: cudaStream_t,
-    flags: c_uint,
+    event: cudaEvent_t, stream: cudaStream_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaEventRecordWithFlags(event, stream, flags))
 }
@@ -160,9 +158,7 @@ pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaE
 /// [`super::cudaGetDriverEntryPoint`] on the per-thread default stream, by the symbol `cudaGetDriverEntryPoint_ptsz`.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
-    symbol: *const c_char,
-    funcPtr: *mut *mut c_void,
-    flags: c_ulonglong,
+    symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong,
     driverStatus: *mut cudaDriverEntryPointQueryResult,
 ) -> cudaError_t {
     forward!(cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus))
@@ -171,23 +167,16 @@ pub unsafe fn cudaGetDriverEntryPoint(
 /// [`super::cudaGetDriverEntryPointByVersion`] on the per-thread default stream, by the symbol `cudaGetDriverEntryPointByVersion_ptsz`.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
-    symbol: *const c_char,
-    funcPtr: *mut *mut c_void,
-    cudaVersion: c_uint,
-    flags: c_ulonglong,
+    symbol: *const c_char, funcPtr: *mut *mut c_void, cudaVersion: c_uint, flags: c_ulonglong,
     driverStatus: *mut cudaDriverEntryPointQueryResult,
 ) -> cudaError_t {
-    forward!(
-        cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags,
-        driverStatus)
-    )
+    forward!(cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags, driverStatus))
 }
 
 /// [`super::cudaGraphInstantiateWithParams`] on the per-thread default stream, by the symbol `cudaGraphInstantiateWithParams_ptsz`.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
-    pGraphExec: *mut cudaGraphExec_t,
-    graph: cudaGraph_t,
+    pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t,
     instantiateParams: *mut cudaGraphInstantiateParams,
 ) -> cudaError_t {
     forward!(cudaGraphInstantiateWithParams(pGraphExec, graph, instantiateParams))
@@ -195,43 +184,29 @@ pub unsafe fn cudaGraphInstantiateWithParams(
 
 /// [`super::cudaGraphLaunch`] on the per-thread default stream, by the symbol `cudaGraphLaunch_ptsz`.
 #[inline]
-pub unsafe fn cudaGraphLaunch(
-    graphExec: cudaGraphExec_t,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaGraphLaunch(graphExec, stream))
 }
 
 /// [`super::cudaGraphUpload`] on the per-thread default stream, by the symbol `cudaGraphUpload_ptsz`.
 #[inline]
-pub unsafe fn cudaGraphUpload(
-    graphExec: cudaGraphExec_t,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaGraphUpload(graphExec, stream))
 }
 
 /// [`super::cudaLaunchCooperativeKernel`] on the per-thread default stream, by the symbol `cudaLaunchCooperativeKernel_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernel(
-    func: *const c_void,
-    gridDim: dim3,
-    blockDim: dim3,
-    args: *mut *mut c_void,
-    sharedMem: usize,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream)
-    )
+    forward!(cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
 
 /// [`super::cudaLaunchHostFunc`] on the per-thread default stream, by the symbol `cudaLaunchHostFunc_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchHostFunc(
-    stream: cudaStream_t,
-    fn_: cudaHostFn_t,
-    userData: *mut c_void,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchHostFunc(stream, fn_, userData))
 }
@@ -239,11 +214,7 @@ pub unsafe fn cudaLaunchHostFunc(
 /// [`super::cudaLaunchKernel`] on the per-thread default stream, by the symbol `cudaLaunchKernel_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchKernel(
-    func: *const c_void,
-    gridDim: dim3,
-    blockDim: dim3,
-    args: *mut *mut c_void,
-    sharedMem: usize,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream))
@@ -252,9 +223,7 @@ pub unsafe fn cudaLaunchKernel(
 /// [`super::cudaLaunchKernelExC`] on the per-thread default stream, by the symbol `cudaLaunchKernelExC_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
-    config: *const cudaLaunchConfig_t,
-    func: *const c_void,
-    args: *mut *mut c_void,
+    config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchKernelExC(config, func, args))
 }
@@ -262,9 +231,7 @@ pub unsafe fn cudaLaunchKernelExC(
 /// [`super::cudaMallocAsync`] on the per-thread default stream, by the symbol `cudaMallocAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMallocAsync(
-    devPtr: *mut *mut c_void,
-    size: usize,
-    hStream: cudaStream_t,
+    devPtr: *mut *mut c_void, size: usize, hStream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMallocAsync(devPtr, size, hStream))
 }
@@ -272,10 +239,7 @@ pub unsafe fn cudaMallocAsync(
 /// [`super::cudaMallocFromPoolAsync`] on the per-thread default stream, by the symbol `cudaMallocFromPoolAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
-    ptr: *mut *mut c_void,
-    size: usize,
-    memPool: cudaMemPool_t,
-    stream: cudaStream_t,
+    ptr: *mut *mut c_void, size: usize, memPool: cudaMemPool_t, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMallocFromPoolAsync(ptr, size, memPool, stream))
 }
@@ -283,10 +247,7 @@ pub unsafe fn cudaMallocFromPoolAsync(
 /// [`super::cudaMemPrefetchAsync`] on the per-thread default stream, by the symbol `cudaMemPrefetchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
-    devPtr: *const c_void,
-    count: usize,
-    dstDevice: c_int,
-    stream: cudaStream_t,
+    devPtr: *const c_void, count: usize, dstDevice: c_int, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemPrefetchAsync(devPtr, count, dstDevice, stream))
 }
@@ -294,10 +255,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 /// [`super::cudaMemPrefetchAsync_v2`] on the per-thread default stream, by the symbol `cudaMemPrefetchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync_v2(
-    devPtr: *const c_void,
-    count: usize,
-    location: cudaMemLocation,
-    flags: c_uint,
+    devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemPrefetchAsync_v2(devPtr, count, location, flags, stream))
@@ -306,10 +264,7 @@ pub unsafe fn cudaMemPrefetchAsync_v2(
 /// [`super::cudaMemcpy`] on the per-thread default stream, by the symbol `cudaMemcpy_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpy(
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpy(dst, src, count, kind))
 }
@@ -317,12 +272,7 @@ pub unsafe fn cudaMemcpy(
 /// [`super::cudaMemcpy2D`] on the per-thread default stream, by the symbol `cudaMemcpy2D_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpy2D(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpy2D(dst, dpitch, src, spitch, width, height, kind))
@@ -331,33 +281,20 @@ pub unsafe fn cudaMemcpy2D(
 /// [`super::cudaMemcpy2DArrayToArray`] on the per-thread default stream, by the symbol `cudaMemcpy2DArrayToArray_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: usize,
-    hOffsetDst: usize,
-    src: cudaArray_const_t,
-    wOffsetSrc: usize,
-    hOffsetSrc: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
+    wOffsetSrc: usize, hOffsetSrc: usize, width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc,
-        hOffsetSrc, width, height, kind)
+        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, width,
+        height, kind)
     )
 }
 
 /// [`super::cudaMemcpy2DAsync`] on the per-thread default stream, by the symbol `cudaMemcpy2DAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream))
 }
@@ -365,72 +302,40 @@ pub unsafe fn cudaMemcpy2DAsync(
 /// [`super::cudaMemcpy2DFromArray`] on the per-thread default stream, by the symbol `cudaMemcpy2DFromArray_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind)
-    )
+    forward!(cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind))
 }
 
 /// [`super::cudaMemcpy2DFromArrayAsync`] on the per-thread default stream, by the symbol `cudaMemcpy2DFromArrayAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height,
-        kind, stream)
+        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height, kind, stream)
     )
 }
 
 /// [`super::cudaMemcpy2DToArray`] on the per-thread default stream, by the symbol `cudaMemcpy2DToArray_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpy2DToArray(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind)
-    )
+    forward!(cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind))
 }
 
 /// [`super::cudaMemcpy2DToArrayAsync`] on the per-thread default stream, by the symbol `cudaMemcpy2DToArrayAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy2DToArrayAsync(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind,
-        stream)
+        cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream)
     )
 }
 
@@ -442,20 +347,14 @@ pub unsafe fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t {
 
 /// [`super::cudaMemcpy3DAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DAsync_ptsz`.
 #[inline]
-pub unsafe fn cudaMemcpy3DAsync(
-    p: *const cudaMemcpy3DParms,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaMemcpy3DAsync(p: *const cudaMemcpy3DParms, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaMemcpy3DAsync(p, stream))
 }
 
 /// [`super::cudaMemcpy3DBatchAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut cudaMemcpy3DBatchOp,
-    failIdx: *mut usize,
-    flags: c_ulonglong,
+    numOps: usize, opList: *mut cudaMemcpy3DBatchOp, failIdx: *mut usize, flags: c_ulonglong,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DBatchAsync(numOps, opList, failIdx, flags, stream))
@@ -470,8 +369,7 @@ pub unsafe fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t {
 /// [`super::cudaMemcpy3DPeerAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DPeerAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy3DPeerAsync(
-    p: *const cudaMemcpy3DPeerParms,
-    stream: cudaStream_t,
+    p: *const cudaMemcpy3DPeerParms, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DPeerAsync(p, stream))
 }
@@ -480,29 +378,19 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: usize,
-    hOffsetDst: usize,
-    src: cudaArray_const_t,
-    wOffsetSrc: usize,
-    hOffsetSrc: usize,
-    count: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
+    wOffsetSrc: usize, hOffsetSrc: usize, count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
-        count, kind)
+        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count,
+        kind)
     )
 }
 
 /// [`super::cudaMemcpyAsync`] on the per-thread default stream, by the symbol `cudaMemcpyAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyAsync(dst, src, count, kind, stream))
 }
@@ -510,19 +398,12 @@ pub unsafe fn cudaMemcpyAsync(
 /// [`super::cudaMemcpyBatchAsync`] on the per-thread default stream, by the symbol `cudaMemcpyBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: *mut *mut c_void,
-    srcs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut cudaMemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    failIdx: *mut usize,
+    dsts: *mut *mut c_void, srcs: *mut *mut c_void, sizes: *mut usize, count: usize,
+    attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, failIdx: *mut usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs,
-        failIdx, stream)
+        cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, failIdx, stream)
     )
 }
 
@@ -530,11 +411,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArray(
-    dst: *mut c_void,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    count: usize,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind))
@@ -544,13 +421,8 @@ pub unsafe fn cudaMemcpyFromArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArrayAsync(
-    dst: *mut c_void,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream))
 }
@@ -558,11 +430,7 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
 /// [`super::cudaMemcpyFromSymbol`] on the per-thread default stream, by the symbol `cudaMemcpyFromSymbol_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromSymbol(dst, symbol, count, offset, kind))
 }
@@ -570,11 +438,7 @@ pub unsafe fn cudaMemcpyFromSymbol(
 /// [`super::cudaMemcpyFromSymbolAsync`] on the per-thread default stream, by the symbol `cudaMemcpyFromSymbolAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream))
@@ -584,11 +448,7 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArray(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    count: usize,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyToArray(dst, wOffset, hOffset, src, count, kind))
@@ -598,13 +458,8 @@ pub unsafe fn cudaMemcpyToArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArrayAsync(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, kind, stream))
 }
@@ -612,11 +467,7 @@ pub unsafe fn cudaMemcpyToArrayAsync(
 /// [`super::cudaMemcpyToSymbol`] on the per-thread default stream, by the symbol `cudaMemcpyToSymbol_ptds`.
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyToSymbol(symbol, src, count, offset, kind))
 }
@@ -624,11 +475,7 @@ pub unsafe fn cudaMemcpyToSymbol(
 /// [`super::cudaMemcpyToSymbolAsync`] on the per-thread default stream, by the symbol `cudaMemcpyToSymbolAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream))
@@ -636,22 +483,14 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
 
 /// [`super::cudaMemset`] on the per-thread default stream, by the symbol `cudaMemset_ptds`.
 #[inline]
-pub unsafe fn cudaMemset(
-    devPtr: *mut c_void,
-    value: c_int,
-    count: usize,
-) -> cudaError_t {
+pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t {
     forward!(cudaMemset(devPtr, value, count))
 }
 
 /// [`super::cudaMemset2D`] on the per-thread default stream, by the symbol `cudaMemset2D_ptds`.
 #[inline]
 pub unsafe fn cudaMemset2D(
-    devPtr: *mut c_void,
-    pitch: usize,
-    value: c_int,
-    width: usize,
-    height: usize,
+    devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
 ) -> cudaError_t {
     forward!(cudaMemset2D(devPtr, pitch, value, width, height))
 }
@@ -659,11 +498,7 @@ pub unsafe fn cudaMemset2D(
 /// [`super::cudaMemset2DAsync`] on the per-thread default stream, by the symbol `cudaMemset2DAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemset2DAsync(
-    devPtr: *mut c_void,
-    pitch: usize,
-    value: c_int,
-    width: usize,
-    height: usize,
+    devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemset2DAsync(devPtr, pitch, value, width, height, stream))
@@ -672,9 +507,7 @@ pub unsafe fn cudaMemset2DAsync(
 /// [`super::cudaMemset3D`] on the per-thread default stream, by the symbol `cudaMemset3D_ptds`.
 #[inline]
 pub unsafe fn cudaMemset3D(
-    pitchedDevPtr: cudaPitchedPtr,
-    value: c_int,
-    extent: cudaExtent,
+    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent,
 ) -> cudaError_t {
     forward!(cudaMemset3D(pitchedDevPtr, value, extent))
 }
@@ -682,10 +515,7 @@ pub unsafe fn cudaMemset3D(
 /// [`super::cudaMemset3DAsync`] on the per-thread default stream, by the symbol `cudaMemset3DAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
-    pitchedDevPtr: cudaPitchedPtr,
-    value: c_int,
-    extent: cudaExtent,
-    stream: cudaStream_t,
+    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemset3DAsync(pitchedDevPtr, value, extent, stream))
 }
@@ -693,10 +523,7 @@ pub unsafe fn cudaMemset3DAsync(
 /// [`super::cudaMemsetAsync`] on the per-thread default stream, by the symbol `cudaMemsetAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemsetAsync(
-    devPtr: *mut c_void,
-    value: c_int,
-    count: usize,
-    stream: cudaStream_t,
+    devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemsetAsync(devPtr, value, count, stream))
 }
@@ -705,22 +532,15 @@ pub unsafe fn cudaMemsetAsync(
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
     extSemArray: *const cudaExternalSemaphore_t,
-    paramsArray: *const cudaExternalSemaphoreSignalParams,
-    numExtSems: c_uint,
-    stream: cudaStream_t,
+    paramsArray: *const cudaExternalSemaphoreSignalParams, numExtSems: c_uint, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cudaSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }
 
 /// [`super::cudaStreamAddCallback`] on the per-thread default stream, by the symbol `cudaStreamAddCallback_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
-    stream: cudaStream_t,
-    callback: cudaStreamCallback_t,
-    userData: *mut c_void,
-    flags: c_uint,
+    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamAddCallback(stream, callback, userData, flags))
 }
@@ -728,10 +548,7 @@ pub unsafe fn cudaStreamAddCallback(
 /// [`super::cudaStreamAttachMemAsync`] on the per-thread default stream, by the symbol `cudaStreamAttachMemAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamAttachMemAsync(
-    stream: cudaStream_t,
-    devPtr: *mut c_void,
-    length: usize,
-    flags: c_uint,
+    stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamAttachMemAsync(stream, devPtr, length, flags))
 }
@@ -739,8 +556,7 @@ pub unsafe fn cudaStreamAttachMemAsync(
 /// [`super::cudaStreamBeginCapture`] on the per-thread default stream, by the symbol `cudaStreamBeginCapture_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamBeginCapture(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode,
 ) -> cudaError_t {
     forward!(cudaStreamBeginCapture(stream, mode))
 }
@@ -748,43 +564,31 @@ pub unsafe fn cudaStreamBeginCapture(
 /// [`super::cudaStreamBeginCaptureToGraph`] on the per-thread default stream, by the symbol `cudaStreamBeginCaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamBeginCaptureToGraph(
-    stream: cudaStream_t,
-    graph: cudaGraph_t,
-    dependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
-    mode: cudaStreamCaptureMode,
+    stream: cudaStream_t, graph: cudaGraph_t, dependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize, mode: cudaStreamCaptureMode,
 ) -> cudaError_t {
     forward!(
-        cudaStreamBeginCaptureToGraph(stream, graph, dependencies, dependencyData,
-        numDependencies, mode)
+        cudaStreamBeginCaptureToGraph(stream, graph, dependencies, dependencyData, numDependencies,
+        mode)
     )
 }
 
 /// [`super::cudaStreamCopyAttributes`] on the per-thread default stream, by the symbol `cudaStreamCopyAttributes_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamCopyAttributes(
-    dst: cudaStream_t,
-    src: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> cudaError_t {
     forward!(cudaStreamCopyAttributes(dst, src))
 }
 
 /// [`super::cudaStreamEndCapture`] on the per-thread default stream, by the symbol `cudaStreamEndCapture_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamEndCapture(
-    stream: cudaStream_t,
-    pGraph: *mut cudaGraph_t,
-) -> cudaError_t {
+pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_t) -> cudaError_t {
     forward!(cudaStreamEndCapture(stream, pGraph))
 }
 
 /// [`super::cudaStreamGetAttribute`] on the per-thread default stream, by the symbol `cudaStreamGetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamGetAttribute(hStream, attr, value_out))
 }
@@ -792,77 +596,57 @@ pub unsafe fn cudaStreamGetAttribute(
 /// [`super::cudaStreamGetCaptureInfo`] on the per-thread default stream, by the symbol `cudaStreamGetCaptureInfo_v2_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo(
-    stream: cudaStream_t,
-    captureStatus_out: *mut cudaStreamCaptureStatus,
-    id_out: *mut c_ulonglong,
-    graph_out: *mut cudaGraph_t,
-    dependencies_out: *mut *const cudaGraphNode_t,
+    stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong,
+    graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t,
     numDependencies_out: *mut usize,
 ) -> cudaError_t {
     forward!(
-        cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out,
-        dependencies_out, numDependencies_out)
+        cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out,
+        numDependencies_out)
     )
 }
 
 /// [`super::cudaStreamGetCaptureInfo_v3`] on the per-thread default stream, by the symbol `cudaStreamGetCaptureInfo_v3_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo_v3(
-    stream: cudaStream_t,
-    captureStatus_out: *mut cudaStreamCaptureStatus,
-    id_out: *mut c_ulonglong,
-    graph_out: *mut cudaGraph_t,
-    dependencies_out: *mut *const cudaGraphNode_t,
-    edgeData_out: *mut *const cudaGraphEdgeData,
-    numDependencies_out: *mut usize,
+    stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong,
+    graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t,
+    edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize,
 ) -> cudaError_t {
     forward!(
-        cudaStreamGetCaptureInfo_v3(stream, captureStatus_out, id_out, graph_out,
-        dependencies_out, edgeData_out, numDependencies_out)
+        cudaStreamGetCaptureInfo_v3(stream, captureStatus_out, id_out, graph_out, dependencies_out,
+        edgeData_out, numDependencies_out)
     )
 }
 
 /// [`super::cudaStreamGetDevice`] on the per-thread default stream, by the symbol `cudaStreamGetDevice_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamGetDevice(
-    hStream: cudaStream_t,
-    device: *mut c_int,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut c_int) -> cudaError_t {
     forward!(cudaStreamGetDevice(hStream, device))
 }
 
 /// [`super::cudaStreamGetFlags`] on the per-thread default stream, by the symbol `cudaStreamGetFlags_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamGetFlags(
-    hStream: cudaStream_t,
-    flags: *mut c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t {
     forward!(cudaStreamGetFlags(hStream, flags))
 }
 
 /// [`super::cudaStreamGetId`] on the per-thread default stream, by the symbol `cudaStreamGetId_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamGetId(
-    hStream: cudaStream_t,
-    streamId: *mut c_ulonglong,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetId(hStream: cudaStream_t, streamId: *mut c_ulonglong) -> cudaError_t {
     forward!(cudaStreamGetId(hStream, streamId))
 }
 
 /// [`super::cudaStreamGetPriority`] on the per-thread default stream, by the symbol `cudaStreamGetPriority_ptsz`.
 #[inline]
-pub unsafe fn cudaStreamGetPriority(
-    hStream: cudaStream_t,
-    priority: *mut c_int,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t {
     forward!(cudaStreamGetPriority(hStream, priority))
 }
 
 /// [`super::cudaStreamIsCapturing`] on the per-thread default stream, by the symbol `cudaStreamIsCapturing_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
-    stream: cudaStream_t,
-    pCaptureStatus: *mut cudaStreamCaptureStatus,
+    stream: cudaStream_t, pCaptureStatus: *mut cudaStreamCaptureStatus,
 ) -> cudaError_t {
     forward!(cudaStreamIsCapturing(stream, pCaptureStatus))
 }
@@ -876,9 +660,7 @@ pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
 /// [`super::cudaStreamSetAttribute`] on the per-thread default stream, by the symbol `cudaStreamSetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamSetAttribute(hStream, attr, value))
 }
@@ -892,24 +674,16 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
 /// [`super::cudaStreamUpdateCaptureDependencies`] on the per-thread default stream, by the symbol `cudaStreamUpdateCaptureDependencies_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
-    stream: cudaStream_t,
-    dependencies: *mut cudaGraphNode_t,
-    numDependencies: usize,
-    flags: c_uint,
+    stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, numDependencies: usize, flags: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaStreamUpdateCaptureDependencies(stream, dependencies, numDependencies, flags)
-    )
+    forward!(cudaStreamUpdateCaptureDependencies(stream, dependencies, numDependencies, flags))
 }
 
 /// [`super::cudaStreamUpdateCaptureDependencies_v2`] on the per-thread default stream, by the symbol `cudaStreamUpdateCaptureDependencies_v2_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
-    stream: cudaStream_t,
-    dependencies: *mut cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
-    flags: c_uint,
+    stream: cudaStream_t, dependencies: *mut cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(
         cudaStreamUpdateCaptureDependencies_v2(stream, dependencies, dependencyData,
@@ -920,9 +694,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
 /// [`super::cudaStreamWaitEvent`] on the per-thread default stream, by the symbol `cudaStreamWaitEvent_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamWaitEvent(
-    stream: cudaStream_t,
-    event: cudaEvent_t,
-    flags: c_uint,
+    stream: cudaStream_t, event: cudaEvent_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamWaitEvent(stream, event, flags))
 }
@@ -931,11 +703,7 @@ pub unsafe fn cudaStreamWaitEvent(
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(
     extSemArray: *const cudaExternalSemaphore_t,
-    paramsArray: *const cudaExternalSemaphoreWaitParams,
-    numExtSems: c_uint,
-    stream: cudaStream_t,
+    paramsArray: *const cudaExternalSemaphoreWaitParams, numExtSems: c_uint, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cudaWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }

@@ -2,45 +2,40 @@
 
 /// C's `struct char1`, of 1 byte.
 #[repr(C)]
-#[derive(Debug)]
 pub struct char1 {
     pub x: c_schar,
 }
-impl_struct!(char1);
+impl_struct!(char1: x);
 
 /// C's `struct char2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Debug)]
 pub struct char2 {
     pub x: c_schar,
     pub y: c_schar,
 }
-impl_struct!(char2);
+impl_struct!(char2: x, y);
 
 /// C's `struct char3`, of 3 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct char3 {
     pub x: c_schar,
     pub y: c_schar,
     pub z: c_schar,
 }
-impl_struct!(char3);
+impl_struct!(char3: x, y, z);
 
 /// C's `struct char4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Debug)]
 pub struct char4 {
     pub x: c_schar,
     pub y: c_schar,
     pub z: c_schar,
     pub w: c_schar,
 }
-impl_struct!(char4);
+impl_struct!(char4: x, y, z, w);
 
 /// C's `struct cudaAccessPolicyWindow`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaAccessPolicyWindow {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -48,21 +43,19 @@ pub struct cudaAccessPolicyWindow {
     pub hitProp: cudaAccessProperty,
     pub missProp: cudaAccessProperty,
 }
-impl_struct!(cudaAccessPolicyWindow);
+impl_struct!(cudaAccessPolicyWindow: base_ptr, num_bytes, hitRatio, hitProp, missProp);
 
 /// C's `struct cudaArrayMemoryRequirements`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaArrayMemoryRequirements {
     pub size: usize,
     pub alignment: usize,
     pub reserved: [c_uint; 4],
 }
-impl_struct!(cudaArrayMemoryRequirements);
+impl_struct!(cudaArrayMemoryRequirements: size, alignment, reserved);
 
 /// C's `struct cudaArraySparseProperties`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaArraySparseProperties {
     pub tileExtent: cudaArraySparseProperties_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -70,26 +63,26 @@ pub struct cudaArraySparseProperties {
     pub flags: c_uint,
     pub reserved: [c_uint; 4],
 }
-impl_struct!(cudaArraySparseProperties);
+impl_struct!(
+    cudaArraySparseProperties: tileExtent, miptailFirstLevel, miptailSize, flags, reserved
+);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaArraySparseProperties_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
     pub depth: c_uint,
 }
-impl_struct!(cudaArraySparseProperties_tileExtent);
+impl_struct!(cudaArraySparseProperties_tileExtent: width, height, depth);
 
 /// C's `struct cudaAsyncNotificationInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
     pub info: cudaAsyncNotificationInfo_t_info,
 }
-impl_struct!(cudaAsyncNotificationInfo_t);
+impl_struct!(cudaAsyncNotificationInfo_t: type_, info);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -100,15 +93,13 @@ impl_union!(cudaAsyncNotificationInfo_t_info);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
-impl_struct!(cudaAsyncNotificationInfo_t_info_overBudget);
+impl_struct!(cudaAsyncNotificationInfo_t_info_overBudget: bytesOverBudget);
 
 /// C's `struct cudaChannelFormatDesc`, of 20 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaChannelFormatDesc {
     pub x: c_int,
     pub y: c_int,
@@ -116,31 +107,28 @@ pub struct cudaChannelFormatDesc {
     pub w: c_int,
     pub f: cudaChannelFormatKind,
 }
-impl_struct!(cudaChannelFormatDesc);
+impl_struct!(cudaChannelFormatDesc: x, y, z, w, f);
 
 /// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
 }
-impl_struct!(cudaChildGraphNodeParams);
+impl_struct!(cudaChildGraphNodeParams: graph, ownership);
 
 /// C's `struct cudaConditionalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
     pub size: c_uint,
     pub phGraph_out: *mut cudaGraph_t,
 }
-impl_struct!(cudaConditionalNodeParams);
+impl_struct!(cudaConditionalNodeParams: handle, type_, size, phGraph_out);
 
 /// C's `struct cudaDeviceProp`, of 1032 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -237,12 +225,35 @@ pub struct cudaDeviceProp {
     pub unifiedFunctionPointers: c_int,
     pub reserved: [c_int; 63],
 }
-impl_struct!(cudaDeviceProp);
+impl_struct!(
+    cudaDeviceProp: name, uuid, luid, luidDeviceNodeMask, totalGlobalMem, sharedMemPerBlock,
+    regsPerBlock, warpSize, memPitch, maxThreadsPerBlock, maxThreadsDim, maxGridSize, clockRate,
+    totalConstMem, major, minor, textureAlignment, texturePitchAlignment, deviceOverlap,
+    multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory, computeMode,
+    maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear, maxTexture2D, maxTexture2DMipmap,
+    maxTexture2DLinear, maxTexture2DGather, maxTexture3D, maxTexture3DAlt, maxTextureCubemap,
+    maxTexture1DLayered, maxTexture2DLayered, maxTextureCubemapLayered, maxSurface1D, maxSurface2D,
+    maxSurface3D, maxSurface1DLayered, maxSurface2DLayered, maxSurfaceCubemap,
+    maxSurfaceCubemapLayered, surfaceAlignment, concurrentKernels, ECCEnabled, pciBusID,
+    pciDeviceID, pciDomainID, tccDriver, asyncEngineCount, unifiedAddressing, memoryClockRate,
+    memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize, maxThreadsPerMultiProcessor,
+    streamPrioritiesSupported, globalL1CacheSupported, localL1CacheSupported,
+    sharedMemPerMultiprocessor, regsPerMultiprocessor, managedMemory, isMultiGpuBoard,
+    multiGpuBoardGroupID, hostNativeAtomicSupported, singleToDoublePrecisionPerfRatio,
+    pageableMemoryAccess, concurrentManagedAccess, computePreemptionSupported,
+    canUseHostPointerForRegisteredMem, cooperativeLaunch, cooperativeMultiDeviceLaunch,
+    sharedMemPerBlockOptin, pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost,
+    maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize, reservedSharedMemPerBlock,
+    hostRegisterSupported, sparseCudaArraySupported, hostRegisterReadOnlySupported,
+    timelineSemaphoreInteropSupported, memoryPoolsSupported, gpuDirectRDMASupported,
+    gpuDirectRDMAFlushWritesOptions, gpuDirectRDMAWritesOrdering, memoryPoolSupportedHandleTypes,
+    deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers,
+    reserved
+);
 
 /// C's `struct cudaEglFrame_st`, of 280 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaEglFrame {
     pub frame: cudaEglFrame_frame,
     pub planeDesc: [cudaEglPlaneDesc; 3],
@@ -251,7 +262,7 @@ pub struct cudaEglFrame {
     pub eglColorFormat: cudaEglColorFormat,
 }
 #[cfg(not(windows))]
-impl_struct!(cudaEglFrame);
+impl_struct!(cudaEglFrame: frame, planeDesc, planeCount, frameType, eglColorFormat);
 
 /// A C union, of 96 bytes.
 #[cfg(not(windows))]
@@ -266,7 +277,6 @@ impl_union!(cudaEglFrame_frame);
 /// C's `struct cudaEglPlaneDesc_st`, of 56 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaEglPlaneDesc {
     pub width: c_uint,
     pub height: c_uint,
@@ -277,54 +287,49 @@ pub struct cudaEglPlaneDesc {
     pub reserved: [c_uint; 4],
 }
 #[cfg(not(windows))]
-impl_struct!(cudaEglPlaneDesc);
+impl_struct!(cudaEglPlaneDesc: width, height, depth, pitch, numChannels, channelDesc, reserved);
 
 /// C's `struct cudaEventRecordNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
-impl_struct!(cudaEventRecordNodeParams);
+impl_struct!(cudaEventRecordNodeParams: event);
 
 /// C's `struct cudaEventWaitNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
 }
-impl_struct!(cudaEventWaitNodeParams);
+impl_struct!(cudaEventWaitNodeParams: event);
 
 /// C's `struct cudaExtent`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExtent {
     pub width: usize,
     pub height: usize,
     pub depth: usize,
 }
-impl_struct!(cudaExtent);
+impl_struct!(cudaExtent: width, height, depth);
 
 /// C's `struct cudaExternalMemoryBufferDesc`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
     pub flags: c_uint,
 }
-impl_struct!(cudaExternalMemoryBufferDesc);
+impl_struct!(cudaExternalMemoryBufferDesc: offset, size, flags);
 
 /// C's `struct cudaExternalMemoryHandleDesc`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
     pub handle: cudaExternalMemoryHandleDesc_handle,
     pub size: c_ulonglong,
     pub flags: c_uint,
 }
-impl_struct!(cudaExternalMemoryHandleDesc);
+impl_struct!(cudaExternalMemoryHandleDesc: type_, handle, size, flags);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
@@ -337,16 +342,14 @@ impl_union!(cudaExternalMemoryHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-impl_struct!(cudaExternalMemoryHandleDesc_handle_win32);
+impl_struct!(cudaExternalMemoryHandleDesc_handle_win32: handle, name);
 
 /// C's `struct cudaExternalMemoryMipmappedArrayDesc`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: c_ulonglong,
     pub formatDesc: cudaChannelFormatDesc,
@@ -354,17 +357,16 @@ pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub flags: c_uint,
     pub numLevels: c_uint,
 }
-impl_struct!(cudaExternalMemoryMipmappedArrayDesc);
+impl_struct!(cudaExternalMemoryMipmappedArrayDesc: offset, formatDesc, extent, flags, numLevels);
 
 /// C's `struct cudaExternalSemaphoreHandleDesc`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
     pub handle: cudaExternalSemaphoreHandleDesc_handle,
     pub flags: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreHandleDesc);
+impl_struct!(cudaExternalSemaphoreHandleDesc: type_, handle, flags);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
@@ -377,69 +379,62 @@ impl_union!(cudaExternalSemaphoreHandleDesc_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-impl_struct!(cudaExternalSemaphoreHandleDesc_handle_win32);
+impl_struct!(cudaExternalSemaphoreHandleDesc_handle_win32: handle, name);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreSignalNodeParams);
+impl_struct!(cudaExternalSemaphoreSignalNodeParams: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
+impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct cudaExternalSemaphoreSignalParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams {
     pub params: cudaExternalSemaphoreSignalParams_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(cudaExternalSemaphoreSignalParams);
+impl_struct!(cudaExternalSemaphoreSignalParams: params, flags, reserved);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params {
     pub fence: cudaExternalSemaphoreSignalParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreSignalParams_params_keyedMutex,
     pub reserved: [c_uint; 12],
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_params);
+impl_struct!(cudaExternalSemaphoreSignalParams_params: fence, nvSciSync, keyedMutex, reserved);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_params_fence);
+impl_struct!(cudaExternalSemaphoreSignalParams_params_fence: value);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
     pub key: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex);
+impl_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex: key);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -451,38 +446,34 @@ impl_union!(cudaExternalSemaphoreSignalParams_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreSignalParams_v1`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1 {
     pub params: cudaExternalSemaphoreSignalParams_v1_params,
     pub flags: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_v1);
+impl_struct!(cudaExternalSemaphoreSignalParams_v1: params, flags);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params {
     pub fence: cudaExternalSemaphoreSignalParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_v1_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreSignalParams_v1_params_keyedMutex,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_v1_params);
+impl_struct!(cudaExternalSemaphoreSignalParams_v1_params: fence, nvSciSync, keyedMutex);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_fence);
+impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_fence: value);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex);
+impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex: key);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -494,61 +485,55 @@ impl_union!(cudaExternalSemaphoreSignalParams_v1_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParams`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreWaitNodeParams);
+impl_struct!(cudaExternalSemaphoreWaitNodeParams: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
+impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct cudaExternalSemaphoreWaitParams`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams {
     pub params: cudaExternalSemaphoreWaitParams_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(cudaExternalSemaphoreWaitParams);
+impl_struct!(cudaExternalSemaphoreWaitParams: params, flags, reserved);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params {
     pub fence: cudaExternalSemaphoreWaitParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreWaitParams_params_keyedMutex,
     pub reserved: [c_uint; 10],
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_params);
+impl_struct!(cudaExternalSemaphoreWaitParams_params: fence, nvSciSync, keyedMutex, reserved);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_params_fence);
+impl_struct!(cudaExternalSemaphoreWaitParams_params_fence: value);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex);
+impl_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex: key, timeoutMs);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -560,39 +545,35 @@ impl_union!(cudaExternalSemaphoreWaitParams_params_nvSciSync);
 
 /// C's `struct cudaExternalSemaphoreWaitParams_v1`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1 {
     pub params: cudaExternalSemaphoreWaitParams_v1_params,
     pub flags: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_v1);
+impl_struct!(cudaExternalSemaphoreWaitParams_v1: params, flags);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params {
     pub fence: cudaExternalSemaphoreWaitParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_v1_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreWaitParams_v1_params_keyedMutex,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_v1_params);
+impl_struct!(cudaExternalSemaphoreWaitParams_v1_params: fence, nvSciSync, keyedMutex);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_fence);
+impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_fence: value);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
 }
-impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex);
+impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex: key, timeoutMs);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -604,7 +585,6 @@ impl_union!(cudaExternalSemaphoreWaitParams_v1_params_nvSciSync);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -624,49 +604,50 @@ pub struct cudaFuncAttributes {
     pub nonPortableClusterSizeAllowed: c_int,
     pub reserved: [c_int; 16],
 }
-impl_struct!(cudaFuncAttributes);
+impl_struct!(
+    cudaFuncAttributes: sharedSizeBytes, constSizeBytes, localSizeBytes, maxThreadsPerBlock,
+    numRegs, ptxVersion, binaryVersion, cacheModeCA, maxDynamicSharedSizeBytes,
+    preferredShmemCarveout, clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight,
+    requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed, reserved
+);
 
 /// C's `struct cudaGraphEdgeData_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
     pub type_: c_uchar,
     pub reserved: [c_uchar; 5],
 }
-impl_struct!(cudaGraphEdgeData);
+impl_struct!(cudaGraphEdgeData: from_port, to_port, type_, reserved);
 
 /// C's `struct cudaGraphExecUpdateResultInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphExecUpdateResultInfo {
     pub result: cudaGraphExecUpdateResult,
     pub errorNode: cudaGraphNode_t,
     pub errorFromNode: cudaGraphNode_t,
 }
-impl_struct!(cudaGraphExecUpdateResultInfo);
+impl_struct!(cudaGraphExecUpdateResultInfo: result, errorNode, errorFromNode);
 
 /// C's `struct cudaGraphInstantiateParams_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphInstantiateParams {
     pub flags: c_ulonglong,
     pub uploadStream: cudaStream_t,
     pub errNode_out: cudaGraphNode_t,
     pub result_out: cudaGraphInstantiateResult,
 }
-impl_struct!(cudaGraphInstantiateParams);
+impl_struct!(cudaGraphInstantiateParams: flags, uploadStream, errNode_out, result_out);
 
 /// C's `struct cudaGraphKernelNodeUpdate`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate {
     pub node: cudaGraphDeviceNode_t,
     pub field: cudaGraphKernelNodeField,
     pub updateData: cudaGraphKernelNodeUpdate_updateData,
 }
-impl_struct!(cudaGraphKernelNodeUpdate);
+impl_struct!(cudaGraphKernelNodeUpdate: node, field, updateData);
 
 /// A C union, of 24 bytes.
 #[repr(C)]
@@ -679,24 +660,22 @@ impl_union!(cudaGraphKernelNodeUpdate_updateData);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
     pub offset: usize,
     pub size: usize,
 }
-impl_struct!(cudaGraphKernelNodeUpdate_updateData_param);
+impl_struct!(cudaGraphKernelNodeUpdate_updateData_param: pValue, offset, size);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -720,41 +699,36 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaHostNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaHostNodeParams {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
 }
-impl_struct!(cudaHostNodeParams);
+impl_struct!(cudaHostNodeParams: fn_, userData);
 
 /// C's `struct cudaHostNodeParamsV2`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
 }
-impl_struct!(cudaHostNodeParamsV2);
+impl_struct!(cudaHostNodeParamsV2: fn_, userData);
 
 /// C's `struct cudaIpcEventHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaIpcEventHandle_t {
     pub reserved: [c_char; 64],
 }
-impl_struct!(cudaIpcEventHandle_t);
+impl_struct!(cudaIpcEventHandle_t: reserved);
 
 /// C's `struct cudaIpcMemHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaIpcMemHandle_t {
     pub reserved: [c_char; 64],
 }
-impl_struct!(cudaIpcMemHandle_t);
+impl_struct!(cudaIpcMemHandle_t: reserved);
 
 /// C's `struct cudaKernelNodeParams`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaKernelNodeParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -763,11 +737,10 @@ pub struct cudaKernelNodeParams {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-impl_struct!(cudaKernelNodeParams);
+impl_struct!(cudaKernelNodeParams: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -776,17 +749,16 @@ pub struct cudaKernelNodeParamsV2 {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-impl_struct!(cudaKernelNodeParamsV2);
+impl_struct!(cudaKernelNodeParamsV2: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra);
 
 /// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
     pub pad: [c_char; 4],
     pub val: cudaLaunchAttributeValue,
 }
-impl_struct!(cudaLaunchAttribute);
+impl_struct!(cudaLaunchAttribute: id, pad, val);
 
 /// C's `union cudaLaunchAttributeValue`, of 64 bytes.
 #[repr(C)]
@@ -811,55 +783,49 @@ impl_union!(cudaLaunchAttributeValue);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(cudaLaunchAttributeValue_clusterDim);
+impl_struct!(cudaLaunchAttributeValue_clusterDim: x, y, z);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: cudaGraphDeviceNode_t,
 }
-impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode);
+impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode: deviceUpdatable, devNode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_launchCompletionEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
 }
-impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent);
+impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent: event, flags);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(cudaLaunchAttributeValue_preferredClusterDim);
+impl_struct!(cudaLaunchAttributeValue_preferredClusterDim: x, y, z);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttributeValue_programmaticEvent {
     pub event: cudaEvent_t,
     pub flags: c_int,
     pub triggerAtBlockStart: c_int,
 }
-impl_struct!(cudaLaunchAttributeValue_programmaticEvent);
+impl_struct!(cudaLaunchAttributeValue_programmaticEvent: event, flags, triggerAtBlockStart);
 
 /// C's `struct cudaLaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -868,20 +834,18 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: c_uint,
 }
-impl_struct!(cudaLaunchConfig_t);
+impl_struct!(cudaLaunchConfig_t: gridDim, blockDim, dynamicSmemBytes, stream, attrs, numAttrs);
 
 /// C's `struct cudaLaunchMemSyncDomainMap_st`, of 2 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
 }
-impl_struct!(cudaLaunchMemSyncDomainMap);
+impl_struct!(cudaLaunchMemSyncDomainMap: default_, remote);
 
 /// C's `struct cudaLaunchParams`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -890,20 +854,18 @@ pub struct cudaLaunchParams {
     pub sharedMem: usize,
     pub stream: cudaStream_t,
 }
-impl_struct!(cudaLaunchParams);
+impl_struct!(cudaLaunchParams: func, gridDim, blockDim, args, sharedMem, stream);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
 }
-impl_struct!(cudaMemAccessDesc);
+impl_struct!(cudaMemAccessDesc: location, flags);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -911,11 +873,10 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParams);
+impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -923,36 +884,32 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParamsV2);
+impl_struct!(cudaMemAllocNodeParamsV2: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemFabricHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
-impl_struct!(cudaMemFabricHandle_t);
+impl_struct!(cudaMemFabricHandle_t: reserved);
 
 /// C's `struct cudaMemFreeNodeParams`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemFreeNodeParams);
+impl_struct!(cudaMemFreeNodeParams: dptr);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub id: c_int,
 }
-impl_struct!(cudaMemLocation);
+impl_struct!(cudaMemLocation: type_, id);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -962,19 +919,20 @@ pub struct cudaMemPoolProps {
     pub usage: c_ushort,
     pub reserved: [c_uchar; 54],
 }
-impl_struct!(cudaMemPoolProps);
+impl_struct!(
+    cudaMemPoolProps: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved
+);
 
 /// C's `struct cudaMemPoolPtrExportData`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemPoolPtrExportData {
     pub reserved: [c_uchar; 64],
 }
-impl_struct!(cudaMemPoolPtrExportData);
+impl_struct!(cudaMemPoolPtrExportData: reserved);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -982,16 +940,15 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpy3DBatchOp);
+impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-impl_struct!(cudaMemcpy3DOperand);
+impl_struct!(cudaMemcpy3DOperand: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -1003,27 +960,24 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
     pub offset: cudaOffset3D,
 }
-impl_struct!(cudaMemcpy3DOperand_op_array);
+impl_struct!(cudaMemcpy3DOperand_op_array: array, offset);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-impl_struct!(cudaMemcpy3DOperand_op_ptr);
+impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct cudaMemcpy3DParms`, of 160 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -1034,11 +988,10 @@ pub struct cudaMemcpy3DParms {
     pub extent: cudaExtent,
     pub kind: cudaMemcpyKind,
 }
-impl_struct!(cudaMemcpy3DParms);
+impl_struct!(cudaMemcpy3DParms: srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind);
 
 /// C's `struct cudaMemcpy3DPeerParms`, of 168 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DPeerParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -1050,32 +1003,32 @@ pub struct cudaMemcpy3DPeerParms {
     pub dstDevice: c_int,
     pub extent: cudaExtent,
 }
-impl_struct!(cudaMemcpy3DPeerParms);
+impl_struct!(
+    cudaMemcpy3DPeerParms: srcArray, srcPos, srcPtr, srcDevice, dstArray, dstPos, dstPtr, dstDevice,
+    extent
+);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpyAttributes);
+impl_struct!(cudaMemcpyAttributes: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
 /// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
     pub reserved: [c_int; 3],
     pub copyParams: cudaMemcpy3DParms,
 }
-impl_struct!(cudaMemcpyNodeParams);
+impl_struct!(cudaMemcpyNodeParams: flags, reserved, copyParams);
 
 /// C's `struct cudaMemsetParams`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemsetParams {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1084,11 +1037,10 @@ pub struct cudaMemsetParams {
     pub width: usize,
     pub height: usize,
 }
-impl_struct!(cudaMemsetParams);
+impl_struct!(cudaMemsetParams: dst, pitch, value, elementSize, width, height);
 
 /// C's `struct cudaMemsetParamsV2`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -1097,58 +1049,53 @@ pub struct cudaMemsetParamsV2 {
     pub width: usize,
     pub height: usize,
 }
-impl_struct!(cudaMemsetParamsV2);
+impl_struct!(cudaMemsetParamsV2: dst, pitch, value, elementSize, width, height);
 
 /// C's `struct cudaOffset3D`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaOffset3D {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-impl_struct!(cudaOffset3D);
+impl_struct!(cudaOffset3D: x, y, z);
 
 /// C's `struct cudaPitchedPtr`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaPitchedPtr {
     pub ptr: *mut c_void,
     pub pitch: usize,
     pub xsize: usize,
     pub ysize: usize,
 }
-impl_struct!(cudaPitchedPtr);
+impl_struct!(cudaPitchedPtr: ptr, pitch, xsize, ysize);
 
 /// C's `struct cudaPointerAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: c_int,
     pub devicePointer: *mut c_void,
     pub hostPointer: *mut c_void,
 }
-impl_struct!(cudaPointerAttributes);
+impl_struct!(cudaPointerAttributes: type_, device, devicePointer, hostPointer);
 
 /// C's `struct cudaPos`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaPos {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-impl_struct!(cudaPos);
+impl_struct!(cudaPos: x, y, z);
 
 /// C's `struct cudaResourceDesc`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
     pub res: cudaResourceDesc_res,
 }
-impl_struct!(cudaResourceDesc);
+impl_struct!(cudaResourceDesc: resType, res);
 
 /// A C union, of 56 bytes.
 #[repr(C)]
@@ -1162,33 +1109,29 @@ impl_union!(cudaResourceDesc_res);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceDesc_res_array {
     pub array: cudaArray_t,
 }
-impl_struct!(cudaResourceDesc_res_array);
+impl_struct!(cudaResourceDesc_res_array: array);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceDesc_res_linear {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
     pub sizeInBytes: usize,
 }
-impl_struct!(cudaResourceDesc_res_linear);
+impl_struct!(cudaResourceDesc_res_linear: devPtr, desc, sizeInBytes);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceDesc_res_mipmap {
     pub mipmap: cudaMipmappedArray_t,
 }
-impl_struct!(cudaResourceDesc_res_mipmap);
+impl_struct!(cudaResourceDesc_res_mipmap: mipmap);
 
 /// A C struct, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceDesc_res_pitch2D {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -1196,11 +1139,10 @@ pub struct cudaResourceDesc_res_pitch2D {
     pub height: usize,
     pub pitchInBytes: usize,
 }
-impl_struct!(cudaResourceDesc_res_pitch2D);
+impl_struct!(cudaResourceDesc_res_pitch2D: devPtr, desc, width, height, pitchInBytes);
 
 /// C's `struct cudaResourceViewDesc`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
     pub width: usize,
@@ -1211,11 +1153,13 @@ pub struct cudaResourceViewDesc {
     pub firstLayer: c_uint,
     pub lastLayer: c_uint,
 }
-impl_struct!(cudaResourceViewDesc);
+impl_struct!(
+    cudaResourceViewDesc: format, width, height, depth, firstMipmapLevel, lastMipmapLevel,
+    firstLayer, lastLayer
+);
 
 /// C's `struct cudaTextureDesc`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -1231,469 +1175,428 @@ pub struct cudaTextureDesc {
     pub disableTrilinearOptimization: c_int,
     pub seamlessCubemap: c_int,
 }
-impl_struct!(cudaTextureDesc);
+impl_struct!(
+    cudaTextureDesc: addressMode, filterMode, readMode, sRGB, borderColor, normalizedCoords,
+    maxAnisotropy, mipmapFilterMode, mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp,
+    disableTrilinearOptimization, seamlessCubemap
+);
 
 /// C's `struct cudalibraryHostUniversalFunctionAndDataTable`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudalibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
     pub dataTable: *mut c_void,
     pub dataWindowSize: usize,
 }
-impl_struct!(cudalibraryHostUniversalFunctionAndDataTable);
+impl_struct!(
+    cudalibraryHostUniversalFunctionAndDataTable: functionTable, functionWindowSize, dataTable,
+    dataWindowSize
+);
 
 /// C's `struct dim3`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct dim3 {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(dim3);
+impl_struct!(dim3: x, y, z);
 
 /// C's `struct double1`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct double1 {
     pub x: f64,
 }
-impl_struct!(double1);
+impl_struct!(double1: x);
 
 /// C's `struct double2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct double2 {
     pub x: f64,
     pub y: f64,
 }
-impl_struct!(double2);
+impl_struct!(double2: x, y);
 
 /// C's `struct double3`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct double3 {
     pub x: f64,
     pub y: f64,
     pub z: f64,
 }
-impl_struct!(double3);
+impl_struct!(double3: x, y, z);
 
 /// C's `struct double4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct double4 {
     pub x: f64,
     pub y: f64,
     pub z: f64,
     pub w: f64,
 }
-impl_struct!(double4);
+impl_struct!(double4: x, y, z, w);
 
 /// C's `struct float1`, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct float1 {
     pub x: f32,
 }
-impl_struct!(float1);
+impl_struct!(float1: x);
 
 /// C's `struct float2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct float2 {
     pub x: f32,
     pub y: f32,
 }
-impl_struct!(float2);
+impl_struct!(float2: x, y);
 
 /// C's `struct float3`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct float3 {
     pub x: f32,
     pub y: f32,
     pub z: f32,
 }
-impl_struct!(float3);
+impl_struct!(float3: x, y, z);
 
 /// C's `struct float4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct float4 {
     pub x: f32,
     pub y: f32,
     pub z: f32,
     pub w: f32,
 }
-impl_struct!(float4);
+impl_struct!(float4: x, y, z, w);
 
 /// C's `struct int1`, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct int1 {
     pub x: c_int,
 }
-impl_struct!(int1);
+impl_struct!(int1: x);
 
 /// C's `struct int2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct int2 {
     pub x: c_int,
     pub y: c_int,
 }
-impl_struct!(int2);
+impl_struct!(int2: x, y);
 
 /// C's `struct int3`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct int3 {
     pub x: c_int,
     pub y: c_int,
     pub z: c_int,
 }
-impl_struct!(int3);
+impl_struct!(int3: x, y, z);
 
 /// C's `struct int4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct int4 {
     pub x: c_int,
     pub y: c_int,
     pub z: c_int,
     pub w: c_int,
 }
-impl_struct!(int4);
+impl_struct!(int4: x, y, z, w);
 
 /// C's `struct long1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Debug)]
 pub struct long1 {
     pub x: c_long,
 }
-impl_struct!(long1);
+impl_struct!(long1: x);
 
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
 }
 #[cfg(not(windows))]
-impl_struct!(long2);
+impl_struct!(long2: x, y);
 
 /// C's `struct long2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct long2 {
     pub x: c_long,
     pub y: c_long,
 }
 #[cfg(windows)]
-impl_struct!(long2);
+impl_struct!(long2: x, y);
 
 /// C's `struct long3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Debug)]
 pub struct long3 {
     pub x: c_long,
     pub y: c_long,
     pub z: c_long,
 }
-impl_struct!(long3);
+impl_struct!(long3: x, y, z);
 
 /// C's `struct long4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct long4 {
     pub x: c_long,
     pub y: c_long,
     pub z: c_long,
     pub w: c_long,
 }
-impl_struct!(long4);
+impl_struct!(long4: x, y, z, w);
 
 /// C's `struct longlong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct longlong1 {
     pub x: c_longlong,
 }
-impl_struct!(longlong1);
+impl_struct!(longlong1: x);
 
 /// C's `struct longlong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct longlong2 {
     pub x: c_longlong,
     pub y: c_longlong,
 }
-impl_struct!(longlong2);
+impl_struct!(longlong2: x, y);
 
 /// C's `struct longlong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct longlong3 {
     pub x: c_longlong,
     pub y: c_longlong,
     pub z: c_longlong,
 }
-impl_struct!(longlong3);
+impl_struct!(longlong3: x, y, z);
 
 /// C's `struct longlong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct longlong4 {
     pub x: c_longlong,
     pub y: c_longlong,
     pub z: c_longlong,
     pub w: c_longlong,
 }
-impl_struct!(longlong4);
+impl_struct!(longlong4: x, y, z, w);
 
 /// C's `struct short1`, of 2 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct short1 {
     pub x: c_short,
 }
-impl_struct!(short1);
+impl_struct!(short1: x);
 
 /// C's `struct short2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Debug)]
 pub struct short2 {
     pub x: c_short,
     pub y: c_short,
 }
-impl_struct!(short2);
+impl_struct!(short2: x, y);
 
 /// C's `struct short3`, of 6 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct short3 {
     pub x: c_short,
     pub y: c_short,
     pub z: c_short,
 }
-impl_struct!(short3);
+impl_struct!(short3: x, y, z);
 
 /// C's `struct short4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct short4 {
     pub x: c_short,
     pub y: c_short,
     pub z: c_short,
     pub w: c_short,
 }
-impl_struct!(short4);
+impl_struct!(short4: x, y, z, w);
 
 /// C's `struct uchar1`, of 1 byte.
 #[repr(C)]
-#[derive(Debug)]
 pub struct uchar1 {
     pub x: c_uchar,
 }
-impl_struct!(uchar1);
+impl_struct!(uchar1: x);
 
 /// C's `struct uchar2`, of 2 bytes.
 #[repr(C, align(2))]
-#[derive(Debug)]
 pub struct uchar2 {
     pub x: c_uchar,
     pub y: c_uchar,
 }
-impl_struct!(uchar2);
+impl_struct!(uchar2: x, y);
 
 /// C's `struct uchar3`, of 3 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct uchar3 {
     pub x: c_uchar,
     pub y: c_uchar,
     pub z: c_uchar,
 }
-impl_struct!(uchar3);
+impl_struct!(uchar3: x, y, z);
 
 /// C's `struct uchar4`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Debug)]
 pub struct uchar4 {
     pub x: c_uchar,
     pub y: c_uchar,
     pub z: c_uchar,
     pub w: c_uchar,
 }
-impl_struct!(uchar4);
+impl_struct!(uchar4: x, y, z, w);
 
 /// C's `struct uint1`, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct uint1 {
     pub x: c_uint,
 }
-impl_struct!(uint1);
+impl_struct!(uint1: x);
 
 /// C's `struct uint2`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct uint2 {
     pub x: c_uint,
     pub y: c_uint,
 }
-impl_struct!(uint2);
+impl_struct!(uint2: x, y);
 
 /// C's `struct uint3`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct uint3 {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(uint3);
+impl_struct!(uint3: x, y, z);
 
 /// C's `struct uint4`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct uint4 {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
     pub w: c_uint,
 }
-impl_struct!(uint4);
+impl_struct!(uint4: x, y, z, w);
 
 /// C's `struct ulong1`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ulong1 {
     pub x: c_ulong,
 }
-impl_struct!(ulong1);
+impl_struct!(ulong1: x);
 
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(not(windows))]
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
 }
 #[cfg(not(windows))]
-impl_struct!(ulong2);
+impl_struct!(ulong2: x, y);
 
 /// C's `struct ulong2`, whose size depends on the platform.
 #[cfg(windows)]
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct ulong2 {
     pub x: c_ulong,
     pub y: c_ulong,
 }
 #[cfg(windows)]
-impl_struct!(ulong2);
+impl_struct!(ulong2: x, y);
 
 /// C's `struct ulong3`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ulong3 {
     pub x: c_ulong,
     pub y: c_ulong,
     pub z: c_ulong,
 }
-impl_struct!(ulong3);
+impl_struct!(ulong3: x, y, z);
 
 /// C's `struct ulong4`, whose size depends on the platform.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct ulong4 {
     pub x: c_ulong,
     pub y: c_ulong,
     pub z: c_ulong,
     pub w: c_ulong,
 }
-impl_struct!(ulong4);
+impl_struct!(ulong4: x, y, z, w);
 
 /// C's `struct ulonglong1`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ulonglong1 {
     pub x: c_ulonglong,
 }
-impl_struct!(ulonglong1);
+impl_struct!(ulonglong1: x);
 
 /// C's `struct ulonglong2`, of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct ulonglong2 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
 }
-impl_struct!(ulonglong2);
+impl_struct!(ulonglong2: x, y);
 
 /// C's `struct ulonglong3`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ulonglong3 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
     pub z: c_ulonglong,
 }
-impl_struct!(ulonglong3);
+impl_struct!(ulonglong3: x, y, z);
 
 /// C's `struct ulonglong4`, of 32 bytes.
 #[repr(C, align(16))]
-#[derive(Debug)]
 pub struct ulonglong4 {
     pub x: c_ulonglong,
     pub y: c_ulonglong,
     pub z: c_ulonglong,
     pub w: c_ulonglong,
 }
-impl_struct!(ulonglong4);
+impl_struct!(ulonglong4: x, y, z, w);
 
 /// C's `struct ushort1`, of 2 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ushort1 {
     pub x: c_ushort,
 }
-impl_struct!(ushort1);
+impl_struct!(ushort1: x);
 
 /// C's `struct ushort2`, of 4 bytes.
 #[repr(C, align(4))]
-#[derive(Debug)]
 pub struct ushort2 {
     pub x: c_ushort,
     pub y: c_ushort,
 }
-impl_struct!(ushort2);
+impl_struct!(ushort2: x, y);
 
 /// C's `struct ushort3`, of 6 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct ushort3 {
     pub x: c_ushort,
     pub y: c_ushort,
     pub z: c_ushort,
 }
-impl_struct!(ushort3);
+impl_struct!(ushort3: x, y, z);
 
 /// C's `struct ushort4`, of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Debug)]
 pub struct ushort4 {
     pub x: c_ushort,
     pub y: c_ushort,
     pub z: c_ushort,
     pub w: c_ushort,
 }
-impl_struct!(ushort4);
+impl_struct!(ushort4: x, y, z, w);

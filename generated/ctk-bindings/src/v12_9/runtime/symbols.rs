@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::runtime_12 as new_symbol};
 pub mod per_thread;
 
 symbol!(cudaArrayGetInfo, "12.9");
@@ -347,11 +347,7 @@ symbol!(cudaSetDeviceFlags, "12.9");
 symbol!(cudaSetDoubleForDevice, "12.9");
 symbol!(cudaSetDoubleForHost, "12.9");
 symbol!(cudaSetValidDevices, "12.9");
-
-symbol!(
-    cudaSignalExternalSemaphoresAsync = "cudaSignalExternalSemaphoresAsync_v2", "12.9"
-);
-
+symbol!(cudaSignalExternalSemaphoresAsync = "cudaSignalExternalSemaphoresAsync_v2", "12.9");
 symbol!(cudaStreamAddCallback, "12.9");
 symbol!(cudaStreamAttachMemAsync, "12.9");
 symbol!(cudaStreamBeginCapture, "12.9");

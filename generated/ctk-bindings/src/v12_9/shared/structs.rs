@@ -2,8 +2,7 @@
 
 /// C's `struct CUuuid_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUuuid {
     pub bytes: [c_char; 16],
 }
-impl_struct!(CUuuid);
+impl_struct!(CUuuid: bytes);

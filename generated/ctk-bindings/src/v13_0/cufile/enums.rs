@@ -2,510 +2,453 @@
 
 /// C's `enum CUFileArrayConfigParameter_t`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUFileArrayConfigParameter_t(pub u32);
-impl CUFileArrayConfigParameter_t {
-    pub const CUFILE_PARAM_POSIX_POOL_SLAB_SIZE_KB: Self = Self(0);
-    pub const CUFILE_PARAM_POSIX_POOL_SLAB_COUNT: Self = Self(1);
+impl_enum!(CUFileArrayConfigParameter_t {
+    CUFILE_PARAM_POSIX_POOL_SLAB_SIZE_KB = 0,
+    CUFILE_PARAM_POSIX_POOL_SLAB_COUNT = 1,
     /// Added in CUDA 13.2.
-    pub const CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_SIZE_KB: Self = Self(2);
+    CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_SIZE_KB = 2,
     /// Added in CUDA 13.2.
-    pub const CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_COUNT: Self = Self(3);
-}
-impl_enum!(
-    CUFileArrayConfigParameter_t : CUFILE_PARAM_POSIX_POOL_SLAB_SIZE_KB,
-    CUFILE_PARAM_POSIX_POOL_SLAB_COUNT, CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_SIZE_KB,
-    CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_COUNT
-);
+    CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_COUNT = 3,
+});
 
 /// C's `enum CUFileBoolConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUFileBoolConfigParameter_t(pub u32);
-impl CUFileBoolConfigParameter_t {
-    pub const CUFILE_PARAM_PROPERTIES_USE_POLL_MODE: Self = Self(0);
-    pub const CUFILE_PARAM_PROPERTIES_ALLOW_COMPAT_MODE: Self = Self(1);
-    pub const CUFILE_PARAM_FORCE_COMPAT_MODE: Self = Self(2);
-    pub const CUFILE_PARAM_FS_MISC_API_CHECK_AGGRESSIVE: Self = Self(3);
-    pub const CUFILE_PARAM_EXECUTION_PARALLEL_IO: Self = Self(4);
-    pub const CUFILE_PARAM_PROFILE_NVTX: Self = Self(5);
-    pub const CUFILE_PARAM_PROPERTIES_ALLOW_SYSTEM_MEMORY: Self = Self(6);
-    pub const CUFILE_PARAM_USE_PCIP2PDMA: Self = Self(7);
-    pub const CUFILE_PARAM_PREFER_IO_URING: Self = Self(8);
-    pub const CUFILE_PARAM_FORCE_ODIRECT_MODE: Self = Self(9);
-    pub const CUFILE_PARAM_SKIP_TOPOLOGY_DETECTION: Self = Self(10);
-    pub const CUFILE_PARAM_STREAM_MEMOPS_BYPASS: Self = Self(11);
+impl_enum!(CUFileBoolConfigParameter_t {
+    CUFILE_PARAM_PROPERTIES_USE_POLL_MODE = 0,
+    CUFILE_PARAM_PROPERTIES_ALLOW_COMPAT_MODE = 1,
+    CUFILE_PARAM_FORCE_COMPAT_MODE = 2,
+    CUFILE_PARAM_FS_MISC_API_CHECK_AGGRESSIVE = 3,
+    CUFILE_PARAM_EXECUTION_PARALLEL_IO = 4,
+    CUFILE_PARAM_PROFILE_NVTX = 5,
+    CUFILE_PARAM_PROPERTIES_ALLOW_SYSTEM_MEMORY = 6,
+    CUFILE_PARAM_USE_PCIP2PDMA = 7,
+    CUFILE_PARAM_PREFER_IO_URING = 8,
+    CUFILE_PARAM_FORCE_ODIRECT_MODE = 9,
+    CUFILE_PARAM_SKIP_TOPOLOGY_DETECTION = 10,
+    CUFILE_PARAM_STREAM_MEMOPS_BYPASS = 11,
     /// Added in CUDA 13.4.
-    pub const CUFILE_PARAM_PROPERTIES_POSIX_IO_MODE: Self = Self(12);
+    CUFILE_PARAM_PROPERTIES_POSIX_IO_MODE = 12,
     /// Added in CUDA 13.4.
-    pub const CUFILE_PARAM_GDS_FALLBACK_IO: Self = Self(13);
-}
-impl_enum!(
-    CUFileBoolConfigParameter_t : CUFILE_PARAM_PROPERTIES_USE_POLL_MODE,
-    CUFILE_PARAM_PROPERTIES_ALLOW_COMPAT_MODE, CUFILE_PARAM_FORCE_COMPAT_MODE,
-    CUFILE_PARAM_FS_MISC_API_CHECK_AGGRESSIVE, CUFILE_PARAM_EXECUTION_PARALLEL_IO,
-    CUFILE_PARAM_PROFILE_NVTX, CUFILE_PARAM_PROPERTIES_ALLOW_SYSTEM_MEMORY,
-    CUFILE_PARAM_USE_PCIP2PDMA, CUFILE_PARAM_PREFER_IO_URING,
-    CUFILE_PARAM_FORCE_ODIRECT_MODE, CUFILE_PARAM_SKIP_TOPOLOGY_DETECTION,
-    CUFILE_PARAM_STREAM_MEMOPS_BYPASS, CUFILE_PARAM_PROPERTIES_POSIX_IO_MODE,
-    CUFILE_PARAM_GDS_FALLBACK_IO
-);
+    CUFILE_PARAM_GDS_FALLBACK_IO = 13,
+});
 
 /// C's `enum CUFileSizeTConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUFileSizeTConfigParameter_t(pub u32);
-impl CUFileSizeTConfigParameter_t {
-    pub const CUFILE_PARAM_PROFILE_STATS: Self = Self(0);
-    pub const CUFILE_PARAM_EXECUTION_MAX_IO_QUEUE_DEPTH: Self = Self(1);
-    pub const CUFILE_PARAM_EXECUTION_MAX_IO_THREADS: Self = Self(2);
-    pub const CUFILE_PARAM_EXECUTION_MIN_IO_THRESHOLD_SIZE_KB: Self = Self(3);
-    pub const CUFILE_PARAM_EXECUTION_MAX_REQUEST_PARALLELISM: Self = Self(4);
-    pub const CUFILE_PARAM_PROPERTIES_MAX_DIRECT_IO_SIZE_KB: Self = Self(5);
-    pub const CUFILE_PARAM_PROPERTIES_MAX_DEVICE_CACHE_SIZE_KB: Self = Self(6);
-    pub const CUFILE_PARAM_PROPERTIES_PER_BUFFER_CACHE_SIZE_KB: Self = Self(7);
-    pub const CUFILE_PARAM_PROPERTIES_MAX_DEVICE_PINNED_MEM_SIZE_KB: Self = Self(8);
-    pub const CUFILE_PARAM_PROPERTIES_IO_BATCHSIZE: Self = Self(9);
-    pub const CUFILE_PARAM_POLLTHRESHOLD_SIZE_KB: Self = Self(10);
-    pub const CUFILE_PARAM_PROPERTIES_BATCH_IO_TIMEOUT_MS: Self = Self(11);
-}
-impl_enum!(
-    CUFileSizeTConfigParameter_t : CUFILE_PARAM_PROFILE_STATS,
-    CUFILE_PARAM_EXECUTION_MAX_IO_QUEUE_DEPTH, CUFILE_PARAM_EXECUTION_MAX_IO_THREADS,
-    CUFILE_PARAM_EXECUTION_MIN_IO_THRESHOLD_SIZE_KB,
-    CUFILE_PARAM_EXECUTION_MAX_REQUEST_PARALLELISM,
-    CUFILE_PARAM_PROPERTIES_MAX_DIRECT_IO_SIZE_KB,
-    CUFILE_PARAM_PROPERTIES_MAX_DEVICE_CACHE_SIZE_KB,
-    CUFILE_PARAM_PROPERTIES_PER_BUFFER_CACHE_SIZE_KB,
-    CUFILE_PARAM_PROPERTIES_MAX_DEVICE_PINNED_MEM_SIZE_KB,
-    CUFILE_PARAM_PROPERTIES_IO_BATCHSIZE, CUFILE_PARAM_POLLTHRESHOLD_SIZE_KB,
-    CUFILE_PARAM_PROPERTIES_BATCH_IO_TIMEOUT_MS
-);
+impl_enum!(CUFileSizeTConfigParameter_t {
+    CUFILE_PARAM_PROFILE_STATS = 0,
+    CUFILE_PARAM_EXECUTION_MAX_IO_QUEUE_DEPTH = 1,
+    CUFILE_PARAM_EXECUTION_MAX_IO_THREADS = 2,
+    CUFILE_PARAM_EXECUTION_MIN_IO_THRESHOLD_SIZE_KB = 3,
+    CUFILE_PARAM_EXECUTION_MAX_REQUEST_PARALLELISM = 4,
+    CUFILE_PARAM_PROPERTIES_MAX_DIRECT_IO_SIZE_KB = 5,
+    CUFILE_PARAM_PROPERTIES_MAX_DEVICE_CACHE_SIZE_KB = 6,
+    CUFILE_PARAM_PROPERTIES_PER_BUFFER_CACHE_SIZE_KB = 7,
+    CUFILE_PARAM_PROPERTIES_MAX_DEVICE_PINNED_MEM_SIZE_KB = 8,
+    CUFILE_PARAM_PROPERTIES_IO_BATCHSIZE = 9,
+    CUFILE_PARAM_POLLTHRESHOLD_SIZE_KB = 10,
+    CUFILE_PARAM_PROPERTIES_BATCH_IO_TIMEOUT_MS = 11,
+});
 
 /// C's `enum CUFileStringConfigParameter_t`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUFileStringConfigParameter_t(pub u32);
-impl CUFileStringConfigParameter_t {
-    pub const CUFILE_PARAM_LOGGING_LEVEL: Self = Self(0);
-    pub const CUFILE_PARAM_ENV_LOGFILE_PATH: Self = Self(1);
-    pub const CUFILE_PARAM_LOG_DIR: Self = Self(2);
+impl_enum!(CUFileStringConfigParameter_t {
+    CUFILE_PARAM_LOGGING_LEVEL = 0,
+    CUFILE_PARAM_ENV_LOGFILE_PATH = 1,
+    CUFILE_PARAM_LOG_DIR = 2,
     /// Added in CUDA 13.4.
-    pub const CUFILE_PARAM_RDMA_TRANSPORT: Self = Self(3);
-}
-impl_enum!(
-    CUFileStringConfigParameter_t : CUFILE_PARAM_LOGGING_LEVEL,
-    CUFILE_PARAM_ENV_LOGFILE_PATH, CUFILE_PARAM_LOG_DIR, CUFILE_PARAM_RDMA_TRANSPORT
-);
+    CUFILE_PARAM_RDMA_TRANSPORT = 3,
+});
 
 /// C's `enum cufileBatchMode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileBatchMode_t(pub u32);
-impl CUfileBatchMode_t {
-    pub const CUFILE_BATCH: Self = Self(1);
-}
-impl_enum!(CUfileBatchMode_t : CUFILE_BATCH);
+impl_enum!(CUfileBatchMode_t {
+    CUFILE_BATCH = 1,
+});
 
 /// C's `enum CUfileDriverControlFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileDriverControlFlags_t(pub u32);
-impl CUfileDriverControlFlags_t {
-    pub const CU_FILE_USE_POLL_MODE: Self = Self(0);
-    pub const CU_FILE_ALLOW_COMPAT_MODE: Self = Self(1);
+impl_enum!(CUfileDriverControlFlags_t {
+    CU_FILE_USE_POLL_MODE = 0,
+    CU_FILE_ALLOW_COMPAT_MODE = 1,
     /// Added in CUDA 13.2.
-    pub const CU_FILE_POSIX_IO_MODE: Self = Self(2);
+    CU_FILE_POSIX_IO_MODE = 2,
     /// Added in CUDA 13.4.
-    pub const CU_FILE_VANILLA_POSIX_IO_MODE: Self = Self(2);
+    CU_FILE_VANILLA_POSIX_IO_MODE = 2,
     /// Added in CUDA 13.2.
-    pub const CU_FILE_FALLBACK_IO_MODE: Self = Self(4);
-}
-impl_enum!(
-    CUfileDriverControlFlags_t : CU_FILE_USE_POLL_MODE, CU_FILE_ALLOW_COMPAT_MODE,
-    CU_FILE_POSIX_IO_MODE, CU_FILE_VANILLA_POSIX_IO_MODE, CU_FILE_FALLBACK_IO_MODE
-);
+    CU_FILE_FALLBACK_IO_MODE = 4,
+});
 
 /// C's `enum CUfileDriverStatusFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileDriverStatusFlags_t(pub u32);
-impl CUfileDriverStatusFlags_t {
-    pub const CU_FILE_LUSTRE_SUPPORTED: Self = Self(0);
-    pub const CU_FILE_WEKAFS_SUPPORTED: Self = Self(1);
-    pub const CU_FILE_NFS_SUPPORTED: Self = Self(2);
-    pub const CU_FILE_GPFS_SUPPORTED: Self = Self(3);
-    pub const CU_FILE_NVME_SUPPORTED: Self = Self(4);
-    pub const CU_FILE_NVMEOF_SUPPORTED: Self = Self(5);
-    pub const CU_FILE_SCSI_SUPPORTED: Self = Self(6);
-    pub const CU_FILE_SCALEFLUX_CSD_SUPPORTED: Self = Self(7);
-    pub const CU_FILE_NVMESH_SUPPORTED: Self = Self(8);
-    pub const CU_FILE_BEEGFS_SUPPORTED: Self = Self(9);
-    pub const CU_FILE_NVME_P2P_SUPPORTED: Self = Self(11);
-    pub const CU_FILE_SCATEFS_SUPPORTED: Self = Self(12);
+impl_enum!(CUfileDriverStatusFlags_t {
+    CU_FILE_LUSTRE_SUPPORTED = 0,
+    CU_FILE_WEKAFS_SUPPORTED = 1,
+    CU_FILE_NFS_SUPPORTED = 2,
+    CU_FILE_GPFS_SUPPORTED = 3,
+    CU_FILE_NVME_SUPPORTED = 4,
+    CU_FILE_NVMEOF_SUPPORTED = 5,
+    CU_FILE_SCSI_SUPPORTED = 6,
+    CU_FILE_SCALEFLUX_CSD_SUPPORTED = 7,
+    CU_FILE_NVMESH_SUPPORTED = 8,
+    CU_FILE_BEEGFS_SUPPORTED = 9,
+    CU_FILE_NVME_P2P_SUPPORTED = 11,
+    CU_FILE_SCATEFS_SUPPORTED = 12,
     /// Added in CUDA 13.1.
-    pub const CU_FILE_VIRTIOFS_SUPPORTED: Self = Self(13);
+    CU_FILE_VIRTIOFS_SUPPORTED = 13,
     /// Added in CUDA 13.5.
-    pub const CU_FILE_PANFS_SUPPORTED: Self = Self(14);
-}
-impl_enum!(
-    CUfileDriverStatusFlags_t : CU_FILE_LUSTRE_SUPPORTED, CU_FILE_WEKAFS_SUPPORTED,
-    CU_FILE_NFS_SUPPORTED, CU_FILE_GPFS_SUPPORTED, CU_FILE_NVME_SUPPORTED,
-    CU_FILE_NVMEOF_SUPPORTED, CU_FILE_SCSI_SUPPORTED, CU_FILE_SCALEFLUX_CSD_SUPPORTED,
-    CU_FILE_NVMESH_SUPPORTED, CU_FILE_BEEGFS_SUPPORTED, CU_FILE_NVME_P2P_SUPPORTED,
-    CU_FILE_SCATEFS_SUPPORTED, CU_FILE_VIRTIOFS_SUPPORTED, CU_FILE_PANFS_SUPPORTED
-);
+    CU_FILE_PANFS_SUPPORTED = 14,
+});
 
 /// C's `enum CUfileFeatureFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileFeatureFlags_t(pub u32);
-impl CUfileFeatureFlags_t {
-    pub const CU_FILE_DYN_ROUTING_SUPPORTED: Self = Self(0);
-    pub const CU_FILE_BATCH_IO_SUPPORTED: Self = Self(1);
-    pub const CU_FILE_STREAMS_SUPPORTED: Self = Self(2);
-    pub const CU_FILE_PARALLEL_IO_SUPPORTED: Self = Self(3);
+impl_enum!(CUfileFeatureFlags_t {
+    CU_FILE_DYN_ROUTING_SUPPORTED = 0,
+    CU_FILE_BATCH_IO_SUPPORTED = 1,
+    CU_FILE_STREAMS_SUPPORTED = 2,
+    CU_FILE_PARALLEL_IO_SUPPORTED = 3,
     /// Added in CUDA 13.1.
-    pub const CU_FILE_P2P_SUPPORTED: Self = Self(4);
-}
-impl_enum!(
-    CUfileFeatureFlags_t : CU_FILE_DYN_ROUTING_SUPPORTED, CU_FILE_BATCH_IO_SUPPORTED,
-    CU_FILE_STREAMS_SUPPORTED, CU_FILE_PARALLEL_IO_SUPPORTED, CU_FILE_P2P_SUPPORTED
-);
+    CU_FILE_P2P_SUPPORTED = 4,
+});
 
 /// C's `enum CUfileFileHandleType`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileFileHandleType(pub u32);
-impl CUfileFileHandleType {
-    pub const CU_FILE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
-    pub const CU_FILE_HANDLE_TYPE_OPAQUE_WIN32: Self = Self(2);
-    pub const CU_FILE_HANDLE_TYPE_USERSPACE_FS: Self = Self(3);
-}
-impl_enum!(
-    CUfileFileHandleType : CU_FILE_HANDLE_TYPE_OPAQUE_FD,
-    CU_FILE_HANDLE_TYPE_OPAQUE_WIN32, CU_FILE_HANDLE_TYPE_USERSPACE_FS
-);
+impl_enum!(CUfileFileHandleType {
+    CU_FILE_HANDLE_TYPE_OPAQUE_FD = 1,
+    CU_FILE_HANDLE_TYPE_OPAQUE_WIN32 = 2,
+    CU_FILE_HANDLE_TYPE_USERSPACE_FS = 3,
+});
 
 /// C's `enum CUfileOpError`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileOpError(pub u32);
-impl CUfileOpError {
+impl_status!(CUfileOpError {
     /// The call succeeded.
     ///
     /// Code 0.
-    pub const CU_FILE_SUCCESS: Self = Self(0);
+    CU_FILE_SUCCESS = 0,
     /// The nvidia-fs kernel module is not available.
     ///
     /// **Hint**: Load it, or turn on allow_compat_mode in cufile.json so that I/O goes through host memory.
     ///
     /// Code 5001.
-    pub const CU_FILE_DRIVER_NOT_INITIALIZED: Self = Self(5001);
+    CU_FILE_DRIVER_NOT_INITIALIZED = 5001,
     /// A configuration property is not valid.
     ///
     /// **Hint**: Check cufile.json and the values given to the cuFileDriverSet functions.
     ///
     /// Code 5002.
-    pub const CU_FILE_DRIVER_INVALID_PROPS: Self = Self(5002);
+    CU_FILE_DRIVER_INVALID_PROPS = 5002,
     /// A property's value is outside the allowed range.
     ///
     /// **Hint**: Check the size limits in cufile.json and in calls to the cuFileDriverSet functions.
     ///
     /// Code 5003.
-    pub const CU_FILE_DRIVER_UNSUPPORTED_LIMIT: Self = Self(5003);
+    CU_FILE_DRIVER_UNSUPPORTED_LIMIT = 5003,
     /// The nvidia-fs module and the cuFile library are of versions that do not work together.
     ///
     /// **Hint**: Install matching versions; gdscheck -v shows both.
     ///
     /// Code 5004.
-    pub const CU_FILE_DRIVER_VERSION_MISMATCH: Self = Self(5004);
+    CU_FILE_DRIVER_VERSION_MISMATCH = 5004,
     /// The version of the nvidia-fs module could not be read.
     ///
     /// **Hint**: Check that the module is loaded and that its files under /proc/driver/nvidia-fs are readable.
     ///
     /// Code 5005.
-    pub const CU_FILE_DRIVER_VERSION_READ_ERROR: Self = Self(5005);
+    CU_FILE_DRIVER_VERSION_READ_ERROR = 5005,
     /// The cuFile driver is closing.
     ///
     /// **Hint**: Let all reads and writes finish before calling cuFileDriverClose, and start none afterwards.
     ///
     /// Code 5006.
-    pub const CU_FILE_DRIVER_CLOSING: Self = Self(5006);
+    CU_FILE_DRIVER_CLOSING = 5006,
     /// This machine cannot use GPUDirect Storage.
     ///
     /// **Hint**: gdscheck -p reports what is missing. Compatibility mode (allow_compat_mode in cufile.json) goes through host memory instead.
     ///
     /// Code 5007.
-    pub const CU_FILE_PLATFORM_NOT_SUPPORTED: Self = Self(5007);
+    CU_FILE_PLATFORM_NOT_SUPPORTED = 5007,
     /// This file cannot be used with GPUDirect Storage.
     ///
     /// **Hint**: Check its file system and mount options against what gdscheck -p reports.
     ///
     /// Code 5008.
-    pub const CU_FILE_IO_NOT_SUPPORTED: Self = Self(5008);
+    CU_FILE_IO_NOT_SUPPORTED = 5008,
     /// This GPU cannot use GPUDirect Storage.
     ///
     /// **Hint**: gdscheck -p lists the GPUs that can.
     ///
     /// Code 5009.
-    pub const CU_FILE_DEVICE_NOT_SUPPORTED: Self = Self(5009);
+    CU_FILE_DEVICE_NOT_SUPPORTED = 5009,
     /// A request to the nvidia-fs kernel module failed.
     ///
     /// **Hint**: Read cufile.log and the kernel log.
     ///
     /// Code 5010.
-    pub const CU_FILE_NVFS_DRIVER_ERROR: Self = Self(5010);
+    CU_FILE_NVFS_DRIVER_ERROR = 5010,
     /// A CUDA driver call that cuFile made has failed.
     ///
     /// **Hint**: The cu_err field of CUfileError_t holds the driver's own code. That field means nothing with any other status.
     ///
     /// Code 5011.
-    pub const CU_FILE_CUDA_DRIVER_ERROR: Self = Self(5011);
+    CU_FILE_CUDA_DRIVER_ERROR = 5011,
     /// The buffer address does not point to usable GPU memory.
     ///
     /// **Hint**: Check that it came from a CUDA allocation and has not been freed.
     ///
     /// Code 5012.
-    pub const CU_FILE_CUDA_POINTER_INVALID: Self = Self(5012);
+    CU_FILE_CUDA_POINTER_INVALID = 5012,
     /// The buffer is in a kind of memory that this call cannot use.
     ///
     /// **Hint**: Memory from cuMemAlloc or cudaMalloc is the safe choice.
     ///
     /// Code 5013.
-    pub const CU_FILE_CUDA_MEMORY_TYPE_INVALID: Self = Self(5013);
+    CU_FILE_CUDA_MEMORY_TYPE_INVALID = 5013,
     /// The range runs past the end of the buffer's allocation.
     ///
     /// **Hint**: Check the pointer, offset and length against the allocated size.
     ///
     /// Code 5014.
-    pub const CU_FILE_CUDA_POINTER_RANGE_ERROR: Self = Self(5014);
+    CU_FILE_CUDA_POINTER_RANGE_ERROR = 5014,
     /// The call involves a different CUDA context from the one expected.
     ///
     /// **Hint**: Make the context that owns the buffer current on this thread.
     ///
     /// Code 5015.
-    pub const CU_FILE_CUDA_CONTEXT_MISMATCH: Self = Self(5015);
+    CU_FILE_CUDA_CONTEXT_MISMATCH = 5015,
     /// The request is larger than the limit on pinned memory.
     ///
     /// **Hint**: Use a smaller buffer, or raise max_device_pinned_mem_size_kb in cufile.json.
     ///
     /// Code 5016.
-    pub const CU_FILE_INVALID_MAPPING_SIZE: Self = Self(5016);
+    CU_FILE_INVALID_MAPPING_SIZE = 5016,
     /// The request reaches outside the registered part of the buffer.
     ///
     /// **Hint**: The buffer offset plus the size must fit in the length given to cuFileBufRegister.
     ///
     /// Code 5017.
-    pub const CU_FILE_INVALID_MAPPING_RANGE: Self = Self(5017);
+    CU_FILE_INVALID_MAPPING_RANGE = 5017,
     /// The file is not of a kind that cuFile can use.
     ///
     /// **Hint**: Check that the descriptor refers to a regular file.
     ///
     /// Code 5018.
-    pub const CU_FILE_INVALID_FILE_TYPE: Self = Self(5018);
+    CU_FILE_INVALID_FILE_TYPE = 5018,
     /// The file was opened with flags that cuFile cannot work with.
     ///
     /// **Hint**: Open it with O_DIRECT and as few other flags as possible.
     ///
     /// Code 5019.
-    pub const CU_FILE_INVALID_FILE_OPEN_FLAG: Self = Self(5019);
+    CU_FILE_INVALID_FILE_OPEN_FLAG = 5019,
     /// The file is not open for direct I/O.
     ///
     /// **Hint**: Open it with O_DIRECT.
     ///
     /// Code 5020.
-    pub const CU_FILE_DIO_NOT_SET: Self = Self(5020);
+    CU_FILE_DIO_NOT_SET = 5020,
     /// An argument is not acceptable.
     ///
     /// **Hint**: Look for a null pointer, a zero size or an unknown flag; cufile.log may say which.
     ///
     /// Code 5022.
-    pub const CU_FILE_INVALID_VALUE: Self = Self(5022);
+    CU_FILE_INVALID_VALUE = 5022,
     /// This buffer is registered already.
     ///
     /// **Hint**: Register it once, or call cuFileBufDeregister first.
     ///
     /// Code 5023.
-    pub const CU_FILE_MEMORY_ALREADY_REGISTERED: Self = Self(5023);
+    CU_FILE_MEMORY_ALREADY_REGISTERED = 5023,
     /// This buffer is not registered.
     ///
     /// **Hint**: Pass the same base pointer that went to cuFileBufRegister.
     ///
     /// Code 5024.
-    pub const CU_FILE_MEMORY_NOT_REGISTERED: Self = Self(5024);
+    CU_FILE_MEMORY_NOT_REGISTERED = 5024,
     /// Access to the driver or the file was refused.
     ///
     /// **Hint**: Check the permissions of the file and of the /dev/nvidia-fs devices.
     ///
     /// Code 5025.
-    pub const CU_FILE_PERMISSION_DENIED: Self = Self(5025);
+    CU_FILE_PERMISSION_DENIED = 5025,
     /// The cuFile driver is open already.
     ///
     /// **Hint**: Settings that apply at startup must be made before cuFileDriverOpen, and before any call that opens the driver implicitly.
     ///
     /// Code 5026.
-    pub const CU_FILE_DRIVER_ALREADY_OPEN: Self = Self(5026);
+    CU_FILE_DRIVER_ALREADY_OPEN = 5026,
     /// This file is not registered with cuFile.
     ///
     /// **Hint**: Use a handle from cuFileHandleRegister that has not been deregistered.
     ///
     /// Code 5027.
-    pub const CU_FILE_HANDLE_NOT_REGISTERED: Self = Self(5027);
+    CU_FILE_HANDLE_NOT_REGISTERED = 5027,
     /// This file descriptor is registered already.
     ///
     /// **Hint**: Reuse its handle. Call cuFileHandleDeregister before closing a file, since descriptor numbers are reused.
     ///
     /// Code 5028.
-    pub const CU_FILE_HANDLE_ALREADY_REGISTERED: Self = Self(5028);
+    CU_FILE_HANDLE_ALREADY_REGISTERED = 5028,
     /// The GPU could not be found.
     ///
     /// **Hint**: Check nvidia-smi and CUDA_VISIBLE_DEVICES.
     ///
     /// Code 5029.
-    pub const CU_FILE_DEVICE_NOT_FOUND: Self = Self(5029);
+    CU_FILE_DEVICE_NOT_FOUND = 5029,
     /// cuFile failed internally.
     ///
     /// **Hint**: Read cufile.log; a higher logging level in cufile.json gives more detail.
     ///
     /// Code 5030.
-    pub const CU_FILE_INTERNAL_ERROR: Self = Self(5030);
+    CU_FILE_INTERNAL_ERROR = 5030,
     /// cuFile could not get another file descriptor.
     ///
     /// **Hint**: Check the limit on open files (ulimit -n).
     ///
     /// Code 5031.
-    pub const CU_FILE_GETNEWFD_FAILED: Self = Self(5031);
+    CU_FILE_GETNEWFD_FAILED = 5031,
     /// The nvidia-fs module could not be set up.
     ///
     /// **Hint**: Read cufile.log and the kernel log.
     ///
     /// Code 5033.
-    pub const CU_FILE_NVFS_SETUP_ERROR: Self = Self(5033);
+    CU_FILE_NVFS_SETUP_ERROR = 5033,
     /// The configuration turns GPUDirect Storage off for this file.
     ///
     /// **Hint**: Look in cufile.json for a setting that excludes its mount or device.
     ///
     /// Code 5034.
-    pub const CU_FILE_IO_DISABLED: Self = Self(5034);
+    CU_FILE_IO_DISABLED = 5034,
     /// The batch could not be submitted.
     ///
     /// **Hint**: Check each request's handle, buffer and size, and read cufile.log.
     ///
     /// Code 5035.
-    pub const CU_FILE_BATCH_SUBMIT_FAILED: Self = Self(5035);
+    CU_FILE_BATCH_SUBMIT_FAILED = 5035,
     /// GPU memory could not be pinned.
     ///
     /// **Hint**: Deregister buffers that are no longer needed. nvidia-smi -q shows how much BAR1 space is free.
     ///
     /// Code 5036.
-    pub const CU_FILE_GPU_MEMORY_PINNING_FAILED: Self = Self(5036);
+    CU_FILE_GPU_MEMORY_PINNING_FAILED = 5036,
     /// The batch has no room for more requests.
     ///
     /// **Hint**: Collect finished requests with cuFileBatchIOGetStatus, or set up a larger batch.
     ///
     /// Code 5037.
-    pub const CU_FILE_BATCH_FULL: Self = Self(5037);
+    CU_FILE_BATCH_FULL = 5037,
     /// Stream-ordered I/O is not available here.
     ///
     /// **Hint**: Use cuFileRead and cuFileWrite instead.
     ///
     /// Code 5038.
-    pub const CU_FILE_ASYNC_NOT_SUPPORTED: Self = Self(5038);
+    CU_FILE_ASYNC_NOT_SUPPORTED = 5038,
     /// cuFile failed internally while setting up a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
     /// Code 5039.
-    pub const CU_FILE_INTERNAL_BATCH_SETUP_ERROR: Self = Self(5039);
+    CU_FILE_INTERNAL_BATCH_SETUP_ERROR = 5039,
     /// cuFile failed internally while submitting a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
     /// Code 5040.
-    pub const CU_FILE_INTERNAL_BATCH_SUBMIT_ERROR: Self = Self(5040);
+    CU_FILE_INTERNAL_BATCH_SUBMIT_ERROR = 5040,
     /// cuFile failed internally while checking on a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
     /// Code 5041.
-    pub const CU_FILE_INTERNAL_BATCH_GETSTATUS_ERROR: Self = Self(5041);
+    CU_FILE_INTERNAL_BATCH_GETSTATUS_ERROR = 5041,
     /// cuFile failed internally while cancelling a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
     /// Code 5042.
-    pub const CU_FILE_INTERNAL_BATCH_CANCEL_ERROR: Self = Self(5042);
+    CU_FILE_INTERNAL_BATCH_CANCEL_ERROR = 5042,
     /// cuFile ran out of memory.
     ///
     /// **Hint**: Try again after a pause, or with fewer requests in flight.
     ///
     /// Code 5043.
-    pub const CU_FILE_NOMEM_ERROR: Self = Self(5043);
+    CU_FILE_NOMEM_ERROR = 5043,
     /// A read or write failed.
     ///
     /// **Hint**: Read cufile.log and the kernel log.
     ///
     /// Code 5044.
-    pub const CU_FILE_IO_ERROR: Self = Self(5044);
+    CU_FILE_IO_ERROR = 5044,
     /// cuFile failed internally while registering a buffer.
     ///
     /// **Hint**: Read cufile.log.
     ///
     /// Code 5045.
-    pub const CU_FILE_INTERNAL_BUF_REGISTER_ERROR: Self = Self(5045);
+    CU_FILE_INTERNAL_BUF_REGISTER_ERROR = 5045,
     /// An operation on one of cuFile's hash tables failed.
     ///
     /// **Hint**: Read cufile.log.
     ///
     /// Code 5046.
-    pub const CU_FILE_HASH_OPR_ERROR: Self = Self(5046);
+    CU_FILE_HASH_OPR_ERROR = 5046,
     /// The context that cuFile was working with is not valid.
     ///
     /// **Hint**: Check that a live CUDA context is current on this thread, and read cufile.log.
     ///
     /// Code 5047.
-    pub const CU_FILE_INVALID_CONTEXT_ERROR: Self = Self(5047);
+    CU_FILE_INVALID_CONTEXT_ERROR = 5047,
     /// The nvidia-fs module failed internally.
     ///
     /// **Hint**: Read the kernel log and cufile.log.
     ///
     /// Code 5048.
-    pub const CU_FILE_NVFS_INTERNAL_DRIVER_ERROR: Self = Self(5048);
+    CU_FILE_NVFS_INTERNAL_DRIVER_ERROR = 5048,
     /// The batch needs compatibility mode, which is off.
     ///
     /// **Hint**: Turn on allow_compat_mode in cufile.json.
     ///
     /// Code 5049.
-    pub const CU_FILE_BATCH_NOCOMPAT_ERROR: Self = Self(5049);
-}
-impl_status!(CUfileOpError, CODES);
+    CU_FILE_BATCH_NOCOMPAT_ERROR = 5049,
+});
 
 /// C's `enum CUfileOpcode`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileOpcode_t(pub u32);
-impl CUfileOpcode_t {
-    pub const CUFILE_READ: Self = Self(0);
-    pub const CUFILE_WRITE: Self = Self(1);
-}
-impl_enum!(CUfileOpcode_t : CUFILE_READ, CUFILE_WRITE);
+impl_enum!(CUfileOpcode_t {
+    CUFILE_READ = 0,
+    CUFILE_WRITE = 1,
+});
 
 /// C's `enum CUFILEStatus_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileStatus_t(pub u32);
-impl CUfileStatus_t {
-    pub const CUFILE_WAITING: Self = Self(1);
-    pub const CUFILE_PENDING: Self = Self(2);
-    pub const CUFILE_INVALID: Self = Self(4);
-    pub const CUFILE_CANCELED: Self = Self(8);
-    pub const CUFILE_COMPLETE: Self = Self(16);
-    pub const CUFILE_TIMEOUT: Self = Self(32);
-    pub const CUFILE_FAILED: Self = Self(64);
-}
-impl_enum!(
-    CUfileStatus_t : CUFILE_WAITING, CUFILE_PENDING, CUFILE_INVALID, CUFILE_CANCELED,
-    CUFILE_COMPLETE, CUFILE_TIMEOUT, CUFILE_FAILED
-);
+impl_enum!(CUfileStatus_t {
+    CUFILE_WAITING = 1,
+    CUFILE_PENDING = 2,
+    CUFILE_INVALID = 4,
+    CUFILE_CANCELED = 8,
+    CUFILE_COMPLETE = 16,
+    CUFILE_TIMEOUT = 32,
+    CUFILE_FAILED = 64,
+});

@@ -2,13 +2,12 @@
 
 /// C's `struct CUfileDescr_t`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
     pub fs_ops: *const CUfileFSOps_t,
 }
-impl_struct!(CUfileDescr_t);
+impl_struct!(CUfileDescr_t: type_, handle, fs_ops);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -20,7 +19,6 @@ impl_union!(CUfileDescr_t_handle);
 
 /// C's `struct CUfileDrvProps`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDrvProps_t {
     pub nvfs: CUfileDrvProps_t_nvfs,
     pub fflags: c_uint,
@@ -30,11 +28,13 @@ pub struct CUfileDrvProps_t {
     pub max_batch_io_size: c_uint,
     pub max_batch_io_timeout_msecs: c_uint,
 }
-impl_struct!(CUfileDrvProps_t);
+impl_struct!(
+    CUfileDrvProps_t: nvfs, fflags, max_device_cache_size, per_buffer_cache_size,
+    max_device_pinned_mem_size, max_batch_io_size, max_batch_io_timeout_msecs
+);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDrvProps_t_nvfs {
     pub major_version: c_uint,
     pub minor_version: c_uint,
@@ -43,24 +43,25 @@ pub struct CUfileDrvProps_t_nvfs {
     pub dstatusflags: c_uint,
     pub dcontrolflags: c_uint,
 }
-impl_struct!(CUfileDrvProps_t_nvfs);
+impl_struct!(
+    CUfileDrvProps_t_nvfs: major_version, minor_version, poll_thresh_size, max_direct_io_size,
+    dstatusflags, dcontrolflags
+);
 
 /// C's `struct CUfileError`, of 8 bytes.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileError_t {
     pub err: CUfileOpError,
     pub cu_err: CUresult,
 }
-impl_struct!(CUfileError_t);
+impl_struct!(CUfileError_t: err, cu_err);
 impl_status_wrapper!(
-    CUfileError_t, err : CUfileOpError, cu_err : CUresult, CU_FILE_CUDA_DRIVER_ERROR
+    CUfileError_t, err: CUfileOpError, cu_err: CUresult, CU_FILE_CUDA_DRIVER_ERROR
 );
 
 /// C's `struct CUfileFSOps`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(handle: *mut c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -97,21 +98,19 @@ pub struct CUfileFSOps_t {
         ) -> isize,
     >,
 }
-impl_struct!(CUfileFSOps_t);
+impl_struct!(CUfileFSOps_t: fs_type, getRDMADeviceList, getRDMADevicePriority, read, write);
 
 /// C's `struct CUfileIOEvents`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOEvents_t {
     pub cookie: *mut c_void,
     pub status: CUfileStatus_t,
     pub ret: usize,
 }
-impl_struct!(CUfileIOEvents_t);
+impl_struct!(CUfileIOEvents_t: cookie, status, ret);
 
 /// C's `struct CUfileIOParams`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOParams_t {
     pub mode: CUfileBatchMode_t,
     pub u: CUfileIOParams_t_u,
@@ -119,7 +118,7 @@ pub struct CUfileIOParams_t {
     pub opcode: CUfileOpcode_t,
     pub cookie: *mut c_void,
 }
-impl_struct!(CUfileIOParams_t);
+impl_struct!(CUfileIOParams_t: mode, u, fh, opcode, cookie);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -130,27 +129,24 @@ impl_union!(CUfileIOParams_t_u);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOParams_t_u_batch {
     pub devPtr_base: *mut c_void,
     pub file_offset: off_t,
     pub devPtr_offset: off_t,
     pub size: usize,
 }
-impl_struct!(CUfileIOParams_t_u_batch);
+impl_struct!(CUfileIOParams_t_u_batch: devPtr_base, file_offset, devPtr_offset, size);
 
 /// C's `struct CUfileOpCounter`, of 16 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileOpCounter_t {
     pub ok: u64,
     pub err: u64,
 }
-impl_struct!(CUfileOpCounter_t);
+impl_struct!(CUfileOpCounter_t: ok, err);
 
 /// C's `struct CUfilePerGpuStats`, of 248 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfilePerGpuStats_t {
     pub uuid: [c_char; 16],
     pub read_bytes: u64,
@@ -183,11 +179,17 @@ pub struct CUfilePerGpuStats_t {
     pub n_mmap_free: u64,
     pub reg_bytes: u64,
 }
-impl_struct!(CUfilePerGpuStats_t);
+impl_struct!(
+    CUfilePerGpuStats_t: uuid, read_bytes, read_bw_bytes_per_sec, read_utilization,
+    read_duration_us, n_total_reads, n_p2p_reads, n_nvfs_reads, n_posix_reads, n_unaligned_reads,
+    n_dr_reads, n_sparse_regions, n_inline_regions, n_reads_err, writes_bytes,
+    write_bw_bytes_per_sec, write_utilization, write_duration_us, n_total_writes, n_p2p_writes,
+    n_nvfs_writes, n_posix_writes, n_unaligned_writes, n_dr_writes, n_writes_err, n_mmap, n_mmap_ok,
+    n_mmap_err, n_mmap_free, reg_bytes
+);
 
 /// C's `struct CUfileStatsLevel1`, of 512 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -233,17 +235,28 @@ pub struct CUfileStatsLevel1_t {
     pub last_batch_read_bytes: u64,
     pub last_batch_write_bytes: u64,
 }
-impl_struct!(CUfileStatsLevel1_t);
+impl_struct!(
+    CUfileStatsLevel1_t: read_ops, write_ops, hdl_register_ops, hdl_deregister_ops,
+    buf_register_ops, buf_deregister_ops, read_bytes, write_bytes, read_bw_bytes_per_sec,
+    write_bw_bytes_per_sec, read_lat_avg_us, write_lat_avg_us, read_ops_per_sec, write_ops_per_sec,
+    read_lat_sum_us, write_lat_sum_us, batch_submit_ops, batch_complete_ops, batch_setup_ops,
+    batch_cancel_ops, batch_destroy_ops, batch_enqueued_ops, batch_posix_enqueued_ops,
+    batch_processed_ops, batch_posix_processed_ops, batch_nvfs_submit_ops, batch_p2p_submit_ops,
+    batch_aio_submit_ops, batch_iouring_submit_ops, batch_mixed_io_submit_ops,
+    batch_total_submit_ops, batch_read_bytes, batch_write_bytes, batch_read_bw_bytes,
+    batch_write_bw_bytes, batch_submit_lat_avg_us, batch_completion_lat_avg_us,
+    batch_submit_ops_per_sec, batch_complete_ops_per_sec, batch_submit_lat_sum_us,
+    batch_completion_lat_sum_us, last_batch_read_bytes, last_batch_write_bytes
+);
 
 /// C's `struct CUfileStatsLevel2`, of 1024 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
     pub write_size_kb_hist: [u64; 32],
 }
-impl_struct!(CUfileStatsLevel2_t);
+impl_struct!(CUfileStatsLevel2_t: basic, read_size_kb_hist, write_size_kb_hist);
 
 /// C's `struct CUfileStatsLevel3`, of 5000 bytes. Added in CUDA 13.0.
 #[repr(C)]
@@ -257,19 +270,17 @@ impl_struct!(CUfileStatsLevel3_t);
 
 /// C's `struct cufileRDMAInfo`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cufileRDMAInfo_t {
     pub version: c_int,
     pub desc_len: c_int,
     pub desc_str: *const c_char,
 }
-impl_struct!(cufileRDMAInfo_t);
+impl_struct!(cufileRDMAInfo_t: version, desc_len, desc_str);
 
 /// C's `struct timespec`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct timespec {
     pub tv_sec: c_long,
     pub tv_nsec: c_long,
 }
-impl_struct!(timespec);
+impl_struct!(timespec: tv_sec, tv_nsec);

@@ -23,19 +23,14 @@ pub const CUDA_NVSCISYNC_ATTR_SIGNAL: c_uint = 1;
 pub const CUDA_NVSCISYNC_ATTR_WAIT: c_uint = 2;
 pub const CUDA_VERSION: c_int = 13000;
 pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const CU_ATOMIC_OPERATION_MAX: CUatomicOperation = CUatomicOperation(13);
-
 pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
 pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
-
 /// Added in CUDA 13.0.
 pub const CU_COREDUMP_MAX: CUcoredumpSettings = CUcoredumpSettings(8);
-
 /// Added in CUDA 13.0.
 pub const CU_DEVICE_ATTRIBUTE_MAX: CUdevice_attribute = CUdevice_attribute(148);
-
 pub const CU_DEVICE_CPU: CUdevice = CUdevice(-1);
 pub const CU_DEVICE_INVALID: CUdevice = CUdevice(-2);
 
@@ -45,24 +40,17 @@ pub const CU_EGL_COLOR_FORMAT_MAX: CUeglColorFormat = CUeglColorFormat(117);
 
 /// Added in CUDA 13.0.
 pub const CU_EXEC_AFFINITY_TYPE_MAX: CUexecAffinityType = CUexecAffinityType(1);
-
 /// Added in CUDA 13.0.
-pub const CU_FUNCTION_LOADING_STATE_MAX: CUfunctionLoadingState = CUfunctionLoadingState(
-    2,
-);
-
+pub const CU_FUNCTION_LOADING_STATE_MAX: CUfunctionLoadingState = CUfunctionLoadingState(2);
 /// Added in CUDA 13.0.
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute = CUfunction_attribute(16);
-
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
 pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_uchar = 0;
 pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
 pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 pub const CU_IPC_HANDLE_SIZE: c_uint = 64;
-
 /// Added in CUDA 13.0.
 pub const CU_JIT_NUM_INPUT_TYPES: CUjitInputType = CUjitInputType(6);
-
 /// Added in CUDA 13.0.
 pub const CU_JIT_NUM_OPTIONS: CUjit_option = CUjit_option(35);
 
@@ -70,25 +58,19 @@ pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = C
     1,
 );
 
-pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = CUlaunchAttributeID(
-    4,
-);
+pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = CUlaunchAttributeID(4);
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunchAttributeID = CUlaunchAttributeID(
     5,
 );
 
-pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = CUlaunchAttributeID(
-    2,
-);
+pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = CUlaunchAttributeID(2);
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID = CUlaunchAttributeID(
     13,
 );
 
-pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = CUlaunchAttributeID(
-    10,
-);
+pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = CUlaunchAttributeID(10);
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = CUlaunchAttributeID(
     9,
@@ -102,10 +84,7 @@ pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAtt
     14,
 );
 
-pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = CUlaunchAttributeID(
-    8,
-);
-
+pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = CUlaunchAttributeID(8);
 pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_uint = 1;
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER: *mut c_void = ptr::without_provenance_mut(1);
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT: c_uint = 1;
@@ -113,13 +92,10 @@ pub const CU_LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = ptr::without_provenance_mut
 pub const CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: c_uint = 2;
 pub const CU_LAUNCH_PARAM_END: *mut c_void = ptr::without_provenance_mut(0);
 pub const CU_LAUNCH_PARAM_END_AS_INT: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const CU_LIBRARY_NUM_OPTIONS: CUlibraryOption = CUlibraryOption(2);
-
 /// Added in CUDA 13.0.
 pub const CU_LIMIT_MAX: CUlimit = CUlimit(10);
-
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_uint = 4;
@@ -131,25 +107,11 @@ pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_ushort = 1;
 pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 pub const CU_PARAM_TR_DEFAULT: c_int = -1;
-
-pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = CUlaunchAttributeID(
-    1,
-);
-
-pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = CUlaunchAttributeID(
-    10,
-);
-
-pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = CUlaunchAttributeID(
-    9,
-);
-
+pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = CUlaunchAttributeID(1);
+pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = CUlaunchAttributeID(10);
+pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = CUlaunchAttributeID(9);
 pub const CU_STREAM_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = CUlaunchAttributeID(8);
-
-pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = CUlaunchAttributeID(
-    3,
-);
-
+pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = CUlaunchAttributeID(3);
 pub const CU_STREAM_LEGACY: CUstream = CUstream(ptr::without_provenance_mut(1));
 pub const CU_STREAM_PER_THREAD: CUstream = CUstream(ptr::without_provenance_mut(2));
 pub const CU_TENSOR_MAP_NUM_QWORDS: c_uint = 16;

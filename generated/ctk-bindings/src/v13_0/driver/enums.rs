@@ -2,3255 +2,2430 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUCoredumpGenerationFlags(pub u32);
-impl CUCoredumpGenerationFlags {
-    pub const CU_COREDUMP_DEFAULT_FLAGS: Self = Self(0);
-    pub const CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES: Self = Self(1);
-    pub const CU_COREDUMP_SKIP_GLOBAL_MEMORY: Self = Self(2);
-    pub const CU_COREDUMP_SKIP_SHARED_MEMORY: Self = Self(4);
-    pub const CU_COREDUMP_SKIP_LOCAL_MEMORY: Self = Self(8);
-    pub const CU_COREDUMP_SKIP_ABORT: Self = Self(16);
-    pub const CU_COREDUMP_SKIP_CONSTBANK_MEMORY: Self = Self(32);
-    pub const CU_COREDUMP_LIGHTWEIGHT_FLAGS: Self = Self(47);
+impl_flags!(CUCoredumpGenerationFlags {
+    CU_COREDUMP_DEFAULT_FLAGS = 0,
+    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = 1,
+    CU_COREDUMP_SKIP_GLOBAL_MEMORY = 2,
+    CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
+    CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
+    CU_COREDUMP_SKIP_ABORT = 16,
+    CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
+    CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
     /// Added in CUDA 13.1.
-    pub const CU_COREDUMP_GZIP_COMPRESS: Self = Self(64);
-}
-impl_flags!(
-    CUCoredumpGenerationFlags : CU_COREDUMP_DEFAULT_FLAGS,
-    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES, CU_COREDUMP_SKIP_GLOBAL_MEMORY,
-    CU_COREDUMP_SKIP_SHARED_MEMORY, CU_COREDUMP_SKIP_LOCAL_MEMORY,
-    CU_COREDUMP_SKIP_ABORT, CU_COREDUMP_SKIP_CONSTBANK_MEMORY,
-    CU_COREDUMP_LIGHTWEIGHT_FLAGS, CU_COREDUMP_GZIP_COMPRESS
-);
+    CU_COREDUMP_GZIP_COMPRESS = 64,
+});
 
 /// C's `enum CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS(pub u32);
-impl CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS {
-    pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE: Self = Self(0);
-    pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ: Self = Self(1);
-    pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE: Self = Self(3);
-}
-impl_flags!(
-    CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE,
-    CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ, CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
-);
+impl_flags!(CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS {
+    CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE = 0,
+    CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ = 1,
+    CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = 3,
+});
 
 /// C's `enum CUGLDeviceList_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUGLDeviceList(pub u32);
-impl CUGLDeviceList {
-    pub const CU_GL_DEVICE_LIST_ALL: Self = Self(1);
-    pub const CU_GL_DEVICE_LIST_CURRENT_FRAME: Self = Self(2);
-    pub const CU_GL_DEVICE_LIST_NEXT_FRAME: Self = Self(3);
-}
-impl_enum!(
-    CUGLDeviceList : CU_GL_DEVICE_LIST_ALL, CU_GL_DEVICE_LIST_CURRENT_FRAME,
-    CU_GL_DEVICE_LIST_NEXT_FRAME
-);
+impl_enum!(CUGLDeviceList {
+    CU_GL_DEVICE_LIST_ALL = 1,
+    CU_GL_DEVICE_LIST_CURRENT_FRAME = 2,
+    CU_GL_DEVICE_LIST_NEXT_FRAME = 3,
+});
 
 /// C's `enum CUGLmap_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUGLmap_flags(pub u32);
-impl CUGLmap_flags {
-    pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
-    pub const CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY: Self = Self(1);
-    pub const CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD: Self = Self(2);
-}
-impl_enum!(
-    CUGLmap_flags : CU_GL_MAP_RESOURCE_FLAGS_NONE, CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY,
-    CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
-);
+impl_enum!(CUGLmap_flags {
+    CU_GL_MAP_RESOURCE_FLAGS_NONE = 0,
+    CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY = 1,
+    CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD = 2,
+});
 
 /// C's `enum CUGPUDirectRDMAWritesOrdering_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUGPUDirectRDMAWritesOrdering(pub u32);
-impl CUGPUDirectRDMAWritesOrdering {
-    pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: Self = Self(0);
-    pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER: Self = Self(100);
-    pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES: Self = Self(200);
-}
-impl_enum!(
-    CUGPUDirectRDMAWritesOrdering : CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE,
-    CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER,
-    CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
-);
+impl_enum!(CUGPUDirectRDMAWritesOrdering {
+    CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE = 0,
+    CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = 100,
+    CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES = 200,
+});
 
 /// C's `enum CUaccessProperty_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUaccessProperty(pub u32);
-impl CUaccessProperty {
-    pub const CU_ACCESS_PROPERTY_NORMAL: Self = Self(0);
-    pub const CU_ACCESS_PROPERTY_STREAMING: Self = Self(1);
-    pub const CU_ACCESS_PROPERTY_PERSISTING: Self = Self(2);
-}
-impl_enum!(
-    CUaccessProperty : CU_ACCESS_PROPERTY_NORMAL, CU_ACCESS_PROPERTY_STREAMING,
-    CU_ACCESS_PROPERTY_PERSISTING
-);
+impl_enum!(CUaccessProperty {
+    CU_ACCESS_PROPERTY_NORMAL = 0,
+    CU_ACCESS_PROPERTY_STREAMING = 1,
+    CU_ACCESS_PROPERTY_PERSISTING = 2,
+});
 
 /// C's `enum CUaddress_mode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUaddress_mode(pub u32);
-impl CUaddress_mode {
-    pub const CU_TR_ADDRESS_MODE_WRAP: Self = Self(0);
-    pub const CU_TR_ADDRESS_MODE_CLAMP: Self = Self(1);
-    pub const CU_TR_ADDRESS_MODE_MIRROR: Self = Self(2);
-    pub const CU_TR_ADDRESS_MODE_BORDER: Self = Self(3);
-}
-impl_enum!(
-    CUaddress_mode : CU_TR_ADDRESS_MODE_WRAP, CU_TR_ADDRESS_MODE_CLAMP,
-    CU_TR_ADDRESS_MODE_MIRROR, CU_TR_ADDRESS_MODE_BORDER
-);
+impl_enum!(CUaddress_mode {
+    CU_TR_ADDRESS_MODE_WRAP = 0,
+    CU_TR_ADDRESS_MODE_CLAMP = 1,
+    CU_TR_ADDRESS_MODE_MIRROR = 2,
+    CU_TR_ADDRESS_MODE_BORDER = 3,
+});
 
 /// C's `enum CUarraySparseSubresourceType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUarraySparseSubresourceType(pub u32);
-impl CUarraySparseSubresourceType {
-    pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: Self = Self(0);
-    pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL: Self = Self(1);
-}
-impl_enum!(
-    CUarraySparseSubresourceType : CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL,
-    CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL
-);
+impl_enum!(CUarraySparseSubresourceType {
+    CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = 0,
+    CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = 1,
+});
 
 /// C's `enum CUarray_cubemap_face_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUarray_cubemap_face(pub u32);
-impl CUarray_cubemap_face {
-    pub const CU_CUBEMAP_FACE_POSITIVE_X: Self = Self(0);
-    pub const CU_CUBEMAP_FACE_NEGATIVE_X: Self = Self(1);
-    pub const CU_CUBEMAP_FACE_POSITIVE_Y: Self = Self(2);
-    pub const CU_CUBEMAP_FACE_NEGATIVE_Y: Self = Self(3);
-    pub const CU_CUBEMAP_FACE_POSITIVE_Z: Self = Self(4);
-    pub const CU_CUBEMAP_FACE_NEGATIVE_Z: Self = Self(5);
-}
-impl_enum!(
-    CUarray_cubemap_face : CU_CUBEMAP_FACE_POSITIVE_X, CU_CUBEMAP_FACE_NEGATIVE_X,
-    CU_CUBEMAP_FACE_POSITIVE_Y, CU_CUBEMAP_FACE_NEGATIVE_Y, CU_CUBEMAP_FACE_POSITIVE_Z,
-    CU_CUBEMAP_FACE_NEGATIVE_Z
-);
+impl_enum!(CUarray_cubemap_face {
+    CU_CUBEMAP_FACE_POSITIVE_X = 0,
+    CU_CUBEMAP_FACE_NEGATIVE_X = 1,
+    CU_CUBEMAP_FACE_POSITIVE_Y = 2,
+    CU_CUBEMAP_FACE_NEGATIVE_Y = 3,
+    CU_CUBEMAP_FACE_POSITIVE_Z = 4,
+    CU_CUBEMAP_FACE_NEGATIVE_Z = 5,
+});
 
 /// C's `enum CUarray_format_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUarray_format(pub u32);
-impl CUarray_format {
-    pub const CU_AD_FORMAT_UNSIGNED_INT8: Self = Self(1);
-    pub const CU_AD_FORMAT_UNSIGNED_INT16: Self = Self(2);
-    pub const CU_AD_FORMAT_UNSIGNED_INT32: Self = Self(3);
-    pub const CU_AD_FORMAT_SIGNED_INT8: Self = Self(8);
-    pub const CU_AD_FORMAT_SIGNED_INT16: Self = Self(9);
-    pub const CU_AD_FORMAT_SIGNED_INT32: Self = Self(10);
-    pub const CU_AD_FORMAT_HALF: Self = Self(16);
-    pub const CU_AD_FORMAT_FLOAT: Self = Self(32);
-    pub const CU_AD_FORMAT_UNORM_INT_101010_2: Self = Self(80);
+impl_enum!(CUarray_format {
+    CU_AD_FORMAT_UNSIGNED_INT8 = 1,
+    CU_AD_FORMAT_UNSIGNED_INT16 = 2,
+    CU_AD_FORMAT_UNSIGNED_INT32 = 3,
+    CU_AD_FORMAT_SIGNED_INT8 = 8,
+    CU_AD_FORMAT_SIGNED_INT16 = 9,
+    CU_AD_FORMAT_SIGNED_INT32 = 10,
+    CU_AD_FORMAT_HALF = 16,
+    CU_AD_FORMAT_FLOAT = 32,
+    CU_AD_FORMAT_UNORM_INT_101010_2 = 80,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_PACKED_422: Self = Self(81);
+    CU_AD_FORMAT_UINT8_PACKED_422 = 81,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_PACKED_444: Self = Self(82);
+    CU_AD_FORMAT_UINT8_PACKED_444 = 82,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_420: Self = Self(83);
+    CU_AD_FORMAT_UINT8_SEMIPLANAR_420 = 83,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_420: Self = Self(84);
+    CU_AD_FORMAT_UINT16_SEMIPLANAR_420 = 84,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_422: Self = Self(85);
+    CU_AD_FORMAT_UINT8_SEMIPLANAR_422 = 85,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_422: Self = Self(86);
+    CU_AD_FORMAT_UINT16_SEMIPLANAR_422 = 86,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_444: Self = Self(87);
+    CU_AD_FORMAT_UINT8_SEMIPLANAR_444 = 87,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_444: Self = Self(88);
+    CU_AD_FORMAT_UINT16_SEMIPLANAR_444 = 88,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_PLANAR_420: Self = Self(89);
+    CU_AD_FORMAT_UINT8_PLANAR_420 = 89,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_PLANAR_420: Self = Self(90);
+    CU_AD_FORMAT_UINT16_PLANAR_420 = 90,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_PLANAR_422: Self = Self(91);
+    CU_AD_FORMAT_UINT8_PLANAR_422 = 91,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_PLANAR_422: Self = Self(92);
+    CU_AD_FORMAT_UINT16_PLANAR_422 = 92,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT8_PLANAR_444: Self = Self(93);
+    CU_AD_FORMAT_UINT8_PLANAR_444 = 93,
     /// Added in CUDA 13.1.
-    pub const CU_AD_FORMAT_UINT16_PLANAR_444: Self = Self(94);
-    pub const CU_AD_FORMAT_BC1_UNORM: Self = Self(145);
-    pub const CU_AD_FORMAT_BC1_UNORM_SRGB: Self = Self(146);
-    pub const CU_AD_FORMAT_BC2_UNORM: Self = Self(147);
-    pub const CU_AD_FORMAT_BC2_UNORM_SRGB: Self = Self(148);
-    pub const CU_AD_FORMAT_BC3_UNORM: Self = Self(149);
-    pub const CU_AD_FORMAT_BC3_UNORM_SRGB: Self = Self(150);
-    pub const CU_AD_FORMAT_BC4_UNORM: Self = Self(151);
-    pub const CU_AD_FORMAT_BC4_SNORM: Self = Self(152);
-    pub const CU_AD_FORMAT_BC5_UNORM: Self = Self(153);
-    pub const CU_AD_FORMAT_BC5_SNORM: Self = Self(154);
-    pub const CU_AD_FORMAT_BC6H_UF16: Self = Self(155);
-    pub const CU_AD_FORMAT_BC6H_SF16: Self = Self(156);
-    pub const CU_AD_FORMAT_BC7_UNORM: Self = Self(157);
-    pub const CU_AD_FORMAT_BC7_UNORM_SRGB: Self = Self(158);
-    pub const CU_AD_FORMAT_P010: Self = Self(159);
-    pub const CU_AD_FORMAT_P016: Self = Self(161);
-    pub const CU_AD_FORMAT_NV16: Self = Self(162);
-    pub const CU_AD_FORMAT_P210: Self = Self(163);
-    pub const CU_AD_FORMAT_P216: Self = Self(164);
-    pub const CU_AD_FORMAT_YUY2: Self = Self(165);
-    pub const CU_AD_FORMAT_Y210: Self = Self(166);
-    pub const CU_AD_FORMAT_Y216: Self = Self(167);
-    pub const CU_AD_FORMAT_AYUV: Self = Self(168);
-    pub const CU_AD_FORMAT_Y410: Self = Self(169);
-    pub const CU_AD_FORMAT_NV12: Self = Self(176);
-    pub const CU_AD_FORMAT_Y416: Self = Self(177);
-    pub const CU_AD_FORMAT_Y444_PLANAR8: Self = Self(178);
-    pub const CU_AD_FORMAT_Y444_PLANAR10: Self = Self(179);
-    pub const CU_AD_FORMAT_YUV444_8bit_SemiPlanar: Self = Self(180);
-    pub const CU_AD_FORMAT_YUV444_16bit_SemiPlanar: Self = Self(181);
-    pub const CU_AD_FORMAT_UNORM_INT8X1: Self = Self(192);
-    pub const CU_AD_FORMAT_UNORM_INT8X2: Self = Self(193);
-    pub const CU_AD_FORMAT_UNORM_INT8X4: Self = Self(194);
-    pub const CU_AD_FORMAT_UNORM_INT16X1: Self = Self(195);
-    pub const CU_AD_FORMAT_UNORM_INT16X2: Self = Self(196);
-    pub const CU_AD_FORMAT_UNORM_INT16X4: Self = Self(197);
-    pub const CU_AD_FORMAT_SNORM_INT8X1: Self = Self(198);
-    pub const CU_AD_FORMAT_SNORM_INT8X2: Self = Self(199);
-    pub const CU_AD_FORMAT_SNORM_INT8X4: Self = Self(200);
-    pub const CU_AD_FORMAT_SNORM_INT16X1: Self = Self(201);
-    pub const CU_AD_FORMAT_SNORM_INT16X2: Self = Self(202);
-    pub const CU_AD_FORMAT_SNORM_INT16X4: Self = Self(203);
-    pub const CU_AD_FORMAT_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUarray_format : CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16,
-    CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
-    CU_AD_FORMAT_SIGNED_INT32, CU_AD_FORMAT_HALF, CU_AD_FORMAT_FLOAT,
-    CU_AD_FORMAT_UNORM_INT_101010_2, CU_AD_FORMAT_UINT8_PACKED_422,
-    CU_AD_FORMAT_UINT8_PACKED_444, CU_AD_FORMAT_UINT8_SEMIPLANAR_420,
-    CU_AD_FORMAT_UINT16_SEMIPLANAR_420, CU_AD_FORMAT_UINT8_SEMIPLANAR_422,
-    CU_AD_FORMAT_UINT16_SEMIPLANAR_422, CU_AD_FORMAT_UINT8_SEMIPLANAR_444,
-    CU_AD_FORMAT_UINT16_SEMIPLANAR_444, CU_AD_FORMAT_UINT8_PLANAR_420,
-    CU_AD_FORMAT_UINT16_PLANAR_420, CU_AD_FORMAT_UINT8_PLANAR_422,
-    CU_AD_FORMAT_UINT16_PLANAR_422, CU_AD_FORMAT_UINT8_PLANAR_444,
-    CU_AD_FORMAT_UINT16_PLANAR_444, CU_AD_FORMAT_BC1_UNORM, CU_AD_FORMAT_BC1_UNORM_SRGB,
-    CU_AD_FORMAT_BC2_UNORM, CU_AD_FORMAT_BC2_UNORM_SRGB, CU_AD_FORMAT_BC3_UNORM,
-    CU_AD_FORMAT_BC3_UNORM_SRGB, CU_AD_FORMAT_BC4_UNORM, CU_AD_FORMAT_BC4_SNORM,
-    CU_AD_FORMAT_BC5_UNORM, CU_AD_FORMAT_BC5_SNORM, CU_AD_FORMAT_BC6H_UF16,
-    CU_AD_FORMAT_BC6H_SF16, CU_AD_FORMAT_BC7_UNORM, CU_AD_FORMAT_BC7_UNORM_SRGB,
-    CU_AD_FORMAT_P010, CU_AD_FORMAT_P016, CU_AD_FORMAT_NV16, CU_AD_FORMAT_P210,
-    CU_AD_FORMAT_P216, CU_AD_FORMAT_YUY2, CU_AD_FORMAT_Y210, CU_AD_FORMAT_Y216,
-    CU_AD_FORMAT_AYUV, CU_AD_FORMAT_Y410, CU_AD_FORMAT_NV12, CU_AD_FORMAT_Y416,
-    CU_AD_FORMAT_Y444_PLANAR8, CU_AD_FORMAT_Y444_PLANAR10,
-    CU_AD_FORMAT_YUV444_8bit_SemiPlanar, CU_AD_FORMAT_YUV444_16bit_SemiPlanar,
-    CU_AD_FORMAT_UNORM_INT8X1, CU_AD_FORMAT_UNORM_INT8X2, CU_AD_FORMAT_UNORM_INT8X4,
-    CU_AD_FORMAT_UNORM_INT16X1, CU_AD_FORMAT_UNORM_INT16X2, CU_AD_FORMAT_UNORM_INT16X4,
-    CU_AD_FORMAT_SNORM_INT8X1, CU_AD_FORMAT_SNORM_INT8X2, CU_AD_FORMAT_SNORM_INT8X4,
-    CU_AD_FORMAT_SNORM_INT16X1, CU_AD_FORMAT_SNORM_INT16X2, CU_AD_FORMAT_SNORM_INT16X4,
-    CU_AD_FORMAT_MAX
-);
+    CU_AD_FORMAT_UINT16_PLANAR_444 = 94,
+    CU_AD_FORMAT_BC1_UNORM = 145,
+    CU_AD_FORMAT_BC1_UNORM_SRGB = 146,
+    CU_AD_FORMAT_BC2_UNORM = 147,
+    CU_AD_FORMAT_BC2_UNORM_SRGB = 148,
+    CU_AD_FORMAT_BC3_UNORM = 149,
+    CU_AD_FORMAT_BC3_UNORM_SRGB = 150,
+    CU_AD_FORMAT_BC4_UNORM = 151,
+    CU_AD_FORMAT_BC4_SNORM = 152,
+    CU_AD_FORMAT_BC5_UNORM = 153,
+    CU_AD_FORMAT_BC5_SNORM = 154,
+    CU_AD_FORMAT_BC6H_UF16 = 155,
+    CU_AD_FORMAT_BC6H_SF16 = 156,
+    CU_AD_FORMAT_BC7_UNORM = 157,
+    CU_AD_FORMAT_BC7_UNORM_SRGB = 158,
+    CU_AD_FORMAT_P010 = 159,
+    CU_AD_FORMAT_P016 = 161,
+    CU_AD_FORMAT_NV16 = 162,
+    CU_AD_FORMAT_P210 = 163,
+    CU_AD_FORMAT_P216 = 164,
+    CU_AD_FORMAT_YUY2 = 165,
+    CU_AD_FORMAT_Y210 = 166,
+    CU_AD_FORMAT_Y216 = 167,
+    CU_AD_FORMAT_AYUV = 168,
+    CU_AD_FORMAT_Y410 = 169,
+    CU_AD_FORMAT_NV12 = 176,
+    CU_AD_FORMAT_Y416 = 177,
+    CU_AD_FORMAT_Y444_PLANAR8 = 178,
+    CU_AD_FORMAT_Y444_PLANAR10 = 179,
+    CU_AD_FORMAT_YUV444_8bit_SemiPlanar = 180,
+    CU_AD_FORMAT_YUV444_16bit_SemiPlanar = 181,
+    CU_AD_FORMAT_UNORM_INT8X1 = 192,
+    CU_AD_FORMAT_UNORM_INT8X2 = 193,
+    CU_AD_FORMAT_UNORM_INT8X4 = 194,
+    CU_AD_FORMAT_UNORM_INT16X1 = 195,
+    CU_AD_FORMAT_UNORM_INT16X2 = 196,
+    CU_AD_FORMAT_UNORM_INT16X4 = 197,
+    CU_AD_FORMAT_SNORM_INT8X1 = 198,
+    CU_AD_FORMAT_SNORM_INT8X2 = 199,
+    CU_AD_FORMAT_SNORM_INT8X4 = 200,
+    CU_AD_FORMAT_SNORM_INT16X1 = 201,
+    CU_AD_FORMAT_SNORM_INT16X2 = 202,
+    CU_AD_FORMAT_SNORM_INT16X4 = 203,
+    CU_AD_FORMAT_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUasyncNotificationType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUasyncNotificationType(pub u32);
-impl CUasyncNotificationType {
-    pub const CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET: Self = Self(1);
-}
-impl_enum!(CUasyncNotificationType : CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET);
+impl_enum!(CUasyncNotificationType {
+    CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = 1,
+});
 
 /// C's `enum CUatomicOperation_enum`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUatomicOperation(pub u32);
-impl CUatomicOperation {
-    pub const CU_ATOMIC_OPERATION_INTEGER_ADD: Self = Self(0);
-    pub const CU_ATOMIC_OPERATION_INTEGER_MIN: Self = Self(1);
-    pub const CU_ATOMIC_OPERATION_INTEGER_MAX: Self = Self(2);
-    pub const CU_ATOMIC_OPERATION_INTEGER_INCREMENT: Self = Self(3);
-    pub const CU_ATOMIC_OPERATION_INTEGER_DECREMENT: Self = Self(4);
-    pub const CU_ATOMIC_OPERATION_AND: Self = Self(5);
-    pub const CU_ATOMIC_OPERATION_OR: Self = Self(6);
-    pub const CU_ATOMIC_OPERATION_XOR: Self = Self(7);
-    pub const CU_ATOMIC_OPERATION_EXCHANGE: Self = Self(8);
-    pub const CU_ATOMIC_OPERATION_CAS: Self = Self(9);
-    pub const CU_ATOMIC_OPERATION_FLOAT_ADD: Self = Self(10);
-    pub const CU_ATOMIC_OPERATION_FLOAT_MIN: Self = Self(11);
-    pub const CU_ATOMIC_OPERATION_FLOAT_MAX: Self = Self(12);
-}
-impl_enum!(
-    CUatomicOperation : CU_ATOMIC_OPERATION_INTEGER_ADD, CU_ATOMIC_OPERATION_INTEGER_MIN,
-    CU_ATOMIC_OPERATION_INTEGER_MAX, CU_ATOMIC_OPERATION_INTEGER_INCREMENT,
-    CU_ATOMIC_OPERATION_INTEGER_DECREMENT, CU_ATOMIC_OPERATION_AND,
-    CU_ATOMIC_OPERATION_OR, CU_ATOMIC_OPERATION_XOR, CU_ATOMIC_OPERATION_EXCHANGE,
-    CU_ATOMIC_OPERATION_CAS, CU_ATOMIC_OPERATION_FLOAT_ADD,
-    CU_ATOMIC_OPERATION_FLOAT_MIN, CU_ATOMIC_OPERATION_FLOAT_MAX
-);
+impl_enum!(CUatomicOperation {
+    CU_ATOMIC_OPERATION_INTEGER_ADD = 0,
+    CU_ATOMIC_OPERATION_INTEGER_MIN = 1,
+    CU_ATOMIC_OPERATION_INTEGER_MAX = 2,
+    CU_ATOMIC_OPERATION_INTEGER_INCREMENT = 3,
+    CU_ATOMIC_OPERATION_INTEGER_DECREMENT = 4,
+    CU_ATOMIC_OPERATION_AND = 5,
+    CU_ATOMIC_OPERATION_OR = 6,
+    CU_ATOMIC_OPERATION_XOR = 7,
+    CU_ATOMIC_OPERATION_EXCHANGE = 8,
+    CU_ATOMIC_OPERATION_CAS = 9,
+    CU_ATOMIC_OPERATION_FLOAT_ADD = 10,
+    CU_ATOMIC_OPERATION_FLOAT_MIN = 11,
+    CU_ATOMIC_OPERATION_FLOAT_MAX = 12,
+});
 
 /// C's `enum CUatomicOperationCapability_enum`. Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUatomicOperationCapability(pub u32);
-impl CUatomicOperationCapability {
-    pub const CU_ATOMIC_CAPABILITY_SIGNED: Self = Self(1);
-    pub const CU_ATOMIC_CAPABILITY_UNSIGNED: Self = Self(2);
-    pub const CU_ATOMIC_CAPABILITY_REDUCTION: Self = Self(4);
-    pub const CU_ATOMIC_CAPABILITY_SCALAR_32: Self = Self(8);
-    pub const CU_ATOMIC_CAPABILITY_SCALAR_64: Self = Self(16);
-    pub const CU_ATOMIC_CAPABILITY_SCALAR_128: Self = Self(32);
-    pub const CU_ATOMIC_CAPABILITY_VECTOR_32x4: Self = Self(64);
-}
-impl_flags!(
-    CUatomicOperationCapability : CU_ATOMIC_CAPABILITY_SIGNED,
-    CU_ATOMIC_CAPABILITY_UNSIGNED, CU_ATOMIC_CAPABILITY_REDUCTION,
-    CU_ATOMIC_CAPABILITY_SCALAR_32, CU_ATOMIC_CAPABILITY_SCALAR_64,
-    CU_ATOMIC_CAPABILITY_SCALAR_128, CU_ATOMIC_CAPABILITY_VECTOR_32x4
-);
+impl_flags!(CUatomicOperationCapability {
+    CU_ATOMIC_CAPABILITY_SIGNED = 1,
+    CU_ATOMIC_CAPABILITY_UNSIGNED = 2,
+    CU_ATOMIC_CAPABILITY_REDUCTION = 4,
+    CU_ATOMIC_CAPABILITY_SCALAR_32 = 8,
+    CU_ATOMIC_CAPABILITY_SCALAR_64 = 16,
+    CU_ATOMIC_CAPABILITY_SCALAR_128 = 32,
+    CU_ATOMIC_CAPABILITY_VECTOR_32x4 = 64,
+});
 
 /// C's `enum CUcigDataType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUcigDataType(pub u32);
-impl CUcigDataType {
-    pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: Self = Self(1);
-    pub const CIG_DATA_TYPE_NV_BLOB: Self = Self(2);
-}
-impl_enum!(CUcigDataType : CIG_DATA_TYPE_D3D12_COMMAND_QUEUE, CIG_DATA_TYPE_NV_BLOB);
+impl_enum!(CUcigDataType {
+    CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1,
+    CIG_DATA_TYPE_NV_BLOB = 2,
+});
 
 /// C's `enum CUclusterSchedulingPolicy_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUclusterSchedulingPolicy(pub u32);
-impl CUclusterSchedulingPolicy {
-    pub const CU_CLUSTER_SCHEDULING_POLICY_DEFAULT: Self = Self(0);
-    pub const CU_CLUSTER_SCHEDULING_POLICY_SPREAD: Self = Self(1);
-    pub const CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING: Self = Self(2);
+impl_enum!(CUclusterSchedulingPolicy {
+    CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = 0,
+    CU_CLUSTER_SCHEDULING_POLICY_SPREAD = 1,
+    CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = 2,
     /// Added in CUDA 13.4.
-    pub const CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY: Self = Self(3);
-}
-impl_enum!(
-    CUclusterSchedulingPolicy : CU_CLUSTER_SCHEDULING_POLICY_DEFAULT,
-    CU_CLUSTER_SCHEDULING_POLICY_SPREAD, CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING,
-    CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY
-);
+    CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = 3,
+});
 
 /// C's `enum CUcomputemode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUcomputemode(pub u32);
-impl CUcomputemode {
-    pub const CU_COMPUTEMODE_DEFAULT: Self = Self(0);
-    pub const CU_COMPUTEMODE_PROHIBITED: Self = Self(2);
-    pub const CU_COMPUTEMODE_EXCLUSIVE_PROCESS: Self = Self(3);
-}
-impl_enum!(
-    CUcomputemode : CU_COMPUTEMODE_DEFAULT, CU_COMPUTEMODE_PROHIBITED,
-    CU_COMPUTEMODE_EXCLUSIVE_PROCESS
-);
+impl_enum!(CUcomputemode {
+    CU_COMPUTEMODE_DEFAULT = 0,
+    CU_COMPUTEMODE_PROHIBITED = 2,
+    CU_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
+});
 
 /// C's `enum CUcoredumpSettings_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUcoredumpSettings(pub u32);
-impl CUcoredumpSettings {
-    pub const CU_COREDUMP_ENABLE_ON_EXCEPTION: Self = Self(1);
-    pub const CU_COREDUMP_TRIGGER_HOST: Self = Self(2);
-    pub const CU_COREDUMP_LIGHTWEIGHT: Self = Self(3);
-    pub const CU_COREDUMP_ENABLE_USER_TRIGGER: Self = Self(4);
-    pub const CU_COREDUMP_FILE: Self = Self(5);
-    pub const CU_COREDUMP_PIPE: Self = Self(6);
-    pub const CU_COREDUMP_GENERATION_FLAGS: Self = Self(7);
-}
-impl_enum!(
-    CUcoredumpSettings : CU_COREDUMP_ENABLE_ON_EXCEPTION, CU_COREDUMP_TRIGGER_HOST,
-    CU_COREDUMP_LIGHTWEIGHT, CU_COREDUMP_ENABLE_USER_TRIGGER, CU_COREDUMP_FILE,
-    CU_COREDUMP_PIPE, CU_COREDUMP_GENERATION_FLAGS
-);
+impl_enum!(CUcoredumpSettings {
+    CU_COREDUMP_ENABLE_ON_EXCEPTION = 1,
+    CU_COREDUMP_TRIGGER_HOST = 2,
+    CU_COREDUMP_LIGHTWEIGHT = 3,
+    CU_COREDUMP_ENABLE_USER_TRIGGER = 4,
+    CU_COREDUMP_FILE = 5,
+    CU_COREDUMP_PIPE = 6,
+    CU_COREDUMP_GENERATION_FLAGS = 7,
+});
 
 /// C's `enum CUctx_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUctx_flags(pub u32);
-impl CUctx_flags {
-    pub const CU_CTX_SCHED_AUTO: Self = Self(0);
-    pub const CU_CTX_SCHED_SPIN: Self = Self(1);
-    pub const CU_CTX_SCHED_YIELD: Self = Self(2);
-    pub const CU_CTX_SCHED_BLOCKING_SYNC: Self = Self(4);
-    pub const CU_CTX_BLOCKING_SYNC: Self = Self(4);
-    pub const CU_CTX_SCHED_MASK: Self = Self(7);
-    pub const CU_CTX_MAP_HOST: Self = Self(8);
-    pub const CU_CTX_LMEM_RESIZE_TO_MAX: Self = Self(16);
-    pub const CU_CTX_COREDUMP_ENABLE: Self = Self(32);
-    pub const CU_CTX_USER_COREDUMP_ENABLE: Self = Self(64);
-    pub const CU_CTX_SYNC_MEMOPS: Self = Self(128);
-    pub const CU_CTX_FLAGS_MASK: Self = Self(255);
-}
-impl_flags!(
-    CUctx_flags : CU_CTX_SCHED_AUTO, CU_CTX_SCHED_SPIN, CU_CTX_SCHED_YIELD,
-    CU_CTX_SCHED_BLOCKING_SYNC, CU_CTX_BLOCKING_SYNC, CU_CTX_SCHED_MASK, CU_CTX_MAP_HOST,
-    CU_CTX_LMEM_RESIZE_TO_MAX, CU_CTX_COREDUMP_ENABLE, CU_CTX_USER_COREDUMP_ENABLE,
-    CU_CTX_SYNC_MEMOPS, CU_CTX_FLAGS_MASK
-);
+impl_flags!(CUctx_flags {
+    CU_CTX_SCHED_AUTO = 0,
+    CU_CTX_SCHED_SPIN = 1,
+    CU_CTX_SCHED_YIELD = 2,
+    CU_CTX_SCHED_BLOCKING_SYNC = 4,
+    CU_CTX_BLOCKING_SYNC = 4,
+    CU_CTX_SCHED_MASK = 7,
+    CU_CTX_MAP_HOST = 8,
+    CU_CTX_LMEM_RESIZE_TO_MAX = 16,
+    CU_CTX_COREDUMP_ENABLE = 32,
+    CU_CTX_USER_COREDUMP_ENABLE = 64,
+    CU_CTX_SYNC_MEMOPS = 128,
+    CU_CTX_FLAGS_MASK = 255,
+});
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevResourceType(pub u32);
-impl CUdevResourceType {
-    pub const CU_DEV_RESOURCE_TYPE_INVALID: Self = Self(0);
-    pub const CU_DEV_RESOURCE_TYPE_SM: Self = Self(1);
+impl_enum!(CUdevResourceType {
+    CU_DEV_RESOURCE_TYPE_INVALID = 0,
+    CU_DEV_RESOURCE_TYPE_SM = 1,
     /// Added in CUDA 13.1.
-    pub const CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG: Self = Self(1000);
+    CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG = 1000,
     /// Added in CUDA 13.1.
-    pub const CU_DEV_RESOURCE_TYPE_WORKQUEUE: Self = Self(10000);
-}
-impl_enum!(
-    CUdevResourceType : CU_DEV_RESOURCE_TYPE_INVALID, CU_DEV_RESOURCE_TYPE_SM,
-    CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG, CU_DEV_RESOURCE_TYPE_WORKQUEUE
-);
+    CU_DEV_RESOURCE_TYPE_WORKQUEUE = 10000,
+});
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevSmResourceSplit_flags(pub u32);
-impl CUdevSmResourceSplit_flags {
-    pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: Self = Self(1);
-    pub const CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: Self = Self(2);
-}
-impl_flags!(
-    CUdevSmResourceSplit_flags : CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING,
-    CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE
-);
+impl_flags!(CUdevSmResourceSplit_flags {
+    CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 1,
+    CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = 2,
+});
 
 /// C's `enum CUdeviceNumaConfig_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdeviceNumaConfig(pub u32);
-impl CUdeviceNumaConfig {
-    pub const CU_DEVICE_NUMA_CONFIG_NONE: Self = Self(0);
-    pub const CU_DEVICE_NUMA_CONFIG_NUMA_NODE: Self = Self(1);
-}
-impl_enum!(
-    CUdeviceNumaConfig : CU_DEVICE_NUMA_CONFIG_NONE, CU_DEVICE_NUMA_CONFIG_NUMA_NODE
-);
+impl_enum!(CUdeviceNumaConfig {
+    CU_DEVICE_NUMA_CONFIG_NONE = 0,
+    CU_DEVICE_NUMA_CONFIG_NUMA_NODE = 1,
+});
 
 /// C's `enum CUdevice_P2PAttribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevice_P2PAttribute(pub u32);
-impl CUdevice_P2PAttribute {
-    pub const CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK: Self = Self(1);
-    pub const CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED: Self = Self(2);
-    pub const CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED: Self = Self(3);
-    pub const CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED: Self = Self(4);
-    pub const CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED: Self = Self(4);
-    pub const CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED: Self = Self(
-        5,
-    );
-}
-impl_enum!(
-    CUdevice_P2PAttribute : CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK,
-    CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED,
-    CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
-    CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED,
-    CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED,
-    CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
-);
+impl_enum!(CUdevice_P2PAttribute {
+    CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK = 1,
+    CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = 2,
+    CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 3,
+    CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED = 4,
+    CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED = 4,
+    CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5,
+});
 
 /// C's `enum CUdevice_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevice_attribute(pub u32);
-impl CUdevice_attribute {
-    pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(1);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: Self = Self(2);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: Self = Self(3);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: Self = Self(4);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: Self = Self(5);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: Self = Self(6);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: Self = Self(7);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: Self = Self(8);
-    pub const CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK: Self = Self(8);
-    pub const CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: Self = Self(9);
-    pub const CU_DEVICE_ATTRIBUTE_WARP_SIZE: Self = Self(10);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_PITCH: Self = Self(11);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK: Self = Self(12);
-    pub const CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK: Self = Self(12);
-    pub const CU_DEVICE_ATTRIBUTE_CLOCK_RATE: Self = Self(13);
-    pub const CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: Self = Self(14);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_OVERLAP: Self = Self(15);
-    pub const CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: Self = Self(16);
-    pub const CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: Self = Self(17);
-    pub const CU_DEVICE_ATTRIBUTE_INTEGRATED: Self = Self(18);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY: Self = Self(19);
-    pub const CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: Self = Self(20);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH: Self = Self(21);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH: Self = Self(22);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT: Self = Self(23);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH: Self = Self(24);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT: Self = Self(25);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH: Self = Self(26);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH: Self = Self(27);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH: Self = Self(27);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT: Self = Self(28);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT: Self = Self(28);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS: Self = Self(29);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES: Self = Self(29);
-    pub const CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT: Self = Self(30);
-    pub const CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS: Self = Self(31);
-    pub const CU_DEVICE_ATTRIBUTE_ECC_ENABLED: Self = Self(32);
-    pub const CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: Self = Self(33);
-    pub const CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID: Self = Self(34);
-    pub const CU_DEVICE_ATTRIBUTE_TCC_DRIVER: Self = Self(35);
-    pub const CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: Self = Self(36);
-    pub const CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: Self = Self(37);
-    pub const CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: Self = Self(38);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: Self = Self(39);
-    pub const CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT: Self = Self(40);
-    pub const CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: Self = Self(41);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH: Self = Self(42);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS: Self = Self(43);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER: Self = Self(44);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH: Self = Self(45);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT: Self = Self(46);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE: Self = Self(47);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE: Self = Self(48);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE: Self = Self(49);
-    pub const CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID: Self = Self(50);
-    pub const CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT: Self = Self(51);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH: Self = Self(52);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH: Self = Self(53);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS: Self = Self(54);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH: Self = Self(55);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH: Self = Self(56);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT: Self = Self(57);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH: Self = Self(58);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT: Self = Self(59);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH: Self = Self(60);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH: Self = Self(61);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS: Self = Self(62);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH: Self = Self(63);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT: Self = Self(64);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS: Self = Self(65);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH: Self = Self(66);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH: Self = Self(67);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS: Self = Self(68);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH: Self = Self(69);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH: Self = Self(70);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT: Self = Self(71);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH: Self = Self(72);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH: Self = Self(73);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT: Self = Self(74);
-    pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: Self = Self(75);
-    pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: Self = Self(76);
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH: Self = Self(77);
-    pub const CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED: Self = Self(78);
-    pub const CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED: Self = Self(79);
-    pub const CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED: Self = Self(80);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: Self = Self(81);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: Self = Self(82);
-    pub const CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY: Self = Self(83);
-    pub const CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD: Self = Self(84);
-    pub const CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID: Self = Self(85);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED: Self = Self(86);
-    pub const CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: Self = Self(87);
-    pub const CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: Self = Self(88);
-    pub const CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: Self = Self(89);
-    pub const CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED: Self = Self(90);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: Self = Self(
-        91,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1: Self = Self(92);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1: Self = Self(93);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1: Self = Self(94);
-    pub const CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: Self = Self(95);
-    pub const CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH: Self = Self(96);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: Self = Self(97);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES: Self = Self(98);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED: Self = Self(99);
-    pub const CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: Self = Self(
-        100,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST: Self = Self(101);
-    pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: Self = Self(102);
-    pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Self = Self(102);
-    pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: Self = Self(
-        103,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED: Self = Self(104);
-    pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED: Self = Self(
-        105,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: Self = Self(106);
-    pub const CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: Self = Self(107);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE: Self = Self(108);
-    pub const CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE: Self = Self(109);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED: Self = Self(
-        110,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: Self = Self(111);
-    pub const CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED: Self = Self(112);
-    pub const CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED: Self = Self(113);
-    pub const CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED: Self = Self(114);
-    pub const CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: Self = Self(115);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED: Self = Self(116);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS: Self = Self(117);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING: Self = Self(118);
-    pub const CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES: Self = Self(119);
-    pub const CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: Self = Self(120);
-    pub const CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED: Self = Self(
-        121,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS: Self = Self(122);
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: Self = Self(123);
-    pub const CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED: Self = Self(124);
-    pub const CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED: Self = Self(125);
-    pub const CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: Self = Self(126);
-    pub const CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: Self = Self(127);
-    pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED: Self = Self(128);
-    pub const CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS: Self = Self(129);
-    pub const CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: Self = Self(130);
-    pub const CU_DEVICE_ATTRIBUTE_NUMA_ID: Self = Self(131);
-    pub const CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED: Self = Self(132);
-    pub const CU_DEVICE_ATTRIBUTE_MPS_ENABLED: Self = Self(133);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID: Self = Self(134);
-    pub const CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED: Self = Self(135);
-    pub const CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK: Self = Self(136);
-    pub const CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH: Self = Self(137);
-    pub const CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED: Self = Self(138);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID: Self = Self(139);
-    pub const CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID: Self = Self(140);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Self = Self(
-        141,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED: Self = Self(142);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED: Self = Self(143);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED: Self = Self(144);
-    pub const CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Self = Self(
-        145,
-    );
-    pub const CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED: Self = Self(146);
-    pub const CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED: Self = Self(
-        147,
-    );
+impl_enum!(CUdevice_attribute {
+    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X = 2,
+    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y = 3,
+    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4,
+    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5,
+    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y = 6,
+    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z = 7,
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
+    CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK = 8,
+    CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY = 9,
+    CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
+    CU_DEVICE_ATTRIBUTE_MAX_PITCH = 11,
+    CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12,
+    CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK = 12,
+    CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
+    CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT = 14,
+    CU_DEVICE_ATTRIBUTE_GPU_OVERLAP = 15,
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT = 17,
+    CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
+    CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY = 19,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_MODE = 20,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH = 21,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH = 22,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT = 23,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH = 24,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT = 25,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH = 26,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH = 27,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH = 27,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT = 28,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT = 28,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS = 29,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES = 29,
+    CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT = 30,
+    CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS = 31,
+    CU_DEVICE_ATTRIBUTE_ECC_ENABLED = 32,
+    CU_DEVICE_ATTRIBUTE_PCI_BUS_ID = 33,
+    CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID = 34,
+    CU_DEVICE_ATTRIBUTE_TCC_DRIVER = 35,
+    CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE = 36,
+    CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH = 37,
+    CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38,
+    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
+    CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT = 40,
+    CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING = 41,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH = 42,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS = 43,
+    CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER = 44,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH = 45,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT = 46,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE = 47,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE = 48,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE = 49,
+    CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID = 50,
+    CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT = 51,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH = 52,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH = 53,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS = 54,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH = 55,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH = 56,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT = 57,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH = 58,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT = 59,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH = 60,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH = 61,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS = 62,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH = 63,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT = 64,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS = 65,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH = 66,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH = 67,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS = 68,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH = 69,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH = 70,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT = 71,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH = 72,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH = 73,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT = 74,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH = 77,
+    CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED = 78,
+    CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED = 79,
+    CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED = 80,
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
+    CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR = 82,
+    CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY = 83,
+    CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD = 84,
+    CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID = 85,
+    CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED = 86,
+    CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO = 87,
+    CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS = 88,
+    CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED = 90,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1 = 92,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1 = 93,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1 = 94,
+    CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95,
+    CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH = 96,
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+    CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES = 98,
+    CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED = 99,
+    CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES = 100,
+    CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST = 101,
+    CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED = 102,
+    CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 102,
+    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED = 103,
+    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED = 104,
+    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED = 105,
+    CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = 106,
+    CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED = 107,
+    CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE = 108,
+    CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE = 109,
+    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED = 110,
+    CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK = 111,
+    CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED = 112,
+    CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED = 113,
+    CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED = 114,
+    CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = 115,
+    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED = 116,
+    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS = 117,
+    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING = 118,
+    CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES = 119,
+    CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH = 120,
+    CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED = 121,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS = 122,
+    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR = 123,
+    CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED = 124,
+    CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED = 125,
+    CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT = 126,
+    CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED = 127,
+    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED = 128,
+    CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS = 129,
+    CU_DEVICE_ATTRIBUTE_NUMA_CONFIG = 130,
+    CU_DEVICE_ATTRIBUTE_NUMA_ID = 131,
+    CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED = 132,
+    CU_DEVICE_ATTRIBUTE_MPS_ENABLED = 133,
+    CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID = 134,
+    CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED = 135,
+    CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK = 136,
+    CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH = 137,
+    CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED = 138,
+    CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID = 139,
+    CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID = 140,
+    CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 141,
+    CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED = 142,
+    CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED = 143,
+    CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED = 144,
+    CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 145,
+    CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED = 146,
+    CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED = 147,
     /// Added in CUDA 13.1.
-    pub const CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED: Self = Self(148);
+    CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED = 148,
     /// Added in CUDA 13.4.
-    pub const CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT: Self = Self(149);
+    CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT = 149,
     /// Added in CUDA 13.4.
-    pub const CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK: Self = Self(
-        150,
-    );
+    CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK = 150,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED: Self = Self(151);
+    CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED = 151,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED: Self = Self(152);
+    CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED = 152,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED: Self = Self(153);
+    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED = 153,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED: Self = Self(154);
+    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED = 154,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED: Self = Self(
-        155,
-    );
+    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED = 155,
     /// Added in CUDA 13.3.
-    pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED: Self = Self(
-        156,
-    );
+    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED = 156,
     /// Added in CUDA 13.4.
-    pub const CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT: Self = Self(157);
+    CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT = 157,
     /// Added in CUDA 13.4.
-    pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES: Self = Self(
-        158,
-    );
+    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES = 158,
     /// Added in CUDA 13.5.
-    pub const CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED: Self = Self(159);
+    CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED = 159,
     /// Added in CUDA 13.5.
-    pub const CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE: Self = Self(160);
+    CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE = 160,
     /// Added in CUDA 13.4.
-    pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED: Self = Self(
-        161,
-    );
-}
-impl_enum!(
-    CUdevice_attribute : CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
-    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
-    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
-    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, CU_DEVICE_ATTRIBUTE_WARP_SIZE,
-    CU_DEVICE_ATTRIBUTE_MAX_PITCH, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK, CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
-    CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, CU_DEVICE_ATTRIBUTE_GPU_OVERLAP,
-    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT,
-    CU_DEVICE_ATTRIBUTE_INTEGRATED, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES,
-    CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS,
-    CU_DEVICE_ATTRIBUTE_ECC_ENABLED, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID,
-    CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, CU_DEVICE_ATTRIBUTE_TCC_DRIVER,
-    CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
-    CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
-    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
-    CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE,
-    CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH,
-    CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
-    CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
-    CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD,
-    CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID,
-    CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
-    CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
-    CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1,
-    CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
-    CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH,
-    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-    CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES,
-    CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
-    CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST,
-    CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR,
-    CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE,
-    CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE,
-    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS,
-    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING,
-    CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES,
-    CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH,
-    CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR,
-    CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT,
-    CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS, CU_DEVICE_ATTRIBUTE_NUMA_CONFIG,
-    CU_DEVICE_ATTRIBUTE_NUMA_ID, CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MPS_ENABLED, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID,
-    CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK,
-    CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH,
-    CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED, CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID,
-    CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID,
-    CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT,
-    CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK,
-    CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT,
-    CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES,
-    CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED,
-    CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE,
-    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED
-);
+    CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED = 161,
+});
 
 /// C's `enum CUdriverProcAddressQueryResult_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdriverProcAddressQueryResult(pub u32);
-impl CUdriverProcAddressQueryResult {
-    pub const CU_GET_PROC_ADDRESS_SUCCESS: Self = Self(0);
-    pub const CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND: Self = Self(1);
-    pub const CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT: Self = Self(2);
-}
-impl_enum!(
-    CUdriverProcAddressQueryResult : CU_GET_PROC_ADDRESS_SUCCESS,
-    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND, CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
-);
+impl_enum!(CUdriverProcAddressQueryResult {
+    CU_GET_PROC_ADDRESS_SUCCESS = 0,
+    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = 1,
+    CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
+});
 
 /// C's `enum CUdriverProcAddress_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdriverProcAddress_flags(pub u32);
-impl CUdriverProcAddress_flags {
-    pub const CU_GET_PROC_ADDRESS_DEFAULT: Self = Self(0);
-    pub const CU_GET_PROC_ADDRESS_LEGACY_STREAM: Self = Self(1);
-    pub const CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM: Self = Self(2);
-}
-impl_flags!(
-    CUdriverProcAddress_flags : CU_GET_PROC_ADDRESS_DEFAULT,
-    CU_GET_PROC_ADDRESS_LEGACY_STREAM, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
-);
+impl_flags!(CUdriverProcAddress_flags {
+    CU_GET_PROC_ADDRESS_DEFAULT = 0,
+    CU_GET_PROC_ADDRESS_LEGACY_STREAM = 1,
+    CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 2,
+});
 
 /// C's `enum CUeglColorFormat_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUeglColorFormat(pub u32);
 #[cfg(not(windows))]
-impl CUeglColorFormat {
-    pub const CU_EGL_COLOR_FORMAT_YUV420_PLANAR: Self = Self(0);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR: Self = Self(1);
-    pub const CU_EGL_COLOR_FORMAT_YUV422_PLANAR: Self = Self(2);
-    pub const CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR: Self = Self(3);
-    pub const CU_EGL_COLOR_FORMAT_RGB: Self = Self(4);
-    pub const CU_EGL_COLOR_FORMAT_BGR: Self = Self(5);
-    pub const CU_EGL_COLOR_FORMAT_ARGB: Self = Self(6);
-    pub const CU_EGL_COLOR_FORMAT_RGBA: Self = Self(7);
-    pub const CU_EGL_COLOR_FORMAT_L: Self = Self(8);
-    pub const CU_EGL_COLOR_FORMAT_R: Self = Self(9);
-    pub const CU_EGL_COLOR_FORMAT_YUV444_PLANAR: Self = Self(10);
-    pub const CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR: Self = Self(11);
-    pub const CU_EGL_COLOR_FORMAT_YUYV_422: Self = Self(12);
-    pub const CU_EGL_COLOR_FORMAT_UYVY_422: Self = Self(13);
-    pub const CU_EGL_COLOR_FORMAT_ABGR: Self = Self(14);
-    pub const CU_EGL_COLOR_FORMAT_BGRA: Self = Self(15);
-    pub const CU_EGL_COLOR_FORMAT_A: Self = Self(16);
-    pub const CU_EGL_COLOR_FORMAT_RG: Self = Self(17);
-    pub const CU_EGL_COLOR_FORMAT_AYUV: Self = Self(18);
-    pub const CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR: Self = Self(19);
-    pub const CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR: Self = Self(20);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR: Self = Self(21);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR: Self = Self(22);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR: Self = Self(23);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR: Self = Self(24);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR: Self = Self(25);
-    pub const CU_EGL_COLOR_FORMAT_VYUY_ER: Self = Self(26);
-    pub const CU_EGL_COLOR_FORMAT_UYVY_ER: Self = Self(27);
-    pub const CU_EGL_COLOR_FORMAT_YUYV_ER: Self = Self(28);
-    pub const CU_EGL_COLOR_FORMAT_YVYU_ER: Self = Self(29);
-    pub const CU_EGL_COLOR_FORMAT_YUV_ER: Self = Self(30);
-    pub const CU_EGL_COLOR_FORMAT_YUVA_ER: Self = Self(31);
-    pub const CU_EGL_COLOR_FORMAT_AYUV_ER: Self = Self(32);
-    pub const CU_EGL_COLOR_FORMAT_YUV444_PLANAR_ER: Self = Self(33);
-    pub const CU_EGL_COLOR_FORMAT_YUV422_PLANAR_ER: Self = Self(34);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_PLANAR_ER: Self = Self(35);
-    pub const CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR_ER: Self = Self(36);
-    pub const CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR_ER: Self = Self(37);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_ER: Self = Self(38);
-    pub const CU_EGL_COLOR_FORMAT_YVU444_PLANAR_ER: Self = Self(39);
-    pub const CU_EGL_COLOR_FORMAT_YVU422_PLANAR_ER: Self = Self(40);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_PLANAR_ER: Self = Self(41);
-    pub const CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR_ER: Self = Self(42);
-    pub const CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR_ER: Self = Self(43);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_ER: Self = Self(44);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_RGGB: Self = Self(45);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_BGGR: Self = Self(46);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_GRBG: Self = Self(47);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_GBRG: Self = Self(48);
-    pub const CU_EGL_COLOR_FORMAT_BAYER10_RGGB: Self = Self(49);
-    pub const CU_EGL_COLOR_FORMAT_BAYER10_BGGR: Self = Self(50);
-    pub const CU_EGL_COLOR_FORMAT_BAYER10_GRBG: Self = Self(51);
-    pub const CU_EGL_COLOR_FORMAT_BAYER10_GBRG: Self = Self(52);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_RGGB: Self = Self(53);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_BGGR: Self = Self(54);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_GRBG: Self = Self(55);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_GBRG: Self = Self(56);
-    pub const CU_EGL_COLOR_FORMAT_BAYER14_RGGB: Self = Self(57);
-    pub const CU_EGL_COLOR_FORMAT_BAYER14_BGGR: Self = Self(58);
-    pub const CU_EGL_COLOR_FORMAT_BAYER14_GRBG: Self = Self(59);
-    pub const CU_EGL_COLOR_FORMAT_BAYER14_GBRG: Self = Self(60);
-    pub const CU_EGL_COLOR_FORMAT_BAYER20_RGGB: Self = Self(61);
-    pub const CU_EGL_COLOR_FORMAT_BAYER20_BGGR: Self = Self(62);
-    pub const CU_EGL_COLOR_FORMAT_BAYER20_GRBG: Self = Self(63);
-    pub const CU_EGL_COLOR_FORMAT_BAYER20_GBRG: Self = Self(64);
-    pub const CU_EGL_COLOR_FORMAT_YVU444_PLANAR: Self = Self(65);
-    pub const CU_EGL_COLOR_FORMAT_YVU422_PLANAR: Self = Self(66);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_PLANAR: Self = Self(67);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_ISP_RGGB: Self = Self(68);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_ISP_BGGR: Self = Self(69);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_ISP_GRBG: Self = Self(70);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_ISP_GBRG: Self = Self(71);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_BCCR: Self = Self(72);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_RCCB: Self = Self(73);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_CRBC: Self = Self(74);
-    pub const CU_EGL_COLOR_FORMAT_BAYER_CBRC: Self = Self(75);
-    pub const CU_EGL_COLOR_FORMAT_BAYER10_CCCC: Self = Self(76);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_BCCR: Self = Self(77);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_RCCB: Self = Self(78);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_CRBC: Self = Self(79);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_CBRC: Self = Self(80);
-    pub const CU_EGL_COLOR_FORMAT_BAYER12_CCCC: Self = Self(81);
-    pub const CU_EGL_COLOR_FORMAT_Y: Self = Self(82);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_2020: Self = Self(83);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_2020: Self = Self(84);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_PLANAR_2020: Self = Self(85);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_PLANAR_2020: Self = Self(86);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_709: Self = Self(87);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_709: Self = Self(88);
-    pub const CU_EGL_COLOR_FORMAT_YUV420_PLANAR_709: Self = Self(89);
-    pub const CU_EGL_COLOR_FORMAT_YVU420_PLANAR_709: Self = Self(90);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709: Self = Self(91);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_2020: Self = Self(92);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_2020: Self = Self(93);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR: Self = Self(94);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_709: Self = Self(95);
-    pub const CU_EGL_COLOR_FORMAT_Y_ER: Self = Self(96);
-    pub const CU_EGL_COLOR_FORMAT_Y_709_ER: Self = Self(97);
-    pub const CU_EGL_COLOR_FORMAT_Y10_ER: Self = Self(98);
-    pub const CU_EGL_COLOR_FORMAT_Y10_709_ER: Self = Self(99);
-    pub const CU_EGL_COLOR_FORMAT_Y12_ER: Self = Self(100);
-    pub const CU_EGL_COLOR_FORMAT_Y12_709_ER: Self = Self(101);
-    pub const CU_EGL_COLOR_FORMAT_YUVA: Self = Self(102);
-    pub const CU_EGL_COLOR_FORMAT_YUV: Self = Self(103);
-    pub const CU_EGL_COLOR_FORMAT_YVYU: Self = Self(104);
-    pub const CU_EGL_COLOR_FORMAT_VYUY: Self = Self(105);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_ER: Self = Self(106);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709_ER: Self = Self(107);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_ER: Self = Self(108);
-    pub const CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_709_ER: Self = Self(109);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_ER: Self = Self(110);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER: Self = Self(111);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER: Self = Self(112);
-    pub const CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER: Self = Self(113);
-    pub const CU_EGL_COLOR_FORMAT_UYVY_709: Self = Self(114);
-    pub const CU_EGL_COLOR_FORMAT_UYVY_709_ER: Self = Self(115);
-    pub const CU_EGL_COLOR_FORMAT_UYVY_2020: Self = Self(116);
-}
-#[cfg(not(windows))]
-impl_enum!(
-    CUeglColorFormat : CU_EGL_COLOR_FORMAT_YUV420_PLANAR,
-    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR, CU_EGL_COLOR_FORMAT_YUV422_PLANAR,
-    CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR, CU_EGL_COLOR_FORMAT_RGB,
-    CU_EGL_COLOR_FORMAT_BGR, CU_EGL_COLOR_FORMAT_ARGB, CU_EGL_COLOR_FORMAT_RGBA,
-    CU_EGL_COLOR_FORMAT_L, CU_EGL_COLOR_FORMAT_R, CU_EGL_COLOR_FORMAT_YUV444_PLANAR,
-    CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR, CU_EGL_COLOR_FORMAT_YUYV_422,
-    CU_EGL_COLOR_FORMAT_UYVY_422, CU_EGL_COLOR_FORMAT_ABGR, CU_EGL_COLOR_FORMAT_BGRA,
-    CU_EGL_COLOR_FORMAT_A, CU_EGL_COLOR_FORMAT_RG, CU_EGL_COLOR_FORMAT_AYUV,
-    CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR, CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR,
-    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR, CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR, CU_EGL_COLOR_FORMAT_VYUY_ER,
-    CU_EGL_COLOR_FORMAT_UYVY_ER, CU_EGL_COLOR_FORMAT_YUYV_ER,
-    CU_EGL_COLOR_FORMAT_YVYU_ER, CU_EGL_COLOR_FORMAT_YUV_ER, CU_EGL_COLOR_FORMAT_YUVA_ER,
-    CU_EGL_COLOR_FORMAT_AYUV_ER, CU_EGL_COLOR_FORMAT_YUV444_PLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YUV422_PLANAR_ER, CU_EGL_COLOR_FORMAT_YUV420_PLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR_ER, CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_ER, CU_EGL_COLOR_FORMAT_YVU444_PLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YVU422_PLANAR_ER, CU_EGL_COLOR_FORMAT_YVU420_PLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR_ER, CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_ER, CU_EGL_COLOR_FORMAT_BAYER_RGGB,
-    CU_EGL_COLOR_FORMAT_BAYER_BGGR, CU_EGL_COLOR_FORMAT_BAYER_GRBG,
-    CU_EGL_COLOR_FORMAT_BAYER_GBRG, CU_EGL_COLOR_FORMAT_BAYER10_RGGB,
-    CU_EGL_COLOR_FORMAT_BAYER10_BGGR, CU_EGL_COLOR_FORMAT_BAYER10_GRBG,
-    CU_EGL_COLOR_FORMAT_BAYER10_GBRG, CU_EGL_COLOR_FORMAT_BAYER12_RGGB,
-    CU_EGL_COLOR_FORMAT_BAYER12_BGGR, CU_EGL_COLOR_FORMAT_BAYER12_GRBG,
-    CU_EGL_COLOR_FORMAT_BAYER12_GBRG, CU_EGL_COLOR_FORMAT_BAYER14_RGGB,
-    CU_EGL_COLOR_FORMAT_BAYER14_BGGR, CU_EGL_COLOR_FORMAT_BAYER14_GRBG,
-    CU_EGL_COLOR_FORMAT_BAYER14_GBRG, CU_EGL_COLOR_FORMAT_BAYER20_RGGB,
-    CU_EGL_COLOR_FORMAT_BAYER20_BGGR, CU_EGL_COLOR_FORMAT_BAYER20_GRBG,
-    CU_EGL_COLOR_FORMAT_BAYER20_GBRG, CU_EGL_COLOR_FORMAT_YVU444_PLANAR,
-    CU_EGL_COLOR_FORMAT_YVU422_PLANAR, CU_EGL_COLOR_FORMAT_YVU420_PLANAR,
-    CU_EGL_COLOR_FORMAT_BAYER_ISP_RGGB, CU_EGL_COLOR_FORMAT_BAYER_ISP_BGGR,
-    CU_EGL_COLOR_FORMAT_BAYER_ISP_GRBG, CU_EGL_COLOR_FORMAT_BAYER_ISP_GBRG,
-    CU_EGL_COLOR_FORMAT_BAYER_BCCR, CU_EGL_COLOR_FORMAT_BAYER_RCCB,
-    CU_EGL_COLOR_FORMAT_BAYER_CRBC, CU_EGL_COLOR_FORMAT_BAYER_CBRC,
-    CU_EGL_COLOR_FORMAT_BAYER10_CCCC, CU_EGL_COLOR_FORMAT_BAYER12_BCCR,
-    CU_EGL_COLOR_FORMAT_BAYER12_RCCB, CU_EGL_COLOR_FORMAT_BAYER12_CRBC,
-    CU_EGL_COLOR_FORMAT_BAYER12_CBRC, CU_EGL_COLOR_FORMAT_BAYER12_CCCC,
-    CU_EGL_COLOR_FORMAT_Y, CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_2020,
-    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_2020, CU_EGL_COLOR_FORMAT_YUV420_PLANAR_2020,
-    CU_EGL_COLOR_FORMAT_YVU420_PLANAR_2020, CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_709,
-    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_709, CU_EGL_COLOR_FORMAT_YUV420_PLANAR_709,
-    CU_EGL_COLOR_FORMAT_YVU420_PLANAR_709,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_2020,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_2020,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_709, CU_EGL_COLOR_FORMAT_Y_ER,
-    CU_EGL_COLOR_FORMAT_Y_709_ER, CU_EGL_COLOR_FORMAT_Y10_ER,
-    CU_EGL_COLOR_FORMAT_Y10_709_ER, CU_EGL_COLOR_FORMAT_Y12_ER,
-    CU_EGL_COLOR_FORMAT_Y12_709_ER, CU_EGL_COLOR_FORMAT_YUVA, CU_EGL_COLOR_FORMAT_YUV,
-    CU_EGL_COLOR_FORMAT_YVYU, CU_EGL_COLOR_FORMAT_VYUY,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709_ER,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_709_ER,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER,
-    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER, CU_EGL_COLOR_FORMAT_UYVY_709,
-    CU_EGL_COLOR_FORMAT_UYVY_709_ER, CU_EGL_COLOR_FORMAT_UYVY_2020
-);
+impl_enum!(CUeglColorFormat {
+    CU_EGL_COLOR_FORMAT_YUV420_PLANAR = 0,
+    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR = 1,
+    CU_EGL_COLOR_FORMAT_YUV422_PLANAR = 2,
+    CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR = 3,
+    CU_EGL_COLOR_FORMAT_RGB = 4,
+    CU_EGL_COLOR_FORMAT_BGR = 5,
+    CU_EGL_COLOR_FORMAT_ARGB = 6,
+    CU_EGL_COLOR_FORMAT_RGBA = 7,
+    CU_EGL_COLOR_FORMAT_L = 8,
+    CU_EGL_COLOR_FORMAT_R = 9,
+    CU_EGL_COLOR_FORMAT_YUV444_PLANAR = 10,
+    CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR = 11,
+    CU_EGL_COLOR_FORMAT_YUYV_422 = 12,
+    CU_EGL_COLOR_FORMAT_UYVY_422 = 13,
+    CU_EGL_COLOR_FORMAT_ABGR = 14,
+    CU_EGL_COLOR_FORMAT_BGRA = 15,
+    CU_EGL_COLOR_FORMAT_A = 16,
+    CU_EGL_COLOR_FORMAT_RG = 17,
+    CU_EGL_COLOR_FORMAT_AYUV = 18,
+    CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR = 19,
+    CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR = 20,
+    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR = 21,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR = 22,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR = 23,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR = 24,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR = 25,
+    CU_EGL_COLOR_FORMAT_VYUY_ER = 26,
+    CU_EGL_COLOR_FORMAT_UYVY_ER = 27,
+    CU_EGL_COLOR_FORMAT_YUYV_ER = 28,
+    CU_EGL_COLOR_FORMAT_YVYU_ER = 29,
+    CU_EGL_COLOR_FORMAT_YUV_ER = 30,
+    CU_EGL_COLOR_FORMAT_YUVA_ER = 31,
+    CU_EGL_COLOR_FORMAT_AYUV_ER = 32,
+    CU_EGL_COLOR_FORMAT_YUV444_PLANAR_ER = 33,
+    CU_EGL_COLOR_FORMAT_YUV422_PLANAR_ER = 34,
+    CU_EGL_COLOR_FORMAT_YUV420_PLANAR_ER = 35,
+    CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR_ER = 36,
+    CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR_ER = 37,
+    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_ER = 38,
+    CU_EGL_COLOR_FORMAT_YVU444_PLANAR_ER = 39,
+    CU_EGL_COLOR_FORMAT_YVU422_PLANAR_ER = 40,
+    CU_EGL_COLOR_FORMAT_YVU420_PLANAR_ER = 41,
+    CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR_ER = 42,
+    CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR_ER = 43,
+    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_ER = 44,
+    CU_EGL_COLOR_FORMAT_BAYER_RGGB = 45,
+    CU_EGL_COLOR_FORMAT_BAYER_BGGR = 46,
+    CU_EGL_COLOR_FORMAT_BAYER_GRBG = 47,
+    CU_EGL_COLOR_FORMAT_BAYER_GBRG = 48,
+    CU_EGL_COLOR_FORMAT_BAYER10_RGGB = 49,
+    CU_EGL_COLOR_FORMAT_BAYER10_BGGR = 50,
+    CU_EGL_COLOR_FORMAT_BAYER10_GRBG = 51,
+    CU_EGL_COLOR_FORMAT_BAYER10_GBRG = 52,
+    CU_EGL_COLOR_FORMAT_BAYER12_RGGB = 53,
+    CU_EGL_COLOR_FORMAT_BAYER12_BGGR = 54,
+    CU_EGL_COLOR_FORMAT_BAYER12_GRBG = 55,
+    CU_EGL_COLOR_FORMAT_BAYER12_GBRG = 56,
+    CU_EGL_COLOR_FORMAT_BAYER14_RGGB = 57,
+    CU_EGL_COLOR_FORMAT_BAYER14_BGGR = 58,
+    CU_EGL_COLOR_FORMAT_BAYER14_GRBG = 59,
+    CU_EGL_COLOR_FORMAT_BAYER14_GBRG = 60,
+    CU_EGL_COLOR_FORMAT_BAYER20_RGGB = 61,
+    CU_EGL_COLOR_FORMAT_BAYER20_BGGR = 62,
+    CU_EGL_COLOR_FORMAT_BAYER20_GRBG = 63,
+    CU_EGL_COLOR_FORMAT_BAYER20_GBRG = 64,
+    CU_EGL_COLOR_FORMAT_YVU444_PLANAR = 65,
+    CU_EGL_COLOR_FORMAT_YVU422_PLANAR = 66,
+    CU_EGL_COLOR_FORMAT_YVU420_PLANAR = 67,
+    CU_EGL_COLOR_FORMAT_BAYER_ISP_RGGB = 68,
+    CU_EGL_COLOR_FORMAT_BAYER_ISP_BGGR = 69,
+    CU_EGL_COLOR_FORMAT_BAYER_ISP_GRBG = 70,
+    CU_EGL_COLOR_FORMAT_BAYER_ISP_GBRG = 71,
+    CU_EGL_COLOR_FORMAT_BAYER_BCCR = 72,
+    CU_EGL_COLOR_FORMAT_BAYER_RCCB = 73,
+    CU_EGL_COLOR_FORMAT_BAYER_CRBC = 74,
+    CU_EGL_COLOR_FORMAT_BAYER_CBRC = 75,
+    CU_EGL_COLOR_FORMAT_BAYER10_CCCC = 76,
+    CU_EGL_COLOR_FORMAT_BAYER12_BCCR = 77,
+    CU_EGL_COLOR_FORMAT_BAYER12_RCCB = 78,
+    CU_EGL_COLOR_FORMAT_BAYER12_CRBC = 79,
+    CU_EGL_COLOR_FORMAT_BAYER12_CBRC = 80,
+    CU_EGL_COLOR_FORMAT_BAYER12_CCCC = 81,
+    CU_EGL_COLOR_FORMAT_Y = 82,
+    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_2020 = 83,
+    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_2020 = 84,
+    CU_EGL_COLOR_FORMAT_YUV420_PLANAR_2020 = 85,
+    CU_EGL_COLOR_FORMAT_YVU420_PLANAR_2020 = 86,
+    CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_709 = 87,
+    CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_709 = 88,
+    CU_EGL_COLOR_FORMAT_YUV420_PLANAR_709 = 89,
+    CU_EGL_COLOR_FORMAT_YVU420_PLANAR_709 = 90,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709 = 91,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_2020 = 92,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_2020 = 93,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR = 94,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_709 = 95,
+    CU_EGL_COLOR_FORMAT_Y_ER = 96,
+    CU_EGL_COLOR_FORMAT_Y_709_ER = 97,
+    CU_EGL_COLOR_FORMAT_Y10_ER = 98,
+    CU_EGL_COLOR_FORMAT_Y10_709_ER = 99,
+    CU_EGL_COLOR_FORMAT_Y12_ER = 100,
+    CU_EGL_COLOR_FORMAT_Y12_709_ER = 101,
+    CU_EGL_COLOR_FORMAT_YUVA = 102,
+    CU_EGL_COLOR_FORMAT_YUV = 103,
+    CU_EGL_COLOR_FORMAT_YVYU = 104,
+    CU_EGL_COLOR_FORMAT_VYUY = 105,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_ER = 106,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709_ER = 107,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_ER = 108,
+    CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_709_ER = 109,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_ER = 110,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER = 111,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER = 112,
+    CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER = 113,
+    CU_EGL_COLOR_FORMAT_UYVY_709 = 114,
+    CU_EGL_COLOR_FORMAT_UYVY_709_ER = 115,
+    CU_EGL_COLOR_FORMAT_UYVY_2020 = 116,
+});
 
 /// C's `enum CUeglFrameType_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUeglFrameType(pub u32);
 #[cfg(not(windows))]
-impl CUeglFrameType {
-    pub const CU_EGL_FRAME_TYPE_ARRAY: Self = Self(0);
-    pub const CU_EGL_FRAME_TYPE_PITCH: Self = Self(1);
-}
-#[cfg(not(windows))]
-impl_enum!(CUeglFrameType : CU_EGL_FRAME_TYPE_ARRAY, CU_EGL_FRAME_TYPE_PITCH);
+impl_enum!(CUeglFrameType {
+    CU_EGL_FRAME_TYPE_ARRAY = 0,
+    CU_EGL_FRAME_TYPE_PITCH = 1,
+});
 
 /// C's `enum CUeglResourceLocationFlags_enum`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUeglResourceLocationFlags(pub u32);
 #[cfg(not(windows))]
-impl CUeglResourceLocationFlags {
-    pub const CU_EGL_RESOURCE_LOCATION_SYSMEM: Self = Self(0);
-    pub const CU_EGL_RESOURCE_LOCATION_VIDMEM: Self = Self(1);
-}
-#[cfg(not(windows))]
-impl_enum!(
-    CUeglResourceLocationFlags : CU_EGL_RESOURCE_LOCATION_SYSMEM,
-    CU_EGL_RESOURCE_LOCATION_VIDMEM
-);
+impl_enum!(CUeglResourceLocationFlags {
+    CU_EGL_RESOURCE_LOCATION_SYSMEM = 0,
+    CU_EGL_RESOURCE_LOCATION_VIDMEM = 1,
+});
 
 /// C's `enum CUevent_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUevent_flags(pub u32);
-impl CUevent_flags {
-    pub const CU_EVENT_DEFAULT: Self = Self(0);
-    pub const CU_EVENT_BLOCKING_SYNC: Self = Self(1);
-    pub const CU_EVENT_DISABLE_TIMING: Self = Self(2);
-    pub const CU_EVENT_INTERPROCESS: Self = Self(4);
-}
-impl_flags!(
-    CUevent_flags : CU_EVENT_DEFAULT, CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING,
-    CU_EVENT_INTERPROCESS
-);
+impl_flags!(CUevent_flags {
+    CU_EVENT_DEFAULT = 0,
+    CU_EVENT_BLOCKING_SYNC = 1,
+    CU_EVENT_DISABLE_TIMING = 2,
+    CU_EVENT_INTERPROCESS = 4,
+});
 
 /// C's `enum CUevent_record_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUevent_record_flags(pub u32);
-impl CUevent_record_flags {
-    pub const CU_EVENT_RECORD_DEFAULT: Self = Self(0);
-    pub const CU_EVENT_RECORD_EXTERNAL: Self = Self(1);
-}
-impl_flags!(CUevent_record_flags : CU_EVENT_RECORD_DEFAULT, CU_EVENT_RECORD_EXTERNAL);
+impl_flags!(CUevent_record_flags {
+    CU_EVENT_RECORD_DEFAULT = 0,
+    CU_EVENT_RECORD_EXTERNAL = 1,
+});
 
 /// C's `enum CUevent_sched_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUevent_sched_flags(pub u32);
-impl CUevent_sched_flags {
-    pub const CU_EVENT_SCHED_AUTO: Self = Self(0);
-    pub const CU_EVENT_SCHED_SPIN: Self = Self(1);
-    pub const CU_EVENT_SCHED_YIELD: Self = Self(2);
-    pub const CU_EVENT_SCHED_BLOCKING_SYNC: Self = Self(4);
-}
-impl_enum!(
-    CUevent_sched_flags : CU_EVENT_SCHED_AUTO, CU_EVENT_SCHED_SPIN, CU_EVENT_SCHED_YIELD,
-    CU_EVENT_SCHED_BLOCKING_SYNC
-);
+impl_enum!(CUevent_sched_flags {
+    CU_EVENT_SCHED_AUTO = 0,
+    CU_EVENT_SCHED_SPIN = 1,
+    CU_EVENT_SCHED_YIELD = 2,
+    CU_EVENT_SCHED_BLOCKING_SYNC = 4,
+});
 
 /// C's `enum CUevent_wait_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUevent_wait_flags(pub u32);
-impl CUevent_wait_flags {
-    pub const CU_EVENT_WAIT_DEFAULT: Self = Self(0);
-    pub const CU_EVENT_WAIT_EXTERNAL: Self = Self(1);
-}
-impl_flags!(CUevent_wait_flags : CU_EVENT_WAIT_DEFAULT, CU_EVENT_WAIT_EXTERNAL);
+impl_flags!(CUevent_wait_flags {
+    CU_EVENT_WAIT_DEFAULT = 0,
+    CU_EVENT_WAIT_EXTERNAL = 1,
+});
 
 /// C's `enum CUexecAffinityType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUexecAffinityType(pub u32);
-impl CUexecAffinityType {
-    pub const CU_EXEC_AFFINITY_TYPE_SM_COUNT: Self = Self(0);
-}
-impl_enum!(CUexecAffinityType : CU_EXEC_AFFINITY_TYPE_SM_COUNT);
+impl_enum!(CUexecAffinityType {
+    CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0,
+});
 
 /// C's `enum CUexternalMemoryHandleType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUexternalMemoryHandleType(pub u32);
-impl CUexternalMemoryHandleType {
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32: Self = Self(2);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT: Self = Self(3);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP: Self = Self(4);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE: Self = Self(5);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE: Self = Self(6);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT: Self = Self(7);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF: Self = Self(8);
-    pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD: Self = Self(9);
-}
-impl_enum!(
-    CUexternalMemoryHandleType : CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT,
-    CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF, CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD
-);
+impl_enum!(CUexternalMemoryHandleType {
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = 1,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32 = 2,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT = 3,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP = 4,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE = 5,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE = 6,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT = 7,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF = 8,
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = 9,
+});
 
 /// C's `enum CUexternalSemaphoreHandleType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUexternalSemaphoreHandleType(pub u32);
-impl CUexternalSemaphoreHandleType {
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD: Self = Self(1);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32: Self = Self(2);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT: Self = Self(3);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE: Self = Self(4);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE: Self = Self(5);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC: Self = Self(6);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX: Self = Self(7);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT: Self = Self(8);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD: Self = Self(9);
-    pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32: Self = Self(
-        10,
-    );
-}
-impl_enum!(
-    CUexternalSemaphoreHandleType : CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD,
-    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32
-);
+impl_enum!(CUexternalSemaphoreHandleType {
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD = 1,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32 = 2,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT = 3,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE = 4,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE = 5,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC = 6,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX = 7,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT = 8,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD = 9,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 = 10,
+});
 
 /// C's `enum CUfilter_mode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfilter_mode(pub u32);
-impl CUfilter_mode {
-    pub const CU_TR_FILTER_MODE_POINT: Self = Self(0);
-    pub const CU_TR_FILTER_MODE_LINEAR: Self = Self(1);
-}
-impl_enum!(CUfilter_mode : CU_TR_FILTER_MODE_POINT, CU_TR_FILTER_MODE_LINEAR);
+impl_enum!(CUfilter_mode {
+    CU_TR_FILTER_MODE_POINT = 0,
+    CU_TR_FILTER_MODE_LINEAR = 1,
+});
 
 /// C's `enum CUflushGPUDirectRDMAWritesOptions_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUflushGPUDirectRDMAWritesOptions(pub u32);
-impl CUflushGPUDirectRDMAWritesOptions {
-    pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST: Self = Self(1);
-    pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS: Self = Self(2);
-}
-impl_flags!(
-    CUflushGPUDirectRDMAWritesOptions : CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST,
-    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS
-);
+impl_flags!(CUflushGPUDirectRDMAWritesOptions {
+    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST = 1,
+    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS = 2,
+});
 
 /// C's `enum CUflushGPUDirectRDMAWritesScope_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUflushGPUDirectRDMAWritesScope(pub u32);
-impl CUflushGPUDirectRDMAWritesScope {
-    pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: Self = Self(100);
-    pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES: Self = Self(200);
-}
-impl_enum!(
-    CUflushGPUDirectRDMAWritesScope : CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER,
-    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES
-);
+impl_enum!(CUflushGPUDirectRDMAWritesScope {
+    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER = 100,
+    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES = 200,
+});
 
 /// C's `enum CUflushGPUDirectRDMAWritesTarget_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUflushGPUDirectRDMAWritesTarget(pub u32);
-impl CUflushGPUDirectRDMAWritesTarget {
-    pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX: Self = Self(0);
-}
-impl_enum!(
-    CUflushGPUDirectRDMAWritesTarget : CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX
-);
+impl_enum!(CUflushGPUDirectRDMAWritesTarget {
+    CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = 0,
+});
 
 /// C's `enum CUfunc_cache_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfunc_cache(pub u32);
-impl CUfunc_cache {
-    pub const CU_FUNC_CACHE_PREFER_NONE: Self = Self(0);
-    pub const CU_FUNC_CACHE_PREFER_SHARED: Self = Self(1);
-    pub const CU_FUNC_CACHE_PREFER_L1: Self = Self(2);
-    pub const CU_FUNC_CACHE_PREFER_EQUAL: Self = Self(3);
-}
-impl_enum!(
-    CUfunc_cache : CU_FUNC_CACHE_PREFER_NONE, CU_FUNC_CACHE_PREFER_SHARED,
-    CU_FUNC_CACHE_PREFER_L1, CU_FUNC_CACHE_PREFER_EQUAL
-);
+impl_enum!(CUfunc_cache {
+    CU_FUNC_CACHE_PREFER_NONE = 0,
+    CU_FUNC_CACHE_PREFER_SHARED = 1,
+    CU_FUNC_CACHE_PREFER_L1 = 2,
+    CU_FUNC_CACHE_PREFER_EQUAL = 3,
+});
 
 /// C's `enum CUfunctionLoadingState_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfunctionLoadingState(pub u32);
-impl CUfunctionLoadingState {
-    pub const CU_FUNCTION_LOADING_STATE_UNLOADED: Self = Self(0);
-    pub const CU_FUNCTION_LOADING_STATE_LOADED: Self = Self(1);
-}
-impl_enum!(
-    CUfunctionLoadingState : CU_FUNCTION_LOADING_STATE_UNLOADED,
-    CU_FUNCTION_LOADING_STATE_LOADED
-);
+impl_enum!(CUfunctionLoadingState {
+    CU_FUNCTION_LOADING_STATE_UNLOADED = 0,
+    CU_FUNCTION_LOADING_STATE_LOADED = 1,
+});
 
 /// C's `enum CUfunction_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfunction_attribute(pub u32);
-impl CUfunction_attribute {
-    pub const CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: Self = Self(0);
-    pub const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: Self = Self(1);
-    pub const CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: Self = Self(2);
-    pub const CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: Self = Self(3);
-    pub const CU_FUNC_ATTRIBUTE_NUM_REGS: Self = Self(4);
-    pub const CU_FUNC_ATTRIBUTE_PTX_VERSION: Self = Self(5);
-    pub const CU_FUNC_ATTRIBUTE_BINARY_VERSION: Self = Self(6);
-    pub const CU_FUNC_ATTRIBUTE_CACHE_MODE_CA: Self = Self(7);
-    pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: Self = Self(8);
-    pub const CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: Self = Self(9);
-    pub const CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: Self = Self(10);
-    pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: Self = Self(11);
-    pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: Self = Self(12);
-    pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: Self = Self(13);
-    pub const CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: Self = Self(14);
-    pub const CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: Self = Self(15);
+impl_enum!(CUfunction_attribute {
+    CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+    CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES = 2,
+    CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+    CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
+    CU_FUNC_ATTRIBUTE_PTX_VERSION = 5,
+    CU_FUNC_ATTRIBUTE_BINARY_VERSION = 6,
+    CU_FUNC_ATTRIBUTE_CACHE_MODE_CA = 7,
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+    CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = 10,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = 12,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13,
+    CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
+    CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
     /// Added in CUDA 13.3.
-    pub const CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: Self = Self(16);
+    CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = 16,
     /// Added in CUDA 13.4.
-    pub const CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE: Self = Self(17);
-}
-impl_enum!(
-    CUfunction_attribute : CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
-    CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, CU_FUNC_ATTRIBUTE_NUM_REGS,
-    CU_FUNC_ATTRIBUTE_PTX_VERSION, CU_FUNC_ATTRIBUTE_BINARY_VERSION,
-    CU_FUNC_ATTRIBUTE_CACHE_MODE_CA, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-    CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-    CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
-    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
-    CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
-    CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-    CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED, CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE
-);
+    CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = 17,
+});
 
 /// C's `enum CUgraphChildGraphNodeOwnership_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphChildGraphNodeOwnership(pub u32);
-impl CUgraphChildGraphNodeOwnership {
-    pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: Self = Self(0);
-    pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: Self = Self(1);
-}
-impl_enum!(
-    CUgraphChildGraphNodeOwnership : CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE,
-    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
-);
+impl_enum!(CUgraphChildGraphNodeOwnership {
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,
+});
 
 /// C's `enum CUgraphConditionalNodeType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphConditionalNodeType(pub u32);
-impl CUgraphConditionalNodeType {
-    pub const CU_GRAPH_COND_TYPE_IF: Self = Self(0);
-    pub const CU_GRAPH_COND_TYPE_WHILE: Self = Self(1);
-    pub const CU_GRAPH_COND_TYPE_SWITCH: Self = Self(2);
-}
-impl_enum!(
-    CUgraphConditionalNodeType : CU_GRAPH_COND_TYPE_IF, CU_GRAPH_COND_TYPE_WHILE,
-    CU_GRAPH_COND_TYPE_SWITCH
-);
+impl_enum!(CUgraphConditionalNodeType {
+    CU_GRAPH_COND_TYPE_IF = 0,
+    CU_GRAPH_COND_TYPE_WHILE = 1,
+    CU_GRAPH_COND_TYPE_SWITCH = 2,
+});
 
 /// C's `enum CUgraphDebugDot_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphDebugDot_flags(pub u32);
-impl CUgraphDebugDot_flags {
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE: Self = Self(1);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES: Self = Self(2);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS: Self = Self(4);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS: Self = Self(8);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS: Self = Self(16);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS: Self = Self(32);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS: Self = Self(64);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS: Self = Self(128);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS: Self = Self(256);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES: Self = Self(512);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES: Self = Self(1024);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS: Self = Self(2048);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS: Self = Self(4096);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS: Self = Self(8192);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO: Self = Self(16384);
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS: Self = Self(32768);
+impl_flags!(CUgraphDebugDot_flags {
+    CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE = 1,
+    CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES = 2,
+    CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS = 4,
+    CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS = 8,
+    CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS = 16,
+    CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS = 32,
+    CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS = 64,
+    CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS = 128,
+    CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS = 256,
+    CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES = 512,
+    CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES = 1024,
+    CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS = 2048,
+    CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS = 4096,
+    CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS = 8192,
+    CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO = 16384,
+    CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = 32768,
     /// Added in CUDA 13.5.
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS: Self = Self(0x10000);
+    CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS = 0x10000,
     /// Added in CUDA 13.5.
-    pub const CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS: Self = Self(
-        0x20000,
-    );
-}
-impl_flags!(
-    CUgraphDebugDot_flags : CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE,
-    CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES, CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES, CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES,
-    CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO,
-    CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS,
-    CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS
-);
+    CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS = 0x20000,
+});
 
 /// C's `enum CUgraphDependencyType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphDependencyType(pub u32);
-impl CUgraphDependencyType {
-    pub const CU_GRAPH_DEPENDENCY_TYPE_DEFAULT: Self = Self(0);
-    pub const CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC: Self = Self(1);
-}
-impl_enum!(
-    CUgraphDependencyType : CU_GRAPH_DEPENDENCY_TYPE_DEFAULT,
-    CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
-);
+impl_enum!(CUgraphDependencyType {
+    CU_GRAPH_DEPENDENCY_TYPE_DEFAULT = 0,
+    CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
+});
 
 /// C's `enum CUgraphExecUpdateResult_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphExecUpdateResult(pub u32);
-impl CUgraphExecUpdateResult {
-    pub const CU_GRAPH_EXEC_UPDATE_SUCCESS: Self = Self(0);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR: Self = Self(1);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED: Self = Self(2);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED: Self = Self(3);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED: Self = Self(4);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED: Self = Self(5);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED: Self = Self(6);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE: Self = Self(7);
-    pub const CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED: Self = Self(8);
-}
-impl_enum!(
-    CUgraphExecUpdateResult : CU_GRAPH_EXEC_UPDATE_SUCCESS, CU_GRAPH_EXEC_UPDATE_ERROR,
-    CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED,
-    CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED,
-    CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED,
-    CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED,
-    CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED,
-    CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE,
-    CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
-);
+impl_enum!(CUgraphExecUpdateResult {
+    CU_GRAPH_EXEC_UPDATE_SUCCESS = 0,
+    CU_GRAPH_EXEC_UPDATE_ERROR = 1,
+    CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = 2,
+    CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED = 3,
+    CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED = 4,
+    CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED = 5,
+    CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED = 6,
+    CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE = 7,
+    CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = 8,
+});
 
 /// C's `enum CUgraphInstantiateResult_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphInstantiateResult(pub u32);
-impl CUgraphInstantiateResult {
-    pub const CUDA_GRAPH_INSTANTIATE_SUCCESS: Self = Self(0);
-    pub const CUDA_GRAPH_INSTANTIATE_ERROR: Self = Self(1);
-    pub const CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE: Self = Self(2);
-    pub const CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED: Self = Self(3);
-    pub const CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED: Self = Self(4);
-    pub const CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED: Self = Self(5);
-}
-impl_enum!(
-    CUgraphInstantiateResult : CUDA_GRAPH_INSTANTIATE_SUCCESS,
-    CUDA_GRAPH_INSTANTIATE_ERROR, CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE,
-    CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED,
-    CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED,
-    CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED
-);
+impl_enum!(CUgraphInstantiateResult {
+    CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
+    CUDA_GRAPH_INSTANTIATE_ERROR = 1,
+    CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
+    CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
+    CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
+    CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED = 5,
+});
 
 /// C's `enum CUgraphInstantiate_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphInstantiate_flags(pub u32);
-impl CUgraphInstantiate_flags {
-    pub const CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: Self = Self(1);
-    pub const CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD: Self = Self(2);
-    pub const CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH: Self = Self(4);
-    pub const CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY: Self = Self(8);
-}
-impl_flags!(
-    CUgraphInstantiate_flags : CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH,
-    CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD, CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH,
-    CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
-);
+impl_flags!(CUgraphInstantiate_flags {
+    CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = 1,
+    CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD = 2,
+    CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = 4,
+    CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = 8,
+});
 
 /// C's `enum CUgraphMem_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphMem_attribute(pub u32);
-impl CUgraphMem_attribute {
-    pub const CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: Self = Self(0);
-    pub const CU_GRAPH_MEM_ATTR_USED_MEM_HIGH: Self = Self(1);
-    pub const CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT: Self = Self(2);
-    pub const CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH: Self = Self(3);
-}
-impl_enum!(
-    CUgraphMem_attribute : CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT,
-    CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT,
-    CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH
-);
+impl_enum!(CUgraphMem_attribute {
+    CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT = 0,
+    CU_GRAPH_MEM_ATTR_USED_MEM_HIGH = 1,
+    CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT = 2,
+    CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH = 3,
+});
 
 /// C's `enum CUgraphNodeType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphNodeType(pub u32);
-impl CUgraphNodeType {
-    pub const CU_GRAPH_NODE_TYPE_KERNEL: Self = Self(0);
-    pub const CU_GRAPH_NODE_TYPE_MEMCPY: Self = Self(1);
-    pub const CU_GRAPH_NODE_TYPE_MEMSET: Self = Self(2);
-    pub const CU_GRAPH_NODE_TYPE_HOST: Self = Self(3);
-    pub const CU_GRAPH_NODE_TYPE_GRAPH: Self = Self(4);
-    pub const CU_GRAPH_NODE_TYPE_EMPTY: Self = Self(5);
-    pub const CU_GRAPH_NODE_TYPE_WAIT_EVENT: Self = Self(6);
-    pub const CU_GRAPH_NODE_TYPE_EVENT_RECORD: Self = Self(7);
-    pub const CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL: Self = Self(8);
-    pub const CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: Self = Self(9);
-    pub const CU_GRAPH_NODE_TYPE_MEM_ALLOC: Self = Self(10);
-    pub const CU_GRAPH_NODE_TYPE_MEM_FREE: Self = Self(11);
-    pub const CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: Self = Self(12);
-    pub const CU_GRAPH_NODE_TYPE_CONDITIONAL: Self = Self(13);
+impl_enum!(CUgraphNodeType {
+    CU_GRAPH_NODE_TYPE_KERNEL = 0,
+    CU_GRAPH_NODE_TYPE_MEMCPY = 1,
+    CU_GRAPH_NODE_TYPE_MEMSET = 2,
+    CU_GRAPH_NODE_TYPE_HOST = 3,
+    CU_GRAPH_NODE_TYPE_GRAPH = 4,
+    CU_GRAPH_NODE_TYPE_EMPTY = 5,
+    CU_GRAPH_NODE_TYPE_WAIT_EVENT = 6,
+    CU_GRAPH_NODE_TYPE_EVENT_RECORD = 7,
+    CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL = 8,
+    CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT = 9,
+    CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
+    CU_GRAPH_NODE_TYPE_MEM_FREE = 11,
+    CU_GRAPH_NODE_TYPE_BATCH_MEM_OP = 12,
+    CU_GRAPH_NODE_TYPE_CONDITIONAL = 13,
     /// Added in CUDA 13.5.
-    pub const CU_GRAPH_NODE_TYPE_MEMCPY_BATCH: Self = Self(14);
+    CU_GRAPH_NODE_TYPE_MEMCPY_BATCH = 14,
     /// Added in CUDA 13.3.
-    pub const CU_GRAPH_NODE_TYPE_RESERVED_16: Self = Self(16);
+    CU_GRAPH_NODE_TYPE_RESERVED_16 = 16,
     /// Added in CUDA 13.5.
-    pub const CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE: Self = Self(17);
+    CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE = 17,
     /// Added in CUDA 13.5.
-    pub const CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH: Self = Self(18);
-}
-impl_enum!(
-    CUgraphNodeType : CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY,
-    CU_GRAPH_NODE_TYPE_MEMSET, CU_GRAPH_NODE_TYPE_HOST, CU_GRAPH_NODE_TYPE_GRAPH,
-    CU_GRAPH_NODE_TYPE_EMPTY, CU_GRAPH_NODE_TYPE_WAIT_EVENT,
-    CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL,
-    CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT, CU_GRAPH_NODE_TYPE_MEM_ALLOC,
-    CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP,
-    CU_GRAPH_NODE_TYPE_CONDITIONAL, CU_GRAPH_NODE_TYPE_MEMCPY_BATCH,
-    CU_GRAPH_NODE_TYPE_RESERVED_16, CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE,
-    CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH
-);
+    CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH = 18,
+});
 
 /// C's `enum CUgraphicsMapResourceFlags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphicsMapResourceFlags(pub u32);
-impl CUgraphicsMapResourceFlags {
-    pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: Self = Self(0);
-    pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY: Self = Self(1);
-    pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD: Self = Self(2);
-}
-impl_enum!(
-    CUgraphicsMapResourceFlags : CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE,
-    CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY,
-    CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD
-);
+impl_enum!(CUgraphicsMapResourceFlags {
+    CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE = 0,
+    CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY = 1,
+    CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD = 2,
+});
 
 /// C's `enum CUgraphicsRegisterFlags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphicsRegisterFlags(pub u32);
-impl CUgraphicsRegisterFlags {
-    pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: Self = Self(0);
-    pub const CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY: Self = Self(1);
-    pub const CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD: Self = Self(2);
-    pub const CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST: Self = Self(4);
-    pub const CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER: Self = Self(8);
-}
-impl_flags!(
-    CUgraphicsRegisterFlags : CU_GRAPHICS_REGISTER_FLAGS_NONE,
-    CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY, CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD,
-    CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST, CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
-);
+impl_flags!(CUgraphicsRegisterFlags {
+    CU_GRAPHICS_REGISTER_FLAGS_NONE = 0,
+    CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY = 1,
+    CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD = 2,
+    CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST = 4,
+    CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER = 8,
+});
 
 /// A C enum.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgreenCtxCreate_flags(pub u32);
-impl CUgreenCtxCreate_flags {
+impl_flags!(CUgreenCtxCreate_flags {
     /// Added in CUDA 13.3.
-    pub const CU_GREEN_CTX_NONE: Self = Self(0);
-    pub const CU_GREEN_CTX_DEFAULT_STREAM: Self = Self(1);
-}
-impl_flags!(CUgreenCtxCreate_flags : CU_GREEN_CTX_NONE, CU_GREEN_CTX_DEFAULT_STREAM);
+    CU_GREEN_CTX_NONE = 0,
+    CU_GREEN_CTX_DEFAULT_STREAM = 1,
+});
 
 /// C's `enum CUipcMem_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUipcMem_flags(pub u32);
-impl CUipcMem_flags {
-    pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: Self = Self(1);
-}
-impl_flags!(CUipcMem_flags : CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+impl_flags!(CUipcMem_flags {
+    CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1,
+});
 
 /// C's `enum CUjitInputType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUjitInputType(pub u32);
-impl CUjitInputType {
-    pub const CU_JIT_INPUT_CUBIN: Self = Self(0);
-    pub const CU_JIT_INPUT_PTX: Self = Self(1);
-    pub const CU_JIT_INPUT_FATBINARY: Self = Self(2);
-    pub const CU_JIT_INPUT_OBJECT: Self = Self(3);
-    pub const CU_JIT_INPUT_LIBRARY: Self = Self(4);
-    pub const CU_JIT_INPUT_NVVM: Self = Self(5);
-}
-impl_enum!(
-    CUjitInputType : CU_JIT_INPUT_CUBIN, CU_JIT_INPUT_PTX, CU_JIT_INPUT_FATBINARY,
-    CU_JIT_INPUT_OBJECT, CU_JIT_INPUT_LIBRARY, CU_JIT_INPUT_NVVM
-);
+impl_enum!(CUjitInputType {
+    CU_JIT_INPUT_CUBIN = 0,
+    CU_JIT_INPUT_PTX = 1,
+    CU_JIT_INPUT_FATBINARY = 2,
+    CU_JIT_INPUT_OBJECT = 3,
+    CU_JIT_INPUT_LIBRARY = 4,
+    CU_JIT_INPUT_NVVM = 5,
+});
 
 /// C's `enum CUjit_cacheMode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUjit_cacheMode(pub u32);
-impl CUjit_cacheMode {
-    pub const CU_JIT_CACHE_OPTION_NONE: Self = Self(0);
-    pub const CU_JIT_CACHE_OPTION_CG: Self = Self(1);
-    pub const CU_JIT_CACHE_OPTION_CA: Self = Self(2);
-}
-impl_enum!(
-    CUjit_cacheMode : CU_JIT_CACHE_OPTION_NONE, CU_JIT_CACHE_OPTION_CG,
-    CU_JIT_CACHE_OPTION_CA
-);
+impl_enum!(CUjit_cacheMode {
+    CU_JIT_CACHE_OPTION_NONE = 0,
+    CU_JIT_CACHE_OPTION_CG = 1,
+    CU_JIT_CACHE_OPTION_CA = 2,
+});
 
 /// C's `enum CUjit_fallback_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUjit_fallback(pub u32);
-impl CUjit_fallback {
-    pub const CU_PREFER_PTX: Self = Self(0);
-    pub const CU_PREFER_BINARY: Self = Self(1);
-}
-impl_enum!(CUjit_fallback : CU_PREFER_PTX, CU_PREFER_BINARY);
+impl_enum!(CUjit_fallback {
+    CU_PREFER_PTX = 0,
+    CU_PREFER_BINARY = 1,
+});
 
 /// C's `enum CUjit_option_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUjit_option(pub u32);
-impl CUjit_option {
-    pub const CU_JIT_MAX_REGISTERS: Self = Self(0);
-    pub const CU_JIT_THREADS_PER_BLOCK: Self = Self(1);
-    pub const CU_JIT_WALL_TIME: Self = Self(2);
-    pub const CU_JIT_INFO_LOG_BUFFER: Self = Self(3);
-    pub const CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: Self = Self(4);
-    pub const CU_JIT_ERROR_LOG_BUFFER: Self = Self(5);
-    pub const CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: Self = Self(6);
-    pub const CU_JIT_OPTIMIZATION_LEVEL: Self = Self(7);
-    pub const CU_JIT_TARGET_FROM_CUCONTEXT: Self = Self(8);
-    pub const CU_JIT_TARGET: Self = Self(9);
-    pub const CU_JIT_FALLBACK_STRATEGY: Self = Self(10);
-    pub const CU_JIT_GENERATE_DEBUG_INFO: Self = Self(11);
-    pub const CU_JIT_LOG_VERBOSE: Self = Self(12);
-    pub const CU_JIT_GENERATE_LINE_INFO: Self = Self(13);
-    pub const CU_JIT_CACHE_MODE: Self = Self(14);
-    pub const CU_JIT_NEW_SM3X_OPT: Self = Self(15);
-    pub const CU_JIT_FAST_COMPILE: Self = Self(16);
-    pub const CU_JIT_GLOBAL_SYMBOL_NAMES: Self = Self(17);
-    pub const CU_JIT_GLOBAL_SYMBOL_ADDRESSES: Self = Self(18);
-    pub const CU_JIT_GLOBAL_SYMBOL_COUNT: Self = Self(19);
-    pub const CU_JIT_LTO: Self = Self(20);
-    pub const CU_JIT_FTZ: Self = Self(21);
-    pub const CU_JIT_PREC_DIV: Self = Self(22);
-    pub const CU_JIT_PREC_SQRT: Self = Self(23);
-    pub const CU_JIT_FMA: Self = Self(24);
-    pub const CU_JIT_REFERENCED_KERNEL_NAMES: Self = Self(25);
-    pub const CU_JIT_REFERENCED_KERNEL_COUNT: Self = Self(26);
-    pub const CU_JIT_REFERENCED_VARIABLE_NAMES: Self = Self(27);
-    pub const CU_JIT_REFERENCED_VARIABLE_COUNT: Self = Self(28);
-    pub const CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES: Self = Self(29);
-    pub const CU_JIT_POSITION_INDEPENDENT_CODE: Self = Self(30);
-    pub const CU_JIT_MIN_CTA_PER_SM: Self = Self(31);
-    pub const CU_JIT_MAX_THREADS_PER_BLOCK: Self = Self(32);
-    pub const CU_JIT_OVERRIDE_DIRECTIVE_VALUES: Self = Self(33);
-    pub const CU_JIT_SPLIT_COMPILE: Self = Self(34);
+impl_enum!(CUjit_option {
+    CU_JIT_MAX_REGISTERS = 0,
+    CU_JIT_THREADS_PER_BLOCK = 1,
+    CU_JIT_WALL_TIME = 2,
+    CU_JIT_INFO_LOG_BUFFER = 3,
+    CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES = 4,
+    CU_JIT_ERROR_LOG_BUFFER = 5,
+    CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+    CU_JIT_OPTIMIZATION_LEVEL = 7,
+    CU_JIT_TARGET_FROM_CUCONTEXT = 8,
+    CU_JIT_TARGET = 9,
+    CU_JIT_FALLBACK_STRATEGY = 10,
+    CU_JIT_GENERATE_DEBUG_INFO = 11,
+    CU_JIT_LOG_VERBOSE = 12,
+    CU_JIT_GENERATE_LINE_INFO = 13,
+    CU_JIT_CACHE_MODE = 14,
+    CU_JIT_NEW_SM3X_OPT = 15,
+    CU_JIT_FAST_COMPILE = 16,
+    CU_JIT_GLOBAL_SYMBOL_NAMES = 17,
+    CU_JIT_GLOBAL_SYMBOL_ADDRESSES = 18,
+    CU_JIT_GLOBAL_SYMBOL_COUNT = 19,
+    CU_JIT_LTO = 20,
+    CU_JIT_FTZ = 21,
+    CU_JIT_PREC_DIV = 22,
+    CU_JIT_PREC_SQRT = 23,
+    CU_JIT_FMA = 24,
+    CU_JIT_REFERENCED_KERNEL_NAMES = 25,
+    CU_JIT_REFERENCED_KERNEL_COUNT = 26,
+    CU_JIT_REFERENCED_VARIABLE_NAMES = 27,
+    CU_JIT_REFERENCED_VARIABLE_COUNT = 28,
+    CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = 29,
+    CU_JIT_POSITION_INDEPENDENT_CODE = 30,
+    CU_JIT_MIN_CTA_PER_SM = 31,
+    CU_JIT_MAX_THREADS_PER_BLOCK = 32,
+    CU_JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
+    CU_JIT_SPLIT_COMPILE = 34,
     /// Added in CUDA 13.1.
-    pub const CU_JIT_BINARY_LOADER_THREAD_COUNT: Self = Self(35);
-}
-impl_enum!(
-    CUjit_option : CU_JIT_MAX_REGISTERS, CU_JIT_THREADS_PER_BLOCK, CU_JIT_WALL_TIME,
-    CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER,
-    CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL,
-    CU_JIT_TARGET_FROM_CUCONTEXT, CU_JIT_TARGET, CU_JIT_FALLBACK_STRATEGY,
-    CU_JIT_GENERATE_DEBUG_INFO, CU_JIT_LOG_VERBOSE, CU_JIT_GENERATE_LINE_INFO,
-    CU_JIT_CACHE_MODE, CU_JIT_NEW_SM3X_OPT, CU_JIT_FAST_COMPILE,
-    CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES,
-    CU_JIT_GLOBAL_SYMBOL_COUNT, CU_JIT_LTO, CU_JIT_FTZ, CU_JIT_PREC_DIV,
-    CU_JIT_PREC_SQRT, CU_JIT_FMA, CU_JIT_REFERENCED_KERNEL_NAMES,
-    CU_JIT_REFERENCED_KERNEL_COUNT, CU_JIT_REFERENCED_VARIABLE_NAMES,
-    CU_JIT_REFERENCED_VARIABLE_COUNT, CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES,
-    CU_JIT_POSITION_INDEPENDENT_CODE, CU_JIT_MIN_CTA_PER_SM,
-    CU_JIT_MAX_THREADS_PER_BLOCK, CU_JIT_OVERRIDE_DIRECTIVE_VALUES, CU_JIT_SPLIT_COMPILE,
-    CU_JIT_BINARY_LOADER_THREAD_COUNT
-);
+    CU_JIT_BINARY_LOADER_THREAD_COUNT = 35,
+});
 
 /// C's `enum CUjit_target_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUjit_target(pub u32);
-impl CUjit_target {
-    pub const CU_TARGET_COMPUTE_30: Self = Self(30);
-    pub const CU_TARGET_COMPUTE_32: Self = Self(32);
-    pub const CU_TARGET_COMPUTE_35: Self = Self(35);
-    pub const CU_TARGET_COMPUTE_37: Self = Self(37);
-    pub const CU_TARGET_COMPUTE_50: Self = Self(50);
-    pub const CU_TARGET_COMPUTE_52: Self = Self(52);
-    pub const CU_TARGET_COMPUTE_53: Self = Self(53);
-    pub const CU_TARGET_COMPUTE_60: Self = Self(60);
-    pub const CU_TARGET_COMPUTE_61: Self = Self(61);
-    pub const CU_TARGET_COMPUTE_62: Self = Self(62);
-    pub const CU_TARGET_COMPUTE_70: Self = Self(70);
-    pub const CU_TARGET_COMPUTE_72: Self = Self(72);
-    pub const CU_TARGET_COMPUTE_75: Self = Self(75);
-    pub const CU_TARGET_COMPUTE_80: Self = Self(80);
-    pub const CU_TARGET_COMPUTE_86: Self = Self(86);
-    pub const CU_TARGET_COMPUTE_87: Self = Self(87);
-    pub const CU_TARGET_COMPUTE_89: Self = Self(89);
-    pub const CU_TARGET_COMPUTE_90: Self = Self(90);
-    pub const CU_TARGET_COMPUTE_100: Self = Self(100);
-    pub const CU_TARGET_COMPUTE_103: Self = Self(103);
+impl_enum!(CUjit_target {
+    CU_TARGET_COMPUTE_30 = 30,
+    CU_TARGET_COMPUTE_32 = 32,
+    CU_TARGET_COMPUTE_35 = 35,
+    CU_TARGET_COMPUTE_37 = 37,
+    CU_TARGET_COMPUTE_50 = 50,
+    CU_TARGET_COMPUTE_52 = 52,
+    CU_TARGET_COMPUTE_53 = 53,
+    CU_TARGET_COMPUTE_60 = 60,
+    CU_TARGET_COMPUTE_61 = 61,
+    CU_TARGET_COMPUTE_62 = 62,
+    CU_TARGET_COMPUTE_70 = 70,
+    CU_TARGET_COMPUTE_72 = 72,
+    CU_TARGET_COMPUTE_75 = 75,
+    CU_TARGET_COMPUTE_80 = 80,
+    CU_TARGET_COMPUTE_86 = 86,
+    CU_TARGET_COMPUTE_87 = 87,
+    CU_TARGET_COMPUTE_89 = 89,
+    CU_TARGET_COMPUTE_90 = 90,
+    CU_TARGET_COMPUTE_100 = 100,
+    CU_TARGET_COMPUTE_103 = 103,
     /// Added in CUDA 13.4.
-    pub const CU_TARGET_COMPUTE_107: Self = Self(107);
-    pub const CU_TARGET_COMPUTE_110: Self = Self(110);
-    pub const CU_TARGET_COMPUTE_120: Self = Self(120);
-    pub const CU_TARGET_COMPUTE_121: Self = Self(121);
-    pub const CU_TARGET_COMPUTE_90A: Self = Self(0x1005A);
-    pub const CU_TARGET_COMPUTE_100A: Self = Self(0x10064);
-    pub const CU_TARGET_COMPUTE_103A: Self = Self(0x10067);
+    CU_TARGET_COMPUTE_107 = 107,
+    CU_TARGET_COMPUTE_110 = 110,
+    CU_TARGET_COMPUTE_120 = 120,
+    CU_TARGET_COMPUTE_121 = 121,
+    CU_TARGET_COMPUTE_90A = 0x1005A,
+    CU_TARGET_COMPUTE_100A = 0x10064,
+    CU_TARGET_COMPUTE_103A = 0x10067,
     /// Added in CUDA 13.4.
-    pub const CU_TARGET_COMPUTE_107A: Self = Self(0x1006B);
-    pub const CU_TARGET_COMPUTE_110A: Self = Self(0x1006E);
-    pub const CU_TARGET_COMPUTE_120A: Self = Self(0x10078);
-    pub const CU_TARGET_COMPUTE_121A: Self = Self(0x10079);
-    pub const CU_TARGET_COMPUTE_100F: Self = Self(0x20064);
-    pub const CU_TARGET_COMPUTE_103F: Self = Self(0x20067);
+    CU_TARGET_COMPUTE_107A = 0x1006B,
+    CU_TARGET_COMPUTE_110A = 0x1006E,
+    CU_TARGET_COMPUTE_120A = 0x10078,
+    CU_TARGET_COMPUTE_121A = 0x10079,
+    CU_TARGET_COMPUTE_100F = 0x20064,
+    CU_TARGET_COMPUTE_103F = 0x20067,
     /// Added in CUDA 13.4.
-    pub const CU_TARGET_COMPUTE_107F: Self = Self(0x2006B);
-    pub const CU_TARGET_COMPUTE_110F: Self = Self(0x2006E);
-    pub const CU_TARGET_COMPUTE_120F: Self = Self(0x20078);
-    pub const CU_TARGET_COMPUTE_121F: Self = Self(0x20079);
-}
-impl_enum!(
-    CUjit_target : CU_TARGET_COMPUTE_30, CU_TARGET_COMPUTE_32, CU_TARGET_COMPUTE_35,
-    CU_TARGET_COMPUTE_37, CU_TARGET_COMPUTE_50, CU_TARGET_COMPUTE_52,
-    CU_TARGET_COMPUTE_53, CU_TARGET_COMPUTE_60, CU_TARGET_COMPUTE_61,
-    CU_TARGET_COMPUTE_62, CU_TARGET_COMPUTE_70, CU_TARGET_COMPUTE_72,
-    CU_TARGET_COMPUTE_75, CU_TARGET_COMPUTE_80, CU_TARGET_COMPUTE_86,
-    CU_TARGET_COMPUTE_87, CU_TARGET_COMPUTE_89, CU_TARGET_COMPUTE_90,
-    CU_TARGET_COMPUTE_100, CU_TARGET_COMPUTE_103, CU_TARGET_COMPUTE_107,
-    CU_TARGET_COMPUTE_110, CU_TARGET_COMPUTE_120, CU_TARGET_COMPUTE_121,
-    CU_TARGET_COMPUTE_90A, CU_TARGET_COMPUTE_100A, CU_TARGET_COMPUTE_103A,
-    CU_TARGET_COMPUTE_107A, CU_TARGET_COMPUTE_110A, CU_TARGET_COMPUTE_120A,
-    CU_TARGET_COMPUTE_121A, CU_TARGET_COMPUTE_100F, CU_TARGET_COMPUTE_103F,
-    CU_TARGET_COMPUTE_107F, CU_TARGET_COMPUTE_110F, CU_TARGET_COMPUTE_120F,
-    CU_TARGET_COMPUTE_121F
-);
+    CU_TARGET_COMPUTE_107F = 0x2006B,
+    CU_TARGET_COMPUTE_110F = 0x2006E,
+    CU_TARGET_COMPUTE_120F = 0x20078,
+    CU_TARGET_COMPUTE_121F = 0x20079,
+});
 
 /// C's `enum CUlaunchAttributeID_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlaunchAttributeID(pub u32);
-impl CUlaunchAttributeID {
-    pub const CU_LAUNCH_ATTRIBUTE_IGNORE: Self = Self(0);
-    pub const CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: Self = Self(1);
-    pub const CU_LAUNCH_ATTRIBUTE_COOPERATIVE: Self = Self(2);
-    pub const CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: Self = Self(3);
-    pub const CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: Self = Self(4);
-    pub const CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: Self = Self(5);
-    pub const CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: Self = Self(6);
-    pub const CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: Self = Self(7);
-    pub const CU_LAUNCH_ATTRIBUTE_PRIORITY: Self = Self(8);
-    pub const CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: Self = Self(9);
-    pub const CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: Self = Self(10);
-    pub const CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: Self = Self(11);
-    pub const CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: Self = Self(12);
-    pub const CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: Self = Self(13);
-    pub const CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: Self = Self(14);
-    pub const CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: Self = Self(16);
+impl_enum!(CUlaunchAttributeID {
+    CU_LAUNCH_ATTRIBUTE_IGNORE = 0,
+    CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = 1,
+    CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2,
+    CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = 3,
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 5,
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT = 7,
+    CU_LAUNCH_ATTRIBUTE_PRIORITY = 8,
+    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = 9,
+    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = 10,
+    CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = 11,
+    CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12,
+    CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13,
+    CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 14,
+    CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = 16,
     /// Added in CUDA 13.2.
-    pub const CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: Self = Self(17);
+    CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = 17,
     /// Added in CUDA 13.2.
-    pub const CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: Self = Self(18);
-}
-impl_enum!(
-    CUlaunchAttributeID : CU_LAUNCH_ATTRIBUTE_IGNORE,
-    CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
-    CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-    CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT, CU_LAUNCH_ATTRIBUTE_PRIORITY,
-    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP, CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,
-    CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,
-    CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT,
-    CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE,
-    CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-    CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,
-    CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE,
-    CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE
-);
+    CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = 18,
+});
 
 /// C's `enum CUlaunchMemSyncDomain_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlaunchMemSyncDomain(pub u32);
-impl CUlaunchMemSyncDomain {
-    pub const CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT: Self = Self(0);
-    pub const CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE: Self = Self(1);
-}
-impl_enum!(
-    CUlaunchMemSyncDomain : CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT,
-    CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE
-);
+impl_enum!(CUlaunchMemSyncDomain {
+    CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT = 0,
+    CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE = 1,
+});
 
 /// C's `enum CUlibraryOption_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlibraryOption(pub u32);
-impl CUlibraryOption {
-    pub const CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: Self = Self(0);
-    pub const CU_LIBRARY_BINARY_IS_PRESERVED: Self = Self(1);
-}
-impl_enum!(
-    CUlibraryOption : CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE,
-    CU_LIBRARY_BINARY_IS_PRESERVED
-);
+impl_enum!(CUlibraryOption {
+    CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE = 0,
+    CU_LIBRARY_BINARY_IS_PRESERVED = 1,
+});
 
 /// C's `enum CUlimit_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlimit(pub u32);
-impl CUlimit {
-    pub const CU_LIMIT_STACK_SIZE: Self = Self(0);
-    pub const CU_LIMIT_PRINTF_FIFO_SIZE: Self = Self(1);
-    pub const CU_LIMIT_MALLOC_HEAP_SIZE: Self = Self(2);
-    pub const CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH: Self = Self(3);
-    pub const CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: Self = Self(4);
-    pub const CU_LIMIT_MAX_L2_FETCH_GRANULARITY: Self = Self(5);
-    pub const CU_LIMIT_PERSISTING_L2_CACHE_SIZE: Self = Self(6);
-    pub const CU_LIMIT_SHMEM_SIZE: Self = Self(7);
-    pub const CU_LIMIT_CIG_ENABLED: Self = Self(8);
-    pub const CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED: Self = Self(9);
+impl_enum!(CUlimit {
+    CU_LIMIT_STACK_SIZE = 0,
+    CU_LIMIT_PRINTF_FIFO_SIZE = 1,
+    CU_LIMIT_MALLOC_HEAP_SIZE = 2,
+    CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH = 3,
+    CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = 4,
+    CU_LIMIT_MAX_L2_FETCH_GRANULARITY = 5,
+    CU_LIMIT_PERSISTING_L2_CACHE_SIZE = 6,
+    CU_LIMIT_SHMEM_SIZE = 7,
+    CU_LIMIT_CIG_ENABLED = 8,
+    CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9,
     /// Added in CUDA 13.4.
-    pub const CU_LIMIT_PER_BLOCK_MEMORY_SIZE: Self = Self(10);
-}
-impl_enum!(
-    CUlimit : CU_LIMIT_STACK_SIZE, CU_LIMIT_PRINTF_FIFO_SIZE, CU_LIMIT_MALLOC_HEAP_SIZE,
-    CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH, CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT,
-    CU_LIMIT_MAX_L2_FETCH_GRANULARITY, CU_LIMIT_PERSISTING_L2_CACHE_SIZE,
-    CU_LIMIT_SHMEM_SIZE, CU_LIMIT_CIG_ENABLED, CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED,
-    CU_LIMIT_PER_BLOCK_MEMORY_SIZE
-);
+    CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10,
+});
 
 /// C's `enum CUlogLevel_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlogLevel(pub u32);
-impl CUlogLevel {
-    pub const CU_LOG_LEVEL_ERROR: Self = Self(0);
-    pub const CU_LOG_LEVEL_WARNING: Self = Self(1);
-}
-impl_enum!(CUlogLevel : CU_LOG_LEVEL_ERROR, CU_LOG_LEVEL_WARNING);
+impl_enum!(CUlogLevel {
+    CU_LOG_LEVEL_ERROR = 0,
+    CU_LOG_LEVEL_WARNING = 1,
+});
 
 /// C's `enum CUmemAccess_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAccess_flags(pub u32);
-impl CUmemAccess_flags {
-    pub const CU_MEM_ACCESS_FLAGS_PROT_NONE: Self = Self(0);
-    pub const CU_MEM_ACCESS_FLAGS_PROT_READ: Self = Self(1);
-    pub const CU_MEM_ACCESS_FLAGS_PROT_READWRITE: Self = Self(3);
-    pub const CU_MEM_ACCESS_FLAGS_PROT_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_flags!(
-    CUmemAccess_flags : CU_MEM_ACCESS_FLAGS_PROT_NONE, CU_MEM_ACCESS_FLAGS_PROT_READ,
-    CU_MEM_ACCESS_FLAGS_PROT_READWRITE, CU_MEM_ACCESS_FLAGS_PROT_MAX
-);
+impl_flags!(CUmemAccess_flags {
+    CU_MEM_ACCESS_FLAGS_PROT_NONE = 0,
+    CU_MEM_ACCESS_FLAGS_PROT_READ = 1,
+    CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 3,
+    CU_MEM_ACCESS_FLAGS_PROT_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemAllocationCompType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAllocationCompType(pub u32);
-impl CUmemAllocationCompType {
-    pub const CU_MEM_ALLOCATION_COMP_NONE: Self = Self(0);
-    pub const CU_MEM_ALLOCATION_COMP_GENERIC: Self = Self(1);
-}
-impl_enum!(
-    CUmemAllocationCompType : CU_MEM_ALLOCATION_COMP_NONE, CU_MEM_ALLOCATION_COMP_GENERIC
-);
+impl_enum!(CUmemAllocationCompType {
+    CU_MEM_ALLOCATION_COMP_NONE = 0,
+    CU_MEM_ALLOCATION_COMP_GENERIC = 1,
+});
 
 /// C's `enum CUmemAllocationGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAllocationGranularity_flags(pub u32);
-impl CUmemAllocationGranularity_flags {
-    pub const CU_MEM_ALLOC_GRANULARITY_MINIMUM: Self = Self(0);
-    pub const CU_MEM_ALLOC_GRANULARITY_RECOMMENDED: Self = Self(1);
-}
-impl_enum!(
-    CUmemAllocationGranularity_flags : CU_MEM_ALLOC_GRANULARITY_MINIMUM,
-    CU_MEM_ALLOC_GRANULARITY_RECOMMENDED
-);
+impl_enum!(CUmemAllocationGranularity_flags {
+    CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+    CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
+});
 
 /// C's `enum CUmemAllocationHandleType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAllocationHandleType(pub u32);
-impl CUmemAllocationHandleType {
-    pub const CU_MEM_HANDLE_TYPE_NONE: Self = Self(0);
-    pub const CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR: Self = Self(1);
-    pub const CU_MEM_HANDLE_TYPE_WIN32: Self = Self(2);
-    pub const CU_MEM_HANDLE_TYPE_WIN32_KMT: Self = Self(4);
-    pub const CU_MEM_HANDLE_TYPE_FABRIC: Self = Self(8);
-    pub const CU_MEM_HANDLE_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_flags!(
-    CUmemAllocationHandleType : CU_MEM_HANDLE_TYPE_NONE,
-    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, CU_MEM_HANDLE_TYPE_WIN32,
-    CU_MEM_HANDLE_TYPE_WIN32_KMT, CU_MEM_HANDLE_TYPE_FABRIC, CU_MEM_HANDLE_TYPE_MAX
-);
+impl_flags!(CUmemAllocationHandleType {
+    CU_MEM_HANDLE_TYPE_NONE = 0,
+    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
+    CU_MEM_HANDLE_TYPE_WIN32 = 2,
+    CU_MEM_HANDLE_TYPE_WIN32_KMT = 4,
+    CU_MEM_HANDLE_TYPE_FABRIC = 8,
+    CU_MEM_HANDLE_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemAllocationType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAllocationType(pub u32);
-impl CUmemAllocationType {
-    pub const CU_MEM_ALLOCATION_TYPE_INVALID: Self = Self(0);
-    pub const CU_MEM_ALLOCATION_TYPE_PINNED: Self = Self(1);
-    pub const CU_MEM_ALLOCATION_TYPE_MANAGED: Self = Self(2);
-    pub const CU_MEM_ALLOCATION_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUmemAllocationType : CU_MEM_ALLOCATION_TYPE_INVALID, CU_MEM_ALLOCATION_TYPE_PINNED,
-    CU_MEM_ALLOCATION_TYPE_MANAGED, CU_MEM_ALLOCATION_TYPE_MAX
-);
+impl_enum!(CUmemAllocationType {
+    CU_MEM_ALLOCATION_TYPE_INVALID = 0,
+    CU_MEM_ALLOCATION_TYPE_PINNED = 1,
+    CU_MEM_ALLOCATION_TYPE_MANAGED = 2,
+    CU_MEM_ALLOCATION_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemAttach_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemAttach_flags(pub u32);
-impl CUmemAttach_flags {
-    pub const CU_MEM_ATTACH_GLOBAL: Self = Self(1);
-    pub const CU_MEM_ATTACH_HOST: Self = Self(2);
-    pub const CU_MEM_ATTACH_SINGLE: Self = Self(4);
-}
-impl_enum!(
-    CUmemAttach_flags : CU_MEM_ATTACH_GLOBAL, CU_MEM_ATTACH_HOST, CU_MEM_ATTACH_SINGLE
-);
+impl_enum!(CUmemAttach_flags {
+    CU_MEM_ATTACH_GLOBAL = 1,
+    CU_MEM_ATTACH_HOST = 2,
+    CU_MEM_ATTACH_SINGLE = 4,
+});
 
 /// C's `enum CUmemDecompressAlgorithm_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemDecompressAlgorithm(pub u32);
-impl CUmemDecompressAlgorithm {
-    pub const CU_MEM_DECOMPRESS_UNSUPPORTED: Self = Self(0);
-    pub const CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE: Self = Self(1);
-    pub const CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY: Self = Self(2);
-    pub const CU_MEM_DECOMPRESS_ALGORITHM_LZ4: Self = Self(4);
-}
-impl_flags!(
-    CUmemDecompressAlgorithm : CU_MEM_DECOMPRESS_UNSUPPORTED,
-    CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE, CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY,
-    CU_MEM_DECOMPRESS_ALGORITHM_LZ4
-);
+impl_flags!(CUmemDecompressAlgorithm {
+    CU_MEM_DECOMPRESS_UNSUPPORTED = 0,
+    CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = 1,
+    CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = 2,
+    CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = 4,
+});
 
 /// C's `enum CUmemHandleType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemHandleType(pub u32);
-impl CUmemHandleType {
-    pub const CU_MEM_HANDLE_TYPE_GENERIC: Self = Self(0);
-}
-impl_enum!(CUmemHandleType : CU_MEM_HANDLE_TYPE_GENERIC);
+impl_enum!(CUmemHandleType {
+    CU_MEM_HANDLE_TYPE_GENERIC = 0,
+});
 
 /// C's `enum CUmemLocationType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemLocationType(pub u32);
-impl CUmemLocationType {
-    pub const CU_MEM_LOCATION_TYPE_INVALID: Self = Self(0);
-    pub const CU_MEM_LOCATION_TYPE_NONE: Self = Self(0);
-    pub const CU_MEM_LOCATION_TYPE_DEVICE: Self = Self(1);
-    pub const CU_MEM_LOCATION_TYPE_HOST: Self = Self(2);
-    pub const CU_MEM_LOCATION_TYPE_HOST_NUMA: Self = Self(3);
-    pub const CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT: Self = Self(4);
+impl_enum!(CUmemLocationType {
+    CU_MEM_LOCATION_TYPE_INVALID = 0,
+    CU_MEM_LOCATION_TYPE_NONE = 0,
+    CU_MEM_LOCATION_TYPE_DEVICE = 1,
+    CU_MEM_LOCATION_TYPE_HOST = 2,
+    CU_MEM_LOCATION_TYPE_HOST_NUMA = 3,
+    CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = 4,
     /// Added in CUDA 13.2.
-    pub const CU_MEM_LOCATION_TYPE_INVISIBLE: Self = Self(5);
+    CU_MEM_LOCATION_TYPE_INVISIBLE = 5,
     /// Added in CUDA 13.4.
-    pub const CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN: Self = Self(6);
-    pub const CU_MEM_LOCATION_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUmemLocationType : CU_MEM_LOCATION_TYPE_INVALID, CU_MEM_LOCATION_TYPE_NONE,
-    CU_MEM_LOCATION_TYPE_DEVICE, CU_MEM_LOCATION_TYPE_HOST,
-    CU_MEM_LOCATION_TYPE_HOST_NUMA, CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT,
-    CU_MEM_LOCATION_TYPE_INVISIBLE, CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN,
-    CU_MEM_LOCATION_TYPE_MAX
-);
+    CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN = 6,
+    CU_MEM_LOCATION_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemOperationType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemOperationType(pub u32);
-impl CUmemOperationType {
-    pub const CU_MEM_OPERATION_TYPE_MAP: Self = Self(1);
-    pub const CU_MEM_OPERATION_TYPE_UNMAP: Self = Self(2);
-}
-impl_enum!(CUmemOperationType : CU_MEM_OPERATION_TYPE_MAP, CU_MEM_OPERATION_TYPE_UNMAP);
+impl_enum!(CUmemOperationType {
+    CU_MEM_OPERATION_TYPE_MAP = 1,
+    CU_MEM_OPERATION_TYPE_UNMAP = 2,
+});
 
 /// C's `enum CUmemPool_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemPool_attribute(pub u32);
-impl CUmemPool_attribute {
-    pub const CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: Self = Self(1);
-    pub const CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC: Self = Self(2);
-    pub const CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES: Self = Self(3);
-    pub const CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: Self = Self(4);
-    pub const CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: Self = Self(5);
-    pub const CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: Self = Self(6);
-    pub const CU_MEMPOOL_ATTR_USED_MEM_CURRENT: Self = Self(7);
-    pub const CU_MEMPOOL_ATTR_USED_MEM_HIGH: Self = Self(8);
+impl_enum!(CUmemPool_attribute {
+    CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = 1,
+    CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC = 2,
+    CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES = 3,
+    CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
+    CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT = 5,
+    CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH = 6,
+    CU_MEMPOOL_ATTR_USED_MEM_CURRENT = 7,
+    CU_MEMPOOL_ATTR_USED_MEM_HIGH = 8,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_ALLOCATION_TYPE: Self = Self(9);
+    CU_MEMPOOL_ATTR_ALLOCATION_TYPE = 9,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES: Self = Self(10);
+    CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES = 10,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_LOCATION_ID: Self = Self(11);
+    CU_MEMPOOL_ATTR_LOCATION_ID = 11,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_LOCATION_TYPE: Self = Self(12);
+    CU_MEMPOOL_ATTR_LOCATION_TYPE = 12,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_MAX_POOL_SIZE: Self = Self(13);
+    CU_MEMPOOL_ATTR_MAX_POOL_SIZE = 13,
     /// Added in CUDA 13.2.
-    pub const CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED: Self = Self(14);
+    CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED = 14,
     /// Added in CUDA 13.4.
-    pub const CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID: Self = Self(15);
-}
-impl_enum!(
-    CUmemPool_attribute : CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES,
-    CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
-    CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
-    CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH,
-    CU_MEMPOOL_ATTR_USED_MEM_CURRENT, CU_MEMPOOL_ATTR_USED_MEM_HIGH,
-    CU_MEMPOOL_ATTR_ALLOCATION_TYPE, CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES,
-    CU_MEMPOOL_ATTR_LOCATION_ID, CU_MEMPOOL_ATTR_LOCATION_TYPE,
-    CU_MEMPOOL_ATTR_MAX_POOL_SIZE, CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED,
-    CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID
-);
+    CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID = 15,
+});
 
 /// C's `enum CUmemRangeFlags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemRangeFlags(pub u32);
-impl CUmemRangeFlags {
-    pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: Self = Self(1);
-}
-impl_flags!(CUmemRangeFlags : CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE);
+impl_flags!(CUmemRangeFlags {
+    CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 1,
+});
 
 /// C's `enum CUmemRangeHandleType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemRangeHandleType(pub u32);
-impl CUmemRangeHandleType {
-    pub const CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: Self = Self(1);
-    pub const CU_MEM_RANGE_HANDLE_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUmemRangeHandleType : CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD,
-    CU_MEM_RANGE_HANDLE_TYPE_MAX
-);
+impl_enum!(CUmemRangeHandleType {
+    CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = 1,
+    CU_MEM_RANGE_HANDLE_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmem_advise_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmem_advise(pub u32);
-impl CUmem_advise {
-    pub const CU_MEM_ADVISE_SET_READ_MOSTLY: Self = Self(1);
-    pub const CU_MEM_ADVISE_UNSET_READ_MOSTLY: Self = Self(2);
-    pub const CU_MEM_ADVISE_SET_PREFERRED_LOCATION: Self = Self(3);
-    pub const CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: Self = Self(4);
-    pub const CU_MEM_ADVISE_SET_ACCESSED_BY: Self = Self(5);
-    pub const CU_MEM_ADVISE_UNSET_ACCESSED_BY: Self = Self(6);
-}
-impl_enum!(
-    CUmem_advise : CU_MEM_ADVISE_SET_READ_MOSTLY, CU_MEM_ADVISE_UNSET_READ_MOSTLY,
-    CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION,
-    CU_MEM_ADVISE_SET_ACCESSED_BY, CU_MEM_ADVISE_UNSET_ACCESSED_BY
-);
+impl_enum!(CUmem_advise {
+    CU_MEM_ADVISE_SET_READ_MOSTLY = 1,
+    CU_MEM_ADVISE_UNSET_READ_MOSTLY = 2,
+    CU_MEM_ADVISE_SET_PREFERRED_LOCATION = 3,
+    CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION = 4,
+    CU_MEM_ADVISE_SET_ACCESSED_BY = 5,
+    CU_MEM_ADVISE_UNSET_ACCESSED_BY = 6,
+});
 
 /// C's `enum CUmem_range_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmem_range_attribute(pub u32);
-impl CUmem_range_attribute {
-    pub const CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: Self = Self(1);
-    pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: Self = Self(2);
-    pub const CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY: Self = Self(3);
-    pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: Self = Self(4);
-    pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: Self = Self(5);
-    pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: Self = Self(6);
-    pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: Self = Self(7);
-    pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: Self = Self(8);
-}
-impl_enum!(
-    CUmem_range_attribute : CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY,
-    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY,
-    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION,
-    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE,
-    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID,
-    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE,
-    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID
-);
+impl_enum!(CUmem_range_attribute {
+    CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
+    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
+    CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
+    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 4,
+    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 5,
+    CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 6,
+    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
+    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
+});
 
 /// C's `enum CUmemcpy3DOperandType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemcpy3DOperandType(pub u32);
-impl CUmemcpy3DOperandType {
-    pub const CU_MEMCPY_OPERAND_TYPE_POINTER: Self = Self(1);
-    pub const CU_MEMCPY_OPERAND_TYPE_ARRAY: Self = Self(2);
-    pub const CU_MEMCPY_OPERAND_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUmemcpy3DOperandType : CU_MEMCPY_OPERAND_TYPE_POINTER, CU_MEMCPY_OPERAND_TYPE_ARRAY,
-    CU_MEMCPY_OPERAND_TYPE_MAX
-);
+impl_enum!(CUmemcpy3DOperandType {
+    CU_MEMCPY_OPERAND_TYPE_POINTER = 1,
+    CU_MEMCPY_OPERAND_TYPE_ARRAY = 2,
+    CU_MEMCPY_OPERAND_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemcpyFlags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemcpyFlags(pub u32);
-impl CUmemcpyFlags {
-    pub const CU_MEMCPY_FLAG_DEFAULT: Self = Self(0);
-    pub const CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE: Self = Self(1);
-}
-impl_flags!(
-    CUmemcpyFlags : CU_MEMCPY_FLAG_DEFAULT, CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE
-);
+impl_flags!(CUmemcpyFlags {
+    CU_MEMCPY_FLAG_DEFAULT = 0,
+    CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = 1,
+});
 
 /// C's `enum CUmemcpySrcAccessOrder_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemcpySrcAccessOrder(pub u32);
-impl CUmemcpySrcAccessOrder {
-    pub const CU_MEMCPY_SRC_ACCESS_ORDER_INVALID: Self = Self(0);
-    pub const CU_MEMCPY_SRC_ACCESS_ORDER_STREAM: Self = Self(1);
-    pub const CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL: Self = Self(2);
-    pub const CU_MEMCPY_SRC_ACCESS_ORDER_ANY: Self = Self(3);
-    pub const CU_MEMCPY_SRC_ACCESS_ORDER_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUmemcpySrcAccessOrder : CU_MEMCPY_SRC_ACCESS_ORDER_INVALID,
-    CU_MEMCPY_SRC_ACCESS_ORDER_STREAM, CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL,
-    CU_MEMCPY_SRC_ACCESS_ORDER_ANY, CU_MEMCPY_SRC_ACCESS_ORDER_MAX
-);
+impl_enum!(CUmemcpySrcAccessOrder {
+    CU_MEMCPY_SRC_ACCESS_ORDER_INVALID = 0,
+    CU_MEMCPY_SRC_ACCESS_ORDER_STREAM = 1,
+    CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = 2,
+    CU_MEMCPY_SRC_ACCESS_ORDER_ANY = 3,
+    CU_MEMCPY_SRC_ACCESS_ORDER_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUmemorytype_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmemorytype(pub u32);
-impl CUmemorytype {
-    pub const CU_MEMORYTYPE_HOST: Self = Self(1);
-    pub const CU_MEMORYTYPE_DEVICE: Self = Self(2);
-    pub const CU_MEMORYTYPE_ARRAY: Self = Self(3);
-    pub const CU_MEMORYTYPE_UNIFIED: Self = Self(4);
-}
-impl_enum!(
-    CUmemorytype : CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_ARRAY,
-    CU_MEMORYTYPE_UNIFIED
-);
+impl_enum!(CUmemorytype {
+    CU_MEMORYTYPE_HOST = 1,
+    CU_MEMORYTYPE_DEVICE = 2,
+    CU_MEMORYTYPE_ARRAY = 3,
+    CU_MEMORYTYPE_UNIFIED = 4,
+});
 
 /// C's `enum CUmoduleLoadingMode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmoduleLoadingMode(pub u32);
-impl CUmoduleLoadingMode {
-    pub const CU_MODULE_EAGER_LOADING: Self = Self(1);
-    pub const CU_MODULE_LAZY_LOADING: Self = Self(2);
-}
-impl_enum!(CUmoduleLoadingMode : CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING);
+impl_enum!(CUmoduleLoadingMode {
+    CU_MODULE_EAGER_LOADING = 1,
+    CU_MODULE_LAZY_LOADING = 2,
+});
 
 /// C's `enum CUmulticastGranularity_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUmulticastGranularity_flags(pub u32);
-impl CUmulticastGranularity_flags {
-    pub const CU_MULTICAST_GRANULARITY_MINIMUM: Self = Self(0);
-    pub const CU_MULTICAST_GRANULARITY_RECOMMENDED: Self = Self(1);
-}
-impl_enum!(
-    CUmulticastGranularity_flags : CU_MULTICAST_GRANULARITY_MINIMUM,
-    CU_MULTICAST_GRANULARITY_RECOMMENDED
-);
+impl_enum!(CUmulticastGranularity_flags {
+    CU_MULTICAST_GRANULARITY_MINIMUM = 0,
+    CU_MULTICAST_GRANULARITY_RECOMMENDED = 1,
+});
 
 /// C's `enum CUoccupancy_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUoccupancy_flags(pub u32);
-impl CUoccupancy_flags {
-    pub const CU_OCCUPANCY_DEFAULT: Self = Self(0);
-    pub const CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE: Self = Self(1);
-}
-impl_flags!(
-    CUoccupancy_flags : CU_OCCUPANCY_DEFAULT, CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE
-);
+impl_flags!(CUoccupancy_flags {
+    CU_OCCUPANCY_DEFAULT = 0,
+    CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1,
+});
 
 /// C's `enum CUoutput_mode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUoutput_mode(pub u32);
-impl CUoutput_mode {
-    pub const CU_OUT_KEY_VALUE_PAIR: Self = Self(0);
-    pub const CU_OUT_CSV: Self = Self(1);
-}
-impl_enum!(CUoutput_mode : CU_OUT_KEY_VALUE_PAIR, CU_OUT_CSV);
+impl_enum!(CUoutput_mode {
+    CU_OUT_KEY_VALUE_PAIR = 0,
+    CU_OUT_CSV = 1,
+});
 
 /// C's `enum CUpointer_attribute_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUpointer_attribute(pub u32);
-impl CUpointer_attribute {
-    pub const CU_POINTER_ATTRIBUTE_CONTEXT: Self = Self(1);
-    pub const CU_POINTER_ATTRIBUTE_MEMORY_TYPE: Self = Self(2);
-    pub const CU_POINTER_ATTRIBUTE_DEVICE_POINTER: Self = Self(3);
-    pub const CU_POINTER_ATTRIBUTE_HOST_POINTER: Self = Self(4);
-    pub const CU_POINTER_ATTRIBUTE_P2P_TOKENS: Self = Self(5);
-    pub const CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: Self = Self(6);
-    pub const CU_POINTER_ATTRIBUTE_BUFFER_ID: Self = Self(7);
-    pub const CU_POINTER_ATTRIBUTE_IS_MANAGED: Self = Self(8);
-    pub const CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: Self = Self(9);
-    pub const CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: Self = Self(10);
-    pub const CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: Self = Self(11);
-    pub const CU_POINTER_ATTRIBUTE_RANGE_SIZE: Self = Self(12);
-    pub const CU_POINTER_ATTRIBUTE_MAPPED: Self = Self(13);
-    pub const CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: Self = Self(14);
-    pub const CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: Self = Self(15);
-    pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: Self = Self(16);
-    pub const CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: Self = Self(17);
-    pub const CU_POINTER_ATTRIBUTE_MAPPING_SIZE: Self = Self(18);
-    pub const CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: Self = Self(19);
-    pub const CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID: Self = Self(20);
-    pub const CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE: Self = Self(21);
+impl_enum!(CUpointer_attribute {
+    CU_POINTER_ATTRIBUTE_CONTEXT = 1,
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_POINTER_ATTRIBUTE_DEVICE_POINTER = 3,
+    CU_POINTER_ATTRIBUTE_HOST_POINTER = 4,
+    CU_POINTER_ATTRIBUTE_P2P_TOKENS = 5,
+    CU_POINTER_ATTRIBUTE_SYNC_MEMOPS = 6,
+    CU_POINTER_ATTRIBUTE_BUFFER_ID = 7,
+    CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
+    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+    CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE = 10,
+    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
+    CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
+    CU_POINTER_ATTRIBUTE_MAPPED = 13,
+    CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES = 14,
+    CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE = 15,
+    CU_POINTER_ATTRIBUTE_ACCESS_FLAGS = 16,
+    CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE = 17,
+    CU_POINTER_ATTRIBUTE_MAPPING_SIZE = 18,
+    CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR = 19,
+    CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID = 20,
+    CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE = 21,
     /// Added in CUDA 13.4.
-    pub const CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL: Self = Self(22);
-}
-impl_enum!(
-    CUpointer_attribute : CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-    CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_HOST_POINTER,
-    CU_POINTER_ATTRIBUTE_P2P_TOKENS, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS,
-    CU_POINTER_ATTRIBUTE_BUFFER_ID, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE,
-    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-    CU_POINTER_ATTRIBUTE_MAPPED, CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES,
-    CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS,
-    CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, CU_POINTER_ATTRIBUTE_MAPPING_SIZE,
-    CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID,
-    CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE,
-    CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL
-);
+    CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL = 22,
+});
 
 /// C's `enum CUprocessState_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUprocessState(pub u32);
-impl CUprocessState {
-    pub const CU_PROCESS_STATE_RUNNING: Self = Self(0);
-    pub const CU_PROCESS_STATE_LOCKED: Self = Self(1);
-    pub const CU_PROCESS_STATE_CHECKPOINTED: Self = Self(2);
-    pub const CU_PROCESS_STATE_FAILED: Self = Self(3);
+impl_enum!(CUprocessState {
+    CU_PROCESS_STATE_RUNNING = 0,
+    CU_PROCESS_STATE_LOCKED = 1,
+    CU_PROCESS_STATE_CHECKPOINTED = 2,
+    CU_PROCESS_STATE_FAILED = 3,
     /// Added in CUDA 13.4.
-    pub const CU_PROCESS_STATE_CHECKPOINTING: Self = Self(4);
+    CU_PROCESS_STATE_CHECKPOINTING = 4,
     /// Added in CUDA 13.4.
-    pub const CU_PROCESS_STATE_RESTORING: Self = Self(5);
-}
-impl_enum!(
-    CUprocessState : CU_PROCESS_STATE_RUNNING, CU_PROCESS_STATE_LOCKED,
-    CU_PROCESS_STATE_CHECKPOINTED, CU_PROCESS_STATE_FAILED,
-    CU_PROCESS_STATE_CHECKPOINTING, CU_PROCESS_STATE_RESTORING
-);
+    CU_PROCESS_STATE_RESTORING = 5,
+});
 
 /// C's `enum CUresourceViewFormat_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUresourceViewFormat(pub u32);
-impl CUresourceViewFormat {
-    pub const CU_RES_VIEW_FORMAT_NONE: Self = Self(0);
-    pub const CU_RES_VIEW_FORMAT_UINT_1X8: Self = Self(1);
-    pub const CU_RES_VIEW_FORMAT_UINT_2X8: Self = Self(2);
-    pub const CU_RES_VIEW_FORMAT_UINT_4X8: Self = Self(3);
-    pub const CU_RES_VIEW_FORMAT_SINT_1X8: Self = Self(4);
-    pub const CU_RES_VIEW_FORMAT_SINT_2X8: Self = Self(5);
-    pub const CU_RES_VIEW_FORMAT_SINT_4X8: Self = Self(6);
-    pub const CU_RES_VIEW_FORMAT_UINT_1X16: Self = Self(7);
-    pub const CU_RES_VIEW_FORMAT_UINT_2X16: Self = Self(8);
-    pub const CU_RES_VIEW_FORMAT_UINT_4X16: Self = Self(9);
-    pub const CU_RES_VIEW_FORMAT_SINT_1X16: Self = Self(10);
-    pub const CU_RES_VIEW_FORMAT_SINT_2X16: Self = Self(11);
-    pub const CU_RES_VIEW_FORMAT_SINT_4X16: Self = Self(12);
-    pub const CU_RES_VIEW_FORMAT_UINT_1X32: Self = Self(13);
-    pub const CU_RES_VIEW_FORMAT_UINT_2X32: Self = Self(14);
-    pub const CU_RES_VIEW_FORMAT_UINT_4X32: Self = Self(15);
-    pub const CU_RES_VIEW_FORMAT_SINT_1X32: Self = Self(16);
-    pub const CU_RES_VIEW_FORMAT_SINT_2X32: Self = Self(17);
-    pub const CU_RES_VIEW_FORMAT_SINT_4X32: Self = Self(18);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_1X16: Self = Self(19);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_2X16: Self = Self(20);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_4X16: Self = Self(21);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_1X32: Self = Self(22);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_2X32: Self = Self(23);
-    pub const CU_RES_VIEW_FORMAT_FLOAT_4X32: Self = Self(24);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC1: Self = Self(25);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC2: Self = Self(26);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC3: Self = Self(27);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC4: Self = Self(28);
-    pub const CU_RES_VIEW_FORMAT_SIGNED_BC4: Self = Self(29);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC5: Self = Self(30);
-    pub const CU_RES_VIEW_FORMAT_SIGNED_BC5: Self = Self(31);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC6H: Self = Self(32);
-    pub const CU_RES_VIEW_FORMAT_SIGNED_BC6H: Self = Self(33);
-    pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC7: Self = Self(34);
-}
-impl_enum!(
-    CUresourceViewFormat : CU_RES_VIEW_FORMAT_NONE, CU_RES_VIEW_FORMAT_UINT_1X8,
-    CU_RES_VIEW_FORMAT_UINT_2X8, CU_RES_VIEW_FORMAT_UINT_4X8,
-    CU_RES_VIEW_FORMAT_SINT_1X8, CU_RES_VIEW_FORMAT_SINT_2X8,
-    CU_RES_VIEW_FORMAT_SINT_4X8, CU_RES_VIEW_FORMAT_UINT_1X16,
-    CU_RES_VIEW_FORMAT_UINT_2X16, CU_RES_VIEW_FORMAT_UINT_4X16,
-    CU_RES_VIEW_FORMAT_SINT_1X16, CU_RES_VIEW_FORMAT_SINT_2X16,
-    CU_RES_VIEW_FORMAT_SINT_4X16, CU_RES_VIEW_FORMAT_UINT_1X32,
-    CU_RES_VIEW_FORMAT_UINT_2X32, CU_RES_VIEW_FORMAT_UINT_4X32,
-    CU_RES_VIEW_FORMAT_SINT_1X32, CU_RES_VIEW_FORMAT_SINT_2X32,
-    CU_RES_VIEW_FORMAT_SINT_4X32, CU_RES_VIEW_FORMAT_FLOAT_1X16,
-    CU_RES_VIEW_FORMAT_FLOAT_2X16, CU_RES_VIEW_FORMAT_FLOAT_4X16,
-    CU_RES_VIEW_FORMAT_FLOAT_1X32, CU_RES_VIEW_FORMAT_FLOAT_2X32,
-    CU_RES_VIEW_FORMAT_FLOAT_4X32, CU_RES_VIEW_FORMAT_UNSIGNED_BC1,
-    CU_RES_VIEW_FORMAT_UNSIGNED_BC2, CU_RES_VIEW_FORMAT_UNSIGNED_BC3,
-    CU_RES_VIEW_FORMAT_UNSIGNED_BC4, CU_RES_VIEW_FORMAT_SIGNED_BC4,
-    CU_RES_VIEW_FORMAT_UNSIGNED_BC5, CU_RES_VIEW_FORMAT_SIGNED_BC5,
-    CU_RES_VIEW_FORMAT_UNSIGNED_BC6H, CU_RES_VIEW_FORMAT_SIGNED_BC6H,
-    CU_RES_VIEW_FORMAT_UNSIGNED_BC7
-);
+impl_enum!(CUresourceViewFormat {
+    CU_RES_VIEW_FORMAT_NONE = 0,
+    CU_RES_VIEW_FORMAT_UINT_1X8 = 1,
+    CU_RES_VIEW_FORMAT_UINT_2X8 = 2,
+    CU_RES_VIEW_FORMAT_UINT_4X8 = 3,
+    CU_RES_VIEW_FORMAT_SINT_1X8 = 4,
+    CU_RES_VIEW_FORMAT_SINT_2X8 = 5,
+    CU_RES_VIEW_FORMAT_SINT_4X8 = 6,
+    CU_RES_VIEW_FORMAT_UINT_1X16 = 7,
+    CU_RES_VIEW_FORMAT_UINT_2X16 = 8,
+    CU_RES_VIEW_FORMAT_UINT_4X16 = 9,
+    CU_RES_VIEW_FORMAT_SINT_1X16 = 10,
+    CU_RES_VIEW_FORMAT_SINT_2X16 = 11,
+    CU_RES_VIEW_FORMAT_SINT_4X16 = 12,
+    CU_RES_VIEW_FORMAT_UINT_1X32 = 13,
+    CU_RES_VIEW_FORMAT_UINT_2X32 = 14,
+    CU_RES_VIEW_FORMAT_UINT_4X32 = 15,
+    CU_RES_VIEW_FORMAT_SINT_1X32 = 16,
+    CU_RES_VIEW_FORMAT_SINT_2X32 = 17,
+    CU_RES_VIEW_FORMAT_SINT_4X32 = 18,
+    CU_RES_VIEW_FORMAT_FLOAT_1X16 = 19,
+    CU_RES_VIEW_FORMAT_FLOAT_2X16 = 20,
+    CU_RES_VIEW_FORMAT_FLOAT_4X16 = 21,
+    CU_RES_VIEW_FORMAT_FLOAT_1X32 = 22,
+    CU_RES_VIEW_FORMAT_FLOAT_2X32 = 23,
+    CU_RES_VIEW_FORMAT_FLOAT_4X32 = 24,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC1 = 25,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC2 = 26,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC3 = 27,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC4 = 28,
+    CU_RES_VIEW_FORMAT_SIGNED_BC4 = 29,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC5 = 30,
+    CU_RES_VIEW_FORMAT_SIGNED_BC5 = 31,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC6H = 32,
+    CU_RES_VIEW_FORMAT_SIGNED_BC6H = 33,
+    CU_RES_VIEW_FORMAT_UNSIGNED_BC7 = 34,
+});
 
 /// C's `enum CUresourcetype_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUresourcetype(pub u32);
-impl CUresourcetype {
-    pub const CU_RESOURCE_TYPE_ARRAY: Self = Self(0);
-    pub const CU_RESOURCE_TYPE_MIPMAPPED_ARRAY: Self = Self(1);
-    pub const CU_RESOURCE_TYPE_LINEAR: Self = Self(2);
-    pub const CU_RESOURCE_TYPE_PITCH2D: Self = Self(3);
-}
-impl_enum!(
-    CUresourcetype : CU_RESOURCE_TYPE_ARRAY, CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,
-    CU_RESOURCE_TYPE_LINEAR, CU_RESOURCE_TYPE_PITCH2D
-);
+impl_enum!(CUresourcetype {
+    CU_RESOURCE_TYPE_ARRAY = 0,
+    CU_RESOURCE_TYPE_MIPMAPPED_ARRAY = 1,
+    CU_RESOURCE_TYPE_LINEAR = 2,
+    CU_RESOURCE_TYPE_PITCH2D = 3,
+});
 
 /// C's `enum cudaError_enum`.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUresult(pub u32);
-impl CUresult {
+impl_status!(CUresult {
     /// The call succeeded. From a query on a stream or an event, it also means that the work has finished.
     ///
     /// Code 0.
-    pub const CUDA_SUCCESS: Self = Self(0);
+    CUDA_SUCCESS = 0,
     /// An argument has a value that the call does not accept.
     ///
     /// **Hint**: Look for a null pointer, a size that is zero or too large, an unknown flag, or a reserved field that is not zero. In a launch, check the grid, block and shared memory sizes.
     ///
     /// Code 1.
-    pub const CUDA_ERROR_INVALID_VALUE: Self = Self(1);
+    CUDA_ERROR_INVALID_VALUE = 1,
     /// There was too little memory, or too little of some other resource, to serve the call.
     ///
     /// **Hint**: cuMemGetInfo shows how much device memory is free, and nvidia-smi shows which processes hold the rest. Free something or ask for less; the context stays usable.
     ///
     /// Code 2.
-    pub const CUDA_ERROR_OUT_OF_MEMORY: Self = Self(2);
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
     /// The driver is not set up: cuInit has not been called, or it failed.
     ///
     /// **Hint**: Call cuInit(0) before any other driver function, and check what it returns.
     ///
     /// Code 3.
-    pub const CUDA_ERROR_NOT_INITIALIZED: Self = Self(3);
+    CUDA_ERROR_NOT_INITIALIZED = 3,
     /// The call came while the driver was shutting down.
     ///
     /// **Hint**: Usually a destructor, exit handler or leftover thread that runs as the process ends. Release CUDA resources earlier, or ignore this code during cleanup.
     ///
     /// Code 4.
-    pub const CUDA_ERROR_DEINITIALIZED: Self = Self(4);
+    CUDA_ERROR_DEINITIALIZED = 4,
     /// Profiler control is not available in this run.
     ///
     /// **Hint**: An external profiling tool may be in charge. Run without it, or drop the profiler calls.
     ///
     /// Code 5.
-    pub const CUDA_ERROR_PROFILER_DISABLED: Self = Self(5);
+    CUDA_ERROR_PROFILER_DISABLED = 5,
     /// Once meant that profiling was switched on or off before the profiler was set up. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 6.
-    pub const CUDA_ERROR_PROFILER_NOT_INITIALIZED: Self = Self(6);
+    CUDA_ERROR_PROFILER_NOT_INITIALIZED = 6,
     /// Once meant that the profiler was started twice. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 7.
-    pub const CUDA_ERROR_PROFILER_ALREADY_STARTED: Self = Self(7);
+    CUDA_ERROR_PROFILER_ALREADY_STARTED = 7,
     /// Once meant that the profiler was stopped while not running. Deprecated since CUDA 5.0, which allows that.
     ///
     /// Code 8.
-    pub const CUDA_ERROR_PROFILER_ALREADY_STOPPED: Self = Self(8);
+    CUDA_ERROR_PROFILER_ALREADY_STOPPED = 8,
     /// The process loaded the driver's stub, which exists only for linking, in place of the real driver.
     ///
     /// **Hint**: Take the toolkit's stubs folder out of LD_LIBRARY_PATH and the program's run path, and check that an NVIDIA driver is installed.
     ///
     /// Code 34.
-    pub const CUDA_ERROR_STUB_LIBRARY: Self = Self(34);
+    CUDA_ERROR_STUB_LIBRARY = 34,
     /// The installed driver is too old for this particular call.
     ///
     /// **Hint**: Update the NVIDIA driver, or check cuDriverGetVersion and avoid the call on older ones.
     ///
     /// Code 36.
-    pub const CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER: Self = Self(36);
+    CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER = 36,
     /// The device cannot be used right now.
     ///
     /// **Hint**: Its compute mode is often the cause: prohibited, or exclusive while another process holds it. nvidia-smi shows the mode and the processes.
     ///
     /// Code 46.
-    pub const CUDA_ERROR_DEVICE_UNAVAILABLE: Self = Self(46);
+    CUDA_ERROR_DEVICE_UNAVAILABLE = 46,
     /// Memory could not be bound to a multicast object, because the hardware resource for that is not available.
     ///
     /// **Hint**: Unbind or release multicast objects that are no longer needed, then try again.
     ///
     /// Code 47. Added in CUDA 13.4.
-    pub const CUDA_ERROR_MULTICAST_RESOURCE_FULL: Self = Self(47);
+    CUDA_ERROR_MULTICAST_RESOURCE_FULL = 47,
     /// The driver found no GPU that can run CUDA.
     ///
     /// **Hint**: Check that nvidia-smi lists a GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that a container was started with GPU access.
     ///
     /// Code 100.
-    pub const CUDA_ERROR_NO_DEVICE: Self = Self(100);
+    CUDA_ERROR_NO_DEVICE = 100,
     /// The device number names no device, or that device cannot do what was asked.
     ///
     /// **Hint**: Numbers run from 0 to one less than cuDeviceGetCount reports, and count only the devices that CUDA_VISIBLE_DEVICES leaves visible.
     ///
     /// Code 101.
-    pub const CUDA_ERROR_INVALID_DEVICE: Self = Self(101);
+    CUDA_ERROR_INVALID_DEVICE = 101,
     /// The device lacks the GRID (vGPU) licence that it needs.
     ///
     /// **Hint**: Check the licence state with nvidia-smi -q, and that the machine can reach its licence server.
     ///
     /// Code 102.
-    pub const CUDA_ERROR_DEVICE_NOT_LICENSED: Self = Self(102);
+    CUDA_ERROR_DEVICE_NOT_LICENSED = 102,
     /// The data given as device code is not a valid kernel image or module.
     ///
     /// **Hint**: Pass a whole cubin, a whole fatbin, or PTX that ends in a NUL byte. Check that the file is not truncated and was built for this GPU.
     ///
     /// Code 200.
-    pub const CUDA_ERROR_INVALID_IMAGE: Self = Self(200);
+    CUDA_ERROR_INVALID_IMAGE = 200,
     /// The calling thread has no current context, or the context given is not valid.
     ///
     /// **Hint**: Each thread needs its own call to cuCtxSetCurrent; cuDevicePrimaryCtxRetain provides a context. Other causes are a destroyed context, one from another API version, or a green context not converted with cuCtxFromGreenCtx.
     ///
     /// Code 201.
-    pub const CUDA_ERROR_INVALID_CONTEXT: Self = Self(201);
+    CUDA_ERROR_INVALID_CONTEXT = 201,
     /// Once meant that the context being pushed was current already. Deprecated since CUDA 3.2, which allows that.
     ///
     /// Code 202.
-    pub const CUDA_ERROR_CONTEXT_ALREADY_CURRENT: Self = Self(202);
+    CUDA_ERROR_CONTEXT_ALREADY_CURRENT = 202,
     /// A resource could not be mapped or registered.
     ///
     /// Code 205.
-    pub const CUDA_ERROR_MAP_FAILED: Self = Self(205);
+    CUDA_ERROR_MAP_FAILED = 205,
     /// A resource could not be unmapped or unregistered.
     ///
     /// Code 206.
-    pub const CUDA_ERROR_UNMAP_FAILED: Self = Self(206);
+    CUDA_ERROR_UNMAP_FAILED = 206,
     /// The array cannot be destroyed while it is mapped.
     ///
     /// **Hint**: Unmap it first.
     ///
     /// Code 207.
-    pub const CUDA_ERROR_ARRAY_IS_MAPPED: Self = Self(207);
+    CUDA_ERROR_ARRAY_IS_MAPPED = 207,
     /// The resource was mapped before and has not been unmapped.
     ///
     /// **Hint**: Pair each map with an unmap.
     ///
     /// Code 208.
-    pub const CUDA_ERROR_ALREADY_MAPPED: Self = Self(208);
+    CUDA_ERROR_ALREADY_MAPPED = 208,
     /// None of the compiled code can run on this GPU's architecture.
     ///
     /// **Hint**: Compile for the device's compute capability, or include PTX for that capability or a lower one. cuobjdump lists what a binary holds.
     ///
     /// Code 209.
-    pub const CUDA_ERROR_NO_BINARY_FOR_GPU: Self = Self(209);
+    CUDA_ERROR_NO_BINARY_FOR_GPU = 209,
     /// The resource was acquired before and has not been released.
     ///
     /// Code 210.
-    pub const CUDA_ERROR_ALREADY_ACQUIRED: Self = Self(210);
+    CUDA_ERROR_ALREADY_ACQUIRED = 210,
     /// The call needs a mapped resource, and this one is unmapped.
     ///
     /// **Hint**: Map it first; for a graphics resource, use cuGraphicsMapResources.
     ///
     /// Code 211.
-    pub const CUDA_ERROR_NOT_MAPPED: Self = Self(211);
+    CUDA_ERROR_NOT_MAPPED = 211,
     /// The resource is mapped, but not in the form of an array.
     ///
     /// **Hint**: Buffers are reached through cuGraphicsResourceGetMappedPointer.
     ///
     /// Code 212.
-    pub const CUDA_ERROR_NOT_MAPPED_AS_ARRAY: Self = Self(212);
+    CUDA_ERROR_NOT_MAPPED_AS_ARRAY = 212,
     /// The resource is mapped, but not in the form of a pointer.
     ///
     /// **Hint**: Textures and images are reached through cuGraphicsSubResourceGetMappedArray.
     ///
     /// Code 213.
-    pub const CUDA_ERROR_NOT_MAPPED_AS_POINTER: Self = Self(213);
+    CUDA_ERROR_NOT_MAPPED_AS_POINTER = 213,
     /// GPU memory had an error that ECC could not repair.
     ///
     /// **Hint**: This is a hardware fault, and results may be wrong. Look at nvidia-smi -q -d ECC and the system log; the GPU may need a reset or, if it recurs, replacement.
     ///
     /// Code 214.
-    pub const CUDA_ERROR_ECC_UNCORRECTABLE: Self = Self(214);
+    CUDA_ERROR_ECC_UNCORRECTABLE = 214,
     /// This device does not have the limit that was named.
     ///
     /// Code 215.
-    pub const CUDA_ERROR_UNSUPPORTED_LIMIT: Self = Self(215);
+    CUDA_ERROR_UNSUPPORTED_LIMIT = 215,
     /// The context can be current on only one thread, and another thread has it.
     ///
     /// **Hint**: Pop it on the other thread first, or give each thread its own context.
     ///
     /// Code 216.
-    pub const CUDA_ERROR_CONTEXT_ALREADY_IN_USE: Self = Self(216);
+    CUDA_ERROR_CONTEXT_ALREADY_IN_USE = 216,
     /// These two devices cannot reach each other's memory directly.
     ///
     /// **Hint**: Ask cuDeviceCanAccessPeer first. cuMemcpyPeer works without peer access.
     ///
     /// Code 217.
-    pub const CUDA_ERROR_PEER_ACCESS_UNSUPPORTED: Self = Self(217);
+    CUDA_ERROR_PEER_ACCESS_UNSUPPORTED = 217,
     /// The driver could not compile the PTX.
     ///
     /// **Hint**: Pass CU_JIT_ERROR_LOG_BUFFER and its size to cuModuleLoadDataEx to get the messages, or run ptxas on the text. Check that the PTX target is not newer than the GPU.
     ///
     /// Code 218.
-    pub const CUDA_ERROR_INVALID_PTX: Self = Self(218);
+    CUDA_ERROR_INVALID_PTX = 218,
     /// Something is wrong with the graphics context, whether OpenGL or DirectX.
     ///
     /// **Hint**: Make the graphics context current on this thread, and check that it runs on an NVIDIA GPU.
     ///
     /// Code 219.
-    pub const CUDA_ERROR_INVALID_GRAPHICS_CONTEXT: Self = Self(219);
+    CUDA_ERROR_INVALID_GRAPHICS_CONTEXT = 219,
     /// An NVLink connection had an error that could not be repaired.
     ///
     /// **Hint**: This points to hardware or the fabric. Look at nvidia-smi nvlink -e and the Xid messages in the system log.
     ///
     /// Code 220.
-    pub const CUDA_ERROR_NVLINK_UNCORRECTABLE: Self = Self(220);
+    CUDA_ERROR_NVLINK_UNCORRECTABLE = 220,
     /// The library that compiles PTX at run time is missing.
     ///
     /// **Hint**: It comes with the driver (libnvidia-ptxjitcompiler on Linux), so repair the driver installation or the container's mounts. A cubin built for this GPU does not need it.
     ///
     /// Code 221.
-    pub const CUDA_ERROR_JIT_COMPILER_NOT_FOUND: Self = Self(221);
+    CUDA_ERROR_JIT_COMPILER_NOT_FOUND = 221,
     /// The driver does not support the toolchain that produced this PTX, usually because the compiler is newer than the driver.
     ///
     /// **Hint**: Compile to a cubin for this GPU instead of PTX, use a compiler no newer than the driver, or update the driver.
     ///
     /// Code 222.
-    pub const CUDA_ERROR_UNSUPPORTED_PTX_VERSION: Self = Self(222);
+    CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222,
     /// PTX had to be compiled at run time, and that is switched off.
     ///
     /// **Hint**: Unset CUDA_DISABLE_PTX_JIT, or supply a cubin for this GPU.
     ///
     /// Code 223.
-    pub const CUDA_ERROR_JIT_COMPILATION_DISABLED: Self = Self(223);
+    CUDA_ERROR_JIT_COMPILATION_DISABLED = 223,
     /// This device does not offer the kind of execution affinity that was requested.
     ///
     /// **Hint**: Ask cuDeviceGetExecAffinitySupport first.
     ///
     /// Code 224.
-    pub const CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY: Self = Self(224);
+    CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY = 224,
     /// The PTX calls cudaDeviceSynchronize from device code, which cannot be compiled here.
     ///
     /// **Hint**: Remove the call. Work that must follow a child grid can go into a tail launch.
     ///
     /// Code 225.
-    pub const CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC: Self = Self(225);
+    CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC = 225,
     /// The GPU caught a fault and confined it. Typical faults are a bad access to a peer's memory through NVLink, and some hardware errors.
     ///
     /// **Hint**: Check that peer memory stays allocated while in use, and look for Xid messages in the system log. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 226.
-    pub const CUDA_ERROR_CONTAINED: Self = Self(226);
+    CUDA_ERROR_CONTAINED = 226,
     /// The fatbin needs a newer loader than the one in use.
     ///
     /// **Hint**: Update the NVIDIA driver, or rebuild the fatbin with an older toolkit.
     ///
     /// Code 227. Added in CUDA 13.4.
-    pub const CUDA_ERROR_INSUFFICIENT_LOADER_VERSION: Self = Self(227);
+    CUDA_ERROR_INSUFFICIENT_LOADER_VERSION = 227,
     /// The device code is not valid; it may have failed to compile or link.
     ///
     /// **Hint**: Read the compiler's or linker's log, and check that the code was built for this GPU.
     ///
     /// Code 300.
-    pub const CUDA_ERROR_INVALID_SOURCE: Self = Self(300);
+    CUDA_ERROR_INVALID_SOURCE = 300,
     /// The named file could not be found.
     ///
     /// **Hint**: A relative path starts from the working directory of the process.
     ///
     /// Code 301.
-    pub const CUDA_ERROR_FILE_NOT_FOUND: Self = Self(301);
+    CUDA_ERROR_FILE_NOT_FOUND = 301,
     /// A reference into a shared object could not be resolved.
     ///
     /// Code 302.
-    pub const CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND: Self = Self(302);
+    CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND = 302,
     /// A shared object could not be initialized.
     ///
     /// Code 303.
-    pub const CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: Self = Self(303);
+    CUDA_ERROR_SHARED_OBJECT_INIT_FAILED = 303,
     /// A request to the operating system failed.
     ///
     /// **Hint**: Check process limits such as open files and locked memory, and whether a sandbox or container blocks access to the GPU's device files.
     ///
     /// Code 304.
-    pub const CUDA_ERROR_OPERATING_SYSTEM: Self = Self(304);
+    CUDA_ERROR_OPERATING_SYSTEM = 304,
     /// A handle, such as a stream or an event, is not valid.
     ///
     /// **Hint**: It may be uninitialized or already destroyed, or belong to another context.
     ///
     /// Code 400.
-    pub const CUDA_ERROR_INVALID_HANDLE: Self = Self(400);
+    CUDA_ERROR_INVALID_HANDLE = 400,
     /// Something that the call depends on is in the wrong state for it.
     ///
     /// **Hint**: Check the order of calls; ending a capture on a stream that is not capturing is one example.
     ///
     /// Code 401.
-    pub const CUDA_ERROR_ILLEGAL_STATE: Self = Self(401);
+    CUDA_ERROR_ILLEGAL_STATE = 401,
     /// The query was refused because its answer would leave out information that matters.
     ///
     /// **Hint**: Supply the optional outputs, such as edge data for a graph, or use the newer version of the function.
     ///
     /// Code 402.
-    pub const CUDA_ERROR_LOSSY_QUERY: Self = Self(402);
+    CUDA_ERROR_LOSSY_QUERY = 402,
     /// Nothing has the name that was looked up, be it a kernel, variable, texture, surface or driver function.
     ///
     /// **Hint**: C++ names are mangled: declare the kernel extern "C", or get the real name from nvrtcGetLoweredName. cuobjdump -symbols lists the names in a binary.
     ///
     /// Code 500.
-    pub const CUDA_ERROR_NOT_FOUND: Self = Self(500);
+    CUDA_ERROR_NOT_FOUND = 500,
     /// The work being asked about is still in progress. This is an answer, not a failure.
     ///
     /// **Hint**: Ask again later, or wait with cuStreamSynchronize or cuEventSynchronize.
     ///
     /// Code 600.
-    pub const CUDA_ERROR_NOT_READY: Self = Self(600);
+    CUDA_ERROR_NOT_READY = 600,
     /// A kernel read or wrote an address that it may not use.
     ///
     /// **Hint**: Usually an index out of range, a freed buffer or a host pointer; run under compute-sanitizer to find the line. The fault may come from an earlier launch than the call that reports it. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 700.
-    pub const CUDA_ERROR_ILLEGAL_ADDRESS: Self = Self(700);
+    CUDA_ERROR_ILLEGAL_ADDRESS = 700,
     /// The kernel was not started, because the launch needs more resources than are available.
     ///
     /// **Hint**: Usually the block has too many threads for the registers that each one uses: shrink it, or cap the registers. Also check the number and sizes of the arguments.
     ///
     /// Code 701.
-    pub const CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: Self = Self(701);
+    CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701,
     /// A kernel ran past the device's time limit and was stopped.
     ///
     /// **Hint**: Such a limit is common on a GPU that drives a display; CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT tells whether there is one. Look for an endless loop, or split the work into shorter launches. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 702.
-    pub const CUDA_ERROR_LAUNCH_TIMEOUT: Self = Self(702);
+    CUDA_ERROR_LAUNCH_TIMEOUT = 702,
     /// The launch uses textures in a mode that is not compatible with it.
     ///
     /// Code 703.
-    pub const CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING: Self = Self(703);
+    CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING = 703,
     /// Access to that peer had been turned on before.
     ///
     /// **Hint**: Usually safe to treat as success.
     ///
     /// Code 704.
-    pub const CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED: Self = Self(704);
+    CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
     /// Access to that peer cannot be turned off, because it is not on.
     ///
     /// **Hint**: Peer access has a direction, so check which context is current. During cleanup this is usually safe to ignore.
     ///
     /// Code 705.
-    pub const CUDA_ERROR_PEER_ACCESS_NOT_ENABLED: Self = Self(705);
+    CUDA_ERROR_PEER_ACCESS_NOT_ENABLED = 705,
     /// The device's primary context is already running.
     ///
     /// **Hint**: Configure the primary context before anything retains it, including libraries that use the runtime.
     ///
     /// Code 708.
-    pub const CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE: Self = Self(708);
+    CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE = 708,
     /// The thread's current context no longer exists, or is a primary context that was never started.
     ///
     /// **Hint**: Look for an earlier cuCtxDestroy, or a release or reset of the primary context, perhaps on another thread. Make a live context current.
     ///
     /// Code 709.
-    pub const CUDA_ERROR_CONTEXT_IS_DESTROYED: Self = Self(709);
+    CUDA_ERROR_CONTEXT_IS_DESTROYED = 709,
     /// An assertion failed inside a kernel.
     ///
     /// **Hint**: The file, line and thread are printed to standard error. The context is poisoned and its allocations are lost: it must be destroyed, and restarting the process is the sure way to recover.
     ///
     /// Code 710.
-    pub const CUDA_ERROR_ASSERT: Self = Self(710);
+    CUDA_ERROR_ASSERT = 710,
     /// One of the devices has no hardware capacity left for another peer.
     ///
     /// **Hint**: Turn off peer access that is no longer needed.
     ///
     /// Code 711.
-    pub const CUDA_ERROR_TOO_MANY_PEERS: Self = Self(711);
+    CUDA_ERROR_TOO_MANY_PEERS = 711,
     /// That range of host memory is registered already.
     ///
     /// **Hint**: Look for an overlap with a range registered earlier, or a buffer that was freed without cuMemHostUnregister.
     ///
     /// Code 712.
-    pub const CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED: Self = Self(712);
+    CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED = 712,
     /// The pointer does not belong to any registered range of host memory.
     ///
     /// **Hint**: Pass the same address that went to cuMemHostRegister, and only once.
     ///
     /// Code 713.
-    pub const CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED: Self = Self(713);
+    CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED = 713,
     /// A kernel overflowed or corrupted its call stack.
     ///
     /// **Hint**: Look for deep recursion and writes past local arrays. CU_LIMIT_STACK_SIZE sets the stack size. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 714.
-    pub const CUDA_ERROR_HARDWARE_STACK_ERROR: Self = Self(714);
+    CUDA_ERROR_HARDWARE_STACK_ERROR = 714,
     /// A kernel reached an instruction that the GPU cannot execute.
     ///
     /// **Hint**: Check function pointers, inline assembly and instructions tied to one architecture; compute-sanitizer shows where it happened. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 715.
-    pub const CUDA_ERROR_ILLEGAL_INSTRUCTION: Self = Self(715);
+    CUDA_ERROR_ILLEGAL_INSTRUCTION = 715,
     /// A kernel accessed memory at an address that is not aligned for the size of the access.
     ///
     /// **Hint**: Usually a pointer cast to a wider type, such as float4, at an odd offset; compute-sanitizer finds the line. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 716.
-    pub const CUDA_ERROR_MISALIGNED_ADDRESS: Self = Self(716);
+    CUDA_ERROR_MISALIGNED_ADDRESS = 716,
     /// A kernel gave an instruction an address in a memory space (global, shared or local) that the instruction cannot work on.
     ///
     /// **Hint**: An atomic operation on a local variable is one example; compute-sanitizer finds the line. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 717.
-    pub const CUDA_ERROR_INVALID_ADDRESS_SPACE: Self = Self(717);
+    CUDA_ERROR_INVALID_ADDRESS_SPACE = 717,
     /// A kernel's program counter ran off the end of its address range.
     ///
     /// **Hint**: Suspect a bad function pointer or a corrupted stack, and run under compute-sanitizer. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 718.
-    pub const CUDA_ERROR_INVALID_PC: Self = Self(718);
+    CUDA_ERROR_INVALID_PC = 718,
     /// A kernel faulted while running.
     ///
     /// **Hint**: Often a bad pointer or a shared memory index out of range; run under compute-sanitizer. The fault may come from an earlier launch than the call that reports it. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 719.
-    pub const CUDA_ERROR_LAUNCH_FAILED: Self = Self(719);
+    CUDA_ERROR_LAUNCH_FAILED = 719,
     /// A cooperative launch has more blocks than the device can run at once.
     ///
     /// **Hint**: The ceiling is the result of cuOccupancyMaxActiveBlocksPerMultiprocessor multiplied by the multiprocessor count. Launch fewer blocks, and loop inside the kernel.
     ///
     /// Code 720.
-    pub const CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: Self = Self(720);
+    CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
     /// A kernel ended while it still held tensor memory.
     ///
     /// **Hint**: Free all tensor memory on every path out of the kernel. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 721.
-    pub const CUDA_ERROR_TENSOR_MEMORY_LEAK: Self = Self(721);
+    CUDA_ERROR_TENSOR_MEMORY_LEAK = 721,
     /// The operation is not allowed here.
     ///
     /// **Hint**: One cause is calling CUDA from inside a stream callback or host function.
     ///
     /// Code 800.
-    pub const CUDA_ERROR_NOT_PERMITTED: Self = Self(800);
+    CUDA_ERROR_NOT_PERMITTED = 800,
     /// This device or system cannot perform the operation.
     ///
     /// **Hint**: Most optional features have a device attribute; check it with cuDeviceGetAttribute and fall back.
     ///
     /// Code 801.
-    pub const CUDA_ERROR_NOT_SUPPORTED: Self = Self(801);
+    CUDA_ERROR_NOT_SUPPORTED = 801,
     /// The machine is not ready to run CUDA work.
     ///
     /// **Hint**: Check that the driver's services are running. On machines with NVSwitch, that includes a Fabric Manager of the same version as the driver.
     ///
     /// Code 802.
-    pub const CUDA_ERROR_SYSTEM_NOT_READY: Self = Self(802);
+    CUDA_ERROR_SYSTEM_NOT_READY = 802,
     /// The CUDA driver library and the display driver are of versions that do not work together.
     ///
     /// **Hint**: Reboot if the driver was just updated. Otherwise look for a stray libcuda on the library path, such as a container's compat folder.
     ///
     /// Code 803.
-    pub const CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: Self = Self(803);
+    CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
     /// The forward compatibility driver is in use, and a visible GPU does not support it.
     ///
     /// **Hint**: Take the cuda-compat libraries off the library path and update the real driver, or hide that GPU with CUDA_VISIBLE_DEVICES.
     ///
     /// Code 804.
-    pub const CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: Self = Self(804);
+    CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE = 804,
     /// The process could not reach the control daemon or server of MPS, the Multi-Process Service.
     ///
     /// **Hint**: Check that nvidia-cuda-mps-control is running, and that both sides use the same CUDA_MPS_PIPE_DIRECTORY.
     ///
     /// Code 805.
-    pub const CUDA_ERROR_MPS_CONNECTION_FAILED: Self = Self(805);
+    CUDA_ERROR_MPS_CONNECTION_FAILED = 805,
     /// A request between this process and the MPS server failed.
     ///
     /// **Hint**: Read the MPS server's log, and check that the server is still running.
     ///
     /// Code 806.
-    pub const CUDA_ERROR_MPS_RPC_FAILURE: Self = Self(806);
+    CUDA_ERROR_MPS_RPC_FAILURE = 806,
     /// The MPS server cannot take new clients yet, perhaps because it is recovering from a fault.
     ///
     /// **Hint**: Wait and try again; the server's log says what happened.
     ///
     /// Code 807.
-    pub const CUDA_ERROR_MPS_SERVER_NOT_READY: Self = Self(807);
+    CUDA_ERROR_MPS_SERVER_NOT_READY = 807,
     /// MPS has no hardware capacity left for another client.
     ///
     /// **Hint**: Run fewer client processes at once.
     ///
     /// Code 808.
-    pub const CUDA_ERROR_MPS_MAX_CLIENTS_REACHED: Self = Self(808);
+    CUDA_ERROR_MPS_MAX_CLIENTS_REACHED = 808,
     /// MPS has no hardware capacity left for more connections to the device.
     ///
     /// **Hint**: Lower CUDA_DEVICE_MAX_CONNECTIONS, or run fewer client processes.
     ///
     /// Code 809.
-    pub const CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED: Self = Self(809);
+    CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED = 809,
     /// The MPS server ended this client.
     ///
     /// **Hint**: The server's log may say why. The context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 810.
-    pub const CUDA_ERROR_MPS_CLIENT_TERMINATED: Self = Self(810);
+    CUDA_ERROR_MPS_CLIENT_TERMINATED = 810,
     /// The code launches kernels from the device (dynamic parallelism), which this setup does not allow; MPS is one such setup.
     ///
     /// **Hint**: Run without MPS, or launch those kernels from the host.
     ///
     /// Code 811.
-    pub const CUDA_ERROR_CDP_NOT_SUPPORTED: Self = Self(811);
+    CUDA_ERROR_CDP_NOT_SUPPORTED = 811,
     /// The code mixes two versions of dynamic parallelism in a way that cannot work.
     ///
     /// **Hint**: Build all device code that launches kernels for the same version.
     ///
     /// Code 812.
-    pub const CUDA_ERROR_CDP_VERSION_MISMATCH: Self = Self(812);
+    CUDA_ERROR_CDP_VERSION_MISMATCH = 812,
     /// This call is not allowed during stream capture.
     ///
     /// **Hint**: Move calls that synchronize, query or allocate outside the capture, or use their stream-ordered forms. A capture on another thread can be the cause too.
     ///
     /// Code 900.
-    pub const CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED: Self = Self(900);
+    CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
     /// An earlier error spoiled the capture on this stream.
     ///
     /// **Hint**: Find the first call that failed during the capture. End the capture with cuStreamEndCapture, then begin again.
     ///
     /// Code 901.
-    pub const CUDA_ERROR_STREAM_CAPTURE_INVALIDATED: Self = Self(901);
+    CUDA_ERROR_STREAM_CAPTURE_INVALIDATED = 901,
     /// The call would have joined two separate captures into one.
     ///
     /// **Hint**: A capturing stream may wait only on events from its own capture.
     ///
     /// Code 902.
-    pub const CUDA_ERROR_STREAM_CAPTURE_MERGE: Self = Self(902);
+    CUDA_ERROR_STREAM_CAPTURE_MERGE = 902,
     /// The capture was begun on a different stream.
     ///
     /// **Hint**: End it on the stream that began it.
     ///
     /// Code 903.
-    pub const CUDA_ERROR_STREAM_CAPTURE_UNMATCHED: Self = Self(903);
+    CUDA_ERROR_STREAM_CAPTURE_UNMATCHED = 903,
     /// A stream that branched off during the capture never rejoined the stream that began it.
     ///
     /// **Hint**: Before ending the capture, record an event on each side stream and make the first stream wait for it.
     ///
     /// Code 904.
-    pub const CUDA_ERROR_STREAM_CAPTURE_UNJOINED: Self = Self(904);
+    CUDA_ERROR_STREAM_CAPTURE_UNJOINED = 904,
     /// The call would have made captured work and work outside the capture depend on each other.
     ///
     /// **Hint**: Wait only on events recorded inside the same capture, or use the external flags for recording and waiting.
     ///
     /// Code 905.
-    pub const CUDA_ERROR_STREAM_CAPTURE_ISOLATION: Self = Self(905);
+    CUDA_ERROR_STREAM_CAPTURE_ISOLATION = 905,
     /// Work on the legacy default stream would have had to wait for a stream that is capturing.
     ///
     /// **Hint**: Keep off the default stream during capture, or create the capturing stream with CU_STREAM_NON_BLOCKING.
     ///
     /// Code 906.
-    pub const CUDA_ERROR_STREAM_CAPTURE_IMPLICIT: Self = Self(906);
+    CUDA_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
     /// The event's latest recording was part of a capture, so this call cannot use it.
     ///
     /// **Hint**: A captured event only orders nodes in the graph. Record it outside capture before querying, timing or synchronizing on it.
     ///
     /// Code 907.
-    pub const CUDA_ERROR_CAPTURED_EVENT: Self = Self(907);
+    CUDA_ERROR_CAPTURED_EVENT = 907,
     /// The capture was ended on a different thread from the one that began it.
     ///
     /// **Hint**: End it on the same thread, or begin it with CU_STREAM_CAPTURE_MODE_RELAXED. Async tasks can move between threads.
     ///
     /// Code 908.
-    pub const CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD: Self = Self(908);
+    CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD = 908,
     /// The wait reached its time limit.
     ///
     /// Code 909.
-    pub const CUDA_ERROR_TIMEOUT: Self = Self(909);
+    CUDA_ERROR_TIMEOUT = 909,
     /// The executable graph was left as it was, because the change is not one that can be made in place.
     ///
     /// **Hint**: The result info from cuGraphExecUpdate gives the reason and the node. Instantiate the graph afresh.
     ///
     /// Code 910.
-    pub const CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE: Self = Self(910);
+    CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE = 910,
     /// A device other than the GPU reported a failure, either during the call or while CUDA waited for its signal.
     ///
     /// **Hint**: Check that device. If the failure came during a wait, the shared data is invalid and the context is poisoned: every later call fails until the process restarts.
     ///
     /// Code 911.
-    pub const CUDA_ERROR_EXTERNAL_DEVICE: Self = Self(911);
+    CUDA_ERROR_EXTERNAL_DEVICE = 911,
     /// The launch's thread block cluster settings are not valid.
     ///
     /// **Hint**: The cluster has to divide the grid evenly in each dimension, and to fit the device; see cuOccupancyMaxPotentialClusterSize.
     ///
     /// Code 912.
-    pub const CUDA_ERROR_INVALID_CLUSTER_SIZE: Self = Self(912);
+    CUDA_ERROR_INVALID_CLUSTER_SIZE = 912,
     /// The call needs a function that has been loaded, and this one has not been.
     ///
     /// **Hint**: With lazy loading, a function is loaded on first use. Load it with cuFuncLoad, or set CUDA_MODULE_LOADING=EAGER.
     ///
     /// Code 913.
-    pub const CUDA_ERROR_FUNCTION_NOT_LOADED: Self = Self(913);
+    CUDA_ERROR_FUNCTION_NOT_LOADED = 913,
     /// A resource is of the wrong type for this call.
     ///
     /// **Hint**: Check the type field of each CUdevResource.
     ///
     /// Code 914.
-    pub const CUDA_ERROR_INVALID_RESOURCE_TYPE: Self = Self(914);
+    CUDA_ERROR_INVALID_RESOURCE_TYPE = 914,
     /// A resource is too small for this call, or does not apply to it.
     ///
     /// **Hint**: Check the requested multiprocessor counts against what the device has and how it can be split.
     ///
     /// Code 915.
-    pub const CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION: Self = Self(915);
+    CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION = 915,
     /// Rotating the encryption keys failed.
     ///
     /// Code 916.
-    pub const CUDA_ERROR_KEY_ROTATION: Self = Self(916);
+    CUDA_ERROR_KEY_ROTATION = 916,
     /// The stream is detached and cannot do this, as happens once its green context is destroyed.
     ///
     /// **Hint**: Keep a green context alive for as long as its streams are in use.
     ///
     /// Code 917. Added in CUDA 13.1.
-    pub const CUDA_ERROR_STREAM_DETACHED: Self = Self(917);
+    CUDA_ERROR_STREAM_DETACHED = 917,
     /// Capturing into an existing graph again went wrong, and was abandoned.
     ///
     /// **Hint**: A recapture must create the same nodes in the same order and with the same dependencies, and its callback must return success. Otherwise capture into a new graph.
     ///
     /// Code 918. Added in CUDA 13.3.
-    pub const CUDA_ERROR_GRAPH_RECAPTURE_FAILURE: Self = Self(918);
+    CUDA_ERROR_GRAPH_RECAPTURE_FAILURE = 918,
     /// The GPU fabric did not become ready in time; the fabric manager is still probing it.
     ///
     /// **Hint**: Try again after a pause, and check the fabric manager if it persists. CUDA_FABRIC_INIT_TIMEOUT_MS sets how long initialization waits.
     ///
     /// Code 919. Added in CUDA 13.4.
-    pub const CUDA_ERROR_FABRIC_NOT_READY: Self = Self(919);
+    CUDA_ERROR_FABRIC_NOT_READY = 919,
     /// The driver failed internally and gave no reason.
     ///
     /// **Hint**: Look for Xid or other NVIDIA messages in the system log, and check that nvidia-smi works.
     ///
     /// Code 999.
-    pub const CUDA_ERROR_UNKNOWN: Self = Self(999);
-}
-impl_status!(CUresult, CODES);
+    CUDA_ERROR_UNKNOWN = 999,
+});
 
 /// C's `enum CUshared_carveout_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUshared_carveout(pub i32);
-impl CUshared_carveout {
-    pub const CU_SHAREDMEM_CARVEOUT_DEFAULT: Self = Self(-1);
-    pub const CU_SHAREDMEM_CARVEOUT_MAX_L1: Self = Self(0);
-    pub const CU_SHAREDMEM_CARVEOUT_MAX_SHARED: Self = Self(100);
-}
-impl_enum!(
-    CUshared_carveout : CU_SHAREDMEM_CARVEOUT_DEFAULT, CU_SHAREDMEM_CARVEOUT_MAX_L1,
-    CU_SHAREDMEM_CARVEOUT_MAX_SHARED
-);
+impl_enum!(CUshared_carveout {
+    CU_SHAREDMEM_CARVEOUT_DEFAULT = -1,
+    CU_SHAREDMEM_CARVEOUT_MAX_L1 = 0,
+    CU_SHAREDMEM_CARVEOUT_MAX_SHARED = 100,
+});
 
 /// C's `enum CUsharedconfig_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUsharedconfig(pub u32);
-impl CUsharedconfig {
-    pub const CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE: Self = Self(0);
-    pub const CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE: Self = Self(1);
-    pub const CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE: Self = Self(2);
-}
-impl_enum!(
-    CUsharedconfig : CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE,
-    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE, CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
-);
+impl_enum!(CUsharedconfig {
+    CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = 0,
+    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1,
+    CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2,
+});
 
 /// C's `enum CUstreamBatchMemOpType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamBatchMemOpType(pub u32);
-impl CUstreamBatchMemOpType {
-    pub const CU_STREAM_MEM_OP_WAIT_VALUE_32: Self = Self(1);
-    pub const CU_STREAM_MEM_OP_WRITE_VALUE_32: Self = Self(2);
-    pub const CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES: Self = Self(3);
-    pub const CU_STREAM_MEM_OP_WAIT_VALUE_64: Self = Self(4);
-    pub const CU_STREAM_MEM_OP_WRITE_VALUE_64: Self = Self(5);
-    pub const CU_STREAM_MEM_OP_BARRIER: Self = Self(6);
+impl_enum!(CUstreamBatchMemOpType {
+    CU_STREAM_MEM_OP_WAIT_VALUE_32 = 1,
+    CU_STREAM_MEM_OP_WRITE_VALUE_32 = 2,
+    CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES = 3,
+    CU_STREAM_MEM_OP_WAIT_VALUE_64 = 4,
+    CU_STREAM_MEM_OP_WRITE_VALUE_64 = 5,
+    CU_STREAM_MEM_OP_BARRIER = 6,
     /// Added in CUDA 13.1.
-    pub const CU_STREAM_MEM_OP_ATOMIC_REDUCTION: Self = Self(8);
-}
-impl_enum!(
-    CUstreamBatchMemOpType : CU_STREAM_MEM_OP_WAIT_VALUE_32,
-    CU_STREAM_MEM_OP_WRITE_VALUE_32, CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES,
-    CU_STREAM_MEM_OP_WAIT_VALUE_64, CU_STREAM_MEM_OP_WRITE_VALUE_64,
-    CU_STREAM_MEM_OP_BARRIER, CU_STREAM_MEM_OP_ATOMIC_REDUCTION
-);
+    CU_STREAM_MEM_OP_ATOMIC_REDUCTION = 8,
+});
 
 /// C's `enum CUstreamCaptureMode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamCaptureMode(pub u32);
-impl CUstreamCaptureMode {
-    pub const CU_STREAM_CAPTURE_MODE_GLOBAL: Self = Self(0);
-    pub const CU_STREAM_CAPTURE_MODE_THREAD_LOCAL: Self = Self(1);
-    pub const CU_STREAM_CAPTURE_MODE_RELAXED: Self = Self(2);
-}
-impl_enum!(
-    CUstreamCaptureMode : CU_STREAM_CAPTURE_MODE_GLOBAL,
-    CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_RELAXED
-);
+impl_enum!(CUstreamCaptureMode {
+    CU_STREAM_CAPTURE_MODE_GLOBAL = 0,
+    CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1,
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+});
 
 /// C's `enum CUstreamCaptureStatus_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamCaptureStatus(pub u32);
-impl CUstreamCaptureStatus {
-    pub const CU_STREAM_CAPTURE_STATUS_NONE: Self = Self(0);
-    pub const CU_STREAM_CAPTURE_STATUS_ACTIVE: Self = Self(1);
-    pub const CU_STREAM_CAPTURE_STATUS_INVALIDATED: Self = Self(2);
-}
-impl_enum!(
-    CUstreamCaptureStatus : CU_STREAM_CAPTURE_STATUS_NONE,
-    CU_STREAM_CAPTURE_STATUS_ACTIVE, CU_STREAM_CAPTURE_STATUS_INVALIDATED
-);
+impl_enum!(CUstreamCaptureStatus {
+    CU_STREAM_CAPTURE_STATUS_NONE = 0,
+    CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+    CU_STREAM_CAPTURE_STATUS_INVALIDATED = 2,
+});
 
 /// C's `enum CUstreamMemoryBarrier_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamMemoryBarrier_flags(pub u32);
-impl CUstreamMemoryBarrier_flags {
-    pub const CU_STREAM_MEMORY_BARRIER_TYPE_SYS: Self = Self(0);
-    pub const CU_STREAM_MEMORY_BARRIER_TYPE_GPU: Self = Self(1);
-}
-impl_enum!(
-    CUstreamMemoryBarrier_flags : CU_STREAM_MEMORY_BARRIER_TYPE_SYS,
-    CU_STREAM_MEMORY_BARRIER_TYPE_GPU
-);
+impl_enum!(CUstreamMemoryBarrier_flags {
+    CU_STREAM_MEMORY_BARRIER_TYPE_SYS = 0,
+    CU_STREAM_MEMORY_BARRIER_TYPE_GPU = 1,
+});
 
 /// C's `enum CUstreamUpdateCaptureDependencies_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamUpdateCaptureDependencies_flags(pub u32);
-impl CUstreamUpdateCaptureDependencies_flags {
-    pub const CU_STREAM_ADD_CAPTURE_DEPENDENCIES: Self = Self(0);
-    pub const CU_STREAM_SET_CAPTURE_DEPENDENCIES: Self = Self(1);
-}
-impl_enum!(
-    CUstreamUpdateCaptureDependencies_flags : CU_STREAM_ADD_CAPTURE_DEPENDENCIES,
-    CU_STREAM_SET_CAPTURE_DEPENDENCIES
-);
+impl_enum!(CUstreamUpdateCaptureDependencies_flags {
+    CU_STREAM_ADD_CAPTURE_DEPENDENCIES = 0,
+    CU_STREAM_SET_CAPTURE_DEPENDENCIES = 1,
+});
 
 /// C's `enum CUstreamWaitValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamWaitValue_flags(pub u32);
-impl CUstreamWaitValue_flags {
-    pub const CU_STREAM_WAIT_VALUE_GEQ: Self = Self(0);
-    pub const CU_STREAM_WAIT_VALUE_EQ: Self = Self(1);
-    pub const CU_STREAM_WAIT_VALUE_AND: Self = Self(2);
-    pub const CU_STREAM_WAIT_VALUE_NOR: Self = Self(3);
-    pub const CU_STREAM_WAIT_VALUE_FLUSH: Self = Self(0x40000000);
-}
-impl_flags!(
-    CUstreamWaitValue_flags : CU_STREAM_WAIT_VALUE_GEQ, CU_STREAM_WAIT_VALUE_EQ,
-    CU_STREAM_WAIT_VALUE_AND, CU_STREAM_WAIT_VALUE_NOR, CU_STREAM_WAIT_VALUE_FLUSH
-);
+impl_flags!(CUstreamWaitValue_flags {
+    CU_STREAM_WAIT_VALUE_GEQ = 0,
+    CU_STREAM_WAIT_VALUE_EQ = 1,
+    CU_STREAM_WAIT_VALUE_AND = 2,
+    CU_STREAM_WAIT_VALUE_NOR = 3,
+    CU_STREAM_WAIT_VALUE_FLUSH = 0x40000000,
+});
 
 /// C's `enum CUstreamWriteValue_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamWriteValue_flags(pub u32);
-impl CUstreamWriteValue_flags {
-    pub const CU_STREAM_WRITE_VALUE_DEFAULT: Self = Self(0);
-    pub const CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER: Self = Self(1);
-}
-impl_flags!(
-    CUstreamWriteValue_flags : CU_STREAM_WRITE_VALUE_DEFAULT,
-    CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER
-);
+impl_flags!(CUstreamWriteValue_flags {
+    CU_STREAM_WRITE_VALUE_DEFAULT = 0,
+    CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER = 1,
+});
 
 /// C's `enum CUstream_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstream_flags(pub u32);
-impl CUstream_flags {
-    pub const CU_STREAM_DEFAULT: Self = Self(0);
-    pub const CU_STREAM_NON_BLOCKING: Self = Self(1);
-}
-impl_flags!(CUstream_flags : CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING);
+impl_flags!(CUstream_flags {
+    CU_STREAM_DEFAULT = 0,
+    CU_STREAM_NON_BLOCKING = 1,
+});
 
 /// C's `enum CUsynchronizationPolicy_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUsynchronizationPolicy(pub u32);
-impl CUsynchronizationPolicy {
-    pub const CU_SYNC_POLICY_AUTO: Self = Self(1);
-    pub const CU_SYNC_POLICY_SPIN: Self = Self(2);
-    pub const CU_SYNC_POLICY_YIELD: Self = Self(3);
-    pub const CU_SYNC_POLICY_BLOCKING_SYNC: Self = Self(4);
-}
-impl_enum!(
-    CUsynchronizationPolicy : CU_SYNC_POLICY_AUTO, CU_SYNC_POLICY_SPIN,
-    CU_SYNC_POLICY_YIELD, CU_SYNC_POLICY_BLOCKING_SYNC
-);
+impl_enum!(CUsynchronizationPolicy {
+    CU_SYNC_POLICY_AUTO = 1,
+    CU_SYNC_POLICY_SPIN = 2,
+    CU_SYNC_POLICY_YIELD = 3,
+    CU_SYNC_POLICY_BLOCKING_SYNC = 4,
+});
 
 /// C's `enum CUtensorMapDataType_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapDataType(pub u32);
-impl CUtensorMapDataType {
-    pub const CU_TENSOR_MAP_DATA_TYPE_UINT8: Self = Self(0);
-    pub const CU_TENSOR_MAP_DATA_TYPE_UINT16: Self = Self(1);
-    pub const CU_TENSOR_MAP_DATA_TYPE_UINT32: Self = Self(2);
-    pub const CU_TENSOR_MAP_DATA_TYPE_INT32: Self = Self(3);
-    pub const CU_TENSOR_MAP_DATA_TYPE_UINT64: Self = Self(4);
-    pub const CU_TENSOR_MAP_DATA_TYPE_INT64: Self = Self(5);
-    pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT16: Self = Self(6);
-    pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT32: Self = Self(7);
-    pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT64: Self = Self(8);
-    pub const CU_TENSOR_MAP_DATA_TYPE_BFLOAT16: Self = Self(9);
-    pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ: Self = Self(10);
-    pub const CU_TENSOR_MAP_DATA_TYPE_TFLOAT32: Self = Self(11);
-    pub const CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ: Self = Self(12);
-    pub const CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B: Self = Self(13);
-    pub const CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B: Self = Self(14);
-    pub const CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B: Self = Self(15);
-}
-impl_enum!(
-    CUtensorMapDataType : CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,
-    CU_TENSOR_MAP_DATA_TYPE_UINT32, CU_TENSOR_MAP_DATA_TYPE_INT32,
-    CU_TENSOR_MAP_DATA_TYPE_UINT64, CU_TENSOR_MAP_DATA_TYPE_INT64,
-    CU_TENSOR_MAP_DATA_TYPE_FLOAT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
-    CU_TENSOR_MAP_DATA_TYPE_FLOAT64, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16,
-    CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
-    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ, CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B,
-    CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B, CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B
-);
+impl_enum!(CUtensorMapDataType {
+    CU_TENSOR_MAP_DATA_TYPE_UINT8 = 0,
+    CU_TENSOR_MAP_DATA_TYPE_UINT16 = 1,
+    CU_TENSOR_MAP_DATA_TYPE_UINT32 = 2,
+    CU_TENSOR_MAP_DATA_TYPE_INT32 = 3,
+    CU_TENSOR_MAP_DATA_TYPE_UINT64 = 4,
+    CU_TENSOR_MAP_DATA_TYPE_INT64 = 5,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT16 = 6,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT32 = 7,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT64 = 8,
+    CU_TENSOR_MAP_DATA_TYPE_BFLOAT16 = 9,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ = 10,
+    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11,
+    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ = 12,
+    CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B = 13,
+    CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B = 14,
+    CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B = 15,
+});
 
 /// C's `enum CUtensorMapFloatOOBfill_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapFloatOOBfill(pub u32);
-impl CUtensorMapFloatOOBfill {
-    pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: Self = Self(0);
-    pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: Self = Self(1);
-}
-impl_enum!(
-    CUtensorMapFloatOOBfill : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
-    CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
-);
+impl_enum!(CUtensorMapFloatOOBfill {
+    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = 0,
+    CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA = 1,
+});
 
 /// C's `enum CUtensorMapIm2ColWideMode_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapIm2ColWideMode(pub u32);
-impl CUtensorMapIm2ColWideMode {
-    pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: Self = Self(0);
-    pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128: Self = Self(1);
-}
-impl_enum!(
-    CUtensorMapIm2ColWideMode : CU_TENSOR_MAP_IM2COL_WIDE_MODE_W,
-    CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128
-);
+impl_enum!(CUtensorMapIm2ColWideMode {
+    CU_TENSOR_MAP_IM2COL_WIDE_MODE_W = 0,
+    CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128 = 1,
+});
 
 /// C's `enum CUtensorMapInterleave_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapInterleave(pub u32);
-impl CUtensorMapInterleave {
-    pub const CU_TENSOR_MAP_INTERLEAVE_NONE: Self = Self(0);
-    pub const CU_TENSOR_MAP_INTERLEAVE_16B: Self = Self(1);
-    pub const CU_TENSOR_MAP_INTERLEAVE_32B: Self = Self(2);
-}
-impl_enum!(
-    CUtensorMapInterleave : CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_INTERLEAVE_16B,
-    CU_TENSOR_MAP_INTERLEAVE_32B
-);
+impl_enum!(CUtensorMapInterleave {
+    CU_TENSOR_MAP_INTERLEAVE_NONE = 0,
+    CU_TENSOR_MAP_INTERLEAVE_16B = 1,
+    CU_TENSOR_MAP_INTERLEAVE_32B = 2,
+});
 
 /// C's `enum CUtensorMapL2promotion_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapL2promotion(pub u32);
-impl CUtensorMapL2promotion {
-    pub const CU_TENSOR_MAP_L2_PROMOTION_NONE: Self = Self(0);
-    pub const CU_TENSOR_MAP_L2_PROMOTION_L2_64B: Self = Self(1);
-    pub const CU_TENSOR_MAP_L2_PROMOTION_L2_128B: Self = Self(2);
-    pub const CU_TENSOR_MAP_L2_PROMOTION_L2_256B: Self = Self(3);
-}
-impl_enum!(
-    CUtensorMapL2promotion : CU_TENSOR_MAP_L2_PROMOTION_NONE,
-    CU_TENSOR_MAP_L2_PROMOTION_L2_64B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-    CU_TENSOR_MAP_L2_PROMOTION_L2_256B
-);
+impl_enum!(CUtensorMapL2promotion {
+    CU_TENSOR_MAP_L2_PROMOTION_NONE = 0,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_64B = 1,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_128B = 2,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_256B = 3,
+});
 
 /// C's `enum CUtensorMapSwizzle_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapSwizzle(pub u32);
-impl CUtensorMapSwizzle {
-    pub const CU_TENSOR_MAP_SWIZZLE_NONE: Self = Self(0);
-    pub const CU_TENSOR_MAP_SWIZZLE_32B: Self = Self(1);
-    pub const CU_TENSOR_MAP_SWIZZLE_64B: Self = Self(2);
-    pub const CU_TENSOR_MAP_SWIZZLE_128B: Self = Self(3);
-    pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B: Self = Self(4);
-    pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B: Self = Self(5);
-    pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B: Self = Self(6);
-}
-impl_enum!(
-    CUtensorMapSwizzle : CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_32B,
-    CU_TENSOR_MAP_SWIZZLE_64B, CU_TENSOR_MAP_SWIZZLE_128B,
-    CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B,
-    CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B
-);
+impl_enum!(CUtensorMapSwizzle {
+    CU_TENSOR_MAP_SWIZZLE_NONE = 0,
+    CU_TENSOR_MAP_SWIZZLE_32B = 1,
+    CU_TENSOR_MAP_SWIZZLE_64B = 2,
+    CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B = 4,
+    CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B = 5,
+    CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B = 6,
+});
 
 /// C's `enum CUuserObjectRetain_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUuserObjectRetain_flags(pub u32);
-impl CUuserObjectRetain_flags {
-    pub const CU_GRAPH_USER_OBJECT_MOVE: Self = Self(1);
-}
-impl_flags!(CUuserObjectRetain_flags : CU_GRAPH_USER_OBJECT_MOVE);
+impl_flags!(CUuserObjectRetain_flags {
+    CU_GRAPH_USER_OBJECT_MOVE = 1,
+});
 
 /// C's `enum CUuserObject_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUuserObject_flags(pub u32);
-impl CUuserObject_flags {
-    pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: Self = Self(1);
-}
-impl_flags!(CUuserObject_flags : CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+impl_flags!(CUuserObject_flags {
+    CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
+});
 
 /// C's `enum cl_context_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cl_context_flags(pub u32);
-impl cl_context_flags {
-    pub const NVCL_CTX_SCHED_AUTO: Self = Self(0);
-    pub const NVCL_CTX_SCHED_SPIN: Self = Self(1);
-    pub const NVCL_CTX_SCHED_YIELD: Self = Self(2);
-    pub const NVCL_CTX_SCHED_BLOCKING_SYNC: Self = Self(4);
-}
-impl_enum!(
-    cl_context_flags : NVCL_CTX_SCHED_AUTO, NVCL_CTX_SCHED_SPIN, NVCL_CTX_SCHED_YIELD,
-    NVCL_CTX_SCHED_BLOCKING_SYNC
-);
+impl_enum!(cl_context_flags {
+    NVCL_CTX_SCHED_AUTO = 0,
+    NVCL_CTX_SCHED_SPIN = 1,
+    NVCL_CTX_SCHED_YIELD = 2,
+    NVCL_CTX_SCHED_BLOCKING_SYNC = 4,
+});
 
 /// C's `enum cl_event_flags_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cl_event_flags(pub u32);
-impl cl_event_flags {
-    pub const NVCL_EVENT_SCHED_AUTO: Self = Self(0);
-    pub const NVCL_EVENT_SCHED_SPIN: Self = Self(1);
-    pub const NVCL_EVENT_SCHED_YIELD: Self = Self(2);
-    pub const NVCL_EVENT_SCHED_BLOCKING_SYNC: Self = Self(4);
-}
-impl_enum!(
-    cl_event_flags : NVCL_EVENT_SCHED_AUTO, NVCL_EVENT_SCHED_SPIN,
-    NVCL_EVENT_SCHED_YIELD, NVCL_EVENT_SCHED_BLOCKING_SYNC
-);
+impl_enum!(cl_event_flags {
+    NVCL_EVENT_SCHED_AUTO = 0,
+    NVCL_EVENT_SCHED_SPIN = 1,
+    NVCL_EVENT_SCHED_YIELD = 2,
+    NVCL_EVENT_SCHED_BLOCKING_SYNC = 4,
+});

@@ -166,9 +166,7 @@ pub unsafe fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult {
 /// [`super::cuEventRecordWithFlags`] on the per-thread default stream, by the symbol `cuEventRecordWithFlags_ptsz`.
 #[inline]
 pub unsafe fn cuEventRecordWithFlags(
-    hEvent: CUevent,
-    hStream: CUstream,
-    flags: c_uint,
+    hEvent: CUevent, hStream: CUstream, flags: c_uint,
 ) -> CUresult {
     forward!(cuEventRecordWithFlags(hEvent, hStream, flags))
 }
@@ -177,9 +175,7 @@ pub unsafe fn cuEventRecordWithFlags(
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObject(
-    dptr: *mut CUdeviceptr,
-    size: *mut usize,
-    buffer: GLuint,
+    dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint,
 ) -> CUresult {
     forward!(cuGLMapBufferObject(dptr, size, buffer))
 }
@@ -188,10 +184,7 @@ pub unsafe fn cuGLMapBufferObject(
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
-    dptr: *mut CUdeviceptr,
-    size: *mut usize,
-    buffer: GLuint,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGLMapBufferObjectAsync(dptr, size, buffer, hStream))
 }
@@ -199,8 +192,7 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 /// [`super::cuGraphInstantiateWithParams`] on the per-thread default stream, by the symbol `cuGraphInstantiateWithParams_ptsz`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
-    phGraphExec: *mut CUgraphExec,
-    hGraph: CUgraph,
+    phGraphExec: *mut CUgraphExec, hGraph: CUgraph,
     instantiateParams: *mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphInstantiateWithParams(phGraphExec, hGraph, instantiateParams))
@@ -221,9 +213,7 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 /// [`super::cuGraphicsMapResources`] on the per-thread default stream, by the symbol `cuGraphicsMapResources_ptsz`.
 #[inline]
 pub unsafe fn cuGraphicsMapResources(
-    count: c_uint,
-    resources: *mut CUgraphicsResource,
-    hStream: CUstream,
+    count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGraphicsMapResources(count, resources, hStream))
 }
@@ -231,9 +221,7 @@ pub unsafe fn cuGraphicsMapResources(
 /// [`super::cuGraphicsUnmapResources`] on the per-thread default stream, by the symbol `cuGraphicsUnmapResources_ptsz`.
 #[inline]
 pub unsafe fn cuGraphicsUnmapResources(
-    count: c_uint,
-    resources: *mut CUgraphicsResource,
-    hStream: CUstream,
+    count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGraphicsUnmapResources(count, resources, hStream))
 }
@@ -241,29 +229,20 @@ pub unsafe fn cuGraphicsUnmapResources(
 /// [`super::cuLaunchCooperativeKernel`] on the per-thread default stream, by the symbol `cuLaunchCooperativeKernel_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernel(
-    f: CUfunction,
-    gridDimX: c_uint,
-    gridDimY: c_uint,
-    gridDimZ: c_uint,
-    blockDimX: c_uint,
-    blockDimY: c_uint,
-    blockDimZ: c_uint,
-    sharedMemBytes: c_uint,
-    hStream: CUstream,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
     kernelParams: *mut *mut c_void,
 ) -> CUresult {
     forward!(
-        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY,
-        blockDimZ, sharedMemBytes, hStream, kernelParams)
+        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+        sharedMemBytes, hStream, kernelParams)
     )
 }
 
 /// [`super::cuLaunchHostFunc`] on the per-thread default stream, by the symbol `cuLaunchHostFunc_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchHostFunc(
-    hStream: CUstream,
-    fn_: CUhostFn,
-    userData: *mut c_void,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchHostFunc(hStream, fn_, userData))
 }
@@ -271,17 +250,9 @@ pub unsafe fn cuLaunchHostFunc(
 /// [`super::cuLaunchKernel`] on the per-thread default stream, by the symbol `cuLaunchKernel_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchKernel(
-    f: CUfunction,
-    gridDimX: c_uint,
-    gridDimY: c_uint,
-    gridDimZ: c_uint,
-    blockDimX: c_uint,
-    blockDimY: c_uint,
-    blockDimZ: c_uint,
-    sharedMemBytes: c_uint,
-    hStream: CUstream,
-    kernelParams: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
+    kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(
         cuLaunchKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
@@ -292,9 +263,7 @@ pub unsafe fn cuLaunchKernel(
 /// [`super::cuLaunchKernelEx`] on the per-thread default stream, by the symbol `cuLaunchKernelEx_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: *const CUlaunchConfig,
-    f: CUfunction,
-    kernelParams: *mut *mut c_void,
+    config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchKernelEx(config, f, kernelParams, extra))
@@ -303,9 +272,7 @@ pub unsafe fn cuLaunchKernelEx(
 /// [`super::cuMemAllocAsync`] on the per-thread default stream, by the symbol `cuMemAllocAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemAllocAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocAsync(dptr, bytesize, hStream))
 }
@@ -313,10 +280,7 @@ pub unsafe fn cuMemAllocAsync(
 /// [`super::cuMemAllocFromPoolAsync`] on the per-thread default stream, by the symbol `cuMemAllocFromPoolAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    pool: CUmemoryPool,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocFromPoolAsync(dptr, bytesize, pool, hStream))
 }
@@ -324,10 +288,7 @@ pub unsafe fn cuMemAllocFromPoolAsync(
 /// [`super::cuMemBatchDecompressAsync`] on the per-thread default stream, by the symbol `cuMemBatchDecompressAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemBatchDecompressAsync(
-    paramsArray: *mut CUmemDecompressParams,
-    count: usize,
-    flags: c_uint,
-    errorIndex: *mut usize,
+    paramsArray: *mut CUmemDecompressParams, count: usize, flags: c_uint, errorIndex: *mut usize,
     stream: CUstream,
 ) -> CUresult {
     forward!(cuMemBatchDecompressAsync(paramsArray, count, flags, errorIndex, stream))
@@ -336,29 +297,19 @@ pub unsafe fn cuMemBatchDecompressAsync(
 /// [`super::cuMemDiscardAndPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemDiscardAndPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
 /// [`super::cuMemDiscardBatchAsync`] on the per-thread default stream, by the symbol `cuMemDiscardBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemDiscardBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemDiscardBatchAsync(dptrs, sizes, count, flags, hStream))
 }
@@ -372,9 +323,7 @@ pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult {
 /// [`super::cuMemMapArrayAsync`] on the per-thread default stream, by the symbol `cuMemMapArrayAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemMapArrayAsync(
-    mapInfoList: *mut CUarrayMapInfo,
-    count: c_uint,
-    hStream: CUstream,
+    mapInfoList: *mut CUarrayMapInfo, count: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemMapArrayAsync(mapInfoList, count, hStream))
 }
@@ -382,11 +331,7 @@ pub unsafe fn cuMemMapArrayAsync(
 /// [`super::cuMemPrefetchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -394,28 +339,18 @@ pub unsafe fn cuMemPrefetchAsync(
 /// [`super::cuMemPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
 /// [`super::cuMemcpy`] on the per-thread default stream, by the symbol `cuMemcpy_ptds`.
 #[inline]
-pub unsafe fn cuMemcpy(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    ByteCount: usize,
-) -> CUresult {
+pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult {
     forward!(cuMemcpy(dst, src, ByteCount))
 }
 
@@ -427,10 +362,7 @@ pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 
 /// [`super::cuMemcpy2DAsync`] on the per-thread default stream, by the symbol `cuMemcpy2DAsync_v2_ptsz`.
 #[inline]
-pub unsafe fn cuMemcpy2DAsync(
-    pCopy: *const CUDA_MEMCPY2D,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy2DAsync(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy2DAsync(pCopy, hStream))
 }
 
@@ -448,20 +380,14 @@ pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
 
 /// [`super::cuMemcpy3DAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DAsync_v2_ptsz`.
 #[inline]
-pub unsafe fn cuMemcpy3DAsync(
-    pCopy: *const CUDA_MEMCPY3D,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy3DAsync(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy3DAsync(pCopy, hStream))
 }
 
 /// [`super::cuMemcpy3DBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -474,20 +400,14 @@ pub unsafe fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult {
 
 /// [`super::cuMemcpy3DPeerAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DPeerAsync_ptsz`.
 #[inline]
-pub unsafe fn cuMemcpy3DPeerAsync(
-    pCopy: *const CUDA_MEMCPY3D_PEER,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy3DPeerAsync(pCopy, hStream))
 }
 
 /// [`super::cuMemcpyAsync`] on the per-thread default stream, by the symbol `cuMemcpyAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyAsync(dst, src, ByteCount, hStream))
 }
@@ -495,11 +415,7 @@ pub unsafe fn cuMemcpyAsync(
 /// [`super::cuMemcpyAtoA`] on the per-thread default stream, by the symbol `cuMemcpyAtoA_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoA(dstArray, dstOffset, srcArray, srcOffset, ByteCount))
 }
@@ -507,10 +423,7 @@ pub unsafe fn cuMemcpyAtoA(
 /// [`super::cuMemcpyAtoD`] on the per-thread default stream, by the symbol `cuMemcpyAtoD_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
-    dstDevice: CUdeviceptr,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoD(dstDevice, srcArray, srcOffset, ByteCount))
 }
@@ -518,10 +431,7 @@ pub unsafe fn cuMemcpyAtoD(
 /// [`super::cuMemcpyAtoH`] on the per-thread default stream, by the symbol `cuMemcpyAtoH_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
-    dstHost: *mut c_void,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoH(dstHost, srcArray, srcOffset, ByteCount))
 }
@@ -529,11 +439,7 @@ pub unsafe fn cuMemcpyAtoH(
 /// [`super::cuMemcpyAtoHAsync`] on the per-thread default stream, by the symbol `cuMemcpyAtoHAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
-    dstHost: *mut c_void,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyAtoHAsync(dstHost, srcArray, srcOffset, ByteCount, hStream))
 }
@@ -541,27 +447,16 @@ pub unsafe fn cuMemcpyAtoHAsync(
 /// [`super::cuMemcpyBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpyBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// [`super::cuMemcpyDtoA`] on the per-thread default stream, by the symbol `cuMemcpyDtoA_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoA(dstArray, dstOffset, srcDevice, ByteCount))
 }
@@ -569,9 +464,7 @@ pub unsafe fn cuMemcpyDtoA(
 /// [`super::cuMemcpyDtoD`] on the per-thread default stream, by the symbol `cuMemcpyDtoD_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
-    dstDevice: CUdeviceptr,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoD(dstDevice, srcDevice, ByteCount))
 }
@@ -579,10 +472,7 @@ pub unsafe fn cuMemcpyDtoD(
 /// [`super::cuMemcpyDtoDAsync`] on the per-thread default stream, by the symbol `cuMemcpyDtoDAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
-    dstDevice: CUdeviceptr,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyDtoDAsync(dstDevice, srcDevice, ByteCount, hStream))
 }
@@ -590,9 +480,7 @@ pub unsafe fn cuMemcpyDtoDAsync(
 /// [`super::cuMemcpyDtoH`] on the per-thread default stream, by the symbol `cuMemcpyDtoH_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
-    dstHost: *mut c_void,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoH(dstHost, srcDevice, ByteCount))
 }
@@ -600,10 +488,7 @@ pub unsafe fn cuMemcpyDtoH(
 /// [`super::cuMemcpyDtoHAsync`] on the per-thread default stream, by the symbol `cuMemcpyDtoHAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
-    dstHost: *mut c_void,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyDtoHAsync(dstHost, srcDevice, ByteCount, hStream))
 }
@@ -611,10 +496,7 @@ pub unsafe fn cuMemcpyDtoHAsync(
 /// [`super::cuMemcpyHtoA`] on the per-thread default stream, by the symbol `cuMemcpyHtoA_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyHtoA(dstArray, dstOffset, srcHost, ByteCount))
 }
@@ -622,10 +504,7 @@ pub unsafe fn cuMemcpyHtoA(
 /// [`super::cuMemcpyHtoAAsync`] on the per-thread default stream, by the symbol `cuMemcpyHtoAAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyHtoAAsync(dstArray, dstOffset, srcHost, ByteCount, hStream))
@@ -634,9 +513,7 @@ pub unsafe fn cuMemcpyHtoAAsync(
 /// [`super::cuMemcpyHtoD`] on the per-thread default stream, by the symbol `cuMemcpyHtoD_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
-    dstDevice: CUdeviceptr,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyHtoD(dstDevice, srcHost, ByteCount))
 }
@@ -644,10 +521,7 @@ pub unsafe fn cuMemcpyHtoD(
 /// [`super::cuMemcpyHtoDAsync`] on the per-thread default stream, by the symbol `cuMemcpyHtoDAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
-    dstDevice: CUdeviceptr,
-    srcHost: *const c_void,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyHtoDAsync(dstDevice, srcHost, ByteCount, hStream))
 }
@@ -655,10 +529,7 @@ pub unsafe fn cuMemcpyHtoDAsync(
 /// [`super::cuMemcpyPeer`] on the per-thread default stream, by the symbol `cuMemcpyPeer_ptds`.
 #[inline]
 pub unsafe fn cuMemcpyPeer(
-    dstDevice: CUdeviceptr,
-    dstContext: CUcontext,
-    srcDevice: CUdeviceptr,
-    srcContext: CUcontext,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
     ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyPeer(dstDevice, dstContext, srcDevice, srcContext, ByteCount))
@@ -667,17 +538,10 @@ pub unsafe fn cuMemcpyPeer(
 /// [`super::cuMemcpyPeerAsync`] on the per-thread default stream, by the symbol `cuMemcpyPeerAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
-    dstDevice: CUdeviceptr,
-    dstContext: CUcontext,
-    srcDevice: CUdeviceptr,
-    srcContext: CUcontext,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
+    ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount,
-        hStream)
-    )
+    forward!(cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream))
 }
 
 /// [`super::cuMemsetD16`] on the per-thread default stream, by the symbol `cuMemsetD16_v2_ptds`.
@@ -689,10 +553,7 @@ pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUr
 /// [`super::cuMemsetD16Async`] on the per-thread default stream, by the symbol `cuMemsetD16Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD16Async(
-    dstDevice: CUdeviceptr,
-    us: c_ushort,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD16Async(dstDevice, us, N, hStream))
 }
@@ -700,11 +561,7 @@ pub unsafe fn cuMemsetD16Async(
 /// [`super::cuMemsetD2D16`] on the per-thread default stream, by the symbol `cuMemsetD2D16_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemsetD2D16(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    us: c_ushort,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D16(dstDevice, dstPitch, us, Width, Height))
 }
@@ -712,11 +569,7 @@ pub unsafe fn cuMemsetD2D16(
 /// [`super::cuMemsetD2D16Async`] on the per-thread default stream, by the symbol `cuMemsetD2D16Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD2D16Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    us: c_ushort,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D16Async(dstDevice, dstPitch, us, Width, Height, hStream))
@@ -725,11 +578,7 @@ pub unsafe fn cuMemsetD2D16Async(
 /// [`super::cuMemsetD2D32`] on the per-thread default stream, by the symbol `cuMemsetD2D32_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemsetD2D32(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    ui: c_uint,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D32(dstDevice, dstPitch, ui, Width, Height))
 }
@@ -737,11 +586,7 @@ pub unsafe fn cuMemsetD2D32(
 /// [`super::cuMemsetD2D32Async`] on the per-thread default stream, by the symbol `cuMemsetD2D32Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD2D32Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    ui: c_uint,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D32Async(dstDevice, dstPitch, ui, Width, Height, hStream))
@@ -750,11 +595,7 @@ pub unsafe fn cuMemsetD2D32Async(
 /// [`super::cuMemsetD2D8`] on the per-thread default stream, by the symbol `cuMemsetD2D8_v2_ptds`.
 #[inline]
 pub unsafe fn cuMemsetD2D8(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    uc: c_uchar,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D8(dstDevice, dstPitch, uc, Width, Height))
 }
@@ -762,11 +603,7 @@ pub unsafe fn cuMemsetD2D8(
 /// [`super::cuMemsetD2D8Async`] on the per-thread default stream, by the symbol `cuMemsetD2D8Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD2D8Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    uc: c_uchar,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D8Async(dstDevice, dstPitch, uc, Width, Height, hStream))
@@ -781,10 +618,7 @@ pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUres
 /// [`super::cuMemsetD32Async`] on the per-thread default stream, by the symbol `cuMemsetD32Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD32Async(
-    dstDevice: CUdeviceptr,
-    ui: c_uint,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD32Async(dstDevice, ui, N, hStream))
 }
@@ -798,10 +632,7 @@ pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUres
 /// [`super::cuMemsetD8Async`] on the per-thread default stream, by the symbol `cuMemsetD8Async_ptsz`.
 #[inline]
 pub unsafe fn cuMemsetD8Async(
-    dstDevice: CUdeviceptr,
-    uc: c_uchar,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD8Async(dstDevice, uc, N, hStream))
 }
@@ -810,22 +641,15 @@ pub unsafe fn cuMemsetD8Async(
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
     extSemArray: *const CUexternalSemaphore,
-    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
-    numExtSems: c_uint,
-    stream: CUstream,
+    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, numExtSems: c_uint, stream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cuSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }
 
 /// [`super::cuStreamAddCallback`] on the per-thread default stream, by the symbol `cuStreamAddCallback_ptsz`.
 #[inline]
 pub unsafe fn cuStreamAddCallback(
-    hStream: CUstream,
-    callback: CUstreamCallback,
-    userData: *mut c_void,
-    flags: c_uint,
+    hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamAddCallback(hStream, callback, userData, flags))
 }
@@ -833,10 +657,7 @@ pub unsafe fn cuStreamAddCallback(
 /// [`super::cuStreamAttachMemAsync`] on the per-thread default stream, by the symbol `cuStreamAttachMemAsync_ptsz`.
 #[inline]
 pub unsafe fn cuStreamAttachMemAsync(
-    hStream: CUstream,
-    dptr: CUdeviceptr,
-    length: usize,
-    flags: c_uint,
+    hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamAttachMemAsync(hStream, dptr, length, flags))
 }
@@ -844,36 +665,26 @@ pub unsafe fn cuStreamAttachMemAsync(
 /// [`super::cuStreamBatchMemOp`] on the per-thread default stream, by the symbol `cuStreamBatchMemOp_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
-    stream: CUstream,
-    count: c_uint,
-    paramArray: *mut CUstreamBatchMemOpParams,
-    flags: c_uint,
+    stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamBatchMemOp(stream, count, paramArray, flags))
 }
 
 /// [`super::cuStreamBeginCapture`] on the per-thread default stream, by the symbol `cuStreamBeginCapture_v2_ptsz`.
 #[inline]
-pub unsafe fn cuStreamBeginCapture(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-) -> CUresult {
+pub unsafe fn cuStreamBeginCapture(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult {
     forward!(cuStreamBeginCapture(hStream, mode))
 }
 
 /// [`super::cuStreamBeginCaptureToGraph`] on the per-thread default stream, by the symbol `cuStreamBeginCaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToGraph(
-    hStream: CUstream,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
-    mode: CUstreamCaptureMode,
+    hStream: CUstream, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize, mode: CUstreamCaptureMode,
 ) -> CUresult {
     forward!(
-        cuStreamBeginCaptureToGraph(hStream, hGraph, dependencies, dependencyData,
-        numDependencies, mode)
+        cuStreamBeginCaptureToGraph(hStream, hGraph, dependencies, dependencyData, numDependencies,
+        mode)
     )
 }
 
@@ -892,9 +703,7 @@ pub unsafe fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CU
 /// [`super::cuStreamGetAttribute`] on the per-thread default stream, by the symbol `cuStreamGetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value_out: *mut CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamGetAttribute(hStream, attr, value_out))
 }
@@ -902,17 +711,13 @@ pub unsafe fn cuStreamGetAttribute(
 /// [`super::cuStreamGetCaptureInfo`] on the per-thread default stream, by the symbol `cuStreamGetCaptureInfo_v3_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetCaptureInfo(
-    hStream: CUstream,
-    captureStatus_out: *mut CUstreamCaptureStatus,
-    id_out: *mut cuuint64_t,
-    graph_out: *mut CUgraph,
-    dependencies_out: *mut *const CUgraphNode,
-    edgeData_out: *mut *const CUgraphEdgeData,
-    numDependencies_out: *mut usize,
+    hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t,
+    graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode,
+    edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize,
 ) -> CUresult {
     forward!(
-        cuStreamGetCaptureInfo(hStream, captureStatus_out, id_out, graph_out,
-        dependencies_out, edgeData_out, numDependencies_out)
+        cuStreamGetCaptureInfo(hStream, captureStatus_out, id_out, graph_out, dependencies_out,
+        edgeData_out, numDependencies_out)
     )
 }
 
@@ -925,9 +730,7 @@ pub unsafe fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresul
 /// [`super::cuStreamGetCtx_v2`] on the per-thread default stream, by the symbol `cuStreamGetCtx_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetCtx_v2(
-    hStream: CUstream,
-    pCtx: *mut CUcontext,
-    pGreenCtx: *mut CUgreenCtx,
+    hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx,
 ) -> CUresult {
     forward!(cuStreamGetCtx_v2(hStream, pCtx, pGreenCtx))
 }
@@ -959,8 +762,7 @@ pub unsafe fn cuStreamGetPriority(hStream: CUstream, priority: *mut c_int) -> CU
 /// [`super::cuStreamIsCapturing`] on the per-thread default stream, by the symbol `cuStreamIsCapturing_ptsz`.
 #[inline]
 pub unsafe fn cuStreamIsCapturing(
-    hStream: CUstream,
-    captureStatus: *mut CUstreamCaptureStatus,
+    hStream: CUstream, captureStatus: *mut CUstreamCaptureStatus,
 ) -> CUresult {
     forward!(cuStreamIsCapturing(hStream, captureStatus))
 }
@@ -974,9 +776,7 @@ pub unsafe fn cuStreamQuery(hStream: CUstream) -> CUresult {
 /// [`super::cuStreamSetAttribute`] on the per-thread default stream, by the symbol `cuStreamSetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value: *const CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamSetAttribute(hStream, attr, value))
 }
@@ -990,35 +790,25 @@ pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> CUresult {
 /// [`super::cuStreamUpdateCaptureDependencies`] on the per-thread default stream, by the symbol `cuStreamUpdateCaptureDependencies_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
-    hStream: CUstream,
-    dependencies: *mut CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
-    flags: c_uint,
+    hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData,
+    numDependencies: usize, flags: c_uint,
 ) -> CUresult {
     forward!(
-        cuStreamUpdateCaptureDependencies(hStream, dependencies, dependencyData,
-        numDependencies, flags)
+        cuStreamUpdateCaptureDependencies(hStream, dependencies, dependencyData, numDependencies,
+        flags)
     )
 }
 
 /// [`super::cuStreamWaitEvent`] on the per-thread default stream, by the symbol `cuStreamWaitEvent_ptsz`.
 #[inline]
-pub unsafe fn cuStreamWaitEvent(
-    hStream: CUstream,
-    hEvent: CUevent,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: c_uint) -> CUresult {
     forward!(cuStreamWaitEvent(hStream, hEvent, Flags))
 }
 
 /// [`super::cuStreamWaitValue32`] on the per-thread default stream, by the symbol `cuStreamWaitValue32_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint32_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWaitValue32(stream, addr, value, flags))
 }
@@ -1026,10 +816,7 @@ pub unsafe fn cuStreamWaitValue32(
 /// [`super::cuStreamWaitValue64`] on the per-thread default stream, by the symbol `cuStreamWaitValue64_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint64_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWaitValue64(stream, addr, value, flags))
 }
@@ -1037,10 +824,7 @@ pub unsafe fn cuStreamWaitValue64(
 /// [`super::cuStreamWriteValue32`] on the per-thread default stream, by the symbol `cuStreamWriteValue32_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint32_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWriteValue32(stream, addr, value, flags))
 }
@@ -1048,10 +832,7 @@ pub unsafe fn cuStreamWriteValue32(
 /// [`super::cuStreamWriteValue64`] on the per-thread default stream, by the symbol `cuStreamWriteValue64_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint64_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWriteValue64(stream, addr, value, flags))
 }
@@ -1060,9 +841,7 @@ pub unsafe fn cuStreamWriteValue64(
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(
     extSemArray: *const CUexternalSemaphore,
-    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
-    numExtSems: c_uint,
-    stream: CUstream,
+    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: c_uint, stream: CUstream,
 ) -> CUresult {
     forward!(cuWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }

@@ -2,7 +2,6 @@
 
 /// C's `struct CUDA_ARRAY3D_DESCRIPTOR_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -11,32 +10,29 @@ pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub NumChannels: c_uint,
     pub Flags: c_uint,
 }
-impl_struct!(CUDA_ARRAY3D_DESCRIPTOR_v2);
+impl_struct!(CUDA_ARRAY3D_DESCRIPTOR_v2: Width, Height, Depth, Format, NumChannels, Flags);
 
 /// C's `struct CUDA_ARRAY_DESCRIPTOR_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
     pub Format: CUarray_format,
     pub NumChannels: c_uint,
 }
-impl_struct!(CUDA_ARRAY_DESCRIPTOR_v2);
+impl_struct!(CUDA_ARRAY_DESCRIPTOR_v2: Width, Height, Format, NumChannels);
 
 /// C's `struct CUDA_ARRAY_MEMORY_REQUIREMENTS_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {
     pub size: usize,
     pub alignment: usize,
     pub reserved: [c_uint; 4],
 }
-impl_struct!(CUDA_ARRAY_MEMORY_REQUIREMENTS_v1);
+impl_struct!(CUDA_ARRAY_MEMORY_REQUIREMENTS_v1: size, alignment, reserved);
 
 /// C's `struct CUDA_ARRAY_SPARSE_PROPERTIES_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub tileExtent: CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -44,52 +40,49 @@ pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub flags: c_uint,
     pub reserved: [c_uint; 4],
 }
-impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1);
+impl_struct!(
+    CUDA_ARRAY_SPARSE_PROPERTIES_v1: tileExtent, miptailFirstLevel, miptailSize, flags, reserved
+);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
     pub depth: c_uint,
 }
-impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent);
+impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent: width, height, depth);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: c_uint,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
+impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1: ctx, count, paramArray, flags);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: c_uint,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2: ctx, count, paramArray, flags);
 
 /// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
 }
-impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS);
+impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS: graph, ownership);
 
 /// C's `struct CUDA_CONDITIONAL_NODE_PARAMS`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub handle: CUgraphConditionalHandle,
     pub type_: CUgraphConditionalNodeType,
@@ -97,38 +90,34 @@ pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub phGraph_out: *mut CUgraph,
     pub ctx: CUcontext,
 }
-impl_struct!(CUDA_CONDITIONAL_NODE_PARAMS);
+impl_struct!(CUDA_CONDITIONAL_NODE_PARAMS: handle, type_, size, phGraph_out, ctx);
 
 /// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
 }
-impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS);
+impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS: event);
 
 /// C's `struct CUDA_EVENT_WAIT_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EVENT_WAIT_NODE_PARAMS {
     pub event: CUevent,
 }
-impl_struct!(CUDA_EVENT_WAIT_NODE_PARAMS);
+impl_struct!(CUDA_EVENT_WAIT_NODE_PARAMS: event);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1);
+impl_struct!(CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1: offset, size, flags, reserved);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st`, of 104 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub type_: CUexternalMemoryHandleType,
     pub handle: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle,
@@ -136,7 +125,7 @@ pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1);
+impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1: type_, handle, size, flags, reserved);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
@@ -149,34 +138,31 @@ impl_union!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32);
+impl_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32: handle, name);
 
 /// C's `struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     pub offset: c_ulonglong,
     pub arrayDesc: CUDA_ARRAY3D_DESCRIPTOR,
     pub numLevels: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1);
+impl_struct!(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1: offset, arrayDesc, numLevels, reserved);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     pub type_: CUexternalSemaphoreHandleType,
     pub handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1: type_, handle, flags, reserved);
 
 /// A C union, of 16 bytes.
 #[repr(C)]
@@ -189,49 +175,46 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32: handle, name);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1: params, flags, reserved);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync,
     pub keyedMutex: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex,
     pub reserved: [c_uint; 12],
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params);
+impl_struct!(
+    CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params: fence, nvSciSync, keyedMutex, reserved
+);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence: value);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex: key);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -243,41 +226,37 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync);
 
 /// C's `struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1: params, flags, reserved);
 
 /// A C struct, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync,
     pub keyedMutex: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex,
     pub reserved: [c_uint; 10],
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params: fence, nvSciSync, keyedMutex, reserved);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence: value);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
 }
-impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex);
+impl_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex: key, timeoutMs);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -289,76 +268,68 @@ impl_union!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: c_uint,
 }
-impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1);
+impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: c_uint,
 }
-impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
+impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: c_uint,
 }
-impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1);
+impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: c_uint,
 }
-impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
+impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2: extSemArray, paramsArray, numExtSems);
 
 /// C's `struct CUDA_GRAPH_INSTANTIATE_PARAMS_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_GRAPH_INSTANTIATE_PARAMS {
     pub flags: cuuint64_t,
     pub hUploadStream: CUstream,
     pub hErrNode_out: CUgraphNode,
     pub result_out: CUgraphInstantiateResult,
 }
-impl_struct!(CUDA_GRAPH_INSTANTIATE_PARAMS);
+impl_struct!(CUDA_GRAPH_INSTANTIATE_PARAMS: flags, hUploadStream, hErrNode_out, result_out);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v1 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
 }
-impl_struct!(CUDA_HOST_NODE_PARAMS_v1);
+impl_struct!(CUDA_HOST_NODE_PARAMS_v1: fn_, userData);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
 }
-impl_struct!(CUDA_HOST_NODE_PARAMS_v2);
+impl_struct!(CUDA_HOST_NODE_PARAMS_v2: fn_, userData);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -371,11 +342,13 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-impl_struct!(CUDA_KERNEL_NODE_PARAMS_v1);
+impl_struct!(
+    CUDA_KERNEL_NODE_PARAMS_v1: func, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+    sharedMemBytes, kernelParams, extra
+);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_v2_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -390,11 +363,13 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub kern: CUkernel,
     pub ctx: CUcontext,
 }
-impl_struct!(CUDA_KERNEL_NODE_PARAMS_v2);
+impl_struct!(
+    CUDA_KERNEL_NODE_PARAMS_v2: func, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+    sharedMemBytes, kernelParams, extra, kern, ctx
+);
 
 /// C's `struct CUDA_KERNEL_NODE_PARAMS_v3_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -409,11 +384,13 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub kern: CUkernel,
     pub ctx: CUcontext,
 }
-impl_struct!(CUDA_KERNEL_NODE_PARAMS_v3);
+impl_struct!(
+    CUDA_KERNEL_NODE_PARAMS_v3: func, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+    sharedMemBytes, kernelParams, extra, kern, ctx
+);
 
 /// C's `struct CUDA_LAUNCH_PARAMS_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub function: CUfunction,
     pub gridDimX: c_uint,
@@ -426,11 +403,13 @@ pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub hStream: CUstream,
     pub kernelParams: *mut *mut c_void,
 }
-impl_struct!(CUDA_LAUNCH_PARAMS_v1);
+impl_struct!(
+    CUDA_LAUNCH_PARAMS_v1: function, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+    sharedMemBytes, hStream, kernelParams
+);
 
 /// C's `struct CUDA_MEMCPY2D_st`, of 128 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY2D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -449,11 +428,13 @@ pub struct CUDA_MEMCPY2D_v2 {
     pub WidthInBytes: usize,
     pub Height: usize,
 }
-impl_struct!(CUDA_MEMCPY2D_v2);
+impl_struct!(
+    CUDA_MEMCPY2D_v2: srcXInBytes, srcY, srcMemoryType, srcHost, srcDevice, srcArray, srcPitch,
+    dstXInBytes, dstY, dstMemoryType, dstHost, dstDevice, dstArray, dstPitch, WidthInBytes, Height
+);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -461,11 +442,10 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
+impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct CUDA_MEMCPY3D_PEER_st`, of 200 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -493,11 +473,14 @@ pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub Height: usize,
     pub Depth: usize,
 }
-impl_struct!(CUDA_MEMCPY3D_PEER_v1);
+impl_struct!(
+    CUDA_MEMCPY3D_PEER_v1: srcXInBytes, srcY, srcZ, srcLOD, srcMemoryType, srcHost, srcDevice,
+    srcArray, srcContext, srcPitch, srcHeight, dstXInBytes, dstY, dstZ, dstLOD, dstMemoryType,
+    dstHost, dstDevice, dstArray, dstContext, dstPitch, dstHeight, WidthInBytes, Height, Depth
+);
 
 /// C's `struct CUDA_MEMCPY3D_st`, of 200 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -525,22 +508,24 @@ pub struct CUDA_MEMCPY3D_v2 {
     pub Height: usize,
     pub Depth: usize,
 }
-impl_struct!(CUDA_MEMCPY3D_v2);
+impl_struct!(
+    CUDA_MEMCPY3D_v2: srcXInBytes, srcY, srcZ, srcLOD, srcMemoryType, srcHost, srcDevice, srcArray,
+    reserved0, srcPitch, srcHeight, dstXInBytes, dstY, dstZ, dstLOD, dstMemoryType, dstHost,
+    dstDevice, dstArray, reserved1, dstPitch, dstHeight, WidthInBytes, Height, Depth
+);
 
 /// C's `struct CUDA_MEMCPY_NODE_PARAMS_st`, of 216 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub flags: c_int,
     pub reserved: c_int,
     pub copyCtx: CUcontext,
     pub copyParams: CUDA_MEMCPY3D,
 }
-impl_struct!(CUDA_MEMCPY_NODE_PARAMS);
+impl_struct!(CUDA_MEMCPY_NODE_PARAMS: flags, reserved, copyCtx, copyParams);
 
 /// C's `struct CUDA_MEMSET_NODE_PARAMS_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -549,11 +534,10 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub width: usize,
     pub height: usize,
 }
-impl_struct!(CUDA_MEMSET_NODE_PARAMS_v1);
+impl_struct!(CUDA_MEMSET_NODE_PARAMS_v1: dst, pitch, value, elementSize, width, height);
 
 /// C's `struct CUDA_MEMSET_NODE_PARAMS_v2_st`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -563,11 +547,10 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub height: usize,
     pub ctx: CUcontext,
 }
-impl_struct!(CUDA_MEMSET_NODE_PARAMS_v2);
+impl_struct!(CUDA_MEMSET_NODE_PARAMS_v2: dst, pitch, value, elementSize, width, height, ctx);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -575,11 +558,12 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v1: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -587,34 +571,33 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v2: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CUDA_MEM_FREE_NODE_PARAMS_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_FREE_NODE_PARAMS {
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_FREE_NODE_PARAMS);
+impl_struct!(CUDA_MEM_FREE_NODE_PARAMS: dptr);
 
 /// C's `struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
     pub p2pToken: c_ulonglong,
     pub vaSpaceToken: c_uint,
 }
-impl_struct!(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1);
+impl_struct!(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1: p2pToken, vaSpaceToken);
 
 /// C's `struct CUDA_RESOURCE_DESC_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1 {
     pub resType: CUresourcetype,
     pub res: CUDA_RESOURCE_DESC_v1_res,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1);
+impl_struct!(CUDA_RESOURCE_DESC_v1: resType, res, flags);
 
 /// A C union, of 128 bytes.
 #[repr(C)]
@@ -629,34 +612,30 @@ impl_union!(CUDA_RESOURCE_DESC_v1_res);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_array {
     pub hArray: CUarray,
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1_res_array);
+impl_struct!(CUDA_RESOURCE_DESC_v1_res_array: hArray);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_linear {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
     pub numChannels: c_uint,
     pub sizeInBytes: usize,
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1_res_linear);
+impl_struct!(CUDA_RESOURCE_DESC_v1_res_linear: devPtr, format, numChannels, sizeInBytes);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_mipmap {
     pub hMipmappedArray: CUmipmappedArray,
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1_res_mipmap);
+impl_struct!(CUDA_RESOURCE_DESC_v1_res_mipmap: hMipmappedArray);
 
 /// A C struct, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -665,19 +644,19 @@ pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub height: usize,
     pub pitchInBytes: usize,
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1_res_pitch2D);
+impl_struct!(
+    CUDA_RESOURCE_DESC_v1_res_pitch2D: devPtr, format, numChannels, width, height, pitchInBytes
+);
 
 /// A C struct, of 128 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_reserved {
     pub reserved: [c_int; 32],
 }
-impl_struct!(CUDA_RESOURCE_DESC_v1_res_reserved);
+impl_struct!(CUDA_RESOURCE_DESC_v1_res_reserved: reserved);
 
 /// C's `struct CUDA_RESOURCE_VIEW_DESC_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub format: CUresourceViewFormat,
     pub width: usize,
@@ -689,11 +668,13 @@ pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub lastLayer: c_uint,
     pub reserved: [c_uint; 16],
 }
-impl_struct!(CUDA_RESOURCE_VIEW_DESC_v1);
+impl_struct!(
+    CUDA_RESOURCE_VIEW_DESC_v1: format, width, height, depth, firstMipmapLevel, lastMipmapLevel,
+    firstLayer, lastLayer, reserved
+);
 
 /// C's `struct CUDA_TEXTURE_DESC_st`, of 104 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_TEXTURE_DESC_v1 {
     pub addressMode: [CUaddress_mode; 3],
     pub filterMode: CUfilter_mode,
@@ -706,11 +687,13 @@ pub struct CUDA_TEXTURE_DESC_v1 {
     pub borderColor: [f32; 4],
     pub reserved: [c_int; 12],
 }
-impl_struct!(CUDA_TEXTURE_DESC_v1);
+impl_struct!(
+    CUDA_TEXTURE_DESC_v1: addressMode, filterMode, flags, maxAnisotropy, mipmapFilterMode,
+    mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp, borderColor, reserved
+);
 
 /// C's `struct CUaccessPolicyWindow_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUaccessPolicyWindow_v1 {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -718,11 +701,10 @@ pub struct CUaccessPolicyWindow_v1 {
     pub hitProp: CUaccessProperty,
     pub missProp: CUaccessProperty,
 }
-impl_struct!(CUaccessPolicyWindow_v1);
+impl_struct!(CUaccessPolicyWindow_v1: base_ptr, num_bytes, hitRatio, hitProp, missProp);
 
 /// C's `struct CUarrayMapInfo_st`, of 96 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUarrayMapInfo_v1 {
     pub resourceType: CUresourcetype,
     pub resource: CUarrayMapInfo_v1_resource,
@@ -736,7 +718,10 @@ pub struct CUarrayMapInfo_v1 {
     pub flags: c_uint,
     pub reserved: [c_uint; 2],
 }
-impl_struct!(CUarrayMapInfo_v1);
+impl_struct!(
+    CUarrayMapInfo_v1: resourceType, resource, subresourceType, subresource, memOperationType,
+    memHandleType, memHandle, offset, deviceBitMask, flags, reserved
+);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -763,17 +748,15 @@ impl_union!(CUarrayMapInfo_v1_subresource);
 
 /// A C struct, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_miptail {
     pub layer: c_uint,
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
 }
-impl_struct!(CUarrayMapInfo_v1_subresource_miptail);
+impl_struct!(CUarrayMapInfo_v1_subresource_miptail: layer, offset, size);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub level: c_uint,
     pub layer: c_uint,
@@ -784,16 +767,18 @@ pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub extentHeight: c_uint,
     pub extentDepth: c_uint,
 }
-impl_struct!(CUarrayMapInfo_v1_subresource_sparseLevel);
+impl_struct!(
+    CUarrayMapInfo_v1_subresource_sparseLevel: level, layer, offsetX, offsetY, offsetZ, extentWidth,
+    extentHeight, extentDepth
+);
 
 /// C's `struct CUasyncNotificationInfo_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUasyncNotificationInfo {
     pub type_: CUasyncNotificationType,
     pub info: CUasyncNotificationInfo_info,
 }
-impl_struct!(CUasyncNotificationInfo);
+impl_struct!(CUasyncNotificationInfo: type_, info);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -804,86 +789,77 @@ impl_union!(CUasyncNotificationInfo_info);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUasyncNotificationInfo_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
-impl_struct!(CUasyncNotificationInfo_info_overBudget);
+impl_struct!(CUasyncNotificationInfo_info_overBudget: bytesOverBudget);
 
 /// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointCheckpointArgs {
     pub reserved: [cuuint64_t; 8],
 }
-impl_struct!(CUcheckpointCheckpointArgs);
+impl_struct!(CUcheckpointCheckpointArgs: reserved);
 
 /// C's `struct CUcheckpointGpuPair_st`, of 32 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointGpuPair {
     pub oldUuid: CUuuid,
     pub newUuid: CUuuid,
 }
-impl_struct!(CUcheckpointGpuPair);
+impl_struct!(CUcheckpointGpuPair: oldUuid, newUuid);
 
 /// C's `struct CUcheckpointLockArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointLockArgs {
     pub timeoutMs: c_uint,
     pub reserved0: c_uint,
     pub reserved1: [cuuint64_t; 7],
 }
-impl_struct!(CUcheckpointLockArgs);
+impl_struct!(CUcheckpointLockArgs: timeoutMs, reserved0, reserved1);
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
     pub reserved: [c_char; 44],
     pub reserved1: cuuint64_t,
 }
-impl_struct!(CUcheckpointRestoreArgs);
+impl_struct!(CUcheckpointRestoreArgs: gpuPairs, gpuPairsCount, reserved, reserved1);
 
 /// C's `struct CUcheckpointUnlockArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointUnlockArgs {
     pub reserved: [cuuint64_t; 8],
 }
-impl_struct!(CUcheckpointUnlockArgs);
+impl_struct!(CUcheckpointUnlockArgs: reserved);
 
 /// C's `struct CUctxCigParam_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUctxCigParam {
     pub sharedDataType: CUcigDataType,
     pub sharedData: *mut c_void,
 }
-impl_struct!(CUctxCigParam);
+impl_struct!(CUctxCigParam: sharedDataType, sharedData);
 
 /// C's `struct CUctxCreateParams_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUctxCreateParams {
     pub execAffinityParams: *mut CUexecAffinityParam,
     pub numExecAffinityParams: c_int,
     pub cigParams: *mut CUctxCigParam,
 }
-impl_struct!(CUctxCreateParams);
+impl_struct!(CUctxCreateParams: execAffinityParams, numExecAffinityParams, cigParams);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
     pub anon: CUdevResource_v1_anon,
 }
-impl_struct!(CUdevResource_v1);
+impl_struct!(CUdevResource_v1: type_, _internal_padding, anon);
 impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 48 bytes.
@@ -896,17 +872,15 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
     pub smCoscheduledAlignment: c_uint,
 }
-impl_struct!(CUdevSmResource);
+impl_struct!(CUdevSmResource: smCount, minSmPartitionSize, smCoscheduledAlignment);
 
 /// C's `struct CUdevprop_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevprop_v1 {
     pub maxThreadsPerBlock: c_int,
     pub maxThreadsDim: [c_int; 3],
@@ -919,12 +893,14 @@ pub struct CUdevprop_v1 {
     pub clockRate: c_int,
     pub textureAlign: c_int,
 }
-impl_struct!(CUdevprop_v1);
+impl_struct!(
+    CUdevprop_v1: maxThreadsPerBlock, maxThreadsDim, maxGridSize, sharedMemPerBlock,
+    totalConstantMemory, SIMDWidth, memPitch, regsPerBlock, clockRate, textureAlign
+);
 
 /// C's `struct CUeglFrame_st`, of 64 bytes.
 #[cfg(not(windows))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUeglFrame_v1 {
     pub frame: CUeglFrame_v1_frame,
     pub width: c_uint,
@@ -938,7 +914,10 @@ pub struct CUeglFrame_v1 {
     pub cuFormat: CUarray_format,
 }
 #[cfg(not(windows))]
-impl_struct!(CUeglFrame_v1);
+impl_struct!(
+    CUeglFrame_v1: frame, width, height, depth, pitch, planeCount, numChannels, frameType,
+    eglColorFormat, cuFormat
+);
 
 /// A C union, of 24 bytes.
 #[cfg(not(windows))]
@@ -952,12 +931,11 @@ impl_union!(CUeglFrame_v1_frame);
 
 /// C's `struct CUexecAffinityParam_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUexecAffinityParam_v1 {
     pub type_: CUexecAffinityType,
     pub param: CUexecAffinityParam_v1_param,
 }
-impl_struct!(CUexecAffinityParam_v1);
+impl_struct!(CUexecAffinityParam_v1: type_, param);
 
 /// A C union, of 4 bytes.
 #[repr(C)]
@@ -968,53 +946,48 @@ impl_union!(CUexecAffinityParam_v1_param);
 
 /// C's `struct CUexecAffinitySmCount_st`, of 4 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUexecAffinitySmCount_v1 {
     pub val: c_uint,
 }
-impl_struct!(CUexecAffinitySmCount_v1);
+impl_struct!(CUexecAffinitySmCount_v1: val);
 
 /// C's `struct CUextent3D_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUextent3D_v1 {
     pub width: usize,
     pub height: usize,
     pub depth: usize,
 }
-impl_struct!(CUextent3D_v1);
+impl_struct!(CUextent3D_v1: width, height, depth);
 
 /// C's `struct CUgraphEdgeData_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
     pub type_: c_uchar,
     pub reserved: [c_uchar; 5],
 }
-impl_struct!(CUgraphEdgeData);
+impl_struct!(CUgraphEdgeData: from_port, to_port, type_, reserved);
 
 /// C's `struct CUgraphExecUpdateResultInfo_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphExecUpdateResultInfo_v1 {
     pub result: CUgraphExecUpdateResult,
     pub errorNode: CUgraphNode,
     pub errorFromNode: CUgraphNode,
 }
-impl_struct!(CUgraphExecUpdateResultInfo_v1);
+impl_struct!(CUgraphExecUpdateResultInfo_v1: result, errorNode, errorFromNode);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -1039,29 +1012,26 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUipcEventHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUipcEventHandle_v1 {
     pub reserved: [c_char; 64],
 }
-impl_struct!(CUipcEventHandle_v1);
+impl_struct!(CUipcEventHandle_v1: reserved);
 
 /// C's `struct CUipcMemHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUipcMemHandle_v1 {
     pub reserved: [c_char; 64],
 }
-impl_struct!(CUipcMemHandle_v1);
+impl_struct!(CUipcMemHandle_v1: reserved);
 
 /// C's `struct CUlaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-impl_struct!(CUlaunchAttribute);
+impl_struct!(CUlaunchAttribute: id, pad, value);
 
 /// C's `union CUlaunchAttributeValue_union`, of 64 bytes.
 #[repr(C)]
@@ -1087,55 +1057,49 @@ impl_union!(CUlaunchAttributeValue);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(CUlaunchAttributeValue_clusterDim);
+impl_struct!(CUlaunchAttributeValue_clusterDim: x, y, z);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: CUgraphDeviceNode,
 }
-impl_struct!(CUlaunchAttributeValue_deviceUpdatableKernelNode);
+impl_struct!(CUlaunchAttributeValue_deviceUpdatableKernelNode: deviceUpdatable, devNode);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttributeValue_launchCompletionEvent {
     pub event: CUevent,
     pub flags: c_int,
 }
-impl_struct!(CUlaunchAttributeValue_launchCompletionEvent);
+impl_struct!(CUlaunchAttributeValue_launchCompletionEvent: event, flags);
 
 /// A C struct, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
-impl_struct!(CUlaunchAttributeValue_preferredClusterDim);
+impl_struct!(CUlaunchAttributeValue_preferredClusterDim: x, y, z);
 
 /// A C struct, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttributeValue_programmaticEvent {
     pub event: CUevent,
     pub flags: c_int,
     pub triggerAtBlockStart: c_int,
 }
-impl_struct!(CUlaunchAttributeValue_programmaticEvent);
+impl_struct!(CUlaunchAttributeValue_programmaticEvent: event, flags, triggerAtBlockStart);
 
 /// C's `struct CUlaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: c_uint,
     pub gridDimY: c_uint,
@@ -1148,40 +1112,42 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: c_uint,
 }
-impl_struct!(CUlaunchConfig);
+impl_struct!(
+    CUlaunchConfig: gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes,
+    hStream, attrs, numAttrs
+);
 
 /// C's `struct CUlaunchMemSyncDomainMap_st`, of 2 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
 }
-impl_struct!(CUlaunchMemSyncDomainMap);
+impl_struct!(CUlaunchMemSyncDomainMap: default_, remote);
 
 /// C's `struct CUlibraryHostUniversalFunctionAndDataTable_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
     pub dataTable: *mut c_void,
     pub dataWindowSize: usize,
 }
-impl_struct!(CUlibraryHostUniversalFunctionAndDataTable);
+impl_struct!(
+    CUlibraryHostUniversalFunctionAndDataTable: functionTable, functionWindowSize, dataTable,
+    dataWindowSize
+);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-impl_struct!(CUmemAccessDesc_v1);
+impl_struct!(CUmemAccessDesc_v1: location, flags);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -1189,22 +1155,24 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-impl_struct!(CUmemAllocationProp_v1);
+impl_struct!(
+    CUmemAllocationProp_v1: type_, requestedHandleTypes, location, win32HandleMetaData, allocFlags
+);
 
 /// A C struct, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAllocationProp_v1_allocFlags {
     pub compressionType: c_uchar,
     pub gpuDirectRDMACapable: c_uchar,
     pub usage: c_ushort,
     pub reserved: [c_uchar; 4],
 }
-impl_struct!(CUmemAllocationProp_v1_allocFlags);
+impl_struct!(
+    CUmemAllocationProp_v1_allocFlags: compressionType, gpuDirectRDMACapable, usage, reserved
+);
 
 /// C's `struct CUmemDecompressParams_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemDecompressParams {
     pub srcNumBytes: usize,
     pub dstNumBytes: usize,
@@ -1214,28 +1182,25 @@ pub struct CUmemDecompressParams {
     pub algo: CUmemDecompressAlgorithm,
     pub padding: [c_uchar; 20],
 }
-impl_struct!(CUmemDecompressParams);
+impl_struct!(CUmemDecompressParams: srcNumBytes, dstNumBytes, dstActBytes, src, dst, algo, padding);
 
 /// C's `struct CUmemFabricHandle_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemFabricHandle_v1 {
     pub data: [c_uchar; 64],
 }
-impl_struct!(CUmemFabricHandle_v1);
+impl_struct!(CUmemFabricHandle_v1: data);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub id: c_int,
 }
-impl_struct!(CUmemLocation_v1);
+impl_struct!(CUmemLocation_v1: type_, id);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -1245,24 +1210,25 @@ pub struct CUmemPoolProps_v1 {
     pub usage: c_ushort,
     pub reserved: [c_uchar; 54],
 }
-impl_struct!(CUmemPoolProps_v1);
+impl_struct!(
+    CUmemPoolProps_v1: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved
+);
 
 /// C's `struct CUmemPoolPtrExportData_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemPoolPtrExportData_v1 {
     pub reserved: [c_uchar; 64],
 }
-impl_struct!(CUmemPoolPtrExportData_v1);
+impl_struct!(CUmemPoolPtrExportData_v1: reserved);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-impl_struct!(CUmemcpy3DOperand_v1);
+impl_struct!(CUmemcpy3DOperand_v1: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -1274,55 +1240,50 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_array {
     pub array: CUarray,
     pub offset: CUoffset3D,
 }
-impl_struct!(CUmemcpy3DOperand_v1_op_array);
+impl_struct!(CUmemcpy3DOperand_v1_op_array: array, offset);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
+impl_struct!(CUmemcpy3DOperand_v1_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: c_uint,
 }
-impl_struct!(CUmemcpyAttributes_v1);
+impl_struct!(CUmemcpyAttributes_v1: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
 /// C's `struct CUmulticastObjectProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmulticastObjectProp_v1 {
     pub numDevices: c_uint,
     pub size: usize,
     pub handleTypes: c_ulonglong,
     pub flags: c_ulonglong,
 }
-impl_struct!(CUmulticastObjectProp_v1);
+impl_struct!(CUmulticastObjectProp_v1: numDevices, size, handleTypes, flags);
 
 /// C's `struct CUoffset3D_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUoffset3D_v1 {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-impl_struct!(CUoffset3D_v1);
+impl_struct!(CUoffset3D_v1: x, y, z);
 
 /// C's `union CUstreamBatchMemOpParams_union`, of 48 bytes.
 #[repr(C)]
@@ -1338,25 +1299,22 @@ impl_union!(CUstreamBatchMemOpParams_v1);
 
 /// C's `struct CUstreamMemOpFlushRemoteWritesParams_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamMemOpFlushRemoteWritesParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
 }
-impl_struct!(CUstreamMemOpFlushRemoteWritesParams_st);
+impl_struct!(CUstreamMemOpFlushRemoteWritesParams_st: operation, flags);
 
 /// C's `struct CUstreamMemOpMemoryBarrierParams_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamMemOpMemoryBarrierParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
 }
-impl_struct!(CUstreamMemOpMemoryBarrierParams_st);
+impl_struct!(CUstreamMemOpMemoryBarrierParams_st: operation, flags);
 
 /// C's `struct CUstreamMemOpWaitValueParams_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamMemOpWaitValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -1364,7 +1322,7 @@ pub struct CUstreamMemOpWaitValueParams_st {
     pub flags: c_uint,
     pub alias: CUdeviceptr,
 }
-impl_struct!(CUstreamMemOpWaitValueParams_st);
+impl_struct!(CUstreamMemOpWaitValueParams_st: operation, address, anon, flags, alias);
 impl_deref!(CUstreamMemOpWaitValueParams_st, anon, CUstreamMemOpWaitValueParams_st_anon);
 
 /// A C union, of 8 bytes.
@@ -1377,7 +1335,6 @@ impl_union!(CUstreamMemOpWaitValueParams_st_anon);
 
 /// C's `struct CUstreamMemOpWriteValueParams_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamMemOpWriteValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -1385,10 +1342,8 @@ pub struct CUstreamMemOpWriteValueParams_st {
     pub flags: c_uint,
     pub alias: CUdeviceptr,
 }
-impl_struct!(CUstreamMemOpWriteValueParams_st);
-impl_deref!(
-    CUstreamMemOpWriteValueParams_st, anon, CUstreamMemOpWriteValueParams_st_anon
-);
+impl_struct!(CUstreamMemOpWriteValueParams_st: operation, address, anon, flags, alias);
+impl_deref!(CUstreamMemOpWriteValueParams_st, anon, CUstreamMemOpWriteValueParams_st_anon);
 
 /// A C union, of 8 bytes.
 #[repr(C)]
@@ -1400,8 +1355,7 @@ impl_union!(CUstreamMemOpWriteValueParams_st_anon);
 
 /// C's `struct CUtensorMap_st`, of 128 bytes.
 #[repr(C, align(128))]
-#[derive(Debug)]
 pub struct CUtensorMap {
     pub opaque: [cuuint64_t; 16],
 }
-impl_struct!(CUtensorMap);
+impl_struct!(CUtensorMap: opaque);

@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::driver_13 as new_symbol};
 pub mod per_thread;
 
 symbol!(cuArray3DCreate = "cuArray3DCreate_v2", "12.9");
@@ -248,11 +248,7 @@ symbol!(cuGraphicsMapResources, "12.9");
 symbol!(cuGraphicsResourceGetMappedEglFrame, "12.9");
 
 symbol!(cuGraphicsResourceGetMappedMipmappedArray, "12.9");
-
-symbol!(
-    cuGraphicsResourceGetMappedPointer = "cuGraphicsResourceGetMappedPointer_v2", "12.9"
-);
-
+symbol!(cuGraphicsResourceGetMappedPointer = "cuGraphicsResourceGetMappedPointer_v2", "12.9");
 symbol!(cuGraphicsResourceSetMapFlags = "cuGraphicsResourceSetMapFlags_v2", "12.9");
 symbol!(cuGraphicsSubResourceGetMappedArray, "12.9");
 symbol!(cuGraphicsUnmapResources, "12.9");
@@ -470,11 +466,7 @@ symbol!(cuStreamIsCapturing, "12.9");
 symbol!(cuStreamQuery, "12.9");
 symbol!(cuStreamSetAttribute, "12.9");
 symbol!(cuStreamSynchronize, "12.9");
-
-symbol!(
-    cuStreamUpdateCaptureDependencies = "cuStreamUpdateCaptureDependencies_v2", "12.9"
-);
-
+symbol!(cuStreamUpdateCaptureDependencies = "cuStreamUpdateCaptureDependencies_v2", "12.9");
 symbol!(cuStreamWaitEvent, "12.9");
 symbol!(cuStreamWaitValue32 = "cuStreamWaitValue32_v2", "12.9");
 symbol!(cuStreamWaitValue64 = "cuStreamWaitValue64_v2", "12.9");

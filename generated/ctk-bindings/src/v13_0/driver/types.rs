@@ -2,89 +2,64 @@
 
 /// Another name for [`CUDA_ARRAY3D_DESCRIPTOR_v2`].
 pub type CUDA_ARRAY3D_DESCRIPTOR = CUDA_ARRAY3D_DESCRIPTOR_v2;
-
 /// Another name for [`CUDA_ARRAY_DESCRIPTOR_v2`].
 pub type CUDA_ARRAY_DESCRIPTOR = CUDA_ARRAY_DESCRIPTOR_v2;
-
 /// Another name for [`CUDA_ARRAY_MEMORY_REQUIREMENTS_v1`].
 pub type CUDA_ARRAY_MEMORY_REQUIREMENTS = CUDA_ARRAY_MEMORY_REQUIREMENTS_v1;
-
 /// Another name for [`CUDA_ARRAY_SPARSE_PROPERTIES_v1`].
 pub type CUDA_ARRAY_SPARSE_PROPERTIES = CUDA_ARRAY_SPARSE_PROPERTIES_v1;
-
 /// Another name for [`CUDA_BATCH_MEM_OP_NODE_PARAMS_v1`].
 pub type CUDA_BATCH_MEM_OP_NODE_PARAMS = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1`].
 pub type CUDA_EXTERNAL_MEMORY_BUFFER_DESC = CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1;
-
 /// Another name for [`CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1`].
 pub type CUDA_EXTERNAL_MEMORY_HANDLE_DESC = CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1;
-
 /// Another name for [`CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1`].
 pub type CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1;
-
 /// Another name for [`CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1`].
 pub type CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1;
-
 /// Another name for [`CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1`].
 pub type CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1;
-
 /// Another name for [`CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1`].
 pub type CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1;
-
 /// Another name for [`CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1`].
 pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1`].
 pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS = CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_HOST_NODE_PARAMS_v1`].
 pub type CUDA_HOST_NODE_PARAMS = CUDA_HOST_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_KERNEL_NODE_PARAMS_v2`].
 pub type CUDA_KERNEL_NODE_PARAMS = CUDA_KERNEL_NODE_PARAMS_v2;
-
 /// Another name for [`CUDA_LAUNCH_PARAMS_v1`].
 pub type CUDA_LAUNCH_PARAMS = CUDA_LAUNCH_PARAMS_v1;
-
 /// Another name for [`CUDA_MEMCPY2D_v2`].
 pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
-
 /// Another name for [`CUDA_MEMCPY3D_v2`].
 pub type CUDA_MEMCPY3D = CUDA_MEMCPY3D_v2;
-
 /// Another name for [`CUDA_MEMCPY3D_BATCH_OP_v1`].
 pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
-
 /// Another name for [`CUDA_MEMCPY3D_PEER_v1`].
 pub type CUDA_MEMCPY3D_PEER = CUDA_MEMCPY3D_PEER_v1;
-
 /// Another name for [`CUDA_MEMSET_NODE_PARAMS_v1`].
 pub type CUDA_MEMSET_NODE_PARAMS = CUDA_MEMSET_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_MEM_ALLOC_NODE_PARAMS_v1`].
 pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
-
 /// Another name for [`CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1`].
 pub type CUDA_POINTER_ATTRIBUTE_P2P_TOKENS = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1;
-
 /// Another name for [`CUDA_RESOURCE_DESC_v1`].
 pub type CUDA_RESOURCE_DESC = CUDA_RESOURCE_DESC_v1;
-
 /// Another name for [`CUDA_RESOURCE_VIEW_DESC_v1`].
 pub type CUDA_RESOURCE_VIEW_DESC = CUDA_RESOURCE_VIEW_DESC_v1;
-
 /// Another name for [`CUDA_TEXTURE_DESC_v1`].
 pub type CUDA_TEXTURE_DESC = CUDA_TEXTURE_DESC_v1;
-
 /// Another name for [`CUaccessPolicyWindow_v1`].
 pub type CUaccessPolicyWindow = CUaccessPolicyWindow_v1;
 
 /// A handle: C's `struct CUarray_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUarray(pub *mut c_void);
+impl_newtype!(CUarray);
 unsafe impl Send for CUarray {}
 unsafe impl Sync for CUarray {}
 
@@ -101,35 +76,37 @@ pub type CUasyncCallback = Option<
 
 /// A handle: C's `struct CUasyncCallbackEntry_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUasyncCallbackHandle(pub *mut c_void);
+impl_newtype!(CUasyncCallbackHandle);
 unsafe impl Send for CUasyncCallbackHandle {}
 unsafe impl Sync for CUasyncCallbackHandle {}
 
 /// A handle: C's `struct CUctx_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUcontext(pub *mut c_void);
+impl_newtype!(CUcontext);
 unsafe impl Send for CUcontext {}
 unsafe impl Sync for CUcontext {}
 
 /// Another name for [`CUdevResource_v1`].
 pub type CUdevResource = CUdevResource_v1;
-
 pub use super::shared::CUdevResourceDesc;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUdevice(pub c_int);
+impl_newtype!(CUdevice);
 
 pub use self::CUdevice as CUdevice_v1;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUdeviceptr(pub c_ulonglong);
+impl_newtype!(CUdeviceptr);
 
 pub use self::CUdeviceptr as CUdeviceptr_v2;
-
 /// Another name for [`CUdevprop_v1`].
 pub type CUdevprop = CUdevprop_v1;
 
@@ -141,27 +118,26 @@ pub type CUeglFrame = CUeglFrame_v1;
 pub use super::shared::CUeglStreamConnection;
 
 pub use super::shared::CUevent;
-
 /// Another name for [`CUexecAffinityParam_v1`].
 pub type CUexecAffinityParam = CUexecAffinityParam_v1;
-
 /// Another name for [`CUexecAffinitySmCount_v1`].
 pub type CUexecAffinitySmCount = CUexecAffinitySmCount_v1;
-
 /// Another name for [`CUextent3D_v1`].
 pub type CUextent3D = CUextent3D_v1;
 
 /// A handle: C's `struct CUextMemory_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUexternalMemory(pub *mut c_void);
+impl_newtype!(CUexternalMemory);
 unsafe impl Send for CUexternalMemory {}
 unsafe impl Sync for CUexternalMemory {}
 
 /// A handle: C's `struct CUextSemaphore_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUexternalSemaphore(pub *mut c_void);
+impl_newtype!(CUexternalSemaphore);
 unsafe impl Send for CUexternalSemaphore {}
 unsafe impl Sync for CUexternalSemaphore {}
 
@@ -169,60 +145,57 @@ pub use super::shared::CUfunction;
 pub use super::shared::CUgraph;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraphConditionalHandle(pub cuuint64_t);
+impl_newtype!(CUgraphConditionalHandle);
 
 pub use super::shared::CUgraphDeviceNode;
 pub use super::shared::CUgraphExec;
-
 /// Another name for [`CUgraphExecUpdateResultInfo_v1`].
 pub type CUgraphExecUpdateResultInfo = CUgraphExecUpdateResultInfo_v1;
-
 pub use super::shared::CUgraphNode;
 
 /// A handle: C's `struct CUgraphicsResource_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraphicsResource(pub *mut c_void);
+impl_newtype!(CUgraphicsResource);
 unsafe impl Send for CUgraphicsResource {}
 unsafe impl Sync for CUgraphicsResource {}
 
 /// A handle: C's `struct CUgreenCtx_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgreenCtx(pub *mut c_void);
+impl_newtype!(CUgreenCtx);
 unsafe impl Send for CUgreenCtx {}
 unsafe impl Sync for CUgreenCtx {}
 
 pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
-
 /// Another name for [`CUipcEventHandle_v1`].
 pub type CUipcEventHandle = CUipcEventHandle_v1;
-
 /// Another name for [`CUipcMemHandle_v1`].
 pub type CUipcMemHandle = CUipcMemHandle_v1;
-
 pub use super::shared::CUkernel;
 pub use self::CUlaunchAttributeID as CUkernelNodeAttrID;
-
 /// Another name for [`CUkernelNodeAttrValue_v1`].
 pub type CUkernelNodeAttrValue = CUkernelNodeAttrValue_v1;
-
 /// Another name for [`CUlaunchAttributeValue`].
 pub type CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue;
-
 pub use super::shared::CUlibrary;
 
 /// A handle: C's `struct CUlinkState_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUlinkState(pub *mut c_void);
+impl_newtype!(CUlinkState);
 unsafe impl Send for CUlinkState {}
 unsafe impl Sync for CUlinkState {}
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUlogIterator(pub c_uint);
+impl_newtype!(CUlogIterator);
 
 pub type CUlogsCallback = Option<
     unsafe extern "C" fn(
@@ -234,70 +207,58 @@ pub type CUlogsCallback = Option<
 >;
 
 pub use super::shared::CUlogsCallbackHandle;
-
 /// Another name for [`CUmemAccessDesc_v1`].
 pub type CUmemAccessDesc = CUmemAccessDesc_v1;
-
 /// Another name for [`CUmemAllocationProp_v1`].
 pub type CUmemAllocationProp = CUmemAllocationProp_v1;
-
 /// Another name for [`CUmemFabricHandle_v1`].
 pub type CUmemFabricHandle = CUmemFabricHandle_v1;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUmemGenericAllocationHandle(pub c_ulonglong);
+impl_newtype!(CUmemGenericAllocationHandle);
 
 pub use self::CUmemGenericAllocationHandle as CUmemGenericAllocationHandle_v1;
-
 /// Another name for [`CUmemLocation_v1`].
 pub type CUmemLocation = CUmemLocation_v1;
-
 /// Another name for [`CUmemPoolProps_v1`].
 pub type CUmemPoolProps = CUmemPoolProps_v1;
-
 /// Another name for [`CUmemPoolPtrExportData_v1`].
 pub type CUmemPoolPtrExportData = CUmemPoolPtrExportData_v1;
-
 /// Another name for [`CUmemcpy3DOperand_v1`].
 pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
-
 /// Another name for [`CUmemcpyAttributes_v1`].
 pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
-
 pub use super::shared::CUmemoryPool;
 
 /// A handle: C's `struct CUmipmappedArray_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUmipmappedArray(pub *mut c_void);
+impl_newtype!(CUmipmappedArray);
 unsafe impl Send for CUmipmappedArray {}
 unsafe impl Sync for CUmipmappedArray {}
 
 /// A handle: C's `struct CUmod_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUmodule(pub *mut c_void);
+impl_newtype!(CUmodule);
 unsafe impl Send for CUmodule {}
 unsafe impl Sync for CUmodule {}
 
 /// Another name for [`CUmulticastObjectProp_v1`].
 pub type CUmulticastObjectProp = CUmulticastObjectProp_v1;
-
 pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(blockSize: c_int) -> usize>;
-
 /// Another name for [`CUoffset3D_v1`].
 pub type CUoffset3D = CUoffset3D_v1;
-
 pub use super::shared::CUstream;
 pub use self::CUlaunchAttributeID as CUstreamAttrID;
-
 /// Another name for [`CUstreamAttrValue_v1`].
 pub type CUstreamAttrValue = CUstreamAttrValue_v1;
-
 /// Another name for [`CUlaunchAttributeValue`].
 pub type CUstreamAttrValue_v1 = CUlaunchAttributeValue;
-
 /// Another name for [`CUstreamBatchMemOpParams_v1`].
 pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;
 
@@ -306,28 +267,32 @@ pub type CUstreamCallback = Option<
 >;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUsurfObject(pub c_ulonglong);
+impl_newtype!(CUsurfObject);
 
 pub use self::CUsurfObject as CUsurfObject_v1;
 
 /// A handle: C's `struct CUsurfref_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUsurfref(pub *mut c_void);
+impl_newtype!(CUsurfref);
 unsafe impl Send for CUsurfref {}
 unsafe impl Sync for CUsurfref {}
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUtexObject(pub c_ulonglong);
+impl_newtype!(CUtexObject);
 
 pub use self::CUtexObject as CUtexObject_v1;
 
 /// A handle: C's `struct CUtexref_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUtexref(pub *mut c_void);
+impl_newtype!(CUtexref);
 unsafe impl Send for CUtexref {}
 unsafe impl Sync for CUtexref {}
 

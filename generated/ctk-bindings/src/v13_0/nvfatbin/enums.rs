@@ -3,108 +3,107 @@
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvFatbinResult(pub u32);
-impl nvFatbinResult {
+impl_status!(nvFatbinResult {
     /// The call succeeded.
     ///
     /// Code 0.
-    pub const NVFATBIN_SUCCESS: Self = Self(0);
+    NVFATBIN_SUCCESS = 0,
     /// The library failed internally. nvFatbinAddTileIR also returns this for Tile IR that is not valid.
     ///
     /// Code 1.
-    pub const NVFATBIN_ERROR_INTERNAL: Self = Self(1);
+    NVFATBIN_ERROR_INTERNAL = 1,
     /// The cubin was built for a different architecture from the one stated.
     ///
     /// **Hint**: Pass the architecture that the cubin was compiled for.
     ///
     /// Code 2.
-    pub const NVFATBIN_ERROR_ELF_ARCH_MISMATCH: Self = Self(2);
+    NVFATBIN_ERROR_ELF_ARCH_MISMATCH = 2,
     /// The cubin's ELF size does not agree with what was expected.
     ///
     /// **Hint**: Pass the whole cubin with its exact length, and check that a -32 or -64 option agrees with it.
     ///
     /// Code 3.
-    pub const NVFATBIN_ERROR_ELF_SIZE_MISMATCH: Self = Self(3);
+    NVFATBIN_ERROR_ELF_SIZE_MISMATCH = 3,
     /// The PTX has no .version directive.
     ///
     /// **Hint**: Pass the whole PTX text, from its first line.
     ///
     /// Code 4.
-    pub const NVFATBIN_ERROR_MISSING_PTX_VERSION: Self = Self(4);
+    NVFATBIN_ERROR_MISSING_PTX_VERSION = 4,
     /// A pointer that must be given is null.
     ///
     /// Code 5.
-    pub const NVFATBIN_ERROR_NULL_POINTER: Self = Self(5);
+    NVFATBIN_ERROR_NULL_POINTER = 5,
     /// An entry could not be compressed.
     ///
     /// **Hint**: Passing -compress=false to nvFatbinCreate turns compression off.
     ///
     /// Code 6.
-    pub const NVFATBIN_ERROR_COMPRESSION_FAILED: Self = Self(6);
+    NVFATBIN_ERROR_COMPRESSION_FAILED = 6,
     /// An entry's compressed size is over the limit.
     ///
     /// **Hint**: Split the code into smaller entries.
     ///
     /// Code 7.
-    pub const NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED: Self = Self(7);
+    NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED = 7,
     /// The library does not know one of the options.
     ///
     /// **Hint**: Pass each option as its own string, with one leading dash and no spaces around an equals sign.
     ///
     /// Code 8.
-    pub const NVFATBIN_ERROR_UNRECOGNIZED_OPTION: Self = Self(8);
+    NVFATBIN_ERROR_UNRECOGNIZED_OPTION = 8,
     /// The architecture string is not valid.
     ///
     /// **Hint**: Give the number alone, such as 90, without sm\_ or compute\_.
     ///
     /// Code 9.
-    pub const NVFATBIN_ERROR_INVALID_ARCH: Self = Self(9);
+    NVFATBIN_ERROR_INVALID_ARCH = 9,
     /// The NVVM IR (LTO-IR) is not valid.
     ///
     /// **Hint**: Pass the compiler's output unchanged, with its exact length.
     ///
     /// Code 10.
-    pub const NVFATBIN_ERROR_INVALID_NVVM: Self = Self(10);
+    NVFATBIN_ERROR_INVALID_NVVM = 10,
     /// The input is empty.
     ///
     /// **Hint**: Check the size argument, and that the step that produced the input succeeded.
     ///
     /// Code 11.
-    pub const NVFATBIN_ERROR_EMPTY_INPUT: Self = Self(11);
+    NVFATBIN_ERROR_EMPTY_INPUT = 11,
     /// The PTX has no .target directive to name its architecture.
     ///
     /// **Hint**: Pass the whole PTX text, from its first line.
     ///
     /// Code 12.
-    pub const NVFATBIN_ERROR_MISSING_PTX_ARCH: Self = Self(12);
+    NVFATBIN_ERROR_MISSING_PTX_ARCH = 12,
     /// The PTX targets a different architecture from the one stated.
     ///
     /// **Hint**: Make the architecture argument agree with the .target directive.
     ///
     /// Code 13.
-    pub const NVFATBIN_ERROR_PTX_ARCH_MISMATCH: Self = Self(13);
+    NVFATBIN_ERROR_PTX_ARCH_MISMATCH = 13,
     /// An input that should hold a fatbin has none.
     ///
     /// **Hint**: Check that the host object was built with device code.
     ///
     /// Code 14.
-    pub const NVFATBIN_ERROR_MISSING_FATBIN: Self = Self(14);
+    NVFATBIN_ERROR_MISSING_FATBIN = 14,
     /// The data given to nvFatbinAddIndex is not a valid index.
     ///
     /// Code 15.
-    pub const NVFATBIN_ERROR_INVALID_INDEX: Self = Self(15);
+    NVFATBIN_ERROR_INVALID_INDEX = 15,
     /// Two relocatable PTX entries for one architecture have the same identifier.
     ///
     /// **Hint**: The identifiers come from the host objects, so check that no object goes to nvFatbinAddReloc twice.
     ///
     /// Code 16.
-    pub const NVFATBIN_ERROR_IDENTIFIER_REUSE: Self = Self(16);
+    NVFATBIN_ERROR_IDENTIFIER_REUSE = 16,
     /// A PTX option meant only for internal use was given.
     ///
     /// **Hint**: Check the options passed to nvFatbinAddPTX.
     ///
     /// Code 17.
-    pub const NVFATBIN_ERROR_INTERNAL_PTX_OPTION: Self = Self(17);
-}
-impl_status!(nvFatbinResult, CODES);
+    NVFATBIN_ERROR_INTERNAL_PTX_OPTION = 17,
+});

@@ -2,7 +2,8 @@
 
 /// A handle: C's `struct _nvFatbinHandle *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvFatbinHandle(pub *mut c_void);
+impl_newtype!(nvFatbinHandle);
 unsafe impl Send for nvFatbinHandle {}
 unsafe impl Sync for nvFatbinHandle {}

@@ -7,10 +7,7 @@
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkAddData(
-    handle: nvJitLinkHandle,
-    inputType: nvJitLinkInputType,
-    data: *const c_void,
-    size: usize,
+    handle: nvJitLinkHandle, inputType: nvJitLinkInputType, data: *const c_void, size: usize,
     name: *const c_char,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkAddData(handle, inputType, data, size, name))
@@ -23,9 +20,7 @@ pub unsafe fn nvJitLinkAddData(
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvJitLinkAddFile(
-    handle: nvJitLinkHandle,
-    inputType: nvJitLinkInputType,
-    fileName: *const c_char,
+    handle: nvJitLinkHandle, inputType: nvJitLinkInputType, fileName: *const c_char,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkAddFile(handle, inputType, fileName))
 }
@@ -49,9 +44,7 @@ pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
 /// **See also** [`nvJitLinkDestroy`].
 #[inline]
 pub unsafe fn nvJitLinkCreate(
-    handle: *mut nvJitLinkHandle,
-    numOptions: u32,
-    options: *mut *const c_char,
+    handle: *mut nvJitLinkHandle, numOptions: u32, options: *mut *const c_char,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkCreate(handle, numOptions, options))
 }
@@ -76,10 +69,7 @@ pub unsafe fn nvJitLinkDestroy(handle: *mut nvJitLinkHandle) -> nvJitLinkResult 
 ///
 /// **See also** [`nvJitLinkGetErrorLogSize`].
 #[inline]
-pub unsafe fn nvJitLinkGetErrorLog(
-    handle: nvJitLinkHandle,
-    log: *mut c_char,
-) -> nvJitLinkResult {
+pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle, log: *mut c_char) -> nvJitLinkResult {
     forward!(nvJitLinkGetErrorLog(handle, log))
 }
 
@@ -92,8 +82,7 @@ pub unsafe fn nvJitLinkGetErrorLog(
 /// **See also** [`nvJitLinkGetErrorLog`].
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLogSize(
-    handle: nvJitLinkHandle,
-    size: *mut usize,
+    handle: nvJitLinkHandle, size: *mut usize,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetErrorLogSize(handle, size))
 }
@@ -106,10 +95,7 @@ pub unsafe fn nvJitLinkGetErrorLogSize(
 ///
 /// **See also** [`nvJitLinkGetInfoLogSize`].
 #[inline]
-pub unsafe fn nvJitLinkGetInfoLog(
-    handle: nvJitLinkHandle,
-    log: *mut c_char,
-) -> nvJitLinkResult {
+pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle, log: *mut c_char) -> nvJitLinkResult {
     forward!(nvJitLinkGetInfoLog(handle, log))
 }
 
@@ -122,8 +108,7 @@ pub unsafe fn nvJitLinkGetInfoLog(
 /// **See also** [`nvJitLinkGetInfoLog`].
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLogSize(
-    handle: nvJitLinkHandle,
-    size: *mut usize,
+    handle: nvJitLinkHandle, size: *mut usize,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetInfoLogSize(handle, size))
 }
@@ -137,8 +122,7 @@ pub unsafe fn nvJitLinkGetInfoLogSize(
 /// **See also** [`nvJitLinkGetLinkedCubinSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubin(
-    handle: nvJitLinkHandle,
-    cubin: *mut c_void,
+    handle: nvJitLinkHandle, cubin: *mut c_void,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedCubin(handle, cubin))
 }
@@ -152,8 +136,7 @@ pub unsafe fn nvJitLinkGetLinkedCubin(
 /// **See also** [`nvJitLinkGetLinkedCubin`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubinSize(
-    handle: nvJitLinkHandle,
-    size: *mut usize,
+    handle: nvJitLinkHandle, size: *mut usize,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedCubinSize(handle, size))
 }
@@ -166,10 +149,7 @@ pub unsafe fn nvJitLinkGetLinkedCubinSize(
 ///
 /// **See also** [`nvJitLinkGetLinkedPtxSize`].
 #[inline]
-pub unsafe fn nvJitLinkGetLinkedPtx(
-    handle: nvJitLinkHandle,
-    ptx: *mut c_char,
-) -> nvJitLinkResult {
+pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle, ptx: *mut c_char) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedPtx(handle, ptx))
 }
 
@@ -182,8 +162,7 @@ pub unsafe fn nvJitLinkGetLinkedPtx(
 /// **See also** [`nvJitLinkGetLinkedPtx`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtxSize(
-    handle: nvJitLinkHandle,
-    size: *mut usize,
+    handle: nvJitLinkHandle, size: *mut usize,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedPtxSize(handle, size))
 }
@@ -194,9 +173,6 @@ pub unsafe fn nvJitLinkGetLinkedPtxSize(
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
-pub unsafe fn nvJitLinkVersion(
-    major: *mut c_uint,
-    minor: *mut c_uint,
-) -> nvJitLinkResult {
+pub unsafe fn nvJitLinkVersion(major: *mut c_uint, minor: *mut c_uint) -> nvJitLinkResult {
     forward!(nvJitLinkVersion(major, minor))
 }

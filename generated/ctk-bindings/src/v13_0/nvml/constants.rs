@@ -11,10 +11,8 @@ pub const NVML_AFFINITY_SCOPE_NODE: c_uint = 0;
 pub const NVML_AFFINITY_SCOPE_SOCKET: c_uint = 1;
 pub const NVML_API_VERSION: c_uint = 13;
 pub const NVML_API_VERSION_STR: &CStr = c"13";
-
 /// Added in CUDA 13.0.
 pub const NVML_BRAND_COUNT: nvmlBrandType_t = nvmlBrandType_t(18);
-
 pub const NVML_BUS_TYPE_AGP: c_uint = 4;
 pub const NVML_BUS_TYPE_FPCI: c_uint = 3;
 pub const NVML_BUS_TYPE_PCI: c_uint = 1;
@@ -46,21 +44,15 @@ pub const NVML_CC_SYSTEM_FEATURE_ENABLED: c_uint = 1;
 pub const NVML_CC_SYSTEM_GPUS_CC_CAPABLE: c_uint = 1;
 pub const NVML_CC_SYSTEM_GPUS_CC_NOT_CAPABLE: c_uint = 0;
 pub const NVML_CC_SYSTEM_MULTIGPU_NONE: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_CC_SYSTEM_MULTIGPU_NVLE: c_uint = 2;
-
 pub const NVML_CC_SYSTEM_MULTIGPU_PROTECTED_PCIE: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_CLOCK_COUNT: nvmlClockType_t = nvmlClockType_t(4);
-
 /// Added in CUDA 13.0.
 pub const NVML_CLOCK_ID_COUNT: nvmlClockId_t = nvmlClockId_t(4);
-
 /// Added in CUDA 13.0.
 pub const NVML_COMPUTEMODE_COUNT: nvmlComputeMode_t = nvmlComputeMode_t(4);
-
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_COUNT: c_uint = 1;
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED: c_uint = 0;
 pub const NVML_COMPUTE_INSTANCE_PROFILE_1_SLICE: c_uint = 0;
@@ -83,10 +75,8 @@ pub const NVML_DEVICE_ARCH_PASCAL: c_uint = 4;
 pub const NVML_DEVICE_ARCH_TURING: c_uint = 6;
 pub const NVML_DEVICE_ARCH_UNKNOWN: c_uint = 0xFFFFFFFF;
 pub const NVML_DEVICE_ARCH_VOLTA: c_uint = 5;
-
 /// Added in CUDA 13.0.
 pub const NVML_DEVICE_HOSTNAME_BUFFER_SIZE: c_uint = 64;
-
 pub const NVML_DEVICE_INFOROM_VERSION_BUFFER_SIZE: c_uint = 16;
 pub const NVML_DEVICE_MIG_DISABLE: c_uint = 0;
 pub const NVML_DEVICE_MIG_ENABLE: c_uint = 1;
@@ -103,18 +93,12 @@ pub const NVML_DEVICE_UUID_BINARY_LEN: c_uint = 16;
 pub const NVML_DEVICE_UUID_BUFFER_SIZE: c_uint = 80;
 pub const NVML_DEVICE_UUID_V2_BUFFER_SIZE: c_uint = 96;
 pub const NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE: c_uint = 32;
-
 /// Added in CUDA 13.0.
-pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(
-    12,
-);
-
+pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(12);
 pub const NVML_DEV_CAP_EGM: c_uint = 1;
 pub const NVML_DOUBLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(1);
-
 /// Added in CUDA 13.0.
 pub const NVML_ECC_COUNTER_TYPE_COUNT: nvmlEccCounterType_t = nvmlEccCounterType_t(2);
-
 pub const NVML_FAN_POLICY_MANUAL: c_uint = 1;
 pub const NVML_FAN_POLICY_TEMPERATURE_CONTINOUS_SW: c_uint = 0;
 pub const NVML_FI_DEV_C2C_LINK_COUNT: c_uint = 170;
@@ -403,31 +387,22 @@ pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_TIMEOUT_RECOVERY_TRUE: c_uint = 1;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_FALSE: c_uint = 2;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_NOT_SUPPORTED: c_uint = 0;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_INCOMPATIBLE_GPU_FW: c_uint = 6;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_INCORRECT_CHASSIS_SN: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_INCORRECT_SYSGUID: c_uint = 2;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_INSUFFICIENT_NVLINKS: c_uint = 5;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_INVALID_LOCATION: c_uint = 7;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_NONE: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_NO_PARTITION: c_uint = 4;
-
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_FALSE: c_uint = 2;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_NOT_SUPPORTED: c_uint = 0;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_TRUE: c_uint = 1;
@@ -436,33 +411,24 @@ pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_NOT_SUPPORTED: c_uint = 0;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_TRUE: c_uint = 1;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ACCESS_TIMEOUT_RECOVERY: c_uint = 6;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_DEGRADED_BW: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_INCORRECT_CONFIGURATION: c_uint = 8;
-
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_RECOVERY: c_uint = 2;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY: c_uint = 4;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ACCESS_TIMEOUT_RECOVERY: c_uint = 3;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_INCORRECT_CONFIGURATION: c_uint = 15;
-
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ROUTE_RECOVERY: c_uint = 3;
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ROUTE_UNHEALTHY: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_SUMMARY_HEALTHY: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_SUMMARY_LIMITED_CAPACITY: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_SUMMARY_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_GPU_FABRIC_HEALTH_SUMMARY_UNHEALTHY: c_uint = 2;
-
 pub const NVML_GPU_FABRIC_STATE_COMPLETED: nvmlGpuFabricState_t = 3;
 pub const NVML_GPU_FABRIC_STATE_IN_PROGRESS: nvmlGpuFabricState_t = 2;
 pub const NVML_GPU_FABRIC_STATE_NOT_STARTED: nvmlGpuFabricState_t = 1;
@@ -503,10 +469,8 @@ pub const NVML_GRID_LICENSE_STATE_UNLICENSED: c_uint = 4;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_RESTRICTED: c_uint = 3;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_UNRESTRICTED: c_uint = 2;
 pub const NVML_GSP_FIRMWARE_VERSION_BUF_SIZE: c_uint = 64;
-
 /// Added in CUDA 13.0.
 pub const NVML_INFOROM_COUNT: nvmlInforomObject_t = nvmlInforomObject_t(4);
-
 pub const NVML_INIT_FLAG_NO_ATTACH: c_uint = 2;
 pub const NVML_INIT_FLAG_NO_GPUS: c_uint = 1;
 pub const NVML_INVALID_VGPU_PLACEMENT_ID: c_uint = 65535;
@@ -514,13 +478,10 @@ pub const NVML_MAX_GPU_PERF_PSTATES: c_uint = 16;
 pub const NVML_MAX_GPU_UTILIZATIONS: c_uint = 8;
 pub const NVML_MAX_PHYSICAL_BRIDGE: c_uint = 128;
 pub const NVML_MAX_THERMAL_SENSORS_PER_GPU: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_MEMORY_ERROR_TYPE_COUNT: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(2);
-
 /// Added in CUDA 13.0.
 pub const NVML_MEMORY_LOCATION_COUNT: nvmlMemoryLocation_t = nvmlMemoryLocation_t(8);
-
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_INFINITE: c_uint = 8;
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_NO_WAIT: c_uint = 4;
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_TIMEOUT: c_uint = 16;
@@ -530,7 +491,6 @@ pub const NVML_NVLINK_BER_EXP_SHIFT: c_uint = 0;
 pub const NVML_NVLINK_BER_EXP_WIDTH: c_uint = 255;
 pub const NVML_NVLINK_BER_MANTISSA_SHIFT: c_uint = 8;
 pub const NVML_NVLINK_BER_MANTISSA_WIDTH: c_uint = 15;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_CAP_COUNT: nvmlNvLinkCapability_t = nvmlNvLinkCapability_t(6);
 
@@ -540,28 +500,19 @@ pub const NVML_NVLINK_COUNTER_UNIT_COUNT: nvmlNvLinkUtilizationCountUnits_t = nv
 );
 
 /// Added in CUDA 13.0.
-pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(
-    5,
-);
-
+pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(5);
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_UCODE_TYPE_MSE: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_UCODE_TYPE_NETIR: c_uint = 2;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_UCODE_TYPE_NETIR_CLN: c_uint = 4;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_UCODE_TYPE_NETIR_DLN: c_uint = 5;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_UCODE_TYPE_NETIR_UPHY: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_NVLINK_FIRMWARE_VERSION_LENGTH: c_uint = 100;
-
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_DEFAULT: c_uint = 0xFFFFFFFF;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MAX: c_uint = 8191;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MIN: c_uint = 1;
@@ -596,30 +547,21 @@ pub const NVML_PCIE_LINK_MAX_SPEED_5000MBPS: c_uint = 2;
 pub const NVML_PCIE_LINK_MAX_SPEED_64000MBPS: c_uint = 6;
 pub const NVML_PCIE_LINK_MAX_SPEED_8000MBPS: c_uint = 3;
 pub const NVML_PCIE_LINK_MAX_SPEED_INVALID: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_PCIE_UTIL_COUNT: nvmlPcieUtilCounter_t = nvmlPcieUtilCounter_t(2);
-
 pub const NVML_PERF_MODES_BUFFER_SIZE: c_uint = 2048;
-
 /// Added in CUDA 13.0.
 pub const NVML_PERF_POLICY_COUNT: nvmlPerfPolicyType_t = nvmlPerfPolicyType_t(12);
-
 /// Added in CUDA 13.0.
 pub const NVML_POWER_MIZER_MODE_ADAPTIVE: c_uint = 0;
-
 /// Added in CUDA 13.0.
 pub const NVML_POWER_MIZER_MODE_AUTO: c_uint = 2;
-
 /// Added in CUDA 13.0.
 pub const NVML_POWER_MIZER_MODE_PREFER_CONSISTENT_PERFORMANCE: c_uint = 3;
-
 /// Added in CUDA 13.0.
 pub const NVML_POWER_MIZER_MODE_PREFER_MAXIMUM_PERFORMANCE: c_uint = 1;
-
 /// Added in CUDA 13.0.
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(15);
-
 pub const NVML_POWER_SCOPE_GPU: c_uint = 0;
 pub const NVML_POWER_SCOPE_MEMORY: c_uint = 2;
 pub const NVML_POWER_SCOPE_MODULE: c_uint = 1;
@@ -633,22 +575,17 @@ pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_RAMP_UP_RATE: c_uint = 1;
 pub const NVML_POWER_SOURCE_AC: c_uint = 0;
 pub const NVML_POWER_SOURCE_BATTERY: c_uint = 1;
 pub const NVML_POWER_SOURCE_UNDERSIZED: c_uint = 2;
-
 /// Added in CUDA 13.0.
 pub const NVML_PRM_DATA_MAX_SIZE: c_uint = 496;
-
 /// Added in CUDA 13.0.
 pub const NVML_RESTRICTED_API_COUNT: nvmlRestrictedAPI_t = nvmlRestrictedAPI_t(2);
-
 /// Added in CUDA 13.0.
 pub const NVML_SAMPLINGTYPE_COUNT: nvmlSamplingType_t = nvmlSamplingType_t(10);
-
 pub const NVML_SCHEDULER_SW_MAX_LOG_ENTRIES: c_uint = 200;
 pub const NVML_SINGLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(0);
 pub const NVML_SUPPORTED_VGPU_SCHEDULER_POLICY_COUNT: c_uint = 3;
 pub const NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE: c_uint = 80;
 pub const NVML_SYSTEM_NVML_VERSION_BUFFER_SIZE: c_uint = 80;
-
 /// Added in CUDA 13.0.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(1);
 
@@ -659,21 +596,14 @@ pub const NVML_TEMPERATURE_THRESHOLD_COUNT: nvmlTemperatureThresholds_t = nvmlTe
 
 /// Added in CUDA 13.0.
 pub const NVML_THERMAL_COOLER_SIGNAL_COUNT: nvmlCoolerControl_t = nvmlCoolerControl_t(3);
-
 pub const NVML_TOPOLOGY_CPU: nvmlGpuTopologyLevel_t = nvmlGpuTopologyLevel_t(40);
 pub const NVML_VALUE_NOT_AVAILABLE: c_int = -1;
-
 /// Added in CUDA 13.0.
 pub const NVML_VALUE_TYPE_COUNT: nvmlValueType_t = nvmlValueType_t(7);
-
 /// Added in CUDA 13.0.
 pub const NVML_VGPU_CAP_COUNT: nvmlVgpuCapability_t = nvmlVgpuCapability_t(5);
-
 /// Added in CUDA 13.0.
-pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(
-    2,
-);
-
+pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(2);
 pub const NVML_VGPU_NAME_BUFFER_SIZE: c_uint = 64;
 pub const NVML_VGPU_PGPU_HETEROGENEOUS_MODE: c_uint = 0;
 pub const NVML_VGPU_PGPU_HOMOGENEOUS_MODE: c_uint = 1;
@@ -718,19 +648,15 @@ pub const nvmlComputeInstanceProfileInfo_v3: c_uint = 0x300008C;
 pub const nvmlConfComputeGetKeyRotationThresholdInfo_v1: c_uint = 0x1000010;
 pub const nvmlConfComputeSetKeyRotationThresholdInfo_v1: c_uint = 0x1000010;
 pub const nvmlCoolerInfo_v1: c_uint = 0x1000010;
-
 /// Added in CUDA 13.0.
 pub const nvmlDeviceAddressingMode_v1: c_uint = 0x1000008;
-
 pub const nvmlDeviceCapabilities_v1: c_uint = 0x1000008;
 pub const nvmlDeviceCurrentClockFreqs_v1: c_uint = 0x1000804;
 pub const nvmlDevicePerfModes_v1: c_uint = 0x1000804;
 pub const nvmlDramEncryptionInfo_v1: c_uint = 0x1000008;
 pub const nvmlEccSramErrorStatus_v1: c_uint = 0x1000068;
-
 /// Added in CUDA 13.0.
 pub const nvmlEccSramUniqueUncorrectedErrorCounts_v1: c_uint = 0x1000010;
-
 pub const nvmlEventMigConfigChange: c_ulonglong = 256;
 pub const nvmlEventTypeAll: c_ulonglong = 65439;
 pub const nvmlEventTypeClock: c_ulonglong = 16;
@@ -751,29 +677,22 @@ pub const nvmlFanSpeedInfo_v1: c_uint = 0x100000C;
 pub const nvmlFlagDefault: c_uint = 0;
 pub const nvmlFlagForce: c_uint = 1;
 pub const nvmlGpuFabricInfo_v2: c_uint = 0x2000024;
-
 /// Added in CUDA 13.0.
 pub const nvmlGpuFabricInfo_v3: c_uint = 0x3000028;
-
 pub const nvmlGpuInstanceProfileInfo_v2: c_uint = 0x2000098;
 pub const nvmlGpuInstanceProfileInfo_v3: c_uint = 0x3000098;
 pub const nvmlMarginTemperature_v1: c_uint = 0x1000008;
 pub const nvmlMemory_v2: c_uint = 0x2000028;
-
 /// Added in CUDA 13.0.
 pub const nvmlNvLinkInfo_v1: c_uint = 0x1000008;
-
 /// Added in CUDA 13.0.
 pub const nvmlNvLinkInfo_v2: c_uint = 0x200064C;
-
 pub const nvmlNvlinkGetBwMode_v1: c_uint = 0x100000C;
 pub const nvmlNvlinkSetBwMode_v1: c_uint = 0x100000C;
 pub const nvmlNvlinkSupportedBwModes_v1: c_uint = 0x100001C;
 pub const nvmlPciInfoExt_v1: c_uint = 0x1000040;
-
 /// Added in CUDA 13.0.
 pub const nvmlPdi_v1: c_uint = 0x1000010;
-
 pub const nvmlPlatformInfo_v1: c_uint = 0x100002C;
 pub const nvmlPlatformInfo_v2: c_uint = 0x200002C;
 pub const nvmlPowerSmoothingProfile_v1: c_uint = 0x1000018;
@@ -781,10 +700,8 @@ pub const nvmlPowerSmoothingState_v1: c_uint = 0x1000008;
 pub const nvmlPowerValue_v2: c_uint = 0x200000C;
 pub const nvmlProcessDetailList_v1: c_uint = 0x1000018;
 pub const nvmlProcessesUtilizationInfo_v1: c_uint = 0x1000018;
-
 /// Added in CUDA 13.0.
 pub const nvmlRepairStatus_v1: c_uint = 0x100000C;
-
 pub const nvmlSystemConfComputeSettings_v1: c_uint = 0x1000014;
 pub const nvmlSystemDriverBranchInfo_v1: c_uint = 0x1000054;
 pub const nvmlSystemEventSetCreateRequest_v1: c_uint = 0x1000010;

@@ -2,235 +2,192 @@
 
 /// Another name for [`nvmlActiveVgpuInstanceInfo_v1_t`].
 pub type nvmlActiveVgpuInstanceInfo_t = nvmlActiveVgpuInstanceInfo_v1_t;
-
 pub type nvmlAffinityScope_t = c_uint;
-
 /// Another name for [`nvmlExcludedDeviceInfo_t`].
 pub type nvmlBlacklistDeviceInfo_t = nvmlExcludedDeviceInfo_t;
-
 pub type nvmlBusType_t = c_uint;
-
 /// Another name for [`nvmlClockOffset_v1_t`].
 pub type nvmlClockOffset_t = nvmlClockOffset_v1_t;
 
 /// A handle: C's `struct nvmlComputeInstance_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlComputeInstance_t(pub *mut c_void);
+impl_newtype!(nvmlComputeInstance_t);
 unsafe impl Send for nvmlComputeInstance_t {}
 unsafe impl Sync for nvmlComputeInstance_t {}
 
 /// Another name for [`nvmlConfComputeGetKeyRotationThresholdInfo_v1_t`].
 pub type nvmlConfComputeGetKeyRotationThresholdInfo_t = nvmlConfComputeGetKeyRotationThresholdInfo_v1_t;
-
 /// Another name for [`nvmlConfComputeSetKeyRotationThresholdInfo_v1_t`].
 pub type nvmlConfComputeSetKeyRotationThresholdInfo_t = nvmlConfComputeSetKeyRotationThresholdInfo_v1_t;
-
 /// Another name for [`nvmlCoolerInfo_v1_t`].
 pub type nvmlCoolerInfo_t = nvmlCoolerInfo_v1_t;
-
 /// Another name for [`nvmlDeviceAddressingMode_v1_t`]. Added in CUDA 13.0.
 pub type nvmlDeviceAddressingMode_t = nvmlDeviceAddressingMode_v1_t;
-
 pub type nvmlDeviceArchitecture_t = c_uint;
-
 /// Another name for [`nvmlDeviceCapabilities_v1_t`].
 pub type nvmlDeviceCapabilities_t = nvmlDeviceCapabilities_v1_t;
-
 /// Another name for [`nvmlDeviceCurrentClockFreqs_v1_t`].
 pub type nvmlDeviceCurrentClockFreqs_t = nvmlDeviceCurrentClockFreqs_v1_t;
-
 /// Another name for [`nvmlDevicePerfModes_v1_t`].
 pub type nvmlDevicePerfModes_t = nvmlDevicePerfModes_v1_t;
 
 /// A handle: C's `struct nvmlDevice_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlDevice_t(pub *mut c_void);
+impl_newtype!(nvmlDevice_t);
 unsafe impl Send for nvmlDevice_t {}
 unsafe impl Sync for nvmlDevice_t {}
 
 /// Another name for [`nvmlDramEncryptionInfo_v1_t`].
 pub type nvmlDramEncryptionInfo_t = nvmlDramEncryptionInfo_v1_t;
-
 pub use self::nvmlMemoryErrorType_t as nvmlEccBitType_t;
-
 /// Another name for [`nvmlEccSramErrorStatus_v1_t`].
 pub type nvmlEccSramErrorStatus_t = nvmlEccSramErrorStatus_v1_t;
-
 /// Another name for [`nvmlEccSramUniqueUncorrectedErrorCounts_v1_t`]. Added in CUDA 13.0.
 pub type nvmlEccSramUniqueUncorrectedErrorCounts_t = nvmlEccSramUniqueUncorrectedErrorCounts_v1_t;
 
 /// A handle: C's `struct nvmlEventSet_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlEventSet_t(pub *mut c_void);
+impl_newtype!(nvmlEventSet_t);
 unsafe impl Send for nvmlEventSet_t {}
 unsafe impl Sync for nvmlEventSet_t {}
 
 pub type nvmlFanControlPolicy_t = c_uint;
-
 /// Another name for [`nvmlFanSpeedInfo_v1_t`].
 pub type nvmlFanSpeedInfo_t = nvmlFanSpeedInfo_v1_t;
 
 /// A handle: C's `struct nvmlGpmSample_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlGpmSample_t(pub *mut c_void);
+impl_newtype!(nvmlGpmSample_t);
 unsafe impl Send for nvmlGpmSample_t {}
 unsafe impl Sync for nvmlGpmSample_t {}
 
 /// Another name for [`nvmlGpuFabricInfo_v3_t`].
 pub type nvmlGpuFabricInfoV_t = nvmlGpuFabricInfo_v3_t;
-
 pub type nvmlGpuFabricState_t = c_uchar;
 
 /// A handle: C's `struct nvmlGpuInstance_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlGpuInstance_t(pub *mut c_void);
+impl_newtype!(nvmlGpuInstance_t);
 unsafe impl Send for nvmlGpuInstance_t {}
 unsafe impl Sync for nvmlGpuInstance_t {}
 
 /// Another name for [`nvmlMarginTemperature_v1_t`].
 pub type nvmlMarginTemperature_t = nvmlMarginTemperature_v1_t;
-
 /// Another name for [`nvmlNvLinkInfo_v2_t`]. Added in CUDA 13.0.
 pub type nvmlNvLinkInfo_t = nvmlNvLinkInfo_v2_t;
-
 /// Another name for [`nvmlNvlinkGetBwMode_v1_t`].
 pub type nvmlNvlinkGetBwMode_t = nvmlNvlinkGetBwMode_v1_t;
-
 /// Another name for [`nvmlNvlinkSetBwMode_v1_t`].
 pub type nvmlNvlinkSetBwMode_t = nvmlNvlinkSetBwMode_v1_t;
-
 /// Another name for [`nvmlNvlinkSupportedBwModes_v1_t`].
 pub type nvmlNvlinkSupportedBwModes_t = nvmlNvlinkSupportedBwModes_v1_t;
-
 /// Another name for [`nvmlPciInfoExt_v1_t`].
 pub type nvmlPciInfoExt_t = nvmlPciInfoExt_v1_t;
-
 /// Another name for [`nvmlPdi_v1_t`]. Added in CUDA 13.0.
 pub type nvmlPdi_t = nvmlPdi_v1_t;
-
 /// Another name for [`nvmlPlatformInfo_v2_t`].
 pub type nvmlPlatformInfo_t = nvmlPlatformInfo_v2_t;
-
 pub type nvmlPowerScopeType_t = c_uchar;
-
 /// Another name for [`nvmlPowerSmoothingProfile_v1_t`].
 pub type nvmlPowerSmoothingProfile_t = nvmlPowerSmoothingProfile_v1_t;
-
 /// Another name for [`nvmlPowerSmoothingState_v1_t`].
 pub type nvmlPowerSmoothingState_t = nvmlPowerSmoothingState_v1_t;
-
 pub type nvmlPowerSource_t = c_uint;
-
 /// Another name for [`nvmlProcessDetailList_v1_t`].
 pub type nvmlProcessDetailList_t = nvmlProcessDetailList_v1_t;
-
 /// Another name for [`nvmlProcessInfo_v2_t`].
 pub type nvmlProcessInfo_t = nvmlProcessInfo_v2_t;
-
 /// Another name for [`nvmlProcessesUtilizationInfo_v1_t`].
 pub type nvmlProcessesUtilizationInfo_t = nvmlProcessesUtilizationInfo_v1_t;
-
 /// Another name for [`nvmlRepairStatus_v1_t`]. Added in CUDA 13.0.
 pub type nvmlRepairStatus_t = nvmlRepairStatus_v1_t;
-
 /// Another name for [`nvmlSystemConfComputeSettings_v1_t`].
 pub type nvmlSystemConfComputeSettings_t = nvmlSystemConfComputeSettings_v1_t;
-
 /// Another name for [`nvmlSystemDriverBranchInfo_v1_t`].
 pub type nvmlSystemDriverBranchInfo_t = nvmlSystemDriverBranchInfo_v1_t;
-
 /// Another name for [`nvmlSystemEventSetCreateRequest_v1_t`].
 pub type nvmlSystemEventSetCreateRequest_t = nvmlSystemEventSetCreateRequest_v1_t;
-
 /// Another name for [`nvmlSystemEventSetFreeRequest_v1_t`].
 pub type nvmlSystemEventSetFreeRequest_t = nvmlSystemEventSetFreeRequest_v1_t;
-
 /// Another name for [`nvmlSystemEventSetWaitRequest_v1_t`].
 pub type nvmlSystemEventSetWaitRequest_t = nvmlSystemEventSetWaitRequest_v1_t;
 
 /// A handle: C's `struct nvmlSystemEventSet_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlSystemEventSet_t(pub *mut c_void);
+impl_newtype!(nvmlSystemEventSet_t);
 unsafe impl Send for nvmlSystemEventSet_t {}
 unsafe impl Sync for nvmlSystemEventSet_t {}
 
 /// Another name for [`nvmlSystemRegisterEventRequest_v1_t`].
 pub type nvmlSystemRegisterEventRequest_t = nvmlSystemRegisterEventRequest_v1_t;
-
 /// Another name for [`nvmlTemperature_v1_t`].
 pub type nvmlTemperature_t = nvmlTemperature_v1_t;
-
 /// Another name for [`nvmlUUID_v1_t`].
 pub type nvmlUUID_t = nvmlUUID_v1_t;
 
 /// A handle: C's `struct nvmlUnit_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlUnit_t(pub *mut c_void);
+impl_newtype!(nvmlUnit_t);
 unsafe impl Send for nvmlUnit_t {}
 unsafe impl Sync for nvmlUnit_t {}
 
 /// Another name for [`nvmlVgpuCreatablePlacementInfo_v1_t`].
 pub type nvmlVgpuCreatablePlacementInfo_t = nvmlVgpuCreatablePlacementInfo_v1_t;
-
 /// Another name for [`nvmlVgpuHeterogeneousMode_v1_t`].
 pub type nvmlVgpuHeterogeneousMode_t = nvmlVgpuHeterogeneousMode_v1_t;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlVgpuInstance_t(pub c_uint);
+impl_newtype!(nvmlVgpuInstance_t);
 
 /// Another name for [`nvmlVgpuInstancesUtilizationInfo_v1_t`].
 pub type nvmlVgpuInstancesUtilizationInfo_t = nvmlVgpuInstancesUtilizationInfo_v1_t;
-
 /// Another name for [`nvmlVgpuPlacementId_v1_t`].
 pub type nvmlVgpuPlacementId_t = nvmlVgpuPlacementId_v1_t;
-
 /// Another name for [`nvmlVgpuPlacementList_v2_t`].
 pub type nvmlVgpuPlacementList_t = nvmlVgpuPlacementList_v2_t;
-
 /// Another name for [`nvmlVgpuProcessesUtilizationInfo_v1_t`].
 pub type nvmlVgpuProcessesUtilizationInfo_t = nvmlVgpuProcessesUtilizationInfo_v1_t;
-
 /// Another name for [`nvmlVgpuRuntimeState_v1_t`].
 pub type nvmlVgpuRuntimeState_t = nvmlVgpuRuntimeState_v1_t;
-
 /// Another name for [`nvmlVgpuSchedulerLogInfo_v1_t`].
 pub type nvmlVgpuSchedulerLogInfo_t = nvmlVgpuSchedulerLogInfo_v1_t;
-
 /// Another name for [`nvmlVgpuSchedulerStateInfo_v1_t`].
 pub type nvmlVgpuSchedulerStateInfo_t = nvmlVgpuSchedulerStateInfo_v1_t;
-
 /// Another name for [`nvmlVgpuSchedulerState_v1_t`].
 pub type nvmlVgpuSchedulerState_t = nvmlVgpuSchedulerState_v1_t;
-
 /// Another name for [`nvmlVgpuTypeBar1Info_v1_t`].
 pub type nvmlVgpuTypeBar1Info_t = nvmlVgpuTypeBar1Info_v1_t;
-
 /// Another name for [`nvmlVgpuTypeIdInfo_v1_t`].
 pub type nvmlVgpuTypeIdInfo_t = nvmlVgpuTypeIdInfo_v1_t;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlVgpuTypeId_t(pub c_uint);
+impl_newtype!(nvmlVgpuTypeId_t);
 
 /// Another name for [`nvmlVgpuTypeMaxInstance_v1_t`].
 pub type nvmlVgpuTypeMaxInstance_t = nvmlVgpuTypeMaxInstance_v1_t;
-
 /// Another name for [`nvmlWorkloadPowerProfileCurrentProfiles_v1_t`].
 pub type nvmlWorkloadPowerProfileCurrentProfiles_t = nvmlWorkloadPowerProfileCurrentProfiles_v1_t;
-
 /// Another name for [`nvmlWorkloadPowerProfileInfo_v1_t`].
 pub type nvmlWorkloadPowerProfileInfo_t = nvmlWorkloadPowerProfileInfo_v1_t;
-
 /// Another name for [`nvmlWorkloadPowerProfileProfilesInfo_v1_t`].
 pub type nvmlWorkloadPowerProfileProfilesInfo_t = nvmlWorkloadPowerProfileProfilesInfo_v1_t;
-
 /// Another name for [`nvmlWorkloadPowerProfileRequestedProfiles_v1_t`].
 pub type nvmlWorkloadPowerProfileRequestedProfiles_t = nvmlWorkloadPowerProfileRequestedProfiles_v1_t;

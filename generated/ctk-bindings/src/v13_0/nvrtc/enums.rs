@@ -3,116 +3,115 @@
 /// A C enum.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvrtcResult(pub u32);
-impl nvrtcResult {
+impl_status!(nvrtcResult {
     /// The call succeeded.
     ///
     /// Code 0.
-    pub const NVRTC_SUCCESS: Self = Self(0);
+    NVRTC_SUCCESS = 0,
     /// NVRTC ran out of host memory.
     ///
     /// Code 1.
-    pub const NVRTC_ERROR_OUT_OF_MEMORY: Self = Self(1);
+    NVRTC_ERROR_OUT_OF_MEMORY = 1,
     /// The program object could not be created.
     ///
     /// Code 2.
-    pub const NVRTC_ERROR_PROGRAM_CREATION_FAILURE: Self = Self(2);
+    NVRTC_ERROR_PROGRAM_CREATION_FAILURE = 2,
     /// An argument is not acceptable.
     ///
     /// **Hint**: Look for a null pointer, or a count that does not match its array of headers or options.
     ///
     /// Code 3.
-    pub const NVRTC_ERROR_INVALID_INPUT: Self = Self(3);
+    NVRTC_ERROR_INVALID_INPUT = 3,
     /// The program handle is not valid.
     ///
     /// **Hint**: Use a handle from a successful nvrtcCreateProgram that has not been destroyed.
     ///
     /// Code 4.
-    pub const NVRTC_ERROR_INVALID_PROGRAM: Self = Self(4);
+    NVRTC_ERROR_INVALID_PROGRAM = 4,
     /// A compiler option is unknown or has a bad value.
     ///
     /// **Hint**: nvrtcGetProgramLog names it. Pass each option as its own string, and check the architecture against nvrtcGetSupportedArchs.
     ///
     /// Code 5.
-    pub const NVRTC_ERROR_INVALID_OPTION: Self = Self(5);
+    NVRTC_ERROR_INVALID_OPTION = 5,
     /// The source did not compile.
     ///
     /// **Hint**: nvrtcGetProgramLog has the compiler's messages. NVRTC does not search the host's include folders: pass them with -I, or give the headers to nvrtcCreateProgram.
     ///
     /// Code 6.
-    pub const NVRTC_ERROR_COMPILATION: Self = Self(6);
+    NVRTC_ERROR_COMPILATION = 6,
     /// NVRTC could not load or use its built-in support files, or could not install its bundled headers.
     ///
     /// **Hint**: Usually the nvrtc-builtins library was not found. It must be of the same version as NVRTC; add its folder to LD_LIBRARY_PATH, or to PATH on Windows.
     ///
     /// Code 7.
-    pub const NVRTC_ERROR_BUILTIN_OPERATION_FAILURE: Self = Self(7);
+    NVRTC_ERROR_BUILTIN_OPERATION_FAILURE = 7,
     /// A name expression was added to a program that had been compiled already.
     ///
     /// **Hint**: Call nvrtcAddNameExpression before nvrtcCompileProgram.
     ///
     /// Code 8.
-    pub const NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION: Self = Self(8);
+    NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION = 8,
     /// A lowered (mangled) name was requested from a program that has not been compiled.
     ///
     /// **Hint**: Call nvrtcCompileProgram before nvrtcGetLoweredName.
     ///
     /// Code 9.
-    pub const NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION: Self = Self(9);
+    NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION = 9,
     /// The name expression is not one that this program knows.
     ///
     /// **Hint**: Give nvrtcGetLoweredName exactly the string that went to nvrtcAddNameExpression before compiling.
     ///
     /// Code 10.
-    pub const NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID: Self = Self(10);
+    NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID = 10,
     /// The compiler failed internally.
     ///
     /// **Hint**: Read nvrtcGetProgramLog, and try another NVRTC version.
     ///
     /// Code 11.
-    pub const NVRTC_ERROR_INTERNAL_ERROR: Self = Self(11);
+    NVRTC_ERROR_INTERNAL_ERROR = 11,
     /// The timing report requested with -\-time could not be written.
     ///
     /// **Hint**: Check that the file's folder exists and is writable.
     ///
     /// Code 12.
-    pub const NVRTC_ERROR_TIME_FILE_WRITE_FAILED: Self = Self(12);
+    NVRTC_ERROR_TIME_FILE_WRITE_FAILED = 12,
     /// The last compilation did not try to create a precompiled header: none was requested, or the compiler decided against one.
     ///
     /// **Hint**: In automatic mode this is an ordinary outcome, and does not mean that compiling failed.
     ///
     /// Code 13.
-    pub const NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED: Self = Self(13);
+    NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED = 13,
     /// The precompiled header was not created, because the heap set aside for it is too small.
     ///
     /// **Hint**: Pass the size from nvrtcGetPCHHeapSizeRequired to nvrtcSetPCHHeapSize, then compile again with a new program.
     ///
     /// Code 14.
-    pub const NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED: Self = Self(14);
+    NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED = 14,
     /// An error kept the precompiled header from being created.
     ///
     /// **Hint**: Read nvrtcGetProgramLog, and check that the header's folder is writable.
     ///
     /// Code 15.
-    pub const NVRTC_ERROR_PCH_CREATE: Self = Self(15);
+    NVRTC_ERROR_PCH_CREATE = 15,
     /// Compilation stopped because the callback set with nvrtcSetFlowCallback asked it to.
     ///
     /// **Hint**: The callback returns 1 to cancel and 0 to go on.
     ///
     /// Code 16.
-    pub const NVRTC_ERROR_CANCELLED: Self = Self(16);
+    NVRTC_ERROR_CANCELLED = 16,
     /// The trace requested with -\-fdevice-time-trace could not be written.
     ///
     /// **Hint**: Check that the file's folder exists and is writable.
     ///
     /// Code 17.
-    pub const NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED: Self = Self(17);
+    NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED = 17,
     /// Another process is installing the bundled headers, and the call was told not to wait.
     ///
     /// **Hint**: Try again later, or leave out NVRTC_INSTALL_HEADERS_NO_WAIT.
     ///
     /// Code 18. Added in CUDA 13.3.
-    pub const NVRTC_ERROR_BUSY: Self = Self(18);
-}
-impl_status!(nvrtcResult, CODES);
+    NVRTC_ERROR_BUSY = 18,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`nvrtcGetLoweredName`].
 #[inline]
 pub unsafe fn nvrtcAddNameExpression(
-    prog: nvrtcProgram,
-    name_expression: *const c_char,
+    prog: nvrtcProgram, name_expression: *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcAddNameExpression(prog, name_expression))
 }
@@ -22,9 +21,7 @@ pub unsafe fn nvrtcAddNameExpression(
 /// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_OUT_OF_MEMORY`](nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_OPTION`](nvrtcResult::NVRTC_ERROR_INVALID_OPTION), [`NVRTC_ERROR_COMPILATION`](nvrtcResult::NVRTC_ERROR_COMPILATION), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE), [`NVRTC_ERROR_TIME_FILE_WRITE_FAILED`](nvrtcResult::NVRTC_ERROR_TIME_FILE_WRITE_FAILED), [`NVRTC_ERROR_CANCELLED`](nvrtcResult::NVRTC_ERROR_CANCELLED).
 #[inline]
 pub unsafe fn nvrtcCompileProgram(
-    prog: nvrtcProgram,
-    numOptions: c_int,
-    options: *const *const c_char,
+    prog: nvrtcProgram, numOptions: c_int, options: *const *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcCompileProgram(prog, numOptions, options))
 }
@@ -38,12 +35,8 @@ pub unsafe fn nvrtcCompileProgram(
 /// **See also** [`nvrtcDestroyProgram`].
 #[inline]
 pub unsafe fn nvrtcCreateProgram(
-    prog: *mut nvrtcProgram,
-    src: *const c_char,
-    name: *const c_char,
-    numHeaders: c_int,
-    headers: *const *const c_char,
-    includeNames: *const *const c_char,
+    prog: *mut nvrtcProgram, src: *const c_char, name: *const c_char, numHeaders: c_int,
+    headers: *const *const c_char, includeNames: *const *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcCreateProgram(prog, src, name, numHeaders, headers, includeNames))
 }
@@ -80,10 +73,7 @@ pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResu
 ///
 /// **See also** [`nvrtcGetCUBIN`].
 #[inline]
-pub unsafe fn nvrtcGetCUBINSize(
-    prog: nvrtcProgram,
-    cubinSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetCUBINSize(prog: nvrtcProgram, cubinSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetCUBINSize(prog, cubinSizeRet))
 }
 
@@ -115,10 +105,7 @@ pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResu
 ///
 /// **See also** [`nvrtcGetLTOIR`].
 #[inline]
-pub unsafe fn nvrtcGetLTOIRSize(
-    prog: nvrtcProgram,
-    LTOIRSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetLTOIRSize(prog, LTOIRSizeRet))
 }
 
@@ -131,9 +118,7 @@ pub unsafe fn nvrtcGetLTOIRSize(
 /// **See also** [`nvrtcAddNameExpression`].
 #[inline]
 pub unsafe fn nvrtcGetLoweredName(
-    prog: nvrtcProgram,
-    name_expression: *const c_char,
-    lowered_name: *mut *const c_char,
+    prog: nvrtcProgram, name_expression: *const c_char, lowered_name: *mut *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcGetLoweredName(prog, name_expression, lowered_name))
 }
@@ -168,10 +153,7 @@ pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtc
 ///
 /// **See also** [`nvrtcGetOptiXIR`].
 #[inline]
-pub unsafe fn nvrtcGetOptiXIRSize(
-    prog: nvrtcProgram,
-    optixirSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetOptiXIRSize(prog: nvrtcProgram, optixirSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetOptiXIRSize(prog, optixirSizeRet))
 }
 
@@ -201,10 +183,7 @@ pub unsafe fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult {
 ///
 /// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`](nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED).
 #[inline]
-pub unsafe fn nvrtcGetPCHHeapSizeRequired(
-    prog: nvrtcProgram,
-    size: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetPCHHeapSizeRequired(prog, size))
 }
 
@@ -228,10 +207,7 @@ pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult {
 ///
 /// **See also** [`nvrtcGetPTX`].
 #[inline]
-pub unsafe fn nvrtcGetPTXSize(
-    prog: nvrtcProgram,
-    ptxSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetPTXSize(prog, ptxSizeRet))
 }
 
@@ -255,10 +231,7 @@ pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcR
 ///
 /// **See also** [`nvrtcGetProgramLog`].
 #[inline]
-pub unsafe fn nvrtcGetProgramLogSize(
-    prog: nvrtcProgram,
-    logSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetProgramLogSize(prog, logSizeRet))
 }
 
@@ -279,11 +252,8 @@ pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult 
 /// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
-    prog: nvrtcProgram,
-    callback: Option<
-        unsafe extern "C" fn(arg0: *mut c_void, arg1: *mut c_void) -> c_int,
-    >,
-    payload: *mut c_void,
+    prog: nvrtcProgram, callback: Option< unsafe extern "C" fn(arg0: *mut c_void,
+    arg1: *mut c_void) -> c_int, >, payload: *mut c_void,
 ) -> nvrtcResult {
     forward!(nvrtcSetFlowCallback(prog, callback, payload))
 }

@@ -2,7 +2,8 @@
 
 /// A handle: C's `struct _nvrtcProgram *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvrtcProgram(pub *mut c_void);
+impl_newtype!(nvrtcProgram);
 unsafe impl Send for nvrtcProgram {}
 unsafe impl Sync for nvrtcProgram {}

@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::nvvm_13 as new_symbol};
 
 symbol!(nvvmAddModuleToProgram, "12.9");
 symbol!(nvvmCompileProgram, "12.9");

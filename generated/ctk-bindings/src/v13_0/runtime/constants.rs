@@ -16,10 +16,8 @@ pub const cudaArraySparsePropertiesSingleMipTail: c_uint = 1;
 pub const cudaArraySurfaceLoadStore: c_uint = 2;
 pub const cudaArrayTextureGather: c_uint = 8;
 pub const cudaCpuDeviceId: c_int = -1;
-
 /// Added in CUDA 13.0.
 pub const cudaDevAttrMax: cudaDeviceAttr = cudaDeviceAttr(148);
-
 pub const cudaDeviceBlockingSync: c_uint = 4;
 pub const cudaDeviceLmemResizeToMax: c_uint = 16;
 pub const cudaDeviceMapHost: c_uint = 8;
@@ -41,17 +39,13 @@ pub const cudaEventWaitExternal: c_uint = 1;
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
-
 /// Added in CUDA 13.0.
 pub const cudaFuncAttributeMax: cudaFuncAttribute = cudaFuncAttribute(16);
-
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
-
 /// Added in CUDA 13.0.
 pub const cudaGraphNodeTypeCount: cudaGraphNodeType = cudaGraphNodeType(14);
-
 pub const cudaHostAllocDefault: c_uint = 0;
 pub const cudaHostAllocMapped: c_uint = 2;
 pub const cudaHostAllocPortable: c_uint = 1;
@@ -69,29 +63,20 @@ pub const cudaKernelNodeAttributeAccessPolicyWindow: cudaLaunchAttributeID = cud
     1,
 );
 
-pub const cudaKernelNodeAttributeClusterDimension: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    4,
-);
+pub const cudaKernelNodeAttributeClusterDimension: cudaLaunchAttributeID = cudaLaunchAttributeID(4);
 
 pub const cudaKernelNodeAttributeClusterSchedulingPolicyPreference: cudaLaunchAttributeID = cudaLaunchAttributeID(
     5,
 );
 
-pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    2,
-);
+pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(2);
 
 pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeID = cudaLaunchAttributeID(
     13,
 );
 
-pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    10,
-);
-
-pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    9,
-);
+pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(10);
+pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(9);
 
 /// Added in CUDA 13.0.
 pub const cudaKernelNodeAttributeNvlinkUtilCentricScheduling: cudaLaunchAttributeID = cudaLaunchAttributeID(
@@ -102,10 +87,7 @@ pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttrib
     14,
 );
 
-pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    8,
-);
-
+pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(8);
 pub const cudaMemAttachGlobal: c_uint = 1;
 pub const cudaMemAttachHost: c_uint = 2;
 pub const cudaMemAttachSingle: c_uint = 4;
@@ -115,19 +97,9 @@ pub const cudaNvSciSyncAttrWait: c_uint = 2;
 pub const cudaOccupancyDefault: c_uint = 0;
 pub const cudaOccupancyDisableCachingOverride: c_uint = 1;
 pub const cudaPeerAccessDefault: c_uint = 0;
-
-pub const cudaStreamAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    1,
-);
-
-pub const cudaStreamAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    10,
-);
-
-pub const cudaStreamAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(
-    9,
-);
-
+pub const cudaStreamAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID(1);
+pub const cudaStreamAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(10);
+pub const cudaStreamAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(9);
 pub const cudaStreamAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID(8);
 
 pub const cudaStreamAttributeSynchronizationPolicy: cudaLaunchAttributeID = cudaLaunchAttributeID(
@@ -137,11 +109,7 @@ pub const cudaStreamAttributeSynchronizationPolicy: cudaLaunchAttributeID = cuda
 pub const cudaStreamDefault: c_uint = 0;
 pub const cudaStreamLegacy: cudaStream_t = cudaStream_t(ptr::without_provenance_mut(1));
 pub const cudaStreamNonBlocking: c_uint = 1;
-
-pub const cudaStreamPerThread: cudaStream_t = cudaStream_t(
-    ptr::without_provenance_mut(2),
-);
-
+pub const cudaStreamPerThread: cudaStream_t = cudaStream_t(ptr::without_provenance_mut(2));
 pub const cudaSurfaceType1D: c_uint = 1;
 pub const cudaSurfaceType1DLayered: c_uint = 241;
 pub const cudaSurfaceType2D: c_uint = 2;

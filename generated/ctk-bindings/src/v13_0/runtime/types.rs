@@ -36,8 +36,9 @@ pub use self::cudaArray_t as cudaArray_const_t;
 
 /// A handle: C's `struct cudaArray *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaArray_t(pub *mut c_void);
+impl_newtype!(cudaArray_t);
 unsafe impl Send for cudaArray_t {}
 unsafe impl Sync for cudaArray_t {}
 
@@ -51,8 +52,9 @@ pub type cudaAsyncCallback = Option<
 
 /// A handle: C's `struct cudaAsyncCallbackEntry *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaAsyncCallbackHandle_t(pub *mut c_void);
+impl_newtype!(cudaAsyncCallbackHandle_t);
 unsafe impl Send for cudaAsyncCallbackHandle_t {}
 unsafe impl Sync for cudaAsyncCallbackHandle_t {}
 
@@ -68,23 +70,26 @@ pub use super::shared::CUevent as cudaEvent_t;
 
 /// A handle: C's `struct CUexternalMemory_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaExternalMemory_t(pub *mut c_void);
+impl_newtype!(cudaExternalMemory_t);
 unsafe impl Send for cudaExternalMemory_t {}
 unsafe impl Sync for cudaExternalMemory_t {}
 
 /// A handle: C's `struct CUexternalSemaphore_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaExternalSemaphore_t(pub *mut c_void);
+impl_newtype!(cudaExternalSemaphore_t);
 unsafe impl Send for cudaExternalSemaphore_t {}
 unsafe impl Sync for cudaExternalSemaphore_t {}
 
 pub use super::shared::CUfunction as cudaFunction_t;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaGraphConditionalHandle(pub c_ulonglong);
+impl_newtype!(cudaGraphConditionalHandle);
 
 pub use super::shared::CUgraphDeviceNode as cudaGraphDeviceNode_t;
 pub use super::shared::CUgraphExec as cudaGraphExec_t;
@@ -93,24 +98,24 @@ pub use super::shared::CUgraph as cudaGraph_t;
 
 /// A handle: C's `struct cudaGraphicsResource *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaGraphicsResource_t(pub *mut c_void);
+impl_newtype!(cudaGraphicsResource_t);
 unsafe impl Send for cudaGraphicsResource_t {}
 unsafe impl Sync for cudaGraphicsResource_t {}
 
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 pub use self::cudaLaunchAttributeID as cudaKernelNodeAttrID;
-
 /// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaKernelNodeAttrValue = cudaLaunchAttributeValue;
-
 pub use super::shared::CUkernel as cudaKernel_t;
 pub use super::shared::CUlibrary as cudaLibrary_t;
 
 /// Added in CUDA 13.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaLogIterator(pub c_uint);
+impl_newtype!(cudaLogIterator);
 
 pub use super::shared::CUlogsCallbackHandle as cudaLogsCallbackHandle;
 
@@ -129,13 +134,13 @@ pub use self::cudaMipmappedArray_t as cudaMipmappedArray_const_t;
 
 /// A handle: C's `struct cudaMipmappedArray *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaMipmappedArray_t(pub *mut c_void);
+impl_newtype!(cudaMipmappedArray_t);
 unsafe impl Send for cudaMipmappedArray_t {}
 unsafe impl Sync for cudaMipmappedArray_t {}
 
 pub use self::cudaLaunchAttributeID as cudaStreamAttrID;
-
 /// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaStreamAttrValue = cudaLaunchAttributeValue;
 
@@ -150,15 +155,16 @@ pub type cudaStreamCallback_t = Option<
 pub use super::shared::CUstream as cudaStream_t;
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaSurfaceObject_t(pub c_ulonglong);
+impl_newtype!(cudaSurfaceObject_t);
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaTextureObject_t(pub c_ulonglong);
+impl_newtype!(cudaTextureObject_t);
 
 /// Another name for [`CUuuid`].
 pub type cudaUUID_t = CUuuid;
-
 pub use super::shared::CUuserObject as cudaUserObject_t;
 pub use self::libraryPropertyType as libraryPropertyType_t;

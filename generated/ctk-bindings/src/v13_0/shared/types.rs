@@ -2,16 +2,19 @@
 
 /// A handle: C's `struct CUdevResourceDesc_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUdevResourceDesc(pub *mut c_void);
+impl_newtype!(CUdevResourceDesc);
 unsafe impl Send for CUdevResourceDesc {}
 unsafe impl Sync for CUdevResourceDesc {}
 
 /// A handle: C's `struct CUeglStreamConnection_st *`.
 #[cfg(not(windows))]
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUeglStreamConnection(pub *mut c_void);
+#[cfg(not(windows))]
+impl_newtype!(CUeglStreamConnection);
 #[cfg(not(windows))]
 unsafe impl Send for CUeglStreamConnection {}
 #[cfg(not(windows))]
@@ -19,85 +22,97 @@ unsafe impl Sync for CUeglStreamConnection {}
 
 /// A handle: C's `struct CUevent_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUevent(pub *mut c_void);
+impl_newtype!(CUevent);
 unsafe impl Send for CUevent {}
 unsafe impl Sync for CUevent {}
 
 /// A handle: C's `struct CUfunc_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUfunction(pub *mut c_void);
+impl_newtype!(CUfunction);
 unsafe impl Send for CUfunction {}
 unsafe impl Sync for CUfunction {}
 
 /// A handle: C's `struct CUgraph_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraph(pub *mut c_void);
+impl_newtype!(CUgraph);
 unsafe impl Send for CUgraph {}
 unsafe impl Sync for CUgraph {}
 
 /// A handle: C's `struct CUgraphDeviceUpdatableNode_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraphDeviceNode(pub *mut c_void);
+impl_newtype!(CUgraphDeviceNode);
 unsafe impl Send for CUgraphDeviceNode {}
 unsafe impl Sync for CUgraphDeviceNode {}
 
 /// A handle: C's `struct CUgraphExec_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraphExec(pub *mut c_void);
+impl_newtype!(CUgraphExec);
 unsafe impl Send for CUgraphExec {}
 unsafe impl Sync for CUgraphExec {}
 
 /// A handle: C's `struct CUgraphNode_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUgraphNode(pub *mut c_void);
+impl_newtype!(CUgraphNode);
 unsafe impl Send for CUgraphNode {}
 unsafe impl Sync for CUgraphNode {}
 
 /// A handle: C's `struct CUkern_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUkernel(pub *mut c_void);
+impl_newtype!(CUkernel);
 unsafe impl Send for CUkernel {}
 unsafe impl Sync for CUkernel {}
 
 /// A handle: C's `struct CUlib_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUlibrary(pub *mut c_void);
+impl_newtype!(CUlibrary);
 unsafe impl Send for CUlibrary {}
 unsafe impl Sync for CUlibrary {}
 
 /// A handle: C's `struct CUlogsCallbackEntry_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUlogsCallbackHandle(pub *mut c_void);
+impl_newtype!(CUlogsCallbackHandle);
 unsafe impl Send for CUlogsCallbackHandle {}
 unsafe impl Sync for CUlogsCallbackHandle {}
 
 /// A handle: C's `struct CUmemPoolHandle_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUmemoryPool(pub *mut c_void);
+impl_newtype!(CUmemoryPool);
 unsafe impl Send for CUmemoryPool {}
 unsafe impl Sync for CUmemoryPool {}
 
 /// A handle: C's `struct CUstream_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUstream(pub *mut c_void);
+impl_newtype!(CUstream);
 unsafe impl Send for CUstream {}
 unsafe impl Sync for CUstream {}
 
 /// A handle: C's `struct CUuserObject_st *`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUuserObject(pub *mut c_void);
+impl_newtype!(CUuserObject);
 unsafe impl Send for CUuserObject {}
 unsafe impl Sync for CUuserObject {}
 

@@ -2,16 +2,12 @@
 
 /// C's `enum CUfileP2PFlags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfileP2PFlags_t(pub u32);
-impl CUfileP2PFlags_t {
-    pub const CUFILE_P2PDMA: Self = Self(0);
-    pub const CUFILE_NVFS: Self = Self(1);
-    pub const CUFILE_DMABUF: Self = Self(2);
-    pub const CUFILE_C2C: Self = Self(3);
-    pub const CUFILE_NVIDIA_PEERMEM: Self = Self(4);
-}
-impl_enum!(
-    CUfileP2PFlags_t : CUFILE_P2PDMA, CUFILE_NVFS, CUFILE_DMABUF, CUFILE_C2C,
-    CUFILE_NVIDIA_PEERMEM
-);
+impl_enum!(CUfileP2PFlags_t {
+    CUFILE_P2PDMA = 0,
+    CUFILE_NVFS = 1,
+    CUFILE_DMABUF = 2,
+    CUFILE_C2C = 3,
+    CUFILE_NVIDIA_PEERMEM = 4,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`cuFileDriverSetP2PFlags`], [`cuFileDriverGetProperties`].
 #[inline]
 pub unsafe fn cuFileDriverGetP2PFlags(
-    status_flag: CUfileDriverStatusFlags_t,
-    p2p_flags: *mut CUfileP2PFlags_t,
+    status_flag: CUfileDriverStatusFlags_t, p2p_flags: *mut CUfileP2PFlags_t,
 ) -> CUfileError_t {
     forward!(cuFileDriverGetP2PFlags(status_flag, p2p_flags))
 }
@@ -24,8 +23,7 @@ pub unsafe fn cuFileDriverGetP2PFlags(
 /// **See also** [`cuFileDriverGetP2PFlags`].
 #[inline]
 pub unsafe fn cuFileDriverSetP2PFlags(
-    status_flag: CUfileDriverStatusFlags_t,
-    p2p_flags: CUfileP2PFlags_t,
+    status_flag: CUfileDriverStatusFlags_t, p2p_flags: CUfileP2PFlags_t,
 ) -> CUfileError_t {
     forward!(cuFileDriverSetP2PFlags(status_flag, p2p_flags))
 }
@@ -39,8 +37,7 @@ pub unsafe fn cuFileDriverSetP2PFlags(
 /// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleRegister(
-    fh: *mut CUfileHandle_t,
-    descr: *mut CUfileDescr_t,
+    fh: *mut CUfileHandle_t, descr: *mut CUfileDescr_t,
 ) -> CUfileError_t {
     forward!(cuFileHandleRegister(fh, descr))
 }

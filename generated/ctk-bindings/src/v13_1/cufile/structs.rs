@@ -2,17 +2,15 @@
 
 /// C's `struct CUfileDescr_t`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
     pub fs_ops: *const CUfileFSOps_t,
 }
-impl_struct!(CUfileDescr_t);
+impl_struct!(CUfileDescr_t: type_, handle, fs_ops);
 
 /// C's `struct CUfileFSOps`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(handle: *const c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -49,4 +47,4 @@ pub struct CUfileFSOps_t {
         ) -> isize,
     >,
 }
-impl_struct!(CUfileFSOps_t);
+impl_struct!(CUfileFSOps_t: fs_type, getRDMADeviceList, getRDMADevicePriority, read, write);

@@ -2,71 +2,50 @@
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevSmResourceGroup_flags(pub u32);
-impl CUdevSmResourceGroup_flags {
-    pub const CU_DEV_SM_RESOURCE_GROUP_DEFAULT: Self = Self(0);
-    pub const CU_DEV_SM_RESOURCE_GROUP_BACKFILL: Self = Self(1);
+impl_flags!(CUdevSmResourceGroup_flags {
+    CU_DEV_SM_RESOURCE_GROUP_DEFAULT = 0,
+    CU_DEV_SM_RESOURCE_GROUP_BACKFILL = 1,
     /// Added in CUDA 13.4.
-    pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID: Self = Self(2);
+    CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID = 2,
     /// Added in CUDA 13.5.
-    pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS: Self = Self(4);
-}
-impl_flags!(
-    CUdevSmResourceGroup_flags : CU_DEV_SM_RESOURCE_GROUP_DEFAULT,
-    CU_DEV_SM_RESOURCE_GROUP_BACKFILL, CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID,
-    CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS
-);
+    CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS = 4,
+});
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevSmResourceSplitByCount_flags(pub u32);
-impl CUdevSmResourceSplitByCount_flags {
-    pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: Self = Self(1);
-    pub const CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: Self = Self(2);
-}
-impl_flags!(
-    CUdevSmResourceSplitByCount_flags : CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING,
-    CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE
-);
+impl_flags!(CUdevSmResourceSplitByCount_flags {
+    CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 1,
+    CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = 2,
+});
 
 /// A C enum. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUdevWorkqueueConfigScope(pub u32);
-impl CUdevWorkqueueConfigScope {
-    pub const CU_WORKQUEUE_SCOPE_DEVICE_CTX: Self = Self(0);
-    pub const CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED: Self = Self(1);
-}
-impl_enum!(
-    CUdevWorkqueueConfigScope : CU_WORKQUEUE_SCOPE_DEVICE_CTX,
-    CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED
-);
+impl_enum!(CUdevWorkqueueConfigScope {
+    CU_WORKQUEUE_SCOPE_DEVICE_CTX = 0,
+    CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED = 1,
+});
 
 /// C's `enum CUstreamAtomicReductionDataType_enum`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamAtomicReductionDataType(pub u32);
-impl CUstreamAtomicReductionDataType {
-    pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32: Self = Self(14);
-    pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64: Self = Self(22);
-}
-impl_enum!(
-    CUstreamAtomicReductionDataType : CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32,
-    CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64
-);
+impl_enum!(CUstreamAtomicReductionDataType {
+    CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32 = 14,
+    CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = 22,
+});
 
 /// C's `enum CUstreamAtomicReductionOpType_enum`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamAtomicReductionOpType(pub u32);
-impl CUstreamAtomicReductionOpType {
-    pub const CU_STREAM_ATOMIC_REDUCTION_OP_ADD: Self = Self(0);
-    pub const CU_STREAM_ATOMIC_REDUCTION_OP_AND: Self = Self(5);
-    pub const CU_STREAM_ATOMIC_REDUCTION_OP_OR: Self = Self(6);
-}
-impl_enum!(
-    CUstreamAtomicReductionOpType : CU_STREAM_ATOMIC_REDUCTION_OP_ADD,
-    CU_STREAM_ATOMIC_REDUCTION_OP_AND, CU_STREAM_ATOMIC_REDUCTION_OP_OR
-);
+impl_enum!(CUstreamAtomicReductionOpType {
+    CU_STREAM_ATOMIC_REDUCTION_OP_ADD = 0,
+    CU_STREAM_ATOMIC_REDUCTION_OP_AND = 5,
+    CU_STREAM_ATOMIC_REDUCTION_OP_OR = 6,
+});

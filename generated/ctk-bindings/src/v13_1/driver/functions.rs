@@ -9,9 +9,7 @@
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
-    hCtx: CUcontext,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuCtxGetDevResource(hCtx, resource, type_))
 }
@@ -25,9 +23,7 @@ pub unsafe fn cuCtxGetDevResource(
 /// **See also** [`cuDevSmResourceSplitByCount`].
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
-    phDesc: *mut CUdevResourceDesc,
-    resources: *mut CUdevResource,
-    nbResources: c_uint,
+    phDesc: *mut CUdevResourceDesc, resources: *mut CUdevResource, nbResources: c_uint,
 ) -> CUresult {
     forward!(cuDevResourceGenerateDesc(phDesc, resources, nbResources))
 }
@@ -41,16 +37,10 @@ pub unsafe fn cuDevResourceGenerateDesc(
 /// **See also** [`cuGreenCtxGetDevResource`], [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`].
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
-    result: *mut CUdevResource,
-    nbGroups: c_uint,
-    input: *const CUdevResource,
-    remainder: *mut CUdevResource,
-    flags: c_uint,
-    groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS,
+    result: *mut CUdevResource, nbGroups: c_uint, input: *const CUdevResource,
+    remainder: *mut CUdevResource, flags: c_uint, groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams)
-    )
+    forward!(cuDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams))
 }
 
 /// `CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, unsigned int minCount)`
@@ -62,16 +52,10 @@ pub unsafe fn cuDevSmResourceSplit(
 /// **See also** [`cuGreenCtxGetDevResource`], [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`].
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
-    result: *mut CUdevResource,
-    nbGroups: *mut c_uint,
-    input: *const CUdevResource,
-    remainder: *mut CUdevResource,
-    flags: c_uint,
-    minCount: c_uint,
+    result: *mut CUdevResource, nbGroups: *mut c_uint, input: *const CUdevResource,
+    remainder: *mut CUdevResource, flags: c_uint, minCount: c_uint,
 ) -> CUresult {
-    forward!(
-        cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount)
-    )
+    forward!(cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount))
 }
 
 /// `CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)`
@@ -83,9 +67,7 @@ pub unsafe fn cuDevSmResourceSplitByCount(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuDeviceGetDevResource(
-    device: CUdevice,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuDeviceGetDevResource(device, resource, type_))
 }
@@ -99,15 +81,11 @@ pub unsafe fn cuDeviceGetDevResource(
 /// **See also** [`cuGraphAddNode`], [`cuStreamBatchMemOp`], [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue64`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(
-        cuGraphAddBatchMemOpNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
+        cuGraphAddBatchMemOpNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams)
     )
 }
 
@@ -120,16 +98,13 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -142,8 +117,7 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphBatchMemOpNodeGetParams(hNode, nodeParams_out))
 }
@@ -157,8 +131,7 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphBatchMemOpNodeSetParams(hNode, nodeParams))
 }
@@ -172,9 +145,7 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -187,10 +158,7 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphDebugDotPrint`], [`cuGraphNodeGetContainingGraph`], [`cuGraphNodeGetLocalId`], [`cuGraphNodeGetToolsId`], [`cuGraphGetId`].
 #[inline]
-pub unsafe fn cuGraphExecGetId(
-    hGraphExec: CUgraphExec,
-    graphId: *mut c_uint,
-) -> CUresult {
+pub unsafe fn cuGraphExecGetId(hGraphExec: CUgraphExec, graphId: *mut c_uint) -> CUresult {
     forward!(cuGraphExecGetId(hGraphExec, graphId))
 }
 
@@ -203,9 +171,7 @@ pub unsafe fn cuGraphExecGetId(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -230,10 +196,7 @@ pub unsafe fn cuGraphGetId(hGraph: CUgraph, graphId: *mut c_uint) -> CUresult {
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphDebugDotPrint`], [`cuGraphNodeGetLocalId`], [`cuGraphNodeGetToolsId`], [`cuGraphGetId`], [`cuGraphExecGetId`].
 #[inline]
-pub unsafe fn cuGraphNodeGetContainingGraph(
-    hNode: CUgraphNode,
-    phGraph: *mut CUgraph,
-) -> CUresult {
+pub unsafe fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult {
     forward!(cuGraphNodeGetContainingGraph(hNode, phGraph))
 }
 
@@ -245,10 +208,7 @@ pub unsafe fn cuGraphNodeGetContainingGraph(
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphDebugDotPrint`], [`cuGraphNodeGetContainingGraph`], [`cuGraphNodeGetToolsId`], [`cuGraphGetId`], [`cuGraphExecGetId`].
 #[inline]
-pub unsafe fn cuGraphNodeGetLocalId(
-    hNode: CUgraphNode,
-    nodeId: *mut c_uint,
-) -> CUresult {
+pub unsafe fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut c_uint) -> CUresult {
     forward!(cuGraphNodeGetLocalId(hNode, nodeId))
 }
 
@@ -260,10 +220,7 @@ pub unsafe fn cuGraphNodeGetLocalId(
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphDebugDotPrint`], [`cuGraphNodeGetContainingGraph`], [`cuGraphNodeGetLocalId`], [`cuGraphGetId`], [`cuGraphExecGetId`].
 #[inline]
-pub unsafe fn cuGraphNodeGetToolsId(
-    hNode: CUgraphNode,
-    toolsNodeId: *mut c_ulonglong,
-) -> CUresult {
+pub unsafe fn cuGraphNodeGetToolsId(hNode: CUgraphNode, toolsNodeId: *mut c_ulonglong) -> CUresult {
     forward!(cuGraphNodeGetToolsId(hNode, toolsNodeId))
 }
 
@@ -276,8 +233,7 @@ pub unsafe fn cuGraphNodeGetToolsId(
 /// **See also** [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -291,9 +247,7 @@ pub unsafe fn cuGraphNodeSetParams(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
-    hCtx: CUgreenCtx,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuGreenCtxGetDevResource(hCtx, resource, type_))
 }
@@ -307,12 +261,8 @@ pub unsafe fn cuGreenCtxGetDevResource(
 /// **See also** [`cuMulticastCreate`], [`cuMulticastAddDevice`], [`cuMemCreate`].
 #[inline]
 pub unsafe fn cuMulticastBindAddr_v2(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: CUdevice,
-    mcOffset: usize,
-    memptr: CUdeviceptr,
-    size: usize,
-    flags: c_ulonglong,
+    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, memptr: CUdeviceptr,
+    size: usize, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMulticastBindAddr_v2(mcHandle, dev, mcOffset, memptr, size, flags))
 }
@@ -326,17 +276,10 @@ pub unsafe fn cuMulticastBindAddr_v2(
 /// **See also** [`cuMulticastCreate`], [`cuMulticastAddDevice`], [`cuMemCreate`].
 #[inline]
 pub unsafe fn cuMulticastBindMem_v2(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: CUdevice,
-    mcOffset: usize,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: usize,
-    size: usize,
-    flags: c_ulonglong,
+    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize,
+    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong,
 ) -> CUresult {
-    forward!(
-        cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags)
-    )
+    forward!(cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags))
 }
 
 /// `CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)`
@@ -348,10 +291,7 @@ pub unsafe fn cuMulticastBindMem_v2(
 /// **See also** [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuMemHostRegister`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
-    stream: CUstream,
-    count: c_uint,
-    paramArray: *mut CUstreamBatchMemOpParams,
-    flags: c_uint,
+    stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamBatchMemOp(stream, count, paramArray, flags))
 }
@@ -365,9 +305,7 @@ pub unsafe fn cuStreamBatchMemOp(
 /// **See also** [`cuGreenCtxCreate`], [`cuGreenCtxStreamCreate`], [`cuStreamCreate`], [`cuDevSmResourceSplitByCount`], [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
-    hStream: CUstream,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuStreamGetDevResource(hStream, resource, type_))
 }

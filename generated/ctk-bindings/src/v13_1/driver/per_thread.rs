@@ -25,10 +25,7 @@ pub use super::{
 /// [`super::cuStreamBatchMemOp`] on the per-thread default stream, by the symbol `cuStreamBatchMemOp_v2_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
-    stream: CUstream,
-    count: c_uint,
-    paramArray: *mut CUstreamBatchMemOpParams,
-    flags: c_uint,
+    stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamBatchMemOp(stream, count, paramArray, flags))
 }
@@ -36,9 +33,7 @@ pub unsafe fn cuStreamBatchMemOp(
 /// [`super::cuStreamGetDevResource`] on the per-thread default stream, by the symbol `cuStreamGetDevResource_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
-    hStream: CUstream,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuStreamGetDevResource(hStream, resource, type_))
 }

@@ -2,29 +2,26 @@
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: c_uint,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
+impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1: ctx, count, paramArray, flags);
 
 /// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: c_uint,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2: ctx, count, paramArray, flags);
 
 /// C's `struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -32,18 +29,20 @@ pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub flags: c_uint,
     pub reserved: [c_uint; 12],
 }
-impl_struct!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
+impl_struct!(
+    CU_DEV_SM_RESOURCE_GROUP_PARAMS: smCount, coscheduledSmCount, preferredCoscheduledSmCount,
+    flags, reserved
+);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
     pub anon: CUdevResource_v1_anon,
     pub nextResource: *mut CUdevResource_v1,
 }
-impl_struct!(CUdevResource_v1);
+impl_struct!(CUdevResource_v1: type_, _internal_padding, anon, nextResource);
 impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 40 bytes.
@@ -58,43 +57,39 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
     pub smCoscheduledAlignment: c_uint,
     pub flags: c_uint,
 }
-impl_struct!(CUdevSmResource);
+impl_struct!(CUdevSmResource: smCount, minSmPartitionSize, smCoscheduledAlignment, flags);
 
 /// C's `struct CUdevWorkqueueConfigResource_st`, of 12 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevWorkqueueConfigResource {
     pub device: CUdevice,
     pub wqConcurrencyLimit: c_uint,
     pub sharingScope: CUdevWorkqueueConfigScope,
 }
-impl_struct!(CUdevWorkqueueConfigResource);
+impl_struct!(CUdevWorkqueueConfigResource: device, wqConcurrencyLimit, sharingScope);
 
 /// C's `struct CUdevWorkqueueResource_st`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevWorkqueueResource {
     pub reserved: [c_uchar; 40],
 }
-impl_struct!(CUdevWorkqueueResource);
+impl_struct!(CUdevWorkqueueResource: reserved);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -132,7 +127,6 @@ impl_union!(CUstreamBatchMemOpParams_v1);
 
 /// C's `struct CUstreamMemOpAtomicReductionParams_st`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamMemOpAtomicReductionParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
@@ -142,4 +136,7 @@ pub struct CUstreamMemOpAtomicReductionParams_st {
     pub value: cuuint64_t,
     pub alias: CUdeviceptr,
 }
-impl_struct!(CUstreamMemOpAtomicReductionParams_st);
+impl_struct!(
+    CUstreamMemOpAtomicReductionParams_st: operation, flags, reductionOp, dataType, address, value,
+    alias
+);

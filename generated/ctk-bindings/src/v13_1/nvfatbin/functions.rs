@@ -7,10 +7,7 @@
 /// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
 #[inline]
 pub unsafe fn nvFatbinAddTileIR(
-    handle: nvFatbinHandle,
-    code: *const c_void,
-    size: usize,
-    identifier: *const c_char,
+    handle: nvFatbinHandle, code: *const c_void, size: usize, identifier: *const c_char,
     optionsCmdLine: *const c_char,
 ) -> nvFatbinResult {
     forward!(nvFatbinAddTileIR(handle, code, size, identifier, optionsCmdLine))

@@ -2,51 +2,35 @@
 
 /// Added in CUDA 13.1.
 pub const NVML_FI_DEV_EDPP_MULTIPLIER: c_uint = 274;
-
 pub const NVML_FI_MAX: c_uint = 289;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PRIMARY_FLOOR_ACT_OFFSET: c_uint = 288;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PRIMARY_FLOOR_ACT_WIN_MULT: c_uint = 286;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PRIMARY_FLOOR_TAR_WIN_MULT: c_uint = 287;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_SECONDARY_POWER_FLOOR: c_uint = 285;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_DELAYED_PWR_SMOOTHING_SUPPORTED: c_uint = 280;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PRIMARY_FLOOR_ACT_OFFSET: c_uint = 277;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PRIMARY_FLOOR_ACT_POINT: c_uint = 278;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_PRIMARY_POWER_FLOOR: c_uint = 275;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PRIMARY_FLOOR_ACT_OFFSET: c_uint = 284;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PRIMARY_FLOOR_ACT_WIN_MULT: c_uint = 282;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PRIMARY_FLOOR_TAR_WIN_MULT: c_uint = 283;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_SECONDARY_POWER_FLOOR: c_uint = 281;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_SECONDARY_POWER_FLOOR: c_uint = 276;
-
 /// Added in CUDA 13.1.
 pub const NVML_FI_PWR_SMOOTHING_WINDOW_MULTIPLIER: c_uint = 279;
-
 /// Added in CUDA 13.1.
 pub const NVML_INIT_FLAG_FORCE_INIT: c_uint = 4;
 
@@ -56,51 +40,35 @@ pub const NVML_POWER_PROFILE_OPERATION_MAX: nvmlPowerProfileOperation_t = nvmlPo
 );
 
 pub const NVML_POWER_SMOOTHING_NUM_PROFILE_PARAMS: c_uint = 8;
-
 /// Added in CUDA 13.1.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_PRIMARY_FLOOR_ACT_OFFSET: c_uint = 7;
-
 /// Added in CUDA 13.1.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_PRIMARY_FLOOR_ACT_WIN_MULT: c_uint = 5;
-
 /// Added in CUDA 13.1.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_PRIMARY_FLOOR_TAR_WIN_MULT: c_uint = 6;
-
 /// Added in CUDA 13.1.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_SECONDARY_POWER_FLOOR: c_uint = 4;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_ALL: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_CLOCK: c_ulonglong = 1;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_FAN: c_ulonglong = 64;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_MEMORY: c_ulonglong = 4;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_NONE: c_ulonglong = 0;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_PCI: c_ulonglong = 32;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_PERF: c_ulonglong = 2;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_POWER: c_ulonglong = 8;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_PROC_UTIL: c_ulonglong = 128;
-
 /// Added in CUDA 13.1.
 pub const NVML_RUSD_POLL_THERMAL: c_ulonglong = 16;
-
 /// Added in CUDA 13.1.
 pub const nvmlRusdSettings_v1: c_uint = 0x1000010;
-
 /// Added in CUDA 13.1.
 pub const nvmlWorkloadPowerProfileUpdateProfiles_v1: c_uint = 0x1000024;

@@ -8,10 +8,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    freeze: nvmlEnableState_t,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, freeze: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceFreezeNvLinkUtilizationCounter(device, link, counter, freeze))
 }
@@ -22,9 +19,7 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
-    device: nvmlDevice_t,
-    clockType: nvmlClockType_t,
-    clockMHz: *mut c_uint,
+    device: nvmlDevice_t, clockType: nvmlClockType_t, clockMHz: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetApplicationsClock(device, clockType, clockMHz))
 }
@@ -35,8 +30,7 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
-    device: nvmlDevice_t,
-    clocksThrottleReasons: *mut c_ulonglong,
+    device: nvmlDevice_t, clocksThrottleReasons: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetCurrentClocksThrottleReasons(device, clocksThrottleReasons))
 }
@@ -47,9 +41,7 @@ pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
-    device: nvmlDevice_t,
-    clockType: nvmlClockType_t,
-    clockMHz: *mut c_uint,
+    device: nvmlDevice_t, clockType: nvmlClockType_t, clockMHz: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetDefaultApplicationsClock(device, clockType, clockMHz))
 }
@@ -64,9 +56,7 @@ pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetDetailedEccErrors(
-    device: nvmlDevice_t,
-    errorType: nvmlMemoryErrorType_t,
-    counterType: nvmlEccCounterType_t,
+    device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
     eccCounts: *mut nvmlEccErrorCounts_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetDetailedEccErrors(device, errorType, counterType, eccCounts))
@@ -80,8 +70,7 @@ pub unsafe fn nvmlDeviceGetDetailedEccErrors(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo(
-    device: nvmlDevice_t,
-    gpuFabricInfo: *mut nvmlGpuFabricInfo_t,
+    device: nvmlDevice_t, gpuFabricInfo: *mut nvmlGpuFabricInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuFabricInfo(device, gpuFabricInfo))
 }
@@ -96,8 +85,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetHandleBySerial(
-    serial: *const c_char,
-    device: *mut nvmlDevice_t,
+    serial: *const c_char, device: *mut nvmlDevice_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetHandleBySerial(serial, device))
 }
@@ -110,9 +98,7 @@ pub unsafe fn nvmlDeviceGetHandleBySerial(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
     control: *mut nvmlNvLinkUtilizationControl_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, control))
@@ -126,16 +112,10 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    rxcounter: *mut c_ulonglong,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, rxcounter: *mut c_ulonglong,
     txcounter: *mut c_ulonglong,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, rxcounter,
-        txcounter)
-    )
+    forward!(nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, rxcounter, txcounter))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementMode(nvmlDevice_t device, nvmlEnableState_t *mode)`
@@ -146,8 +126,7 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementMode(
-    device: nvmlDevice_t,
-    mode: *mut nvmlEnableState_t,
+    device: nvmlDevice_t, mode: *mut nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetPowerManagementMode(device, mode))
 }
@@ -160,8 +139,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerState(
-    device: nvmlDevice_t,
-    pState: *mut nvmlPstates_t,
+    device: nvmlDevice_t, pState: *mut nvmlPstates_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetPowerState(device, pState))
 }
@@ -172,13 +150,9 @@ pub unsafe fn nvmlDeviceGetPowerState(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
-    device: nvmlDevice_t,
-    supportedClocksThrottleReasons: *mut c_ulonglong,
+    device: nvmlDevice_t, supportedClocksThrottleReasons: *mut c_ulonglong,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetSupportedClocksThrottleReasons(device,
-        supportedClocksThrottleReasons)
-    )
+    forward!(nvmlDeviceGetSupportedClocksThrottleReasons(device, supportedClocksThrottleReasons))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensorType, unsigned int *temp)`
@@ -187,9 +161,7 @@ pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
-    device: nvmlDevice_t,
-    sensorType: nvmlTemperatureSensors_t,
-    temp: *mut c_uint,
+    device: nvmlDevice_t, sensorType: nvmlTemperatureSensors_t, temp: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetTemperature(device, sensorType, temp))
 }
@@ -201,8 +173,7 @@ pub unsafe fn nvmlDeviceGetTemperature(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
-    device: nvmlDevice_t,
-    unrepairableMemoryStatus: *mut nvmlUnrepairableMemoryStatus_v1_t,
+    device: nvmlDevice_t, unrepairableMemoryStatus: *mut nvmlUnrepairableMemoryStatus_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetUnrepairableMemoryFlag_v1(device, unrepairableMemoryStatus))
 }
@@ -213,9 +184,7 @@ pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
-    device: nvmlDevice_t,
-    perfPolicyType: nvmlPerfPolicyType_t,
-    violTime: *mut nvmlViolationTime_t,
+    device: nvmlDevice_t, perfPolicyType: nvmlPerfPolicyType_t, violTime: *mut nvmlViolationTime_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetViolationStatus(device, perfPolicyType, violTime))
 }
@@ -227,8 +196,7 @@ pub unsafe fn nvmlDeviceGetViolationStatus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceReadPRMCounters_v1(
-    device: nvmlDevice_t,
-    counterList: *mut nvmlPRMCounterList_v1_t,
+    device: nvmlDevice_t, counterList: *mut nvmlPRMCounterList_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceReadPRMCounters_v1(device, counterList))
 }
@@ -250,9 +218,7 @@ pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlRet
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceResetNvLinkUtilizationCounter(device, link, counter))
 }
@@ -263,9 +229,7 @@ pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetApplicationsClocks(
-    device: nvmlDevice_t,
-    memClockMHz: c_uint,
-    graphicsClockMHz: c_uint,
+    device: nvmlDevice_t, memClockMHz: c_uint, graphicsClockMHz: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetApplicationsClocks(device, memClockMHz, graphicsClockMHz))
 }
@@ -277,10 +241,7 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
-pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
-    device: nvmlDevice_t,
-    offset: c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetGpcClkVfOffset(device: nvmlDevice_t, offset: c_int) -> nvmlReturn_t {
     forward!(nvmlDeviceSetGpcClkVfOffset(device, offset))
 }
 
@@ -291,10 +252,7 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
 #[inline]
-pub unsafe fn nvmlDeviceSetMemClkVfOffset(
-    device: nvmlDevice_t,
-    offset: c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetMemClkVfOffset(device: nvmlDevice_t, offset: c_int) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMemClkVfOffset(device, offset))
 }
 
@@ -306,15 +264,10 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    control: *mut nvmlNvLinkUtilizationControl_t,
-    reset: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
+    control: *mut nvmlNvLinkUtilizationControl_t, reset: c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, control, reset)
-    )
+    forward!(nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, control, reset))
 }
 
 /// `nvmlReturn_t nvmlDeviceSetRusdSettings_v1(nvmlDevice_t device, nvmlRusdSettings_v1_t *settings)`
@@ -324,8 +277,7 @@ pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDeviceSetRusdSettings_v1(
-    device: nvmlDevice_t,
-    settings: *mut nvmlRusdSettings_v1_t,
+    device: nvmlDevice_t, settings: *mut nvmlRusdSettings_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetRusdSettings_v1(device, settings))
 }
@@ -338,12 +290,9 @@ pub unsafe fn nvmlDeviceSetRusdSettings_v1(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: *mut nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: *mut nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device, requestedProfiles)
-    )
+    forward!(nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device, requestedProfiles))
 }
 
 /// `nvmlReturn_t nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(nvmlDevice_t device, nvmlWorkloadPowerProfileRequestedProfiles_t *requestedProfiles)`
@@ -354,12 +303,9 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
-    device: nvmlDevice_t,
-    requestedProfiles: *mut nvmlWorkloadPowerProfileRequestedProfiles_t,
+    device: nvmlDevice_t, requestedProfiles: *mut nvmlWorkloadPowerProfileRequestedProfiles_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device, requestedProfiles)
-    )
+    forward!(nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device, requestedProfiles))
 }
 
 /// `nvmlReturn_t nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(nvmlDevice_t device, nvmlWorkloadPowerProfileUpdateProfiles_v1_t *updateProfiles)`
@@ -369,8 +315,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
-    device: nvmlDevice_t,
-    updateProfiles: *mut nvmlWorkloadPowerProfileUpdateProfiles_v1_t,
+    device: nvmlDevice_t, updateProfiles: *mut nvmlWorkloadPowerProfileUpdateProfiles_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device, updateProfiles))
 }
@@ -383,8 +328,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
-    vgpuInstance: nvmlVgpuInstance_t,
-    licensed: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, licensed: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetLicenseStatus(vgpuInstance, licensed))
 }

@@ -2,64 +2,57 @@
 
 /// A C struct, of 4 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPRMCounterInput_v1_t {
     pub localPort: c_uint,
 }
-impl_struct!(nvmlPRMCounterInput_v1_t);
+impl_struct!(nvmlPRMCounterInput_v1_t: localPort);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPRMCounterList_v1_t {
     pub numCounters: c_uint,
     pub counters: *mut nvmlPRMCounter_v1_t,
 }
-impl_struct!(nvmlPRMCounterList_v1_t);
+impl_struct!(nvmlPRMCounterList_v1_t: numCounters, counters);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPRMCounterValue_v1_t {
     pub status: nvmlReturn_t,
     pub outputType: nvmlValueType_t,
     pub outputValue: nvmlValue_t,
 }
-impl_struct!(nvmlPRMCounterValue_v1_t);
+impl_struct!(nvmlPRMCounterValue_v1_t: status, outputType, outputValue);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPRMCounter_v1_t {
     pub counterId: c_uint,
     pub inData: nvmlPRMCounterInput_v1_t,
     pub counterValue: nvmlPRMCounterValue_v1_t,
 }
-impl_struct!(nvmlPRMCounter_v1_t);
+impl_struct!(nvmlPRMCounter_v1_t: counterId, inData, counterValue);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlRusdSettings_v1_t {
     pub version: c_uint,
     pub pollMask: c_ulonglong,
 }
-impl_struct!(nvmlRusdSettings_v1_t);
+impl_struct!(nvmlRusdSettings_v1_t: version, pollMask);
 impl_versioned!(nvmlRusdSettings_v1_t, version, nvmlRusdSettings_v1);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlUnrepairableMemoryStatus_v1_t {
     pub bUnrepairableMemory: c_uint,
 }
-impl_struct!(nvmlUnrepairableMemoryStatus_v1_t);
+impl_struct!(nvmlUnrepairableMemoryStatus_v1_t: bUnrepairableMemory);
 
 /// A C struct, of 36 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileUpdateProfiles_v1_t {
     pub operation: nvmlPowerProfileOperation_t,
     pub updateProfilesMask: nvmlMask255_t,
 }
-impl_struct!(nvmlWorkloadPowerProfileUpdateProfiles_v1_t);
+impl_struct!(nvmlWorkloadPowerProfileUpdateProfiles_v1_t: operation, updateProfilesMask);

@@ -2,59 +2,42 @@
 
 /// C's `enum cudaDevResourceType`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDevResourceType(pub u32);
-impl cudaDevResourceType {
-    pub const cudaDevResourceTypeInvalid: Self = Self(0);
-    pub const cudaDevResourceTypeSm: Self = Self(1);
-    pub const cudaDevResourceTypeWorkqueueConfig: Self = Self(1000);
-    pub const cudaDevResourceTypeWorkqueue: Self = Self(10000);
-}
-impl_enum!(
-    cudaDevResourceType : cudaDevResourceTypeInvalid, cudaDevResourceTypeSm,
-    cudaDevResourceTypeWorkqueueConfig, cudaDevResourceTypeWorkqueue
-);
+impl_enum!(cudaDevResourceType {
+    cudaDevResourceTypeInvalid = 0,
+    cudaDevResourceTypeSm = 1,
+    cudaDevResourceTypeWorkqueueConfig = 1000,
+    cudaDevResourceTypeWorkqueue = 10000,
+});
 
 /// C's `enum cudaDevSmResourceGroup_flags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDevSmResourceGroup_flags(pub u32);
-impl cudaDevSmResourceGroup_flags {
-    pub const cudaDevSmResourceGroupDefault: Self = Self(0);
-    pub const cudaDevSmResourceGroupBackfill: Self = Self(1);
+impl_flags!(cudaDevSmResourceGroup_flags {
+    cudaDevSmResourceGroupDefault = 0,
+    cudaDevSmResourceGroupBackfill = 1,
     /// Added in CUDA 13.4.
-    pub const cudaDevSmResourceGroupLocalityDomainId: Self = Self(2);
+    cudaDevSmResourceGroupLocalityDomainId = 2,
     /// Added in CUDA 13.5.
-    pub const cudaDevSmResourceGroupLocalityDomainSupplementalSms: Self = Self(4);
-}
-impl_flags!(
-    cudaDevSmResourceGroup_flags : cudaDevSmResourceGroupDefault,
-    cudaDevSmResourceGroupBackfill, cudaDevSmResourceGroupLocalityDomainId,
-    cudaDevSmResourceGroupLocalityDomainSupplementalSms
-);
+    cudaDevSmResourceGroupLocalityDomainSupplementalSms = 4,
+});
 
 /// C's `enum cudaDevSmResourceSplitByCount_flags`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDevSmResourceSplitByCount_flags(pub u32);
-impl cudaDevSmResourceSplitByCount_flags {
-    pub const cudaDevSmResourceSplitIgnoreSmCoscheduling: Self = Self(1);
-    pub const cudaDevSmResourceSplitMaxPotentialClusterSize: Self = Self(2);
-}
-impl_flags!(
-    cudaDevSmResourceSplitByCount_flags : cudaDevSmResourceSplitIgnoreSmCoscheduling,
-    cudaDevSmResourceSplitMaxPotentialClusterSize
-);
+impl_flags!(cudaDevSmResourceSplitByCount_flags {
+    cudaDevSmResourceSplitIgnoreSmCoscheduling = 1,
+    cudaDevSmResourceSplitMaxPotentialClusterSize = 2,
+});
 
 /// C's `enum cudaDevWorkqueueConfigScope`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaDevWorkqueueConfigScope(pub u32);
-impl cudaDevWorkqueueConfigScope {
-    pub const cudaDevWorkqueueConfigScopeDeviceCtx: Self = Self(0);
-    pub const cudaDevWorkqueueConfigScopeGreenCtxBalanced: Self = Self(1);
-}
-impl_enum!(
-    cudaDevWorkqueueConfigScope : cudaDevWorkqueueConfigScopeDeviceCtx,
-    cudaDevWorkqueueConfigScopeGreenCtxBalanced
-);
+impl_enum!(cudaDevWorkqueueConfigScope {
+    cudaDevWorkqueueConfigScopeDeviceCtx = 0,
+    cudaDevWorkqueueConfigScopeGreenCtxBalanced = 1,
+});

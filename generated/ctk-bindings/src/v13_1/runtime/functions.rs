@@ -9,9 +9,7 @@
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
-    phDesc: *mut cudaDevResourceDesc_t,
-    resources: *mut cudaDevResource,
-    nbResources: c_uint,
+    phDesc: *mut cudaDevResourceDesc_t, resources: *mut cudaDevResource, nbResources: c_uint,
 ) -> cudaError_t {
     forward!(cudaDevResourceGenerateDesc(phDesc, resources, nbResources))
 }
@@ -25,16 +23,10 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
-    result: *mut cudaDevResource,
-    nbGroups: c_uint,
-    input: *const cudaDevResource,
-    remainder: *mut cudaDevResource,
-    flags: c_uint,
-    groupParams: *mut cudaDevSmResourceGroupParams,
+    result: *mut cudaDevResource, nbGroups: c_uint, input: *const cudaDevResource,
+    remainder: *mut cudaDevResource, flags: c_uint, groupParams: *mut cudaDevSmResourceGroupParams,
 ) -> cudaError_t {
-    forward!(
-        cudaDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams)
-    )
+    forward!(cudaDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams))
 }
 
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
@@ -46,17 +38,10 @@ pub unsafe fn cudaDevSmResourceSplit(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
-    result: *mut cudaDevResource,
-    nbGroups: *mut c_uint,
-    input: *const cudaDevResource,
-    remaining: *mut cudaDevResource,
-    flags: c_uint,
-    minCount: c_uint,
+    result: *mut cudaDevResource, nbGroups: *mut c_uint, input: *const cudaDevResource,
+    remaining: *mut cudaDevResource, flags: c_uint, minCount: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaDevSmResourceSplitByCount(result, nbGroups, input, remaining, flags,
-        minCount)
-    )
+    forward!(cudaDevSmResourceSplitByCount(result, nbGroups, input, remaining, flags, minCount))
 }
 
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
@@ -68,9 +53,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 /// **See also** [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDeviceGetDevResource(
-    device: c_int,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    device: c_int, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaDeviceGetDevResource(device, resource, type_))
 }
@@ -84,8 +67,7 @@ pub unsafe fn cudaDeviceGetDevResource(
 /// **See also** [`cudaExecutionCtxGetDevice`], [`cudaExecutionCtxGetId`].
 #[inline]
 pub unsafe fn cudaDeviceGetExecutionCtx(
-    ctx: *mut cudaExecutionContext_t,
-    device: c_int,
+    ctx: *mut cudaExecutionContext_t, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetExecutionCtx(ctx, device))
 }
@@ -111,9 +93,7 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
-    ctx: cudaExecutionContext_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    ctx: cudaExecutionContext_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxGetDevResource(ctx, resource, type_))
 }
@@ -127,8 +107,7 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevice(
-    device: *mut c_int,
-    ctx: cudaExecutionContext_t,
+    device: *mut c_int, ctx: cudaExecutionContext_t,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxGetDevice(device, ctx))
 }
@@ -142,8 +121,7 @@ pub unsafe fn cudaExecutionCtxGetDevice(
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaExecutionCtxGetDevice`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetId(
-    ctx: cudaExecutionContext_t,
-    ctxId: *mut c_ulonglong,
+    ctx: cudaExecutionContext_t, ctxId: *mut c_ulonglong,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxGetId(ctx, ctxId))
 }
@@ -157,8 +135,7 @@ pub unsafe fn cudaExecutionCtxGetId(
 /// **See also** [`cudaEventRecord`], [`cudaExecutionCtxWaitEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxRecordEvent(
-    ctx: cudaExecutionContext_t,
-    event: cudaEvent_t,
+    ctx: cudaExecutionContext_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxRecordEvent(ctx, event))
 }
@@ -172,10 +149,7 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
 /// **See also** [`cudaStreamDestroy`], [`cudaGreenCtxCreate`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`], [`cudaStreamGetDevResource`], [`cudaLaunchKernel`], [`cudaEventRecord`], [`cudaStreamWaitEvent`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaExecutionCtxStreamCreate(
-    phStream: *mut cudaStream_t,
-    ctx: cudaExecutionContext_t,
-    flags: c_uint,
-    priority: c_int,
+    phStream: *mut cudaStream_t, ctx: cudaExecutionContext_t, flags: c_uint, priority: c_int,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxStreamCreate(phStream, ctx, flags, priority))
 }
@@ -201,8 +175,7 @@ pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaEr
 /// **See also** [`cudaExecutionCtxRecordEvent`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxWaitEvent(
-    ctx: cudaExecutionContext_t,
-    event: cudaEvent_t,
+    ctx: cudaExecutionContext_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxWaitEvent(ctx, event))
 }
@@ -216,16 +189,13 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize,
     nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData,
-        numDependencies, nodeParams)
+        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -234,15 +204,11 @@ pub unsafe fn cudaGraphAddNode(
 /// Calls the symbol `cudaGraphConditionalHandleCreate_v2`, added in CUDA 13.1.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
-    pHandle_out: *mut cudaGraphConditionalHandle,
-    graph: cudaGraph_t,
-    ctx: cudaExecutionContext_t,
-    defaultLaunchValue: c_uint,
-    flags: c_uint,
+    pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t,
+    defaultLaunchValue: c_uint, flags: c_uint,
 ) -> cudaError_t {
     forward!(
-        cudaGraphConditionalHandleCreate_v2(pHandle_out, graph, ctx, defaultLaunchValue,
-        flags)
+        cudaGraphConditionalHandleCreate_v2(pHandle_out, graph, ctx, defaultLaunchValue, flags)
     )
 }
 
@@ -254,10 +220,7 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`].
 #[inline]
-pub unsafe fn cudaGraphExecGetId(
-    hGraphExec: cudaGraphExec_t,
-    graphID: *mut c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut c_uint) -> cudaError_t {
     forward!(cudaGraphExecGetId(hGraphExec, graphID))
 }
 
@@ -270,9 +233,7 @@ pub unsafe fn cudaGraphExecGetId(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -298,8 +259,7 @@ pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaE
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetContainingGraph(
-    hNode: cudaGraphNode_t,
-    phGraph: *mut cudaGraph_t,
+    hNode: cudaGraphNode_t, phGraph: *mut cudaGraph_t,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetContainingGraph(hNode, phGraph))
 }
@@ -312,10 +272,7 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
-pub unsafe fn cudaGraphNodeGetLocalId(
-    hNode: cudaGraphNode_t,
-    nodeId: *mut c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uint) -> cudaError_t {
     forward!(cudaGraphNodeGetLocalId(hNode, nodeId))
 }
 
@@ -328,8 +285,7 @@ pub unsafe fn cudaGraphNodeGetLocalId(
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetToolsId(
-    hNode: cudaGraphNode_t,
-    toolsNodeId: *mut c_ulonglong,
+    hNode: cudaGraphNode_t, toolsNodeId: *mut c_ulonglong,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetToolsId(hNode, toolsNodeId))
 }
@@ -343,8 +299,7 @@ pub unsafe fn cudaGraphNodeGetToolsId(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetParams(node, nodeParams))
 }
@@ -358,10 +313,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaExecutionCtxGetDevResource`], [`cudaExecutionCtxDestroy`], [`cudaInitDevice`], [`cudaExecutionCtxStreamCreate`].
 #[inline]
 pub unsafe fn cudaGreenCtxCreate(
-    phCtx: *mut cudaExecutionContext_t,
-    desc: cudaDevResourceDesc_t,
-    device: c_int,
-    flags: c_uint,
+    phCtx: *mut cudaExecutionContext_t, desc: cudaDevResourceDesc_t, device: c_int, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGreenCtxCreate(phCtx, desc, device, flags))
 }
@@ -375,9 +327,7 @@ pub unsafe fn cudaGreenCtxCreate(
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
-    hStream: cudaStream_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaStreamGetDevResource(hStream, resource, type_))
 }

@@ -24,9 +24,7 @@ pub use super::{
 /// [`super::cudaStreamGetDevResource`] on the per-thread default stream, by the symbol `cudaStreamGetDevResource_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
-    hStream: cudaStream_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaStreamGetDevResource(hStream, resource, type_))
 }

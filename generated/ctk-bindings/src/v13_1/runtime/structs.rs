@@ -2,7 +2,6 @@
 
 /// C's `struct cudaConditionalNodeParams`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
@@ -10,18 +9,17 @@ pub struct cudaConditionalNodeParams {
     pub phGraph_out: *mut cudaGraph_t,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaConditionalNodeParams);
+impl_struct!(cudaConditionalNodeParams: handle, type_, size, phGraph_out, ctx);
 
 /// C's `struct cudaDevResource_st`, of 144 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [c_uchar; 92],
     pub anon: cudaDevResource_anon,
     pub nextResource: *mut cudaDevResource,
 }
-impl_struct!(cudaDevResource);
+impl_struct!(cudaDevResource: type_, _internal_padding, anon, nextResource);
 impl_deref!(cudaDevResource, anon, cudaDevResource_anon);
 
 /// A C union, of 40 bytes. Added in CUDA 13.1.
@@ -36,18 +34,16 @@ impl_union!(cudaDevResource_anon);
 
 /// C's `struct cudaDevSmResource`, of 16 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
     pub smCoscheduledAlignment: c_uint,
     pub flags: c_uint,
 }
-impl_struct!(cudaDevSmResource);
+impl_struct!(cudaDevSmResource: smCount, minSmPartitionSize, smCoscheduledAlignment, flags);
 
 /// C's `struct cudaDevSmResourceGroupParams_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -55,36 +51,36 @@ pub struct cudaDevSmResourceGroupParams {
     pub flags: c_uint,
     pub reserved: [c_uint; 12],
 }
-impl_struct!(cudaDevSmResourceGroupParams);
+impl_struct!(
+    cudaDevSmResourceGroupParams: smCount, coscheduledSmCount, preferredCoscheduledSmCount, flags,
+    reserved
+);
 
 /// C's `struct cudaDevWorkqueueConfigResource`, of 12 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevWorkqueueConfigResource {
     pub device: c_int,
     pub wqConcurrencyLimit: c_uint,
     pub sharingScope: cudaDevWorkqueueConfigScope,
 }
-impl_struct!(cudaDevWorkqueueConfigResource);
+impl_struct!(cudaDevWorkqueueConfigResource: device, wqConcurrencyLimit, sharingScope);
 
 /// C's `struct cudaDevWorkqueueResource`, of 40 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevWorkqueueResource {
     pub reserved: [c_uchar; 40],
 }
-impl_struct!(cudaDevWorkqueueResource);
+impl_struct!(cudaDevWorkqueueResource: reserved);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -108,7 +104,6 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -118,22 +113,22 @@ pub struct cudaKernelNodeParamsV2 {
     pub extra: *mut *mut c_void,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaKernelNodeParamsV2);
+impl_struct!(
+    cudaKernelNodeParamsV2: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra, ctx
+);
 
 /// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
     pub reserved: c_int,
     pub ctx: cudaExecutionContext_t,
     pub copyParams: cudaMemcpy3DParms,
 }
-impl_struct!(cudaMemcpyNodeParams);
+impl_struct!(cudaMemcpyNodeParams: flags, reserved, ctx, copyParams);
 
 /// C's `struct cudaMemsetParamsV2`, of 48 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -143,4 +138,4 @@ pub struct cudaMemsetParamsV2 {
     pub height: usize,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaMemsetParamsV2);
+impl_struct!(cudaMemsetParamsV2: dst, pitch, value, elementSize, width, height, ctx);

@@ -4,7 +4,8 @@ pub use super::shared::CUdevResourceDesc as cudaDevResourceDesc_t;
 
 /// A handle: C's `struct cudaExecutionContext_st *`. Added in CUDA 13.1.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct cudaExecutionContext_t(pub *mut c_void);
+impl_newtype!(cudaExecutionContext_t);
 unsafe impl Send for cudaExecutionContext_t {}
 unsafe impl Sync for cudaExecutionContext_t {}

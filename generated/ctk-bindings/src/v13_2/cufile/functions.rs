@@ -17,9 +17,7 @@ pub unsafe fn cuFileExportPCIeTopology(filename: *const c_char) -> CUfileError_t
 /// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
-    size_values: *mut usize,
-    count_values: *mut usize,
-    len: c_int,
+    size_values: *mut usize, count_values: *mut usize, len: c_int,
 ) -> CUfileError_t {
     forward!(cuFileGetParameterGpuBounceBufferSlabArray(size_values, count_values, len))
 }
@@ -31,9 +29,7 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 /// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
 #[inline]
 pub unsafe fn cuFileSetParameterGpuBounceBufferSlabArray(
-    size_values: *const usize,
-    count_values: *const usize,
-    len: c_int,
+    size_values: *const usize, count_values: *const usize, len: c_int,
 ) -> CUfileError_t {
     forward!(cuFileSetParameterGpuBounceBufferSlabArray(size_values, count_values, len))
 }

@@ -2,73 +2,53 @@
 
 /// C's `enum CUgraphChildGraphNodeOwnership_enum`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphChildGraphNodeOwnership(pub i32);
-impl CUgraphChildGraphNodeOwnership {
-    pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: Self = Self(-1);
-    pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: Self = Self(0);
-    pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: Self = Self(1);
-}
-impl_enum!(
-    CUgraphChildGraphNodeOwnership : CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID,
-    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
-);
+impl_enum!(CUgraphChildGraphNodeOwnership {
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = -1,
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,
+});
 
 /// C's `enum CUhostTaskSyncMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUhostTaskSyncMode(pub u32);
-impl CUhostTaskSyncMode {
-    pub const CU_HOST_TASK_BLOCKING: Self = Self(0);
-    pub const CU_HOST_TASK_SPINWAIT: Self = Self(1);
-}
-impl_enum!(CUhostTaskSyncMode : CU_HOST_TASK_BLOCKING, CU_HOST_TASK_SPINWAIT);
+impl_enum!(CUhostTaskSyncMode {
+    CU_HOST_TASK_BLOCKING = 0,
+    CU_HOST_TASK_SPINWAIT = 1,
+});
 
 /// C's `enum CUlaunchAttributePortableClusterMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlaunchAttributePortableClusterMode(pub u32);
-impl CUlaunchAttributePortableClusterMode {
-    pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT: Self = Self(0);
-    pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE: Self = Self(1);
-    pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE: Self = Self(2);
-}
-impl_enum!(
-    CUlaunchAttributePortableClusterMode : CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT,
-    CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE,
-    CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE
-);
+impl_enum!(CUlaunchAttributePortableClusterMode {
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = 0,
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = 1,
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = 2,
+});
 
 /// C's `enum CUsharedMemoryMode_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUsharedMemoryMode(pub u32);
-impl CUsharedMemoryMode {
-    pub const CU_SHARED_MEMORY_MODE_DEFAULT: Self = Self(0);
-    pub const CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE: Self = Self(1);
-    pub const CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE: Self = Self(2);
+impl_enum!(CUsharedMemoryMode {
+    CU_SHARED_MEMORY_MODE_DEFAULT = 0,
+    CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE = 1,
+    CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = 2,
     /// Added in CUDA 13.4.
-    pub const CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY: Self = Self(3);
+    CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY = 3,
     /// Added in CUDA 13.4.
-    pub const CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY: Self = Self(4);
-}
-impl_enum!(
-    CUsharedMemoryMode : CU_SHARED_MEMORY_MODE_DEFAULT,
-    CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE, CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE,
-    CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY,
-    CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY
-);
+    CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = 4,
+});
 
 /// C's `enum CUstreamCigDataType_enum`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUstreamCigDataType(pub u32);
-impl CUstreamCigDataType {
-    pub const STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST: Self = Self(1);
+impl_enum!(CUstreamCigDataType {
+    STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = 1,
     /// Added in CUDA 13.5.
-    pub const STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV: Self = Self(2);
-}
-impl_enum!(
-    CUstreamCigDataType : STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST,
-    STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV
-);
+    STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = 2,
+});

@@ -8,9 +8,7 @@
 ///
 /// **See also** [`cuCoredumpRegisterCompleteCallback`].
 #[inline]
-pub unsafe fn cuCoredumpDeregisterCompleteCallback(
-    callback: CUcoredumpCallbackHandle,
-) -> CUresult {
+pub unsafe fn cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle) -> CUresult {
     forward!(cuCoredumpDeregisterCompleteCallback(callback))
 }
 
@@ -22,9 +20,7 @@ pub unsafe fn cuCoredumpDeregisterCompleteCallback(
 ///
 /// **See also** [`cuCoredumpRegisterStartCallback`].
 #[inline]
-pub unsafe fn cuCoredumpDeregisterStartCallback(
-    callback: CUcoredumpCallbackHandle,
-) -> CUresult {
+pub unsafe fn cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle) -> CUresult {
     forward!(cuCoredumpDeregisterStartCallback(callback))
 }
 
@@ -37,8 +33,7 @@ pub unsafe fn cuCoredumpDeregisterStartCallback(
 /// **See also** [`cuCoredumpDeregisterCompleteCallback`], [`cuCoredumpRegisterStartCallback`].
 #[inline]
 pub unsafe fn cuCoredumpRegisterCompleteCallback(
-    callback: CUcoredumpStatusCallback,
-    userData: *mut c_void,
+    callback: CUcoredumpStatusCallback, userData: *mut c_void,
     callbackOut: *mut CUcoredumpCallbackHandle,
 ) -> CUresult {
     forward!(cuCoredumpRegisterCompleteCallback(callback, userData, callbackOut))
@@ -53,8 +48,7 @@ pub unsafe fn cuCoredumpRegisterCompleteCallback(
 /// **See also** [`cuCoredumpDeregisterStartCallback`], [`cuCoredumpRegisterCompleteCallback`].
 #[inline]
 pub unsafe fn cuCoredumpRegisterStartCallback(
-    callback: CUcoredumpStatusCallback,
-    userData: *mut c_void,
+    callback: CUcoredumpStatusCallback, userData: *mut c_void,
     callbackOut: *mut CUcoredumpCallbackHandle,
 ) -> CUresult {
     forward!(cuCoredumpRegisterStartCallback(callback, userData, callbackOut))
@@ -81,16 +75,10 @@ pub unsafe fn cuFuncGetParamCount(func: CUfunction, paramCount: *mut usize) -> C
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
-    )
+    forward!(cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams))
 }
 
 /// `CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)`
@@ -102,16 +90,13 @@ pub unsafe fn cuGraphAddMemAllocNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -124,9 +109,7 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -138,9 +121,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
-    hNode: CUgraphNode,
-    attr: CUkernelNodeAttrID,
-    value_out: *mut CUkernelNodeAttrValue,
+    hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue,
 ) -> CUresult {
     forward!(cuGraphKernelNodeGetAttribute(hNode, attr, value_out))
 }
@@ -152,9 +133,7 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
-    hNode: CUgraphNode,
-    attr: CUkernelNodeAttrID,
-    value: *const CUkernelNodeAttrValue,
+    hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue,
 ) -> CUresult {
     forward!(cuGraphKernelNodeSetAttribute(hNode, attr, value))
 }
@@ -168,8 +147,7 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 /// **See also** [`cuGraphNodeGetParams`], [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
-    hNode: CUgraphNode,
-    params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphMemAllocNodeGetParams(hNode, params_out))
 }
@@ -183,8 +161,7 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeGetParams(hNode, nodeParams))
 }
@@ -198,8 +175,7 @@ pub unsafe fn cuGraphNodeGetParams(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -212,10 +188,7 @@ pub unsafe fn cuGraphNodeSetParams(
 ///
 /// **See also** [`cuKernelGetParamInfo`].
 #[inline]
-pub unsafe fn cuKernelGetParamCount(
-    kernel: CUkernel,
-    paramCount: *mut usize,
-) -> CUresult {
+pub unsafe fn cuKernelGetParamCount(kernel: CUkernel, paramCount: *mut usize) -> CUresult {
     forward!(cuKernelGetParamCount(kernel, paramCount))
 }
 
@@ -228,10 +201,7 @@ pub unsafe fn cuKernelGetParamCount(
 /// **See also** [`cuStreamCreate`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamWaitEvent`], [`cuStreamDestroy`], [`cuMemAllocManaged`], [`cuStreamAttachMemAsync`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
-    hStream: CUstream,
-    fn_: CUhostFn,
-    userData: *mut c_void,
-    syncMode: c_uint,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint,
 ) -> CUresult {
     forward!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode))
 }
@@ -245,9 +215,7 @@ pub unsafe fn cuLaunchHostFunc_v2(
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuFuncGetAttribute`], [`cuLibraryGetKernel`], [`cuKernelSetCacheConfig`], [`cuKernelGetAttribute`], [`cuKernelSetAttribute`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: *const CUlaunchConfig,
-    f: CUfunction,
-    kernelParams: *mut *mut c_void,
+    config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchKernelEx(config, f, kernelParams, extra))
@@ -262,10 +230,7 @@ pub unsafe fn cuLaunchKernelEx(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemAdvise(
-    devPtr: CUdeviceptr,
-    count: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
+    devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
 ) -> CUresult {
     forward!(cuMemAdvise(devPtr, count, advice, location))
 }
@@ -279,9 +244,7 @@ pub unsafe fn cuMemAdvise(
 /// **See also** [`cuMemRelease`], [`cuMemExportToShareableHandle`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemCreate(
-    handle: *mut CUmemGenericAllocationHandle,
-    size: usize,
-    prop: *const CUmemAllocationProp,
+    handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemCreate(handle, size, prop, flags))
@@ -292,18 +255,12 @@ pub unsafe fn cuMemCreate(
 /// Calls the symbol `cuMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
@@ -316,9 +273,7 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
 /// **See also** [`cuMemSetAccess`].
 #[inline]
 pub unsafe fn cuMemGetAccess(
-    flags: *mut c_ulonglong,
-    location: *const CUmemLocation,
-    ptr: CUdeviceptr,
+    flags: *mut c_ulonglong, location: *const CUmemLocation, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemGetAccess(flags, location, ptr))
 }
@@ -332,8 +287,7 @@ pub unsafe fn cuMemGetAccess(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
-    granularity: *mut usize,
-    prop: *const CUmemAllocationProp,
+    granularity: *mut usize, prop: *const CUmemAllocationProp,
     option: CUmemAllocationGranularity_flags,
 ) -> CUresult {
     forward!(cuMemGetAllocationGranularity(granularity, prop, option))
@@ -348,8 +302,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
 /// **See also** [`cuMemCreate`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
-    prop: *mut CUmemAllocationProp,
-    handle: CUmemGenericAllocationHandle,
+    prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle,
 ) -> CUresult {
     forward!(cuMemGetAllocationPropertiesFromHandle(prop, handle))
 }
@@ -363,9 +316,7 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
 /// **See also** [`cuMemAllocAsync`], [`cuMemPoolTrimTo`], [`cuMemPoolGetAttribute`], [`cuMemPoolSetAttribute`], [`cuMemPoolSetAccess`], [`cuMemGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
-    pool_out: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetDefaultMemPool(pool_out, location, type_))
 }
@@ -379,9 +330,7 @@ pub unsafe fn cuMemGetDefaultMemPool(
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuMemPoolCreate`], [`cuDeviceSetMemPool`], [`cuMemSetMemPool`].
 #[inline]
 pub unsafe fn cuMemGetMemPool(
-    pool: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetMemPool(pool, location, type_))
 }
@@ -395,8 +344,7 @@ pub unsafe fn cuMemGetMemPool(
 /// **See also** [`cuDeviceSetMemPool`], [`cuDeviceGetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuMemAllocFromPoolAsync`], [`cuMemPoolExportToShareableHandle`].
 #[inline]
 pub unsafe fn cuMemPoolCreate(
-    pool: *mut CUmemoryPool,
-    poolProps: *const CUmemPoolProps,
+    pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps,
 ) -> CUresult {
     forward!(cuMemPoolCreate(pool, poolProps))
 }
@@ -408,9 +356,7 @@ pub unsafe fn cuMemPoolCreate(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
-    flags: *mut CUmemAccess_flags,
-    memPool: CUmemoryPool,
-    location: *mut CUmemLocation,
+    flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation,
 ) -> CUresult {
     forward!(cuMemPoolGetAccess(flags, memPool, location))
 }
@@ -424,9 +370,7 @@ pub unsafe fn cuMemPoolGetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool,
-    map: *const CUmemAccessDesc,
-    count: usize,
+    pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemPoolSetAccess(pool, map, count))
 }
@@ -440,11 +384,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -454,18 +394,12 @@ pub unsafe fn cuMemPrefetchAsync(
 /// Calls the symbol `cuMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
@@ -478,10 +412,7 @@ pub unsafe fn cuMemPrefetchBatchAsync(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemSetAccess(
-    ptr: CUdeviceptr,
-    size: usize,
-    desc: *const CUmemAccessDesc,
-    count: usize,
+    ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemSetAccess(ptr, size, desc, count))
 }
@@ -495,9 +426,7 @@ pub unsafe fn cuMemSetAccess(
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolDestroy`], [`cuMemAllocFromPoolAsync`].
 #[inline]
 pub unsafe fn cuMemSetMemPool(
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
-    pool: CUmemoryPool,
+    location: *mut CUmemLocation, type_: CUmemAllocationType, pool: CUmemoryPool,
 ) -> CUresult {
     forward!(cuMemSetMemPool(location, type_, pool))
 }
@@ -509,10 +438,7 @@ pub unsafe fn cuMemSetMemPool(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -526,9 +452,7 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 /// **See also** [`cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
-    op: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DWithAttributesAsync(op, flags, hStream))
 }
@@ -540,18 +464,10 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// `CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUmemcpyAttributes *attr, CUstream hStream)`
@@ -563,10 +479,7 @@ pub unsafe fn cuMemcpyBatchAsync(
 /// **See also** [`cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    size: usize,
-    attr: *mut CUmemcpyAttributes,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyWithAttributesAsync(dst, src, size, attr, hStream))
@@ -581,9 +494,7 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
 /// **See also** [`cuFuncGetAttribute`].
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveClusters(
-    numClusters: *mut c_int,
-    func: CUfunction,
-    config: *const CUlaunchConfig,
+    numClusters: *mut c_int, func: CUfunction, config: *const CUlaunchConfig,
 ) -> CUresult {
     forward!(cuOccupancyMaxActiveClusters(numClusters, func, config))
 }
@@ -597,9 +508,7 @@ pub unsafe fn cuOccupancyMaxActiveClusters(
 /// **See also** [`cuFuncGetAttribute`].
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialClusterSize(
-    clusterSize: *mut c_int,
-    func: CUfunction,
-    config: *const CUlaunchConfig,
+    clusterSize: *mut c_int, func: CUfunction, config: *const CUlaunchConfig,
 ) -> CUresult {
     forward!(cuOccupancyMaxPotentialClusterSize(clusterSize, func, config))
 }
@@ -613,8 +522,7 @@ pub unsafe fn cuOccupancyMaxPotentialClusterSize(
 /// **See also** [`cuStreamEndCaptureToCig`], [`cuStreamBeginCapture`], [`cuStreamWaitEvent`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToCig(
-    hStream: CUstream,
-    streamCigCaptureParams: *mut CUstreamCigCaptureParams,
+    hStream: CUstream, streamCigCaptureParams: *mut CUstreamCigCaptureParams,
 ) -> CUresult {
     forward!(cuStreamBeginCaptureToCig(hStream, streamCigCaptureParams))
 }
@@ -638,9 +546,7 @@ pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value_out: *mut CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamGetAttribute(hStream, attr, value_out))
 }
@@ -652,9 +558,7 @@ pub unsafe fn cuStreamGetAttribute(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value: *const CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamSetAttribute(hStream, attr, value))
 }

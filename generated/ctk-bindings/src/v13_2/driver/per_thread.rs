@@ -30,10 +30,7 @@ pub use super::{
 /// [`super::cuLaunchHostFunc_v2`] on the per-thread default stream, by the symbol `cuLaunchHostFunc_v2_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
-    hStream: CUstream,
-    fn_: CUhostFn,
-    userData: *mut c_void,
-    syncMode: c_uint,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint,
 ) -> CUresult {
     forward!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode))
 }
@@ -41,9 +38,7 @@ pub unsafe fn cuLaunchHostFunc_v2(
 /// [`super::cuLaunchKernelEx`] on the per-thread default stream, by the symbol `cuLaunchKernelEx_ptsz`.
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: *const CUlaunchConfig,
-    f: CUfunction,
-    kernelParams: *mut *mut c_void,
+    config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchKernelEx(config, f, kernelParams, extra))
@@ -52,29 +47,19 @@ pub unsafe fn cuLaunchKernelEx(
 /// [`super::cuMemDiscardAndPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemDiscardAndPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
 /// [`super::cuMemPrefetchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -82,28 +67,19 @@ pub unsafe fn cuMemPrefetchAsync(
 /// [`super::cuMemPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
 /// [`super::cuMemcpy3DBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -111,9 +87,7 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 /// [`super::cuMemcpy3DWithAttributesAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
-    op: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DWithAttributesAsync(op, flags, hStream))
 }
@@ -121,27 +95,16 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// [`super::cuMemcpyBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpyBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// [`super::cuMemcpyWithAttributesAsync`] on the per-thread default stream, by the symbol `cuMemcpyWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    size: usize,
-    attr: *mut CUmemcpyAttributes,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyWithAttributesAsync(dst, src, size, attr, hStream))
@@ -150,8 +113,7 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
 /// [`super::cuStreamBeginCaptureToCig`] on the per-thread default stream, by the symbol `cuStreamBeginCaptureToCig_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToCig(
-    hStream: CUstream,
-    streamCigCaptureParams: *mut CUstreamCigCaptureParams,
+    hStream: CUstream, streamCigCaptureParams: *mut CUstreamCigCaptureParams,
 ) -> CUresult {
     forward!(cuStreamBeginCaptureToCig(hStream, streamCigCaptureParams))
 }
@@ -165,9 +127,7 @@ pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> CUresult {
 /// [`super::cuStreamGetAttribute`] on the per-thread default stream, by the symbol `cuStreamGetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value_out: *mut CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamGetAttribute(hStream, attr, value_out))
 }
@@ -175,9 +135,7 @@ pub unsafe fn cuStreamGetAttribute(
 /// [`super::cuStreamSetAttribute`] on the per-thread default stream, by the symbol `cuStreamSetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value: *const CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamSetAttribute(hStream, attr, value))
 }

@@ -2,26 +2,23 @@
 
 /// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
 }
-impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS);
+impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS: graph, ownership);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
     pub syncMode: c_uint,
 }
-impl_struct!(CUDA_HOST_NODE_PARAMS_v2);
+impl_struct!(CUDA_HOST_NODE_PARAMS_v2: fn_, userData, syncMode);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -29,11 +26,10 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
+impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -41,11 +37,12 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v1: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -53,18 +50,19 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v2: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -89,13 +87,12 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUlaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-impl_struct!(CUlaunchAttribute);
+impl_struct!(CUlaunchAttribute: id, pad, value);
 
 /// C's `union CUlaunchAttributeValue_union`, of 64 bytes.
 #[repr(C)]
@@ -123,7 +120,6 @@ impl_union!(CUlaunchAttributeValue);
 
 /// C's `struct CUlaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: c_uint,
     pub gridDimY: c_uint,
@@ -136,20 +132,21 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: c_uint,
 }
-impl_struct!(CUlaunchConfig);
+impl_struct!(
+    CUlaunchConfig: gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes,
+    hStream, attrs, numAttrs
+);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-impl_struct!(CUmemAccessDesc_v1);
+impl_struct!(CUmemAccessDesc_v1: location, flags);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -157,16 +154,17 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-impl_struct!(CUmemAllocationProp_v1);
+impl_struct!(
+    CUmemAllocationProp_v1: type_, requestedHandleTypes, location, win32HandleMetaData, allocFlags
+);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub anon: CUmemLocation_v1_anon,
 }
-impl_struct!(CUmemLocation_v1);
+impl_struct!(CUmemLocation_v1: type_, anon);
 impl_deref!(CUmemLocation_v1, anon, CUmemLocation_v1_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.2.
@@ -178,7 +176,6 @@ impl_union!(CUmemLocation_v1_anon);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -188,16 +185,18 @@ pub struct CUmemPoolProps_v1 {
     pub usage: c_ushort,
     pub reserved: [c_uchar; 54],
 }
-impl_struct!(CUmemPoolProps_v1);
+impl_struct!(
+    CUmemPoolProps_v1: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved
+);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-impl_struct!(CUmemcpy3DOperand_v1);
+impl_struct!(CUmemcpy3DOperand_v1: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -209,39 +208,35 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
+impl_struct!(CUmemcpy3DOperand_v1_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: c_uint,
 }
-impl_struct!(CUmemcpyAttributes_v1);
+impl_struct!(CUmemcpyAttributes_v1: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
 /// C's `struct CUstreamCigCaptureParams_st`, of 8 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamCigCaptureParams {
     pub streamCigParams: *mut CUstreamCigParam,
 }
-impl_struct!(CUstreamCigCaptureParams);
+impl_struct!(CUstreamCigCaptureParams: streamCigParams);
 
 /// C's `struct CUstreamCigParam_st`, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUstreamCigParam {
     pub streamSharedDataType: CUstreamCigDataType,
     pub streamSharedData: *mut c_void,
 }
-impl_struct!(CUstreamCigParam);
+impl_struct!(CUstreamCigParam: streamSharedDataType, streamSharedData);

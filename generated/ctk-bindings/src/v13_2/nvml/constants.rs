@@ -2,58 +2,39 @@
 
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2: c_uint = 291;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE1_V2: c_uint = 292;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER_V2: c_uint = 293;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_ERRORS_LANE0: c_uint = 289;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_ERRORS_LANE1: c_uint = 290;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_PLR_XMIT_BLOCKS: c_uint = 294;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_NVLINK_PLR_XMIT_RETRY_BLOCKS: c_uint = 295;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE: c_uint = 301;
-
 /// Added in CUDA 13.2.
 pub const NVML_FI_DEV_REMAPPED_ROWS_UNC_INACTIVE: c_uint = 302;
-
 pub const NVML_FI_MAX: c_uint = 303;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_GPU_STATE_INVALID: c_uint = 8;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_PARTITION_ASSIGNED_FALSE: c_uint = 2;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_PARTITION_ASSIGNED_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_PARTITION_ASSIGNED_TRUE: c_uint = 1;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_PARTITION_ASSIGNED: c_uint = 12;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_PARTITION_ASSIGNED: c_uint = 3;
-
 /// Added in CUDA 13.2.
 pub const NVML_GPU_INSTANCE_PROFILE_3_SLICE_GFX: c_uint = 17;
-
 pub const NVML_GPU_INSTANCE_PROFILE_COUNT: c_uint = 18;
-
 /// Added in CUDA 13.2.
 pub const NVML_VGPU_SCHEDULER_ENGINE_TYPE_NVENC0: c_uint = 3;
-
 /// Added in CUDA 13.2.
 pub const NVML_VGPU_SCHEDULER_ENGINE_TYPE_NVENC1: c_uint = 2;

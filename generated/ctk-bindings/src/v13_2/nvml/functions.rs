@@ -7,8 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetRemappedRows_v2(
-    device: nvmlDevice_t,
-    info: *mut nvmlRemappedRowsInfo_v2_t,
+    device: nvmlDevice_t, info: *mut nvmlRemappedRowsInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetRemappedRows_v2(device, info))
 }
@@ -21,8 +20,7 @@ pub unsafe fn nvmlDeviceGetRemappedRows_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
-    device: nvmlDevice_t,
-    pSchedulerLog: *mut nvmlVgpuSchedulerLog_t,
+    device: nvmlDevice_t, pSchedulerLog: *mut nvmlVgpuSchedulerLog_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerLog(device, pSchedulerLog))
 }
@@ -34,8 +32,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
-    device: nvmlDevice_t,
-    pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_v2_t,
+    device: nvmlDevice_t, pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerLog_v2(device, pSchedulerLogInfo))
 }
@@ -48,8 +45,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
-    device: nvmlDevice_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerGetState_t,
+    device: nvmlDevice_t, pSchedulerState: *mut nvmlVgpuSchedulerGetState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerState(device, pSchedulerState))
 }
@@ -61,8 +57,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
-    device: nvmlDevice_t,
-    pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_v2_t,
+    device: nvmlDevice_t, pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerState_v2(device, pSchedulerStateInfo))
 }
@@ -75,8 +70,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
-    device: nvmlDevice_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerSetState_t,
+    device: nvmlDevice_t, pSchedulerState: *mut nvmlVgpuSchedulerSetState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVgpuSchedulerState(device, pSchedulerState))
 }
@@ -88,8 +82,7 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState_v2(
-    device: nvmlDevice_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerState_v2_t,
+    device: nvmlDevice_t, pSchedulerState: *mut nvmlVgpuSchedulerState_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVgpuSchedulerState_v2(device, pSchedulerState))
 }
@@ -122,8 +115,7 @@ pub unsafe fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlRet
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance, pSchedulerLogInfo))
 }
@@ -135,8 +127,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_v2_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance, pSchedulerLogInfo))
 }
@@ -149,8 +140,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance, pSchedulerStateInfo))
 }
@@ -162,8 +152,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_v2_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance, pSchedulerStateInfo))
 }
@@ -176,8 +165,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
-    gpuInstance: nvmlGpuInstance_t,
-    pScheduler: *mut nvmlVgpuSchedulerState_t,
+    gpuInstance: nvmlGpuInstance_t, pScheduler: *mut nvmlVgpuSchedulerState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance, pScheduler))
 }
@@ -189,8 +177,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState_v2(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerState_v2_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerState: *mut nvmlVgpuSchedulerState_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance, pSchedulerState))
 }

@@ -15,7 +15,6 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 
 /// C's `struct nvmlRemappedRowsInfo_v2_t`, of 24 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlRemappedRowsInfo_v2_t {
     pub corrActiveRemaps: c_uint,
     pub corrInactiveRemaps: c_uint,
@@ -24,11 +23,13 @@ pub struct nvmlRemappedRowsInfo_v2_t {
     pub bPending: c_uint,
     pub bFailureOccurred: c_uint,
 }
-impl_struct!(nvmlRemappedRowsInfo_v2_t);
+impl_struct!(
+    nvmlRemappedRowsInfo_v2_t: corrActiveRemaps, corrInactiveRemaps, uncActiveRemaps,
+    uncInactiveRemaps, bPending, bFailureOccurred
+);
 
 /// A C struct, of 56 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogEntry_v2_t {
     pub timestamp: c_ulonglong,
     pub timeRunTotal: c_ulonglong,
@@ -38,7 +39,10 @@ pub struct nvmlVgpuSchedulerLogEntry_v2_t {
     pub cumulativePreemptionTime: c_ulonglong,
     pub weight: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerLogEntry_v2_t);
+impl_struct!(
+    nvmlVgpuSchedulerLogEntry_v2_t: timestamp, timeRunTotal, timeRun, swRunlistId, targetTimeSlice,
+    cumulativePreemptionTime, weight
+);
 
 /// A C struct, of 11224 bytes. Added in CUDA 13.2.
 #[repr(C)]
@@ -55,22 +59,20 @@ impl_struct!(nvmlVgpuSchedulerLogInfo_v2_t);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerStateInfo_v2_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,
     pub avgFactor: c_uint,
     pub timeslice: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerStateInfo_v2_t);
+impl_struct!(nvmlVgpuSchedulerStateInfo_v2_t: engineId, schedulerPolicy, avgFactor, timeslice);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.2.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlVgpuSchedulerState_v2_t {
     pub engineId: c_uint,
     pub schedulerPolicy: c_uint,
     pub avgFactor: c_uint,
     pub frequency: c_uint,
 }
-impl_struct!(nvmlVgpuSchedulerState_v2_t);
+impl_struct!(nvmlVgpuSchedulerState_v2_t: engineId, schedulerPolicy, avgFactor, frequency);

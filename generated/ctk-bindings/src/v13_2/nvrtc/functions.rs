@@ -12,9 +12,6 @@ pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram, TileIR: *mut c_char) -> nvrtcRe
 ///
 /// Calls the symbol `nvrtcGetTileIRSize`, added in CUDA 13.2.
 #[inline]
-pub unsafe fn nvrtcGetTileIRSize(
-    prog: nvrtcProgram,
-    TileIRSizeRet: *mut usize,
-) -> nvrtcResult {
+pub unsafe fn nvrtcGetTileIRSize(prog: nvrtcProgram, TileIRSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetTileIRSize(prog, TileIRSizeRet))
 }

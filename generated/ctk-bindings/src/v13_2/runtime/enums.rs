@@ -2,75 +2,54 @@
 
 /// C's `enum cudaGraphChildGraphNodeOwnership`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphChildGraphNodeOwnership(pub i32);
-impl cudaGraphChildGraphNodeOwnership {
-    pub const cudaGraphChildGraphOwnershipInvalid: Self = Self(-1);
-    pub const cudaGraphChildGraphOwnershipClone: Self = Self(0);
-    pub const cudaGraphChildGraphOwnershipMove: Self = Self(1);
-}
-impl_enum!(
-    cudaGraphChildGraphNodeOwnership : cudaGraphChildGraphOwnershipInvalid,
-    cudaGraphChildGraphOwnershipClone, cudaGraphChildGraphOwnershipMove
-);
+impl_enum!(cudaGraphChildGraphNodeOwnership {
+    cudaGraphChildGraphOwnershipInvalid = -1,
+    cudaGraphChildGraphOwnershipClone = 0,
+    cudaGraphChildGraphOwnershipMove = 1,
+});
 
 /// C's `enum cudaHostTaskSyncMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaHostTaskSyncMode(pub u32);
-impl cudaHostTaskSyncMode {
-    pub const cudaHostTaskBlocking: Self = Self(0);
-    pub const cudaHostTaskSpinWait: Self = Self(1);
-}
-impl_enum!(cudaHostTaskSyncMode : cudaHostTaskBlocking, cudaHostTaskSpinWait);
+impl_enum!(cudaHostTaskSyncMode {
+    cudaHostTaskBlocking = 0,
+    cudaHostTaskSpinWait = 1,
+});
 
 /// C's `enum cudaKernelFunctionType`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaKernelFunctionType(pub u32);
-impl cudaKernelFunctionType {
-    pub const cudaKernelFunctionTypeUnspecified: Self = Self(0);
-    pub const cudaKernelFunctionTypeDeviceEntry: Self = Self(1);
-    pub const cudaKernelFunctionTypeKernel: Self = Self(2);
-    pub const cudaKernelFunctionTypeFunction: Self = Self(3);
-}
-impl_enum!(
-    cudaKernelFunctionType : cudaKernelFunctionTypeUnspecified,
-    cudaKernelFunctionTypeDeviceEntry, cudaKernelFunctionTypeKernel,
-    cudaKernelFunctionTypeFunction
-);
+impl_enum!(cudaKernelFunctionType {
+    cudaKernelFunctionTypeUnspecified = 0,
+    cudaKernelFunctionTypeDeviceEntry = 1,
+    cudaKernelFunctionTypeKernel = 2,
+    cudaKernelFunctionTypeFunction = 3,
+});
 
 /// C's `enum cudaLaunchAttributePortableClusterMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaLaunchAttributePortableClusterMode(pub u32);
-impl cudaLaunchAttributePortableClusterMode {
-    pub const cudaLaunchPortableClusterModeDefault: Self = Self(0);
-    pub const cudaLaunchPortableClusterModeRequirePortable: Self = Self(1);
-    pub const cudaLaunchPortableClusterModeAllowNonPortable: Self = Self(2);
-}
-impl_enum!(
-    cudaLaunchAttributePortableClusterMode : cudaLaunchPortableClusterModeDefault,
-    cudaLaunchPortableClusterModeRequirePortable,
-    cudaLaunchPortableClusterModeAllowNonPortable
-);
+impl_enum!(cudaLaunchAttributePortableClusterMode {
+    cudaLaunchPortableClusterModeDefault = 0,
+    cudaLaunchPortableClusterModeRequirePortable = 1,
+    cudaLaunchPortableClusterModeAllowNonPortable = 2,
+});
 
 /// C's `enum cudaSharedMemoryMode`. Added in CUDA 13.2.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaSharedMemoryMode(pub u32);
-impl cudaSharedMemoryMode {
-    pub const cudaSharedMemoryModeDefault: Self = Self(0);
-    pub const cudaSharedMemoryModeRequirePortable: Self = Self(1);
-    pub const cudaSharedMemoryModeAllowNonPortable: Self = Self(2);
+impl_enum!(cudaSharedMemoryMode {
+    cudaSharedMemoryModeDefault = 0,
+    cudaSharedMemoryModeRequirePortable = 1,
+    cudaSharedMemoryModeAllowNonPortable = 2,
     /// Added in CUDA 13.4.
-    pub const cudaSharedMemoryModeAllowOversizedSharedMemory: Self = Self(3);
+    cudaSharedMemoryModeAllowOversizedSharedMemory = 3,
     /// Added in CUDA 13.4.
-    pub const cudaSharedMemoryModePreferOversizedSharedMemory: Self = Self(4);
-}
-impl_enum!(
-    cudaSharedMemoryMode : cudaSharedMemoryModeDefault,
-    cudaSharedMemoryModeRequirePortable, cudaSharedMemoryModeAllowNonPortable,
-    cudaSharedMemoryModeAllowOversizedSharedMemory,
-    cudaSharedMemoryModePreferOversizedSharedMemory
-);
+    cudaSharedMemoryModePreferOversizedSharedMemory = 4,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(
-    attr: *mut cudaFuncAttributes,
-    func: *const c_void,
+    attr: *mut cudaFuncAttributes, func: *const c_void,
 ) -> cudaError_t {
     forward!(cudaFuncGetAttributes(attr, func))
 }
@@ -19,10 +18,7 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// Calls the symbol `cudaFuncGetParamCount`, added in CUDA 13.2.
 #[inline]
-pub unsafe fn cudaFuncGetParamCount(
-    func: *const c_void,
-    paramCount: *mut usize,
-) -> cudaError_t {
+pub unsafe fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize) -> cudaError_t {
     forward!(cudaFuncGetParamCount(func, paramCount))
 }
 
@@ -35,16 +31,13 @@ pub unsafe fn cudaFuncGetParamCount(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize,
     nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData,
-        numDependencies, nodeParams)
+        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -57,9 +50,7 @@ pub unsafe fn cudaGraphAddNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -71,9 +62,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
-    hNode: cudaGraphNode_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeGetAttribute(hNode, attr, value_out))
 }
@@ -85,9 +74,7 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
-    hNode: cudaGraphNode_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeSetAttribute(hNode, attr, value))
 }
@@ -101,8 +88,7 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetParams(node, nodeParams))
 }
@@ -116,8 +102,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetParams(node, nodeParams))
 }
@@ -131,10 +116,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
-    stream: cudaStream_t,
-    fn_: cudaHostFn_t,
-    userData: *mut c_void,
-    syncMode: c_uint,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint,
 ) -> cudaError_t {
     forward!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode))
 }
@@ -146,9 +128,7 @@ pub unsafe fn cudaLaunchHostFunc_v2(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
-    config: *const cudaLaunchConfig_t,
-    func: *const c_void,
-    args: *mut *mut c_void,
+    config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchKernelExC(config, func, args))
 }
@@ -162,9 +142,7 @@ pub unsafe fn cudaLaunchKernelExC(
 /// **See also** [`cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
-    op: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    op: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DWithAttributesAsync(op, flags, stream))
 }
@@ -178,10 +156,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// **See also** [`cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    size: usize,
-    attr: *mut cudaMemcpyAttributes,
+    dst: *mut c_void, src: *const c_void, size: usize, attr: *mut cudaMemcpyAttributes,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyWithAttributesAsync(dst, src, size, attr, stream))
@@ -196,9 +171,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
-    numClusters: *mut c_int,
-    func: *const c_void,
-    launchConfig: *const cudaLaunchConfig_t,
+    numClusters: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t,
 ) -> cudaError_t {
     forward!(cudaOccupancyMaxActiveClusters(numClusters, func, launchConfig))
 }
@@ -212,9 +185,7 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
-    clusterSize: *mut c_int,
-    func: *const c_void,
-    launchConfig: *const cudaLaunchConfig_t,
+    clusterSize: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t,
 ) -> cudaError_t {
     forward!(cudaOccupancyMaxPotentialClusterSize(clusterSize, func, launchConfig))
 }
@@ -226,9 +197,7 @@ pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamGetAttribute(hStream, attr, value_out))
 }
@@ -240,9 +209,7 @@ pub unsafe fn cudaStreamGetAttribute(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamSetAttribute(hStream, attr, value))
 }

@@ -23,10 +23,7 @@ pub use super::{
 /// [`super::cudaLaunchHostFunc_v2`] on the per-thread default stream, by the symbol `cudaLaunchHostFunc_v2_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
-    stream: cudaStream_t,
-    fn_: cudaHostFn_t,
-    userData: *mut c_void,
-    syncMode: c_uint,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint,
 ) -> cudaError_t {
     forward!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode))
 }
@@ -34,9 +31,7 @@ pub unsafe fn cudaLaunchHostFunc_v2(
 /// [`super::cudaLaunchKernelExC`] on the per-thread default stream, by the symbol `cudaLaunchKernelExC_ptsz`.
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
-    config: *const cudaLaunchConfig_t,
-    func: *const c_void,
-    args: *mut *mut c_void,
+    config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchKernelExC(config, func, args))
 }
@@ -44,9 +39,7 @@ pub unsafe fn cudaLaunchKernelExC(
 /// [`super::cudaMemcpy3DWithAttributesAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
-    op: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    op: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DWithAttributesAsync(op, flags, stream))
 }
@@ -54,10 +47,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// [`super::cudaMemcpyWithAttributesAsync`] on the per-thread default stream, by the symbol `cudaMemcpyWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    size: usize,
-    attr: *mut cudaMemcpyAttributes,
+    dst: *mut c_void, src: *const c_void, size: usize, attr: *mut cudaMemcpyAttributes,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyWithAttributesAsync(dst, src, size, attr, stream))
@@ -66,9 +56,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 /// [`super::cudaStreamGetAttribute`] on the per-thread default stream, by the symbol `cudaStreamGetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamGetAttribute(hStream, attr, value_out))
 }
@@ -76,9 +64,7 @@ pub unsafe fn cudaStreamGetAttribute(
 /// [`super::cudaStreamSetAttribute`] on the per-thread default stream, by the symbol `cudaStreamSetAttribute_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamSetAttribute(hStream, attr, value))
 }

@@ -2,16 +2,14 @@
 
 /// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
 }
-impl_struct!(cudaChildGraphNodeParams);
+impl_struct!(cudaChildGraphNodeParams: graph, ownership);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -32,18 +30,23 @@ pub struct cudaFuncAttributes {
     pub reserved0: c_int,
     pub reserved: [c_int; 15],
 }
-impl_struct!(cudaFuncAttributes);
+impl_struct!(
+    cudaFuncAttributes: sharedSizeBytes, constSizeBytes, localSizeBytes, maxThreadsPerBlock,
+    numRegs, ptxVersion, binaryVersion, cacheModeCA, maxDynamicSharedSizeBytes,
+    preferredShmemCarveout, clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight,
+    requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed,
+    reserved0, reserved
+);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -67,17 +70,15 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaHostNodeParamsV2`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
     pub syncMode: c_uint,
 }
-impl_struct!(cudaHostNodeParamsV2);
+impl_struct!(cudaHostNodeParamsV2: fn_, userData, syncMode);
 
 /// C's `struct cudaKernelNodeParamsV2`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub anon: cudaKernelNodeParamsV2_anon,
     pub gridDim: dim3,
@@ -88,7 +89,10 @@ pub struct cudaKernelNodeParamsV2 {
     pub ctx: cudaExecutionContext_t,
     pub functionType: cudaKernelFunctionType,
 }
-impl_struct!(cudaKernelNodeParamsV2);
+impl_struct!(
+    cudaKernelNodeParamsV2: anon, gridDim, blockDim, sharedMemBytes, kernelParams, extra, ctx,
+    functionType
+);
 impl_deref!(cudaKernelNodeParamsV2, anon, cudaKernelNodeParamsV2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.2.
@@ -102,13 +106,12 @@ impl_union!(cudaKernelNodeParamsV2_anon);
 
 /// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
     pub pad: [c_char; 4],
     pub val: cudaLaunchAttributeValue,
 }
-impl_struct!(cudaLaunchAttribute);
+impl_struct!(cudaLaunchAttribute: id, pad, val);
 
 /// C's `union cudaLaunchAttributeValue`, of 64 bytes.
 #[repr(C)]
@@ -136,7 +139,6 @@ impl_union!(cudaLaunchAttributeValue);
 
 /// C's `struct cudaLaunchConfig_st`, of 56 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -145,4 +147,4 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: c_uint,
 }
-impl_struct!(cudaLaunchConfig_t);
+impl_struct!(cudaLaunchConfig_t: gridDim, blockDim, dynamicSmemBytes, stream, attrs, numAttrs);

@@ -2,6 +2,5 @@
 
 /// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaKernelNodeAttrValue = cudaLaunchAttributeValue;
-
 /// Another name for [`cudaLaunchAttributeValue`].
 pub type cudaStreamAttrValue = cudaLaunchAttributeValue;

@@ -2,81 +2,57 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUCoredumpGenerationFlags(pub i32);
-impl CUCoredumpGenerationFlags {
-    pub const CU_COREDUMP_LOG_ONLY: Self = Self(-2147483648);
-    pub const CU_COREDUMP_DEFAULT_FLAGS: Self = Self(0);
-    pub const CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES: Self = Self(1);
-    pub const CU_COREDUMP_SKIP_GLOBAL_MEMORY: Self = Self(2);
-    pub const CU_COREDUMP_SKIP_SHARED_MEMORY: Self = Self(4);
-    pub const CU_COREDUMP_SKIP_LOCAL_MEMORY: Self = Self(8);
-    pub const CU_COREDUMP_SKIP_ABORT: Self = Self(16);
-    pub const CU_COREDUMP_SKIP_CONSTBANK_MEMORY: Self = Self(32);
-    pub const CU_COREDUMP_LIGHTWEIGHT_FLAGS: Self = Self(47);
-    pub const CU_COREDUMP_GZIP_COMPRESS: Self = Self(64);
-    pub const CU_COREDUMP_FAULTED_CONTEXTS_ONLY: Self = Self(128);
-    pub const CU_COREDUMP_NO_ERRBAR_AT_EXIT: Self = Self(0x40000000);
-}
-impl_flags!(
-    CUCoredumpGenerationFlags : CU_COREDUMP_LOG_ONLY, CU_COREDUMP_DEFAULT_FLAGS,
-    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES, CU_COREDUMP_SKIP_GLOBAL_MEMORY,
-    CU_COREDUMP_SKIP_SHARED_MEMORY, CU_COREDUMP_SKIP_LOCAL_MEMORY,
-    CU_COREDUMP_SKIP_ABORT, CU_COREDUMP_SKIP_CONSTBANK_MEMORY,
-    CU_COREDUMP_LIGHTWEIGHT_FLAGS, CU_COREDUMP_GZIP_COMPRESS,
-    CU_COREDUMP_FAULTED_CONTEXTS_ONLY, CU_COREDUMP_NO_ERRBAR_AT_EXIT
-);
+impl_flags!(CUCoredumpGenerationFlags {
+    CU_COREDUMP_LOG_ONLY = -2147483648,
+    CU_COREDUMP_DEFAULT_FLAGS = 0,
+    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = 1,
+    CU_COREDUMP_SKIP_GLOBAL_MEMORY = 2,
+    CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
+    CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
+    CU_COREDUMP_SKIP_ABORT = 16,
+    CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
+    CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
+    CU_COREDUMP_GZIP_COMPRESS = 64,
+    CU_COREDUMP_FAULTED_CONTEXTS_ONLY = 128,
+    CU_COREDUMP_NO_ERRBAR_AT_EXIT = 0x40000000,
+});
 
 /// C's `enum CUgraphRecaptureStatus_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUgraphRecaptureStatus(pub u32);
-impl CUgraphRecaptureStatus {
-    pub const CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE: Self = Self(0);
-    pub const CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE: Self = Self(1);
-    pub const CU_GRAPH_RECAPTURE_ERROR: Self = Self(2);
-}
-impl_enum!(
-    CUgraphRecaptureStatus : CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE,
-    CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE, CU_GRAPH_RECAPTURE_ERROR
-);
+impl_enum!(CUgraphRecaptureStatus {
+    CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = 0,
+    CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = 1,
+    CU_GRAPH_RECAPTURE_ERROR = 2,
+});
 
 /// C's `enum CUlogicalEndpointFlag_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlogicalEndpointFlag(pub u32);
-impl CUlogicalEndpointFlag {
-    pub const CU_LOGICAL_ENDPOINT_FLAG_NONE: Self = Self(0);
-    pub const CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS: Self = Self(1);
-}
-impl_flags!(
-    CUlogicalEndpointFlag : CU_LOGICAL_ENDPOINT_FLAG_NONE,
-    CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS
-);
+impl_flags!(CUlogicalEndpointFlag {
+    CU_LOGICAL_ENDPOINT_FLAG_NONE = 0,
+    CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS = 1,
+});
 
 /// C's `enum CUlogicalEndpointIpcHandleType_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlogicalEndpointIpcHandleType(pub u32);
-impl CUlogicalEndpointIpcHandleType {
-    pub const CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE: Self = Self(0);
-    pub const CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: Self = Self(1);
-}
-impl_enum!(
-    CUlogicalEndpointIpcHandleType : CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE,
-    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC
-);
+impl_enum!(CUlogicalEndpointIpcHandleType {
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = 0,
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = 1,
+});
 
 /// C's `enum CUlogicalEndpointType_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUlogicalEndpointType(pub u32);
-impl CUlogicalEndpointType {
-    pub const CU_LOGICAL_ENDPOINT_TYPE_INVALID: Self = Self(0);
-    pub const CU_LOGICAL_ENDPOINT_TYPE_UNICAST: Self = Self(1);
-    pub const CU_LOGICAL_ENDPOINT_TYPE_MULTICAST: Self = Self(2);
-}
-impl_enum!(
-    CUlogicalEndpointType : CU_LOGICAL_ENDPOINT_TYPE_INVALID,
-    CU_LOGICAL_ENDPOINT_TYPE_UNICAST, CU_LOGICAL_ENDPOINT_TYPE_MULTICAST
-);
+impl_enum!(CUlogicalEndpointType {
+    CU_LOGICAL_ENDPOINT_TYPE_INVALID = 0,
+    CU_LOGICAL_ENDPOINT_TYPE_UNICAST = 1,
+    CU_LOGICAL_ENDPOINT_TYPE_MULTICAST = 2,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`cuInit`].
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
-    pid: c_int,
-    args: *mut CUcheckpointRestoreArgs,
+    pid: c_int, args: *mut CUcheckpointRestoreArgs,
 ) -> CUresult {
     forward!(cuCheckpointProcessRestore(pid, args))
 }
@@ -24,16 +23,13 @@ pub unsafe fn cuCheckpointProcessRestore(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -46,9 +42,7 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -62,8 +56,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeGetParams(hNode, nodeParams))
 }
@@ -77,8 +70,7 @@ pub unsafe fn cuGraphNodeGetParams(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -91,10 +83,7 @@ pub unsafe fn cuGraphNodeSetParams(
 ///
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
-pub unsafe fn cuLogicalEndpointAddDevice(
-    leId: CUlogicalEndpointId,
-    dev: CUdevice,
-) -> CUresult {
+pub unsafe fn cuLogicalEndpointAddDevice(leId: CUlogicalEndpointId, dev: CUdevice) -> CUresult {
     forward!(cuLogicalEndpointAddDevice(leId, dev))
 }
 
@@ -107,12 +96,8 @@ pub unsafe fn cuLogicalEndpointAddDevice(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointBindAddr(
-    leId: CUlogicalEndpointId,
-    dev: CUdevice,
-    offset: cuuint64_t,
-    ptr: *mut c_void,
-    size: cuuint64_t,
-    flags: c_ulonglong,
+    leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, ptr: *mut c_void,
+    size: cuuint64_t, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuLogicalEndpointBindAddr(leId, dev, offset, ptr, size, flags))
 }
@@ -126,17 +111,11 @@ pub unsafe fn cuLogicalEndpointBindAddr(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointBindMem(
-    leId: CUlogicalEndpointId,
-    dev: CUdevice,
-    offset: cuuint64_t,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: cuuint64_t,
-    size: cuuint64_t,
+    leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t,
+    memHandle: CUmemGenericAllocationHandle, memOffset: cuuint64_t, size: cuuint64_t,
     flags: c_ulonglong,
 ) -> CUresult {
-    forward!(
-        cuLogicalEndpointBindMem(leId, dev, offset, memHandle, memOffset, size, flags)
-    )
+    forward!(cuLogicalEndpointBindMem(leId, dev, offset, memHandle, memOffset, size, flags))
 }
 
 /// `CUresult cuLogicalEndpointCreate(CUlogicalEndpointId leId, const CUlogicalEndpointProp *prop)`
@@ -148,8 +127,7 @@ pub unsafe fn cuLogicalEndpointBindMem(
 /// **See also** [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointCreate(
-    leId: CUlogicalEndpointId,
-    prop: *const CUlogicalEndpointProp,
+    leId: CUlogicalEndpointId, prop: *const CUlogicalEndpointProp,
 ) -> CUresult {
     forward!(cuLogicalEndpointCreate(leId, prop))
 }
@@ -175,9 +153,7 @@ pub unsafe fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> CUresult {
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointExport(
-    handle: *mut c_void,
-    leId: CUlogicalEndpointId,
-    handleType: CUlogicalEndpointIpcHandleType,
+    handle: *mut c_void, leId: CUlogicalEndpointId, handleType: CUlogicalEndpointIpcHandleType,
 ) -> CUresult {
     forward!(cuLogicalEndpointExport(handle, leId, handleType))
 }
@@ -191,9 +167,7 @@ pub unsafe fn cuLogicalEndpointExport(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointGetLimits(
-    bindAlignment: *mut cuuint64_t,
-    maxSize: *mut cuuint64_t,
-    prop: *const CUlogicalEndpointProp,
+    bindAlignment: *mut cuuint64_t, maxSize: *mut cuuint64_t, prop: *const CUlogicalEndpointProp,
 ) -> CUresult {
     forward!(cuLogicalEndpointGetLimits(bindAlignment, maxSize, prop))
 }
@@ -207,8 +181,7 @@ pub unsafe fn cuLogicalEndpointGetLimits(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointIdRelease(
-    baseLeId: CUlogicalEndpointId,
-    count: cuuint32_t,
+    baseLeId: CUlogicalEndpointId, count: cuuint32_t,
 ) -> CUresult {
     forward!(cuLogicalEndpointIdRelease(baseLeId, count))
 }
@@ -222,8 +195,7 @@ pub unsafe fn cuLogicalEndpointIdRelease(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointIdReserve(
-    baseLeId: *mut CUlogicalEndpointId,
-    count: cuuint32_t,
+    baseLeId: *mut CUlogicalEndpointId, count: cuuint32_t,
 ) -> CUresult {
     forward!(cuLogicalEndpointIdReserve(baseLeId, count))
 }
@@ -237,9 +209,7 @@ pub unsafe fn cuLogicalEndpointIdReserve(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointImport(
-    leId: CUlogicalEndpointId,
-    handle: *const c_void,
-    handleType: CUlogicalEndpointIpcHandleType,
+    leId: CUlogicalEndpointId, handle: *const c_void, handleType: CUlogicalEndpointIpcHandleType,
 ) -> CUresult {
     forward!(cuLogicalEndpointImport(leId, handle, handleType))
 }
@@ -253,9 +223,7 @@ pub unsafe fn cuLogicalEndpointImport(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointUnbind`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`].
 #[inline]
 pub unsafe fn cuLogicalEndpointQuery(
-    leId: CUlogicalEndpointId,
-    count: cuuint32_t,
-    queryStatus: *mut c_int,
+    leId: CUlogicalEndpointId, count: cuuint32_t, queryStatus: *mut c_int,
 ) -> CUresult {
     forward!(cuLogicalEndpointQuery(leId, count, queryStatus))
 }
@@ -269,10 +237,7 @@ pub unsafe fn cuLogicalEndpointQuery(
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointIdReserve`], [`cuLogicalEndpointIdRelease`], [`cuLogicalEndpointAddDevice`], [`cuLogicalEndpointDestroy`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`], [`cuLogicalEndpointExport`], [`cuLogicalEndpointImport`], [`cuLogicalEndpointGetLimits`], [`cuLogicalEndpointQuery`].
 #[inline]
 pub unsafe fn cuLogicalEndpointUnbind(
-    leId: CUlogicalEndpointId,
-    dev: CUdevice,
-    offset: cuuint64_t,
-    size: cuuint64_t,
+    leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, size: cuuint64_t,
 ) -> CUresult {
     forward!(cuLogicalEndpointUnbind(leId, dev, offset, size))
 }
@@ -286,13 +251,8 @@ pub unsafe fn cuLogicalEndpointUnbind(
 /// **See also** [`cuStreamCreate`], [`cuStreamBeginCapture`], [`cuStreamIsCapturing`], [`cuStreamEndCapture`], [`cuThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }

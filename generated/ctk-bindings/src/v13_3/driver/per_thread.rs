@@ -22,13 +22,8 @@ pub use super::{
 /// [`super::cuStreamBeginRecaptureToGraph`] on the per-thread default stream, by the symbol `cuStreamBeginRecaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }

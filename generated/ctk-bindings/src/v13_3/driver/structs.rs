@@ -2,24 +2,22 @@
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
     pub reserved: [c_char; 52],
 }
-impl_struct!(CUcheckpointRestoreArgs);
+impl_struct!(CUcheckpointRestoreArgs: gpuPairs, gpuPairsCount, reserved);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -45,15 +43,13 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUlogicalEndpointFabricHandle_st`, of 64 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlogicalEndpointFabricHandle {
     pub data: [c_uchar; 64],
 }
-impl_struct!(CUlogicalEndpointFabricHandle);
+impl_struct!(CUlogicalEndpointFabricHandle: data);
 
 /// C's `struct CUlogicalEndpointProp_struct`, of 24 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlogicalEndpointProp {
     pub type_: CUlogicalEndpointType,
     pub anon: CUlogicalEndpointProp_anon,
@@ -61,7 +57,7 @@ pub struct CUlogicalEndpointProp {
     pub ipcHandleTypes: c_uint,
     pub flags: c_uint,
 }
-impl_struct!(CUlogicalEndpointProp);
+impl_struct!(CUlogicalEndpointProp: type_, anon, size, ipcHandleTypes, flags);
 impl_deref!(CUlogicalEndpointProp, anon, CUlogicalEndpointProp_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
@@ -74,16 +70,14 @@ impl_union!(CUlogicalEndpointProp_anon);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlogicalEndpointProp_anon_multicast {
     pub numDevices: c_uint,
 }
-impl_struct!(CUlogicalEndpointProp_anon_multicast);
+impl_struct!(CUlogicalEndpointProp_anon_multicast: numDevices);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUlogicalEndpointProp_anon_unicast {
     pub device: CUdevice,
 }
-impl_struct!(CUlogicalEndpointProp_anon_unicast);
+impl_struct!(CUlogicalEndpointProp_anon_unicast: device);

@@ -9,8 +9,7 @@
 /// **See also** [`nvJitLinkGetLinkedLTOIRSize`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIR(
-    handle: nvJitLinkHandle,
-    ltoir: *mut c_void,
+    handle: nvJitLinkHandle, ltoir: *mut c_void,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedLTOIR(handle, ltoir))
 }
@@ -24,8 +23,7 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(
 /// **See also** [`nvJitLinkGetLinkedLTOIR`].
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIRSize(
-    handle: nvJitLinkHandle,
-    size: *mut usize,
+    handle: nvJitLinkHandle, size: *mut usize,
 ) -> nvJitLinkResult {
     forward!(nvJitLinkGetLinkedLTOIRSize(handle, size))
 }

@@ -2,48 +2,31 @@
 
 /// Added in CUDA 13.3.
 pub const NVML_COMPUTE_INSTANCE_PROFILE_7_SLICE_NVL: c_uint = 8;
-
 pub const NVML_COMPUTE_INSTANCE_PROFILE_COUNT: c_uint = 9;
-
 /// Added in CUDA 13.3.
-pub const NVML_CPER_CURSOR_HANDLE_INIT: nvmlCPERCursorHandle_t = nvmlCPERCursorHandle_t(
-    0,
-);
-
+pub const NVML_CPER_CURSOR_HANDLE_INIT: nvmlCPERCursorHandle_t = nvmlCPERCursorHandle_t(0);
 /// Added in CUDA 13.3.
 pub const NVML_DEVICE_ARCH_RUBIN: c_uint = 13;
-
 /// Added in CUDA 13.3.
 pub const NVML_FI_DEV_MCLK_MIN_SWITCH_INTERVAL_MILLISECONDS: c_uint = 299;
-
 /// Added in CUDA 13.3.
 pub const NVML_FI_DEV_MCLK_SWITCH_TYPE: c_uint = 298;
-
 /// Added in CUDA 13.3.
 pub const NVML_FI_DEV_MMA_STALL_PERCENT: c_uint = 297;
-
 /// Added in CUDA 13.3.
 pub const NVML_FI_DEV_NVLINK_GET_DATA_RATE: c_uint = 296;
-
 /// Added in CUDA 13.3.
 pub const NVML_FI_PWR_SMOOTHING_SOC_POWER_SMOOTHING_ENABLED: c_uint = 300;
-
 /// Added in CUDA 13.3.
 pub const NVML_MCLK_SWITCH_TYPE_DEFERRED: c_uint = 1;
-
 /// Added in CUDA 13.3.
 pub const NVML_MCLK_SWITCH_TYPE_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.3.
 pub const NVML_MCLK_SWITCH_TYPE_RUNTIME: c_uint = 2;
-
 pub const NVML_NVLINK_MAX_LINKS: c_uint = 36;
-
 /// Added in CUDA 13.3.
 pub const NVML_POWER_SCOPE_COUNT: c_uint = 4;
-
 /// Added in CUDA 13.3.
 pub const NVML_POWER_SCOPE_GPU_BASE: c_uint = 3;
-
 /// Added in CUDA 13.3.
 pub const NVML_PROCESS_MODE_MAX: nvmlProcessMode_t = nvmlProcessMode_t(4);

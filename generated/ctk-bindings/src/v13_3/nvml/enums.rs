@@ -2,24 +2,19 @@
 
 /// A C enum. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlCPERType_t(pub u32);
-impl nvmlCPERType_t {
-    pub const NVML_CPER_ACCESS_TYPE_GPU: Self = Self(1);
-}
-impl_flags!(nvmlCPERType_t : NVML_CPER_ACCESS_TYPE_GPU);
+impl_flags!(nvmlCPERType_t {
+    NVML_CPER_ACCESS_TYPE_GPU = 1,
+});
 
 /// C's `enum nvmlProcessMode_enum`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlProcessMode_t(pub u32);
-impl nvmlProcessMode_t {
-    pub const NVML_PROCESS_MODE_COMPUTE: Self = Self(0);
-    pub const NVML_PROCESS_MODE_GRAPHICS: Self = Self(1);
-    pub const NVML_PROCESS_MODE_MPS: Self = Self(2);
-    pub const NVML_PROCESS_MODE_ALL: Self = Self(3);
-}
-impl_enum!(
-    nvmlProcessMode_t : NVML_PROCESS_MODE_COMPUTE, NVML_PROCESS_MODE_GRAPHICS,
-    NVML_PROCESS_MODE_MPS, NVML_PROCESS_MODE_ALL
-);
+impl_enum!(nvmlProcessMode_t {
+    NVML_PROCESS_MODE_COMPUTE = 0,
+    NVML_PROCESS_MODE_GRAPHICS = 1,
+    NVML_PROCESS_MODE_MPS = 2,
+    NVML_PROCESS_MODE_ALL = 3,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`nvmlDeviceGetAccountingBufferSize`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats_v2(
-    device: nvmlDevice_t,
-    stats: *mut nvmlAccountingStats_v2_t,
+    device: nvmlDevice_t, stats: *mut nvmlAccountingStats_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAccountingStats_v2(device, stats))
 }
@@ -22,8 +21,7 @@ pub unsafe fn nvmlDeviceGetAccountingStats_v2(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetBBXTimeData_v1(
-    device: nvmlDevice_t,
-    timeData: *mut nvmlBBXTimeData_v1_t,
+    device: nvmlDevice_t, timeData: *mut nvmlBBXTimeData_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetBBXTimeData_v1(device, timeData))
 }

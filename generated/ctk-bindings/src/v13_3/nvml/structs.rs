@@ -2,7 +2,6 @@
 
 /// A C struct, of 64 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlAccountingStats_v2_t {
     pub pid: c_uint,
     pub isRunning: c_uint,
@@ -15,32 +14,32 @@ pub struct nvmlAccountingStats_v2_t {
     pub time: c_ulonglong,
     pub startTime: c_ulonglong,
 }
-impl_struct!(nvmlAccountingStats_v2_t);
+impl_struct!(
+    nvmlAccountingStats_v2_t: pid, isRunning, gpuUtilization, memoryUtilization, maxMemoryUsage,
+    sampleCount, sumGpuUtil, sumFbUtil, time, startTime
+);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlBBXTimeData_v1_t {
     pub timeRun: c_uint,
 }
-impl_struct!(nvmlBBXTimeData_v1_t);
+impl_struct!(nvmlBBXTimeData_v1_t: timeRun);
 
 /// A C struct, of 96 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlCPERCursor_v1_t {
     pub cperTypeMask: c_uint,
     pub uuid: [c_char; 80],
     pub handle: nvmlCPERCursorHandle_t,
 }
-impl_struct!(nvmlCPERCursor_v1_t);
+impl_struct!(nvmlCPERCursor_v1_t: cperTypeMask, uuid, handle);
 
 /// A C struct, of 112 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGetCPER_v1_t {
     pub cursor: nvmlCPERCursor_v1_t,
     pub buffer: *mut c_uchar,
     pub bufferSize: c_uint,
 }
-impl_struct!(nvmlGetCPER_v1_t);
+impl_struct!(nvmlGetCPER_v1_t: cursor, buffer, bufferSize);

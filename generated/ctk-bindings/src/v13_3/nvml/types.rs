@@ -2,5 +2,6 @@
 
 /// Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct nvmlCPERCursorHandle_t(pub c_ulonglong);
+impl_newtype!(nvmlCPERCursorHandle_t);

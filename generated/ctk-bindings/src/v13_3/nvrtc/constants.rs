@@ -2,9 +2,7 @@
 
 /// Added in CUDA 13.3.
 pub const NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE: c_uint = 1;
-
 /// Added in CUDA 13.3.
 pub const NVRTC_INSTALL_HEADERS_NO_WAIT: c_uint = 2;
-
 /// Added in CUDA 13.3.
 pub const NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS: c_uint = 0;

@@ -7,8 +7,7 @@
 /// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
 #[inline]
 pub unsafe fn nvrtcGetBundledHeadersInfo(
-    info: *mut nvrtcBundledHeadersInfo,
-    errorLog: *mut *const c_char,
+    info: *mut nvrtcBundledHeadersInfo, errorLog: *mut *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcGetBundledHeadersInfo(info, errorLog))
 }
@@ -22,9 +21,7 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 /// **See also** [`nvrtcCompileProgram`].
 #[inline]
 pub unsafe fn nvrtcInstallBundledHeaders(
-    installPath: *const c_char,
-    flags: c_uint,
-    errorLog: *mut *const c_char,
+    installPath: *const c_char, flags: c_uint, errorLog: *mut *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcInstallBundledHeaders(installPath, flags, errorLog))
 }
@@ -36,8 +33,7 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 /// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
 #[inline]
 pub unsafe fn nvrtcRemoveBundledHeaders(
-    installPath: *const c_char,
-    errorLog: *mut *const c_char,
+    installPath: *const c_char, errorLog: *mut *const c_char,
 ) -> nvrtcResult {
     forward!(nvrtcRemoveBundledHeaders(installPath, errorLog))
 }

@@ -2,7 +2,6 @@
 
 /// A C struct, of 40 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvrtcBundledHeadersInfo {
     pub available: c_int,
     pub compressedSize: usize,
@@ -11,4 +10,7 @@ pub struct nvrtcBundledHeadersInfo {
     pub cudaVersionMinor: c_int,
     pub numFiles: c_uint,
 }
-impl_struct!(nvrtcBundledHeadersInfo);
+impl_struct!(
+    nvrtcBundledHeadersInfo: available, compressedSize, uncompressedSize, cudaVersionMajor,
+    cudaVersionMinor, numFiles
+);

@@ -3,7 +3,7 @@
 //! A [`Symbol`] for each function, which tells whether the installed library has it.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::nvrtc_13 as new_symbol};
 
 #[doc(inline)]
 #[allow(unused_imports)]

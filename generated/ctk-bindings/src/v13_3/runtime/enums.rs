@@ -2,41 +2,29 @@
 
 /// C's `enum cudaFabricOpStatusInfo`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFabricOpStatusInfo(pub u32);
-impl cudaFabricOpStatusInfo {
-    pub const cudaFabricOpStatusInfoSuccess: Self = Self(0);
-    pub const cudaFabricOpStatusInfoLast: Self = Self(0);
-    pub const cudaFabricOpStatusInfoMax: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    cudaFabricOpStatusInfo : cudaFabricOpStatusInfoSuccess, cudaFabricOpStatusInfoLast,
-    cudaFabricOpStatusInfoMax
-);
+impl_enum!(cudaFabricOpStatusInfo {
+    cudaFabricOpStatusInfoSuccess = 0,
+    cudaFabricOpStatusInfoLast = 0,
+    cudaFabricOpStatusInfoMax = 0x7FFFFFFF,
+});
 
 /// C's `enum cudaFabricOpStatusSource`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaFabricOpStatusSource(pub u32);
-impl cudaFabricOpStatusSource {
-    pub const cudaFabricOpStatusSourceMbarrierV1: Self = Self(0);
-    pub const cudaFabricOpStatusSourceMax: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    cudaFabricOpStatusSource : cudaFabricOpStatusSourceMbarrierV1,
-    cudaFabricOpStatusSourceMax
-);
+impl_enum!(cudaFabricOpStatusSource {
+    cudaFabricOpStatusSourceMbarrierV1 = 0,
+    cudaFabricOpStatusSourceMax = 0x7FFFFFFF,
+});
 
 /// C's `enum cudaGraphRecaptureStatus`. Added in CUDA 13.3.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct cudaGraphRecaptureStatus(pub u32);
-impl cudaGraphRecaptureStatus {
-    pub const cudaGraphRecaptureEligibleForUpdate: Self = Self(0);
-    pub const cudaGraphRecaptureIneligibleForUpdate: Self = Self(1);
-    pub const cudaGraphRecaptureError: Self = Self(2);
-}
-impl_enum!(
-    cudaGraphRecaptureStatus : cudaGraphRecaptureEligibleForUpdate,
-    cudaGraphRecaptureIneligibleForUpdate, cudaGraphRecaptureError
-);
+impl_enum!(cudaGraphRecaptureStatus {
+    cudaGraphRecaptureEligibleForUpdate = 0,
+    cudaGraphRecaptureIneligibleForUpdate = 1,
+    cudaGraphRecaptureError = 2,
+});

@@ -2,7 +2,6 @@
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -24,18 +23,23 @@ pub struct cudaFuncAttributes {
     pub reserved1: c_int,
     pub reserved: [c_int; 14],
 }
-impl_struct!(cudaFuncAttributes);
+impl_struct!(
+    cudaFuncAttributes: sharedSizeBytes, constSizeBytes, localSizeBytes, maxThreadsPerBlock,
+    numRegs, ptxVersion, binaryVersion, cacheModeCA, maxDynamicSharedSizeBytes,
+    preferredShmemCarveout, clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight,
+    requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed,
+    deviceNodeUpdateStatus, reserved1, reserved
+);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -59,25 +63,22 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
 }
-impl_struct!(cudaGraphRecaptureCallbackData);
+impl_struct!(cudaGraphRecaptureCallbackData: callbackFunc, userData);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
 }
-impl_struct!(cudaMemAccessDesc);
+impl_struct!(cudaMemAccessDesc: location, flags);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -85,11 +86,10 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParams);
+impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -97,16 +97,15 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParamsV2);
+impl_struct!(cudaMemAllocNodeParamsV2: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub anon: cudaMemLocation_anon,
 }
-impl_struct!(cudaMemLocation);
+impl_struct!(cudaMemLocation: type_, anon);
 impl_deref!(cudaMemLocation, anon, cudaMemLocation_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
@@ -118,7 +117,6 @@ impl_union!(cudaMemLocation_anon);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -128,11 +126,13 @@ pub struct cudaMemPoolProps {
     pub usage: c_ushort,
     pub reserved: [c_uchar; 54],
 }
-impl_struct!(cudaMemPoolProps);
+impl_struct!(
+    cudaMemPoolProps: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved
+);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -140,16 +140,15 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpy3DBatchOp);
+impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-impl_struct!(cudaMemcpy3DOperand);
+impl_struct!(cudaMemcpy3DOperand: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -161,22 +160,20 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-impl_struct!(cudaMemcpy3DOperand_op_ptr);
+impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpyAttributes);
+impl_struct!(cudaMemcpyAttributes: srcAccessOrder, srcLocHint, dstLocHint, flags);

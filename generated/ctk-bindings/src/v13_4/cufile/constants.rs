@@ -2,12 +2,9 @@
 
 /// Added in CUDA 13.4.
 pub const CU_FILE_RDMA_ERR_BASE: c_uint = 6000;
-
 /// Added in CUDA 13.4.
 pub const CU_FILE_RDMA_RESET_TOKEN: c_uint = 6001;
-
 /// Added in CUDA 13.4.
 pub const CU_FILE_RDMA_RESET_TOKEN_FAILED: c_uint = 6002;
-
 /// Added in CUDA 13.4.
 pub const CU_FILE_RDMA_SUCCESS: c_uint = 0;

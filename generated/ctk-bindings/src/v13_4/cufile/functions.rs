@@ -40,11 +40,7 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileWritev`].
 #[inline]
 pub unsafe fn cuFileReadv(
-    fh: CUfileHandle_t,
-    iov: *const CUfileIOVec_t,
-    iovcnt: usize,
-    file_offset: off_t,
-    flags: c_uint,
+    fh: CUfileHandle_t, iov: *const CUfileIOVec_t, iovcnt: usize, file_offset: off_t, flags: c_uint,
 ) -> Result<isize, Error> {
     try_forward!(cuFileReadv(fh, iov, iovcnt, file_offset, flags))
 }
@@ -56,11 +52,7 @@ pub unsafe fn cuFileReadv(
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileReadv`].
 #[inline]
 pub unsafe fn cuFileWritev(
-    fh: CUfileHandle_t,
-    iov: *const CUfileIOVec_t,
-    iovcnt: usize,
-    file_offset: off_t,
-    flags: c_uint,
+    fh: CUfileHandle_t, iov: *const CUfileIOVec_t, iovcnt: usize, file_offset: off_t, flags: c_uint,
 ) -> Result<isize, Error> {
     try_forward!(cuFileWritev(fh, iov, iovcnt, file_offset, flags))
 }

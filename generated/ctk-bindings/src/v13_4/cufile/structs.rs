@@ -2,16 +2,14 @@
 
 /// C's `struct CUfileIOVec`, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileIOVec_t {
     pub base: *mut c_void,
     pub len: usize,
 }
-impl_struct!(CUfileIOVec_t);
+impl_struct!(CUfileIOVec_t: base, len);
 
 /// C's `struct CUfileStatsLevel1`, of 624 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -69,17 +67,31 @@ pub struct CUfileStatsLevel1_t {
     pub readv_lat_sum_us: u64,
     pub writev_lat_sum_us: u64,
 }
-impl_struct!(CUfileStatsLevel1_t);
+impl_struct!(
+    CUfileStatsLevel1_t: read_ops, write_ops, hdl_register_ops, hdl_deregister_ops,
+    buf_register_ops, buf_deregister_ops, read_bytes, write_bytes, read_bw_bytes_per_sec,
+    write_bw_bytes_per_sec, read_lat_avg_us, write_lat_avg_us, read_ops_per_sec, write_ops_per_sec,
+    read_lat_sum_us, write_lat_sum_us, batch_submit_ops, batch_complete_ops, batch_setup_ops,
+    batch_cancel_ops, batch_destroy_ops, batch_enqueued_ops, batch_posix_enqueued_ops,
+    batch_processed_ops, batch_posix_processed_ops, batch_nvfs_submit_ops, batch_p2p_submit_ops,
+    batch_aio_submit_ops, batch_iouring_submit_ops, batch_mixed_io_submit_ops,
+    batch_total_submit_ops, batch_read_bytes, batch_write_bytes, batch_read_bw_bytes,
+    batch_write_bw_bytes, batch_submit_lat_avg_us, batch_completion_lat_avg_us,
+    batch_submit_ops_per_sec, batch_complete_ops_per_sec, batch_submit_lat_sum_us,
+    batch_completion_lat_sum_us, last_batch_read_bytes, last_batch_write_bytes, readv_ops,
+    writev_ops, readv_bytes, writev_bytes, readv_bw_bytes_per_sec, writev_bw_bytes_per_sec,
+    readv_lat_avg_us, writev_lat_avg_us, readv_ops_per_sec, writev_ops_per_sec, readv_lat_sum_us,
+    writev_lat_sum_us
+);
 
 /// C's `struct CUfileStatsLevel2`, of 1136 bytes. Added in CUDA 13.0.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
     pub write_size_kb_hist: [u64; 32],
 }
-impl_struct!(CUfileStatsLevel2_t);
+impl_struct!(CUfileStatsLevel2_t: basic, read_size_kb_hist, write_size_kb_hist);
 
 /// C's `struct CUfileStatsLevel3`, of 5112 bytes. Added in CUDA 13.0.
 #[repr(C)]

@@ -2,15 +2,11 @@
 
 /// C's `enum CUcliqueType_enum`. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUcliqueType(pub u32);
-impl CUcliqueType {
-    pub const CU_CLIQUE_TYPE_UNICAST_POINTER: Self = Self(0);
-    pub const CU_CLIQUE_TYPE_MULTICAST_POINTER: Self = Self(1);
-    pub const CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT: Self = Self(2);
-    pub const CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT: Self = Self(3);
-}
-impl_enum!(
-    CUcliqueType : CU_CLIQUE_TYPE_UNICAST_POINTER, CU_CLIQUE_TYPE_MULTICAST_POINTER,
-    CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT, CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT
-);
+impl_enum!(CUcliqueType {
+    CU_CLIQUE_TYPE_UNICAST_POINTER = 0,
+    CU_CLIQUE_TYPE_MULTICAST_POINTER = 1,
+    CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT = 2,
+    CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT = 3,
+});

@@ -6,9 +6,7 @@
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn cuCheckpointOperationComplete(
-    handle: CUcheckpointOperationHandle,
-) -> CUresult {
+pub unsafe fn cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle) -> CUresult {
     forward!(cuCheckpointOperationComplete(handle))
 }
 
@@ -19,8 +17,7 @@ pub unsafe fn cuCheckpointOperationComplete(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 #[inline]
 pub unsafe fn cuCheckpointProcessCheckpoint(
-    pid: c_int,
-    args: *mut CUcheckpointCheckpointArgs,
+    pid: c_int, args: *mut CUcheckpointCheckpointArgs,
 ) -> CUresult {
     forward!(cuCheckpointProcessCheckpoint(pid, args))
 }
@@ -34,8 +31,7 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
 /// **See also** [`cuInit`].
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
-    pid: c_int,
-    args: *mut CUcheckpointRestoreArgs,
+    pid: c_int, args: *mut CUcheckpointRestoreArgs,
 ) -> CUresult {
     forward!(cuCheckpointProcessRestore(pid, args))
 }
@@ -49,9 +45,7 @@ pub unsafe fn cuCheckpointProcessRestore(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
-    hCtx: CUcontext,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuCtxGetDevResource(hCtx, resource, type_))
 }
@@ -65,9 +59,7 @@ pub unsafe fn cuCtxGetDevResource(
 /// **See also** [`cuDevSmResourceSplitByCount`].
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
-    phDesc: *mut CUdevResourceDesc,
-    resources: *mut CUdevResource,
-    nbResources: c_uint,
+    phDesc: *mut CUdevResourceDesc, resources: *mut CUdevResource, nbResources: c_uint,
 ) -> CUresult {
     forward!(cuDevResourceGenerateDesc(phDesc, resources, nbResources))
 }
@@ -81,16 +73,10 @@ pub unsafe fn cuDevResourceGenerateDesc(
 /// **See also** [`cuGreenCtxGetDevResource`], [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`].
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
-    result: *mut CUdevResource,
-    nbGroups: c_uint,
-    input: *const CUdevResource,
-    remainder: *mut CUdevResource,
-    flags: c_uint,
-    groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS,
+    result: *mut CUdevResource, nbGroups: c_uint, input: *const CUdevResource,
+    remainder: *mut CUdevResource, flags: c_uint, groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams)
-    )
+    forward!(cuDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams))
 }
 
 /// `CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, unsigned int minCount)`
@@ -102,16 +88,10 @@ pub unsafe fn cuDevSmResourceSplit(
 /// **See also** [`cuGreenCtxGetDevResource`], [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`].
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
-    result: *mut CUdevResource,
-    nbGroups: *mut c_uint,
-    input: *const CUdevResource,
-    remainder: *mut CUdevResource,
-    flags: c_uint,
-    minCount: c_uint,
+    result: *mut CUdevResource, nbGroups: *mut c_uint, input: *const CUdevResource,
+    remainder: *mut CUdevResource, flags: c_uint, minCount: c_uint,
 ) -> CUresult {
-    forward!(
-        cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount)
-    )
+    forward!(cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount))
 }
 
 /// `CUresult cuDeviceGetCliqueCount(size_t *count, CUdevice dev)`
@@ -131,9 +111,7 @@ pub unsafe fn cuDeviceGetCliqueCount(count: *mut usize, dev: CUdevice) -> CUresu
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn cuDeviceGetCliqueInfo(
-    cliqueInfo: *mut CUcliqueInfo,
-    count: *mut usize,
-    dev: CUdevice,
+    cliqueInfo: *mut CUcliqueInfo, count: *mut usize, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetCliqueInfo(cliqueInfo, count, dev))
 }
@@ -147,9 +125,7 @@ pub unsafe fn cuDeviceGetCliqueInfo(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuDeviceGetDevResource(
-    device: CUdevice,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuDeviceGetDevResource(device, resource, type_))
 }
@@ -160,10 +136,7 @@ pub unsafe fn cuDeviceGetDevResource(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn cuDeviceGetFabricClusterUuid(
-    uuid: *mut CUuuid,
-    dev: CUdevice,
-) -> CUresult {
+pub unsafe fn cuDeviceGetFabricClusterUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult {
     forward!(cuDeviceGetFabricClusterUuid(uuid, dev))
 }
 
@@ -176,16 +149,10 @@ pub unsafe fn cuDeviceGetFabricClusterUuid(
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
-    )
+    forward!(cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams))
 }
 
 /// `CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)`
@@ -197,16 +164,13 @@ pub unsafe fn cuGraphAddMemAllocNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -219,16 +183,13 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams_v2`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode_v3(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode_v3(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -241,9 +202,7 @@ pub unsafe fn cuGraphAddNode_v3(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -257,8 +216,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// **See also** [`cuGraphNodeGetParams`], [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
-    hNode: CUgraphNode,
-    params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphMemAllocNodeGetParams(hNode, params_out))
 }
@@ -272,8 +230,7 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeGetParams(hNode, nodeParams))
 }
@@ -287,8 +244,7 @@ pub unsafe fn cuGraphNodeGetParams(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -302,8 +258,7 @@ pub unsafe fn cuGraphNodeSetParams(
 /// **See also** [`cuGraphAddNode_v3`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams_v2(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams_v2(hNode, nodeParams))
 }
@@ -317,9 +272,7 @@ pub unsafe fn cuGraphNodeSetParams_v2(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
-    hCtx: CUgreenCtx,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuGreenCtxGetDevResource(hCtx, resource, type_))
 }
@@ -333,10 +286,7 @@ pub unsafe fn cuGreenCtxGetDevResource(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemAdvise(
-    devPtr: CUdeviceptr,
-    count: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
+    devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
 ) -> CUresult {
     forward!(cuMemAdvise(devPtr, count, advice, location))
 }
@@ -350,9 +300,7 @@ pub unsafe fn cuMemAdvise(
 /// **See also** [`cuMemRelease`], [`cuMemExportToShareableHandle`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemCreate(
-    handle: *mut CUmemGenericAllocationHandle,
-    size: usize,
-    prop: *const CUmemAllocationProp,
+    handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemCreate(handle, size, prop, flags))
@@ -363,18 +311,12 @@ pub unsafe fn cuMemCreate(
 /// Calls the symbol `cuMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
@@ -387,9 +329,7 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
 /// **See also** [`cuMemSetAccess`].
 #[inline]
 pub unsafe fn cuMemGetAccess(
-    flags: *mut c_ulonglong,
-    location: *const CUmemLocation,
-    ptr: CUdeviceptr,
+    flags: *mut c_ulonglong, location: *const CUmemLocation, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemGetAccess(flags, location, ptr))
 }
@@ -403,8 +343,7 @@ pub unsafe fn cuMemGetAccess(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
-    granularity: *mut usize,
-    prop: *const CUmemAllocationProp,
+    granularity: *mut usize, prop: *const CUmemAllocationProp,
     option: CUmemAllocationGranularity_flags,
 ) -> CUresult {
     forward!(cuMemGetAllocationGranularity(granularity, prop, option))
@@ -419,8 +358,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
 /// **See also** [`cuMemCreate`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
-    prop: *mut CUmemAllocationProp,
-    handle: CUmemGenericAllocationHandle,
+    prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle,
 ) -> CUresult {
     forward!(cuMemGetAllocationPropertiesFromHandle(prop, handle))
 }
@@ -434,9 +372,7 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
 /// **See also** [`cuMemAllocAsync`], [`cuMemPoolTrimTo`], [`cuMemPoolGetAttribute`], [`cuMemPoolSetAttribute`], [`cuMemPoolSetAccess`], [`cuMemGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
-    pool_out: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetDefaultMemPool(pool_out, location, type_))
 }
@@ -448,16 +384,10 @@ pub unsafe fn cuMemGetDefaultMemPool(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn cuMemGetLocationInfo(
-    ptr: CUdeviceptr,
-    size: usize,
-    summaryGranularity: usize,
-    samplingGranularity: usize,
+    ptr: CUdeviceptr, size: usize, summaryGranularity: usize, samplingGranularity: usize,
     location_out: *mut CUmemLocation,
 ) -> CUresult {
-    forward!(
-        cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity,
-        location_out)
-    )
+    forward!(cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity, location_out))
 }
 
 /// `CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type)`
@@ -469,9 +399,7 @@ pub unsafe fn cuMemGetLocationInfo(
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuMemPoolCreate`], [`cuDeviceSetMemPool`], [`cuMemSetMemPool`].
 #[inline]
 pub unsafe fn cuMemGetMemPool(
-    pool: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetMemPool(pool, location, type_))
 }
@@ -485,8 +413,7 @@ pub unsafe fn cuMemGetMemPool(
 /// **See also** [`cuDeviceSetMemPool`], [`cuDeviceGetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuMemAllocFromPoolAsync`], [`cuMemPoolExportToShareableHandle`].
 #[inline]
 pub unsafe fn cuMemPoolCreate(
-    pool: *mut CUmemoryPool,
-    poolProps: *const CUmemPoolProps,
+    pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps,
 ) -> CUresult {
     forward!(cuMemPoolCreate(pool, poolProps))
 }
@@ -498,9 +425,7 @@ pub unsafe fn cuMemPoolCreate(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
-    flags: *mut CUmemAccess_flags,
-    memPool: CUmemoryPool,
-    location: *mut CUmemLocation,
+    flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation,
 ) -> CUresult {
     forward!(cuMemPoolGetAccess(flags, memPool, location))
 }
@@ -514,9 +439,7 @@ pub unsafe fn cuMemPoolGetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool,
-    map: *const CUmemAccessDesc,
-    count: usize,
+    pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemPoolSetAccess(pool, map, count))
 }
@@ -530,11 +453,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -544,18 +463,12 @@ pub unsafe fn cuMemPrefetchAsync(
 /// Calls the symbol `cuMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
@@ -568,10 +481,7 @@ pub unsafe fn cuMemPrefetchBatchAsync(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemSetAccess(
-    ptr: CUdeviceptr,
-    size: usize,
-    desc: *const CUmemAccessDesc,
-    count: usize,
+    ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemSetAccess(ptr, size, desc, count))
 }
@@ -585,9 +495,7 @@ pub unsafe fn cuMemSetAccess(
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolDestroy`], [`cuMemAllocFromPoolAsync`].
 #[inline]
 pub unsafe fn cuMemSetMemPool(
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
-    pool: CUmemoryPool,
+    location: *mut CUmemLocation, type_: CUmemAllocationType, pool: CUmemoryPool,
 ) -> CUresult {
     forward!(cuMemSetMemPool(location, type_, pool))
 }
@@ -599,10 +507,7 @@ pub unsafe fn cuMemSetMemPool(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -616,9 +521,7 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 /// **See also** [`cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
-    op: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DWithAttributesAsync(op, flags, hStream))
 }
@@ -630,18 +533,10 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// `CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUmemcpyAttributes *attr, CUstream hStream)`
@@ -653,10 +548,7 @@ pub unsafe fn cuMemcpyBatchAsync(
 /// **See also** [`cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    size: usize,
-    attr: *mut CUmemcpyAttributes,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyWithAttributesAsync(dst, src, size, attr, hStream))
@@ -671,15 +563,10 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
 /// **See also** [`cuStreamCreate`], [`cuStreamBeginCapture`], [`cuStreamIsCapturing`], [`cuStreamEndCapture`], [`cuThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
 /// `CUresult cuStreamGetDevResource(CUstream hStream, CUdevResource *resource, CUdevResourceType type)`
@@ -691,9 +578,7 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
 /// **See also** [`cuGreenCtxCreate`], [`cuGreenCtxStreamCreate`], [`cuStreamCreate`], [`cuDevSmResourceSplitByCount`], [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
-    hStream: CUstream,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuStreamGetDevResource(hStream, resource, type_))
 }

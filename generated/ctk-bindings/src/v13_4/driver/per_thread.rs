@@ -31,29 +31,19 @@ pub use super::{
 /// [`super::cuMemDiscardAndPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemDiscardAndPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
 /// [`super::cuMemPrefetchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -61,28 +51,19 @@ pub unsafe fn cuMemPrefetchAsync(
 /// [`super::cuMemPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cuMemPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
 /// [`super::cuMemcpy3DBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -90,9 +71,7 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 /// [`super::cuMemcpy3DWithAttributesAsync`] on the per-thread default stream, by the symbol `cuMemcpy3DWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
-    op: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DWithAttributesAsync(op, flags, hStream))
 }
@@ -100,27 +79,16 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
 /// [`super::cuMemcpyBatchAsync`] on the per-thread default stream, by the symbol `cuMemcpyBatchAsync_v2_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// [`super::cuMemcpyWithAttributesAsync`] on the per-thread default stream, by the symbol `cuMemcpyWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    size: usize,
-    attr: *mut CUmemcpyAttributes,
+    dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyWithAttributesAsync(dst, src, size, attr, hStream))
@@ -129,23 +97,16 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
 /// [`super::cuStreamBeginRecaptureToGraph`] on the per-thread default stream, by the symbol `cuStreamBeginRecaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
 /// [`super::cuStreamGetDevResource`] on the per-thread default stream, by the symbol `cuStreamGetDevResource_ptsz`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(
-    hStream: CUstream,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuStreamGetDevResource(hStream, resource, type_))
 }

@@ -2,12 +2,11 @@
 
 /// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
     pub anon: CUDA_EVENT_RECORD_NODE_PARAMS_anon,
 }
-impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS);
+impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS: event, anon);
 impl_deref!(CUDA_EVENT_RECORD_NODE_PARAMS, anon, CUDA_EVENT_RECORD_NODE_PARAMS_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
@@ -20,17 +19,14 @@ impl_union!(CUDA_EVENT_RECORD_NODE_PARAMS_anon);
 
 /// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: c_uint,
     pub anon: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon,
 }
-impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
-impl_deref!(
-    CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, anon, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon
-);
+impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2: extSemArray, paramsArray, numExtSems, anon);
+impl_deref!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, anon, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
@@ -42,17 +38,14 @@ impl_union!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: c_uint,
     pub anon: CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon,
 }
-impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
-impl_deref!(
-    CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, anon, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon
-);
+impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2: extSemArray, paramsArray, numExtSems, anon);
+impl_deref!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, anon, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
@@ -64,14 +57,13 @@ impl_union!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
     pub syncMode: c_uint,
     pub anon: CUDA_HOST_NODE_PARAMS_v2_anon,
 }
-impl_struct!(CUDA_HOST_NODE_PARAMS_v2);
+impl_struct!(CUDA_HOST_NODE_PARAMS_v2: fn_, userData, syncMode, anon);
 impl_deref!(CUDA_HOST_NODE_PARAMS_v2, anon, CUDA_HOST_NODE_PARAMS_v2_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.4.
@@ -84,7 +76,6 @@ impl_union!(CUDA_HOST_NODE_PARAMS_v2_anon);
 
 /// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -92,11 +83,10 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
+impl_struct!(CUDA_MEMCPY3D_BATCH_OP_v1: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -104,11 +94,12 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v1: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -116,11 +107,12 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-impl_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+impl_struct!(
+    CUDA_MEM_ALLOC_NODE_PARAMS_v2: poolProps, accessDescs, accessDescCount, bytesize, dptr
+);
 
 /// C's `struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -129,40 +121,39 @@ pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub localityDomainId: c_uint,
     pub reserved: [c_uint; 11],
 }
-impl_struct!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
+impl_struct!(
+    CU_DEV_SM_RESOURCE_GROUP_PARAMS: smCount, coscheduledSmCount, preferredCoscheduledSmCount,
+    flags, localityDomainId, reserved
+);
 
 /// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointCheckpointArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 56],
 }
-impl_struct!(CUcheckpointCheckpointArgs);
+impl_struct!(CUcheckpointCheckpointArgs: customStorageInfo_out, reserved);
 
 /// C's `struct CUcheckpointCustomStorageInfo_st`, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointCustomStorageInfo {
     pub handle: CUcheckpointOperationHandle,
     pub perDeviceData: *mut CUcheckpointCustomStoragePerDeviceData,
     pub deviceCount: c_uint,
 }
-impl_struct!(CUcheckpointCustomStorageInfo);
+impl_struct!(CUcheckpointCustomStorageInfo: handle, perDeviceData, deviceCount);
 
 /// C's `struct CUcheckpointCustomStoragePerDeviceData_st`, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointCustomStoragePerDeviceData {
     pub devPtr: CUdeviceptr,
     pub size: usize,
     pub stream: CUstream,
 }
-impl_struct!(CUcheckpointCustomStoragePerDeviceData);
+impl_struct!(CUcheckpointCustomStoragePerDeviceData: devPtr, size, stream);
 
 /// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
@@ -170,27 +161,27 @@ pub struct CUcheckpointRestoreArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 40],
 }
-impl_struct!(CUcheckpointRestoreArgs);
+impl_struct!(
+    CUcheckpointRestoreArgs: gpuPairs, gpuPairsCount, padding0, customStorageInfo_out, reserved
+);
 
 /// C's `struct CUcliqueInfo_st`, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUcliqueInfo {
     pub type_: CUcliqueType,
     pub id: c_uint,
 }
-impl_struct!(CUcliqueInfo);
+impl_struct!(CUcliqueInfo: type_, id);
 
 /// C's `struct CUdevResource_st`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
     pub anon: CUdevResource_v1_anon,
     pub nextResource: *mut CUdevResource_v1,
 }
-impl_struct!(CUdevResource_v1);
+impl_struct!(CUdevResource_v1: type_, _internal_padding, anon, nextResource);
 impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
 /// A C union, of 40 bytes.
@@ -205,7 +196,6 @@ impl_union!(CUdevResource_v1_anon);
 
 /// C's `struct CUdevSmResource_st`, of 20 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -213,18 +203,19 @@ pub struct CUdevSmResource {
     pub flags: c_uint,
     pub localityDomainId: c_uint,
 }
-impl_struct!(CUdevSmResource);
+impl_struct!(
+    CUdevSmResource: smCount, minSmPartitionSize, smCoscheduledAlignment, flags, localityDomainId
+);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -250,16 +241,14 @@ impl_union!(CUgraphNodeParams_anon);
 
 /// C's `struct CUmemAccessDesc_st`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-impl_struct!(CUmemAccessDesc_v1);
+impl_struct!(CUmemAccessDesc_v1: location, flags);
 
 /// C's `struct CUmemAllocationProp_st`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -267,16 +256,17 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-impl_struct!(CUmemAllocationProp_v1);
+impl_struct!(
+    CUmemAllocationProp_v1: type_, requestedHandleTypes, location, win32HandleMetaData, allocFlags
+);
 
 /// C's `struct CUmemLocation_st`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub anon: CUmemLocation_v1_anon,
 }
-impl_struct!(CUmemLocation_v1);
+impl_struct!(CUmemLocation_v1: type_, anon);
 impl_deref!(CUmemLocation_v1, anon, CUmemLocation_v1_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.2.
@@ -289,16 +279,14 @@ impl_union!(CUmemLocation_v1_anon);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemLocation_v1_anon_localized {
     pub deviceId: c_uchar,
     pub localityDomainId: c_uchar,
 }
-impl_struct!(CUmemLocation_v1_anon_localized);
+impl_struct!(CUmemLocation_v1_anon_localized: deviceId, localityDomainId);
 
 /// C's `struct CUmemPoolProps_st`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -309,16 +297,18 @@ pub struct CUmemPoolProps_v1 {
     pub gpuDirectRDMACapable: c_uchar,
     pub reserved: [c_uchar; 53],
 }
-impl_struct!(CUmemPoolProps_v1);
+impl_struct!(
+    CUmemPoolProps_v1: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    gpuDirectRDMACapable, reserved
+);
 
 /// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-impl_struct!(CUmemcpy3DOperand_v1);
+impl_struct!(CUmemcpy3DOperand_v1: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -330,22 +320,20 @@ impl_union!(CUmemcpy3DOperand_v1_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-impl_struct!(CUmemcpy3DOperand_v1_op_ptr);
+impl_struct!(CUmemcpy3DOperand_v1_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: c_uint,
 }
-impl_struct!(CUmemcpyAttributes_v1);
+impl_struct!(CUmemcpyAttributes_v1: srcAccessOrder, srcLocHint, dstLocHint, flags);

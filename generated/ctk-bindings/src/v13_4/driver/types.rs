@@ -2,14 +2,14 @@
 
 /// Another name for [`CUDA_MEMCPY3D_BATCH_OP_v1`].
 pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
-
 /// Another name for [`CUDA_MEM_ALLOC_NODE_PARAMS_v1`].
 pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
 /// A handle: C's `struct CUIcheckpointOperation_st *`. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq)]
 pub struct CUcheckpointOperationHandle(pub *mut c_void);
+impl_newtype!(CUcheckpointOperationHandle);
 unsafe impl Send for CUcheckpointOperationHandle {}
 unsafe impl Sync for CUcheckpointOperationHandle {}
 
@@ -29,18 +29,13 @@ pub type CUgraphRecaptureCallback = Option<
 
 /// Another name for [`CUmemAccessDesc_v1`].
 pub type CUmemAccessDesc = CUmemAccessDesc_v1;
-
 /// Another name for [`CUmemAllocationProp_v1`].
 pub type CUmemAllocationProp = CUmemAllocationProp_v1;
-
 /// Another name for [`CUmemLocation_v1`].
 pub type CUmemLocation = CUmemLocation_v1;
-
 /// Another name for [`CUmemPoolProps_v1`].
 pub type CUmemPoolProps = CUmemPoolProps_v1;
-
 /// Another name for [`CUmemcpy3DOperand_v1`].
 pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
-
 /// Another name for [`CUmemcpyAttributes_v1`].
 pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;

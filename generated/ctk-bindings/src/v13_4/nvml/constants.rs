@@ -9,10 +9,8 @@ pub const NVML_COMPUTE_INSTANCE_ID_ANY: c_uint = 0xFFFFFFFF;
 
 /// Added in CUDA 13.4.
 pub const NVML_DEVICE_ARCH_DLA: c_uint = 11;
-
 /// Added in CUDA 13.4.
 pub const NVML_DEVICE_ARCH_DLA2: c_uint = 12;
-
 /// Added in CUDA 13.4.
 pub const NVML_DEVICE_ARCH_NPU3: c_uint = 15;
 
@@ -68,16 +66,12 @@ pub const NVML_GPU_FABRIC_CLIQUE_TYPE_UNICAST_POINTER: c_uint = 0;
 
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_GFM_STATE_CONNECTED: c_uint = 1;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_GFM_STATE_DISCONNECTED: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_GFM_STATE_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_GFM_STATE: c_uint = 14;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_GFM_STATE: c_uint = 3;
 

@@ -10,8 +10,7 @@
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
-    device: nvmlDevice_t,
-    info: *mut nvmlAdaptiveTgpModeInfo_v1_t,
+    device: nvmlDevice_t, info: *mut nvmlAdaptiveTgpModeInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, info))
 }
@@ -24,8 +23,7 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
-    device: nvmlDevice_t,
-    pBankRemapperStatus: *mut nvmlEccBankRemapperStatus_v1_t,
+    device: nvmlDevice_t, pBankRemapperStatus: *mut nvmlEccBankRemapperStatus_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetBankRemapperStatus_v1(device, pBankRemapperStatus))
 }
@@ -38,8 +36,7 @@ pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
-    device: nvmlDevice_t,
-    gpuFabricInfo: *mut nvmlGpuFabricInfo_v4_t,
+    device: nvmlDevice_t, gpuFabricInfo: *mut nvmlGpuFabricInfo_v4_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuFabricInfo_v4(device, gpuFabricInfo))
 }
@@ -52,8 +49,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
-    device: nvmlDevice_t,
-    limits: *mut nvmlGetMemoryLimits_v1_t,
+    device: nvmlDevice_t, limits: *mut nvmlGetMemoryLimits_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetMemoryLimits_v1(device, limits))
 }
@@ -66,8 +62,7 @@ pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
-    device: nvmlDevice_t,
-    samples: *mut nvmlNvlinkTelemetrySamples_v1_t,
+    device: nvmlDevice_t, samples: *mut nvmlNvlinkTelemetrySamples_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
@@ -80,8 +75,7 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
-    device: nvmlDevice_t,
-    samples: *mut nvmlPerfMetricsSamples_v1_t,
+    device: nvmlDevice_t, samples: *mut nvmlPerfMetricsSamples_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDevicePerfMetricsGetSamples_v1(device, samples))
 }
@@ -96,8 +90,7 @@ pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
-    device: nvmlDevice_t,
-    mode: nvmlEnableState_t,
+    device: nvmlDevice_t, mode: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetAdaptiveTgpMode_v1(device, mode))
 }
@@ -110,8 +103,7 @@ pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
-    device: nvmlDevice_t,
-    limits: *mut nvmlSetMemoryLimits_v1_t,
+    device: nvmlDevice_t, limits: *mut nvmlSetMemoryLimits_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMemoryLimits_v1(device, limits))
 }
@@ -126,8 +118,7 @@ pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
-    device: nvmlDevice_t,
-    setBwModeAsync: *mut nvmlNvlinkSetBwModeAsync_v1_t,
+    device: nvmlDevice_t, setBwModeAsync: *mut nvmlNvlinkSetBwModeAsync_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetNvlinkBwModeAsync_v1(device, setBwModeAsync))
 }
@@ -142,8 +133,7 @@ pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetContextCount_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextCount_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextCount_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextCount_v1(set, params))
 }
@@ -158,8 +148,7 @@ pub unsafe fn nvmlEventSetGetContextCount_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetContextData_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextData_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextData_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextData_v1(set, params))
 }
@@ -174,8 +163,7 @@ pub unsafe fn nvmlEventSetGetContextData_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetContextInfo_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextInfo_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextInfo_v1(set, params))
 }
@@ -190,8 +178,7 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
@@ -206,8 +193,7 @@ pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
-    eventSet: nvmlEventSet_t,
-    config: *const nvmlGpuOperationalEventConfig_v1_t,
+    eventSet: nvmlEventSet_t, config: *const nvmlGpuOperationalEventConfig_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet, config))
 }
@@ -222,8 +208,7 @@ pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
 pub unsafe fn nvmlEventSetWait_v3(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetWait_v3_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetWait_v3_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetWait_v3(set, params))
 }

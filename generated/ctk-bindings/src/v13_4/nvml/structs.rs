@@ -3,7 +3,6 @@
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub inBandEnableRequest: nvmlEnableState_t,
     pub featureAllowedByAdmin: nvmlEnableState_t,
@@ -12,33 +11,33 @@ pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub adjustedLimitMw: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlAdaptiveTgpModeInfo_v1_t);
+impl_struct!(
+    nvmlAdaptiveTgpModeInfo_v1_t: inBandEnableRequest, featureAllowedByAdmin, adminOverrideEnabled,
+    enablementStatus, adjustedLimitMw
+);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlCoreRailMetrics_t {
     pub rails: [nvmlRailMetrics_t; 2],
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlCoreRailMetrics_t);
+impl_struct!(nvmlCoreRailMetrics_t: rails);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccBankRemapperHistogram_v1_t {
     pub maxSpareGroupCount: c_uint,
     pub noSpareGroupCount: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEccBankRemapperHistogram_v1_t);
+impl_struct!(nvmlEccBankRemapperHistogram_v1_t: maxSpareGroupCount, noSpareGroupCount);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccBankRemapperStatus_v1_t {
     pub activeRemappings: c_uint,
     pub inactiveRemappings: c_uint,
@@ -46,34 +45,33 @@ pub struct nvmlEccBankRemapperStatus_v1_t {
     pub histogram: nvmlEccBankRemapperHistogram_v1_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEccBankRemapperStatus_v1_t);
+impl_struct!(
+    nvmlEccBankRemapperStatus_v1_t: activeRemappings, inactiveRemappings, bPending, histogram
+);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextCount_v1_t {
     pub count: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEventSetGetContextCount_v1_t);
+impl_struct!(nvmlEventSetGetContextCount_v1_t: count);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextData_v1_t {
     pub data: *mut c_void,
     pub index: c_uint,
     pub dataSize: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEventSetGetContextData_v1_t);
+impl_struct!(nvmlEventSetGetContextData_v1_t: data, index, dataSize);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextInfo_v1_t {
     pub index: c_uint,
     pub nvmlGpuOperationalEventContextType: c_uint,
@@ -82,23 +80,24 @@ pub struct nvmlEventSetGetContextInfo_v1_t {
     pub dataFormatVersion: c_ushort,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEventSetGetContextInfo_v1_t);
+impl_struct!(
+    nvmlEventSetGetContextInfo_v1_t: index, nvmlGpuOperationalEventContextType,
+    sourceEventContextType, dataSize, dataFormatVersion
+);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
     pub index: c_uint,
     pub xidCode: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
+impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t: index, xidCode);
 
 /// A C struct, of 224 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetWait_v3_t {
     pub timeoutMs: c_uint,
     pub dataType: c_uint,
@@ -127,12 +126,16 @@ pub struct nvmlEventSetWait_v3_t {
     pub groupIndex: c_uchar,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlEventSetWait_v3_t);
+impl_struct!(
+    nvmlEventSetWait_v3_t: timeoutMs, dataType, uuid, sourceModule, eventType, eventData,
+    groupCursor, instanceId, timestampUsec, traceId, gpuInstanceId, computeInstanceId, severity,
+    categoryId, moduleEventCode, scope, originator, moduleInstance, chipletId, logLevel, attributes,
+    groupCperSize, groupAttributes, groupSize, groupIndex
+);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
@@ -140,7 +143,7 @@ pub struct nvmlGetMemoryLimits_v1_t {
     pub currentUsed: c_ulonglong,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlGetMemoryLimits_v1_t);
+impl_struct!(nvmlGetMemoryLimits_v1_t: nameSpace, softLimit, hardLimit, currentUsed);
 
 /// A C struct, of 19104 bytes.
 #[repr(C)]
@@ -158,18 +161,16 @@ impl_versioned!(nvmlGpmMetricsGet_t, version, NVML_GPM_METRICS_GET_VERSION);
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricClique_v1_t {
     pub type_: c_uchar,
     pub id: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlGpuFabricClique_v1_t);
+impl_struct!(nvmlGpuFabricClique_v1_t: type_, id);
 
 /// A C struct, of 548 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v4_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -180,36 +181,36 @@ pub struct nvmlGpuFabricInfo_v4_t {
     pub healthSummary: c_uchar,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlGpuFabricInfo_v4_t);
+impl_struct!(
+    nvmlGpuFabricInfo_v4_t: clusterUuid, status, cliques, numCliques, state, healthMask,
+    healthSummary
+);
 
 /// C's `struct nvmlGpuOperationalEventConfig_v1_st`, of 104 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuOperationalEventConfig_v1_t {
     pub uuid: [c_char; 96],
     pub minLogLevel: c_uint,
     pub minSeverity: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlGpuOperationalEventConfig_v1_t);
+impl_struct!(nvmlGpuOperationalEventConfig_v1_t: uuid, minLogLevel, minSeverity);
 
 /// A C struct, of 12 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSetBwModeAsync_v1_t {
     pub bSetBest: c_uint,
     pub bwMode: c_uint,
     pub asyncPollTimeoutMs: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
+impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t: bSetBest, bwMode, asyncPollTimeoutMs);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub linkId: c_uint,
     pub sampleType: c_uint,
@@ -218,23 +219,21 @@ pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub nvmlReturn: nvmlReturn_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlNvlinkTelemetrySample_v1_t);
+impl_struct!(nvmlNvlinkTelemetrySample_v1_t: linkId, sampleType, sampleCount, samples, nvmlReturn);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySamples_v1_t {
     pub telemetryCount: c_uint,
     pub telemetrySamples: *mut nvmlNvlinkTelemetrySample_v1_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlNvlinkTelemetrySamples_v1_t);
+impl_struct!(nvmlNvlinkTelemetrySamples_v1_t: telemetryCount, telemetrySamples);
 
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlObservedMetrics_t {
     pub initialDramclkEst: [nvmlPwrModelMetricsDlppm1xDramclkEstimates_t; 3],
     pub bValid: c_uchar,
@@ -244,18 +243,19 @@ pub struct nvmlObservedMetrics_t {
     pub perfMetrics: nvmlPwrModelMetricsDlppm1xPerf_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlObservedMetrics_t);
+impl_struct!(
+    nvmlObservedMetrics_t: initialDramclkEst, bValid, coreRail, fbRail, tgpPwrTuple, perfMetrics
+);
 
 /// A C struct, of 2216 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricControllerSample_t {
     pub controllerType: c_uint,
     pub data: nvmlPerfMetricControllerSample_t_data,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPerfMetricControllerSample_t);
+impl_struct!(nvmlPerfMetricControllerSample_t: controllerType, data);
 
 /// A C union, of 2208 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
@@ -270,22 +270,20 @@ impl_union!(nvmlPerfMetricControllerSample_t_data);
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricsDlppc2xSample_t {
     pub observedMetrics: nvmlObservedMetrics_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPerfMetricsDlppc2xSample_t);
+impl_struct!(nvmlPerfMetricsDlppc2xSample_t: observedMetrics);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricsPfpp1xSample_t {
     pub estimatedMetrics: nvmlPwrModelMetricsPfpp1x_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPerfMetricsPfpp1xSample_t);
+impl_struct!(nvmlPerfMetricsPfpp1xSample_t: estimatedMetrics);
 
 /// A C struct, of 8872 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
@@ -312,38 +310,34 @@ impl_struct!(nvmlPerfMetricsSamples_v1_t);
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPmgrPwrTuple_t {
     pub pwrmW: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPmgrPwrTuple_t);
+impl_struct!(nvmlPmgrPwrTuple_t: pwrmW);
 
 /// A C struct, of 520 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xDramclkEstimates_t {
     pub estimatedMetrics: [nvmlPwrModelMetricsDlppm1x_t; 8],
     pub numEstimatedMetrics: c_uchar,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t: estimatedMetrics, numEstimatedMetrics);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xPerf_t {
     pub perfms: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t: perfms);
 
 /// A C struct, of 64 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub bValid: c_uchar,
     pub coreRail: nvmlCoreRailMetrics_t,
@@ -352,12 +346,11 @@ pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub perfMetrics: nvmlPwrModelMetricsDlppm1xPerf_t,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelMetricsDlppm1x_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1x_t: bValid, coreRail, fbRail, tgpPwrTuple, perfMetrics);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub numVfPoints: c_uchar,
     pub estimatedMetrics: [nvmlPwrModelMetricsSamplePfpp1x_t; 32],
@@ -367,49 +360,48 @@ pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub tgpHeadroommW: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelMetricsPfpp1x_t);
+impl_struct!(
+    nvmlPwrModelMetricsPfpp1x_t: numVfPoints, estimatedMetrics, bValid, maxPerfPerWattPoint,
+    fmaxAtVmaxPoint, tgpHeadroommW
+);
 
 /// A C struct, of 68 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsSamplePfpp1x_t {
     pub freqkHz: [c_uint; 16],
     pub estTgpPwrmW: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t);
+impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t: freqkHz, estTgpPwrmW);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelOperatingPointPfpp1x_t {
     pub freqkHz: c_uint,
     pub pwrmW: c_uint,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t);
+impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t: freqkHz, pwrmW);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlRailMetrics_t {
     pub freqkHz: c_uint,
     pub utilPct: c_ulonglong,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlRailMetrics_t);
+impl_struct!(nvmlRailMetrics_t: freqkHz, utilPct);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.4.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
     pub hardLimit: c_ulonglong,
 }
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-impl_struct!(nvmlSetMemoryLimits_v1_t);
+impl_struct!(nvmlSetMemoryLimits_v1_t: nameSpace, softLimit, hardLimit);

@@ -9,9 +9,7 @@
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
-    phDesc: *mut cudaDevResourceDesc_t,
-    resources: *mut cudaDevResource,
-    nbResources: c_uint,
+    phDesc: *mut cudaDevResourceDesc_t, resources: *mut cudaDevResource, nbResources: c_uint,
 ) -> cudaError_t {
     forward!(cudaDevResourceGenerateDesc(phDesc, resources, nbResources))
 }
@@ -25,16 +23,10 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
-    result: *mut cudaDevResource,
-    nbGroups: c_uint,
-    input: *const cudaDevResource,
-    remainder: *mut cudaDevResource,
-    flags: c_uint,
-    groupParams: *mut cudaDevSmResourceGroupParams,
+    result: *mut cudaDevResource, nbGroups: c_uint, input: *const cudaDevResource,
+    remainder: *mut cudaDevResource, flags: c_uint, groupParams: *mut cudaDevSmResourceGroupParams,
 ) -> cudaError_t {
-    forward!(
-        cudaDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams)
-    )
+    forward!(cudaDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams))
 }
 
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
@@ -46,17 +38,10 @@ pub unsafe fn cudaDevSmResourceSplit(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
-    result: *mut cudaDevResource,
-    nbGroups: *mut c_uint,
-    input: *const cudaDevResource,
-    remaining: *mut cudaDevResource,
-    flags: c_uint,
-    minCount: c_uint,
+    result: *mut cudaDevResource, nbGroups: *mut c_uint, input: *const cudaDevResource,
+    remaining: *mut cudaDevResource, flags: c_uint, minCount: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaDevSmResourceSplitByCount(result, nbGroups, input, remaining, flags,
-        minCount)
-    )
+    forward!(cudaDevSmResourceSplitByCount(result, nbGroups, input, remaining, flags, minCount))
 }
 
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
@@ -68,9 +53,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 /// **See also** [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaDeviceGetDevResource(
-    device: c_int,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    device: c_int, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaDeviceGetDevResource(device, resource, type_))
 }
@@ -84,9 +67,7 @@ pub unsafe fn cudaDeviceGetDevResource(
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
-    ctx: cudaExecutionContext_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    ctx: cudaExecutionContext_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaExecutionCtxGetDevResource(ctx, resource, type_))
 }
@@ -100,8 +81,7 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(
-    attr: *mut cudaFuncAttributes,
-    func: *const c_void,
+    attr: *mut cudaFuncAttributes, func: *const c_void,
 ) -> cudaError_t {
     forward!(cudaFuncGetAttributes(attr, func))
 }
@@ -115,15 +95,11 @@ pub unsafe fn cudaFuncGetAttributes(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    nodeParams: *mut cudaMemAllocNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, nodeParams: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies,
-        nodeParams)
+        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams)
     )
 }
 
@@ -136,16 +112,13 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize,
     nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData,
-        numDependencies, nodeParams)
+        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -158,9 +131,7 @@ pub unsafe fn cudaGraphAddNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -174,8 +145,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
-    node: cudaGraphNode_t,
-    params_out: *mut cudaMemAllocNodeParams,
+    node: cudaGraphNode_t, params_out: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphMemAllocNodeGetParams(node, params_out))
 }
@@ -189,8 +159,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetParams(node, nodeParams))
 }
@@ -204,8 +173,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetParams(node, nodeParams))
 }
@@ -219,10 +187,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
-    devPtr: *const c_void,
-    count: usize,
-    advice: cudaMemoryAdvise,
-    location: cudaMemLocation,
+    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
 ) -> cudaError_t {
     forward!(cudaMemAdvise(devPtr, count, advice, location))
 }
@@ -232,18 +197,12 @@ pub unsafe fn cudaMemAdvise(
 /// Calls the symbol `cudaMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, stream)
     )
 }
 
@@ -254,9 +213,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
-    memPool: *mut cudaMemPool_t,
-    location: *mut cudaMemLocation,
-    type_: cudaMemAllocationType,
+    memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType,
 ) -> cudaError_t {
     forward!(cudaMemGetDefaultMemPool(memPool, location, type_))
 }
@@ -268,15 +225,11 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetLocationInfo(
-    devPtr: *mut c_void,
-    size: usize,
-    summaryGranularity: usize,
-    samplingGranularity: usize,
+    devPtr: *mut c_void, size: usize, summaryGranularity: usize, samplingGranularity: usize,
     location_out: *mut cudaMemLocation,
 ) -> cudaError_t {
     forward!(
-        cudaMemGetLocationInfo(devPtr, size, summaryGranularity, samplingGranularity,
-        location_out)
+        cudaMemGetLocationInfo(devPtr, size, summaryGranularity, samplingGranularity, location_out)
     )
 }
 
@@ -287,9 +240,7 @@ pub unsafe fn cudaMemGetLocationInfo(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
-    memPool: *mut cudaMemPool_t,
-    location: *mut cudaMemLocation,
-    type_: cudaMemAllocationType,
+    memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType,
 ) -> cudaError_t {
     forward!(cudaMemGetMemPool(memPool, location, type_))
 }
@@ -303,8 +254,7 @@ pub unsafe fn cudaMemGetMemPool(
 /// **See also** [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
 #[inline]
 pub unsafe fn cudaMemPoolCreate(
-    memPool: *mut cudaMemPool_t,
-    poolProps: *const cudaMemPoolProps,
+    memPool: *mut cudaMemPool_t, poolProps: *const cudaMemPoolProps,
 ) -> cudaError_t {
     forward!(cudaMemPoolCreate(memPool, poolProps))
 }
@@ -316,9 +266,7 @@ pub unsafe fn cudaMemPoolCreate(
 /// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
-    flags: *mut cudaMemAccessFlags,
-    memPool: cudaMemPool_t,
-    location: *mut cudaMemLocation,
+    flags: *mut cudaMemAccessFlags, memPool: cudaMemPool_t, location: *mut cudaMemLocation,
 ) -> cudaError_t {
     forward!(cudaMemPoolGetAccess(flags, memPool, location))
 }
@@ -332,9 +280,7 @@ pub unsafe fn cudaMemPoolGetAccess(
 /// **See also** [`cudaMemPoolGetAccess`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
-    memPool: cudaMemPool_t,
-    descList: *const cudaMemAccessDesc,
-    count: usize,
+    memPool: cudaMemPool_t, descList: *const cudaMemAccessDesc, count: usize,
 ) -> cudaError_t {
     forward!(cudaMemPoolSetAccess(memPool, descList, count))
 }
@@ -348,10 +294,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
-    devPtr: *const c_void,
-    count: usize,
-    location: cudaMemLocation,
-    flags: c_uint,
+    devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
@@ -362,14 +305,8 @@ pub unsafe fn cudaMemPrefetchAsync(
 /// Calls the symbol `cudaMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
         cudaMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
@@ -384,9 +321,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaMemSetMemPool(
-    location: *mut cudaMemLocation,
-    type_: cudaMemAllocationType,
-    memPool: cudaMemPool_t,
+    location: *mut cudaMemLocation, type_: cudaMemAllocationType, memPool: cudaMemPool_t,
 ) -> cudaError_t {
     forward!(cudaMemSetMemPool(location, type_, memPool))
 }
@@ -398,10 +333,7 @@ pub unsafe fn cudaMemSetMemPool(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DBatchAsync(numOps, opList, flags, stream))
 }
@@ -415,9 +347,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 /// **See also** [`cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
-    op: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    op: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DWithAttributesAsync(op, flags, stream))
 }
@@ -429,19 +359,10 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: *const *mut c_void,
-    srcs: *const *const c_void,
-    sizes: *const usize,
-    count: usize,
-    attrs: *mut cudaMemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    stream: cudaStream_t,
+    dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize,
+    attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs,
-        stream)
-    )
+    forward!(cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, stream))
 }
 
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
@@ -453,10 +374,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 /// **See also** [`cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    size: usize,
-    attr: *mut cudaMemcpyAttributes,
+    dst: *mut c_void, src: *const c_void, size: usize, attr: *mut cudaMemcpyAttributes,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyWithAttributesAsync(dst, src, size, attr, stream))
@@ -471,8 +389,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaPointerGetAttributes(
-    attributes: *mut cudaPointerAttributes,
-    ptr: *const c_void,
+    attributes: *mut cudaPointerAttributes, ptr: *const c_void,
 ) -> cudaError_t {
     forward!(cudaPointerGetAttributes(attributes, ptr))
 }
@@ -486,9 +403,7 @@ pub unsafe fn cudaPointerGetAttributes(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
-    graph: cudaGraph_t,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode, graph: cudaGraph_t,
     callbackData: *mut cudaGraphRecaptureCallbackData,
 ) -> cudaError_t {
     forward!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))
@@ -503,9 +418,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
-    hStream: cudaStream_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaStreamGetDevResource(hStream, resource, type_))
 }

@@ -27,28 +27,19 @@ pub use super::{
 /// [`super::cudaMemDiscardAndPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cudaMemDiscardAndPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, stream)
     )
 }
 
 /// [`super::cudaMemPrefetchAsync`] on the per-thread default stream, by the symbol `cudaMemPrefetchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
-    devPtr: *const c_void,
-    count: usize,
-    location: cudaMemLocation,
-    flags: c_uint,
+    devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
@@ -57,14 +48,8 @@ pub unsafe fn cudaMemPrefetchAsync(
 /// [`super::cudaMemPrefetchBatchAsync`] on the per-thread default stream, by the symbol `cudaMemPrefetchBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
         cudaMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
@@ -75,10 +60,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 /// [`super::cudaMemcpy3DBatchAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DBatchAsync(numOps, opList, flags, stream))
 }
@@ -86,9 +68,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 /// [`super::cudaMemcpy3DWithAttributesAsync`] on the per-thread default stream, by the symbol `cudaMemcpy3DWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
-    op: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    op: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DWithAttributesAsync(op, flags, stream))
 }
@@ -96,28 +76,16 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 /// [`super::cudaMemcpyBatchAsync`] on the per-thread default stream, by the symbol `cudaMemcpyBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: *const *mut c_void,
-    srcs: *const *const c_void,
-    sizes: *const usize,
-    count: usize,
-    attrs: *mut cudaMemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    stream: cudaStream_t,
+    dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize,
+    attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs,
-        stream)
-    )
+    forward!(cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, stream))
 }
 
 /// [`super::cudaMemcpyWithAttributesAsync`] on the per-thread default stream, by the symbol `cudaMemcpyWithAttributesAsync_ptsz`.
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    size: usize,
-    attr: *mut cudaMemcpyAttributes,
+    dst: *mut c_void, src: *const c_void, size: usize, attr: *mut cudaMemcpyAttributes,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyWithAttributesAsync(dst, src, size, attr, stream))
@@ -126,9 +94,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 /// [`super::cudaStreamBeginRecaptureToGraph`] on the per-thread default stream, by the symbol `cudaStreamBeginRecaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
-    graph: cudaGraph_t,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode, graph: cudaGraph_t,
     callbackData: *mut cudaGraphRecaptureCallbackData,
 ) -> cudaError_t {
     forward!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))
@@ -137,9 +103,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 /// [`super::cudaStreamGetDevResource`] on the per-thread default stream, by the symbol `cudaStreamGetDevResource_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(
-    hStream: cudaStream_t,
-    resource: *mut cudaDevResource,
-    type_: cudaDevResourceType,
+    hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType,
 ) -> cudaError_t {
     forward!(cudaStreamGetDevResource(hStream, resource, type_))
 }

@@ -2,14 +2,13 @@
 
 /// C's `struct cudaDevResource_st`, of 144 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [c_uchar; 92],
     pub anon: cudaDevResource_anon,
     pub nextResource: *mut cudaDevResource,
 }
-impl_struct!(cudaDevResource);
+impl_struct!(cudaDevResource: type_, _internal_padding, anon, nextResource);
 impl_deref!(cudaDevResource, anon, cudaDevResource_anon);
 
 /// A C union, of 40 bytes. Added in CUDA 13.1.
@@ -24,7 +23,6 @@ impl_union!(cudaDevResource_anon);
 
 /// C's `struct cudaDevSmResource`, of 20 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -32,11 +30,12 @@ pub struct cudaDevSmResource {
     pub flags: c_uint,
     pub localityDomainId: c_uint,
 }
-impl_struct!(cudaDevSmResource);
+impl_struct!(
+    cudaDevSmResource: smCount, minSmPartitionSize, smCoscheduledAlignment, flags, localityDomainId
+);
 
 /// C's `struct cudaDevSmResourceGroupParams_st`, of 64 bytes. Added in CUDA 13.1.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -45,42 +44,41 @@ pub struct cudaDevSmResourceGroupParams {
     pub localityDomainId: c_uint,
     pub reserved: [c_uint; 11],
 }
-impl_struct!(cudaDevSmResourceGroupParams);
+impl_struct!(
+    cudaDevSmResourceGroupParams: smCount, coscheduledSmCount, preferredCoscheduledSmCount, flags,
+    localityDomainId, reserved
+);
 
 /// C's `struct cudaEventRecordNodeParams`, of 16 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaEventRecordNodeParams);
+impl_struct!(cudaEventRecordNodeParams: event, ctx);
 
 /// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: c_uint,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
+impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2: extSemArray, paramsArray, numExtSems, ctx);
 
 /// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: c_uint,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
+impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2: extSemArray, paramsArray, numExtSems, ctx);
 
 /// C's `struct cudaFuncAttributes`, of 144 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -102,18 +100,23 @@ pub struct cudaFuncAttributes {
     pub sharedMemoryMode: cudaSharedMemoryMode,
     pub reserved: [c_int; 14],
 }
-impl_struct!(cudaFuncAttributes);
+impl_struct!(
+    cudaFuncAttributes: sharedSizeBytes, constSizeBytes, localSizeBytes, maxThreadsPerBlock,
+    numRegs, ptxVersion, binaryVersion, cacheModeCA, maxDynamicSharedSizeBytes,
+    preferredShmemCarveout, clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight,
+    requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed,
+    deviceNodeUpdateStatus, sharedMemoryMode, reserved
+);
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -137,36 +140,32 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
 }
-impl_struct!(cudaGraphRecaptureCallbackData);
+impl_struct!(cudaGraphRecaptureCallbackData: callbackFunc, userData);
 
 /// C's `struct cudaHostNodeParamsV2`, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
     pub syncMode: c_uint,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaHostNodeParamsV2);
+impl_struct!(cudaHostNodeParamsV2: fn_, userData, syncMode, ctx);
 
 /// C's `struct cudaMemAccessDesc`, of 12 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
 }
-impl_struct!(cudaMemAccessDesc);
+impl_struct!(cudaMemAccessDesc: location, flags);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -174,11 +173,10 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParams);
+impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -186,16 +184,15 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParamsV2);
+impl_struct!(cudaMemAllocNodeParamsV2: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemLocation`, of 8 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub anon: cudaMemLocation_anon,
 }
-impl_struct!(cudaMemLocation);
+impl_struct!(cudaMemLocation: type_, anon);
 impl_deref!(cudaMemLocation, anon, cudaMemLocation_anon);
 
 /// A C union, of 4 bytes. Added in CUDA 13.3.
@@ -208,16 +205,14 @@ impl_union!(cudaMemLocation_anon);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemLocation_anon_localized {
     pub deviceId: c_uchar,
     pub localityDomainId: c_uchar,
 }
-impl_struct!(cudaMemLocation_anon_localized);
+impl_struct!(cudaMemLocation_anon_localized: deviceId, localityDomainId);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -227,11 +222,13 @@ pub struct cudaMemPoolProps {
     pub usage: c_ushort,
     pub reserved: [c_uchar; 54],
 }
-impl_struct!(cudaMemPoolProps);
+impl_struct!(
+    cudaMemPoolProps: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved
+);
 
 /// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -239,16 +236,15 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpy3DBatchOp);
+impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
 /// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-impl_struct!(cudaMemcpy3DOperand);
+impl_struct!(cudaMemcpy3DOperand: type_, op);
 
 /// A C union, of 32 bytes.
 #[repr(C)]
@@ -260,29 +256,26 @@ impl_union!(cudaMemcpy3DOperand_op);
 
 /// A C struct, of 32 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-impl_struct!(cudaMemcpy3DOperand_op_ptr);
+impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
 /// C's `struct cudaMemcpyAttributes`, of 24 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: c_uint,
 }
-impl_struct!(cudaMemcpyAttributes);
+impl_struct!(cudaMemcpyAttributes: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
 /// C's `struct cudaPointerAttributes`, whose size depends on the platform.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: c_int,
@@ -291,7 +284,7 @@ pub struct cudaPointerAttributes {
     pub anon: cudaPointerAttributes_anon,
     pub reserved: [c_long; 7],
 }
-impl_struct!(cudaPointerAttributes);
+impl_struct!(cudaPointerAttributes: type_, device, devicePointer, hostPointer, anon, reserved);
 impl_deref!(cudaPointerAttributes, anon, cudaPointerAttributes_anon);
 
 /// A C union, whose size depends on the platform. Added in CUDA 13.4.

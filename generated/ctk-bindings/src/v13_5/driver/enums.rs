@@ -2,56 +2,40 @@
 
 /// C's `enum CUCoredumpGenerationFlags`.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUCoredumpGenerationFlags(pub i32);
-impl CUCoredumpGenerationFlags {
-    pub const CU_COREDUMP_LOG_ONLY: Self = Self(-2147483648);
-    pub const CU_COREDUMP_DEFAULT_FLAGS: Self = Self(0);
-    pub const CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES: Self = Self(1);
-    pub const CU_COREDUMP_SKIP_GLOBAL_MEMORY: Self = Self(2);
-    pub const CU_COREDUMP_SKIP_SHARED_MEMORY: Self = Self(4);
-    pub const CU_COREDUMP_SKIP_LOCAL_MEMORY: Self = Self(8);
-    pub const CU_COREDUMP_SKIP_ABORT: Self = Self(16);
-    pub const CU_COREDUMP_SKIP_CONSTBANK_MEMORY: Self = Self(32);
-    pub const CU_COREDUMP_GZIP_COMPRESS: Self = Self(64);
-    pub const CU_COREDUMP_FAULTED_CONTEXTS_ONLY: Self = Self(128);
-    pub const CU_COREDUMP_SKIP_TENSOR_MEMORY: Self = Self(256);
-    pub const CU_COREDUMP_LIGHTWEIGHT_FLAGS: Self = Self(303);
-    pub const CU_COREDUMP_NO_ERRBAR_AT_EXIT: Self = Self(0x40000000);
-}
-impl_flags!(
-    CUCoredumpGenerationFlags : CU_COREDUMP_LOG_ONLY, CU_COREDUMP_DEFAULT_FLAGS,
-    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES, CU_COREDUMP_SKIP_GLOBAL_MEMORY,
-    CU_COREDUMP_SKIP_SHARED_MEMORY, CU_COREDUMP_SKIP_LOCAL_MEMORY,
-    CU_COREDUMP_SKIP_ABORT, CU_COREDUMP_SKIP_CONSTBANK_MEMORY, CU_COREDUMP_GZIP_COMPRESS,
-    CU_COREDUMP_FAULTED_CONTEXTS_ONLY, CU_COREDUMP_SKIP_TENSOR_MEMORY,
-    CU_COREDUMP_LIGHTWEIGHT_FLAGS, CU_COREDUMP_NO_ERRBAR_AT_EXIT
-);
+impl_flags!(CUCoredumpGenerationFlags {
+    CU_COREDUMP_LOG_ONLY = -2147483648,
+    CU_COREDUMP_DEFAULT_FLAGS = 0,
+    CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = 1,
+    CU_COREDUMP_SKIP_GLOBAL_MEMORY = 2,
+    CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
+    CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
+    CU_COREDUMP_SKIP_ABORT = 16,
+    CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
+    CU_COREDUMP_GZIP_COMPRESS = 64,
+    CU_COREDUMP_FAULTED_CONTEXTS_ONLY = 128,
+    CU_COREDUMP_SKIP_TENSOR_MEMORY = 256,
+    CU_COREDUMP_LIGHTWEIGHT_FLAGS = 303,
+    CU_COREDUMP_NO_ERRBAR_AT_EXIT = 0x40000000,
+});
 
 /// C's `enum CUfabricCpyOperandType_enum`. Added in CUDA 13.5.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUfabricCpyOperandType(pub u32);
-impl CUfabricCpyOperandType {
-    pub const CU_FABRIC_COPY_OPERAND_TYPE_POINTER: Self = Self(1);
-    pub const CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT: Self = Self(2);
-    pub const CU_FABRIC_COPY_OPERAND_TYPE_MAX: Self = Self(0x7FFFFFFF);
-}
-impl_enum!(
-    CUfabricCpyOperandType : CU_FABRIC_COPY_OPERAND_TYPE_POINTER,
-    CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT, CU_FABRIC_COPY_OPERAND_TYPE_MAX
-);
+impl_enum!(CUfabricCpyOperandType {
+    CU_FABRIC_COPY_OPERAND_TYPE_POINTER = 1,
+    CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT = 2,
+    CU_FABRIC_COPY_OPERAND_TYPE_MAX = 0x7FFFFFFF,
+});
 
 /// C's `enum CUtensorMapAllocClass_enum`. Added in CUDA 13.5.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct CUtensorMapAllocClass(pub u32);
-impl CUtensorMapAllocClass {
-    pub const CU_TENSOR_MAP_ALLOC_CLASS_AUTO: Self = Self(0);
-    pub const CU_TENSOR_MAP_ALLOC_CLASS_SMALL: Self = Self(1);
-    pub const CU_TENSOR_MAP_ALLOC_CLASS_LARGE: Self = Self(2);
-}
-impl_enum!(
-    CUtensorMapAllocClass : CU_TENSOR_MAP_ALLOC_CLASS_AUTO,
-    CU_TENSOR_MAP_ALLOC_CLASS_SMALL, CU_TENSOR_MAP_ALLOC_CLASS_LARGE
-);
+impl_enum!(CUtensorMapAllocClass {
+    CU_TENSOR_MAP_ALLOC_CLASS_AUTO = 0,
+    CU_TENSOR_MAP_ALLOC_CLASS_SMALL = 1,
+    CU_TENSOR_MAP_ALLOC_CLASS_LARGE = 2,
+});

@@ -9,10 +9,7 @@
 /// **See also** [`cuLogicalEndpointCreate`], [`cuLogicalEndpointBindAddr`], [`cuLogicalEndpointBindMem`].
 #[inline]
 pub unsafe fn cuFabricCpyBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_FABRIC_COPY_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuFabricCpyBatchAsync(numOps, opList, flags, hStream))
 }
@@ -26,16 +23,13 @@ pub unsafe fn cuFabricCpyBatchAsync(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -48,16 +42,13 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams_v2`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode_v3(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode_v3(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -70,9 +61,7 @@ pub unsafe fn cuGraphAddNode_v3(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -86,8 +75,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeGetParams(hNode, nodeParams))
 }
@@ -101,8 +89,7 @@ pub unsafe fn cuGraphNodeGetParams(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -116,8 +103,7 @@ pub unsafe fn cuGraphNodeSetParams(
 /// **See also** [`cuGraphAddNode_v3`], [`cuGraphNodeGetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams_v2(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams_v2(hNode, nodeParams))
 }
@@ -131,15 +117,10 @@ pub unsafe fn cuGraphNodeSetParams_v2(
 /// **See also** [`cuStreamCreate`], [`cuStreamBeginCapture`], [`cuStreamIsCapturing`], [`cuStreamEndCapture`], [`cuThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
 /// `CUresult cuTensorMapSetAllocationClass(CUtensorMap *tensorMap, CUtensorMapAllocClass allocClass, CUtensorMapAllocClass *outAllocClass)`
@@ -151,8 +132,7 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
 /// **See also** [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`], [`cuTensorMapEncodeIm2colWide`], [`cuTensorMapReplaceAddress`].
 #[inline]
 pub unsafe fn cuTensorMapSetAllocationClass(
-    tensorMap: *mut CUtensorMap,
-    allocClass: CUtensorMapAllocClass,
+    tensorMap: *mut CUtensorMap, allocClass: CUtensorMapAllocClass,
     outAllocClass: *mut CUtensorMapAllocClass,
 ) -> CUresult {
     forward!(cuTensorMapSetAllocationClass(tensorMap, allocClass, outAllocClass))

@@ -21,10 +21,7 @@ pub use super::{
 /// [`super::cuFabricCpyBatchAsync`] on the per-thread default stream, by the symbol `cuFabricCpyBatchAsync_ptsz`.
 #[inline]
 pub unsafe fn cuFabricCpyBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_FABRIC_COPY_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuFabricCpyBatchAsync(numOps, opList, flags, hStream))
 }
@@ -32,13 +29,8 @@ pub unsafe fn cuFabricCpyBatchAsync(
 /// [`super::cuStreamBeginRecaptureToGraph`] on the per-thread default stream, by the symbol `cuStreamBeginRecaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback,
-    userData: *mut c_void,
+    hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph,
+    callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData)
-    )
+    forward!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }

@@ -2,28 +2,24 @@
 
 /// C's `struct CUDA_FABRIC_COPY_BATCH_OP_st`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_FABRIC_COPY_BATCH_OP_v1 {
     pub src: CUfabricCpyOperand,
     pub dst: CUfabricCpyOperand,
     pub size: usize,
     pub flags: c_uint,
 }
-impl_struct!(CUDA_FABRIC_COPY_BATCH_OP_v1);
+impl_struct!(CUDA_FABRIC_COPY_BATCH_OP_v1: src, dst, size, flags);
 
 /// C's `struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_st`, of 32 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     pub numOps: usize,
     pub opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
     pub flags: c_ulonglong,
     pub anon: CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon,
 }
-impl_struct!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1);
-impl_deref!(
-    CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1, anon, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon
-);
+impl_struct!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1: numOps, opList, flags, anon);
+impl_deref!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1, anon, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.5.
 #[repr(C)]
@@ -35,7 +31,6 @@ impl_union!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// C's `struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub count: usize,
     pub dsts: *mut CUdeviceptr,
@@ -46,10 +41,10 @@ pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub numAttrs: usize,
     pub anon: CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon,
 }
-impl_struct!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1);
-impl_deref!(
-    CUDA_MEMCPY_BATCH_NODE_PARAMS_V1, anon, CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon
+impl_struct!(
+    CUDA_MEMCPY_BATCH_NODE_PARAMS_V1: count, dsts, srcs, sizes, attrs, attrsIdxs, numAttrs, anon
 );
+impl_deref!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1, anon, CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// A C union, of 8 bytes. Added in CUDA 13.5.
 #[repr(C)]
@@ -61,12 +56,11 @@ impl_union!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon);
 
 /// C's `struct CUfabricCpyOperand_st`, of 24 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfabricCpyOperand {
     pub type_: CUfabricCpyOperandType,
     pub op: CUfabricCpyOperand_op,
 }
-impl_struct!(CUfabricCpyOperand);
+impl_struct!(CUfabricCpyOperand: type_, op);
 
 /// A C union, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
@@ -78,32 +72,29 @@ impl_union!(CUfabricCpyOperand_op);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_le {
     pub id: CUlogicalEndpointId,
     pub offset: cuuint64_t,
 }
-impl_struct!(CUfabricCpyOperand_op_le);
+impl_struct!(CUfabricCpyOperand_op_le: id, offset);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_ptr {
     pub ptr: CUdeviceptr,
     pub locHint: CUmemLocation,
 }
-impl_struct!(CUfabricCpyOperand_op_ptr);
+impl_struct!(CUfabricCpyOperand_op_ptr: ptr, locHint);
 
 /// C's `struct CUgraphNodeParams_st`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: CUgraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(CUgraphNodeParams);
+impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
 /// A C union, of 232 bytes.

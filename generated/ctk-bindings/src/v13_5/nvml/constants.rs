@@ -2,134 +2,89 @@
 
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SEV_TIO: c_uint = 7;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_CPU_CAPS_ARM_CCA: c_uint = 5;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_CPU_CAPS_INTEL_TDX_CONNECT: c_uint = 6;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_FEATURE_BMSAI_ENABLED: c_uint = 2;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_GPUS_CC_BMSAI_CAPABLE: c_uint = 2;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_TDISP_STATE_DISABLED: c_uint = 0;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_TDISP_STATE_NOT_READY: c_uint = 1;
-
 /// Added in CUDA 13.5.
 pub const NVML_CC_SYSTEM_TDISP_STATE_READY: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_COMPUTE_INSTANCE_ID_ANY: c_uint = 0xFFFFFFFF;
-
 /// Added in CUDA 13.4.
 pub const NVML_DEVICE_MEMORY_LIMIT_MAX: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
-
 /// Added in CUDA 13.5.
-pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(
-    13,
-);
-
+pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(13);
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_ACTIVE_BANK_REMAPPINGS: c_uint = 303;
-
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_BANK_REMAPPER_HISTOGRAM_MAX: c_uint = 305;
-
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_BANK_REMAPPER_HISTOGRAM_NONE: c_uint = 306;
-
 /// Added in CUDA 13.5.
 pub const NVML_FI_DEV_GPU_TEMP: c_uint = 308;
-
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_INACTIVE_BANK_REMAPPINGS: c_uint = 304;
-
 /// Added in CUDA 13.5.
 pub const NVML_FI_DEV_NVLINK_GET_ADMIN_STATE: c_uint = 310;
-
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_PENDING_BANK_REMAPPING: c_uint = 307;
-
 pub const NVML_FI_MAX: c_uint = 311;
-
 /// Added in CUDA 13.5.
 pub const NVML_FI_PWR_SMOOTHING_LIMITED_TIME: c_uint = 309;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_CAP_UC_LOOPBACK_ENABLED: c_ulonglong = 4;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_CLIQUE_MAX: c_uint = 64;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT: c_uint = 3;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_CLIQUE_TYPE_MULTICAST_POINTER: c_uint = 1;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_FABRIC_CLIQUE_TYPE_UNICAST_POINTER: c_uint = 0;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_CAPACITY_FULL: c_uint = 1;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_CAPACITY_LIMITED: c_uint = 2;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_CAPACITY_LIMITED_ADMIN_DISABLED_LINKS: c_uint = 3;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_CAPACITY_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_FABRIC_OUT_OF_SYNC: c_uint = 9;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ACCESS_CAPACITY: c_uint = 18;
-
 /// Added in CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ACCESS_CAPACITY: c_uint = 7;
-
 /// Added in CUDA 13.4.
 pub const NVML_GPU_INSTANCE_ID_ANY: c_uint = 0xFFFFFFFF;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_ADMIN_STATE_DIAG: c_uint = 4;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_ADMIN_STATE_DOWN: c_uint = 3;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_ADMIN_STATE_INVALID: c_uint = 1;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_ADMIN_STATE_NOT_SUPPORTED: c_uint = 0;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_ADMIN_STATE_UP: c_uint = 2;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_MAX_REMAP_TABLE_ENTRIES_V2: c_uint = 4096;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_NVLE_AES_256_GCM_KEY_SIZE_BYTES: c_uint = 32;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_NVLE_PRIVATE_INFO_SIZE: c_uint = 256;
-
 /// Added in CUDA 13.5.
 pub const NVML_NVLINK_REMAP_TABLE_ENTRIES_CHUNK: c_uint = 128;
-
 /// Added in CUDA 13.4.
 pub const NVML_NVLINK_STATE_ACTIVE_TRAFFIC_DISABLED: c_uint = 3;
 
@@ -140,88 +95,59 @@ pub const NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_COUNT: nvmlNvlinkTelemetrySampleType
 
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_COMPONENT_RESET: c_uint = 8;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_LATENT: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_OVERFLOW: c_uint = 64;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_PRIMARY: c_uint = 32;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_PROPAGATED: c_uint = 4;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_THRESHOLD_EXCEEDED: c_uint = 16;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_ATTR_UNCONTAINED: c_uint = 1;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_GROUP_ATTR_PREVERR: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_GROUP_ATTR_RECOVERED: c_uint = 1;
-
 /// Added in CUDA 13.4.
 pub const NVML_OPERATIONAL_EVENT_GROUP_ATTR_SIMULATED: c_uint = 4;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_CF_PM_SENSOR_MAX_SIGNALS: c_uint = 1024;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_CONTROLLER_DLPPC_2X_PWR_POLICY_RELATIONSHIP_SET_LIMITS_MAX: c_uint = 4;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_CONTROLLER_SAMPLE_CONTROLLER_MAX_NUM: c_uint = 4;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_CONTROLLER_STATUS_DLPPC_2X_DRAMCLK_NUM: c_uint = 3;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_CONTROLLER_TYPE_DLPPC_2X: c_uint = 0;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_CONTROLLER_TYPE_PFPP_1X: c_uint = 1;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_NNE_DESC_INFERENCE_LOOPS_MAX: c_uint = 8;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_PWR_MODEL_DLPPM_1X_MAX_CORE_RAILS: c_uint = 2;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_PWR_MODEL_METRICS_DLPPM_1X_OBESRVED_INTIAL_DRAMCLK_ESTIMATES_MAX: c_uint = 3;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_PWR_MODEL_SCALE_LOOPS_MAX_PFPP_1X: c_uint = 32;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_PWR_MODEL_SCALE_METRICS_INPUT_MAX: c_uint = 16;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_PWR_MODEL_SCALE_METRICS_PFPP_1X_GPCCLK_IDX: c_uint = 0;
-
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_SAMPLE_COUNT: c_uint = 13;
-
 /// Added in CUDA 13.5.
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(25);
-
 /// Added in CUDA 13.5.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(2);
-
 pub const nvmlClocksEventReasonAll: c_ulonglong = 2047;
-
 /// Added in CUDA 13.4.
 pub const nvmlClocksEventReasonBoardLimit: c_ulonglong = 512;
-
 /// Added in CUDA 13.4.
 pub const nvmlClocksEventReasonReliability: c_ulonglong = 1024;
-
 pub const nvmlClocksThrottleReasonAll: c_ulonglong = 2047;
-
 /// Added in CUDA 13.5.
 pub const nvmlSystemConfComputeSettings_v2: c_uint = 0x2000018;

@@ -2,80 +2,52 @@
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlEventDataType_t(pub u32);
-impl nvmlEventDataType_t {
-    pub const NVML_EVENT_DATA_TYPE_NVML_EVENT: Self = Self(0);
-    pub const NVML_EVENT_DATA_TYPE_GPU_OPERATIONAL_EVENT: Self = Self(1);
-}
-impl_enum!(
-    nvmlEventDataType_t : NVML_EVENT_DATA_TYPE_NVML_EVENT,
-    NVML_EVENT_DATA_TYPE_GPU_OPERATIONAL_EVENT
-);
+impl_enum!(nvmlEventDataType_t {
+    NVML_EVENT_DATA_TYPE_NVML_EVENT = 0,
+    NVML_EVENT_DATA_TYPE_GPU_OPERATIONAL_EVENT = 1,
+});
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlGpuOperationalEventContextType_t(pub u32);
-impl nvmlGpuOperationalEventContextType_t {
-    pub const NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_UNKNOWN: Self = Self(0);
-    pub const NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_LEGACY_XID: Self = Self(1);
-}
-impl_enum!(
-    nvmlGpuOperationalEventContextType_t :
-    NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_UNKNOWN,
-    NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_LEGACY_XID
-);
+impl_enum!(nvmlGpuOperationalEventContextType_t {
+    NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_UNKNOWN = 0,
+    NVML_GPU_OPERATIONAL_EVENT_CONTEXT_TYPE_LEGACY_XID = 1,
+});
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlGpuOperationalEventLogLevel_t(pub u32);
-impl nvmlGpuOperationalEventLogLevel_t {
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ALL: Self = Self(0);
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_TELEMETRY: Self = Self(10);
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_DIAG: Self = Self(20);
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_NOTICE: Self = Self(30);
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_WARNING: Self = Self(40);
-    pub const NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ERROR: Self = Self(50);
-}
-impl_enum!(
-    nvmlGpuOperationalEventLogLevel_t : NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ALL,
-    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_TELEMETRY,
-    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_DIAG,
-    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_NOTICE,
-    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_WARNING,
-    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ERROR
-);
+impl_enum!(nvmlGpuOperationalEventLogLevel_t {
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ALL = 0,
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_TELEMETRY = 10,
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_DIAG = 20,
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_NOTICE = 30,
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_WARNING = 40,
+    NVML_GPU_OPERATIONAL_EVENT_LOG_LEVEL_ERROR = 50,
+});
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlNvlinkTelemetrySampleType_t(pub u32);
-impl nvmlNvlinkTelemetrySampleType_t {
-    pub const NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_TX: Self = Self(0);
-    pub const NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_RX: Self = Self(1);
-}
-impl_enum!(
-    nvmlNvlinkTelemetrySampleType_t :
-    NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_TX,
-    NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_RX
-);
+impl_enum!(nvmlNvlinkTelemetrySampleType_t {
+    NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_TX = 0,
+    NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_THROUGHPUT_RAW_RX = 1,
+});
 
 /// A C enum. Added in CUDA 13.4.
 #[repr(transparent)]
-#[derive(Default, PartialEq, Hash)]
+#[derive(PartialEq)]
 pub struct nvmlOperationalEventSeverity_t(pub u32);
-impl nvmlOperationalEventSeverity_t {
-    pub const NVML_OPERATIONAL_EVENT_SEVERITY_ALL: Self = Self(0);
-    pub const NVML_OPERATIONAL_EVENT_SEVERITY_INFORMATIONAL: Self = Self(10);
-    pub const NVML_OPERATIONAL_EVENT_SEVERITY_CORRECTED: Self = Self(20);
-    pub const NVML_OPERATIONAL_EVENT_SEVERITY_RECOVERABLE: Self = Self(30);
-    pub const NVML_OPERATIONAL_EVENT_SEVERITY_FATAL: Self = Self(40);
-}
-impl_enum!(
-    nvmlOperationalEventSeverity_t : NVML_OPERATIONAL_EVENT_SEVERITY_ALL,
-    NVML_OPERATIONAL_EVENT_SEVERITY_INFORMATIONAL,
-    NVML_OPERATIONAL_EVENT_SEVERITY_CORRECTED,
-    NVML_OPERATIONAL_EVENT_SEVERITY_RECOVERABLE, NVML_OPERATIONAL_EVENT_SEVERITY_FATAL
-);
+impl_enum!(nvmlOperationalEventSeverity_t {
+    NVML_OPERATIONAL_EVENT_SEVERITY_ALL = 0,
+    NVML_OPERATIONAL_EVENT_SEVERITY_INFORMATIONAL = 10,
+    NVML_OPERATIONAL_EVENT_SEVERITY_CORRECTED = 20,
+    NVML_OPERATIONAL_EVENT_SEVERITY_RECOVERABLE = 30,
+    NVML_OPERATIONAL_EVENT_SEVERITY_FATAL = 40,
+});

@@ -9,8 +9,7 @@
 /// **See also** [`nvmlDeviceSetAdaptiveTgpMode_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
-    device: nvmlDevice_t,
-    info: *mut nvmlAdaptiveTgpModeInfo_v1_t,
+    device: nvmlDevice_t, info: *mut nvmlAdaptiveTgpModeInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, info))
 }
@@ -22,8 +21,7 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
-    device: nvmlDevice_t,
-    pBankRemapperStatus: *mut nvmlEccBankRemapperStatus_v1_t,
+    device: nvmlDevice_t, pBankRemapperStatus: *mut nvmlEccBankRemapperStatus_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetBankRemapperStatus_v1(device, pBankRemapperStatus))
 }
@@ -35,8 +33,7 @@ pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
-    device: nvmlDevice_t,
-    gpuFabricInfo: *mut nvmlGpuFabricInfo_v4_t,
+    device: nvmlDevice_t, gpuFabricInfo: *mut nvmlGpuFabricInfo_v4_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuFabricInfo_v4(device, gpuFabricInfo))
 }
@@ -48,8 +45,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
-    device: nvmlDevice_t,
-    gpuFabricInfo: *mut nvmlGpuFabricInfo_v5_t,
+    device: nvmlDevice_t, gpuFabricInfo: *mut nvmlGpuFabricInfo_v5_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuFabricInfo_v5(device, gpuFabricInfo))
 }
@@ -61,8 +57,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuUptime_v1(
-    device: nvmlDevice_t,
-    uptime: *mut nvmlGpuUptime_v1_t,
+    device: nvmlDevice_t, uptime: *mut nvmlGpuUptime_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuUptime_v1(device, uptime))
 }
@@ -74,8 +69,7 @@ pub unsafe fn nvmlDeviceGetGpuUptime_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_OPERATING_SYSTEM`](nvmlReturn_t::NVML_ERROR_OPERATING_SYSTEM), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
-    device: nvmlDevice_t,
-    limits: *mut nvmlGetMemoryLimits_v1_t,
+    device: nvmlDevice_t, limits: *mut nvmlGetMemoryLimits_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetMemoryLimits_v1(device, limits))
 }
@@ -87,8 +81,7 @@ pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkInfo_v3(
-    device: nvmlDevice_t,
-    info: *mut nvmlNvLinkInfo_v3_t,
+    device: nvmlDevice_t, info: *mut nvmlNvLinkInfo_v3_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkInfo_v3(device, info))
 }
@@ -100,8 +93,7 @@ pub unsafe fn nvmlDeviceGetNvLinkInfo_v3(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
-    device: nvmlDevice_t,
-    samples: *mut nvmlNvlinkTelemetrySamples_v1_t,
+    device: nvmlDevice_t, samples: *mut nvmlNvlinkTelemetrySamples_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
@@ -113,8 +105,7 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
-    device: nvmlDevice_t,
-    privateInfo: *mut nvmlNvlinkNvlePrivateInfo_v1_t,
+    device: nvmlDevice_t, privateInfo: *mut nvmlNvlinkNvlePrivateInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvlinkNvlePrivateInfo_v1(device, privateInfo))
 }
@@ -126,8 +117,7 @@ pub unsafe fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
-    device: nvmlDevice_t,
-    remapTableInfo: *mut nvmlNvlinkGetRemapTableInfo_v1_t,
+    device: nvmlDevice_t, remapTableInfo: *mut nvmlNvlinkGetRemapTableInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvlinkRemapTableInfo_v1(device, remapTableInfo))
 }
@@ -139,8 +129,7 @@ pub unsafe fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceLockNvlinkRemapTable_v1(
-    device: nvmlDevice_t,
-    remapTableLockInfo: *mut nvmlNvlinkLockRemapTable_v1_t,
+    device: nvmlDevice_t, remapTableLockInfo: *mut nvmlNvlinkLockRemapTable_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceLockNvlinkRemapTable_v1(device, remapTableLockInfo))
 }
@@ -152,8 +141,7 @@ pub unsafe fn nvmlDeviceLockNvlinkRemapTable_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
-    device: nvmlDevice_t,
-    samples: *mut nvmlPerfMetricsSamples_v1_t,
+    device: nvmlDevice_t, samples: *mut nvmlPerfMetricsSamples_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDevicePerfMetricsGetSamples_v1(device, samples))
 }
@@ -167,8 +155,7 @@ pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
 /// **See also** [`nvmlDeviceGetAdaptiveTgpModeInfo_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
-    device: nvmlDevice_t,
-    mode: nvmlEnableState_t,
+    device: nvmlDevice_t, mode: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetAdaptiveTgpMode_v1(device, mode))
 }
@@ -180,8 +167,7 @@ pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_OPERATING_SYSTEM`](nvmlReturn_t::NVML_ERROR_OPERATING_SYSTEM), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
-    device: nvmlDevice_t,
-    limits: *mut nvmlSetMemoryLimits_v1_t,
+    device: nvmlDevice_t, limits: *mut nvmlSetMemoryLimits_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMemoryLimits_v1(device, limits))
 }
@@ -195,8 +181,7 @@ pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
 /// **See also** [`nvmlDeviceGetGpuFabricInfoV`].
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
-    device: nvmlDevice_t,
-    setBwModeAsync: *mut nvmlNvlinkSetBwModeAsync_v1_t,
+    device: nvmlDevice_t, setBwModeAsync: *mut nvmlNvlinkSetBwModeAsync_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetNvlinkBwModeAsync_v1(device, setBwModeAsync))
 }
@@ -208,8 +193,7 @@ pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkNvleReady_v1(
-    device: nvmlDevice_t,
-    setNvleReady: *mut nvmlNvlinkSetNvleReady_v1_t,
+    device: nvmlDevice_t, setNvleReady: *mut nvmlNvlinkSetNvleReady_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetNvlinkNvleReady_v1(device, setNvleReady))
 }
@@ -221,8 +205,7 @@ pub unsafe fn nvmlDeviceSetNvlinkNvleReady_v1(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
-    device: nvmlDevice_t,
-    encryptionKey: *mut nvmlNvlinkSetupNvleEncryptionKey_v1_t,
+    device: nvmlDevice_t, encryptionKey: *mut nvmlNvlinkSetupNvleEncryptionKey_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(device, encryptionKey))
 }
@@ -236,8 +219,7 @@ pub unsafe fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
 /// **See also** [`nvmlEventSetWait_v3`], [`nvmlEventSetGetContextInfo_v1`], [`nvmlEventSetGetContextData_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetContextCount_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextCount_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextCount_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextCount_v1(set, params))
 }
@@ -251,8 +233,7 @@ pub unsafe fn nvmlEventSetGetContextCount_v1(
 /// **See also** [`nvmlEventSetWait_v3`], [`nvmlEventSetGetContextCount_v1`], [`nvmlEventSetGetContextInfo_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetContextData_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextData_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextData_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextData_v1(set, params))
 }
@@ -266,8 +247,7 @@ pub unsafe fn nvmlEventSetGetContextData_v1(
 /// **See also** [`nvmlEventSetGetContextCount_v1`], [`nvmlEventSetGetContextData_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetContextInfo_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetContextInfo_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetContextInfo_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetContextInfo_v1(set, params))
 }
@@ -281,8 +261,7 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
 /// **See also** [`nvmlEventSetGetContextInfo_v1`], [`nvmlEventSetGetContextData_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
@@ -296,8 +275,7 @@ pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
 /// **See also** [`nvmlEventSetWait_v3`], [`nvmlEventSetFree`].
 #[inline]
 pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
-    eventSet: nvmlEventSet_t,
-    config: *const nvmlGpuOperationalEventConfig_v1_t,
+    eventSet: nvmlEventSet_t, config: *const nvmlGpuOperationalEventConfig_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet, config))
 }
@@ -311,8 +289,7 @@ pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
 /// **See also** [`nvmlDeviceRegisterEvents`], [`nvmlEventSetRegisterGpuOperationalEvents_v1`], [`nvmlEventSetGetContextCount_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetWait_v3(
-    set: nvmlEventSet_t,
-    params: *mut nvmlEventSetWait_v3_t,
+    set: nvmlEventSet_t, params: *mut nvmlEventSetWait_v3_t,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetWait_v3(set, params))
 }

@@ -2,7 +2,6 @@
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub inBandEnableRequest: nvmlEnableState_t,
     pub featureAllowedByAdmin: nvmlEnableState_t,
@@ -10,57 +9,56 @@ pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub enablementStatus: nvmlEnableState_t,
     pub adjustedLimitMw: c_uint,
 }
-impl_struct!(nvmlAdaptiveTgpModeInfo_v1_t);
+impl_struct!(
+    nvmlAdaptiveTgpModeInfo_v1_t: inBandEnableRequest, featureAllowedByAdmin, adminOverrideEnabled,
+    enablementStatus, adjustedLimitMw
+);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlCoreRailMetrics_t {
     pub rails: [nvmlRailMetrics_t; 2],
 }
-impl_struct!(nvmlCoreRailMetrics_t);
+impl_struct!(nvmlCoreRailMetrics_t: rails);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccBankRemapperHistogram_v1_t {
     pub maxSpareGroupCount: c_uint,
     pub noSpareGroupCount: c_uint,
 }
-impl_struct!(nvmlEccBankRemapperHistogram_v1_t);
+impl_struct!(nvmlEccBankRemapperHistogram_v1_t: maxSpareGroupCount, noSpareGroupCount);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEccBankRemapperStatus_v1_t {
     pub activeRemappings: c_uint,
     pub inactiveRemappings: c_uint,
     pub bPending: c_uint,
     pub histogram: nvmlEccBankRemapperHistogram_v1_t,
 }
-impl_struct!(nvmlEccBankRemapperStatus_v1_t);
+impl_struct!(
+    nvmlEccBankRemapperStatus_v1_t: activeRemappings, inactiveRemappings, bPending, histogram
+);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextCount_v1_t {
     pub count: c_uint,
 }
-impl_struct!(nvmlEventSetGetContextCount_v1_t);
+impl_struct!(nvmlEventSetGetContextCount_v1_t: count);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextData_v1_t {
     pub data: *mut c_void,
     pub index: c_uint,
     pub dataSize: c_uint,
 }
-impl_struct!(nvmlEventSetGetContextData_v1_t);
+impl_struct!(nvmlEventSetGetContextData_v1_t: data, index, dataSize);
 
 /// A C struct, of 20 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetContextInfo_v1_t {
     pub index: c_uint,
     pub nvmlGpuOperationalEventContextType: c_uint,
@@ -68,20 +66,21 @@ pub struct nvmlEventSetGetContextInfo_v1_t {
     pub dataSize: c_uint,
     pub dataFormatVersion: c_ushort,
 }
-impl_struct!(nvmlEventSetGetContextInfo_v1_t);
+impl_struct!(
+    nvmlEventSetGetContextInfo_v1_t: index, nvmlGpuOperationalEventContextType,
+    sourceEventContextType, dataSize, dataFormatVersion
+);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
     pub index: c_uint,
     pub xidCode: c_uint,
 }
-impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
+impl_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t: index, xidCode);
 
 /// A C struct, of 224 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlEventSetWait_v3_t {
     pub timeoutMs: c_uint,
     pub dataType: c_uint,
@@ -109,31 +108,33 @@ pub struct nvmlEventSetWait_v3_t {
     pub groupSize: c_uchar,
     pub groupIndex: c_uchar,
 }
-impl_struct!(nvmlEventSetWait_v3_t);
+impl_struct!(
+    nvmlEventSetWait_v3_t: timeoutMs, dataType, uuid, sourceModule, eventType, eventData,
+    groupCursor, instanceId, timestampUsec, traceId, gpuInstanceId, computeInstanceId, severity,
+    categoryId, moduleEventCode, scope, originator, moduleInstance, chipletId, logLevel, attributes,
+    groupCperSize, groupAttributes, groupSize, groupIndex
+);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
     pub hardLimit: c_ulonglong,
     pub currentUsed: c_ulonglong,
 }
-impl_struct!(nvmlGetMemoryLimits_v1_t);
+impl_struct!(nvmlGetMemoryLimits_v1_t: nameSpace, softLimit, hardLimit, currentUsed);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricClique_v1_t {
     pub type_: c_uchar,
     pub id: c_uint,
 }
-impl_struct!(nvmlGpuFabricClique_v1_t);
+impl_struct!(nvmlGpuFabricClique_v1_t: type_, id);
 
 /// A C struct, of 548 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v4_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -143,11 +144,13 @@ pub struct nvmlGpuFabricInfo_v4_t {
     pub healthMask: c_uint,
     pub healthSummary: c_uchar,
 }
-impl_struct!(nvmlGpuFabricInfo_v4_t);
+impl_struct!(
+    nvmlGpuFabricInfo_v4_t: clusterUuid, status, cliques, numCliques, state, healthMask,
+    healthSummary
+);
 
 /// A C struct, of 560 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v5_t {
     pub clusterUuid: [c_uchar; 16],
     pub status: nvmlReturn_t,
@@ -158,35 +161,35 @@ pub struct nvmlGpuFabricInfo_v5_t {
     pub healthSummary: c_uchar,
     pub fabricCaps: c_ulonglong,
 }
-impl_struct!(nvmlGpuFabricInfo_v5_t);
+impl_struct!(
+    nvmlGpuFabricInfo_v5_t: clusterUuid, status, cliques, numCliques, state, healthMask,
+    healthSummary, fabricCaps
+);
 
 /// C's `struct nvmlGpuOperationalEventConfig_v1_st`, of 104 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuOperationalEventConfig_v1_t {
     pub uuid: [c_char; 96],
     pub minLogLevel: c_uint,
     pub minSeverity: c_uint,
 }
-impl_struct!(nvmlGpuOperationalEventConfig_v1_t);
+impl_struct!(nvmlGpuOperationalEventConfig_v1_t: uuid, minLogLevel, minSeverity);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlGpuUptime_v1_t {
     pub uptime: c_uint,
 }
-impl_struct!(nvmlGpuUptime_v1_t);
+impl_struct!(nvmlGpuUptime_v1_t: uptime);
 
 /// A C struct, of 1612 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v3_t {
     pub isNvleEnabled: c_uint,
     pub firmwareInfo: nvmlNvlinkFirmwareInfo_t,
     pub isNvleReady: c_uint,
 }
-impl_struct!(nvmlNvLinkInfo_v3_t);
+impl_struct!(nvmlNvLinkInfo_v3_t: isNvleEnabled, firmwareInfo, isNvleReady);
 
 /// A C struct, of 32776 bytes. Added in CUDA 13.5.
 #[repr(C)]
@@ -201,43 +204,38 @@ impl_struct!(nvmlNvlinkGetRemapTableInfo_v1_t);
 
 /// A C struct, of 2 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkLockRemapTable_v1_t {
     pub bRemapTableLocked: c_uchar,
     pub bRemapTableLockDisabled: c_uchar,
 }
-impl_struct!(nvmlNvlinkLockRemapTable_v1_t);
+impl_struct!(nvmlNvlinkLockRemapTable_v1_t: bRemapTableLocked, bRemapTableLockDisabled);
 
 /// A C struct, of 260 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkNvlePrivateInfo_v1_t {
     pub data: [c_uchar; 256],
     pub size: c_uint,
 }
-impl_struct!(nvmlNvlinkNvlePrivateInfo_v1_t);
+impl_struct!(nvmlNvlinkNvlePrivateInfo_v1_t: data, size);
 
 /// A C struct, of 12 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSetBwModeAsync_v1_t {
     pub bSetBest: c_uint,
     pub bwMode: c_uint,
     pub asyncPollTimeoutMs: c_uint,
 }
-impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
+impl_struct!(nvmlNvlinkSetBwModeAsync_v1_t: bSetBest, bwMode, asyncPollTimeoutMs);
 
 /// A C struct, of 1 byte. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSetNvleReady_v1_t {
     pub bNvleReady: c_uchar,
 }
-impl_struct!(nvmlNvlinkSetNvleReady_v1_t);
+impl_struct!(nvmlNvlinkSetNvleReady_v1_t: bNvleReady);
 
 /// A C struct, of 560 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
     pub nvleKey: [c_uchar; 32],
     pub localGpuAlid: c_uint,
@@ -245,11 +243,13 @@ pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
     pub localGpuNvlePrivateInfo: nvmlNvlinkNvlePrivateInfo_v1_t,
     pub remoteGpuNvlePrivateInfo: nvmlNvlinkNvlePrivateInfo_v1_t,
 }
-impl_struct!(nvmlNvlinkSetupNvleEncryptionKey_v1_t);
+impl_struct!(
+    nvmlNvlinkSetupNvleEncryptionKey_v1_t: nvleKey, localGpuAlid, remoteGpuAlid,
+    localGpuNvlePrivateInfo, remoteGpuNvlePrivateInfo
+);
 
 /// A C struct, of 32 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub linkId: c_uint,
     pub sampleType: c_uint,
@@ -257,20 +257,18 @@ pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub samples: *mut c_ulonglong,
     pub nvmlReturn: nvmlReturn_t,
 }
-impl_struct!(nvmlNvlinkTelemetrySample_v1_t);
+impl_struct!(nvmlNvlinkTelemetrySample_v1_t: linkId, sampleType, sampleCount, samples, nvmlReturn);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySamples_v1_t {
     pub telemetryCount: c_uint,
     pub telemetrySamples: *mut nvmlNvlinkTelemetrySample_v1_t,
 }
-impl_struct!(nvmlNvlinkTelemetrySamples_v1_t);
+impl_struct!(nvmlNvlinkTelemetrySamples_v1_t: telemetryCount, telemetrySamples);
 
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlObservedMetrics_t {
     pub initialDramclkEst: [nvmlPwrModelMetricsDlppm1xDramclkEstimates_t; 3],
     pub bValid: c_uchar,
@@ -279,16 +277,17 @@ pub struct nvmlObservedMetrics_t {
     pub tgpPwrTuple: nvmlPmgrPwrTuple_t,
     pub perfMetrics: nvmlPwrModelMetricsDlppm1xPerf_t,
 }
-impl_struct!(nvmlObservedMetrics_t);
+impl_struct!(
+    nvmlObservedMetrics_t: initialDramclkEst, bValid, coreRail, fbRail, tgpPwrTuple, perfMetrics
+);
 
 /// A C struct, of 2216 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricControllerSample_t {
     pub controllerType: c_uint,
     pub data: nvmlPerfMetricControllerSample_t_data,
 }
-impl_struct!(nvmlPerfMetricControllerSample_t);
+impl_struct!(nvmlPerfMetricControllerSample_t: controllerType, data);
 
 /// A C union, of 2208 bytes. Added in CUDA 13.4.
 #[repr(C)]
@@ -300,19 +299,17 @@ impl_union!(nvmlPerfMetricControllerSample_t_data);
 
 /// A C struct, of 1624 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricsDlppc2xSample_t {
     pub observedMetrics: nvmlObservedMetrics_t,
 }
-impl_struct!(nvmlPerfMetricsDlppc2xSample_t);
+impl_struct!(nvmlPerfMetricsDlppc2xSample_t: observedMetrics);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPerfMetricsPfpp1xSample_t {
     pub estimatedMetrics: nvmlPwrModelMetricsPfpp1x_t,
 }
-impl_struct!(nvmlPerfMetricsPfpp1xSample_t);
+impl_struct!(nvmlPerfMetricsPfpp1xSample_t: estimatedMetrics);
 
 /// A C struct, of 8872 bytes. Added in CUDA 13.4.
 #[repr(C)]
@@ -334,32 +331,28 @@ impl_struct!(nvmlPerfMetricsSamples_v1_t);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPmgrPwrTuple_t {
     pub pwrmW: c_uint,
 }
-impl_struct!(nvmlPmgrPwrTuple_t);
+impl_struct!(nvmlPmgrPwrTuple_t: pwrmW);
 
 /// A C struct, of 520 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xDramclkEstimates_t {
     pub estimatedMetrics: [nvmlPwrModelMetricsDlppm1x_t; 8],
     pub numEstimatedMetrics: c_uchar,
 }
-impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1xDramclkEstimates_t: estimatedMetrics, numEstimatedMetrics);
 
 /// A C struct, of 4 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1xPerf_t {
     pub perfms: c_uint,
 }
-impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1xPerf_t: perfms);
 
 /// A C struct, of 64 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub bValid: c_uchar,
     pub coreRail: nvmlCoreRailMetrics_t,
@@ -367,11 +360,10 @@ pub struct nvmlPwrModelMetricsDlppm1x_t {
     pub tgpPwrTuple: nvmlPmgrPwrTuple_t,
     pub perfMetrics: nvmlPwrModelMetricsDlppm1xPerf_t,
 }
-impl_struct!(nvmlPwrModelMetricsDlppm1x_t);
+impl_struct!(nvmlPwrModelMetricsDlppm1x_t: bValid, coreRail, fbRail, tgpPwrTuple, perfMetrics);
 
 /// A C struct, of 2204 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub numVfPoints: c_uchar,
     pub estimatedMetrics: [nvmlPwrModelMetricsSamplePfpp1x_t; 32],
@@ -380,48 +372,46 @@ pub struct nvmlPwrModelMetricsPfpp1x_t {
     pub fmaxAtVmaxPoint: nvmlPwrModelOperatingPointPfpp1x_t,
     pub tgpHeadroommW: c_uint,
 }
-impl_struct!(nvmlPwrModelMetricsPfpp1x_t);
+impl_struct!(
+    nvmlPwrModelMetricsPfpp1x_t: numVfPoints, estimatedMetrics, bValid, maxPerfPerWattPoint,
+    fmaxAtVmaxPoint, tgpHeadroommW
+);
 
 /// A C struct, of 68 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelMetricsSamplePfpp1x_t {
     pub freqkHz: [c_uint; 16],
     pub estTgpPwrmW: c_uint,
 }
-impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t);
+impl_struct!(nvmlPwrModelMetricsSamplePfpp1x_t: freqkHz, estTgpPwrmW);
 
 /// A C struct, of 8 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlPwrModelOperatingPointPfpp1x_t {
     pub freqkHz: c_uint,
     pub pwrmW: c_uint,
 }
-impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t);
+impl_struct!(nvmlPwrModelOperatingPointPfpp1x_t: freqkHz, pwrmW);
 
 /// A C struct, of 16 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlRailMetrics_t {
     pub freqkHz: c_uint,
     pub utilPct: c_ulonglong,
 }
-impl_struct!(nvmlRailMetrics_t);
+impl_struct!(nvmlRailMetrics_t: freqkHz, utilPct);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.4.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSetMemoryLimits_v1_t {
     pub nameSpace: *const c_char,
     pub softLimit: c_ulonglong,
     pub hardLimit: c_ulonglong,
 }
-impl_struct!(nvmlSetMemoryLimits_v1_t);
+impl_struct!(nvmlSetMemoryLimits_v1_t: nameSpace, softLimit, hardLimit);
 
 /// A C struct, of 24 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct nvmlSystemConfComputeSettings_v2_t {
     pub version: c_uint,
     pub environment: c_uint,
@@ -430,7 +420,8 @@ pub struct nvmlSystemConfComputeSettings_v2_t {
     pub multiGpuMode: c_uint,
     pub tdispState: c_uint,
 }
-impl_struct!(nvmlSystemConfComputeSettings_v2_t);
-impl_versioned!(
-    nvmlSystemConfComputeSettings_v2_t, version, nvmlSystemConfComputeSettings_v2
+impl_struct!(
+    nvmlSystemConfComputeSettings_v2_t: version, environment, ccFeature, devToolsMode, multiGpuMode,
+    tdispState
 );
+impl_versioned!(nvmlSystemConfComputeSettings_v2_t, version, nvmlSystemConfComputeSettings_v2);

@@ -9,15 +9,11 @@
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    nodeParams: *mut cudaMemAllocNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, nodeParams: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies,
-        nodeParams)
+        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams)
     )
 }
 
@@ -30,16 +26,13 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize,
     nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData,
-        numDependencies, nodeParams)
+        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -52,9 +45,7 @@ pub unsafe fn cudaGraphAddNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -68,8 +59,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
-    node: cudaGraphNode_t,
-    params_out: *mut cudaMemAllocNodeParams,
+    node: cudaGraphNode_t, params_out: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphMemAllocNodeGetParams(node, params_out))
 }
@@ -83,8 +73,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetParams(node, nodeParams))
 }
@@ -98,8 +87,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetParams(node, nodeParams))
 }
@@ -113,8 +101,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// **See also** [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
 #[inline]
 pub unsafe fn cudaMemPoolCreate(
-    memPool: *mut cudaMemPool_t,
-    poolProps: *const cudaMemPoolProps,
+    memPool: *mut cudaMemPool_t, poolProps: *const cudaMemPoolProps,
 ) -> cudaError_t {
     forward!(cudaMemPoolCreate(memPool, poolProps))
 }
@@ -128,9 +115,7 @@ pub unsafe fn cudaMemPoolCreate(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
-    graph: cudaGraph_t,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode, graph: cudaGraph_t,
     callbackData: *mut cudaGraphRecaptureCallbackData,
 ) -> cudaError_t {
     forward!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))

@@ -22,9 +22,7 @@ pub use super::{
 /// [`super::cudaStreamBeginRecaptureToGraph`] on the per-thread default stream, by the symbol `cudaStreamBeginRecaptureToGraph_ptsz`.
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
-    graph: cudaGraph_t,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode, graph: cudaGraph_t,
     callbackData: *mut cudaGraphRecaptureCallbackData,
 ) -> cudaError_t {
     forward!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))

@@ -2,14 +2,13 @@
 
 /// C's `struct cudaGraphNodeParams`, of 256 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [c_int; 3],
     pub anon: cudaGraphNodeParams_anon,
     pub reserved2: c_longlong,
 }
-impl_struct!(cudaGraphNodeParams);
+impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
 /// A C union, of 232 bytes.
@@ -34,16 +33,14 @@ impl_union!(cudaGraphNodeParams_anon);
 
 /// C's `struct cudaGraphRecaptureCallbackData`, of 16 bytes. Added in CUDA 13.3.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
 }
-impl_struct!(cudaGraphRecaptureCallbackData);
+impl_struct!(cudaGraphRecaptureCallbackData: callbackFunc, userData);
 
 /// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -51,11 +48,10 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParams);
+impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -63,11 +59,10 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-impl_struct!(cudaMemAllocNodeParamsV2);
+impl_struct!(cudaMemAllocNodeParamsV2: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
 /// C's `struct cudaMemPoolProps`, of 88 bytes.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -78,11 +73,13 @@ pub struct cudaMemPoolProps {
     pub reserved: [c_uchar; 53],
     pub reserved1: c_uchar,
 }
-impl_struct!(cudaMemPoolProps);
+impl_struct!(
+    cudaMemPoolProps: allocType, handleTypes, location, win32SecurityAttributes, maxSize, usage,
+    reserved, reserved1
+);
 
 /// C's `struct cudaMemcpyBatchNodeParams`, of 64 bytes. Added in CUDA 13.5.
 #[repr(C)]
-#[derive(Debug)]
 pub struct cudaMemcpyBatchNodeParams {
     pub count: usize,
     pub dsts: *mut *mut c_void,
@@ -93,4 +90,4 @@ pub struct cudaMemcpyBatchNodeParams {
     pub numAttrs: usize,
     pub ctx: cudaExecutionContext_t,
 }
-impl_struct!(cudaMemcpyBatchNodeParams);
+impl_struct!(cudaMemcpyBatchNodeParams: count, dsts, srcs, sizes, attrs, attrsIdxs, numAttrs, ctx);

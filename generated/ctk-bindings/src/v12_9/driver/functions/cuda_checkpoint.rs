@@ -7,8 +7,7 @@
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn cuCheckpointProcessCheckpoint(
-    pid: c_int,
-    args: *mut CUcheckpointCheckpointArgs,
+    pid: c_int, args: *mut CUcheckpointCheckpointArgs,
 ) -> CUresult {
     forward!(cuCheckpointProcessCheckpoint(pid, args))
 }
@@ -19,10 +18,7 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn cuCheckpointProcessGetRestoreThreadId(
-    pid: c_int,
-    tid: *mut c_int,
-) -> CUresult {
+pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int, tid: *mut c_int) -> CUresult {
     forward!(cuCheckpointProcessGetRestoreThreadId(pid, tid))
 }
 
@@ -32,10 +28,7 @@ pub unsafe fn cuCheckpointProcessGetRestoreThreadId(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn cuCheckpointProcessGetState(
-    pid: c_int,
-    state: *mut CUprocessState,
-) -> CUresult {
+pub unsafe fn cuCheckpointProcessGetState(pid: c_int, state: *mut CUprocessState) -> CUresult {
     forward!(cuCheckpointProcessGetState(pid, state))
 }
 
@@ -45,10 +38,7 @@ pub unsafe fn cuCheckpointProcessGetState(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_NOT_READY`](CUresult::CUDA_ERROR_NOT_READY).
 #[inline]
-pub unsafe fn cuCheckpointProcessLock(
-    pid: c_int,
-    args: *mut CUcheckpointLockArgs,
-) -> CUresult {
+pub unsafe fn cuCheckpointProcessLock(pid: c_int, args: *mut CUcheckpointLockArgs) -> CUresult {
     forward!(cuCheckpointProcessLock(pid, args))
 }
 
@@ -61,8 +51,7 @@ pub unsafe fn cuCheckpointProcessLock(
 /// **See also** [`cuInit`].
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
-    pid: c_int,
-    args: *mut CUcheckpointRestoreArgs,
+    pid: c_int, args: *mut CUcheckpointRestoreArgs,
 ) -> CUresult {
     forward!(cuCheckpointProcessRestore(pid, args))
 }
@@ -73,9 +62,6 @@ pub unsafe fn cuCheckpointProcessRestore(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn cuCheckpointProcessUnlock(
-    pid: c_int,
-    args: *mut CUcheckpointUnlockArgs,
-) -> CUresult {
+pub unsafe fn cuCheckpointProcessUnlock(pid: c_int, args: *mut CUcheckpointUnlockArgs) -> CUresult {
     forward!(cuCheckpointProcessUnlock(pid, args))
 }

@@ -8,11 +8,7 @@
 ///
 /// **See also** [`cuCtxDestroy`], [`cuCtxGetApiVersion`], [`cuCtxGetCacheConfig`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxGetLimit`], [`cuCtxPopCurrent`], [`cuCtxPushCurrent`], [`cuCtxSetCacheConfig`], [`cuCtxSetLimit`], [`cuCoredumpSetAttributeGlobal`], [`cuCoredumpSetAttribute`], [`cuCtxSynchronize`].
 #[inline]
-pub unsafe fn cuCtxCreate(
-    pctx: *mut CUcontext,
-    flags: c_uint,
-    dev: CUdevice,
-) -> CUresult {
+pub unsafe fn cuCtxCreate(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice) -> CUresult {
     forward!(cuCtxCreate(pctx, flags, dev))
 }
 
@@ -25,10 +21,7 @@ pub unsafe fn cuCtxCreate(
 /// **See also** [`cuCtxDestroy`], [`cuCtxGetApiVersion`], [`cuCtxGetCacheConfig`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxGetLimit`], [`cuCtxPopCurrent`], [`cuCtxPushCurrent`], [`cuCtxSetCacheConfig`], [`cuCtxSetLimit`], [`cuCtxSynchronize`], [`cuCoredumpSetAttributeGlobal`], [`cuCoredumpSetAttribute`].
 #[inline]
 pub unsafe fn cuCtxCreate_v3(
-    pctx: *mut CUcontext,
-    paramsArray: *mut CUexecAffinityParam,
-    numParams: c_int,
-    flags: c_uint,
+    pctx: *mut CUcontext, paramsArray: *mut CUexecAffinityParam, numParams: c_int, flags: c_uint,
     dev: CUdevice,
 ) -> CUresult {
     forward!(cuCtxCreate_v3(pctx, paramsArray, numParams, flags, dev))
@@ -43,10 +36,7 @@ pub unsafe fn cuCtxCreate_v3(
 /// **See also** [`cuCtxDestroy`], [`cuCtxGetApiVersion`], [`cuCtxGetCacheConfig`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxGetLimit`], [`cuCtxPopCurrent`], [`cuCtxPushCurrent`], [`cuCtxSetCacheConfig`], [`cuCtxSetLimit`], [`cuCoredumpSetAttributeGlobal`], [`cuCoredumpSetAttribute`], [`cuCtxSynchronize`].
 #[inline]
 pub unsafe fn cuCtxCreate_v4(
-    pctx: *mut CUcontext,
-    ctxCreateParams: *mut CUctxCreateParams,
-    flags: c_uint,
-    dev: CUdevice,
+    pctx: *mut CUcontext, ctxCreateParams: *mut CUctxCreateParams, flags: c_uint, dev: CUdevice,
 ) -> CUresult {
     forward!(cuCtxCreate_v4(pctx, ctxCreateParams, flags, dev))
 }
@@ -118,8 +108,7 @@ pub unsafe fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY`](CUresult::CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY).
 #[inline]
 pub unsafe fn cuCtxGetExecAffinity(
-    pExecAffinity: *mut CUexecAffinityParam,
-    type_: CUexecAffinityType,
+    pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType,
 ) -> CUresult {
     forward!(cuCtxGetExecAffinity(pExecAffinity, type_))
 }
@@ -169,8 +158,7 @@ pub unsafe fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult {
 /// **See also** [`cuStreamCreateWithPriority`], [`cuStreamGetPriority`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxSetLimit`], [`cuCtxSynchronize`].
 #[inline]
 pub unsafe fn cuCtxGetStreamPriorityRange(
-    leastPriority: *mut c_int,
-    greatestPriority: *mut c_int,
+    leastPriority: *mut c_int, greatestPriority: *mut c_int,
 ) -> CUresult {
     forward!(cuCtxGetStreamPriorityRange(leastPriority, greatestPriority))
 }

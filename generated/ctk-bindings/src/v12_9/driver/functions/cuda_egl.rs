@@ -10,10 +10,8 @@
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerAcquireFrame(
-    conn: *mut CUeglStreamConnection,
-    pCudaResource: *mut CUgraphicsResource,
-    pStream: *mut CUstream,
-    timeout: c_uint,
+    conn: *mut CUeglStreamConnection, pCudaResource: *mut CUgraphicsResource,
+    pStream: *mut CUstream, timeout: c_uint,
 ) -> CUresult {
     forward!(cuEGLStreamConsumerAcquireFrame(conn, pCudaResource, pStream, timeout))
 }
@@ -28,8 +26,7 @@ pub unsafe fn cuEGLStreamConsumerAcquireFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnect(
-    conn: *mut CUeglStreamConnection,
-    stream: EGLStreamKHR,
+    conn: *mut CUeglStreamConnection, stream: EGLStreamKHR,
 ) -> CUresult {
     forward!(cuEGLStreamConsumerConnect(conn, stream))
 }
@@ -44,9 +41,7 @@ pub unsafe fn cuEGLStreamConsumerConnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
-    conn: *mut CUeglStreamConnection,
-    stream: EGLStreamKHR,
-    flags: c_uint,
+    conn: *mut CUeglStreamConnection, stream: EGLStreamKHR, flags: c_uint,
 ) -> CUresult {
     forward!(cuEGLStreamConsumerConnectWithFlags(conn, stream, flags))
 }
@@ -60,9 +55,7 @@ pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
 /// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
-pub unsafe fn cuEGLStreamConsumerDisconnect(
-    conn: *mut CUeglStreamConnection,
-) -> CUresult {
+pub unsafe fn cuEGLStreamConsumerDisconnect(conn: *mut CUeglStreamConnection) -> CUresult {
     forward!(cuEGLStreamConsumerDisconnect(conn))
 }
 
@@ -76,9 +69,7 @@ pub unsafe fn cuEGLStreamConsumerDisconnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerReleaseFrame(
-    conn: *mut CUeglStreamConnection,
-    pCudaResource: CUgraphicsResource,
-    pStream: *mut CUstream,
+    conn: *mut CUeglStreamConnection, pCudaResource: CUgraphicsResource, pStream: *mut CUstream,
 ) -> CUresult {
     forward!(cuEGLStreamConsumerReleaseFrame(conn, pCudaResource, pStream))
 }
@@ -93,10 +84,7 @@ pub unsafe fn cuEGLStreamConsumerReleaseFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerConnect(
-    conn: *mut CUeglStreamConnection,
-    stream: EGLStreamKHR,
-    width: EGLint,
-    height: EGLint,
+    conn: *mut CUeglStreamConnection, stream: EGLStreamKHR, width: EGLint, height: EGLint,
 ) -> CUresult {
     forward!(cuEGLStreamProducerConnect(conn, stream, width, height))
 }
@@ -110,9 +98,7 @@ pub unsafe fn cuEGLStreamProducerConnect(
 /// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
 #[inline]
-pub unsafe fn cuEGLStreamProducerDisconnect(
-    conn: *mut CUeglStreamConnection,
-) -> CUresult {
+pub unsafe fn cuEGLStreamProducerDisconnect(conn: *mut CUeglStreamConnection) -> CUresult {
     forward!(cuEGLStreamProducerDisconnect(conn))
 }
 
@@ -126,9 +112,7 @@ pub unsafe fn cuEGLStreamProducerDisconnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerPresentFrame(
-    conn: *mut CUeglStreamConnection,
-    eglframe: CUeglFrame,
-    pStream: *mut CUstream,
+    conn: *mut CUeglStreamConnection, eglframe: CUeglFrame, pStream: *mut CUstream,
 ) -> CUresult {
     forward!(cuEGLStreamProducerPresentFrame(conn, eglframe, pStream))
 }
@@ -143,9 +127,7 @@ pub unsafe fn cuEGLStreamProducerPresentFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerReturnFrame(
-    conn: *mut CUeglStreamConnection,
-    eglframe: *mut CUeglFrame,
-    pStream: *mut CUstream,
+    conn: *mut CUeglStreamConnection, eglframe: *mut CUeglFrame, pStream: *mut CUstream,
 ) -> CUresult {
     forward!(cuEGLStreamProducerReturnFrame(conn, eglframe, pStream))
 }
@@ -160,9 +142,7 @@ pub unsafe fn cuEGLStreamProducerReturnFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEventCreateFromEGLSync(
-    phEvent: *mut CUevent,
-    eglSync: EGLSyncKHR,
-    flags: c_uint,
+    phEvent: *mut CUevent, eglSync: EGLSyncKHR, flags: c_uint,
 ) -> CUresult {
     forward!(cuEventCreateFromEGLSync(phEvent, eglSync, flags))
 }
@@ -177,9 +157,7 @@ pub unsafe fn cuEventCreateFromEGLSync(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsEGLRegisterImage(
-    pCudaResource: *mut CUgraphicsResource,
-    image: EGLImageKHR,
-    flags: c_uint,
+    pCudaResource: *mut CUgraphicsResource, image: EGLImageKHR, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsEGLRegisterImage(pCudaResource, image, flags))
 }
@@ -194,10 +172,7 @@ pub unsafe fn cuGraphicsEGLRegisterImage(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedEglFrame(
-    eglFrame: *mut CUeglFrame,
-    resource: CUgraphicsResource,
-    index: c_uint,
-    mipLevel: c_uint,
+    eglFrame: *mut CUeglFrame, resource: CUgraphicsResource, index: c_uint, mipLevel: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsResourceGetMappedEglFrame(eglFrame, resource, index, mipLevel))
 }

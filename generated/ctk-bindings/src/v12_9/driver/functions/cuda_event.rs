@@ -33,9 +33,7 @@ pub unsafe fn cuEventDestroy(hEvent: CUevent) -> CUresult {
 /// **See also** [`cuEventCreate`], [`cuEventRecord`], [`cuEventQuery`], [`cuEventSynchronize`], [`cuEventDestroy`].
 #[inline]
 pub unsafe fn cuEventElapsedTime(
-    pMilliseconds: *mut f32,
-    hStart: CUevent,
-    hEnd: CUevent,
+    pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent,
 ) -> CUresult {
     forward!(cuEventElapsedTime(pMilliseconds, hStart, hEnd))
 }
@@ -49,9 +47,7 @@ pub unsafe fn cuEventElapsedTime(
 /// **See also** [`cuEventCreate`], [`cuEventRecord`], [`cuEventQuery`], [`cuEventSynchronize`], [`cuEventDestroy`].
 #[inline]
 pub unsafe fn cuEventElapsedTime_v2(
-    pMilliseconds: *mut f32,
-    hStart: CUevent,
-    hEnd: CUevent,
+    pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent,
 ) -> CUresult {
     forward!(cuEventElapsedTime_v2(pMilliseconds, hStart, hEnd))
 }
@@ -89,9 +85,7 @@ pub unsafe fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult {
 /// **See also** [`cuEventCreate`], [`cuEventQuery`], [`cuEventSynchronize`], [`cuStreamWaitEvent`], [`cuEventDestroy`], [`cuEventElapsedTime`], [`cuEventRecord`].
 #[inline]
 pub unsafe fn cuEventRecordWithFlags(
-    hEvent: CUevent,
-    hStream: CUstream,
-    flags: c_uint,
+    hEvent: CUevent, hStream: CUstream, flags: c_uint,
 ) -> CUresult {
     forward!(cuEventRecordWithFlags(hEvent, hStream, flags))
 }

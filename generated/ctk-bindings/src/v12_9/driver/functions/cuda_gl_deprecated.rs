@@ -9,11 +9,7 @@
 /// **See also** [`cuCtxCreate`], [`cuGLInit`], [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuGLCtxCreate(
-    pCtx: *mut CUcontext,
-    Flags: c_uint,
-    device: CUdevice,
-) -> CUresult {
+pub unsafe fn cuGLCtxCreate(pCtx: *mut CUcontext, Flags: c_uint, device: CUdevice) -> CUresult {
     forward!(cuGLCtxCreate(pCtx, Flags, device))
 }
 
@@ -40,9 +36,7 @@ pub unsafe fn cuGLInit() -> CUresult {
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObject(
-    dptr: *mut CUdeviceptr,
-    size: *mut usize,
-    buffer: GLuint,
+    dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint,
 ) -> CUresult {
     forward!(cuGLMapBufferObject(dptr, size, buffer))
 }
@@ -57,10 +51,7 @@ pub unsafe fn cuGLMapBufferObject(
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
-    dptr: *mut CUdeviceptr,
-    size: *mut usize,
-    buffer: GLuint,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGLMapBufferObjectAsync(dptr, size, buffer, hStream))
 }

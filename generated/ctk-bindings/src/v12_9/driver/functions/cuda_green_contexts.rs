@@ -21,9 +21,7 @@ pub unsafe fn cuCtxFromGreenCtx(pContext: *mut CUcontext, hCtx: CUgreenCtx) -> C
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
-    hCtx: CUcontext,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuCtxGetDevResource(hCtx, resource, type_))
 }
@@ -37,9 +35,7 @@ pub unsafe fn cuCtxGetDevResource(
 /// **See also** [`cuDevSmResourceSplitByCount`].
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
-    phDesc: *mut CUdevResourceDesc,
-    resources: *mut CUdevResource,
-    nbResources: c_uint,
+    phDesc: *mut CUdevResourceDesc, resources: *mut CUdevResource, nbResources: c_uint,
 ) -> CUresult {
     forward!(cuDevResourceGenerateDesc(phDesc, resources, nbResources))
 }
@@ -53,17 +49,10 @@ pub unsafe fn cuDevResourceGenerateDesc(
 /// **See also** [`cuGreenCtxGetDevResource`], [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`].
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
-    result: *mut CUdevResource,
-    nbGroups: *mut c_uint,
-    input: *const CUdevResource,
-    remaining: *mut CUdevResource,
-    useFlags: c_uint,
-    minCount: c_uint,
+    result: *mut CUdevResource, nbGroups: *mut c_uint, input: *const CUdevResource,
+    remaining: *mut CUdevResource, useFlags: c_uint, minCount: c_uint,
 ) -> CUresult {
-    forward!(
-        cuDevSmResourceSplitByCount(result, nbGroups, input, remaining, useFlags,
-        minCount)
-    )
+    forward!(cuDevSmResourceSplitByCount(result, nbGroups, input, remaining, useFlags, minCount))
 }
 
 /// `CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)`
@@ -75,9 +64,7 @@ pub unsafe fn cuDevSmResourceSplitByCount(
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuDeviceGetDevResource(
-    device: CUdevice,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuDeviceGetDevResource(device, resource, type_))
 }
@@ -91,10 +78,7 @@ pub unsafe fn cuDeviceGetDevResource(
 /// **See also** [`cuGreenCtxDestroy`], [`cuCtxFromGreenCtx`], [`cuCtxSetCurrent`], [`cuCtxPushCurrent`], [`cuDevResourceGenerateDesc`], [`cuDevicePrimaryCtxRetain`], [`cuCtxCreate`], [`cuCtxCreate_v3`].
 #[inline]
 pub unsafe fn cuGreenCtxCreate(
-    phCtx: *mut CUgreenCtx,
-    desc: CUdevResourceDesc,
-    dev: CUdevice,
-    flags: c_uint,
+    phCtx: *mut CUgreenCtx, desc: CUdevResourceDesc, dev: CUdevice, flags: c_uint,
 ) -> CUresult {
     forward!(cuGreenCtxCreate(phCtx, desc, dev, flags))
 }
@@ -120,9 +104,7 @@ pub unsafe fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> CUresult {
 /// **See also** [`cuDevResourceGenerateDesc`].
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
-    hCtx: CUgreenCtx,
-    resource: *mut CUdevResource,
-    type_: CUdevResourceType,
+    hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType,
 ) -> CUresult {
     forward!(cuGreenCtxGetDevResource(hCtx, resource, type_))
 }
@@ -148,10 +130,7 @@ pub unsafe fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresu
 /// **See also** [`cuStreamDestroy`], [`cuGreenCtxCreate`], [`cuStreamCreate`], [`cuStreamGetPriority`], [`cuCtxGetStreamPriorityRange`], [`cuStreamGetFlags`], [`cuStreamGetDevice`], [`cuStreamWaitEvent`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuGreenCtxStreamCreate(
-    phStream: *mut CUstream,
-    greenCtx: CUgreenCtx,
-    flags: c_uint,
-    priority: c_int,
+    phStream: *mut CUstream, greenCtx: CUgreenCtx, flags: c_uint, priority: c_int,
 ) -> CUresult {
     forward!(cuGreenCtxStreamCreate(phStream, greenCtx, flags, priority))
 }
@@ -176,9 +155,6 @@ pub unsafe fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult
 ///
 /// **See also** [`cuStreamDestroy`], [`cuStreamCreate`], [`cuStreamCreateWithPriority`], [`cuStreamGetCtx_v2`], [`cuGreenCtxStreamCreate`], [`cuStreamGetPriority`], [`cuStreamGetFlags`], [`cuStreamGetDevice`], [`cuStreamWaitEvent`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`].
 #[inline]
-pub unsafe fn cuStreamGetGreenCtx(
-    hStream: CUstream,
-    phCtx: *mut CUgreenCtx,
-) -> CUresult {
+pub unsafe fn cuStreamGetGreenCtx(hStream: CUstream, phCtx: *mut CUgreenCtx) -> CUresult {
     forward!(cuStreamGetGreenCtx(hStream, phCtx))
 }

@@ -9,10 +9,7 @@
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuKernelSetAttribute`], [`cuLibraryGetKernel`], [`cuLaunchKernel`], [`cuKernelGetFunction`], [`cuLibraryGetModule`], [`cuModuleGetFunction`], [`cuFuncGetAttribute`].
 #[inline]
 pub unsafe fn cuKernelGetAttribute(
-    pi: *mut c_int,
-    attrib: CUfunction_attribute,
-    kernel: CUkernel,
-    dev: CUdevice,
+    pi: *mut c_int, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice,
 ) -> CUresult {
     forward!(cuKernelGetAttribute(pi, attrib, kernel, dev))
 }
@@ -60,10 +57,7 @@ pub unsafe fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUre
 /// **See also** [`cuFuncGetParamInfo`].
 #[inline]
 pub unsafe fn cuKernelGetParamInfo(
-    kernel: CUkernel,
-    paramIndex: usize,
-    paramOffset: *mut usize,
-    paramSize: *mut usize,
+    kernel: CUkernel, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
 ) -> CUresult {
     forward!(cuKernelGetParamInfo(kernel, paramIndex, paramOffset, paramSize))
 }
@@ -77,10 +71,7 @@ pub unsafe fn cuKernelGetParamInfo(
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuKernelGetAttribute`], [`cuLibraryGetKernel`], [`cuLaunchKernel`], [`cuKernelGetFunction`], [`cuLibraryGetModule`], [`cuModuleGetFunction`], [`cuFuncSetAttribute`].
 #[inline]
 pub unsafe fn cuKernelSetAttribute(
-    attrib: CUfunction_attribute,
-    val: c_int,
-    kernel: CUkernel,
-    dev: CUdevice,
+    attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice,
 ) -> CUresult {
     forward!(cuKernelSetAttribute(attrib, val, kernel, dev))
 }
@@ -94,9 +85,7 @@ pub unsafe fn cuKernelSetAttribute(
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuLibraryGetKernel`], [`cuKernelGetFunction`], [`cuLibraryGetModule`], [`cuModuleGetFunction`], [`cuFuncSetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuLaunchKernel`].
 #[inline]
 pub unsafe fn cuKernelSetCacheConfig(
-    kernel: CUkernel,
-    config: CUfunc_cache,
-    dev: CUdevice,
+    kernel: CUkernel, config: CUfunc_cache, dev: CUdevice,
 ) -> CUresult {
     forward!(cuKernelSetCacheConfig(kernel, config, dev))
 }
@@ -110,9 +99,7 @@ pub unsafe fn cuKernelSetCacheConfig(
 /// **See also** [`cuLibraryGetKernelCount`].
 #[inline]
 pub unsafe fn cuLibraryEnumerateKernels(
-    kernels: *mut CUkernel,
-    numKernels: c_uint,
-    lib: CUlibrary,
+    kernels: *mut CUkernel, numKernels: c_uint, lib: CUlibrary,
 ) -> CUresult {
     forward!(cuLibraryEnumerateKernels(kernels, numKernels, lib))
 }
@@ -126,10 +113,7 @@ pub unsafe fn cuLibraryEnumerateKernels(
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuLibraryGetModule`], [`cuModuleGetGlobal`].
 #[inline]
 pub unsafe fn cuLibraryGetGlobal(
-    dptr: *mut CUdeviceptr,
-    bytes: *mut usize,
-    library: CUlibrary,
-    name: *const c_char,
+    dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
 ) -> CUresult {
     forward!(cuLibraryGetGlobal(dptr, bytes, library, name))
 }
@@ -143,9 +127,7 @@ pub unsafe fn cuLibraryGetGlobal(
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuKernelGetFunction`], [`cuLibraryGetModule`], [`cuModuleGetFunction`].
 #[inline]
 pub unsafe fn cuLibraryGetKernel(
-    pKernel: *mut CUkernel,
-    library: CUlibrary,
-    name: *const c_char,
+    pKernel: *mut CUkernel, library: CUlibrary, name: *const c_char,
 ) -> CUresult {
     forward!(cuLibraryGetKernel(pKernel, library, name))
 }
@@ -169,10 +151,7 @@ pub unsafe fn cuLibraryGetKernelCount(count: *mut c_uint, lib: CUlibrary) -> CUr
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`].
 #[inline]
 pub unsafe fn cuLibraryGetManaged(
-    dptr: *mut CUdeviceptr,
-    bytes: *mut usize,
-    library: CUlibrary,
-    name: *const c_char,
+    dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
 ) -> CUresult {
     forward!(cuLibraryGetManaged(dptr, bytes, library, name))
 }
@@ -198,9 +177,7 @@ pub unsafe fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUr
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryLoadFromFile`], [`cuLibraryUnload`].
 #[inline]
 pub unsafe fn cuLibraryGetUnifiedFunction(
-    fptr: *mut *mut c_void,
-    library: CUlibrary,
-    symbol: *const c_char,
+    fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char,
 ) -> CUresult {
     forward!(cuLibraryGetUnifiedFunction(fptr, library, symbol))
 }
@@ -214,14 +191,9 @@ pub unsafe fn cuLibraryGetUnifiedFunction(
 /// **See also** [`cuLibraryLoadFromFile`], [`cuLibraryUnload`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadDataEx`].
 #[inline]
 pub unsafe fn cuLibraryLoadData(
-    library: *mut CUlibrary,
-    code: *const c_void,
-    jitOptions: *mut CUjit_option,
-    jitOptionsValues: *mut *mut c_void,
-    numJitOptions: c_uint,
-    libraryOptions: *mut CUlibraryOption,
-    libraryOptionValues: *mut *mut c_void,
-    numLibraryOptions: c_uint,
+    library: *mut CUlibrary, code: *const c_void, jitOptions: *mut CUjit_option,
+    jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut CUlibraryOption,
+    libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint,
 ) -> CUresult {
     forward!(
         cuLibraryLoadData(library, code, jitOptions, jitOptionsValues, numJitOptions,
@@ -238,18 +210,13 @@ pub unsafe fn cuLibraryLoadData(
 /// **See also** [`cuLibraryLoadData`], [`cuLibraryUnload`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadDataEx`].
 #[inline]
 pub unsafe fn cuLibraryLoadFromFile(
-    library: *mut CUlibrary,
-    fileName: *const c_char,
-    jitOptions: *mut CUjit_option,
-    jitOptionsValues: *mut *mut c_void,
-    numJitOptions: c_uint,
-    libraryOptions: *mut CUlibraryOption,
-    libraryOptionValues: *mut *mut c_void,
-    numLibraryOptions: c_uint,
+    library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut CUjit_option,
+    jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut CUlibraryOption,
+    libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint,
 ) -> CUresult {
     forward!(
-        cuLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues,
-        numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions)
+        cuLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues, numJitOptions,
+        libraryOptions, libraryOptionValues, numLibraryOptions)
     )
 }
 

@@ -6,10 +6,7 @@
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
-pub unsafe fn cuLogsCurrent(
-    iterator_out: *mut CUlogIterator,
-    flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuLogsCurrent(iterator_out: *mut CUlogIterator, flags: c_uint) -> CUresult {
     forward!(cuLogsCurrent(iterator_out, flags))
 }
 
@@ -20,9 +17,7 @@ pub unsafe fn cuLogsCurrent(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuLogsDumpToFile(
-    iterator: *mut CUlogIterator,
-    pathToFile: *const c_char,
-    flags: c_uint,
+    iterator: *mut CUlogIterator, pathToFile: *const c_char, flags: c_uint,
 ) -> CUresult {
     forward!(cuLogsDumpToFile(iterator, pathToFile, flags))
 }
@@ -34,10 +29,7 @@ pub unsafe fn cuLogsDumpToFile(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuLogsDumpToMemory(
-    iterator: *mut CUlogIterator,
-    buffer: *mut c_char,
-    size: *mut usize,
-    flags: c_uint,
+    iterator: *mut CUlogIterator, buffer: *mut c_char, size: *mut usize, flags: c_uint,
 ) -> CUresult {
     forward!(cuLogsDumpToMemory(iterator, buffer, size, flags))
 }
@@ -49,9 +41,7 @@ pub unsafe fn cuLogsDumpToMemory(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuLogsRegisterCallback(
-    callbackFunc: CUlogsCallback,
-    userData: *mut c_void,
-    callback_out: *mut CUlogsCallbackHandle,
+    callbackFunc: CUlogsCallback, userData: *mut c_void, callback_out: *mut CUlogsCallbackHandle,
 ) -> CUresult {
     forward!(cuLogsRegisterCallback(callbackFunc, userData, callback_out))
 }

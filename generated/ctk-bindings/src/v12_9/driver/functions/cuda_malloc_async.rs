@@ -9,9 +9,7 @@
 /// **See also** [`cuMemAllocFromPoolAsync`], [`cuMemFreeAsync`], [`cuDeviceSetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemAllocAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocAsync(dptr, bytesize, hStream))
 }
@@ -25,10 +23,7 @@ pub unsafe fn cuMemAllocAsync(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    pool: CUmemoryPool,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocFromPoolAsync(dptr, bytesize, pool, hStream))
 }
@@ -52,8 +47,7 @@ pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult {
 /// **See also** [`cuDeviceSetMemPool`], [`cuDeviceGetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuMemAllocFromPoolAsync`], [`cuMemPoolExportToShareableHandle`].
 #[inline]
 pub unsafe fn cuMemPoolCreate(
-    pool: *mut CUmemoryPool,
-    poolProps: *const CUmemPoolProps,
+    pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps,
 ) -> CUresult {
     forward!(cuMemPoolCreate(pool, poolProps))
 }
@@ -79,8 +73,7 @@ pub unsafe fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult {
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolExportPointer(
-    shareData_out: *mut CUmemPoolPtrExportData,
-    ptr: CUdeviceptr,
+    shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemPoolExportPointer(shareData_out, ptr))
 }
@@ -94,9 +87,7 @@ pub unsafe fn cuMemPoolExportPointer(
 /// **See also** [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolExportPointer`], [`cuMemPoolImportPointer`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemPoolExportToShareableHandle(
-    handle_out: *mut c_void,
-    pool: CUmemoryPool,
-    handleType: CUmemAllocationHandleType,
+    handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemPoolExportToShareableHandle(handle_out, pool, handleType, flags))
@@ -109,9 +100,7 @@ pub unsafe fn cuMemPoolExportToShareableHandle(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
-    flags: *mut CUmemAccess_flags,
-    memPool: CUmemoryPool,
-    location: *mut CUmemLocation,
+    flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation,
 ) -> CUresult {
     forward!(cuMemPoolGetAccess(flags, memPool, location))
 }
@@ -125,9 +114,7 @@ pub unsafe fn cuMemPoolGetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAttribute(
-    pool: CUmemoryPool,
-    attr: CUmemPool_attribute,
-    value: *mut c_void,
+    pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuMemPoolGetAttribute(pool, attr, value))
 }
@@ -141,9 +128,7 @@ pub unsafe fn cuMemPoolGetAttribute(
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolExportPointer`], [`cuMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolImportFromShareableHandle(
-    pool_out: *mut CUmemoryPool,
-    handle: *mut c_void,
-    handleType: CUmemAllocationHandleType,
+    pool_out: *mut CUmemoryPool, handle: *mut c_void, handleType: CUmemAllocationHandleType,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemPoolImportFromShareableHandle(pool_out, handle, handleType, flags))
@@ -158,9 +143,7 @@ pub unsafe fn cuMemPoolImportFromShareableHandle(
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolExportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolImportPointer(
-    ptr_out: *mut CUdeviceptr,
-    pool: CUmemoryPool,
-    shareData: *mut CUmemPoolPtrExportData,
+    ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData,
 ) -> CUresult {
     forward!(cuMemPoolImportPointer(ptr_out, pool, shareData))
 }
@@ -174,9 +157,7 @@ pub unsafe fn cuMemPoolImportPointer(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool,
-    map: *const CUmemAccessDesc,
-    count: usize,
+    pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemPoolSetAccess(pool, map, count))
 }
@@ -190,9 +171,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAttribute(
-    pool: CUmemoryPool,
-    attr: CUmemPool_attribute,
-    value: *mut c_void,
+    pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuMemPoolSetAttribute(pool, attr, value))
 }

@@ -9,8 +9,7 @@
 /// **See also** [`cuMulticastCreate`], [`cuMulticastBindMem`], [`cuMulticastBindAddr`].
 #[inline]
 pub unsafe fn cuMulticastAddDevice(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: CUdevice,
+    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice,
 ) -> CUresult {
     forward!(cuMulticastAddDevice(mcHandle, dev))
 }
@@ -24,10 +23,7 @@ pub unsafe fn cuMulticastAddDevice(
 /// **See also** [`cuMulticastCreate`], [`cuMulticastAddDevice`], [`cuMemCreate`].
 #[inline]
 pub unsafe fn cuMulticastBindAddr(
-    mcHandle: CUmemGenericAllocationHandle,
-    mcOffset: usize,
-    memptr: CUdeviceptr,
-    size: usize,
+    mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr, size: usize,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMulticastBindAddr(mcHandle, mcOffset, memptr, size, flags))
@@ -42,12 +38,8 @@ pub unsafe fn cuMulticastBindAddr(
 /// **See also** [`cuMulticastCreate`], [`cuMulticastAddDevice`], [`cuMemCreate`].
 #[inline]
 pub unsafe fn cuMulticastBindMem(
-    mcHandle: CUmemGenericAllocationHandle,
-    mcOffset: usize,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: usize,
-    size: usize,
-    flags: c_ulonglong,
+    mcHandle: CUmemGenericAllocationHandle, mcOffset: usize,
+    memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMulticastBindMem(mcHandle, mcOffset, memHandle, memOffset, size, flags))
 }
@@ -61,8 +53,7 @@ pub unsafe fn cuMulticastBindMem(
 /// **See also** [`cuMulticastAddDevice`], [`cuMulticastBindMem`], [`cuMulticastBindAddr`], [`cuMulticastUnbind`], [`cuMemCreate`], [`cuMemRelease`], [`cuMemExportToShareableHandle`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMulticastCreate(
-    mcHandle: *mut CUmemGenericAllocationHandle,
-    prop: *const CUmulticastObjectProp,
+    mcHandle: *mut CUmemGenericAllocationHandle, prop: *const CUmulticastObjectProp,
 ) -> CUresult {
     forward!(cuMulticastCreate(mcHandle, prop))
 }
@@ -76,8 +67,7 @@ pub unsafe fn cuMulticastCreate(
 /// **See also** [`cuMulticastCreate`], [`cuMulticastBindMem`], [`cuMulticastBindAddr`], [`cuMulticastUnbind`].
 #[inline]
 pub unsafe fn cuMulticastGetGranularity(
-    granularity: *mut usize,
-    prop: *const CUmulticastObjectProp,
+    granularity: *mut usize, prop: *const CUmulticastObjectProp,
     option: CUmulticastGranularity_flags,
 ) -> CUresult {
     forward!(cuMulticastGetGranularity(granularity, prop, option))
@@ -92,10 +82,7 @@ pub unsafe fn cuMulticastGetGranularity(
 /// **See also** [`cuMulticastBindMem`], [`cuMulticastBindAddr`].
 #[inline]
 pub unsafe fn cuMulticastUnbind(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: CUdevice,
-    mcOffset: usize,
-    size: usize,
+    mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, size: usize,
 ) -> CUresult {
     forward!(cuMulticastUnbind(mcHandle, dev, mcOffset, size))
 }

@@ -33,9 +33,7 @@ pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> CU
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`].
 #[inline]
 pub unsafe fn cuDeviceCanAccessPeer(
-    canAccessPeer: *mut c_int,
-    dev: CUdevice,
-    peerDev: CUdevice,
+    canAccessPeer: *mut c_int, dev: CUdevice, peerDev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceCanAccessPeer(canAccessPeer, dev, peerDev))
 }
@@ -49,10 +47,7 @@ pub unsafe fn cuDeviceCanAccessPeer(
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`], [`cuDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cuDeviceGetP2PAttribute(
-    value: *mut c_int,
-    attrib: CUdevice_P2PAttribute,
-    srcDevice: CUdevice,
-    dstDevice: CUdevice,
+    value: *mut c_int, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetP2PAttribute(value, attrib, srcDevice, dstDevice))
 }

@@ -22,10 +22,6 @@ pub unsafe fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> C
 /// **See also** [`cuModuleGetSurfRef`], [`cuSurfRefGetArray`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuSurfRefSetArray(
-    hSurfRef: CUsurfref,
-    hArray: CUarray,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: c_uint) -> CUresult {
     forward!(cuSurfRefSetArray(hSurfRef, hArray, Flags))
 }

@@ -9,10 +9,8 @@
 /// **See also** [`cuTexObjectDestroy`].
 #[inline]
 pub unsafe fn cuTexObjectCreate(
-    pTexObject: *mut CUtexObject,
-    pResDesc: *const CUDA_RESOURCE_DESC,
-    pTexDesc: *const CUDA_TEXTURE_DESC,
-    pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC,
+    pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC,
+    pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC,
 ) -> CUresult {
     forward!(cuTexObjectCreate(pTexObject, pResDesc, pTexDesc, pResViewDesc))
 }
@@ -38,8 +36,7 @@ pub unsafe fn cuTexObjectDestroy(texObject: CUtexObject) -> CUresult {
 /// **See also** [`cuTexObjectCreate`].
 #[inline]
 pub unsafe fn cuTexObjectGetResourceDesc(
-    pResDesc: *mut CUDA_RESOURCE_DESC,
-    texObject: CUtexObject,
+    pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject,
 ) -> CUresult {
     forward!(cuTexObjectGetResourceDesc(pResDesc, texObject))
 }
@@ -53,8 +50,7 @@ pub unsafe fn cuTexObjectGetResourceDesc(
 /// **See also** [`cuTexObjectCreate`].
 #[inline]
 pub unsafe fn cuTexObjectGetResourceViewDesc(
-    pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC,
-    texObject: CUtexObject,
+    pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC, texObject: CUtexObject,
 ) -> CUresult {
     forward!(cuTexObjectGetResourceViewDesc(pResViewDesc, texObject))
 }
@@ -68,8 +64,7 @@ pub unsafe fn cuTexObjectGetResourceViewDesc(
 /// **See also** [`cuTexObjectCreate`].
 #[inline]
 pub unsafe fn cuTexObjectGetTextureDesc(
-    pTexDesc: *mut CUDA_TEXTURE_DESC,
-    texObject: CUtexObject,
+    pTexDesc: *mut CUDA_TEXTURE_DESC, texObject: CUtexObject,
 ) -> CUresult {
     forward!(cuTexObjectGetTextureDesc(pTexDesc, texObject))
 }

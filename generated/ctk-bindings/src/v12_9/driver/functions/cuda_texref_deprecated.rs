@@ -35,10 +35,7 @@ pub unsafe fn cuTexRefDestroy(hTexRef: CUtexref) -> CUresult {
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFilterMode`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetAddress(
-    pdptr: *mut CUdeviceptr,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetAddress(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetAddress(pdptr, hTexRef))
 }
 
@@ -52,9 +49,7 @@ pub unsafe fn cuTexRefGetAddress(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetAddressMode(
-    pam: *mut CUaddress_mode,
-    hTexRef: CUtexref,
-    dim: c_int,
+    pam: *mut CUaddress_mode, hTexRef: CUtexref, dim: c_int,
 ) -> CUresult {
     forward!(cuTexRefGetAddressMode(pam, hTexRef, dim))
 }
@@ -81,10 +76,7 @@ pub unsafe fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUre
 /// **See also** [`cuTexRefSetAddressMode`], [`cuTexRefSetBorderColor`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetBorderColor(
-    pBorderColor: *mut f32,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetBorderColor(pBorderColor: *mut f32, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetBorderColor(pBorderColor, hTexRef))
 }
 
@@ -97,10 +89,7 @@ pub unsafe fn cuTexRefGetBorderColor(
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFilterMode`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetFilterMode(
-    pfm: *mut CUfilter_mode,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetFilterMode(pfm, hTexRef))
 }
 
@@ -127,9 +116,7 @@ pub unsafe fn cuTexRefGetFlags(pFlags: *mut c_uint, hTexRef: CUtexref) -> CUresu
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetFormat(
-    pFormat: *mut CUarray_format,
-    pNumChannels: *mut c_int,
-    hTexRef: CUtexref,
+    pFormat: *mut CUarray_format, pNumChannels: *mut c_int, hTexRef: CUtexref,
 ) -> CUresult {
     forward!(cuTexRefGetFormat(pFormat, pNumChannels, hTexRef))
 }
@@ -143,10 +130,7 @@ pub unsafe fn cuTexRefGetFormat(
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetMaxAnisotropy(
-    pmaxAniso: *mut c_int,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut c_int, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetMaxAnisotropy(pmaxAniso, hTexRef))
 }
 
@@ -159,10 +143,7 @@ pub unsafe fn cuTexRefGetMaxAnisotropy(
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetMipmapFilterMode(
-    pfm: *mut CUfilter_mode,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetMipmapFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetMipmapFilterMode(pfm, hTexRef))
 }
 
@@ -175,10 +156,7 @@ pub unsafe fn cuTexRefGetMipmapFilterMode(
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefGetMipmapLevelBias(
-    pbias: *mut f32,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult {
     forward!(cuTexRefGetMipmapLevelBias(pbias, hTexRef))
 }
 
@@ -192,13 +170,9 @@ pub unsafe fn cuTexRefGetMipmapLevelBias(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmapLevelClamp(
-    pminMipmapLevelClamp: *mut f32,
-    pmaxMipmapLevelClamp: *mut f32,
-    hTexRef: CUtexref,
+    pminMipmapLevelClamp: *mut f32, pmaxMipmapLevelClamp: *mut f32, hTexRef: CUtexref,
 ) -> CUresult {
-    forward!(
-        cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp, pmaxMipmapLevelClamp, hTexRef)
-    )
+    forward!(cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp, pmaxMipmapLevelClamp, hTexRef))
 }
 
 /// `CUresult cuTexRefGetMipmappedArray(CUmipmappedArray *phMipmappedArray, CUtexref hTexRef)`
@@ -211,8 +185,7 @@ pub unsafe fn cuTexRefGetMipmapLevelClamp(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmappedArray(
-    phMipmappedArray: *mut CUmipmappedArray,
-    hTexRef: CUtexref,
+    phMipmappedArray: *mut CUmipmappedArray, hTexRef: CUtexref,
 ) -> CUresult {
     forward!(cuTexRefGetMipmappedArray(phMipmappedArray, hTexRef))
 }
@@ -227,10 +200,7 @@ pub unsafe fn cuTexRefGetMipmappedArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddress(
-    ByteOffset: *mut usize,
-    hTexRef: CUtexref,
-    dptr: CUdeviceptr,
-    bytes: usize,
+    ByteOffset: *mut usize, hTexRef: CUtexref, dptr: CUdeviceptr, bytes: usize,
 ) -> CUresult {
     forward!(cuTexRefSetAddress(ByteOffset, hTexRef, dptr, bytes))
 }
@@ -245,10 +215,7 @@ pub unsafe fn cuTexRefSetAddress(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddress2D(
-    hTexRef: CUtexref,
-    desc: *const CUDA_ARRAY_DESCRIPTOR,
-    dptr: CUdeviceptr,
-    Pitch: usize,
+    hTexRef: CUtexref, desc: *const CUDA_ARRAY_DESCRIPTOR, dptr: CUdeviceptr, Pitch: usize,
 ) -> CUresult {
     forward!(cuTexRefSetAddress2D(hTexRef, desc, dptr, Pitch))
 }
@@ -263,9 +230,7 @@ pub unsafe fn cuTexRefSetAddress2D(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddressMode(
-    hTexRef: CUtexref,
-    dim: c_int,
-    am: CUaddress_mode,
+    hTexRef: CUtexref, dim: c_int, am: CUaddress_mode,
 ) -> CUresult {
     forward!(cuTexRefSetAddressMode(hTexRef, dim, am))
 }
@@ -279,11 +244,7 @@ pub unsafe fn cuTexRefSetAddressMode(
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetFilterMode`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefSetArray(
-    hTexRef: CUtexref,
-    hArray: CUarray,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: c_uint) -> CUresult {
     forward!(cuTexRefSetArray(hTexRef, hArray, Flags))
 }
 
@@ -296,10 +257,7 @@ pub unsafe fn cuTexRefSetArray(
 /// **See also** [`cuTexRefSetAddressMode`], [`cuTexRefGetAddressMode`], [`cuTexRefGetBorderColor`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefSetBorderColor(
-    hTexRef: CUtexref,
-    pBorderColor: *mut f32,
-) -> CUresult {
+pub unsafe fn cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: *mut f32) -> CUresult {
     forward!(cuTexRefSetBorderColor(hTexRef, pBorderColor))
 }
 
@@ -339,9 +297,7 @@ pub unsafe fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: c_uint) -> CUresult {
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetFormat(
-    hTexRef: CUtexref,
-    fmt: CUarray_format,
-    NumPackedComponents: c_int,
+    hTexRef: CUtexref, fmt: CUarray_format, NumPackedComponents: c_int,
 ) -> CUresult {
     forward!(cuTexRefSetFormat(hTexRef, fmt, NumPackedComponents))
 }
@@ -368,10 +324,7 @@ pub unsafe fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: c_uint) -> C
 /// **See also** [`cuTexRefSetAddress`], [`cuTexRefSetAddress2D`], [`cuTexRefSetAddressMode`], [`cuTexRefSetArray`], [`cuTexRefSetFlags`], [`cuTexRefSetFormat`], [`cuTexRefGetAddress`], [`cuTexRefGetAddressMode`], [`cuTexRefGetArray`], [`cuTexRefGetFilterMode`], [`cuTexRefGetFlags`], [`cuTexRefGetFormat`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuTexRefSetMipmapFilterMode(
-    hTexRef: CUtexref,
-    fm: CUfilter_mode,
-) -> CUresult {
+pub unsafe fn cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult {
     forward!(cuTexRefSetMipmapFilterMode(hTexRef, fm))
 }
 
@@ -398,13 +351,9 @@ pub unsafe fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> CUresu
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmapLevelClamp(
-    hTexRef: CUtexref,
-    minMipmapLevelClamp: f32,
-    maxMipmapLevelClamp: f32,
+    hTexRef: CUtexref, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32,
 ) -> CUresult {
-    forward!(
-        cuTexRefSetMipmapLevelClamp(hTexRef, minMipmapLevelClamp, maxMipmapLevelClamp)
-    )
+    forward!(cuTexRefSetMipmapLevelClamp(hTexRef, minMipmapLevelClamp, maxMipmapLevelClamp))
 }
 
 /// `CUresult cuTexRefSetMipmappedArray(CUtexref hTexRef, CUmipmappedArray hMipmappedArray, unsigned int Flags)`
@@ -417,9 +366,7 @@ pub unsafe fn cuTexRefSetMipmapLevelClamp(
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmappedArray(
-    hTexRef: CUtexref,
-    hMipmappedArray: CUmipmappedArray,
-    Flags: c_uint,
+    hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: c_uint,
 ) -> CUresult {
     forward!(cuTexRefSetMipmappedArray(hTexRef, hMipmappedArray, Flags))
 }

@@ -9,10 +9,7 @@
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`], [`cuMemAdvise_v2`].
 #[inline]
 pub unsafe fn cuMemAdvise(
-    devPtr: CUdeviceptr,
-    count: usize,
-    advice: CUmem_advise,
-    device: CUdevice,
+    devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice,
 ) -> CUresult {
     forward!(cuMemAdvise(devPtr, count, advice, device))
 }
@@ -26,10 +23,7 @@ pub unsafe fn cuMemAdvise(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemAdvise_v2(
-    devPtr: CUdeviceptr,
-    count: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
+    devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
 ) -> CUresult {
     forward!(cuMemAdvise_v2(devPtr, count, advice, location))
 }
@@ -43,10 +37,7 @@ pub unsafe fn cuMemAdvise_v2(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    dstDevice: CUdevice,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, dstDevice, hStream))
 }
@@ -60,11 +51,7 @@ pub unsafe fn cuMemPrefetchAsync(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync_v2(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync_v2(devPtr, count, location, flags, hStream))
 }
@@ -78,10 +65,7 @@ pub unsafe fn cuMemPrefetchAsync_v2(
 /// **See also** [`cuMemRangeGetAttributes`], [`cuMemPrefetchAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemRangeGetAttribute(
-    data: *mut c_void,
-    dataSize: usize,
-    attribute: CUmem_range_attribute,
-    devPtr: CUdeviceptr,
+    data: *mut c_void, dataSize: usize, attribute: CUmem_range_attribute, devPtr: CUdeviceptr,
     count: usize,
 ) -> CUresult {
     forward!(cuMemRangeGetAttribute(data, dataSize, attribute, devPtr, count))
@@ -96,17 +80,10 @@ pub unsafe fn cuMemRangeGetAttribute(
 /// **See also** [`cuMemRangeGetAttribute`], [`cuMemAdvise`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemRangeGetAttributes(
-    data: *mut *mut c_void,
-    dataSizes: *mut usize,
-    attributes: *mut CUmem_range_attribute,
-    numAttributes: usize,
-    devPtr: CUdeviceptr,
-    count: usize,
+    data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut CUmem_range_attribute,
+    numAttributes: usize, devPtr: CUdeviceptr, count: usize,
 ) -> CUresult {
-    forward!(
-        cuMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr,
-        count)
-    )
+    forward!(cuMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr, count))
 }
 
 /// `CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)`
@@ -118,9 +95,7 @@ pub unsafe fn cuMemRangeGetAttributes(
 /// **See also** [`cuPointerSetAttribute`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]
 pub unsafe fn cuPointerGetAttribute(
-    data: *mut c_void,
-    attribute: CUpointer_attribute,
-    ptr: CUdeviceptr,
+    data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerGetAttribute(data, attribute, ptr))
 }
@@ -134,9 +109,7 @@ pub unsafe fn cuPointerGetAttribute(
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerSetAttribute`].
 #[inline]
 pub unsafe fn cuPointerGetAttributes(
-    numAttributes: c_uint,
-    attributes: *mut CUpointer_attribute,
-    data: *mut *mut c_void,
+    numAttributes: c_uint, attributes: *mut CUpointer_attribute, data: *mut *mut c_void,
     ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerGetAttributes(numAttributes, attributes, data, ptr))
@@ -151,9 +124,7 @@ pub unsafe fn cuPointerGetAttributes(
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerGetAttributes`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]
 pub unsafe fn cuPointerSetAttribute(
-    value: *const c_void,
-    attribute: CUpointer_attribute,
-    ptr: CUdeviceptr,
+    value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerSetAttribute(value, attribute, ptr))
 }

@@ -21,11 +21,7 @@ pub unsafe fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> CUresult {
 /// **See also** [`cuMemAddressFree`].
 #[inline]
 pub unsafe fn cuMemAddressReserve(
-    ptr: *mut CUdeviceptr,
-    size: usize,
-    alignment: usize,
-    addr: CUdeviceptr,
-    flags: c_ulonglong,
+    ptr: *mut CUdeviceptr, size: usize, alignment: usize, addr: CUdeviceptr, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemAddressReserve(ptr, size, alignment, addr, flags))
 }
@@ -39,9 +35,7 @@ pub unsafe fn cuMemAddressReserve(
 /// **See also** [`cuMemRelease`], [`cuMemExportToShareableHandle`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemCreate(
-    handle: *mut CUmemGenericAllocationHandle,
-    size: usize,
-    prop: *const CUmemAllocationProp,
+    handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemCreate(handle, size, prop, flags))
@@ -56,10 +50,8 @@ pub unsafe fn cuMemCreate(
 /// **See also** [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemExportToShareableHandle(
-    shareableHandle: *mut c_void,
-    handle: CUmemGenericAllocationHandle,
-    handleType: CUmemAllocationHandleType,
-    flags: c_ulonglong,
+    shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle,
+    handleType: CUmemAllocationHandleType, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemExportToShareableHandle(shareableHandle, handle, handleType, flags))
 }
@@ -73,9 +65,7 @@ pub unsafe fn cuMemExportToShareableHandle(
 /// **See also** [`cuMemSetAccess`].
 #[inline]
 pub unsafe fn cuMemGetAccess(
-    flags: *mut c_ulonglong,
-    location: *const CUmemLocation,
-    ptr: CUdeviceptr,
+    flags: *mut c_ulonglong, location: *const CUmemLocation, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemGetAccess(flags, location, ptr))
 }
@@ -89,8 +79,7 @@ pub unsafe fn cuMemGetAccess(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
-    granularity: *mut usize,
-    prop: *const CUmemAllocationProp,
+    granularity: *mut usize, prop: *const CUmemAllocationProp,
     option: CUmemAllocationGranularity_flags,
 ) -> CUresult {
     forward!(cuMemGetAllocationGranularity(granularity, prop, option))
@@ -105,8 +94,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
 /// **See also** [`cuMemCreate`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
-    prop: *mut CUmemAllocationProp,
-    handle: CUmemGenericAllocationHandle,
+    prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle,
 ) -> CUresult {
     forward!(cuMemGetAllocationPropertiesFromHandle(prop, handle))
 }
@@ -120,8 +108,7 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
 /// **See also** [`cuMemExportToShareableHandle`], [`cuMemMap`], [`cuMemRelease`].
 #[inline]
 pub unsafe fn cuMemImportFromShareableHandle(
-    handle: *mut CUmemGenericAllocationHandle,
-    osHandle: *mut c_void,
+    handle: *mut CUmemGenericAllocationHandle, osHandle: *mut c_void,
     shHandleType: CUmemAllocationHandleType,
 ) -> CUresult {
     forward!(cuMemImportFromShareableHandle(handle, osHandle, shHandleType))
@@ -136,10 +123,7 @@ pub unsafe fn cuMemImportFromShareableHandle(
 /// **See also** [`cuMemUnmap`], [`cuMemSetAccess`], [`cuMemCreate`], [`cuMemAddressReserve`], [`cuMemImportFromShareableHandle`].
 #[inline]
 pub unsafe fn cuMemMap(
-    ptr: CUdeviceptr,
-    size: usize,
-    offset: usize,
-    handle: CUmemGenericAllocationHandle,
+    ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemMap(ptr, size, offset, handle, flags))
@@ -154,9 +138,7 @@ pub unsafe fn cuMemMap(
 /// **See also** [`cuMipmappedArrayCreate`], [`cuArrayCreate`], [`cuArray3DCreate`], [`cuMemCreate`], [`cuArrayGetSparseProperties`], [`cuMipmappedArrayGetSparseProperties`].
 #[inline]
 pub unsafe fn cuMemMapArrayAsync(
-    mapInfoList: *mut CUarrayMapInfo,
-    count: c_uint,
-    hStream: CUstream,
+    mapInfoList: *mut CUarrayMapInfo, count: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemMapArrayAsync(mapInfoList, count, hStream))
 }
@@ -182,8 +164,7 @@ pub unsafe fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult {
 /// **See also** [`cuMemCreate`], [`cuMemRelease`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemRetainAllocationHandle(
-    handle: *mut CUmemGenericAllocationHandle,
-    addr: *mut c_void,
+    handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void,
 ) -> CUresult {
     forward!(cuMemRetainAllocationHandle(handle, addr))
 }
@@ -197,10 +178,7 @@ pub unsafe fn cuMemRetainAllocationHandle(
 /// **See also** [`cuMemCreate`], [`cuMemMap`].
 #[inline]
 pub unsafe fn cuMemSetAccess(
-    ptr: CUdeviceptr,
-    size: usize,
-    desc: *const CUmemAccessDesc,
-    count: usize,
+    ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemSetAccess(ptr, size, desc, count))
 }

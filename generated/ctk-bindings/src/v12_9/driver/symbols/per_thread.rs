@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::driver_12 as new_symbol};
 
 #[doc(no_inline)]
 pub use super::{
@@ -206,11 +206,7 @@ symbol!(cuMemsetD32 = "cuMemsetD32_v2_ptds", "12.9");
 symbol!(cuMemsetD32Async = "cuMemsetD32Async_ptsz", "12.9");
 symbol!(cuMemsetD8 = "cuMemsetD8_v2_ptds", "12.9");
 symbol!(cuMemsetD8Async = "cuMemsetD8Async_ptsz", "12.9");
-
-symbol!(
-    cuSignalExternalSemaphoresAsync = "cuSignalExternalSemaphoresAsync_ptsz", "12.9"
-);
-
+symbol!(cuSignalExternalSemaphoresAsync = "cuSignalExternalSemaphoresAsync_ptsz", "12.9");
 symbol!(cuStreamAddCallback = "cuStreamAddCallback_ptsz", "12.9");
 symbol!(cuStreamAttachMemAsync = "cuStreamAttachMemAsync_ptsz", "12.9");
 symbol!(cuStreamBatchMemOp = "cuStreamBatchMemOp_v2_ptsz", "12.9");
@@ -232,16 +228,8 @@ symbol!(cuStreamIsCapturing = "cuStreamIsCapturing_ptsz", "12.9");
 symbol!(cuStreamQuery = "cuStreamQuery_ptsz", "12.9");
 symbol!(cuStreamSetAttribute = "cuStreamSetAttribute_ptsz", "12.9");
 symbol!(cuStreamSynchronize = "cuStreamSynchronize_ptsz", "12.9");
-
-symbol!(
-    cuStreamUpdateCaptureDependencies = "cuStreamUpdateCaptureDependencies_ptsz", "12.9"
-);
-
-symbol!(
-    cuStreamUpdateCaptureDependencies_v2 = "cuStreamUpdateCaptureDependencies_v2_ptsz",
-    "12.9"
-);
-
+symbol!(cuStreamUpdateCaptureDependencies = "cuStreamUpdateCaptureDependencies_ptsz", "12.9");
+symbol!(cuStreamUpdateCaptureDependencies_v2 = "cuStreamUpdateCaptureDependencies_v2_ptsz", "12.9");
 symbol!(cuStreamWaitEvent = "cuStreamWaitEvent_ptsz", "12.9");
 symbol!(cuStreamWaitValue32 = "cuStreamWaitValue32_v2_ptsz", "12.9");
 symbol!(cuStreamWaitValue64 = "cuStreamWaitValue64_v2_ptsz", "12.9");

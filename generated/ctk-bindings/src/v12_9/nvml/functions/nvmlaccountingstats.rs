@@ -19,8 +19,7 @@ pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> nvmlReturn_
 /// **See also** [`nvmlDeviceGetAccountingStats`], [`nvmlDeviceGetAccountingPids`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingBufferSize(
-    device: nvmlDevice_t,
-    bufferSize: *mut c_uint,
+    device: nvmlDevice_t, bufferSize: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAccountingBufferSize(device, bufferSize))
 }
@@ -32,8 +31,7 @@ pub unsafe fn nvmlDeviceGetAccountingBufferSize(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingMode(
-    device: nvmlDevice_t,
-    mode: *mut nvmlEnableState_t,
+    device: nvmlDevice_t, mode: *mut nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAccountingMode(device, mode))
 }
@@ -47,9 +45,7 @@ pub unsafe fn nvmlDeviceGetAccountingMode(
 /// **See also** [`nvmlDeviceGetAccountingBufferSize`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingPids(
-    device: nvmlDevice_t,
-    count: *mut c_uint,
-    pids: *mut c_uint,
+    device: nvmlDevice_t, count: *mut c_uint, pids: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAccountingPids(device, count, pids))
 }
@@ -63,9 +59,7 @@ pub unsafe fn nvmlDeviceGetAccountingPids(
 /// **See also** [`nvmlDeviceGetAccountingBufferSize`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats(
-    device: nvmlDevice_t,
-    pid: c_uint,
-    stats: *mut nvmlAccountingStats_t,
+    device: nvmlDevice_t, pid: c_uint, stats: *mut nvmlAccountingStats_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetAccountingStats(device, pid, stats))
 }
@@ -77,8 +71,7 @@ pub unsafe fn nvmlDeviceGetAccountingStats(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAccountingMode(
-    device: nvmlDevice_t,
-    mode: nvmlEnableState_t,
+    device: nvmlDevice_t, mode: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetAccountingMode(device, mode))
 }
@@ -90,8 +83,7 @@ pub unsafe fn nvmlDeviceSetAccountingMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetPowerManagementLimit_v2(
-    device: nvmlDevice_t,
-    powerValue: *mut nvmlPowerValue_v2_t,
+    device: nvmlDevice_t, powerValue: *mut nvmlPowerValue_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetPowerManagementLimit_v2(device, powerValue))
 }

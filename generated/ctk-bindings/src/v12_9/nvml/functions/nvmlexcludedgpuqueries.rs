@@ -19,8 +19,7 @@ pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlRetur
 /// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]
 pub unsafe fn nvmlGetBlacklistDeviceInfoByIndex(
-    index: c_uint,
-    info: *mut nvmlExcludedDeviceInfo_t,
+    index: c_uint, info: *mut nvmlExcludedDeviceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGetBlacklistDeviceInfoByIndex(index, info))
 }
@@ -44,8 +43,7 @@ pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn
 /// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]
 pub unsafe fn nvmlGetExcludedDeviceInfoByIndex(
-    index: c_uint,
-    info: *mut nvmlExcludedDeviceInfo_t,
+    index: c_uint, info: *mut nvmlExcludedDeviceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGetExcludedDeviceInfoByIndex(index, info))
 }

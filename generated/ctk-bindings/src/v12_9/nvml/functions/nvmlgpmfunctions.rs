@@ -17,9 +17,7 @@ pub unsafe fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlRet
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
 pub unsafe fn nvmlGpmMigSampleGet(
-    device: nvmlDevice_t,
-    gpuInstanceId: c_uint,
-    gpmSample: nvmlGpmSample_t,
+    device: nvmlDevice_t, gpuInstanceId: c_uint, gpmSample: nvmlGpmSample_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpmMigSampleGet(device, gpuInstanceId, gpmSample))
 }
@@ -31,8 +29,7 @@ pub unsafe fn nvmlGpmMigSampleGet(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
 pub unsafe fn nvmlGpmQueryDeviceSupport(
-    device: nvmlDevice_t,
-    gpmSupport: *mut nvmlGpmSupport_t,
+    device: nvmlDevice_t, gpmSupport: *mut nvmlGpmSupport_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpmQueryDeviceSupport(device, gpmSupport))
 }
@@ -44,8 +41,7 @@ pub unsafe fn nvmlGpmQueryDeviceSupport(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlGpmQueryIfStreamingEnabled(
-    device: nvmlDevice_t,
-    state: *mut c_uint,
+    device: nvmlDevice_t, state: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlGpmQueryIfStreamingEnabled(device, state))
 }
@@ -76,10 +72,7 @@ pub unsafe fn nvmlGpmSampleFree(gpmSample: nvmlGpmSample_t) -> nvmlReturn_t {
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
-pub unsafe fn nvmlGpmSampleGet(
-    device: nvmlDevice_t,
-    gpmSample: nvmlGpmSample_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlGpmSampleGet(device: nvmlDevice_t, gpmSample: nvmlGpmSample_t) -> nvmlReturn_t {
     forward!(nvmlGpmSampleGet(device, gpmSample))
 }
 
@@ -89,9 +82,6 @@ pub unsafe fn nvmlGpmSampleGet(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
-pub unsafe fn nvmlGpmSetStreamingEnabled(
-    device: nvmlDevice_t,
-    state: c_uint,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlGpmSetStreamingEnabled(device: nvmlDevice_t, state: c_uint) -> nvmlReturn_t {
     forward!(nvmlGpmSetStreamingEnabled(device, state))
 }

@@ -6,9 +6,7 @@
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE).
 #[inline]
-pub unsafe fn nvmlComputeInstanceDestroy(
-    computeInstance: nvmlComputeInstance_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlComputeInstanceDestroy(computeInstance: nvmlComputeInstance_t) -> nvmlReturn_t {
     forward!(nvmlComputeInstanceDestroy(computeInstance))
 }
 
@@ -19,8 +17,7 @@ pub unsafe fn nvmlComputeInstanceDestroy(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo(
-    computeInstance: nvmlComputeInstance_t,
-    info: *mut nvmlComputeInstanceInfo_t,
+    computeInstance: nvmlComputeInstance_t, info: *mut nvmlComputeInstanceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlComputeInstanceGetInfo(computeInstance, info))
 }
@@ -32,8 +29,7 @@ pub unsafe fn nvmlComputeInstanceGetInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo_v2(
-    computeInstance: nvmlComputeInstance_t,
-    info: *mut nvmlComputeInstanceInfo_t,
+    computeInstance: nvmlComputeInstance_t, info: *mut nvmlComputeInstanceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlComputeInstanceGetInfo_v2(computeInstance, info))
 }
@@ -45,9 +41,7 @@ pub unsafe fn nvmlComputeInstanceGetInfo_v2(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INSUFFICIENT_RESOURCES`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_RESOURCES).
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstance(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    gpuInstance: *mut nvmlGpuInstance_t,
+    device: nvmlDevice_t, profileId: c_uint, gpuInstance: *mut nvmlGpuInstance_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceCreateGpuInstance(device, profileId, gpuInstance))
 }
@@ -59,15 +53,10 @@ pub unsafe fn nvmlDeviceCreateGpuInstance(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INSUFFICIENT_RESOURCES`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_RESOURCES).
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstanceWithPlacement(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    placement: *const nvmlGpuInstancePlacement_t,
+    device: nvmlDevice_t, profileId: c_uint, placement: *const nvmlGpuInstancePlacement_t,
     gpuInstance: *mut nvmlGpuInstance_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceCreateGpuInstanceWithPlacement(device, profileId, placement,
-        gpuInstance)
-    )
+    forward!(nvmlDeviceCreateGpuInstanceWithPlacement(device, profileId, placement, gpuInstance))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetComputeInstanceId(nvmlDevice_t device, unsigned int *id)`
@@ -77,8 +66,7 @@ pub unsafe fn nvmlDeviceCreateGpuInstanceWithPlacement(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeInstanceId(
-    device: nvmlDevice_t,
-    id: *mut c_uint,
+    device: nvmlDevice_t, id: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetComputeInstanceId(device, id))
 }
@@ -90,8 +78,7 @@ pub unsafe fn nvmlDeviceGetComputeInstanceId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
-    migDevice: nvmlDevice_t,
-    device: *mut nvmlDevice_t,
+    migDevice: nvmlDevice_t, device: *mut nvmlDevice_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice, device))
 }
@@ -103,9 +90,7 @@ pub unsafe fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceById(
-    device: nvmlDevice_t,
-    id: c_uint,
-    gpuInstance: *mut nvmlGpuInstance_t,
+    device: nvmlDevice_t, id: c_uint, gpuInstance: *mut nvmlGpuInstance_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstanceById(device, id, gpuInstance))
 }
@@ -116,10 +101,7 @@ pub unsafe fn nvmlDeviceGetGpuInstanceById(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
-pub unsafe fn nvmlDeviceGetGpuInstanceId(
-    device: nvmlDevice_t,
-    id: *mut c_uint,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceGetGpuInstanceId(device: nvmlDevice_t, id: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstanceId(device, id))
 }
 
@@ -130,14 +112,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    placements: *mut nvmlGpuInstancePlacement_t,
+    device: nvmlDevice_t, profileId: c_uint, placements: *mut nvmlGpuInstancePlacement_t,
     count: *mut c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetGpuInstancePossiblePlacements(device, profileId, placements, count)
-    )
+    forward!(nvmlDeviceGetGpuInstancePossiblePlacements(device, profileId, placements, count))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetGpuInstancePossiblePlacements_v2(nvmlDevice_t device, unsigned int profileId, nvmlGpuInstancePlacement_t *placements, unsigned int *count)`
@@ -147,15 +125,10 @@ pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    placements: *mut nvmlGpuInstancePlacement_t,
+    device: nvmlDevice_t, profileId: c_uint, placements: *mut nvmlGpuInstancePlacement_t,
     count: *mut c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetGpuInstancePossiblePlacements_v2(device, profileId, placements,
-        count)
-    )
+    forward!(nvmlDeviceGetGpuInstancePossiblePlacements_v2(device, profileId, placements, count))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetGpuInstanceProfileInfo(nvmlDevice_t device, unsigned int profile, nvmlGpuInstanceProfileInfo_t *info)`
@@ -165,9 +138,7 @@ pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
-    device: nvmlDevice_t,
-    profile: c_uint,
-    info: *mut nvmlGpuInstanceProfileInfo_t,
+    device: nvmlDevice_t, profile: c_uint, info: *mut nvmlGpuInstanceProfileInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstanceProfileInfo(device, profile, info))
 }
@@ -179,9 +150,7 @@ pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfoV(
-    device: nvmlDevice_t,
-    profile: c_uint,
-    info: *mut nvmlGpuInstanceProfileInfo_v2_t,
+    device: nvmlDevice_t, profile: c_uint, info: *mut nvmlGpuInstanceProfileInfo_v2_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, info))
 }
@@ -193,9 +162,7 @@ pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfoV(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceRemainingCapacity(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    count: *mut c_uint,
+    device: nvmlDevice_t, profileId: c_uint, count: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstanceRemainingCapacity(device, profileId, count))
 }
@@ -207,9 +174,7 @@ pub unsafe fn nvmlDeviceGetGpuInstanceRemainingCapacity(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstances(
-    device: nvmlDevice_t,
-    profileId: c_uint,
-    gpuInstances: *mut nvmlGpuInstance_t,
+    device: nvmlDevice_t, profileId: c_uint, gpuInstances: *mut nvmlGpuInstance_t,
     count: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGpuInstances(device, profileId, gpuInstances, count))
@@ -222,8 +187,7 @@ pub unsafe fn nvmlDeviceGetGpuInstances(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(
-    device: nvmlDevice_t,
-    count: *mut c_uint,
+    device: nvmlDevice_t, count: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetMaxMigDeviceCount(device, count))
 }
@@ -235,9 +199,7 @@ pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetMigDeviceHandleByIndex(
-    device: nvmlDevice_t,
-    index: c_uint,
-    migDevice: *mut nvmlDevice_t,
+    device: nvmlDevice_t, index: c_uint, migDevice: *mut nvmlDevice_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetMigDeviceHandleByIndex(device, index, migDevice))
 }
@@ -249,9 +211,7 @@ pub unsafe fn nvmlDeviceGetMigDeviceHandleByIndex(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDeviceGetMigMode(
-    device: nvmlDevice_t,
-    currentMode: *mut c_uint,
-    pendingMode: *mut c_uint,
+    device: nvmlDevice_t, currentMode: *mut c_uint, pendingMode: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetMigMode(device, currentMode, pendingMode))
 }
@@ -263,8 +223,7 @@ pub unsafe fn nvmlDeviceGetMigMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceIsMigDeviceHandle(
-    device: nvmlDevice_t,
-    isMigDevice: *mut c_uint,
+    device: nvmlDevice_t, isMigDevice: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceIsMigDeviceHandle(device, isMigDevice))
 }
@@ -276,9 +235,7 @@ pub unsafe fn nvmlDeviceIsMigDeviceHandle(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDeviceSetMigMode(
-    device: nvmlDevice_t,
-    mode: c_uint,
-    activationStatus: *mut nvmlReturn_t,
+    device: nvmlDevice_t, mode: c_uint, activationStatus: *mut nvmlReturn_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMigMode(device, mode, activationStatus))
 }
@@ -290,13 +247,9 @@ pub unsafe fn nvmlDeviceSetMigMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INSUFFICIENT_RESOURCES`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_RESOURCES).
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstance(
-    gpuInstance: nvmlGpuInstance_t,
-    profileId: c_uint,
-    computeInstance: *mut nvmlComputeInstance_t,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint, computeInstance: *mut nvmlComputeInstance_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceCreateComputeInstance(gpuInstance, profileId, computeInstance)
-    )
+    forward!(nvmlGpuInstanceCreateComputeInstance(gpuInstance, profileId, computeInstance))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceCreateComputeInstanceWithPlacement(nvmlGpuInstance_t gpuInstance, unsigned int profileId, const nvmlComputeInstancePlacement_t *placement, nvmlComputeInstance_t *computeInstance)`
@@ -306,14 +259,12 @@ pub unsafe fn nvmlGpuInstanceCreateComputeInstance(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INSUFFICIENT_RESOURCES`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_RESOURCES).
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
-    gpuInstance: nvmlGpuInstance_t,
-    profileId: c_uint,
-    placement: *const nvmlComputeInstancePlacement_t,
-    computeInstance: *mut nvmlComputeInstance_t,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
+    placement: *const nvmlComputeInstancePlacement_t, computeInstance: *mut nvmlComputeInstance_t,
 ) -> nvmlReturn_t {
     forward!(
-        nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance, profileId,
-        placement, computeInstance)
+        nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance, profileId, placement,
+        computeInstance)
     )
 }
 
@@ -334,9 +285,7 @@ pub unsafe fn nvmlGpuInstanceDestroy(gpuInstance: nvmlGpuInstance_t) -> nvmlRetu
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceById(
-    gpuInstance: nvmlGpuInstance_t,
-    id: c_uint,
-    computeInstance: *mut nvmlComputeInstance_t,
+    gpuInstance: nvmlGpuInstance_t, id: c_uint, computeInstance: *mut nvmlComputeInstance_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetComputeInstanceById(gpuInstance, id, computeInstance))
 }
@@ -348,14 +297,12 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceById(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
-    gpuInstance: nvmlGpuInstance_t,
-    profileId: c_uint,
-    placements: *mut nvmlComputeInstancePlacement_t,
-    count: *mut c_uint,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
+    placements: *mut nvmlComputeInstancePlacement_t, count: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(
-        nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance, profileId,
-        placements, count)
+        nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance, profileId, placements,
+        count)
     )
 }
 
@@ -366,15 +313,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
-    gpuInstance: nvmlGpuInstance_t,
-    profile: c_uint,
-    engProfile: c_uint,
+    gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
     info: *mut nvmlComputeInstanceProfileInfo_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance, profile, engProfile,
-        info)
-    )
+    forward!(nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance, profile, engProfile, info))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceGetComputeInstanceProfileInfoV(nvmlGpuInstance_t gpuInstance, unsigned int profile, unsigned int engProfile, nvmlComputeInstanceProfileInfo_v2_t *info)`
@@ -384,15 +326,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
-    gpuInstance: nvmlGpuInstance_t,
-    profile: c_uint,
-    engProfile: c_uint,
+    gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
     info: *mut nvmlComputeInstanceProfileInfo_v2_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance, profile, engProfile,
-        info)
-    )
+    forward!(nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance, profile, engProfile, info))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceGetComputeInstanceRemainingCapacity(nvmlGpuInstance_t gpuInstance, unsigned int profileId, unsigned int *count)`
@@ -402,13 +339,9 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
-    gpuInstance: nvmlGpuInstance_t,
-    profileId: c_uint,
-    count: *mut c_uint,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint, count: *mut c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance, profileId, count)
-    )
+    forward!(nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance, profileId, count))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceGetComputeInstances(nvmlGpuInstance_t gpuInstance, unsigned int profileId, nvmlComputeInstance_t *computeInstances, unsigned int *count)`
@@ -418,15 +351,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstances(
-    gpuInstance: nvmlGpuInstance_t,
-    profileId: c_uint,
-    computeInstances: *mut nvmlComputeInstance_t,
+    gpuInstance: nvmlGpuInstance_t, profileId: c_uint, computeInstances: *mut nvmlComputeInstance_t,
     count: *mut c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceGetComputeInstances(gpuInstance, profileId, computeInstances,
-        count)
-    )
+    forward!(nvmlGpuInstanceGetComputeInstances(gpuInstance, profileId, computeInstances, count))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceGetInfo(nvmlGpuInstance_t gpuInstance, nvmlGpuInstanceInfo_t *info)`
@@ -436,8 +364,7 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstances(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetInfo(
-    gpuInstance: nvmlGpuInstance_t,
-    info: *mut nvmlGpuInstanceInfo_t,
+    gpuInstance: nvmlGpuInstance_t, info: *mut nvmlGpuInstanceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetInfo(gpuInstance, info))
 }

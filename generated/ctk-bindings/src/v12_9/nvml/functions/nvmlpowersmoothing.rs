@@ -7,8 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
-    device: nvmlDevice_t,
-    profile: *mut nvmlPowerSmoothingProfile_t,
+    device: nvmlDevice_t, profile: *mut nvmlPowerSmoothingProfile_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDevicePowerSmoothingActivatePresetProfile(device, profile))
 }
@@ -20,8 +19,7 @@ pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingSetState(
-    device: nvmlDevice_t,
-    state: *mut nvmlPowerSmoothingState_t,
+    device: nvmlDevice_t, state: *mut nvmlPowerSmoothingState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDevicePowerSmoothingSetState(device, state))
 }
@@ -33,8 +31,7 @@ pub unsafe fn nvmlDevicePowerSmoothingSetState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingUpdatePresetProfileParam(
-    device: nvmlDevice_t,
-    profile: *mut nvmlPowerSmoothingProfile_t,
+    device: nvmlDevice_t, profile: *mut nvmlPowerSmoothingProfile_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDevicePowerSmoothingUpdatePresetProfileParam(device, profile))
 }

@@ -6,9 +6,7 @@
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
-pub unsafe fn nvmlSystemGetCudaDriverVersion(
-    cudaDriverVersion: *mut c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlSystemGetCudaDriverVersion(cudaDriverVersion: *mut c_int) -> nvmlReturn_t {
     forward!(nvmlSystemGetCudaDriverVersion(cudaDriverVersion))
 }
 
@@ -18,9 +16,7 @@ pub unsafe fn nvmlSystemGetCudaDriverVersion(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_LIBRARY_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_LIBRARY_NOT_FOUND), [`NVML_ERROR_FUNCTION_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_FUNCTION_NOT_FOUND).
 #[inline]
-pub unsafe fn nvmlSystemGetCudaDriverVersion_v2(
-    cudaDriverVersion: *mut c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion: *mut c_int) -> nvmlReturn_t {
     forward!(nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion))
 }
 
@@ -31,8 +27,7 @@ pub unsafe fn nvmlSystemGetCudaDriverVersion_v2(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlSystemGetDriverBranch(
-    branchInfo: *mut nvmlSystemDriverBranchInfo_t,
-    length: c_uint,
+    branchInfo: *mut nvmlSystemDriverBranchInfo_t, length: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlSystemGetDriverBranch(branchInfo, length))
 }
@@ -43,10 +38,7 @@ pub unsafe fn nvmlSystemGetDriverBranch(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE).
 #[inline]
-pub unsafe fn nvmlSystemGetDriverVersion(
-    version: *mut c_char,
-    length: c_uint,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlSystemGetDriverVersion(version: *mut c_char, length: c_uint) -> nvmlReturn_t {
     forward!(nvmlSystemGetDriverVersion(version, length))
 }
 
@@ -57,8 +49,7 @@ pub unsafe fn nvmlSystemGetDriverVersion(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE).
 #[inline]
 pub unsafe fn nvmlSystemGetHicVersion(
-    hwbcCount: *mut c_uint,
-    hwbcEntries: *mut nvmlHwbcEntry_t,
+    hwbcCount: *mut c_uint, hwbcEntries: *mut nvmlHwbcEntry_t,
 ) -> nvmlReturn_t {
     forward!(nvmlSystemGetHicVersion(hwbcCount, hwbcEntries))
 }
@@ -69,10 +60,7 @@ pub unsafe fn nvmlSystemGetHicVersion(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE).
 #[inline]
-pub unsafe fn nvmlSystemGetNVMLVersion(
-    version: *mut c_char,
-    length: c_uint,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlSystemGetNVMLVersion(version: *mut c_char, length: c_uint) -> nvmlReturn_t {
     forward!(nvmlSystemGetNVMLVersion(version, length))
 }
 
@@ -83,9 +71,7 @@ pub unsafe fn nvmlSystemGetNVMLVersion(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlSystemGetProcessName(
-    pid: c_uint,
-    name: *mut c_char,
-    length: c_uint,
+    pid: c_uint, name: *mut c_char, length: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlSystemGetProcessName(pid, name, length))
 }
@@ -97,9 +83,7 @@ pub unsafe fn nvmlSystemGetProcessName(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlSystemGetTopologyGpuSet(
-    cpuNumber: c_uint,
-    count: *mut c_uint,
-    deviceArray: *mut nvmlDevice_t,
+    cpuNumber: c_uint, count: *mut c_uint, deviceArray: *mut nvmlDevice_t,
 ) -> nvmlReturn_t {
     forward!(nvmlSystemGetTopologyGpuSet(cpuNumber, count, deviceArray))
 }

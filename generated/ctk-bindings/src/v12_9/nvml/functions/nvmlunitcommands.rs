@@ -8,9 +8,6 @@
 ///
 /// **See also** [`nvmlUnitGetLedState`].
 #[inline]
-pub unsafe fn nvmlUnitSetLedState(
-    unit: nvmlUnit_t,
-    color: nvmlLedColor_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlUnitSetLedState(unit: nvmlUnit_t, color: nvmlLedColor_t) -> nvmlReturn_t {
     forward!(nvmlUnitSetLedState(unit, color))
 }

@@ -17,9 +17,7 @@ pub unsafe fn nvmlUnitGetCount(unitCount: *mut c_uint) -> nvmlReturn_t {
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlUnitGetDevices(
-    unit: nvmlUnit_t,
-    deviceCount: *mut c_uint,
-    devices: *mut nvmlDevice_t,
+    unit: nvmlUnit_t, deviceCount: *mut c_uint, devices: *mut nvmlDevice_t,
 ) -> nvmlReturn_t {
     forward!(nvmlUnitGetDevices(unit, deviceCount, devices))
 }
@@ -31,8 +29,7 @@ pub unsafe fn nvmlUnitGetDevices(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlUnitGetFanSpeedInfo(
-    unit: nvmlUnit_t,
-    fanSpeeds: *mut nvmlUnitFanSpeeds_t,
+    unit: nvmlUnit_t, fanSpeeds: *mut nvmlUnitFanSpeeds_t,
 ) -> nvmlReturn_t {
     forward!(nvmlUnitGetFanSpeedInfo(unit, fanSpeeds))
 }
@@ -43,10 +40,7 @@ pub unsafe fn nvmlUnitGetFanSpeedInfo(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
-pub unsafe fn nvmlUnitGetHandleByIndex(
-    index: c_uint,
-    unit: *mut nvmlUnit_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlUnitGetHandleByIndex(index: c_uint, unit: *mut nvmlUnit_t) -> nvmlReturn_t {
     forward!(nvmlUnitGetHandleByIndex(index, unit))
 }
 
@@ -58,10 +52,7 @@ pub unsafe fn nvmlUnitGetHandleByIndex(
 ///
 /// **See also** [`nvmlUnitSetLedState`].
 #[inline]
-pub unsafe fn nvmlUnitGetLedState(
-    unit: nvmlUnit_t,
-    state: *mut nvmlLedState_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlUnitGetLedState(unit: nvmlUnit_t, state: *mut nvmlLedState_t) -> nvmlReturn_t {
     forward!(nvmlUnitGetLedState(unit, state))
 }
 
@@ -71,10 +62,7 @@ pub unsafe fn nvmlUnitGetLedState(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
-pub unsafe fn nvmlUnitGetPsuInfo(
-    unit: nvmlUnit_t,
-    psu: *mut nvmlPSUInfo_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlUnitGetPsuInfo(unit: nvmlUnit_t, psu: *mut nvmlPSUInfo_t) -> nvmlReturn_t {
     forward!(nvmlUnitGetPsuInfo(unit, psu))
 }
 
@@ -85,9 +73,7 @@ pub unsafe fn nvmlUnitGetPsuInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlUnitGetTemperature(
-    unit: nvmlUnit_t,
-    type_: c_uint,
-    temp: *mut c_uint,
+    unit: nvmlUnit_t, type_: c_uint, temp: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlUnitGetTemperature(unit, type_, temp))
 }
@@ -98,9 +84,6 @@ pub unsafe fn nvmlUnitGetTemperature(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
-pub unsafe fn nvmlUnitGetUnitInfo(
-    unit: nvmlUnit_t,
-    info: *mut nvmlUnitInfo_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlUnitGetUnitInfo(unit: nvmlUnit_t, info: *mut nvmlUnitInfo_t) -> nvmlReturn_t {
     forward!(nvmlUnitGetUnitInfo(unit, info))
 }

@@ -7,8 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetGridLicensableFeatures(
-    device: nvmlDevice_t,
-    pGridLicensableFeatures: *mut nvmlGridLicensableFeatures_t,
+    device: nvmlDevice_t, pGridLicensableFeatures: *mut nvmlGridLicensableFeatures_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGridLicensableFeatures(device, pGridLicensableFeatures))
 }
@@ -20,8 +19,7 @@ pub unsafe fn nvmlDeviceGetGridLicensableFeatures(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetGridLicensableFeatures_v4(
-    device: nvmlDevice_t,
-    pGridLicensableFeatures: *mut nvmlGridLicensableFeatures_t,
+    device: nvmlDevice_t, pGridLicensableFeatures: *mut nvmlGridLicensableFeatures_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetGridLicensableFeatures_v4(device, pGridLicensableFeatures))
 }
@@ -33,8 +31,7 @@ pub unsafe fn nvmlDeviceGetGridLicensableFeatures_v4(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetHostVgpuMode(
-    device: nvmlDevice_t,
-    pHostVgpuMode: *mut nvmlHostVgpuMode_t,
+    device: nvmlDevice_t, pHostVgpuMode: *mut nvmlHostVgpuMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetHostVgpuMode(device, pHostVgpuMode))
 }
@@ -46,8 +43,7 @@ pub unsafe fn nvmlDeviceGetHostVgpuMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuHeterogeneousMode(
-    device: nvmlDevice_t,
-    pHeterogeneousMode: *mut nvmlVgpuHeterogeneousMode_t,
+    device: nvmlDevice_t, pHeterogeneousMode: *mut nvmlVgpuHeterogeneousMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuHeterogeneousMode(device, pHeterogeneousMode))
 }
@@ -59,13 +55,10 @@ pub unsafe fn nvmlDeviceGetVgpuHeterogeneousMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuTypeCreatablePlacements(
-    device: nvmlDevice_t,
-    vgpuTypeId: nvmlVgpuTypeId_t,
+    device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t,
     pPlacementList: *mut nvmlVgpuPlacementList_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetVgpuTypeCreatablePlacements(device, vgpuTypeId, pPlacementList)
-    )
+    forward!(nvmlDeviceGetVgpuTypeCreatablePlacements(device, vgpuTypeId, pPlacementList))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetVgpuTypeSupportedPlacements(nvmlDevice_t device, nvmlVgpuTypeId_t vgpuTypeId, nvmlVgpuPlacementList_t *pPlacementList)`
@@ -75,13 +68,10 @@ pub unsafe fn nvmlDeviceGetVgpuTypeCreatablePlacements(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuTypeSupportedPlacements(
-    device: nvmlDevice_t,
-    vgpuTypeId: nvmlVgpuTypeId_t,
+    device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t,
     pPlacementList: *mut nvmlVgpuPlacementList_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetVgpuTypeSupportedPlacements(device, vgpuTypeId, pPlacementList)
-    )
+    forward!(nvmlDeviceGetVgpuTypeSupportedPlacements(device, vgpuTypeId, pPlacementList))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetVirtualizationMode(nvmlDevice_t device, nvmlGpuVirtualizationMode_t *pVirtualMode)`
@@ -91,8 +81,7 @@ pub unsafe fn nvmlDeviceGetVgpuTypeSupportedPlacements(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVirtualizationMode(
-    device: nvmlDevice_t,
-    pVirtualMode: *mut nvmlGpuVirtualizationMode_t,
+    device: nvmlDevice_t, pVirtualMode: *mut nvmlGpuVirtualizationMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVirtualizationMode(device, pVirtualMode))
 }
@@ -104,9 +93,7 @@ pub unsafe fn nvmlDeviceGetVirtualizationMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuCapabilities(
-    device: nvmlDevice_t,
-    capability: nvmlDeviceVgpuCapability_t,
-    state: nvmlEnableState_t,
+    device: nvmlDevice_t, capability: nvmlDeviceVgpuCapability_t, state: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVgpuCapabilities(device, capability, state))
 }
@@ -118,8 +105,7 @@ pub unsafe fn nvmlDeviceSetVgpuCapabilities(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuHeterogeneousMode(
-    device: nvmlDevice_t,
-    pHeterogeneousMode: *const nvmlVgpuHeterogeneousMode_t,
+    device: nvmlDevice_t, pHeterogeneousMode: *const nvmlVgpuHeterogeneousMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVgpuHeterogeneousMode(device, pHeterogeneousMode))
 }
@@ -131,8 +117,7 @@ pub unsafe fn nvmlDeviceSetVgpuHeterogeneousMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION).
 #[inline]
 pub unsafe fn nvmlDeviceSetVirtualizationMode(
-    device: nvmlDevice_t,
-    virtualMode: nvmlGpuVirtualizationMode_t,
+    device: nvmlDevice_t, virtualMode: nvmlGpuVirtualizationMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVirtualizationMode(device, virtualMode))
 }
@@ -144,8 +129,7 @@ pub unsafe fn nvmlDeviceSetVirtualizationMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetPlacementId(
-    vgpuInstance: nvmlVgpuInstance_t,
-    pPlacement: *mut nvmlVgpuPlacementId_t,
+    vgpuInstance: nvmlVgpuInstance_t, pPlacement: *mut nvmlVgpuPlacementId_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetPlacementId(vgpuInstance, pPlacement))
 }
@@ -157,8 +141,7 @@ pub unsafe fn nvmlVgpuInstanceGetPlacementId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
-    vgpuInstance: nvmlVgpuInstance_t,
-    pState: *mut nvmlVgpuRuntimeState_t,
+    vgpuInstance: nvmlVgpuInstance_t, pState: *mut nvmlVgpuRuntimeState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance, pState))
 }
@@ -170,8 +153,7 @@ pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFbReservation(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    fbReservation: *mut c_ulonglong,
+    vgpuTypeId: nvmlVgpuTypeId_t, fbReservation: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetFbReservation(vgpuTypeId, fbReservation))
 }
@@ -183,8 +165,7 @@ pub unsafe fn nvmlVgpuTypeGetFbReservation(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGspHeapSize(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    gspHeapSize: *mut c_ulonglong,
+    vgpuTypeId: nvmlVgpuTypeId_t, gspHeapSize: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetGspHeapSize(vgpuTypeId, gspHeapSize))
 }

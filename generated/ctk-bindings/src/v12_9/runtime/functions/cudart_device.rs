@@ -8,10 +8,7 @@
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
-pub unsafe fn cudaChooseDevice(
-    device: *mut c_int,
-    prop: *const cudaDeviceProp,
-) -> cudaError_t {
+pub unsafe fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t {
     forward!(cudaChooseDevice(device, prop))
 }
 
@@ -22,8 +19,7 @@ pub unsafe fn cudaChooseDevice(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
-    target: cudaFlushGPUDirectRDMAWritesTarget,
-    scope: cudaFlushGPUDirectRDMAWritesScope,
+    target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope,
 ) -> cudaError_t {
     forward!(cudaDeviceFlushGPUDirectRDMAWrites(target, scope))
 }
@@ -37,9 +33,7 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaDeviceGetAttribute(
-    value: *mut c_int,
-    attr: cudaDeviceAttr,
-    device: c_int,
+    value: *mut c_int, attr: cudaDeviceAttr, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetAttribute(value, attr, device))
 }
@@ -52,10 +46,7 @@ pub unsafe fn cudaDeviceGetAttribute(
 ///
 /// **See also** [`cudaDeviceGetPCIBusId`].
 #[inline]
-pub unsafe fn cudaDeviceGetByPCIBusId(
-    device: *mut c_int,
-    pciBusId: *const c_char,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t {
     forward!(cudaDeviceGetByPCIBusId(device, pciBusId))
 }
 
@@ -80,8 +71,7 @@ pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 /// **See also** [`cudaMallocAsync`], [`cudaMemPoolTrimTo`], [`cudaMemPoolGetAttribute`], [`cudaDeviceSetMemPool`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaDeviceGetDefaultMemPool(
-    memPool: *mut cudaMemPool_t,
-    device: c_int,
+    memPool: *mut cudaMemPool_t, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetDefaultMemPool(memPool, device))
 }
@@ -106,10 +96,7 @@ pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// **See also** [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceSetMemPool`].
 #[inline]
-pub unsafe fn cudaDeviceGetMemPool(
-    memPool: *mut cudaMemPool_t,
-    device: c_int,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t {
     forward!(cudaDeviceGetMemPool(memPool, device))
 }
 
@@ -122,9 +109,7 @@ pub unsafe fn cudaDeviceGetMemPool(
 /// **See also** [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
-    nvSciSyncAttrList: *mut c_void,
-    device: c_int,
-    flags: c_int,
+    nvSciSyncAttrList: *mut c_void, device: c_int, flags: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags))
 }
@@ -138,10 +123,7 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 /// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`], [`cudaDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cudaDeviceGetP2PAttribute(
-    value: *mut c_int,
-    attr: cudaDeviceP2PAttr,
-    srcDevice: c_int,
-    dstDevice: c_int,
+    value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetP2PAttribute(value, attr, srcDevice, dstDevice))
 }
@@ -155,9 +137,7 @@ pub unsafe fn cudaDeviceGetP2PAttribute(
 /// **See also** [`cudaDeviceGetByPCIBusId`].
 #[inline]
 pub unsafe fn cudaDeviceGetPCIBusId(
-    pciBusId: *mut c_char,
-    len: c_int,
-    device: c_int,
+    pciBusId: *mut c_char, len: c_int, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetPCIBusId(pciBusId, len, device))
 }
@@ -171,8 +151,7 @@ pub unsafe fn cudaDeviceGetPCIBusId(
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamGetPriority`].
 #[inline]
 pub unsafe fn cudaDeviceGetStreamPriorityRange(
-    leastPriority: *mut c_int,
-    greatestPriority: *mut c_int,
+    leastPriority: *mut c_int, greatestPriority: *mut c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetStreamPriorityRange(leastPriority, greatestPriority))
 }
@@ -184,9 +163,7 @@ pub unsafe fn cudaDeviceGetStreamPriorityRange(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
-    maxWidthInElements: *mut usize,
-    fmtDesc: *const cudaChannelFormatDesc,
-    device: c_int,
+    maxWidthInElements: *mut usize, fmtDesc: *const cudaChannelFormatDesc, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, fmtDesc, device))
 }
@@ -200,14 +177,10 @@ pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
 /// **See also** [`cudaDeviceUnregisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceRegisterAsyncNotification(
-    device: c_int,
-    callbackFunc: cudaAsyncCallback,
-    userData: *mut c_void,
+    device: c_int, callbackFunc: cudaAsyncCallback, userData: *mut c_void,
     callback: *mut cudaAsyncCallbackHandle_t,
 ) -> cudaError_t {
-    forward!(
-        cudaDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback)
-    )
+    forward!(cudaDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback))
 }
 
 /// `cudaError_t cudaDeviceReset(void)`
@@ -254,10 +227,7 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// **See also** [`cudaDeviceGetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolDestroy`], [`cudaMallocFromPoolAsync`].
 #[inline]
-pub unsafe fn cudaDeviceSetMemPool(
-    device: c_int,
-    memPool: cudaMemPool_t,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t {
     forward!(cudaDeviceSetMemPool(device, memPool))
 }
 
@@ -282,8 +252,7 @@ pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
 /// **See also** [`cudaDeviceRegisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceUnregisterAsyncNotification(
-    device: c_int,
-    callback: cudaAsyncCallbackHandle_t,
+    device: c_int, callback: cudaAsyncCallbackHandle_t,
 ) -> cudaError_t {
     forward!(cudaDeviceUnregisterAsyncNotification(device, callback))
 }
@@ -332,10 +301,7 @@ pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaDeviceGetAttribute`], [`cudaInitDevice`].
 #[inline]
-pub unsafe fn cudaGetDeviceProperties(
-    prop: *mut cudaDeviceProp,
-    device: c_int,
-) -> cudaError_t {
+pub unsafe fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: c_int) -> cudaError_t {
     forward!(cudaGetDeviceProperties(prop, device))
 }
 
@@ -347,11 +313,7 @@ pub unsafe fn cudaGetDeviceProperties(
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaSetDevice`].
 #[inline]
-pub unsafe fn cudaInitDevice(
-    device: c_int,
-    deviceFlags: c_uint,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) -> cudaError_t {
     forward!(cudaInitDevice(device, deviceFlags, flags))
 }
 
@@ -376,8 +338,7 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetEventHandle(
-    handle: *mut cudaIpcEventHandle_t,
-    event: cudaEvent_t,
+    handle: *mut cudaIpcEventHandle_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaIpcGetEventHandle(handle, event))
 }
@@ -391,8 +352,7 @@ pub unsafe fn cudaIpcGetEventHandle(
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetMemHandle(
-    handle: *mut cudaIpcMemHandle_t,
-    devPtr: *mut c_void,
+    handle: *mut cudaIpcMemHandle_t, devPtr: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaIpcGetMemHandle(handle, devPtr))
 }
@@ -406,8 +366,7 @@ pub unsafe fn cudaIpcGetMemHandle(
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcGetEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcOpenEventHandle(
-    event: *mut cudaEvent_t,
-    handle: cudaIpcEventHandle_t,
+    event: *mut cudaEvent_t, handle: cudaIpcEventHandle_t,
 ) -> cudaError_t {
     forward!(cudaIpcOpenEventHandle(event, handle))
 }
@@ -421,9 +380,7 @@ pub unsafe fn cudaIpcOpenEventHandle(
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcCloseMemHandle`], [`cudaDeviceEnablePeerAccess`], [`cudaDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cudaIpcOpenMemHandle(
-    devPtr: *mut *mut c_void,
-    handle: cudaIpcMemHandle_t,
-    flags: c_uint,
+    devPtr: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaIpcOpenMemHandle(devPtr, handle, flags))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cudaDeviceSetCacheConfig`], [`cudaDeviceGetCacheConfig`], [`cudaDeviceSetSharedMemConfig`], [`cudaFuncSetCacheConfig`].
 #[deprecated]
 #[inline]
-pub unsafe fn cudaDeviceGetSharedMemConfig(
-    pConfig: *mut cudaSharedMemConfig,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t {
     forward!(cudaDeviceGetSharedMemConfig(pConfig))
 }
 

@@ -9,8 +9,7 @@
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(
-    attr: *mut cudaFuncAttributes,
-    func: *const c_void,
+    attr: *mut cudaFuncAttributes, func: *const c_void,
 ) -> cudaError_t {
     forward!(cudaFuncGetAttributes(attr, func))
 }
@@ -21,10 +20,7 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 #[inline]
-pub unsafe fn cudaFuncGetName(
-    name: *mut *const c_char,
-    func: *const c_void,
-) -> cudaError_t {
+pub unsafe fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t {
     forward!(cudaFuncGetName(name, func))
 }
 
@@ -33,10 +29,7 @@ pub unsafe fn cudaFuncGetName(
 /// Calls the symbol `cudaFuncGetParamInfo`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cudaFuncGetParamInfo(
-    func: *const c_void,
-    paramIndex: usize,
-    paramOffset: *mut usize,
-    paramSize: *mut usize,
+    func: *const c_void, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
 ) -> cudaError_t {
     forward!(cudaFuncGetParamInfo(func, paramIndex, paramOffset, paramSize))
 }
@@ -48,9 +41,7 @@ pub unsafe fn cudaFuncGetParamInfo(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaFuncSetAttribute(
-    func: *const c_void,
-    attr: cudaFuncAttribute,
-    value: c_int,
+    func: *const c_void, attr: cudaFuncAttribute, value: c_int,
 ) -> cudaError_t {
     forward!(cudaFuncSetAttribute(func, attr, value))
 }
@@ -64,8 +55,7 @@ pub unsafe fn cudaFuncSetAttribute(
 /// **See also** [`cudaFuncGetAttributes`], [`cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaFuncSetCacheConfig(
-    func: *const c_void,
-    cacheConfig: cudaFuncCache,
+    func: *const c_void, cacheConfig: cudaFuncCache,
 ) -> cudaError_t {
     forward!(cudaFuncSetCacheConfig(func, cacheConfig))
 }
@@ -79,16 +69,10 @@ pub unsafe fn cudaFuncSetCacheConfig(
 /// **See also** [`cudaLaunchCooperativeKernelMultiDevice`].
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernel(
-    func: *const c_void,
-    gridDim: dim3,
-    blockDim: dim3,
-    args: *mut *mut c_void,
-    sharedMem: usize,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream)
-    )
+    forward!(cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
 
 /// `cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launchParamsList, unsigned int numDevices, unsigned int flags)`
@@ -101,9 +85,7 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
-    launchParamsList: *mut cudaLaunchParams,
-    numDevices: c_uint,
-    flags: c_uint,
+    launchParamsList: *mut cudaLaunchParams, numDevices: c_uint, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaLaunchCooperativeKernelMultiDevice(launchParamsList, numDevices, flags))
 }
@@ -117,9 +99,7 @@ pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc(
-    stream: cudaStream_t,
-    fn_: cudaHostFn_t,
-    userData: *mut c_void,
+    stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchHostFunc(stream, fn_, userData))
 }
@@ -131,11 +111,7 @@ pub unsafe fn cudaLaunchHostFunc(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
 pub unsafe fn cudaLaunchKernel(
-    func: *const c_void,
-    gridDim: dim3,
-    blockDim: dim3,
-    args: *mut *mut c_void,
-    sharedMem: usize,
+    func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream))
@@ -148,9 +124,7 @@ pub unsafe fn cudaLaunchKernel(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
-    config: *const cudaLaunchConfig_t,
-    func: *const c_void,
-    args: *mut *mut c_void,
+    config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
 ) -> cudaError_t {
     forward!(cudaLaunchKernelExC(config, func, args))
 }

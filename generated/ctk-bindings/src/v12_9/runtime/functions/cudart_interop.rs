@@ -9,9 +9,7 @@
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsUnmapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsMapResources(
-    count: c_int,
-    resources: *mut cudaGraphicsResource_t,
-    stream: cudaStream_t,
+    count: c_int, resources: *mut cudaGraphicsResource_t, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaGraphicsMapResources(count, resources, stream))
 }
@@ -25,8 +23,7 @@ pub unsafe fn cudaGraphicsMapResources(
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
-    mipmappedArray: *mut cudaMipmappedArray_t,
-    resource: cudaGraphicsResource_t,
+    mipmappedArray: *mut cudaMipmappedArray_t, resource: cudaGraphicsResource_t,
 ) -> cudaError_t {
     forward!(cudaGraphicsResourceGetMappedMipmappedArray(mipmappedArray, resource))
 }
@@ -40,9 +37,7 @@ pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
 /// **See also** [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedPointer(
-    devPtr: *mut *mut c_void,
-    size: *mut usize,
-    resource: cudaGraphicsResource_t,
+    devPtr: *mut *mut c_void, size: *mut usize, resource: cudaGraphicsResource_t,
 ) -> cudaError_t {
     forward!(cudaGraphicsResourceGetMappedPointer(devPtr, size, resource))
 }
@@ -56,8 +51,7 @@ pub unsafe fn cudaGraphicsResourceGetMappedPointer(
 /// **See also** [`cudaGraphicsMapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsResourceSetMapFlags(
-    resource: cudaGraphicsResource_t,
-    flags: c_uint,
+    resource: cudaGraphicsResource_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsResourceSetMapFlags(resource, flags))
 }
@@ -71,14 +65,9 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
-    array: *mut cudaArray_t,
-    resource: cudaGraphicsResource_t,
-    arrayIndex: c_uint,
-    mipLevel: c_uint,
+    array: *mut cudaArray_t, resource: cudaGraphicsResource_t, arrayIndex: c_uint, mipLevel: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphicsSubResourceGetMappedArray(array, resource, arrayIndex, mipLevel)
-    )
+    forward!(cudaGraphicsSubResourceGetMappedArray(array, resource, arrayIndex, mipLevel))
 }
 
 /// `cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
@@ -90,9 +79,7 @@ pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
 /// **See also** [`cudaGraphicsMapResources`].
 #[inline]
 pub unsafe fn cudaGraphicsUnmapResources(
-    count: c_int,
-    resources: *mut cudaGraphicsResource_t,
-    stream: cudaStream_t,
+    count: c_int, resources: *mut cudaGraphicsResource_t, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaGraphicsUnmapResources(count, resources, stream))
 }
@@ -105,8 +92,6 @@ pub unsafe fn cudaGraphicsUnmapResources(
 ///
 /// **See also** [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
 #[inline]
-pub unsafe fn cudaGraphicsUnregisterResource(
-    resource: cudaGraphicsResource_t,
-) -> cudaError_t {
+pub unsafe fn cudaGraphicsUnregisterResource(resource: cudaGraphicsResource_t) -> cudaError_t {
     forward!(cudaGraphicsUnregisterResource(resource))
 }

@@ -5,8 +5,7 @@
 /// Calls the symbol `cudaGetExportTable`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cudaGetExportTable(
-    ppExportTable: *mut *const c_void,
-    pExportTableId: *const cudaUUID_t,
+    ppExportTable: *mut *const c_void, pExportTableId: *const cudaUUID_t,
 ) -> cudaError_t {
     forward!(cudaGetExportTable(ppExportTable, pExportTableId))
 }
@@ -20,10 +19,7 @@ pub unsafe fn cudaGetExportTable(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetKernel`], [`cudaLaunchKernel`], [`cudaFuncSetAttribute`].
 #[inline]
 pub unsafe fn cudaKernelSetAttributeForDevice(
-    kernel: cudaKernel_t,
-    attr: cudaFuncAttribute,
-    value: c_int,
-    device: c_int,
+    kernel: cudaKernel_t, attr: cudaFuncAttribute, value: c_int, device: c_int,
 ) -> cudaError_t {
     forward!(cudaKernelSetAttributeForDevice(kernel, attr, value, device))
 }
@@ -37,9 +33,7 @@ pub unsafe fn cudaKernelSetAttributeForDevice(
 /// **See also** [`cudaLibraryGetKernelCount`].
 #[inline]
 pub unsafe fn cudaLibraryEnumerateKernels(
-    kernels: *mut cudaKernel_t,
-    numKernels: c_uint,
-    lib: cudaLibrary_t,
+    kernels: *mut cudaKernel_t, numKernels: c_uint, lib: cudaLibrary_t,
 ) -> cudaError_t {
     forward!(cudaLibraryEnumerateKernels(kernels, numKernels, lib))
 }
@@ -53,10 +47,7 @@ pub unsafe fn cudaLibraryEnumerateKernels(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetManaged`].
 #[inline]
 pub unsafe fn cudaLibraryGetGlobal(
-    dptr: *mut *mut c_void,
-    bytes: *mut usize,
-    library: cudaLibrary_t,
-    name: *const c_char,
+    dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char,
 ) -> cudaError_t {
     forward!(cudaLibraryGetGlobal(dptr, bytes, library, name))
 }
@@ -70,9 +61,7 @@ pub unsafe fn cudaLibraryGetGlobal(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
 pub unsafe fn cudaLibraryGetKernel(
-    pKernel: *mut cudaKernel_t,
-    library: cudaLibrary_t,
-    name: *const c_char,
+    pKernel: *mut cudaKernel_t, library: cudaLibrary_t, name: *const c_char,
 ) -> cudaError_t {
     forward!(cudaLibraryGetKernel(pKernel, library, name))
 }
@@ -85,10 +74,7 @@ pub unsafe fn cudaLibraryGetKernel(
 ///
 /// **See also** [`cudaLibraryEnumerateKernels`], [`cudaLibraryLoadFromFile`], [`cudaLibraryLoadData`].
 #[inline]
-pub unsafe fn cudaLibraryGetKernelCount(
-    count: *mut c_uint,
-    lib: cudaLibrary_t,
-) -> cudaError_t {
+pub unsafe fn cudaLibraryGetKernelCount(count: *mut c_uint, lib: cudaLibrary_t) -> cudaError_t {
     forward!(cudaLibraryGetKernelCount(count, lib))
 }
 
@@ -101,10 +87,7 @@ pub unsafe fn cudaLibraryGetKernelCount(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetGlobal`].
 #[inline]
 pub unsafe fn cudaLibraryGetManaged(
-    dptr: *mut *mut c_void,
-    bytes: *mut usize,
-    library: cudaLibrary_t,
-    name: *const c_char,
+    dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char,
 ) -> cudaError_t {
     forward!(cudaLibraryGetManaged(dptr, bytes, library, name))
 }
@@ -118,9 +101,7 @@ pub unsafe fn cudaLibraryGetManaged(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
 pub unsafe fn cudaLibraryGetUnifiedFunction(
-    fptr: *mut *mut c_void,
-    library: cudaLibrary_t,
-    symbol: *const c_char,
+    fptr: *mut *mut c_void, library: cudaLibrary_t, symbol: *const c_char,
 ) -> cudaError_t {
     forward!(cudaLibraryGetUnifiedFunction(fptr, library, symbol))
 }
@@ -134,13 +115,9 @@ pub unsafe fn cudaLibraryGetUnifiedFunction(
 /// **See also** [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
 pub unsafe fn cudaLibraryLoadData(
-    library: *mut cudaLibrary_t,
-    code: *const c_void,
-    jitOptions: *mut cudaJitOption,
-    jitOptionsValues: *mut *mut c_void,
-    numJitOptions: c_uint,
-    libraryOptions: *mut cudaLibraryOption,
-    libraryOptionValues: *mut *mut c_void,
+    library: *mut cudaLibrary_t, code: *const c_void, jitOptions: *mut cudaJitOption,
+    jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint,
+    libraryOptions: *mut cudaLibraryOption, libraryOptionValues: *mut *mut c_void,
     numLibraryOptions: c_uint,
 ) -> cudaError_t {
     forward!(
@@ -158,18 +135,14 @@ pub unsafe fn cudaLibraryLoadData(
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryUnload`].
 #[inline]
 pub unsafe fn cudaLibraryLoadFromFile(
-    library: *mut cudaLibrary_t,
-    fileName: *const c_char,
-    jitOptions: *mut cudaJitOption,
-    jitOptionsValues: *mut *mut c_void,
-    numJitOptions: c_uint,
-    libraryOptions: *mut cudaLibraryOption,
-    libraryOptionValues: *mut *mut c_void,
+    library: *mut cudaLibrary_t, fileName: *const c_char, jitOptions: *mut cudaJitOption,
+    jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint,
+    libraryOptions: *mut cudaLibraryOption, libraryOptionValues: *mut *mut c_void,
     numLibraryOptions: c_uint,
 ) -> cudaError_t {
     forward!(
-        cudaLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues,
-        numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions)
+        cudaLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues, numJitOptions,
+        libraryOptions, libraryOptionValues, numLibraryOptions)
     )
 }
 

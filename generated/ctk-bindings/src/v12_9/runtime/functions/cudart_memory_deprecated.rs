@@ -10,18 +10,12 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: usize,
-    hOffsetDst: usize,
-    src: cudaArray_const_t,
-    wOffsetSrc: usize,
-    hOffsetSrc: usize,
-    count: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
+    wOffsetSrc: usize, hOffsetSrc: usize, count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
-        count, kind)
+        cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count,
+        kind)
     )
 }
 
@@ -35,11 +29,7 @@ pub unsafe fn cudaMemcpyArrayToArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArray(
-    dst: *mut c_void,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    count: usize,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind))
@@ -55,13 +45,8 @@ pub unsafe fn cudaMemcpyFromArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArrayAsync(
-    dst: *mut c_void,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream))
 }
@@ -76,11 +61,7 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArray(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    count: usize,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyToArray(dst, wOffset, hOffset, src, count, kind))
@@ -96,13 +77,8 @@ pub unsafe fn cudaMemcpyToArray(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArrayAsync(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, kind, stream))
 }

@@ -21,9 +21,7 @@ pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaE
 /// **See also** [`cudaMallocFromPoolAsync`], [`cudaFreeAsync`], [`cudaDeviceSetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`], [`cudaMemPoolSetAccess`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolGetAttribute`].
 #[inline]
 pub unsafe fn cudaMallocAsync(
-    devPtr: *mut *mut c_void,
-    size: usize,
-    hStream: cudaStream_t,
+    devPtr: *mut *mut c_void, size: usize, hStream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMallocAsync(devPtr, size, hStream))
 }
@@ -37,10 +35,7 @@ pub unsafe fn cudaMallocAsync(
 /// **See also** [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolSetAccess`], [`cudaMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
-    ptr: *mut *mut c_void,
-    size: usize,
-    memPool: cudaMemPool_t,
-    stream: cudaStream_t,
+    ptr: *mut *mut c_void, size: usize, memPool: cudaMemPool_t, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMallocFromPoolAsync(ptr, size, memPool, stream))
 }
@@ -54,8 +49,7 @@ pub unsafe fn cudaMallocFromPoolAsync(
 /// **See also** [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
 #[inline]
 pub unsafe fn cudaMemPoolCreate(
-    memPool: *mut cudaMemPool_t,
-    poolProps: *const cudaMemPoolProps,
+    memPool: *mut cudaMemPool_t, poolProps: *const cudaMemPoolProps,
 ) -> cudaError_t {
     forward!(cudaMemPoolCreate(memPool, poolProps))
 }
@@ -81,8 +75,7 @@ pub unsafe fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t {
 /// **See also** [`cudaMemPoolExportToShareableHandle`], [`cudaMemPoolImportFromShareableHandle`], [`cudaMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cudaMemPoolExportPointer(
-    exportData: *mut cudaMemPoolPtrExportData,
-    ptr: *mut c_void,
+    exportData: *mut cudaMemPoolPtrExportData, ptr: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaMemPoolExportPointer(exportData, ptr))
 }
@@ -96,14 +89,10 @@ pub unsafe fn cudaMemPoolExportPointer(
 /// **See also** [`cudaMemPoolImportFromShareableHandle`], [`cudaMemPoolExportPointer`], [`cudaMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cudaMemPoolExportToShareableHandle(
-    shareableHandle: *mut c_void,
-    memPool: cudaMemPool_t,
-    handleType: cudaMemAllocationHandleType,
+    shareableHandle: *mut c_void, memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType,
     flags: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaMemPoolExportToShareableHandle(shareableHandle, memPool, handleType, flags)
-    )
+    forward!(cudaMemPoolExportToShareableHandle(shareableHandle, memPool, handleType, flags))
 }
 
 /// `cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)`
@@ -113,9 +102,7 @@ pub unsafe fn cudaMemPoolExportToShareableHandle(
 /// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
-    flags: *mut cudaMemAccessFlags,
-    memPool: cudaMemPool_t,
-    location: *mut cudaMemLocation,
+    flags: *mut cudaMemAccessFlags, memPool: cudaMemPool_t, location: *mut cudaMemLocation,
 ) -> cudaError_t {
     forward!(cudaMemPoolGetAccess(flags, memPool, location))
 }
@@ -129,9 +116,7 @@ pub unsafe fn cudaMemPoolGetAccess(
 /// **See also** [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`], [`cudaMemPoolCreate`].
 #[inline]
 pub unsafe fn cudaMemPoolGetAttribute(
-    memPool: cudaMemPool_t,
-    attr: cudaMemPoolAttr,
-    value: *mut c_void,
+    memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaMemPoolGetAttribute(memPool, attr, value))
 }
@@ -145,14 +130,10 @@ pub unsafe fn cudaMemPoolGetAttribute(
 /// **See also** [`cudaMemPoolExportToShareableHandle`], [`cudaMemPoolExportPointer`], [`cudaMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cudaMemPoolImportFromShareableHandle(
-    memPool: *mut cudaMemPool_t,
-    shareableHandle: *mut c_void,
-    handleType: cudaMemAllocationHandleType,
-    flags: c_uint,
+    memPool: *mut cudaMemPool_t, shareableHandle: *mut c_void,
+    handleType: cudaMemAllocationHandleType, flags: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaMemPoolImportFromShareableHandle(memPool, shareableHandle, handleType, flags)
-    )
+    forward!(cudaMemPoolImportFromShareableHandle(memPool, shareableHandle, handleType, flags))
 }
 
 /// `cudaError_t cudaMemPoolImportPointer(void **ptr, cudaMemPool_t memPool, cudaMemPoolPtrExportData *exportData)`
@@ -162,9 +143,7 @@ pub unsafe fn cudaMemPoolImportFromShareableHandle(
 /// **See also** [`cudaMemPoolExportToShareableHandle`], [`cudaMemPoolImportFromShareableHandle`], [`cudaMemPoolExportPointer`].
 #[inline]
 pub unsafe fn cudaMemPoolImportPointer(
-    ptr: *mut *mut c_void,
-    memPool: cudaMemPool_t,
-    exportData: *mut cudaMemPoolPtrExportData,
+    ptr: *mut *mut c_void, memPool: cudaMemPool_t, exportData: *mut cudaMemPoolPtrExportData,
 ) -> cudaError_t {
     forward!(cudaMemPoolImportPointer(ptr, memPool, exportData))
 }
@@ -178,9 +157,7 @@ pub unsafe fn cudaMemPoolImportPointer(
 /// **See also** [`cudaMemPoolGetAccess`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
-    memPool: cudaMemPool_t,
-    descList: *const cudaMemAccessDesc,
-    count: usize,
+    memPool: cudaMemPool_t, descList: *const cudaMemAccessDesc, count: usize,
 ) -> cudaError_t {
     forward!(cudaMemPoolSetAccess(memPool, descList, count))
 }
@@ -194,9 +171,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 /// **See also** [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`], [`cudaMemPoolCreate`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAttribute(
-    memPool: cudaMemPool_t,
-    attr: cudaMemPoolAttr,
-    value: *mut c_void,
+    memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaMemPoolSetAttribute(memPool, attr, value))
 }
@@ -209,9 +184,6 @@ pub unsafe fn cudaMemPoolSetAttribute(
 ///
 /// **See also** [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`], [`cudaMemPoolCreate`].
 #[inline]
-pub unsafe fn cudaMemPoolTrimTo(
-    memPool: cudaMemPool_t,
-    minBytesToKeep: usize,
-) -> cudaError_t {
+pub unsafe fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: usize) -> cudaError_t {
     forward!(cudaMemPoolTrimTo(memPool, minBytesToKeep))
 }

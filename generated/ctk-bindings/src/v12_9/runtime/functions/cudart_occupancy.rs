@@ -9,15 +9,9 @@
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`].
 #[inline]
 pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
-    dynamicSmemSize: *mut usize,
-    func: *const c_void,
-    numBlocks: c_int,
-    blockSize: c_int,
+    dynamicSmemSize: *mut usize, func: *const c_void, numBlocks: c_int, blockSize: c_int,
 ) -> cudaError_t {
-    forward!(
-        cudaOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize, func, numBlocks,
-        blockSize)
-    )
+    forward!(cudaOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize, func, numBlocks, blockSize))
 }
 
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize)`
@@ -29,14 +23,10 @@ pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-    numBlocks: *mut c_int,
-    func: *const c_void,
-    blockSize: c_int,
-    dynamicSMemSize: usize,
+    numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize,
 ) -> cudaError_t {
     forward!(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, func, blockSize,
-        dynamicSMemSize)
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, func, blockSize, dynamicSMemSize)
     )
 }
 
@@ -49,15 +39,12 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessor`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    numBlocks: *mut c_int,
-    func: *const c_void,
-    blockSize: c_int,
-    dynamicSMemSize: usize,
+    numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize,
     flags: c_uint,
 ) -> cudaError_t {
     forward!(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func,
-        blockSize, dynamicSMemSize, flags)
+        cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func, blockSize,
+        dynamicSMemSize, flags)
     )
 }
 
@@ -70,9 +57,7 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
-    numClusters: *mut c_int,
-    func: *const c_void,
-    launchConfig: *const cudaLaunchConfig_t,
+    numClusters: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t,
 ) -> cudaError_t {
     forward!(cudaOccupancyMaxActiveClusters(numClusters, func, launchConfig))
 }
@@ -86,9 +71,7 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
-    clusterSize: *mut c_int,
-    func: *const c_void,
-    launchConfig: *const cudaLaunchConfig_t,
+    clusterSize: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t,
 ) -> cudaError_t {
     forward!(cudaOccupancyMaxPotentialClusterSize(clusterSize, func, launchConfig))
 }

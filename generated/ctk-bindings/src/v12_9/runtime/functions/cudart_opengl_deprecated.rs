@@ -9,10 +9,7 @@
 /// **See also** [`cudaGraphicsMapResources`].
 #[deprecated]
 #[inline]
-pub unsafe fn cudaGLMapBufferObject(
-    devPtr: *mut *mut c_void,
-    bufObj: GLuint,
-) -> cudaError_t {
+pub unsafe fn cudaGLMapBufferObject(devPtr: *mut *mut c_void, bufObj: GLuint) -> cudaError_t {
     forward!(cudaGLMapBufferObject(devPtr, bufObj))
 }
 
@@ -26,9 +23,7 @@ pub unsafe fn cudaGLMapBufferObject(
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObjectAsync(
-    devPtr: *mut *mut c_void,
-    bufObj: GLuint,
-    stream: cudaStream_t,
+    devPtr: *mut *mut c_void, bufObj: GLuint, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaGLMapBufferObjectAsync(devPtr, bufObj, stream))
 }
@@ -55,10 +50,7 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t {
 /// **See also** [`cudaGraphicsResourceSetMapFlags`].
 #[deprecated]
 #[inline]
-pub unsafe fn cudaGLSetBufferObjectMapFlags(
-    bufObj: GLuint,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaGLSetBufferObjectMapFlags(bufObj: GLuint, flags: c_uint) -> cudaError_t {
     forward!(cudaGLSetBufferObjectMapFlags(bufObj, flags))
 }
 
@@ -97,10 +89,7 @@ pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t {
 /// **See also** [`cudaGraphicsUnmapResources`].
 #[deprecated]
 #[inline]
-pub unsafe fn cudaGLUnmapBufferObjectAsync(
-    bufObj: GLuint,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaGLUnmapBufferObjectAsync(bufObj: GLuint, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaGLUnmapBufferObjectAsync(bufObj, stream))
 }
 

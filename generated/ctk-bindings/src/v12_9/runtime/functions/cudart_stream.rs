@@ -19,10 +19,7 @@ pub unsafe fn cudaCtxResetPersistingL2Cache() -> cudaError_t {
 /// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaLaunchHostFunc`].
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
-    stream: cudaStream_t,
-    callback: cudaStreamCallback_t,
-    userData: *mut c_void,
-    flags: c_uint,
+    stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamAddCallback(stream, callback, userData, flags))
 }
@@ -36,10 +33,7 @@ pub unsafe fn cudaStreamAddCallback(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamWaitEvent`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`], [`cudaMallocManaged`].
 #[inline]
 pub unsafe fn cudaStreamAttachMemAsync(
-    stream: cudaStream_t,
-    devPtr: *mut c_void,
-    length: usize,
-    flags: c_uint,
+    stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamAttachMemAsync(stream, devPtr, length, flags))
 }
@@ -53,8 +47,7 @@ pub unsafe fn cudaStreamAttachMemAsync(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginCapture(
-    stream: cudaStream_t,
-    mode: cudaStreamCaptureMode,
+    stream: cudaStream_t, mode: cudaStreamCaptureMode,
 ) -> cudaError_t {
     forward!(cudaStreamBeginCapture(stream, mode))
 }
@@ -68,16 +61,12 @@ pub unsafe fn cudaStreamBeginCapture(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]
 pub unsafe fn cudaStreamBeginCaptureToGraph(
-    stream: cudaStream_t,
-    graph: cudaGraph_t,
-    dependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
-    mode: cudaStreamCaptureMode,
+    stream: cudaStream_t, graph: cudaGraph_t, dependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize, mode: cudaStreamCaptureMode,
 ) -> cudaError_t {
     forward!(
-        cudaStreamBeginCaptureToGraph(stream, graph, dependencies, dependencyData,
-        numDependencies, mode)
+        cudaStreamBeginCaptureToGraph(stream, graph, dependencies, dependencyData, numDependencies,
+        mode)
     )
 }
 
@@ -87,10 +76,7 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
-pub unsafe fn cudaStreamCopyAttributes(
-    dst: cudaStream_t,
-    src: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> cudaError_t {
     forward!(cudaStreamCopyAttributes(dst, src))
 }
 
@@ -114,10 +100,7 @@ pub unsafe fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t {
 ///
 /// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithPriority`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaSetDevice`], [`cudaStreamDestroy`].
 #[inline]
-pub unsafe fn cudaStreamCreateWithFlags(
-    pStream: *mut cudaStream_t,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: c_uint) -> cudaError_t {
     forward!(cudaStreamCreateWithFlags(pStream, flags))
 }
 
@@ -130,9 +113,7 @@ pub unsafe fn cudaStreamCreateWithFlags(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetPriority`], [`cudaStreamQuery`], [`cudaStreamWaitEvent`], [`cudaStreamAddCallback`], [`cudaStreamSynchronize`], [`cudaSetDevice`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamCreateWithPriority(
-    pStream: *mut cudaStream_t,
-    flags: c_uint,
-    priority: c_int,
+    pStream: *mut cudaStream_t, flags: c_uint, priority: c_int,
 ) -> cudaError_t {
     forward!(cudaStreamCreateWithPriority(pStream, flags, priority))
 }
@@ -157,10 +138,7 @@ pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t {
 ///
 /// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaGraphDestroy`].
 #[inline]
-pub unsafe fn cudaStreamEndCapture(
-    stream: cudaStream_t,
-    pGraph: *mut cudaGraph_t,
-) -> cudaError_t {
+pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_t) -> cudaError_t {
     forward!(cudaStreamEndCapture(stream, pGraph))
 }
 
@@ -171,9 +149,7 @@ pub unsafe fn cudaStreamEndCapture(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamGetAttribute(hStream, attr, value_out))
 }
@@ -187,16 +163,13 @@ pub unsafe fn cudaStreamGetAttribute(
 /// **See also** [`cudaStreamGetCaptureInfo_v3`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo(
-    stream: cudaStream_t,
-    captureStatus_out: *mut cudaStreamCaptureStatus,
-    id_out: *mut c_ulonglong,
-    graph_out: *mut cudaGraph_t,
-    dependencies_out: *mut *const cudaGraphNode_t,
+    stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong,
+    graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t,
     numDependencies_out: *mut usize,
 ) -> cudaError_t {
     forward!(
-        cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out,
-        dependencies_out, numDependencies_out)
+        cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out,
+        numDependencies_out)
     )
 }
 
@@ -209,17 +182,13 @@ pub unsafe fn cudaStreamGetCaptureInfo(
 /// **See also** [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo_v3(
-    stream: cudaStream_t,
-    captureStatus_out: *mut cudaStreamCaptureStatus,
-    id_out: *mut c_ulonglong,
-    graph_out: *mut cudaGraph_t,
-    dependencies_out: *mut *const cudaGraphNode_t,
-    edgeData_out: *mut *const cudaGraphEdgeData,
-    numDependencies_out: *mut usize,
+    stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong,
+    graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t,
+    edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize,
 ) -> cudaError_t {
     forward!(
-        cudaStreamGetCaptureInfo_v3(stream, captureStatus_out, id_out, graph_out,
-        dependencies_out, edgeData_out, numDependencies_out)
+        cudaStreamGetCaptureInfo_v3(stream, captureStatus_out, id_out, graph_out, dependencies_out,
+        edgeData_out, numDependencies_out)
     )
 }
 
@@ -231,10 +200,7 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(
 ///
 /// **See also** [`cudaSetDevice`], [`cudaGetDevice`], [`cudaStreamCreate`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
 #[inline]
-pub unsafe fn cudaStreamGetDevice(
-    hStream: cudaStream_t,
-    device: *mut c_int,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut c_int) -> cudaError_t {
     forward!(cudaStreamGetDevice(hStream, device))
 }
 
@@ -246,10 +212,7 @@ pub unsafe fn cudaStreamGetDevice(
 ///
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`].
 #[inline]
-pub unsafe fn cudaStreamGetFlags(
-    hStream: cudaStream_t,
-    flags: *mut c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t {
     forward!(cudaStreamGetFlags(hStream, flags))
 }
 
@@ -261,10 +224,7 @@ pub unsafe fn cudaStreamGetFlags(
 ///
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamCreateWithFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetFlags`].
 #[inline]
-pub unsafe fn cudaStreamGetId(
-    hStream: cudaStream_t,
-    streamId: *mut c_ulonglong,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetId(hStream: cudaStream_t, streamId: *mut c_ulonglong) -> cudaError_t {
     forward!(cudaStreamGetId(hStream, streamId))
 }
 
@@ -276,10 +236,7 @@ pub unsafe fn cudaStreamGetId(
 ///
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetDevice`].
 #[inline]
-pub unsafe fn cudaStreamGetPriority(
-    hStream: cudaStream_t,
-    priority: *mut c_int,
-) -> cudaError_t {
+pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t {
     forward!(cudaStreamGetPriority(hStream, priority))
 }
 
@@ -292,8 +249,7 @@ pub unsafe fn cudaStreamGetPriority(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamEndCapture`].
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
-    stream: cudaStream_t,
-    pCaptureStatus: *mut cudaStreamCaptureStatus,
+    stream: cudaStream_t, pCaptureStatus: *mut cudaStreamCaptureStatus,
 ) -> cudaError_t {
     forward!(cudaStreamIsCapturing(stream, pCaptureStatus))
 }
@@ -317,9 +273,7 @@ pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
-    hStream: cudaStream_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaStreamSetAttribute(hStream, attr, value))
 }
@@ -345,14 +299,9 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
 /// **See also** [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
-    stream: cudaStream_t,
-    dependencies: *mut cudaGraphNode_t,
-    numDependencies: usize,
-    flags: c_uint,
+    stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, numDependencies: usize, flags: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaStreamUpdateCaptureDependencies(stream, dependencies, numDependencies, flags)
-    )
+    forward!(cudaStreamUpdateCaptureDependencies(stream, dependencies, numDependencies, flags))
 }
 
 /// `cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
@@ -364,11 +313,8 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 /// **See also** [`cudaStreamBeginCapture`], [`cudaStreamGetCaptureInfo`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
-    stream: cudaStream_t,
-    dependencies: *mut cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
-    flags: c_uint,
+    stream: cudaStream_t, dependencies: *mut cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(
         cudaStreamUpdateCaptureDependencies_v2(stream, dependencies, dependencyData,
@@ -385,9 +331,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
 /// **See also** [`cudaStreamCreate`], [`cudaStreamCreateWithFlags`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`], [`cudaStreamDestroy`].
 #[inline]
 pub unsafe fn cudaStreamWaitEvent(
-    stream: cudaStream_t,
-    event: cudaEvent_t,
-    flags: c_uint,
+    stream: cudaStream_t, event: cudaEvent_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaStreamWaitEvent(stream, event, flags))
 }
@@ -400,8 +344,6 @@ pub unsafe fn cudaStreamWaitEvent(
 ///
 /// **See also** [`cudaStreamBeginCapture`].
 #[inline]
-pub unsafe fn cudaThreadExchangeStreamCaptureMode(
-    mode: *mut cudaStreamCaptureMode,
-) -> cudaError_t {
+pub unsafe fn cudaThreadExchangeStreamCaptureMode(mode: *mut cudaStreamCaptureMode) -> cudaError_t {
     forward!(cudaThreadExchangeStreamCaptureMode(mode))
 }

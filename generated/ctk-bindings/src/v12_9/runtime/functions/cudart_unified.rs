@@ -9,8 +9,7 @@
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaPointerGetAttributes(
-    attributes: *mut cudaPointerAttributes,
-    ptr: *const c_void,
+    attributes: *mut cudaPointerAttributes, ptr: *const c_void,
 ) -> cudaError_t {
     forward!(cudaPointerGetAttributes(attributes, ptr))
 }

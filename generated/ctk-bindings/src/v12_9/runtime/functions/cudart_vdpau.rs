@@ -10,9 +10,7 @@
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
-    resource: *mut cudaGraphicsResource_t,
-    vdpSurface: VdpOutputSurface,
-    flags: c_uint,
+    resource: *mut cudaGraphicsResource_t, vdpSurface: VdpOutputSurface, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsVDPAURegisterOutputSurface(resource, vdpSurface, flags))
 }
@@ -27,9 +25,7 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
-    resource: *mut cudaGraphicsResource_t,
-    vdpSurface: VdpVideoSurface,
-    flags: c_uint,
+    resource: *mut cudaGraphicsResource_t, vdpSurface: VdpVideoSurface, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsVDPAURegisterVideoSurface(resource, vdpSurface, flags))
 }
@@ -44,9 +40,7 @@ pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUGetDevice(
-    device: *mut c_int,
-    vdpDevice: VdpDevice,
-    vdpGetProcAddress: VdpGetProcAddress,
+    device: *mut c_int, vdpDevice: VdpDevice, vdpGetProcAddress: VdpGetProcAddress,
 ) -> cudaError_t {
     forward!(cudaVDPAUGetDevice(device, vdpDevice, vdpGetProcAddress))
 }
@@ -61,9 +55,7 @@ pub unsafe fn cudaVDPAUGetDevice(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUSetVDPAUDevice(
-    device: c_int,
-    vdpDevice: VdpDevice,
-    vdpGetProcAddress: VdpGetProcAddress,
+    device: c_int, vdpDevice: VdpDevice, vdpGetProcAddress: VdpGetProcAddress,
 ) -> cudaError_t {
     forward!(cudaVDPAUSetVDPAUDevice(device, vdpDevice, vdpGetProcAddress))
 }

@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::runtime_12 as new_symbol};
 
 #[doc(no_inline)]
 pub use super::{
@@ -128,11 +128,7 @@ symbol!(cudaEventRecord = "cudaEventRecord_ptsz", "12.9");
 symbol!(cudaEventRecordWithFlags = "cudaEventRecordWithFlags_ptsz", "12.9");
 symbol!(cudaFreeAsync = "cudaFreeAsync_ptsz", "12.9");
 symbol!(cudaGetDriverEntryPoint = "cudaGetDriverEntryPoint_ptsz", "12.9");
-
-symbol!(
-    cudaGetDriverEntryPointByVersion = "cudaGetDriverEntryPointByVersion_ptsz", "12.9"
-);
-
+symbol!(cudaGetDriverEntryPointByVersion = "cudaGetDriverEntryPointByVersion_ptsz", "12.9");
 symbol!(cudaGraphInstantiateWithParams = "cudaGraphInstantiateWithParams_ptsz", "12.9");
 symbol!(cudaGraphLaunch = "cudaGraphLaunch_ptsz", "12.9");
 symbol!(cudaGraphUpload = "cudaGraphUpload_ptsz", "12.9");
@@ -174,12 +170,7 @@ symbol!(cudaMemset2DAsync = "cudaMemset2DAsync_ptsz", "12.9");
 symbol!(cudaMemset3D = "cudaMemset3D_ptds", "12.9");
 symbol!(cudaMemset3DAsync = "cudaMemset3DAsync_ptsz", "12.9");
 symbol!(cudaMemsetAsync = "cudaMemsetAsync_ptsz", "12.9");
-
-symbol!(
-    cudaSignalExternalSemaphoresAsync = "cudaSignalExternalSemaphoresAsync_v2_ptsz",
-    "12.9"
-);
-
+symbol!(cudaSignalExternalSemaphoresAsync = "cudaSignalExternalSemaphoresAsync_v2_ptsz", "12.9");
 symbol!(cudaStreamAddCallback = "cudaStreamAddCallback_ptsz", "12.9");
 symbol!(cudaStreamAttachMemAsync = "cudaStreamAttachMemAsync_ptsz", "12.9");
 symbol!(cudaStreamBeginCapture = "cudaStreamBeginCapture_ptsz", "12.9");
@@ -197,19 +188,11 @@ symbol!(cudaStreamIsCapturing = "cudaStreamIsCapturing_ptsz", "12.9");
 symbol!(cudaStreamQuery = "cudaStreamQuery_ptsz", "12.9");
 symbol!(cudaStreamSetAttribute = "cudaStreamSetAttribute_ptsz", "12.9");
 symbol!(cudaStreamSynchronize = "cudaStreamSynchronize_ptsz", "12.9");
+symbol!(cudaStreamUpdateCaptureDependencies = "cudaStreamUpdateCaptureDependencies_ptsz", "12.9");
 
 symbol!(
-    cudaStreamUpdateCaptureDependencies = "cudaStreamUpdateCaptureDependencies_ptsz",
-    "12.9"
-);
-
-symbol!(
-    cudaStreamUpdateCaptureDependencies_v2 =
-    "cudaStreamUpdateCaptureDependencies_v2_ptsz", "12.9"
+    cudaStreamUpdateCaptureDependencies_v2 = "cudaStreamUpdateCaptureDependencies_v2_ptsz", "12.9"
 );
 
 symbol!(cudaStreamWaitEvent = "cudaStreamWaitEvent_ptsz", "12.9");
-
-symbol!(
-    cudaWaitExternalSemaphoresAsync = "cudaWaitExternalSemaphoresAsync_v2_ptsz", "12.9"
-);
+symbol!(cudaWaitExternalSemaphoresAsync = "cudaWaitExternalSemaphoresAsync_v2_ptsz", "12.9");

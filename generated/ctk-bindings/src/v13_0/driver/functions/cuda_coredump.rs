@@ -9,9 +9,7 @@
 /// **See also** [`cuCoredumpGetAttributeGlobal`], [`cuCoredumpSetAttribute`], [`cuCoredumpSetAttributeGlobal`].
 #[inline]
 pub unsafe fn cuCoredumpGetAttribute(
-    attrib: CUcoredumpSettings,
-    value: *mut c_void,
-    size: *mut usize,
+    attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize,
 ) -> CUresult {
     forward!(cuCoredumpGetAttribute(attrib, value, size))
 }
@@ -25,9 +23,7 @@ pub unsafe fn cuCoredumpGetAttribute(
 /// **See also** [`cuCoredumpGetAttribute`], [`cuCoredumpSetAttribute`], [`cuCoredumpSetAttributeGlobal`].
 #[inline]
 pub unsafe fn cuCoredumpGetAttributeGlobal(
-    attrib: CUcoredumpSettings,
-    value: *mut c_void,
-    size: *mut usize,
+    attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize,
 ) -> CUresult {
     forward!(cuCoredumpGetAttributeGlobal(attrib, value, size))
 }
@@ -41,9 +37,7 @@ pub unsafe fn cuCoredumpGetAttributeGlobal(
 /// **See also** [`cuCoredumpGetAttributeGlobal`], [`cuCoredumpGetAttribute`], [`cuCoredumpSetAttributeGlobal`].
 #[inline]
 pub unsafe fn cuCoredumpSetAttribute(
-    attrib: CUcoredumpSettings,
-    value: *mut c_void,
-    size: *mut usize,
+    attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize,
 ) -> CUresult {
     forward!(cuCoredumpSetAttribute(attrib, value, size))
 }
@@ -57,9 +51,7 @@ pub unsafe fn cuCoredumpSetAttribute(
 /// **See also** [`cuCoredumpGetAttribute`], [`cuCoredumpGetAttributeGlobal`], [`cuCoredumpSetAttribute`].
 #[inline]
 pub unsafe fn cuCoredumpSetAttributeGlobal(
-    attrib: CUcoredumpSettings,
-    value: *mut c_void,
-    size: *mut usize,
+    attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize,
 ) -> CUresult {
     forward!(cuCoredumpSetAttributeGlobal(attrib, value, size))
 }
@@ -69,8 +61,7 @@ pub unsafe fn cuCoredumpSetAttributeGlobal(
 /// Calls the symbol `cuGetExportTable`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cuGetExportTable(
-    ppExportTable: *mut *const c_void,
-    pExportTableId: *const CUuuid,
+    ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid,
 ) -> CUresult {
     forward!(cuGetExportTable(ppExportTable, pExportTableId))
 }

@@ -9,10 +9,7 @@
 /// **See also** [`cuCtxDestroy`], [`cuCtxGetApiVersion`], [`cuCtxGetCacheConfig`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxGetLimit`], [`cuCtxPopCurrent`], [`cuCtxPushCurrent`], [`cuCtxSetCacheConfig`], [`cuCtxSetLimit`], [`cuCoredumpSetAttributeGlobal`], [`cuCoredumpSetAttribute`], [`cuCtxSynchronize`].
 #[inline]
 pub unsafe fn cuCtxCreate(
-    pctx: *mut CUcontext,
-    ctxCreateParams: *mut CUctxCreateParams,
-    flags: c_uint,
-    dev: CUdevice,
+    pctx: *mut CUcontext, ctxCreateParams: *mut CUctxCreateParams, flags: c_uint, dev: CUdevice,
 ) -> CUresult {
     forward!(cuCtxCreate(pctx, ctxCreateParams, flags, dev))
 }
@@ -96,8 +93,7 @@ pub unsafe fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresu
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY`](CUresult::CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY).
 #[inline]
 pub unsafe fn cuCtxGetExecAffinity(
-    pExecAffinity: *mut CUexecAffinityParam,
-    type_: CUexecAffinityType,
+    pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType,
 ) -> CUresult {
     forward!(cuCtxGetExecAffinity(pExecAffinity, type_))
 }
@@ -147,8 +143,7 @@ pub unsafe fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult {
 /// **See also** [`cuStreamCreateWithPriority`], [`cuStreamGetPriority`], [`cuCtxGetDevice`], [`cuCtxGetFlags`], [`cuCtxSetLimit`], [`cuCtxSynchronize`].
 #[inline]
 pub unsafe fn cuCtxGetStreamPriorityRange(
-    leastPriority: *mut c_int,
-    greatestPriority: *mut c_int,
+    leastPriority: *mut c_int, greatestPriority: *mut c_int,
 ) -> CUresult {
     forward!(cuCtxGetStreamPriorityRange(leastPriority, greatestPriority))
 }

@@ -21,9 +21,7 @@ pub unsafe fn cuDeviceGet(device: *mut CUdevice, ordinal: c_int) -> CUresult {
 /// **See also** [`cuDeviceGetCount`], [`cuDeviceGetName`], [`cuDeviceGetUuid`], [`cuDeviceGet`], [`cuDeviceTotalMem`], [`cuDeviceGetExecAffinitySupport`].
 #[inline]
 pub unsafe fn cuDeviceGetAttribute(
-    pi: *mut c_int,
-    attrib: CUdevice_attribute,
-    dev: CUdevice,
+    pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetAttribute(pi, attrib, dev))
 }
@@ -48,10 +46,7 @@ pub unsafe fn cuDeviceGetCount(count: *mut c_int) -> CUresult {
 ///
 /// **See also** [`cuMemAllocAsync`], [`cuMemPoolTrimTo`], [`cuMemPoolGetAttribute`], [`cuMemPoolSetAttribute`], [`cuMemPoolSetAccess`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
-pub unsafe fn cuDeviceGetDefaultMemPool(
-    pool_out: *mut CUmemoryPool,
-    dev: CUdevice,
-) -> CUresult {
+pub unsafe fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult {
     forward!(cuDeviceGetDefaultMemPool(pool_out, dev))
 }
 
@@ -64,9 +59,7 @@ pub unsafe fn cuDeviceGetDefaultMemPool(
 /// **See also** [`cuDeviceGetAttribute`], [`cuDeviceGetCount`], [`cuDeviceGetName`], [`cuDeviceGetUuid`], [`cuDeviceGet`], [`cuDeviceTotalMem`].
 #[inline]
 pub unsafe fn cuDeviceGetExecAffinitySupport(
-    pi: *mut c_int,
-    type_: CUexecAffinityType,
-    dev: CUdevice,
+    pi: *mut c_int, type_: CUexecAffinityType, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetExecAffinitySupport(pi, type_, dev))
 }
@@ -80,10 +73,7 @@ pub unsafe fn cuDeviceGetExecAffinitySupport(
 /// **See also** [`cuDeviceGetAttribute`], [`cuDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cuDeviceGetHostAtomicCapabilities(
-    capabilities: *mut c_uint,
-    operations: *const CUatomicOperation,
-    count: c_uint,
-    dev: CUdevice,
+    capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetHostAtomicCapabilities(capabilities, operations, count, dev))
 }
@@ -97,9 +87,7 @@ pub unsafe fn cuDeviceGetHostAtomicCapabilities(
 /// **See also** [`cuDeviceGetAttribute`], [`cuDeviceGetCount`], [`cuDeviceGetName`], [`cuDeviceGet`], [`cuDeviceTotalMem`], [`cuDeviceGetExecAffinitySupport`].
 #[inline]
 pub unsafe fn cuDeviceGetLuid(
-    luid: *mut c_char,
-    deviceNodeMask: *mut c_uint,
-    dev: CUdevice,
+    luid: *mut c_char, deviceNodeMask: *mut c_uint, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetLuid(luid, deviceNodeMask, dev))
 }
@@ -137,9 +125,7 @@ pub unsafe fn cuDeviceGetName(name: *mut c_char, len: c_int, dev: CUdevice) -> C
 /// **See also** [`cuImportExternalSemaphore`], [`cuDestroyExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuDeviceGetNvSciSyncAttributes(
-    nvSciSyncAttrList: *mut c_void,
-    dev: CUdevice,
-    flags: c_int,
+    nvSciSyncAttrList: *mut c_void, dev: CUdevice, flags: c_int,
 ) -> CUresult {
     forward!(cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, dev, flags))
 }
@@ -153,14 +139,9 @@ pub unsafe fn cuDeviceGetNvSciSyncAttributes(
 /// **See also** [`cuDeviceGetAttribute`], [`cuDeviceGetCount`], [`cuDeviceGetName`], [`cuDeviceGetUuid`], [`cuDeviceGet`], [`cuDeviceTotalMem`].
 #[inline]
 pub unsafe fn cuDeviceGetTexture1DLinearMaxWidth(
-    maxWidthInElements: *mut usize,
-    format: CUarray_format,
-    numChannels: c_uint,
-    dev: CUdevice,
+    maxWidthInElements: *mut usize, format: CUarray_format, numChannels: c_uint, dev: CUdevice,
 ) -> CUresult {
-    forward!(
-        cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, format, numChannels, dev)
-    )
+    forward!(cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, format, numChannels, dev))
 }
 
 /// `CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)`
@@ -206,8 +187,7 @@ pub unsafe fn cuDeviceTotalMem(bytes: *mut usize, dev: CUdevice) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuFlushGPUDirectRDMAWrites(
-    target: CUflushGPUDirectRDMAWritesTarget,
-    scope: CUflushGPUDirectRDMAWritesScope,
+    target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope,
 ) -> CUresult {
     forward!(cuFlushGPUDirectRDMAWrites(target, scope))
 }

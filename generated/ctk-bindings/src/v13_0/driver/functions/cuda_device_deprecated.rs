@@ -10,9 +10,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cuDeviceComputeCapability(
-    major: *mut c_int,
-    minor: *mut c_int,
-    dev: CUdevice,
+    major: *mut c_int, minor: *mut c_int, dev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceComputeCapability(major, minor, dev))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuLaunchKernel`], [`cuFuncIsLoaded`], [`cuFuncLoad`], [`cuKernelGetAttribute`].
 #[inline]
 pub unsafe fn cuFuncGetAttribute(
-    pi: *mut c_int,
-    attrib: CUfunction_attribute,
-    hfunc: CUfunction,
+    pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction,
 ) -> CUresult {
     forward!(cuFuncGetAttribute(pi, attrib, hfunc))
 }
@@ -45,10 +43,7 @@ pub unsafe fn cuFuncGetName(name: *mut *const c_char, hfunc: CUfunction) -> CUre
 /// **See also** [`cuKernelGetParamInfo`].
 #[inline]
 pub unsafe fn cuFuncGetParamInfo(
-    func: CUfunction,
-    paramIndex: usize,
-    paramOffset: *mut usize,
-    paramSize: *mut usize,
+    func: CUfunction, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
 ) -> CUresult {
     forward!(cuFuncGetParamInfo(func, paramIndex, paramOffset, paramSize))
 }
@@ -61,10 +56,7 @@ pub unsafe fn cuFuncGetParamInfo(
 ///
 /// **See also** [`cuFuncLoad`], [`cuModuleEnumerateFunctions`].
 #[inline]
-pub unsafe fn cuFuncIsLoaded(
-    state: *mut CUfunctionLoadingState,
-    function: CUfunction,
-) -> CUresult {
+pub unsafe fn cuFuncIsLoaded(state: *mut CUfunctionLoadingState, function: CUfunction) -> CUresult {
     forward!(cuFuncIsLoaded(state, function))
 }
 
@@ -89,9 +81,7 @@ pub unsafe fn cuFuncLoad(function: CUfunction) -> CUresult {
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuLaunchKernel`], [`cuKernelSetAttribute`].
 #[inline]
 pub unsafe fn cuFuncSetAttribute(
-    hfunc: CUfunction,
-    attrib: CUfunction_attribute,
-    value: c_int,
+    hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int,
 ) -> CUresult {
     forward!(cuFuncSetAttribute(hfunc, attrib, value))
 }
@@ -117,20 +107,13 @@ pub unsafe fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> C
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuFuncGetAttribute`], [`cuLaunchCooperativeKernelMultiDevice`], [`cuLibraryGetKernel`], [`cuKernelSetCacheConfig`], [`cuKernelGetAttribute`], [`cuKernelSetAttribute`].
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernel(
-    f: CUfunction,
-    gridDimX: c_uint,
-    gridDimY: c_uint,
-    gridDimZ: c_uint,
-    blockDimX: c_uint,
-    blockDimY: c_uint,
-    blockDimZ: c_uint,
-    sharedMemBytes: c_uint,
-    hStream: CUstream,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
     kernelParams: *mut *mut c_void,
 ) -> CUresult {
     forward!(
-        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY,
-        blockDimZ, sharedMemBytes, hStream, kernelParams)
+        cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+        sharedMemBytes, hStream, kernelParams)
     )
 }
 
@@ -144,9 +127,7 @@ pub unsafe fn cuLaunchCooperativeKernel(
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernelMultiDevice(
-    launchParamsList: *mut CUDA_LAUNCH_PARAMS,
-    numDevices: c_uint,
-    flags: c_uint,
+    launchParamsList: *mut CUDA_LAUNCH_PARAMS, numDevices: c_uint, flags: c_uint,
 ) -> CUresult {
     forward!(cuLaunchCooperativeKernelMultiDevice(launchParamsList, numDevices, flags))
 }
@@ -160,9 +141,7 @@ pub unsafe fn cuLaunchCooperativeKernelMultiDevice(
 /// **See also** [`cuStreamCreate`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamWaitEvent`], [`cuStreamDestroy`], [`cuMemAllocManaged`], [`cuStreamAttachMemAsync`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc(
-    hStream: CUstream,
-    fn_: CUhostFn,
-    userData: *mut c_void,
+    hStream: CUstream, fn_: CUhostFn, userData: *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchHostFunc(hStream, fn_, userData))
 }
@@ -176,17 +155,9 @@ pub unsafe fn cuLaunchHostFunc(
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuFuncGetAttribute`], [`cuLibraryGetKernel`], [`cuKernelSetCacheConfig`], [`cuKernelGetAttribute`], [`cuKernelSetAttribute`].
 #[inline]
 pub unsafe fn cuLaunchKernel(
-    f: CUfunction,
-    gridDimX: c_uint,
-    gridDimY: c_uint,
-    gridDimZ: c_uint,
-    blockDimX: c_uint,
-    blockDimY: c_uint,
-    blockDimZ: c_uint,
-    sharedMemBytes: c_uint,
-    hStream: CUstream,
-    kernelParams: *mut *mut c_void,
-    extra: *mut *mut c_void,
+    f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
+    blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream,
+    kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(
         cuLaunchKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
@@ -203,9 +174,7 @@ pub unsafe fn cuLaunchKernel(
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuFuncSetCacheConfig`], [`cuFuncGetAttribute`], [`cuLibraryGetKernel`], [`cuKernelSetCacheConfig`], [`cuKernelGetAttribute`], [`cuKernelSetAttribute`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
-    config: *const CUlaunchConfig,
-    f: CUfunction,
-    kernelParams: *mut *mut c_void,
+    config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuLaunchKernelEx(config, f, kernelParams, extra))

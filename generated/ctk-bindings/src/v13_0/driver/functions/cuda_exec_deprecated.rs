@@ -9,12 +9,7 @@
 /// **See also** [`cuFuncSetSharedSize`], [`cuFuncSetCacheConfig`], [`cuFuncGetAttribute`], [`cuParamSetSize`], [`cuParamSeti`], [`cuParamSetf`], [`cuParamSetv`], [`cuLaunch`], [`cuLaunchGrid`], [`cuLaunchGridAsync`], [`cuLaunchKernel`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuFuncSetBlockShape(
-    hfunc: CUfunction,
-    x: c_int,
-    y: c_int,
-    z: c_int,
-) -> CUresult {
+pub unsafe fn cuFuncSetBlockShape(hfunc: CUfunction, x: c_int, y: c_int, z: c_int) -> CUresult {
     forward!(cuFuncSetBlockShape(hfunc, x, y, z))
 }
 
@@ -27,10 +22,7 @@ pub unsafe fn cuFuncSetBlockShape(
 /// **See also** [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`], [`cuCtxGetSharedMemConfig`], [`cuCtxSetSharedMemConfig`], [`cuFuncGetAttribute`], [`cuLaunchKernel`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuFuncSetSharedMemConfig(
-    hfunc: CUfunction,
-    config: CUsharedconfig,
-) -> CUresult {
+pub unsafe fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult {
     forward!(cuFuncSetSharedMemConfig(hfunc, config))
 }
 
@@ -69,11 +61,7 @@ pub unsafe fn cuLaunch(f: CUfunction) -> CUresult {
 /// **See also** [`cuFuncSetBlockShape`], [`cuFuncSetSharedSize`], [`cuFuncGetAttribute`], [`cuParamSetSize`], [`cuParamSetf`], [`cuParamSeti`], [`cuParamSetv`], [`cuLaunch`], [`cuLaunchGridAsync`], [`cuLaunchKernel`].
 #[deprecated]
 #[inline]
-pub unsafe fn cuLaunchGrid(
-    f: CUfunction,
-    grid_width: c_int,
-    grid_height: c_int,
-) -> CUresult {
+pub unsafe fn cuLaunchGrid(f: CUfunction, grid_width: c_int, grid_height: c_int) -> CUresult {
     forward!(cuLaunchGrid(f, grid_width, grid_height))
 }
 
@@ -87,10 +75,7 @@ pub unsafe fn cuLaunchGrid(
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunchGridAsync(
-    f: CUfunction,
-    grid_width: c_int,
-    grid_height: c_int,
-    hStream: CUstream,
+    f: CUfunction, grid_width: c_int, grid_height: c_int, hStream: CUstream,
 ) -> CUresult {
     forward!(cuLaunchGridAsync(f, grid_width, grid_height, hStream))
 }
@@ -115,11 +100,7 @@ pub unsafe fn cuParamSetSize(hfunc: CUfunction, numbytes: c_uint) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[deprecated]
 #[inline]
-pub unsafe fn cuParamSetTexRef(
-    hfunc: CUfunction,
-    texunit: c_int,
-    hTexRef: CUtexref,
-) -> CUresult {
+pub unsafe fn cuParamSetTexRef(hfunc: CUfunction, texunit: c_int, hTexRef: CUtexref) -> CUresult {
     forward!(cuParamSetTexRef(hfunc, texunit, hTexRef))
 }
 
@@ -159,10 +140,7 @@ pub unsafe fn cuParamSeti(hfunc: CUfunction, offset: c_int, value: c_uint) -> CU
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSetv(
-    hfunc: CUfunction,
-    offset: c_int,
-    ptr: *mut c_void,
-    numbytes: c_uint,
+    hfunc: CUfunction, offset: c_int, ptr: *mut c_void, numbytes: c_uint,
 ) -> CUresult {
     forward!(cuParamSetv(hfunc, offset, ptr, numbytes))
 }

@@ -33,8 +33,7 @@ pub unsafe fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> CUresul
 /// **See also** [`cuImportExternalMemory`], [`cuDestroyExternalMemory`], [`cuExternalMemoryGetMappedMipmappedArray`].
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedBuffer(
-    devPtr: *mut CUdeviceptr,
-    extMem: CUexternalMemory,
+    devPtr: *mut CUdeviceptr, extMem: CUexternalMemory,
     bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
 ) -> CUresult {
     forward!(cuExternalMemoryGetMappedBuffer(devPtr, extMem, bufferDesc))
@@ -49,8 +48,7 @@ pub unsafe fn cuExternalMemoryGetMappedBuffer(
 /// **See also** [`cuImportExternalMemory`], [`cuDestroyExternalMemory`], [`cuExternalMemoryGetMappedBuffer`].
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedMipmappedArray(
-    mipmap: *mut CUmipmappedArray,
-    extMem: CUexternalMemory,
+    mipmap: *mut CUmipmappedArray, extMem: CUexternalMemory,
     mipmapDesc: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC,
 ) -> CUresult {
     forward!(cuExternalMemoryGetMappedMipmappedArray(mipmap, extMem, mipmapDesc))
@@ -65,8 +63,7 @@ pub unsafe fn cuExternalMemoryGetMappedMipmappedArray(
 /// **See also** [`cuDestroyExternalMemory`], [`cuExternalMemoryGetMappedBuffer`], [`cuExternalMemoryGetMappedMipmappedArray`].
 #[inline]
 pub unsafe fn cuImportExternalMemory(
-    extMem_out: *mut CUexternalMemory,
-    memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC,
+    extMem_out: *mut CUexternalMemory, memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC,
 ) -> CUresult {
     forward!(cuImportExternalMemory(extMem_out, memHandleDesc))
 }
@@ -80,8 +77,7 @@ pub unsafe fn cuImportExternalMemory(
 /// **See also** [`cuDestroyExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuImportExternalSemaphore(
-    extSem_out: *mut CUexternalSemaphore,
-    semHandleDesc: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
+    extSem_out: *mut CUexternalSemaphore, semHandleDesc: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
 ) -> CUresult {
     forward!(cuImportExternalSemaphore(extSem_out, semHandleDesc))
 }
@@ -96,13 +92,9 @@ pub unsafe fn cuImportExternalSemaphore(
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
     extSemArray: *const CUexternalSemaphore,
-    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
-    numExtSems: c_uint,
-    stream: CUstream,
+    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, numExtSems: c_uint, stream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cuSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }
 
 /// `CUresult cuWaitExternalSemaphoresAsync(const CUexternalSemaphore *extSemArray, const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS *paramsArray, unsigned int numExtSems, CUstream stream)`
@@ -115,9 +107,7 @@ pub unsafe fn cuSignalExternalSemaphoresAsync(
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(
     extSemArray: *const CUexternalSemaphore,
-    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
-    numExtSems: c_uint,
-    stream: CUstream,
+    paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: c_uint, stream: CUstream,
 ) -> CUresult {
     forward!(cuWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }

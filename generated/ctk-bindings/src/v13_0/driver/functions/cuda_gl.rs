@@ -7,9 +7,7 @@
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NO_DEVICE`](CUresult::CUDA_ERROR_NO_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_GRAPHICS_CONTEXT`](CUresult::CUDA_ERROR_INVALID_GRAPHICS_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
 #[inline]
 pub unsafe fn cuGLGetDevices(
-    pCudaDeviceCount: *mut c_uint,
-    pCudaDevices: *mut CUdevice,
-    cudaDeviceCount: c_uint,
+    pCudaDeviceCount: *mut c_uint, pCudaDevices: *mut CUdevice, cudaDeviceCount: c_uint,
     deviceList: CUGLDeviceList,
 ) -> CUresult {
     forward!(cuGLGetDevices(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList))
@@ -24,9 +22,7 @@ pub unsafe fn cuGLGetDevices(
 /// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterBuffer(
-    pCudaResource: *mut CUgraphicsResource,
-    buffer: GLuint,
-    Flags: c_uint,
+    pCudaResource: *mut CUgraphicsResource, buffer: GLuint, Flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsGLRegisterBuffer(pCudaResource, buffer, Flags))
 }
@@ -40,10 +36,7 @@ pub unsafe fn cuGraphicsGLRegisterBuffer(
 /// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterImage(
-    pCudaResource: *mut CUgraphicsResource,
-    image: GLuint,
-    target: GLenum,
-    Flags: c_uint,
+    pCudaResource: *mut CUgraphicsResource, image: GLuint, target: GLenum, Flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsGLRegisterImage(pCudaResource, image, target, Flags))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cuDeviceSetGraphMemAttribute`], [`cuGraphAddMemAllocNode`], [`cuGraphAddMemFreeNode`].
 #[inline]
 pub unsafe fn cuDeviceGetGraphMemAttribute(
-    device: CUdevice,
-    attr: CUgraphMem_attribute,
-    value: *mut c_void,
+    device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuDeviceGetGraphMemAttribute(device, attr, value))
 }
@@ -37,9 +35,7 @@ pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult {
 /// **See also** [`cuDeviceGetGraphMemAttribute`], [`cuGraphAddMemAllocNode`], [`cuGraphAddMemFreeNode`].
 #[inline]
 pub unsafe fn cuDeviceSetGraphMemAttribute(
-    device: CUdevice,
-    attr: CUgraphMem_attribute,
-    value: *mut c_void,
+    device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuDeviceSetGraphMemAttribute(device, attr, value))
 }
@@ -53,15 +49,11 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
 /// **See also** [`cuGraphAddNode`], [`cuStreamBatchMemOp`], [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue64`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(
-        cuGraphAddBatchMemOpNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
+        cuGraphAddBatchMemOpNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams)
     )
 }
 
@@ -74,15 +66,11 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`], [`cuGraphClone`].
 #[inline]
 pub unsafe fn cuGraphAddChildGraphNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    childGraph: CUgraph,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, childGraph: CUgraph,
 ) -> CUresult {
     forward!(
-        cuGraphAddChildGraphNode(phGraphNode, hGraph, dependencies, numDependencies,
-        childGraph)
+        cuGraphAddChildGraphNode(phGraphNode, hGraph, dependencies, numDependencies, childGraph)
     )
 }
 
@@ -95,11 +83,8 @@ pub unsafe fn cuGraphAddChildGraphNode(
 /// **See also** [`cuGraphRemoveDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cuGraphAddDependencies(
-    hGraph: CUgraph,
-    from: *const CUgraphNode,
-    to: *const CUgraphNode,
-    edgeData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode,
+    edgeData: *const CUgraphEdgeData, numDependencies: usize,
 ) -> CUresult {
     forward!(cuGraphAddDependencies(hGraph, from, to, edgeData, numDependencies))
 }
@@ -113,9 +98,7 @@ pub unsafe fn cuGraphAddDependencies(
 /// **See also** [`cuGraphAddNode`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddEmptyNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
     numDependencies: usize,
 ) -> CUresult {
     forward!(cuGraphAddEmptyNode(phGraphNode, hGraph, dependencies, numDependencies))
@@ -130,16 +113,10 @@ pub unsafe fn cuGraphAddEmptyNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddEventWaitNode`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddEventRecordNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    event: CUevent,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, event: CUevent,
 ) -> CUresult {
-    forward!(
-        cuGraphAddEventRecordNode(phGraphNode, hGraph, dependencies, numDependencies,
-        event)
-    )
+    forward!(cuGraphAddEventRecordNode(phGraphNode, hGraph, dependencies, numDependencies, event))
 }
 
 /// `CUresult cuGraphAddEventWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)`
@@ -151,16 +128,10 @@ pub unsafe fn cuGraphAddEventRecordNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddEventRecordNode`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddEventWaitNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    event: CUevent,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, event: CUevent,
 ) -> CUresult {
-    forward!(
-        cuGraphAddEventWaitNode(phGraphNode, hGraph, dependencies, numDependencies,
-        event)
-    )
+    forward!(cuGraphAddEventWaitNode(phGraphNode, hGraph, dependencies, numDependencies, event))
 }
 
 /// `CUresult cuGraphAddExternalSemaphoresSignalNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
@@ -172,15 +143,12 @@ pub unsafe fn cuGraphAddEventWaitNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphExternalSemaphoresSignalNodeGetParams`], [`cuGraphExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> CUresult {
     forward!(
-        cuGraphAddExternalSemaphoresSignalNode(phGraphNode, hGraph, dependencies,
-        numDependencies, nodeParams)
+        cuGraphAddExternalSemaphoresSignalNode(phGraphNode, hGraph, dependencies, numDependencies,
+        nodeParams)
     )
 }
 
@@ -193,15 +161,12 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphExternalSemaphoresWaitNodeGetParams`], [`cuGraphExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> CUresult {
     forward!(
-        cuGraphAddExternalSemaphoresWaitNode(phGraphNode, hGraph, dependencies,
-        numDependencies, nodeParams)
+        cuGraphAddExternalSemaphoresWaitNode(phGraphNode, hGraph, dependencies, numDependencies,
+        nodeParams)
     )
 }
 
@@ -214,16 +179,10 @@ pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
 /// **See also** [`cuGraphAddNode`], [`cuLaunchHostFunc`], [`cuGraphHostNodeGetParams`], [`cuGraphHostNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddHostNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_HOST_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphAddHostNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
-    )
+    forward!(cuGraphAddHostNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams))
 }
 
 /// `CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
@@ -235,16 +194,10 @@ pub unsafe fn cuGraphAddHostNode(
 /// **See also** [`cuGraphAddNode`], [`cuLaunchKernel`], [`cuLaunchCooperativeKernel`], [`cuGraphKernelNodeGetParams`], [`cuGraphKernelNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphAddKernelNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
-    )
+    forward!(cuGraphAddKernelNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams))
 }
 
 /// `CUresult cuGraphAddMemAllocNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUDA_MEM_ALLOC_NODE_PARAMS *nodeParams)`
@@ -256,16 +209,10 @@ pub unsafe fn cuGraphAddKernelNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies,
-        nodeParams)
-    )
+    forward!(cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams))
 }
 
 /// `CUresult cuGraphAddMemFreeNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUdeviceptr dptr)`
@@ -277,15 +224,10 @@ pub unsafe fn cuGraphAddMemAllocNode(
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemFreeNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    dptr: CUdeviceptr,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, dptr: CUdeviceptr,
 ) -> CUresult {
-    forward!(
-        cuGraphAddMemFreeNode(phGraphNode, hGraph, dependencies, numDependencies, dptr)
-    )
+    forward!(cuGraphAddMemFreeNode(phGraphNode, hGraph, dependencies, numDependencies, dptr))
 }
 
 /// `CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)`
@@ -297,16 +239,11 @@ pub unsafe fn cuGraphAddMemFreeNode(
 /// **See also** [`cuGraphAddNode`], [`cuMemcpy3D`], [`cuGraphMemcpyNodeGetParams`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemcpyNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    copyParams: *const CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> CUresult {
     forward!(
-        cuGraphAddMemcpyNode(phGraphNode, hGraph, dependencies, numDependencies,
-        copyParams, ctx)
+        cuGraphAddMemcpyNode(phGraphNode, hGraph, dependencies, numDependencies, copyParams, ctx)
     )
 }
 
@@ -319,16 +256,11 @@ pub unsafe fn cuGraphAddMemcpyNode(
 /// **See also** [`cuGraphAddNode`], [`cuMemsetD2D32`], [`cuGraphMemsetNodeGetParams`], [`cuGraphMemsetNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`].
 #[inline]
 pub unsafe fn cuGraphAddMemsetNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    numDependencies: usize,
-    memsetParams: *const CUDA_MEMSET_NODE_PARAMS,
-    ctx: CUcontext,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
 ) -> CUresult {
     forward!(
-        cuGraphAddMemsetNode(phGraphNode, hGraph, dependencies, numDependencies,
-        memsetParams, ctx)
+        cuGraphAddMemsetNode(phGraphNode, hGraph, dependencies, numDependencies, memsetParams, ctx)
     )
 }
 
@@ -341,16 +273,13 @@ pub unsafe fn cuGraphAddMemsetNode(
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphAddNode(
-    phGraphNode: *mut CUgraphNode,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize,
     nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(
-        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData,
-        numDependencies, nodeParams)
+        cuGraphAddNode(phGraphNode, hGraph, dependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -363,8 +292,7 @@ pub unsafe fn cuGraphAddNode(
 /// **See also** [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphBatchMemOpNodeGetParams(hNode, nodeParams_out))
 }
@@ -378,8 +306,7 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphBatchMemOpNodeSetParams(hNode, nodeParams))
 }
@@ -392,10 +319,7 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 ///
 /// **See also** [`cuGraphAddChildGraphNode`], [`cuGraphNodeFindInClone`].
 #[inline]
-pub unsafe fn cuGraphChildGraphNodeGetGraph(
-    hNode: CUgraphNode,
-    phGraph: *mut CUgraph,
-) -> CUresult {
+pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult {
     forward!(cuGraphChildGraphNodeGetGraph(hNode, phGraph))
 }
 
@@ -407,10 +331,7 @@ pub unsafe fn cuGraphChildGraphNodeGetGraph(
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeFindInClone`].
 #[inline]
-pub unsafe fn cuGraphClone(
-    phGraphClone: *mut CUgraph,
-    originalGraph: CUgraph,
-) -> CUresult {
+pub unsafe fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -> CUresult {
     forward!(cuGraphClone(phGraphClone, originalGraph))
 }
 
@@ -423,16 +344,10 @@ pub unsafe fn cuGraphClone(
 /// **See also** [`cuGraphAddNode`].
 #[inline]
 pub unsafe fn cuGraphConditionalHandleCreate(
-    pHandle_out: *mut CUgraphConditionalHandle,
-    hGraph: CUgraph,
-    ctx: CUcontext,
-    defaultLaunchValue: c_uint,
-    flags: c_uint,
+    pHandle_out: *mut CUgraphConditionalHandle, hGraph: CUgraph, ctx: CUcontext,
+    defaultLaunchValue: c_uint, flags: c_uint,
 ) -> CUresult {
-    forward!(
-        cuGraphConditionalHandleCreate(pHandle_out, hGraph, ctx, defaultLaunchValue,
-        flags)
-    )
+    forward!(cuGraphConditionalHandleCreate(pHandle_out, hGraph, ctx, defaultLaunchValue, flags))
 }
 
 /// `CUresult cuGraphCreate(CUgraph *phGraph, unsigned int flags)`
@@ -454,9 +369,7 @@ pub unsafe fn cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
 #[inline]
 pub unsafe fn cuGraphDebugDotPrint(
-    hGraph: CUgraph,
-    path: *const c_char,
-    flags: c_uint,
+    hGraph: CUgraph, path: *const c_char, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphDebugDotPrint(hGraph, path, flags))
 }
@@ -494,8 +407,7 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult {
 /// **See also** [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeSetEvent`], [`cuGraphEventWaitNodeGetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuGraphEventRecordNodeGetEvent(
-    hNode: CUgraphNode,
-    event_out: *mut CUevent,
+    hNode: CUgraphNode, event_out: *mut CUevent,
 ) -> CUresult {
     forward!(cuGraphEventRecordNodeGetEvent(hNode, event_out))
 }
@@ -508,10 +420,7 @@ pub unsafe fn cuGraphEventRecordNodeGetEvent(
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeGetEvent`], [`cuGraphEventWaitNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
-pub unsafe fn cuGraphEventRecordNodeSetEvent(
-    hNode: CUgraphNode,
-    event: CUevent,
-) -> CUresult {
+pub unsafe fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult {
     forward!(cuGraphEventRecordNodeSetEvent(hNode, event))
 }
 
@@ -524,8 +433,7 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(
 /// **See also** [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeSetEvent`], [`cuGraphEventRecordNodeGetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuGraphEventWaitNodeGetEvent(
-    hNode: CUgraphNode,
-    event_out: *mut CUevent,
+    hNode: CUgraphNode, event_out: *mut CUevent,
 ) -> CUresult {
     forward!(cuGraphEventWaitNodeGetEvent(hNode, event_out))
 }
@@ -538,10 +446,7 @@ pub unsafe fn cuGraphEventWaitNodeGetEvent(
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeGetEvent`], [`cuGraphEventRecordNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
-pub unsafe fn cuGraphEventWaitNodeSetEvent(
-    hNode: CUgraphNode,
-    event: CUevent,
-) -> CUresult {
+pub unsafe fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult {
     forward!(cuGraphEventWaitNodeSetEvent(hNode, event))
 }
 
@@ -554,9 +459,7 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -570,9 +473,7 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddChildGraphNode`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecChildGraphNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    childGraph: CUgraph,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph,
 ) -> CUresult {
     forward!(cuGraphExecChildGraphNodeSetParams(hGraphExec, hNode, childGraph))
 }
@@ -598,9 +499,7 @@ pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult {
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeGetEvent`], [`cuGraphEventWaitNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    event: CUevent,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
 ) -> CUresult {
     forward!(cuGraphExecEventRecordNodeSetEvent(hGraphExec, hNode, event))
 }
@@ -614,9 +513,7 @@ pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeGetEvent`], [`cuGraphEventRecordNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    event: CUevent,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
 ) -> CUresult {
     forward!(cuGraphExecEventWaitNodeSetEvent(hGraphExec, hNode, event))
 }
@@ -630,13 +527,9 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    forward!(cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// `CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
@@ -648,13 +541,9 @@ pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> CUresult {
-    forward!(
-        cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    forward!(cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// `CUresult cuGraphExecGetFlags(CUgraphExec hGraphExec, cuuint64_t *flags)`
@@ -665,10 +554,7 @@ pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphInstantiateWithParams`].
 #[inline]
-pub unsafe fn cuGraphExecGetFlags(
-    hGraphExec: CUgraphExec,
-    flags: *mut cuuint64_t,
-) -> CUresult {
+pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult {
     forward!(cuGraphExecGetFlags(hGraphExec, flags))
 }
 
@@ -681,9 +567,7 @@ pub unsafe fn cuGraphExecGetFlags(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddHostNode`], [`cuGraphHostNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecHostNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_HOST_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExecHostNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -697,9 +581,7 @@ pub unsafe fn cuGraphExecHostNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecKernelNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExecKernelNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -713,10 +595,7 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecMemcpyNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    copyParams: *const CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext,
 ) -> CUresult {
     forward!(cuGraphExecMemcpyNodeSetParams(hGraphExec, hNode, copyParams, ctx))
 }
@@ -730,9 +609,7 @@ pub unsafe fn cuGraphExecMemcpyNodeSetParams(
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecMemsetNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    memsetParams: *const CUDA_MEMSET_NODE_PARAMS,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS,
     ctx: CUcontext,
 ) -> CUresult {
     forward!(cuGraphExecMemsetNodeSetParams(hGraphExec, hNode, memsetParams, ctx))
@@ -747,9 +624,7 @@ pub unsafe fn cuGraphExecMemsetNodeSetParams(
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
@@ -763,9 +638,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 /// **See also** [`cuGraphInstantiate`].
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
-    hGraphExec: CUgraphExec,
-    hGraph: CUgraph,
-    resultInfo: *mut CUgraphExecUpdateResultInfo,
+    hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo,
 ) -> CUresult {
     forward!(cuGraphExecUpdate(hGraphExec, hGraph, resultInfo))
 }
@@ -779,8 +652,7 @@ pub unsafe fn cuGraphExecUpdate(
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphExternalSemaphoresSignalNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
-    hNode: CUgraphNode,
-    params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExternalSemaphoresSignalNodeGetParams(hNode, params_out))
 }
@@ -794,8 +666,7 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams))
 }
@@ -809,8 +680,7 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphExternalSemaphoresWaitNodeSetParams`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
-    hNode: CUgraphNode,
-    params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExternalSemaphoresWaitNodeGetParams(hNode, params_out))
 }
@@ -824,8 +694,7 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams))
 }
@@ -839,10 +708,7 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
 /// **See also** [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cuGraphGetEdges(
-    hGraph: CUgraph,
-    from: *mut CUgraphNode,
-    to: *mut CUgraphNode,
-    edgeData: *mut CUgraphEdgeData,
+    hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData,
     numEdges: *mut usize,
 ) -> CUresult {
     forward!(cuGraphGetEdges(hGraph, from, to, edgeData, numEdges))
@@ -857,9 +723,7 @@ pub unsafe fn cuGraphGetEdges(
 /// **See also** [`cuGraphCreate`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphNodeGetType`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cuGraphGetNodes(
-    hGraph: CUgraph,
-    nodes: *mut CUgraphNode,
-    numNodes: *mut usize,
+    hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize,
 ) -> CUresult {
     forward!(cuGraphGetNodes(hGraph, nodes, numNodes))
 }
@@ -873,9 +737,7 @@ pub unsafe fn cuGraphGetNodes(
 /// **See also** [`cuGraphCreate`], [`cuGraphGetNodes`], [`cuGraphGetEdges`], [`cuGraphNodeGetType`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cuGraphGetRootNodes(
-    hGraph: CUgraph,
-    rootNodes: *mut CUgraphNode,
-    numRootNodes: *mut usize,
+    hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize,
 ) -> CUresult {
     forward!(cuGraphGetRootNodes(hGraph, rootNodes, numRootNodes))
 }
@@ -889,8 +751,7 @@ pub unsafe fn cuGraphGetRootNodes(
 /// **See also** [`cuLaunchHostFunc`], [`cuGraphAddHostNode`], [`cuGraphHostNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphHostNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUDA_HOST_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphHostNodeGetParams(hNode, nodeParams))
 }
@@ -904,8 +765,7 @@ pub unsafe fn cuGraphHostNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuLaunchHostFunc`], [`cuGraphAddHostNode`], [`cuGraphHostNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphHostNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_HOST_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphHostNodeSetParams(hNode, nodeParams))
 }
@@ -919,9 +779,7 @@ pub unsafe fn cuGraphHostNodeSetParams(
 /// **See also** [`cuGraphCreate`], [`cuGraphUpload`], [`cuGraphLaunch`], [`cuGraphExecDestroy`].
 #[inline]
 pub unsafe fn cuGraphInstantiate(
-    phGraphExec: *mut CUgraphExec,
-    hGraph: CUgraph,
-    flags: c_ulonglong,
+    phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuGraphInstantiate(phGraphExec, hGraph, flags))
 }
@@ -935,9 +793,7 @@ pub unsafe fn cuGraphInstantiate(
 /// **See also** [`cuGraphInstantiate`], [`cuGraphCreate`], [`cuGraphUpload`], [`cuGraphLaunch`], [`cuGraphExecDestroy`].
 #[inline]
 pub unsafe fn cuGraphInstantiateWithFlags(
-    phGraphExec: *mut CUgraphExec,
-    hGraph: CUgraph,
-    flags: c_ulonglong,
+    phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuGraphInstantiateWithFlags(phGraphExec, hGraph, flags))
 }
@@ -951,8 +807,7 @@ pub unsafe fn cuGraphInstantiateWithFlags(
 /// **See also** [`cuGraphCreate`], [`cuGraphInstantiate`], [`cuGraphExecDestroy`].
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
-    phGraphExec: *mut CUgraphExec,
-    hGraph: CUgraph,
+    phGraphExec: *mut CUgraphExec, hGraph: CUgraph,
     instantiateParams: *mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphInstantiateWithParams(phGraphExec, hGraph, instantiateParams))
@@ -964,10 +819,7 @@ pub unsafe fn cuGraphInstantiateWithParams(
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
-pub unsafe fn cuGraphKernelNodeCopyAttributes(
-    dst: CUgraphNode,
-    src: CUgraphNode,
-) -> CUresult {
+pub unsafe fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult {
     forward!(cuGraphKernelNodeCopyAttributes(dst, src))
 }
 
@@ -978,9 +830,7 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
-    hNode: CUgraphNode,
-    attr: CUkernelNodeAttrID,
-    value_out: *mut CUkernelNodeAttrValue,
+    hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue,
 ) -> CUresult {
     forward!(cuGraphKernelNodeGetAttribute(hNode, attr, value_out))
 }
@@ -994,8 +844,7 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUDA_KERNEL_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphKernelNodeGetParams(hNode, nodeParams))
 }
@@ -1007,9 +856,7 @@ pub unsafe fn cuGraphKernelNodeGetParams(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
-    hNode: CUgraphNode,
-    attr: CUkernelNodeAttrID,
-    value: *const CUkernelNodeAttrValue,
+    hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue,
 ) -> CUresult {
     forward!(cuGraphKernelNodeSetAttribute(hNode, attr, value))
 }
@@ -1023,8 +870,7 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 /// **See also** [`cuGraphNodeSetParams`], [`cuLaunchKernel`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphKernelNodeSetParams(hNode, nodeParams))
 }
@@ -1050,8 +896,7 @@ pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 /// **See also** [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
-    hNode: CUgraphNode,
-    params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
+    hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphMemAllocNodeGetParams(hNode, params_out))
 }
@@ -1065,8 +910,7 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 /// **See also** [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemFreeNodeGetParams(
-    hNode: CUgraphNode,
-    dptr_out: *mut CUdeviceptr,
+    hNode: CUgraphNode, dptr_out: *mut CUdeviceptr,
 ) -> CUresult {
     forward!(cuGraphMemFreeNodeGetParams(hNode, dptr_out))
 }
@@ -1080,8 +924,7 @@ pub unsafe fn cuGraphMemFreeNodeGetParams(
 /// **See also** [`cuMemcpy3D`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUDA_MEMCPY3D,
+    hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D,
 ) -> CUresult {
     forward!(cuGraphMemcpyNodeGetParams(hNode, nodeParams))
 }
@@ -1095,8 +938,7 @@ pub unsafe fn cuGraphMemcpyNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuMemcpy3D`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_MEMCPY3D,
+    hNode: CUgraphNode, nodeParams: *const CUDA_MEMCPY3D,
 ) -> CUresult {
     forward!(cuGraphMemcpyNodeSetParams(hNode, nodeParams))
 }
@@ -1110,8 +952,7 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
 /// **See also** [`cuMemsetD2D32`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphMemsetNodeGetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUDA_MEMSET_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphMemsetNodeGetParams(hNode, nodeParams))
 }
@@ -1125,8 +966,7 @@ pub unsafe fn cuGraphMemsetNodeGetParams(
 /// **See also** [`cuGraphNodeSetParams`], [`cuMemsetD2D32`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeGetParams`].
 #[inline]
 pub unsafe fn cuGraphMemsetNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *const CUDA_MEMSET_NODE_PARAMS,
+    hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS,
 ) -> CUresult {
     forward!(cuGraphMemsetNodeSetParams(hNode, nodeParams))
 }
@@ -1140,9 +980,7 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
 /// **See also** [`cuGraphClone`].
 #[inline]
 pub unsafe fn cuGraphNodeFindInClone(
-    phNode: *mut CUgraphNode,
-    hOriginalNode: CUgraphNode,
-    hClonedGraph: CUgraph,
+    phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
 ) -> CUresult {
     forward!(cuGraphNodeFindInClone(phNode, hOriginalNode, hClonedGraph))
 }
@@ -1156,9 +994,7 @@ pub unsafe fn cuGraphNodeFindInClone(
 /// **See also** [`cuGraphNodeGetDependentNodes`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies(
-    hNode: CUgraphNode,
-    dependencies: *mut CUgraphNode,
-    edgeData: *mut CUgraphEdgeData,
+    hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData,
     numDependencies: *mut usize,
 ) -> CUresult {
     forward!(cuGraphNodeGetDependencies(hNode, dependencies, edgeData, numDependencies))
@@ -1173,14 +1009,10 @@ pub unsafe fn cuGraphNodeGetDependencies(
 /// **See also** [`cuGraphNodeGetDependencies`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes(
-    hNode: CUgraphNode,
-    dependentNodes: *mut CUgraphNode,
-    edgeData: *mut CUgraphEdgeData,
+    hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData,
     numDependentNodes: *mut usize,
 ) -> CUresult {
-    forward!(
-        cuGraphNodeGetDependentNodes(hNode, dependentNodes, edgeData, numDependentNodes)
-    )
+    forward!(cuGraphNodeGetDependentNodes(hNode, dependentNodes, edgeData, numDependentNodes))
 }
 
 /// `CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int *isEnabled)`
@@ -1192,9 +1024,7 @@ pub unsafe fn cuGraphNodeGetDependentNodes(
 /// **See also** [`cuGraphNodeSetEnabled`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`], [`cuGraphLaunch`].
 #[inline]
 pub unsafe fn cuGraphNodeGetEnabled(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    isEnabled: *mut c_uint,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: *mut c_uint,
 ) -> CUresult {
     forward!(cuGraphNodeGetEnabled(hGraphExec, hNode, isEnabled))
 }
@@ -1207,10 +1037,7 @@ pub unsafe fn cuGraphNodeGetEnabled(
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphKernelNodeGetParams`], [`cuGraphKernelNodeSetParams`], [`cuGraphHostNodeGetParams`], [`cuGraphHostNodeSetParams`], [`cuGraphMemcpyNodeGetParams`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphMemsetNodeGetParams`], [`cuGraphMemsetNodeSetParams`].
 #[inline]
-pub unsafe fn cuGraphNodeGetType(
-    hNode: CUgraphNode,
-    type_: *mut CUgraphNodeType,
-) -> CUresult {
+pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult {
     forward!(cuGraphNodeGetType(hNode, type_))
 }
 
@@ -1223,9 +1050,7 @@ pub unsafe fn cuGraphNodeGetType(
 /// **See also** [`cuGraphNodeGetEnabled`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`], [`cuGraphLaunch`].
 #[inline]
 pub unsafe fn cuGraphNodeSetEnabled(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    isEnabled: c_uint,
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: c_uint,
 ) -> CUresult {
     forward!(cuGraphNodeSetEnabled(hGraphExec, hNode, isEnabled))
 }
@@ -1239,8 +1064,7 @@ pub unsafe fn cuGraphNodeSetEnabled(
 /// **See also** [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
-    hNode: CUgraphNode,
-    nodeParams: *mut CUgraphNodeParams,
+    hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams,
 ) -> CUresult {
     forward!(cuGraphNodeSetParams(hNode, nodeParams))
 }
@@ -1254,9 +1078,7 @@ pub unsafe fn cuGraphNodeSetParams(
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphRetainUserObject`], [`cuGraphCreate`].
 #[inline]
 pub unsafe fn cuGraphReleaseUserObject(
-    graph: CUgraph,
-    object: CUuserObject,
-    count: c_uint,
+    graph: CUgraph, object: CUuserObject, count: c_uint,
 ) -> CUresult {
     forward!(cuGraphReleaseUserObject(graph, object, count))
 }
@@ -1270,11 +1092,8 @@ pub unsafe fn cuGraphReleaseUserObject(
 /// **See also** [`cuGraphAddDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies(
-    hGraph: CUgraph,
-    from: *const CUgraphNode,
-    to: *const CUgraphNode,
-    edgeData: *const CUgraphEdgeData,
-    numDependencies: usize,
+    hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode,
+    edgeData: *const CUgraphEdgeData, numDependencies: usize,
 ) -> CUresult {
     forward!(cuGraphRemoveDependencies(hGraph, from, to, edgeData, numDependencies))
 }
@@ -1288,10 +1107,7 @@ pub unsafe fn cuGraphRemoveDependencies(
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]
 pub unsafe fn cuGraphRetainUserObject(
-    graph: CUgraph,
-    object: CUuserObject,
-    count: c_uint,
-    flags: c_uint,
+    graph: CUgraph, object: CUuserObject, count: c_uint, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphRetainUserObject(graph, object, count, flags))
 }
@@ -1317,10 +1133,7 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 /// **See also** [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphRetainUserObject`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]
 pub unsafe fn cuUserObjectCreate(
-    object_out: *mut CUuserObject,
-    ptr: *mut c_void,
-    destroy: CUhostFn,
-    initialRefcount: c_uint,
+    object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint,
     flags: c_uint,
 ) -> CUresult {
     forward!(cuUserObjectCreate(object_out, ptr, destroy, initialRefcount, flags))

@@ -9,9 +9,7 @@
 /// **See also** [`cuGraphicsResourceGetMappedPointer`], [`cuGraphicsSubResourceGetMappedArray`], [`cuGraphicsUnmapResources`].
 #[inline]
 pub unsafe fn cuGraphicsMapResources(
-    count: c_uint,
-    resources: *mut CUgraphicsResource,
-    hStream: CUstream,
+    count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGraphicsMapResources(count, resources, hStream))
 }
@@ -25,8 +23,7 @@ pub unsafe fn cuGraphicsMapResources(
 /// **See also** [`cuGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedMipmappedArray(
-    pMipmappedArray: *mut CUmipmappedArray,
-    resource: CUgraphicsResource,
+    pMipmappedArray: *mut CUmipmappedArray, resource: CUgraphicsResource,
 ) -> CUresult {
     forward!(cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray, resource))
 }
@@ -40,9 +37,7 @@ pub unsafe fn cuGraphicsResourceGetMappedMipmappedArray(
 /// **See also** [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedPointer(
-    pDevPtr: *mut CUdeviceptr,
-    pSize: *mut usize,
-    resource: CUgraphicsResource,
+    pDevPtr: *mut CUdeviceptr, pSize: *mut usize, resource: CUgraphicsResource,
 ) -> CUresult {
     forward!(cuGraphicsResourceGetMappedPointer(pDevPtr, pSize, resource))
 }
@@ -56,8 +51,7 @@ pub unsafe fn cuGraphicsResourceGetMappedPointer(
 /// **See also** [`cuGraphicsMapResources`].
 #[inline]
 pub unsafe fn cuGraphicsResourceSetMapFlags(
-    resource: CUgraphicsResource,
-    flags: c_uint,
+    resource: CUgraphicsResource, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsResourceSetMapFlags(resource, flags))
 }
@@ -71,10 +65,7 @@ pub unsafe fn cuGraphicsResourceSetMapFlags(
 /// **See also** [`cuGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cuGraphicsSubResourceGetMappedArray(
-    pArray: *mut CUarray,
-    resource: CUgraphicsResource,
-    arrayIndex: c_uint,
-    mipLevel: c_uint,
+    pArray: *mut CUarray, resource: CUgraphicsResource, arrayIndex: c_uint, mipLevel: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsSubResourceGetMappedArray(pArray, resource, arrayIndex, mipLevel))
 }
@@ -88,9 +79,7 @@ pub unsafe fn cuGraphicsSubResourceGetMappedArray(
 /// **See also** [`cuGraphicsMapResources`].
 #[inline]
 pub unsafe fn cuGraphicsUnmapResources(
-    count: c_uint,
-    resources: *mut CUgraphicsResource,
-    hStream: CUstream,
+    count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGraphicsUnmapResources(count, resources, hStream))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cuMemAllocFromPoolAsync`], [`cuMemFreeAsync`], [`cuDeviceSetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemAllocAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocAsync(dptr, bytesize, hStream))
 }
@@ -25,10 +23,7 @@ pub unsafe fn cuMemAllocAsync(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    pool: CUmemoryPool,
-    hStream: CUstream,
+    dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemAllocFromPoolAsync(dptr, bytesize, pool, hStream))
 }
@@ -52,9 +47,7 @@ pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult {
 /// **See also** [`cuMemAllocAsync`], [`cuMemPoolTrimTo`], [`cuMemPoolGetAttribute`], [`cuMemPoolSetAttribute`], [`cuMemPoolSetAccess`], [`cuMemGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
-    pool_out: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetDefaultMemPool(pool_out, location, type_))
 }
@@ -68,9 +61,7 @@ pub unsafe fn cuMemGetDefaultMemPool(
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuMemPoolCreate`], [`cuDeviceSetMemPool`], [`cuMemSetMemPool`].
 #[inline]
 pub unsafe fn cuMemGetMemPool(
-    pool: *mut CUmemoryPool,
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
+    pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType,
 ) -> CUresult {
     forward!(cuMemGetMemPool(pool, location, type_))
 }
@@ -84,8 +75,7 @@ pub unsafe fn cuMemGetMemPool(
 /// **See also** [`cuDeviceSetMemPool`], [`cuDeviceGetMemPool`], [`cuDeviceGetDefaultMemPool`], [`cuMemAllocFromPoolAsync`], [`cuMemPoolExportToShareableHandle`].
 #[inline]
 pub unsafe fn cuMemPoolCreate(
-    pool: *mut CUmemoryPool,
-    poolProps: *const CUmemPoolProps,
+    pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps,
 ) -> CUresult {
     forward!(cuMemPoolCreate(pool, poolProps))
 }
@@ -111,8 +101,7 @@ pub unsafe fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult {
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolExportPointer(
-    shareData_out: *mut CUmemPoolPtrExportData,
-    ptr: CUdeviceptr,
+    shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemPoolExportPointer(shareData_out, ptr))
 }
@@ -126,9 +115,7 @@ pub unsafe fn cuMemPoolExportPointer(
 /// **See also** [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolExportPointer`], [`cuMemPoolImportPointer`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolSetAccess`], [`cuMemPoolSetAttribute`].
 #[inline]
 pub unsafe fn cuMemPoolExportToShareableHandle(
-    handle_out: *mut c_void,
-    pool: CUmemoryPool,
-    handleType: CUmemAllocationHandleType,
+    handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemPoolExportToShareableHandle(handle_out, pool, handleType, flags))
@@ -141,9 +128,7 @@ pub unsafe fn cuMemPoolExportToShareableHandle(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
-    flags: *mut CUmemAccess_flags,
-    memPool: CUmemoryPool,
-    location: *mut CUmemLocation,
+    flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation,
 ) -> CUresult {
     forward!(cuMemPoolGetAccess(flags, memPool, location))
 }
@@ -157,9 +142,7 @@ pub unsafe fn cuMemPoolGetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolGetAttribute(
-    pool: CUmemoryPool,
-    attr: CUmemPool_attribute,
-    value: *mut c_void,
+    pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuMemPoolGetAttribute(pool, attr, value))
 }
@@ -173,9 +156,7 @@ pub unsafe fn cuMemPoolGetAttribute(
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolExportPointer`], [`cuMemPoolImportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolImportFromShareableHandle(
-    pool_out: *mut CUmemoryPool,
-    handle: *mut c_void,
-    handleType: CUmemAllocationHandleType,
+    pool_out: *mut CUmemoryPool, handle: *mut c_void, handleType: CUmemAllocationHandleType,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemPoolImportFromShareableHandle(pool_out, handle, handleType, flags))
@@ -190,9 +171,7 @@ pub unsafe fn cuMemPoolImportFromShareableHandle(
 /// **See also** [`cuMemPoolExportToShareableHandle`], [`cuMemPoolImportFromShareableHandle`], [`cuMemPoolExportPointer`].
 #[inline]
 pub unsafe fn cuMemPoolImportPointer(
-    ptr_out: *mut CUdeviceptr,
-    pool: CUmemoryPool,
-    shareData: *mut CUmemPoolPtrExportData,
+    ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData,
 ) -> CUresult {
     forward!(cuMemPoolImportPointer(ptr_out, pool, shareData))
 }
@@ -206,9 +185,7 @@ pub unsafe fn cuMemPoolImportPointer(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(
-    pool: CUmemoryPool,
-    map: *const CUmemAccessDesc,
-    count: usize,
+    pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize,
 ) -> CUresult {
     forward!(cuMemPoolSetAccess(pool, map, count))
 }
@@ -222,9 +199,7 @@ pub unsafe fn cuMemPoolSetAccess(
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
 pub unsafe fn cuMemPoolSetAttribute(
-    pool: CUmemoryPool,
-    attr: CUmemPool_attribute,
-    value: *mut c_void,
+    pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
 ) -> CUresult {
     forward!(cuMemPoolSetAttribute(pool, attr, value))
 }
@@ -250,9 +225,7 @@ pub unsafe fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUre
 /// **See also** [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemGetMemPool`], [`cuMemPoolCreate`], [`cuMemPoolDestroy`], [`cuMemAllocFromPoolAsync`].
 #[inline]
 pub unsafe fn cuMemSetMemPool(
-    location: *mut CUmemLocation,
-    type_: CUmemAllocationType,
-    pool: CUmemoryPool,
+    location: *mut CUmemLocation, type_: CUmemAllocationType, pool: CUmemoryPool,
 ) -> CUresult {
     forward!(cuMemSetMemPool(location, type_, pool))
 }

@@ -9,8 +9,7 @@
 /// **See also** [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArray3DCreate(
-    pHandle: *mut CUarray,
-    pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR,
+    pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR,
 ) -> CUresult {
     forward!(cuArray3DCreate(pHandle, pAllocateArray))
 }
@@ -24,8 +23,7 @@ pub unsafe fn cuArray3DCreate(
 /// **See also** [`cuArray3DCreate`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArray3DGetDescriptor(
-    pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR,
-    hArray: CUarray,
+    pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray,
 ) -> CUresult {
     forward!(cuArray3DGetDescriptor(pArrayDescriptor, hArray))
 }
@@ -39,8 +37,7 @@ pub unsafe fn cuArray3DGetDescriptor(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArrayCreate(
-    pHandle: *mut CUarray,
-    pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR,
+    pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR,
 ) -> CUresult {
     forward!(cuArrayCreate(pHandle, pAllocateArray))
 }
@@ -66,8 +63,7 @@ pub unsafe fn cuArrayDestroy(hArray: CUarray) -> CUresult {
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuArrayGetDescriptor(
-    pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR,
-    hArray: CUarray,
+    pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray,
 ) -> CUresult {
     forward!(cuArrayGetDescriptor(pArrayDescriptor, hArray))
 }
@@ -81,9 +77,7 @@ pub unsafe fn cuArrayGetDescriptor(
 /// **See also** [`cuMipmappedArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuArrayGetMemoryRequirements(
-    memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
-    array: CUarray,
-    device: CUdevice,
+    memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice,
 ) -> CUresult {
     forward!(cuArrayGetMemoryRequirements(memoryRequirements, array, device))
 }
@@ -97,9 +91,7 @@ pub unsafe fn cuArrayGetMemoryRequirements(
 /// **See also** [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuArrayGetPlane(
-    pPlaneArray: *mut CUarray,
-    hArray: CUarray,
-    planeIdx: c_uint,
+    pPlaneArray: *mut CUarray, hArray: CUarray, planeIdx: c_uint,
 ) -> CUresult {
     forward!(cuArrayGetPlane(pPlaneArray, hArray, planeIdx))
 }
@@ -113,8 +105,7 @@ pub unsafe fn cuArrayGetPlane(
 /// **See also** [`cuMipmappedArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuArrayGetSparseProperties(
-    sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,
-    array: CUarray,
+    sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray,
 ) -> CUresult {
     forward!(cuArrayGetSparseProperties(sparseProperties, array))
 }
@@ -127,10 +118,7 @@ pub unsafe fn cuArrayGetSparseProperties(
 ///
 /// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetPCIBusId`].
 #[inline]
-pub unsafe fn cuDeviceGetByPCIBusId(
-    dev: *mut CUdevice,
-    pciBusId: *const c_char,
-) -> CUresult {
+pub unsafe fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult {
     forward!(cuDeviceGetByPCIBusId(dev, pciBusId))
 }
 
@@ -142,11 +130,7 @@ pub unsafe fn cuDeviceGetByPCIBusId(
 ///
 /// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetByPCIBusId`].
 #[inline]
-pub unsafe fn cuDeviceGetPCIBusId(
-    pciBusId: *mut c_char,
-    len: c_int,
-    dev: CUdevice,
-) -> CUresult {
+pub unsafe fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, dev: CUdevice) -> CUresult {
     forward!(cuDeviceGetPCIBusId(pciBusId, len, dev))
 }
 
@@ -159,9 +143,7 @@ pub unsafe fn cuDeviceGetPCIBusId(
 /// **See also** [`cuDeviceUnregisterAsyncNotification`].
 #[inline]
 pub unsafe fn cuDeviceRegisterAsyncNotification(
-    device: CUdevice,
-    callbackFunc: CUasyncCallback,
-    userData: *mut c_void,
+    device: CUdevice, callbackFunc: CUasyncCallback, userData: *mut c_void,
     callback: *mut CUasyncCallbackHandle,
 ) -> CUresult {
     forward!(cuDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback))
@@ -176,8 +158,7 @@ pub unsafe fn cuDeviceRegisterAsyncNotification(
 /// **See also** [`cuDeviceRegisterAsyncNotification`].
 #[inline]
 pub unsafe fn cuDeviceUnregisterAsyncNotification(
-    device: CUdevice,
-    callback: CUasyncCallbackHandle,
+    device: CUdevice, callback: CUasyncCallbackHandle,
 ) -> CUresult {
     forward!(cuDeviceUnregisterAsyncNotification(device, callback))
 }
@@ -202,10 +183,7 @@ pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult {
 ///
 /// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
-pub unsafe fn cuIpcGetEventHandle(
-    pHandle: *mut CUipcEventHandle,
-    event: CUevent,
-) -> CUresult {
+pub unsafe fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult {
     forward!(cuIpcGetEventHandle(pHandle, event))
 }
 
@@ -217,10 +195,7 @@ pub unsafe fn cuIpcGetEventHandle(
 ///
 /// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
-pub unsafe fn cuIpcGetMemHandle(
-    pHandle: *mut CUipcMemHandle,
-    dptr: CUdeviceptr,
-) -> CUresult {
+pub unsafe fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult {
     forward!(cuIpcGetMemHandle(pHandle, dptr))
 }
 
@@ -232,10 +207,7 @@ pub unsafe fn cuIpcGetMemHandle(
 ///
 /// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcGetEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
-pub unsafe fn cuIpcOpenEventHandle(
-    phEvent: *mut CUevent,
-    handle: CUipcEventHandle,
-) -> CUresult {
+pub unsafe fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHandle) -> CUresult {
     forward!(cuIpcOpenEventHandle(phEvent, handle))
 }
 
@@ -248,9 +220,7 @@ pub unsafe fn cuIpcOpenEventHandle(
 /// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcCloseMemHandle`], [`cuCtxEnablePeerAccess`], [`cuDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cuIpcOpenMemHandle(
-    pdptr: *mut CUdeviceptr,
-    handle: CUipcMemHandle,
-    Flags: c_uint,
+    pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: c_uint,
 ) -> CUresult {
     forward!(cuIpcOpenMemHandle(pdptr, handle, Flags))
 }
@@ -288,9 +258,7 @@ pub unsafe fn cuMemAllocHost(pp: *mut *mut c_void, bytesize: usize) -> CUresult 
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuDeviceGetAttribute`], [`cuStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cuMemAllocManaged(
-    dptr: *mut CUdeviceptr,
-    bytesize: usize,
-    flags: c_uint,
+    dptr: *mut CUdeviceptr, bytesize: usize, flags: c_uint,
 ) -> CUresult {
     forward!(cuMemAllocManaged(dptr, bytesize, flags))
 }
@@ -304,10 +272,7 @@ pub unsafe fn cuMemAllocManaged(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemAllocPitch(
-    dptr: *mut CUdeviceptr,
-    pPitch: *mut usize,
-    WidthInBytes: usize,
-    Height: usize,
+    dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize, Height: usize,
     ElementSizeBytes: c_uint,
 ) -> CUresult {
     forward!(cuMemAllocPitch(dptr, pPitch, WidthInBytes, Height, ElementSizeBytes))
@@ -322,10 +287,7 @@ pub unsafe fn cuMemAllocPitch(
 /// **See also** [`cuMemAlloc`], [`cuMemPoolCreate`], [`cuMemAllocFromPoolAsync`].
 #[inline]
 pub unsafe fn cuMemBatchDecompressAsync(
-    paramsArray: *mut CUmemDecompressParams,
-    count: usize,
-    flags: c_uint,
-    errorIndex: *mut usize,
+    paramsArray: *mut CUmemDecompressParams, count: usize, flags: c_uint, errorIndex: *mut usize,
     stream: CUstream,
 ) -> CUresult {
     forward!(cuMemBatchDecompressAsync(paramsArray, count, flags, errorIndex, stream))
@@ -364,9 +326,7 @@ pub unsafe fn cuMemFreeHost(p: *mut c_void) -> CUresult {
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemGetAddressRange(
-    pbase: *mut CUdeviceptr,
-    psize: *mut usize,
-    dptr: CUdeviceptr,
+    pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuMemGetAddressRange(pbase, psize, dptr))
 }
@@ -378,10 +338,7 @@ pub unsafe fn cuMemGetAddressRange(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn cuMemGetHandleForAddressRange(
-    handle: *mut c_void,
-    dptr: CUdeviceptr,
-    size: usize,
-    handleType: CUmemRangeHandleType,
+    handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType,
     flags: c_ulonglong,
 ) -> CUresult {
     forward!(cuMemGetHandleForAddressRange(handle, dptr, size, handleType, flags))
@@ -407,11 +364,7 @@ pub unsafe fn cuMemGetInfo(free: *mut usize, total: *mut usize) -> CUresult {
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
-pub unsafe fn cuMemHostAlloc(
-    pp: *mut *mut c_void,
-    bytesize: usize,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: c_uint) -> CUresult {
     forward!(cuMemHostAlloc(pp, bytesize, Flags))
 }
 
@@ -424,9 +377,7 @@ pub unsafe fn cuMemHostAlloc(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemHostGetDevicePointer(
-    pdptr: *mut CUdeviceptr,
-    p: *mut c_void,
-    Flags: c_uint,
+    pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: c_uint,
 ) -> CUresult {
     forward!(cuMemHostGetDevicePointer(pdptr, p, Flags))
 }
@@ -451,11 +402,7 @@ pub unsafe fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult
 ///
 /// **See also** [`cuMemHostUnregister`], [`cuMemHostGetFlags`], [`cuMemHostGetDevicePointer`].
 #[inline]
-pub unsafe fn cuMemHostRegister(
-    p: *mut c_void,
-    bytesize: usize,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuMemHostRegister(p: *mut c_void, bytesize: usize, Flags: c_uint) -> CUresult {
     forward!(cuMemHostRegister(p, bytesize, Flags))
 }
 
@@ -479,11 +426,7 @@ pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> CUresult {
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
-pub unsafe fn cuMemcpy(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    ByteCount: usize,
-) -> CUresult {
+pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult {
     forward!(cuMemcpy(dst, src, ByteCount))
 }
 
@@ -507,10 +450,7 @@ pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
-pub unsafe fn cuMemcpy2DAsync(
-    pCopy: *const CUDA_MEMCPY2D,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy2DAsync(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy2DAsync(pCopy, hStream))
 }
 
@@ -546,10 +486,7 @@ pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
-pub unsafe fn cuMemcpy3DAsync(
-    pCopy: *const CUDA_MEMCPY3D,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy3DAsync(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy3DAsync(pCopy, hStream))
 }
 
@@ -560,10 +497,7 @@ pub unsafe fn cuMemcpy3DAsync(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut CUDA_MEMCPY3D_BATCH_OP,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpy3DBatchAsync(numOps, opList, flags, hStream))
 }
@@ -588,10 +522,7 @@ pub unsafe fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult {
 ///
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`].
 #[inline]
-pub unsafe fn cuMemcpy3DPeerAsync(
-    pCopy: *const CUDA_MEMCPY3D_PEER,
-    hStream: CUstream,
-) -> CUresult {
+pub unsafe fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy3DPeerAsync(pCopy, hStream))
 }
 
@@ -604,10 +535,7 @@ pub unsafe fn cuMemcpy3DPeerAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyAsync(
-    dst: CUdeviceptr,
-    src: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyAsync(dst, src, ByteCount, hStream))
 }
@@ -621,11 +549,7 @@ pub unsafe fn cuMemcpyAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoA(dstArray, dstOffset, srcArray, srcOffset, ByteCount))
 }
@@ -639,10 +563,7 @@ pub unsafe fn cuMemcpyAtoA(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
-    dstDevice: CUdeviceptr,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoD(dstDevice, srcArray, srcOffset, ByteCount))
 }
@@ -656,10 +577,7 @@ pub unsafe fn cuMemcpyAtoD(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
-    dstHost: *mut c_void,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
+    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyAtoH(dstHost, srcArray, srcOffset, ByteCount))
 }
@@ -673,11 +591,7 @@ pub unsafe fn cuMemcpyAtoH(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
-    dstHost: *mut c_void,
-    srcArray: CUarray,
-    srcOffset: usize,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyAtoHAsync(dstHost, srcArray, srcOffset, ByteCount, hStream))
 }
@@ -689,18 +603,10 @@ pub unsafe fn cuMemcpyAtoHAsync(
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
-    dsts: *mut CUdeviceptr,
-    srcs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    attrs: *mut CUmemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    hStream: CUstream,
+    dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
+    attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream)
-    )
+    forward!(cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream))
 }
 
 /// `CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t ByteCount)`
@@ -712,10 +618,7 @@ pub unsafe fn cuMemcpyBatchAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoA(dstArray, dstOffset, srcDevice, ByteCount))
 }
@@ -729,9 +632,7 @@ pub unsafe fn cuMemcpyDtoA(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
-    dstDevice: CUdeviceptr,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoD(dstDevice, srcDevice, ByteCount))
 }
@@ -745,10 +646,7 @@ pub unsafe fn cuMemcpyDtoD(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
-    dstDevice: CUdeviceptr,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyDtoDAsync(dstDevice, srcDevice, ByteCount, hStream))
 }
@@ -762,9 +660,7 @@ pub unsafe fn cuMemcpyDtoDAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
-    dstHost: *mut c_void,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
+    dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyDtoH(dstHost, srcDevice, ByteCount))
 }
@@ -778,10 +674,7 @@ pub unsafe fn cuMemcpyDtoH(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
-    dstHost: *mut c_void,
-    srcDevice: CUdeviceptr,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyDtoHAsync(dstHost, srcDevice, ByteCount, hStream))
 }
@@ -795,10 +688,7 @@ pub unsafe fn cuMemcpyDtoHAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyHtoA(dstArray, dstOffset, srcHost, ByteCount))
 }
@@ -812,10 +702,7 @@ pub unsafe fn cuMemcpyHtoA(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
-    dstArray: CUarray,
-    dstOffset: usize,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyHtoAAsync(dstArray, dstOffset, srcHost, ByteCount, hStream))
@@ -830,9 +717,7 @@ pub unsafe fn cuMemcpyHtoAAsync(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
-    dstDevice: CUdeviceptr,
-    srcHost: *const c_void,
-    ByteCount: usize,
+    dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyHtoD(dstDevice, srcHost, ByteCount))
 }
@@ -846,10 +731,7 @@ pub unsafe fn cuMemcpyHtoD(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
-    dstDevice: CUdeviceptr,
-    srcHost: *const c_void,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemcpyHtoDAsync(dstDevice, srcHost, ByteCount, hStream))
 }
@@ -863,10 +745,7 @@ pub unsafe fn cuMemcpyHtoDAsync(
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeer(
-    dstDevice: CUdeviceptr,
-    dstContext: CUcontext,
-    srcDevice: CUdeviceptr,
-    srcContext: CUcontext,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
     ByteCount: usize,
 ) -> CUresult {
     forward!(cuMemcpyPeer(dstDevice, dstContext, srcDevice, srcContext, ByteCount))
@@ -881,17 +760,10 @@ pub unsafe fn cuMemcpyPeer(
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
-    dstDevice: CUdeviceptr,
-    dstContext: CUcontext,
-    srcDevice: CUdeviceptr,
-    srcContext: CUcontext,
-    ByteCount: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
+    ByteCount: usize, hStream: CUstream,
 ) -> CUresult {
-    forward!(
-        cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount,
-        hStream)
-    )
+    forward!(cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream))
 }
 
 /// `CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)`
@@ -915,10 +787,7 @@ pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUr
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD16Async(
-    dstDevice: CUdeviceptr,
-    us: c_ushort,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD16Async(dstDevice, us, N, hStream))
 }
@@ -932,11 +801,7 @@ pub unsafe fn cuMemsetD16Async(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D16(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    us: c_ushort,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D16(dstDevice, dstPitch, us, Width, Height))
 }
@@ -950,11 +815,7 @@ pub unsafe fn cuMemsetD2D16(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D16Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    us: c_ushort,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D16Async(dstDevice, dstPitch, us, Width, Height, hStream))
@@ -969,11 +830,7 @@ pub unsafe fn cuMemsetD2D16Async(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D32(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    ui: c_uint,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D32(dstDevice, dstPitch, ui, Width, Height))
 }
@@ -987,11 +844,7 @@ pub unsafe fn cuMemsetD2D32(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D32Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    ui: c_uint,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D32Async(dstDevice, dstPitch, ui, Width, Height, hStream))
@@ -1006,11 +859,7 @@ pub unsafe fn cuMemsetD2D32Async(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D8(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    uc: c_uchar,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
 ) -> CUresult {
     forward!(cuMemsetD2D8(dstDevice, dstPitch, uc, Width, Height))
 }
@@ -1024,11 +873,7 @@ pub unsafe fn cuMemsetD2D8(
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D8Async(
-    dstDevice: CUdeviceptr,
-    dstPitch: usize,
-    uc: c_uchar,
-    Width: usize,
-    Height: usize,
+    dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
     hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD2D8Async(dstDevice, dstPitch, uc, Width, Height, hStream))
@@ -1055,10 +900,7 @@ pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUres
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemsetD32Async(
-    dstDevice: CUdeviceptr,
-    ui: c_uint,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD32Async(dstDevice, ui, N, hStream))
 }
@@ -1084,10 +926,7 @@ pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUres
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD8Async(
-    dstDevice: CUdeviceptr,
-    uc: c_uchar,
-    N: usize,
-    hStream: CUstream,
+    dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemsetD8Async(dstDevice, uc, N, hStream))
 }
@@ -1101,8 +940,7 @@ pub unsafe fn cuMemsetD8Async(
 /// **See also** [`cuMipmappedArrayDestroy`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuMipmappedArrayCreate(
-    pHandle: *mut CUmipmappedArray,
-    pMipmappedArrayDesc: *const CUDA_ARRAY3D_DESCRIPTOR,
+    pHandle: *mut CUmipmappedArray, pMipmappedArrayDesc: *const CUDA_ARRAY3D_DESCRIPTOR,
     numMipmapLevels: c_uint,
 ) -> CUresult {
     forward!(cuMipmappedArrayCreate(pHandle, pMipmappedArrayDesc, numMipmapLevels))
@@ -1129,9 +967,7 @@ pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUre
 /// **See also** [`cuMipmappedArrayCreate`], [`cuMipmappedArrayDestroy`], [`cuArrayCreate`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetLevel(
-    pLevelArray: *mut CUarray,
-    hMipmappedArray: CUmipmappedArray,
-    level: c_uint,
+    pLevelArray: *mut CUarray, hMipmappedArray: CUmipmappedArray, level: c_uint,
 ) -> CUresult {
     forward!(cuMipmappedArrayGetLevel(pLevelArray, hMipmappedArray, level))
 }
@@ -1145,8 +981,7 @@ pub unsafe fn cuMipmappedArrayGetLevel(
 /// **See also** [`cuArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
-    memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
-    mipmap: CUmipmappedArray,
+    memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray,
     device: CUdevice,
 ) -> CUresult {
     forward!(cuMipmappedArrayGetMemoryRequirements(memoryRequirements, mipmap, device))
@@ -1161,8 +996,7 @@ pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
 /// **See also** [`cuArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuMipmappedArrayGetSparseProperties(
-    sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,
-    mipmap: CUmipmappedArray,
+    sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, mipmap: CUmipmappedArray,
 ) -> CUresult {
     forward!(cuMipmappedArrayGetSparseProperties(sparseProperties, mipmap))
 }

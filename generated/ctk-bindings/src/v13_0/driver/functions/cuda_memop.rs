@@ -9,10 +9,7 @@
 /// **See also** [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuMemHostRegister`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
-    stream: CUstream,
-    count: c_uint,
-    paramArray: *mut CUstreamBatchMemOpParams,
-    flags: c_uint,
+    stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamBatchMemOp(stream, count, paramArray, flags))
 }
@@ -26,10 +23,7 @@ pub unsafe fn cuStreamBatchMemOp(
 /// **See also** [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint32_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWaitValue32(stream, addr, value, flags))
 }
@@ -43,10 +37,7 @@ pub unsafe fn cuStreamWaitValue32(
 /// **See also** [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint64_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWaitValue64(stream, addr, value, flags))
 }
@@ -60,10 +51,7 @@ pub unsafe fn cuStreamWaitValue64(
 /// **See also** [`cuStreamWriteValue64`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint32_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWriteValue32(stream, addr, value, flags))
 }
@@ -77,10 +65,7 @@ pub unsafe fn cuStreamWriteValue32(
 /// **See also** [`cuStreamWriteValue32`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
-    stream: CUstream,
-    addr: CUdeviceptr,
-    value: cuuint64_t,
-    flags: c_uint,
+    stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamWriteValue64(stream, addr, value, flags))
 }

@@ -9,18 +9,10 @@
 /// **See also** [`cuLinkCreate`], [`cuLinkAddFile`], [`cuLinkComplete`], [`cuLinkDestroy`].
 #[inline]
 pub unsafe fn cuLinkAddData(
-    state: CUlinkState,
-    type_: CUjitInputType,
-    data: *mut c_void,
-    size: usize,
-    name: *const c_char,
-    numOptions: c_uint,
-    options: *mut CUjit_option,
-    optionValues: *mut *mut c_void,
+    state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize, name: *const c_char,
+    numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void,
 ) -> CUresult {
-    forward!(
-        cuLinkAddData(state, type_, data, size, name, numOptions, options, optionValues)
-    )
+    forward!(cuLinkAddData(state, type_, data, size, name, numOptions, options, optionValues))
 }
 
 /// `CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char *path, unsigned int numOptions, CUjit_option *options, void **optionValues)`
@@ -32,12 +24,8 @@ pub unsafe fn cuLinkAddData(
 /// **See also** [`cuLinkCreate`], [`cuLinkAddData`], [`cuLinkComplete`], [`cuLinkDestroy`].
 #[inline]
 pub unsafe fn cuLinkAddFile(
-    state: CUlinkState,
-    type_: CUjitInputType,
-    path: *const c_char,
-    numOptions: c_uint,
-    options: *mut CUjit_option,
-    optionValues: *mut *mut c_void,
+    state: CUlinkState, type_: CUjitInputType, path: *const c_char, numOptions: c_uint,
+    options: *mut CUjit_option, optionValues: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuLinkAddFile(state, type_, path, numOptions, options, optionValues))
 }
@@ -51,9 +39,7 @@ pub unsafe fn cuLinkAddFile(
 /// **See also** [`cuLinkCreate`], [`cuLinkAddData`], [`cuLinkAddFile`], [`cuLinkDestroy`], [`cuModuleLoadData`].
 #[inline]
 pub unsafe fn cuLinkComplete(
-    state: CUlinkState,
-    cubinOut: *mut *mut c_void,
-    sizeOut: *mut usize,
+    state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize,
 ) -> CUresult {
     forward!(cuLinkComplete(state, cubinOut, sizeOut))
 }
@@ -67,9 +53,7 @@ pub unsafe fn cuLinkComplete(
 /// **See also** [`cuLinkAddData`], [`cuLinkAddFile`], [`cuLinkComplete`], [`cuLinkDestroy`].
 #[inline]
 pub unsafe fn cuLinkCreate(
-    numOptions: c_uint,
-    options: *mut CUjit_option,
-    optionValues: *mut *mut c_void,
+    numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void,
     stateOut: *mut CUlinkState,
 ) -> CUresult {
     forward!(cuLinkCreate(numOptions, options, optionValues, stateOut))
@@ -96,9 +80,7 @@ pub unsafe fn cuLinkDestroy(state: CUlinkState) -> CUresult {
 /// **See also** [`cuModuleGetFunction`], [`cuModuleGetFunctionCount`], [`cuFuncIsLoaded`], [`cuFuncLoad`].
 #[inline]
 pub unsafe fn cuModuleEnumerateFunctions(
-    functions: *mut CUfunction,
-    numFunctions: c_uint,
-    mod_: CUmodule,
+    functions: *mut CUfunction, numFunctions: c_uint, mod_: CUmodule,
 ) -> CUresult {
     forward!(cuModuleEnumerateFunctions(functions, numFunctions, mod_))
 }
@@ -112,9 +94,7 @@ pub unsafe fn cuModuleEnumerateFunctions(
 /// **See also** [`cuModuleGetGlobal`], [`cuModuleGetTexRef`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadDataEx`], [`cuModuleLoadFatBinary`], [`cuModuleUnload`].
 #[inline]
 pub unsafe fn cuModuleGetFunction(
-    hfunc: *mut CUfunction,
-    hmod: CUmodule,
-    name: *const c_char,
+    hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char,
 ) -> CUresult {
     forward!(cuModuleGetFunction(hfunc, hmod, name))
 }
@@ -138,10 +118,7 @@ pub unsafe fn cuModuleGetFunctionCount(count: *mut c_uint, mod_: CUmodule) -> CU
 /// **See also** [`cuModuleGetFunction`], [`cuModuleGetTexRef`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadDataEx`], [`cuModuleLoadFatBinary`], [`cuModuleUnload`].
 #[inline]
 pub unsafe fn cuModuleGetGlobal(
-    dptr: *mut CUdeviceptr,
-    bytes: *mut usize,
-    hmod: CUmodule,
-    name: *const c_char,
+    dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char,
 ) -> CUresult {
     forward!(cuModuleGetGlobal(dptr, bytes, hmod, name))
 }
@@ -191,10 +168,7 @@ pub unsafe fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> C
 /// **See also** [`cuModuleGetFunction`], [`cuModuleGetGlobal`], [`cuModuleGetTexRef`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadFatBinary`], [`cuModuleUnload`].
 #[inline]
 pub unsafe fn cuModuleLoadDataEx(
-    module: *mut CUmodule,
-    image: *const c_void,
-    numOptions: c_uint,
-    options: *mut CUjit_option,
+    module: *mut CUmodule, image: *const c_void, numOptions: c_uint, options: *mut CUjit_option,
     optionValues: *mut *mut c_void,
 ) -> CUresult {
     forward!(cuModuleLoadDataEx(module, image, numOptions, options, optionValues))
@@ -208,10 +182,7 @@ pub unsafe fn cuModuleLoadDataEx(
 ///
 /// **See also** [`cuModuleGetFunction`], [`cuModuleGetGlobal`], [`cuModuleGetTexRef`], [`cuModuleLoad`], [`cuModuleLoadData`], [`cuModuleLoadDataEx`], [`cuModuleUnload`].
 #[inline]
-pub unsafe fn cuModuleLoadFatBinary(
-    module: *mut CUmodule,
-    fatCubin: *const c_void,
-) -> CUresult {
+pub unsafe fn cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void) -> CUresult {
     forward!(cuModuleLoadFatBinary(module, fatCubin))
 }
 

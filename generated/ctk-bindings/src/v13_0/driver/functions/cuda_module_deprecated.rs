@@ -10,9 +10,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cuModuleGetSurfRef(
-    pSurfRef: *mut CUsurfref,
-    hmod: CUmodule,
-    name: *const c_char,
+    pSurfRef: *mut CUsurfref, hmod: CUmodule, name: *const c_char,
 ) -> CUresult {
     forward!(cuModuleGetSurfRef(pSurfRef, hmod, name))
 }
@@ -27,9 +25,7 @@ pub unsafe fn cuModuleGetSurfRef(
 #[deprecated]
 #[inline]
 pub unsafe fn cuModuleGetTexRef(
-    pTexRef: *mut CUtexref,
-    hmod: CUmodule,
-    name: *const c_char,
+    pTexRef: *mut CUtexref, hmod: CUmodule, name: *const c_char,
 ) -> CUresult {
     forward!(cuModuleGetTexRef(pTexRef, hmod, name))
 }

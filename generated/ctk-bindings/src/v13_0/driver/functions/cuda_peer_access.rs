@@ -33,9 +33,7 @@ pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> CU
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`].
 #[inline]
 pub unsafe fn cuDeviceCanAccessPeer(
-    canAccessPeer: *mut c_int,
-    dev: CUdevice,
-    peerDev: CUdevice,
+    canAccessPeer: *mut c_int, dev: CUdevice, peerDev: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceCanAccessPeer(canAccessPeer, dev, peerDev))
 }
@@ -49,15 +47,11 @@ pub unsafe fn cuDeviceCanAccessPeer(
 /// **See also** [`cuDeviceGetP2PAttribute`].
 #[inline]
 pub unsafe fn cuDeviceGetP2PAtomicCapabilities(
-    capabilities: *mut c_uint,
-    operations: *const CUatomicOperation,
-    count: c_uint,
-    srcDevice: CUdevice,
-    dstDevice: CUdevice,
+    capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint,
+    srcDevice: CUdevice, dstDevice: CUdevice,
 ) -> CUresult {
     forward!(
-        cuDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice,
-        dstDevice)
+        cuDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice, dstDevice)
     )
 }
 
@@ -70,10 +64,7 @@ pub unsafe fn cuDeviceGetP2PAtomicCapabilities(
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`], [`cuDeviceCanAccessPeer`], [`cuDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cuDeviceGetP2PAttribute(
-    value: *mut c_int,
-    attrib: CUdevice_P2PAttribute,
-    srcDevice: CUdevice,
-    dstDevice: CUdevice,
+    value: *mut c_int, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice,
 ) -> CUresult {
     forward!(cuDeviceGetP2PAttribute(value, attrib, srcDevice, dstDevice))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cuDevicePrimaryCtxSetFlags`], [`cuCtxGetFlags`], [`cuCtxSetFlags`].
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxGetState(
-    dev: CUdevice,
-    flags: *mut c_uint,
-    active: *mut c_int,
+    dev: CUdevice, flags: *mut c_uint, active: *mut c_int,
 ) -> CUresult {
     forward!(cuDevicePrimaryCtxGetState(dev, flags, active))
 }

@@ -10,9 +10,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cuProfilerInitialize(
-    configFile: *const c_char,
-    outputFile: *const c_char,
-    outputMode: CUoutput_mode,
+    configFile: *const c_char, outputFile: *const c_char, outputMode: CUoutput_mode,
 ) -> CUresult {
     forward!(cuProfilerInitialize(configFile, outputFile, outputMode))
 }

@@ -9,10 +9,7 @@
 /// **See also** [`cuStreamCreate`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamWaitEvent`], [`cuStreamDestroy`], [`cuMemAllocManaged`], [`cuStreamAttachMemAsync`], [`cuLaunchHostFunc`].
 #[inline]
 pub unsafe fn cuStreamAddCallback(
-    hStream: CUstream,
-    callback: CUstreamCallback,
-    userData: *mut c_void,
-    flags: c_uint,
+    hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamAddCallback(hStream, callback, userData, flags))
 }
@@ -26,10 +23,7 @@ pub unsafe fn cuStreamAddCallback(
 /// **See also** [`cuStreamCreate`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamWaitEvent`], [`cuStreamDestroy`], [`cuMemAllocManaged`].
 #[inline]
 pub unsafe fn cuStreamAttachMemAsync(
-    hStream: CUstream,
-    dptr: CUdeviceptr,
-    length: usize,
-    flags: c_uint,
+    hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint,
 ) -> CUresult {
     forward!(cuStreamAttachMemAsync(hStream, dptr, length, flags))
 }
@@ -42,10 +36,7 @@ pub unsafe fn cuStreamAttachMemAsync(
 ///
 /// **See also** [`cuStreamCreate`], [`cuStreamIsCapturing`], [`cuStreamEndCapture`], [`cuThreadExchangeStreamCaptureMode`].
 #[inline]
-pub unsafe fn cuStreamBeginCapture(
-    hStream: CUstream,
-    mode: CUstreamCaptureMode,
-) -> CUresult {
+pub unsafe fn cuStreamBeginCapture(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult {
     forward!(cuStreamBeginCapture(hStream, mode))
 }
 
@@ -58,16 +49,12 @@ pub unsafe fn cuStreamBeginCapture(
 /// **See also** [`cuStreamBeginCapture`], [`cuStreamCreate`], [`cuStreamIsCapturing`], [`cuStreamEndCapture`], [`cuThreadExchangeStreamCaptureMode`], [`cuGraphAddNode`].
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToGraph(
-    hStream: CUstream,
-    hGraph: CUgraph,
-    dependencies: *const CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
-    mode: CUstreamCaptureMode,
+    hStream: CUstream, hGraph: CUgraph, dependencies: *const CUgraphNode,
+    dependencyData: *const CUgraphEdgeData, numDependencies: usize, mode: CUstreamCaptureMode,
 ) -> CUresult {
     forward!(
-        cuStreamBeginCaptureToGraph(hStream, hGraph, dependencies, dependencyData,
-        numDependencies, mode)
+        cuStreamBeginCaptureToGraph(hStream, hGraph, dependencies, dependencyData, numDependencies,
+        mode)
     )
 }
 
@@ -102,9 +89,7 @@ pub unsafe fn cuStreamCreate(phStream: *mut CUstream, Flags: c_uint) -> CUresult
 /// **See also** [`cuStreamDestroy`], [`cuStreamCreate`], [`cuGreenCtxStreamCreate`], [`cuStreamGetPriority`], [`cuCtxGetStreamPriorityRange`], [`cuStreamGetFlags`], [`cuStreamGetDevice`], [`cuStreamWaitEvent`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuStreamCreateWithPriority(
-    phStream: *mut CUstream,
-    flags: c_uint,
-    priority: c_int,
+    phStream: *mut CUstream, flags: c_uint, priority: c_int,
 ) -> CUresult {
     forward!(cuStreamCreateWithPriority(phStream, flags, priority))
 }
@@ -140,9 +125,7 @@ pub unsafe fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CU
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value_out: *mut CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamGetAttribute(hStream, attr, value_out))
 }
@@ -156,17 +139,13 @@ pub unsafe fn cuStreamGetAttribute(
 /// **See also** [`cuStreamBeginCapture`], [`cuStreamIsCapturing`], [`cuStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cuStreamGetCaptureInfo(
-    hStream: CUstream,
-    captureStatus_out: *mut CUstreamCaptureStatus,
-    id_out: *mut cuuint64_t,
-    graph_out: *mut CUgraph,
-    dependencies_out: *mut *const CUgraphNode,
-    edgeData_out: *mut *const CUgraphEdgeData,
-    numDependencies_out: *mut usize,
+    hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t,
+    graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode,
+    edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize,
 ) -> CUresult {
     forward!(
-        cuStreamGetCaptureInfo(hStream, captureStatus_out, id_out, graph_out,
-        dependencies_out, edgeData_out, numDependencies_out)
+        cuStreamGetCaptureInfo(hStream, captureStatus_out, id_out, graph_out, dependencies_out,
+        edgeData_out, numDependencies_out)
     )
 }
 
@@ -191,9 +170,7 @@ pub unsafe fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresul
 /// **See also** [`cuStreamDestroy`], [`cuStreamCreate`], [`cuStreamCreateWithPriority`], [`cuGreenCtxStreamCreate`], [`cuStreamGetPriority`], [`cuStreamGetFlags`], [`cuStreamGetDevice`], [`cuStreamWaitEvent`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuStreamGetCtx_v2(
-    hStream: CUstream,
-    pCtx: *mut CUcontext,
-    pGreenCtx: *mut CUgreenCtx,
+    hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx,
 ) -> CUresult {
     forward!(cuStreamGetCtx_v2(hStream, pCtx, pGreenCtx))
 }
@@ -255,8 +232,7 @@ pub unsafe fn cuStreamGetPriority(hStream: CUstream, priority: *mut c_int) -> CU
 /// **See also** [`cuStreamCreate`], [`cuStreamBeginCapture`], [`cuStreamEndCapture`].
 #[inline]
 pub unsafe fn cuStreamIsCapturing(
-    hStream: CUstream,
-    captureStatus: *mut CUstreamCaptureStatus,
+    hStream: CUstream, captureStatus: *mut CUstreamCaptureStatus,
 ) -> CUresult {
     forward!(cuStreamIsCapturing(hStream, captureStatus))
 }
@@ -280,9 +256,7 @@ pub unsafe fn cuStreamQuery(hStream: CUstream) -> CUresult {
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
-    hStream: CUstream,
-    attr: CUstreamAttrID,
-    value: *const CUstreamAttrValue,
+    hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue,
 ) -> CUresult {
     forward!(cuStreamSetAttribute(hStream, attr, value))
 }
@@ -308,15 +282,12 @@ pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> CUresult {
 /// **See also** [`cuStreamBeginCapture`], [`cuStreamGetCaptureInfo`].
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
-    hStream: CUstream,
-    dependencies: *mut CUgraphNode,
-    dependencyData: *const CUgraphEdgeData,
-    numDependencies: usize,
-    flags: c_uint,
+    hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData,
+    numDependencies: usize, flags: c_uint,
 ) -> CUresult {
     forward!(
-        cuStreamUpdateCaptureDependencies(hStream, dependencies, dependencyData,
-        numDependencies, flags)
+        cuStreamUpdateCaptureDependencies(hStream, dependencies, dependencyData, numDependencies,
+        flags)
     )
 }
 
@@ -328,11 +299,7 @@ pub unsafe fn cuStreamUpdateCaptureDependencies(
 ///
 /// **See also** [`cuStreamCreate`], [`cuEventRecord`], [`cuStreamQuery`], [`cuStreamSynchronize`], [`cuStreamAddCallback`], [`cuStreamDestroy`].
 #[inline]
-pub unsafe fn cuStreamWaitEvent(
-    hStream: CUstream,
-    hEvent: CUevent,
-    Flags: c_uint,
-) -> CUresult {
+pub unsafe fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: c_uint) -> CUresult {
     forward!(cuStreamWaitEvent(hStream, hEvent, Flags))
 }
 
@@ -344,8 +311,6 @@ pub unsafe fn cuStreamWaitEvent(
 ///
 /// **See also** [`cuStreamBeginCapture`].
 #[inline]
-pub unsafe fn cuThreadExchangeStreamCaptureMode(
-    mode: *mut CUstreamCaptureMode,
-) -> CUresult {
+pub unsafe fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> CUresult {
     forward!(cuThreadExchangeStreamCaptureMode(mode))
 }

@@ -9,8 +9,7 @@
 /// **See also** [`cuSurfObjectDestroy`].
 #[inline]
 pub unsafe fn cuSurfObjectCreate(
-    pSurfObject: *mut CUsurfObject,
-    pResDesc: *const CUDA_RESOURCE_DESC,
+    pSurfObject: *mut CUsurfObject, pResDesc: *const CUDA_RESOURCE_DESC,
 ) -> CUresult {
     forward!(cuSurfObjectCreate(pSurfObject, pResDesc))
 }
@@ -36,8 +35,7 @@ pub unsafe fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> CUresult {
 /// **See also** [`cuSurfObjectCreate`].
 #[inline]
 pub unsafe fn cuSurfObjectGetResourceDesc(
-    pResDesc: *mut CUDA_RESOURCE_DESC,
-    surfObject: CUsurfObject,
+    pResDesc: *mut CUDA_RESOURCE_DESC, surfObject: CUsurfObject,
 ) -> CUresult {
     forward!(cuSurfObjectGetResourceDesc(pResDesc, surfObject))
 }

@@ -9,10 +9,7 @@
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemAdvise(
-    devPtr: CUdeviceptr,
-    count: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
+    devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
 ) -> CUresult {
     forward!(cuMemAdvise(devPtr, count, advice, location))
 }
@@ -22,18 +19,12 @@ pub unsafe fn cuMemAdvise(
 /// Calls the symbol `cuMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, hStream)
+        cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, hStream)
     )
 }
 
@@ -42,11 +33,7 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
 /// Calls the symbol `cuMemDiscardBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemDiscardBatchAsync(dptrs, sizes, count, flags, hStream))
 }
@@ -60,11 +47,7 @@ pub unsafe fn cuMemDiscardBatchAsync(
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
-    devPtr: CUdeviceptr,
-    count: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    hStream: CUstream,
+    devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
@@ -74,18 +57,12 @@ pub unsafe fn cuMemPrefetchAsync(
 /// Calls the symbol `cuMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
-    dptrs: *mut CUdeviceptr,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut CUmemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    hStream: CUstream,
+    dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream,
 ) -> CUresult {
     forward!(
-        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
-        numPrefetchLocs, flags, hStream)
+        cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs,
+        flags, hStream)
     )
 }
 
@@ -98,10 +75,7 @@ pub unsafe fn cuMemPrefetchBatchAsync(
 /// **See also** [`cuMemRangeGetAttributes`], [`cuMemPrefetchAsync`], [`cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemRangeGetAttribute(
-    data: *mut c_void,
-    dataSize: usize,
-    attribute: CUmem_range_attribute,
-    devPtr: CUdeviceptr,
+    data: *mut c_void, dataSize: usize, attribute: CUmem_range_attribute, devPtr: CUdeviceptr,
     count: usize,
 ) -> CUresult {
     forward!(cuMemRangeGetAttribute(data, dataSize, attribute, devPtr, count))
@@ -116,17 +90,10 @@ pub unsafe fn cuMemRangeGetAttribute(
 /// **See also** [`cuMemRangeGetAttribute`], [`cuMemAdvise`], [`cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemRangeGetAttributes(
-    data: *mut *mut c_void,
-    dataSizes: *mut usize,
-    attributes: *mut CUmem_range_attribute,
-    numAttributes: usize,
-    devPtr: CUdeviceptr,
-    count: usize,
+    data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut CUmem_range_attribute,
+    numAttributes: usize, devPtr: CUdeviceptr, count: usize,
 ) -> CUresult {
-    forward!(
-        cuMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr,
-        count)
-    )
+    forward!(cuMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr, count))
 }
 
 /// `CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)`
@@ -138,9 +105,7 @@ pub unsafe fn cuMemRangeGetAttributes(
 /// **See also** [`cuPointerSetAttribute`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]
 pub unsafe fn cuPointerGetAttribute(
-    data: *mut c_void,
-    attribute: CUpointer_attribute,
-    ptr: CUdeviceptr,
+    data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerGetAttribute(data, attribute, ptr))
 }
@@ -154,9 +119,7 @@ pub unsafe fn cuPointerGetAttribute(
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerSetAttribute`].
 #[inline]
 pub unsafe fn cuPointerGetAttributes(
-    numAttributes: c_uint,
-    attributes: *mut CUpointer_attribute,
-    data: *mut *mut c_void,
+    numAttributes: c_uint, attributes: *mut CUpointer_attribute, data: *mut *mut c_void,
     ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerGetAttributes(numAttributes, attributes, data, ptr))
@@ -171,9 +134,7 @@ pub unsafe fn cuPointerGetAttributes(
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerGetAttributes`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]
 pub unsafe fn cuPointerSetAttribute(
-    value: *const c_void,
-    attribute: CUpointer_attribute,
-    ptr: CUdeviceptr,
+    value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
 ) -> CUresult {
     forward!(cuPointerSetAttribute(value, attribute, ptr))
 }

@@ -10,9 +10,7 @@
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
-    pCudaResource: *mut CUgraphicsResource,
-    vdpSurface: VdpOutputSurface,
-    flags: c_uint,
+    pCudaResource: *mut CUgraphicsResource, vdpSurface: VdpOutputSurface, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsVDPAURegisterOutputSurface(pCudaResource, vdpSurface, flags))
 }
@@ -27,9 +25,7 @@ pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
-    pCudaResource: *mut CUgraphicsResource,
-    vdpSurface: VdpVideoSurface,
-    flags: c_uint,
+    pCudaResource: *mut CUgraphicsResource, vdpSurface: VdpVideoSurface, flags: c_uint,
 ) -> CUresult {
     forward!(cuGraphicsVDPAURegisterVideoSurface(pCudaResource, vdpSurface, flags))
 }
@@ -44,10 +40,7 @@ pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuVDPAUCtxCreate(
-    pCtx: *mut CUcontext,
-    flags: c_uint,
-    device: CUdevice,
-    vdpDevice: VdpDevice,
+    pCtx: *mut CUcontext, flags: c_uint, device: CUdevice, vdpDevice: VdpDevice,
     vdpGetProcAddress: VdpGetProcAddress,
 ) -> CUresult {
     forward!(cuVDPAUCtxCreate(pCtx, flags, device, vdpDevice, vdpGetProcAddress))
@@ -63,9 +56,7 @@ pub unsafe fn cuVDPAUCtxCreate(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuVDPAUGetDevice(
-    pDevice: *mut CUdevice,
-    vdpDevice: VdpDevice,
-    vdpGetProcAddress: VdpGetProcAddress,
+    pDevice: *mut CUdevice, vdpDevice: VdpDevice, vdpGetProcAddress: VdpGetProcAddress,
 ) -> CUresult {
     forward!(cuVDPAUGetDevice(pDevice, vdpDevice, vdpGetProcAddress))
 }

@@ -7,10 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    freeze: nvmlEnableState_t,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, freeze: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceFreezeNvLinkUtilizationCounter(device, link, counter, freeze))
 }
@@ -22,10 +19,7 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkCapability(
-    device: nvmlDevice_t,
-    link: c_uint,
-    capability: nvmlNvLinkCapability_t,
-    capResult: *mut c_uint,
+    device: nvmlDevice_t, link: c_uint, capability: nvmlNvLinkCapability_t, capResult: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkCapability(device, link, capability, capResult))
 }
@@ -37,9 +31,7 @@ pub unsafe fn nvmlDeviceGetNvLinkCapability(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkErrorCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: nvmlNvLinkErrorCounter_t,
+    device: nvmlDevice_t, link: c_uint, counter: nvmlNvLinkErrorCounter_t,
     counterValue: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkErrorCounter(device, link, counter, counterValue))
@@ -52,8 +44,7 @@ pub unsafe fn nvmlDeviceGetNvLinkErrorCounter(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkInfo(
-    device: nvmlDevice_t,
-    info: *mut nvmlNvLinkInfo_t,
+    device: nvmlDevice_t, info: *mut nvmlNvLinkInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkInfo(device, info))
 }
@@ -65,9 +56,7 @@ pub unsafe fn nvmlDeviceGetNvLinkInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemoteDeviceType(
-    device: nvmlDevice_t,
-    link: c_uint,
-    pNvLinkDeviceType: *mut nvmlIntNvLinkDeviceType_t,
+    device: nvmlDevice_t, link: c_uint, pNvLinkDeviceType: *mut nvmlIntNvLinkDeviceType_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkRemoteDeviceType(device, link, pNvLinkDeviceType))
 }
@@ -79,9 +68,7 @@ pub unsafe fn nvmlDeviceGetNvLinkRemoteDeviceType(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
-    device: nvmlDevice_t,
-    link: c_uint,
-    pci: *mut nvmlPciInfo_t,
+    device: nvmlDevice_t, link: c_uint, pci: *mut nvmlPciInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkRemotePciInfo(device, link, pci))
 }
@@ -93,9 +80,7 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
-    device: nvmlDevice_t,
-    link: c_uint,
-    pci: *mut nvmlPciInfo_t,
+    device: nvmlDevice_t, link: c_uint, pci: *mut nvmlPciInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkRemotePciInfo_v2(device, link, pci))
 }
@@ -107,9 +92,7 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkState(
-    device: nvmlDevice_t,
-    link: c_uint,
-    isActive: *mut nvmlEnableState_t,
+    device: nvmlDevice_t, link: c_uint, isActive: *mut nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkState(device, link, isActive))
 }
@@ -121,9 +104,7 @@ pub unsafe fn nvmlDeviceGetNvLinkState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
     control: *mut nvmlNvLinkUtilizationControl_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, control))
@@ -136,16 +117,10 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    rxcounter: *mut c_ulonglong,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint, rxcounter: *mut c_ulonglong,
     txcounter: *mut c_ulonglong,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, rxcounter,
-        txcounter)
-    )
+    forward!(nvmlDeviceGetNvLinkUtilizationCounter(device, link, counter, rxcounter, txcounter))
 }
 
 /// `nvmlReturn_t nvmlDeviceGetNvLinkVersion(nvmlDevice_t device, unsigned int link, unsigned int *version)`
@@ -155,9 +130,7 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkVersion(
-    device: nvmlDevice_t,
-    link: c_uint,
-    version: *mut c_uint,
+    device: nvmlDevice_t, link: c_uint, version: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvLinkVersion(device, link, version))
 }
@@ -169,8 +142,7 @@ pub unsafe fn nvmlDeviceGetNvLinkVersion(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkBwMode(
-    device: nvmlDevice_t,
-    getBwMode: *mut nvmlNvlinkGetBwMode_t,
+    device: nvmlDevice_t, getBwMode: *mut nvmlNvlinkGetBwMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvlinkBwMode(device, getBwMode))
 }
@@ -182,8 +154,7 @@ pub unsafe fn nvmlDeviceGetNvlinkBwMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkSupportedBwModes(
-    device: nvmlDevice_t,
-    supportedBwMode: *mut nvmlNvlinkSupportedBwModes_t,
+    device: nvmlDevice_t, supportedBwMode: *mut nvmlNvlinkSupportedBwModes_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetNvlinkSupportedBwModes(device, supportedBwMode))
 }
@@ -195,8 +166,7 @@ pub unsafe fn nvmlDeviceGetNvlinkSupportedBwModes(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceResetNvLinkErrorCounters(
-    device: nvmlDevice_t,
-    link: c_uint,
+    device: nvmlDevice_t, link: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceResetNvLinkErrorCounters(device, link))
 }
@@ -208,9 +178,7 @@ pub unsafe fn nvmlDeviceResetNvLinkErrorCounters(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceResetNvLinkUtilizationCounter(device, link, counter))
 }
@@ -222,8 +190,7 @@ pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_READY`](nvmlReturn_t::NVML_ERROR_NOT_READY), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkDeviceLowPowerThreshold(
-    device: nvmlDevice_t,
-    info: *mut nvmlNvLinkPowerThres_t,
+    device: nvmlDevice_t, info: *mut nvmlNvLinkPowerThres_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device, info))
 }
@@ -235,15 +202,10 @@ pub unsafe fn nvmlDeviceSetNvLinkDeviceLowPowerThreshold(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
-    device: nvmlDevice_t,
-    link: c_uint,
-    counter: c_uint,
-    control: *mut nvmlNvLinkUtilizationControl_t,
-    reset: c_uint,
+    device: nvmlDevice_t, link: c_uint, counter: c_uint,
+    control: *mut nvmlNvLinkUtilizationControl_t, reset: c_uint,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, control, reset)
-    )
+    forward!(nvmlDeviceSetNvLinkUtilizationControl(device, link, counter, control, reset))
 }
 
 /// `nvmlReturn_t nvmlDeviceSetNvlinkBwMode(nvmlDevice_t device, nvmlNvlinkSetBwMode_t *setBwMode)`
@@ -253,8 +215,7 @@ pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkBwMode(
-    device: nvmlDevice_t,
-    setBwMode: *mut nvmlNvlinkSetBwMode_t,
+    device: nvmlDevice_t, setBwMode: *mut nvmlNvlinkSetBwMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetNvlinkBwMode(device, setBwMode))
 }

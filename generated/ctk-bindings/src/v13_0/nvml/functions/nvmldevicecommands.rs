@@ -9,8 +9,7 @@
 /// **See also** [`nvmlDeviceGetDetailedEccErrors`], [`nvmlDeviceGetTotalEccErrors`].
 #[inline]
 pub unsafe fn nvmlDeviceClearEccErrorCounts(
-    device: nvmlDevice_t,
-    counterType: nvmlEccCounterType_t,
+    device: nvmlDevice_t, counterType: nvmlEccCounterType_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceClearEccErrorCounts(device, counterType))
 }
@@ -54,9 +53,7 @@ pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> nvmlRet
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAPIRestriction(
-    device: nvmlDevice_t,
-    apiType: nvmlRestrictedAPI_t,
-    isRestricted: nvmlEnableState_t,
+    device: nvmlDevice_t, apiType: nvmlRestrictedAPI_t, isRestricted: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetAPIRestriction(device, apiType, isRestricted))
 }
@@ -66,9 +63,7 @@ pub unsafe fn nvmlDeviceSetAPIRestriction(
 /// Calls the symbol `nvmlDeviceSetApplicationsClocks`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetApplicationsClocks(
-    device: nvmlDevice_t,
-    memClockMHz: c_uint,
-    graphicsClockMHz: c_uint,
+    device: nvmlDevice_t, memClockMHz: c_uint, graphicsClockMHz: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetApplicationsClocks(device, memClockMHz, graphicsClockMHz))
 }
@@ -80,8 +75,7 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
-    device: nvmlDevice_t,
-    enabled: nvmlEnableState_t,
+    device: nvmlDevice_t, enabled: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetAutoBoostedClocksEnabled(device, enabled))
 }
@@ -95,8 +89,7 @@ pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
 /// **See also** [`nvmlDeviceGetComputeMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetComputeMode(
-    device: nvmlDevice_t,
-    mode: nvmlComputeMode_t,
+    device: nvmlDevice_t, mode: nvmlComputeMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetComputeMode(device, mode))
 }
@@ -108,9 +101,7 @@ pub unsafe fn nvmlDeviceSetComputeMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
-    device: nvmlDevice_t,
-    enabled: nvmlEnableState_t,
-    flags: c_uint,
+    device: nvmlDevice_t, enabled: nvmlEnableState_t, flags: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device, enabled, flags))
 }
@@ -119,10 +110,7 @@ pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
 ///
 /// Calls the symbol `nvmlDeviceSetDefaultFanSpeed_v2`, from CUDA 12.9 or earlier.
 #[inline]
-pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
-    device: nvmlDevice_t,
-    fan: c_uint,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(device: nvmlDevice_t, fan: c_uint) -> nvmlReturn_t {
     forward!(nvmlDeviceSetDefaultFanSpeed_v2(device, fan))
 }
 
@@ -135,9 +123,7 @@ pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
 /// **See also** [`nvmlDeviceGetDriverModel`].
 #[inline]
 pub unsafe fn nvmlDeviceSetDriverModel(
-    device: nvmlDevice_t,
-    driverModel: nvmlDriverModel_t,
-    flags: c_uint,
+    device: nvmlDevice_t, driverModel: nvmlDriverModel_t, flags: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetDriverModel(device, driverModel, flags))
 }
@@ -150,10 +136,7 @@ pub unsafe fn nvmlDeviceSetDriverModel(
 ///
 /// **See also** [`nvmlDeviceGetEccMode`].
 #[inline]
-pub unsafe fn nvmlDeviceSetEccMode(
-    device: nvmlDevice_t,
-    ecc: nvmlEnableState_t,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetEccMode(device: nvmlDevice_t, ecc: nvmlEnableState_t) -> nvmlReturn_t {
     forward!(nvmlDeviceSetEccMode(device, ecc))
 }
 
@@ -162,9 +145,7 @@ pub unsafe fn nvmlDeviceSetEccMode(
 /// Calls the symbol `nvmlDeviceSetFanControlPolicy`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanControlPolicy(
-    device: nvmlDevice_t,
-    fan: c_uint,
-    policy: nvmlFanControlPolicy_t,
+    device: nvmlDevice_t, fan: c_uint, policy: nvmlFanControlPolicy_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetFanControlPolicy(device, fan, policy))
 }
@@ -174,9 +155,7 @@ pub unsafe fn nvmlDeviceSetFanControlPolicy(
 /// Calls the symbol `nvmlDeviceSetFanSpeed_v2`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanSpeed_v2(
-    device: nvmlDevice_t,
-    fan: c_uint,
-    speed: c_uint,
+    device: nvmlDevice_t, fan: c_uint, speed: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetFanSpeed_v2(device, fan, speed))
 }
@@ -187,10 +166,7 @@ pub unsafe fn nvmlDeviceSetFanSpeed_v2(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
-pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
-    device: nvmlDevice_t,
-    offset: c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetGpcClkVfOffset(device: nvmlDevice_t, offset: c_int) -> nvmlReturn_t {
     forward!(nvmlDeviceSetGpcClkVfOffset(device, offset))
 }
 
@@ -201,9 +177,7 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuLockedClocks(
-    device: nvmlDevice_t,
-    minGpuClockMHz: c_uint,
-    maxGpuClockMHz: c_uint,
+    device: nvmlDevice_t, minGpuClockMHz: c_uint, maxGpuClockMHz: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetGpuLockedClocks(device, minGpuClockMHz, maxGpuClockMHz))
 }
@@ -217,8 +191,7 @@ pub unsafe fn nvmlDeviceSetGpuLockedClocks(
 /// **See also** [`nvmlDeviceGetGpuOperationMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuOperationMode(
-    device: nvmlDevice_t,
-    mode: nvmlGpuOperationMode_t,
+    device: nvmlDevice_t, mode: nvmlGpuOperationMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetGpuOperationMode(device, mode))
 }
@@ -229,10 +202,7 @@ pub unsafe fn nvmlDeviceSetGpuOperationMode(
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
-pub unsafe fn nvmlDeviceSetMemClkVfOffset(
-    device: nvmlDevice_t,
-    offset: c_int,
-) -> nvmlReturn_t {
+pub unsafe fn nvmlDeviceSetMemClkVfOffset(device: nvmlDevice_t, offset: c_int) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMemClkVfOffset(device, offset))
 }
 
@@ -243,9 +213,7 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
-    device: nvmlDevice_t,
-    minMemClockMHz: c_uint,
-    maxMemClockMHz: c_uint,
+    device: nvmlDevice_t, minMemClockMHz: c_uint, maxMemClockMHz: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetMemoryLockedClocks(device, minMemClockMHz, maxMemClockMHz))
 }
@@ -259,8 +227,7 @@ pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
 /// **See also** [`nvmlDeviceGetPersistenceMode`].
 #[inline]
 pub unsafe fn nvmlDeviceSetPersistenceMode(
-    device: nvmlDevice_t,
-    mode: nvmlEnableState_t,
+    device: nvmlDevice_t, mode: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetPersistenceMode(device, mode))
 }
@@ -274,8 +241,7 @@ pub unsafe fn nvmlDeviceSetPersistenceMode(
 /// **See also** [`nvmlDeviceGetPowerManagementLimitConstraints`], [`nvmlDeviceGetPowerManagementDefaultLimit`].
 #[inline]
 pub unsafe fn nvmlDeviceSetPowerManagementLimit(
-    device: nvmlDevice_t,
-    limit: c_uint,
+    device: nvmlDevice_t, limit: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetPowerManagementLimit(device, limit))
 }
@@ -287,9 +253,7 @@ pub unsafe fn nvmlDeviceSetPowerManagementLimit(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetTemperatureThreshold(
-    device: nvmlDevice_t,
-    thresholdType: nvmlTemperatureThresholds_t,
-    temp: *mut c_int,
+    device: nvmlDevice_t, thresholdType: nvmlTemperatureThresholds_t, temp: *mut c_int,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetTemperatureThreshold(device, thresholdType, temp))
 }

@@ -9,8 +9,7 @@
 /// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedEventTypes(
-    device: nvmlDevice_t,
-    eventTypes: *mut c_ulonglong,
+    device: nvmlDevice_t, eventTypes: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetSupportedEventTypes(device, eventTypes))
 }
@@ -24,9 +23,7 @@ pub unsafe fn nvmlDeviceGetSupportedEventTypes(
 /// **See also** [`nvmlDeviceGetSupportedEventTypes`], [`nvmlEventSetWait`], [`nvmlEventSetFree`].
 #[inline]
 pub unsafe fn nvmlDeviceRegisterEvents(
-    device: nvmlDevice_t,
-    eventTypes: c_ulonglong,
-    set: nvmlEventSet_t,
+    device: nvmlDevice_t, eventTypes: c_ulonglong, set: nvmlEventSet_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceRegisterEvents(device, eventTypes, set))
 }
@@ -64,9 +61,7 @@ pub unsafe fn nvmlEventSetFree(set: nvmlEventSet_t) -> nvmlReturn_t {
 /// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlEventSetWait(
-    set: nvmlEventSet_t,
-    data: *mut nvmlEventData_t,
-    timeoutms: c_uint,
+    set: nvmlEventSet_t, data: *mut nvmlEventData_t, timeoutms: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetWait(set, data, timeoutms))
 }
@@ -80,9 +75,7 @@ pub unsafe fn nvmlEventSetWait(
 /// **See also** [`nvmlDeviceRegisterEvents`].
 #[inline]
 pub unsafe fn nvmlEventSetWait_v2(
-    set: nvmlEventSet_t,
-    data: *mut nvmlEventData_t,
-    timeoutms: c_uint,
+    set: nvmlEventSet_t, data: *mut nvmlEventData_t, timeoutms: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlEventSetWait_v2(set, data, timeoutms))
 }

@@ -7,9 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlDeviceClearFieldValues(
-    device: nvmlDevice_t,
-    valuesCount: c_int,
-    values: *mut nvmlFieldValue_t,
+    device: nvmlDevice_t, valuesCount: c_int, values: *mut nvmlFieldValue_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceClearFieldValues(device, valuesCount, values))
 }
@@ -21,9 +19,7 @@ pub unsafe fn nvmlDeviceClearFieldValues(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
 pub unsafe fn nvmlDeviceGetFieldValues(
-    device: nvmlDevice_t,
-    valuesCount: c_int,
-    values: *mut nvmlFieldValue_t,
+    device: nvmlDevice_t, valuesCount: c_int, values: *mut nvmlFieldValue_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetFieldValues(device, valuesCount, values))
 }

@@ -7,8 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]
 pub unsafe fn nvmlDeviceReadWritePRM_v1(
-    device: nvmlDevice_t,
-    buffer: *mut nvmlPRMTLV_v1_t,
+    device: nvmlDevice_t, buffer: *mut nvmlPRMTLV_v1_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceReadWritePRM_v1(device, buffer))
 }

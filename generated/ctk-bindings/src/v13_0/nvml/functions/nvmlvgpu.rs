@@ -7,9 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetActiveVgpus(
-    device: nvmlDevice_t,
-    vgpuCount: *mut c_uint,
-    vgpuInstances: *mut nvmlVgpuInstance_t,
+    device: nvmlDevice_t, vgpuCount: *mut c_uint, vgpuInstances: *mut nvmlVgpuInstance_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetActiveVgpus(device, vgpuCount, vgpuInstances))
 }
@@ -21,9 +19,7 @@ pub unsafe fn nvmlDeviceGetActiveVgpus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetCreatableVgpus(
-    device: nvmlDevice_t,
-    vgpuCount: *mut c_uint,
-    vgpuTypeIds: *mut nvmlVgpuTypeId_t,
+    device: nvmlDevice_t, vgpuCount: *mut c_uint, vgpuTypeIds: *mut nvmlVgpuTypeId_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetCreatableVgpus(device, vgpuCount, vgpuTypeIds))
 }
@@ -35,9 +31,7 @@ pub unsafe fn nvmlDeviceGetCreatableVgpus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedVgpus(
-    device: nvmlDevice_t,
-    vgpuCount: *mut c_uint,
-    vgpuTypeIds: *mut nvmlVgpuTypeId_t,
+    device: nvmlDevice_t, vgpuCount: *mut c_uint, vgpuTypeIds: *mut nvmlVgpuTypeId_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetSupportedVgpus(device, vgpuCount, vgpuTypeIds))
 }
@@ -49,9 +43,7 @@ pub unsafe fn nvmlDeviceGetSupportedVgpus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuCapabilities(
-    device: nvmlDevice_t,
-    capability: nvmlDeviceVgpuCapability_t,
-    capResult: *mut c_uint,
+    device: nvmlDevice_t, capability: nvmlDeviceVgpuCapability_t, capResult: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuCapabilities(device, capability, capResult))
 }
@@ -63,8 +55,7 @@ pub unsafe fn nvmlDeviceGetVgpuCapabilities(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGetVgpuDriverCapabilities(
-    capability: nvmlVgpuDriverCapability_t,
-    capResult: *mut c_uint,
+    capability: nvmlVgpuDriverCapability_t, capResult: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlGetVgpuDriverCapabilities(capability, capResult))
 }
@@ -76,8 +67,7 @@ pub unsafe fn nvmlGetVgpuDriverCapabilities(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetActiveVgpus(
-    gpuInstance: nvmlGpuInstance_t,
-    pVgpuInstanceInfo: *mut nvmlActiveVgpuInstanceInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pVgpuInstanceInfo: *mut nvmlActiveVgpuInstanceInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetActiveVgpus(gpuInstance, pVgpuInstanceInfo))
 }
@@ -89,8 +79,7 @@ pub unsafe fn nvmlGpuInstanceGetActiveVgpus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetCreatableVgpus(
-    gpuInstance: nvmlGpuInstance_t,
-    pVgpus: *mut nvmlVgpuTypeIdInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pVgpus: *mut nvmlVgpuTypeIdInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetCreatableVgpus(gpuInstance, pVgpus))
 }
@@ -102,8 +91,7 @@ pub unsafe fn nvmlGpuInstanceGetCreatableVgpus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
-    gpuInstance: nvmlGpuInstance_t,
-    pHeterogeneousMode: *mut nvmlVgpuHeterogeneousMode_t,
+    gpuInstance: nvmlGpuInstance_t, pHeterogeneousMode: *mut nvmlVgpuHeterogeneousMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance, pHeterogeneousMode))
 }
@@ -115,8 +103,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerLogInfo: *mut nvmlVgpuSchedulerLogInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance, pSchedulerLogInfo))
 }
@@ -128,8 +115,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
-    gpuInstance: nvmlGpuInstance_t,
-    pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: *mut nvmlVgpuSchedulerStateInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance, pSchedulerStateInfo))
 }
@@ -141,13 +127,9 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
-    gpuInstance: nvmlGpuInstance_t,
-    pCreatablePlacementInfo: *mut nvmlVgpuCreatablePlacementInfo_t,
+    gpuInstance: nvmlGpuInstance_t, pCreatablePlacementInfo: *mut nvmlVgpuCreatablePlacementInfo_t,
 ) -> nvmlReturn_t {
-    forward!(
-        nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance,
-        pCreatablePlacementInfo)
-    )
+    forward!(nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance, pCreatablePlacementInfo))
 }
 
 /// `nvmlReturn_t nvmlGpuInstanceSetVgpuHeterogeneousMode(nvmlGpuInstance_t gpuInstance, const nvmlVgpuHeterogeneousMode_t *pHeterogeneousMode)`
@@ -157,8 +139,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
-    gpuInstance: nvmlGpuInstance_t,
-    pHeterogeneousMode: *const nvmlVgpuHeterogeneousMode_t,
+    gpuInstance: nvmlGpuInstance_t, pHeterogeneousMode: *const nvmlVgpuHeterogeneousMode_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance, pHeterogeneousMode))
 }
@@ -170,8 +151,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
-    gpuInstance: nvmlGpuInstance_t,
-    pScheduler: *mut nvmlVgpuSchedulerState_t,
+    gpuInstance: nvmlGpuInstance_t, pScheduler: *mut nvmlVgpuSchedulerState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance, pScheduler))
 }
@@ -183,8 +163,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEccMode(
-    vgpuInstance: nvmlVgpuInstance_t,
-    eccMode: *mut nvmlEnableState_t,
+    vgpuInstance: nvmlVgpuInstance_t, eccMode: *mut nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetEccMode(vgpuInstance, eccMode))
 }
@@ -196,8 +175,7 @@ pub unsafe fn nvmlVgpuInstanceGetEccMode(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
-    vgpuInstance: nvmlVgpuInstance_t,
-    encoderCapacity: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, encoderCapacity: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance, encoderCapacity))
 }
@@ -209,8 +187,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
-    vgpuInstance: nvmlVgpuInstance_t,
-    sessionCount: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, sessionCount: *mut c_uint,
     sessionInfo: *mut nvmlEncoderSessionInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetEncoderSessions(vgpuInstance, sessionCount, sessionInfo))
@@ -223,14 +200,11 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
-    vgpuInstance: nvmlVgpuInstance_t,
-    sessionCount: *mut c_uint,
-    averageFps: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, sessionCount: *mut c_uint, averageFps: *mut c_uint,
     averageLatency: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(
-        nvmlVgpuInstanceGetEncoderStats(vgpuInstance, sessionCount, averageFps,
-        averageLatency)
+        nvmlVgpuInstanceGetEncoderStats(vgpuInstance, sessionCount, averageFps, averageLatency)
     )
 }
 
@@ -241,8 +215,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
-    vgpuInstance: nvmlVgpuInstance_t,
-    sessionCount: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, sessionCount: *mut c_uint,
     sessionInfo: *mut nvmlFBCSessionInfo_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetFBCSessions(vgpuInstance, sessionCount, sessionInfo))
@@ -255,8 +228,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCStats(
-    vgpuInstance: nvmlVgpuInstance_t,
-    fbcStats: *mut nvmlFBCStats_t,
+    vgpuInstance: nvmlVgpuInstance_t, fbcStats: *mut nvmlFBCStats_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetFBCStats(vgpuInstance, fbcStats))
 }
@@ -268,8 +240,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCStats(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFbUsage(
-    vgpuInstance: nvmlVgpuInstance_t,
-    fbUsage: *mut c_ulonglong,
+    vgpuInstance: nvmlVgpuInstance_t, fbUsage: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetFbUsage(vgpuInstance, fbUsage))
 }
@@ -281,8 +252,7 @@ pub unsafe fn nvmlVgpuInstanceGetFbUsage(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
-    vgpuInstance: nvmlVgpuInstance_t,
-    frameRateLimit: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, frameRateLimit: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance, frameRateLimit))
 }
@@ -294,8 +264,7 @@ pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
-    vgpuInstance: nvmlVgpuInstance_t,
-    gpuInstanceId: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, gpuInstanceId: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance, gpuInstanceId))
 }
@@ -307,9 +276,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_DRIVER_NOT_LOADED`](nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
-    vgpuInstance: nvmlVgpuInstance_t,
-    vgpuPciId: *mut c_char,
-    length: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, vgpuPciId: *mut c_char, length: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetGpuPciId(vgpuInstance, vgpuPciId, length))
 }
@@ -321,8 +288,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
-    vgpuInstance: nvmlVgpuInstance_t,
-    licensed: *mut c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, licensed: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetLicenseStatus(vgpuInstance, licensed))
 }
@@ -334,9 +300,7 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
-    vgpuInstance: nvmlVgpuInstance_t,
-    mdevUuid: *mut c_char,
-    size: c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, mdevUuid: *mut c_char, size: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetMdevUUID(vgpuInstance, mdevUuid, size))
 }
@@ -348,8 +312,7 @@ pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetType(
-    vgpuInstance: nvmlVgpuInstance_t,
-    vgpuTypeId: *mut nvmlVgpuTypeId_t,
+    vgpuInstance: nvmlVgpuInstance_t, vgpuTypeId: *mut nvmlVgpuTypeId_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetType(vgpuInstance, vgpuTypeId))
 }
@@ -361,9 +324,7 @@ pub unsafe fn nvmlVgpuInstanceGetType(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetUUID(
-    vgpuInstance: nvmlVgpuInstance_t,
-    uuid: *mut c_char,
-    size: c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, uuid: *mut c_char, size: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetUUID(vgpuInstance, uuid, size))
 }
@@ -375,9 +336,7 @@ pub unsafe fn nvmlVgpuInstanceGetUUID(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
-    vgpuInstance: nvmlVgpuInstance_t,
-    version: *mut c_char,
-    length: c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, version: *mut c_char, length: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance, version, length))
 }
@@ -389,9 +348,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmID(
-    vgpuInstance: nvmlVgpuInstance_t,
-    vmId: *mut c_char,
-    size: c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, vmId: *mut c_char, size: c_uint,
     vmIdType: *mut nvmlVgpuVmIdType_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetVmID(vgpuInstance, vmId, size, vmIdType))
@@ -404,8 +361,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmID(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
-    vgpuInstance: nvmlVgpuInstance_t,
-    encoderCapacity: c_uint,
+    vgpuInstance: nvmlVgpuInstance_t, encoderCapacity: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance, encoderCapacity))
 }
@@ -417,8 +373,7 @@ pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetBAR1Info(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    bar1Info: *mut nvmlVgpuTypeBar1Info_t,
+    vgpuTypeId: nvmlVgpuTypeId_t, bar1Info: *mut nvmlVgpuTypeBar1Info_t,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetBAR1Info(vgpuTypeId, bar1Info))
 }
@@ -430,9 +385,7 @@ pub unsafe fn nvmlVgpuTypeGetBAR1Info(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetCapabilities(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    capability: nvmlVgpuCapability_t,
-    capResult: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, capability: nvmlVgpuCapability_t, capResult: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetCapabilities(vgpuTypeId, capability, capResult))
 }
@@ -444,9 +397,7 @@ pub unsafe fn nvmlVgpuTypeGetCapabilities(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetClass(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    vgpuTypeClass: *mut c_char,
-    size: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, vgpuTypeClass: *mut c_char, size: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetClass(vgpuTypeId, vgpuTypeClass, size))
 }
@@ -458,9 +409,7 @@ pub unsafe fn nvmlVgpuTypeGetClass(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetDeviceID(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    deviceID: *mut c_ulonglong,
-    subsystemID: *mut c_ulonglong,
+    vgpuTypeId: nvmlVgpuTypeId_t, deviceID: *mut c_ulonglong, subsystemID: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetDeviceID(vgpuTypeId, deviceID, subsystemID))
 }
@@ -472,8 +421,7 @@ pub unsafe fn nvmlVgpuTypeGetDeviceID(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    frameRateLimit: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, frameRateLimit: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId, frameRateLimit))
 }
@@ -485,8 +433,7 @@ pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    fbSize: *mut c_ulonglong,
+    vgpuTypeId: nvmlVgpuTypeId_t, fbSize: *mut c_ulonglong,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetFramebufferSize(vgpuTypeId, fbSize))
 }
@@ -498,8 +445,7 @@ pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    gpuInstanceProfileId: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, gpuInstanceProfileId: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId, gpuInstanceProfileId))
 }
@@ -511,9 +457,7 @@ pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetLicense(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    vgpuTypeLicenseString: *mut c_char,
-    size: c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, vgpuTypeLicenseString: *mut c_char, size: c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetLicense(vgpuTypeId, vgpuTypeLicenseString, size))
 }
@@ -525,9 +469,7 @@ pub unsafe fn nvmlVgpuTypeGetLicense(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstances(
-    device: nvmlDevice_t,
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    vgpuInstanceCount: *mut c_uint,
+    device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t, vgpuInstanceCount: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetMaxInstances(device, vgpuTypeId, vgpuInstanceCount))
 }
@@ -551,8 +493,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    vgpuInstanceCountPerVm: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, vgpuInstanceCountPerVm: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId, vgpuInstanceCountPerVm))
 }
@@ -564,9 +505,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetName(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    vgpuTypeName: *mut c_char,
-    size: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, vgpuTypeName: *mut c_char, size: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetName(vgpuTypeId, vgpuTypeName, size))
 }
@@ -578,8 +517,7 @@ pub unsafe fn nvmlVgpuTypeGetName(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    numDisplayHeads: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, numDisplayHeads: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId, numDisplayHeads))
 }
@@ -591,10 +529,7 @@ pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetResolution(
-    vgpuTypeId: nvmlVgpuTypeId_t,
-    displayIndex: c_uint,
-    xdim: *mut c_uint,
-    ydim: *mut c_uint,
+    vgpuTypeId: nvmlVgpuTypeId_t, displayIndex: c_uint, xdim: *mut c_uint, ydim: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuTypeGetResolution(vgpuTypeId, displayIndex, xdim, ydim))
 }

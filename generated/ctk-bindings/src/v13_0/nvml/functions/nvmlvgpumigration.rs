@@ -7,9 +7,7 @@
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetPgpuMetadataString(
-    device: nvmlDevice_t,
-    pgpuMetadata: *mut c_char,
-    bufferSize: *mut c_uint,
+    device: nvmlDevice_t, pgpuMetadata: *mut c_char, bufferSize: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetPgpuMetadataString(device, pgpuMetadata, bufferSize))
 }
@@ -21,9 +19,7 @@ pub unsafe fn nvmlDeviceGetPgpuMetadataString(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuMetadata(
-    device: nvmlDevice_t,
-    pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t,
-    bufferSize: *mut c_uint,
+    device: nvmlDevice_t, pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t, bufferSize: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuMetadata(device, pgpuMetadata, bufferSize))
 }
@@ -35,8 +31,7 @@ pub unsafe fn nvmlDeviceGetVgpuMetadata(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerCapabilities(
-    device: nvmlDevice_t,
-    pCapabilities: *mut nvmlVgpuSchedulerCapabilities_t,
+    device: nvmlDevice_t, pCapabilities: *mut nvmlVgpuSchedulerCapabilities_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerCapabilities(device, pCapabilities))
 }
@@ -48,8 +43,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerCapabilities(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
-    device: nvmlDevice_t,
-    pSchedulerLog: *mut nvmlVgpuSchedulerLog_t,
+    device: nvmlDevice_t, pSchedulerLog: *mut nvmlVgpuSchedulerLog_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerLog(device, pSchedulerLog))
 }
@@ -61,8 +55,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
-    device: nvmlDevice_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerGetState_t,
+    device: nvmlDevice_t, pSchedulerState: *mut nvmlVgpuSchedulerGetState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceGetVgpuSchedulerState(device, pSchedulerState))
 }
@@ -74,8 +67,7 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
-    device: nvmlDevice_t,
-    pSchedulerState: *mut nvmlVgpuSchedulerSetState_t,
+    device: nvmlDevice_t, pSchedulerState: *mut nvmlVgpuSchedulerSetState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceSetVgpuSchedulerState(device, pSchedulerState))
 }
@@ -87,8 +79,7 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGetVgpuCompatibility(
-    vgpuMetadata: *mut nvmlVgpuMetadata_t,
-    pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t,
+    vgpuMetadata: *mut nvmlVgpuMetadata_t, pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t,
     compatibilityInfo: *mut nvmlVgpuPgpuCompatibility_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGetVgpuCompatibility(vgpuMetadata, pgpuMetadata, compatibilityInfo))
@@ -101,8 +92,7 @@ pub unsafe fn nvmlGetVgpuCompatibility(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlGetVgpuVersion(
-    supported: *mut nvmlVgpuVersion_t,
-    current: *mut nvmlVgpuVersion_t,
+    supported: *mut nvmlVgpuVersion_t, current: *mut nvmlVgpuVersion_t,
 ) -> nvmlReturn_t {
     forward!(nvmlGetVgpuVersion(supported, current))
 }
@@ -124,8 +114,7 @@ pub unsafe fn nvmlSetVgpuVersion(vgpuVersion: *mut nvmlVgpuVersion_t) -> nvmlRet
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetMetadata(
-    vgpuInstance: nvmlVgpuInstance_t,
-    vgpuMetadata: *mut nvmlVgpuMetadata_t,
+    vgpuInstance: nvmlVgpuInstance_t, vgpuMetadata: *mut nvmlVgpuMetadata_t,
     bufferSize: *mut c_uint,
 ) -> nvmlReturn_t {
     forward!(nvmlVgpuInstanceGetMetadata(vgpuInstance, vgpuMetadata, bufferSize))

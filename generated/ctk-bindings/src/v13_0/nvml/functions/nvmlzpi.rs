@@ -17,8 +17,7 @@ pub unsafe fn nvmlDeviceDiscoverGpus(pciInfo: *mut nvmlPciInfo_t) -> nvmlReturn_
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceModifyDrainState(
-    pciInfo: *mut nvmlPciInfo_t,
-    newState: nvmlEnableState_t,
+    pciInfo: *mut nvmlPciInfo_t, newState: nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceModifyDrainState(pciInfo, newState))
 }
@@ -30,8 +29,7 @@ pub unsafe fn nvmlDeviceModifyDrainState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
 pub unsafe fn nvmlDeviceQueryDrainState(
-    pciInfo: *mut nvmlPciInfo_t,
-    currentState: *mut nvmlEnableState_t,
+    pciInfo: *mut nvmlPciInfo_t, currentState: *mut nvmlEnableState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceQueryDrainState(pciInfo, currentState))
 }
@@ -43,9 +41,7 @@ pub unsafe fn nvmlDeviceQueryDrainState(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE).
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu(
-    pciInfo: *mut nvmlPciInfo_t,
-    gpuState: nvmlDetachGpuState_t,
-    linkState: nvmlPcieLinkState_t,
+    pciInfo: *mut nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceRemoveGpu(pciInfo, gpuState, linkState))
 }
@@ -57,9 +53,7 @@ pub unsafe fn nvmlDeviceRemoveGpu(
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE).
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu_v2(
-    pciInfo: *mut nvmlPciInfo_t,
-    gpuState: nvmlDetachGpuState_t,
-    linkState: nvmlPcieLinkState_t,
+    pciInfo: *mut nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
 ) -> nvmlReturn_t {
     forward!(nvmlDeviceRemoveGpu_v2(pciInfo, gpuState, linkState))
 }

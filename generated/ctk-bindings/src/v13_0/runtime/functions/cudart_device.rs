@@ -8,10 +8,7 @@
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
-pub unsafe fn cudaChooseDevice(
-    device: *mut c_int,
-    prop: *const cudaDeviceProp,
-) -> cudaError_t {
+pub unsafe fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t {
     forward!(cudaChooseDevice(device, prop))
 }
 
@@ -22,8 +19,7 @@ pub unsafe fn cudaChooseDevice(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
-    target: cudaFlushGPUDirectRDMAWritesTarget,
-    scope: cudaFlushGPUDirectRDMAWritesScope,
+    target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope,
 ) -> cudaError_t {
     forward!(cudaDeviceFlushGPUDirectRDMAWrites(target, scope))
 }
@@ -37,9 +33,7 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
 pub unsafe fn cudaDeviceGetAttribute(
-    value: *mut c_int,
-    attr: cudaDeviceAttr,
-    device: c_int,
+    value: *mut c_int, attr: cudaDeviceAttr, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetAttribute(value, attr, device))
 }
@@ -52,10 +46,7 @@ pub unsafe fn cudaDeviceGetAttribute(
 ///
 /// **See also** [`cudaDeviceGetPCIBusId`].
 #[inline]
-pub unsafe fn cudaDeviceGetByPCIBusId(
-    device: *mut c_int,
-    pciBusId: *const c_char,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t {
     forward!(cudaDeviceGetByPCIBusId(device, pciBusId))
 }
 
@@ -80,8 +71,7 @@ pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 /// **See also** [`cudaMallocAsync`], [`cudaMemPoolTrimTo`], [`cudaMemPoolGetAttribute`], [`cudaDeviceSetMemPool`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaDeviceGetDefaultMemPool(
-    memPool: *mut cudaMemPool_t,
-    device: c_int,
+    memPool: *mut cudaMemPool_t, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetDefaultMemPool(memPool, device))
 }
@@ -95,14 +85,9 @@ pub unsafe fn cudaDeviceGetDefaultMemPool(
 /// **See also** [`cudaDeviceGetAttribute`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cudaDeviceGetHostAtomicCapabilities(
-    capabilities: *mut c_uint,
-    operations: *const cudaAtomicOperation,
-    count: c_uint,
-    device: c_int,
+    capabilities: *mut c_uint, operations: *const cudaAtomicOperation, count: c_uint, device: c_int,
 ) -> cudaError_t {
-    forward!(
-        cudaDeviceGetHostAtomicCapabilities(capabilities, operations, count, device)
-    )
+    forward!(cudaDeviceGetHostAtomicCapabilities(capabilities, operations, count, device))
 }
 
 /// `cudaError_t cudaDeviceGetLimit(size_t *pValue, cudaLimit limit)`
@@ -125,10 +110,7 @@ pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// **See also** [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceSetMemPool`].
 #[inline]
-pub unsafe fn cudaDeviceGetMemPool(
-    memPool: *mut cudaMemPool_t,
-    device: c_int,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t {
     forward!(cudaDeviceGetMemPool(memPool, device))
 }
 
@@ -141,9 +123,7 @@ pub unsafe fn cudaDeviceGetMemPool(
 /// **See also** [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
-    nvSciSyncAttrList: *mut c_void,
-    device: c_int,
-    flags: c_int,
+    nvSciSyncAttrList: *mut c_void, device: c_int, flags: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags))
 }
@@ -157,15 +137,11 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 /// **See also** [`cudaDeviceGetP2PAttribute`].
 #[inline]
 pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
-    capabilities: *mut c_uint,
-    operations: *const cudaAtomicOperation,
-    count: c_uint,
-    srcDevice: c_int,
-    dstDevice: c_int,
+    capabilities: *mut c_uint, operations: *const cudaAtomicOperation, count: c_uint,
+    srcDevice: c_int, dstDevice: c_int,
 ) -> cudaError_t {
     forward!(
-        cudaDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice,
-        dstDevice)
+        cudaDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice, dstDevice)
     )
 }
 
@@ -178,10 +154,7 @@ pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
 /// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`], [`cudaDeviceCanAccessPeer`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
 pub unsafe fn cudaDeviceGetP2PAttribute(
-    value: *mut c_int,
-    attr: cudaDeviceP2PAttr,
-    srcDevice: c_int,
-    dstDevice: c_int,
+    value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetP2PAttribute(value, attr, srcDevice, dstDevice))
 }
@@ -195,9 +168,7 @@ pub unsafe fn cudaDeviceGetP2PAttribute(
 /// **See also** [`cudaDeviceGetByPCIBusId`].
 #[inline]
 pub unsafe fn cudaDeviceGetPCIBusId(
-    pciBusId: *mut c_char,
-    len: c_int,
-    device: c_int,
+    pciBusId: *mut c_char, len: c_int, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetPCIBusId(pciBusId, len, device))
 }
@@ -211,8 +182,7 @@ pub unsafe fn cudaDeviceGetPCIBusId(
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamGetPriority`].
 #[inline]
 pub unsafe fn cudaDeviceGetStreamPriorityRange(
-    leastPriority: *mut c_int,
-    greatestPriority: *mut c_int,
+    leastPriority: *mut c_int, greatestPriority: *mut c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetStreamPriorityRange(leastPriority, greatestPriority))
 }
@@ -224,9 +194,7 @@ pub unsafe fn cudaDeviceGetStreamPriorityRange(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
-    maxWidthInElements: *mut usize,
-    fmtDesc: *const cudaChannelFormatDesc,
-    device: c_int,
+    maxWidthInElements: *mut usize, fmtDesc: *const cudaChannelFormatDesc, device: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, fmtDesc, device))
 }
@@ -240,14 +208,10 @@ pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
 /// **See also** [`cudaDeviceUnregisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceRegisterAsyncNotification(
-    device: c_int,
-    callbackFunc: cudaAsyncCallback,
-    userData: *mut c_void,
+    device: c_int, callbackFunc: cudaAsyncCallback, userData: *mut c_void,
     callback: *mut cudaAsyncCallbackHandle_t,
 ) -> cudaError_t {
-    forward!(
-        cudaDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback)
-    )
+    forward!(cudaDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback))
 }
 
 /// `cudaError_t cudaDeviceReset(void)`
@@ -294,10 +258,7 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// **See also** [`cudaDeviceGetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolDestroy`], [`cudaMallocFromPoolAsync`].
 #[inline]
-pub unsafe fn cudaDeviceSetMemPool(
-    device: c_int,
-    memPool: cudaMemPool_t,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t {
     forward!(cudaDeviceSetMemPool(device, memPool))
 }
 
@@ -322,8 +283,7 @@ pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
 /// **See also** [`cudaDeviceRegisterAsyncNotification`].
 #[inline]
 pub unsafe fn cudaDeviceUnregisterAsyncNotification(
-    device: c_int,
-    callback: cudaAsyncCallbackHandle_t,
+    device: c_int, callback: cudaAsyncCallbackHandle_t,
 ) -> cudaError_t {
     forward!(cudaDeviceUnregisterAsyncNotification(device, callback))
 }
@@ -372,10 +332,7 @@ pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaDeviceGetAttribute`], [`cudaInitDevice`].
 #[inline]
-pub unsafe fn cudaGetDeviceProperties(
-    prop: *mut cudaDeviceProp,
-    device: c_int,
-) -> cudaError_t {
+pub unsafe fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: c_int) -> cudaError_t {
     forward!(cudaGetDeviceProperties(prop, device))
 }
 
@@ -387,11 +344,7 @@ pub unsafe fn cudaGetDeviceProperties(
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaSetDevice`].
 #[inline]
-pub unsafe fn cudaInitDevice(
-    device: c_int,
-    deviceFlags: c_uint,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) -> cudaError_t {
     forward!(cudaInitDevice(device, deviceFlags, flags))
 }
 
@@ -416,8 +369,7 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetEventHandle(
-    handle: *mut cudaIpcEventHandle_t,
-    event: cudaEvent_t,
+    handle: *mut cudaIpcEventHandle_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaIpcGetEventHandle(handle, event))
 }
@@ -431,8 +383,7 @@ pub unsafe fn cudaIpcGetEventHandle(
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcGetMemHandle(
-    handle: *mut cudaIpcMemHandle_t,
-    devPtr: *mut c_void,
+    handle: *mut cudaIpcMemHandle_t, devPtr: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaIpcGetMemHandle(handle, devPtr))
 }
@@ -446,8 +397,7 @@ pub unsafe fn cudaIpcGetMemHandle(
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcGetEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
 pub unsafe fn cudaIpcOpenEventHandle(
-    event: *mut cudaEvent_t,
-    handle: cudaIpcEventHandle_t,
+    event: *mut cudaEvent_t, handle: cudaIpcEventHandle_t,
 ) -> cudaError_t {
     forward!(cudaIpcOpenEventHandle(event, handle))
 }
@@ -461,9 +411,7 @@ pub unsafe fn cudaIpcOpenEventHandle(
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcCloseMemHandle`], [`cudaDeviceEnablePeerAccess`], [`cudaDeviceCanAccessPeer`].
 #[inline]
 pub unsafe fn cudaIpcOpenMemHandle(
-    devPtr: *mut *mut c_void,
-    handle: cudaIpcMemHandle_t,
-    flags: c_uint,
+    devPtr: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaIpcOpenMemHandle(devPtr, handle, flags))
 }

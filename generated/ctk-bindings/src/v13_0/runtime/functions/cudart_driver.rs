@@ -7,8 +7,7 @@
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaGetFuncBySymbol(
-    functionPtr: *mut cudaFunction_t,
-    symbolPtr: *const c_void,
+    functionPtr: *mut cudaFunction_t, symbolPtr: *const c_void,
 ) -> cudaError_t {
     forward!(cudaGetFuncBySymbol(functionPtr, symbolPtr))
 }
@@ -20,8 +19,7 @@ pub unsafe fn cudaGetFuncBySymbol(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaGetKernel(
-    kernelPtr: *mut cudaKernel_t,
-    entryFuncAddr: *const c_void,
+    kernelPtr: *mut cudaKernel_t, entryFuncAddr: *const c_void,
 ) -> cudaError_t {
     forward!(cudaGetKernel(kernelPtr, entryFuncAddr))
 }

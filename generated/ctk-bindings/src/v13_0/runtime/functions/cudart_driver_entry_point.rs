@@ -8,9 +8,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
-    symbol: *const c_char,
-    funcPtr: *mut *mut c_void,
-    flags: c_ulonglong,
+    symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong,
     driverStatus: *mut cudaDriverEntryPointQueryResult,
 ) -> cudaError_t {
     forward!(cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus))
@@ -23,14 +21,8 @@ pub unsafe fn cudaGetDriverEntryPoint(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
-    symbol: *const c_char,
-    funcPtr: *mut *mut c_void,
-    cudaVersion: c_uint,
-    flags: c_ulonglong,
+    symbol: *const c_char, funcPtr: *mut *mut c_void, cudaVersion: c_uint, flags: c_ulonglong,
     driverStatus: *mut cudaDriverEntryPointQueryResult,
 ) -> cudaError_t {
-    forward!(
-        cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags,
-        driverStatus)
-    )
+    forward!(cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags, driverStatus))
 }

@@ -10,10 +10,8 @@
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
-    conn: *mut cudaEglStreamConnection,
-    pCudaResource: *mut cudaGraphicsResource_t,
-    pStream: *mut cudaStream_t,
-    timeout: c_uint,
+    conn: *mut cudaEglStreamConnection, pCudaResource: *mut cudaGraphicsResource_t,
+    pStream: *mut cudaStream_t, timeout: c_uint,
 ) -> cudaError_t {
     forward!(cudaEGLStreamConsumerAcquireFrame(conn, pCudaResource, pStream, timeout))
 }
@@ -28,8 +26,7 @@ pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnect(
-    conn: *mut cudaEglStreamConnection,
-    eglStream: EGLStreamKHR,
+    conn: *mut cudaEglStreamConnection, eglStream: EGLStreamKHR,
 ) -> cudaError_t {
     forward!(cudaEGLStreamConsumerConnect(conn, eglStream))
 }
@@ -44,9 +41,7 @@ pub unsafe fn cudaEGLStreamConsumerConnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
-    conn: *mut cudaEglStreamConnection,
-    eglStream: EGLStreamKHR,
-    flags: c_uint,
+    conn: *mut cudaEglStreamConnection, eglStream: EGLStreamKHR, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaEGLStreamConsumerConnectWithFlags(conn, eglStream, flags))
 }
@@ -60,9 +55,7 @@ pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
 /// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
 #[inline]
-pub unsafe fn cudaEGLStreamConsumerDisconnect(
-    conn: *mut cudaEglStreamConnection,
-) -> cudaError_t {
+pub unsafe fn cudaEGLStreamConsumerDisconnect(conn: *mut cudaEglStreamConnection) -> cudaError_t {
     forward!(cudaEGLStreamConsumerDisconnect(conn))
 }
 
@@ -76,8 +69,7 @@ pub unsafe fn cudaEGLStreamConsumerDisconnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
-    conn: *mut cudaEglStreamConnection,
-    pCudaResource: cudaGraphicsResource_t,
+    conn: *mut cudaEglStreamConnection, pCudaResource: cudaGraphicsResource_t,
     pStream: *mut cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaEGLStreamConsumerReleaseFrame(conn, pCudaResource, pStream))
@@ -93,10 +85,7 @@ pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerConnect(
-    conn: *mut cudaEglStreamConnection,
-    eglStream: EGLStreamKHR,
-    width: EGLint,
-    height: EGLint,
+    conn: *mut cudaEglStreamConnection, eglStream: EGLStreamKHR, width: EGLint, height: EGLint,
 ) -> cudaError_t {
     forward!(cudaEGLStreamProducerConnect(conn, eglStream, width, height))
 }
@@ -110,9 +99,7 @@ pub unsafe fn cudaEGLStreamProducerConnect(
 /// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
 #[inline]
-pub unsafe fn cudaEGLStreamProducerDisconnect(
-    conn: *mut cudaEglStreamConnection,
-) -> cudaError_t {
+pub unsafe fn cudaEGLStreamProducerDisconnect(conn: *mut cudaEglStreamConnection) -> cudaError_t {
     forward!(cudaEGLStreamProducerDisconnect(conn))
 }
 
@@ -126,9 +113,7 @@ pub unsafe fn cudaEGLStreamProducerDisconnect(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerPresentFrame(
-    conn: *mut cudaEglStreamConnection,
-    eglframe: cudaEglFrame,
-    pStream: *mut cudaStream_t,
+    conn: *mut cudaEglStreamConnection, eglframe: cudaEglFrame, pStream: *mut cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaEGLStreamProducerPresentFrame(conn, eglframe, pStream))
 }
@@ -143,9 +128,7 @@ pub unsafe fn cudaEGLStreamProducerPresentFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerReturnFrame(
-    conn: *mut cudaEglStreamConnection,
-    eglframe: *mut cudaEglFrame,
-    pStream: *mut cudaStream_t,
+    conn: *mut cudaEglStreamConnection, eglframe: *mut cudaEglFrame, pStream: *mut cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaEGLStreamProducerReturnFrame(conn, eglframe, pStream))
 }
@@ -160,9 +143,7 @@ pub unsafe fn cudaEGLStreamProducerReturnFrame(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEventCreateFromEGLSync(
-    phEvent: *mut cudaEvent_t,
-    eglSync: EGLSyncKHR,
-    flags: c_uint,
+    phEvent: *mut cudaEvent_t, eglSync: EGLSyncKHR, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaEventCreateFromEGLSync(phEvent, eglSync, flags))
 }
@@ -177,9 +158,7 @@ pub unsafe fn cudaEventCreateFromEGLSync(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsEGLRegisterImage(
-    pCudaResource: *mut cudaGraphicsResource_t,
-    image: EGLImageKHR,
-    flags: c_uint,
+    pCudaResource: *mut cudaGraphicsResource_t, image: EGLImageKHR, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsEGLRegisterImage(pCudaResource, image, flags))
 }
@@ -194,10 +173,7 @@ pub unsafe fn cudaGraphicsEGLRegisterImage(
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedEglFrame(
-    eglFrame: *mut cudaEglFrame,
-    resource: cudaGraphicsResource_t,
-    index: c_uint,
-    mipLevel: c_uint,
+    eglFrame: *mut cudaEglFrame, resource: cudaGraphicsResource_t, index: c_uint, mipLevel: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsResourceGetMappedEglFrame(eglFrame, resource, index, mipLevel))
 }

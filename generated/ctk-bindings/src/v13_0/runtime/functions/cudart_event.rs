@@ -20,10 +20,7 @@ pub unsafe fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t {
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`].
 #[inline]
-pub unsafe fn cudaEventCreateWithFlags(
-    event: *mut cudaEvent_t,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -> cudaError_t {
     forward!(cudaEventCreateWithFlags(event, flags))
 }
 
@@ -48,9 +45,7 @@ pub unsafe fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t {
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventRecord`].
 #[inline]
 pub unsafe fn cudaEventElapsedTime(
-    ms: *mut f32,
-    start: cudaEvent_t,
-    end: cudaEvent_t,
+    ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaEventElapsedTime(ms, start, end))
 }
@@ -88,9 +83,7 @@ pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaE
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`], [`cudaEventRecord`].
 #[inline]
 pub unsafe fn cudaEventRecordWithFlags(
-    event: cudaEvent_t,
-    stream: cudaStream_t,
-    flags: c_uint,
+    event: cudaEvent_t, stream: cudaStream_t, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaEventRecordWithFlags(event, stream, flags))
 }

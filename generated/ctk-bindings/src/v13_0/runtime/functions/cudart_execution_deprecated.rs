@@ -10,8 +10,7 @@
 #[deprecated]
 #[inline]
 pub unsafe fn cudaFuncSetSharedMemConfig(
-    func: *const c_void,
-    config: cudaSharedMemConfig,
+    func: *const c_void, config: cudaSharedMemConfig,
 ) -> cudaError_t {
     forward!(cudaFuncSetSharedMemConfig(func, config))
 }

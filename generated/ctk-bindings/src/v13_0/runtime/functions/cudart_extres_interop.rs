@@ -20,9 +20,7 @@ pub unsafe fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> cudaErr
 ///
 /// **See also** [`cudaImportExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
-pub unsafe fn cudaDestroyExternalSemaphore(
-    extSem: cudaExternalSemaphore_t,
-) -> cudaError_t {
+pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> cudaError_t {
     forward!(cudaDestroyExternalSemaphore(extSem))
 }
 
@@ -35,8 +33,7 @@ pub unsafe fn cudaDestroyExternalSemaphore(
 /// **See also** [`cudaImportExternalMemory`], [`cudaDestroyExternalMemory`], [`cudaExternalMemoryGetMappedMipmappedArray`].
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedBuffer(
-    devPtr: *mut *mut c_void,
-    extMem: cudaExternalMemory_t,
+    devPtr: *mut *mut c_void, extMem: cudaExternalMemory_t,
     bufferDesc: *const cudaExternalMemoryBufferDesc,
 ) -> cudaError_t {
     forward!(cudaExternalMemoryGetMappedBuffer(devPtr, extMem, bufferDesc))
@@ -51,8 +48,7 @@ pub unsafe fn cudaExternalMemoryGetMappedBuffer(
 /// **See also** [`cudaImportExternalMemory`], [`cudaDestroyExternalMemory`], [`cudaExternalMemoryGetMappedBuffer`].
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
-    mipmap: *mut cudaMipmappedArray_t,
-    extMem: cudaExternalMemory_t,
+    mipmap: *mut cudaMipmappedArray_t, extMem: cudaExternalMemory_t,
     mipmapDesc: *const cudaExternalMemoryMipmappedArrayDesc,
 ) -> cudaError_t {
     forward!(cudaExternalMemoryGetMappedMipmappedArray(mipmap, extMem, mipmapDesc))
@@ -67,8 +63,7 @@ pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
 /// **See also** [`cudaDestroyExternalMemory`], [`cudaExternalMemoryGetMappedBuffer`], [`cudaExternalMemoryGetMappedMipmappedArray`].
 #[inline]
 pub unsafe fn cudaImportExternalMemory(
-    extMem_out: *mut cudaExternalMemory_t,
-    memHandleDesc: *const cudaExternalMemoryHandleDesc,
+    extMem_out: *mut cudaExternalMemory_t, memHandleDesc: *const cudaExternalMemoryHandleDesc,
 ) -> cudaError_t {
     forward!(cudaImportExternalMemory(extMem_out, memHandleDesc))
 }
@@ -82,8 +77,7 @@ pub unsafe fn cudaImportExternalMemory(
 /// **See also** [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaImportExternalSemaphore(
-    extSem_out: *mut cudaExternalSemaphore_t,
-    semHandleDesc: *const cudaExternalSemaphoreHandleDesc,
+    extSem_out: *mut cudaExternalSemaphore_t, semHandleDesc: *const cudaExternalSemaphoreHandleDesc,
 ) -> cudaError_t {
     forward!(cudaImportExternalSemaphore(extSem_out, semHandleDesc))
 }
@@ -98,13 +92,9 @@ pub unsafe fn cudaImportExternalSemaphore(
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
     extSemArray: *const cudaExternalSemaphore_t,
-    paramsArray: *const cudaExternalSemaphoreSignalParams,
-    numExtSems: c_uint,
-    stream: cudaStream_t,
+    paramsArray: *const cudaExternalSemaphoreSignalParams, numExtSems: c_uint, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cudaSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }
 
 /// `cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const cudaExternalSemaphoreWaitParams *paramsArray, unsigned int numExtSems, cudaStream_t stream)`
@@ -117,11 +107,7 @@ pub unsafe fn cudaSignalExternalSemaphoresAsync(
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(
     extSemArray: *const cudaExternalSemaphore_t,
-    paramsArray: *const cudaExternalSemaphoreWaitParams,
-    numExtSems: c_uint,
-    stream: cudaStream_t,
+    paramsArray: *const cudaExternalSemaphoreWaitParams, numExtSems: c_uint, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream)
-    )
+    forward!(cudaWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream))
 }

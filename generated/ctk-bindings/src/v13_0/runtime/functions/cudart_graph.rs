@@ -9,9 +9,7 @@
 /// **See also** [`cudaDeviceSetGraphMemAttribute`], [`cudaGraphAddMemAllocNode`], [`cudaGraphAddMemFreeNode`], [`cudaDeviceGraphMemTrim`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaDeviceGetGraphMemAttribute(
-    device: c_int,
-    attr: cudaGraphMemAttributeType,
-    value: *mut c_void,
+    device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaDeviceGetGraphMemAttribute(device, attr, value))
 }
@@ -37,9 +35,7 @@ pub unsafe fn cudaDeviceGraphMemTrim(device: c_int) -> cudaError_t {
 /// **See also** [`cudaDeviceGetGraphMemAttribute`], [`cudaGraphAddMemAllocNode`], [`cudaGraphAddMemFreeNode`], [`cudaDeviceGraphMemTrim`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaDeviceSetGraphMemAttribute(
-    device: c_int,
-    attr: cudaGraphMemAttributeType,
-    value: *mut c_void,
+    device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaDeviceSetGraphMemAttribute(device, attr, value))
 }
@@ -53,15 +49,11 @@ pub unsafe fn cudaDeviceSetGraphMemAttribute(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphChildGraphNodeGetGraph`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`], [`cudaGraphClone`].
 #[inline]
 pub unsafe fn cudaGraphAddChildGraphNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    childGraph: cudaGraph_t,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, childGraph: cudaGraph_t,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddChildGraphNode(pGraphNode, graph, pDependencies, numDependencies,
-        childGraph)
+        cudaGraphAddChildGraphNode(pGraphNode, graph, pDependencies, numDependencies, childGraph)
     )
 }
 
@@ -74,11 +66,8 @@ pub unsafe fn cudaGraphAddChildGraphNode(
 /// **See also** [`cudaGraphRemoveDependencies`], [`cudaGraphGetEdges`], [`cudaGraphNodeGetDependencies`], [`cudaGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cudaGraphAddDependencies(
-    graph: cudaGraph_t,
-    from: *const cudaGraphNode_t,
-    to: *const cudaGraphNode_t,
-    edgeData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t,
+    edgeData: *const cudaGraphEdgeData, numDependencies: usize,
 ) -> cudaError_t {
     forward!(cudaGraphAddDependencies(graph, from, to, edgeData, numDependencies))
 }
@@ -92,9 +81,7 @@ pub unsafe fn cudaGraphAddDependencies(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddEmptyNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
     numDependencies: usize,
 ) -> cudaError_t {
     forward!(cudaGraphAddEmptyNode(pGraphNode, graph, pDependencies, numDependencies))
@@ -109,16 +96,10 @@ pub unsafe fn cudaGraphAddEmptyNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddEventWaitNode`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddEventRecordNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    event: cudaEvent_t,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, event: cudaEvent_t,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddEventRecordNode(pGraphNode, graph, pDependencies, numDependencies,
-        event)
-    )
+    forward!(cudaGraphAddEventRecordNode(pGraphNode, graph, pDependencies, numDependencies, event))
 }
 
 /// `cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)`
@@ -130,16 +111,10 @@ pub unsafe fn cudaGraphAddEventRecordNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddEventRecordNode`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddEventWaitNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    event: cudaEvent_t,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, event: cudaEvent_t,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddEventWaitNode(pGraphNode, graph, pDependencies, numDependencies,
-        event)
-    )
+    forward!(cudaGraphAddEventWaitNode(pGraphNode, graph, pDependencies, numDependencies, event))
 }
 
 /// `cudaError_t cudaGraphAddExternalSemaphoresSignalNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaExternalSemaphoreSignalNodeParams *nodeParams)`
@@ -151,15 +126,12 @@ pub unsafe fn cudaGraphAddEventWaitNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphExternalSemaphoresSignalNodeGetParams`], [`cudaGraphExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaImportExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    nodeParams: *const cudaExternalSemaphoreSignalNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, nodeParams: *const cudaExternalSemaphoreSignalNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddExternalSemaphoresSignalNode(pGraphNode, graph, pDependencies,
-        numDependencies, nodeParams)
+        cudaGraphAddExternalSemaphoresSignalNode(pGraphNode, graph, pDependencies, numDependencies,
+        nodeParams)
     )
 }
 
@@ -172,15 +144,12 @@ pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphExternalSemaphoresWaitNodeGetParams`], [`cudaGraphExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaImportExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddExternalSemaphoresWaitNode(pGraphNode, graph, pDependencies,
-        numDependencies, nodeParams)
+        cudaGraphAddExternalSemaphoresWaitNode(pGraphNode, graph, pDependencies, numDependencies,
+        nodeParams)
     )
 }
 
@@ -193,16 +162,10 @@ pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaLaunchHostFunc`], [`cudaGraphHostNodeGetParams`], [`cudaGraphHostNodeSetParams`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddHostNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    pNodeParams: *const cudaHostNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, pNodeParams: *const cudaHostNodeParams,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddHostNode(pGraphNode, graph, pDependencies, numDependencies,
-        pNodeParams)
-    )
+    forward!(cudaGraphAddHostNode(pGraphNode, graph, pDependencies, numDependencies, pNodeParams))
 }
 
 /// `cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaKernelNodeParams *pNodeParams)`
@@ -214,16 +177,10 @@ pub unsafe fn cudaGraphAddHostNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaLaunchKernel`], [`cudaGraphKernelNodeGetParams`], [`cudaGraphKernelNodeSetParams`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddKernelNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    pNodeParams: *const cudaKernelNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, pNodeParams: *const cudaKernelNodeParams,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddKernelNode(pGraphNode, graph, pDependencies, numDependencies,
-        pNodeParams)
-    )
+    forward!(cudaGraphAddKernelNode(pGraphNode, graph, pDependencies, numDependencies, pNodeParams))
 }
 
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
@@ -235,15 +192,11 @@ pub unsafe fn cudaGraphAddKernelNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    nodeParams: *mut cudaMemAllocNodeParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, nodeParams: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies,
-        nodeParams)
+        cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams)
     )
 }
 
@@ -256,15 +209,10 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemFreeNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    dptr: *mut c_void,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, dptr: *mut c_void,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddMemFreeNode(pGraphNode, graph, pDependencies, numDependencies, dptr)
-    )
+    forward!(cudaGraphAddMemFreeNode(pGraphNode, graph, pDependencies, numDependencies, dptr))
 }
 
 /// `cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaMemcpy3DParms *pCopyParams)`
@@ -276,16 +224,10 @@ pub unsafe fn cudaGraphAddMemFreeNode(
 /// **See also** [`cudaGraphAddNode`], [`cudaMemcpy3D`], [`cudaGraphAddMemcpyNodeToSymbol`], [`cudaGraphAddMemcpyNodeFromSymbol`], [`cudaGraphAddMemcpyNode1D`], [`cudaGraphMemcpyNodeGetParams`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    pCopyParams: *const cudaMemcpy3DParms,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, pCopyParams: *const cudaMemcpy3DParms,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphAddMemcpyNode(pGraphNode, graph, pDependencies, numDependencies,
-        pCopyParams)
-    )
+    forward!(cudaGraphAddMemcpyNode(pGraphNode, graph, pDependencies, numDependencies, pCopyParams))
 }
 
 /// `cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
@@ -297,18 +239,13 @@ pub unsafe fn cudaGraphAddMemcpyNode(
 /// **See also** [`cudaMemcpy`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeGetParams`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParams1D`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode1D(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, dst: *mut c_void, src: *const c_void, count: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemcpyNode1D(pGraphNode, graph, pDependencies, numDependencies, dst,
-        src, count, kind)
+        cudaGraphAddMemcpyNode1D(pGraphNode, graph, pDependencies, numDependencies, dst, src, count,
+        kind)
     )
 }
 
@@ -321,19 +258,13 @@ pub unsafe fn cudaGraphAddMemcpyNode1D(
 /// **See also** [`cudaMemcpyFromSymbol`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemcpyNodeToSymbol`], [`cudaGraphMemcpyNodeGetParams`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsFromSymbol`], [`cudaGraphMemcpyNodeSetParamsToSymbol`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemcpyNodeFromSymbol(pGraphNode, graph, pDependencies,
-        numDependencies, dst, symbol, count, offset, kind)
+        cudaGraphAddMemcpyNodeFromSymbol(pGraphNode, graph, pDependencies, numDependencies, dst,
+        symbol, count, offset, kind)
     )
 }
 
@@ -346,19 +277,13 @@ pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
 /// **See also** [`cudaMemcpyToSymbol`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemcpyNodeFromSymbol`], [`cudaGraphMemcpyNodeGetParams`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsToSymbol`], [`cudaGraphMemcpyNodeSetParamsFromSymbol`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemcpyNodeToSymbol(pGraphNode, graph, pDependencies, numDependencies,
-        symbol, src, count, offset, kind)
+        cudaGraphAddMemcpyNodeToSymbol(pGraphNode, graph, pDependencies, numDependencies, symbol,
+        src, count, offset, kind)
     )
 }
 
@@ -371,15 +296,11 @@ pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
 /// **See also** [`cudaGraphAddNode`], [`cudaMemset2D`], [`cudaGraphMemsetNodeGetParams`], [`cudaGraphMemsetNodeSetParams`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddHostNode`], [`cudaGraphAddMemcpyNode`].
 #[inline]
 pub unsafe fn cudaGraphAddMemsetNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    numDependencies: usize,
-    pMemsetParams: *const cudaMemsetParams,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    numDependencies: usize, pMemsetParams: *const cudaMemsetParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddMemsetNode(pGraphNode, graph, pDependencies, numDependencies,
-        pMemsetParams)
+        cudaGraphAddMemsetNode(pGraphNode, graph, pDependencies, numDependencies, pMemsetParams)
     )
 }
 
@@ -392,16 +313,13 @@ pub unsafe fn cudaGraphAddMemsetNode(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphAddNode(
-    pGraphNode: *mut cudaGraphNode_t,
-    graph: cudaGraph_t,
-    pDependencies: *const cudaGraphNode_t,
-    dependencyData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t,
+    dependencyData: *const cudaGraphEdgeData, numDependencies: usize,
     nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(
-        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData,
-        numDependencies, nodeParams)
+        cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies,
+        nodeParams)
     )
 }
 
@@ -414,8 +332,7 @@ pub unsafe fn cudaGraphAddNode(
 /// **See also** [`cudaGraphAddChildGraphNode`], [`cudaGraphNodeFindInClone`].
 #[inline]
 pub unsafe fn cudaGraphChildGraphNodeGetGraph(
-    node: cudaGraphNode_t,
-    pGraph: *mut cudaGraph_t,
+    node: cudaGraphNode_t, pGraph: *mut cudaGraph_t,
 ) -> cudaError_t {
     forward!(cudaGraphChildGraphNodeGetGraph(node, pGraph))
 }
@@ -429,8 +346,7 @@ pub unsafe fn cudaGraphChildGraphNodeGetGraph(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeFindInClone`].
 #[inline]
 pub unsafe fn cudaGraphClone(
-    pGraphClone: *mut cudaGraph_t,
-    originalGraph: cudaGraph_t,
+    pGraphClone: *mut cudaGraph_t, originalGraph: cudaGraph_t,
 ) -> cudaError_t {
     forward!(cudaGraphClone(pGraphClone, originalGraph))
 }
@@ -440,14 +356,10 @@ pub unsafe fn cudaGraphClone(
 /// Calls the symbol `cudaGraphConditionalHandleCreate`, from CUDA 12.9 or earlier.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate(
-    pHandle_out: *mut cudaGraphConditionalHandle,
-    graph: cudaGraph_t,
-    defaultLaunchValue: c_uint,
+    pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, defaultLaunchValue: c_uint,
     flags: c_uint,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags)
-    )
+    forward!(cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags))
 }
 
 /// `cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned int flags)`
@@ -469,9 +381,7 @@ pub unsafe fn cudaGraphCreate(pGraph: *mut cudaGraph_t, flags: c_uint) -> cudaEr
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem).
 #[inline]
 pub unsafe fn cudaGraphDebugDotPrint(
-    graph: cudaGraph_t,
-    path: *const c_char,
-    flags: c_uint,
+    graph: cudaGraph_t, path: *const c_char, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphDebugDotPrint(graph, path, flags))
 }
@@ -509,8 +419,7 @@ pub unsafe fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> cudaError_t {
 /// **See also** [`cudaGraphAddEventRecordNode`], [`cudaGraphEventRecordNodeSetEvent`], [`cudaGraphEventWaitNodeGetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaGraphEventRecordNodeGetEvent(
-    node: cudaGraphNode_t,
-    event_out: *mut cudaEvent_t,
+    node: cudaGraphNode_t, event_out: *mut cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphEventRecordNodeGetEvent(node, event_out))
 }
@@ -524,8 +433,7 @@ pub unsafe fn cudaGraphEventRecordNodeGetEvent(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddEventRecordNode`], [`cudaGraphEventRecordNodeGetEvent`], [`cudaGraphEventWaitNodeSetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaGraphEventRecordNodeSetEvent(
-    node: cudaGraphNode_t,
-    event: cudaEvent_t,
+    node: cudaGraphNode_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphEventRecordNodeSetEvent(node, event))
 }
@@ -539,8 +447,7 @@ pub unsafe fn cudaGraphEventRecordNodeSetEvent(
 /// **See also** [`cudaGraphAddEventWaitNode`], [`cudaGraphEventWaitNodeSetEvent`], [`cudaGraphEventRecordNodeGetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaGraphEventWaitNodeGetEvent(
-    node: cudaGraphNode_t,
-    event_out: *mut cudaEvent_t,
+    node: cudaGraphNode_t, event_out: *mut cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphEventWaitNodeGetEvent(node, event_out))
 }
@@ -554,8 +461,7 @@ pub unsafe fn cudaGraphEventWaitNodeGetEvent(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddEventWaitNode`], [`cudaGraphEventWaitNodeGetEvent`], [`cudaGraphEventRecordNodeSetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaGraphEventWaitNodeSetEvent(
-    node: cudaGraphNode_t,
-    event: cudaEvent_t,
+    node: cudaGraphNode_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphEventWaitNodeSetEvent(node, event))
 }
@@ -569,9 +475,7 @@ pub unsafe fn cudaGraphEventWaitNodeSetEvent(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddChildGraphNode`], [`cudaGraphChildGraphNodeGetGraph`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecChildGraphNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    childGraph: cudaGraph_t,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, childGraph: cudaGraph_t,
 ) -> cudaError_t {
     forward!(cudaGraphExecChildGraphNodeSetParams(hGraphExec, node, childGraph))
 }
@@ -597,9 +501,7 @@ pub unsafe fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t {
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddEventRecordNode`], [`cudaGraphEventRecordNodeGetEvent`], [`cudaGraphEventWaitNodeSetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecEventRecordNodeSetEvent(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    event: cudaEvent_t,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphExecEventRecordNodeSetEvent(hGraphExec, hNode, event))
 }
@@ -613,9 +515,7 @@ pub unsafe fn cudaGraphExecEventRecordNodeSetEvent(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddEventWaitNode`], [`cudaGraphEventWaitNodeGetEvent`], [`cudaGraphEventRecordNodeSetEvent`], [`cudaEventRecordWithFlags`], [`cudaStreamWaitEvent`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecEventWaitNodeSetEvent(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    event: cudaEvent_t,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t,
 ) -> cudaError_t {
     forward!(cudaGraphExecEventWaitNodeSetEvent(hGraphExec, hNode, event))
 }
@@ -629,13 +529,10 @@ pub unsafe fn cudaGraphExecEventWaitNodeSetEvent(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaImportExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
     nodeParams: *const cudaExternalSemaphoreSignalNodeParams,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    forward!(cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// `cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, const cudaExternalSemaphoreWaitNodeParams *nodeParams)`
@@ -647,13 +544,10 @@ pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaImportExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
     nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams)
-    )
+    forward!(cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
 /// `cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags)`
@@ -665,8 +559,7 @@ pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
 /// **See also** [`cudaGraphInstantiate`], [`cudaGraphInstantiateWithFlags`], [`cudaGraphInstantiateWithParams`].
 #[inline]
 pub unsafe fn cudaGraphExecGetFlags(
-    graphExec: cudaGraphExec_t,
-    flags: *mut c_ulonglong,
+    graphExec: cudaGraphExec_t, flags: *mut c_ulonglong,
 ) -> cudaError_t {
     forward!(cudaGraphExecGetFlags(graphExec, flags))
 }
@@ -680,9 +573,7 @@ pub unsafe fn cudaGraphExecGetFlags(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddHostNode`], [`cudaGraphHostNodeSetParams`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecHostNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaHostNodeParams,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaHostNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecHostNodeSetParams(hGraphExec, node, pNodeParams))
 }
@@ -696,9 +587,7 @@ pub unsafe fn cudaGraphExecHostNodeSetParams(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddKernelNode`], [`cudaGraphKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecKernelNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaKernelNodeParams,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaKernelNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecKernelNodeSetParams(hGraphExec, node, pNodeParams))
 }
@@ -712,9 +601,7 @@ pub unsafe fn cudaGraphExecKernelNodeSetParams(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParamsToSymbol`], [`cudaGraphExecMemcpyNodeSetParamsFromSymbol`], [`cudaGraphExecMemcpyNodeSetParams1D`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaMemcpy3DParms,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaMemcpy3DParms,
 ) -> cudaError_t {
     forward!(cudaGraphExecMemcpyNodeSetParams(hGraphExec, node, pNodeParams))
 }
@@ -728,12 +615,8 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
 /// **See also** [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemcpyNode1D`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParams1D`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void,
+    count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaGraphExecMemcpyNodeSetParams1D(hGraphExec, node, dst, src, count, kind))
 }
@@ -747,17 +630,12 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
 /// **See also** [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemcpyNodeFromSymbol`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsFromSymbol`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParamsToSymbol`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void,
+    count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec, node, dst, symbol, count,
-        offset, kind)
+        cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec, node, dst, symbol, count, offset,
+        kind)
     )
 }
 
@@ -770,17 +648,11 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
 /// **See also** [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemcpyNodeToSymbol`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsToSymbol`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParamsFromSymbol`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemsetNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void,
+    count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec, node, symbol, src, count,
-        offset, kind)
+        cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec, node, symbol, src, count, offset, kind)
     )
 }
 
@@ -793,9 +665,7 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
 /// **See also** [`cudaGraphExecNodeSetParams`], [`cudaGraphAddMemsetNode`], [`cudaGraphMemsetNodeSetParams`], [`cudaGraphExecKernelNodeSetParams`], [`cudaGraphExecMemcpyNodeSetParams`], [`cudaGraphExecHostNodeSetParams`], [`cudaGraphExecChildGraphNodeSetParams`], [`cudaGraphExecEventRecordNodeSetEvent`], [`cudaGraphExecEventWaitNodeSetEvent`], [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`], [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecMemsetNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaMemsetParams,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaMemsetParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecMemsetNodeSetParams(hGraphExec, node, pNodeParams))
 }
@@ -809,9 +679,7 @@ pub unsafe fn cudaGraphExecMemsetNodeSetParams(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
@@ -825,8 +693,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 /// **See also** [`cudaGraphInstantiate`].
 #[inline]
 pub unsafe fn cudaGraphExecUpdate(
-    hGraphExec: cudaGraphExec_t,
-    hGraph: cudaGraph_t,
+    hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t,
     resultInfo: *mut cudaGraphExecUpdateResultInfo,
 ) -> cudaError_t {
     forward!(cudaGraphExecUpdate(hGraphExec, hGraph, resultInfo))
@@ -841,8 +708,7 @@ pub unsafe fn cudaGraphExecUpdate(
 /// **See also** [`cudaLaunchKernel`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphExternalSemaphoresSignalNodeSetParams`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
-    hNode: cudaGraphNode_t,
-    params_out: *mut cudaExternalSemaphoreSignalNodeParams,
+    hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreSignalNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExternalSemaphoresSignalNodeGetParams(hNode, params_out))
 }
@@ -856,8 +722,7 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
-    hNode: cudaGraphNode_t,
-    nodeParams: *const cudaExternalSemaphoreSignalNodeParams,
+    hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreSignalNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams))
 }
@@ -871,8 +736,7 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
 /// **See also** [`cudaLaunchKernel`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphExternalSemaphoresWaitNodeSetParams`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
-    hNode: cudaGraphNode_t,
-    params_out: *mut cudaExternalSemaphoreWaitNodeParams,
+    hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreWaitNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExternalSemaphoresWaitNodeGetParams(hNode, params_out))
 }
@@ -886,8 +750,7 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
-    hNode: cudaGraphNode_t,
-    nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
+    hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams))
 }
@@ -901,11 +764,8 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphGetRootNodes`], [`cudaGraphAddDependencies`], [`cudaGraphRemoveDependencies`], [`cudaGraphNodeGetDependencies`], [`cudaGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cudaGraphGetEdges(
-    graph: cudaGraph_t,
-    from: *mut cudaGraphNode_t,
-    to: *mut cudaGraphNode_t,
-    edgeData: *mut cudaGraphEdgeData,
-    numEdges: *mut usize,
+    graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t,
+    edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize,
 ) -> cudaError_t {
     forward!(cudaGraphGetEdges(graph, from, to, edgeData, numEdges))
 }
@@ -919,9 +779,7 @@ pub unsafe fn cudaGraphGetEdges(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphGetRootNodes`], [`cudaGraphGetEdges`], [`cudaGraphNodeGetType`], [`cudaGraphNodeGetDependencies`], [`cudaGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cudaGraphGetNodes(
-    graph: cudaGraph_t,
-    nodes: *mut cudaGraphNode_t,
-    numNodes: *mut usize,
+    graph: cudaGraph_t, nodes: *mut cudaGraphNode_t, numNodes: *mut usize,
 ) -> cudaError_t {
     forward!(cudaGraphGetNodes(graph, nodes, numNodes))
 }
@@ -935,9 +793,7 @@ pub unsafe fn cudaGraphGetNodes(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphGetNodes`], [`cudaGraphGetEdges`], [`cudaGraphNodeGetType`], [`cudaGraphNodeGetDependencies`], [`cudaGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cudaGraphGetRootNodes(
-    graph: cudaGraph_t,
-    pRootNodes: *mut cudaGraphNode_t,
-    pNumRootNodes: *mut usize,
+    graph: cudaGraph_t, pRootNodes: *mut cudaGraphNode_t, pNumRootNodes: *mut usize,
 ) -> cudaError_t {
     forward!(cudaGraphGetRootNodes(graph, pRootNodes, pNumRootNodes))
 }
@@ -951,8 +807,7 @@ pub unsafe fn cudaGraphGetRootNodes(
 /// **See also** [`cudaLaunchHostFunc`], [`cudaGraphAddHostNode`], [`cudaGraphHostNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphHostNodeGetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *mut cudaHostNodeParams,
+    node: cudaGraphNode_t, pNodeParams: *mut cudaHostNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphHostNodeGetParams(node, pNodeParams))
 }
@@ -966,8 +821,7 @@ pub unsafe fn cudaGraphHostNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaLaunchHostFunc`], [`cudaGraphAddHostNode`], [`cudaGraphHostNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphHostNodeSetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaHostNodeParams,
+    node: cudaGraphNode_t, pNodeParams: *const cudaHostNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphHostNodeSetParams(node, pNodeParams))
 }
@@ -981,9 +835,7 @@ pub unsafe fn cudaGraphHostNodeSetParams(
 /// **See also** [`cudaGraphInstantiateWithFlags`], [`cudaGraphCreate`], [`cudaGraphUpload`], [`cudaGraphLaunch`], [`cudaGraphExecDestroy`].
 #[inline]
 pub unsafe fn cudaGraphInstantiate(
-    pGraphExec: *mut cudaGraphExec_t,
-    graph: cudaGraph_t,
-    flags: c_ulonglong,
+    pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong,
 ) -> cudaError_t {
     forward!(cudaGraphInstantiate(pGraphExec, graph, flags))
 }
@@ -997,9 +849,7 @@ pub unsafe fn cudaGraphInstantiate(
 /// **See also** [`cudaGraphInstantiate`], [`cudaGraphCreate`], [`cudaGraphUpload`], [`cudaGraphLaunch`], [`cudaGraphExecDestroy`].
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithFlags(
-    pGraphExec: *mut cudaGraphExec_t,
-    graph: cudaGraph_t,
-    flags: c_ulonglong,
+    pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong,
 ) -> cudaError_t {
     forward!(cudaGraphInstantiateWithFlags(pGraphExec, graph, flags))
 }
@@ -1013,8 +863,7 @@ pub unsafe fn cudaGraphInstantiateWithFlags(
 /// **See also** [`cudaGraphCreate`], [`cudaGraphInstantiate`], [`cudaGraphInstantiateWithFlags`], [`cudaGraphExecDestroy`].
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
-    pGraphExec: *mut cudaGraphExec_t,
-    graph: cudaGraph_t,
+    pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t,
     instantiateParams: *mut cudaGraphInstantiateParams,
 ) -> cudaError_t {
     forward!(cudaGraphInstantiateWithParams(pGraphExec, graph, instantiateParams))
@@ -1027,8 +876,7 @@ pub unsafe fn cudaGraphInstantiateWithParams(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
 pub unsafe fn cudaGraphKernelNodeCopyAttributes(
-    hDst: cudaGraphNode_t,
-    hSrc: cudaGraphNode_t,
+    hDst: cudaGraphNode_t, hSrc: cudaGraphNode_t,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeCopyAttributes(hDst, hSrc))
 }
@@ -1040,9 +888,7 @@ pub unsafe fn cudaGraphKernelNodeCopyAttributes(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
-    hNode: cudaGraphNode_t,
-    attr: cudaLaunchAttributeID,
-    value_out: *mut cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeGetAttribute(hNode, attr, value_out))
 }
@@ -1056,8 +902,7 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 /// **See also** [`cudaLaunchKernel`], [`cudaGraphAddKernelNode`], [`cudaGraphKernelNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *mut cudaKernelNodeParams,
+    node: cudaGraphNode_t, pNodeParams: *mut cudaKernelNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeGetParams(node, pNodeParams))
 }
@@ -1069,9 +914,7 @@ pub unsafe fn cudaGraphKernelNodeGetParams(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
-    hNode: cudaGraphNode_t,
-    attr: cudaLaunchAttributeID,
-    value: *const cudaLaunchAttributeValue,
+    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeSetAttribute(hNode, attr, value))
 }
@@ -1085,8 +928,7 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaLaunchKernel`], [`cudaGraphAddKernelNode`], [`cudaGraphKernelNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaKernelNodeParams,
+    node: cudaGraphNode_t, pNodeParams: *const cudaKernelNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphKernelNodeSetParams(node, pNodeParams))
 }
@@ -1099,10 +941,7 @@ pub unsafe fn cudaGraphKernelNodeSetParams(
 ///
 /// **See also** [`cudaGraphInstantiate`], [`cudaGraphUpload`], [`cudaGraphExecDestroy`].
 #[inline]
-pub unsafe fn cudaGraphLaunch(
-    graphExec: cudaGraphExec_t,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaGraphLaunch(graphExec, stream))
 }
 
@@ -1115,8 +954,7 @@ pub unsafe fn cudaGraphLaunch(
 /// **See also** [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
-    node: cudaGraphNode_t,
-    params_out: *mut cudaMemAllocNodeParams,
+    node: cudaGraphNode_t, params_out: *mut cudaMemAllocNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphMemAllocNodeGetParams(node, params_out))
 }
@@ -1130,8 +968,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 /// **See also** [`cudaGraphAddMemFreeNode`].
 #[inline]
 pub unsafe fn cudaGraphMemFreeNodeGetParams(
-    node: cudaGraphNode_t,
-    dptr_out: *mut c_void,
+    node: cudaGraphNode_t, dptr_out: *mut c_void,
 ) -> cudaError_t {
     forward!(cudaGraphMemFreeNodeGetParams(node, dptr_out))
 }
@@ -1145,8 +982,7 @@ pub unsafe fn cudaGraphMemFreeNodeGetParams(
 /// **See also** [`cudaMemcpy3D`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeGetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *mut cudaMemcpy3DParms,
+    node: cudaGraphNode_t, pNodeParams: *mut cudaMemcpy3DParms,
 ) -> cudaError_t {
     forward!(cudaGraphMemcpyNodeGetParams(node, pNodeParams))
 }
@@ -1160,8 +996,7 @@ pub unsafe fn cudaGraphMemcpyNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaMemcpy3D`], [`cudaGraphMemcpyNodeSetParamsToSymbol`], [`cudaGraphMemcpyNodeSetParamsFromSymbol`], [`cudaGraphMemcpyNodeSetParams1D`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaMemcpy3DParms,
+    node: cudaGraphNode_t, pNodeParams: *const cudaMemcpy3DParms,
 ) -> cudaError_t {
     forward!(cudaGraphMemcpyNodeSetParams(node, pNodeParams))
 }
@@ -1175,11 +1010,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams(
 /// **See also** [`cudaMemcpy`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
-    node: cudaGraphNode_t,
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
+    node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind))
 }
@@ -1193,16 +1024,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
 /// **See also** [`cudaMemcpyFromSymbol`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsToSymbol`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
-    node: cudaGraphNode_t,
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
+    node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
-    )
+    forward!(cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind))
 }
 
 /// `cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
@@ -1214,16 +1039,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
 /// **See also** [`cudaMemcpyToSymbol`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemcpyNodeSetParamsFromSymbol`], [`cudaGraphAddMemcpyNode`], [`cudaGraphMemcpyNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
-    node: cudaGraphNode_t,
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
+    node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
-    )
+    forward!(cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind))
 }
 
 /// `cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams *pNodeParams)`
@@ -1235,8 +1054,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
 /// **See also** [`cudaMemset2D`], [`cudaGraphAddMemsetNode`], [`cudaGraphMemsetNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemsetNodeGetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *mut cudaMemsetParams,
+    node: cudaGraphNode_t, pNodeParams: *mut cudaMemsetParams,
 ) -> cudaError_t {
     forward!(cudaGraphMemsetNodeGetParams(node, pNodeParams))
 }
@@ -1250,8 +1068,7 @@ pub unsafe fn cudaGraphMemsetNodeGetParams(
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaMemset2D`], [`cudaGraphAddMemsetNode`], [`cudaGraphMemsetNodeGetParams`].
 #[inline]
 pub unsafe fn cudaGraphMemsetNodeSetParams(
-    node: cudaGraphNode_t,
-    pNodeParams: *const cudaMemsetParams,
+    node: cudaGraphNode_t, pNodeParams: *const cudaMemsetParams,
 ) -> cudaError_t {
     forward!(cudaGraphMemsetNodeSetParams(node, pNodeParams))
 }
@@ -1265,9 +1082,7 @@ pub unsafe fn cudaGraphMemsetNodeSetParams(
 /// **See also** [`cudaGraphClone`].
 #[inline]
 pub unsafe fn cudaGraphNodeFindInClone(
-    pNode: *mut cudaGraphNode_t,
-    originalNode: cudaGraphNode_t,
-    clonedGraph: cudaGraph_t,
+    pNode: *mut cudaGraphNode_t, originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t,
 ) -> cudaError_t {
     forward!(cudaGraphNodeFindInClone(pNode, originalNode, clonedGraph))
 }
@@ -1281,14 +1096,10 @@ pub unsafe fn cudaGraphNodeFindInClone(
 /// **See also** [`cudaGraphNodeGetDependentNodes`], [`cudaGraphGetNodes`], [`cudaGraphGetRootNodes`], [`cudaGraphGetEdges`], [`cudaGraphAddDependencies`], [`cudaGraphRemoveDependencies`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependencies(
-    node: cudaGraphNode_t,
-    pDependencies: *mut cudaGraphNode_t,
-    edgeData: *mut cudaGraphEdgeData,
+    node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData,
     pNumDependencies: *mut usize,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphNodeGetDependencies(node, pDependencies, edgeData, pNumDependencies)
-    )
+    forward!(cudaGraphNodeGetDependencies(node, pDependencies, edgeData, pNumDependencies))
 }
 
 /// `cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes, cudaGraphEdgeData *edgeData, size_t *pNumDependentNodes)`
@@ -1300,15 +1111,10 @@ pub unsafe fn cudaGraphNodeGetDependencies(
 /// **See also** [`cudaGraphNodeGetDependencies`], [`cudaGraphGetNodes`], [`cudaGraphGetRootNodes`], [`cudaGraphGetEdges`], [`cudaGraphAddDependencies`], [`cudaGraphRemoveDependencies`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependentNodes(
-    node: cudaGraphNode_t,
-    pDependentNodes: *mut cudaGraphNode_t,
-    edgeData: *mut cudaGraphEdgeData,
+    node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData,
     pNumDependentNodes: *mut usize,
 ) -> cudaError_t {
-    forward!(
-        cudaGraphNodeGetDependentNodes(node, pDependentNodes, edgeData,
-        pNumDependentNodes)
-    )
+    forward!(cudaGraphNodeGetDependentNodes(node, pDependentNodes, edgeData, pNumDependentNodes))
 }
 
 /// `cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned int *isEnabled)`
@@ -1320,9 +1126,7 @@ pub unsafe fn cudaGraphNodeGetDependentNodes(
 /// **See also** [`cudaGraphNodeSetEnabled`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`], [`cudaGraphLaunch`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetEnabled(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    isEnabled: *mut c_uint,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: *mut c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetEnabled(hGraphExec, hNode, isEnabled))
 }
@@ -1336,8 +1140,7 @@ pub unsafe fn cudaGraphNodeGetEnabled(
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphGetRootNodes`], [`cudaGraphChildGraphNodeGetGraph`], [`cudaGraphKernelNodeGetParams`], [`cudaGraphKernelNodeSetParams`], [`cudaGraphHostNodeGetParams`], [`cudaGraphHostNodeSetParams`], [`cudaGraphMemcpyNodeGetParams`], [`cudaGraphMemcpyNodeSetParams`], [`cudaGraphMemsetNodeGetParams`], [`cudaGraphMemsetNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeGetType(
-    node: cudaGraphNode_t,
-    pType: *mut cudaGraphNodeType,
+    node: cudaGraphNode_t, pType: *mut cudaGraphNodeType,
 ) -> cudaError_t {
     forward!(cudaGraphNodeGetType(node, pType))
 }
@@ -1351,9 +1154,7 @@ pub unsafe fn cudaGraphNodeGetType(
 /// **See also** [`cudaGraphNodeGetEnabled`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`], [`cudaGraphLaunch`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetEnabled(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    isEnabled: c_uint,
+    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetEnabled(hGraphExec, hNode, isEnabled))
 }
@@ -1367,8 +1168,7 @@ pub unsafe fn cudaGraphNodeSetEnabled(
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
-    node: cudaGraphNode_t,
-    nodeParams: *mut cudaGraphNodeParams,
+    node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams,
 ) -> cudaError_t {
     forward!(cudaGraphNodeSetParams(node, nodeParams))
 }
@@ -1382,9 +1182,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 /// **See also** [`cudaUserObjectCreate`], [`cudaUserObjectRetain`], [`cudaUserObjectRelease`], [`cudaGraphRetainUserObject`], [`cudaGraphCreate`].
 #[inline]
 pub unsafe fn cudaGraphReleaseUserObject(
-    graph: cudaGraph_t,
-    object: cudaUserObject_t,
-    count: c_uint,
+    graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphReleaseUserObject(graph, object, count))
 }
@@ -1398,11 +1196,8 @@ pub unsafe fn cudaGraphReleaseUserObject(
 /// **See also** [`cudaGraphAddDependencies`], [`cudaGraphGetEdges`], [`cudaGraphNodeGetDependencies`], [`cudaGraphNodeGetDependentNodes`].
 #[inline]
 pub unsafe fn cudaGraphRemoveDependencies(
-    graph: cudaGraph_t,
-    from: *const cudaGraphNode_t,
-    to: *const cudaGraphNode_t,
-    edgeData: *const cudaGraphEdgeData,
-    numDependencies: usize,
+    graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t,
+    edgeData: *const cudaGraphEdgeData, numDependencies: usize,
 ) -> cudaError_t {
     forward!(cudaGraphRemoveDependencies(graph, from, to, edgeData, numDependencies))
 }
@@ -1416,10 +1211,7 @@ pub unsafe fn cudaGraphRemoveDependencies(
 /// **See also** [`cudaUserObjectCreate`], [`cudaUserObjectRetain`], [`cudaUserObjectRelease`], [`cudaGraphReleaseUserObject`], [`cudaGraphCreate`].
 #[inline]
 pub unsafe fn cudaGraphRetainUserObject(
-    graph: cudaGraph_t,
-    object: cudaUserObject_t,
-    count: c_uint,
-    flags: c_uint,
+    graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphRetainUserObject(graph, object, count, flags))
 }
@@ -1432,10 +1224,7 @@ pub unsafe fn cudaGraphRetainUserObject(
 ///
 /// **See also** [`cudaGraphInstantiate`], [`cudaGraphLaunch`], [`cudaGraphExecDestroy`].
 #[inline]
-pub unsafe fn cudaGraphUpload(
-    graphExec: cudaGraphExec_t,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaGraphUpload(graphExec, stream))
 }
 
@@ -1448,11 +1237,8 @@ pub unsafe fn cudaGraphUpload(
 /// **See also** [`cudaUserObjectRetain`], [`cudaUserObjectRelease`], [`cudaGraphRetainUserObject`], [`cudaGraphReleaseUserObject`], [`cudaGraphCreate`].
 #[inline]
 pub unsafe fn cudaUserObjectCreate(
-    object_out: *mut cudaUserObject_t,
-    ptr: *mut c_void,
-    destroy: cudaHostFn_t,
-    initialRefcount: c_uint,
-    flags: c_uint,
+    object_out: *mut cudaUserObject_t, ptr: *mut c_void, destroy: cudaHostFn_t,
+    initialRefcount: c_uint, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaUserObjectCreate(object_out, ptr, destroy, initialRefcount, flags))
 }
@@ -1465,10 +1251,7 @@ pub unsafe fn cudaUserObjectCreate(
 ///
 /// **See also** [`cudaUserObjectCreate`], [`cudaUserObjectRetain`], [`cudaGraphRetainUserObject`], [`cudaGraphReleaseUserObject`], [`cudaGraphCreate`].
 #[inline]
-pub unsafe fn cudaUserObjectRelease(
-    object: cudaUserObject_t,
-    count: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> cudaError_t {
     forward!(cudaUserObjectRelease(object, count))
 }
 
@@ -1480,9 +1263,6 @@ pub unsafe fn cudaUserObjectRelease(
 ///
 /// **See also** [`cudaUserObjectCreate`], [`cudaUserObjectRelease`], [`cudaGraphRetainUserObject`], [`cudaGraphReleaseUserObject`], [`cudaGraphCreate`].
 #[inline]
-pub unsafe fn cudaUserObjectRetain(
-    object: cudaUserObject_t,
-    count: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaUserObjectRetain(object: cudaUserObject_t, count: c_uint) -> cudaError_t {
     forward!(cudaUserObjectRetain(object, count))
 }

@@ -6,10 +6,7 @@
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
-pub unsafe fn cudaLogsCurrent(
-    iterator_out: *mut cudaLogIterator,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint) -> cudaError_t {
     forward!(cudaLogsCurrent(iterator_out, flags))
 }
 
@@ -20,9 +17,7 @@ pub unsafe fn cudaLogsCurrent(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsDumpToFile(
-    iterator: *mut cudaLogIterator,
-    pathToFile: *const c_char,
-    flags: c_uint,
+    iterator: *mut cudaLogIterator, pathToFile: *const c_char, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaLogsDumpToFile(iterator, pathToFile, flags))
 }
@@ -34,10 +29,7 @@ pub unsafe fn cudaLogsDumpToFile(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsDumpToMemory(
-    iterator: *mut cudaLogIterator,
-    buffer: *mut c_char,
-    size: *mut usize,
-    flags: c_uint,
+    iterator: *mut cudaLogIterator, buffer: *mut c_char, size: *mut usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaLogsDumpToMemory(iterator, buffer, size, flags))
 }
@@ -49,8 +41,7 @@ pub unsafe fn cudaLogsDumpToMemory(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaLogsRegisterCallback(
-    callbackFunc: cudaLogsCallback_t,
-    userData: *mut c_void,
+    callbackFunc: cudaLogsCallback_t, userData: *mut c_void,
     callback_out: *mut cudaLogsCallbackHandle,
 ) -> cudaError_t {
     forward!(cudaLogsRegisterCallback(callbackFunc, userData, callback_out))
@@ -62,8 +53,6 @@ pub unsafe fn cudaLogsRegisterCallback(
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
-pub unsafe fn cudaLogsUnregisterCallback(
-    callback: cudaLogsCallbackHandle,
-) -> cudaError_t {
+pub unsafe fn cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle) -> cudaError_t {
     forward!(cudaLogsUnregisterCallback(callback))
 }

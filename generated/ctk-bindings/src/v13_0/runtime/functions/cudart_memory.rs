@@ -7,9 +7,7 @@
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaArrayGetInfo(
-    desc: *mut cudaChannelFormatDesc,
-    extent: *mut cudaExtent,
-    flags: *mut c_uint,
+    desc: *mut cudaChannelFormatDesc, extent: *mut cudaExtent, flags: *mut c_uint,
     array: cudaArray_t,
 ) -> cudaError_t {
     forward!(cudaArrayGetInfo(desc, extent, flags, array))
@@ -24,9 +22,7 @@ pub unsafe fn cudaArrayGetInfo(
 /// **See also** [`cudaMipmappedArrayGetMemoryRequirements`].
 #[inline]
 pub unsafe fn cudaArrayGetMemoryRequirements(
-    memoryRequirements: *mut cudaArrayMemoryRequirements,
-    array: cudaArray_t,
-    device: c_int,
+    memoryRequirements: *mut cudaArrayMemoryRequirements, array: cudaArray_t, device: c_int,
 ) -> cudaError_t {
     forward!(cudaArrayGetMemoryRequirements(memoryRequirements, array, device))
 }
@@ -38,9 +34,7 @@ pub unsafe fn cudaArrayGetMemoryRequirements(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
 pub unsafe fn cudaArrayGetPlane(
-    pPlaneArray: *mut cudaArray_t,
-    hArray: cudaArray_t,
-    planeIdx: c_uint,
+    pPlaneArray: *mut cudaArray_t, hArray: cudaArray_t, planeIdx: c_uint,
 ) -> cudaError_t {
     forward!(cudaArrayGetPlane(pPlaneArray, hArray, planeIdx))
 }
@@ -54,8 +48,7 @@ pub unsafe fn cudaArrayGetPlane(
 /// **See also** [`cudaMipmappedArrayGetSparseProperties`].
 #[inline]
 pub unsafe fn cudaArrayGetSparseProperties(
-    sparseProperties: *mut cudaArraySparseProperties,
-    array: cudaArray_t,
+    sparseProperties: *mut cudaArraySparseProperties, array: cudaArray_t,
 ) -> cudaError_t {
     forward!(cudaArrayGetSparseProperties(sparseProperties, array))
 }
@@ -104,9 +97,7 @@ pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t {
 ///
 /// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
-pub unsafe fn cudaFreeMipmappedArray(
-    mipmappedArray: cudaMipmappedArray_t,
-) -> cudaError_t {
+pub unsafe fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> cudaError_t {
     forward!(cudaFreeMipmappedArray(mipmappedArray))
 }
 
@@ -119,9 +110,7 @@ pub unsafe fn cudaFreeMipmappedArray(
 /// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaGetMipmappedArrayLevel(
-    levelArray: *mut cudaArray_t,
-    mipmappedArray: cudaMipmappedArray_const_t,
-    level: c_uint,
+    levelArray: *mut cudaArray_t, mipmappedArray: cudaMipmappedArray_const_t, level: c_uint,
 ) -> cudaError_t {
     forward!(cudaGetMipmappedArrayLevel(levelArray, mipmappedArray, level))
 }
@@ -134,10 +123,7 @@ pub unsafe fn cudaGetMipmappedArrayLevel(
 ///
 /// **See also** [`cudaGetSymbolSize`].
 #[inline]
-pub unsafe fn cudaGetSymbolAddress(
-    devPtr: *mut *mut c_void,
-    symbol: *const c_void,
-) -> cudaError_t {
+pub unsafe fn cudaGetSymbolAddress(devPtr: *mut *mut c_void, symbol: *const c_void) -> cudaError_t {
     forward!(cudaGetSymbolAddress(devPtr, symbol))
 }
 
@@ -161,11 +147,7 @@ pub unsafe fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cuda
 ///
 /// **See also** [`cudaSetDeviceFlags`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaGetDeviceFlags`].
 #[inline]
-pub unsafe fn cudaHostAlloc(
-    pHost: *mut *mut c_void,
-    size: usize,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t {
     forward!(cudaHostAlloc(pHost, size, flags))
 }
 
@@ -178,9 +160,7 @@ pub unsafe fn cudaHostAlloc(
 /// **See also** [`cudaSetDeviceFlags`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaHostGetDevicePointer(
-    pDevice: *mut *mut c_void,
-    pHost: *mut c_void,
-    flags: c_uint,
+    pDevice: *mut *mut c_void, pHost: *mut c_void, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaHostGetDevicePointer(pDevice, pHost, flags))
 }
@@ -205,11 +185,7 @@ pub unsafe fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaE
 ///
 /// **See also** [`cudaHostUnregister`], [`cudaHostGetFlags`], [`cudaHostGetDevicePointer`].
 #[inline]
-pub unsafe fn cudaHostRegister(
-    ptr: *mut c_void,
-    size: usize,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> cudaError_t {
     forward!(cudaHostRegister(ptr, size, flags))
 }
 
@@ -243,10 +219,7 @@ pub unsafe fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t {
 ///
 /// **See also** [`cudaMallocPitch`], [`cudaFree`], [`cudaMemcpy3D`], [`cudaMemset3D`], [`cudaMalloc3DArray`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
-pub unsafe fn cudaMalloc3D(
-    pitchedDevPtr: *mut cudaPitchedPtr,
-    extent: cudaExtent,
-) -> cudaError_t {
+pub unsafe fn cudaMalloc3D(pitchedDevPtr: *mut cudaPitchedPtr, extent: cudaExtent) -> cudaError_t {
     forward!(cudaMalloc3D(pitchedDevPtr, extent))
 }
 
@@ -259,10 +232,7 @@ pub unsafe fn cudaMalloc3D(
 /// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMalloc3DArray(
-    array: *mut cudaArray_t,
-    desc: *const cudaChannelFormatDesc,
-    extent: cudaExtent,
-    flags: c_uint,
+    array: *mut cudaArray_t, desc: *const cudaChannelFormatDesc, extent: cudaExtent, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaMalloc3DArray(array, desc, extent, flags))
 }
@@ -276,10 +246,7 @@ pub unsafe fn cudaMalloc3DArray(
 /// **See also** [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocArray(
-    array: *mut cudaArray_t,
-    desc: *const cudaChannelFormatDesc,
-    width: usize,
-    height: usize,
+    array: *mut cudaArray_t, desc: *const cudaChannelFormatDesc, width: usize, height: usize,
     flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaMallocArray(array, desc, width, height, flags))
@@ -306,9 +273,7 @@ pub unsafe fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t 
 /// **See also** [`cudaMallocPitch`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`], [`cudaDeviceGetAttribute`], [`cudaStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cudaMallocManaged(
-    devPtr: *mut *mut c_void,
-    size: usize,
-    flags: c_uint,
+    devPtr: *mut *mut c_void, size: usize, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaMallocManaged(devPtr, size, flags))
 }
@@ -322,11 +287,8 @@ pub unsafe fn cudaMallocManaged(
 /// **See also** [`cudaMalloc3D`], [`cudaMalloc`], [`cudaMallocPitch`], [`cudaFree`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocMipmappedArray(
-    mipmappedArray: *mut cudaMipmappedArray_t,
-    desc: *const cudaChannelFormatDesc,
-    extent: cudaExtent,
-    numLevels: c_uint,
-    flags: c_uint,
+    mipmappedArray: *mut cudaMipmappedArray_t, desc: *const cudaChannelFormatDesc,
+    extent: cudaExtent, numLevels: c_uint, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaMallocMipmappedArray(mipmappedArray, desc, extent, numLevels, flags))
 }
@@ -340,10 +302,7 @@ pub unsafe fn cudaMallocMipmappedArray(
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaMallocArray`], [`cudaFreeArray`], [`cudaMallocHost`], [`cudaFreeHost`], [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaHostAlloc`].
 #[inline]
 pub unsafe fn cudaMallocPitch(
-    devPtr: *mut *mut c_void,
-    pitch: *mut usize,
-    width: usize,
-    height: usize,
+    devPtr: *mut *mut c_void, pitch: *mut usize, width: usize, height: usize,
 ) -> cudaError_t {
     forward!(cudaMallocPitch(devPtr, pitch, width, height))
 }
@@ -357,10 +316,7 @@ pub unsafe fn cudaMallocPitch(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
-    devPtr: *const c_void,
-    count: usize,
-    advice: cudaMemoryAdvise,
-    location: cudaMemLocation,
+    devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
 ) -> cudaError_t {
     forward!(cudaMemAdvise(devPtr, count, advice, location))
 }
@@ -370,18 +326,12 @@ pub unsafe fn cudaMemAdvise(
 /// Calls the symbol `cudaMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs,
-        prefetchLocIdxs, numPrefetchLocs, flags, stream)
+        cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
+        numPrefetchLocs, flags, stream)
     )
 }
 
@@ -390,10 +340,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 /// Calls the symbol `cudaMemDiscardBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemDiscardBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    flags: c_ulonglong,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, flags: c_ulonglong,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemDiscardBatchAsync(dptrs, sizes, count, flags, stream))
@@ -418,10 +365,7 @@ pub unsafe fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
-    devPtr: *const c_void,
-    count: usize,
-    location: cudaMemLocation,
-    flags: c_uint,
+    devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
@@ -432,14 +376,8 @@ pub unsafe fn cudaMemPrefetchAsync(
 /// Calls the symbol `cudaMemPrefetchBatchAsync`, added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
-    dptrs: *mut *mut c_void,
-    sizes: *mut usize,
-    count: usize,
-    prefetchLocs: *mut cudaMemLocation,
-    prefetchLocIdxs: *mut usize,
-    numPrefetchLocs: usize,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
+    prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
         cudaMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs,
@@ -456,10 +394,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 /// **See also** [`cudaMemRangeGetAttributes`], [`cudaMemPrefetchAsync`], [`cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemRangeGetAttribute(
-    data: *mut c_void,
-    dataSize: usize,
-    attribute: cudaMemRangeAttribute,
-    devPtr: *const c_void,
+    data: *mut c_void, dataSize: usize, attribute: cudaMemRangeAttribute, devPtr: *const c_void,
     count: usize,
 ) -> cudaError_t {
     forward!(cudaMemRangeGetAttribute(data, dataSize, attribute, devPtr, count))
@@ -474,17 +409,10 @@ pub unsafe fn cudaMemRangeGetAttribute(
 /// **See also** [`cudaMemRangeGetAttribute`], [`cudaMemAdvise`], [`cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemRangeGetAttributes(
-    data: *mut *mut c_void,
-    dataSizes: *mut usize,
-    attributes: *mut cudaMemRangeAttribute,
-    numAttributes: usize,
-    devPtr: *const c_void,
-    count: usize,
+    data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut cudaMemRangeAttribute,
+    numAttributes: usize, devPtr: *const c_void, count: usize,
 ) -> cudaError_t {
-    forward!(
-        cudaMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr,
-        count)
-    )
+    forward!(cudaMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr, count))
 }
 
 /// `cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
@@ -496,10 +424,7 @@ pub unsafe fn cudaMemRangeGetAttributes(
 /// **See also** [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy(
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpy(dst, src, count, kind))
 }
@@ -513,12 +438,7 @@ pub unsafe fn cudaMemcpy(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2D(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
     kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpy2D(dst, dpitch, src, spitch, width, height, kind))
@@ -533,19 +453,12 @@ pub unsafe fn cudaMemcpy2D(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: usize,
-    hOffsetDst: usize,
-    src: cudaArray_const_t,
-    wOffsetSrc: usize,
-    hOffsetSrc: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
+    wOffsetSrc: usize, hOffsetSrc: usize, width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc,
-        hOffsetSrc, width, height, kind)
+        cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, width,
+        height, kind)
     )
 }
 
@@ -558,14 +471,8 @@ pub unsafe fn cudaMemcpy2DArrayToArray(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
+    kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream))
 }
@@ -579,18 +486,10 @@ pub unsafe fn cudaMemcpy2DAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind)
-    )
+    forward!(cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind))
 }
 
 /// `cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
@@ -602,19 +501,11 @@ pub unsafe fn cudaMemcpy2DFromArray(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
-    dst: *mut c_void,
-    dpitch: usize,
-    src: cudaArray_const_t,
-    wOffset: usize,
-    hOffset: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height,
-        kind, stream)
+        cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height, kind, stream)
     )
 }
 
@@ -627,18 +518,10 @@ pub unsafe fn cudaMemcpy2DFromArrayAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArray(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind)
-    )
+    forward!(cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind))
 }
 
 /// `cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
@@ -650,19 +533,11 @@ pub unsafe fn cudaMemcpy2DToArray(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArrayAsync(
-    dst: cudaArray_t,
-    wOffset: usize,
-    hOffset: usize,
-    src: *const c_void,
-    spitch: usize,
-    width: usize,
-    height: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
+    width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(
-        cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind,
-        stream)
+        cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream)
     )
 }
 
@@ -686,10 +561,7 @@ pub unsafe fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t {
 ///
 /// **See also** [`cudaMalloc3D`], [`cudaMalloc3DArray`], [`cudaMemset3D`], [`cudaMemcpy3D`], [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
-pub unsafe fn cudaMemcpy3DAsync(
-    p: *const cudaMemcpy3DParms,
-    stream: cudaStream_t,
-) -> cudaError_t {
+pub unsafe fn cudaMemcpy3DAsync(p: *const cudaMemcpy3DParms, stream: cudaStream_t) -> cudaError_t {
     forward!(cudaMemcpy3DAsync(p, stream))
 }
 
@@ -700,10 +572,7 @@ pub unsafe fn cudaMemcpy3DAsync(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
-    numOps: usize,
-    opList: *mut cudaMemcpy3DBatchOp,
-    flags: c_ulonglong,
-    stream: cudaStream_t,
+    numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DBatchAsync(numOps, opList, flags, stream))
 }
@@ -729,8 +598,7 @@ pub unsafe fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t {
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DPeerAsync(
-    p: *const cudaMemcpy3DPeerParms,
-    stream: cudaStream_t,
+    p: *const cudaMemcpy3DPeerParms, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpy3DPeerAsync(p, stream))
 }
@@ -744,11 +612,7 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
-    dst: *mut c_void,
-    src: *const c_void,
-    count: usize,
-    kind: cudaMemcpyKind,
-    stream: cudaStream_t,
+    dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyAsync(dst, src, count, kind, stream))
 }
@@ -760,19 +624,10 @@ pub unsafe fn cudaMemcpyAsync(
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
-    dsts: *const *mut c_void,
-    srcs: *const *const c_void,
-    sizes: *const usize,
-    count: usize,
-    attrs: *mut cudaMemcpyAttributes,
-    attrsIdxs: *mut usize,
-    numAttrs: usize,
-    stream: cudaStream_t,
+    dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize,
+    attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t,
 ) -> cudaError_t {
-    forward!(
-        cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs,
-        stream)
-    )
+    forward!(cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, stream))
 }
 
 /// `cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
@@ -784,11 +639,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromSymbol(dst, symbol, count, offset, kind))
 }
@@ -802,11 +653,7 @@ pub unsafe fn cudaMemcpyFromSymbol(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
-    dst: *mut c_void,
-    symbol: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream))
@@ -821,11 +668,7 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyAsync`], [`cudaMemcpyPeerAsync`], [`cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyPeer(
-    dst: *mut c_void,
-    dstDevice: c_int,
-    src: *const c_void,
-    srcDevice: c_int,
-    count: usize,
+    dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize,
 ) -> cudaError_t {
     forward!(cudaMemcpyPeer(dst, dstDevice, src, srcDevice, count))
 }
@@ -839,11 +682,7 @@ pub unsafe fn cudaMemcpyPeer(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyPeerAsync(
-    dst: *mut c_void,
-    dstDevice: c_int,
-    src: *const c_void,
-    srcDevice: c_int,
-    count: usize,
+    dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyPeerAsync(dst, dstDevice, src, srcDevice, count, stream))
@@ -858,11 +697,7 @@ pub unsafe fn cudaMemcpyPeerAsync(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyToSymbolAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
 ) -> cudaError_t {
     forward!(cudaMemcpyToSymbol(symbol, src, count, offset, kind))
 }
@@ -876,11 +711,7 @@ pub unsafe fn cudaMemcpyToSymbol(
 /// **See also** [`cudaMemcpy`], [`cudaMemcpy2D`], [`cudaMemcpy2DToArray`], [`cudaMemcpy2DFromArray`], [`cudaMemcpy2DArrayToArray`], [`cudaMemcpyToSymbol`], [`cudaMemcpyFromSymbol`], [`cudaMemcpyAsync`], [`cudaMemcpy2DAsync`], [`cudaMemcpy2DToArrayAsync`], [`cudaMemcpy2DFromArrayAsync`], [`cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
-    symbol: *const c_void,
-    src: *const c_void,
-    count: usize,
-    offset: usize,
-    kind: cudaMemcpyKind,
+    symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream))
@@ -892,11 +723,7 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
-pub unsafe fn cudaMemset(
-    devPtr: *mut c_void,
-    value: c_int,
-    count: usize,
-) -> cudaError_t {
+pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t {
     forward!(cudaMemset(devPtr, value, count))
 }
 
@@ -909,11 +736,7 @@ pub unsafe fn cudaMemset(
 /// **See also** [`cudaMemset`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset2D(
-    devPtr: *mut c_void,
-    pitch: usize,
-    value: c_int,
-    width: usize,
-    height: usize,
+    devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
 ) -> cudaError_t {
     forward!(cudaMemset2D(devPtr, pitch, value, width, height))
 }
@@ -927,11 +750,7 @@ pub unsafe fn cudaMemset2D(
 /// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset2DAsync(
-    devPtr: *mut c_void,
-    pitch: usize,
-    value: c_int,
-    width: usize,
-    height: usize,
+    devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
     stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemset2DAsync(devPtr, pitch, value, width, height, stream))
@@ -946,9 +765,7 @@ pub unsafe fn cudaMemset2DAsync(
 /// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`], [`cudaMalloc3D`].
 #[inline]
 pub unsafe fn cudaMemset3D(
-    pitchedDevPtr: cudaPitchedPtr,
-    value: c_int,
-    extent: cudaExtent,
+    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent,
 ) -> cudaError_t {
     forward!(cudaMemset3D(pitchedDevPtr, value, extent))
 }
@@ -962,10 +779,7 @@ pub unsafe fn cudaMemset3D(
 /// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemsetAsync`], [`cudaMemset2DAsync`], [`cudaMalloc3D`].
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
-    pitchedDevPtr: cudaPitchedPtr,
-    value: c_int,
-    extent: cudaExtent,
-    stream: cudaStream_t,
+    pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemset3DAsync(pitchedDevPtr, value, extent, stream))
 }
@@ -979,10 +793,7 @@ pub unsafe fn cudaMemset3DAsync(
 /// **See also** [`cudaMemset`], [`cudaMemset2D`], [`cudaMemset3D`], [`cudaMemset2DAsync`], [`cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemsetAsync(
-    devPtr: *mut c_void,
-    value: c_int,
-    count: usize,
-    stream: cudaStream_t,
+    devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t,
 ) -> cudaError_t {
     forward!(cudaMemsetAsync(devPtr, value, count, stream))
 }
@@ -996,8 +807,7 @@ pub unsafe fn cudaMemsetAsync(
 /// **See also** [`cudaArrayGetMemoryRequirements`].
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
-    memoryRequirements: *mut cudaArrayMemoryRequirements,
-    mipmap: cudaMipmappedArray_t,
+    memoryRequirements: *mut cudaArrayMemoryRequirements, mipmap: cudaMipmappedArray_t,
     device: c_int,
 ) -> cudaError_t {
     forward!(cudaMipmappedArrayGetMemoryRequirements(memoryRequirements, mipmap, device))
@@ -1012,8 +822,7 @@ pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
 /// **See also** [`cudaArrayGetSparseProperties`].
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetSparseProperties(
-    sparseProperties: *mut cudaArraySparseProperties,
-    mipmap: cudaMipmappedArray_t,
+    sparseProperties: *mut cudaArraySparseProperties, mipmap: cudaMipmappedArray_t,
 ) -> cudaError_t {
     forward!(cudaMipmappedArrayGetSparseProperties(sparseProperties, mipmap))
 }

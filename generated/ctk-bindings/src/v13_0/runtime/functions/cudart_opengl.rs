@@ -9,14 +9,10 @@
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGLGetDevices(
-    pCudaDeviceCount: *mut c_uint,
-    pCudaDevices: *mut c_int,
-    cudaDeviceCount: c_uint,
+    pCudaDeviceCount: *mut c_uint, pCudaDevices: *mut c_int, cudaDeviceCount: c_uint,
     deviceList: cudaGLDeviceList,
 ) -> cudaError_t {
-    forward!(
-        cudaGLGetDevices(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList)
-    )
+    forward!(cudaGLGetDevices(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList))
 }
 
 /// `cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, GLuint buffer, unsigned int flags)`
@@ -28,9 +24,7 @@ pub unsafe fn cudaGLGetDevices(
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterBuffer(
-    resource: *mut cudaGraphicsResource_t,
-    buffer: GLuint,
-    flags: c_uint,
+    resource: *mut cudaGraphicsResource_t, buffer: GLuint, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsGLRegisterBuffer(resource, buffer, flags))
 }
@@ -44,10 +38,7 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterImage(
-    resource: *mut cudaGraphicsResource_t,
-    image: GLuint,
-    target: GLenum,
-    flags: c_uint,
+    resource: *mut cudaGraphicsResource_t, image: GLuint, target: GLenum, flags: c_uint,
 ) -> cudaError_t {
     forward!(cudaGraphicsGLRegisterImage(resource, image, target, flags))
 }

@@ -9,9 +9,7 @@
 /// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`].
 #[inline]
 pub unsafe fn cudaDeviceCanAccessPeer(
-    canAccessPeer: *mut c_int,
-    device: c_int,
-    peerDevice: c_int,
+    canAccessPeer: *mut c_int, device: c_int, peerDevice: c_int,
 ) -> cudaError_t {
     forward!(cudaDeviceCanAccessPeer(canAccessPeer, device, peerDevice))
 }
@@ -36,9 +34,6 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t {
 ///
 /// **See also** [`cudaDeviceCanAccessPeer`], [`cudaDeviceDisablePeerAccess`].
 #[inline]
-pub unsafe fn cudaDeviceEnablePeerAccess(
-    peerDevice: c_int,
-    flags: c_uint,
-) -> cudaError_t {
+pub unsafe fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> cudaError_t {
     forward!(cudaDeviceEnablePeerAccess(peerDevice, flags))
 }

@@ -9,8 +9,7 @@
 /// **See also** [`cudaDestroySurfaceObject`].
 #[inline]
 pub unsafe fn cudaCreateSurfaceObject(
-    pSurfObject: *mut cudaSurfaceObject_t,
-    pResDesc: *const cudaResourceDesc,
+    pSurfObject: *mut cudaSurfaceObject_t, pResDesc: *const cudaResourceDesc,
 ) -> cudaError_t {
     forward!(cudaCreateSurfaceObject(pSurfObject, pResDesc))
 }
@@ -36,8 +35,7 @@ pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> cudaE
 /// **See also** [`cudaCreateSurfaceObject`].
 #[inline]
 pub unsafe fn cudaGetSurfaceObjectResourceDesc(
-    pResDesc: *mut cudaResourceDesc,
-    surfObject: cudaSurfaceObject_t,
+    pResDesc: *mut cudaResourceDesc, surfObject: cudaSurfaceObject_t,
 ) -> cudaError_t {
     forward!(cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject))
 }

@@ -7,11 +7,7 @@
 /// **See also** [`cudaGetChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
 #[inline]
 pub unsafe fn cudaCreateChannelDesc(
-    x: c_int,
-    y: c_int,
-    z: c_int,
-    w: c_int,
-    f: cudaChannelFormatKind,
+    x: c_int, y: c_int, z: c_int, w: c_int, f: cudaChannelFormatKind,
 ) -> Result<cudaChannelFormatDesc, Error> {
     try_forward!(cudaCreateChannelDesc(x, y, z, w, f))
 }
@@ -25,10 +21,8 @@ pub unsafe fn cudaCreateChannelDesc(
 /// **See also** [`cudaDestroyTextureObject`].
 #[inline]
 pub unsafe fn cudaCreateTextureObject(
-    pTexObject: *mut cudaTextureObject_t,
-    pResDesc: *const cudaResourceDesc,
-    pTexDesc: *const cudaTextureDesc,
-    pResViewDesc: *const cudaResourceViewDesc,
+    pTexObject: *mut cudaTextureObject_t, pResDesc: *const cudaResourceDesc,
+    pTexDesc: *const cudaTextureDesc, pResViewDesc: *const cudaResourceViewDesc,
 ) -> cudaError_t {
     forward!(cudaCreateTextureObject(pTexObject, pResDesc, pTexDesc, pResViewDesc))
 }
@@ -54,8 +48,7 @@ pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaEr
 /// **See also** [`cudaCreateChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
 #[inline]
 pub unsafe fn cudaGetChannelDesc(
-    desc: *mut cudaChannelFormatDesc,
-    array: cudaArray_const_t,
+    desc: *mut cudaChannelFormatDesc, array: cudaArray_const_t,
 ) -> cudaError_t {
     forward!(cudaGetChannelDesc(desc, array))
 }
@@ -69,8 +62,7 @@ pub unsafe fn cudaGetChannelDesc(
 /// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceDesc(
-    pResDesc: *mut cudaResourceDesc,
-    texObject: cudaTextureObject_t,
+    pResDesc: *mut cudaResourceDesc, texObject: cudaTextureObject_t,
 ) -> cudaError_t {
     forward!(cudaGetTextureObjectResourceDesc(pResDesc, texObject))
 }
@@ -84,8 +76,7 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 /// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceViewDesc(
-    pResViewDesc: *mut cudaResourceViewDesc,
-    texObject: cudaTextureObject_t,
+    pResViewDesc: *mut cudaResourceViewDesc, texObject: cudaTextureObject_t,
 ) -> cudaError_t {
     forward!(cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject))
 }
@@ -99,8 +90,7 @@ pub unsafe fn cudaGetTextureObjectResourceViewDesc(
 /// **See also** [`cudaCreateTextureObject`].
 #[inline]
 pub unsafe fn cudaGetTextureObjectTextureDesc(
-    pTexDesc: *mut cudaTextureDesc,
-    texObject: cudaTextureObject_t,
+    pTexDesc: *mut cudaTextureDesc, texObject: cudaTextureObject_t,
 ) -> cudaError_t {
     forward!(cudaGetTextureObjectTextureDesc(pTexDesc, texObject))
 }

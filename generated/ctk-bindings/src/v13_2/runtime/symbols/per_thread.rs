@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::runtime_13 as new_symbol};
 
 #[doc(inline)]
 #[allow(unused_imports)]
@@ -18,11 +18,7 @@ pub use super::{
 
 symbol!(cudaLaunchHostFunc_v2 = "cudaLaunchHostFunc_v2_ptsz", "13.2");
 symbol!(cudaLaunchKernelExC = "cudaLaunchKernelExC_ptsz", "12.9");
-
-symbol!(
-    cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2"
-);
-
+symbol!(cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2");
 symbol!(cudaMemcpyWithAttributesAsync = "cudaMemcpyWithAttributesAsync_ptsz", "13.2");
 symbol!(cudaStreamGetAttribute = "cudaStreamGetAttribute_ptsz", "12.9");
 symbol!(cudaStreamSetAttribute = "cudaStreamSetAttribute_ptsz", "12.9");

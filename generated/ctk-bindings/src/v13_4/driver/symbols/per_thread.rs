@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::driver_13 as new_symbol};
 
 #[doc(inline)]
 #[allow(unused_imports)]
@@ -23,10 +23,7 @@ pub use super::{
     cuMemSetAccess, cuMemSetMemPool,
 };
 
-symbol!(
-    cuMemDiscardAndPrefetchBatchAsync = "cuMemDiscardAndPrefetchBatchAsync_ptsz", "13.0"
-);
-
+symbol!(cuMemDiscardAndPrefetchBatchAsync = "cuMemDiscardAndPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cuMemPrefetchAsync = "cuMemPrefetchAsync_v2_ptsz", "12.9");
 symbol!(cuMemPrefetchBatchAsync = "cuMemPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cuMemcpy3DBatchAsync = "cuMemcpy3DBatchAsync_v2_ptsz", "13.0");

@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::runtime_13 as new_symbol};
 
 #[doc(inline)]
 #[allow(unused_imports)]
@@ -19,24 +19,12 @@ pub use super::{
     cudaPointerGetAttributes,
 };
 
-symbol!(
-    cudaMemDiscardAndPrefetchBatchAsync = "cudaMemDiscardAndPrefetchBatchAsync_ptsz",
-    "13.0"
-);
-
+symbol!(cudaMemDiscardAndPrefetchBatchAsync = "cudaMemDiscardAndPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cudaMemPrefetchAsync = "cudaMemPrefetchAsync_ptsz", "12.9");
 symbol!(cudaMemPrefetchBatchAsync = "cudaMemPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cudaMemcpy3DBatchAsync = "cudaMemcpy3DBatchAsync_ptsz", "12.9");
-
-symbol!(
-    cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2"
-);
-
+symbol!(cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2");
 symbol!(cudaMemcpyBatchAsync = "cudaMemcpyBatchAsync_ptsz", "12.9");
 symbol!(cudaMemcpyWithAttributesAsync = "cudaMemcpyWithAttributesAsync_ptsz", "13.2");
-
-symbol!(
-    cudaStreamBeginRecaptureToGraph = "cudaStreamBeginRecaptureToGraph_ptsz", "13.3"
-);
-
+symbol!(cudaStreamBeginRecaptureToGraph = "cudaStreamBeginRecaptureToGraph_ptsz", "13.3");
 symbol!(cudaStreamGetDevResource = "cudaStreamGetDevResource_ptsz", "13.1");

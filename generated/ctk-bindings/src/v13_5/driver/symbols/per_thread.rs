@@ -3,7 +3,7 @@
 //! The symbols that the per-thread functions call.
 
 #[allow(unused_imports)]
-use {super::LIBRARY, crate::Symbol};
+use crate::{Symbol, libraries::driver_13 as new_symbol};
 
 #[doc(inline)]
 #[allow(unused_imports)]
