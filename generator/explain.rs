@@ -10,29 +10,9 @@ use crate::model::Release;
 use crate::report::{self, folded, nearest, printable};
 use crate::snapshot::Store;
 
-/// What a raw call of the generated crate returns when it cannot reach the library.
-const LOADER_CODES: [(i128, &str, &str, &str); 3] = [
-    (
-        0x7FFF_FF01,
-        "LIBRARY_NOT_LOADED",
-        "The library could not be loaded, so the call was not made.",
-        "The error from `result()` or `LIBRARY.load()` lists each place tried.",
-    ),
-    (
-        0x7FFF_FF02,
-        "SYMBOL_NOT_FOUND",
-        "The loaded library lacks the function, so the call was not made.",
-        "The library is probably older than the function. Update it, or ask \
-         `symbols::<function>.is_available()` first and do without.",
-    ),
-    (
-        0x7FFF_FF03,
-        "LAYOUT_MISMATCH",
-        "The loaded library expects a struct of another size, so the call was not made.",
-        "Call the function through the module of the library's own release, which \
-         `LIBRARY.release()` tells, or load the library of this module's release.",
-    ),
-];
+/// The generated crate's own codes, from its source.
+#[path = "../templates/support/codes.rs"]
+mod loader;
 
 /// Every status code of some libraries, in their order.
 pub struct Catalogue<'a> {
@@ -69,12 +49,12 @@ impl<'a> Catalogue<'a> {
         for codes in libraries.par_iter().map(of_library).collect::<Vec<_>>() {
             all.extend(codes?);
         }
-        all.extend(LOADER_CODES.map(|(value, name, explanation, hint)| Code {
+        all.extend(loader::LOADER_CODES.iter().map(|code| Code {
             library: "ctk-bindings",
-            name: name.into(),
-            value,
-            explanation: Some(explanation),
-            hint: Some(hint),
+            name: code.name.into(),
+            value: code.value.into(),
+            explanation: code.explanation(),
+            hint: code.hint(),
             history: "The bindings' own code, in every status type and release.".into(),
             releases: Vec::new(),
             prefix: 0,

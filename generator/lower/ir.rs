@@ -46,11 +46,6 @@ pub struct Module {
 }
 
 impl Module {
-    /// The name of its library's static in the crate's `libraries`.
-    pub fn loader(&self) -> String {
-        format!("{}_{}", self.library.to_ascii_uppercase(), self.line.major)
-    }
-
     /// What this module writes out itself.
     pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
         let own = self.definitions.iter().filter(|(_, definition)| definition.origin == self.line);

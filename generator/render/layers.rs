@@ -11,7 +11,7 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::functions::{self, Stream};
-use super::{Files, rust};
+use super::{Files, loader, rust};
 use crate::lower::{Definition, Function, Module, Namespace, SHARED};
 use crate::model::TargetSet;
 
@@ -81,7 +81,8 @@ pub fn files(module: &Module) -> Result<Files> {
             pub mod per_thread;
         )
     });
-    let new_symbol = rust::member(&module.loader().to_ascii_lowercase());
+    let library = loader::static_name(&module.library, module.line.major);
+    let new_symbol = rust::member(&library.to_ascii_lowercase());
     let symbol_imports =
         quote!(#[allow(unused_imports)] use crate::{Symbol, libraries::#new_symbol as new_symbol};);
     let mut layers = vec![Layer {

@@ -23,7 +23,7 @@ macro_rules! support {
 }
 
 const SUPPORT: &[(&str, &str)] = &support!(
-    "debug" "error" "library" "linux" "mod" "places" "release" "search" "status" "symbol"
+    "codes" "debug" "error" "library" "linux" "mod" "places" "release" "search" "status" "symbol"
     "unsupported" "windows"
 );
 
@@ -104,8 +104,9 @@ fn of_toolkit<'a>(
     major: u16,
 ) -> Static<'a> {
     let load = &library.load;
-    let ident = format!("{}_{major}", upper(name));
-    let variables = vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", upper(name))];
+    let ident = static_name(name, major);
+    let variables =
+        vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", name.to_ascii_uppercase())];
     let from_toolkit = |need: &&String| !input.manifest.libraries[*need].load.system;
     let needs = library.loads_first().iter().filter(from_toolkit);
     let wheel = wheel(input.manifest, library, major)
@@ -121,7 +122,7 @@ fn of_toolkit<'a>(
         wheel_folder: load.wheel_folder.get(&major),
         toolkit_folder: load.toolkit_folder.as_ref(),
         companions: select(&load.companions, |of| of == major),
-        needs: needs.map(|need| format!("{}_{major}", upper(need))).collect(),
+        needs: needs.map(|need| static_name(need, major)).collect(),
         probe: probe(library),
         hint: format!(
             "Install it for CUDA {major}, {}or set {} to its file.",
@@ -140,8 +141,8 @@ fn of_system<'a>(
     library: &'a Library,
     majors: &BTreeSet<u16>,
 ) -> Static<'a> {
-    let ident = upper(name);
-    let aliases: Vec<_> = majors.iter().rev().map(|major| format!("{ident}_{major}")).collect();
+    let ident = name.to_ascii_uppercase();
+    let aliases: Vec<_> = majors.iter().rev().map(|&major| static_name(name, major)).collect();
     Static {
         doc: format!("The shared library `{name}`, which the display driver installs."),
         feature: Some(name),
@@ -164,8 +165,9 @@ fn of_system<'a>(
     }
 }
 
-fn upper(name: &str) -> String {
-    name.to_ascii_uppercase().replace('-', "_")
+/// What `src/libraries.rs` calls a library of one major release.
+pub fn static_name(library: &str, major: u16) -> String {
+    format!("{}_{major}", library.to_ascii_uppercase())
 }
 
 fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a str> {

@@ -9,7 +9,7 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::templates::Templates;
-use super::{Files, checked, enums, functions, layers, records, rust, types};
+use super::{Files, checked, enums, functions, layers, loader, records, rust, types};
 use crate::lower::{Definition, Input, Module, Namespace, SHARED, Shape, names, platform};
 use crate::model::TargetSet;
 
@@ -26,7 +26,7 @@ pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Fi
         is_shared => module.library == SHARED,
         line => module.line.to_string(),
         base => module.base.map(|base| base.module()),
-        loader => module.loader(),
+        loader => loader::static_name(&module.library, module.line.major),
         submodules => Serde(layers.keys().filter(|path| !path.contains('/')).filter_map(|path| path.strip_suffix(".rs")).collect::<Vec<_>>()),
         parts => Serde(files.keys().collect::<Vec<_>>()),
         dropped => dropped(module.dropped.iter().map(|it| (it.name.as_str(), it.namespace, it.targets)), module)?,
