@@ -5,6 +5,7 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
+mod codes;
 mod debug;
 mod error;
 mod library;
@@ -19,10 +20,11 @@ mod symbol;
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
 mod os;
 
+pub(crate) use codes::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND};
 pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
 pub use library::Library;
 pub(crate) use library::Spec;
 pub(crate) use release::Probe;
-pub(crate) use status::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND, StatusTable};
+pub(crate) use status::StatusTable;
 pub use symbol::Symbol;

@@ -4,29 +4,8 @@
 
 use std::fmt;
 
+use super::codes::{Code, LOADER_CODES};
 use super::{Error, Library};
-
-pub(crate) const LIBRARY_NOT_LOADED: u32 = 0x7FFF_FF01;
-pub(crate) const SYMBOL_NOT_FOUND: u32 = 0x7FFF_FF02;
-pub(crate) const LAYOUT_MISMATCH: u32 = 0x7FFF_FF03;
-
-/// A text is empty where there is none.
-pub(crate) struct Code {
-    pub value: i64,
-    pub name: &'static str,
-    pub explanation: &'static str,
-    pub hint: &'static str,
-}
-
-impl Code {
-    pub(crate) fn explanation(&self) -> Option<&'static str> {
-        if self.explanation.is_empty() { None } else { Some(self.explanation) }
-    }
-
-    pub(crate) fn hint(&self) -> Option<&'static str> {
-        if self.hint.is_empty() { None } else { Some(self.hint) }
-    }
-}
 
 pub(crate) struct StatusTable {
     pub library: &'static Library,
@@ -34,29 +13,6 @@ pub(crate) struct StatusTable {
     /// Sorted by value, each value once, without the loader's codes.
     pub codes: &'static [Code],
 }
-
-static LOADER_CODES: [Code; 3] = [
-    Code {
-        value: LIBRARY_NOT_LOADED as i64,
-        name: "LIBRARY_NOT_LOADED",
-        explanation: "The library could not be loaded, so the call was not made.",
-        hint: "The error from `result()` or `LIBRARY.load()` lists each place tried.",
-    },
-    Code {
-        value: SYMBOL_NOT_FOUND as i64,
-        name: "SYMBOL_NOT_FOUND",
-        explanation: "The loaded library lacks the function, so the call was not made.",
-        hint: "The library is probably older than the function. Update it, or ask \
-               `symbols::<function>.is_available()` first and do without.",
-    },
-    Code {
-        value: LAYOUT_MISMATCH as i64,
-        name: "LAYOUT_MISMATCH",
-        explanation: "The loaded library expects a struct of another size, so the call was not made.",
-        hint: "Call the function through the module of the library's own release, which \
-               `LIBRARY.release()` tells, or load the library of this module's release.",
-    },
-];
 
 pub(super) fn loader_code(value: i64) -> Option<&'static Code> {
     find_in(&LOADER_CODES, value)
