@@ -22,7 +22,9 @@ fn main() -> io::Result<()> {
     fs::write(out.join("annotations.rs"), format!("&[{annotations}]"))?;
     fs::write(out.join("snapshots.rs"), format!("&[{snapshots}]"))?;
 
-    println!("cargo::rerun-if-changed=annotations");
+    for folder in ["annotations", "support", "sysroot"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     // Cargo would rerun on every build for a path that does not exist.
     let watched = if root.join("generated/api").exists() { "generated/api" } else { "generated" };
     println!("cargo::rerun-if-changed={watched}");

@@ -11,7 +11,7 @@ use crate::report::{self, folded, nearest, printable};
 use crate::snapshot::Store;
 
 /// The generated crate's own codes, from its source.
-#[path = "../templates/support/codes.rs"]
+#[path = "../support/codes.rs"]
 mod loader;
 
 /// Every status code of some libraries, in their order.

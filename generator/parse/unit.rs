@@ -8,6 +8,7 @@ use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
 use super::{Job, cpp};
+use crate::embedded;
 use crate::model::Os;
 
 /// These paths exist only in clang's memory.
@@ -19,36 +20,6 @@ const MAX_HEADER_MIB: u64 = 64;
 
 /// Versions of clang differ in their default.
 const MAX_BRACKETS: u32 = 256;
-
-macro_rules! stand_ins {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../templates/stand-ins/", $name)))),*]
-    };
-}
-
-const STAND_INS: &[(&str, &str)] = stand_ins![
-    "EGL/egl.h",
-    "EGL/eglext.h",
-    "GL/gl.h",
-    "arpa/inet.h",
-    "assert.h",
-    "errno.h",
-    "inttypes.h",
-    "limits.h",
-    "math.h",
-    "stdarg.h",
-    "stdbool.h",
-    "stddef.h",
-    "stdint.h",
-    "stdio.h",
-    "stdlib.h",
-    "string",
-    "string.h",
-    "sys/socket.h",
-    "sys/types.h",
-    "vdpau/vdpau.h",
-    "windows.h",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
@@ -118,8 +89,7 @@ pub fn parse<'i>(
         bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
     }
 
-    let stand_ins = STAND_INS
-        .iter()
+    let stand_ins = embedded::files(&embedded::SYSROOT)
         .map(|(name, text)| Unsaved::new(format!("{STAND_IN_FOLDER}/{name}"), text));
     let opened = cpp::opened_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
     let files: Vec<Unsaved> =

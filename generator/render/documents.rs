@@ -11,16 +11,7 @@ use crate::lower::{Crate, Flavor, Input, ReleaseModule, SHARED, platform};
 use crate::manifest::Text;
 use crate::model::{Target, TargetSet, Toolkit};
 
-const PLAIN_FILES: &[(&str, &str)] = &[
-    ("src/bits.rs", include_str!("../../templates/bits.rs")),
-    ("src/checked/macros.rs", include_str!("../../templates/checked/macros.rs")),
-    ("src/checked/mod.rs", include_str!("../../templates/checked/mod.rs")),
-    ("src/checked/room.rs", include_str!("../../templates/checked/room.rs")),
-    ("src/checked/text.rs", include_str!("../../templates/checked/text.rs")),
-    ("src/forward.rs", include_str!("../../templates/forward.rs")),
-    ("src/macros.rs", include_str!("../../templates/macros.rs")),
-    ("rustfmt.toml", "disable_all_formatting = true\n"),
-];
+const PLAIN_FILES: &[(&str, &str)] = &[("rustfmt.toml", "disable_all_formatting = true\n")];
 
 #[derive(Serialize)]
 struct Feature<'a> {

@@ -10,22 +10,9 @@ use serde::Serialize;
 
 use super::Files;
 use super::templates::Templates;
+use crate::embedded;
 use crate::lower::Input;
 use crate::manifest::{Library, Manifest, PerMajor, ReleaseProbe, WheelName};
-
-macro_rules! support {
-    ($($name:literal)*) => {
-        [$((
-            concat!("src/support/", $name, ".rs"),
-            include_str!(concat!("../../templates/support/", $name, ".rs")),
-        )),*]
-    };
-}
-
-const SUPPORT: &[(&str, &str)] = &support!(
-    "codes" "debug" "error" "library" "linux" "mod" "places" "release" "search" "status" "symbol"
-    "unsupported" "windows"
-);
 
 /// One `Library` static. The fields are those of the crate's `Spec`.
 #[derive(Serialize)]
@@ -71,10 +58,11 @@ pub fn files(input: &Input, templates: &Templates) -> Result<Files> {
     }
 
     let libraries = templates.render("libraries.rs", context! { libraries => Serde(&statics) })?;
-
+    let support = embedded::files(&embedded::SUPPORT);
     // A checkout made with `core.autocrlf` must give the same bytes.
-    let all = SUPPORT.iter().copied().chain([("src/libraries.rs", libraries.as_str())]);
-    Ok(all.map(|(path, text)| (path.to_owned(), text.replace("\r\n", "\n"))).collect())
+    let support =
+        support.map(|(path, text)| (format!("src/support/{path}"), text.replace("\r\n", "\n")));
+    Ok(support.chain([("src/libraries.rs".to_owned(), libraries)]).collect())
 }
 
 fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {

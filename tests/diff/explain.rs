@@ -54,7 +54,7 @@ fn ctk_narrows_to_a_release() {
 
 #[test]
 fn the_loaders_codes_are_those_of_the_crate() {
-    let source = include_str!("../../templates/support/codes.rs");
+    let source = include_str!("../../support/codes.rs");
     let constants =
         source.lines().filter_map(|line| line.split_once("const ")?.1.split_once(": u32 = 0x"));
     let constants: Vec<_> = constants.collect();

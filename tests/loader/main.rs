@@ -15,5 +15,9 @@ mod safety;
 mod wheels;
 mod world;
 
-#[path = "../../templates/support/mod.rs"]
+#[allow(unused_macros)]
+#[path = "../../support/mod.rs"]
 mod support;
+
+#[allow(unused_imports)]
+use support::{Error, Symbol, bits, checked, forward};

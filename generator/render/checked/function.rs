@@ -1,4 +1,4 @@
-//! One checked function in, its tokens out. The macros and helpers are in `templates/checked/`.
+//! One checked function in, its tokens out. The macros and helpers are in `support/checked/`.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;

@@ -107,7 +107,7 @@ impl<'a> Compiler<'a> {
             command.arg("-I").arg(folder);
         }
         // Only for the system headers that this machine lacks.
-        command.arg("-idirafter").arg(common::root().join("templates/stand-ins"));
+        command.arg("-idirafter").arg(common::root().join("sysroot"));
         command
     }
 }
