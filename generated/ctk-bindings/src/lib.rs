@@ -11,15 +11,11 @@
 #![allow(hidden_glob_reexports, deprecated)]
 
 #[macro_use]
-mod macros;
-mod bits;
-#[macro_use]
-mod checked;
-#[macro_use]
-mod forward;
-mod libraries;
 mod support;
+mod libraries;
 
+#[allow(unused_imports)]
+use support::{bits, checked, forward};
 pub use support::{Error, ErrorKind, Library, Symbol};
 
 /// Where releases find one another, even on a platform that lacks the earlier ones.

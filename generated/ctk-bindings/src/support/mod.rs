@@ -5,6 +5,14 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
+#[macro_use]
+mod macros;
+#[macro_use]
+pub(crate) mod checked;
+#[macro_use]
+pub(crate) mod forward;
+
+pub(crate) mod bits;
 mod codes;
 mod debug;
 mod error;

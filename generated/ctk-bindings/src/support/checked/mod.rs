@@ -146,7 +146,11 @@ pub(crate) fn to_length<N: TryInto<usize>>(count: N) -> usize {
 
 /// The error behind a negative count: -1 points to `errno`, and the rest are negated statuses.
 #[cold]
-pub(crate) fn negative(count: i64, table: &'static StatusTable, function: &'static Symbol) -> Error {
+pub(crate) fn negative(
+    count: i64,
+    table: &'static StatusTable,
+    function: &'static Symbol,
+) -> Error {
     let errno = std::io::Error::last_os_error().raw_os_error().unwrap_or(0);
     match count {
         -1 if errno <= MAX_ERRNO => Error::os(function, errno),

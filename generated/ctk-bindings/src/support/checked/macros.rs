@@ -83,8 +83,12 @@ macro_rules! filled {
 }
 
 macro_rules! any_of {
-    ($status:ident,) => { false };
-    ($status:ident, $code:expr) => { $status == $code };
+    ($status:ident,) => {
+        false
+    };
+    ($status:ident, $code:expr) => {
+        $status == $code
+    };
 }
 
 /// Declares the arrays, and calls until they hold everything. Returns the error of a call.
