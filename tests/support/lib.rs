@@ -1,0 +1,14 @@
+//! `support/` as it stands, under the names that a generated crate gives it.
+//!
+//! Its unit tests are here and not beside the code, since every file there ships in users' crates.
+
+#[macro_use]
+#[path = "../../support/mod.rs"]
+mod support;
+
+pub use support::{Error, ErrorKind, Library, Symbol};
+#[allow(unused_imports)]
+use support::{bits, checked, forward};
+
+#[cfg(test)]
+mod unit;

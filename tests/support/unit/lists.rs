@@ -1,0 +1,74 @@
+//! Lists of unknown length, gathered from functions that tell their counts in different ways.
+
+use std::cell::RefCell;
+
+use super::types::Outcome;
+use crate::{Error, checked};
+
+/// What the function does when the array is too short.
+#[derive(Clone, Copy, Debug)]
+enum Short {
+    Refuses,
+    RefusesWithoutACount,
+    ClampsTheCount,
+}
+
+/// The list's length at each call. The last one holds from then on.
+struct Source(Short, RefCell<Vec<u32>>);
+
+mod symbols {
+    pub(super) use crate::unit::FUNCTION as list;
+}
+
+mod raw {
+    use super::*;
+
+    pub(super) unsafe fn list(source: &Source, array: *mut u32, count: &mut u32) -> Outcome {
+        let mut lengths = source.1.borrow_mut();
+        let length = if lengths.len() > 1 { lengths.remove(0) } else { lengths[0] };
+        let capacity = std::mem::replace(count, length);
+        if array.is_null() {
+            return Outcome(0);
+        }
+        for index in 0..length.min(capacity) {
+            unsafe { array.add(index as usize).write(index + 1) };
+        }
+        if length > capacity && !matches!(source.0, Short::Refuses) {
+            *count = capacity;
+        }
+        let refuses = length > capacity && !matches!(source.0, Short::ClampsTheCount);
+        if refuses { Outcome::BUSY } else { Outcome(0) }
+    }
+}
+
+fn asking(short: Short, lengths: &[u32]) -> Result<Vec<u32>, Error> {
+    let source = Source(short, RefCell::new(lengths.to_vec()));
+    gather!(list(&source, array, &mut count), count = 0 => array; Outcome::BUSY);
+    Ok(array)
+}
+
+fn guessing(short: Short, lengths: &[u32]) -> Result<Vec<u32>, Error> {
+    let source = Source(short, RefCell::new(lengths.to_vec()));
+    gather!(list(&source, array, &mut count), count = 4 => array; Outcome::BUSY);
+    Ok(array)
+}
+
+#[test]
+fn the_whole_list_comes_back_even_if_it_changes_between_calls() {
+    for short in [Short::Refuses, Short::RefusesWithoutACount, Short::ClampsTheCount] {
+        for lengths in [&[0][..], &[1], &[4], &[1000], &[5, 9], &[9, 5], &[5, 0], &[5, 60]] {
+            let whole = Vec::from_iter(1..=lengths[lengths.len() - 1]);
+            assert_eq!(asking(short, lengths).unwrap(), whole, "{short:?} {lengths:?}");
+            assert_eq!(guessing(short, lengths).unwrap(), whole, "{short:?} {lengths:?}");
+        }
+    }
+}
+
+#[test]
+fn a_list_that_never_stops_growing_is_an_error() {
+    let lengths = Vec::from_iter((0..20).map(|call| 5 << call));
+    let error = guessing(Short::RefusesWithoutACount, &lengths).unwrap_err();
+    assert_eq!(error.name(), Some("BUSY"));
+    let error = guessing(Short::ClampsTheCount, &lengths).unwrap_err();
+    assert_eq!(error.to_string(), "run: invalid argument: the list outgrows every array given");
+}

@@ -1,0 +1,49 @@
+//! How a file's CUDA release is told.
+
+use super::{Folder, load};
+use crate::support::{Probe, Spec};
+use crate::unit::{SPEC, assert_has};
+
+#[test]
+fn a_function_tells_the_release() {
+    let source = "int pair(int *major, int *minor) { *major = 13; *minor = 2; return 0; }
+                  int number(int *version) { *version = 13041; return 0; }
+                  int own(int *version) { *version = 1181; return 0; }
+                  int failing(int *version) { *version = 12000; return 3; }";
+    let folder = Folder::new();
+    let file = folder.library("libtelling.so", source, &[]);
+    let release = |probe| load(Spec { probe, ..SPEC }, &file).map(|library| library.release());
+    assert_eq!(release(Probe::Pair("pair")).unwrap(), Some((13, 2)));
+    assert_eq!(release(Probe::Number("number", &[])).unwrap(), Some((13, 4)));
+    assert_eq!(release(Probe::Number("own", &[(12, 1050), (13, 1150)])).unwrap(), Some((13, 3)));
+    assert_eq!(release(Probe::Number("failing", &[])).unwrap(), None);
+    assert_eq!(release(Probe::Pair("absent")).unwrap(), None);
+    let too_old = release(Probe::Number("own", &[(13, 1200)])).unwrap_err();
+    assert_has(too_old, &["belongs to CUDA 12, not 13"]);
+}
+
+#[test]
+fn a_banner_is_found_wherever_it_lies() {
+    let folder = Folder::new();
+    let library = std::fs::read(folder.library("libbanner.so", "", &[])).unwrap();
+    // The file is read in blocks of 1 MiB, from its end.
+    for after in ((1 << 20) - 20..(1 << 20) + 2).chain([1, 3 << 20]) {
+        let bytes = [&library[..], b"made by x, made by 13.12", &vec![b' '; after]].concat();
+        let file = folder.write(&format!("{after}.so"), bytes);
+        let library = load(Spec { probe: Probe::Banner("made by "), ..SPEC }, &file).unwrap();
+        assert_eq!(library.release(), Some((13, 12)));
+    }
+}
+
+#[test]
+fn the_folder_tells_the_major_of_a_silent_library() {
+    let folder = Folder::new();
+    let library = std::fs::read(folder.library("libsilent.so", "", &[])).unwrap();
+    let loads = |place| load(SPEC, &folder.write(&format!("{place}/libsilent.so"), &library));
+    for place in ["cuda-12.9/targets/any/lib", "cu12/lib", "v12.9/bin", "cuda-13.0/cu12"] {
+        assert_has(loads(place).unwrap_err(), &["belongs to CUDA 12, not 13"]);
+    }
+    for place in ["cuda-13.0/lib64", "CUDNN/v9.1/bin", "cu12x/lib", "cuda-12.9/a/b/c/d"] {
+        loads(place).unwrap();
+    }
+}
