@@ -10,8 +10,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use ctk_codegen::model::Target;
-use ctk_codegen::project::Project;
-use ctk_codegen::source::Options;
+use ctk_testkit::stages::{PROJECT, committed_api, headers, select};
+use ctk_testkit::{codegen_in, release};
 use measure::{Cost, in_turn, run};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -43,21 +43,18 @@ fn command(program: impl AsRef<Path>, folder: &Path, arguments: &str) -> Command
 fn codegen(arguments: &str, files: &[(&str, &str)]) -> Cost {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    run([command(env!("CARGO_BIN_EXE_codegen"), folder.path(), arguments)])
+    run([codegen_in(folder.path(), arguments)])
 }
 
 fn generate() {
-    let project = Project::open(None).unwrap();
-    let selection = project.manifest.select(&[], &[Target::LinuxX64]).unwrap();
-    let mut fetcher = Options::default().fetcher(&project).unwrap();
-    let headers = fetcher.headers(&["13.3.0".parse().unwrap()], &selection).unwrap().remove(0);
+    let headers = headers(release("13.3.0"), &select(&[], &[Target::LinuxX64]));
     let program =
         PathBuf::from(env::var_os("BINDGEN").expect("run scripts/bench, which installs bindgen"));
     // bindgen gets only each library's main header, and no per-thread pass.
     let bindgen = || {
         let folder = tempfile::tempdir().unwrap();
         run(headers.located.iter().map(|found| {
-            let name = &project.manifest.libraries[&found.library].headers.required[0];
+            let name = &PROJECT.manifest.libraries[&found.library].headers.required[0];
             let header =
                 found.include_dirs.iter().map(|dir| dir.join(name)).find(|path| path.exists());
             let mut bindgen =
@@ -73,11 +70,8 @@ fn generate() {
 
 fn all() {
     let manifest = fs::read_to_string(Path::new(ROOT).join("headers-manifest.toml")).unwrap();
-    let project = Project::open(None).unwrap();
-    let store = project.snapshots().unwrap();
-    let targets =
-        |release| store.api(release, "driver").unwrap().unwrap().targets.into_iter().count();
-    let pairs: usize = project.manifest.releases.iter().copied().map(targets).sum();
+    let targets = |release| committed_api(release, "driver").targets.into_iter().count();
+    let pairs: usize = PROJECT.manifest.releases.iter().copied().map(targets).sum();
     let [all, one] = in_turn(
         5,
         [&|| codegen("--all", &[("headers-manifest.toml", &manifest)]), &|| {
@@ -132,8 +126,7 @@ fn scale() {
 }
 
 fn query() {
-    let in_project =
-        |arguments| run([command(env!("CARGO_BIN_EXE_codegen"), Path::new(ROOT), arguments)]);
+    let in_project = |arguments| run([codegen_in(Path::new(ROOT), arguments)]);
     for arguments in ["diff 13.3.0 13.4.1", "diff 12.9.1 13.5.1", "explain 700"] {
         let [outside, inside] =
             in_turn(21, [&|| codegen(arguments, &[]), &|| in_project(arguments)]);

@@ -3,10 +3,11 @@
 use std::process::Command;
 
 use ctk_codegen::model::Target;
+use ctk_testkit::package::{Package, all_features, standalone_13_3, standalone_crate};
+use ctk_testkit::stages::PROJECT;
+use ctk_testkit::{committed_crate, host, output};
 
 use crate::assert_diagnostics;
-use crate::common::package::{Package, all_features, host};
-use crate::common::{self, PROJECT};
 
 const MACOS: &str = "aarch64-apple-darwin";
 
@@ -22,11 +23,15 @@ fn compiles_with(releases: &[&str], libraries: &[&str]) {
     let features = [releases, libraries].concat();
     let options = format!("default-features = false, features = {features:?}");
     let name = format!("only-{}-features", features.join("-"));
-    let package = Package::with(&name, &common::committed_crate(), &options);
+    let package = Package::with(&name, &committed_crate(), &options);
     let uses = releases.iter().flat_map(|release| {
         libraries.iter().map(move |it| format!("let _ = &ctk_bindings::{release}::{it}::LIBRARY;"))
     });
-    assert_clean(&package, &host(), &format!("fn main() {{ {} }}", String::from_iter(uses)));
+    assert_clean(
+        &package,
+        host().triple(),
+        &format!("fn main() {{ {} }}", String::from_iter(uses)),
+    );
 }
 
 #[test]
@@ -41,7 +46,7 @@ fn each_library_compiles_alone() {
 #[ignore = "slow: checks the crate once for each feature"]
 fn each_feature_compiles_with_no_other() {
     compiles_with(&[], &[]);
-    for feature in all_features(&common::committed_crate()) {
+    for feature in all_features(&committed_crate()) {
         if PROJECT.manifest.libraries.contains_key(&feature) {
             compiles_with(&[], &[&feature]);
         } else {
@@ -53,14 +58,14 @@ fn each_feature_compiles_with_no_other() {
 
 #[test]
 fn a_release_brings_the_default_libraries_and_the_earlier_releases_of_its_major() {
-    let package = Package::with("defaults", &common::committed_crate(), "features = ['v13_1']");
+    let package = Package::with("defaults", &committed_crate(), "features = ['v13_1']");
     let program = "#![allow(unused_imports)]
         use ctk_bindings::{v13_0::driver, v13_1::{nvrtc, runtime}};
         use ctk_bindings::v13_1::nvml;
         use ctk_bindings::v13_2;
         use ctk_bindings::v12_9;
         fn main() {}";
-    let errors = package.program("main", program).check(&host());
+    let errors = package.program("main", program).check(host().triple());
     let mut lines: Vec<usize> = errors.iter().map(|it| it.line).collect();
     lines.sort();
     assert_eq!(lines, [3, 4, 5], "{errors:#?}");
@@ -68,7 +73,7 @@ fn a_release_brings_the_default_libraries_and_the_earlier_releases_of_its_major(
 
 #[test]
 fn a_standalone_crate_has_the_same_paths_and_everything_on() {
-    let folder = common::standalone_13_3();
+    let folder = standalone_13_3();
     let features = all_features(&folder);
     let releases = features.iter().filter(|it| !PROJECT.manifest.libraries.contains_key(*it));
     assert_eq!(Vec::from_iter(releases), ["v13_3"]);
@@ -85,7 +90,7 @@ fn a_standalone_crate_has_the_same_paths_and_everything_on() {
     let package = Package::with("standalone-user", &folder, "default-features = true");
     let mut program = Command::new(package.program("main", program).build("main"));
     program.env_clear().env("CTK_DRIVER_PATH", folder.join("absent.so"));
-    assert_eq!(common::output(&mut program), "0x2000028 LIBRARY_NOT_LOADED\n");
+    assert_eq!(output(&mut program), "0x2000028 LIBRARY_NOT_LOADED\n");
 }
 
 #[test]
@@ -119,7 +124,7 @@ fn each_platform_has_its_own_modules_and_no_warning() {
 #[test]
 #[ignore = "slow: other targets, through scripts/with-cross-tools"]
 fn a_standalone_crate_has_no_warning_on_any_platform() {
-    let folder = common::standalone_crate("13.4-everywhere", &["--ctk", "13.4.1"]);
+    let folder = standalone_crate("13.4-everywhere", &["--ctk", "13.4.1"]);
     for triple in Target::ALL.map(Target::triple).into_iter().chain([MACOS]) {
         let program = "fn main() { let _ = ctk_bindings::v13_4::driver::cuInit; }";
         assert_clean(&Package::new("standalone-platforms", &folder), triple, program);

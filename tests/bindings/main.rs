@@ -1,13 +1,14 @@
 //! The generated crate as its users see it: what compiles, what does not, and what the types do.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod features;
 mod releases;
 mod statuses;
 mod table;
 
 use std::any::TypeId;
+
+use ctk_testkit::committed_crate;
+use ctk_testkit::package::Package;
 
 fn same<A: 'static, B: 'static>() -> bool {
     TypeId::of::<A>() == TypeId::of::<B>()
@@ -17,7 +18,7 @@ fn same<A: 'static, B: 'static>() -> bool {
 /// get the error or the warning that the comment names, and the others must get none.
 #[track_caller]
 fn assert_diagnostics(name: &str, target: &str, program: &str) {
-    let package = common::package::Package::new(name, &common::committed_crate());
+    let package = Package::new(name, &committed_crate());
     let found = package.program("main", program).check(target);
     let mut codes: Vec<_> = found.iter().map(|it| (it.line, it.code.as_str())).collect();
     codes.sort();

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use ctk_bindings::{v12_9, v13_0, v13_1, v13_2, v13_3, v13_4, v13_5};
 use ctk_codegen::model::{Api, Item, Target};
+use ctk_testkit::package::Package;
+use ctk_testkit::stages::{PROJECT, committed_api};
+use ctk_testkit::{c, committed_crate, host, output, scratch};
 
-use crate::common::package::{Package, host};
-use crate::common::{self, PROJECT};
 use crate::{assert_diagnostics, same};
 
 const THREE_RELEASES: &str = r#"
@@ -30,15 +31,12 @@ int cuStreamQuery(long stream) { return stream; }
 
 #[test]
 fn one_program_uses_three_releases_and_passes_a_stream_between_two() {
-    let folder = common::scratch("three-releases");
-    common::write(&folder.join("fake.c"), FAKE_DRIVER);
-    let mut gcc = std::process::Command::new("gcc");
-    common::output(gcc.current_dir(&folder).args(["-shared", "-fPIC", "-o", "fake.so", "fake.c"]));
-    let package = Package::new("three-releases", &common::committed_crate());
+    let library = c::library_of(FAKE_DRIVER, scratch("three-releases").join("fake.so"), &[]);
+    let package = Package::new("three-releases", &committed_crate());
     let mut program =
         std::process::Command::new(package.program("main", THREE_RELEASES).build("main"));
-    program.env_clear().env("CTK_DRIVER_PATH", folder.join("fake.so"));
-    assert_eq!(common::output(&mut program), "12 13\n");
+    program.env_clear().env("CTK_DRIVER_PATH", library);
+    assert_eq!(output(&mut program), "12 13\n");
 }
 
 #[test]
@@ -94,7 +92,7 @@ fn majors_share_nothing() {
             let _ = unsafe { v12_9::driver::cuStreamQuery(stream) };
             let _ = unsafe { v13_0::driver::cuStreamQuery(stream) }; // E0308
         }";
-    assert_diagnostics("majors", &host(), program);
+    assert_diagnostics("majors", host().triple(), program);
 }
 
 /// The paths, from its module, of all that a release binds.
@@ -115,12 +113,11 @@ fn paths(api: &Api, target: Target) -> BTreeSet<String> {
 
 #[test]
 fn a_module_lacks_each_name_that_its_release_dropped() {
-    let (snapshots, target) = (PROJECT.snapshots().unwrap(), host().parse().unwrap());
     let mut imports = Vec::new();
     for library in &PROJECT.manifest.default_libraries {
         let mut earlier = BTreeSet::new();
         for &release in &PROJECT.manifest.releases {
-            let now = paths(&snapshots.api(release, library).unwrap().unwrap(), target);
+            let now = paths(&committed_api(release, library), host());
             let module = format!("ctk_bindings::{}::{library}", release.line().module());
             let dropped = earlier.difference(&now);
             imports.extend(dropped.map(|path| format!("use {module}::{path} as _;\n")));
@@ -128,8 +125,9 @@ fn a_module_lacks_each_name_that_its_release_dropped() {
         }
     }
     assert!(imports.iter().any(|it| it.contains("v13_5::driver::CUdevSmResourceSplit_flags")));
-    let package = Package::new("dropped", &common::committed_crate());
-    let errors = package.program("main", &(imports.concat() + "fn main() {}")).check(&host());
+    let package = Package::new("dropped", &committed_crate());
+    let errors =
+        package.program("main", &(imports.concat() + "fn main() {}")).check(host().triple());
     let is_refusal = |code: &str| ["E0432", "E0603"].contains(&code);
     let refused: BTreeSet<usize> =
         errors.iter().filter(|it| is_refusal(&it.code)).map(|it| it.line).collect();

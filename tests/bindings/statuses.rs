@@ -5,9 +5,9 @@ use ctk_bindings::v13_3::driver::{self, CUresult};
 use ctk_bindings::v13_3::{nvfatbin, nvjitlink, nvml, nvrtc, nvvm, runtime};
 use ctk_bindings::{Error, ErrorKind};
 use ctk_codegen::model::{Item, Target};
-
-use crate::common::package::{Package, host};
-use crate::common::{self, PROJECT};
+use ctk_testkit::package::Package;
+use ctk_testkit::stages::{PROJECT, committed_api};
+use ctk_testkit::{committed_crate, host};
 
 #[test]
 fn a_status_explains_itself_without_a_library() {
@@ -75,10 +75,10 @@ fn an_nvml_struct_comes_with_its_version_set() {
 /// NVML's rule is the struct's size, with its version number in the top byte.
 #[test]
 fn every_versioned_nvml_struct_follows_the_rule() {
-    let (snapshots, mut program) = (PROJECT.snapshots().unwrap(), String::from("fn main() {}\n"));
+    let mut program = String::from("fn main() {}\n");
     let mut without = std::collections::BTreeSet::new();
     for &release in &PROJECT.manifest.releases {
-        let api = snapshots.api(release, "nvml").unwrap().unwrap();
+        let api = committed_api(release, "nvml");
         for (name, item) in api.on(Target::LinuxX64) {
             let Item::Record(record) = item else { continue };
             if !record.fields.iter().any(|field| field.name == "version") {
@@ -95,8 +95,8 @@ fn every_versioned_nvml_struct_follows_the_rule() {
         }
     }
     assert!(program.lines().count() > 400);
-    let package = Package::new("versioned", &common::committed_crate());
-    let diagnostics = package.program("main", &program).check(&host());
+    let package = Package::new("versioned", &committed_crate());
+    let diagnostics = package.program("main", &program).check(host().triple());
     assert!(diagnostics.is_empty(), "{diagnostics:#?}");
     // The first two have plain numbers, and in the others it is NVML that writes the field.
     assert_eq!(

@@ -8,8 +8,8 @@ use std::hash::Hash;
 use ctk_bindings::v13_3::driver::{self, *};
 use ctk_bindings::v13_3::{cufile, nvml, runtime};
 use ctk_bindings::{Error, v12_9};
+use ctk_testkit::host;
 
-use crate::common::package::host;
 use crate::{assert_diagnostics, same};
 
 #[test]
@@ -143,7 +143,7 @@ fn misuse_is_refused_or_warned_of() {
         fn not_flags() -> CUmemorytype { CUmemorytype(1) | CUmemorytype(2) } // E0369
         fn safe() -> CUresult { cuInit(0) } // E0133
         fn versioned_symbol() { let _ = cuMemAlloc_v2; } // E0425";
-    assert_diagnostics("refused", &host(), refused);
+    assert_diagnostics("refused", host().triple(), refused);
     let warned = "use ctk_bindings::v13_3::{cufile, driver};
         fn main() { unsafe {
             driver::cuInit(0); // unused_must_use
@@ -151,5 +151,5 @@ fn misuse_is_refused_or_warned_of() {
             let _ = driver::cuCtxDetach; // deprecated
             let _ = driver::per_thread::cuCtxDetach; // deprecated
         } }";
-    assert_diagnostics("warned", &host(), warned);
+    assert_diagnostics("warned", host().triple(), warned);
 }

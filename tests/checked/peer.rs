@@ -6,9 +6,8 @@ use std::fs;
 use std::path::Path;
 
 use ctk_codegen::annotations::roles::Role;
-use ctk_codegen::project::Project;
-
-use crate::tables;
+use ctk_testkit::stages::committed;
+use ctk_testkit::{annotations, release, wheels};
 
 const RELEASE: &str = "13.5.1";
 
@@ -44,7 +43,7 @@ fn signatures<'a>(lines: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Vec<
 }
 
 /// Each parameter that only one side returns, and the numbers of functions and outputs compared.
-fn compare(project: &Project, folder: &Path, library: &str) -> (BTreeSet<String>, usize, usize) {
+fn compare(folder: &Path, library: &str) -> (BTreeSet<String>, usize, usize) {
     let declarations = fs::read_to_string(folder.join(format!("cy{library}.pxd"))).unwrap();
     let in_c = signatures(declarations.lines().filter(|line| line.starts_with("cdef ")));
     // A function's docstring starts with its Python signature.
@@ -54,9 +53,10 @@ fn compare(project: &Project, folder: &Path, library: &str) -> (BTreeSet<String>
     let first_lines = docstrings.filter_map(|text| Some(text.split_once('\n')?.0));
     let in_python = signatures(first_lines.filter(|line| line.starts_with("cu")));
 
-    let roles = tables::roles(project, library);
+    let roles = annotations::roles(library);
+    let toolkit = committed(release(RELEASE), &[library]);
     let (mut differences, mut functions, mut agreed) = (BTreeSet::new(), BTreeSet::new(), 0);
-    for (name, signature) in tables::functions(project, library, |release| release == RELEASE) {
+    for (name, signature) in annotations::functions(&[toolkit], library) {
         let (Some(c), Some(python)) = (in_c.get(&*name), in_python.get(&*name)) else { continue };
         assert_eq!(c.len(), signature.params.len(), "{name}");
         if !functions.insert(name.clone()) {
@@ -85,12 +85,10 @@ fn compare(project: &Project, folder: &Path, library: &str) -> (BTreeSet<String>
 fn nvidias_python_bindings_return_the_same_parameters() {
     let wheel = format!("cuda-bindings=={RELEASE}");
     let platform = ["--python-version=3.12", "--platform=manylinux_2_28_x86_64", "--no-deps"];
-    let site = crate::installed(&wheel, &[&platform[..], &[&wheel]].concat());
-    let project = Project::find(None).unwrap();
+    let site = wheels::pip_install(&wheel, &platform);
     let mut found = BTreeSet::new();
     for (library, at_least) in [("driver", 500), ("runtime", 330)] {
-        let (differences, functions, agreed) =
-            compare(&project, &site.join("cuda/bindings"), library);
+        let (differences, functions, agreed) = compare(&site.join("cuda/bindings"), library);
         println!(
             "{library}: {functions} functions, {agreed} outputs agree, {} differ",
             differences.len()

@@ -1,13 +1,14 @@
 //! The checked functions of NVIDIA's compilers and linkers, which need no GPU.
 
 use ctk_bindings::v13_3::{nvfatbin, nvjitlink, nvrtc, nvvm};
+use ctk_testkit::wheels;
 
 #[test]
 #[ignore = "slow: downloads four of NVIDIA's libraries"]
 fn a_kernel_goes_from_source_to_a_fat_binary() -> Result<(), ctk_bindings::Error> {
     use {nvfatbin::checked::*, nvjitlink::checked::*, nvrtc::checked::*, nvvm::checked::*};
 
-    let site = crate::installed("13.3.0", &["cuda-toolkit[nvrtc,nvjitlink,nvfatbin,nvvm]==13.3.0"]);
+    let site = wheels::toolkit("nvrtc,nvjitlink,nvfatbin,nvvm", "13.3.0", &[]);
     for library in [&nvrtc::LIBRARY, &nvjitlink::LIBRARY, &nvfatbin::LIBRARY, &nvvm::LIBRARY] {
         unsafe { library.set_path(site.join("nvidia/cu13/lib")) }?;
     }

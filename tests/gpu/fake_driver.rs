@@ -3,11 +3,10 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
-use std::process::Command;
+
+use ctk_testkit::{c, root};
 
 use crate::common::{Outcome, child, output};
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 struct Fake {
     devices: u8,
@@ -27,16 +26,13 @@ impl Fake {
     fn run(&self, case: &str) -> Outcome<Run> {
         let folder = tempfile::tempdir()?;
         let (library, log) = (folder.path().join("libcuda.so.1"), folder.path().join("log"));
-        let (built, errors) = output(
-            Command::new("cc")
-                .args(["-shared", "-fPIC", "-Wall", "-Werror"])
+        ctk_testkit::output(
+            c::shared_library("cc", &root().join("tests/gpu/fake_driver.c"), &library)
+                .args(["-Wall", "-Werror", "-lm"])
                 .arg(format!("-DDEVICES={}", self.devices))
                 .arg(format!("-DPEER_ACCESS={}", u8::from(self.peer_access)))
-                .arg(format!("-DLOSE_PEER_COPY={}", u8::from(self.loses_peer_copy)))
-                .args([&format!("{ROOT}/tests/gpu/fake_driver.c"), "-lm", "-o"])
-                .arg(&library),
-        )?;
-        assert!(built, "{errors}");
+                .arg(format!("-DLOSE_PEER_COPY={}", u8::from(self.loses_peer_copy))),
+        );
         fs::write(&log, "")?;
         let mut command = child(&format!("::devices::{case}"));
         // Of the variables that name the driver, this one wins, for every release.
@@ -62,7 +58,7 @@ impl Fake {
 }
 
 fn releases() -> Outcome<usize> {
-    let entries = fs::read_dir(format!("{ROOT}/generated/api"))?;
+    let entries = fs::read_dir(root().join("generated/api"))?;
     Ok(entries.flatten().filter(|entry| entry.path().is_dir()).count())
 }
 

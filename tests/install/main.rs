@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use ctk_testkit::{codegen, output, root, scratch, write};
 
 const PROGRAM: &str = r#"
 use ctk_bindings::v13_3::driver::CUresult;
@@ -13,63 +13,62 @@ fn main() { print!("{:?}", CUresult(700)) }
 
 /// One target folder for all of these, so that the dependencies build once.
 fn target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("install")
-}
-
-fn run(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    scratch("install")
 }
 
 fn cargo(folder: &Path, arguments: &str) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", target()).args(arguments.split(' '));
+    let mut cargo = ctk_testkit::cargo(folder, &target());
+    cargo.args(arguments.split(' '));
     cargo
 }
 
 fn program(folder: &Path, dependency: &str, source: &str) {
-    fs::create_dir_all(folder.join("src")).unwrap();
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\nctk-bindings = {{ {dependency} }}\n"
     );
-    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-    fs::write(folder.join("src/main.rs"), source).unwrap();
+    write(&folder.join("Cargo.toml"), manifest);
+    write(&folder.join("src/main.rs"), source);
 }
 
 /// Installs `codegen` from `source`, removes `scratch`, and does the main job in an empty folder.
 fn installs_and_generates(source: &[&str], scratch: Option<&Path>) {
     let folder = tempfile::tempdir().unwrap();
-    run(cargo(folder.path(), "install --debug --locked --root tools").args(source));
+    output(cargo(folder.path(), "install --debug --locked --root tools").args(source));
     scratch.into_iter().for_each(|scratch| fs::remove_dir_all(scratch).unwrap());
     let user = folder.path().join("user");
     fs::create_dir(&user).unwrap();
     let codegen = |arguments: [&str; 2]| {
-        run(Command::new(folder.path().join("tools/bin/codegen"))
-            .current_dir(&user)
-            .args(arguments))
+        output(
+            Command::new(folder.path().join("tools/bin/codegen"))
+                .current_dir(&user)
+                .args(arguments),
+        )
     };
     codegen(["--ctk", "13.3.0"]);
     assert!(codegen(["explain", "700"]).contains("CUDA_ERROR_ILLEGAL_ADDRESS"));
     program(&user, "path = 'ctk-bindings'", PROGRAM);
-    assert_eq!(run(&mut cargo(&user, "run")), "CUDA_ERROR_ILLEGAL_ADDRESS");
+    assert_eq!(output(&mut cargo(&user, "run")), "CUDA_ERROR_ILLEGAL_ADDRESS");
 }
 
 #[test]
 #[ignore = "slow: builds the generator again"]
 fn the_generator_installs_from_git() {
-    installs_and_generates(&["--git", &format!("file://{ROOT}"), "ctk-codegen"], None);
+    installs_and_generates(
+        &["--git", &format!("file://{}", root().display()), "ctk-codegen"],
+        None,
+    );
 }
 
 #[test]
 #[ignore = "slow: builds the generator again"]
 fn the_generator_installs_from_its_package() {
-    run(&mut cargo(Path::new(ROOT), "package --no-verify --allow-dirty -p ctk-codegen"));
-    let name = concat!("ctk-codegen-", env!("CARGO_PKG_VERSION"));
+    output(&mut cargo(root(), "package --no-verify --allow-dirty -p ctk-codegen"));
+    let version = output(codegen().arg("--version"));
+    let name = format!("ctk-codegen-{}", version.split_whitespace().last().unwrap());
     let archive = target().join(format!("package/{name}.crate"));
     assert!(archive.metadata().unwrap().len() < 10_000_000);
     let folder = tempfile::tempdir().unwrap();
-    run(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder));
+    output(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder));
     let unpacked = folder.path().join(name);
     installs_and_generates(&["--path", unpacked.to_str().unwrap()], Some(&unpacked));
 }
@@ -77,7 +76,7 @@ fn the_generator_installs_from_its_package() {
 #[test]
 #[ignore = "slow: builds the crate again"]
 fn the_crate_packages_within_the_registrys_limit() {
-    run(&mut cargo(Path::new(ROOT), "package --allow-dirty -p ctk-bindings --features v13_5"));
+    output(&mut cargo(root(), "package --allow-dirty -p ctk-bindings --features v13_5"));
     assert!(
         target().join("package/ctk-bindings-0.1.0.crate").metadata().unwrap().len() < 10_000_000
     );
@@ -93,9 +92,13 @@ fn the_crate_is_a_git_dependency_and_links_only_what_is_called() {
             print!("{}", checked::cuDeviceGetCount().is_ok() && checked::cuMemAlloc(1).is_ok());
         } }"#;
     let folder = tempfile::tempdir().unwrap();
-    program(folder.path(), &format!("git = 'file://{ROOT}', features = ['v13_3']"), calls);
-    run(&mut cargo(folder.path(), "build --release"));
-    let symbols = run(Command::new("nm").arg("-C").arg(target().join("release/user")));
+    program(
+        folder.path(),
+        &format!("git = 'file://{}', features = ['v13_3']", root().display()),
+        calls,
+    );
+    output(&mut cargo(folder.path(), "build --release"));
+    let symbols = output(Command::new("nm").arg("-C").arg(target().join("release/user")));
     let statics = symbols
         .lines()
         .filter_map(|line| line.split("::symbols::").nth(1)?.split(['.', ':']).next());

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use crate::common::package::Package;
-use crate::common::{output, root};
-use crate::sandbox::{LINUX, Sandbox};
+use ctk_testkit::package::Package;
+use ctk_testkit::sandbox::{LINUX, Sandbox};
+use ctk_testkit::{c, codegen_in, output, root};
 
 /// `tiny` is a C++ class, so the prototype that takes one is kept from C.
 const HEADER: &str = r#"
@@ -86,10 +86,9 @@ fn sandbox(component: &str) -> Sandbox {
 /// Builds `lib<name>.so.1` in a wheel folder of its own, with no path to what it links.
 fn install(sandbox: &Sandbox, name: &str, code: &str, links: &[&str]) {
     let file = |name: &str| sandbox.path(&format!("site/nvidia/{name}/lib/lib{name}.so.1"));
-    sandbox.write(&format!("site/nvidia/{name}/lib/code.c"), code);
-    let mut gcc = Command::new("gcc");
-    gcc.args(["-shared", "-fPIC", &format!("-Wl,-soname,lib{name}.so.1"), "-o"]).arg(file(name));
-    output(gcc.arg(file(name).with_file_name("code.c")).args(links.iter().map(|it| file(it))));
+    let links = links.iter().map(|name| file(name).display().to_string());
+    let options: Vec<_> = links.chain([format!("-Wl,-soname,lib{name}.so.1")]).collect();
+    c::library_of(code, file(name), &Vec::from_iter(options.iter().map(String::as_str)));
 }
 
 #[test]
@@ -142,9 +141,8 @@ fn the_manifest_in_the_manual_works() {
     let header = "#include <cuda_runtime_api.h>\nint sparkLight(cudaStream_t stream);\n";
     sandbox.write("project/spark/include/spark.h", header);
 
-    let mut codegen = Command::new(env!("CARGO_BIN_EXE_codegen"));
-    codegen.args(["--ctk", "13.3.0", "--lib", "spark", "--target", "linux-x86_64", "--out", "out"]);
-    output(codegen.current_dir(sandbox.path("project")));
+    let arguments = "--ctk 13.3.0 --lib spark --target linux-x86_64 --out out";
+    output(&mut codegen_in(&sandbox.path("project"), arguments));
     let module: String = sandbox.tree("project/out/src/v13_3/spark").into_values().collect();
     assert!(module.contains("fn sparkLight") && module.contains("runtime::cudaStream_t"));
 }

@@ -5,21 +5,23 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use crate::world::{World, assert_has, cargo_build, output, scratch, wheels};
+use ctk_testkit::wheels;
+
+use crate::world::{World, assert_has, built, cargo_build, output};
 
 /// The standard library is built from its source, since a host may have no way to add a target.
 fn build_for(target: &str) -> PathBuf {
     let mut cargo = cargo_build();
     cargo.args(["-Zbuild-std=std,panic_abort", "--target", target]).env("RUSTC_BOOTSTRAP", "1");
     output(cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc"));
-    scratch("program").join("target").join(target).join("debug")
+    built().join(target).join("debug")
 }
 
 #[test]
 #[ignore = "needs qemu-user and a cross compiler: run scripts/cross-test"]
 fn aarch64_compiles_a_kernel_with_the_real_nvrtc() {
     let program = build_for("aarch64-unknown-linux-gnu").join("program");
-    let site = wheels("nvrtc", "13.3.0", Some("manylinux2014_aarch64"));
+    let site = wheels::toolkit("nvrtc", "13.3.0", &["--platform=manylinux2014_aarch64"]);
     // A library for the host's processor comes first, and must be passed over.
     let mut world = World::new();
     world.fake("host/nvidia/cu13/lib/libnvrtc.so.13", "13.3");
@@ -91,7 +93,7 @@ fn dos(path: &str) -> String {
 fn windows_compiles_a_kernel_with_the_real_nvrtc() {
     let mut windows = Windows::new();
     for (release, command) in [("13.3.0", "compile"), ("12.9.1", "compile12")] {
-        let site = wheels("nvrtc", release, Some("win_amd64"));
+        let site = wheels::toolkit("nvrtc", release, &["--platform=win_amd64"]);
         windows.0.set("PYTHONPATH", dos(site.to_str().unwrap()));
         let ptx = windows.run(&[command]);
         assert_has(&ptx, &[&format!("release {}", &release[..4]), ".entry wave"]);

@@ -7,7 +7,6 @@
 mod calls;
 mod cross;
 mod failures;
-mod guards;
 mod majors;
 mod order;
 mod parts;

@@ -4,6 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::process::Command;
 
+use ctk_testkit::c;
+
 use crate::world::{SITE, World, assert_has, output, program};
 
 #[test]
@@ -77,10 +79,10 @@ fn assert_ignores_variables(mut world: World, privileged: impl Fn(&World) -> Com
 #[test]
 fn a_process_told_that_it_is_privileged_ignores_the_variables() {
     let world = World::new();
-    let source = world.write("secure.c", "long getauxval(long key) { return key == 23; }");
+    let code = "long getauxval(long key) { return key == 23; }";
+    c::library_of(code, world.path("secure.so").into(), &[]);
     // `LD_PRELOAD` cannot hold the space that the world's path has.
     let shim = "../secure.so";
-    output(Command::new("gcc").args(["-shared", &source, "-o", &world.path("secure.so")]));
     assert_ignores_variables(world, |world| {
         let mut command = world.command(program());
         command.env("LD_PRELOAD", shim);

@@ -5,7 +5,9 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use crate::world::{World, assert_has, output, pip, wheels};
+use ctk_testkit::wheels::{pip_install, toolkit};
+
+use crate::world::{World, assert_has, output};
 
 const TWELVE: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvcc,cufile";
 const THIRTEEN: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvvm,cufile";
@@ -19,7 +21,7 @@ fn nvrtc_finds_its_builtins_in_a_bare_wheel() {
         ("nvrtc", "13.0.2", "compile"),
         (THIRTEEN, "13.3.0", "compile"),
     ] {
-        let ptx = World::new().set("PYTHONPATH", wheels(parts, release, None)).run(&[command]);
+        let ptx = World::new().set("PYTHONPATH", toolkit(parts, release, &[])).run(&[command]);
         assert_has(&ptx, &[&format!("release {}", &release[..4]), ".entry wave"]);
     }
 }
@@ -27,7 +29,7 @@ fn nvrtc_finds_its_builtins_in_a_bare_wheel() {
 #[test]
 #[ignore = "downloads wheels"]
 fn both_majors_load_side_by_side_and_tell_their_releases() {
-    let sites = [wheels(TWELVE, "12.9.1", None), wheels(THIRTEEN, "13.3.0", None)];
+    let sites = [toolkit(TWELVE, "12.9.1", &[]), toolkit(THIRTEEN, "13.3.0", &[])];
     let mut world = World::new();
     world.set("PYTHONPATH", std::env::join_paths(&sites).unwrap());
     let [old, new] = sites.each_ref().map(|site| site.to_str().unwrap());
@@ -49,8 +51,8 @@ fn both_majors_load_side_by_side_and_tell_their_releases() {
 #[ignore = "downloads wheels"]
 fn the_real_cufile_is_refused_across_its_change_of_size() {
     for (site, fits, refused) in [
-        (wheels(THIRTEEN, "13.3.0", None), "stats13.3", "stats13.4"),
-        (wheels("cufile", "13.4.1", None), "stats13.4", "stats13.3"),
+        (toolkit(THIRTEEN, "13.3.0", &[]), "stats13.3", "stats13.4"),
+        (toolkit("cufile", "13.4.1", &[]), "stats13.4", "stats13.3"),
     ] {
         let outcome = World::new().set("PYTHONPATH", site).run(&[fits, refused]);
         assert_has(&outcome, &["CU_FILE_", "\nfits\nLAYOUT_MISMATCH\nLayoutMismatch"]);
@@ -66,7 +68,7 @@ print(load_nvidia_dynamic_lib(sys.argv[1]).abs_path)";
 #[test]
 #[ignore = "downloads wheels"]
 fn cuda_pathfinder_picks_the_same_files() {
-    let pathfinder = pip("cuda-pathfinder==1.10.2", None);
+    let pathfinder = pip_install("cuda-pathfinder==1.10.2", &[]);
     let mut world = World::new();
     output(Command::new("python3").args(["-m", "venv", "--without-pip", &world.path("venv")]));
     let python = world.path("venv/bin/python");
@@ -86,7 +88,7 @@ fn cuda_pathfinder_picks_the_same_files() {
     };
 
     for (parts, release, suffix) in [(TWELVE, "12.9.1", "12"), (THIRTEEN, "13.3.0", "")] {
-        symlink(wheels(parts, release, None).join("nvidia"), &nvidia).unwrap();
+        symlink(toolkit(parts, release, &[]).join("nvidia"), &nvidia).unwrap();
         for library in LIBRARIES {
             agree(&world, &format!("{library}{suffix}"), &[]);
         }

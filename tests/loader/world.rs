@@ -5,52 +5,41 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
-pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+pub use ctk_testkit::assert_has;
+use ctk_testkit::{c, cargo, root, scratch, write};
+
 pub const SITE: &str = "lib/python3.12/site-packages";
 
-/// Kept between runs, since it holds builds and downloads.
-pub fn scratch(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("loader").join(name);
-    fs::create_dir_all(&folder).unwrap();
-    folder
-}
-
-/// The command's output, which must be a success.
+/// What a command that succeeds prints, with Unix line ends and none at the end.
 #[track_caller]
 pub fn output(command: &mut Command) -> String {
-    let done = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-    let [out, err] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(done.status.success(), "{command:?}: {}\n{out}\n{err}", done.status);
-    out.replace("\r\n", "\n").trim_end().to_owned()
+    ctk_testkit::output(command).replace("\r\n", "\n").trim_end().to_owned()
 }
 
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    let mut rest = text;
-    for part in parts {
-        let found = rest.split_once(part);
-        rest = found.unwrap_or_else(|| panic!("`{part}` is missing or out of order in:\n{text}")).1;
-    }
+/// The target folder of `program.rs`.
+pub fn built() -> PathBuf {
+    scratch("loader/target")
 }
 
-/// The `cargo build` of `program.rs`, whose results go to `scratch("program/target")`.
+/// The `cargo build` of `program.rs`, whose results go to [`built`].
 pub fn cargo_build() -> Command {
     static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
         let manifest = format!(
             r#"package = {{ name = "program", edition = "2024" }}
-            bin = [{{ name = "program", path = '{ROOT}/tests/loader/program.rs' }}]
+            bin = [{{ name = "program", path = '{root}/tests/loader/program.rs' }}]
             workspace = {{}}
             profile.dev = {{ panic = "abort", debug = false }}
             [dependencies]
             libloading = "0.9"
             [dependencies.ctk-bindings]
-            path = '{ROOT}/generated/ctk-bindings'
-            features = ["v12_9", "v13_4", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#
+            path = '{root}/generated/ctk-bindings'
+            features = ["v12_9", "v13_4", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
+            root = root().display()
         );
-        let folder = scratch("program");
-        let lock = fs::read(Path::new(ROOT).join("Cargo.lock")).unwrap();
+        let folder = scratch("loader");
+        let lock = fs::read(root().join("Cargo.lock")).unwrap();
         // Test runners that start a process for each test get here many times at once.
         for (name, bytes) in [("Cargo.toml", manifest.as_bytes()), ("Cargo.lock", &lock)] {
             let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
@@ -59,37 +48,17 @@ pub fn cargo_build() -> Command {
         }
         folder
     });
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(&*PACKAGE).args(["build", "--quiet", "--target-dir", "target"]);
+    let mut cargo = cargo(&PACKAGE, &built());
+    cargo.args(["build", "--quiet"]);
     cargo
 }
 
 pub fn program() -> &'static Path {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         output(&mut cargo_build());
-        scratch("program").join("target/debug/program")
+        built().join("debug/program")
     });
     &PROGRAM
-}
-
-/// A site-packages folder with parts of a release, as in `wheels("nvrtc,nvvm", "13.3.0", None)`.
-pub fn wheels(parts: &str, release: &str, platform: Option<&str>) -> PathBuf {
-    pip(&format!("cuda-toolkit[{parts}]=={release}"), platform)
-}
-
-pub fn pip(requirement: &str, platform: Option<&str>) -> PathBuf {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock();
-    let site = scratch("wheels").join(format!("{requirement}-{}", platform.unwrap_or("host")));
-    if !site.exists() {
-        let partial = tempfile::tempdir_in(scratch("wheels")).unwrap();
-        let mut pip = Command::new("python3");
-        pip.args(["-m", "pip", "install", "--quiet", "--only-binary", ":all:", requirement]);
-        pip.args(platform.map(|platform| format!("--platform={platform}")));
-        output(pip.arg("--target").arg(partial.path()));
-        assert!(fs::rename(partial.path(), &site).is_ok() || site.exists());
-    }
-    site
 }
 
 pub struct World {
@@ -111,8 +80,7 @@ impl World {
 
     pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) -> String {
         let path = self.path(relative);
-        fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
-        fs::write(&path, bytes).unwrap();
+        write(path.as_ref(), bytes);
         path
     }
 
@@ -125,8 +93,8 @@ impl World {
         let path = self.write(relative, "");
         let (major, minor) = release.split_once('.').unwrap();
         let name = relative.rsplit('/').next().unwrap();
-        let mut gcc = Command::new(self.compiler);
-        gcc.args(["-shared", "-fPIC", "-o", &path, &format!("{ROOT}/tests/loader/fake.c")]);
+        let source = root().join("tests/loader/fake.c");
+        let mut gcc = c::shared_library(self.compiler, &source, path.as_ref());
         gcc.args([format!("-DMAJOR={major}"), format!("-DMINOR={minor}")]);
         output(gcc.arg(format!("-Wl,-soname,{name}")).args(options));
         path

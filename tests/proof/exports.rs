@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use ctk_codegen::model::{Api, Target};
+use ctk_oracle::exports::{assert_exported, exported};
+use ctk_testkit::stages::{PROJECT, committed, committed_api};
+use ctk_testkit::{host, wheels};
 
-use crate::common::exports::{assert_exported, exported};
-use crate::common::{PROJECT, wheels};
 use crate::quick_releases;
 
 /// `None` if no wheel tells. NVML's has an import library, with each export as `__imp_NAME`.
@@ -22,11 +23,10 @@ fn exports_of(api: &Api, target: Target) -> Option<BTreeSet<String>> {
 #[test]
 #[ignore = "slow: downloads the whole wheels of two releases for two platforms"]
 fn the_wheels_export_every_bound_symbol() {
-    let snapshots = PROJECT.snapshots().unwrap();
     let libraries: Vec<&str> = PROJECT.manifest.default_libraries.iter().map(|it| &**it).collect();
     let (mut found, mut without_file) = (0, BTreeSet::new());
     for release in quick_releases() {
-        for api in snapshots.toolkit(release, &libraries).unwrap().apis {
+        for api in committed(release, &libraries).apis {
             for target in [Target::LinuxX64, Target::WindowsX64] {
                 match api.targets.contains(target).then(|| exports_of(&api, target)) {
                     Some(Some(exports)) => found += assert_exported(&api, target, &exports),
@@ -45,9 +45,9 @@ fn the_wheels_export_every_bound_symbol() {
 #[test]
 fn a_symbol_that_is_not_exported_is_noticed() {
     let release = quick_releases()[1];
-    let api = PROJECT.snapshots().unwrap().api(release, "runtime").unwrap().unwrap();
-    let mut exports = exports_of(&api, crate::host()).unwrap();
-    assert_exported(&api, crate::host(), &exports);
+    let api = committed_api(release, "runtime");
+    let mut exports = exports_of(&api, host()).unwrap();
+    assert_exported(&api, host(), &exports);
     exports.remove("cudaMemcpy_ptds");
-    assert!(std::panic::catch_unwind(|| assert_exported(&api, crate::host(), &exports)).is_err());
+    assert!(std::panic::catch_unwind(|| assert_exported(&api, host(), &exports)).is_err());
 }

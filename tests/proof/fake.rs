@@ -7,12 +7,13 @@ use std::process::Command;
 
 use ctk_codegen::manifest::ReleaseProbe;
 use ctk_codegen::model::Release;
+use ctk_oracle::{Subject, View};
+use ctk_testkit::package::{Package, standalone_13_3};
+use ctk_testkit::stages::PROJECT;
+use ctk_testkit::{c, host, output, scratch};
 use rayon::prelude::*;
 
-use crate::common::package::Package;
-use crate::common::{self, PROJECT};
-use crate::oracle::{Subject, View};
-use crate::{host, quick_releases};
+use crate::quick_releases;
 
 struct Call {
     /// Such as `v13_3::driver::per_thread::cuMemcpy`.
@@ -72,13 +73,7 @@ fn version_functions(release: Release) -> BTreeMap<&'static str, String> {
 }
 
 fn compile(name: &str, source: &str) -> PathBuf {
-    let library = common::scratch("fakes").join(format!("{name}.so"));
-    common::write(&library.with_extension("c"), source);
-    let mut gcc = Command::new("gcc");
-    common::output(
-        gcc.args(["-shared", "-fPIC", "-o"]).arg(&library).arg(library.with_extension("c")),
-    );
-    library
+    c::library_of(source, scratch("fakes").join(format!("{name}.so")), &[])
 }
 
 /// One file that stands for every library of a release.
@@ -97,7 +92,7 @@ fn fake(name: &str, release: Release, calls: &[Call]) -> PathBuf {
 fn run(program: &Path, library: &Path) -> String {
     let variable = |name: &String| (format!("CTK_{}_PATH", name.to_uppercase()), library);
     let variables = PROJECT.manifest.libraries.keys().map(variable);
-    common::output(Command::new(program).env_clear().envs(variables))
+    output(Command::new(program).env_clear().envs(variables))
 }
 
 fn each_call_reaches_the_symbol_that_gcc_links(name: &str, releases: &[Release]) {
@@ -158,7 +153,7 @@ fn main() {
 
 #[test]
 fn an_unknown_status_and_a_missing_symbol_or_library_are_values() {
-    let package = Package::new("mishaps", &common::standalone_13_3());
+    let package = Package::new("mishaps", &standalone_13_3());
     let program = package.program("main", MISHAPS).build("main");
     let library = compile("echo", "int cuInit(int status) { return status; }");
     assert_eq!(

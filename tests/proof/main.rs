@@ -2,22 +2,15 @@
 //! of each call, and NVIDIA's own libraries. docs/proof.md describes the checks.
 #![cfg(target_os = "linux")]
 
-#[path = "../common/mod.rs"]
-mod common;
 mod exports;
 mod fake;
 mod matrix;
-mod oracle;
 mod real;
 mod spoiled;
 
-use ctk_codegen::model::{Release, Target};
+use ctk_codegen::model::Release;
 
 /// One release of each major, which is all that a first run of the tests downloads.
 fn quick_releases() -> [Release; 2] {
-    ["12.9.1", "13.3.0"].map(|release| release.parse().unwrap())
-}
-
-fn host() -> Target {
-    common::package::host().parse().unwrap()
+    ["12.9.1", "13.3.0"].map(ctk_testkit::release)
 }

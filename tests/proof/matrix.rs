@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use ctk_codegen::model::Target;
+use ctk_oracle::{Subject, Verdict};
+use ctk_testkit::host;
+use ctk_testkit::package::standalone_13_3;
+use ctk_testkit::stages::PROJECT;
 
-use crate::common::{self, PROJECT};
-use crate::oracle::{Subject, Verdict};
-use crate::{host, quick_releases};
+use crate::quick_releases;
 
 fn judge(subject: &Subject, target: Target) -> Verdict {
     let verdict = subject.judge(target);
@@ -32,7 +34,7 @@ fn gcc_agrees_with_both_majors_on_the_host() {
 
 #[test]
 fn gcc_agrees_with_a_standalone_crate() {
-    let folder = common::standalone_13_3();
+    let folder = standalone_13_3();
     judge(&Subject::standalone("standalone", &folder, "13.3.0", &[], &[host()]), host());
 }
 

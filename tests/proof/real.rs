@@ -5,9 +5,8 @@ use std::ptr::null;
 
 use ctk_bindings::{Error, Library};
 use ctk_codegen::model::{Item, Release};
-
-use crate::common::{PROJECT, wheels};
-use crate::host;
+use ctk_testkit::stages::committed_api;
+use ctk_testkit::{host, wheels};
 
 const KERNEL: &CStr = c"
     __device__ float twice(float);
@@ -85,7 +84,7 @@ macro_rules! tests {
                     let name = runtime::cudaGetErrorName(runtime::cudaError_t(code)).unwrap();
                     CStr::from_ptr(name).to_str().unwrap()
                 };
-                let api = PROJECT.snapshots().unwrap().api(release(), "runtime").unwrap().unwrap();
+                let api = committed_api(release(), "runtime");
                 let Some(Item::Enum(codes)) = api.get("cudaError_t", host()) else { panic!() };
                 let codes: Vec<u32> = codes.enumerators.iter().map(|it| it.value as u32).collect();
                 assert!(codes.len() > 130);

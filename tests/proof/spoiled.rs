@@ -4,14 +4,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use ctk_codegen::fetch;
-use ctk_codegen::manifest::Text;
 use ctk_codegen::model::Target;
-use ctk_codegen::source::Source;
-
-use crate::common::{self, PROJECT};
-use crate::host;
-use crate::oracle::{Subject, Verdict};
+use ctk_oracle::{Subject, Verdict};
+use ctk_testkit::package::standalone_crate;
+use ctk_testkit::stages::{installed_headers, parse_folder, select};
+use ctk_testkit::{host, scratch, write};
 
 const HEADER: &str = include_str!("awkward.h");
 
@@ -48,15 +45,15 @@ const EDITS: &[(&str, &str, &str)] = &[
 
 /// A crate made from the header, and the header's file.
 fn awkward(name: &str, target: Target) -> (Subject, PathBuf) {
-    let home = common::scratch(&format!("{name}-{}", target.short_name()));
-    common::write(&home.join("cuda.h"), HEADER);
+    let home = scratch(&format!("{name}-{}", target.short_name()));
+    write(&home.join("cuda.h"), HEADER);
     let (path, triple) = (home.to_str().unwrap(), target.triple());
     let arguments = ["--cuda-home", path, "--lib", "driver", "--target", triple];
-    let folder = common::standalone_crate(&format!("{name}-{triple}"), &arguments);
+    let folder = standalone_crate(&format!("{name}-{triple}"), &arguments);
 
-    let selection = PROJECT.manifest.select(&["driver".into()], &[target]).unwrap();
-    let headers = fetch::installed(&PROJECT.manifest, &home, None, &selection).unwrap();
-    let names = Source::new(&PROJECT, selection, Text::Own).unwrap().folder(&home, None).unwrap();
+    let selection = select(&["driver"], &[target]);
+    let headers = installed_headers(&home, &selection);
+    let names = parse_folder(&home, None, selection);
     (Subject::new(name, &folder, vec![(headers, names)]), home.join("cuda.h"))
 }
 
@@ -99,8 +96,8 @@ fn a_needless_skip_is_noticed() {
 #[test]
 fn one_wrong_value_in_the_real_driver_is_noticed() {
     let arguments = ["--ctk", "13.3.0", "--lib", "driver", "--target", host().triple()];
-    fs::remove_dir_all(common::scratch("standalone/spoiled")).unwrap();
-    let folder = common::standalone_crate("spoiled", &arguments);
+    fs::remove_dir_all(scratch("standalone/spoiled")).unwrap();
+    let folder = standalone_crate("spoiled", &arguments);
     let file = folder.join("src/v13_3/driver/enums.rs");
     let (good, bad) = ("NO_DEVICE = 100,", "NO_DEVICE = 99,");
     let text = fs::read_to_string(&file).unwrap();

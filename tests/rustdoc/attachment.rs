@@ -9,19 +9,16 @@ use std::sync::LazyLock;
 use ctk_codegen::doxygen;
 use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Function, Item, Target, Toolkit};
-use ctk_codegen::source::{Options, Source};
+use ctk_testkit::release;
+use ctk_testkit::stages::{parse_releases, select};
 
 fn target() -> Target {
     "x86_64-unknown-linux-gnu".parse().unwrap()
 }
 
 static TOOLKITS: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
-    let options = Options::default();
-    let project = options.project().unwrap();
-    let selection = project.manifest.select(&[], &[target()]).unwrap();
-    let source = Source::new(&project, selection, Text::Header).unwrap();
-    let releases = ["12.9.1", "13.3.0", "13.5.1"].map(|release| release.parse().unwrap());
-    source.releases(&mut options.fetcher(&project).unwrap(), &releases).unwrap()
+    let releases = ["12.9.1", "13.3.0", "13.5.1"].map(release);
+    parse_releases(&releases, select(&[], &[target()]), Text::Header)
 });
 
 fn functions(toolkit: &Toolkit) -> impl Iterator<Item = (&str, &Function, Option<&str>)> {

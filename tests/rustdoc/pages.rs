@@ -2,8 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use ctk_testkit::{cargo, codegen, files, output};
 use tempfile::TempDir;
 
 struct Documented(TempDir);
@@ -12,15 +12,14 @@ impl Documented {
     /// Generates and documents the crate. Any warning, or any doctest in a module, fails.
     fn new(text: &str, releases: &[&str]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let mut codegen = Command::new(env!("CARGO_BIN_EXE_codegen"));
+        let mut codegen = codegen();
         codegen
             .args(["--target", "x86_64-unknown-linux-gnu", "--text", text, "--out"])
             .arg(dir.path());
-        run(codegen.args(releases.iter().flat_map(|release| ["--ctk", release])));
+        output(codegen.args(releases.iter().flat_map(|release| ["--ctk", release])));
         let cargo = |args: &[&str]| {
-            let mut cargo = Command::new(env!("CARGO"));
-            cargo.current_dir(dir.path()).env("CARGO_TARGET_DIR", "target");
-            run(cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(args))
+            let mut cargo = cargo(dir.path(), &dir.path().join("target"));
+            output(cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(args))
         };
         cargo(&["doc", "--no-deps"]);
         cargo(&["clippy", "--", "-Dwarnings"]);
@@ -47,12 +46,9 @@ impl Documented {
 
     /// Calls `check` with each page of each release, less its code. Links must lead somewhere.
     fn for_each_page(&self, mut check: impl FnMut(&Path, &str)) {
-        let mut pending = vec![self.root()];
         let mut pages = 0;
-        while let Some(path) = pending.pop() {
-            if path.is_dir() {
-                pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-            } else if path.extension().is_some_and(|extension| extension == "html") {
+        for path in files(&self.root()) {
+            if path.extension().is_some_and(|extension| extension == "html") {
                 let html = fs::read_to_string(&path).unwrap();
                 let blocks = html.split("<div class=\"docblock\">").skip(1);
                 let blocks: String = blocks
@@ -73,12 +69,6 @@ impl Documented {
         }
         assert!(pages > 5000, "{pages}");
     }
-}
-
-fn run(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
 }
 
 fn without(text: &str, open: &str, close: &str) -> String {

@@ -14,16 +14,14 @@ use std::sync::Once;
 
 use ctk_bindings::v12_9::{nvjitlink, nvrtc};
 use ctk_bindings::v13_5::{cufile, driver, nvml};
-
-use crate::{output, scratch};
+use ctk_testkit::{c, output, scratch};
 
 fn load() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let folder = tempfile::tempdir_in(scratch()).unwrap();
-        let file = folder.path().join("libfake.so");
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checked/fake/library.c");
-        output(Command::new("gcc").args(["-shared", "-fPIC", "-g", source, "-o"]).arg(&file));
+        let folder = tempfile::tempdir_in(scratch("checked")).unwrap();
+        let file =
+            c::library_of(include_str!("library.c"), folder.path().join("libfake.so"), &["-g"]);
         let compilers = [&nvrtc::LIBRARY, &nvjitlink::LIBRARY];
         for library in [&driver::LIBRARY, &nvml::LIBRARY, &cufile::LIBRARY].iter().chain(&compilers)
         {

@@ -4,25 +4,22 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
-use ctk_codegen::model::{Release, Target};
+use ctk_codegen::model::Release;
+use ctk_testkit::package::Package;
+use ctk_testkit::stages::{PROJECT, headers, select};
+use ctk_testkit::{host, output, root, scratch, wheels};
 
 use super::{generated, libraries};
-use crate::common::package::{Package, host};
-use crate::common::{self, PROJECT, output, wheels};
-
-fn target() -> Target {
-    host().parse().unwrap()
-}
 
 /// A `PYTHONPATH` with each wheel in a site-packages of its own, where no RUNPATH finds another.
 fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
     let site = |name: &&str| {
         let library = &PROJECT.manifest.libraries[*name];
         let component = &library.components[0];
-        let site = common::scratch(&format!("sites/{component}-{release}"));
+        let site = scratch(&format!("sites/{component}-{release}"));
         let folder = site.join("nvidia").join(&library.load.wheel_folder[&release.major]);
         fs::create_dir_all(&folder).unwrap();
-        let binaries = wheels::binaries(release, component, target());
+        let binaries = wheels::binaries(release, component, host());
         // Another test may have made the link.
         let _ = std::os::unix::fs::symlink(binaries, folder.join("lib"));
         site
@@ -49,7 +46,7 @@ fn each_library_loads_from_bare_wheels_with_those_that_it_links() {
             assert_eq!(versions[0], versions[1], "{name} {release}: the library, and its header");
             let library = &PROJECT.manifest.libraries[name];
             for loaded in library.loads_first().iter().map(String::as_str).chain([name]) {
-                let file = wheels::library(release, loaded, target()).unwrap();
+                let file = wheels::library(release, loaded, host()).unwrap();
                 assert!(said.contains(file.to_str().unwrap()), "{name} did not load {file:?}");
             }
         }
@@ -60,13 +57,12 @@ fn each_library_loads_from_bare_wheels_with_those_that_it_links() {
 #[ignore = "long: run scripts/library-test"]
 fn curands_host_generators_give_the_numbers_that_c_gets() {
     let release = "13.3.0".parse().unwrap();
-    let selection = PROJECT.manifest.select(&["curand".into()], &[target()]).unwrap();
-    let headers = common::fetcher().headers(&[release], &selection).unwrap().remove(0);
-    let file = wheels::library(release, "curand", target()).unwrap();
-    let in_c = common::scratch("libraries").join("random");
+    let headers = headers(release, &select(&["curand"], &[host()]));
+    let file = wheels::library(release, "curand", host()).unwrap();
+    let in_c = scratch("libraries").join("random");
     let mut gcc = Command::new("gcc");
-    gcc.arg(common::root().join("tests/libraries/real/programs/random.c")).arg(&file);
-    for folder in headers.include_dirs("curand", target()).unwrap() {
+    gcc.arg(root().join("tests/libraries/real/programs/random.c")).arg(&file);
+    for folder in headers.include_dirs("curand", host()).unwrap() {
         gcc.arg("-I").arg(folder);
     }
     output(gcc.arg("-o").arg(&in_c));

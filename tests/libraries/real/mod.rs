@@ -1,13 +1,12 @@
 //! The eleven libraries from NVIDIA's wheels, which take gigabytes. See docs/libraries.md.
 
-#[path = "../../common/annotations.rs"]
-mod annotations;
 mod calls;
 mod proof;
 
 use std::path::PathBuf;
 
-use crate::common::{self, PROJECT};
+use ctk_testkit::package::standalone_crate;
+use ctk_testkit::stages::PROJECT;
 
 const RELEASES: [&str; 4] = ["12.9.1", "13.0.2", "13.3.0", "13.5.1"];
 
@@ -20,5 +19,5 @@ fn libraries() -> Vec<&'static str> {
 /// The standalone crate that has them all.
 fn generated(release: &str) -> PathBuf {
     let arguments = ["--ctk", release, "--lib", &libraries().join(",")];
-    common::standalone_crate(&format!("libraries-{release}"), &arguments)
+    standalone_crate(&format!("libraries-{release}"), &arguments)
 }

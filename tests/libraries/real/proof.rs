@@ -7,19 +7,17 @@ use std::process::Command;
 use ctk_codegen::fetch::Located;
 use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Item, Target, Toolkit};
-use ctk_codegen::source::Source;
+use ctk_oracle::Subject;
+use ctk_oracle::exports::{assert_exported, exported};
+use ctk_testkit::annotations::faults;
+use ctk_testkit::stages::{PROJECT, annotations, annotations_of, parse_releases, select};
+use ctk_testkit::{cargo, output, release, root, scratch, wheels};
 
-use super::annotations::faults;
 use super::{RELEASES, generated, libraries};
-use crate::common::exports::{assert_exported, exported};
-use crate::common::{self, PROJECT, output, wheels};
-use crate::oracle::Subject;
 
 fn models(releases: &[&str]) -> Vec<Toolkit> {
-    let names: Vec<String> = libraries().into_iter().map(String::from).collect();
-    let source = Source::new(&PROJECT, PROJECT.manifest.select(&names, &[]).unwrap(), Text::Own);
-    let releases: Vec<_> = releases.iter().map(|release| release.parse().unwrap()).collect();
-    source.unwrap().releases(&mut common::fetcher(), &releases).unwrap()
+    let releases: Vec<_> = releases.iter().copied().map(release).collect();
+    parse_releases(&releases, select(&libraries(), &[]), Text::Own)
 }
 
 /// A folder whose header shows a C compiler the prototypes that only C++ sees. It is g++ that finds
@@ -27,7 +25,7 @@ fn models(releases: &[&str]) -> Vec<Toolkit> {
 fn cpp_prototypes(located: &Located) -> Option<PathBuf> {
     let headers = &PROJECT.manifest.libraries[&located.library].headers;
     let last = headers.required.last().filter(|_| !headers.cpp_types.is_empty())?;
-    let folder = common::scratch(&format!("libraries/{}-{}", located.library, located.target));
+    let folder = scratch(&format!("libraries/{}-{}", located.library, located.target));
     let listed = headers.first.iter().chain(&headers.required);
     let mut source: String = listed.map(|header| format!("#include <{header}>\n")).collect();
     let mut shown = format!("#include_next <{last}>\n");
@@ -44,8 +42,8 @@ fn cpp_prototypes(located: &Located) -> Option<PathBuf> {
     };
     gpp(&["-fsyntax-only"]);
 
-    let annotations = PROJECT.annotations(&[&located.library]).unwrap();
-    let status = annotations[&located.library].status_type().unwrap();
+    let annotations = annotations_of(&located.library);
+    let status = annotations.status_type().unwrap();
     for statement in gpp(&["-E", "-P"]).split(';').filter(|it| !it.contains(['{', '}'])) {
         let has_class = headers.cpp_types.keys().any(|class| statement.contains(class));
         if has_class && statement.contains(status) {
@@ -67,7 +65,7 @@ fn judge(target: Target) {
     }
     let verdict = subject.judge(target);
     verdict.assert_sound();
-    let nvshmem = &PROJECT.annotations(&["nvshmem"]).unwrap()["nvshmem"];
+    let nvshmem = annotations_of("nvshmem");
     let unbound = verdict.bindable.iter().filter(|name| nvshmem.reason_to_skip(name).is_none());
     let variable = Vec::from_iter(unbound.filter(|name| *name != "nvshmem_error"));
     assert_eq!(variable, [""; 0], "skipped without need");
@@ -102,7 +100,7 @@ fn the_wheels_export_what_is_bound_and_nothing_that_is_skipped() {
         for api in apis.filter(|api| api.targets.contains(target)) {
             let exports = exported(&wheels::library(api.release, &api.library, target).unwrap());
             found += assert_exported(api, target, &exports);
-            let notes = &PROJECT.annotations(&[&api.library]).unwrap()[&api.library];
+            let notes = annotations_of(&api.library);
             let skipped = exports.iter().filter(|name| notes.reason_to_skip(name).is_some());
             let declared = skipped.filter(|name| api.get(name, target).is_some());
             assert_eq!(Vec::from_iter(declared), [""; 0], "exported, but in [skipped]");
@@ -115,11 +113,11 @@ fn the_wheels_export_what_is_bound_and_nothing_that_is_skipped() {
 #[ignore = "long: run scripts/library-test"]
 fn the_annotations_and_the_manual_fit_the_headers() {
     let toolkits = models(&RELEASES);
-    let annotations = PROJECT.annotations(&libraries()).unwrap();
+    let annotations = annotations(&libraries());
     let faults = annotations.iter().flat_map(|(name, notes)| faults(&toolkits, name, notes));
     assert_eq!(Vec::from_iter(faults), [""; 0]);
 
-    let page = fs::read_to_string(common::root().join("docs/libraries.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/libraries.md")).unwrap();
     for library in libraries() {
         let count = |toolkit: &Toolkit| {
             let items = toolkit.api(library).unwrap().on(Target::LinuxX64);
@@ -138,8 +136,7 @@ fn rustc_clippy_and_rustdoc_have_no_warning() {
         let copy = tempfile::tempdir().unwrap();
         output(Command::new("cp").arg("-RT").arg(generated(release)).arg(copy.path()));
         for arguments in [&["clippy", "--", "-Dwarnings"][..], &["doc", "--no-deps"]] {
-            let mut cargo = Command::new(env!("CARGO"));
-            cargo.current_dir(&copy).env("CARGO_TARGET_DIR", common::scratch("libraries-target"));
+            let mut cargo = cargo(copy.path(), &scratch("libraries-target"));
             output(cargo.args(arguments).env("RUSTDOCFLAGS", "-Dwarnings"));
         }
     }

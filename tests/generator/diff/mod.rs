@@ -1,0 +1,37 @@
+//! Snapshots, `codegen diff` and `codegen explain`.
+
+mod command;
+mod explain;
+mod folders;
+mod models;
+mod properties;
+mod releases;
+mod rules;
+mod snapshots;
+
+use std::path::Path;
+use std::process::Command;
+
+use ctk_testkit::{Said, codegen_in, finish};
+
+/// `codegen` in `folder`, offline and with an empty cache.
+fn command(folder: &Path) -> Command {
+    let mut command = codegen_in(folder, "--offline");
+    command.env("CTK_CODEGEN_CACHE", folder.join("cache"));
+    command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    command
+}
+
+fn run_in(folder: &Path, line: &str) -> Said {
+    finish(command(folder).args(line.split(' ')))
+}
+
+/// As an installed binary runs: outside any project, with no programs and no libclang to find.
+fn run(line: &str) -> Said {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = command(folder.path());
+    let run =
+        finish(command.args(line.split(' ')).env("PATH", "").env("LIBCLANG_PATH", folder.path()));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0, "`{line}` wrote a file");
+    run
+}

@@ -1,0 +1,179 @@
+//! The snapshot format: what it looks like, that it loses nothing, and what the reader refuses.
+
+use ctk_codegen::model::*;
+use ctk_codegen::snapshot::{self, Store, read, read_signature, read_type, write};
+use ctk_testkit::stages;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::models;
+
+const SAMPLE: &str = r#"ctk-codegen snapshot 1
+library demo
+release 1.0.0
+targets linux-x86_64 linux-aarch64 windows-x86_64
+
+constant DEFAULT_QUEUE: queue = 2
+constant LIMIT = 18 @ linux-x86_64 windows-x86_64
+constant LIMIT = 36 @ linux-aarch64
+constant RATIO: f64 = 1.0
+constant TITLE = "a \"b\" @ linux\n<<<<<<<"
+
+enum status size=4 tag=status_enum
+enum status::OK = 0 comment=0000002a
+enum status::BUSY = 1 @ linux
+enum status::FAILED = 9
+
+function start(to: *mut queue, done: fn(data: *mut c_void), ...) -> status
+function start symbol=start_v2
+function start per-thread=start_v2_ptsz
+function start deprecated @ windows
+
+handle queue tag=queue_st
+
+import stream from=other
+
+opaque secret tag=secret
+
+skipped "d3d.h" "needs another SDK" @ windows
+
+struct info size=24 align=8 @ linux
+struct info size=12 align=4 @ windows
+struct info.count: c_long offset=0
+struct info.low: c_uint offset=8 shift=1 width=3 @ linux
+struct info.low: c_uint offset=4 shift=1 width=3 @ windows
+struct info.anon: info_anon offset=16 anonymous @ linux
+struct info.anon: info_anon offset=8 anonymous @ windows
+
+typedef label = [*const c_char; 4]
+
+union info_anon size=4 align=4
+union info_anon.id: c_int offset=0
+
+note start group QUEUES
+note start statuses OK FAILED
+note start related stop
+"#;
+
+fn refusal(text: &str) -> String {
+    format!("{:#}", read(text).unwrap_err())
+}
+
+fn store(texts: &[(&str, String)]) -> Store {
+    stages::store(
+        "demo",
+        texts.iter().map(|(release, text)| (*release, text.replace("1.0.0", release))),
+    )
+}
+
+#[test]
+fn every_kind_of_line_is_written_as_it_is_read() {
+    let api = read(SAMPLE).unwrap();
+    assert_eq!(write(&api), SAMPLE);
+    let Some(Item::Record(info)) = api.get("info", Target::WindowsX64) else { panic!() };
+    assert_eq!(info.fields.iter().map(|field| field.offset).collect::<Vec<_>>(), [0, 4, 8]);
+    assert_eq!(api.items["status"].variants().count(), 2);
+}
+
+#[test]
+fn crlf_and_a_bom_change_nothing() {
+    let saved = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
+    assert_eq!(read(&saved).unwrap(), read(SAMPLE).unwrap());
+    let store = store(&[("1.0.0", saved)]);
+    assert_eq!(store.enums(store.releases()[0], "demo", "status").unwrap().len(), 2);
+}
+
+#[test]
+fn damage_is_refused_with_its_line_and_a_remedy() {
+    for (from, to, message) in [
+        ("snapshot 1", "snapshot 2", "line 1: the snapshot has format 2"),
+        ("ctk-codegen snapshot 1", "hello", "line 1: expected `ctk-codegen snapshot`"),
+        ("release 1.0.0", "<<<<<<< HEAD\nrelease 1.0.0", "line 3: a merge conflict marker"),
+        ("handle queue", "=======\nhandle queue", "line 22: expected a kind of fact"),
+        ("handle queue", "handel queue", "line 22: expected a kind of fact"),
+        ("handle queue", "handle start", "line 22: an earlier line declares"),
+        ("status::BUSY", "state::BUSY", "line 14: no earlier line declares"),
+        ("status::BUSY", "LIMIT::BUSY", "line 14: no earlier line declares"),
+        ("36 @ linux-aarch64", "36 @ windows-aarch64", "line 8: expected a target"),
+        ("queue = 2", "queue = 2 3", "line 6: expected the end of the line"),
+        ("queue = 2", &format!("queue = {}", "9".repeat(40)), "line 6: expected a number in range"),
+    ] {
+        let refusal = refusal(&SAMPLE.replace(from, to));
+        assert!(refusal.starts_with(message) && refusal.contains("codegen"), "{refusal}");
+    }
+    assert!(refusal("").starts_with("line 1"));
+}
+
+#[test]
+fn size_and_nesting_have_limits() {
+    assert!(refusal(&"\n".repeat(snapshot::MAX_BYTES + 1)).contains("limit of 64 MiB"));
+    for opener in ["*mut ", "[", "fn(a: ", "fn() -> "] {
+        let deep = format!("{SAMPLE}typedef deep = {}", opener.repeat(100_000));
+        assert!(refusal(&deep).contains("deeper than the limit"));
+    }
+    assert!(read_type(&format!("{}u8", "*mut ".repeat(snapshot::MAX_NESTING - 1))).is_ok());
+}
+
+#[test]
+fn types_and_signatures_are_read_as_displayed() {
+    let text = "(a: *const [u8; 2], b: fn(c: fn() -> i32) -> thing, ...) -> *mut c_void";
+    assert_eq!(read_signature(text).unwrap().to_string(), text);
+    assert_eq!(read_type(" c_uchar ").unwrap(), Type::Scalar(Scalar::UChar));
+    for bad in ["", "*u8", "[u8]", "unsigned int", "fn(u8)", "fn(..., a: u8)"] {
+        assert!(read_type(bad).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn the_store_finds_first_releases_and_names_damaged_files() {
+    let store = store(&[
+        ("1.0.0", SAMPLE.replace("enum status::FAILED = 9\n", "")),
+        ("1.1.0", SAMPLE.into()),
+        ("1.2.0", SAMPLE.replace("typedef label", "<<<<<<< ours\ntypedef label")),
+    ]);
+    let [first, second, third] = store.releases()[..] else { panic!() };
+    let firsts = store.first_releases("demo");
+    assert_eq!([firsts["start"], firsts["OK"], firsts["FAILED"]], [first, first, second]);
+    assert_eq!(store.toolkit(second, &["absent", "demo"]).unwrap().apis.len(), 1);
+    let errors =
+        [store.toolkit(third, &["demo"]).err(), store.enums(third, "demo", "status").err()];
+    for error in errors {
+        let error = format!("{:#}", error.unwrap());
+        assert!(error.starts_with("generated/api/1.2.0/demo.txt: line 38: a merge"), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(models::seeded(400))]
+
+    #[test]
+    fn a_snapshot_round_trips(api in models::api()) {
+        prop_assert_eq!(read(&write(&api)).unwrap(), api);
+    }
+}
+
+proptest! {
+    #![proptest_config(models::seeded(4000))]
+
+    /// Whatever the reader makes of a damaged file, writing it must keep all of it.
+    #[test]
+    fn the_reader_survives_fuzzing(edits in prop::collection::vec(edit(), 1..4)) {
+        let mut text: Vec<char> = SAMPLE.chars().collect();
+        for (at, cut, insert) in edits {
+            let at = at.index(text.len());
+            text.splice(at..text.len().min(at + cut), insert.chars());
+        }
+        match read(&String::from_iter(text)) {
+            Ok(api) => prop_assert_eq!(read(&write(&api)).unwrap(), api),
+            Err(error) => prop_assert!(error.to_string().starts_with("line ")),
+        }
+    }
+}
+
+fn edit() -> impl Strategy<Value = (Index, usize, String)> {
+    let words = select(SAMPLE.split_inclusive([' ', '\n']).collect::<Vec<_>>());
+    let lines = select(SAMPLE.split_inclusive('\n').collect::<Vec<_>>());
+    let insert =
+        prop_oneof![words.prop_map(String::from), lines.prop_map(String::from), models::text()];
+    (any::<Index>(), prop_oneof![0..2usize, 0..40usize], insert)
+}

@@ -1,0 +1,8 @@
+//! Getting headers: through pip, from the cache and from installed toolkits.
+
+mod cache;
+mod installed;
+mod pip;
+mod releases;
+mod versions;
+mod wheels;

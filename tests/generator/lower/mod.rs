@@ -1,0 +1,4 @@
+//! Checks the decisions that turn models into a crate.
+
+mod checked;
+mod guards;

@@ -1,0 +1,143 @@
+//! Generates standalone crates, and compiles small programs against them or the committed one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::{cargo, codegen, host, output, root, scratch, write};
+
+/// A package of small programs. All packages share one target folder.
+pub struct Package {
+    name: String,
+    folder: PathBuf,
+}
+
+/// An error or a warning, from a program or from the generated crate.
+#[derive(Debug)]
+pub struct Diagnostic {
+    /// As it was given to [`Package::program`], or `ctk_bindings`.
+    pub program: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// Such as `E0308`, or a lint's name.
+    pub code: String,
+    pub message: String,
+}
+
+/// Runs `codegen --out` with these arguments, and returns the crate's folder.
+pub fn standalone_crate(name: &str, arguments: &[&str]) -> PathBuf {
+    let folder = scratch("standalone").join(name);
+    output(codegen().current_dir(root()).args(arguments).arg("--out").arg(&folder));
+    folder
+}
+
+/// A standalone crate of 13.3.0's default libraries, for the host.
+pub fn standalone_13_3() -> PathBuf {
+    standalone_crate("13.3", &["--ctk", "13.3.0", "--target", host().triple()])
+}
+
+/// Every feature of a generated crate.
+pub fn all_features(bindings: &Path) -> Vec<String> {
+    let manifest: toml::Table =
+        fs::read_to_string(bindings.join("Cargo.toml")).unwrap().parse().unwrap();
+    let features = manifest["features"].as_table().unwrap().keys();
+    features.filter(|feature| *feature != "default").cloned().collect()
+}
+
+impl Package {
+    /// With every feature of the crate in the folder `bindings`. Each test needs its own `name`.
+    pub fn new(name: &str, bindings: &Path) -> Self {
+        let features = all_features(bindings);
+        Self::with(name, bindings, &format!("default-features = false, features = {features:?}"))
+    }
+
+    /// `options` are those of the dependency in Cargo.toml.
+    pub fn with(name: &str, bindings: &Path, options: &str) -> Self {
+        let folder = scratch("packages").join(name);
+        let manifest = format!(
+            "[package]\nname = {name:?}\nedition = '2024'\nautobins = false\n\
+             [dependencies]\nctk-bindings = {{ path = {bindings:?}, {options} }}\n\
+             [profile.dev]\ndebug = false\nincremental = false\n\
+             [workspace]\n"
+        );
+        write(&folder.join("Cargo.toml"), &manifest);
+        fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        Self { name: name.to_owned(), folder }
+    }
+
+    pub fn program(&self, name: &str, source: &str) -> &Self {
+        write(&self.folder.join(format!("{name}.rs")), source);
+        let path = self.folder.join("Cargo.toml");
+        let bin = format!("[[bin]]\nname = '{}--{name}'\npath = '{name}.rs'\n", self.name);
+        fs::write(&path, fs::read_to_string(&path).unwrap() + &bin).unwrap();
+        self
+    }
+
+    /// Checks every program. For another target than the host, the standard library is checked from
+    /// its source first, which `scripts/with-cross-tools` provides.
+    pub fn check(&self, target: &str) -> Vec<Diagnostic> {
+        let mut cargo = self.cargo("check");
+        if target != host().triple() {
+            cargo.args(["-Zbuild-std=std,panic_unwind", "--target", target]);
+            cargo.env("RUSTC_BOOTSTRAP", "1");
+        }
+        self.run(cargo)
+    }
+
+    /// Builds every program for the host, without a warning, and returns the file of this one.
+    #[track_caller]
+    pub fn build(&self, program: &str) -> PathBuf {
+        let diagnostics = self.run(self.cargo("build"));
+        assert!(diagnostics.is_empty(), "{diagnostics:#?}");
+        scratch("packages-target").join(format!("debug/{}--{program}", self.name))
+    }
+
+    fn cargo(&self, verb: &str) -> Command {
+        let mut cargo = cargo(&self.folder, &scratch("packages-target"));
+        cargo.args([verb, "--bins", "--keep-going", "--message-format=json"]);
+        cargo
+    }
+
+    fn run(&self, mut cargo: Command) -> Vec<Diagnostic> {
+        let done = cargo.output().unwrap();
+        let messages = done.stdout.split(|byte| *byte == b'\n');
+        let messages = messages.filter_map(|line| serde_json::from_slice(line).ok());
+        let diagnostics: Vec<_> = messages.flat_map(|it| self.diagnostics(&it)).collect();
+        let errors = String::from_utf8_lossy(&done.stderr);
+        let is_explained = |line: &str| {
+            line.contains("could not compile `ctk-bindings`") && !diagnostics.is_empty()
+                || diagnostics.iter().any(|it| line.contains(&format!("--{}\")", it.program)))
+        };
+        let mut failures = errors.lines().filter(|line| line.starts_with("error")).peekable();
+        assert!(
+            done.status.success() || (failures.peek().is_some() && failures.all(is_explained)),
+            "{cargo:?} failed. Other targets need scripts/with-cross-tools.\n{errors}"
+        );
+        diagnostics
+    }
+
+    /// One message may be about several lines.
+    fn diagnostics(&self, json: &Value) -> Vec<Diagnostic> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let (target, message) = (text(&json["target"]["name"]), &json["message"]);
+        let own = target.strip_prefix(&format!("{}--", self.name));
+        let Some(program) = own.or((target == "ctk_bindings").then_some(&target)) else {
+            return Vec::new();
+        };
+        let diagnostic = |mut span: &Value| {
+            while span["expansion"].is_object() {
+                span = &span["expansion"]["span"];
+            }
+            Diagnostic {
+                program: program.to_owned(),
+                line: span["line_start"].as_u64().unwrap() as usize,
+                code: text(&message["code"]["code"]),
+                message: text(&message["rendered"]),
+            }
+        };
+        let spans = message["spans"].as_array().into_iter().flatten();
+        spans.filter(|span| span["is_primary"] == true).map(diagnostic).collect()
+    }
+}
