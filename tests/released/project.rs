@@ -1,0 +1,76 @@
+//! Runs `codegen` in a copy of `fixtures/project`, whose lock and snapshots the release wrote.
+//! Its wheels are the tiny ones in `fixtures/index`, so nothing is downloaded.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use ctk_testkit::{Said, codegen, finish, scratch, tree, write};
+use tempfile::TempDir;
+
+use crate::here;
+
+/// The run that fills the cache for all the others, with what it said.
+pub static FIRST_RUN: LazyLock<String> = LazyLock::new(|| {
+    fs::remove_dir_all(cache()).unwrap();
+    let project = Project::new();
+    let mut command = project.command("--all");
+    command.env("PIP_FIND_LINKS", here("fixtures/index"));
+    finish(&mut command).exited(0).stderr
+});
+
+fn cache() -> PathBuf {
+    scratch("released/cache")
+}
+
+pub struct Project {
+    folder: TempDir,
+    /// A shell script to run in place of `codegen`, which it gets as `$0`.
+    spoiler: Option<&'static str>,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in tree(&here("fixtures/project")) {
+            write(&folder.path().join("project").join(path), text);
+        }
+        Self { folder, spoiler: None }
+    }
+
+    pub fn spoiled_by(self, script: &'static str) -> Self {
+        Self { spoiler: Some(script), ..self }
+    }
+
+    /// `..` is a folder outside any project.
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join("project").join(relative)
+    }
+
+    pub fn run(&self, arguments: &str) -> Said {
+        self.run_in(".", arguments)
+    }
+
+    /// The copy's own path is left out of what the command says.
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Said {
+        LazyLock::force(&FIRST_RUN);
+        let Said { status, stdout, stderr } =
+            finish(self.command(arguments).current_dir(self.path(folder)));
+        let own = self.folder.path().to_str().unwrap();
+        Said { status, stdout: stdout.replace(own, ""), stderr: stderr.replace(own, "") }
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = codegen();
+        if let Some(script) = self.spoiler {
+            let real = command.get_program().to_owned();
+            command = Command::new("sh");
+            command.args(["-c", script]).arg(real);
+        }
+        command.current_dir(self.path(".")).args(arguments.split_whitespace());
+        command.env("CTK_CODEGEN_CACHE", cache()).env("PIP_CONFIG_FILE", "/dev/null");
+        command.env("PIP_NO_INDEX", "1").env_remove("PIP_FIND_LINKS");
+        command
+    }
+}
