@@ -1,4 +1,4 @@
-//! A raw comment in, its printable text out, with each line as far indented as it was.
+//! Strips a comment's delimiters and unprintable characters, and keeps each line's indent.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! Text at a `\`, `@` or `<` in, the Doxygen command or HTML tag that starts there out.
+//! Recognises the Doxygen command or HTML tag that starts at a `\`, `@` or `<`.
 
 use super::{is_word, until, word};
 

@@ -1,4 +1,4 @@
-//! One block's text in, inline Markdown out, in which only our own markup has any effect.
+//! Writes one block's text as inline Markdown, in which only our own markup has any effect.
 
 use super::spans::{self, Span};
 use super::{Link, prose, word};

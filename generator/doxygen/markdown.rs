@@ -1,4 +1,4 @@
-//! A comment's blocks in, Markdown for rustdoc out.
+//! Writes a comment as Markdown for rustdoc.
 //!
 //! A paragraph is one line, however long: each line costs the compiler an attribute.
 

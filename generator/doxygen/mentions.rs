@@ -1,4 +1,4 @@
-//! A function's raw comment in, the names under its `\return` and `\sa` out.
+//! Collects the names under `\return` and `\sa` in a function's comment.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! A header's comment in, Markdown, prose or the names that it mentions out.
+//! Turns a header's comment into Markdown, plain prose, or the names that it mentions.
 //!
 //! A comment loses its delimiters (`clean`), is cut into blocks (`blocks`), and each block's text
 //! into spans (`spans`). No markup is passed through: the writers build their own from those

@@ -1,4 +1,4 @@
-//! A comment's blocks in, one paragraph of plain text out.
+//! Writes a comment as one paragraph of plain text.
 
 use super::clean::push_words;
 use super::document::{Block, Kind, Section};

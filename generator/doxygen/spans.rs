@@ -1,4 +1,4 @@
-//! One block's text in, its runs of plain text, code, names and links out.
+//! Splits one block's text into runs of plain text, code, names and links.
 
 use std::borrow::Cow;
 

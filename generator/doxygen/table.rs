@@ -1,4 +1,4 @@
-//! An HTML, DITA or Markdown table in, its rows of cells out, with the text that follows it.
+//! Reads the rows and cells of an HTML, DITA or Markdown table.
 
 use super::clean::push_words;
 use super::command::Tag;

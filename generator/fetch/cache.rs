@@ -1,4 +1,5 @@
-//! The per-user cache: a wheel's digest in, the folder of its headers out, verified on every use.
+//! The per-user cache, which keeps each wheel's headers under its digest and verifies them on every
+//! use.
 //!
 //! ```text
 //! v1/headers/<the wheel's SHA-256>/include/   its headers
@@ -10,16 +11,18 @@
 //! Reading takes no lock, since an entry appears by one rename and a sound one never changes.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
-use super::{digest, wheel};
-use crate::lock::Lock;
-use crate::{document, project};
+use super::wheel;
+use crate::common::{digest, files};
+use crate::project::lock::Lock;
 
 #[derive(Clone)]
 pub struct Cache {
@@ -35,17 +38,11 @@ pub struct Writer<'a> {
 impl Cache {
     /// The cache in `folder`, or else in `CTK_CODEGEN_CACHE`, or else where the system keeps caches.
     pub fn new(folder: Option<&Path>) -> Result<Self> {
-        let variable =
-            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let of_user = || match env::consts::OS {
-            "windows" => variable("LOCALAPPDATA"),
-            "macos" => Some(env::home_dir()?.join("Library/Caches")),
-            _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
-        };
+        let variable = env::var_os("CTK_CODEGEN_CACHE").filter(|value| !value.is_empty());
         let root = folder
             .map(Path::to_owned)
-            .or_else(|| variable("CTK_CODEGEN_CACHE"))
-            .or_else(|| Some(of_user()?.join("ctk-codegen")))
+            .or(variable.map(PathBuf::from))
+            .or_else(|| Some(dirs::cache_dir()?.join("ctk-codegen")))
             .context("there is no home folder to keep a cache in; name one with --cache")?;
         Ok(Self { root: std::path::absolute(root)? })
     }
@@ -93,8 +90,8 @@ impl Cache {
     pub fn writer(&self) -> Result<Writer<'_>> {
         let open = || -> io::Result<File> {
             fs::create_dir_all(self.path("headers"))?;
-            let lock = File::create(self.path("writer"))?;
-            project::wait_for(&lock, &self.root);
+            File::create(self.path("writer"))?;
+            let lock = files::lock(&self.path("writer"))?;
             // Whatever is there was left by a run that was killed.
             let _ = fs::remove_dir_all(self.path("staging"));
             fs::create_dir_all(self.path("staging"))?;
@@ -143,30 +140,25 @@ impl Writer<'_> {
         learned.fill_from(self.cache.seen());
         let body = learned.to_string();
         let text = format!("# {}\n{body}", digest::sha256(body.as_bytes()));
-        document::replace(&self.cache.path("seen.lock"), &text)
+        files::replace(&self.cache.path("seen.lock"), &text)
     }
 }
 
 /// Covers the wheel's digest too, so that an entry is sound only under its own name.
 fn tree_digest(sha256: &str, include: &Path) -> io::Result<String> {
     let mut files = Vec::new();
-    list_files(include, "", &mut files)?;
+    for entry in WalkDir::new(include) {
+        let entry = entry?;
+        let parts = entry.path().iter().skip(include.iter().count()).map(OsStr::to_string_lossy);
+        match entry.file_type() {
+            kind if kind.is_dir() => {}
+            kind if kind.is_file() => files.push(Vec::from_iter(parts).join("/")),
+            _ => return Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
     files.sort();
     let line =
         |name: &String| Ok(format!("{} {name}\n", digest::sha256_of_file(&include.join(name))?));
     let lines: String = files.par_iter().map(line).collect::<io::Result<_>>()?;
     Ok(digest::sha256(format!("{sha256}\n{lines}").as_bytes()))
-}
-
-fn list_files(folder: &Path, prefix: &str, files: &mut Vec<String>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-        match entry.file_type()? {
-            kind if kind.is_dir() => list_files(&entry.path(), &format!("{name}/"), files)?,
-            kind if kind.is_file() => files.push(name),
-            _ => return Err(io::ErrorKind::InvalidData.into()),
-        }
-    }
-    Ok(())
 }

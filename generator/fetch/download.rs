@@ -1,4 +1,4 @@
-//! Wheels to get in, their verified headers in the cache out, in as few runs of pip as will do.
+//! Downloads wheels and puts their verified headers in the cache, in as few runs of pip as will do.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,10 +10,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::cache::Writer;
 use super::pip::{Outcome, Pip};
-use super::{digest, wheel};
-use crate::lock::{self, Pin, WheelFile};
+use super::wheel;
+use crate::common::digest;
+use crate::common::progress;
 use crate::model::Target;
-use crate::progress;
+use crate::project::lock::{self, Pin, WheelFile};
 
 /// pip spends its time starting up and waiting for the network, so a few run side by side.
 const PARALLEL_RUNS: usize = 4;

@@ -1,5 +1,5 @@
-//! A folder in, the headers of the toolkit installed there out. It may be a toolkit's root, a conda
-//! prefix, a Python environment, a site-packages folder or a bare include folder.
+//! Finds the headers of an installed toolkit. The folder may be a toolkit's root, a conda prefix, a
+//! Python environment, a site-packages folder or a bare include folder.
 
 use std::fs;
 use std::io::Read;
@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::located::{HeaderSet, LeftOut, Located, no_build_for};
-use crate::manifest::{Manifest, Selection, Wanted};
-use crate::model::{Line, Release, Target, TargetSet};
-use crate::progress;
+use crate::common::progress;
+use crate::model::{MinorRelease, Release, ReleaseSpec, Target, TargetSet};
+use crate::project::manifest::{Manifest, Selection};
 
 /// The folders under `targets/`, best first for each target.
 const TARGET_FOLDERS: [(&str, Target); 3] = [
@@ -29,19 +29,19 @@ struct Install {
     shared: Vec<PathBuf>,
 }
 
-/// Headers tell no patch number, so the release has that of `wanted`, or 0.
+/// Headers tell no patch number, so the release has that of `spec`, or 0.
 pub fn installed(
     manifest: &Manifest,
     root: &Path,
-    wanted: Option<Wanted>,
+    spec: Option<ReleaseSpec>,
     selection: &Selection,
 ) -> Result<HeaderSet> {
     let shown = root.display();
     ensure!(root.is_dir(), "{shown} is not a folder; name a toolkit's root or its include folder");
-    let (install, line) = choose(manifest, root, wanted)?;
-    let release = match wanted {
-        Some(Wanted::Exact(release)) => release,
-        _ => Release { major: line.major, minor: line.minor, patch: 0 },
+    let (install, named) = choose(manifest, root, spec)?;
+    let release = match spec {
+        Some(ReleaseSpec::Exact(release)) => release,
+        _ => Release { major: named.major, minor: named.minor, patch: 0 },
     };
 
     let held: TargetSet = install.by_target.iter().map(|(target, _)| *target).collect();
@@ -52,7 +52,12 @@ pub fn installed(
     let targets = [selection.named_targets, held].into_iter().find(|targets| !targets.is_empty());
     let targets = targets.unwrap_or(host().into());
 
-    let mut set = HeaderSet { release, located: Vec::new(), left_out: LeftOut::default() };
+    let mut set = HeaderSet {
+        origin: shown.to_string(),
+        release,
+        located: Vec::new(),
+        left_out: LeftOut::default(),
+    };
     for name in &selection.libraries {
         for target in targets {
             if manifest.libraries[name].exists_on(target.os()) {
@@ -66,7 +71,11 @@ pub fn installed(
     Ok(set)
 }
 
-fn choose(manifest: &Manifest, root: &Path, wanted: Option<Wanted>) -> Result<(Install, Line)> {
+fn choose(
+    manifest: &Manifest,
+    root: &Path,
+    spec: Option<ReleaseSpec>,
+) -> Result<(Install, MinorRelease)> {
     let shown = root.display();
     let mut installs = installs(manifest, &std::path::absolute(root)?);
     let required = || manifest.libraries.values().flat_map(|library| &library.headers.required);
@@ -77,23 +86,26 @@ fn choose(manifest: &Manifest, root: &Path, wanted: Option<Wanted>) -> Result<(I
         "{shown} holds no toolkit headers, such as {headers}. Name a toolkit's root, a conda \
          prefix, a site-packages folder or an include folder"
     );
-    let lines: Vec<Option<Line>> = installs.iter().map(|install| install.line(manifest)).collect();
-    let mut stated: Vec<Line> = lines.iter().flatten().copied().collect();
+    let minors: Vec<Option<MinorRelease>> =
+        installs.iter().map(|install| install.minor_release(manifest)).collect();
+    let mut stated: Vec<MinorRelease> = minors.iter().flatten().copied().collect();
     stated.dedup();
-    let line = match (wanted, &stated[..]) {
-        (None, &[line]) => line,
+    let minor = match (spec, &stated[..]) {
+        (None, &[minor]) => minor,
         (None, []) => bail!("none of {headers} in {shown} states the release; name it with --ctk"),
         (None, _) => {
             bail!("{shown} holds releases {}; choose one with --ctk", progress::list(stated))
         }
-        (Some(wanted), _) if stated.is_empty() || stated.contains(&wanted.line()) => wanted.line(),
-        (Some(wanted), _) => bail!(
-            "--ctk says {wanted}, but the headers in {shown} are of {}; drop --ctk, or name another folder",
+        (Some(spec), _) if stated.is_empty() || stated.contains(&spec.minor_release()) => {
+            spec.minor_release()
+        }
+        (Some(spec), _) => bail!(
+            "--ctk says {spec}, but the headers in {shown} are of {}; drop --ctk, or name another folder",
             progress::list(stated)
         ),
     };
-    let index = lines.iter().position(|stated| *stated == Some(line)).unwrap_or(0);
-    Ok((installs.swap_remove(index), line))
+    let index = minors.iter().position(|stated| *stated == Some(minor)).unwrap_or(0);
+    Ok((installs.swap_remove(index), minor))
 }
 
 fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
@@ -167,7 +179,7 @@ impl Install {
         self.include_dirs(None).iter().map(|folder| folder.join(header)).find(|path| path.is_file())
     }
 
-    fn line(&self, manifest: &Manifest) -> Option<Line> {
+    fn minor_release(&self, manifest: &Manifest) -> Option<MinorRelease> {
         manifest.toolkit.version_macros.iter().find_map(|(header, name)| {
             let mut bytes = Vec::new();
             fs::File::open(self.find(header)?)
@@ -177,7 +189,7 @@ impl Install {
                 .ok()?;
             let version =
                 String::from_utf8_lossy(&bytes).lines().find_map(|line| defined(line, name))?;
-            Some(Line {
+            Some(MinorRelease {
                 major: u16::try_from(version / 1000).ok()?,
                 minor: (version % 1000 / 10) as u16,
             })

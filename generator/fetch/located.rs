@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-use crate::manifest::Manifest;
+use crate::common::progress;
 use crate::model::{Release, Target, TargetSet};
-use crate::progress;
+use crate::project::manifest::Manifest;
 
 /// The headers of one release.
 #[derive(Debug)]
 pub struct HeaderSet {
+    /// How the user knows them: by the release, or by the folder.
+    pub origin: String,
     pub release: Release,
     /// In the manifest's order of libraries, then by target.
     pub located: Vec<Located>,
@@ -46,6 +49,18 @@ impl HeaderSet {
         } else {
             self.located.push(located);
         }
+    }
+
+    /// Names what is left out, which is an error if it is everything.
+    pub fn report_omissions(&self) -> Result<()> {
+        let (origin, omissions) = (&self.origin, self.omissions());
+        ensure!(
+            !self.located.is_empty(),
+            "{origin} has none of the libraries for the targets chosen; change --lib or --target{}",
+            omissions.iter().map(|omission| format!("\n    {omission}")).collect::<String>()
+        );
+        omissions.iter().for_each(|omission| progress::note(format_args!("{origin}: {omission}")));
+        Ok(())
     }
 
     /// One sentence for each thing that was left out.

@@ -1,8 +1,8 @@
-//! The toolkit wheel's metadata in, the version and targets of each component out.
+//! Reads the version and the targets of each component from the toolkit wheel's metadata.
 
-use crate::lock::{Contents, Shipped};
-use crate::manifest::{Version, WheelName};
 use crate::model::{Os, Target};
+use crate::project::lock::{Contents, Shipped};
+use crate::project::manifest::{Version, WheelName};
 
 /// A wheel is required once for each extra that holds it. Requirements that name no version are
 /// passed over.

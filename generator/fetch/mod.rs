@@ -1,8 +1,7 @@
-//! Releases in, folders of headers out: from NVIDIA's wheels through the cache, or from an
-//! installed toolkit. With a warm cache it starts no process and needs no network.
+//! Gets a release's headers: from NVIDIA's wheels through the cache, or from an installed toolkit.
+//! With a warm cache it starts no process and needs no network.
 
 mod cache;
-mod digest;
 mod download;
 mod installed;
 mod located;
@@ -19,11 +18,10 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::lock::{Lock, Pin, WheelFile};
-use crate::manifest::{Manifest, Selection};
 use crate::model::{Release, Target};
+use crate::project::lock::{Lock, Pin, WheelFile};
+use crate::project::manifest::{Manifest, Selection};
 pub use cache::Cache;
-pub use digest::sha256;
 use download::Request;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
@@ -60,6 +58,21 @@ impl<'a> Fetcher<'a> {
         self.sha256(file).is_some_and(|sha256| self.cache.headers(&sha256).is_some())
     }
 
+    /// Where the cache would have a library's own headers. Nothing is downloaded or verified.
+    pub fn cached_headers(
+        &self,
+        release: Release,
+        selection: &Selection,
+        library: &str,
+        target: Target,
+    ) -> Option<PathBuf> {
+        let own = self.manifest.select(&[library.to_owned()], &[target]).ok()?;
+        let own = Selection { versions: selection.versions.clone(), ..own };
+        let units = self.planner(release).plan(&own).ok()?.units;
+        let wheel = units.iter().find(|unit| unit.library == library)?.files.first()?;
+        Some(self.cache.unverified_headers(&self.sha256(wheel)?))
+    }
+
     pub fn planner(&self, release: Release) -> Planner<'_> {
         Planner { manifest: self.manifest, lock: &self.lock, release }
     }
@@ -87,7 +100,8 @@ impl<'a> Fetcher<'a> {
         // Planned again, since a wheel may have turned out not to exist.
         let locate = |&release: &Release| {
             let Plan { units, left_out, .. } = self.planner(release).plan(selection)?;
-            let mut set = HeaderSet { release, located: Vec::new(), left_out };
+            let mut set =
+                HeaderSet { origin: release.to_string(), release, located: Vec::new(), left_out };
             for plan::Unit { library, target, files } in units {
                 let include_dirs =
                     files.iter().filter_map(|file| folders.get(file)).cloned().collect();

@@ -1,5 +1,5 @@
-//! Requirements in, wheel files out, by running `pip download`. The user's mirror, proxy and
-//! credentials therefore apply, and this project names no package host.
+//! Runs `pip download`. The user's mirror, proxy and credentials therefore apply, and this project
+//! names no package host.
 
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
@@ -128,7 +128,7 @@ fn failure(said: &str, requirements: &[String]) -> Result<Outcome> {
     Err(explained(if said.contains("is invalid") || said.contains("BadZipFile") {
         "A wheel is damaged or cut off: run `pip cache purge` and try again, or check the mirror"
     } else {
-        "Mend what it reports, and run the command again"
+        "Fix what it reports, and run the command again"
     }))
 }
 

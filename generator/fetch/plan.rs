@@ -1,14 +1,14 @@
-//! A release's contents and a selection in, the wheels that each library needs on each target out.
-//! This is where the manifest's overrides and exclusions apply. It touches no file.
+//! Works out which wheels each library needs on each target. This is where the manifest's overrides
+//! and exclusions apply. It touches no file.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
 use super::located::{LeftOut, no_build_for};
-use crate::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
-use crate::manifest::{Manifest, Selection};
 use crate::model::{Release, Target, TargetSet};
+use crate::project::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
+use crate::project::manifest::{Manifest, Selection};
 
 pub struct Plan {
     pub release: Release,

@@ -1,4 +1,4 @@
-//! A release as the user named it in, the release and its contents out, from the toolkit's wheel.
+//! Finds the release that the user means, and what it is made of, from the toolkit's wheel.
 
 use std::collections::BTreeSet;
 
@@ -7,26 +7,28 @@ use anyhow::{Context, Result, bail, ensure};
 use super::cache::Writer;
 use super::pip::{Outcome, Pip};
 use super::{Fetcher, Network, metadata, wheel};
-use crate::lock::{Contents, Lock};
-use crate::manifest::{Manifest, Wanted};
-use crate::model::{Release, Target};
-use crate::progress;
+use crate::common::progress;
+use crate::model::{Release, ReleaseSpec, Target};
+use crate::project::lock::{Contents, Lock};
+use crate::project::manifest::Manifest;
 
 impl Fetcher<'_> {
-    /// The release that `wanted` means. A line means its release among `pinned`, else its newest.
-    pub fn resolve(&mut self, wanted: Wanted, pinned: &[Release]) -> Result<Release> {
-        let line = match wanted {
-            Wanted::Exact(release) => return Ok(release),
-            Wanted::Line(line) => line,
+    /// The release that `spec` means. A minor release means its patch among `pinned`, else its newest.
+    pub fn resolve(&mut self, spec: ReleaseSpec, pinned: &[Release]) -> Result<Release> {
+        let minor = match spec {
+            ReleaseSpec::Exact(release) => return Ok(release),
+            ReleaseSpec::Minor(minor) => minor,
         };
-        let on_line = |release: &&Release| release.line() == line;
-        if let Some(release) = pinned.iter().chain(self.manifest.prereleases.keys()).find(on_line) {
+        let is_patch_of_it = |release: &&Release| release.minor_release() == minor;
+        if let Some(release) =
+            pinned.iter().chain(self.manifest.prereleases.keys()).find(is_patch_of_it)
+        {
             return Ok(*release);
         }
         let seen = self.cache.seen();
-        match self.lock.releases.keys().chain(seen.releases.keys()).filter(on_line).max() {
+        match self.lock.releases.keys().chain(seen.releases.keys()).filter(is_patch_of_it).max() {
             Some(newest) if self.network == Network::Offline => Ok(*newest),
-            _ => self.look_up(wanted),
+            _ => self.look_up(spec),
         }
     }
 
@@ -37,7 +39,7 @@ impl Fetcher<'_> {
         {
             match self.cache.seen().releases.remove(&release) {
                 Some(contents) => drop(self.lock.releases.insert(release, contents)),
-                None => drop(self.look_up(Wanted::Exact(release))?),
+                None => drop(self.look_up(ReleaseSpec::Exact(release))?),
             }
         }
         let major = release.major;
@@ -49,7 +51,7 @@ impl Fetcher<'_> {
         Ok(())
     }
 
-    fn look_up(&mut self, wanted: Wanted) -> Result<Release> {
+    fn look_up(&mut self, spec: ReleaseSpec) -> Result<Release> {
         if self.network == Network::Offline {
             let known: BTreeSet<_> = self
                 .cache
@@ -59,13 +61,13 @@ impl Fetcher<'_> {
                 .chain(self.lock.releases.keys().copied())
                 .collect();
             bail!(
-                "{wanted} is neither pinned nor cached, and --offline forbids looking it up. Run \
+                "{spec} is neither pinned nor cached, and --offline forbids looking it up. Run \
                  once without --offline, or choose one of {}",
                 progress::list(known)
             );
         }
         let writer = self.cache.writer()?;
-        let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, wanted)?;
+        let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, spec)?;
         let mut learned = Lock::default();
         learned.releases.insert(release, contents);
         // What is remembered is offered by `list`.
@@ -81,12 +83,12 @@ fn ask_index(
     pip: &Pip,
     cache: &Writer,
     manifest: &Manifest,
-    wanted: Wanted,
+    spec: ReleaseSpec,
 ) -> Result<(Release, Contents)> {
     let name = &manifest.toolkit.wheel;
-    let requirement = match wanted {
-        Wanted::Exact(release) => format!("{name}=={release}"),
-        Wanted::Line(line) => format!("{name}=={line}.*"),
+    let requirement = match spec {
+        ReleaseSpec::Exact(release) => format!("{name}=={release}"),
+        ReleaseSpec::Minor(minor) => format!("{name}=={minor}.*"),
     };
     progress::step(format_args!("Looking up {requirement} with pip"));
     let folder = cache.scratch()?;
@@ -97,14 +99,14 @@ fn ask_index(
         let exist = progress::list(exist.filter(|release| names_wheels(manifest, release.major)));
         ensure!(
             !exist.is_empty(),
-            "pip finds no release of {name}, so {wanted} cannot be looked up. Check the network, \
+            "pip finds no release of {name}, so {spec} cannot be looked up. Check the network, \
              and the index that `pip config list` shows"
         );
-        bail!("there is no release {wanted}; the releases are {exist}");
+        bail!("there is no release {spec}; the releases are {exist}");
     }
     let (path, version) = wheel::find(folder.path(), name)?;
     let release: Release = version.parse().ok().with_context(|| {
-        format!("{wanted} is only out as {version}; name its components under [prereleases] in the manifest")
+        format!("{spec} is only out as {version}; name its components under [prereleases] in the manifest")
     })?;
     let metadata =
         wheel::metadata(&path).with_context(|| format!("cannot use {name}=={version}"))?;

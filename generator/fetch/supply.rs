@@ -1,4 +1,4 @@
-//! Wheel files in, the folder of each one's headers out: from the cache, or else downloaded.
+//! Supplies each wheel's headers from the cache, and downloads those that it lacks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::download::{self, Request};
 use super::{Fetcher, Network};
-use crate::lock::{Lock, Pin, WheelFile};
-use crate::manifest::WheelName;
-use crate::progress;
+use crate::common::progress;
+use crate::project::lock::{Lock, Pin, WheelFile};
+use crate::project::manifest::WheelName;
 
 impl Fetcher<'_> {
     /// A file that turns out not to exist gets no folder, and is pinned as absent.

@@ -1,4 +1,4 @@
-//! A wheel file in, its headers or its metadata out. Nothing in it is trusted.
+//! Unpacks the headers or the metadata of a wheel file. Nothing in it is trusted.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::ZipArchive;
 
-use crate::manifest::WheelName;
+use crate::project::manifest::WheelName;
 
 /// NVIDIA's largest set of headers is 16 MiB in 2,000 files.
 const MAX_HEADER_BYTES: u64 = 256 << 20;

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result};
 use wildmatch::WildMatch;
 
-use super::resolve::Scope;
+use super::view::View;
 use super::{Literal, Same, Shape, enums};
 use crate::model::{Access, Constant, Item, Os, Scalar, Type, Value};
 
-pub fn shape(scope: Scope, name: &str, constant: &Constant) -> Result<Shape> {
-    let ty = match (&constant.value, annotated(scope, name), &constant.ty) {
+pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
+    let ty = match (&constant.value, annotated(view, name), &constant.ty) {
         (Value::Text(_), ..) => {
             return Ok(Shape::Constant { ty: None, value: Literal::Plain(constant.value.clone()) });
         }
@@ -18,28 +18,28 @@ pub fn shape(scope: Scope, name: &str, constant: &Constant) -> Result<Shape> {
         (Value::Int(0..), ..) => Type::Scalar(Scalar::UInt),
         _ => Type::Scalar(Scalar::Int),
     };
-    let value = literal(scope, &ty, &constant.value).with_context(|| {
+    let value = literal(view, &ty, &constant.value).with_context(|| {
         format!("`{ty}` cannot hold its value; check `constant_types` in the annotations")
     })?;
     Ok(Shape::Constant { ty: Some(Same(ty)), value })
 }
 
 /// The longest pattern that matches decides. A type that this release lacks is passed over.
-fn annotated(scope: Scope, name: &str) -> Option<Type> {
-    let matching = scope.annotations.constant_types.iter().filter(|(pattern, _)| {
+fn annotated(view: View, name: &str) -> Option<Type> {
+    let matching = view.annotations.constant_types.iter().filter(|(pattern, _)| {
         name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default())
             && WildMatch::new(pattern).matches(name)
     });
     let (_, entry) = matching.max_by_key(|(pattern, _)| pattern.len())?;
     match Scalar::from_rust_name(&entry.ty) {
         Some(scalar) => Some(Type::Scalar(scalar)),
-        None => scope.item(&entry.ty).map(|_| Type::named(&entry.ty)),
+        None => view.item(&entry.ty).map(|_| Type::named(&entry.ty)),
     }
 }
 
-fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
+fn literal(view: View, ty: &Type, value: &Value) -> Option<Literal> {
     let int = |scalar| match *value {
-        Value::Int(value) => Some(wrap(value, scalar, scope.target.os())),
+        Value::Int(value) => Some(wrap(value, scalar, view.target.os())),
         _ => None,
     };
     let address = |access| Some(Literal::Address(access, int(Scalar::U64)? as u64));
@@ -55,14 +55,14 @@ fn literal(scope: Scope, ty: &Type, value: &Value) -> Option<Literal> {
         Type::Scalar(scalar) => Some(Literal::Plain(Value::Int(int(*scalar)?))),
         Type::Pointer(access, _) => address(*access),
         Type::Named(name) => {
-            let resolved = scope.resolve(name)?;
-            let inner = match (resolved.item, resolved.scope.handle_inner(resolved.name)) {
-                (_, Some(inner)) => literal(resolved.scope, inner, value)?,
+            let resolved = view.resolve(ty)?;
+            let inner = match (resolved.item, resolved.view.handle_inner(resolved.name)) {
+                (_, Some(inner)) => literal(resolved.view, inner, value)?,
                 (Item::Handle { .. }, _) => address(Access::Mut)?,
                 (Item::Enum(it), _) => {
-                    Literal::Plain(Value::Int(int(enums::repr(resolved.scope, resolved.name, it))?))
+                    Literal::Plain(Value::Int(int(enums::repr(resolved.view, resolved.name, it))?))
                 }
-                (Item::Typedef(plain), _) => return literal(resolved.scope, plain, value),
+                (Item::Typedef(plain), _) => return literal(resolved.view, plain, value),
                 _ => return None,
             };
             Some(Literal::Newtype(name.clone(), Box::new(inner)))

@@ -1,32 +1,35 @@
 //! Writes each definition's documentation: the header's comment if `--text` allows it, and facts.
 
-mod history;
-mod prototype;
-
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::slice;
 
 use rayon::prelude::*;
 
-use self::history::History;
-use self::prototype::prototype;
-use super::{Definition, Input, Module, Shape, names};
+use super::prototype::prototype;
+use super::{
+    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, Shape, names,
+};
 use crate::doxygen;
-use crate::manifest::Text;
-use crate::model::{Function, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
+use crate::model::{self, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
+use crate::project::manifest::DocSource;
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
-    let history = History::before(input, module);
-    let writer = Writer { input, major, toolkit, history, paths: paths(module) };
-    let line = module.line;
-    module.definitions.par_iter_mut().filter(|(_, definition)| definition.origin == line).for_each(
-        |(_, definition)| {
-            definition.docs = writer.item(definition);
-            definition.member_docs = writer.members(definition);
-        },
-    );
+    let paths = &paths(module);
+    let own = module.definitions.par_iter_mut().filter(|(_, it)| it.origin == module.release);
+    own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
+        let targets = shapes.targets();
+        let writer = Writer { input, major, toolkit, paths, declaration, targets };
+        *docs = writer.item(shapes.first());
+        for shape in shapes.values_mut() {
+            match shape {
+                Shape::Enum(enumeration) => writer.values(enumeration),
+                Shape::Record(record) => writer.fields(record),
+                _ => {}
+            }
+        }
+    });
 }
 
 /// The path of each C name from the module, and where it exists.
@@ -34,13 +37,13 @@ fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
     let mut paths = HashMap::new();
     for (name, definition) in &module.definitions {
         let (path, targets) = (names::item(name), definition.shapes.targets());
-        for value in &definition.values {
+        for value in definition.enumeration().into_iter().flat_map(|it| &it.values) {
             paths.insert(
                 value.name.clone(),
                 (format!("{path}::{}", names::member(&value.name)), targets),
             );
         }
-        if let Some(tag) = &definition.tag {
+        if let Some(tag) = &definition.declaration.tag {
             paths.entry(tag.clone()).or_insert_with(|| (path.to_string(), targets));
         }
         paths.insert(name.clone(), (path.into_owned(), targets));
@@ -48,23 +51,25 @@ fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
     paths
 }
 
+/// Writes about one definition.
 struct Writer<'a> {
     input: &'a Input<'a>,
     major: &'a [Toolkit],
     toolkit: &'a Toolkit,
-    history: History<'a>,
-    paths: HashMap<String, (String, TargetSet)>,
+    paths: &'a HashMap<String, (String, TargetSet)>,
+    declaration: &'a Declaration,
+    targets: TargetSet,
 }
 
 impl Writer<'_> {
     /// A link must resolve wherever the item that has it is compiled.
-    fn path(&self, name: &str, from: &Definition) -> Option<String> {
+    fn path(&self, name: &str) -> Option<String> {
         let (path, targets) = self.paths.get(name)?;
-        (from.shapes.targets() - *targets).is_empty().then(|| path.clone())
+        (self.targets - *targets).is_empty().then(|| path.clone())
     }
 
-    fn links(&self, names: &[String], from: &Definition) -> String {
-        let link = |name: &String| match self.path(name, from) {
+    fn links(&self, names: &[String]) -> String {
+        let link = |name: &String| match self.path(name) {
             Some(path) if path == *name => format!("[`{name}`]"),
             Some(path) => format!("[`{name}`]({path})"),
             None => format!("`{name}`"),
@@ -73,48 +78,48 @@ impl Writer<'_> {
     }
 
     /// An enumerator that a later release added has its comment there.
-    fn comment(&self, definition: &Definition, key: &str) -> Option<String> {
-        let releases = self.major.iter().filter(|toolkit| {
-            self.input.text == Text::Header && toolkit.release >= self.toolkit.release
+    fn comment(&self, key: &str) -> Option<String> {
+        let mut releases = self.major.iter().filter(|toolkit| {
+            self.input.doc_source == DocSource::Header && toolkit.release >= self.toolkit.release
         });
         let comment =
-            releases.filter_map(|toolkit| toolkit.comment(&definition.source.0, key)).next()?;
-        Some(doxygen::markdown(comment, &|name| self.path(name, definition)))
-            .filter(|text| !text.is_empty())
+            releases.find_map(|toolkit| toolkit.comment(&self.declaration.library, key))?;
+        Some(doxygen::markdown(comment, &|name| self.path(name))).filter(|text| !text.is_empty())
     }
 
-    fn item(&self, definition: &Definition) -> String {
-        let (library, name) = &definition.source;
-        let comment = self.comment(definition, name);
-        let variants = self.toolkit.api(library).and_then(|api| api.items.get(name));
-        let facts = match (variants.and_then(PerTarget::first), definition.shapes.first()) {
-            (Some(Item::Function(function)), _) => {
-                return self.function(definition, function, comment);
+    fn declared(&self) -> Option<&PerTarget<Item>> {
+        self.toolkit.api(&self.declaration.library)?.items.get(&self.declaration.name)
+    }
+
+    fn item(&self, shape: Option<&Shape>) -> String {
+        let (Declaration { library, name, .. }, history) = (self.declaration, self.input.history);
+        let comment = self.comment(name);
+        let facts = match (self.declared().and_then(PerTarget::first), shape) {
+            (Some(Item::Function(declared)), Some(Shape::Function(function))) => {
+                return self.function(declared, function, comment);
             }
             // Rustdoc would put these before the documentation of what is re-exported.
             (_, Some(Shape::Reexport { .. })) => return comment.unwrap_or_default(),
             (Some(Item::Typedef(Type::Named(other))), Some(Shape::Alias(_)))
                 if comment.is_none() =>
             {
-                Some(format!(
-                    "Another name for {}.",
-                    self.links(slice::from_ref(other), definition)
-                ))
+                Some(format!("Another name for {}.", self.links(slice::from_ref(other))))
             }
-            _ => variants.and_then(type_facts),
+            _ => self.declared().and_then(type_facts),
         };
-        let added = self.history.added(library, name).map(|line| format!("Added in CUDA {line}."));
-        joined([comment, joined([facts, added], " ")], "\n\n").unwrap_or_default()
+        let since = history.since(library, name).unwrap_or(self.toolkit.release.minor_release());
+        let added =
+            history.reaches_before(library, since).then(|| format!("Added in CUDA {since}."));
+        joined([comment, Some(joined([facts, added], " "))], "\n\n")
     }
 
     fn function(
         &self,
-        definition: &Definition,
+        declared: &model::Function,
         function: &Function,
         comment: Option<String>,
     ) -> String {
-        let (library, name) = &definition.source;
-        let prototype = prototype(name, &function.signature);
+        let prototype = prototype(&self.declaration.name, &declared.signature);
         let mut text = match &comment {
             Some(comment) if comment.starts_with('#') => {
                 format!("`{prototype}`\n\n{comment}\n\n# In C\n\n")
@@ -122,63 +127,63 @@ impl Writer<'_> {
             Some(comment) => format!("{comment}\n\n# In C\n\n```c\n{prototype};\n```\n\n"),
             None => format!("`{prototype}`\n\n"),
         };
-        let _ = write!(text, "Calls the symbol `{}`", function.symbol);
-        let _ = match definition.since[0] {
-            Some(line) if self.history.reaches_before(library, line) => {
-                write!(text, ", added in CUDA {line}.")
-            }
-            Some(line) => write!(text, ", from CUDA {line} or earlier."),
-            None => write!(text, "."),
+        let (symbol, since) = (&function.symbol.name, function.symbol.since);
+        let _ = match self.input.history.reaches_before(&self.declaration.library, since) {
+            true => write!(text, "Calls the symbol `{symbol}`, added in CUDA {since}."),
+            false => write!(text, "Calls the symbol `{symbol}`, from CUDA {since} or earlier."),
         };
-        if let Some(guard) = &definition.guard {
-            let older = guard.from.map(|line| format!("older than CUDA {line}"));
-            let newer = guard.before.map(|line| format!("of CUDA {line} or later"));
-            let refused = Vec::from_iter(older.into_iter().chain(newer)).join(" or ");
+        if let Some(guard) = &function.guard {
+            let older = guard.from.map(|release| format!("older than CUDA {release}"));
+            let newer = guard.before.map(|release| format!("of CUDA {release} or later"));
+            let refused = joined([older, newer], " or ");
             let _ = write!(
                 text,
                 "\nA library {refused} expects a struct of another size, and gives `LAYOUT_MISMATCH`."
             );
         }
-        let notes = &function.notes;
-        if comment.is_none() && !notes.statuses.is_empty() {
-            let _ = write!(text, "\n\n**Returns** {}.", self.links(&notes.statuses, definition));
-        }
-        if comment.is_none() && !notes.related.is_empty() {
-            let _ = write!(text, "\n\n**See also** {}.", self.links(&notes.related, definition));
+        let notes = &declared.notes;
+        for (label, names) in [("Returns", &notes.statuses), ("See also", &notes.related)] {
+            if comment.is_none() && !names.is_empty() {
+                let _ = write!(text, "\n\n**{label}** {}.", self.links(names));
+            }
         }
         text
     }
 
-    fn members(&self, definition: &Definition) -> HashMap<String, String> {
-        let mut docs = HashMap::new();
-        for value in &definition.values {
-            let code = definition.codes.iter().find(|code| code.name == value.name);
+    fn values(&self, Enum { kind, values, .. }: &mut Enum) {
+        let table = if let EnumKind::Status(table) = kind { &table[..] } else { &[] };
+        for value in values {
+            let code = table.iter().find(|code| code.name == value.name);
             let explanation =
                 code.and_then(|code| code.explanation.as_deref()).map(doxygen::escape);
             let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
             // Rustdoc does not show the value of a newtype's constant.
             let number = code.map(|code| format!("Code {}.", code.value));
-            let added = value.added.map(|line| format!("Added in CUDA {line}."));
+            let added = value.added.map(|release| format!("Added in CUDA {release}."));
             let paragraphs = [
-                self.comment(definition, &value.name).or(explanation),
+                self.comment(&value.name).or(explanation),
                 hint.map(|hint| format!("**Hint**: {hint}")),
-                joined([number, added], " "),
+                Some(joined([number, added], " ")),
             ];
-            docs.extend(joined(paragraphs, "\n\n").map(|text| (value.name.clone(), text)));
+            value.docs = joined(paragraphs, "\n\n");
         }
-        let (library, name) = &definition.source;
-        let declared = self.toolkit.api(library).and_then(|api| api.items.get(name)?.first());
-        if let (Some(Item::Record(record)), Some(Shape::Record(_))) =
-            (declared, definition.shapes.first())
+    }
+
+    fn fields(&self, record: &mut Record) {
+        let Some(Item::Record(declared)) = self.declared().and_then(PerTarget::first) else {
+            return;
+        };
+        let comments = declared.fields.iter().filter_map(|field| {
+            let comment = self.comment(&format!("{}.{}", self.declaration.name, field.name))?;
+            Some((names::member(&field.name), comment))
+        });
+        let mut comments: HashMap<_, _> = comments.collect();
+        let plain = record.fields.iter_mut().map(|field| (&field.name, &mut field.docs));
+        for (name, docs) in
+            plain.chain(record.bit_fields.iter_mut().map(|it| (&it.name, &mut it.docs)))
         {
-            for field in &record.fields {
-                let comment = self.comment(definition, &format!("{name}.{}", field.name));
-                docs.extend(
-                    comment.map(|comment| (names::member(&field.name).into_owned(), comment)),
-                );
-            }
+            *docs = comments.remove(&*names::member(name)).unwrap_or_default();
         }
-        docs
     }
 }
 
@@ -209,6 +214,6 @@ fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
     })
 }
 
-fn joined(parts: impl IntoIterator<Item = Option<String>>, between: &str) -> Option<String> {
-    Some(Vec::from_iter(parts.into_iter().flatten()).join(between)).filter(|text| !text.is_empty())
+fn joined(parts: impl IntoIterator<Item = Option<String>>, between: &str) -> String {
+    Vec::from_iter(parts.into_iter().flatten().filter(|part| !part.is_empty())).join(between)
 }

@@ -1,25 +1,29 @@
 //! Enums become open newtypes; their counters become constants of the module.
 
-use super::resolve::Scope;
-use super::{EnumKind, EnumValue, Literal, Same, Shape};
-use crate::model::{Enum, Item, PerTarget, Scalar, Target, Type, Value};
+use super::view::View;
+use super::{Enum, EnumKind, EnumValue, Literal, Same, Shape, constants};
+use crate::model::{self, Item, PerTarget, Scalar, Target, Type, Value};
 
-pub fn shape(scope: Scope, name: &str, enumeration: &Enum) -> Shape {
-    let kind = if scope.annotations.status_type() == Some(name) {
-        EnumKind::Status
-    } else if scope.annotations.is_flags(name) {
+/// Without its values, which span all targets: see [`values`].
+pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Shape {
+    let kind = if view.annotations.status_type() == Some(name) {
+        EnumKind::Status(Vec::new())
+    } else if view.annotations.is_flags(name) {
         EnumKind::Flags
     } else {
         EnumKind::Plain
     };
-    Shape::Enum { repr: repr(scope, name, enumeration), kind }
+    Shape::Enum(Enum { repr: repr(view, name, enumeration), kind, values: Vec::new() })
 }
 
 /// Signed only if some target has a negative value, so that `.0` has one type everywhere.
-pub fn repr(scope: Scope, name: &str, enumeration: &Enum) -> Scalar {
-    let has_negative = |item: &Item| matches!(item, Item::Enum(it) if it.size == enumeration.size && it.enumerators.iter().any(|e| e.value < 0));
+pub fn repr(view: View, name: &str, enumeration: &model::Enum) -> Scalar {
+    let has_negative = |item: &Item| {
+        let Item::Enum(other) = item else { return false };
+        other.size == enumeration.size && other.enumerators.iter().any(|it| it.value < 0)
+    };
     let signed =
-        scope.api.items.get(name).is_some_and(|variants| variants.values().any(has_negative));
+        view.api.items.get(name).is_some_and(|variants| variants.values().any(has_negative));
     match (enumeration.size, signed) {
         (1, false) => Scalar::U8,
         (1, true) => Scalar::I8,
@@ -32,38 +36,32 @@ pub fn repr(scope: Scope, name: &str, enumeration: &Enum) -> Scalar {
     }
 }
 
-/// Adds one target's enumerators to `values`, and returns the counters instead.
-pub fn add_values<'a>(
-    scope: Scope,
-    name: &str,
-    enumeration: &'a Enum,
-    compiled: Target,
-    values: &mut Vec<EnumValue>,
-) -> Vec<(&'a str, Shape)> {
-    let repr = repr(scope, name, enumeration);
-    let mut counters = Vec::new();
-    let known: std::collections::HashMap<String, usize> =
-        values.iter().enumerate().map(|(at, value)| (value.name.clone(), at)).collect();
-    for enumerator in &enumeration.enumerators {
-        let value = super::constants::wrap(enumerator.value, repr, scope.target.os());
-        if scope.annotations.counters.contains_key(&enumerator.name) {
-            let value =
-                Literal::Newtype(name.to_owned(), Box::new(Literal::Plain(Value::Int(value))));
-            counters.push((
-                enumerator.name.as_str(),
-                Shape::Constant { ty: Some(Same(Type::named(name))), value },
-            ));
-            continue;
-        }
-        let at = known.get(&enumerator.name).copied().unwrap_or_else(|| {
-            values.push(EnumValue {
-                name: enumerator.name.clone(),
-                value: PerTarget::default(),
-                added: None,
-            });
-            values.len() - 1
+/// The enumerators, counters included, on each target that the module is compiled for.
+pub fn values(views: &[(Target, View)], name: &str, shapes: &PerTarget<Shape>) -> Vec<EnumValue> {
+    let declared = views.first().map(|(_, view)| view.api.enum_values(name)).unwrap_or_default();
+    let each = declared.into_iter().map(|(name, numbers)| {
+        let numbers = views.iter().filter_map(|&(compiled, view)| {
+            let Shape::Enum(Enum { repr, .. }) = shapes.get(compiled)? else { return None };
+            Some((
+                compiled.into(),
+                constants::wrap(*numbers.get(view.target)?, *repr, view.target.os()),
+            ))
         });
-        values[at].value.insert(compiled.into(), value);
-    }
-    counters
+        EnumValue {
+            name: name.to_owned(),
+            value: numbers.collect(),
+            added: None,
+            docs: String::new(),
+        }
+    });
+    each.collect()
+}
+
+/// The constant that stands for a counter of the enum `name`.
+pub fn counter(name: &str, counter: &EnumValue) -> PerTarget<Shape> {
+    let constant = |number: i128| Shape::Constant {
+        ty: Some(Same(Type::named(name))),
+        value: Literal::Newtype(name.to_owned(), Box::new(Literal::Plain(Value::Int(number)))),
+    };
+    counter.value.variants().map(|(targets, &number)| (targets, constant(number))).collect()
 }

@@ -1,22 +1,21 @@
-//! Releases in, the functions whose structs changed size under one symbol out.
+//! Finds the functions whose structs changed size under one symbol.
 //!
 //! A program may meet the library of any release that shares its file name. Where that library
 //! expects a struct of another size, a call would overrun memory, so the crate refuses it.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Input, Module};
-use crate::annotations::Reasons;
-use crate::model::{Api, Item, Line, Release, Signature, Target, Type};
+use super::Input;
+use crate::model::{Api, Item, MinorRelease, Release, Scope, ScopedType, Signature, Toolkit, Type};
+use crate::project::annotations::Reasons;
 
 /// The releases whose library a function may call. An open end is as far as the snapshots tell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Guard {
-    pub from: Option<Line>,
-    pub before: Option<Line>,
+    pub from: Option<MinorRelease>,
+    pub before: Option<MinorRelease>,
     /// The structs that have another size outside those releases.
     pub structs: BTreeSet<String>,
 }
@@ -28,53 +27,34 @@ pub struct Guards {
     pub warnings: Vec<String>,
 }
 
+/// One library in one release.
+type Peer<'a> = (&'a Toolkit, &'a Api);
+
 impl Guards {
-    pub fn derive(input: &Input) -> Result<Self> {
-        let libraries: Vec<_> = input.manifest.libraries.keys().collect();
+    pub fn derive(input: &Input) -> Self {
+        let libraries: Vec<_> = input.libraries().collect();
         let each: Vec<_> = libraries.par_iter().map(|name| of_library(input, name)).collect();
         let mut all = Self::default();
         for guards in each {
-            let guards = guards?;
             all.by_api.extend(guards.by_api);
             all.warnings.extend(guards.warnings);
         }
-        Ok(all)
+        all
     }
 
-    /// A function is shared only between releases with equal structs, so one guard serves them all.
-    pub(super) fn fill(&self, release: Release, module: &mut Module) {
-        let guards = self.by_api.get(&(module.library.clone(), release));
-        for (function, guard) in guards.into_iter().flatten() {
-            if let Some(definition) = module.definitions.get_mut(function) {
-                definition.guard = Some(guard.clone());
-            }
-        }
+    pub fn of(&self, api: &Api, function: &str) -> Option<&Guard> {
+        self.by_api.get(&(api.library.clone(), api.release))?.get(function)
     }
 }
 
-fn of_library(input: &Input, library: &str) -> Result<Guards> {
+fn of_library(input: &Input, library: &str) -> Guards {
     let load = &input.manifest.libraries[library].load;
-    let rendered: Vec<&Api> = input.toolkits.iter().filter_map(|t| t.api(library)).collect();
-    // The loader keeps the majors of a toolkit's library apart, but one driver serves them all.
-    let may_meet = |a: Release, b: Release| load.system || a.major == b.major;
-
-    let mut others = input.history.releases();
-    others.retain(|&other| {
-        rendered.iter().any(|api| may_meet(api.release, other))
-            && rendered.iter().all(|api| api.release.line() != other.line())
-    });
-    let others = others.par_iter().map(|&release| input.history.signatures(release, library));
-    let others: Vec<Option<Api>> = others.collect::<Result<_>>()?;
-    let mut known: Vec<&Api> = others.iter().flatten().chain(rendered.iter().copied()).collect();
-    known.sort_by_key(|api| api.release);
-
-    let none = Reasons::new();
-    let safe = input.annotations.get(library).map_or(&none, |notes| &notes.resizable);
     let mut guards = Guards::default();
-    for api in rendered {
-        let mut peers = known.clone();
-        peers.retain(|peer| may_meet(api.release, peer.release));
-        let found = of_api(api, &peers, safe);
+    for (toolkit, api) in input.toolkits.iter().filter_map(|it| Some((it, it.api(library)?))) {
+        // The loader keeps the majors of a toolkit's library apart, but one driver serves them all.
+        let may_meet = |(_, peer): &Peer| load.system || peer.release.major == api.release.major;
+        let peers: Vec<Peer> = input.history.of(library).filter(may_meet).collect();
+        let found = of_api((toolkit, api), &peers, &input.annotations_of(library).resizable);
         if load.release.is_some() {
             guards.by_api.insert((library.to_owned(), api.release), found);
         } else if !found.is_empty() {
@@ -86,20 +66,21 @@ fn of_library(input: &Input, library: &str) -> Result<Guards> {
             ));
         }
     }
-    Ok(guards)
+    guards
 }
 
-/// `peers` are in order, and include `api`.
-fn of_api(api: &Api, peers: &[&Api], safe: &Reasons) -> BTreeMap<String, Guard> {
+/// `peers` are in order, and include `ours`.
+fn of_api(ours: Peer, peers: &[Peer], safe: &Reasons) -> BTreeMap<String, Guard> {
     let mut guards: BTreeMap<String, Guard> = BTreeMap::new();
-    for (index, peer) in peers.iter().enumerate().filter(|(_, p)| p.release != api.release) {
-        for (function, structs) in resized(api, peer, safe) {
+    let release = |index: usize| peers[index].0.release;
+    for index in (0..peers.len()).filter(|&index| release(index) != ours.0.release) {
+        for (function, structs) in resized(ours, peers[index], safe) {
             let guard = guards.entry(function.to_owned()).or_default();
             guard.structs.extend(structs.into_iter().map(str::to_owned));
-            if peer.release < api.release {
-                guard.from = Some(peers[index + 1].release.line());
+            if release(index) < ours.0.release {
+                guard.from = Some(release(index + 1).minor_release());
             } else {
-                guard.before.get_or_insert(peer.release.line());
+                guard.before.get_or_insert(release(index).minor_release());
             }
         }
     }
@@ -107,17 +88,22 @@ fn of_api(api: &Api, peers: &[&Api], safe: &Reasons) -> BTreeMap<String, Guard> 
 }
 
 /// The functions of `ours` that pass `theirs` a struct of another size, each with those structs.
-fn resized<'a>(ours: &'a Api, theirs: &'a Api, safe: &Reasons) -> BTreeMap<&'a str, Vec<&'a str>> {
+fn resized<'a>(
+    ours: Peer<'a>,
+    theirs: Peer<'a>,
+    safe: &Reasons,
+) -> BTreeMap<&'a str, Vec<&'a str>> {
     let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for target in ours.targets & theirs.targets {
-        let mut walk = Walk { ours, theirs, target, safe, seen: HashSet::new(), resized: vec![] };
-        for (name, item) in ours.on(target) {
+    for target in ours.1.targets & theirs.1.targets {
+        let [ours, theirs] = [ours, theirs].map(|(toolkit, api)| toolkit.scope(api, target));
+        let mut walk = Walk { safe, seen: HashSet::new(), resized: vec![] };
+        for (name, item) in ours.api.on(target) {
             // Under a new symbol, the library keeps the old one for the old struct.
             if let Item::Function(our) = item
-                && let Some(Item::Function(their)) = theirs.get(name, target)
+                && let Some(Item::Function(their)) = theirs.item(name)
                 && our.symbol == their.symbol
             {
-                walk.signatures(&our.signature, &their.signature);
+                walk.signatures((ours, &our.signature), (theirs, &their.signature));
                 if !walk.resized.is_empty() {
                     functions.entry(name).or_default().append(&mut walk.resized);
                     // What led to no change stays seen, so most structs are compared only once.
@@ -131,9 +117,6 @@ fn resized<'a>(ours: &'a Api, theirs: &'a Api, safe: &Reasons) -> BTreeMap<&'a s
 
 /// Follows two releases' types side by side, since a struct may be renamed as it grows.
 struct Walk<'a, 'b> {
-    ours: &'a Api,
-    theirs: &'a Api,
-    target: Target,
     safe: &'b Reasons,
     seen: HashSet<(&'a str, &'a str, Held)>,
     resized: Vec<&'a str>,
@@ -148,55 +131,47 @@ enum Held {
 }
 
 impl<'a> Walk<'a, '_> {
-    fn signatures(&mut self, ours: &'a Signature, theirs: &'a Signature) {
-        for (our, their) in ours.params.iter().zip(&theirs.params) {
-            self.types(&our.ty, &their.ty, Held::Alone);
+    fn signatures(&mut self, ours: (Scope<'a>, &'a Signature), theirs: (Scope<'a>, &'a Signature)) {
+        let params = ours.1.params.iter().zip(&theirs.1.params).map(|(a, b)| (&a.ty, &b.ty));
+        for (our, their) in params.chain([(&ours.1.returns, &theirs.1.returns)]) {
+            self.types(ours.0.of(our), theirs.0.of(their), Held::Alone);
         }
-        self.types(&ours.returns, &theirs.returns, Held::Alone);
     }
 
-    fn types(&mut self, ours: &'a Type, theirs: &'a Type, held: Held) {
-        if let (Type::Named(ours), Type::Named(theirs)) = (ours, theirs)
+    fn types(&mut self, ours: ScopedType<'a>, theirs: ScopedType<'a>, held: Held) {
+        if let Some((ours, theirs)) = ours.name().zip(theirs.name())
             && !self.seen.insert((ours, theirs, held))
         {
             return;
         }
-        match (resolve(self.ours, self.target, ours), resolve(self.theirs, self.target, theirs)) {
-            (Type::Pointer(_, ours), Type::Pointer(_, theirs)) => {
-                self.types(ours, theirs, Held::Alone);
+        let (ours, theirs) = (ours.resolve(), theirs.resolve());
+        match (ours.ty, theirs.ty) {
+            (Type::Pointer(_, a), Type::Pointer(_, b)) => {
+                self.types(ours.beside(a), theirs.beside(b), Held::Alone);
             }
-            (Type::Array(ours, _), Type::Array(theirs, _)) => self.types(ours, theirs, held),
-            (Type::Callback(ours), Type::Callback(theirs)) => self.signatures(ours, theirs),
-            (Type::Named(ours), Type::Named(theirs)) => self.records(ours, theirs, held),
-            _ => {}
+            (Type::Array(a, _), Type::Array(b, _)) => {
+                self.types(ours.beside(a), theirs.beside(b), held)
+            }
+            (Type::Callback(a), Type::Callback(b)) => {
+                self.signatures((ours.scope, a), (theirs.scope, b))
+            }
+            _ => self.records(ours, theirs, held),
         }
     }
 
-    fn records(&mut self, our_name: &'a str, their_name: &'a str, held: Held) {
-        let (Some(Item::Record(ours)), Some(Item::Record(theirs))) =
-            (self.ours.get(our_name, self.target), self.theirs.get(their_name, self.target))
-        else {
+    fn records(&mut self, ours: ScopedType<'a>, theirs: ScopedType<'a>, held: Held) {
+        let (Some(Item::Record(a)), Some(Item::Record(b))) = (ours.item(), theirs.item()) else {
             return;
         };
-        let is_safe = self.safe.contains_key(our_name) || self.safe.contains_key(their_name);
-        if held == Held::Alone && ours.size != theirs.size && !is_safe {
-            self.resized.push(our_name);
+        let is_safe =
+            ours.name().into_iter().chain(theirs.name()).any(|it| self.safe.contains_key(it));
+        if held == Held::Alone && a.size != b.size && !is_safe {
+            self.resized.extend(ours.name());
         }
-        for our in &ours.fields {
-            if let Some(their) = theirs.fields.iter().find(|their| their.name == our.name) {
-                self.types(&our.ty, &their.ty, Held::Inside);
+        for our in &a.fields {
+            if let Some(their) = b.fields.iter().find(|their| their.name == our.name) {
+                self.types(ours.beside(&our.ty), theirs.beside(&their.ty), Held::Inside);
             }
         }
     }
-}
-
-/// The type behind any typedefs.
-fn resolve<'a>(api: &'a Api, target: Target, mut ty: &'a Type) -> &'a Type {
-    // The bound is for a damaged snapshot, whose typedefs may form a ring.
-    for _ in 0..crate::snapshot::MAX_NESTING {
-        let Type::Named(name) = ty else { break };
-        let Some(Item::Typedef(inner)) = api.get(name, target) else { break };
-        ty = inner;
-    }
-    ty
 }

@@ -3,8 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Definition, Dropped, EnumValue, Module, Namespace, ReleaseModule, Shape};
-use crate::model::TargetSet;
+use super::{Definition, Dropped, Enum, EnumValue, Module, Namespace, ReleaseModule, Shape};
+use crate::model::{TargetSet, first_lost};
 
 /// `releases` are those of one major, oldest first.
 pub fn link(releases: &mut [ReleaseModule]) {
@@ -29,7 +29,7 @@ fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
         let sibling = siblings.iter().find(|sibling| sibling.library == library);
         sibling
             .and_then(|sibling| sibling.definitions.get(name))
-            .is_some_and(|definition| definition.origin != module.line)
+            .is_some_and(|definition| definition.origin != module.release)
     };
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut queue: Vec<&str> = Vec::new();
@@ -61,24 +61,30 @@ fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
         }
     }
     module.dropped = dropped(module, base);
-    module.base = Some(base.line);
+    module.base = Some(base.release);
 }
 
-/// An enum may gain values and stay the same type.
 fn is_same(old: &Definition, new: &Definition) -> bool {
-    let values: HashMap<&str, &EnumValue> =
-        new.values.iter().map(|value| (value.name.as_str(), value)).collect();
-    let is_kept = |old: &EnumValue| {
-        values.get(old.name.as_str()).is_some_and(|new| {
-            let both = old.value.targets() & new.value.targets();
-            !both.is_empty()
-                && both.into_iter().all(|target| old.value.get(target) == new.value.get(target))
-        })
+    let is_same_on = |target| match (old.shapes.get(target), new.shapes.get(target)) {
+        (Some(Shape::Enum(old)), Some(Shape::Enum(new))) => {
+            let kept: HashMap<_, _> = new.values.iter().map(|it| (&*it.name, &it.value)).collect();
+            let values = old.values.iter().map(|it| (&*it.name, &it.value));
+            (old.repr, &old.kind) == (new.repr, &new.kind)
+                && first_lost(values, |name| kept.get(name).copied()).is_none()
+        }
+        // Releases with equal structs have equal guards, and the group only chooses a file.
+        (Some(Shape::Function(old)), Some(Shape::Function(new))) => {
+            (&old.symbol, &old.per_thread_symbol) == (&new.symbol, &new.per_thread_symbol)
+                && (old.deprecated, old.returns_status) == (new.deprecated, new.returns_status)
+                && old.signature == new.signature
+        }
+        // A handle's tag is all that tells it from another.
+        (Some(Shape::Handle { .. }), _) if old.declaration.tag != new.declaration.tag => false,
+        (old, new) => old == new,
     };
-    // A handle's tag is all that tells it from another.
-    let same_handle =
-        old.tag == new.tag || !matches!(new.shapes.first(), Some(Shape::Handle { .. }));
-    old.shapes == new.shapes && same_handle && old.values.iter().all(is_kept)
+    let groups = |it: &Definition| Vec::from_iter(it.shapes.variants().map(|(targets, _)| targets));
+    groups(old) == groups(new)
+        && groups(old).into_iter().filter_map(TargetSet::first).all(is_same_on)
 }
 
 fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
@@ -110,21 +116,21 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
 
 /// Gives each inherited enum, where it is defined, the values that this release adds.
 fn add_gained_values(module: &Module, earlier: &mut [ReleaseModule]) {
-    for (name, definition) in
-        module.definitions.iter().filter(|(_, definition)| !definition.values.is_empty())
-    {
+    for (name, definition) in &module.definitions {
+        let Some(enumeration) = definition.enumeration() else { continue };
         let home = earlier
             .iter_mut()
             .flat_map(|release| &mut release.modules)
-            .find(|home| home.line == definition.origin && home.library == module.library);
-        let Some(original) = home.and_then(|home| home.definitions.get_mut(name)) else { continue };
-        let known: HashSet<String> =
-            original.values.iter().map(|value| value.name.clone()).collect();
-        let gained = definition.values.iter().filter(|value| !known.contains(&value.name));
-        original
-            .values
-            .extend(gained.map(|value| EnumValue { added: Some(module.line), ..value.clone() }));
-        // The sort is stable, so a value keeps the name that it had first.
-        original.values.sort_by_key(|value| value.value.first().copied());
+            .find(|home| home.release == definition.origin && home.library == module.library);
+        let original = home.and_then(|home| home.definitions.get_mut(name));
+        for Enum { values, .. } in original.into_iter().flat_map(Definition::enums_mut) {
+            let known: HashSet<String> = values.iter().map(|value| value.name.clone()).collect();
+            let gained = enumeration.values.iter().filter(|value| !known.contains(&value.name));
+            values.extend(
+                gained.map(|value| EnumValue { added: Some(module.release), ..value.clone() }),
+            );
+            // The sort is stable, so a value keeps the name that it had first.
+            values.sort_by_key(|value| value.value.first().copied());
+        }
     }
 }

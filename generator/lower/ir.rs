@@ -2,85 +2,102 @@
 //!
 //! Equality here means "the same Rust definition, provided that the names in it mean the same".
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use super::checked::CheckedModule;
-use super::{CodeRow, StatusPage};
+use super::guards::Guard;
+use super::{CodeRow, Package, StatusPage, Submodule};
 use crate::model::{
-    Access, Line, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type, Value,
+    Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
+    Value,
 };
 
 /// The private module of the types that several libraries declare.
 pub const SHARED: &str = "shared";
 
-pub struct Crate {
+pub struct Crate<'a> {
+    pub package: Package<'a>,
     pub releases: Vec<ReleaseModule>,
-    pub pages: Vec<StatusPage>,
+    pub status_pages: Vec<StatusPage>,
+    /// What the maintainer should add to the annotations.
     pub warnings: Vec<String>,
 }
 
 pub struct ReleaseModule {
-    pub line: Line,
-    /// Where users see it. It is also compiled, privately, where only its heirs exist.
+    pub version: MinorRelease,
+    /// Where users see it. It is also compiled, privately, where only later releases exist.
     pub targets: TargetSet,
     /// A module comes after those that it imports from.
     pub modules: Vec<Module>,
 }
 
 /// One library in one release.
+#[derive(Default)]
 pub struct Module {
     pub library: String,
-    pub line: Line,
+    pub title: String,
+    pub release: MinorRelease,
     /// Where it is compiled.
     pub targets: TargetSet,
+    /// The static that loads the library.
+    pub loader: String,
     pub has_per_thread: bool,
     /// The release whose module it re-exports.
-    pub base: Option<Line>,
+    pub base: Option<MinorRelease>,
     /// Everything that it offers, inherited or not.
     pub definitions: BTreeMap<String, Definition>,
     /// What the base offers and this module must not.
     pub dropped: Vec<Dropped>,
-    /// `None` for a library without roles.
-    pub checked: Option<CheckedModule>,
+    pub submodules: Vec<Submodule>,
 }
 
 impl Module {
     /// What this module writes out itself.
     pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
-        let own = self.definitions.iter().filter(|(_, definition)| definition.origin == self.line);
+        let own =
+            self.definitions.iter().filter(|(_, definition)| definition.origin == self.release);
         own.map(|(name, definition)| (name.as_str(), definition))
     }
 }
 
+/// What a name of a module stands for.
 #[derive(Clone)]
 pub struct Definition {
-    /// The release that defines it.
-    pub origin: Line,
     pub shapes: PerTarget<Shape>,
-    pub tag: Option<String>,
-    /// The library and the name under which the model has it.
-    pub source: (String, String),
-    /// An enum's values. Where it is defined, those that its heirs add are here too.
-    pub values: Vec<EnumValue>,
-    /// A status enum's table.
-    pub codes: Vec<CodeRow>,
-    /// The first release known to have a function's symbol, and its per-thread one.
-    pub since: [Option<Line>; 2],
-    /// The releases that a function may call, if some expect a struct of another size.
-    pub guard: Option<super::guards::Guard>,
-    /// The header's grouping of functions.
-    pub group: Option<String>,
+    /// The release that defines it.
+    pub origin: MinorRelease,
+    pub declaration: Declaration,
     /// Markdown.
     pub docs: String,
-    /// Markdown, by field or enumerator.
-    pub member_docs: HashMap<String, String>,
+}
+
+/// The C declaration that a definition binds. A shared type keeps that of its first library.
+#[derive(Clone)]
+pub struct Declaration {
+    pub library: String,
+    pub name: String,
+    pub tag: Option<String>,
 }
 
 impl Definition {
     pub fn functions(&self) -> impl Iterator<Item = (TargetSet, &Function)> {
         self.shapes.variants().filter_map(|(targets, shape)| match shape {
             Shape::Function(function) => Some((targets, function)),
+            _ => None,
+        })
+    }
+
+    /// An enum has the same values in each of its shapes.
+    pub fn enumeration(&self) -> Option<&Enum> {
+        self.shapes.values().find_map(|shape| match shape {
+            Shape::Enum(enumeration) => Some(enumeration),
+            _ => None,
+        })
+    }
+
+    pub fn enums_mut(&mut self) -> impl Iterator<Item = &mut Enum> {
+        self.shapes.values_mut().filter_map(|shape| match shape {
+            Shape::Enum(enumeration) => Some(enumeration),
             _ => None,
         })
     }
@@ -107,10 +124,7 @@ pub enum Shape {
         ty: Option<Same<Type>>,
         value: Literal,
     },
-    Enum {
-        repr: Scalar,
-        kind: EnumKind,
-    },
+    Enum(Enum),
     Handle {
         inner: Same<Type>,
         is_pointer: bool,
@@ -127,11 +141,20 @@ pub enum Shape {
     Function(Function),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub repr: Scalar,
+    pub kind: EnumKind,
+    /// Where it is defined, those that later releases add are here too.
+    pub values: Vec<EnumValue>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum EnumKind {
     Plain,
     Flags,
-    Status,
+    /// With its table, sorted by value.
+    Status(Vec<CodeRow>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -139,7 +162,8 @@ pub struct EnumValue {
     pub name: String,
     pub value: PerTarget<i128>,
     /// The release that added it, if the enum was there before.
-    pub added: Option<Line>,
+    pub added: Option<MinorRelease>,
+    pub docs: String,
 }
 
 impl EnumValue {
@@ -179,6 +203,7 @@ pub struct Record {
 pub struct Field {
     pub name: String,
     pub ty: Same<Type>,
+    pub docs: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -192,6 +217,7 @@ pub struct BitField {
     pub storage: String,
     pub start: usize,
     pub width: u32,
+    pub docs: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -205,14 +231,25 @@ pub struct StatusWrapper {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
-    pub symbol: String,
-    pub per_thread_symbol: Option<String>,
+    pub symbol: Symbol,
+    pub per_thread_symbol: Option<Symbol>,
     /// The parameter names are valid in Rust.
     pub signature: Same<Signature>,
     pub deprecated: bool,
     /// Whether its result can also say that the library was not reached. If not, it is wrapped
     /// in a `Result`.
     pub returns_status: bool,
+    /// The releases that it may call, if some expect a struct of another size.
+    pub guard: Option<Guard>,
+    /// The header's group for it.
+    pub group: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Symbol {
+    pub name: String,
+    /// The first release known to have it.
+    pub since: MinorRelease,
 }
 
 /// Compares by Rust's type identity, so that `c_uint` equals `u32`.
@@ -256,10 +293,8 @@ impl Shape {
                 names.extend(record.version.iter().map(|(_, constant)| constant.as_str()));
             }
             Self::Reexport { module: None, name, .. } => names.push(name),
-            Self::Function(function) => {
-                function.signature.types().for_each(|ty| ty.collect_names(&mut names));
-            }
-            Self::Enum { .. } | Self::Opaque | Self::Reexport { .. } => {}
+            Self::Function(function) => return function.signature.names(),
+            Self::Enum(_) | Self::Opaque | Self::Reexport { .. } => {}
         }
         names
     }
@@ -267,7 +302,7 @@ impl Shape {
     pub fn is_newtype(&self) -> bool {
         matches!(
             self,
-            Self::Enum { .. } | Self::Handle { .. } | Self::Reexport { is_newtype: true, .. }
+            Self::Enum(_) | Self::Handle { .. } | Self::Reexport { is_newtype: true, .. }
         )
     }
 

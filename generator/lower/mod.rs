@@ -1,4 +1,4 @@
-//! Models in, every decision about the crate out: names, types, and which module defines what.
+//! Makes every decision about the crate: names, types, and which module defines what.
 //!
 //! For each major release, `shapes` turns each library's items into Rust definitions, `shared`
 //! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
@@ -11,33 +11,37 @@ mod enums;
 pub mod guards;
 mod inherit;
 mod ir;
+mod loader;
 pub mod names;
+mod package;
 pub mod platform;
+mod prototype;
 mod records;
-mod resolve;
 mod shapes;
 mod shared;
-mod since;
 mod status;
+mod submodules;
+mod view;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::annotations::{AnnotationSet, Annotations};
-use crate::manifest::{Manifest, Text};
-use crate::model::{TargetSet, Toolkit};
-use crate::snapshot::Store;
+use crate::model::{History, TargetSet, Toolkit};
+use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::project::manifest::{DocSource, Manifest};
 pub use ir::*;
+pub use package::Package;
 pub use status::{CodeRow, StatusPage};
+pub use submodules::{Contents, Names, Stream, Submodule};
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
     pub annotations: &'a AnnotationSet,
     /// The releases to render, oldest first, at most one of each minor release.
     pub toolkits: &'a [Toolkit],
-    /// The committed snapshots, which tell of releases that are not being rendered.
-    pub history: &'a Store,
-    pub text: Text,
+    /// Those, and every other release that is known.
+    pub history: &'a History<'a>,
+    pub doc_source: DocSource,
     pub flavor: Flavor,
 }
 
@@ -70,17 +74,15 @@ impl<'a> Input<'a> {
     }
 }
 
-pub fn lower(input: &Input) -> Result<Crate> {
-    let (since, guards) =
-        rayon::join(|| since::FirstReleases::new(input), || guards::Guards::derive(input));
-    let guards = guards?;
+pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
+    let guards = guards::Guards::derive(input);
     let mut releases = Vec::new();
     for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
         let mut lowered = (0..major.len())
             .into_par_iter()
             .map(|index| {
                 let later: TargetSet = major[index..].iter().flat_map(Toolkit::targets).collect();
-                shapes::release(input, &major[index], later, &since)
+                shapes::release(input, &major[index], later, &guards)
             })
             .collect::<Result<Vec<ReleaseModule>>>()?;
         shared::extract(&mut lowered);
@@ -88,14 +90,14 @@ pub fn lower(input: &Input) -> Result<Crate> {
         lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);
-                guards.fill(toolkit.release, module);
                 docs::fill(input, major, toolkit, module);
+                submodules::add_raw(module);
             });
         });
         releases.extend(lowered);
     }
-    let pages = status::pages(input);
+    let status_pages = status::pages(input);
     let unchecked = checked::fill(input, &mut releases)?;
-    let warnings = [status::warnings(&pages), guards.warnings, unchecked].concat();
-    Ok(Crate { releases, pages, warnings })
+    let warnings = [status::warnings(&status_pages), guards.warnings, unchecked].concat();
+    Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
 }

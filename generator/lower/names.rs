@@ -1,4 +1,4 @@
-//! C names in, Rust identifiers out.
+//! Turns C names into Rust identifiers.
 
 use std::borrow::Cow;
 

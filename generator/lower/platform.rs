@@ -1,4 +1,4 @@
-//! Sets of targets in, `cfg` predicates out.
+//! Spells a set of targets as a `cfg` predicate.
 //!
 //! Any platform that is neither Windows nor Arm Linux counts as x86-64 Linux, so that a program
 //! still builds where CUDA does not exist.

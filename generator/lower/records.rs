@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::resolve::Scope;
+use super::view::View;
 use super::{BitField, Field, Record, Same, StatusWrapper, enums, names};
 use crate::model::{self, Item, Layout, RecordKind, Repr, Scalar, Slot, Type};
 
@@ -10,22 +10,8 @@ use crate::model::{self, Item, Layout, RecordKind, Repr, Scalar, Slot, Type};
 const SMALL_BYTES: u64 = 4096;
 const SMALL_FIELDS: usize = 256;
 
-pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
-    // An imported type's own names are those of the library that declares it.
-    let lookup = |name: &str| {
-        let needed = scope
-            .input
-            .manifest
-            .libraries
-            .get(&scope.api.library)
-            .into_iter()
-            .flat_map(|library| &library.needs);
-        let apis =
-            [scope.api].into_iter().chain(needed.filter_map(|library| scope.toolkit.api(library)));
-        apis.filter_map(|api| api.get(name, scope.target))
-            .find(|item| !matches!(item, Item::Import { .. }))
-    };
-    let layout = Layout::of(record, scope.target.os(), &lookup)
+pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
+    let layout = Layout::of(record, *view)
         .context("its offsets do not fit its fields; regenerate the snapshot")?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
@@ -33,6 +19,7 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
     let bytes = |name: String, size: u64| Field {
         name,
         ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
+        docs: String::new(),
     };
     for slot in &layout.slots {
         let field = match slot {
@@ -47,6 +34,7 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
                 Field {
                     name: names::unique(&field.name, |name| name != field.name && is_taken(name)),
                     ty: Same(field.ty.clone()),
+                    docs: String::new(),
                 }
             }
             Slot::Padding(size) => {
@@ -56,7 +44,7 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
                 let storage = names::unique(&format!("_bits{}", fields.len()), is_taken);
                 for field in run {
                     bit_fields.push(
-                        bit_field(scope, field, &storage, *offset)
+                        bit_field(view, field, &storage, *offset)
                             .context("a bit-field of it is not an integer")?,
                     );
                 }
@@ -65,25 +53,25 @@ pub fn shape<'a>(scope: Scope<'a>, name: &str, record: &'a model::Record) -> Res
         };
         fields.push(field);
     }
-    let (version, status) = (version(scope, name, record), status_wrapper(scope, name, record));
+    let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
     let is_small = record.size <= SMALL_BYTES && (1..=SMALL_FIELDS).contains(&fields.len());
     let (kind, repr) = (record.kind, layout.repr);
     Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
 }
 
 fn bit_field<'a>(
-    scope: Scope<'a>,
+    view: View<'a>,
     field: &'a model::Field,
     storage: &str,
     storage_offset: u64,
 ) -> Option<BitField> {
     let bits = field.bits?;
-    let (scalar, newtype) = match (&field.ty, scope.resolve_type(&field.ty)) {
+    let (scalar, newtype) = match (&field.ty, view.resolve(&field.ty)) {
         (Type::Scalar(scalar), _) => (*scalar, None),
         (_, resolved) => {
             let resolved = resolved?;
-            let scalar = match (resolved.item, resolved.scope.handle_inner(resolved.name)) {
-                (Item::Enum(it), _) => enums::repr(resolved.scope, resolved.name, it),
+            let scalar = match (resolved.item, resolved.view.handle_inner(resolved.name)) {
+                (Item::Enum(it), _) => enums::repr(resolved.view, resolved.name, it),
                 (_, Some(Type::Scalar(scalar))) | (Item::Typedef(Type::Scalar(scalar)), _) => {
                     *scalar
                 }
@@ -100,36 +88,30 @@ fn bit_field<'a>(
         storage: storage.to_owned(),
         start: (field.offset - storage_offset) as usize * 8 + usize::from(bits.shift),
         width: bits.width.into(),
+        docs: String::new(),
     })
 }
 
-pub fn version(scope: Scope, name: &str, record: &model::Record) -> Option<(String, String)> {
-    let rule = scope.annotations.versioned_structs.as_ref()?;
+pub fn version(view: View, name: &str, record: &model::Record) -> Option<(String, String)> {
+    let rule = view.annotations.versioned_structs.as_ref()?;
     let constant =
         rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;
     let has_field = record.kind == RecordKind::Struct
         && record.fields.iter().any(|field| field.name == rule.field);
-    let has_constant = matches!(scope.item(constant), Some(Item::Constant(_)));
+    let has_constant = matches!(view.item(constant), Some(Item::Constant(_)));
     (has_field && has_constant)
         .then(|| (names::member(&rule.field).into_owned(), constant.to_owned()))
 }
 
 pub fn status_wrapper<'a>(
-    scope: Scope<'a>,
+    view: View<'a>,
     name: &str,
     record: &'a model::Record,
 ) -> Option<StatusWrapper> {
-    let rule =
-        scope.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
+    let rule = view.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
     let status_in = |field_name: &str| {
         let field = record.fields.iter().find(|field| field.name == field_name)?;
-        Some(
-            scope
-                .resolve_type(&field.ty)
-                .filter(|resolved| resolved.is_status())?
-                .local_name
-                .to_owned(),
-        )
+        Some(view.resolve(&field.ty).filter(|resolved| resolved.is_status())?.local_name.to_owned())
     };
     Some(StatusWrapper {
         code: names::member(&rule.code).into_owned(),

@@ -1,136 +1,116 @@
-//! A release's model in, a Rust definition of every bound item out.
+//! Gives every bound item of a release its Rust definition.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::resolve::Scope;
-use super::since::FirstReleases;
-use super::{Definition, Function, Input, Module, ReleaseModule, Same, Shape};
-use super::{constants, enums, names, platform, records};
-use crate::model::{self, Access, Api, Item, Line, PerTarget, Target, TargetSet, Toolkit, Type};
+use super::guards::Guards;
+use super::view::View;
+use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
+use super::{constants, enums, loader, names, platform, records};
+use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
-/// `later` holds the targets of this release and of its heirs.
+/// `later` holds the targets of this release and of the later ones of its major.
 pub fn release(
     input: &Input,
     toolkit: &Toolkit,
     later: TargetSet,
-    since: &FirstReleases,
+    guards: &Guards,
 ) -> Result<ReleaseModule> {
     let targets = toolkit.targets();
-    let modules = in_dependency_order(input, toolkit)
-        .into_par_iter()
-        .map(|api| {
-            let stand_ins = (later - targets)
-                .into_iter()
-                .filter_map(|missing| Some((missing, platform::stand_in(missing, api.targets)?)));
-            let views: Vec<(Target, Target)> =
-                api.targets.into_iter().map(|target| (target, target)).chain(stand_ins).collect();
-            module(input, toolkit, api, &views, since)
-                .with_context(|| format!("in {} {}", api.library, api.release))
+    // In the manifest a library comes after those that it needs.
+    let apis: Vec<_> = input.libraries().filter_map(|name| toolkit.api(name)).collect();
+    let modules = apis.into_par_iter().map(|api| {
+        let stand_ins = (later - targets)
+            .into_iter()
+            .filter_map(|missing| Some((missing, platform::stand_in(missing, api.targets)?)));
+        let views = api.targets.into_iter().map(|target| (target, target)).chain(stand_ins);
+        let views: Vec<_> = views
+            .map(|(compiled, target)| (compiled, View::new(input, toolkit.scope(api, target))))
+            .collect();
+        let (library, release) = (&api.library, api.release.minor_release());
+        Ok(Module {
+            library: library.clone(),
+            title: input.title(library).to_owned(),
+            release,
+            targets: views.iter().map(|(compiled, _)| *compiled).collect(),
+            loader: loader::static_name(library, release.major),
+            has_per_thread: input.manifest.libraries[library].headers.per_thread_macro.is_some(),
+            definitions: definitions(&views, guards)
+                .with_context(|| format!("in {library} {}", api.release))?,
+            ..Module::default()
         })
-        .collect::<Result<_>>()?;
-    Ok(ReleaseModule { line: toolkit.release.line(), targets, modules })
+    });
+    let modules = modules.collect::<Result<_>>()?;
+    Ok(ReleaseModule { version: toolkit.release.minor_release(), targets, modules })
 }
 
-fn in_dependency_order<'a>(input: &Input, toolkit: &'a Toolkit) -> Vec<&'a Api> {
-    let mut waiting: Vec<&Api> = input.libraries().filter_map(|name| toolkit.api(name)).collect();
-    let mut ordered = Vec::new();
-    while !waiting.is_empty() {
-        let needs = |api: &Api| {
-            input.manifest.libraries.get(&api.library).map_or(&[][..], |library| &library.needs)
-        };
-        let is_ready =
-            |api: &&Api| waiting.iter().all(|other| !needs(api).contains(&other.library));
-        ordered.push(waiting.remove(waiting.iter().position(is_ready).unwrap_or(0)));
-    }
-    ordered
-}
-
-/// Each view is a target to compile for, and the target whose declarations it gets.
-fn module(
-    input: &Input,
-    toolkit: &Toolkit,
-    api: &Api,
-    views: &[(Target, Target)],
-    since: &FirstReleases,
-) -> Result<Module> {
-    let line = api.release.line();
-    let annotations = input.annotations_of(&api.library);
-    let mut definitions: BTreeMap<String, Definition> = BTreeMap::new();
-    let blank = |name: &str| Definition::new(line, &api.library, name);
-    for &(compiled, target) in views {
-        let scope = Scope { input, toolkit, api, annotations, target };
-        for (name, item) in api.on(target) {
-            let Some(shape) =
-                shape(scope, name, item).with_context(|| format!("cannot bind `{name}`"))?
-            else {
-                continue;
-            };
-            let definition = definitions.entry(name.to_owned()).or_insert_with(|| {
-                let mut definition =
-                    Definition { tag: item.tag().map(str::to_owned), ..blank(name) };
-                if let Item::Function(function) = item {
-                    let symbols = [Some(&function.symbol), function.per_thread_symbol.as_ref()];
-                    definition.since = symbols.map(|symbol| since.of(&api.library, symbol?));
-                    definition.group.clone_from(&function.notes.group);
-                }
-                definition
-            });
-            definition.shapes.insert(compiled.into(), shape);
-            if let Item::Enum(enumeration) = item {
-                for (counter, shape) in
-                    enums::add_values(scope, name, enumeration, compiled, &mut definition.values)
-                {
-                    definitions
-                        .entry(counter.to_owned())
-                        .or_insert_with(|| blank(counter))
-                        .shapes
-                        .insert(compiled.into(), shape);
-                }
-            }
+/// `views` has each target to compile for, with the declarations that it gets.
+fn definitions(views: &[(Target, View)], guards: &Guards) -> Result<BTreeMap<String, Definition>> {
+    let mut definitions = BTreeMap::new();
+    let Some((_, first)) = views.first() else { return Ok(definitions) };
+    let define = |name: &str, tag: Option<&str>, shapes| Definition {
+        shapes,
+        origin: first.api.release.minor_release(),
+        declaration: Declaration {
+            library: first.api.library.clone(),
+            name: name.to_owned(),
+            tag: tag.map(str::to_owned),
+        },
+        docs: String::new(),
+    };
+    for (name, variants) in &first.api.items {
+        let mut shapes = PerTarget::default();
+        for &(compiled, view) in views {
+            let Some(item) = variants.get(view.target) else { continue };
+            let shape =
+                shape(view, name, item, guards).with_context(|| format!("cannot bind `{name}`"))?;
+            shape.into_iter().for_each(|shape| shapes.insert(compiled.into(), shape));
+        }
+        let (counters, values): (Vec<_>, Vec<_>) = enums::values(views, name, &shapes)
+            .into_iter()
+            .partition(|value| first.annotations.counters.contains_key(&value.name));
+        for counter in counters {
+            let constant = define(&counter.name, None, enums::counter(name, &counter));
+            definitions.insert(counter.name, constant);
+        }
+        if !shapes.targets().is_empty() {
+            let mut definition = define(name, variants.values().find_map(Item::tag), shapes);
+            definition.enums_mut().for_each(|enumeration| enumeration.values.clone_from(&values));
+            definitions.insert(name.clone(), definition);
         }
     }
-    let has_per_thread = input
-        .manifest
-        .libraries
-        .get(&api.library)
-        .is_some_and(|library| library.headers.per_thread_macro.is_some());
-    let targets = views.iter().map(|(compiled, _)| *compiled).collect();
-    Ok(Module {
-        library: api.library.clone(),
-        line,
-        targets,
-        has_per_thread,
-        base: None,
-        definitions,
-        dropped: Vec::new(),
-        checked: None,
-    })
+    Ok(definitions)
 }
 
-fn shape<'a>(scope: Scope<'a>, name: &'a str, item: &'a Item) -> Result<Option<Shape>> {
+fn shape<'a>(
+    view: View<'a>,
+    name: &'a str,
+    item: &'a Item,
+    guards: &Guards,
+) -> Result<Option<Shape>> {
     if let Some(missing) =
-        item.references().into_iter().find(|used| !scope.item(used).is_some_and(Item::is_type))
+        item.references().into_iter().find(|used| !view.item(used).is_some_and(Item::is_type))
     {
         bail!("it names `{missing}`, which is not a type of this library; regenerate the snapshot");
     }
     Ok(Some(match item {
         Item::Skipped { .. } => return Ok(None),
-        Item::Constant(constant) => constants::shape(scope, name, constant)?,
-        Item::Enum(enumeration) => enums::shape(scope, name, enumeration),
-        Item::Function(declared) => Shape::Function(function(scope, declared)),
-        Item::Record(record) => Shape::Record(records::shape(scope, name, record)?),
+        Item::Constant(constant) => constants::shape(view, name, constant)?,
+        Item::Enum(enumeration) => enums::shape(view, name, enumeration),
+        Item::Function(declared) => Shape::Function(function(view, name, declared, guards)),
+        Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
             inner: Same(Type::Pointer(Access::Mut, Box::new(Type::Void))),
             is_pointer: true,
         },
         Item::Opaque { .. } => Shape::Opaque,
-        Item::Typedef(ty) => typedef(scope, name, ty),
+        Item::Typedef(ty) => typedef(view, name, ty),
         Item::Import { library } => {
-            let resolved = scope
-                .resolve(name)
+            let imported = Type::named(name);
+            let resolved = view.resolve(&imported);
+            let resolved = resolved
                 .with_context(|| format!("it comes from {library}; generate that library too"))?;
             Shape::Reexport {
                 module: Some(library.clone()),
@@ -141,14 +121,14 @@ fn shape<'a>(scope: Scope<'a>, name: &'a str, item: &'a Item) -> Result<Option<S
     }))
 }
 
-fn typedef<'a>(scope: Scope<'a>, name: &'a str, ty: &'a Type) -> Shape {
-    if let Some(inner) = scope.handle_inner(name) {
+fn typedef<'a>(view: View<'a>, name: &'a str, ty: &'a Type) -> Shape {
+    if let Some(inner) = view.handle_inner(name) {
         return Shape::Handle {
             inner: Same(inner.clone()),
             is_pointer: matches!(inner, Type::Pointer(..)),
         };
     }
-    match scope.resolve(name) {
+    match view.resolve(&Type::named(name)) {
         Some(resolved) if resolved.is_newtype() => {
             Shape::Reexport { module: None, name: resolved.local_name.to_owned(), is_newtype: true }
         }
@@ -156,13 +136,18 @@ fn typedef<'a>(scope: Scope<'a>, name: &'a str, ty: &'a Type) -> Shape {
     }
 }
 
-fn function<'a>(scope: Scope<'a>, function: &'a model::Function) -> Function {
+fn function<'a>(
+    view: View<'a>,
+    name: &str,
+    function: &'a model::Function,
+    guards: &Guards,
+) -> Function {
     let mut signature = function.signature.clone();
     for index in 0..signature.params.len() {
         // A parameter cannot shadow a constant or a constructor.
         let is_taken = |name: &str| {
             ["CODES", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name)
-                || scope
+                || view
                     .item(name)
                     .is_some_and(|item| !matches!(item, Item::Function(_) | Item::Skipped { .. }))
                 || signature
@@ -173,38 +158,27 @@ fn function<'a>(scope: Scope<'a>, function: &'a model::Function) -> Function {
         };
         signature.params[index].name = names::unique(&signature.params[index].name, is_taken);
     }
+    let release = view.api.release.minor_release();
+    let symbol = |name: &String| Symbol {
+        name: name.clone(),
+        since: view.input.history.symbol_since(&view.api.library, name).unwrap_or(release),
+    };
     Function {
-        symbol: function.symbol.clone(),
-        per_thread_symbol: function.per_thread_symbol.clone(),
+        symbol: symbol(&function.symbol),
+        per_thread_symbol: function.per_thread_symbol.as_ref().map(symbol),
+        guard: guards.of(view.api, name).cloned(),
+        group: function.notes.group.clone(),
         deprecated: function.deprecated,
-        returns_status: is_status(scope, &function.signature.returns),
+        returns_status: is_status(view, &function.signature.returns),
         signature: Same(signature),
     }
 }
 
-fn is_status<'a>(scope: Scope<'a>, ty: &'a Type) -> bool {
-    scope.resolve_type(ty).is_some_and(|resolved| match resolved.item {
+fn is_status<'a>(view: View<'a>, ty: &'a Type) -> bool {
+    view.resolve(ty).is_some_and(|resolved| match resolved.item {
         Item::Record(record) => {
-            records::status_wrapper(resolved.scope, resolved.name, record).is_some()
+            records::status_wrapper(resolved.view, resolved.name, record).is_some()
         }
         _ => resolved.is_status(),
     })
-}
-
-impl Definition {
-    pub(super) fn new(origin: Line, library: &str, name: &str) -> Self {
-        Self {
-            origin,
-            shapes: PerTarget::default(),
-            tag: None,
-            source: (library.to_owned(), name.to_owned()),
-            values: Vec::new(),
-            codes: Vec::new(),
-            since: [None; 2],
-            guard: None,
-            group: None,
-            docs: String::new(),
-            member_docs: Default::default(),
-        }
-    }
 }

@@ -4,8 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
-use super::{Definition, Module, ReleaseModule, SHARED, Shape};
-use crate::model::TargetSet;
+use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape};
 
 /// What makes two libraries' types one: the kind, and the tag or else the name.
 type Identity = (Discriminant<Shape>, String);
@@ -13,7 +12,10 @@ type Identity = (Discriminant<Shape>, String);
 fn identity(name: &str, definition: &Definition) -> Option<Identity> {
     match definition.shapes.first()? {
         Shape::Constant { .. } | Shape::Function(_) | Shape::Reexport { .. } => None,
-        shape => Some((discriminant(shape), definition.tag.as_deref().unwrap_or(name).to_owned())),
+        shape => Some((
+            discriminant(shape),
+            definition.declaration.tag.as_deref().unwrap_or(name).to_owned(),
+        )),
     }
 }
 
@@ -79,13 +81,10 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
     }
     let module = Module {
         library: SHARED.to_owned(),
-        line: release.line,
-        targets: release.modules.iter().flat_map(|module| module.targets).collect::<TargetSet>(),
-        has_per_thread: false,
-        base: None,
+        release: release.version,
+        targets: release.modules.iter().flat_map(|module| module.targets).collect(),
         definitions: shared,
-        dropped: Vec::new(),
-        checked: None,
+        ..Module::default()
     };
     release.modules.insert(0, module);
 }
@@ -97,20 +96,12 @@ fn join(
     definition: &mut Definition,
 ) -> bool {
     // A status type's table belongs to its library.
-    if definition
-        .shapes
-        .values()
-        .any(|shape| matches!(shape, Shape::Enum { kind: super::EnumKind::Status, .. }))
-    {
+    if definition.enumeration().is_some_and(|it| matches!(it.kind, EnumKind::Status(_))) {
         return false;
     }
     let known = shared.entry(name.to_owned()).or_insert_with(|| definition.clone());
     let overlap = known.shapes.targets() & definition.shapes.targets();
-    if known.values != definition.values
-        || overlap
-            .into_iter()
-            .any(|target| known.shapes.get(target) != definition.shapes.get(target))
-    {
+    if overlap.into_iter().any(|target| known.shapes.get(target) != definition.shapes.get(target)) {
         return false;
     }
     for (targets, shape) in definition.shapes.variants() {
@@ -123,6 +114,5 @@ fn join(
     };
     definition.shapes =
         definition.shapes.variants().map(|(targets, shape)| (targets, reexport(shape))).collect();
-    definition.values.clear();
     true
 }

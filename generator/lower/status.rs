@@ -1,15 +1,13 @@
-//! Status enums in, the rows of their explanation tables out, in the words that `--text` asks for.
-
-use std::collections::BTreeMap;
+//! Builds the explanation table of each status enum, in the words that `--text` asks for.
 
 use serde::Serialize;
 
-use super::{EnumKind, Input, Module, Shape};
+use super::{Definition, Enum, EnumKind, Input, Module};
 use crate::doxygen;
-use crate::manifest::Text;
-use crate::model::{Item, Line, Toolkit};
+use crate::model::{History, Release, Toolkit};
+use crate::project::manifest::DocSource;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CodeRow {
     pub value: i64,
     pub name: String,
@@ -33,7 +31,7 @@ fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i1
     let comments = toolkits
         .iter()
         .rev()
-        .filter(|_| input.text == Text::Header)
+        .filter(|_| input.doc_source == DocSource::Header)
         .filter_map(|toolkit| toolkit.comment(library, name));
     let from_header = comments.map(doxygen::prose).find(|text| !text.is_empty());
     CodeRow {
@@ -47,48 +45,40 @@ fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i1
 /// Gives the module's status enum its table, sorted by value. Of two names for one value, the
 /// first comes first.
 pub fn fill(input: &Input, major: &[Toolkit], module: &mut Module) {
-    let is_status = |shape: &Shape| matches!(shape, Shape::Enum { kind: EnumKind::Status, .. });
-    for definition in module.definitions.values_mut() {
-        if definition.origin == module.line && definition.shapes.values().any(is_status) {
-            let rows = definition.values.iter().filter_map(|code| {
+    let own = module.definitions.values_mut().filter(|it| it.origin == module.release);
+    for Enum { kind, values, .. } in own.flat_map(Definition::enums_mut) {
+        if let EnumKind::Status(table) = kind {
+            table.extend(values.iter().filter_map(|code| {
                 Some(row(input, major, &module.library, &code.name, *code.value.first()?))
-            });
-            definition.codes = rows.collect();
-            definition.codes.sort_by_key(|code| code.value);
+            }));
+            table.sort_by_key(|code| code.value);
         }
     }
 }
 
 pub fn pages(input: &Input) -> Vec<StatusPage> {
-    input.libraries().filter_map(|library| page(input, library)).collect()
+    let rendered = History::new(input.toolkits);
+    input.libraries().filter_map(|library| page(input, &rendered, library)).collect()
 }
 
-fn page(input: &Input, library: &str) -> Option<StatusPage> {
-    let type_name = input.annotations_of(library).status_type()?;
-    let counters = &input.annotations_of(library).counters;
-    let apis: Vec<_> = input.toolkits.iter().filter_map(|toolkit| toolkit.api(library)).collect();
-    let mut lines: BTreeMap<(i128, &str), Vec<Line>> = BTreeMap::new();
-    for api in &apis {
-        for item in api.items.get(type_name).into_iter().flat_map(|variants| variants.values()) {
-            let Item::Enum(enumeration) = item else { continue };
-            for code in
-                enumeration.enumerators.iter().filter(|code| !counters.contains_key(&code.name))
-            {
-                let lines = lines.entry((code.value, &code.name)).or_default();
-                lines.push(api.release.line());
-                lines.dedup();
-            }
-        }
-    }
-    let (oldest, newest) = (apis.first()?.release.line(), apis.last()?.release.line());
-    let releases = |lines: &[Line]| match (*lines.first()?, *lines.last()?) {
+fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> {
+    let annotations = input.annotations_of(library);
+    let type_name = annotations.status_type()?;
+    let mut codes = rendered.enumerators(library, type_name);
+    codes.retain(|(name, _), _| !annotations.counters.contains_key(*name));
+    codes.sort_by_cached_key(|&(name, value), _| (value, name));
+    let span = |releases: &[Release]| {
+        Some((releases.first()?.minor_release(), releases.last()?.minor_release()))
+    };
+    let (oldest, newest) = span(&Vec::from_iter(rendered.of(library).map(|(_, api)| api.release)))?;
+    let only = |releases: &[Release]| match span(releases)? {
         (first, last) if first == oldest && last == newest => None,
         (first, last) if last == newest => Some(format!("from {first}")),
         (first, last) if first == last => Some(format!("{first} only")),
         (first, last) => Some(format!("{first} to {last}")),
     };
-    let rows = lines.iter().map(|(&(value, name), lines)| {
-        (row(input, input.toolkits, library, name, value), releases(lines))
+    let rows = codes.iter().map(|(&(name, value), releases)| {
+        (row(input, input.toolkits, library, name, value), only(releases))
     });
     Some(StatusPage {
         library: library.to_owned(),

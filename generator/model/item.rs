@@ -132,6 +132,20 @@ pub struct Bits {
     pub width: u8,
 }
 
+impl Enum {
+    /// Whether both have the same numbers, under whatever names.
+    pub fn same_numbers(&self, other: &Self) -> bool {
+        let value = |enumerator: &Enumerator| enumerator.value;
+        self.enumerators.iter().map(value).eq(other.enumerators.iter().map(value))
+    }
+}
+
+impl Function {
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        [&self.symbol].into_iter().chain(&self.per_thread_symbol).map(String::as_str)
+    }
+}
+
 impl Item {
     /// The types written in the declaration.
     pub fn types(&self) -> Vec<&Type> {

@@ -1,6 +1,8 @@
-//! A C record in, the `repr` and the fields that give a Rust one the same layout out.
+//! Finds the `repr` and the padding that give a Rust struct a C record's layout.
 
-use super::{Field, Item, Os, Record, RecordKind, Type};
+use std::collections::HashSet;
+
+use super::{Extent, Field, Item, Record, RecordKind, Scope};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout<'a> {
@@ -29,11 +31,9 @@ pub enum Slot<'a> {
     },
 }
 
-pub type Lookup<'l, 'a> = &'l dyn Fn(&str) -> Option<&'a Item>;
-
 impl<'a> Layout<'a> {
     /// `None` if Rust has no way to say it, as when a struct is both packed and over-aligned.
-    pub fn of(record: &'a Record, os: Os, lookup: Lookup) -> Option<Self> {
+    pub fn of(record: &'a Record, scope: Scope) -> Option<Self> {
         let mut slots = Vec::with_capacity(record.fields.len());
         let (mut end, mut natural) = (0u64, 1);
         let is_union = record.kind == RecordKind::Union;
@@ -53,7 +53,7 @@ impl<'a> Layout<'a> {
                     run.iter().filter_map(last_bit).max()?.div_ceil(8).checked_sub(first.offset)?;
                 (size, 1, Slot::Bits { offset: first.offset, size, fields: run.iter().collect() })
             } else {
-                let (size, align) = measure(&first.ty, os, lookup)?;
+                let Extent { size, align } = scope.of(&first.ty).extent()?;
                 (size, align, Slot::Field(first))
             };
             natural = natural.max(align);
@@ -78,67 +78,25 @@ impl<'a> Layout<'a> {
             std::cmp::Ordering::Greater => Repr::Align(record.align),
             std::cmp::Ordering::Less => Repr::Packed(record.align),
         };
-        let packs_aligned =
-            matches!(repr, Repr::Packed(_)) && holds_over_aligned(record, os, lookup);
+        let packs_aligned = matches!(repr, Repr::Packed(_)) && holds_over_aligned(record, scope);
         (rounded <= record.size && !packs_aligned).then_some(Self { repr, slots })
     }
 }
 
-/// A chain of typedefs longer than this is taken for a loop.
-const MAX_STEPS: usize = 1024;
-
-/// Follows typedefs and array elements to the type at the bottom, and counts the elements.
-fn element<'t>(mut ty: &'t Type, lookup: Lookup<'_, 't>) -> Option<(u64, &'t Type)> {
-    let mut count = 1u64;
-    for _ in 0..MAX_STEPS {
-        ty = match ty {
-            Type::Array(inner, length) => {
-                count = count.checked_mul(*length)?;
-                inner
-            }
-            Type::Named(name) => match lookup(name)? {
-                Item::Typedef(inner) => inner,
-                _ => return Some((count, ty)),
-            },
-            _ => return Some((count, ty)),
-        };
-    }
-    None
-}
-
-/// The size and alignment of a type.
-fn measure(ty: &Type, os: Os, lookup: Lookup) -> Option<(u64, u64)> {
-    let (count, element) = element(ty, &|name| lookup(name))?;
-    let (size, align) = match element {
-        Type::Scalar(scalar) => (scalar.size(os), scalar.size(os)),
-        Type::Named(name) => match lookup(name)? {
-            Item::Record(record) => (record.size, record.align),
-            Item::Enum(enumeration) => (enumeration.size, enumeration.size),
-            Item::Handle { .. } => (8, 8),
-            _ => return None,
-        },
-        _ => (8, 8),
-    };
-    Some((size.checked_mul(count)?, align))
-}
-
 /// Rust refuses a packed type that holds a `repr(align)` one at any depth.
-fn holds_over_aligned(record: &Record, os: Os, lookup: Lookup) -> bool {
-    let mut seen = std::collections::HashSet::new();
-    let mut queue = vec![record];
-    while let Some(outer) = queue.pop() {
-        for field in &outer.fields {
-            if let Some((_, Type::Named(name))) = element(&field.ty, &|name| lookup(name))
-                && let Some(Item::Record(inner)) = lookup(name)
-                && seen.insert(name.as_str())
+fn holds_over_aligned(record: &Record, scope: Scope) -> bool {
+    let (mut seen, mut queue) = (HashSet::new(), vec![(record, scope)]);
+    while let Some((outer, scope)) = queue.pop() {
+        for (element, _) in outer.fields.iter().filter_map(|field| scope.of(&field.ty).element()) {
+            if let Some(Item::Record(inner)) = element.item()
+                && seen.insert(element.name())
             {
                 let plain = inner.fields.iter().filter(|field| field.bits.is_none());
-                let natural =
-                    plain.filter_map(|field| Some(measure(&field.ty, os, lookup)?.1)).max();
-                if inner.align > natural.unwrap_or(1) {
+                let extents = plain.filter_map(|field| element.beside(&field.ty).extent());
+                if inner.align > extents.map(|extent| extent.align).max().unwrap_or(1) {
                     return true;
                 }
-                queue.push(inner);
+                queue.push((inner, element.scope));
             }
         }
     }

@@ -1,21 +1,23 @@
 //! The model: what a release's headers declare, as plain data.
 //!
-//! `parse` and `merge` build it, `snapshot` is its text form, and `lower` and `diff` read it. It
-//! holds facts only: no paths, no line numbers and none of the headers' prose.
+//! `parse` builds it, [`snapshot`] is its text form, and `lower` and `reports` read it. It holds
+//! facts only: no paths, no line numbers and none of the headers' prose.
 
+mod history;
 mod item;
 mod layout;
+mod merge;
 mod release;
+mod scope;
+pub mod snapshot;
 mod target;
 mod ty;
 
 use std::collections::{BTreeMap, HashMap};
 
-pub use item::*;
-pub use layout::*;
-pub use release::*;
-pub use target::*;
-pub use ty::*;
+use indexmap::IndexMap;
+
+pub use {history::*, item::*, layout::*, merge::*, release::*, scope::*, target::*, ty::*};
 
 /// What one library declares in one release, on every target that has it.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,32 @@ impl Api {
     pub fn on(&self, target: Target) -> impl Iterator<Item = (&str, &Item)> {
         self.items.iter().filter_map(move |(name, item)| Some((name.as_str(), item.get(target)?)))
     }
+
+    /// The enumerators that an enum has on any target.
+    pub fn enum_values(&self, name: &str) -> IndexMap<&str, PerTarget<i128>> {
+        let mut values: IndexMap<&str, PerTarget<i128>> = IndexMap::new();
+        for (targets, item) in self.items.get(name).into_iter().flat_map(PerTarget::variants) {
+            let Item::Enum(enumeration) = item else { continue };
+            for Enumerator { name, value, .. } in &enumeration.enumerators {
+                values.entry(name).or_default().insert(targets, *value);
+            }
+        }
+        values
+    }
+}
+
+/// The first value that an enum has lost or renumbered in a later release. Without one it is still
+/// the same type, since an enum may gain values.
+pub fn first_lost<'a, 'b>(
+    earlier: impl IntoIterator<Item = (&'a str, &'b PerTarget<i128>)>,
+    later: impl Fn(&str) -> Option<&'b PerTarget<i128>>,
+) -> Option<&'a str> {
+    let is_kept = |old: &PerTarget<i128>, new: &PerTarget<i128>| {
+        let both = old.targets() & new.targets();
+        !both.is_empty() && both.into_iter().all(|target| old.get(target) == new.get(target))
+    };
+    let mut earlier = earlier.into_iter();
+    earlier.find(|(name, old)| !later(name).is_some_and(|new| is_kept(old, new))).map(|it| it.0)
 }
 
 /// Every library of one release, in the manifest's order.
@@ -50,6 +78,10 @@ pub struct Toolkit {
 impl Toolkit {
     pub fn api(&self, library: &str) -> Option<&Api> {
         self.apis.iter().find(|api| api.library == library)
+    }
+
+    pub fn scope<'a>(&'a self, api: &'a Api, target: Target) -> Scope<'a> {
+        Scope { apis: &self.apis, api, target }
     }
 
     pub fn targets(&self) -> TargetSet {

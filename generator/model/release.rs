@@ -1,4 +1,4 @@
-//! A toolkit release, and the minor line that it belongs to.
+//! Toolkit releases: exact, minor, and as a user names them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,19 +14,19 @@ pub struct Release {
 }
 
 /// A minor release such as 13.3. The crate has one module for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Line {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MinorRelease {
     pub major: u16,
     pub minor: u16,
 }
 
 impl Release {
-    pub fn line(self) -> Line {
-        Line { major: self.major, minor: self.minor }
+    pub fn minor_release(self) -> MinorRelease {
+        MinorRelease { major: self.major, minor: self.minor }
     }
 }
 
-impl Line {
+impl MinorRelease {
     /// The name of its module and its feature: `v13_3`.
     pub fn module(self) -> String {
         format!("v{}_{}", self.major, self.minor)
@@ -51,11 +51,11 @@ impl FromStr for Release {
 
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}.{}", self.line(), self.patch))
+        f.pad(&format!("{}.{}", self.minor_release(), self.patch))
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for MinorRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
     }
@@ -70,5 +70,49 @@ impl serde::Serialize for Release {
 impl<'de> serde::Deserialize<'de> for Release {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// A release as `--ctk` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReleaseSpec {
+    Exact(Release),
+    /// The pinned patch release of it, or else its newest.
+    Minor(MinorRelease),
+}
+
+impl ReleaseSpec {
+    pub fn admits(self, release: Release) -> bool {
+        self == Self::Exact(release) || self == Self::Minor(release.minor_release())
+    }
+
+    pub fn minor_release(self) -> MinorRelease {
+        match self {
+            Self::Exact(release) => release.minor_release(),
+            Self::Minor(minor) => minor,
+        }
+    }
+}
+
+impl FromStr for ReleaseSpec {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let minor =
+            || format!("{}.0", text.trim()).parse().map(Release::minor_release).map(Self::Minor);
+        text.parse().map(Self::Exact).or_else(|_| minor()).map_err(|_| {
+            anyhow!(
+                "`{text}` is not a release; write one like 13.3.0, or 13.3 for any of its patches"
+            )
+        })
+    }
+}
+
+impl fmt::Display for ReleaseSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exact(release) => release.fmt(f),
+            Self::Minor(minor) => minor.fmt(f),
+        }
     }
 }

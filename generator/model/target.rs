@@ -181,6 +181,10 @@ impl<T> PerTarget<T> {
         self.0.iter().map(|(_, value)| value)
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(|(_, value)| value)
+    }
+
     /// The value on the first target that has one.
     pub fn first(&self) -> Option<&T> {
         self.values().next()
@@ -192,6 +196,10 @@ impl<T> PerTarget<T> {
 }
 
 impl<T: PartialEq> PerTarget<T> {
+    pub fn extend(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(targets, value)| self.insert(targets, value));
+    }
+
     /// Gives `targets` the value, in place of any that they had.
     pub fn insert(&mut self, targets: TargetSet, value: T) {
         for (held, _) in &mut self.0 {

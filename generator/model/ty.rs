@@ -107,6 +107,13 @@ impl Type {
         Self::Named(name.into())
     }
 
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Named(name) => Some(name),
+            _ => None,
+        }
+    }
+
     pub fn collect_names<'a>(&'a self, names: &mut Vec<&'a str>) {
         match self {
             Self::Void | Self::Scalar(_) => {}
@@ -132,6 +139,13 @@ impl Signature {
     /// The parameters' types, then the return type.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         self.params.iter().map(|param| &param.ty).chain([&self.returns])
+    }
+
+    /// The items that it names.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.types().for_each(|ty| ty.collect_names(&mut names));
+        names
     }
 
     /// Like [`Type::same_as`]. Parameter names do not count.

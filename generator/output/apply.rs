@@ -1,4 +1,4 @@
-//! A plan in, the folder changed to match it out.
+//! Changes a folder to match a plan.
 //!
 //! All new text is staged before anything old is touched, so a full disk changes nothing. What
 //! follows is only renames and deletions, in an order that the next run can finish from any point.
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::STAGING;
 use super::plan::Plan;
 use super::record::{self, Record};
-use crate::render::Files;
+use crate::common::Files;
 
 /// The record while files are moving, which claims both the old and the new ones.
 const INTERIM_RECORD: &str = "interim";

@@ -1,9 +1,8 @@
-//! Rendered files in, a folder brought up to date or a list of what is stale out.
+//! Brings a folder up to date with the rendered files, or lists what is stale in it.
 //!
 //! Writing and checking start from the same [`Plan`], so they cannot disagree.
 
 mod apply;
-mod lock;
 mod plan;
 mod record;
 mod staleness;
@@ -13,10 +12,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::lock::Lock;
 use self::plan::Plan;
 pub use self::staleness::Staleness;
-use crate::render::Files;
+use crate::common::{Files, files};
 
 /// Where new text waits until all of it is on disk. It outlives only a run that was killed.
 const STAGING: &str = ".codegen-staging";
@@ -44,7 +42,7 @@ pub fn write(root: &Path, files: &Files, ownership: Ownership) -> Result<Written
     fs::create_dir_all(root).with_context(|| {
         format!("cannot create the folder {}; choose a place you can write to", root.display())
     })?;
-    let _lock = Lock::take(root)?;
+    let _lock = lock(root)?;
     let plan = Plan::new(root, files, ownership)?;
     apply::apply(root, files, &plan)?;
     Ok(Written {
@@ -56,7 +54,7 @@ pub fn write(root: &Path, files: &Files, ownership: Ownership) -> Result<Written
 
 /// Compares `root` with `files`, and writes nothing.
 pub fn check(root: &Path, files: &Files, ownership: Ownership) -> Result<Staleness> {
-    let _lock = root.exists().then(|| Lock::take(root)).transpose()?;
+    let _lock = root.exists().then(|| lock(root)).transpose()?;
     Ok(Staleness::new(root, &Plan::new(root, files, ownership)?))
 }
 
@@ -64,6 +62,11 @@ pub fn check(root: &Path, files: &Files, ownership: Ownership) -> Result<Stalene
 /// downloads anything.
 pub fn vet(root: &Path) -> Result<()> {
     check(root, &Files::new(), Ownership::Out).map(drop)
+}
+
+fn lock(root: &Path) -> Result<fs::File> {
+    files::lock(root)
+        .with_context(|| format!("cannot open {}; check its permissions", root.display()))
 }
 
 /// Undoes what Git's `core.autocrlf` or a Windows editor did to a file.

@@ -1,16 +1,16 @@
-//! A folder and the files that it should hold in, what to write and delete out.
+//! Compares a folder with the files that it should hold, and plans what to write and delete.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, FileType};
-use std::io::ErrorKind;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
+use walkdir::{FileType, WalkDir};
 
 use super::record::{self, Record};
 use super::{Ownership, STAGING, normalized};
-use crate::render::Files;
+use crate::common::Files;
 
 /// All paths are relative to the folder, and none passes through a symbolic link.
 pub struct Plan<'a> {
@@ -108,25 +108,20 @@ fn folders<'a>(files: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
 
 fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<Entries> {
     let mut entries = Entries::new();
-    let mut pending = vec![PathBuf::new()];
-    while let Some(folder) = pending.pop() {
-        let failed = || format!("cannot list {} as a folder", root.join(&folder).display());
-        let listing = match fs::read_dir(root.join(&folder)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            listing => listing.with_context(failed)?,
-        };
-        for entry in listing {
-            let entry = entry.with_context(failed)?;
-            let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
-            if path == Path::new(STAGING) || (path == Path::new(record::NAME) && kind.is_file()) {
+    let mut walk = WalkDir::new(root).min_depth(1).into_iter();
+    ensure!(!root.is_file(), "cannot list {} as a folder", root.display());
+    while let Some(entry) = walk.next().filter(|_| root.exists()) {
+        let entry = entry.with_context(|| format!("cannot list {} as a folder", root.display()))?;
+        let (path, kind) = (entry.path().strip_prefix(root)?, entry.file_type());
+        let is_ours =
+            path == Path::new(STAGING) || (path == Path::new(record::NAME) && kind.is_file());
+        if kind.is_dir() {
+            if !is_ours && enter(path) {
                 continue;
             }
-            if kind.is_dir() && enter(&path) {
-                pending.push(path);
-            } else {
-                entries.insert(path, kind);
-            }
+            walk.skip_current_dir();
         }
+        entries.extend((!is_ours).then(|| (path.to_owned(), kind)));
     }
     Ok(entries)
 }

@@ -1,4 +1,4 @@
-//! The list of generated files that an `--out` folder keeps, to and from its text.
+//! Reads and writes `.codegen-files`, the list of the files that are ours in an `--out` folder.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -25,14 +25,14 @@ pub fn read(root: &Path) -> Result<Option<Record>> {
 }
 
 fn parse(text: &str) -> Result<Record> {
-    const MEND: &str = "restore it, or generate into an empty folder";
+    const REMEDY: &str = "restore it, or generate into an empty folder";
     let mut lines = text.lines();
     match lines.next().and_then(|line| line.strip_prefix(MAGIC)?.parse::<u32>().ok()) {
         Some(VERSION) => {}
         Some(version) if version > VERSION => {
             bail!("it has format {version}, and this codegen reads {VERSION}; update ctk-codegen")
         }
-        _ => bail!("line 1 is not `{MAGIC}{VERSION}`; {MEND}"),
+        _ => bail!("line 1 is not `{MAGIC}{VERSION}`; {REMEDY}"),
     }
     let mut record = Record::new();
     for (line, number) in lines.zip(2..) {
@@ -40,7 +40,7 @@ fn parse(text: &str) -> Result<Record> {
             continue;
         }
         ensure!(!line.starts_with("<<<<<<<"), "line {number} starts a merge conflict; resolve it");
-        ensure!(stays_inside(line), "line {number} is not a path inside the folder; {MEND}");
+        ensure!(stays_inside(line), "line {number} is not a path inside the folder; {REMEDY}");
         record.insert(line.to_owned());
     }
     Ok(record)

@@ -1,4 +1,4 @@
-//! A plan in, the report that `--check` prints out.
+//! The report that `--check` prints.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Macros and `static const` variables in, constants out.
+//! Reads macros and `static const` variables as constants.
 //!
 //! Each macro is written into up to three declarations, one to a line, and the lines that compile
 //! tell what it is: a value, an address, a type, or another name for a function.
@@ -13,8 +13,8 @@ use super::reader::{Bound, INTERNAL, Reader, unbound};
 use super::survey::Macro;
 use super::types::{Site, known};
 use super::{enums, names};
-use crate::manifest::Text;
 use crate::model::{Constant, Item, Scalar, Type, Value};
+use crate::project::manifest::DocSource;
 
 const PREFIX: &str = "__ctk_probe_";
 const NO_VALUE: &str = "macro with no value";
@@ -140,7 +140,7 @@ impl<'tu> Reader<'_, 'tu> {
                 _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
                 _ => unbound(NO_VALUE),
             };
-            if self.job.text == Text::Header && item.is_ok() {
+            if self.job.doc_source == DocSource::Header && item.is_ok() {
                 let comment = self
                     .sources
                     .source(definition.start)

@@ -1,4 +1,4 @@
-//! Headers that keep some prototypes from C in, copies that show them out.
+//! Makes copies of the headers that keep some prototypes from C, in which C sees them.
 //!
 //! Such a prototype has C linkage and is plain C, but for a class that it names. The manifest's
 //! `cpp_types` gives each of those classes a C type of the same layout.

@@ -8,8 +8,8 @@ use super::names;
 use super::reader::{Bound, INTERNAL, Reader, Unbound, unbound};
 use super::types::{Site, known};
 use crate::doxygen;
-use crate::manifest::Text;
 use crate::model::{Function, Item, Notes};
+use crate::project::manifest::DocSource;
 
 /// A function as the compiler sees it, after macros have rewritten its name.
 pub struct Declared {
@@ -113,7 +113,7 @@ impl<'tu> Reader<'_, 'tu> {
                 Item::Function(function)
             });
             if let Some(comment) =
-                declared.comment.as_ref().filter(|_| self.job.text == Text::Header)
+                declared.comment.as_ref().filter(|_| self.job.doc_source == DocSource::Header)
             {
                 self.parsed.comments.insert((*name).to_owned(), comment.clone());
             }

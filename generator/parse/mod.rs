@@ -1,4 +1,4 @@
-//! Headers in, one target's declarations out. The only stage that knows libclang.
+//! Reads a library's headers for one target. This is the only stage that knows libclang.
 //!
 //! Each job is parsed twice. The survey lists the macros and the per-thread symbols. The second
 //! parse adds a probe for each macro, since libclang evaluates variables but not macros.
@@ -23,10 +23,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
-use crate::annotations::Annotations;
-use crate::manifest::{Library, Text};
-use crate::model::{Comments, Item, Release, Target};
+use crate::model::{Api, Comments, Declarations, Item, PerTarget, Release, Target};
+use crate::project::annotations::Annotations;
+use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
 pub use recall::recall_comment;
 
@@ -37,22 +38,36 @@ pub struct Job<'a> {
     pub name: &'a str,
     pub library: &'a Library,
     pub annotations: &'a Annotations,
-    pub include_dirs: Vec<PathBuf>,
-    /// With [`Text::Own`], only the comments of status codes are kept.
-    pub text: Text,
+    pub include_dirs: &'a [PathBuf],
+    /// With [`DocSource::Own`], only the comments of status codes are kept.
+    pub doc_source: DocSource,
 }
 
+/// What [`Declarations`] are made from.
 #[derive(Default)]
-pub struct Parsed {
-    pub items: BTreeMap<String, Item>,
-    /// The items that other libraries' headers declare, kept because this one's refer to them.
-    pub borrowed: BTreeSet<String>,
-    pub comments: Comments,
+struct Parsed {
+    items: BTreeMap<String, Item>,
+    borrowed: BTreeSet<String>,
+    comments: Comments,
 }
 
-pub fn parse(job: &Job) -> Result<Parsed> {
-    let index = libclang::load()?.index();
-    crash::guarded(|| read(&index, job))
+/// Parses the jobs in parallel. Of several errors, the first job's is reported.
+pub fn all(jobs: &[Job]) -> Result<Vec<Declarations>> {
+    let libclang = libclang::load()?;
+    let parsed = jobs.par_iter().with_max_len(1).map(|job| {
+        let Parsed { items, borrowed, comments } = crash::guarded(|| read(&libclang.index(), job))?;
+        let (target, targets) = (job.target, job.target.into());
+        let items =
+            items.into_iter().map(|(name, item)| (name, PerTarget::from_iter([(targets, item)])));
+        let api = Api {
+            library: job.name.to_owned(),
+            release: job.release,
+            targets,
+            items: items.collect(),
+        };
+        Ok(Declarations { api, target, needs: job.library.needs.clone(), borrowed, comments })
+    });
+    parsed.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn read(index: &clang::Index, job: &Job) -> Result<Parsed> {

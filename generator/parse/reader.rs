@@ -11,8 +11,8 @@ use super::names::{self, Names};
 use super::sources::Sources;
 use super::survey::Survey;
 use super::{Job, Parsed};
-use crate::manifest::Text;
 use crate::model::Item;
+use crate::project::manifest::DocSource;
 
 /// Why a declaration cannot be bound.
 pub struct Unbound(pub String);
@@ -148,7 +148,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
     }
 
     pub fn document(&mut self, key: &str, entity: Entity) {
-        if self.job.text == Text::Header
+        if self.job.doc_source == DocSource::Header
             && let Some(comment) = self.sources.comment(entity)
         {
             self.parsed.comments.insert(key.to_owned(), comment);

@@ -1,4 +1,4 @@
-//! A folder of headers and a fingerprint in, the status comment that it digests out.
+//! Finds the status comment that has a given fingerprint in a folder of headers.
 //!
 //! This needs no libclang, so it is quick enough for `diff`. It may guess where the comment is,
 //! because only the right one has the fingerprint.

@@ -1,4 +1,4 @@
-//! clang's types in, the model's out.
+//! Converts clang's types to the model's.
 
 use clang::{Entity, EntityKind, TypeKind};
 

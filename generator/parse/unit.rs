@@ -8,7 +8,7 @@ use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
 use super::{Job, cpp};
-use crate::embedded;
+use crate::common::embedded;
 use crate::model::Os;
 
 /// These paths exist only in clang's memory.
@@ -73,7 +73,7 @@ pub fn parse<'i>(
     arguments.push(format!("-fbracket-depth={MAX_BRACKETS}"));
     arguments.push(format!("--target={}", job.target));
     arguments.push(format!("-I{STAND_IN_FOLDER}"));
-    for folder in &job.include_dirs {
+    for folder in job.include_dirs {
         let text = folder.to_str().with_context(|| {
             format!(
                 "libclang cannot be given {}, which is not Unicode; rename it",
@@ -89,7 +89,7 @@ pub fn parse<'i>(
         bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
     }
 
-    let stand_ins = embedded::files(&embedded::SYSROOT)
+    let stand_ins = embedded::texts(&embedded::SYSROOT)
         .map(|(name, text)| Unsaved::new(format!("{STAND_IN_FOLDER}/{name}"), text));
     let opened = cpp::opened_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
     let files: Vec<Unsaved> =
@@ -130,7 +130,7 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Hash
             _ => String::new(),
         };
         bail!(
-            "{place}{}\nthe headers of {} must compile as C11 for {}; mend that line, or supply the file that it needs",
+            "{place}{}\nthe headers of {} must compile as C11 for {}; fix that line, or supply the file that it needs",
             diagnostic.get_text(),
             job.name,
             job.target

@@ -6,12 +6,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::rust;
-use crate::lower::{Definition, EnumKind};
-use crate::model::{Scalar, TargetSet};
+use crate::lower::{Enum, EnumKind};
+use crate::model::TargetSet;
 
-pub fn newtype(name: &str, repr: Scalar, kind: EnumKind, cfg: &TokenStream) -> TokenStream {
-    let (name, integer) = (rust::item(name), rust::scalar(repr));
-    let must_use = (kind == EnumKind::Status).then(rust::must_use);
+pub fn newtype(name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream {
+    let (name, integer) = (rust::item(name), rust::scalar(enumeration.repr));
+    let must_use = matches!(enumeration.kind, EnumKind::Status(_)).then(rust::must_use);
     quote! {
         #cfg
         #must_use
@@ -24,26 +24,25 @@ pub fn newtype(name: &str, repr: Scalar, kind: EnumKind, cfg: &TokenStream) -> T
 /// The macro call that defines the values: one for each set of targets that agree on them all.
 pub fn values(
     name: &str,
-    definition: &Definition,
-    kind: EnumKind,
+    enumeration: &Enum,
     targets: TargetSet,
     among: TargetSet,
 ) -> Result<String> {
     let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
     for target in targets {
-        let numbers = definition.values.iter().map(|value| value.on(target, targets)).collect();
+        let numbers = enumeration.values.iter().map(|value| value.on(target, targets)).collect();
         let on = variants.entry(numbers).or_insert(TargetSet::NONE);
         *on = *on | target.into();
     }
     let name = rust::item(name);
-    let call = match kind {
+    let call = match enumeration.kind {
         EnumKind::Plain => "impl_enum",
         EnumKind::Flags => "impl_flags",
-        EnumKind::Status => "impl_status",
+        EnumKind::Status(_) => "impl_status",
     };
     let printed = variants.into_iter().map(|(numbers, on)| {
-        let values = definition.values.iter().zip(numbers).filter_map(|(value, number)| {
-            let docs = rust::doc_attributes(definition.member_docs.get(&value.name));
+        let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
+            let docs = rust::doc_attributes(&value.docs);
             let (name, number) = (rust::member(&value.name), rust::integer(number?));
             Some(quote!(#docs #name = #number))
         });

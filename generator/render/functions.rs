@@ -4,15 +4,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::rust;
-use crate::lower::{Definition, Function};
+use crate::lower::{Function, Symbol};
 use crate::model::Type;
-
-/// Which stream a null stream means, and so which symbol a function calls.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stream {
-    Legacy,
-    PerThread,
-}
 
 /// The body's macro names `symbols`, which each module binds to the statics of its own mode.
 pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
@@ -41,24 +34,15 @@ pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     }
 }
 
-pub fn symbol(
-    name: &str,
-    definition: &Definition,
-    function: &Function,
-    stream: Stream,
-    cfg: &TokenStream,
-) -> TokenStream {
-    let (symbol, since) = match (&function.per_thread_symbol, stream) {
-        (Some(symbol), Stream::PerThread) => (symbol, definition.since[1]),
-        _ => (&function.symbol, definition.since[0]),
-    };
-    let (ident, since) = (rust::item(name), since.unwrap_or(definition.origin).to_string());
+pub fn symbol(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
+    let Symbol { name: symbol, since } = &function.symbol;
+    let (ident, since) = (rust::item(name), since.to_string());
     let symbol = (ident != symbol).then(|| quote!(= #symbol));
-    let limits = definition.guard.iter().flat_map(|guard| {
+    let limits = function.guard.iter().flat_map(|guard| {
         [(quote!(layout_from), guard.from), (quote!(layout_before), guard.before)]
     });
-    let limits = limits.filter_map(|(method, line)| {
-        let [major, minor] = [line?.major, line?.minor].map(Literal::u16_unsuffixed);
+    let limits = limits.filter_map(|(method, release)| {
+        let [major, minor] = [release?.major, release?.minor].map(Literal::u16_unsuffixed);
         Some(quote!(, #method(#major, #minor)))
     });
     quote!(#cfg symbol!(#ident #symbol, #since #(#limits)*);)

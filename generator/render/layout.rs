@@ -1,4 +1,4 @@
-//! Printed items in, the same in fewer lines out.
+//! Fits printed items into fewer lines.
 //!
 //! `prettyplease` gives each parameter a line, and breaks a macro's arguments between any two tokens.
 

@@ -1,6 +1,4 @@
-//! One library of one release in, the files of its module out.
-
-use std::collections::BTreeMap;
+//! Prints the files of one library in one release.
 
 use anyhow::Result;
 use minijinja::context;
@@ -9,85 +7,67 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::templates::Templates;
-use super::{Files, checked, enums, functions, layers, loader, records, rust, types};
-use crate::lower::{Definition, Input, Module, Namespace, SHARED, Shape, names, platform};
+use super::{enums, functions, records, rust, submodules, types};
+use crate::common::Files;
+use crate::lower::{EnumKind, Module, Namespace, SHARED, Shape, names, platform};
 use crate::model::TargetSet;
 
 /// A module with more functions of its own is split as the header groups them.
 pub const FUNCTIONS_PER_FILE: usize = 100;
 
-pub fn files(input: &Input, module: &Module, templates: &Templates) -> Result<Files> {
-    let (parts, layers) = rayon::join(|| parts(module, templates), || layers::files(module));
-    let (mut files, mut layers) = (parts?, layers?);
-    layers.extend(checked::files(module)?);
+pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
+    let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
+    let (parts, submodules) =
+        rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
+    let (mut files, submodules) = (parts?, Files::from_iter(submodules?.into_iter().flatten()));
+    let children = submodules.keys().filter(|path| !path.contains('/'));
+    let dropped_names = module.dropped.iter().map(|it| (&*it.name, it.namespace, it.targets));
     let root = context! {
-        title => input.title(&module.library),
+        title => module.title.as_str(),
         library => module.library.as_str(),
         is_shared => module.library == SHARED,
-        line => module.line.to_string(),
+        release => module.release.to_string(),
         base => module.base.map(|base| base.module()),
-        loader => loader::static_name(&module.library, module.line.major),
-        submodules => Serde(layers.keys().filter(|path| !path.contains('/')).filter_map(|path| path.strip_suffix(".rs")).collect::<Vec<_>>()),
-        parts => Serde(files.keys().collect::<Vec<_>>()),
-        dropped => dropped(module.dropped.iter().map(|it| (it.name.as_str(), it.namespace, it.targets)), module)?,
+        loader => module.loader.as_str(),
+        submodules => Serde(Vec::from_iter(children.filter_map(|path| path.strip_suffix(".rs")))),
+        parts => Serde(Vec::from_iter(files.keys())),
+        dropped => dropped(dropped_names, module)?,
     };
     files.insert("mod.rs".to_owned(), templates.render("module.rs", root)?);
-    let folder = format!("src/{}/{}", module.line.module(), module.library);
-    Ok(files
-        .into_iter()
-        .chain(layers)
-        .map(|(path, text)| (format!("{folder}/{path}"), text))
-        .collect())
+    let folder = format!("src/{}/{}", module.release.module(), module.library);
+    let all = files.into_iter().chain(submodules);
+    Ok(all.map(|(path, text)| (format!("{folder}/{path}"), text)).collect())
 }
 
 /// The files that `mod.rs` includes, by kind.
 fn parts(module: &Module, templates: &Templates) -> Result<Files> {
-    let own: Vec<(&str, &Definition)> = module.own().collect();
-    let split =
-        own.iter().filter(|(_, definition)| definition.functions().next().is_some()).count()
-            > FUNCTIONS_PER_FILE;
-    let printed: Vec<Vec<(String, String)>> = own
-        .par_iter()
-        .map(|&(name, definition)| {
-            let variants = definition.shapes.variants();
-            variants
-                .map(|(targets, shape)| {
-                    let text = print(name, definition, shape, targets, module)?;
-                    Ok((file_name(definition, shape, split), text))
-                })
-                .collect()
+    let own: Vec<_> = module.own().collect();
+    let functions = own.iter().filter(|(_, definition)| definition.functions().next().is_some());
+    let split = functions.count() > FUNCTIONS_PER_FILE;
+    let printed = own.par_iter().flat_map_iter(|&(name, definition)| {
+        definition.shapes.variants().map(move |(targets, shape)| {
+            Ok((file_name(shape, split), print(name, &definition.docs, shape, targets, module)?))
         })
-        .collect::<Result<_>>()?;
-
-    let mut by_file: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (file, text) in printed.into_iter().flatten() {
-        by_file.entry(file).or_default().push(text);
-    }
-    let mut files: Files =
-        by_file.into_iter().map(|(file, items)| (file, rust::join(&items))).collect();
-    if let Some((name, definition)) =
-        own.iter().find(|(_, definition)| !definition.codes.is_empty())
-    {
-        let mut codes = definition.codes.clone();
-        codes.dedup_by_key(|code| code.value);
-        let cfg = platform::predicate(definition.shapes.targets(), module.targets);
-        files.insert(
-            "status.rs".to_owned(),
-            templates.render(
-                "status.rs",
-                context! { type_name => *name, cfg, codes => Serde(&codes) },
-            )?,
-        );
+    });
+    let mut files = rust::by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
+    for (type_name, definition) in own {
+        if let Some(EnumKind::Status(table)) = definition.enumeration().map(|it| &it.kind) {
+            let mut codes = table.clone();
+            codes.dedup_by_key(|code| code.value);
+            let cfg = platform::predicate(definition.shapes.targets(), module.targets);
+            let context = context! { type_name, cfg, codes => Serde(&codes) };
+            files.insert("status.rs".to_owned(), templates.render("status.rs", context)?);
+        }
     }
     Ok(files)
 }
 
-fn file_name(definition: &Definition, shape: &Shape, split: bool) -> String {
+fn file_name(shape: &Shape, split: bool) -> String {
     match shape {
         Shape::Constant { .. } => "constants.rs".to_owned(),
-        Shape::Enum { .. } => "enums.rs".to_owned(),
+        Shape::Enum(_) => "enums.rs".to_owned(),
         Shape::Record(_) => "structs.rs".to_owned(),
-        Shape::Function(_) if split => group_file(definition.group.as_deref()),
+        Shape::Function(function) if split => group_file(function.group.as_deref()),
         Shape::Function(_) => "functions.rs".to_owned(),
         Shape::Handle { .. } | Shape::Opaque | Shape::Alias(_) | Shape::Reexport { .. } => {
             "types.rs".to_owned()
@@ -101,7 +81,7 @@ pub fn group_file(group: Option<&str>) -> String {
 
 fn print(
     name: &str,
-    definition: &Definition,
+    docs: &str,
     shape: &Shape,
     targets: TargetSet,
     module: &Module,
@@ -110,20 +90,20 @@ fn print(
     let mut after = String::new();
     let tokens = match shape {
         Shape::Constant { ty, value } => types::constant(name, ty.as_ref(), value, cfg),
-        Shape::Enum { repr, kind } => {
-            after = enums::values(name, definition, *kind, targets, module.targets)?;
-            enums::newtype(name, *repr, *kind, cfg)
+        Shape::Enum(enumeration) => {
+            after = enums::values(name, enumeration, targets, module.targets)?;
+            enums::newtype(name, enumeration, cfg)
         }
         Shape::Handle { inner, is_pointer } => types::handle(name, inner, *is_pointer, cfg),
         Shape::Opaque => types::opaque(name, cfg),
-        Shape::Record(record) => records::record(name, definition, record, cfg),
+        Shape::Record(record) => records::record(name, record, cfg),
         Shape::Alias(ty) => types::alias(name, ty, cfg),
         Shape::Reexport { module, name: original, .. } => {
             types::reexport(name, module.as_deref(), original, cfg)
         }
         Shape::Function(function) => functions::raw(name, function, cfg),
     };
-    Ok(rust::print(&definition.docs, tokens)? + &after)
+    Ok(rust::print(docs, tokens)? + &after)
 }
 
 /// Private items, each of which hides a name that the glob from the earlier release would offer.

@@ -4,15 +4,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::rust;
-use crate::lower::{BitField, Definition, Record, StatusWrapper};
+use crate::lower::{BitField, Record, StatusWrapper};
 use crate::model::{RecordKind, Repr, Scalar};
 
-pub fn record(
-    name: &str,
-    definition: &Definition,
-    record: &Record,
-    cfg: &TokenStream,
-) -> TokenStream {
+pub fn record(name: &str, record: &Record, cfg: &TokenStream) -> TokenStream {
     let ident = rust::item(name);
     let repr = match record.repr {
         Repr::Natural => quote!(C),
@@ -26,7 +21,7 @@ pub fn record(
         }
     };
     let fields = record.fields.iter().map(|field| {
-        let docs = rust::doc_attributes(definition.member_docs.get(&field.name));
+        let docs = rust::doc_attributes(&field.docs);
         let (name, ty) = (rust::member(&field.name), rust::ty(&field.ty));
         quote!(#docs pub #name: #ty)
     });
@@ -54,7 +49,7 @@ pub fn record(
         let (code_type, detail_type) = (rust::item(code_type), rust::item(detail_type));
         quote!(#cfg impl_status_wrapper!(#ident, #code: #code_type, #detail: #detail_type, #when);)
     });
-    let accessors = record.bit_fields.iter().map(|field| accessors(field, definition));
+    let accessors = record.bit_fields.iter().map(accessors);
     let accessors =
         (!record.bit_fields.is_empty()).then(|| quote!(#cfg impl #ident { #(#accessors)* }));
     quote! {
@@ -68,10 +63,10 @@ pub fn record(
     }
 }
 
-fn accessors(field: &BitField, definition: &Definition) -> TokenStream {
+fn accessors(field: &BitField) -> TokenStream {
     let (getter, setter) =
         (rust::member(&field.name), rust::member(&format!("set_{}", field.name)));
-    let docs = rust::doc_attributes(definition.member_docs.get(&getter.to_string()));
+    let docs = rust::doc_attributes(&field.docs);
     let (ty, storage) = (rust::ty(&field.ty), rust::member(&field.storage));
     let (start, width) =
         (Literal::usize_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));

@@ -1,10 +1,13 @@
 //! The pieces that every renderer of Rust uses: names, types, attributes, and printing.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 use super::layout;
+use crate::common::Files;
 use crate::lower::{names, platform};
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
 
@@ -83,9 +86,10 @@ pub fn must_use() -> TokenStream {
 }
 
 /// Documentation for a field or an associated item.
-pub fn doc_attributes(markdown: Option<&String>) -> TokenStream {
-    let lines = markdown.into_iter().flat_map(|text| text.lines());
-    let lines = lines.map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
+pub fn doc_attributes(markdown: &str) -> TokenStream {
+    let lines = markdown
+        .lines()
+        .map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
     quote!(#(#[doc = #lines])*)
 }
 
@@ -111,4 +115,11 @@ pub fn join(items: &[String]) -> String {
         text += item;
     }
     text
+}
+
+/// Joins the items that have the same path.
+pub fn by_file(items: impl Iterator<Item = (String, String)>) -> Files {
+    let mut files: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    items.for_each(|(path, item)| files.entry(path).or_default().push(item));
+    files.into_iter().map(|(path, items)| (path, join(&items))).collect()
 }

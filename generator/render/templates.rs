@@ -4,17 +4,8 @@ use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 
+use crate::common::embedded;
 use crate::doxygen;
-
-macro_rules! templates {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../templates/", $name, ".j2")))),*]
-    };
-}
-
-const TEMPLATES: &[(&str, &str)] = templates!(
-    "Cargo.toml" "README.md" "explanations.md" "lib.rs" "libraries.rs" "module.rs" "release.rs" "status.rs"
-);
 
 pub struct Templates(Environment<'static>);
 
@@ -26,20 +17,20 @@ impl Templates {
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.add_filter("literal", literal);
         environment.add_filter("markdown", |text: &str| doxygen::escape(text));
-        for (name, source) in TEMPLATES {
-            environment.add_template(name, source)?;
-        }
+        environment.set_loader(|name| {
+            Ok(embedded::text(&embedded::TEMPLATES, &format!("{name}.j2")).map(str::to_owned))
+        });
         Ok(Self(environment))
     }
 
-    /// The text ends in one newline, and is the same from a checkout made with `core.autocrlf`.
+    /// The text ends in one newline.
     pub fn render(&self, name: &str, context: Value) -> Result<String> {
         let text = self
             .0
             .get_template(name)?
             .render(context)
             .with_context(|| format!("cannot render {name}"))?;
-        Ok(format!("{}\n", text.trim_end().replace("\r\n", "\n")))
+        Ok(format!("{}\n", super::with_line_feeds(text.trim_end())))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A command or tag that shapes the document in, the block that it opens or closes out.
+//! Tells which block a Doxygen command or an HTML tag opens or closes.
 
 use super::{List, MOST_DEPTH, Parser, split_line};
 use crate::doxygen::command::{self, Command, Tag};

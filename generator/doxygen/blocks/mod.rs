@@ -1,4 +1,4 @@
-//! A comment's clean text in, its paragraphs, list items, code and tables out.
+//! Splits a comment's text into paragraphs, list items, code and tables.
 
 mod events;
 

@@ -1,12 +1,12 @@
-//! An entry in, the way to call its function out: once, after a size, or until the arrays suffice.
+//! Decides how a checked function calls C: once, after asking a size, or until its arrays suffice.
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::plan::{Planner, missing};
 use super::{Call, Code};
-use crate::annotations::roles::{Content, ReturnRole, Role};
 use crate::lower::names;
 use crate::model::{Access, Item, Scalar, Type};
+use crate::project::annotations::roles::{Content, ReturnRole, Role};
 
 impl Planner<'_> {
     pub fn call(&mut self) -> Result<Call> {
@@ -30,7 +30,7 @@ impl Planner<'_> {
             return Ok(Call::Status);
         };
         ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
-        let too_small = self.scope.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
+        let too_small = self.view.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
         Ok(Call::Gather {
             count: function.signature.params[*count].name.clone(),
             first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
@@ -53,7 +53,7 @@ impl Planner<'_> {
             Some(ReturnRole::Count) => {
                 let is_signed = self.integer(returns).is_some_and(Scalar::is_signed_integer);
                 ensure!(is_signed, "`return = \"count\"` is for a signed integer");
-                let status = self.scope.annotations.status_type();
+                let status = self.view.annotations.status_type();
                 let status = status.context("`return = \"count\"` needs a [status] table")?;
                 self.find(status).ok_or_else(|| missing("enum", status))?;
                 self.imports.push(status.to_owned());
@@ -65,7 +65,7 @@ impl Planner<'_> {
     /// A value of the enum that the function returns.
     fn code(&mut self, name: &str) -> Result<Code> {
         let returns = &self.function.signature.returns;
-        let resolved = self.scope.resolve_type(returns).filter(|it| it.is_status());
+        let resolved = self.view.resolve(returns).filter(|it| it.is_status());
         let Some(Item::Enum(status)) = resolved.map(|it| it.item) else {
             bail!("`{name}` cannot be a value of `{returns}`, which is no status enum");
         };
@@ -105,7 +105,7 @@ impl Planner<'_> {
         }
         self.sources.push(name.to_owned());
         let is_taken = |name: &str| {
-            own.params.iter().any(|param| param.name == name) || self.scope.item(name).is_some()
+            own.params.iter().any(|param| param.name == name) || self.view.item(name).is_some()
         };
         let size = count.map(|at| own.params[at].name.clone());
         let size = size.unwrap_or_else(|| names::unique("size", is_taken));

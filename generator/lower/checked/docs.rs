@@ -4,7 +4,7 @@ use super::plan::Planner;
 use super::{Call, Param};
 use crate::doxygen;
 use crate::lower::names;
-use crate::manifest::Text;
+use crate::project::manifest::DocSource;
 
 impl Planner<'_> {
     pub fn docs(&self, name: &str, params: &[Param], call: &Call) -> String {
@@ -29,6 +29,6 @@ impl Planner<'_> {
     fn summary(&self, name: &str) -> Option<&str> {
         let first = self.module.definitions.get(name)?.docs.split("\n\n").next()?;
         let is_plain = first.starts_with(char::is_alphabetic) && !first.contains('[');
-        (self.scope.input.text == Text::Header && is_plain).then_some(first)
+        (self.view.input.doc_source == DocSource::Header && is_plain).then_some(first)
     }
 }

@@ -1,24 +1,16 @@
 //! A checked function as lowering leaves it: how each C parameter is passed, and what comes back.
 
-use std::collections::BTreeMap;
-
-use crate::annotations::roles::Content;
 use crate::model::{Access, TargetSet, Type};
+pub use crate::project::annotations::roles::Content;
 
-/// What one release's `checked` module adds to the one before.
-#[derive(Default)]
-pub struct CheckedModule {
-    pub own: Vec<Checked>,
-    /// What the earlier release's offers and this one must not.
-    pub dropped: BTreeMap<String, TargetSet>,
-}
-
+#[derive(Clone)]
 pub struct Checked {
     pub name: String,
     pub targets: TargetSet,
     pub safe: bool,
     pub deprecated: bool,
     pub has_per_thread: bool,
+    pub group: Option<String>,
     /// Markdown.
     pub docs: String,
     /// The C function's, in its order.
@@ -30,11 +22,13 @@ pub struct Checked {
     pub sources: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Param {
     pub name: String,
     pub pass: Pass,
 }
 
+#[derive(Clone)]
 pub enum Pass {
     Value(Type),
     Enum {
@@ -83,6 +77,7 @@ pub enum Pass {
 }
 
 /// What a pointer points to.
+#[derive(Clone)]
 pub struct Element {
     pub ty: Type,
     /// Set if it points to the first of so many.
@@ -92,6 +87,7 @@ pub struct Element {
 }
 
 /// How the C function is called, and how its result is read.
+#[derive(Clone)]
 pub enum Call {
     Status,
     /// `pending` means `Ok(false)`.
@@ -119,6 +115,7 @@ pub enum Call {
 }
 
 /// A value of a status type.
+#[derive(Clone)]
 pub struct Code {
     pub ty: String,
     pub name: String,

@@ -1,4 +1,4 @@
-//! Lowered modules and their `[roles]` in, each module's `checked` functions out.
+//! Gives each module its `checked` functions, by the `[roles]` of its annotations.
 //!
 //! A role is never guessed: a function without an entry is left out, and named in a warning.
 
@@ -12,15 +12,12 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::resolve::Scope;
-use super::{Input, Module, ReleaseModule, platform};
-use crate::annotations::roles::{self, Roles};
-use crate::model::{Item, Signature, TargetSet, Toolkit};
+use super::view::View;
+use super::{Input, Module, Names, ReleaseModule, platform, submodules};
+use crate::model::{Item, Signature, Toolkit};
+use crate::project::annotations::roles::{self, Roles};
 pub use ir::*;
 use plan::{Missing, Planner};
-
-/// Where each function has a checked form.
-type Offered = BTreeMap<String, TargetSet>;
 
 /// What one library's table lacks.
 #[derive(Default)]
@@ -58,32 +55,28 @@ fn library(
 ) -> Result<Vec<String>> {
     let Some(table) = &input.annotations_of(library).roles else { return Ok(Vec::new()) };
     let roles = Roles::parse(table)?;
-    let (mut gaps, mut before) = (Gaps::default(), Offered::new());
+    let (mut gaps, mut before) = (Gaps::default(), Names::new());
     for (toolkit, module) in modules {
         if module.base.is_none() {
             before.clear();
         }
         let all = functions(input, toolkit, module, &roles, &mut gaps)?;
-        let mut offered = Offered::new();
-        for function in &all {
-            let targets = offered.entry(function.name.clone()).or_default();
-            *targets = *targets | function.targets;
-        }
+        let offered = submodules::collect(all.iter().map(|it| (it.name.as_str(), it.targets)));
         let lost = before.iter().map(|(name, &targets)| {
             let kept = offered.get(name).copied().unwrap_or_default();
             (name.clone(), (targets & module.targets) - kept)
         });
         let dropped = lost.filter(|(_, targets)| !targets.is_empty()).collect();
         let own = all.into_iter().filter(|it| !is_inherited(it, module, &before)).collect();
-        module.checked = Some(CheckedModule { own, dropped });
+        submodules::add_checked(module, own, &dropped);
         before = offered;
     }
     Ok(gaps.warnings(library))
 }
 
 /// The raw function may be the earlier release's while an enum that a role names is not.
-fn is_inherited(function: &Checked, module: &Module, before: &Offered) -> bool {
-    let is_old = |name| module.definitions.get(name).is_some_and(|it| it.origin != module.line);
+fn is_inherited(function: &Checked, module: &Module, before: &Names) -> bool {
+    let is_old = |name| module.definitions.get(name).is_some_and(|it| it.origin != module.release);
     before.get(&function.name).is_some_and(|&targets| (function.targets - targets).is_empty())
         && [&function.name]
             .into_iter()
@@ -101,20 +94,19 @@ fn functions(
 ) -> Result<Vec<Checked>> {
     let mut all = Vec::new();
     let Some(api) = toolkit.api(&module.library) else { return Ok(all) };
-    let annotations = input.annotations_of(&module.library);
     for (name, definition) in &module.definitions {
         for (targets, function) in definition.functions() {
             let declared_on = (targets & api.targets).first();
             let target = declared_on.or_else(|| platform::stand_in(targets.first()?, api.targets));
             let Some(target) = target.filter(|_| !function.signature.variadic) else { continue };
-            let scope = Scope { input, toolkit, api, annotations, target };
+            let view = View::new(input, toolkit.scope(api, target));
             let Some(entry) = roles.get(name, &function.signature) else {
-                if let Some(Item::Function(declared)) = scope.item(name) {
+                if let Some(Item::Function(declared)) = view.item(name) {
                     gaps.propose(name, &declared.signature);
                 }
                 continue;
             };
-            match Planner::new(scope, module, targets, function, entry).plan(name) {
+            match Planner::new(view, module, targets, function, entry).plan(name) {
                 Ok(checked) => all.push(checked),
                 Err(error) if error.is::<Missing>() => {
                     gaps.unusable.push(format!("`{name}` in {}: {error}", api.release));

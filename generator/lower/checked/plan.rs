@@ -1,14 +1,14 @@
-//! One function and its entry in, its checked form out, with every name looked up in the release.
+//! Decides how a checked function passes each parameter, with every name looked up in the release.
 
 use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Checked, Element, Param, Pass};
-use crate::annotations::roles::{Amount, Entry, Role};
-use crate::lower::resolve::Scope;
+use crate::lower::view::View;
 use crate::lower::{Function, Module, enums, records};
 use crate::model::{Access, Constant, Item, Scalar, TargetSet, Type, Value};
+use crate::project::annotations::roles::{Amount, Entry, Role};
 
 /// A role names something that this release lacks. Another release may have it, so this only warns.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub fn missing(what: &str, name: &str) -> anyhow::Error {
 }
 
 pub struct Planner<'a> {
-    pub scope: Scope<'a>,
+    pub view: View<'a>,
     pub function: &'a Function,
     pub entry: &'a Entry,
     pub module: &'a Module,
@@ -38,13 +38,13 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(
-        scope: Scope<'a>,
+        view: View<'a>,
         module: &'a Module,
         targets: TargetSet,
         function: &'a Function,
         entry: &'a Entry,
     ) -> Self {
-        Self { scope, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
+        Self { view, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
     }
 
     pub fn plan(mut self, name: &str) -> Result<Checked> {
@@ -63,6 +63,7 @@ impl<'a> Planner<'a> {
             safe: self.entry.safe,
             deprecated: self.function.deprecated,
             has_per_thread: self.function.per_thread_symbol.is_some(),
+            group: self.function.group.clone(),
             docs: self.docs(name, &params, &call),
             params,
             call,
@@ -115,7 +116,7 @@ impl<'a> Planner<'a> {
         Ok(match (users.first().map(|(role, _)| role), by_pointer) {
             (Some(Role::Text { capacity, .. }), _) => {
                 let bytes = self.amount(capacity)?;
-                let bits = integer.size(self.scope.target.os()) * 8;
+                let bits = integer.size(self.view.target.os()) * 8;
                 let fits = bytes.ilog2() + u32::from(integer.is_signed_integer()) < bits as u32;
                 ensure!(fits, "its type cannot hold {bytes}");
                 Pass::Capacity { bytes, by_pointer }
@@ -133,21 +134,22 @@ impl<'a> Planner<'a> {
 
     fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<Pass> {
         let integer = self.integer(ty).context("`enum` is for an integer")?;
-        let resolved = self.find(name).and_then(|_| self.scope.resolve(name));
+        let named = Type::named(name);
+        let resolved = self.find(name).and_then(|_| self.view.resolve(&named));
         let repr = resolved.and_then(|it| match it.item {
-            Item::Enum(enumeration) => Some(enums::repr(it.scope, it.name, enumeration)),
+            Item::Enum(enumeration) => Some(enums::repr(it.view, it.name, enumeration)),
             _ => None,
         });
-        let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.scope.target.os());
+        let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.view.target.os());
         ensure!(repr.size(os) <= integer.size(os), "`{name}` does not fit in `{ty}`");
         self.imports.push(name.to_owned());
         Ok(Pass::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
     }
 
     fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Element> {
-        let versioned = match self.scope.resolve_type(ty).map(|it| (it.item, it)) {
+        let versioned = match self.view.resolve(ty).map(|it| (it.item, it)) {
             Some((Item::Record(record), it)) => {
-                records::version(it.scope, it.name, record).is_some()
+                records::version(it.view, it.name, record).is_some()
             }
             Some((Item::Opaque { .. } | Item::Typedef(Type::Void), _)) => {
                 bail!("`{ty}` has no size, so its pointer must stay `raw`")
@@ -175,7 +177,7 @@ impl<'a> Planner<'a> {
     /// An item that is bound on every target that has the function.
     pub fn find(&self, name: &str) -> Option<&'a Item> {
         let bound = self.module.definitions.get(name)?.shapes.targets();
-        self.scope.item(name).filter(|_| (self.targets - bound).is_empty())
+        self.view.item(name).filter(|_| (self.targets - bound).is_empty())
     }
 
     pub fn import(&mut self, ty: &Type) -> Type {
@@ -187,7 +189,7 @@ impl<'a> Planner<'a> {
 
     /// The integer that `ty` is in Rust. A handle is none.
     pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
-        let resolved = self.scope.resolve_type(ty).filter(|it| !it.is_newtype());
+        let resolved = self.view.resolve(ty).filter(|it| !it.is_newtype());
         match (ty, resolved.map(|it| it.item)) {
             (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
                 Some(*scalar)
@@ -200,8 +202,8 @@ impl<'a> Planner<'a> {
     fn is_address(&self, ty: &'a Type) -> bool {
         let is_pointer = |ty: &Type| matches!(ty, Type::Pointer(..) | Type::Callback(_));
         is_pointer(ty)
-            || self.scope.resolve_type(ty).is_some_and(|it| match it.item {
-                Item::Typedef(ty) => is_pointer(it.scope.handle_inner(it.name).unwrap_or(ty)),
+            || self.view.resolve(ty).is_some_and(|it| match it.item {
+                Item::Typedef(ty) => is_pointer(it.view.handle_inner(it.name).unwrap_or(ty)),
                 item => matches!(item, Item::Handle { .. }),
             })
     }

@@ -1,4 +1,4 @@
-//! A header's comments in, the Doxygen group at each offset out.
+//! Tells which Doxygen group each place of a header is in.
 
 use memchr::{memchr, memchr2_iter};
 

@@ -1,4 +1,4 @@
-//! A header's bytes in, the comment and the Doxygen group of a declaration out.
+//! Finds a declaration's comment and Doxygen group in the header's text.
 //!
 //! libclang's own matching gives some enumerators a neighbour's comment, and loses those that a
 //! preprocessor line separates from their function. Where a layout is ambiguous, no comment is

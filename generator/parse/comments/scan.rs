@@ -1,4 +1,4 @@
-//! A header's bytes in, its comments out, each with the side that it speaks of.
+//! Finds a header's comments, and whether each speaks of what precedes or follows it.
 
 use std::ops::Range;
 

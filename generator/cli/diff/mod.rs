@@ -1,0 +1,123 @@
+//! `codegen diff` shows what changed between two releases or header folders.
+
+mod sides;
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Outcome, print};
+use crate::cli::Options;
+use crate::model::{Api, Target};
+use crate::pipeline::{self, Pipeline};
+use crate::project::manifest::{DocSource, Selection};
+use crate::reports::diff::{Diff, End, Format, Kind, Severity};
+use sides::{Loader, Origin};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The old side: a release such as 13.3.0 or 13.3, or a folder of headers
+    from: PathBuf,
+
+    /// The new side
+    #[arg(required_unless_present = "cuda_home")]
+    to: Option<PathBuf>,
+
+    /// Read the new side from this installed toolkit
+    #[arg(long, value_name = "DIR")]
+    cuda_home: Option<PathBuf>,
+
+    /// Only these libraries. A=OLD,A=NEW compares two versions of one that has its own
+    #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
+    libraries: Vec<String>,
+
+    /// Only these targets
+    #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',')]
+    targets: Vec<Target>,
+
+    /// Only these kinds of declaration
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    kinds: Vec<Kind>,
+
+    /// Only these enums and their values
+    #[arg(long = "enum", value_name = "NAME", value_delimiter = ',')]
+    enums: Vec<String>,
+
+    /// Who reads the result
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Format,
+
+    /// Whether to quote the headers' comments on status codes, where they are at hand
+    #[arg(long, default_value = "header")]
+    text: DocSource,
+
+    /// Exit with 1 if a change that is shown has this severity or worse
+    #[arg(long, value_name = "SEVERITY", ignore_case = true)]
+    fail_on: Option<Threshold>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Threshold {
+    /// Old code may stop compiling
+    Source,
+    /// Old binaries may misbehave
+    Abi,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
+    let project = options.project()?;
+    let sides = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
+    let versions = [&sides[0].versions, &sides[1].versions];
+    let pipeline = Pipeline::new(&project, sides[0].clone(), DocSource::Own)?;
+    let mut loader = Loader { pipeline, store: project.snapshots()?, options };
+    let (from, to) = args.origins()?;
+    let [old, new] = loader.both([(&from, versions[0]), (&to, versions[1])])?;
+
+    let Selection { targets, named_libraries: named, .. } = loader.pipeline.selection;
+    let mut diff = Diff::of(&old, &new, &named, targets, &loader.pipeline.annotations);
+    (diff.from, diff.to) = (from.label(&old, versions[0]), to.label(&new, versions[1]));
+    let is_shared = |api: &Api| {
+        let both = new.api(&api.library).map(|new| new.targets & api.targets & targets);
+        !both.unwrap_or_default().is_empty() && (named.is_empty() || named.contains(&api.library))
+    };
+    ensure!(
+        old.apis.iter().any(is_shared),
+        "{} and {} have no library in common on the targets chosen; change --lib or --target",
+        diff.from,
+        diff.to
+    );
+    if !args.enums.is_empty() {
+        diff.keep_enums(&args.enums, [&old, &new])?;
+    }
+    if !args.kinds.is_empty() {
+        diff.keep_kinds(&args.kinds);
+    }
+    if args.text == DocSource::Header {
+        let fetcher = LazyCell::new(|| options.fetcher(&project).ok());
+        diff.quote_comments([&old, &new], |comment| {
+            let (toolkit, side) =
+                if comment.end == End::From { (&old, &sides[0]) } else { (&new, &sides[1]) };
+            pipeline::recall(fetcher.as_ref()?, toolkit.release, side, comment)
+        });
+    }
+    print(&diff.render(args.format)?)?;
+
+    let limit = args.fail_on.map(|threshold| match threshold {
+        Threshold::Source => Severity::Source,
+        Threshold::Abi => Severity::Abi,
+    });
+    Ok(if limit.is_some() && diff.worst() >= limit { Outcome::Flagged } else { Outcome::Done })
+}
+
+impl Args {
+    fn origins(&self) -> Result<(Origin<'_>, Origin<'_>)> {
+        let to = match (self.to.as_deref().map(Origin::new).transpose()?, &self.cuda_home) {
+            (Some(origin), None) => origin,
+            (None, Some(folder)) => Origin::Folder(folder, None),
+            (Some(Origin::Release(spec)), Some(folder)) => Origin::Folder(folder, Some(spec)),
+            _ => bail!("--cuda-home is the new side; drop it, or the second folder"),
+        };
+        Ok((Origin::new(&self.from)?, to))
+    }
+}

@@ -1,0 +1,125 @@
+//! Loads each side of a diff: from snapshots where there are any, and else from its headers.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::cli::Options;
+use crate::fetch::installed;
+use crate::model::snapshot::Store;
+use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
+use crate::pipeline::Pipeline;
+use crate::project::manifest::{Manifest, Selection, Version};
+
+/// The versions that the user chose for one side, by component.
+type Versions = BTreeMap<String, Version>;
+
+/// What `--lib` selects on the old side and on the new. A library that is named with two versions
+/// has the first on the old side, and the last on the new.
+pub fn selections(
+    manifest: &Manifest,
+    typed: &[String],
+    targets: &[Target],
+) -> Result<[Selection; 2]> {
+    let side = |typed: &mut dyn Iterator<Item = &String>| {
+        let mut seen = HashSet::new();
+        let is_first = |typed: &&String| {
+            typed.split_once('=').is_none_or(|(name, _)| {
+                manifest.library_name(name).map_or(true, |name| seen.insert(name))
+            })
+        };
+        manifest.select(&typed.filter(is_first).cloned().collect::<Vec<_>>(), targets)
+    };
+    Ok([side(&mut typed.iter())?, side(&mut typed.iter().rev())?])
+}
+
+pub enum Origin<'a> {
+    Release(ReleaseSpec),
+    Folder(&'a Path, Option<ReleaseSpec>),
+}
+
+impl<'a> Origin<'a> {
+    pub fn new(typed: &'a Path) -> Result<Self> {
+        let release = typed.to_str().and_then(|text| text.parse().ok()).map(Self::Release);
+        release.or(typed.is_dir().then_some(Self::Folder(typed, None))).with_context(|| {
+            let typed = typed.display();
+            format!(
+                "`{typed}` is neither a release such as 13.3.0 nor a folder; see `codegen list`"
+            )
+        })
+    }
+
+    pub fn label(&self, toolkit: &Toolkit, versions: &Versions) -> String {
+        match self {
+            Self::Release(_) => {
+                let chosen = versions.iter().map(|(name, version)| format!(" {name}={version}"));
+                toolkit.release.to_string() + &chosen.collect::<String>()
+            }
+            Self::Folder(folder, _) => folder.display().to_string(),
+        }
+    }
+}
+
+pub struct Loader<'a> {
+    pub pipeline: Pipeline<'a>,
+    pub store: Store,
+    pub options: &'a Options,
+}
+
+impl Loader<'_> {
+    pub fn both(&mut self, [from, to]: [(&Origin, &Versions); 2]) -> Result<[Toolkit; 2]> {
+        // A folder goes first, since it decides which targets are worth fetching.
+        if let (Origin::Release(_), Origin::Folder(..)) = (from.0, to.0) {
+            return self.both([to, from]).map(|[new, old]| [old, new]);
+        }
+        Ok([self.toolkit(from)?, self.toolkit(to)?])
+    }
+
+    fn toolkit(&mut self, (origin, versions): (&Origin, &Versions)) -> Result<Toolkit> {
+        self.pipeline.selection.versions.clone_from(versions);
+        match *origin {
+            Origin::Release(spec) => self.release(spec),
+            Origin::Folder(folder, spec) => {
+                let toolkit = self.folder(folder, spec)?;
+                self.pipeline.selection.targets = toolkit.targets();
+                Ok(toolkit)
+            }
+        }
+    }
+
+    fn release(&self, spec: ReleaseSpec) -> Result<Toolkit> {
+        let Pipeline { project, selection, .. } = &self.pipeline;
+        let committed = self.store.releases();
+
+        if let Some(release) = committed.iter().copied().rfind(|&release| spec.admits(release)) {
+            let toolkit = self.store.toolkit(release, &selection.library_names())?;
+            // What the user names may be a library or a target that the project does not commit.
+            let uncommitted = project
+                .manifest
+                .targets
+                .iter()
+                .fold(selection.named_targets, |set, &it| set - it.into());
+            let has = |library: &String| toolkit.api(library).is_some();
+            if selection.named_libraries.iter().all(has)
+                && selection.versions.is_empty()
+                && (uncommitted - toolkit.targets()).is_empty()
+            {
+                return Ok(toolkit);
+            }
+        }
+        let mut fetcher = self.options.fetcher(project)?;
+        let release = fetcher.resolve(spec, &committed)?;
+        Ok(self.pipeline.releases(&mut fetcher, &[release])?.remove(0))
+    }
+
+    fn folder(&self, folder: &Path, spec: Option<ReleaseSpec>) -> Result<Toolkit> {
+        // Only some libraries' headers state the release, and a diff can do without it.
+        let Pipeline { project, selection, .. } = &self.pipeline;
+        let unstated = ReleaseSpec::Minor(MinorRelease::default());
+        let fits = |&spec: &ReleaseSpec| {
+            installed(&project.manifest, folder, Some(spec), selection).is_ok()
+        };
+        self.pipeline.installed(folder, spec.or_else(|| Some(unstated).filter(fits)))
+    }
+}

@@ -1,0 +1,70 @@
+//! `--out` writes a crate that carries its own pins, from wheels or from an installed toolkit.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{Args, named_releases, overlaid, summary, verdict};
+use crate::cli::Options;
+use crate::cli::{Outcome, print};
+use crate::model::{Release, Toolkit};
+use crate::output;
+use crate::pipeline::{Pipeline, Product};
+use crate::project::Project;
+use crate::project::lock::{self, Lock};
+use crate::project::manifest::DocSource;
+
+pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Result<Outcome> {
+    let selection = project.manifest.select(&args.lib, &args.target)?;
+    output::vet(out)?;
+    let pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Header))?;
+    let (toolkits, pins) = match &args.cuda_home {
+        Some(folder) => {
+            ensure!(args.ctk.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
+            (vec![pipeline.installed(folder, args.ctk.first().copied())?], None)
+        }
+        None => from_wheels(args, options, &pipeline, out)
+            .map(|(toolkits, pins)| (toolkits, Some(pins)))?,
+    };
+    let product = Product::Crate(pins);
+    if args.check {
+        let staleness = pipeline.check(&toolkits, &product, out)?;
+        return verdict(out, staleness.count(), &staleness.to_string());
+    }
+    let written = pipeline.write(&toolkits, &product, out)?;
+    let name = |toolkit: &Toolkit| match args.cuda_home {
+        Some(_) => toolkit.release.minor_release().to_string(),
+        None => toolkit.release.to_string(),
+    };
+    let lines = toolkits.iter().map(|toolkit| summary::contents(&name(toolkit), toolkit));
+    print(&(lines.collect::<String>() + &summary::written(out, written)))?;
+    Ok(Outcome::Done)
+}
+
+fn from_wheels(
+    args: &Args,
+    options: &Options,
+    pipeline: &Pipeline,
+    out: &Path,
+) -> Result<(Vec<Toolkit>, Lock)> {
+    let committed = &pipeline.project.manifest.releases;
+    let own = Lock::read(&out.join(lock::FILE_NAME))?;
+    let held: Vec<Release> = own.releases.keys().copied().collect();
+    let mut fetcher = options.fetcher(pipeline.project)?;
+    fetcher.prefer(own);
+
+    let named = named_releases(args, &mut fetcher, &[&held[..], committed].concat())?;
+    let releases = if args.all || (args.check && named.is_empty() && held.is_empty()) {
+        overlaid(committed, &named)
+    } else if named.is_empty() {
+        held
+    } else {
+        named
+    };
+    ensure!(
+        !releases.is_empty(),
+        "name a release with --ctk, such as `--ctk 13.3.0`; `codegen list` shows some"
+    );
+    let toolkits = pipeline.releases(&mut fetcher, &releases)?;
+    Ok((toolkits, fetcher.pins(&releases, &pipeline.selection)?))
+}

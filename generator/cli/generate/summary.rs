@@ -1,0 +1,87 @@
+//! The few lines that end a run, and say what it made.
+
+use std::path::Path;
+
+use super::moves::Move;
+use crate::model::{Item, Release, TargetSet, Toolkit};
+use crate::output::Written;
+use crate::project::annotations::AnnotationSet;
+use crate::reports::diff::{Diff, Severity, Verb};
+
+/// For each `reported` release, what it holds and how that differs from the release before it.
+pub fn releases(
+    toolkits: &[Toolkit],
+    reported: &[Release],
+    moves: &[Move],
+    annotations: &AnnotationSet,
+) -> String {
+    let mut text = String::new();
+    for step in moves {
+        let (from, to) = (step.from.release, step.to.release);
+        text += &format!("Moved {} from {from} to {to}\n", to.minor_release());
+    }
+    for (index, toolkit) in
+        toolkits.iter().enumerate().filter(|(_, toolkit)| reported.contains(&toolkit.release))
+    {
+        text += &contents(&toolkit.release.to_string(), toolkit);
+        let moved =
+            moves.iter().find(|step| step.to.release == toolkit.release).map(|step| &step.from);
+        if let Some(old) = moved.filter(|old| !old.apis.is_empty()).or(toolkits[..index].last()) {
+            text += &changes(&Diff::new(old, toolkit, TargetSet::ALL, annotations));
+        }
+    }
+    text
+}
+
+fn changes(diff: &Diff) -> String {
+    let tally = |verb| diff.changes.iter().filter(|change| change.verb == verb).count();
+    let breaking =
+        diff.changes.iter().filter(|change| change.severity > Severity::Additive).count();
+    format!(
+        "  since {}: {} added, {} changed, {} renamed, {} removed; {breaking} breaking\n",
+        diff.from,
+        tally(Verb::Added),
+        tally(Verb::Changed),
+        tally(Verb::Renamed),
+        tally(Verb::Removed),
+    )
+}
+
+pub fn contents(name: &str, toolkit: &Toolkit) -> String {
+    let items =
+        || toolkit.apis.iter().flat_map(|api| api.items.values()).filter_map(|item| item.first());
+    let tally = |is_kind: fn(&Item) -> bool| items().filter(|item| is_kind(item)).count();
+    format!(
+        "{name}: {} on {}; {}, {} and {} bound, {} skipped\n",
+        count(toolkit.apis.len(), "library", "libraries"),
+        count(toolkit.targets().into_iter().count(), "target", "targets"),
+        count(tally(|item| matches!(item, Item::Function(_))), "function", "functions"),
+        count(
+            tally(|item| item.is_type() && !matches!(item, Item::Import { .. })),
+            "type",
+            "types"
+        ),
+        count(tally(|item| matches!(item, Item::Constant(_))), "constant", "constants"),
+        tally(|item| matches!(item, Item::Skipped { .. })),
+    )
+}
+
+pub fn written(folder: &Path, Written { changed, unchanged, removed }: Written) -> String {
+    let folder = shown(folder);
+    if changed + removed == 0 {
+        return format!("{folder} is up to date\n");
+    }
+    let changed = count(changed, "file", "files");
+    format!("Wrote {folder}: {changed} written, {removed} removed, {unchanged} unchanged\n")
+}
+
+pub fn count(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The path from the current folder, if it is below that.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let below = path.strip_prefix(here).ok().filter(|below| !below.as_os_str().is_empty());
+    below.unwrap_or(path).display().to_string()
+}

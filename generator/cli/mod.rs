@@ -1,0 +1,142 @@
+//! Reads the command line, runs one command, and gives the exit status.
+
+mod diff;
+mod explain;
+mod generate;
+mod list;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::common::progress;
+use crate::fetch::{Cache, Fetcher, Network};
+use crate::project::Project;
+
+const EXAMPLES: &str = "\
+Examples:
+  codegen --ctk 13.3.0             in a project: pin the release and render generated/
+  codegen --ctk 13.3.0 --out DIR   write a standalone crate
+  codegen --check                  list what is stale, and write nothing
+  codegen diff 13.3.0 13.4.1       show what a release changed, and what it breaks
+  codegen explain 700              explain a status code
+
+Exit status: 0 done, 1 stale or --fail-on met, 2 error.";
+
+/// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
+#[derive(Debug, Parser)]
+#[command(name = "codegen", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    generate: generate::Args,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Show what changed between two releases or header folders, and what it breaks
+    Diff(diff::Args),
+    /// Explain a status code, by number or name
+    Explain(explain::Args),
+    /// List the releases, libraries and targets, and what is cached
+    List,
+    /// Print a script that completes codegen's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The options that every command takes.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Project and cache")]
+pub struct Options {
+    /// Use only what is cached; never run pip
+    #[arg(long, global = true)]
+    pub offline: bool,
+
+    /// The project's manifest [default: the nearest headers-manifest.toml upward]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+
+    /// Where headers are kept [default: $CTK_CODEGEN_CACHE, or the user's cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn project(&self) -> Result<Project> {
+        Project::find(self.manifest.as_deref())
+    }
+
+    pub fn fetcher<'a>(&self, project: &'a Project) -> Result<Fetcher<'a>> {
+        let network = if self.offline { Network::Offline } else { Network::Allowed };
+        let cache = Cache::new(self.cache.as_deref())?;
+        Ok(Fetcher::new(&project.manifest, project.lock()?, cache, network))
+    }
+}
+
+/// How a command that met no error ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    /// Something is stale, or `--fail-on` was met.
+    Flagged,
+}
+
+pub fn main() -> ExitCode {
+    // clang runs on these threads, and expects as much stack as a main thread has.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global();
+    match run(Cli::parse()) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Flagged) => ExitCode::from(1),
+        Err(error) => {
+            progress::error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
+    let Some(command) = command else { return generate::run(&generate, &options) };
+    anyhow::ensure!(
+        generate == generate::Args::default(),
+        "only --offline, --manifest and --cache may come before a command; put the others after it"
+    );
+    match command {
+        Command::Diff(args) => diff::run(&args, &options),
+        Command::Explain(args) => explain::run(&args, &options),
+        Command::List => list::run(&options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
+            print(&io::read_to_string(&script[..])?).map(|()| Outcome::Done)
+        }
+    }
+}
+
+/// Writes a result to stdout, in colour only on a terminal. A reader that has left, as `head`
+/// does, is no error and does not change the exit status.
+fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to stdout"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,31 @@
+//! This repository's data, built into the binary so that an installed `codegen` works anywhere.
+
+use include_dir::{Dir, DirEntry, File, include_dir};
+
+pub static MANIFEST: &str = include_str!("../../headers-manifest.toml");
+pub static LOCK: &str = include_str!("../../headers-manifest.lock");
+pub static ANNOTATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/annotations");
+pub static SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/api");
+pub static SUPPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/support");
+pub static SYSROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sysroot");
+pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+
+pub fn text(folder: &Dir<'static>, path: &str) -> Option<&'static str> {
+    folder.get_file(path)?.contents_utf8()
+}
+
+/// The files at any depth. Hidden ones are an editor's, and not ours.
+pub fn files(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
+    let is_hidden = |entry: &DirEntry| {
+        entry.path().iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+    };
+    let found = folder.entries().iter().filter(|entry| !is_hidden(entry));
+    found
+        .flat_map(|entry| entry.as_dir().map_or_else(|| Vec::from_iter(entry.as_file()), files))
+        .collect()
+}
+
+/// The path and the text of each of [`files`].
+pub fn texts(folder: &Dir<'static>) -> impl Iterator<Item = (&'static str, &'static str)> {
+    files(folder).into_iter().filter_map(|file| file.path().to_str().zip(file.contents_utf8()))
+}

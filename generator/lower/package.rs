@@ -1,0 +1,125 @@
+//! Decides the frame around the libraries' modules: features, platforms, and the banner.
+
+use serde::Serialize;
+
+use super::{Flavor, Input, ReleaseModule, SHARED, loader, platform};
+use crate::model::{Target, TargetSet, Toolkit};
+use crate::project::manifest::DocSource;
+
+/// What the templates of the crate's top files are given.
+#[derive(Serialize)]
+pub struct Package<'a> {
+    /// The command that makes it. It names only minor releases, as installed headers tell no more.
+    pub command: String,
+    /// Whether it is free of the headers' words.
+    pub own_text: bool,
+    standalone: bool,
+    features: Vec<Feature<'a>>,
+    pub releases: Vec<Release<'a>>,
+    libraries: Vec<loader::Static<'a>>,
+}
+
+#[derive(Serialize)]
+struct Feature<'a> {
+    name: &'a str,
+    title: &'a str,
+    needs: Vec<&'a str>,
+    default: bool,
+}
+
+#[derive(Serialize)]
+pub struct Release<'a> {
+    pub module: String,
+    version: String,
+    /// The release before it in its major.
+    base: Option<String>,
+    /// Where it is compiled only for the later releases that re-export from it.
+    private_on: Option<String>,
+    has_shared: bool,
+    libraries: Vec<Library<'a>>,
+}
+
+#[derive(Serialize)]
+struct Library<'a> {
+    name: &'a str,
+    present: bool,
+    /// Where it is an empty module.
+    absent_on: Option<String>,
+    present_on: Option<String>,
+}
+
+impl<'a> Package<'a> {
+    pub fn new(input: &Input<'a>, releases: &[ReleaseModule]) -> Self {
+        let standalone = input.flavor == Flavor::Standalone;
+        let names: Vec<&str> = input.libraries().collect();
+        let feature = |&name: &&'a str| {
+            let library = &input.manifest.libraries[name];
+            let needs = library.needs.iter().map(String::as_str).filter(|it| names.contains(it));
+            let default = standalone || library.default_feature;
+            Feature { name, title: input.title(name), needs: needs.collect(), default }
+        };
+        let each = releases.iter().enumerate().map(|(index, module)| {
+            let base =
+                releases[..index].last().filter(|it| it.version.major == module.version.major);
+            release(module, base, &names)
+        });
+        let options = if standalone { standalone_options(input).join(" ") } else { "--all".into() };
+        Self {
+            command: format!("codegen {options}"),
+            own_text: input.doc_source == DocSource::Own,
+            standalone,
+            features: names.iter().map(feature).collect(),
+            releases: each.collect(),
+            libraries: loader::statics(input),
+        }
+    }
+}
+
+fn standalone_options(input: &Input) -> Vec<String> {
+    let releases =
+        input.toolkits.iter().map(|toolkit| format!("--ctk {}", toolkit.release.minor_release()));
+    let mut options: Vec<String> = releases.collect();
+    let libraries: Vec<&str> = input.libraries().collect();
+    if libraries != input.manifest.with_needs(&input.manifest.default_libraries) {
+        options.push(format!("--lib {}", libraries.join(",")));
+    }
+    // Only the later releases have Windows on Arm, so lacking it does not show a choice.
+    let targets: TargetSet = input.toolkits.iter().flat_map(Toolkit::targets).collect();
+    if targets | Target::WindowsArm64.into() != TargetSet::ALL {
+        options.extend(targets.into_iter().map(|target| format!("--target {target}")));
+    }
+    options.extend((input.doc_source == DocSource::Own).then(|| "--text own".to_owned()));
+    options.push("--out DIR".to_owned());
+    options
+}
+
+fn release<'a>(
+    release: &ReleaseModule,
+    base: Option<&ReleaseModule>,
+    libraries: &[&'a str],
+) -> Release<'a> {
+    let on = |targets: TargetSet| {
+        platform::predicate(targets, TargetSet::ALL).filter(|_| !targets.is_empty())
+    };
+    let targets_of = |name: &str| {
+        release.modules.iter().find(|module| module.library == name).map(|module| module.targets)
+    };
+    let library = |&name: &&'a str| {
+        let targets = targets_of(name).unwrap_or_default();
+        Library {
+            name,
+            present: !targets.is_empty(),
+            absent_on: on(TargetSet::ALL - targets),
+            present_on: on(targets),
+        }
+    };
+    let compiled: TargetSet = release.modules.iter().flat_map(|module| module.targets).collect();
+    Release {
+        module: release.version.module(),
+        version: release.version.to_string(),
+        base: base.map(|base| base.version.module()),
+        private_on: on(compiled - release.targets),
+        has_shared: targets_of(SHARED).is_some(),
+        libraries: libraries.iter().map(library).collect(),
+    }
+}

@@ -1,0 +1,96 @@
+//! Looks names up in one library on one target. This is the only code that follows typedefs and
+//! imports, and that knows how large a type is.
+
+use super::{Api, Item, Target, Type};
+
+/// A longer chain of typedefs or arrays can only be a loop in a damaged snapshot.
+const MAX_STEPS: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// The libraries that it may import from.
+    pub apis: &'a [Api],
+    pub api: &'a Api,
+    pub target: Target,
+}
+
+/// A type, with the library in which its names have their meaning.
+#[derive(Clone, Copy)]
+pub struct ScopedType<'a> {
+    pub scope: Scope<'a>,
+    pub ty: &'a Type,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub size: u64,
+    pub align: u64,
+}
+
+impl<'a> Scope<'a> {
+    pub fn item(self, name: &str) -> Option<&'a Item> {
+        self.api.get(name, self.target)
+    }
+
+    pub fn of(self, ty: &'a Type) -> ScopedType<'a> {
+        ScopedType { scope: self, ty }
+    }
+}
+
+impl<'a> ScopedType<'a> {
+    pub fn name(self) -> Option<&'a str> {
+        self.ty.name()
+    }
+
+    pub fn item(self) -> Option<&'a Item> {
+        self.scope.item(self.name()?)
+    }
+
+    /// Another type that is written in the same library, such as that of a field.
+    pub fn beside(self, ty: &'a Type) -> Self {
+        self.scope.of(ty)
+    }
+
+    /// This type, and then what each typedef or import in turn stands for.
+    pub fn chain(self) -> impl Iterator<Item = Self> {
+        let next = |this: &Self| match this.item()? {
+            Item::Typedef(ty) => Some(this.beside(ty)),
+            Item::Import { library } => {
+                let api = this.scope.apis.iter().find(|api| api.library == *library)?;
+                Some(Scope { api, ..this.scope }.of(this.ty))
+            }
+            _ => None,
+        };
+        std::iter::successors(Some(self), next).take(MAX_STEPS)
+    }
+
+    /// The type behind all typedefs and imports.
+    pub fn resolve(self) -> Self {
+        self.chain().last().unwrap_or(self)
+    }
+
+    /// The type behind all typedefs, imports and arrays, and how many of it there are.
+    pub fn element(self) -> Option<(Self, u64)> {
+        let (mut element, mut count) = (self.resolve(), 1u64);
+        for _ in 0..MAX_STEPS {
+            let Type::Array(inner, length) = element.ty else { return Some((element, count)) };
+            (element, count) = (element.beside(inner).resolve(), count.checked_mul(*length)?);
+        }
+        None
+    }
+
+    /// `None` for a type without a size, such as `void`.
+    pub fn extent(self) -> Option<Extent> {
+        let (element, count) = self.element()?;
+        let os = self.scope.target.os();
+        let (size, align) = match (element.ty, element.item()) {
+            (Type::Scalar(scalar), _) => (scalar.size(os), scalar.size(os)),
+            (Type::Pointer(..) | Type::Callback(_), _) | (_, Some(Item::Handle { .. })) => (8, 8),
+            (_, Some(Item::Record(record))) => (record.size, record.align),
+            (_, Some(Item::Enum(enumeration))) => (enumeration.size, enumeration.size),
+            _ => return None,
+        };
+        Some(Extent { size: size.checked_mul(count)?, align })
+    }
+}

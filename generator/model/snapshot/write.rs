@@ -1,0 +1,193 @@
+//! Writes a snapshot.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::{FORMAT, MAGIC, is_name_char};
+use crate::model::*;
+
+/// One line, less its keyword, its item's name and its targets.
+struct Fact<'a> {
+    /// What the line is about within its item, so that other targets' versions go beside it.
+    subject: &'a str,
+    text: String,
+}
+
+type Variant<'a> = (TargetSet, Vec<Fact<'a>>);
+
+pub fn write(api: &Api) -> String {
+    let mut sections: BTreeMap<&str, String> = BTreeMap::new();
+    for (name, item) in &api.items {
+        let mut by_keyword: BTreeMap<&str, Vec<Variant>> = BTreeMap::new();
+        for (targets, item) in item.variants() {
+            let (keyword, facts) = facts(item);
+            by_keyword.entry(keyword).or_default().push((targets, facts));
+            if let Item::Function(function) = item {
+                by_keyword.entry("note").or_default().push((targets, notes(&function.notes)));
+            }
+        }
+        let name = word(name);
+        for (keyword, variants) in by_keyword {
+            let section = sections.entry(keyword).or_default();
+            for (_, texts) in merge(variants) {
+                for (targets, text) in texts.variants() {
+                    section.extend([
+                        keyword,
+                        " ",
+                        &name,
+                        text,
+                        &suffix(targets, api.targets),
+                        "\n",
+                    ]);
+                }
+            }
+        }
+    }
+
+    let targets: String = api.targets.into_iter().flat_map(|t| [" ", t.short_name()]).collect();
+    let (library, release) = (word(&api.library), api.release);
+    let mut out =
+        format!("{MAGIC} {FORMAT}\nlibrary {library}\nrelease {release}\ntargets{targets}\n");
+    // Notes are not API, so they stay out of the way of someone who reads a diff from the top.
+    let notes = sections.remove("note");
+    for section in sections.into_values().chain(notes).filter(|section| !section.is_empty()) {
+        out.extend(["\n", &section]);
+    }
+    out
+}
+
+/// Interleaves the variants' facts so that each target still reads its own in order.
+fn merge(variants: Vec<Variant<'_>>) -> Vec<(&str, PerTarget<String>)> {
+    let mut merged: Vec<(&str, PerTarget<String>)> = Vec::new();
+    for (targets, facts) in variants {
+        let held: Vec<&str> = merged.iter().map(|(subject, _)| *subject).collect();
+        let added: Vec<&str> = facts.iter().map(|fact| fact.subject).collect();
+        let mut earlier = std::mem::take(&mut merged).into_iter();
+        let mut facts = facts.into_iter();
+        for step in capture_diff_slices(Algorithm::Myers, &held, &added) {
+            let start = merged.len();
+            merged.extend(earlier.by_ref().take(step.old_range().len()));
+            for (index, fact) in facts.by_ref().take(step.new_range().len()).enumerate() {
+                match step.tag() {
+                    DiffTag::Equal => merged[start + index].1.insert(targets, fact.text),
+                    _ => merged.push((fact.subject, PerTarget::from_iter([(targets, fact.text)]))),
+                }
+            }
+        }
+    }
+    merged
+}
+
+fn suffix(targets: TargetSet, all: TargetSet) -> String {
+    // Naming the system keeps these lines still when a release adds a processor.
+    match targets {
+        _ if targets == all => String::new(),
+        _ if targets == all & TargetSet::LINUX => " @ linux".into(),
+        _ if targets == all & TargetSet::WINDOWS => " @ windows".into(),
+        _ => targets.into_iter().fold(" @".into(), |text, t| text + " " + t.short_name()),
+    }
+}
+
+fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
+    let tag = item.tag().map(|tag| format!(" tag={}", word(tag))).unwrap_or_default();
+    let (keyword, text, members) = match item {
+        Item::Constant(constant) => ("constant", constant_text(constant), Vec::new()),
+        Item::Enum(Enum { size, enumerators, .. }) => {
+            ("enum", format!(" size={size}{tag}"), enumerators.iter().map(enumerator).collect())
+        }
+        Item::Function(function) => {
+            ("function", guard_signature(&function.signature).to_string(), linkage(function))
+        }
+        Item::Record(Record { kind, size, align, fields, .. }) => {
+            let keyword = if *kind == RecordKind::Union { "union" } else { "struct" };
+            (
+                keyword,
+                format!(" size={size} align={align}{tag}"),
+                fields.iter().map(field).collect(),
+            )
+        }
+        Item::Typedef(ty) => ("typedef", format!(" = {}", guard(ty)), Vec::new()),
+        Item::Handle { .. } => ("handle", tag, Vec::new()),
+        Item::Opaque { .. } => ("opaque", tag, Vec::new()),
+        Item::Import { library } => ("import", format!(" from={}", word(library)), Vec::new()),
+        Item::Skipped { reason } => ("skipped", format!(" {}", quoted(reason)), Vec::new()),
+    };
+    (keyword, [Fact { subject: "", text }].into_iter().chain(members).collect())
+}
+
+fn constant_text(Constant { ty, value }: &Constant) -> String {
+    let ty = ty.as_ref().map(|ty| format!(": {}", guard(ty))).unwrap_or_default();
+    match value {
+        Value::Int(value) => format!("{ty} = {value}"),
+        Value::Float(value) => format!("{ty} = {value:?}"),
+        Value::Text(value) => format!("{ty} = {}", quoted(value)),
+    }
+}
+
+fn enumerator(Enumerator { name, value, fingerprint }: &Enumerator) -> Fact<'_> {
+    let comment = fingerprint.map(|digest| format!(" comment={digest:08x}")).unwrap_or_default();
+    Fact { subject: name, text: format!("::{} = {value}{comment}", word(name)) }
+}
+
+fn field(Field { name, anonymous, ty, offset, bits }: &Field) -> Fact<'_> {
+    let bits = bits.map(|b| format!(" shift={} width={}", b.shift, b.width)).unwrap_or_default();
+    let anonymous = if *anonymous { " anonymous" } else { "" };
+    let text = format!(".{}: {} offset={offset}{bits}{anonymous}", word(name), guard(ty));
+    Fact { subject: name, text }
+}
+
+fn linkage(function: &Function) -> Vec<Fact<'_>> {
+    let symbol = |subject, name| Fact { subject, text: format!(" {subject}={}", word(name)) };
+    let mut facts = vec![symbol("symbol", &function.symbol)];
+    facts.extend(function.per_thread_symbol.as_deref().map(|name| symbol("per-thread", name)));
+    if function.deprecated {
+        facts.push(Fact { subject: "deprecated", text: " deprecated".into() });
+    }
+    facts
+}
+
+fn notes(notes: &Notes) -> Vec<Fact<'_>> {
+    let lists = [
+        ("group", notes.group.as_slice()),
+        ("statuses", &notes.statuses),
+        ("related", &notes.related),
+    ];
+    let fact = |(subject, names): (&'static str, &[String])| {
+        let text = names.iter().fold(format!(" {subject}"), |text, name| text + " " + &word(name));
+        (!names.is_empty()).then_some(Fact { subject, text })
+    };
+    lists.into_iter().filter_map(fact).collect()
+}
+
+/// A name as it is, or in quotes if the reader could take it for something else.
+fn word(name: &str) -> Cow<'_, str> {
+    let reserved = name.is_empty() || name == "c_void" || Scalar::from_rust_name(name).is_some();
+    if reserved || !name.chars().all(is_name_char) { quoted(name).into() } else { name.into() }
+}
+
+/// Any text as a JSON string, which is one line.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The type with each name as [`word`] writes it, since C allows a typedef called `u8`.
+fn guard(ty: &Type) -> Type {
+    match ty {
+        Type::Void | Type::Scalar(_) => ty.clone(),
+        Type::Named(name) => Type::named(word(name)),
+        Type::Pointer(access, to) => Type::Pointer(*access, guard(to).into()),
+        Type::Array(element, length) => Type::Array(guard(element).into(), *length),
+        Type::Callback(signature) => Type::Callback(guard_signature(signature).into()),
+    }
+}
+
+fn guard_signature(Signature { params, variadic, returns }: &Signature) -> Signature {
+    let param = |param: &Param| Param { name: word(&param.name).into(), ty: guard(&param.ty) };
+    Signature {
+        params: params.iter().map(param).collect(),
+        variadic: *variadic,
+        returns: guard(returns),
+    }
+}

@@ -1,0 +1,149 @@
+//! The whole pipeline, and the only place where one stage's result is handed to the next:
+//!
+//! ```text
+//! fetch -> parse -> model -> lower -> render -> output
+//!                     \-> snapshots, reports
+//! ```
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::common::{Files, progress};
+use crate::fetch::{self, Fetcher, HeaderSet};
+use crate::lower::{self, Flavor};
+use crate::model::{self, History, Release, ReleaseSpec, Toolkit, snapshot};
+use crate::output::{self, Ownership, Staleness, Written};
+use crate::project::Project;
+use crate::project::annotations::AnnotationSet;
+use crate::project::lock::{self, Lock};
+use crate::project::manifest::{DocSource, Selection};
+use crate::reports::diff::{self, HeaderComment};
+use crate::{parse, render};
+
+/// Works on the selected libraries and targets of a project.
+pub struct Pipeline<'a> {
+    pub project: &'a Project,
+    pub selection: Selection,
+    /// Of the selected libraries.
+    pub annotations: AnnotationSet,
+    pub doc_source: DocSource,
+}
+
+/// What a run makes.
+pub enum Product {
+    /// A project's `generated/`.
+    Tree,
+    /// A standalone crate, with its pins if it comes from wheels.
+    Crate(Option<Lock>),
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(project: &'a Project, selection: Selection, doc_source: DocSource) -> Result<Self> {
+        let annotations = project.annotations(&selection.library_names())?;
+        Ok(Self { project, selection, annotations, doc_source })
+    }
+
+    /// The models of the releases, from their wheels.
+    pub fn releases(&self, fetcher: &mut Fetcher, releases: &[Release]) -> Result<Vec<Toolkit>> {
+        // Before the downloads, which may take minutes.
+        parse::load_libclang()?;
+        fetcher.headers(releases, &self.selection)?.iter().map(|set| self.model(set)).collect()
+    }
+
+    /// The model of the toolkit in `folder`, which must be of `release` if that is given.
+    pub fn installed(&self, folder: &Path, release: Option<ReleaseSpec>) -> Result<Toolkit> {
+        self.model(&fetch::installed(&self.project.manifest, folder, release, &self.selection)?)
+    }
+
+    pub fn model(&self, headers: &HeaderSet) -> Result<Toolkit> {
+        headers.report_omissions()?;
+        let jobs = headers.located.iter().map(|found| parse::Job {
+            release: headers.release,
+            target: found.target,
+            name: &found.library,
+            library: &self.project.manifest.libraries[&found.library],
+            annotations: &self.annotations[&found.library],
+            include_dirs: &found.include_dirs,
+            doc_source: self.doc_source,
+        });
+        Ok(model::merge(headers.release, parse::all(&jobs.collect::<Vec<_>>())?))
+    }
+
+    /// Brings `folder` up to date. `toolkits` come oldest first.
+    pub fn write(&self, toolkits: &[Toolkit], product: &Product, folder: &Path) -> Result<Written> {
+        output::write(folder, &self.files(toolkits, product)?, product.ownership())
+    }
+
+    /// Tells what [`Self::write`] would change.
+    pub fn check(
+        &self,
+        toolkits: &[Toolkit],
+        product: &Product,
+        folder: &Path,
+    ) -> Result<Staleness> {
+        output::check(folder, &self.files(toolkits, product)?, product.ownership())
+    }
+
+    pub fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
+        let Product::Crate(pins) = product else { return self.tree(toolkits) };
+        let others = self.project.other_releases(toolkits, &self.selection.library_names())?;
+        let mut files = self.render(toolkits, &others, Flavor::Standalone)?.bindings;
+        files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
+        Ok(files)
+    }
+
+    fn tree(&self, toolkits: &[Toolkit]) -> Result<Files> {
+        let render::Rendered { bindings, explanations } =
+            self.render(toolkits, &[], Flavor::Committed)?;
+        let mut files = Files::new();
+        for (folder, part) in [("ctk-bindings", bindings), ("explanations", explanations)] {
+            files.extend(part.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
+        }
+        for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
+            files.insert(format!("api/{}/{}.txt", api.release, api.library), snapshot::write(api));
+        }
+        for (old, new) in toolkits.iter().zip(toolkits.iter().skip(1)) {
+            let page = diff::changes_page(old, new, &self.annotations)?;
+            files.insert(format!("changes/{}-{}.md", old.release, new.release), page);
+        }
+        Ok(files)
+    }
+
+    /// `others` are the releases that are known, and get no module.
+    pub fn render(
+        &self,
+        toolkits: &[Toolkit],
+        others: &[Toolkit],
+        flavor: Flavor,
+    ) -> Result<render::Rendered> {
+        let history = History::new(toolkits.iter().chain(others));
+        let lowered = lower::lower(&lower::Input {
+            manifest: &self.project.manifest,
+            annotations: &self.annotations,
+            toolkits,
+            history: &history,
+            doc_source: self.doc_source,
+            flavor,
+        })?;
+        lowered.warnings.iter().for_each(progress::warning);
+        render::render(&lowered)
+    }
+}
+
+impl Product {
+    fn ownership(&self) -> Ownership {
+        if matches!(self, Self::Tree) { Ownership::Project } else { Ownership::Out }
+    }
+}
+
+/// The words of a comment that a snapshot has only the digest of, if the cache has its header.
+pub fn recall(
+    fetcher: &Fetcher,
+    release: Release,
+    selection: &Selection,
+    comment: &HeaderComment,
+) -> Option<String> {
+    let folder = fetcher.cached_headers(release, selection, comment.library, comment.target)?;
+    parse::recall_comment(&folder, comment.code, comment.fingerprint)
+}

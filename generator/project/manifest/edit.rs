@@ -1,0 +1,120 @@
+//! Changes the releases in a manifest's text. Comments, order and line ends stay.
+
+use anyhow::{Context, Result};
+use toml_edit::{Array, DocumentMut, Value};
+
+use crate::model::Release;
+
+/// Adds each release to the list, or puts it in the place of another patch of it.
+pub fn with_releases(text: &str, releases: &[Release]) -> Result<String> {
+    let body = text.trim_start_matches('\u{feff}');
+    let bom = &text[..text.len() - body.len()];
+    let mut document: DocumentMut = body.replace("\r\n", "\n").parse()?;
+    let list = document.entry("releases").or_insert(toml_edit::value(Array::new()));
+    let list = list.as_array_mut().context("`releases` is not a list")?;
+    let before = list.to_string();
+    for &release in releases {
+        put(list, release);
+    }
+    if list.to_string() == before {
+        return Ok(text.to_owned());
+    }
+    let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
+    Ok(format!("{bom}{}", document.to_string().replace('\n', line_end)))
+}
+
+fn put(list: &mut Array, release: Release) {
+    let held: Vec<Option<Release>> =
+        list.iter().map(|value| value.as_str()?.parse().ok()).collect();
+    if held.contains(&Some(release)) {
+        return;
+    }
+    match held
+        .iter()
+        .position(|held| held.map(Release::minor_release) == Some(release.minor_release()))
+    {
+        Some(index) => drop(list.replace(index, release.to_string())),
+        None => {
+            let older = held.iter().rposition(|held| *held < Some(release));
+            insert(list, older.map_or(0, |index| index + 1), release);
+        }
+    }
+}
+
+/// A comment that ends an entry's line is stored with whatever follows the entry, so it has to be
+/// handed to the new entry to stay on its line.
+fn insert(list: &mut Array, index: usize, release: Release) {
+    let text = |raw: Option<&toml_edit::RawString>| raw?.as_str().map(str::to_owned);
+    let prefix = |value: &Value| text(value.decor().prefix()).unwrap_or_default();
+    let indent = list.iter().find_map(|value| Some(prefix(value).rsplit_once('\n')?.1.to_owned()));
+
+    let following = match list.get(index) {
+        Some(next) => prefix(next),
+        None => {
+            let comma = list.trailing_comma();
+            let suffix = list.iter_mut().last().filter(|_| !comma).and_then(|last| {
+                let suffix = text(last.decor().suffix());
+                last.decor_mut().set_suffix("");
+                suffix
+            });
+            suffix.unwrap_or_default() + list.trailing().as_str().unwrap_or_default()
+        }
+    };
+    let (before, after) = match following.find('\n') {
+        Some(end) => {
+            let indent = indent.as_deref().unwrap_or("    ");
+            (format!("{}\n{indent}", &following[..end]), &following[end..])
+        }
+        None if index == list.len() => (" ".repeat(index.min(1)), following.as_str()),
+        None => (following.clone(), " "),
+    };
+    match list.get_mut(index) {
+        Some(next) => next.decor_mut().set_prefix(after),
+        None => list.set_trailing(after),
+    }
+    list.insert_formatted(index, Value::from(release.to_string()).decorated(before, ""));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edited(text: &str, release: &str) -> String {
+        with_releases(text, &[release.parse().unwrap()]).unwrap()
+    }
+
+    #[test]
+    fn a_list_on_one_line_stays_sorted() {
+        let text = "releases = [\"2.1.0\", \"2.3.0\"] # ours\n";
+        assert_eq!(edited(text, "2.0.0"), "releases = [\"2.0.0\", \"2.1.0\", \"2.3.0\"] # ours\n");
+        assert_eq!(edited(text, "2.2.0"), "releases = [\"2.1.0\", \"2.2.0\", \"2.3.0\"] # ours\n");
+        assert_eq!(
+            edited(text, "2.10.0"),
+            "releases = [\"2.1.0\", \"2.3.0\", \"2.10.0\"] # ours\n"
+        );
+        assert_eq!(edited(text, "2.3.1"), "releases = [\"2.1.0\", \"2.3.1\"] # ours\n");
+        assert_eq!(edited(text, "2.3.0"), text);
+    }
+
+    #[test]
+    fn comments_stay_with_their_entries() {
+        let text = "releases = [\n  '2.1.0', # old\n  # new\n  '2.3.0', # last\n]\n";
+        assert_eq!(edited(text, "2.2.0"), text.replace("# old\n", "# old\n  \"2.2.0\",\n"));
+        assert_eq!(edited(text, "2.4.0"), text.replace("# last\n", "# last\n  \"2.4.0\",\n"));
+        assert_eq!(edited(text, "2.3.1"), text.replace("'2.3.0'", "\"2.3.1\""));
+        let no_comma = "releases = [\n  '2.1.0' # old\n]\n";
+        assert_eq!(edited(no_comma, "2.2.0"), "releases = [\n  '2.1.0', # old\n  \"2.2.0\"\n]\n");
+    }
+
+    #[test]
+    fn a_byte_order_mark_and_line_ends_stay() {
+        let text = "\u{feff}# top\r\nformat = 1\r\nreleases = []\r\n";
+        assert_eq!(edited(text, "2.0.0"), text.replace("[]", "[\"2.0.0\"]"));
+    }
+
+    #[test]
+    fn a_missing_list_goes_before_the_tables() {
+        let text = "format = 1\n\n[libraries.a]\n";
+        assert_eq!(edited(text, "2.0.0"), "format = 1\nreleases = [\"2.0.0\"]\n\n[libraries.a]\n");
+    }
+}

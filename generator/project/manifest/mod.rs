@@ -1,0 +1,54 @@
+//! `headers-manifest.toml`: the releases, targets and libraries of a project.
+
+mod component;
+mod edit;
+mod library;
+mod load;
+mod read;
+mod select;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::model::{Release, Target};
+pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
+pub use edit::with_releases;
+pub use library::{Headers, Library};
+pub use load::{Load, ReleaseProbe};
+pub use select::Selection;
+
+/// A project's file may leave out any key but `format`; see [`Manifest::parse`].
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Manifest {
+    pub format: u32,
+    pub text: DocSource,
+    /// Oldest first.
+    pub releases: Vec<Release>,
+    pub targets: Vec<Target>,
+    /// The libraries of the committed tree, and of a command without `--lib`.
+    pub default_libraries: Vec<String>,
+    pub toolkit: ToolkitFacts,
+    pub components: IndexMap<String, Component>,
+    /// The order decides which library names a type that several declare.
+    pub libraries: IndexMap<String, Library>,
+    /// Versions to take, by component, in place of those that a release names.
+    pub overrides: BTreeMap<Release, BTreeMap<String, Version>>,
+    pub prereleases: BTreeMap<Release, Prerelease>,
+}
+
+/// Whose words go into documentation and explanations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum DocSource {
+    /// The headers' comments, which NVIDIA's licence does not let you republish
+    Header,
+    /// Facts from the headers, and sentences from the annotations only
+    #[default]
+    Own,
+}
+
+/// A value for each major release.
+pub type PerMajor<T> = BTreeMap<u16, T>;

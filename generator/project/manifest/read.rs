@@ -1,0 +1,116 @@
+//! Reads a manifest, fills it in from the built-in one, and checks that it is consistent.
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+
+use super::Manifest;
+use crate::common::{embedded, files, suggest};
+use crate::project::document;
+
+const FORMAT: u32 = 1;
+const EMBEDDED_NAME: &str = "the built-in manifest";
+
+impl Manifest {
+    pub fn embedded() -> Result<Self> {
+        document::parse::<Self>(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?.checked(EMBEDDED_NAME)
+    }
+
+    /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
+    /// manifest's, except that `releases` is empty and `default_libraries` gains its own libraries.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let mut manifest: Self =
+            document::parse_over(name, text, embedded::MANIFEST, FORMAT, usize::MAX)?;
+        if !files::same_text(text, embedded::MANIFEST) {
+            let own: toml::Table = document::parse(name, text, FORMAT)?;
+            if !own.contains_key("releases") {
+                manifest.releases.clear();
+            }
+            if !own.contains_key("default_libraries") {
+                let built_in = Self::embedded()?.libraries;
+                let added = manifest.libraries.keys().filter(|name| !built_in.contains_key(*name));
+                manifest.default_libraries.extend(added.cloned());
+            }
+        }
+        manifest.checked(name)
+    }
+
+    fn checked(mut self, name: &str) -> Result<Self> {
+        self.releases.sort();
+        self.releases.dedup();
+        self.check().with_context(|| name.to_owned())?;
+        for index in 0..self.libraries.len() {
+            let needs = self.with_needs(&self.libraries[index].needs);
+            self.libraries[index].needs = needs.into_iter().map(str::to_owned).collect();
+        }
+        Ok(self)
+    }
+
+    fn check(&self) -> Result<()> {
+        if let Some([a, b]) =
+            self.releases.windows(2).find(|pair| pair[0].minor_release() == pair[1].minor_release())
+        {
+            bail!(
+                "`releases` has both {a} and {b}; keep one patch release of {}",
+                a.minor_release()
+            );
+        }
+        ensure!(!self.targets.is_empty(), "`targets` is empty; name one, or remove the key");
+        ensure!(
+            !self.default_libraries.is_empty(),
+            "`default_libraries` is empty; name one, or remove the key"
+        );
+        all_known("library", &self.default_libraries, &self.libraries)
+            .context("default_libraries")?;
+        for (name, component) in &self.components {
+            ensure!(
+                !component.wheel.is_empty() || component.folder.is_some(),
+                "components.{name} has no `wheel`; name one for each major release, name a `folder`, or correct `{name}`"
+            );
+        }
+        for name in self.libraries.keys() {
+            self.check_library(name).with_context(|| format!("libraries.{name}"))?;
+        }
+        for (release, versions) in &self.overrides {
+            all_known("component", versions.keys(), &self.components)
+                .with_context(|| format!("overrides.\"{release}\""))?;
+        }
+        for (release, prerelease) in &self.prereleases {
+            all_known("component", prerelease.components.keys(), &self.components)
+                .with_context(|| format!("prereleases.\"{release}\""))?;
+        }
+        Ok(())
+    }
+
+    fn check_library(&self, name: &str) -> Result<()> {
+        let is_module_name = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
+            && syn::parse_str::<syn::Ident>(name).is_ok();
+        ensure!(
+            is_module_name,
+            "the name becomes a Rust module's; use a-z, 0-9 and _, and no keyword"
+        );
+        let library = &self.libraries[name];
+        ensure!(!library.headers.required.is_empty(), "`headers.required` must name a header");
+        ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
+        all_known("component", &library.components, &self.components)?;
+        all_known("library", &library.needs, &self.libraries)?;
+        all_known("library", library.loads_first(), &self.libraries)?;
+        // This also rules out cycles.
+        let position = |name: &str| self.libraries.get_index_of(name);
+        match library.needs.iter().find(|needed| position(needed) >= position(name)) {
+            Some(needed) => bail!("it needs `{needed}`, whose table must come before its own"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn all_known<'a, T>(
+    what: &str,
+    names: impl IntoIterator<Item = &'a String>,
+    known: &IndexMap<String, T>,
+) -> Result<()> {
+    match names.into_iter().find(|name| !known.contains_key(*name)) {
+        Some(name) => bail!(suggest::unknown(what, name, known.keys().map(String::as_str))),
+        None => Ok(()),
+    }
+}

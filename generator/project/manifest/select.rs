@@ -1,0 +1,124 @@
+//! Turns `--lib` and `--target` into the libraries and targets that a command works on.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Manifest, Version};
+use crate::common::suggest;
+use crate::model::{Target, TargetSet};
+
+/// The libraries and targets that a command works on.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// With those that they need, in the manifest's order.
+    pub libraries: Vec<String>,
+    /// The libraries that the user named. Empty if these are the manifest's default.
+    pub named_libraries: Vec<String>,
+    /// The versions that the user chose, by component.
+    pub versions: BTreeMap<String, Version>,
+    pub targets: TargetSet,
+    /// The targets that the user named. Empty if these are the manifest's.
+    pub named_targets: TargetSet,
+}
+
+impl Selection {
+    pub fn library_names(&self) -> Vec<&str> {
+        self.libraries.iter().map(String::as_str).collect()
+    }
+}
+
+impl Manifest {
+    /// Takes the values of `--lib` and `--target`. An empty list means the manifest's choice.
+    pub fn select(&self, libraries: &[String], targets: &[Target]) -> Result<Selection> {
+        let (mut named_libraries, mut versions) = (Vec::new(), BTreeMap::new());
+        for typed in libraries {
+            let (name, version) =
+                typed.split_once('=').map_or((&**typed, None), |(name, rest)| (name, Some(rest)));
+            let name = self.library_name(name)?;
+            named_libraries.push(name.to_owned());
+            if let Some(version) = version {
+                self.choose_version(name, version, &mut versions)
+                    .with_context(|| format!("--lib {typed}"))?;
+            }
+        }
+        let roots = if libraries.is_empty() { &self.default_libraries } else { &named_libraries };
+        let libraries = self.with_siblings(roots).into_iter().map(str::to_owned).collect();
+        let named_targets = targets.iter().copied().collect();
+        let targets = if targets.is_empty() { &self.targets } else { targets };
+        let targets = targets.iter().copied().collect();
+        Ok(Selection { libraries, named_libraries, versions, targets, named_targets })
+    }
+
+    fn choose_version(
+        &self,
+        library: &str,
+        typed: &str,
+        versions: &mut BTreeMap<String, Version>,
+    ) -> Result<()> {
+        let component = self.own_versioned_component(library).with_context(|| {
+            format!(
+                "{library} has no version of its own; choose the release with --ctk, or see \
+                 [overrides] in the manifest"
+            )
+        })?;
+        let version = Version::try_from(typed.trim().trim_start_matches('=').to_owned())?;
+        let chosen = versions.entry(component.to_owned()).or_insert(version.clone());
+        ensure!(*chosen == version, "{library}={chosen} is named too; name one version");
+        Ok(())
+    }
+
+    /// The library's own component, unless it is the toolkit that versions that.
+    pub fn own_versioned_component(&self, library: &str) -> Option<&str> {
+        let name = self.libraries.get(library)?.components.first()?;
+        (!self.components.get(name)?.version.is_empty()).then_some(name)
+    }
+
+    /// The folders that the library's components name in place of wheels.
+    pub fn header_folders(&self, library: &str) -> Vec<PathBuf> {
+        let own = &self.libraries[library];
+        let libraries = [own].into_iter().chain(own.needs.iter().map(|name| &self.libraries[name]));
+        let components = libraries.flat_map(|library| &library.components);
+        components.filter_map(|name| self.components[name].folder.clone()).collect()
+    }
+
+    /// The name of the library that `typed` means: its name or an alias, in any case.
+    pub fn library_name(&self, typed: &str) -> Result<&str> {
+        let is_typed = |name: &String| name.eq_ignore_ascii_case(typed.trim());
+        let by_alias = || {
+            let mut libraries = self.libraries.iter();
+            libraries
+                .find(|(_, library)| library.aliases.iter().any(is_typed))
+                .map(|(name, _)| name)
+        };
+        let found = self.libraries.keys().find(|name| is_typed(name)).or_else(by_alias);
+        found.map(String::as_str).ok_or_else(|| {
+            anyhow!(suggest::unknown("library", typed, self.libraries.keys().map(String::as_str)))
+        })
+    }
+
+    /// Like [`Self::with_needs`], and with what those load first where that costs no other wheel.
+    fn with_siblings(&self, roots: &[String]) -> Vec<&str> {
+        let mut wanted = roots.to_vec();
+        for library in self.with_needs(roots).into_iter().map(|name| &self.libraries[name]) {
+            let is_sibling = |name: &&String| {
+                self.libraries[*name].components.first() == library.components.first()
+            };
+            wanted.extend(library.loads_first().iter().filter(is_sibling).cloned());
+        }
+        self.with_needs(&wanted)
+    }
+
+    /// The libraries and all that they need, in the manifest's order.
+    pub fn with_needs(&self, libraries: &[String]) -> Vec<&str> {
+        let mut wanted: BTreeSet<&String> = libraries.iter().collect();
+        // A library comes after those that it needs, so one pass backwards finds them all.
+        for (name, library) in self.libraries.iter().rev() {
+            if wanted.contains(name) {
+                wanted.extend(&library.needs);
+            }
+        }
+        self.libraries.keys().filter(|name| wanted.contains(name)).map(String::as_str).collect()
+    }
+}

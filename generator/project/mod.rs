@@ -1,0 +1,159 @@
+//! What a user keeps: the manifest, the lock, annotations and snapshots. Outside a project, and for
+//! whatever a project lacks, the built-in ones serve.
+
+pub mod annotations;
+mod document;
+pub mod lock;
+pub mod manifest;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::common::{embedded, files};
+use crate::model::snapshot::Store;
+use crate::model::{Release, Toolkit};
+use annotations::AnnotationSet;
+use lock::Lock;
+use manifest::Manifest;
+
+pub const MANIFEST_NAME: &str = "headers-manifest.toml";
+
+pub struct Project {
+    pub manifest: Manifest,
+    /// `None` outside a project.
+    pub home: Option<Home>,
+}
+
+/// Where a project keeps its files.
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub root: PathBuf,
+    pub manifest: PathBuf,
+}
+
+impl Project {
+    /// The project of `--manifest`, or else the nearest one from the current folder upward.
+    pub fn find(manifest: Option<&Path>) -> Result<Self> {
+        Self::open(Home::find(manifest)?)
+    }
+
+    pub fn open(home: Option<Home>) -> Result<Self> {
+        let manifest = match &home {
+            Some(home) => {
+                let name = home.manifest.display().to_string();
+                let mut manifest = Manifest::parse(&name, &home.manifest_text()?)?;
+                let folders = manifest.components.values_mut().flat_map(|it| &mut it.folder);
+                folders.for_each(|folder| *folder = home.root.join(&folder));
+                manifest
+            }
+            None => Manifest::embedded()?,
+        };
+        Ok(Self { manifest, home })
+    }
+
+    /// The project's pins, then the embedded ones.
+    pub fn lock(&self) -> Result<Lock> {
+        let mut lock = self.home.as_ref().map_or_else(|| Ok(Lock::default()), Home::lock)?;
+        lock.fill_from(Lock::embedded()?);
+        Ok(lock)
+    }
+
+    pub fn annotations(&self, libraries: &[&str]) -> Result<AnnotationSet> {
+        let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
+        annotations::load(folder.as_deref(), libraries)
+    }
+
+    /// The project's snapshots, and the embedded ones of each minor release that it has none of.
+    pub fn snapshots(&self) -> Result<Store> {
+        let mut store = self.home.as_ref().map_or_else(|| Ok(Store::default()), Home::snapshots)?;
+        let own = store.releases();
+        for file in embedded::files(&embedded::SNAPSHOTS) {
+            if let Some(key) = snapshot_key(file.path())
+                && own.iter().all(|own| own.minor_release() != key.0.minor_release())
+            {
+                store.texts.insert(key, file.contents().into());
+            }
+        }
+        Ok(store)
+    }
+
+    /// The models that the snapshots hold of the minor releases that `toolkits` lack.
+    pub fn other_releases(&self, toolkits: &[Toolkit], libraries: &[&str]) -> Result<Vec<Toolkit>> {
+        let store = self.snapshots()?;
+        let is_other = |release: &Release| {
+            toolkits.iter().all(|it| it.release.minor_release() != release.minor_release())
+        };
+        let others = store.releases().into_iter().filter(is_other);
+        others.map(|release| store.toolkit(release, libraries)).collect()
+    }
+}
+
+impl Home {
+    pub fn find(manifest: Option<&Path>) -> Result<Option<Self>> {
+        let manifest = match manifest {
+            Some(folder) if folder.is_dir() => {
+                Some(std::path::absolute(folder.join(MANIFEST_NAME))?)
+            }
+            Some(file) => Some(std::path::absolute(file)?),
+            None => {
+                let current = std::env::current_dir().context("cannot find the current folder")?;
+                current
+                    .ancestors()
+                    .map(|folder| folder.join(MANIFEST_NAME))
+                    .find(|path| path.is_file())
+            }
+        };
+        Ok(manifest
+            .and_then(|manifest| Some(Self { root: manifest.parent()?.to_owned(), manifest })))
+    }
+
+    pub fn generated(&self) -> PathBuf {
+        self.root.join("generated")
+    }
+
+    pub fn lock_path(&self) -> PathBuf {
+        self.manifest.with_extension("lock")
+    }
+
+    pub fn manifest_text(&self) -> Result<String> {
+        files::read(&self.manifest)?.with_context(|| {
+            format!("{} does not exist; check --manifest", self.manifest.display())
+        })
+    }
+
+    /// The project's own lock, which is empty until its first run.
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::read(&self.lock_path())
+    }
+
+    /// The project's own snapshots.
+    pub fn snapshots(&self) -> Result<Store> {
+        let mut store = Store::default();
+        let found =
+            WalkDir::new(self.generated().join("api")).follow_links(true).min_depth(2).max_depth(2);
+        for file in found.into_iter().flatten() {
+            if let Some(key) = snapshot_key(file.path())
+                && let Some(text) = files::read(file.path())?
+            {
+                store.texts.insert(key, text.into_bytes().into());
+            }
+        }
+        Ok(store)
+    }
+
+    /// Keeps other runs from changing the project until the result is dropped.
+    pub fn hold(&self) -> Result<File> {
+        // The manifest and the lock are replaced when they change, so neither can carry the lock.
+        files::lock(&self.root)
+            .with_context(|| format!("cannot open the project {}", self.root.display()))
+    }
+}
+
+/// The release and the library of `.../13.3.0/driver.txt`.
+fn snapshot_key(path: &Path) -> Option<(Release, String)> {
+    let release = path.parent()?.file_name()?.to_str()?.parse().ok()?;
+    Some((release, path.file_name()?.to_str()?.strip_suffix(".txt")?.to_owned()))
+}

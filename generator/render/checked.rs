@@ -1,0 +1,241 @@
+//! Prints one checked function. The macros and helpers that it calls are in `support/checked/`.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use crate::lower::checked::{Call, Checked, Code, Content, Element, Param, Pass};
+use crate::model::{Access, Type};
+use crate::render::rust;
+
+pub fn tokens(function: &Checked, cfg: &TokenStream) -> TokenStream {
+    let name = rust::item(&function.name);
+    let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
+    let safety = (!function.safe).then(|| quote!(unsafe));
+    let inputs = function.params.iter().filter_map(|param| {
+        let (name, ty) = (rust::member(&param.name), input_type(&param.pass)?);
+        Some(quote!(#name: #ty))
+    });
+    let returns = match &function.call {
+        Call::Ready { .. } => quote!(bool),
+        Call::Transfer { .. } => quote!(usize),
+        Call::Text => quote!(String),
+        Call::Value(ty) if *ty != Type::Void => rust::ty(ty),
+        _ => tuple(function.params.iter().filter_map(|param| output_type(&param.pass))),
+    };
+    let lengths = function.params.iter().filter_map(|param| {
+        let Pass::Length(slices) = &param.pass else { return None };
+        let (count, slices) = (rust::member(&param.name), slices.iter().map(|it| rust::member(it)));
+        Some(quote!(let #count = length!(#name: #(#slices),*);))
+    });
+    let body = body(function);
+    quote! {
+        #cfg #deprecated #[inline]
+        pub #safety fn #name(#(#inputs),*) -> Result<#returns, Error> { #(#lengths)* #body }
+    }
+}
+
+fn body(function: &Checked) -> TokenStream {
+    let (name, params) = (rust::item(&function.name), &function.params);
+    let arguments = params.iter().map(argument);
+    let call = quote!(#name(#(#arguments),*));
+    let outputs = || params.iter().filter(|param| param.pass.is_output());
+    let (locals, values) = (outputs().map(local), tuple(outputs().map(output)));
+    match &function.call {
+        Call::Status if outputs().all(|param| matches!(param.pass, Pass::Out(_))) => {
+            let outputs: Vec<_> = outputs().map(binding).collect();
+            let arrow = (!outputs.is_empty()).then(|| quote!(=>));
+            quote!(call!(#call #arrow #(#outputs),*))
+        }
+        Call::Status => quote!(#(#locals)* call!(#call)?; Ok(#values)),
+        Call::Sized { function, arguments, size } => {
+            let (function, size) = (rust::item(function), rust::member(size));
+            let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::member) {
+                Some(name) => quote!(#name),
+                None => quote!(&mut #size),
+            });
+            let arrays = outputs().map(|param| sized(param, &quote!(#size)));
+            quote! {
+                let #size = call!(#function(#(#arguments),*) => #size)?;
+                #(#arrays)* call!(#call)?; Ok(#values)
+            }
+        }
+        Call::Gather { count, first, too_small } => {
+            let (count, first) = (rust::member(count), Literal::u64_unsuffixed(*first));
+            let arrays = outputs().filter(|it| matches!(it.pass, Pass::Gathered(_))).map(binding);
+            let too_small = too_small.iter().map(code);
+            quote! {
+                #(#locals)*
+                gather!(#call, #count = #first => #(#arrays),* #(; #too_small)*);
+                Ok(#values)
+            }
+        }
+        Call::Ready { pending } => {
+            let pending = code(pending);
+            quote!(ready!(#call, #pending))
+        }
+        Call::Transfer { status } => {
+            let status = rust::item(status);
+            quote!(transfer!(#call, #status))
+        }
+        Call::Text => quote!(unsafe { Ok(checked::copy_text(raw::#call?)) }),
+        Call::Value(_) => quote!(unsafe { raw::#call }),
+    }
+}
+
+fn input_type(pass: &Pass) -> Option<TokenStream> {
+    let reference = |access, to: TokenStream, optional| {
+        let mutable = (access == Access::Mut).then(|| quote!(mut));
+        if optional { quote!(Option<&#mutable #to>) } else { quote!(&#mutable #to) }
+    };
+    Some(match *pass {
+        Pass::Value(ref ty) => rust::ty(ty),
+        Pass::Enum { ref name, .. } => rust::ty(&Type::named(name)),
+        Pass::Reference { ref to, access, optional, .. } => reference(access, whole(to), optional),
+        Pass::Str { optional, kept, .. } => {
+            let lifetime = kept.then(|| quote!('static));
+            reference(Access::Const, quote!(#lifetime CStr), optional)
+        }
+        Pass::Slice { of, ref element, access, optional } => {
+            let element = match of {
+                Content::Elements => rust::ty(element),
+                Content::Bytes => quote!(u8),
+                Content::Text => quote!(&CStr),
+            };
+            reference(access, quote!([#element]), optional)
+        }
+        _ => return None,
+    })
+}
+
+fn output_type(pass: &Pass) -> Option<TokenStream> {
+    Some(match pass {
+        Pass::Out(element) => whole(element),
+        Pass::Text(_) | Pass::TextPointer | Pass::Sized { of: Content::Text, .. } => quote!(String),
+        Pass::Sized { of: Content::Bytes, .. } => quote!(Vec<u8>),
+        Pass::Sized { element, .. } | Pass::Gathered(element) => {
+            let element = whole(element);
+            quote!(Vec<#element>)
+        }
+        _ => return None,
+    })
+}
+
+/// What the raw function is given.
+fn argument(param: &Param) -> TokenStream {
+    let name = rust::member(&param.name);
+    match param.pass {
+        Pass::Enum { is_cast: true, .. } => quote!(#name.0 as _),
+        Pass::Enum { .. } => quote!(#name.0),
+        Pass::Reference { ref to, access, declared, optional } => {
+            let cast = to.length.map(|_| quote!(.cast()));
+            match (access, optional) {
+                (_, false) if access == declared && cast.is_none() => quote!(#name),
+                (Access::Const, false) => quote!(checked::shared(#name) #cast),
+                (Access::Const, true) => quote!(checked::optional(#name) #cast),
+                (Access::Mut, false) => quote!(checked::writable(#name)),
+                (Access::Mut, true) => quote!(checked::optional_mut(#name)),
+            }
+        }
+        Pass::Str { optional: true, .. } => quote!(checked::optional_str(#name)),
+        Pass::Str { declared: Access::Const, .. } => quote!(#name.as_ptr()),
+        Pass::Str { .. } => quote!(#name.as_ptr().cast_mut()),
+        Pass::Slice { of: Content::Text, .. } => quote!(checked::Strings::new(#name).pointer()),
+        Pass::Slice { of, access, optional, .. } => {
+            let slice = if optional { quote!(#name.unwrap_or_default()) } else { quote!(#name) };
+            let cast = (of == Content::Bytes).then(|| quote!(.cast()));
+            match access {
+                Access::Const => quote!(checked::slice(#slice) #cast),
+                Access::Mut => quote!(checked::slice_mut(#slice) #cast),
+            }
+        }
+        Pass::Capacity { bytes, by_pointer } => {
+            let (bytes, borrow) =
+                (Literal::u64_unsuffixed(bytes), by_pointer.then(|| quote!(&mut)));
+            quote!(#borrow #bytes)
+        }
+        Pass::Out(Element { length: Some(_), .. }) => quote!(checked::array(&mut #name)),
+        Pass::Out(_) | Pass::TextPointer | Pass::Count { by_pointer: true } => quote!(&mut #name),
+        Pass::Sized { of: Content::Elements, .. } => quote!(#name.as_mut_ptr()),
+        Pass::Text(_) | Pass::Sized { .. } => quote!(#name.as_mut_ptr().cast()),
+        Pass::Value(_) | Pass::Length(_) | Pass::Count { .. } | Pass::Gathered(_) => quote!(#name),
+    }
+}
+
+/// The variable of an output that no macro declares.
+fn local(param: &Param) -> Option<TokenStream> {
+    let value = match &param.pass {
+        Pass::Out(element) => blank(element),
+        Pass::TextPointer => quote!(blank!()),
+        Pass::Text(bytes) => {
+            let bytes = Literal::u64_unsuffixed(*bytes);
+            quote!(checked::buffer(#bytes))
+        }
+        _ => return None,
+    };
+    let name = rust::member(&param.name);
+    Some(quote!(let mut #name = #value;))
+}
+
+fn sized(param: &Param, size: &TokenStream) -> TokenStream {
+    let name = rust::member(&param.name);
+    match &param.pass {
+        Pass::Sized { of: Content::Elements, element } => {
+            let blank = blank(element);
+            quote!(let mut #name = filled!(#size, #blank);)
+        }
+        _ => quote!(let mut #name = checked::buffer(#size);),
+    }
+}
+
+/// An output's value after a call that succeeded.
+fn output(param: &Param) -> TokenStream {
+    let name = rust::member(&param.name);
+    match param.pass {
+        Pass::Text(_) | Pass::Sized { of: Content::Text, .. } => quote!(checked::text(#name)),
+        Pass::Sized { of: Content::Bytes, .. } => quote!(checked::bytes(#name)),
+        Pass::TextPointer => quote!(unsafe { checked::copy_text(#name) }),
+        _ => quote!(#name),
+    }
+}
+
+/// An output as a macro takes it: its name, and its first value unless that is zeros.
+fn binding(param: &Param) -> TokenStream {
+    let name = rust::member(&param.name);
+    match &param.pass {
+        Pass::Out(element) | Pass::Gathered(element) if element.versioned => {
+            let blank = blank(element);
+            quote!(#name = #blank)
+        }
+        _ => quote!(#name),
+    }
+}
+
+fn blank(element: &Element) -> TokenStream {
+    let ty = rust::ty(&element.ty);
+    match (element.versioned, element.length.map(Literal::u64_unsuffixed)) {
+        (false, _) => quote!(blank!()),
+        (true, None) => quote!(#ty::versioned()),
+        (true, Some(length)) => quote!([#ty::versioned(); #length]),
+    }
+}
+
+fn whole(element: &Element) -> TokenStream {
+    let ty = rust::ty(&element.ty);
+    match element.length.map(Literal::u64_unsuffixed) {
+        Some(length) => quote!([#ty; #length]),
+        None => ty,
+    }
+}
+
+fn code(code: &Code) -> TokenStream {
+    let (ty, name) = (rust::item(&code.ty), rust::member(&code.name));
+    quote!(#ty::#name)
+}
+
+/// One item stands for itself.
+fn tuple(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+    match &items.collect::<Vec<_>>()[..] {
+        [one] => one.clone(),
+        items => quote!((#(#items),*)),
+    }
+}

@@ -1,0 +1,66 @@
+//! Keeps the part of a diff that `--kind` and `--enum` ask for.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::side::{Side, distinct_targets};
+use super::{Diff, Facts, Kind};
+use crate::common::suggest::nearest;
+use crate::model::{Item, Toolkit};
+use crate::reports::text::printable;
+
+impl Diff {
+    /// A macro that became an enumerator is of both kinds.
+    pub fn keep_kinds(&mut self, kinds: &[Kind]) {
+        self.changes.retain(|change| change.sides().any(|facts| kinds.contains(&facts.kind)));
+    }
+
+    /// Keeps these enums and their values. Either side may know each, by any of its C names.
+    pub fn keep_enums(&mut self, typed: &[String], toolkits: [&Toolkit; 2]) -> Result<()> {
+        let spellings: BTreeSet<_> = toolkits.into_iter().flat_map(enum_spellings).collect();
+        let mut wanted = BTreeSet::new();
+        for typed in typed {
+            let exact = spellings.iter().any(|(spelling, _)| spelling == typed);
+            let fits = |name: &str| name == typed || (!exact && name.eq_ignore_ascii_case(typed));
+            let mut found = spellings.iter().filter(|(spelling, _)| fits(spelling)).peekable();
+            if found.peek().is_none() {
+                let advice = match &nearest(typed, spellings.iter().map(|(name, _)| *name))[..] {
+                    [] => "check its spelling, and --lib".into(),
+                    names => format!("did you mean {}?", names.join(", ")),
+                };
+                bail!("neither side has an enum `{}`; {advice}", printable(typed));
+            }
+            wanted.extend(found.map(|(_, name)| *name));
+        }
+        let is_wanted = |facts: &Facts| {
+            let name = facts.parent.as_ref().unwrap_or(&facts.name);
+            matches!(facts.kind, Kind::Enum | Kind::Enumerator) && wanted.contains(name.as_str())
+        };
+        self.changes.retain(|change| change.sides().any(is_wanted));
+        Ok(())
+    }
+}
+
+/// Each name, tag and typedef of an enum, with the enum's name in the model.
+fn enum_spellings(toolkit: &Toolkit) -> Vec<(&str, &str)> {
+    let mut spellings = Vec::new();
+    let sides = toolkit.apis.iter().flat_map(|api| {
+        distinct_targets(&[api], api.targets)
+            .into_iter()
+            .map(|(on, _)| Side::new(toolkit.scope(api, on)))
+    });
+    for side in sides {
+        for (&spelling, item) in &side.items {
+            let name = match item {
+                Item::Typedef(ty) => side.scope.of(ty).resolve().name().unwrap_or(spelling),
+                _ => spelling,
+            };
+            if let Some(Item::Enum(item)) = side.get(name) {
+                spellings
+                    .extend(item.tag.as_deref().into_iter().chain([spelling]).map(|it| (it, name)));
+            }
+        }
+    }
+    spellings
+}

@@ -1,0 +1,34 @@
+//! Prints a diff as text for a terminal, as Markdown or as JSON.
+
+mod json;
+mod outline;
+mod rows;
+mod wording;
+
+use anyhow::Result;
+
+use super::Diff;
+use outline::Outline;
+use wording::Markup;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    Text,
+    /// For a pull request
+    Markdown,
+    /// For a program; see docs/diff.md
+    Json,
+}
+
+impl Diff {
+    /// Text comes with colour codes, for `anstream` to keep or strip.
+    pub fn render(&self, format: Format) -> Result<String> {
+        let (template, markup) = match format {
+            Format::Json => return json::render(self),
+            Format::Text => ("diff.txt", Markup::Plain),
+            Format::Markdown => ("diff.md", Markup::Markdown),
+        };
+        crate::reports::text::render(template, &Outline::new(self, markup))
+    }
+}

@@ -1,0 +1,137 @@
+//! Sorts a diff into the sections and tables of a report. The templates only lay them out.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::rows::{Row, enumerator, record, row};
+use super::wording::{Markup, platforms};
+use crate::reports::diff::{Change, Diff, End, Kind, Severity, Verb};
+
+#[derive(Default, Serialize)]
+pub struct Outline {
+    from: String,
+    to: String,
+    summary: String,
+    gaps: Vec<String>,
+    abi: Vec<Group>,
+    source: Vec<Group>,
+    enums: Vec<Group>,
+    additive: Vec<Group>,
+}
+
+/// A library's rows, or an enum's.
+#[derive(Serialize)]
+struct Group {
+    library: String,
+    title: String,
+    rows: Vec<Row>,
+}
+
+impl Outline {
+    pub fn new(diff: &Diff, markup: Markup) -> Self {
+        let mut outline = Self {
+            from: markup.prose(&diff.from),
+            to: markup.prose(&diff.to),
+            summary: summary(diff),
+            gaps: gaps(diff, markup),
+            ..Self::default()
+        };
+        for changes in
+            diff.changes.chunk_by(|a, b| (&a.library, owner(a)) == (&b.library, owner(b)))
+        {
+            let library = markup.prose(&changes[0].library);
+            let (kind, name) = owner(&changes[0]);
+            let (members, own): (Vec<_>, Vec<_>) =
+                changes.iter().partition(|change| change.subject.parent.is_some());
+            if members.is_empty() {
+                own.iter().for_each(|change| {
+                    outline.list(&library, change.severity, row(change, markup))
+                });
+            } else if kind == Kind::Record {
+                let worst =
+                    changes.iter().map(|change| change.severity).fold(Severity::Additive, Ord::max);
+                outline.list(&library, worst, record(name, &own, members, markup));
+            } else {
+                outline.enumeration(library, name, &own, &members, markup);
+            }
+        }
+        outline
+    }
+
+    fn list(&mut self, library: &str, severity: Severity, row: Row) {
+        let groups = match severity {
+            Severity::Abi => &mut self.abi,
+            Severity::Source => &mut self.source,
+            Severity::Additive => &mut self.additive,
+        };
+        match groups.last_mut().filter(|group| group.library == library) {
+            Some(group) => group.rows.push(row),
+            None => groups.push(Group {
+                library: library.into(),
+                title: String::new(),
+                rows: vec![row],
+            }),
+        }
+    }
+
+    /// The table has every value that changed, and what breaks is listed as well.
+    fn enumeration(
+        &mut self,
+        library: String,
+        name: &str,
+        own: &[&Change],
+        members: &[&Change],
+        markup: Markup,
+    ) {
+        let is = |verb| own.iter().any(|change| change.verb == verb);
+        let (is_new, is_gone) = (is(Verb::Added), is(Verb::Removed));
+        let breaking = members.iter().filter(|change| {
+            change.severity > Severity::Additive && !(is_gone && change.verb == Verb::Removed)
+        });
+        for change in own.iter().filter(|change| change.verb != Verb::Added).chain(breaking) {
+            self.list(&library, change.severity, row(change, markup));
+        }
+        let state = if is_new {
+            " (new)"
+        } else if is_gone {
+            " (removed)"
+        } else {
+            ""
+        };
+        let rows = members.iter().map(|change| enumerator(change, markup.in_table())).collect();
+        self.enums.push(Group { library, title: markup.code(name) + state, rows });
+    }
+}
+
+/// The declaration that a change is shown under.
+fn owner(change: &Change) -> (Kind, &str) {
+    let kind = match change.subject.kind {
+        Kind::Enumerator => Kind::Enum,
+        Kind::Field => Kind::Record,
+        kind => kind,
+    };
+    (kind, change.subject.parent.as_ref().unwrap_or(&change.subject.name))
+}
+
+fn summary(diff: &Diff) -> String {
+    let count = |severity| diff.changes.iter().filter(|change| change.severity == severity).count();
+    let [abi, source, additive] = [Severity::Abi, Severity::Source, Severity::Additive].map(count);
+    let counts = format!("({abi} abi, {source} source, {additive} additive)");
+    match diff.changes.len() {
+        0 => "no changes".into(),
+        1 => format!("1 change {counts}"),
+        all => format!("{all} changes {counts}"),
+    }
+}
+
+fn gaps(diff: &Diff, markup: Markup) -> Vec<String> {
+    let mut libraries: IndexMap<_, Vec<&str>> = IndexMap::new();
+    for gap in &diff.not_compared {
+        libraries.entry((gap.only_in, gap.targets)).or_default().push(&gap.library);
+    }
+    let sentences = libraries.into_iter().map(|((end, targets), libraries)| {
+        let side = if end == End::From { &diff.from } else { &diff.to };
+        markup.prose(&format!("only {side} has {} on {}", libraries.join(", "), platforms(targets)))
+    });
+    sentences.collect()
+}

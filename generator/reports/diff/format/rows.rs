@@ -1,0 +1,104 @@
+//! Joins the changes to one declaration into a row of a report.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::wording::Markup;
+use crate::reports::diff::fields::is_reserved;
+use crate::reports::diff::types::form;
+use crate::reports::diff::{Change, Kind, Property, Verb};
+
+#[derive(Serialize)]
+pub struct Row {
+    verb: Verb,
+    /// The form of the declaration; in an enum's table, the value.
+    label: String,
+    name: String,
+    summary: String,
+    /// Lines that go under it.
+    more: Vec<String>,
+    fields: Vec<Row>,
+    reaches: Vec<String>,
+}
+
+pub fn row(change: &Change, markup: Markup) -> Row {
+    let label = match (change.subject.get(Property::Form), change.subject.kind) {
+        (Some(form), _) => form.to_string(),
+        (None, Kind::Field) => "field".into(),
+        (None, _) => "function".into(),
+    };
+    Row {
+        verb: change.verb,
+        label,
+        name: markup.code(&change.subject.name),
+        summary: markup.summary(change),
+        more: markup.particulars(change),
+        fields: Vec::new(),
+        reaches: change.reaches.iter().map(|name| markup.code(name)).collect(),
+    }
+}
+
+pub fn enumerator(change: &Change, markup: Markup) -> Row {
+    let label = match change.differs.contains(&Property::Value) {
+        true => markup.arrow(change, Property::Value),
+        false => markup.datum(change.subject.get(Property::Value)),
+    };
+    let mut rest = change.clone();
+    rest.differs.retain(|property| *property != Property::Value);
+    rest.subject.properties.remove(&Property::Value);
+    let mut row = Row { verb: change.verb, label, ..row(&rest, markup) };
+    if let Some(explanation) = change.explanation.as_ref().filter(|_| change.comments.is_none()) {
+        let separator = if row.summary.is_empty() { "" } else { ". " };
+        row.summary = format!("{}{separator}{}", row.summary, markup.prose(explanation));
+    }
+    row
+}
+
+/// A record's own changes and its fields', as one row.
+pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Markup) -> Row {
+    let summaries: Vec<_> = own.iter().map(|change| markup.summary(change)).collect();
+    let reaches: BTreeSet<_> =
+        own.iter().chain(&fields).flat_map(|change| &change.reaches).collect();
+    let label = fields.iter().find_map(|change| change.container).map_or("", form).to_owned();
+    // Reserved space makes way in every release, and the field that takes it says so.
+    let is_filler = |change: &Change| change.sides().all(|facts| is_reserved(&facts.name));
+    if !fields.iter().all(|change| is_filler(change)) {
+        fields.retain(|change| !is_filler(change));
+    }
+    fields.sort_by_key(|change| (change.verb != Verb::Removed, change.targets));
+    let same_move = |a: &&Change, b: &&Change| {
+        shift(a).is_some() && (shift(a), a.targets) == (shift(b), b.targets)
+    };
+    Row {
+        verb: own.first().map_or(Verb::Changed, |change| change.verb),
+        label,
+        name: markup.code(name),
+        summary: summaries.join("; "),
+        more: Vec::new(),
+        fields: fields.chunk_by(same_move).map(|run| field_run(run, markup)).collect(),
+        reaches: reaches.into_iter().map(|name| markup.code(name)).collect(),
+    }
+}
+
+/// How far a field moved, if nothing else happened to it.
+fn shift(change: &Change) -> Option<i128> {
+    let only_moved = change.verb == Verb::Changed && change.differs == [Property::Offset];
+    let old = change.old.as_ref().filter(|_| only_moved)?.integer(Property::Offset)?;
+    Some(change.subject.integer(Property::Offset)? - old)
+}
+
+/// One field, or neighbours that all moved as far.
+fn field_run(run: &[&Change], markup: Markup) -> Row {
+    let mut row = row(run[0], markup);
+    let name = |change: &Change| markup.code(&change.subject.name);
+    match run {
+        [_, next] => row.summary += &format!("; {} moves with it", name(next)),
+        [_, rest @ .., last] => {
+            row.summary +=
+                &format!("; the next {} fields, to {}, move with it", rest.len() + 1, name(last));
+        }
+        _ => {}
+    }
+    row
+}
