@@ -14,12 +14,13 @@ use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::lower::{self, Flavor};
 use crate::model::{self, History, Release, ReleaseSpec, Toolkit, snapshot};
 use crate::output::{self, Ownership, Staleness, Written};
+use crate::parse;
 use crate::project::Project;
 use crate::project::annotations::AnnotationSet;
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Selection};
+use crate::render;
 use crate::reports::diff::{self, HeaderComment};
-use crate::{parse, render};
 
 /// Works on the selected libraries and targets of a project.
 pub struct Pipeline<'a> {
@@ -56,7 +57,7 @@ impl<'a> Pipeline<'a> {
         self.model(&fetch::installed(&self.project.manifest, folder, release, &self.selection)?)
     }
 
-    pub fn model(&self, headers: &HeaderSet) -> Result<Toolkit> {
+    fn model(&self, headers: &HeaderSet) -> Result<Toolkit> {
         headers.report_omissions()?;
         let jobs = headers.located.iter().map(|found| parse::Job {
             release: headers.release,
@@ -85,7 +86,7 @@ impl<'a> Pipeline<'a> {
         output::check(folder, &self.files(toolkits, product)?, product.ownership())
     }
 
-    pub fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
+    fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
         let Product::Crate(pins) = product else { return self.tree(toolkits) };
         let others = self.project.other_releases(toolkits, &self.selection.library_names())?;
         let mut files = self.render(toolkits, &others, Flavor::Standalone)?.bindings;
@@ -111,7 +112,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// `others` are the releases that are known, and get no module.
-    pub fn render(
+    fn render(
         &self,
         toolkits: &[Toolkit],
         others: &[Toolkit],

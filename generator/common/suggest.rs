@@ -17,11 +17,13 @@ pub fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a s
     }
 }
 
-/// Up to five of `names` that `typed` may have meant, best first. Case and `_` do not count.
+/// Up to five of `names` that `typed` may have meant, best first. Case, `_` and arguments in
+/// brackets do not count.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let typed: String = folded(typed).chars().take(MAX_CHARS).collect();
+    let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
+    let typed: String = stem(typed).chars().take(MAX_CHARS).collect();
     let score = |name: &str| {
-        let name = folded(name);
+        let name = stem(name);
         // People leave out the prefix that a library's names share.
         let ends = name.char_indices().rev().take(typed.len() + 2).map(|(at, _)| &name[at..]);
         let likeness = |end| strsim::normalized_damerau_levenshtein(&typed, end);

@@ -2,7 +2,7 @@
 //! whatever a project lacks, the built-in ones serve.
 
 pub mod annotations;
-mod document;
+pub mod document;
 pub mod lock;
 pub mod manifest;
 

@@ -36,7 +36,7 @@ fn compiles_with(releases: &[&str], libraries: &[&str]) {
 
 #[test]
 fn each_library_compiles_alone() {
-    let newest = PROJECT.manifest.releases.last().unwrap().line().module();
+    let newest = PROJECT.manifest.releases.last().unwrap().minor_release().module();
     for library in &PROJECT.manifest.default_libraries {
         compiles_with(&["v12_9", &newest], &[library]);
     }

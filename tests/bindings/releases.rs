@@ -118,7 +118,7 @@ fn a_module_lacks_each_name_that_its_release_dropped() {
         let mut earlier = BTreeSet::new();
         for &release in &PROJECT.manifest.releases {
             let now = paths(&committed_api(release, library), host());
-            let module = format!("ctk_bindings::{}::{library}", release.line().module());
+            let module = format!("ctk_bindings::{}::{library}", release.minor_release().module());
             let dropped = earlier.difference(&now);
             imports.extend(dropped.map(|path| format!("use {module}::{path} as _;\n")));
             earlier.extend(now);

@@ -89,7 +89,7 @@ fn every_versioned_nvml_struct_follows_the_rule() {
                 without.insert(name.to_owned());
                 continue;
             };
-            let ty = format!("ctk_bindings::{}::nvml::{name}", release.line().module());
+            let ty = format!("ctk_bindings::{}::nvml::{name}", release.minor_release().module());
             let rule = format!("size_of::<{ty}>() as u32 | {number} << 24");
             program += &format!("const _: () = assert!({ty}::versioned().version == {rule});\n");
         }

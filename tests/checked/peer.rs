@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
 
-use ctk_codegen::annotations::roles::Role;
+use ctk_codegen::project::annotations::roles::Role;
 use ctk_testkit::stages::committed;
 use ctk_testkit::{annotations, release, wheels};
 

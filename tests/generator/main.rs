@@ -13,3 +13,4 @@ mod fetch;
 mod golden;
 mod lower;
 mod output;
+mod stages;

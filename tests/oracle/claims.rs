@@ -7,7 +7,7 @@ mod types;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use ctk_codegen::model::Line;
+use ctk_codegen::model::MinorRelease;
 
 use super::spelling::Spelling;
 use super::view::View;
@@ -41,7 +41,7 @@ pub struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    pub fn new(view: &'a View, spelling: &'a Spelling, line: Line) -> Self {
+    pub fn new(view: &'a View, spelling: &'a Spelling, line: MinorRelease) -> Self {
         let (release, library) = (line.module(), &view.located.library);
         let uses = format!("use ctk_bindings::{release}::{{self as release, {library} as m}};\n");
         let program = include_str!("prelude.rs").to_owned() + &uses;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ctk_codegen::fetch::Located;
-use ctk_codegen::manifest::Headers;
 use ctk_codegen::model::{Os, Target};
+use ctk_codegen::project::manifest::Headers;
 use ctk_testkit::{host, output, root, scratch};
 use tempfile::TempDir;
 

@@ -25,8 +25,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ctk_codegen::fetch::{HeaderSet, Located};
-use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Release, Target, Toolkit};
+use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::committed_crate;
 use ctk_testkit::package::Package;
 use ctk_testkit::stages;
@@ -79,7 +79,7 @@ impl Subject {
     ) -> Self {
         let (release, selection) = (ctk_testkit::release(release), stages::select(libraries, on));
         let headers = stages::headers(release, &selection);
-        let toolkit = stages::parse_releases(&[release], selection, Text::Own).remove(0);
+        let toolkit = stages::parse_releases(&[release], selection, DocSource::Own).remove(0);
         Self::new(name, folder, vec![(headers, toolkit)])
     }
 
@@ -102,8 +102,8 @@ impl Subject {
         let examine = |(release, view): (Release, View)| {
             let spelling = Spelling::new(&view);
             let Claims { program, counts, covered, .. } =
-                Claims::new(&view, &spelling, release.line());
-            let name = format!("{}_{}", release.line().module(), view.located.library);
+                Claims::new(&view, &spelling, release.minor_release());
+            let name = format!("{}_{}", release.minor_release().module(), view.located.library);
             (name, program, counts, census::take(&view, &spelling, &covered))
         };
         let package = Package::new(&format!("{}-{}", self.name, target.short_name()), &self.folder);

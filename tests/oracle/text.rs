@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use ctk_codegen::fetch::Located;
-use ctk_codegen::manifest::Headers;
+use ctk_codegen::project::manifest::Headers;
 use wildmatch::WildMatch;
 
 pub struct Text {

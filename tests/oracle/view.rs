@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use ctk_codegen::annotations::AnnotationSet;
 use ctk_codegen::fetch::Located;
 use ctk_codegen::model::{Api, Item};
+use ctk_codegen::project::annotations::AnnotationSet;
 use ctk_testkit::stages::{self, PROJECT};
 
 use super::compiler::Compiler;

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use ctk_codegen::manifest::Text;
+use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::demo::{Case, Demo};
 use ctk_testkit::{c, cargo, output, scratch, write};
 
@@ -13,7 +13,7 @@ fn the_cases_behave_as_in_c() {
     let cases = Case::all().into_iter().filter(|case| case.minors() == 1);
     let (header, annotations): (String, String) =
         cases.map(|case| (case.header, case.annotations)).collect();
-    let demo = Demo::new(header.as_bytes(), &annotations, 1, Text::Header).unwrap();
+    let demo = Demo::new(header.as_bytes(), &annotations, 1, DocSource::Header).unwrap();
 
     let root = scratch("golden");
     let _ = fs::remove_dir_all(root.join("src"));

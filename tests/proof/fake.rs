@@ -5,8 +5,8 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ctk_codegen::manifest::ReleaseProbe;
 use ctk_codegen::model::Release;
+use ctk_codegen::project::manifest::ReleaseProbe;
 use ctk_oracle::{Subject, View};
 use ctk_testkit::package::{Package, standalone_13_3};
 use ctk_testkit::stages::PROJECT;
@@ -24,7 +24,7 @@ struct Call {
 }
 
 fn calls((release, view): (Release, View)) -> Vec<(Release, Call)> {
-    let module = format!("{}::{}", release.line().module(), view.located.library);
+    let module = format!("{}::{}", release.minor_release().module(), view.located.library);
     let mut calls = Vec::new();
     for function in view.functions {
         let (name, arity) = (function.name, function.params.len());
@@ -104,11 +104,11 @@ fn each_call_reaches_the_symbol_that_gcc_links(name: &str, releases: &[Release])
     assert_eq!(by_release.len(), releases.len());
     let package = Package::new(name, &subject.folder);
     for (release, calls) in &by_release {
-        package.program(&release.line().module(), &program(calls));
+        package.program(&release.minor_release().module(), &program(calls));
     }
     for (release, calls) in &by_release {
         let library = fake(&format!("{name}-{release}"), *release, calls);
-        let printed = run(&package.build(&release.line().module()), &library);
+        let printed = run(&package.build(&release.minor_release().module()), &library);
         let (_, second_round) = printed.rsplit_once("round\n").unwrap();
         let reached: Vec<&str> = second_round.split("call ").skip(1).collect();
         assert!(calls.len() > 2000 && reached.len() == calls.len());

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use ctk_codegen::doxygen;
-use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Function, Item, Target, Toolkit};
+use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::release;
 use ctk_testkit::stages::{parse_releases, select};
 
@@ -18,7 +18,7 @@ fn target() -> Target {
 
 static TOOLKITS: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
     let releases = ["12.9.1", "13.3.0", "13.5.1"].map(release);
-    parse_releases(&releases, select(&[], &[target()]), Text::Header)
+    parse_releases(&releases, select(&[], &[target()]), DocSource::Header)
 });
 
 fn functions(toolkit: &Toolkit) -> impl Iterator<Item = (&str, &Function, Option<&str>)> {

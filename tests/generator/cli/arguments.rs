@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use ctk_codegen::manifest::{Manifest, Wanted};
+use ctk_codegen::model::ReleaseSpec;
+use ctk_codegen::project::manifest::Manifest;
 use ctk_testkit::exits;
 use ctk_testkit::sandbox::*;
 
@@ -11,7 +12,7 @@ fn releases_are_taken_as_people_write_them() {
     for (typed, meant) in
         [("v13.3.0", "13.3.0"), ("13.3", "13.3"), ("V13.3", "13.3"), ("13.4.1.0", "13.4.1")]
     {
-        assert_eq!(typed.parse::<Wanted>().unwrap().to_string(), meant);
+        assert_eq!(typed.parse::<ReleaseSpec>().unwrap().to_string(), meant);
     }
     for typed in ["13", "latest", "13.x", "13.3.0.1", "99999.0"] {
         Sandbox::new().fails(&format!("--ctk {typed}")).says("write one like 13.3.0");

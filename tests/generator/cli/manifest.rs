@@ -1,6 +1,6 @@
 //! The files that people edit: the manifest, the lock and the annotations.
 
-use ctk_codegen::manifest::Manifest;
+use ctk_codegen::project::manifest::Manifest;
 use ctk_testkit::exits;
 use ctk_testkit::sandbox::*;
 
@@ -135,7 +135,8 @@ fn a_projects_annotations_add_to_the_embedded_file_of_that_name() {
     let sandbox = Sandbox::new();
     sandbox.write("notes/driver.toml", "format = 1\ncounters.MINE = 'It counts.'\n");
     let set =
-        ctk_codegen::annotations::load(Some(&sandbox.path("notes")), &["driver", "nvrtc"]).unwrap();
+        ctk_codegen::project::annotations::load(Some(&sandbox.path("notes")), &["driver", "nvrtc"])
+            .unwrap();
     assert_eq!(set["driver"].status_type(), Some("CUresult"));
     assert!(["MINE", "CUDA_VERSION"].iter().all(|name| set["driver"].counters.contains_key(*name)));
     assert_eq!(set["nvrtc"].status_type(), Some("nvrtcResult"));

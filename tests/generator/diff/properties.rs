@@ -1,7 +1,7 @@
 //! What holds for the diff of any two models.
 
-use ctk_codegen::diff::{Change, Diff, Format};
 use ctk_codegen::model::*;
+use ctk_codegen::reports::diff::{Change, Diff, Format};
 use ctk_testkit::stages::toolkit;
 use proptest::prelude::*;
 use proptest::sample::Index;

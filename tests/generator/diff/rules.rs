@@ -1,8 +1,8 @@
 //! Each rule of docs/diff.md on the smallest models that show it.
 
-use ctk_codegen::annotations::{AnnotationSet, Annotations};
-use ctk_codegen::diff::{Change, Diff, breaking_report, changes_page};
 use ctk_codegen::model::{TargetSet, Toolkit};
+use ctk_codegen::project::annotations::{AnnotationSet, Annotations};
+use ctk_codegen::reports::diff::{Change, Diff, Severity, breaking_report, changes_page};
 use ctk_testkit::stages::made_up;
 
 /// `facts` are lines of a snapshot, with ` / ` between them.
@@ -180,4 +180,17 @@ fn the_committed_page_never_quotes_a_header() {
     }
     let page = changes_page(&old, &new, &annotations()).unwrap();
     assert!(page.contains("comment reworded") && !page.contains("Private"), "{page}");
+}
+
+#[test]
+fn an_imported_type_has_the_size_that_its_own_library_gives_it() {
+    let severity = |integer: &str| {
+        let sides = [integer, "code"].map(|ty| {
+            let mut toolkit = model(&format!("import code from=base / function f(a: {ty})"));
+            toolkit.apis.extend(made_up("base", "1.0.0", "linux", "enum code size=4").apis);
+            toolkit
+        });
+        Diff::new(&sides[0], &sides[1], TargetSet::ALL, &annotations()).worst().unwrap()
+    };
+    assert_eq!([severity("u32"), severity("u64")], [Severity::Source, Severity::Abi]);
 }

@@ -1,7 +1,7 @@
 //! The snapshot format: what it looks like, that it loses nothing, and what the reader refuses.
 
+use ctk_codegen::model::snapshot::{self, Store, read, read_signature, read_type, write};
 use ctk_codegen::model::*;
-use ctk_codegen::snapshot::{self, Store, read, read_signature, read_type, write};
 use ctk_testkit::stages;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -80,7 +80,8 @@ fn crlf_and_a_bom_change_nothing() {
     let saved = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     assert_eq!(read(&saved).unwrap(), read(SAMPLE).unwrap());
     let store = store(&[("1.0.0", saved)]);
-    assert_eq!(store.enums(store.releases()[0], "demo", "status").unwrap().len(), 2);
+    let status = store.enums(store.releases()[0], &[("demo", "status")]).unwrap();
+    assert_eq!(status.apis[0].items["status"].variants().count(), 2);
 }
 
 #[test]
@@ -125,18 +126,22 @@ fn types_and_signatures_are_read_as_displayed() {
 }
 
 #[test]
-fn the_store_finds_first_releases_and_names_damaged_files() {
+fn history_tells_first_releases_and_the_store_names_damaged_files() {
     let store = store(&[
         ("1.0.0", SAMPLE.replace("enum status::FAILED = 9\n", "")),
         ("1.1.0", SAMPLE.into()),
         ("1.2.0", SAMPLE.replace("typedef label", "<<<<<<< ours\ntypedef label")),
     ]);
     let [first, second, third] = store.releases()[..] else { panic!() };
-    let firsts = store.first_releases("demo");
-    assert_eq!([firsts["start"], firsts["OK"], firsts["FAILED"]], [first, first, second]);
+    let toolkits = [second, first].map(|release| store.toolkit(release, &["demo"]).unwrap());
+    let history = History::new(&toolkits);
+    assert_eq!(history.since("demo", "start"), Some(first.minor_release()));
+    assert_eq!(history.since("demo", "absent"), None);
+    let codes = history.enumerators("demo", "status");
+    assert_eq!((&codes[&("OK", 0)], &codes[&("FAILED", 9)]), (&vec![first, second], &vec![second]));
     assert_eq!(store.toolkit(second, &["absent", "demo"]).unwrap().apis.len(), 1);
     let errors =
-        [store.toolkit(third, &["demo"]).err(), store.enums(third, "demo", "status").err()];
+        [store.toolkit(third, &["demo"]).err(), store.enums(third, &[("demo", "status")]).err()];
     for error in errors {
         let error = format!("{:#}", error.unwrap());
         assert!(error.starts_with("generated/api/1.2.0/demo.txt: line 38: a merge"), "{error}");

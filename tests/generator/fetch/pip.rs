@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::{fs, thread};
 
-use ctk_codegen::fetch::sha256;
+use ctk_codegen::common::digest::sha256;
 use ctk_testkit::exits;
 use ctk_testkit::sandbox::*;
 

@@ -1,6 +1,6 @@
 //! What a release is made of: what it lacks, and what the manifest says in its place.
 
-use ctk_codegen::lock::{Lock, Pin};
+use ctk_codegen::project::lock::{Lock, Pin};
 use ctk_testkit::sandbox::*;
 use ctk_testkit::stages::{PROJECT, fetcher};
 

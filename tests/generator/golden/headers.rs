@@ -1,12 +1,12 @@
 //! Headers that are broken, huge or oddly saved.
 
-use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Item, Target};
+use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::demo::Demo;
 use ctk_testkit::{codegen_in, exits};
 
 fn generate(header: impl AsRef<[u8]>) -> anyhow::Result<Demo> {
-    Demo::new(header.as_ref(), "", 1, Text::Header)
+    Demo::new(header.as_ref(), "", 1, DocSource::Header)
 }
 
 fn error(header: impl AsRef<[u8]>) -> String {

@@ -7,7 +7,7 @@ mod headers;
 
 use std::thread;
 
-use ctk_codegen::manifest::Text;
+use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::demo::{Case, Demo};
 use ctk_testkit::files;
 
@@ -33,11 +33,12 @@ fn each_file_of_a_case_has_its_header() {
 }
 
 fn compare(case: &Case) {
-    let demo =
-        Demo::new(case.header.as_bytes(), &case.annotations, case.minors(), Text::Own).unwrap();
+    let demo = Demo::new(case.header.as_bytes(), &case.annotations, case.minors(), DocSource::Own)
+        .unwrap();
     let mut text = String::new();
     for toolkit in &demo.toolkits {
-        text += &format!("==== snapshot\n{}\n", ctk_codegen::snapshot::write(&toolkit.apis[0]));
+        text +=
+            &format!("==== snapshot\n{}\n", ctk_codegen::model::snapshot::write(&toolkit.apis[0]));
     }
     for (path, file) in demo.files.iter().filter(|(path, _)| path.contains("/demo/")) {
         text += &format!("==== {path}\n{}\n", file.split_once("\n\n").unwrap().1);

@@ -1,6 +1,6 @@
 //! Made-up releases and roles in, the `checked` modules and the messages out.
 
-use ctk_codegen::render::Rendered;
+use ctk_testkit::stages::Rendered;
 use ctk_testkit::stages::{Inputs, made_up, read_annotations};
 
 const STATUS: &str = "format = 1\nstatus.type = 'S'\ncodes.OK.explanation = 'Fine.'\n";

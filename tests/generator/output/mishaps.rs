@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::{env, fs, thread};
 
+use ctk_codegen::common::Files;
 use ctk_codegen::output::{Ownership, check, write};
-use ctk_codegen::render::Files;
 use tempfile::tempdir;
 
 use super::{BOTH, RECORD, contents, files, put, refusal, sample};

@@ -7,8 +7,8 @@ mod writing;
 
 use std::path::Path;
 
+use ctk_codegen::common::Files;
 use ctk_codegen::output::Ownership;
-use ctk_codegen::render::Files;
 use ctk_testkit::tree;
 
 const BOTH: [Ownership; 2] = [Ownership::Project, Ownership::Out];

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use ctk_codegen::annotations::Annotations;
-use ctk_codegen::annotations::roles::Roles;
 use ctk_codegen::model::{Item, Scalar, Signature, Toolkit};
+use ctk_codegen::project::annotations::Annotations;
+use ctk_codegen::project::annotations::roles::Roles;
 use wildmatch::WildMatch;
 
 use crate::stages::annotations_of;

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ctk_codegen::manifest::{Manifest, Text};
+use ctk_codegen::common::Files;
+use ctk_codegen::model::snapshot;
 use ctk_codegen::model::{Release, Toolkit};
-use ctk_codegen::render::Files;
-use ctk_codegen::snapshot;
+use ctk_codegen::project::manifest::{DocSource, Manifest};
 
 use crate::stages::Inputs;
 use crate::{files, root};
@@ -29,7 +29,7 @@ pub struct Demo {
 
 impl Demo {
     /// The header is parsed as each of `minors` releases, with the macro `MINOR` telling which.
-    pub fn new(header: &[u8], annotations: &str, minors: u16, text: Text) -> Result<Self> {
+    pub fn new(header: &[u8], annotations: &str, minors: u16, text: DocSource) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("demo.h"), header)?;
         let mut manifest = Manifest::parse("the test's manifest", MANIFEST)?;

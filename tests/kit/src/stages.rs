@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use ctk_codegen::annotations::{AnnotationSet, Annotations};
+use ctk_codegen::cli::Options;
+use ctk_codegen::common::Files;
 use ctk_codegen::fetch::{self, Fetcher, HeaderSet};
 use ctk_codegen::lower::guards::Guards;
-use ctk_codegen::lower::{Flavor, Input};
-use ctk_codegen::manifest::{Library, Manifest, Selection, Text};
-use ctk_codegen::model::{Api, Release, Target, Toolkit};
-use ctk_codegen::parse::Job;
+use ctk_codegen::lower::{self, Flavor, Input};
+use ctk_codegen::model::snapshot::{self, Store};
+use ctk_codegen::model::{self, Api, History, Release, Target, Toolkit};
+use ctk_codegen::parse::{self, Job};
+use ctk_codegen::pipeline::Pipeline;
 use ctk_codegen::project::Project;
-use ctk_codegen::render::{self, Rendered};
-use ctk_codegen::snapshot::{self, Store};
-use ctk_codegen::source::{Options, Source};
-use ctk_codegen::{document, merge};
+use ctk_codegen::project::annotations::{AnnotationSet, Annotations};
+use ctk_codegen::project::document;
+use ctk_codegen::project::manifest::{DocSource, Library, Manifest, Selection};
+use ctk_codegen::render;
 
 use crate::root;
 
@@ -77,14 +79,14 @@ pub fn installed_headers(folder: &Path, selection: &Selection) -> HeaderSet {
 }
 
 /// The models that parsing these releases' wheels gives.
-pub fn parse_releases(releases: &[Release], selection: Selection, text: Text) -> Vec<Toolkit> {
-    Source::new(&PROJECT, selection, text).unwrap().releases(&mut fetcher(), releases).unwrap()
+pub fn parse_releases(releases: &[Release], selection: Selection, text: DocSource) -> Vec<Toolkit> {
+    Pipeline::new(&PROJECT, selection, text).unwrap().releases(&mut fetcher(), releases).unwrap()
 }
 
 /// The model of an installed toolkit. `release` is for headers that do not tell theirs.
 pub fn parse_folder(folder: &Path, release: Option<&str>, selection: Selection) -> Toolkit {
-    let source = Source::new(&PROJECT, selection, Text::Own).unwrap();
-    source.folder(folder, release.map(|release| release.parse().unwrap())).unwrap()
+    let pipeline = Pipeline::new(&PROJECT, selection, DocSource::Own).unwrap();
+    pipeline.installed(folder, release.map(|release| release.parse().unwrap())).unwrap()
 }
 
 /// A release that has one library.
@@ -107,7 +109,7 @@ pub fn made_up(library: &str, release: &str, targets: &str, facts: &str) -> Tool
 /// One library's snapshots, each as its release and its text.
 pub fn store<'a>(library: &str, texts: impl IntoIterator<Item = (&'a str, String)>) -> Store {
     let entry = |(release, text): (&str, String)| {
-        ((crate::release(release), library.to_owned()), text.into())
+        ((crate::release(release), library.to_owned()), text.into_bytes().into())
     };
     Store { texts: texts.into_iter().map(entry).collect() }
 }
@@ -117,14 +119,14 @@ pub struct Inputs {
     pub manifest: Manifest,
     pub annotations: AnnotationSet,
     pub history: Store,
-    pub text: Text,
+    pub text: DocSource,
 }
 
 impl Inputs {
     /// The built-in manifest, with no history.
     pub fn new(annotations: AnnotationSet) -> Self {
         let manifest = Manifest::embedded().unwrap();
-        Self { manifest, annotations, history: Store::default(), text: Text::Own }
+        Self { manifest, annotations, history: Store::default(), text: DocSource::Own }
     }
 
     /// The project's manifest, annotations and snapshots.
@@ -141,16 +143,17 @@ impl Inputs {
         release: Release,
         folder: PathBuf,
     ) -> Result<Toolkit> {
+        let folders = [folder];
         let jobs = Target::ALL.map(|target| Job {
             release,
             target,
             name,
             library,
             annotations: &self.annotations[name],
-            include_dirs: vec![folder.clone()],
-            text: self.text,
+            include_dirs: &folders,
+            doc_source: self.text,
         });
-        Ok(merge::toolkits(&jobs)?.remove(0))
+        Ok(model::merge(release, parse::all(&jobs)?))
     }
 
     /// The model of one release of the history.
@@ -161,16 +164,29 @@ impl Inputs {
 
     /// The crate that has a module for each of `toolkits`.
     pub fn render(&self, toolkits: &[Toolkit]) -> Result<Rendered> {
-        render::render(&self.input(toolkits))
+        self.with_input(toolkits, |input| {
+            let lowered = lower::lower(input)?;
+            let bindings = render::render(&lowered)?.bindings;
+            Ok(Rendered { bindings, warnings: lowered.warnings })
+        })
     }
 
     /// The guards of a crate that holds only this release of the history.
     pub fn guards(&self, release: &str) -> Guards {
-        Guards::derive(&self.input(&[self.release(release)])).unwrap()
+        self.with_input(&[self.release(release)], Guards::derive)
     }
 
-    fn input<'a>(&'a self, toolkits: &'a [Toolkit]) -> Input<'a> {
+    fn with_input<T>(&self, toolkits: &[Toolkit], work: impl FnOnce(&Input) -> T) -> T {
         let Self { manifest, annotations, history, text } = self;
-        Input { manifest, annotations, toolkits, history, text: *text, flavor: Flavor::Standalone }
+        let mut others = history.releases();
+        others.retain(|other| toolkits.iter().all(|it| it.release != *other));
+        let others: Vec<_> = others.iter().map(|it| self.release(&it.to_string())).collect();
+        let (history, flavor) = (&History::new(toolkits.iter().chain(&others)), Flavor::Standalone);
+        work(&Input { manifest, annotations, toolkits, history, doc_source: *text, flavor })
     }
+}
+
+pub struct Rendered {
+    pub bindings: Files,
+    pub warnings: Vec<String>,
 }

@@ -28,7 +28,7 @@ fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
 }
 
 fn program(name: &str, release: Release, source: &str) -> Command {
-    let module = release.line().module();
+    let module = release.minor_release().module();
     let package = Package::new(&format!("{name}-{module}"), &generated(&release.to_string()));
     Command::new(package.program(name, &source.replace("RELEASE", &module)).build(name))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ctk_codegen::fetch::Located;
-use ctk_codegen::manifest::Text;
 use ctk_codegen::model::{Item, Target, Toolkit};
+use ctk_codegen::project::manifest::DocSource;
 use ctk_oracle::Subject;
 use ctk_oracle::exports::{assert_exported, exported};
 use ctk_testkit::annotations::faults;
@@ -17,7 +17,7 @@ use super::{RELEASES, generated, libraries};
 
 fn models(releases: &[&str]) -> Vec<Toolkit> {
     let releases: Vec<_> = releases.iter().copied().map(release).collect();
-    parse_releases(&releases, select(&libraries(), &[]), Text::Own)
+    parse_releases(&releases, select(&libraries(), &[]), DocSource::Own)
 }
 
 /// A folder whose header shows a C compiler the prototypes that only C++ sees. It is g++ that finds
