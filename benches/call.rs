@@ -1,5 +1,5 @@
-//! What a call through the bindings costs: `cuCtxGetCurrent`, against a bare function pointer and
-//! against cudarc. It needs a GPU.
+//! Measures what a call through the bindings costs: `cuCtxGetCurrent`, against a bare function
+//! pointer and against cudarc. It needs a GPU.
 //!
 //! The contenders take turns in short rounds. A ratio is taken within each round, so that a change
 //! of clock speed cancels out, and the median of those ignores the rounds that were interrupted.

@@ -1,4 +1,4 @@
-//! The generator against bindgen, and the generated crate's build against cudarc's.
+//! Times the generator against bindgen, and the generated crate's build against cudarc's.
 //!
 //! `scripts/bench` installs the peers and runs this.
 

@@ -1,4 +1,4 @@
-//! The generated crate as its users see it: what compiles, what does not, and what the types do.
+//! Tests the generated crate as its users see it: what compiles, and what the types do.
 
 mod features;
 mod releases;

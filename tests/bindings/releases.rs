@@ -1,4 +1,4 @@
-//! Several releases in one program: what they share, and what they keep apart.
+//! Checks what several releases in one program share, and what they keep apart.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Status types, which need no library, and the conventions of cuFile and NVML.
+//! Tests the status types, which need no library, and the conventions of cuFile and NVML.
 
 use ctk_bindings::v13_3::cufile::{CUfileError_t, CUfileOpError};
 use ctk_bindings::v13_3::driver::{self, CUresult};

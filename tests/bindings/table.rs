@@ -1,4 +1,4 @@
-//! How each C construct appears in Rust.
+//! Checks how each C construct appears in Rust.
 
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_void};

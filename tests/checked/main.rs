@@ -1,4 +1,4 @@
-//! The `checked` layer: its functions against fake and real libraries, and the roles behind them.
+//! Tests the `checked` functions on fake and real libraries, and their roles against a peer's.
 
 #[cfg(target_os = "linux")]
 mod fake;

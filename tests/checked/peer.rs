@@ -1,5 +1,6 @@
-//! The driver's and the runtime's roles against NVIDIA's Python bindings, which return exactly the
-//! C parameters that they do not take. The wheel is read, never run, so any host can compare.
+//! Compares the driver's and the runtime's roles with NVIDIA's Python bindings, which return
+//! exactly the C parameters that they do not take. The wheel is read, never run, so any host can
+//! compare.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;

@@ -1,4 +1,4 @@
-//! The checked functions of NVIDIA's compilers and linkers, which need no GPU.
+//! Calls the checked functions of NVIDIA's compilers and linkers, which need no GPU.
 
 use ctk_bindings::v13_3::{nvfatbin, nvjitlink, nvrtc, nvvm};
 use ctk_testkit::wheels;

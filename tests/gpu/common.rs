@@ -1,4 +1,4 @@
-//! What the cases share that does not depend on a release.
+//! Holds the helpers of the cases that do not depend on a release.
 
 use std::ffi::{CString, c_void};
 use std::fmt::{Debug, Display};

@@ -1,4 +1,4 @@
-//! The calls and fields that CUDA 12 has in another form than CUDA 13.
+//! Wraps the calls and fields that CUDA 12 has in another form than CUDA 13.
 
 use ctk_bindings::Error;
 

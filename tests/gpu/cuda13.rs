@@ -1,4 +1,4 @@
-//! The calls and fields that CUDA 13 has in another form than CUDA 12.
+//! Wraps the calls and fields that CUDA 13 has in another form than CUDA 12.
 
 use ctk_bindings::Error;
 

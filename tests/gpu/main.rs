@@ -1,4 +1,5 @@
-//! The golden GPU suite: the files in `cases/`, compiled once for each release module.
+//! Tests the bindings on a real GPU. The files in `cases/` are compiled once for each release
+//! module.
 //!
 //! `scripts/gpu-test` runs it, and docs/gpu.md describes it.
 

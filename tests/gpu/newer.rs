@@ -1,4 +1,4 @@
-//! A module that is newer than the driver, and a function that its release added.
+//! Calls a function that a release added, through a module that may be newer than the driver.
 
 use ctk_bindings::ErrorKind;
 

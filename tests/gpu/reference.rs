@@ -1,4 +1,4 @@
-//! The saxpy problem, and its answer from the CPU and from cudarc, as bits.
+//! Solves the saxpy problem on the CPU and with cudarc, for the cases to compare bits with.
 
 use cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
 use cudarc::nvrtc::Ptx;

@@ -1,4 +1,4 @@
-//! The generator and the crate as users get them: from git, from a package, and on the oldest Rust.
+//! Installs the generator and the crate as users do: from git, and from a package.
 
 use std::fs;
 use std::path::{Path, PathBuf};

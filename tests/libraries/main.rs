@@ -1,5 +1,5 @@
-//! The libraries that only `--lib` asks for, and those that a user adds. `real` needs NVIDIA's
-//! wheels and is run by scripts/library-test; the rest use a made-up toolkit.
+//! Tests the libraries that only `--lib` asks for, and those that a user adds. `real` needs
+//! NVIDIA's wheels and is run by scripts/library-test.
 #![cfg(target_os = "linux")]
 
 mod own;

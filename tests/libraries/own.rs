@@ -1,4 +1,4 @@
-//! A user's own library, from a header folder or a wheel, generated and then called.
+//! Generates a user's own library from a header folder or a wheel, and calls it.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! First calls from many threads, later calls, and calls that must be refused.
+//! Tests first calls from many threads, later calls, and calls that must be refused.
 
 use crate::world::{World, assert_has};
 

@@ -1,4 +1,4 @@
-//! Other platforms from a Linux x86-64 host: aarch64 under qemu-user, and Windows under Wine.
+//! Tests other platforms from a Linux x86-64 host: aarch64 under qemu-user, and Windows under Wine.
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! What a failure says.
+//! Checks what the error says when a library or a symbol does not load.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! Which of several copies of a library is chosen.
+//! Checks which of several copies of a library is chosen.
 
 use std::fs;
 

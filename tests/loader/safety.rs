@@ -1,4 +1,4 @@
-//! Places that a library must never come from.
+//! Checks that no library loads from a place that cannot be trusted.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown};

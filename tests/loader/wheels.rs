@@ -1,4 +1,5 @@
-//! NVIDIA's own libraries, from wheels, and NVIDIA's own opinion on which file to load.
+//! Loads NVIDIA's own libraries from wheels, and compares our choice of file with cuda-
+//! pathfinder's.
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -1,4 +1,4 @@
-//! A temporary folder and an environment for the program under test, and what goes into them.
+//! Builds the program under test, and gives it a temporary folder and an environment of its own.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};

@@ -1,4 +1,4 @@
-//! What C says about a library in, a Rust program out that compiles only if the crate agrees.
+//! Writes what C says about a library as a Rust program that compiles only if the crate agrees.
 
 mod constants;
 mod functions;

@@ -1,4 +1,4 @@
-//! A C compiler's debug information in, every type as that compiler laid it out.
+//! Reads from a C compiler's debug information how it laid out every type.
 
 use std::collections::{BTreeMap, HashMap};
 

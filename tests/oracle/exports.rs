@@ -1,4 +1,4 @@
-//! A library's file and its model in, whether it exports every bound symbol out.
+//! Checks that a library's file exports every symbol that we bind.
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -1,4 +1,4 @@
-//! A generated crate in, a C compiler's verdict on it out.
+//! Judges a generated crate by what a C compiler makes of the same headers.
 //!
 //! The compiler builds NVIDIA's headers into an object. Its debug information, data and relocations
 //! become claims in Rust, which rustc evaluates against the crate for the same target. The

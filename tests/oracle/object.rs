@@ -1,4 +1,4 @@
-//! An ELF or COFF object in, its variables' bytes, its references and its types out.
+//! Reads the variables, references and types of an ELF or COFF object.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -1,5 +1,5 @@
-//! A C type in, the Rust type that the crate promises for it out. This states the naming rules a
-//! second time, on the compiler's types, and shares no code with the generator.
+//! Spells the Rust type that the crate promises for a C type. This states the naming rules a second
+//! time, on the compiler's types, and shares no code with the generator.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -1,4 +1,4 @@
-//! Preprocessed C in, its macros and the names that belong to the library out.
+//! Finds in preprocessed C the macros and the names that belong to the library.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! One library's headers in, all that a C compiler says about them out.
+//! Collects all that a C compiler says about one library's headers.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;

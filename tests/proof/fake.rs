@@ -1,4 +1,4 @@
-//! Programs that call a fake library, which is compiled here and prints each symbol that is called.
+//! Checks which symbol each call reaches, with a fake library that prints each one that is called.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;

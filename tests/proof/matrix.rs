@@ -1,4 +1,4 @@
-//! The committed crate before the oracle: every release, library and target.
+//! Has the oracle judge the committed crate, for every release, library and target.
 
 use std::path::Path;
 

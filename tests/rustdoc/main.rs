@@ -1,4 +1,5 @@
-//! The documentation that real headers give. The first run downloads them into the user's cache.
+//! Tests the documentation that real headers give. The first run downloads them into the user's
+//! cache.
 
 mod attachment;
 mod pages;

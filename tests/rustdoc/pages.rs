@@ -1,4 +1,4 @@
-//! A standalone crate in each text mode, judged by rustdoc and clippy, and by its pages.
+//! Judges a standalone crate in each text mode by rustdoc and clippy, and by its pages.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! What goes in: strings, slices, references and flags.
+//! Checks how strings, slices, references and flags reach the library.
 
 use std::ffi::{CStr, CString};
 use std::ptr;

@@ -1,4 +1,4 @@
-//! Arrays that come back as `Vec`, from libraries that each tell the length in another way.
+//! Checks the arrays that come back as `Vec`, for each way that a library tells their length.
 
 use std::ffi::c_void;
 

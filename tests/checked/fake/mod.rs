@@ -1,4 +1,4 @@
-//! The committed crate's checked functions, called in this process on `library.c`.
+//! Calls the committed crate's checked functions on `library.c`, in this process.
 //!
 //! The fake stands in for the compilers of CUDA 12, which leaves those of 13 to the real ones.
 

@@ -1,4 +1,4 @@
-//! What comes back: values, text, bytes and errors.
+//! Checks the values, text, bytes and errors that come back from the library.
 
 use std::ffi::CStr;
 use std::ptr;

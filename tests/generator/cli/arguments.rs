@@ -1,4 +1,4 @@
-//! Flags, `list` and `completions`.
+//! Tests the flags, `list` and `completions`.
 
 use std::process::Stdio;
 

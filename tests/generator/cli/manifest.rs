@@ -1,4 +1,4 @@
-//! The files that people edit: the manifest, the lock and the annotations.
+//! Tests the files that people edit: the manifest, the lock and the annotations.
 
 use ctk_codegen::project::manifest::Manifest;
 use ctk_testkit::exits;

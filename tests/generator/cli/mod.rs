@@ -1,4 +1,4 @@
-//! The command as its users run it, on a made-up toolkit.
+//! Runs the command as its users do, on a made-up toolkit.
 
 mod arguments;
 mod manifest;

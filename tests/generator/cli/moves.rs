@@ -1,4 +1,4 @@
-//! Moving a committed minor release to another patch.
+//! Checks when a committed minor release may move to another patch.
 
 use ctk_testkit::sandbox::*;
 

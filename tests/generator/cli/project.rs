@@ -1,4 +1,4 @@
-//! Generating and checking a project's `generated/`.
+//! Tests how a project's `generated/` is written and checked.
 
 use std::process::Stdio;
 

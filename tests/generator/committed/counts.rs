@@ -1,4 +1,5 @@
-//! The snapshots against `counts.tsv`, which was counted from the headers without this generator.
+//! Compares the snapshots with `counts.tsv`, which was counted from the headers without this
+//! generator.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! Traps in NVIDIA's headers, each measured without this generator.
+//! Looks in the snapshots for traps of NVIDIA's headers, each measured without this generator.
 
 use ctk_codegen::model::Target::{self, *};
 use ctk_codegen::model::{Function, Item, Record, Value};

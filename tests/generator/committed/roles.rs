@@ -1,4 +1,4 @@
-//! The `[roles]` tables against the committed snapshots.
+//! Compares the `[roles]` tables with the committed snapshots.
 
 use ctk_testkit::annotations::{functions, roles};
 use ctk_testkit::stages::COMMITTED;

@@ -1,4 +1,4 @@
-//! `codegen diff` on committed releases: formats, filters, exit status and bad input.
+//! Tests the formats, filters, exit status and errors of `codegen diff`, on committed releases.
 
 use std::fs;
 use std::process::Stdio;

@@ -1,4 +1,4 @@
-//! `codegen explain`, as an installed binary runs it.
+//! Tests `codegen explain`, as an installed binary runs it.
 
 use super::run;
 

@@ -1,4 +1,4 @@
-//! `codegen diff` on folders of headers, whose comments may hold anything.
+//! Tests `codegen diff` on folders of headers, whose comments may hold anything.
 
 use std::fs;
 use std::path::Path;

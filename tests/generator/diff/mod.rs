@@ -1,4 +1,4 @@
-//! Snapshots, `codegen diff` and `codegen explain`.
+//! Tests snapshots, `codegen diff` and `codegen explain`.
 
 mod command;
 mod explain;

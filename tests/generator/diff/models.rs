@@ -1,4 +1,4 @@
-//! Random models, for the property tests.
+//! Makes random models for the property tests.
 
 use ctk_codegen::model::*;
 use proptest::collection::{btree_map, vec};

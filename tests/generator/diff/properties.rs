@@ -1,4 +1,4 @@
-//! What holds for the diff of any two models.
+//! Checks what must hold for the diff of any two models.
 
 use ctk_codegen::model::*;
 use ctk_codegen::reports::diff::{Change, Diff, Format};

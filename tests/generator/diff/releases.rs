@@ -1,4 +1,4 @@
-//! Changes that are known from reading NVIDIA's headers, looked for in the committed snapshots.
+//! Looks in the diffs of committed releases for changes known from reading NVIDIA's headers.
 
 use serde_json::{Value, json};
 

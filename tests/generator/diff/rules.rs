@@ -1,4 +1,4 @@
-//! Each rule of docs/diff.md on the smallest models that show it.
+//! Checks each rule of the diff on the smallest models that show it.
 
 use ctk_codegen::model::{TargetSet, Toolkit};
 use ctk_codegen::project::annotations::{AnnotationSet, Annotations};

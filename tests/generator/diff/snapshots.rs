@@ -1,4 +1,4 @@
-//! The snapshot format: what it looks like, that it loses nothing, and what the reader refuses.
+//! Checks what a snapshot looks like, that it loses nothing, and what the reader refuses.
 
 use ctk_codegen::model::snapshot::{self, Store, read, read_signature, read_type, write};
 use ctk_codegen::model::*;

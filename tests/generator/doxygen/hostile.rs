@@ -1,4 +1,4 @@
-//! Comments that try to be more than text.
+//! Checks that a comment stays text, whatever markup it holds.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! What must hold of the output for any input, judged by the Markdown parser that rustdoc uses.
+//! Judges the converter's output for any input, with the Markdown parser that rustdoc uses.
 //!
 //! The property tests and the fuzzer share this file.
 

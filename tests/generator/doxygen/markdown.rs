@@ -1,4 +1,4 @@
-//! Each Doxygen construct, and the Markdown that it becomes.
+//! Checks the Markdown that each Doxygen construct becomes.
 
 use super::{doxygen, judge};
 

@@ -1,4 +1,4 @@
-//! The Doxygen converter, on comments written for these tests.
+//! Tests the Doxygen converter, on comments written for these tests.
 
 mod hostile;
 mod judge;

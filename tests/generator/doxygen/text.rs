@@ -1,4 +1,4 @@
-//! Prose, mentions and escaping.
+//! Tests plain prose, the names that a comment mentions, and escaping.
 
 use super::doxygen::{Mentions, escape, mentions, prose};
 

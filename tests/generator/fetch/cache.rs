@@ -1,4 +1,4 @@
-//! The cache: what it keeps, and how it survives damage, kills and other runs.
+//! Checks what the cache keeps, and how it survives damage, kills and other runs.
 
 use std::fs;
 use std::process::Stdio;

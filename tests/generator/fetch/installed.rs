@@ -1,4 +1,4 @@
-//! `--cuda-home`: each way that a toolkit is laid out gives the crate that its wheels give.
+//! Checks that `--cuda-home` gives the crate that the wheels give, however a toolkit is laid out.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Getting headers: through pip, from the cache and from installed toolkits.
+//! Tests how headers are fetched: through pip, from the cache and from installed toolkits.
 
 mod cache;
 mod installed;

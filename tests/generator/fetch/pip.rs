@@ -1,4 +1,4 @@
-//! Finding and running pip. Most of these run the real one, on the sandbox's own index.
+//! Tests how pip is found and run. Several tests run the real one, on the sandbox's own index.
 
 use std::net::TcpListener;
 use std::{fs, thread};

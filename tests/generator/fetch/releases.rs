@@ -1,4 +1,4 @@
-//! What a release is made of: what it lacks, and what the manifest says in its place.
+//! Checks which wheels make up a release, when some are missing or the manifest names others.
 
 use ctk_codegen::project::lock::{Lock, Pin};
 use ctk_testkit::sandbox::*;

@@ -1,4 +1,4 @@
-//! A library outside the default set, with versions of its own.
+//! Tests a library outside the default set, which has versions of its own.
 
 use ctk_testkit::sandbox::*;
 

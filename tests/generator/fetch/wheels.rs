@@ -1,4 +1,4 @@
-//! Wheels that must not be used.
+//! Checks that a changed, damaged or unsafe wheel is refused.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! Headers that are broken, huge or oddly saved.
+//! Runs the pipeline on headers that are broken, huge or oddly saved.
 
 use ctk_codegen::model::{Item, Target};
 use ctk_codegen::project::manifest::DocSource;

@@ -1,4 +1,4 @@
-//! Made-up releases and roles in, the `checked` modules and the messages out.
+//! Checks the `checked` modules and the messages that made-up releases and roles give.
 
 use ctk_testkit::stages::Rendered;
 use ctk_testkit::stages::{Inputs, made_up, read_annotations};

@@ -1,4 +1,4 @@
-//! Which calls the generator guards, and what it tells the loader.
+//! Checks which calls the generator guards, and what it tells the loader.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! What `check` reports.
+//! Tests what `check` reports.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! Links, full disks, killed runs and runs that race.
+//! Checks that writing survives links, full disks, killed runs and runs that race.
 
 use std::os::unix::fs::symlink;
 use std::os::unix::process::ExitStatusExt;

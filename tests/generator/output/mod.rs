@@ -1,4 +1,4 @@
-//! Writing and checking generated files: nothing needless is touched, and nothing is lost.
+//! Checks that writing generated files touches nothing needlessly, and loses nothing.
 
 mod checking;
 #[cfg(unix)]

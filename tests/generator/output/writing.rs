@@ -1,4 +1,4 @@
-//! What a run that succeeds touches, and what it refuses to.
+//! Checks which files a run touches, and which it refuses to.
 
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};

@@ -1,4 +1,4 @@
-//! A kernel from each compiler library of the module's major release.
+//! Runs a kernel from each compiler library of the module's major release.
 
 use super::cuda::nvfatbin::checked as fatbin;
 use super::cuda::nvjitlink::{checked as link, nvJitLinkHandle, nvJitLinkInputType};

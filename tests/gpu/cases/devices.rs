@@ -1,4 +1,4 @@
-//! Every device of the machine. `fake_driver` runs these cases too.
+//! Uses every device of the machine. `fake_driver` runs these cases too.
 
 use super::gpu::enter;
 use super::prelude::*;

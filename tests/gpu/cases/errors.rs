@@ -1,4 +1,4 @@
-//! Errors that the real driver and runtime raise, and the names that we give them.
+//! Checks the names that we give to errors of the real driver and runtime.
 
 use std::fmt::Debug;
 

@@ -1,4 +1,4 @@
-//! The driver attribute that each field of `cudaDeviceProp` must equal.
+//! Lists the driver attribute that each field of `cudaDeviceProp` must equal.
 
 use super::cuda::runtime::cudaDeviceProp;
 

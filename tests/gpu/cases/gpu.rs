@@ -1,4 +1,4 @@
-//! A device with its context, memory on it, and the kernel that most cases run.
+//! Gives the cases a device with its context, memory on it, and the kernel that most of them run.
 
 use std::ffi::{CStr, CString, c_void};
 use std::marker::PhantomData;

@@ -1,4 +1,4 @@
-//! Graphs, captured from a stream and built node by node.
+//! Runs graphs that are captured from a stream, or built node by node.
 
 use super::major::add_node;
 use super::prelude::*;

@@ -1,4 +1,4 @@
-//! A context, a stream and an allocation that pass between these bindings and cudarc.
+//! Passes a context, a stream and an allocation between these bindings and cudarc.
 
 use cudarc::driver::{CudaContext, DevicePtrMut};
 

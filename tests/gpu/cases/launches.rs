@@ -1,4 +1,4 @@
-//! Each way to launch, with a struct argument and a grid whose every dimension differs.
+//! Launches in each way, with a struct argument and a grid whose every dimension differs.
 
 use super::cuda::runtime::{self, checked as rt, cudaMemcpyKind, dim3, float4};
 use super::prelude::*;

@@ -1,4 +1,4 @@
-//! Memory in its several forms: pitched, sampled, pooled, mapped and tiled.
+//! Uses memory in its several forms: pitched, sampled, pooled, mapped and tiled.
 
 use super::gpu::read;
 use super::prelude::*;

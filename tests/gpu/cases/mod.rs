@@ -1,4 +1,4 @@
-//! The cases, written against `cuda`, which is the release module that includes them.
+//! Holds the cases, written against `cuda`, which is the release module that includes them.
 
 mod compilers;
 mod devices;

@@ -1,4 +1,4 @@
-//! The whole path from source to result through the raw layer alone.
+//! Goes from source to result through the raw layer alone.
 
 use std::ptr::null;
 

@@ -1,4 +1,4 @@
-//! Host callbacks and events, and the order that they promise.
+//! Checks that host callbacks and events keep the order that they promise.
 
 use std::ffi::c_void;
 use std::sync::mpsc;

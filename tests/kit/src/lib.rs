@@ -1,4 +1,4 @@
-//! What the tests share. Any helper that two test binaries need belongs here.
+//! Holds the helpers that the tests share. Any that two test binaries need belongs here.
 //!
 //! The kit does not depend on the generated crate, so the generator's tests never wait for it.
 //! Only [`stages`] joins the generator's stages, so that no test has to follow their signatures.

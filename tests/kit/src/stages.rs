@@ -1,5 +1,5 @@
-//! Every call that joins the generator's stages for a test: the repository's project, its headers
-//! and models, and a crate rendered from any models.
+//! Joins the generator's stages for the tests: it opens the repository's project, fetches and
+//! parses headers, and renders a crate from any models.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! Programs that call the real libraries through a generated crate.
+//! Runs programs that call the real libraries through a generated crate.
 
 use std::ffi::OsString;
 use std::fs;

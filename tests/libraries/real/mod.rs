@@ -1,4 +1,4 @@
-//! The eleven libraries from NVIDIA's wheels, which take gigabytes. See docs/libraries.md.
+//! Tests the eleven libraries on NVIDIA's wheels, which take gigabytes.
 
 mod calls;
 mod proof;

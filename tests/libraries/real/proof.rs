@@ -1,4 +1,4 @@
-//! The generated crates before C compilers, the libraries' export tables, and Rust's own lints.
+//! Judges the generated crates by C compilers, the libraries' export tables, and Rust's own lints.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Claims about the value and the type of each constant.
+//! Writes the claims about the value and the type of each constant.
 
 use wildmatch::WildMatch;
 

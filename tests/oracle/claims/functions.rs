@@ -1,4 +1,4 @@
-//! Claims about each function's signature, symbol and deprecation, in both stream modes.
+//! Writes the claims about each function's signature, symbol and deprecation, in both stream modes.
 
 use super::{Claims, Fact};
 use crate::spelling::identifier;

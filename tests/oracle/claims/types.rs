@@ -1,4 +1,4 @@
-//! Claims about typedefs, handles, enums, structs and unions.
+//! Writes the claims about typedefs, handles, enums, structs and unions.
 
 use ctk_codegen::model::Os;
 
