@@ -1,6 +1,8 @@
 //! Tests first calls from many threads, later calls, and calls that must be refused.
 
-use crate::world::{World, assert_has};
+use ctk_testkit::assert_has;
+
+use crate::world::World;
 
 #[test]
 fn first_calls_from_64_threads_agree() {

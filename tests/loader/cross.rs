@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use ctk_testkit::wheels;
+use ctk_testkit::{assert_has, wheels};
 
-use crate::world::{World, assert_has, built, cargo_build, output};
+use crate::world::{World, built, cargo_build, output};
 
 /// The standard library is built from its source, since a host may have no way to add a target.
 fn build_for(target: &str) -> PathBuf {

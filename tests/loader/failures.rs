@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::world::{SITE, World, assert_has};
+use ctk_testkit::assert_has;
+
+use crate::world::{SITE, World};
 
 #[test]
 #[ignore = "needs a host without a CUDA 13 toolkit"]

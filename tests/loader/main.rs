@@ -9,14 +9,6 @@ mod cross;
 mod failures;
 mod majors;
 mod order;
-mod parts;
 mod safety;
 mod wheels;
 mod world;
-
-#[allow(unused_macros)]
-#[path = "../../support/mod.rs"]
-mod support;
-
-#[allow(unused_imports)]
-use support::{Error, Symbol, bits, checked, forward};

@@ -1,6 +1,8 @@
 //! A module gets only a library of its own major release.
 
-use crate::world::{World, assert_has};
+use ctk_testkit::assert_has;
+
+use crate::world::World;
 
 #[test]
 fn another_major_and_an_unversioned_name_are_passed_over() {

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::world::{SITE, World, assert_has};
+use ctk_testkit::assert_has;
+
+use crate::world::{SITE, World};
 
 #[test]
 fn each_place_comes_before_the_next() {

@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::process::Command;
 
-use ctk_testkit::c;
+use ctk_testkit::{assert_has, c};
 
-use crate::world::{SITE, World, assert_has, output, program};
+use crate::world::{SITE, World, output, program};
 
 #[test]
 fn the_driver_and_nvml_come_from_no_wheel_or_toolkit() {

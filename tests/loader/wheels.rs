@@ -6,9 +6,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
+use ctk_testkit::assert_has;
 use ctk_testkit::wheels::{pip_install, toolkit};
 
-use crate::world::{World, assert_has, output};
+use crate::world::{World, output};
 
 const TWELVE: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvcc,cufile";
 const THIRTEEN: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvvm,cufile";

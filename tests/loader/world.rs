@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-pub use ctk_testkit::assert_has;
 use ctk_testkit::{c, cargo, root, scratch, write};
 
 pub const SITE: &str = "lib/python3.12/site-packages";

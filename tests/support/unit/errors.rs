@@ -51,7 +51,10 @@ fn the_loaders_code_leads_back_to_the_library() {
     let code = FUNCTION.get::<unsafe extern "C" fn()>().unwrap_err();
     let error: Box<dyn std::error::Error + Send + Sync> =
         CODES.error(code.into()).in_function(&FUNCTION).into();
-    assert_has(format!("{error:?}"), &["run: LIBRARY_NOT_LOADED", "libabsent.so.13", "Install it"]);
+    assert_has(
+        format!("{error:?}"),
+        &["run: LIBRARY_NOT_LOADED", "Tried:", "libabsent.so.13", "Install it"],
+    );
 }
 
 struct Counting;
