@@ -41,15 +41,19 @@ const WORDS: &[&str] = &[
     "Ask again later.",
     "Stop it when done.",
     "alphaStart_v2_pt",
-    "it is not for users",
-    "it is for the old interface",
 ];
+
+/// From lines that no output shows. They must stay in the snapshot, whatever format it then has.
+const KEPT_IN_SNAPSHOT: [&str; 3] =
+    ["it is not for users", "it is for the old interface", "ALPHA_QUEUES"];
 
 fn lost(name: &str, project: &Project) -> Vec<String> {
     project.run(FROM_SNAPSHOTS[0]).exited(0);
     let mut lost = api::broken_in_fixture(name, &project.path("generated/ctk-bindings"));
     let generated: String = tree(&project.path("generated")).into_values().collect();
-    let words = WORDS.iter().filter(|words| !generated.contains(*words));
+    let snapshot = fs::read_to_string(project.path(SNAPSHOTS[0])).unwrap();
+    let words = (WORDS.iter().filter(|words| !generated.contains(*words)))
+        .chain(KEPT_IN_SNAPSHOT.iter().filter(|words| !snapshot.contains(*words)));
     lost.extend(words.map(|words| format!("`{words}` is lost")));
 
     let [before, after] = [here("fixtures/project"), project.path(".")]
@@ -70,12 +74,13 @@ fn the_project_gives_the_api_and_the_words_that_it_gave() {
 #[test]
 fn a_line_that_is_dropped_on_opening_is_reported() {
     let project = Project::new().spoiled_by(
-        "sed -i /alphaRetired/d generated/api/20.0.0/alpha.txt; \
+        "sed -i '/alphaRetired/d; /alphaPrivate/d' generated/api/20.0.0/alpha.txt; \
          sed -i /alphaQuery/d annotations/alpha.toml; \
          sed -i /toolkit_folder/d headers-manifest.toml; \
          \"$0\" \"$@\" && sed -i /absent/d headers-manifest.lock",
     );
-    let expected = ["alphaRetired", "`fn alphaQuery", "`beta_in_toolkit`", "`absent`"];
+    let expected =
+        ["alphaRetired", "not for users", "`fn alphaQuery", "`beta_in_toolkit`", "`absent`"];
     assert_reports(&lost("released-spoiled-fixture", &project), &expected);
 }
 
@@ -145,7 +150,7 @@ fn every_key_has_an_effect() {
 
 /// A line's first word, its keys and its punctuation, which tell its kind.
 fn kind(line: &str) -> String {
-    let keys = ["deprecated", "anonymous", "group", "statuses", "related", "tag=", "symbol="];
+    let keys = ["deprecated", "anonymous", "statuses", "related", "tag=", "symbol="];
     let marks = ["::", ".", ": ", "\"", "...", "@", "comment=", "shift=", "per-thread="];
     let parts = keys.into_iter().chain(marks).filter(|part| line.contains(part));
     line.split(' ').take(1).chain(parts).collect()
@@ -155,8 +160,13 @@ fn kind(line: &str) -> String {
 #[ignore = "slow: runs codegen for each kind of line"]
 fn every_kind_of_snapshot_line_has_an_effect() {
     let mut seen = HashSet::from([String::new()]);
-    let idle = SNAPSHOTS
-        .map(|file| idle_lines(Project::new, file, FROM_SNAPSHOTS, |line| seen.insert(kind(line))));
+    let mut is_chosen = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        ["skipped", ..] | ["note", _, "group", ..] => false,
+        // A function's own name is the default for its symbol.
+        ["function", name, symbol, ..] if symbol == format!("symbol={name}") => false,
+        _ => seen.insert(kind(line)),
+    };
+    let idle = SNAPSHOTS.map(|file| idle_lines(Project::new, file, FROM_SNAPSHOTS, &mut is_chosen));
     assert_kept(&idle.concat());
 }
 
