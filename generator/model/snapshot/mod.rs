@@ -1,6 +1,6 @@
 //! Snapshots are the model's text form: sorted lines of facts, made to be committed and diffed.
 //!
-//! docs/snapshots.md describes the format.
+//! docs/formats.md describes the format.
 
 mod cursor;
 mod fact;
