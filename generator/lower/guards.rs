@@ -3,13 +3,12 @@
 //! A program may meet the library of any release that shares its file name. Where that library
 //! expects a struct of another size, a call would overrun memory, so the crate refuses it.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::Input;
-use crate::model::{Api, Item, MinorRelease, Release, Scope, ScopedType, Signature, Toolkit, Type};
-use crate::project::annotations::Reasons;
+use crate::model::{Api, MinorRelease, Passing, Release, Reshaped, Toolkit};
 
 /// The releases whose library a function may call. An open end is as far as the snapshots tell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,7 +53,7 @@ fn of_library(input: &Input, library: &str) -> Guards {
         // The loader keeps the majors of a toolkit's library apart, but one driver serves them all.
         let may_meet = |(_, peer): &Peer| load.system || peer.release.major == api.release.major;
         let peers: Vec<Peer> = input.history.of(library).filter(may_meet).collect();
-        let found = of_api((toolkit, api), &peers, &input.annotations_of(library).resizable);
+        let found = of_api(input, (toolkit, api), &peers);
         if load.release.is_some() {
             guards.by_api.insert((library.to_owned(), api.release), found);
         } else if !found.is_empty() {
@@ -70,11 +69,11 @@ fn of_library(input: &Input, library: &str) -> Guards {
 }
 
 /// `peers` are in order, and include `ours`.
-fn of_api(ours: Peer, peers: &[Peer], safe: &Reasons) -> BTreeMap<String, Guard> {
+fn of_api(input: &Input, ours: Peer, peers: &[Peer]) -> BTreeMap<String, Guard> {
     let mut guards: BTreeMap<String, Guard> = BTreeMap::new();
     let release = |index: usize| peers[index].0.release;
     for index in (0..peers.len()).filter(|&index| release(index) != ours.0.release) {
-        for (function, structs) in resized(ours, peers[index], safe) {
+        for (function, structs) in resized(input, ours, peers[index]) {
             let guard = guards.entry(function.to_owned()).or_default();
             guard.structs.extend(structs.into_iter().map(str::to_owned));
             if release(index) < ours.0.release {
@@ -88,90 +87,20 @@ fn of_api(ours: Peer, peers: &[Peer], safe: &Reasons) -> BTreeMap<String, Guard>
 }
 
 /// The functions of `ours` that pass `theirs` a struct of another size, each with those structs.
-fn resized<'a>(
-    ours: Peer<'a>,
-    theirs: Peer<'a>,
-    safe: &Reasons,
-) -> BTreeMap<&'a str, Vec<&'a str>> {
+fn resized<'a>(input: &Input, ours: Peer<'a>, theirs: Peer<'a>) -> BTreeMap<&'a str, Vec<&'a str>> {
     let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for target in ours.1.targets & theirs.1.targets {
         let [ours, theirs] = [ours, theirs].map(|(toolkit, api)| toolkit.scope(api, target));
-        let mut walk = Walk { safe, seen: HashSet::new(), resized: vec![] };
-        for (name, item) in ours.api.on(target) {
-            // Under a new symbol, the library keeps the old one for the old struct.
-            if let Item::Function(our) = item
-                && let Some(Item::Function(their)) = theirs.item(name)
-                && our.symbol == their.symbol
-            {
-                walk.signatures((ours, &our.signature), (theirs, &their.signature));
-                if !walk.resized.is_empty() {
-                    functions.entry(name).or_default().append(&mut walk.resized);
-                    // What led to no change stays seen, so most structs are compared only once.
-                    walk.seen.clear();
-                }
+        for Reshaped { names, overruns, .. } in Passing::between(ours, theirs).reshaped() {
+            let excuses = |library| {
+                input.annotations_of(library).why_resizable([names.ours, names.theirs]).is_some()
+            };
+            if !excuses(&ours.api.library) && !excuses(names.library) {
+                overruns
+                    .into_iter()
+                    .for_each(|it| functions.entry(it).or_default().push(names.ours));
             }
         }
     }
     functions
-}
-
-/// Follows two releases' types side by side, since a struct may be renamed as it grows.
-struct Walk<'a, 'b> {
-    safe: &'b Reasons,
-    seen: HashSet<(&'a str, &'a str, Held)>,
-    resized: Vec<&'a str>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Held {
-    /// In memory of its own, whose size the caller chose.
-    Alone,
-    /// Within another struct, whose size is the one that counts.
-    Inside,
-}
-
-impl<'a> Walk<'a, '_> {
-    fn signatures(&mut self, ours: (Scope<'a>, &'a Signature), theirs: (Scope<'a>, &'a Signature)) {
-        let params = ours.1.params.iter().zip(&theirs.1.params).map(|(a, b)| (&a.ty, &b.ty));
-        for (our, their) in params.chain([(&ours.1.returns, &theirs.1.returns)]) {
-            self.types(ours.0.of(our), theirs.0.of(their), Held::Alone);
-        }
-    }
-
-    fn types(&mut self, ours: ScopedType<'a>, theirs: ScopedType<'a>, held: Held) {
-        if let Some((ours, theirs)) = ours.name().zip(theirs.name())
-            && !self.seen.insert((ours, theirs, held))
-        {
-            return;
-        }
-        let (ours, theirs) = (ours.resolve(), theirs.resolve());
-        match (ours.ty, theirs.ty) {
-            (Type::Pointer(_, a), Type::Pointer(_, b)) => {
-                self.types(ours.beside(a), theirs.beside(b), Held::Alone);
-            }
-            (Type::Array(a, _), Type::Array(b, _)) => {
-                self.types(ours.beside(a), theirs.beside(b), held)
-            }
-            (Type::Callback(a), Type::Callback(b)) => {
-                self.signatures((ours.scope, a), (theirs.scope, b))
-            }
-            _ => self.records(ours, theirs, held),
-        }
-    }
-
-    fn records(&mut self, ours: ScopedType<'a>, theirs: ScopedType<'a>, held: Held) {
-        let (Some(Item::Record(a)), Some(Item::Record(b))) = (ours.item(), theirs.item()) else {
-            return;
-        };
-        let is_safe =
-            ours.name().into_iter().chain(theirs.name()).any(|it| self.safe.contains_key(it));
-        if held == Held::Alone && a.size != b.size && !is_safe {
-            self.resized.extend(ours.name());
-        }
-        for our in &a.fields {
-            if let Some(their) = b.fields.iter().find(|their| their.name == our.name) {
-                self.types(ours.beside(&our.ty), theirs.beside(&their.ty), Held::Inside);
-            }
-        }
-    }
 }

@@ -6,7 +6,9 @@
 mod history;
 mod item;
 mod layout;
+mod members;
 mod merge;
+mod passing;
 mod release;
 mod scope;
 pub mod snapshot;
@@ -17,7 +19,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
-pub use {history::*, item::*, layout::*, merge::*, release::*, scope::*, target::*, ty::*};
+pub use {
+    history::*, item::*, layout::*, members::*, merge::*, passing::*, release::*, scope::*,
+    target::*, ty::*,
+};
 
 /// What one library declares in one release, on every target that has it.
 #[derive(Clone, Debug, PartialEq)]

@@ -120,6 +120,11 @@ impl Annotations {
         Some(reason)
     }
 
+    /// Why a struct that has these names in two releases may change size, if it may.
+    pub fn why_resizable(&self, names: [&str; 2]) -> Option<&str> {
+        names.into_iter().find_map(|name| self.resizable.get(name)).map(String::as_str)
+    }
+
     pub fn is_exported_inline(&self, name: &str) -> bool {
         self.exported_inlines.keys().any(|pattern| WildMatch::new(pattern).matches(name))
     }

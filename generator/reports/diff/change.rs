@@ -98,6 +98,8 @@ pub struct Change {
     pub targets: Option<TargetSet>,
     /// What the properties do not show, in our own words.
     pub note: Option<String>,
+    /// The annotations' reason that it does no harm.
+    pub harmless: Option<String>,
     /// The functions that pass a type whose layout changed, however indirectly.
     pub reaches: BTreeSet<String>,
     pub explanation: Option<String>,
@@ -140,6 +142,7 @@ impl Change {
             container: None,
             targets: None,
             note: None,
+            harmless: None,
             reaches: BTreeSet::new(),
             explanation: None,
             comments: None,

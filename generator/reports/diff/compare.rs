@@ -1,9 +1,11 @@
 //! Compares two sides of one library on one target, and judges how far apart two types are.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::change::{Change, Severity};
 use super::side::Side;
+use super::sizes::Absorbers;
 use crate::model::*;
 use crate::project::annotations::Annotations;
 
@@ -11,6 +13,8 @@ pub struct Comparison<'a> {
     pub old: Side<'a>,
     pub new: Side<'a>,
     pub annotations: &'a Annotations,
+    /// Found only if some struct has changed size.
+    pub absorbers: OnceCell<Absorbers<'a>>,
     /// Types, by old and new name.
     renames: HashSet<(&'a str, &'a str)>,
 }
@@ -18,7 +22,8 @@ pub struct Comparison<'a> {
 pub fn compare(scopes: [Scope; 2], annotations: &Annotations) -> Vec<Change> {
     let [old, new] = scopes.map(Side::new);
     let types = super::types::pair(&old, &new);
-    let comparison = Comparison { old, new, annotations, renames: types.renames() };
+    let comparison =
+        Comparison { old, new, annotations, absorbers: OnceCell::new(), renames: types.renames() };
     [comparison.types(types), comparison.values(), comparison.functions()].concat()
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::change::{Change, Datum, Facts, Kind, Property, Severity};
 use super::compare::Comparison;
 use super::pairing::{Named, Pairing, similarity};
-use super::side::{Member, Side};
+use super::side::Side;
 use super::types::form;
-use crate::model::RecordKind;
+use crate::model::{Member, RecordKind};
 
 /// Whether a field's name says that it only holds space.
 pub fn is_reserved(name: &str) -> bool {
@@ -48,10 +48,11 @@ fn by_name<'m, 'a>(members: &'m [Member<'a>]) -> impl Iterator<Item = Named<'m, 
 impl<'a> Comparison<'a> {
     /// `items` are the records' names in the model, and `parents` the names to report.
     pub fn fields(&self, items: (&'a str, &'a str), parents: (&str, &str)) -> Vec<Change> {
-        let Some((_, record)) = self.old.record(items.0).zip(self.new.record(items.1)) else {
+        let Some((_, record)) = self.old.scope.record(items.0).zip(self.new.scope.record(items.1))
+        else {
             return Vec::new();
         };
-        let (old, new) = (self.old.members(items.0), self.new.members(items.1));
+        let (old, new) = (self.old.scope.members(items.0), self.new.scope.members(items.1));
         let mut pairing = Pairing::by_name(by_name(&old), by_name(&new), |_, _| true);
         pairing.join_renamed(
             |member| (member.offset, is_reserved(&member.field.name)),
@@ -122,8 +123,13 @@ impl<'a> Comparison<'a> {
 
     /// Whether `new` is a struct or union that has `old` inside, at the same place.
     fn holds(&self, new: &Member<'a>, old: &Member<'a>) -> bool {
-        let inner =
-            self.new.scope.of(&new.field.ty).resolve().name().map(|name| self.new.members(name));
+        let inner = self
+            .new
+            .scope
+            .of(&new.field.ty)
+            .resolve()
+            .name()
+            .map(|name| self.new.scope.members(name));
         inner.into_iter().flatten().any(|inner| {
             inner.offset.checked_add(new.offset) == Some(old.offset)
                 && self.is_compatible(old, &inner)

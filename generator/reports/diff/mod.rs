@@ -11,6 +11,7 @@ mod format;
 mod functions;
 mod pairing;
 mod side;
+mod sizes;
 mod types;
 mod values;
 

@@ -128,6 +128,7 @@ impl<'a> Comparison<'a> {
             }
             let parents = if old.0 == new.0 { (&*name, &*name) } else { (old.0, new.0) };
             for mut change in own.into_iter().chain(self.fields((old.0, new.0), parents)) {
+                self.excuse((old.0, new.0), &mut change);
                 if change.severity == Severity::Abi {
                     change.reaches = self.old.functions_reaching(old.0);
                 }
@@ -149,7 +150,10 @@ impl<'a> Comparison<'a> {
             (rest.len() < version.len()).then(|| format!("{stem}{rest}"))
         });
         let is_alias = |name: &String| self.old.is_alias(name, old) && self.new.is_alias(name, new);
-        plain.filter(|_| self.new.record(new).is_some()).filter(is_alias).unwrap_or(new.to_owned())
+        plain
+            .filter(|_| self.new.scope.record(new).is_some())
+            .filter(is_alias)
+            .unwrap_or(new.to_owned())
     }
 
     fn whole_type_change(&self, old: Named<&'a Item>, new: Named<&'a Item>) -> Option<Change> {
@@ -161,7 +165,7 @@ impl<'a> Comparison<'a> {
             (Property::Form, ..) if same_form => Some(Severity::Source),
             (Property::Form, ..) => Some(self.form_change(old.0)),
             _ if !same_form => Some(Severity::Additive),
-            (Property::Size | Property::Align, ..) => Some(Severity::Abi),
+            (Property::Size | Property::Align, ..) => Some(self.extent_change(old.0)),
             (Property::Type, Item::Typedef(a), Item::Typedef(b)) => self.type_change(a, b),
             (Property::Tag, ..) if old.1.tag().is_none() => Some(Severity::Additive),
             _ => Some(Severity::Source),

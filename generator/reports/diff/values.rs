@@ -79,24 +79,29 @@ impl<'a> Comparison<'a> {
     }
 
     fn value_change(&self, old: Named<Declared<'a>>, new: Named<Declared<'a>>) -> Option<Change> {
-        Change::between(facts(old), facts(new), |property| match (property, old.1, new.1) {
-            (Property::Value, ..) if self.is_counter(new.0) => Some(Severity::Additive),
-            (Property::Value, ..) => Some(Severity::Abi),
-            (Property::Form, ..) => Some(Severity::Source),
-            (Property::Type, Declared::Constant(a), Declared::Constant(b)) => {
-                match a.ty.as_ref().zip(b.ty.as_ref()) {
-                    // An old binary holds the value alone.
-                    Some((a, b)) => Some(self.type_change(a, b)?.min(Severity::Source)),
-                    None => Some(Severity::Source),
+        let mut change =
+            Change::between(facts(old), facts(new), |property| match (property, old.1, new.1) {
+                (Property::Value, ..) if self.is_counter(new.0) => Some(Severity::Additive),
+                (Property::Value, ..) => Some(Severity::Abi),
+                (Property::Form, ..) => Some(Severity::Source),
+                (Property::Type, Declared::Constant(a), Declared::Constant(b)) => {
+                    match a.ty.as_ref().zip(b.ty.as_ref()) {
+                        // An old binary holds the value alone.
+                        Some((a, b)) => Some(self.type_change(a, b)?.min(Severity::Source)),
+                        None => Some(Severity::Source),
+                    }
                 }
-            }
-            (Property::Enum, Declared::Enumerator(a, _), Declared::Enumerator(b, _)) => {
-                (!self.is_same_type(a, b)).then_some(Severity::Source)
-            }
-            (Property::Comment, Declared::Enumerator(..), Declared::Enumerator(..)) => {
-                Some(Severity::Additive)
-            }
-            _ => None,
-        })
+                (Property::Enum, Declared::Enumerator(a, _), Declared::Enumerator(b, _)) => {
+                    (!self.is_same_type(a, b)).then_some(Severity::Source)
+                }
+                (Property::Comment, Declared::Enumerator(..), Declared::Enumerator(..)) => {
+                    Some(Severity::Additive)
+                }
+                _ => None,
+            })?;
+        if change.differs.contains(&Property::Value) {
+            change.harmless = self.annotations.counters.get(new.0).cloned();
+        }
+        Some(change)
     }
 }

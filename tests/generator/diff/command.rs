@@ -10,7 +10,7 @@ use super::{command, run, run_in};
 
 #[test]
 fn the_text_has_a_summary_then_breaks_then_aligned_tables() {
-    let text = run("diff 13.3.0 13.4.1 --lib cuda").output();
+    let text = run("diff 13.3.0 13.4.1 --lib cuda,cufile").output();
     assert!(text.starts_with("13.3.0 -> 13.4.1: "), "{text}");
     let places = ["Breaking (abi)", "Breaking (source)", "\nEnums", "Other additive"];
     assert!(places.map(|heading| text.find(heading).unwrap()).is_sorted());

@@ -4,6 +4,7 @@ mod command;
 mod explain;
 mod folders;
 mod models;
+mod passing;
 mod properties;
 mod releases;
 mod rules;

@@ -61,6 +61,7 @@ fn from_12_9_to_13_0() {
         step.of("cudaDeviceProp")["reaches"],
         json!(["cudaChooseDevice", "cudaGetDeviceProperties"])
     );
+    assert!(step.of("nvmlGpuFabricInfoV_t")["harmless"].is_string());
     step.changed("CUtensorMap", "abi", "align", json!(64), json!(128));
     assert_eq!(step.count_abi("nvml", "constant"), 23);
     step.changed("NVML_FI_PWR_SMOOTHING_ENABLED", "abi", "value", json!(256), json!(251));
@@ -127,6 +128,16 @@ fn from_13_3_to_13_4() {
         step.changed(&name, "abi", "size", json!(size), json!(size + 112));
         assert_eq!(step.of(&name)["reaches"][0], format!("cuFileGetStatsL{level}"));
     }
+    for name in ["CUDA_HOST_NODE_PARAMS_v2", "cudaHostNodeParamsV2"] {
+        step.changed(name, "source", "size", json!(24), json!(32));
+    }
+    let note = "passed only inside CUgraphNodeParams, whose size held";
+    assert_eq!(step.of("CUDA_HOST_NODE_PARAMS_v2")["note"], note);
+    assert_eq!(step.0.iter().filter(|it| it["severity"] == "abi").count(), 12);
+    for name in ["nvmlGpmMetricsGet_t", "nvmlGpmMetricsGet_t.metrics", "CU_LIMIT_MAX"] {
+        assert!(step.of(name)["harmless"].is_string(), "{name}");
+    }
+    assert!(step.of("CUfileStatsLevel1_t")["harmless"].is_null());
     let carved = step.of("CUmemPoolProps.gpuDirectRDMACapable");
     assert_eq!([&carved["severity"], &carved["note"]], ["source", "from reserved space"]);
     assert_eq!(step.of("CUmemPoolProps.reserved")["severity"], "source");

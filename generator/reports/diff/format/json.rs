@@ -45,6 +45,8 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    harmless: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     old_comment: Option<&'a str>,
@@ -104,6 +106,7 @@ fn entry(change: &Change) -> Entry<'_> {
         targets: change.targets.map(|targets| targets.into_iter().collect()),
         reaches: &change.reaches,
         note: change.note.as_deref(),
+        harmless: change.harmless.as_deref(),
         explanation: change.explanation.as_deref(),
         old_comment: change.comments.as_ref().map(|(old, _)| old.as_str()),
         new_comment: change.comments.as_ref().map(|(_, new)| new.as_str()),

@@ -78,6 +78,9 @@ impl Markup {
         }
         phrases.extend(change.differs.iter().filter_map(|&property| self.phrase(change, property)));
         phrases.extend(change.note.iter().map(|note| self.prose(note)));
+        let reason = change.harmless.as_ref().filter(|_| change.subject.kind != Kind::Field);
+        let reason = reason.map(|reason| self.prose(reason.trim_end_matches('.')));
+        phrases.extend(reason.map(|reason| format!("annotated as harmless: {reason}")));
         let only = change.targets.map(|targets| format!("({} only)", platforms(targets)));
         let parts = [phrases.join(", ")].into_iter().filter(|text| !text.is_empty()).chain(only);
         parts.collect::<Vec<_>>().join(" ")

@@ -1,0 +1,61 @@
+//! A record's fields as C code sees them: an anonymous member does not hide its own.
+
+use std::collections::HashSet;
+
+use super::{Field, Item, Record, RecordKind, Scope, Type};
+
+pub struct Member<'a> {
+    pub field: &'a Field,
+    /// From the start of the outermost record.
+    pub offset: u64,
+    /// The anonymous members around it, outermost first.
+    pub within: Vec<RecordKind>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn record(self, name: &str) -> Option<&'a Record> {
+        match self.item(name)? {
+            Item::Record(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// The name and the record of a field of `parent`, if it is an anonymous member.
+    fn anonymous(self, parent: &str, field: &'a Field) -> Option<(&'a str, &'a Record)> {
+        match &field.ty {
+            Type::Named(name) if field.anonymous && *name == format!("{parent}_{}", field.name) => {
+                Some((name, self.record(name)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The types of all anonymous members, which C code cannot name.
+    pub fn anonymous_records(self) -> HashSet<&'a str> {
+        let mut names = HashSet::new();
+        for (parent, item) in self.api.on(self.target) {
+            let Item::Record(record) = item else { continue };
+            let inner = record.fields.iter().filter_map(|field| self.anonymous(parent, field));
+            names.extend(inner.map(|(name, _)| name));
+        }
+        names
+    }
+
+    /// The fields of the record `name`.
+    pub fn members(self, name: &'a str) -> Vec<Member<'a>> {
+        let (mut members, mut seen) = (Vec::new(), HashSet::new());
+        let mut records = Vec::from_iter(self.record(name).map(|record| (name, record, 0, vec![])));
+        while let Some((name, record, base, within)) = records.pop() {
+            for field in &record.fields {
+                let offset = field.offset.saturating_add(base);
+                match self.anonymous(name, field).filter(|(inner, _)| seen.insert(*inner)) {
+                    Some((name, inner)) => {
+                        records.push((name, inner, offset, [&within[..], &[inner.kind]].concat()));
+                    }
+                    None => members.push(Member { field, offset, within: within.clone() }),
+                }
+            }
+        }
+        members
+    }
+}
