@@ -1,11 +1,14 @@
-//! A library's description in, the loaded file out: searched for once, and never unloaded.
+//! One shared library, which is searched for once and never unloaded.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
-use super::os::Handle;
-use super::{Error, LIBRARY_NOT_LOADED, Probe, release, search};
+use super::os::{self, Handle};
+use super::release::Release;
+use super::turn::{Refusal, Turn};
+use super::{Error, LIBRARY_NOT_LOADED, Spec, places, release, search};
 
 /// One of NVIDIA's shared libraries. Each module has its own as `LIBRARY`.
 ///
@@ -20,61 +23,42 @@ use super::{Error, LIBRARY_NOT_LOADED, Probe, release, search};
 /// 5. the conda prefix;
 /// 6. the system's loader;
 /// 7. `CUDA_PATH` and `CUDA_HOME`;
-/// 8. the usual install folders.
+/// 8. the usual install folders;
+/// 9. the library's own variable, if it has one, such as `CUDNN_PATH`;
+/// 10. the toolkit of each `nvcc` on `PATH`.
 ///
 /// The driver and NVML come only from steps 1, 2 and 6.
 pub struct Library {
     pub(super) spec: Spec,
+    /// Like every `OnceLock` of this crate, it is set only in a [`Turn`], so nobody waits for it.
     pub(super) loaded: OnceLock<Loaded>,
-}
-
-/// What the manifest says of a library, for one major release.
-pub(crate) struct Spec {
-    pub title: &'static str,
-    /// `None` for a part of the display driver, which serves every release.
-    pub major: Option<u16>,
-    /// The variables that may give its path, the most specific first.
-    pub variables: &'static [&'static str],
-    /// Its file names on this platform, best first.
-    pub files: &'static [&'static str],
-    /// Its file names in the other major releases.
-    pub other_files: &'static [&'static str],
-    pub wheel_folder: Option<&'static str>,
-    pub toolkit_folder: Option<&'static str>,
-    /// Patterns, with at most one `*`, for files beside it that it opens by bare name.
-    pub companions: &'static [&'static str],
-    pub needs: &'static [&'static Library],
-    pub probe: Probe,
-    pub hint: &'static str,
+    /// Why the last search failed. Null, or else a `&'static &'static str`.
+    tried: AtomicPtr<&'static str>,
 }
 
 pub(super) struct Loaded {
     pub handle: Handle,
     pub path: PathBuf,
+    /// As [`pack`] writes it.
+    pub release: AtomicU32,
 }
 
-/// What happened in a search, or is to happen in the next.
+/// Zero stands for a release that is not known yet.
+pub(super) fn pack(release: Option<Release>) -> u32 {
+    let Some((major, minor)) = release else { return 0 };
+    (major as u32) << 16 | minor as u32
+}
+
+/// A library that has been searched for.
 pub(super) struct Record {
     pub library: &'static Library,
     /// The path that the program set.
     pub chosen: Option<PathBuf>,
-    /// The places tried by the last search, if it failed.
-    pub tried: Option<&'static str>,
-}
-
-/// Holding the lock makes searches take turns, so that each sees what the earlier ones chose.
-static RECORDS: Mutex<Vec<Record>> = Mutex::new(Vec::new());
-
-fn records() -> MutexGuard<'static, Vec<Record>> {
-    match RECORDS.lock() {
-        Ok(records) => records,
-        Err(poisoned) => poisoned.into_inner(),
-    }
 }
 
 impl Library {
     pub(crate) const fn new(spec: Spec) -> Self {
-        Self { spec, loaded: OnceLock::new() }
+        Self { spec, loaded: OnceLock::new(), tried: AtomicPtr::new(std::ptr::null_mut()) }
     }
 
     /// Whether the library is there. Loads it if need be.
@@ -90,12 +74,16 @@ impl Library {
     ///
     /// If no place has a file that loads. The error lists each place, with the reason.
     pub fn load(&'static self) -> Result<&'static Path, Error> {
-        self.load_with(&mut records())
+        match self.loaded.get() {
+            Some(loaded) => Ok(&loaded.path),
+            None => self.search(&mut self.turn()?),
+        }
     }
 
     /// Loads the library from a file, or from a folder that holds it. The path must be absolute.
     ///
-    /// This comes before the environment, and nothing else is tried afterwards.
+    /// This comes before the environment, and nothing else is tried afterwards. Call it before any
+    /// function of this library, or of one that uses it, as the runtime uses the driver.
     ///
     /// # Errors
     ///
@@ -120,53 +108,82 @@ impl Library {
     /// loaded yet, or it does not tell.
     pub fn release(&self) -> Option<(u16, u16)> {
         let loaded = self.loaded.get()?;
-        release::ask(&self.spec.probe, &loaded.handle, &loaded.path)
+        let packed = loaded.release.load(Ordering::Acquire);
+        if packed != 0 {
+            return Some(((packed >> 16) as u16, packed as u16));
+        }
+        let Ok(turn) = Turn::take() else { return None };
+        let told = Some(release::ask(&self.spec.probe, &loaded.handle, &loaded.path)?);
+        turn.precede_destructors();
+        loaded.release.store(pack(told), Ordering::Release);
+        told
     }
 
     fn choose(&'static self, path: &Path) -> Result<(), Error> {
-        let mut records = records();
-        let Some(loaded) = self.path() else {
-            self.record(&mut records).chosen = Some(path.to_path_buf());
-            return self.load_with(&mut records).and(Ok(()));
-        };
-        if search::same_file(path, loaded) || loaded.parent() == Some(path) {
-            return Ok(());
-        }
-        Err(Error::misuse("another file is already loaded; call `set_path` before any function"))
-    }
-
-    fn load_with(&'static self, records: &mut Vec<Record>) -> Result<&'static Path, Error> {
-        let earlier = self.record(records).tried;
-        match search::load(self, records) {
-            Ok(loaded) => Ok(&loaded.path),
-            Err(report) => {
-                // Errors borrow the report for ever, so a repeated failure must not leak it anew.
-                let tried = match earlier {
-                    Some(earlier) if earlier == report => earlier,
-                    _ => report.leak(),
-                };
-                self.record(records).tried = Some(tried);
-                Err(Error::loader(self, LIBRARY_NOT_LOADED, tried))
+        if self.loaded.get().is_none() {
+            let mut turn = self.turn()?;
+            if self.loaded.get().is_none() {
+                self.record(turn.records()).chosen = Some(path.to_path_buf());
+                return self.search(&mut turn).and(Ok(()));
             }
         }
+        match self.path() {
+            Some(file) if places::same_file(path, file) || file.parent() == Some(path) => Ok(()),
+            _ => Err(Error::misuse(
+                "another file is already loaded; call `set_path` before any function",
+            )),
+        }
+    }
+
+    fn turn(&'static self) -> Result<Turn, Error> {
+        if !os::HAS_CUDA || self.spec.files.is_empty() {
+            return Err(self.fail(&": it does not exist for this operating system"));
+        }
+        match Turn::take() {
+            Ok(turn) => Ok(turn),
+            Err(refusal) => Err(self.fail(refusal)),
+        }
+    }
+
+    fn search(&'static self, turn: &mut Turn) -> Result<&'static Path, Error> {
+        let report = match search::load(self, turn) {
+            Ok(loaded) => return Ok(&loaded.path),
+            Err(report) => report,
+        };
+        // Errors borrow the report for ever, so a repeated failure must not leak it anew.
+        Err(self.fail(match self.tried() {
+            Some(earlier) if *earlier == report => earlier,
+            _ => Box::leak(Box::new(&*report.leak())),
+        }))
+    }
+
+    fn fail(&'static self, tried: Refusal) -> Error {
+        self.tried.store(std::ptr::from_ref(tried).cast_mut(), Ordering::Release);
+        Error::loader(self, LIBRARY_NOT_LOADED, tried)
+    }
+
+    fn tried(&self) -> Option<Refusal> {
+        // SAFETY: only `fail` stores anything.
+        unsafe { self.tried.load(Ordering::Acquire).as_ref() }
     }
 
     pub(super) fn get(&'static self) -> Option<&'static Loaded> {
-        if self.loaded.get().is_none() {
-            let mut records = records();
-            if self.record(&mut records).tried.is_none() {
-                self.load_with(&mut records).ok()?;
-            }
+        if self.loaded.get().is_none()
+            && self.tried().is_none()
+            && let Ok(mut turn) = self.turn()
+            // Another thread may have searched while this one waited.
+            && self.tried().is_none()
+        {
+            let _ = self.search(&mut turn);
         }
         self.loaded.get()
     }
 
     pub(super) fn failure(&'static self, code: u32) -> Error {
-        let tried = match code {
-            LIBRARY_NOT_LOADED => self.record(&mut records()).tried,
-            _ => None,
-        };
-        Error::loader(self, code, tried.unwrap_or(""))
+        match (code, self.tried()) {
+            (LIBRARY_NOT_LOADED, Some(tried)) => Error::loader(self, code, tried),
+            _ => Error::loader(self, code, ""),
+        }
     }
 
     pub(super) fn record<'a>(&'static self, records: &'a mut Vec<Record>) -> &'a mut Record {
@@ -175,7 +192,7 @@ impl Library {
             index += 1;
         }
         if index == records.len() {
-            records.push(Record { library: self, chosen: None, tried: None });
+            records.push(Record { library: self, chosen: None });
         }
         &mut records[index]
     }

@@ -1,4 +1,4 @@
-//! The environment in, the folders where a library may be out.
+//! Works out the folders where a library may be, from the environment and the known layouts.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ pub(super) fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     found
 }
 
-fn bytes(path: &Path) -> &[u8] {
+pub(super) fn bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
@@ -76,6 +76,35 @@ fn join(base: &Path, relative: &str) -> PathBuf {
         path.push(Path::new(part));
     }
     path
+}
+
+/// The paths under `root` that fit a relative pattern, each of whose names may have one `*`.
+pub(super) fn expand(root: &Path, pattern: &Path) -> Vec<PathBuf> {
+    let (Some(above), Some(name)) = (pattern.parent(), pattern.file_name()) else {
+        return vec![root.to_path_buf()];
+    };
+    let (name, mut found) = (name.to_str().unwrap_or(""), Vec::new());
+    for folder in &expand(root, above) {
+        if name.as_bytes().contains(&b'*') {
+            found.append(&mut matching(folder, name));
+        } else {
+            found.push(folder.join(Path::new(name)));
+        }
+    }
+    found
+}
+
+pub(super) fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// Where a file really is, if links on the way to it make that another path.
+pub(super) fn behind_link(file: &Path) -> Option<PathBuf> {
+    // On Windows every real path has another spelling.
+    match file.canonicalize() {
+        Ok(real) if file.is_symlink() || !cfg!(windows) && real != file => Some(real),
+        _ => None,
+    }
 }
 
 /// The site-packages folders of a Python environment.
@@ -128,7 +157,7 @@ pub(super) fn same_toolkit(spec: &Spec, supplier: &Spec, folder: &Path) -> Optio
     Some(strip(root, supplier.toolkit_folder.unwrap_or("")).unwrap_or(root).to_path_buf())
 }
 
-fn strip<'a>(mut path: &'a Path, end: &str) -> Option<&'a Path> {
+pub(super) fn strip<'a>(mut path: &'a Path, end: &str) -> Option<&'a Path> {
     if !path.ends_with(Path::new(end)) {
         return None;
     }

@@ -1,4 +1,4 @@
-//! A library file in, the CUDA release that it belongs to out.
+//! Asks a library which CUDA release it belongs to.
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
@@ -29,7 +29,7 @@ pub(super) fn ask(probe: &Probe, handle: &Handle, path: &Path) -> Option<Release
     let (mut first, mut second) = (0, 0);
     match *probe {
         Probe::None => None,
-        Probe::Banner(text) => in_file(path, text.as_bytes()),
+        Probe::Banner(text) => in_file(path, text.as_bytes(), true),
         Probe::Pair(name) => {
             // SAFETY: the manifest names a function of this signature.
             let status = unsafe {
@@ -59,16 +59,17 @@ fn from_number(number: c_int, majors: &[(u16, c_int)]) -> Release {
     (major, ((number - start) / 10) as u16)
 }
 
-/// Reads from the end, since a library keeps its text after its code.
-fn in_file(path: &Path, banner: &[u8]) -> Option<Release> {
+/// A library keeps its text after its code, and before its GPU code. Either may be most of it.
+pub(super) fn in_file(path: &Path, banner: &[u8], from_end: bool) -> Option<Release> {
     const STEP: u64 = 1 << 20;
     // The blocks overlap, so that one of them holds both the banner and the numbers.
     let mut block = vec![0; STEP as usize + banner.len() + 16];
     let Ok(mut file) = File::open(path) else { return None };
     let Ok(length) = file.seek(SeekFrom::End(0)) else { return None };
-    let mut start = length;
-    while start > 0 {
-        start = start.saturating_sub(STEP);
+    let mut done = 0;
+    while done < length {
+        let start = if from_end { (length - done).saturating_sub(STEP) } else { done };
+        done += STEP;
         let size = (length - start).min(block.len() as u64) as usize;
         let block = &mut block[..size];
         if file.seek(SeekFrom::Start(start)).is_err() || file.read_exact(block).is_err() {
@@ -100,26 +101,6 @@ fn in_block(block: &[u8], banner: &[u8]) -> Option<Release> {
             return Some((major, minor));
         }
         end += skip[block[end] as usize];
-    }
-    None
-}
-
-/// The major release named by the nearest folder such as `cu13`, `cuda-12.9` or `v12.9`.
-///
-/// A lower number is some other version, such as that of cuDNN in `CUDNN/v9.1`.
-pub(super) fn major_of_folder(file: &Path) -> Option<u16> {
-    let Ok(real) = file.canonicalize() else { return None };
-    let mut folder = real.parent()?;
-    // The deepest layout is `<root>/targets/<platform>/lib`.
-    for _ in [(); 4] {
-        if let [b'c', b'u', b'd', b'a', b'-', rest @ ..]
-        | [b'c', b'u', rest @ ..]
-        | [b'v', rest @ ..] = folder.file_name()?.as_encoded_bytes()
-            && let (Some(major @ 10..), [] | [b'.', ..]) = number(rest)
-        {
-            return Some(major);
-        }
-        folder = folder.parent()?;
     }
     None
 }

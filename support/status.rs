@@ -1,4 +1,4 @@
-//! A status code's number in, its name and words out. Nothing here calls a library.
+//! Looks up the name and the explanation of a status code. Nothing here calls a library.
 
 use std::fmt;
 

@@ -1,10 +1,12 @@
-//! A function's exported name in, its address out: looked up once, then one atomic load.
+//! The address of one function, which is looked up once and then costs one atomic load.
 
 use std::ffi::c_void;
 use std::fmt;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::release::Release;
+use super::turn::{self, Turn};
 use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
 
 /// A function of a library, for asking whether it is there without calling it.
@@ -108,6 +110,36 @@ impl Symbol {
         }
         self.address.store(address, Ordering::Release);
         Ok(address)
+    }
+
+    /// Calls the function through `ask`, and keeps the answer if it succeeds.
+    ///
+    /// Some functions crash once `exit` has run their library's destructors. So `exit` waits for
+    /// this call, and none is made after it.
+    #[cold]
+    pub(crate) fn ask_once<T: Copy>(
+        &'static self,
+        answer: &OnceLock<T>,
+        ask: fn() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.load()?;
+        let turn = self.turn()?;
+        if let Some(&answer) = answer.get() {
+            return Ok(answer);
+        }
+        let value = ask()?;
+        turn.precede_destructors();
+        let _ = answer.set(value);
+        Ok(value)
+    }
+
+    fn turn(&'static self) -> Result<Turn, Error> {
+        let refusal = match Turn::take() {
+            Ok(turn) if !turn::is_exiting() => return Ok(turn),
+            Ok(_) => turn::EXITS,
+            Err(refusal) => refusal,
+        };
+        Err(Error::refused(self, refusal))
     }
 
     fn fits(&self) -> bool {

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Input;
-use crate::project::manifest::{Library, Manifest, PerMajor, ReleaseProbe, WheelName};
+use crate::project::manifest::{Library, MajorClue, Manifest, PerMajor, ReleaseProbe, WheelName};
 
 /// One `Library` static. The fields are those of the crate's `Spec`.
 #[derive(Serialize)]
@@ -25,8 +25,12 @@ pub struct Static<'a> {
     wheel_folder: Option<&'a String>,
     toolkit_folder: Option<&'a String>,
     companions: Vec<&'a str>,
+    parts: Vec<&'a str>,
+    homes: &'a [String],
+    folders: Vec<&'a str>,
     needs: Vec<String>,
     probe: String,
+    clue: String,
     hint: String,
 }
 
@@ -40,14 +44,16 @@ pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     let mut statics = Vec::new();
     for (name, library) in &input.manifest.libraries {
         let majors = majors_with(input, name);
+        let needed = majors_that_load(input, name);
         if !library.load.system {
-            let needed = majors_that_load(input, name);
             statics.extend(majors.union(&needed).map(|&major| Static {
                 feature: (!needed.contains(&major)).then_some(name),
                 ..of_toolkit(input, name, library, major)
             }));
-        } else if !majors.is_empty() {
-            statics.push(of_system(input, name, library, &majors));
+        } else if !majors.is_empty() || !needed.is_empty() {
+            let feature = needed.is_empty().then_some(name.as_str());
+            statics
+                .push(Static { feature, ..of_system(input, name, library, &(&majors | &needed)) });
         }
     }
     statics
@@ -65,12 +71,21 @@ fn majors_that_load(input: &Input, library: &str) -> BTreeSet<u16> {
     let mut visited = 0;
     while let Some(loaded) = next {
         let libraries = input.manifest.libraries.iter();
-        let direct = libraries.filter(|(_, it)| it.loads_first().iter().any(|name| name == loaded));
+        let direct = libraries.filter(|(_, it)| needs(input.manifest, it).contains(loaded));
         users.extend(direct.map(|(name, _)| name.as_str()));
         next = users.get_index(visited).copied();
         visited += 1;
     }
     users.into_iter().flat_map(|user| majors_with(input, user)).collect()
+}
+
+/// What is loaded before a library: the parts of the driver that it opens, then other libraries.
+fn needs<'a>(manifest: &Manifest, library: &'a Library) -> IndexSet<&'a str> {
+    let opens: Vec<_> = match &library.load.opens {
+        Some(opens) => opens.iter().collect(),
+        None => library.needs.iter().filter(|it| manifest.libraries[*it].load.system).collect(),
+    };
+    opens.into_iter().chain(library.loads_first()).map(String::as_str).collect()
 }
 
 fn of_toolkit<'a>(
@@ -83,8 +98,6 @@ fn of_toolkit<'a>(
     let ident = static_name(name, major);
     let variables =
         vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", name.to_ascii_uppercase())];
-    let from_toolkit = |need: &&String| !input.manifest.libraries[*need].load.system;
-    let needs = library.loads_first().iter().filter(from_toolkit);
     let wheel = wheel(input.manifest, library, major)
         .map(|wheel| format!("run `pip install {wheel}` in an active Python environment, "));
     Static {
@@ -98,8 +111,12 @@ fn of_toolkit<'a>(
         wheel_folder: load.wheel_folder.get(&major),
         toolkit_folder: load.toolkit_folder.as_ref(),
         companions: select(&load.companions, |of| of == major),
-        needs: needs.map(|need| static_name(need, major)).collect(),
+        parts: select(&load.parts, |of| of == major),
+        homes: &load.homes,
+        folders: select(&load.folders, |of| of == major),
+        needs: needs(input.manifest, library).iter().map(|it| static_name(it, major)).collect(),
         probe: probe(library),
+        clue: clue(library),
         hint: format!(
             "Install it for CUDA {major}, {}or set {} to its file.",
             wheel.unwrap_or_default(),
@@ -130,8 +147,12 @@ fn of_system<'a>(
         wheel_folder: None,
         toolkit_folder: None,
         companions: select(&library.load.companions, |of| majors.contains(&of)),
+        parts: select(&library.load.parts, |of| majors.contains(&of)),
+        homes: &[],
+        folders: Vec::new(),
         needs: Vec::new(),
         probe: probe(library),
+        clue: clue(library),
         hint: format!(
             "Install NVIDIA's display driver; no toolkit or wheel has this library. In a \
              container, pass the GPU in. If the file is elsewhere, set CTK_{ident}_PATH to it."
@@ -172,5 +193,15 @@ fn probe(library: &Library) -> String {
             format!("Number({function:?}, &{:?})", Vec::from_iter(first))
         }
         Some(ReleaseProbe::Banner(text)) => format!("Banner({text:?})"),
+    }
+}
+
+fn clue(library: &Library) -> String {
+    match &library.load.major {
+        None => "None".to_owned(),
+        Some(MajorClue::Property { function, first }) => {
+            format!("Property({function:?}, &{:?})", Vec::from_iter(first))
+        }
+        Some(MajorClue::Banner { text, files }) => format!("Banner({text:?}, &{files:?})"),
     }
 }

@@ -27,7 +27,10 @@ pub fn tokens(function: &Checked, cfg: &TokenStream) -> TokenStream {
         let (count, slices) = (rust::member(&param.name), slices.iter().map(|it| rust::member(it)));
         Some(quote!(let #count = length!(#name: #(#slices),*);))
     });
-    let body = body(function);
+    let body = match body(function) {
+        body if function.constant => quote!(constant!(#name -> #returns { #body })),
+        body => body,
+    };
     quote! {
         #cfg #deprecated #[inline]
         pub #safety fn #name(#(#inputs),*) -> Result<#returns, Error> { #(#lengths)* #body }
@@ -53,7 +56,7 @@ fn body(function: &Checked) -> TokenStream {
                 Some(name) => quote!(#name),
                 None => quote!(&mut #size),
             });
-            let arrays = outputs().map(|param| sized(param, &quote!(#size)));
+            let arrays = outputs().map(|param| sized(param, &quote!(#name, #size)));
             quote! {
                 let #size = call!(#function(#(#arguments),*) => #size)?;
                 #(#arrays)* call!(#call)?; Ok(#values)
@@ -176,14 +179,15 @@ fn local(param: &Param) -> Option<TokenStream> {
     Some(quote!(let mut #name = #value;))
 }
 
-fn sized(param: &Param, size: &TokenStream) -> TokenStream {
+/// `source` is the function's name, for the error, and the variable that holds the size.
+fn sized(param: &Param, source: &TokenStream) -> TokenStream {
     let name = rust::member(&param.name);
     match &param.pass {
         Pass::Sized { of: Content::Elements, element } => {
             let blank = blank(element);
-            quote!(let mut #name = filled!(#size, #blank);)
+            quote!(let mut #name = filled!(#source, #blank);)
         }
-        _ => quote!(let mut #name = checked::buffer(#size);),
+        _ => quote!(let mut #name = sized!(#source);),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the checked functions share: Rust values in, C arguments out, and back.
+//! What the checked functions use to turn Rust values into C arguments, and back.
 //!
 //! Every pointer made here is `*mut`, which also serves a parameter that is `*const`.
 
@@ -15,8 +15,8 @@ use std::ptr;
 pub(crate) use crate::forward::Status;
 use crate::support::StatusTable;
 use crate::{Error, Symbol};
-pub(crate) use room::Room;
-pub(crate) use text::{Strings, buffer, bytes, copy_text, optional_str, text};
+pub(crate) use room::{Room, filled};
+pub(crate) use text::{Strings, buffer, bytes, copy_text, optional_str, sized_buffer, text};
 
 /// No `errno` is larger.
 const MAX_ERRNO: i32 = 4095;

@@ -1,4 +1,4 @@
-//! The counts that a library answers in, the length of the arrays for the next call out.
+//! Sizes the arrays for a list by the counts that a library reports.
 //!
 //! A full array proves nothing: some functions clamp their count to the capacity given, and some
 //! never write it back. So a call that fills its arrays is followed by one that asks again.
@@ -10,6 +10,41 @@ use crate::{Error, Symbol};
 
 /// Enough for a list tens of thousands of times longer than the first guess.
 const MAX_CALLS: u32 = 16;
+
+/// No real list comes near this. The system would grant more than it has, and end the process
+/// once the array was filled.
+const MAX_BYTES: usize = 1 << 30;
+
+#[cold]
+pub(super) fn too_large(function: &'static Symbol) -> Error {
+    Error::invalid_argument(function, "the library reported a size that is too large to allocate")
+}
+
+/// An array of a length that a library reported.
+pub(crate) fn filled<T: Copy>(
+    length: usize,
+    blank: T,
+    function: &'static Symbol,
+) -> Result<Vec<T>, Error> {
+    let mut array = Vec::new();
+    refill(&mut array, length, blank, function)?;
+    Ok(array)
+}
+
+fn refill<T: Copy>(
+    array: &mut Vec<T>,
+    length: usize,
+    blank: T,
+    function: &'static Symbol,
+) -> Result<(), Error> {
+    array.clear();
+    if length.saturating_mul(size_of::<T>()) > MAX_BYTES || array.try_reserve_exact(length).is_err()
+    {
+        return Err(too_large(function));
+    }
+    array.resize(length, blank);
+    Ok(())
+}
 
 pub(crate) struct Room {
     /// The length of the arrays.
@@ -35,13 +70,17 @@ impl Room {
     }
 
     /// The array to pass to the next call.
-    pub(crate) fn prepare<T: Copy>(&self, array: &mut Vec<T>, blank: T) -> *mut T {
+    pub(crate) fn prepare<T: Copy>(
+        &self,
+        array: &mut Vec<T>,
+        blank: T,
+        function: &'static Symbol,
+    ) -> Result<*mut T, Error> {
         if self.asking {
-            return ptr::null_mut();
+            return Ok(ptr::null_mut());
         }
-        array.clear();
-        array.resize(self.length, blank);
-        array.as_mut_ptr()
+        refill(array, self.length, blank, function)?;
+        Ok(array.as_mut_ptr())
     }
 
     /// Whether the call just made was the last.

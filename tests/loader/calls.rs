@@ -48,3 +48,16 @@ fn a_call_across_a_change_of_size_is_refused() {
     world.fake("fake.so", "0.0");
     assert_has(&world.run(&["stats13.3"]), &["LayoutMismatch", "does not tell its release"]);
 }
+
+/// The safe functions that crash in NVIDIA's libraries once their destructors have run.
+pub const FRAGILE: [&str; 3] = ["nvvmVersion", "nvvmIRVersion", "cudaDriverGetVersion"];
+
+#[test]
+fn a_thread_may_ask_for_versions_while_the_program_exits() {
+    let mut world = World::new();
+    world.fake("fake.so", "13.3");
+    world.point("CTK_NVVM_PATH", "fake.so").point("CTK_RUNTIME_PATH", "fake.so");
+    for function in FRAGILE {
+        assert_eq!(world.run(&["ask", function]), "");
+    }
+}

@@ -29,6 +29,7 @@ fn a_failure_lists_each_place_in_order() {
             "~/cuda/lib64/libnvrtc.so.13 (CUDA_HOME): exists, but does not load",
             "invalid ELF header",
             "/usr/local/cuda (usual folder)",
+            "nvcc on PATH: not found",
             "hint: ",
             "pip install nvidia-cuda-nvrtc",
         ],

@@ -41,3 +41,21 @@ static int count(int *devices) { *devices = lookups; return 0; }
 static int (*choose(void))(int *) { __atomic_add_fetch(&lookups, 1, __ATOMIC_SEQ_CST); return count; }
 int cuDeviceGetCount(int *devices) __attribute__((ifunc("choose")));
 #endif
+
+#ifdef __linux__
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Like the real ones, these crash after the destructors, which the first call registers. */
+static volatile int registered, destroyed;
+static void destroy(void) { destroyed = 1; usleep(20000); }
+static int fragile(int *version) {
+    if (!registered++) atexit(destroy);
+    if (destroyed) abort();
+    *version = 2;
+    return 0;
+}
+int nvvmVersion(int *major, int *minor) { return fragile(major); }
+int nvvmIRVersion(int *major, int *b, int *c, int *d) { return fragile(major); }
+int cudaDriverGetVersion(int *version) { return fragile(version); }
+#endif

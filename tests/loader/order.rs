@@ -135,3 +135,31 @@ fn the_wheels_of_a_loaded_library_supply_the_others_without_any_variable() {
     let nvvm = world.fake("site/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so", "12.9");
     assert_has(&world.run(&["preload", &runtime, "runtime12", "nvvm12"]), &[&runtime, &nvvm]);
 }
+
+#[test]
+#[ignore = "needs a host without a CUDA 13 toolkit"]
+fn a_toolkit_is_found_by_its_nvcc() {
+    let mut world = World::new();
+    for (root, release) in [("old", "12.9"), ("new", "13.3")] {
+        world.write(&format!("{root}/bin/nvcc"), "");
+        world.fake(&format!("{root}/nvvm/lib64/libnvvm.so.4"), release);
+    }
+    world.set("PATH", [world.path("old/bin"), world.path("new/bin")].join(":"));
+    assert_eq!(world.run(&["nvvm"]), world.path("new/nvvm/lib64/libnvvm.so.4"));
+}
+
+#[test]
+fn a_driver_named_by_its_variable_loads_before_the_libraries_that_open_it() {
+    let mut world = World::new();
+    let driver = world.point("CTK_DRIVER_PATH", "chosen").fake("chosen/libcuda.so.1", "13.0");
+    world.point("LD_LIBRARY_PATH", "system").fake("system/libcuda.so.1", "13.0");
+    for (library, file) in [
+        ("runtime", "libcudart.so.13"),
+        ("nvrtc", "libnvrtc.so.13"),
+        ("nvjitlink", "libnvJitLink.so.13"),
+        ("cufile", "libcufile.so.0"),
+    ] {
+        let file = world.fake(&format!("system/{file}"), "13.3");
+        assert_eq!(world.run(&[library, "path", "driver"]), format!("{file}\nSome({driver:?})"));
+    }
+}

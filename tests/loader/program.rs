@@ -94,6 +94,18 @@ fn race() {
     std::thread::scope(|scope| (0..64).for_each(|thread| drop(scope.spawn(move || run(thread)))));
 }
 
+/// Leaves a thread calling a safe function while the program ends.
+fn keep_asking(function: &str) {
+    let ask: fn() -> Result<(), Error> = match function {
+        "nvvmVersion" => || v13_3::nvvm::checked::nvvmVersion().map(drop),
+        "nvvmIRVersion" => || v13_3::nvvm::checked::nvvmIRVersion().map(drop),
+        _ => || v13_3::runtime::checked::cudaDriverGetVersion().map(drop),
+    };
+    ask().unwrap();
+    std::thread::spawn(move || while ask().is_ok() {});
+    std::thread::sleep(std::time::Duration::from_millis(2));
+}
+
 fn main() {
     let mut arguments = std::env::args().skip(1);
     while let Some(command) = arguments.next() {
@@ -124,6 +136,7 @@ fn main() {
             }
             "lookups" => println!("{:?}", (0..1000).map(|_| lookups()).max()),
             "race" => race(),
+            "ask" => keep_asking(&next()),
             "compile" => report(compile!(v13_3)),
             "compile12" => report(compile!(v12_9)),
             #[cfg(not(windows))]

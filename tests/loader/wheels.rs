@@ -61,6 +61,16 @@ fn the_real_cufile_is_refused_across_its_change_of_size() {
     }
 }
 
+#[test]
+#[ignore = "downloads wheels"]
+fn the_real_libraries_may_be_asked_for_versions_while_the_program_exits() {
+    let mut world = World::new();
+    world.set("PYTHONPATH", toolkit(THIRTEEN, "13.3.0", &[]));
+    for function in crate::calls::FRAGILE.repeat(30) {
+        assert_eq!(world.run(&["ask", function]), "");
+    }
+}
+
 const ASK_PATHFINDER: &str = "
 import ctypes, sys
 from cuda.pathfinder import load_nvidia_dynamic_lib

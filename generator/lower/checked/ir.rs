@@ -8,6 +8,7 @@ pub struct Checked {
     pub name: String,
     pub targets: TargetSet,
     pub safe: bool,
+    pub constant: bool,
     pub deprecated: bool,
     pub has_per_thread: bool,
     pub group: Option<String>,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Checked, Element, Param, Pass};
+use super::{Call, Checked, Element, Param, Pass};
 use crate::lower::view::View;
 use crate::lower::{Function, Module, enums, records};
 use crate::model::{Access, Constant, Item, Scalar, TargetSet, Type, Value};
@@ -57,10 +57,19 @@ impl<'a> Planner<'a> {
             params.push(Param { name: param.name.clone(), pass });
         }
         let call = self.call()?;
+        let is_number = |param: &Param| match &param.pass {
+            Pass::Out(element) => self.integer(&element.ty).is_some(),
+            _ => false,
+        };
+        ensure!(
+            !self.entry.constant || matches!(call, Call::Status) && params.iter().all(is_number),
+            "a `constant` function must return a status, and take only integers that are `out`"
+        );
         Ok(Checked {
             name: name.to_owned(),
             targets: self.targets,
             safe: self.entry.safe,
+            constant: self.entry.constant,
             deprecated: self.function.deprecated,
             has_per_thread: self.function.per_thread_symbol.is_some(),
             group: self.function.group.clone(),

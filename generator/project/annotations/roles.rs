@@ -34,6 +34,8 @@ pub struct Entry {
     pub roles: Vec<Role>,
     pub returns: Option<ReturnRole>,
     pub safe: bool,
+    /// Whether its first answer holds for the life of the process.
+    pub constant: bool,
     /// A sentence for the function's documentation.
     pub note: Option<String>,
 }
@@ -144,10 +146,11 @@ impl Entry {
         let signature = read_signature(signature).context("its key is not a prototype")?;
         ensure!(!signature.variadic, "a variadic function has no checked form; remove the entry");
         let mut roles = vec![None; signature.params.len()];
-        let (mut returns, mut safe, mut note) = (None, false, None);
+        let (mut returns, mut safe, mut constant, mut note) = (None, false, false, None);
         for (key, value) in values {
             match (key.as_str(), value, position(&signature, key)) {
                 ("safe", toml::Value::Boolean(value), _) => safe = *value,
+                ("constant", toml::Value::Boolean(value), _) => constant = *value,
                 (_, toml::Value::String(text), Ok(at)) => {
                     let role = Role::parse(text, &signature)
                         .and_then(|role| role.check(&signature, at).map(|()| role));
@@ -155,13 +158,13 @@ impl Entry {
                 }
                 ("return", toml::Value::String(text), _) => returns = Some(return_role(text)?),
                 ("note", toml::Value::String(text), _) => note = Some(text.clone()),
-                ("safe", ..) => bail!("`safe` must be true or false"),
+                ("safe" | "constant", ..) => bail!("`{key}` must be true or false"),
                 ("return" | "note", ..) | (_, _, Ok(_)) => bail!("`{key}` must be text in quotes"),
                 (_, _, Err(unknown)) => return Err(unknown),
             }
         }
         let roles = complete(roles, &signature)?;
-        Ok(Self { signature, roles, returns, safe, note })
+        Ok(Self { signature, roles, returns, safe, constant, note })
     }
 }
 

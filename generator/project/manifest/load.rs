@@ -18,9 +18,34 @@ pub struct Load {
     pub toolkit_folder: Option<String>,
     /// Patterns, with at most one `*`, for files beside it that it opens by bare name.
     pub companions: PerMajor<Vec<String>>,
+    /// Like `companions`, for files that it finds by itself in the folder that it was opened from.
+    pub parts: PerMajor<Vec<String>>,
+    /// Variables that may name an installation of this library alone.
+    pub homes: Vec<String>,
+    /// Other folders that hold it, under a toolkit's root or a home. A name may have one `*`.
+    pub folders: PerMajor<Vec<String>>,
+    /// The libraries that it opens by bare name, such as the driver, which need not be generated
+    /// with it. Absent means the `system` ones among those whose types it needs.
+    pub opens: Option<Vec<String>>,
     /// The libraries to load before it. Absent means those whose types it needs.
     pub needs: Option<Vec<String>>,
     pub release: Option<ReleaseProbe>,
+    pub major: Option<MajorClue>,
+}
+
+/// What shows the major release of a library that does not tell its release.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum MajorClue {
+    /// A function that writes the library's own major number to an `int *` when given 0, and its
+    /// minor when given 1. `first` has the first such version of each major release.
+    Property { function: String, first: PerMajor<(i32, i32)> },
+    /// Text that is followed by `major.minor`, in one of these files beside it, or else in its own.
+    Banner {
+        text: String,
+        #[serde(default)]
+        files: Vec<String>,
+    },
 }
 
 /// How a loaded library tells which toolkit release it belongs to. A function named here must

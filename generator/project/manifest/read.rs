@@ -95,6 +95,7 @@ impl Manifest {
         all_known("component", &library.components, &self.components)?;
         all_known("library", &library.needs, &self.libraries)?;
         all_known("library", library.loads_first(), &self.libraries)?;
+        all_known("library", library.load.opens.iter().flatten(), &self.libraries)?;
         // This also rules out cycles.
         let position = |name: &str| self.libraries.get_index_of(name);
         match library.needs.iter().find(|needed| position(needed) >= position(name)) {

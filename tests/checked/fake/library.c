@@ -179,7 +179,7 @@ int nvrtcCompileProgram(intptr_t expected, int count, const char **options) {
     return count == expected ? 0 : 3;
 }
 
-int nvrtcGetCUBINSize(void *program, size_t *size) { *size = 4; return 0; }
+int nvrtcGetCUBINSize(size_t program, size_t *size) { *size = program ? program : 4; return 0; }
 int nvrtcGetCUBIN(void *program, char *cubin) { memcpy(cubin, "a\0b\0", 4); return 0; }
 int nvrtcGetPTXSize(void *program, size_t *size) { *size = 4; return 0; }
 int nvrtcGetPTX(void *program, char *ptx) { strcpy(ptx, "ptx"); return 0; }

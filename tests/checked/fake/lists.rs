@@ -146,3 +146,18 @@ fn another_function_may_tell_the_length() {
     assert_eq!(functions(0).unwrap(), []);
     assert_eq!(functions(-1).unwrap_err().function(), Some("cuModuleGetFunctionCount"));
 }
+
+#[test]
+fn a_huge_count_is_an_error() {
+    use ctk_bindings::v12_9::nvrtc::{checked::nvrtcGetCUBIN, nvrtcProgram};
+    let errors = [
+        List::of(isize::MAX).nodes().unwrap_err(),
+        List::of(u32::MAX as isize).pids().unwrap_err(),
+        unsafe { checked::cuModuleEnumerateFunctions(CUmodule(number(1 << 30))) }.unwrap_err(),
+        unsafe { nvrtcGetCUBIN(nvrtcProgram(number(-1))) }.unwrap_err(),
+        unsafe { nvrtcGetCUBIN(nvrtcProgram(number(1 << 62))) }.unwrap_err(),
+    ];
+    for error in errors {
+        assert!(error.to_string().ends_with("too large to allocate"), "{error}");
+    }
+}

@@ -107,5 +107,5 @@ fn the_loader_is_told_what_to_load_first_and_text_stays_text() {
     cufile.needs.push("nvrtc".into());
     cufile.title = "\"{{ x }}\\\n".into();
     let source = &case.render(&[case.release("13.3.0")]).unwrap().bindings["src/libraries.rs"];
-    assert_has(source, &["static CUFILE_13", r#""\"{{ x }}\\\n""#, "needs: &[&NVRTC_13],"]);
+    assert_has(source, &["static CUFILE_13", r#""\"{{ x }}\\\n""#, "&NVML_13, &NVRTC_13],"]);
 }

@@ -55,6 +55,41 @@ fn each_library_loads_from_bare_wheels_with_those_that_it_links() {
 
 #[test]
 #[ignore = "long: run scripts/library-test"]
+fn a_file_of_the_other_major_is_refused_under_the_same_name() {
+    let [old, new] = ["12.9.1", "13.3.0"].map(|release| release.parse::<Release>().unwrap());
+    for (release, other) in [(old, new), (new, old)] {
+        let load = program("other-major", release, include_str!("programs/load.rs"));
+        for name in ["curand", "cusparse", "nccl", "cudnn", "nvshmem"] {
+            // Nothing in NVSHMEM's file for CUDA 13 tells. Only its wheel or its folder can.
+            if name == "nvshmem" && other == new {
+                continue;
+            }
+            let mut command = Command::new(load.get_program());
+            command.arg(name).env_clear();
+            command.env("LD_LIBRARY_PATH", wheels::binaries(other, "nvjitlink", host()));
+            let file = wheels::library(other, name, host()).unwrap();
+            let done = command.env(format!("CTK_{}_PATH", name.to_uppercase()), file).output();
+            let said = String::from_utf8(done.unwrap().stderr).unwrap();
+            assert!(said.contains(&format!("belongs to CUDA {}", other.major)), "{name}: {said}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn cudnn_has_its_sub_libraries_behind_a_link() {
+    let release = "13.3.0".parse().unwrap();
+    let (folder, file) =
+        (scratch("cudnn-link"), wheels::library(release, "cudnn", host()).unwrap());
+    let _ = std::os::unix::fs::symlink(&file, folder.join(file.file_name().unwrap()));
+    let mut load = program("linked", release, include_str!("programs/load.rs"));
+    load.env_clear().env("PYTHONPATH", bare_wheels(release, &["cublaslt", "nvrtc"]));
+    let said = output(load.arg("cudnn").env("LD_LIBRARY_PATH", folder));
+    assert!(said.starts_with("9\n9\n"), "{said}");
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
 fn curands_host_generators_give_the_numbers_that_c_gets() {
     let release = "13.3.0".parse().unwrap();
     let headers = headers(release, &select(&["curand"], &[host()]));

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::assert_has;
 use super::types::Outcome;
 use crate::{Error, checked};
 
@@ -71,4 +72,23 @@ fn a_list_that_never_stops_growing_is_an_error() {
     assert_eq!(error.name(), Some("BUSY"));
     let error = guessing(Short::ClampsTheCount, &lengths).unwrap_err();
     assert_eq!(error.to_string(), "run: invalid argument: the list outgrows every array given");
+}
+
+#[test]
+fn a_count_that_no_memory_holds_is_an_error() {
+    fn sized(size: usize) -> Result<usize, Error> {
+        Ok(checked::bytes(sized!(list, size)).len())
+    }
+    fn filled(count: usize) -> Result<Vec<u64>, Error> {
+        Ok(filled!(list, count, 7))
+    }
+    assert_eq!((sized(0).unwrap(), sized(9).unwrap(), filled(2).unwrap()), (0, 9, vec![7, 7]));
+
+    let mut errors = vec![asking(Short::Refuses, &[u32::MAX]).unwrap_err()];
+    errors.push(guessing(Short::Refuses, &[u32::MAX]).unwrap_err());
+    errors.extend([usize::MAX, isize::MAX as usize, 1 << 62].map(|it| sized(it).unwrap_err()));
+    errors.extend([usize::MAX, 1 << 61, i32::MAX as usize].map(|it| filled(it).unwrap_err()));
+    for error in errors {
+        assert_has(error, &["run: ", "too large to allocate"]);
+    }
 }

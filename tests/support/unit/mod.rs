@@ -8,7 +8,7 @@ mod lists;
 mod loading;
 mod types;
 
-use crate::support::{Code, Library, Probe, Spec, StatusTable, Symbol};
+use crate::support::{Clue, Code, Library, Probe, Spec, StatusTable, Symbol};
 
 const SPEC: Spec = Spec {
     title: "Test",
@@ -19,8 +19,12 @@ const SPEC: Spec = Spec {
     wheel_folder: None,
     toolkit_folder: None,
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::None,
+    clue: Clue::None,
     hint: "Install it.",
 };
 

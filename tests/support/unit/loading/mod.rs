@@ -2,9 +2,14 @@
 //!
 //! The tests share a process, in which nothing is unloaded, so each has file names of its own.
 
+mod cache;
+mod majors;
 mod neighbours;
+mod places;
+mod process;
 mod releases;
 mod symbols;
+mod system;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,6 +44,34 @@ impl Folder {
         assert!(gcc.arg(self.write("source.c", source)).args(imports).status().unwrap().success());
         path
     }
+}
+
+/// Runs `body` in a process of its own, for a test that forks, exits or needs an environment.
+///
+/// The process sees only the variables that `prepare` sets, and starts in the folder's `current`.
+fn alone(prepare: impl FnOnce(&Folder, &mut Command), body: impl FnOnce(&Path)) {
+    if let Some(root) = std::env::var_os("TEST_ROOT") {
+        return body(Path::new(&root));
+    }
+    let folder = Folder::new();
+    fs::create_dir(folder.path("current")).unwrap();
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
+    child.env_clear().env("TEST_ROOT", folder.path("")).current_dir(folder.path("current"));
+    prepare(&folder, &mut child);
+    let done = child.output().unwrap();
+    let [out, err] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(done.status.success() && out.contains(" 1 passed"), "{}\n{out}\n{err}", done.status);
+}
+
+fn link(target: &Path, link: &Path) {
+    fs::create_dir_all(link.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(target, link).unwrap();
+}
+
+/// Opens a library as other code in the process would, and keeps it open.
+fn preload(path: impl AsRef<Path>) {
+    std::mem::forget(unsafe { libloading::Library::new(path.as_ref()) }.unwrap());
 }
 
 fn library(spec: Spec) -> &'static Library {

@@ -1,6 +1,6 @@
 //! The other files that load with a library.
 
-use super::{Folder, is_in_process, load};
+use super::{Folder, alone, is_in_process, library, link, load, preload};
 use crate::support::{Library, Spec};
 use crate::unit::{ABSENT, SPEC};
 
@@ -33,4 +33,62 @@ fn only_the_files_that_fit_the_pattern_are_companions() {
         .map(|name| folder.library(name, "", &[]));
     load(Spec { companions: &["libmain-part.so.13.*"], ..SPEC }, &main).unwrap();
     assert!(is_in_process(&fitting) && !is_in_process(&other));
+}
+
+const WITH_COMPANIONS: Spec =
+    Spec { files: &["libhost.so"], companions: &["libearly*"], parts: &["liblate*"], ..SPEC };
+
+fn host_and_companions(folder: &Folder) {
+    for name in ["libhost.so", "libearly.so", "liblate.so"] {
+        folder.library(&format!("real/{name}"), "", &[]);
+    }
+}
+
+#[test]
+fn behind_a_link_the_companions_and_the_parts_come_from_the_real_folder() {
+    let folder = Folder::new();
+    host_and_companions(&folder);
+    link(&folder.path("real/libhost.so"), &folder.path("links/libhost.so"));
+    load(WITH_COMPANIONS, &folder.path("links")).unwrap();
+    assert!(is_in_process(&folder.path("real/libearly.so")));
+    assert!(is_in_process(&folder.path("real/liblate.so")));
+}
+
+#[test]
+fn parts_that_the_library_can_find_are_left_to_it() {
+    let folder = Folder::new();
+    host_and_companions(&folder);
+    link(&folder.path("real"), &folder.path("alias"));
+    load(WITH_COMPANIONS, &folder.path("alias")).unwrap();
+    assert!(is_in_process(&folder.path("real/libearly.so")));
+    assert!(!is_in_process(&folder.path("real/liblate.so")));
+}
+
+#[test]
+fn a_library_that_was_opened_by_a_relative_path_keeps_its_own_companions() {
+    let prepare = |folder: &Folder, _: &mut _| {
+        host_and_companions(folder);
+        folder.library("current/libearly.so", "", &[]);
+    };
+    alone(prepare, |root| {
+        std::env::set_current_dir(root.join("real")).unwrap();
+        preload("./libhost.so");
+        std::env::set_current_dir(root.join("current")).unwrap();
+        let path = library(WITH_COMPANIONS).load().unwrap();
+        assert!(!is_in_process(&root.join("current/libearly.so")));
+        assert!(is_in_process(&root.join("real/libearly.so")));
+        assert_eq!(path, root.join("real/libhost.so"));
+    });
+}
+
+#[test]
+fn a_library_already_in_the_process_gets_what_it_opens_later_from_behind_its_link() {
+    static HELPER: Library = Library::new(Spec { files: &["libhelper.so"], ..SPEC });
+    static USER: Library = Library::new(Spec { files: &["libuser.so"], needs: &[&HELPER], ..SPEC });
+    let folder = Folder::new();
+    let helper = folder.library("real/libhelper.so", "", &[]);
+    link(&folder.library("real/libuser.so", "", &[]), &folder.path("links/libuser.so"));
+    preload(folder.path("links/libuser.so"));
+    USER.load().unwrap();
+    assert_eq!(HELPER.path(), Some(&*helper));
 }
