@@ -5,7 +5,7 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
-use crate::support::{Library, Probe, Spec, Symbol};
+use crate::support::{Clue, Library, Probe, Spec, Symbol};
 
 /// A function that makes a library's symbols. It compiles faster than naming the library in each.
 #[allow(unused_macros)]
@@ -18,7 +18,6 @@ macro_rules! symbols_of {
 }
 
 /// The shared library `driver`, which the display driver installs.
-#[cfg(feature = "driver")]
 pub static DRIVER: Library = Library::new(Spec {
     title: "CUDA driver",
     major: None,
@@ -28,17 +27,17 @@ pub static DRIVER: Library = Library::new(Spec {
     wheel_folder: None,
     toolkit_folder: None,
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Number("cuDriverGetVersion", &[]),
+    clue: Clue::None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_DRIVER_PATH to it.",
 });
-#[cfg(feature = "driver")]
 pub use DRIVER as DRIVER_13;
-#[cfg(feature = "driver")]
 pub use DRIVER as DRIVER_12;
-#[cfg(feature = "driver")]
 symbols_of!(DRIVER_13 as driver_13);
-#[cfg(feature = "driver")]
 symbols_of!(DRIVER_12 as driver_12);
 
 /// The shared library `runtime` of CUDA 12.
@@ -52,8 +51,12 @@ pub static RUNTIME_12: Library = Library::new(Spec {
     wheel_folder: Some("cuda_runtime"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
@@ -70,8 +73,12 @@ pub static RUNTIME_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
@@ -88,8 +95,12 @@ pub static NVRTC_12: Library = Library::new(Spec {
     wheel_folder: Some("cuda_nvrtc"),
     toolkit_folder: None,
     companions: &["libnvrtc-builtins.so.12.*", "nvrtc-builtins64_12*.dll"],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
     probe: Probe::Pair("nvrtcVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
 #[cfg(feature = "nvrtc")]
@@ -106,8 +117,12 @@ pub static NVRTC_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: None,
     companions: &["libnvrtc-builtins.so.13.*", "nvrtc-builtins64_13*.dll"],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
     probe: Probe::Pair("nvrtcVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
 #[cfg(feature = "nvrtc")]
@@ -124,8 +139,12 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     wheel_folder: Some("nvjitlink"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
     probe: Probe::Pair("nvJitLinkVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
 #[cfg(feature = "nvjitlink")]
@@ -142,8 +161,12 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
     probe: Probe::Pair("nvJitLinkVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
 #[cfg(feature = "nvjitlink")]
@@ -160,8 +183,12 @@ pub static NVFATBIN_12: Library = Library::new(Spec {
     wheel_folder: Some("nvfatbin"),
     toolkit_folder: None,
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Pair("nvFatbinVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
@@ -178,8 +205,12 @@ pub static NVFATBIN_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: None,
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Pair("nvFatbinVersion"),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
@@ -196,8 +227,12 @@ pub static NVVM_12: Library = Library::new(Spec {
     wheel_folder: Some("cuda_nvcc/nvvm"),
     toolkit_folder: Some("nvvm"),
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Banner("Cuda compilation tools, release "),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
@@ -214,15 +249,18 @@ pub static NVVM_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: Some("nvvm"),
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Banner("Cuda compilation tools, release "),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
 symbols_of!(NVVM_13 as nvvm_13);
 
 /// The shared library `nvml`, which the display driver installs.
-#[cfg(feature = "nvml")]
 pub static NVML: Library = Library::new(Spec {
     title: "NVML",
     major: None,
@@ -232,17 +270,17 @@ pub static NVML: Library = Library::new(Spec {
     wheel_folder: None,
     toolkit_folder: None,
     companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
     needs: &[],
     probe: Probe::Number("nvmlSystemGetCudaDriverVersion", &[]),
+    clue: Clue::None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_NVML_PATH to it.",
 });
-#[cfg(feature = "nvml")]
 pub use NVML as NVML_13;
-#[cfg(feature = "nvml")]
 pub use NVML as NVML_12;
-#[cfg(feature = "nvml")]
 symbols_of!(NVML_13 as nvml_13);
-#[cfg(feature = "nvml")]
 symbols_of!(NVML_12 as nvml_12);
 
 /// The shared library `cufile` of CUDA 12.
@@ -256,8 +294,12 @@ pub static CUFILE_12: Library = Library::new(Spec {
     wheel_folder: Some("cufile"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVML_12],
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
+    clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]
@@ -274,8 +316,12 @@ pub static CUFILE_13: Library = Library::new(Spec {
     wheel_folder: Some("cu13"),
     toolkit_folder: None,
     companions: &[],
-    needs: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVML_13],
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
+    clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]

@@ -131,6 +131,10 @@ impl Error {
         Self { function: None, cause: Cause::Loader { library, code, tried } }
     }
 
+    pub(super) fn refused(function: &'static Symbol, why: &'static str) -> Self {
+        Self { function: Some(function), ..Self::loader(function.library, LIBRARY_NOT_LOADED, why) }
+    }
+
     pub(super) fn misuse(what: &'static str) -> Self {
         Self { function: None, cause: Cause::InvalidArgument(what) }
     }

@@ -13,17 +13,22 @@ pub(crate) mod checked;
 pub(crate) mod forward;
 
 pub(crate) mod bits;
+mod candidate;
 mod codes;
 mod debug;
 mod error;
 mod library;
+mod major;
 mod places;
 mod release;
 mod search;
+mod spec;
 mod status;
+mod steps;
 mod symbol;
+mod turn;
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
 mod os;
@@ -32,7 +37,8 @@ pub(crate) use codes::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOU
 pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
 pub use library::Library;
-pub(crate) use library::Spec;
+pub(crate) use major::Clue;
 pub(crate) use release::Probe;
+pub(crate) use spec::Spec;
 pub(crate) use status::StatusTable;
 pub use symbol::Symbol;

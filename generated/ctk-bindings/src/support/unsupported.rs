@@ -5,6 +5,7 @@
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 
+use super::Spec;
 use super::search::{Search, Step};
 
 pub(super) const HAS_CUDA: bool = false;
@@ -13,6 +14,14 @@ pub(super) const LIBRARY_FOLDERS: &[&str] = &[];
 
 pub(super) fn is_privileged() -> bool {
     false
+}
+
+pub(super) fn at_exit(_handler: extern "C" fn()) {}
+
+pub(super) fn at_fork(_before: extern "C" fn(), _after: extern "C" fn()) {}
+
+pub(super) fn loader_finds(_spec: &Spec) -> bool {
+    true
 }
 
 pub(super) fn usual_toolkits(_major: u16) -> Vec<PathBuf> {

@@ -12,8 +12,8 @@ use libloading::os::windows::{
     LOAD_LIBRARY_SEARCH_SYSTEM32, Library,
 };
 
-use super::places;
 use super::search::{Search, Step};
+use super::{Spec, places};
 
 pub(super) const HAS_CUDA: bool = true;
 pub(super) const CONDA_FOLDER: Option<&str> = Some("Library");
@@ -33,6 +33,16 @@ unsafe extern "system" {
 /// Windows has no setuid: a process gets its environment from one with the same rights.
 pub(super) fn is_privileged() -> bool {
     false
+}
+
+/// Windows ends the other threads before it runs any DLL's destructors.
+pub(super) fn at_exit(_handler: extern "C" fn()) {}
+
+pub(super) fn at_fork(_before: extern "C" fn(), _after: extern "C" fn()) {}
+
+/// Whether code that opens a part of the driver gets the file that our search would.
+pub(super) fn loader_finds(_spec: &Spec) -> bool {
+    true
 }
 
 pub(super) fn usual_toolkits(major: u16) -> Vec<PathBuf> {

@@ -74,12 +74,33 @@ macro_rules! length {
 
 /// An array of `$count` elements. Returns it at once if it is empty, which libraries refuse to fill.
 macro_rules! filled {
-    ($count:ident, $value:expr) => {
+    ($name:ident, $count:ident, $value:expr) => {
         match checked::to_length($count) {
             0 => return Ok(Vec::new()),
-            length => vec![$value; length],
+            length => checked::filled(length, $value, &symbols::$name)?,
         }
     };
+}
+
+/// A buffer for `$size` bytes. Returns an error if there is no room for it.
+macro_rules! sized {
+    ($name:ident, $size:ident) => {
+        checked::sized_buffer($size, &symbols::$name)?
+    };
+}
+
+/// The body of a function whose first answer holds for the life of the process.
+macro_rules! constant {
+    ($name:ident -> $answer:ty $body:block) => {{
+        let answer = {
+            static ANSWER: std::sync::OnceLock<$answer> = std::sync::OnceLock::new();
+            &ANSWER
+        };
+        match answer.get() {
+            Some(&answer) => Ok(answer),
+            None => symbols::$name.ask_once(answer, || $body),
+        }
+    }};
 }
 
 macro_rules! any_of {
@@ -103,7 +124,7 @@ macro_rules! gather {
         let mut room = checked::Room::new($first);
         let length = loop {
             let mut $count = room.count(&symbols::$name)?;
-            $(let $array = room.prepare(&mut $array, blank!($($value)?));)+
+            $(let $array = room.prepare(&mut $array, blank!($($value)?), &symbols::$name)?;)+
             let status = unsafe { raw::$name $arguments };
             let succeeded = checked::Status::succeeded(status);
             if !succeeded && (room.is_spent() || !any_of!(status, $($too_small)?)) {

@@ -2,8 +2,12 @@
 
 //! Strings on their way to a library, and text and bytes on their way back.
 
+use std::alloc::{Layout, alloc_zeroed};
 use std::ffi::{CStr, c_char};
 use std::ptr;
+
+use super::room::too_large;
+use crate::{Error, Symbol};
 
 /// Lists longer than this are built on the heap.
 const ON_STACK: usize = 256;
@@ -45,6 +49,21 @@ impl Strings {
 /// Zeros, with one to spare: a library may end its text with a NUL that it did not count.
 pub(crate) fn buffer(size: usize) -> Vec<u8> {
     vec![0; size.saturating_add(1)]
+}
+
+/// A [`buffer`] of a size that a library reported. Compiled code has no limit, and needs none:
+/// zeroed pages take no memory until the library writes to them.
+pub(crate) fn sized_buffer(size: usize, function: &'static Symbol) -> Result<Vec<u8>, Error> {
+    let size = size.saturating_add(1);
+    let Ok(layout) = Layout::from_size_align(size, 1) else { return Err(too_large(function)) };
+    // SAFETY: the size is not zero, and the block has the layout of a vector of that capacity.
+    unsafe {
+        let block = alloc_zeroed(layout);
+        if block.is_null() {
+            return Err(too_large(function));
+        }
+        Ok(Vec::from_raw_parts(block, size, size))
+    }
 }
 
 /// What a [`buffer`] holds.

@@ -81,7 +81,7 @@ pub unsafe fn nvFatbinDestroy(handle_indirect: &mut nvFatbinHandle) -> Result<()
 #[inline]
 pub unsafe fn nvFatbinGet(handle: nvFatbinHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvFatbinSize(handle, &mut size) => size)?;
-    let mut buffer = checked::buffer(size);
+    let mut buffer = sized!(nvFatbinGet, size);
     call!(nvFatbinGet(handle, buffer.as_mut_ptr().cast()))?;
     Ok(checked::bytes(buffer))
 }

@@ -44,7 +44,7 @@ pub unsafe fn nvvmDestroyProgram(prog: &mut nvvmProgram) -> Result<(), Error> {
 #[inline]
 pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvvmGetCompiledResultSize(prog, &mut size) => size)?;
-    let mut buffer = checked::buffer(size);
+    let mut buffer = sized!(nvvmGetCompiledResult, size);
     call!(nvvmGetCompiledResult(prog, buffer.as_mut_ptr().cast()))?;
     Ok(checked::bytes(buffer))
 }
@@ -65,7 +65,7 @@ pub fn nvvmGetErrorString(result: nvvmResult) -> Result<String, Error> {
 #[inline]
 pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram) -> Result<String, Error> {
     let size = call!(nvvmGetProgramLogSize(prog, &mut size) => size)?;
-    let mut buffer = checked::buffer(size);
+    let mut buffer = sized!(nvvmGetProgramLog, size);
     call!(nvvmGetProgramLog(prog, buffer.as_mut_ptr().cast()))?;
     Ok(checked::text(buffer))
 }
@@ -79,9 +79,9 @@ pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram) -> Result<usize, Error> {
 /// Checked [`raw::nvvmIRVersion`]. Returns `(majorIR, minorIR, majorDbg, minorDbg)`.
 #[inline]
 pub fn nvvmIRVersion() -> Result<(c_int, c_int, c_int, c_int), Error> {
-    call!(
-        nvvmIRVersion(&mut majorIR, &mut minorIR, &mut majorDbg, &mut minorDbg) => majorIR, minorIR,
-        majorDbg, minorDbg
+    constant!(
+        nvvmIRVersion -> (c_int, c_int, c_int, c_int) { call!(nvvmIRVersion(&mut majorIR,
+        &mut minorIR, &mut majorDbg, &mut minorDbg) => majorIR, minorIR, majorDbg, minorDbg) }
     )
 }
 
@@ -107,5 +107,7 @@ pub unsafe fn nvvmVerifyProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<
 /// Checked [`raw::nvvmVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvvmVersion() -> Result<(c_int, c_int), Error> {
-    call!(nvvmVersion(&mut major, &mut minor) => major, minor)
+    constant!(
+        nvvmVersion -> (c_int, c_int) { call!(nvvmVersion(&mut major, &mut minor) => major, minor) }
+    )
 }

@@ -55,7 +55,7 @@ pub unsafe fn nvJitLinkDestroy(handle: &mut nvJitLinkHandle) -> Result<(), Error
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetErrorLogSize(handle, &mut size) => size)?;
-    let mut log = checked::buffer(size);
+    let mut log = sized!(nvJitLinkGetErrorLog, size);
     call!(nvJitLinkGetErrorLog(handle, log.as_mut_ptr().cast()))?;
     Ok(checked::text(log))
 }
@@ -70,7 +70,7 @@ pub unsafe fn nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> Result<usize,
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetInfoLogSize(handle, &mut size) => size)?;
-    let mut log = checked::buffer(size);
+    let mut log = sized!(nvJitLinkGetInfoLog, size);
     call!(nvJitLinkGetInfoLog(handle, log.as_mut_ptr().cast()))?;
     Ok(checked::text(log))
 }
@@ -85,7 +85,7 @@ pub unsafe fn nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> Result<usize, 
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvJitLinkGetLinkedCubinSize(handle, &mut size) => size)?;
-    let mut cubin = checked::buffer(size);
+    let mut cubin = sized!(nvJitLinkGetLinkedCubin, size);
     call!(nvJitLinkGetLinkedCubin(handle, cubin.as_mut_ptr().cast()))?;
     Ok(checked::bytes(cubin))
 }
@@ -100,7 +100,7 @@ pub unsafe fn nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> Result<usi
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> Result<String, Error> {
     let size = call!(nvJitLinkGetLinkedPtxSize(handle, &mut size) => size)?;
-    let mut ptx = checked::buffer(size);
+    let mut ptx = sized!(nvJitLinkGetLinkedPtx, size);
     call!(nvJitLinkGetLinkedPtx(handle, ptx.as_mut_ptr().cast()))?;
     Ok(checked::text(ptx))
 }

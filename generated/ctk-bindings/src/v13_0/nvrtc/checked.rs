@@ -47,7 +47,7 @@ pub unsafe fn nvrtcDestroyProgram(prog: &mut nvrtcProgram) -> Result<(), Error> 
 #[inline]
 pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetCUBINSize(prog, &mut size) => size)?;
-    let mut cubin = checked::buffer(size);
+    let mut cubin = sized!(nvrtcGetCUBIN, size);
     call!(nvrtcGetCUBIN(prog, cubin.as_mut_ptr().cast()))?;
     Ok(checked::bytes(cubin))
 }
@@ -68,7 +68,7 @@ pub fn nvrtcGetErrorString(result: nvrtcResult) -> Result<String, Error> {
 #[inline]
 pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetLTOIRSize(prog, &mut size) => size)?;
-    let mut LTOIR = checked::buffer(size);
+    let mut LTOIR = sized!(nvrtcGetLTOIR, size);
     call!(nvrtcGetLTOIR(prog, LTOIR.as_mut_ptr().cast()))?;
     Ok(checked::bytes(LTOIR))
 }
@@ -99,7 +99,7 @@ pub fn nvrtcGetNumSupportedArchs() -> Result<c_int, Error> {
 #[inline]
 pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetOptiXIRSize(prog, &mut size) => size)?;
-    let mut optixir = checked::buffer(size);
+    let mut optixir = sized!(nvrtcGetOptiXIR, size);
     call!(nvrtcGetOptiXIR(prog, optixir.as_mut_ptr().cast()))?;
     Ok(checked::bytes(optixir))
 }
@@ -132,7 +132,7 @@ pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> Result<usize, E
 #[inline]
 pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram) -> Result<String, Error> {
     let size = call!(nvrtcGetPTXSize(prog, &mut size) => size)?;
-    let mut ptx = checked::buffer(size);
+    let mut ptx = sized!(nvrtcGetPTX, size);
     call!(nvrtcGetPTX(prog, ptx.as_mut_ptr().cast()))?;
     Ok(checked::text(ptx))
 }
@@ -147,7 +147,7 @@ pub unsafe fn nvrtcGetPTXSize(prog: nvrtcProgram) -> Result<usize, Error> {
 #[inline]
 pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram) -> Result<String, Error> {
     let size = call!(nvrtcGetProgramLogSize(prog, &mut size) => size)?;
-    let mut log = checked::buffer(size);
+    let mut log = sized!(nvrtcGetProgramLog, size);
     call!(nvrtcGetProgramLog(prog, log.as_mut_ptr().cast()))?;
     Ok(checked::text(log))
 }
@@ -162,7 +162,7 @@ pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram) -> Result<usize, Error>
 #[inline]
 pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
     let size = call!(nvrtcGetNumSupportedArchs(&mut size) => size)?;
-    let mut supportedArchs = filled!(size, blank!());
+    let mut supportedArchs = filled!(nvrtcGetSupportedArchs, size, blank!());
     call!(nvrtcGetSupportedArchs(supportedArchs.as_mut_ptr()))?;
     Ok(supportedArchs)
 }

@@ -17,7 +17,7 @@ pub use crate::releases::v13_1::nvrtc::checked::*;
 #[inline]
 pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     let size = call!(nvrtcGetTileIRSize(prog, &mut size) => size)?;
-    let mut TileIR = checked::buffer(size);
+    let mut TileIR = sized!(nvrtcGetTileIR, size);
     call!(nvrtcGetTileIR(prog, TileIR.as_mut_ptr().cast()))?;
     Ok(checked::bytes(TileIR))
 }

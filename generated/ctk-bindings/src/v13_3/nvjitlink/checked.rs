@@ -17,7 +17,7 @@ pub use crate::releases::v13_2::nvjitlink::checked::*;
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
     let size = call!(nvJitLinkGetLinkedLTOIRSize(handle, &mut size) => size)?;
-    let mut ltoir = checked::buffer(size);
+    let mut ltoir = sized!(nvJitLinkGetLinkedLTOIR, size);
     call!(nvJitLinkGetLinkedLTOIR(handle, ltoir.as_mut_ptr().cast()))?;
     Ok(checked::bytes(ltoir))
 }

@@ -59,7 +59,7 @@ pub unsafe fn cuKernelSetCacheConfig(
 #[inline]
 pub unsafe fn cuLibraryEnumerateKernels(lib: CUlibrary) -> Result<Vec<CUkernel>, Error> {
     let numKernels = call!(cuLibraryGetKernelCount(&mut numKernels, lib) => numKernels)?;
-    let mut kernels = filled!(numKernels, blank!());
+    let mut kernels = filled!(cuLibraryEnumerateKernels, numKernels, blank!());
     call!(cuLibraryEnumerateKernels(kernels.as_mut_ptr(), numKernels, lib))?;
     Ok(kernels)
 }

@@ -54,7 +54,7 @@ pub unsafe fn cuLinkDestroy(state: CUlinkState) -> Result<(), Error> {
 #[inline]
 pub unsafe fn cuModuleEnumerateFunctions(mod_: CUmodule) -> Result<Vec<CUfunction>, Error> {
     let numFunctions = call!(cuModuleGetFunctionCount(&mut numFunctions, mod_) => numFunctions)?;
-    let mut functions = filled!(numFunctions, blank!());
+    let mut functions = filled!(cuModuleEnumerateFunctions, numFunctions, blank!());
     call!(cuModuleEnumerateFunctions(functions.as_mut_ptr(), numFunctions, mod_))?;
     Ok(functions)
 }

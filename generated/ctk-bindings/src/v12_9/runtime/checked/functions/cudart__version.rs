@@ -3,7 +3,10 @@
 /// Checked [`raw::cudaDriverGetVersion`]. Returns `driverVersion`.
 #[inline]
 pub fn cudaDriverGetVersion() -> Result<c_int, Error> {
-    call!(cudaDriverGetVersion(&mut driverVersion) => driverVersion)
+    constant!(
+        cudaDriverGetVersion -> c_int { call!(cudaDriverGetVersion(&mut driverVersion)
+        => driverVersion) }
+    )
 }
 
 /// Checked [`raw::cudaRuntimeGetVersion`]. Returns `runtimeVersion`.

@@ -20,7 +20,7 @@ pub unsafe fn cudaKernelSetAttributeForDevice(
 #[inline]
 pub unsafe fn cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> Result<Vec<cudaKernel_t>, Error> {
     let numKernels = call!(cudaLibraryGetKernelCount(&mut numKernels, lib) => numKernels)?;
-    let mut kernels = filled!(numKernels, blank!());
+    let mut kernels = filled!(cudaLibraryEnumerateKernels, numKernels, blank!());
     call!(cudaLibraryEnumerateKernels(kernels.as_mut_ptr(), numKernels, lib))?;
     Ok(kernels)
 }
