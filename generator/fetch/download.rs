@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::cache::Writer;
-use super::pip::{Outcome, Pip};
+use super::pip::{Outcome, Pip, platform_tags};
 use super::wheel;
 use crate::common::digest;
 use crate::common::progress;
@@ -93,7 +93,7 @@ fn run(
         let requirements: Vec<_> =
             batch.iter().map(|request| request.file.wheel.to_string()).collect();
         let on_download = |file: &str| say(format!("  downloading {file}"));
-        let Outcome::NotFound { requirement, versions } =
+        let Outcome::NotFound { requirement, versions, log } =
             pip.download(&requirements, first.file.platform, folder.path(), &on_download)?
         else {
             break;
@@ -102,7 +102,10 @@ fn run(
         let Request { file, sha256 } =
             batch.remove(index.with_context(|| format!("pip cannot find {requirement}"))?);
         // Older releases do not say which machines they ship for, but all ship for Linux x86-64.
-        if sha256.is_some() || file.platform == Target::LinuxX64 {
+        if sha256.is_some()
+            || file.platform == Target::LinuxX64
+            || !log.shows_unpublished(&file.wheel, &platform_tags(file.platform))
+        {
             bail!(not_found(file, &versions));
         }
         fetched.push(Fetched { file: file.clone(), pin: Pin::Absent, include: None });

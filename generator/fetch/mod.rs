@@ -7,6 +7,7 @@ mod installed;
 mod located;
 mod metadata;
 mod pip;
+mod pip_log;
 mod plan;
 mod releases;
 mod supply;

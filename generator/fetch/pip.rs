@@ -7,31 +7,48 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow};
 
+use super::pip_log::Log;
 use crate::model::Target;
+
+/// `python -m pip`, which before Python 3.11 would run a `pip.py` in the current folder. That folder
+/// stays current, since the user's settings may name paths from it.
+const RUN_PIP: &str = "import os, sys; real = os.path.realpath; \
+    sys.path[:] = [path for path in sys.path if real(path) != real('')]; \
+    import runpy; runpy.run_module('pip', run_name='__main__', alter_sys=True)";
 
 /// The ways to start pip, best first.
 const COMMANDS: [&[&str]; 4] =
-    [&["python3", "-m", "pip"], &["python", "-m", "pip"], &["pip"], &["pip3"]];
+    [&["python3", "-c", RUN_PIP], &["python", "-c", RUN_PIP], &["pip"], &["pip3"]];
+
+const EMPTY_FILE: &str = if cfg!(windows) { "nul" } else { "/dev/null" };
+
+/// The user's rules for what may be installed, and for what pip prints. We install nothing, and check
+/// digests ourselves. A variable overrides pip's config files, unless it is empty.
+const OVERRIDES: [(&str, &str); 9] = [
+    ("PIP_REQUIRE_VIRTUALENV", "0"),
+    ("PIP_REQUIRE_VENV", "0"),
+    ("PIP_REQUIRE_HASHES", "0"),
+    ("PIP_CONSTRAINT", EMPTY_FILE),
+    ("PIP_REQUIREMENT", EMPTY_FILE),
+    ("PIP_PRE", "0"),
+    ("PIP_IGNORE_REQUIRES_PYTHON", "1"),
+    ("PIP_QUIET", "0"),
+    ("PIP_VERBOSE", "0"),
+];
 
 /// What pip prints when it cannot reach, or may not read, the index.
-const NETWORK_SIGNS: [&str; 7] = [
-    "Retrying (",
-    "ConnectionError",
-    "ConnectionPool",
-    "ProxyError",
-    "SSLError",
-    "HTTP error",
-    "Could not fetch URL",
-];
+const NETWORK_SIGNS: [&str; 5] =
+    ["ConnectionError", "ConnectionPool", "ProxyError", "SSLError", "HTTP error"];
 
 pub struct Pip(&'static [&'static str]);
 
 pub enum Outcome {
     Saved,
-    /// Nothing was saved, because the index has no file for one requirement.
+    /// Nothing was saved, because every index answered, and pip took no file for one requirement.
     NotFound {
         requirement: String,
         versions: Vec<String>,
+        log: Log,
     },
 }
 
@@ -42,15 +59,14 @@ impl Pip {
         };
         COMMANDS.into_iter().map(Self).find(works).context(
             "pip was not found, and codegen downloads the headers with it. Install it (on Debian \
-             or Ubuntu: `sudo apt-get install python3-pip`; elsewhere: `python3 -m ensurepip`), or \
-             read an installed toolkit with --cuda-home",
+             or Ubuntu: `sudo apt-get install python3-pip`; elsewhere: `python3 -m ensurepip`; \
+             with only uv: `uv tool install pip`, then `uv tool update-shell`), or read an installed toolkit with --cuda-home",
         )
     }
 
     fn command(&self) -> Command {
         let mut command = Command::new(self.0[0]);
-        // Without the safe path, Python would run a `pip.py` in the current folder.
-        command.args(&self.0[1..]).env("PYTHONSAFEPATH", "1").stdin(Stdio::null());
+        command.args(&self.0[1..]).envs(OVERRIDES).stdin(Stdio::null());
         command
     }
 
@@ -64,11 +80,17 @@ impl Pip {
     ) -> Result<Outcome> {
         // A file, unlike a second pipe, cannot fill up while the first is being read.
         let mut errors = tempfile::tempfile_in(folder)?;
+        let log = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+        let tags = platform_tags(platform);
         let mut child = self
             .command()
             .args(["download", "--no-deps", "--only-binary=:all:", "--no-input", "--no-color"])
             .args(["--disable-pip-version-check", "--progress-bar=off"])
-            .args(platform_tags(platform).iter().map(|tag| format!("--platform={tag}")))
+            .args(tags.iter().map(|tag| format!("--platform={tag}")))
+            // The options would only add to a platform that the user has set.
+            .env("PIP_PLATFORM", &tags[0])
+            .arg("--log")
+            .arg(&log)
             .arg("--dest")
             .arg(folder)
             .args(requirements)
@@ -90,7 +112,8 @@ impl Pip {
         let mut said = Vec::new();
         errors.rewind()?;
         errors.read_to_end(&mut said)?;
-        failure(&String::from_utf8_lossy(&said), requirements)
+        let log = Log::parse(&String::from_utf8_lossy(&std::fs::read(log)?));
+        failure(&String::from_utf8_lossy(&said), log, requirements)
     }
 }
 
@@ -100,29 +123,33 @@ fn downloaded_file(line: &str) -> Option<&str> {
     (!file.contains(".metadata")).then_some(file)
 }
 
-fn failure(said: &str, requirements: &[String]) -> Result<Outcome> {
+fn failure(said: &str, log: Log, requirements: &[String]) -> Result<Outcome> {
     let between =
         |start: &str, end: char| Some(said.split_once(start)?.1.split(end).next()?.trim());
     let explained = |next_step: &str| -> Error {
-        let lines: Vec<&str> = said.lines().filter(|line| !line.trim().is_empty()).collect();
+        let lines = said.lines().chain(log.unread.first().map(String::as_str));
+        let lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
         let last = lines[lines.len().saturating_sub(4)..].join("\n    ");
         anyhow!(
             "pip could not download {}. {next_step}. It said:\n    {last}",
             requirements.join(", ")
         )
     };
-    if NETWORK_SIGNS.iter().any(|sign| said.contains(sign)) {
+    let unmatched = between("No matching distribution found for ", '\n');
+    let is_cut_off = || unmatched.is_none() && NETWORK_SIGNS.iter().any(|sign| said.contains(sign));
+    if !log.unread.is_empty() || is_cut_off() {
         return Err(explained(
-            "It cannot reach its index: check the network, and the proxy and index that `pip config \
-             list` shows, or read an installed toolkit with --cuda-home",
+            "It cannot reach its index, or may not read it: check the network, and the proxy, index \
+             and credentials that `pip config list` shows, or read an installed toolkit with --cuda-home",
         ));
     }
-    if let Some(requirement) = between("No matching distribution found for ", '\n') {
+    if let Some(requirement) = unmatched {
         let versions = between("(from versions: ", ')').filter(|versions| *versions != "none");
         let versions = versions.into_iter().flat_map(|list| list.split(", ")).map(str::to_owned);
         return Ok(Outcome::NotFound {
             requirement: requirement.to_owned(),
             versions: versions.collect(),
+            log,
         });
     }
     Err(explained(if said.contains("is invalid") || said.contains("BadZipFile") {
@@ -134,7 +161,7 @@ fn failure(said: &str, requirements: &[String]) -> Result<Outcome> {
 
 /// Every tag that a wheel for the platform may have. pip matches them literally, and prefers the
 /// earlier ones, so a fixed list gives the same file on every host.
-fn platform_tags(platform: Target) -> Vec<String> {
+pub fn platform_tags(platform: Target) -> Vec<String> {
     let linux = |machine: &str| {
         let by_glibc = (5..=50).rev().map(|minor| format!("manylinux_2_{minor}"));
         let older = ["manylinux2014", "manylinux2010", "manylinux1", "linux"].map(str::to_owned);

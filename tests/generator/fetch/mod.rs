@@ -1,6 +1,7 @@
 //! Tests how headers are fetched: through pip, from the cache and from installed toolkits.
 
 mod cache;
+mod index;
 mod installed;
 mod pip;
 mod releases;

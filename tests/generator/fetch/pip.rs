@@ -78,7 +78,11 @@ fn without_pip_the_message_says_how_to_install_it() {
     for name in ["python3", "python", "pip", "pip3"] {
         sandbox.script(&format!("bin/{name}"), "#!/bin/sh\nexit 1\n");
     }
-    sandbox.fails("--ctk 2.0.0").says("pip was not found").says("apt-get install python3-pip");
+    sandbox
+        .fails("--ctk 2.0.0")
+        .says("pip was not found")
+        .says("apt-get install python3-pip")
+        .says("uv tool install pip");
 }
 
 #[test]
@@ -108,4 +112,45 @@ fn a_portable_wheel_is_the_same_file_for_any_target() {
     sandbox.ok("--ctk 2.0.0 --out ../out --target x86_64-pc-windows-msvc");
     let lock = sandbox.read("out/headers-manifest.lock");
     assert!(lock.contains("[sha256.\"acme-beta==2.0.0\"]\nlinux-x86_64 = "), "{lock}");
+}
+
+#[test]
+fn nothing_in_the_current_folder_is_run() {
+    let sandbox = Sandbox::with_real_pip();
+    for module in ["pip", "runpy", "optparse"] {
+        sandbox.write(&format!("project/{module}.py"), "open('ran', 'w')");
+    }
+    // An empty entry stands for the current folder, even where Python would not look there itself.
+    let mut command = sandbox.command("--ctk 2.0.0 --out ../out --target linux-x86_64 --lib alpha");
+    exits(0, command.env("PYTHONPATH", ":"));
+    assert!(!sandbox.path("project/ran").exists());
+}
+
+#[test]
+fn rules_for_installing_do_not_stop_a_download() {
+    let settings = [
+        ("require-virtualenv", "true"),
+        ("require-hashes", "true"),
+        ("constraint", "rules.txt"),
+        ("requirement", "rules.txt"),
+        ("no-binary", ":all:"),
+        ("platform", WINDOWS),
+    ];
+    for section in [None, Some("download")] {
+        let sandbox = Sandbox::with_real_pip();
+        sandbox.write("project/rules.txt", "acme-alpha==1.0\n");
+        let mut command =
+            sandbox.command("--ctk 2.0.0 --out ../out --target linux-x86_64 --lib alpha");
+        if let Some(section) = section {
+            let lines: String = settings.map(|(key, value)| format!("{key} = {value}\n")).concat();
+            sandbox.write("pip.conf", format!("[global]\n{lines}[{section}]\n{lines}"));
+            command.env("PIP_CONFIG_FILE", sandbox.path("pip.conf"));
+        } else {
+            let name = |key: &str| format!("PIP_{}", key.to_uppercase().replace('-', "_"));
+            command.envs(settings.map(|(key, value)| (name(key), value)));
+        }
+        exits(0, &mut command);
+        let wheel = fs::read(sandbox.wheel_path("acme-alpha", "2.0.0", LINUX)).unwrap();
+        assert!(sandbox.read("out/headers-manifest.lock").contains(&sha256(&wheel)));
+    }
 }

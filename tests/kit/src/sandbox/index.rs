@@ -15,12 +15,12 @@ pub const WINDOWS: &str = "win_amd64";
 pub const MODES: &str = "typedef enum { ALPHA_SLOW, ALPHA_FAST } alphaMode;";
 pub const BETA: &str = "#include <alpha.h>\nint betaRun(alphaMode mode);\n";
 
-/// Stands in for `python3 -m pip`, which takes most of a second to start. It logs each download.
+/// Stands in for a Python that runs pip, which takes most of a second to start. It logs each download.
 pub(super) const QUICK_PIP: &str = r#"#!/bin/sh
 [ "$3" = download ] || exit 0
 echo "$*" >> "$PIP_FIND_LINKS/../pip.log"
 for word; do
-    case $previous in --dest) dest=$word ;; esac
+    case $previous in --dest) dest=$word ;; --log) ls "$PIP_FIND_LINKS" > "$word" ;; esac
     previous=$word
     case $word in
         --platform=*) tags="$tags ${word#*=}" ;;
