@@ -9,6 +9,10 @@ pub static SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/api");
 pub static SUPPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/support");
 pub static SYSROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sysroot");
 pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+pub const LICENCES: [(&str, &str); 2] = [
+    ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
+    ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
+];
 
 pub fn text(folder: &Dir<'static>, path: &str) -> Option<&'static str> {
     folder.get_file(path)?.contents_utf8()

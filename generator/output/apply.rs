@@ -22,7 +22,7 @@ pub fn apply(root: &Path, files: &Files, plan: &Plan) -> Result<()> {
     let staging = root.join(STAGING);
     let clear = || remove(&staging).with_context(|| cannot("remove", &staging));
     clear()?;
-    let outdated = plan.record.as_ref().filter(|record| !record.iter().eq(files.keys()));
+    let outdated = plan.outdated.as_ref();
     if plan.changes.is_empty() && plan.obsolete.is_empty() && outdated.is_none() {
         return Ok(());
     }

@@ -3,6 +3,7 @@
 //! Writing and checking start from the same [`Plan`], so they cannot disagree.
 
 mod apply;
+mod marks;
 mod plan;
 mod record;
 mod staleness;
@@ -19,12 +20,13 @@ use crate::common::{Files, files};
 /// Where new text waits until all of it is on disk. It outlives only a run that was killed.
 const STAGING: &str = ".codegen-staging";
 
-/// Which files in the folder are ours to replace and delete.
+/// The files that a folder's record lists are ours to replace and delete. This says what else is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
-    /// A project's `generated/`: all of them, but for what Cargo leaves beside a `Cargo.toml`.
+    /// A project's `generated/`, which may be older than its record, or merged from two branches.
+    /// A file that bears our mark may be replaced, and without a record, deleted too.
     Project,
-    /// An `--out` folder: those that its record lists.
+    /// An `--out` folder: nothing else.
     Out,
 }
 

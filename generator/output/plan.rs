@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::{FileType, WalkDir};
 
 use super::record::{self, Record};
-use super::{Ownership, STAGING, normalized};
+use super::{Ownership, STAGING, marks, normalized};
 use crate::common::Files;
 
 /// All paths are relative to the folder, and none passes through a symbolic link.
@@ -19,8 +19,8 @@ pub struct Plan<'a> {
     pub obsolete: Vec<PathBuf>,
     /// Not ours to delete, though in a subfolder that we generate.
     pub foreign: Vec<PathBuf>,
-    /// What an `--out` folder lists as ours now.
-    pub record: Option<Record>,
+    /// What was ours before, if the record must be written.
+    pub outdated: Option<Record>,
 }
 
 pub struct Change<'a> {
@@ -37,30 +37,10 @@ impl<'a> Plan<'a> {
         if let Some(path) = files.keys().find(|path| !record::stays_inside(path)) {
             bail!("{path:?} is not a path inside {}; check the manifest's names", root.display());
         }
-        match ownership {
-            Ownership::Project => Self::for_project(root, files),
-            Ownership::Out => Self::for_out(root, files),
-        }
-    }
-
-    fn for_project(root: &Path, files: &'a Files) -> Result<Self> {
-        let left_by_cargo = |path: &Path| {
-            (path.ends_with("target") || path.ends_with("Cargo.lock"))
-                && root.join(path).with_file_name("Cargo.toml").is_file()
-        };
-        let entries = scan(root, &|folder| !left_by_cargo(folder))?;
-        let wanted: BTreeSet<&Path> = files.keys().map(Path::new).collect();
-        let obsolete = entries
-            .keys()
-            .filter(|path| !wanted.contains(path.as_path()) && !left_by_cargo(path))
-            .cloned()
-            .collect();
-        let changes = changes(root, files, &entries)?;
-        Ok(Self { changes, obsolete, foreign: Vec::new(), record: None })
-    }
-
-    fn for_out(root: &Path, files: &'a Files) -> Result<Self> {
-        let record = record::read(root)?;
+        let is_project = ownership == Ownership::Project;
+        let stored = record::read(root)?;
+        let is_recorded = stored.as_ref().is_some_and(|record| record.iter().eq(files.keys()));
+        let record = stored.or_else(|| is_project.then(|| marks::adopt(root)));
         let wanted: BTreeSet<&Path> = files.keys().map(Path::new).collect();
         let listed: BTreeSet<&Path> = record.iter().flatten().map(Path::new).collect();
         let wanted_folders = folders(&wanted);
@@ -79,7 +59,15 @@ impl<'a> Plan<'a> {
 
         let (mut obsolete, mut foreign) = (Vec::new(), Vec::new());
         for (path, kind) in &entries {
-            if listed.contains(path.as_path()) && !kind.is_dir() {
+            // Nothing is lost where the file is already right, or says that it is generated.
+            let may_claim = |(path, text): (&String, &String)| {
+                (is_project && marks::is_marked(root, path))
+                    || fs::read(root.join(path)).is_ok_and(|old| normalized(&old) == *text)
+            };
+            let in_place = || files.get_key_value(&path.to_str()?.replace('\\', "/"));
+            if (listed.contains(path.as_path()) && !kind.is_dir())
+                || (kind.is_file() && in_place().is_some_and(may_claim))
+            {
                 obsolete.extend((!wanted.contains(path.as_path())).then(|| path.clone()));
                 continue;
             }
@@ -91,12 +79,17 @@ impl<'a> Plan<'a> {
                 if kind.is_symlink() { "is a symbolic link" } else { "codegen did not write it" }
             );
             let hidden = path.file_name().is_some_and(|n| n.as_encoded_bytes().starts_with(b"."));
-            if !hidden && path.parent().is_some_and(|parent| wanted_folders.contains(parent)) {
+            // A crate's root is where Cargo and the user keep things of their own.
+            let is_wholly_generated = |folder: &Path| {
+                wanted_folders.contains(folder) && !wanted.contains(&*folder.join("Cargo.toml"))
+            };
+            if !hidden && path.parent().is_some_and(is_wholly_generated) {
                 foreign.push(path.clone());
             }
         }
         let changes = changes(root, files, &entries)?;
-        Ok(Self { changes, obsolete, foreign, record: Some(record.unwrap_or_default()) })
+        let outdated = (!is_recorded).then(|| record.unwrap_or_default());
+        Ok(Self { changes, obsolete, foreign, outdated })
     }
 }
 

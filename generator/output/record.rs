@@ -1,4 +1,4 @@
-//! Reads and writes `.codegen-files`, the list of the files that are ours in an `--out` folder.
+//! Reads and writes `.codegen-files`, the list of the files that are ours in a folder.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -22,11 +22,6 @@ use crate::common::{Files, embedded};
 use crate::lower::Crate;
 use templates::Templates;
 
-const LICENCES: [(&str, &str); 2] = [
-    ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
-    ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
-];
-
 pub struct Rendered {
     /// The crate, relative to its own root.
     pub bindings: Files,
@@ -59,7 +54,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
         text.insert_str(0, &line);
     }
     // NVIDIA's text is under neither licence.
-    let licences = LICENCES.into_iter().filter(|_| own_text);
+    let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
     Ok(Rendered { bindings, explanations })
 }

@@ -91,11 +91,13 @@ fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Generating deletes whatever else is in `generated/`, a name that other tools use too.
+/// Other tools use the name `generated/` too, and their files should not mix with ours.
 fn vet_folder(home: &Home) -> Result<()> {
     let folder = home.generated();
     let mut entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let is_ours = ["ctk-bindings", "explanations"].iter().any(|name| folder.join(name).is_dir())
+    let is_ours = ["ctk-bindings", "explanations", ".codegen-files"]
+        .iter()
+        .any(|name| folder.join(name).exists())
         || !home.snapshots()?.texts.is_empty();
     ensure!(
         is_ours || entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b".")),

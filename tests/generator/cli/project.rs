@@ -83,18 +83,19 @@ fn check_lists_what_is_stale_and_writes_nothing() {
     let sandbox = with_two_releases();
     sandbox.ok("--ctk 2.0.0");
     sandbox.edit("project/generated/api/2.0.0/alpha.txt", "ALPHA_FAST", "ALPHA_FASTER");
-    sandbox.write("project/generated/stray.txt", "");
+    sandbox.write("project/generated/api/stray.txt", "");
     let before = sandbox.tree("project");
     sandbox
         .stale("--check")
         .prints("stale: generated/api/2.0.0/alpha.txt")
-        .prints("should not be there: generated/stray.txt")
+        .prints("should not be there: generated/api/stray.txt")
         .prints("run `codegen --all`");
     sandbox
         .stale("--check --ctk 2.1.0")
         .prints("stale: headers-manifest.lock")
         .prints("run `codegen --ctk 2.1.0`");
     assert_eq!(sandbox.tree("project"), before);
+    sandbox.remove("project/generated/api/stray.txt");
     sandbox.ok("--all");
     sandbox.ok("--check");
 }

@@ -42,7 +42,7 @@ fn a_linked_folder_is_never_entered() {
             fs::remove_dir_all(root.join("src/v1")).unwrap();
             symlink(&other, root.join("src/v1")).unwrap();
             let outcome = write(&root, &wanted, ownership);
-            if ownership == Ownership::Out && wanted == sample() {
+            if wanted == sample() {
                 assert!(refusal(outcome).contains("is a symbolic link"));
             } else {
                 outcome.unwrap();

@@ -3,6 +3,7 @@
 mod checking;
 #[cfg(unix)]
 mod mishaps;
+mod projects;
 mod writing;
 
 use std::path::Path;

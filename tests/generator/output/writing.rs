@@ -15,7 +15,7 @@ fn a_second_run_changes_no_time() {
         let root = dir.path().join("n\u{e9}w folder/out");
         assert_eq!(write(&root, &sample(), ownership).unwrap().changed, 3);
         let mut paths: Vec<_> = sample().keys().map(|path| root.join(path)).collect();
-        paths.extend((ownership == Ownership::Out).then(|| root.join(RECORD)));
+        paths.push(root.join(RECORD));
         paths.extend(cfg!(unix).then(|| root.clone()));
         let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1000);
         for path in &paths {
@@ -46,20 +46,6 @@ fn old_files_go_and_may_trade_places_with_folders() {
 }
 
 #[test]
-fn a_project_loses_strays_but_not_what_cargo_left() {
-    let dir = tempdir().unwrap();
-    write(dir.path(), &sample(), Ownership::Project).unwrap();
-    let mut kept = sample();
-    kept.extend(files(&[("Cargo.lock", ""), ("target/debug/x", "")]));
-    for path in ["Cargo.lock", "target/debug/x", "stray.md", "src/target/stray.rs"] {
-        put(dir.path(), path, "");
-    }
-    assert_eq!(write(dir.path(), &sample(), Ownership::Project).unwrap().removed, 2);
-    assert_eq!(contents(dir.path()), kept);
-    assert!(!dir.path().join(RECORD).exists());
-}
-
-#[test]
 fn out_refuses_a_folder_that_it_did_not_write() {
     let dir = tempdir().unwrap();
     vet(dir.path()).unwrap();
@@ -73,17 +59,19 @@ fn out_refuses_a_folder_that_it_did_not_write() {
 }
 
 #[test]
-fn out_neither_deletes_nor_replaces_the_users_files() {
-    let dir = tempdir().unwrap();
-    write(dir.path(), &sample(), Ownership::Out).unwrap();
-    put(dir.path(), "src/v1/mine.rs", "mine");
-    write(dir.path(), &files(&[("Cargo.toml", "")]), Ownership::Out).unwrap();
-    let before = files(&[("Cargo.toml", ""), ("src/v1/mine.rs", "mine")]);
-    assert_eq!(contents(dir.path()), before);
-    for path in ["src/v1/mine.rs", "src/v1/mine.rs/x", "src/v1"] {
-        let outcome = write(dir.path(), &files(&[(path, "ours")]), Ownership::Out);
-        assert!(refusal(outcome).contains("is in the way"), "{path}");
+fn the_users_files_are_neither_deleted_nor_replaced() {
+    for ownership in BOTH {
+        let dir = tempdir().unwrap();
+        write(dir.path(), &sample(), ownership).unwrap();
+        put(dir.path(), "src/v1/mine.rs", "mine");
+        write(dir.path(), &files(&[("Cargo.toml", "")]), ownership).unwrap();
+        let before = files(&[("Cargo.toml", ""), ("src/v1/mine.rs", "mine")]);
         assert_eq!(contents(dir.path()), before);
+        for path in ["src/v1/mine.rs", "src/v1/mine.rs/x", "src/v1"] {
+            let outcome = write(dir.path(), &files(&[(path, "ours")]), ownership);
+            assert!(refusal(outcome).contains("is in the way"), "{path}");
+            assert_eq!(contents(dir.path()), before);
+        }
     }
 }
 
