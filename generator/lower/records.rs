@@ -37,7 +37,7 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                     docs: String::new(),
                 }
             }
-            Slot::Padding(size) => {
+            Slot::Padding { size, .. } => {
                 bytes(names::unique(&format!("_padding{}", fields.len()), is_taken), *size)
             }
             Slot::Bits { offset, size, fields: run } => {

@@ -22,7 +22,10 @@ pub enum Repr {
 pub enum Slot<'a> {
     Field(&'a Field),
     /// Bytes that Rust would not leave by itself.
-    Padding(u64),
+    Padding {
+        offset: u64,
+        size: u64,
+    },
     /// The bytes from `offset` that hold a run of bit-fields.
     Bits {
         offset: u64,
@@ -63,7 +66,7 @@ impl<'a> Layout<'a> {
                 return None;
             }
             if first.offset > start {
-                slots.push(Slot::Padding(first.offset - end));
+                slots.push(Slot::Padding { offset: end, size: first.offset - end });
             }
             slots.push(slot);
             end = end.max(first.offset.checked_add(size)?);
@@ -71,7 +74,8 @@ impl<'a> Layout<'a> {
 
         let rounded = end.checked_next_multiple_of(record.align)?;
         if rounded < record.size || (is_union && slots.is_empty()) {
-            slots.push(Slot::Padding(if is_union { record.size } else { record.size - end }));
+            let offset = if is_union { 0 } else { end };
+            slots.push(Slot::Padding { offset, size: record.size - offset });
         }
         let repr = match record.align.cmp(&natural) {
             std::cmp::Ordering::Equal => Repr::Natural,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
+use super::registers::{Quirks, Registers};
 use super::{Api, Comments, Item, Layout, PerTarget, Release, Scope, Target, Toolkit};
 
 /// What one library's headers declare for one target.
@@ -16,6 +17,8 @@ pub struct Declarations {
     /// The items that other libraries' headers declare, kept because this one's refer to them.
     pub borrowed: BTreeSet<String>,
     pub comments: Comments,
+    /// Of the records that have any.
+    pub quirks: HashMap<String, Quirks>,
 }
 
 /// The libraries keep the order of `parts`.
@@ -48,12 +51,14 @@ impl Declarations {
         self.api.items.insert(name, PerTarget::from_iter([(self.target.into(), item)]));
     }
 
-    /// Skips the structs that Rust cannot lay out, and whatever depends on something skipped.
+    /// Skips what Rust cannot lay out or call, and whatever depends on something skipped.
     fn skip_unbindable(&mut self) {
         let scope = Scope { apis: &[], api: &self.api, target: self.target };
         let mut reasons: BTreeMap<String, String> = BTreeMap::new();
         let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
         let mut queue: Vec<&str> = Vec::new();
+        let mut faults = Vec::new();
+        let mut registers = Registers::new(scope, &self.quirks);
         for (name, item) in self.api.on(self.target) {
             for used in item.references() {
                 users.entry(used).or_default().push(name);
@@ -64,18 +69,31 @@ impl Declarations {
                     reasons.insert(name.to_owned(), "Rust cannot express its layout".to_owned());
                     queue.push(name);
                 }
-                _ => {}
-            }
-        }
-        let mut next = 0;
-        while let Some(&skipped) = queue.get(next) {
-            for &user in users.get(skipped).into_iter().flatten() {
-                if !reasons.contains_key(user) {
-                    reasons.insert(user.to_owned(), format!("needs `{skipped}`, which is skipped"));
-                    queue.push(user);
+                _ => {
+                    if let Some(fault) = registers.fault(item) {
+                        faults.push((name, fault));
+                    }
                 }
             }
-            next += 1;
+        }
+        let (mut next, mut faults) = (0, faults.into_iter());
+        // A struct that is skipped is the better reason, so those are followed to the end first.
+        loop {
+            while let Some(&skipped) = queue.get(next) {
+                for &user in users.get(skipped).into_iter().flatten() {
+                    if !reasons.contains_key(user) {
+                        reasons.insert(
+                            user.to_owned(),
+                            format!("needs `{skipped}`, which is skipped"),
+                        );
+                        queue.push(user);
+                    }
+                }
+                next += 1;
+            }
+            let Some((name, fault)) = faults.next() else { break };
+            reasons.entry(name.to_owned()).or_insert(fault);
+            queue.push(name);
         }
         reasons.into_iter().for_each(|(name, reason)| self.replace(name, Item::Skipped { reason }));
     }

@@ -9,6 +9,7 @@ mod layout;
 mod members;
 mod merge;
 mod passing;
+mod registers;
 mod release;
 mod scope;
 pub mod snapshot;
@@ -19,6 +20,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
+pub use registers::Quirks;
 pub use {
     history::*, item::*, layout::*, members::*, merge::*, passing::*, release::*, scope::*,
     target::*, ty::*,

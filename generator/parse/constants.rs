@@ -1,85 +1,16 @@
 //! Reads macros and `static const` variables as constants.
-//!
-//! Each macro is written into up to three declarations, one to a line, and the lines that compile
-//! tell what it is: a value, an address, a type, or another name for a function.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt::Write;
+use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
 use clang::{Entity, EntityKind, EvaluationResult, StorageClass, TypeKind};
 
-use super::reader::{Bound, INTERNAL, Reader, unbound};
+use super::enums;
+use super::probes::{Answers, CIRCUMSTANTIAL, NO_VALUE, obstacle};
+use super::reader::{Bound, Reader, unbound};
 use super::survey::Macro;
 use super::types::{Site, known};
-use super::{enums, names};
 use crate::model::{Constant, Item, Scalar, Type, Value};
 use crate::project::manifest::DocSource;
-
-const PREFIX: &str = "__ctk_probe_";
-const NO_VALUE: &str = "macro with no value";
-
-pub struct Probes {
-    /// The whole main file.
-    pub source: String,
-    pub first_line: u32,
-}
-
-impl Probes {
-    pub fn new(macros: &BTreeMap<String, Macro>, includes: &str) -> Self {
-        let mut source = includes.to_owned();
-        for (name, definition) in
-            macros.iter().filter(|(name, definition)| obstacle(name, definition).is_none())
-        {
-            let _ = writeln!(
-                source,
-                "#ifdef {name}\nstatic __auto_type {PREFIX}value_{name} = {name};"
-            );
-            let is_number = definition
-                .body
-                .trim_start_matches(['(', '-'])
-                .starts_with(|c: char| c.is_ascii_digit());
-            if !is_number {
-                let _ = writeln!(
-                    source,
-                    "static unsigned long long {PREFIX}address_{name} = (unsigned long long)({name});"
-                );
-                let _ = writeln!(source, "typedef {name} {PREFIX}type_{name};");
-            }
-            let _ = writeln!(source, "#else\ntypedef int {PREFIX}undefined_{name};\n#endif");
-        }
-        let _ = writeln!(source, "typedef int {PREFIX}end;");
-        Self { source, first_line: includes.lines().count() as u32 + 1 }
-    }
-
-    pub fn is_probe(entity: Entity) -> bool {
-        // A macro that is no expression can declare anything at all.
-        let file =
-            entity.get_location().and_then(|location| location.get_expansion_location().file);
-        file.is_some_and(|file| {
-            file.get_id().1 == 0 && file.get_path().ends_with(super::unit::MAIN_FILE)
-        })
-    }
-}
-
-/// Why a macro is not worth probing, or would derail the probes after it.
-fn obstacle(name: &str, definition: &Macro) -> Option<&'static str> {
-    let body = &definition.body;
-    let code: String = body.split('"').step_by(2).collect();
-    let balanced = |open, close| code.matches(open).count() == code.matches(close).count();
-    let is_pragma = code.to_ascii_lowercase().contains("_pragma");
-    let is_fragment = !body.starts_with('\'')
-        && (code.contains(['{', '}', ';']) || !balanced('(', ')') || !balanced('[', ']'));
-    if names::is_internal(name) {
-        Some(INTERNAL)
-    } else if definition.function_like {
-        Some("function-like macro")
-    } else if body.is_empty() || is_pragma || is_fragment {
-        Some(NO_VALUE)
-    } else {
-        None
-    }
-}
 
 /// The expression that initializes a declaration, without parentheses and implicit conversions.
 pub fn written_expression(declaration: Entity) -> Option<Entity> {
@@ -95,30 +26,10 @@ pub fn written_expression(declaration: Entity) -> Option<Entity> {
 
 impl<'tu> Reader<'_, 'tu> {
     /// Defines an item for each macro, except those that name functions, which it returns.
-    pub fn macros(
-        &mut self,
-        probed: &[Entity<'tu>],
-        failed_lines: &HashSet<u32>,
-    ) -> Result<BTreeMap<String, String>> {
-        let compiled: HashMap<String, Entity> = probed
-            .iter()
-            .filter(|probe| {
-                probe
-                    .get_location()
-                    .is_some_and(|at| !failed_lines.contains(&at.get_expansion_location().line))
-            })
-            .filter_map(|probe| Some((probe.get_name()?.strip_prefix(PREFIX)?.to_owned(), *probe)))
-            .collect();
-        if !compiled.contains_key("end") {
-            bail!(
-                "a macro of {} expands to unbalanced brackets; narrow the library's `headers.owns` to leave out its file",
-                self.job.name
-            );
-        }
-
+    pub fn macros(&mut self, answers: &Answers<'_, 'tu>) -> BTreeMap<String, String> {
         let mut aliases = BTreeMap::new();
         for (name, definition) in &self.survey.macros {
-            let probe = |kind: &str| compiled.get(&format!("{kind}_{name}")).copied();
+            let probe = |kind: &str| answers.get(kind, name);
             let function = probe("value").and_then(written_expression).and_then(named_function);
             if let Some(symbol) = function {
                 aliases.insert(name.clone(), symbol);
@@ -133,8 +44,9 @@ impl<'tu> Reader<'_, 'tu> {
             }
             let item = match (obstacle(name, definition), probe("value"), probe("type")) {
                 (Some(reason), ..) => unbound(reason),
+                _ if answers.is_circumstantial(name) => unbound(CIRCUMSTANTIAL),
                 (_, Some(value), _) => {
-                    self.macro_constant(value, probe("address")).map(Item::Constant)
+                    self.macro_constant(name, value, probe("address")).map(Item::Constant)
                 }
                 (_, _, Some(alias)) if names_a_type(definition, alias) => self.typedef(name, alias),
                 _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
@@ -149,11 +61,12 @@ impl<'tu> Reader<'_, 'tu> {
             }
             self.define(name.clone(), item);
         }
-        Ok(aliases)
+        aliases
     }
 
     fn macro_constant(
         &mut self,
+        name: &str,
         probe: Entity<'tu>,
         address: Option<Entity<'tu>>,
     ) -> Bound<Constant> {
@@ -180,7 +93,8 @@ impl<'tu> Reader<'_, 'tu> {
             return unbound("Rust has no constant function pointers to arbitrary addresses");
         }
         let value = evaluate(if pointee.is_some() { known(address)? } else { probe })?;
-        let site = Site::new(probe, "");
+        let fallback_name = format!("{name}_inner");
+        let site = Site::new(probe, &fallback_name);
         let ty = match expression.get_kind() {
             EntityKind::CStyleCastExpr => Some(self.convert(ty, site)?),
             EntityKind::UnaryExpr => Some(Type::Scalar(Scalar::Usize)),
@@ -191,13 +105,14 @@ impl<'tu> Reader<'_, 'tu> {
         Ok(Constant { ty, value })
     }
 
-    pub fn variable(&mut self, entity: Entity<'tu>) -> Bound<Item> {
+    pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
         let ty = known(entity.get_type())?;
         if entity.get_storage_class() != Some(StorageClass::Static) || !ty.is_const_qualified() {
             return unbound("a variable, not a constant");
         }
         let value = evaluate(entity)?;
-        Ok(Item::Constant(Constant { ty: Some(self.convert(ty, Site::new(entity, ""))?), value }))
+        let ty = self.convert(ty, Site::new(entity, &format!("{name}_inner")))?;
+        Ok(Item::Constant(Constant { ty: Some(ty), value }))
     }
 }
 
@@ -229,6 +144,9 @@ fn text(probe: Entity, array: clang::Type) -> Bound<Constant> {
             if array.get_sizeof() == Ok(text.as_bytes_with_nul().len()) =>
         {
             let text = text.into_string().or_else(|_| unbound("text that is not UTF-8"))?;
+            if text.contains(CIRCUMSTANTIAL) {
+                return unbound(CIRCUMSTANTIAL);
+            }
             Ok(Constant { ty: None, value: Value::Text(text) })
         }
         _ => unbound("text that is not a plain C string"),

@@ -25,7 +25,15 @@ impl<'tu> Reader<'_, 'tu> {
             enumerators.push(Enumerator { name: enumerator, value, fingerprint });
         }
         enumerators.sort_by_key(|enumerator| enumerator.value);
-        let size = known(known(entity.get_type())?.get_sizeof().ok())? as u64;
+        let ty = known(entity.get_type())?;
+        let size = known(ty.get_sizeof().ok())?;
+        let typedef = self.names.typedef_of(entity).and_then(|typedef| typedef.get_type());
+        let is_integer =
+            |ty: clang::Type| (ty.get_sizeof(), ty.get_alignof()) == (Ok(size), Ok(size));
+        if size > 8 || ![ty].into_iter().chain(typedef).all(is_integer) {
+            return unbound("no Rust integer has its size and alignment");
+        }
+        let size = size as u64;
         Ok(Item::Enum(Enum { tag: names::tag(entity), size, enumerators }))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use clang::{Availability, Entity, StorageClass};
+use clang::{Availability, Entity, StorageClass, TypeKind};
 
 use super::names;
 use super::reader::{Bound, INTERNAL, Reader, Unbound, unbound};
@@ -17,19 +17,32 @@ pub struct Declared {
     comment: Option<String>,
     /// Whether a declaration spells out the symbol.
     spelled: bool,
+    /// `int f();` leaves the parameters to a later declaration.
+    has_prototype: bool,
 }
 
 impl<'tu> Reader<'_, 'tu> {
     pub fn function(&mut self, symbol: String, entity: Entity<'tu>, previous: Option<Entity<'tu>>) {
         let Some(place) = self.sources.place(entity) else { return };
-        let spelled = self.sources.source(place).starts_with_word(place.offset, &symbol);
-        let deprecated = entity.get_availability() == Availability::Deprecated;
+        let mut spelled = self.sources.source(place).starts_with_word(place.offset, &symbol);
+        let mut deprecated = entity.get_availability() == Availability::Deprecated;
         let mut comment = self.sources.comment(entity);
+        let kind = entity.get_type().map(|ty| ty.get_canonical_type().get_kind());
+        let has_prototype = kind == Some(TypeKind::FunctionPrototype);
         if let Some(declared) = self.functions.get_mut(&symbol) {
             declared.spelled |= spelled;
             declared.comment = declared.comment.take().or(comment);
             declared.function.iter_mut().for_each(|function| function.deprecated |= deprecated);
-            return;
+            if declared.function.is_ok()
+                && let Err(Unbound(reason)) = own_symbol(&symbol, entity)
+            {
+                declared.function = Err(reason);
+            }
+            if declared.has_prototype || !has_prototype {
+                return;
+            }
+            (spelled, comment) = (declared.spelled, declared.comment.take());
+            deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
         }
         // An exported inline wraps the internal function before it, which has the comment.
         if comment.is_none() && self.job.annotations.is_exported_inline(&symbol) {
@@ -54,7 +67,7 @@ impl<'tu> Reader<'_, 'tu> {
             Ok(Function { symbol: symbol.clone(), per_thread_symbol, signature, deprecated, notes })
         });
         let function = function.map_err(|Unbound(reason)| reason);
-        self.functions.insert(symbol, Declared { function, comment, spelled });
+        self.functions.insert(symbol, Declared { function, comment, spelled, has_prototype });
     }
 
     fn bindable(&self, symbol: &str, entity: Entity) -> Bound<()> {
@@ -66,10 +79,8 @@ impl<'tu> Reader<'_, 'tu> {
             unbound(reason)
         } else if is_inline && !self.job.annotations.is_exported_inline(symbol) {
             unbound("inline function, with no symbol")
-        } else if entity.has_attributes() && entity.get_children().iter().any(is_assembler_label) {
-            unbound("an assembler label renames its symbol")
         } else {
-            Ok(())
+            own_symbol(symbol, entity)
         }
     }
 
@@ -127,6 +138,12 @@ impl<'tu> Reader<'_, 'tu> {
     }
 }
 
-fn is_assembler_label(entity: &Entity) -> bool {
-    entity.get_kind() == clang::EntityKind::AsmLabelAttr
+/// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.
+fn own_symbol(symbol: &str, entity: Entity) -> Bound<()> {
+    match entity.has_attributes().then(|| entity.get_mangled_name()).flatten() {
+        Some(linked) if linked != symbol => {
+            unbound("an assembler label or an attribute renames its symbol")
+        }
+        _ => Ok(()),
+    }
 }

@@ -80,7 +80,7 @@ fn open() -> Result<Libclang, String> {
     }
     // The first index registers LLVM's targets, which two threads must not do at once.
     drop(Index::new(&clang, false, false));
-    super::crash::install();
+    super::stack::report_crashes();
     Ok(Libclang { clang, library })
 }
 

@@ -3,29 +3,31 @@
 //! Each job is parsed twice. The survey lists the macros and the per-thread symbols. The second
 //! parse adds a probe for each macro, since libclang evaluates variables but not macros.
 
+mod bulk;
 mod comments;
 mod constants;
 mod cpp;
-mod crash;
 mod enums;
 mod functions;
 mod libclang;
 mod names;
+mod probes;
 mod reader;
 mod recall;
 mod records;
+mod signatures;
 mod sources;
+mod stack;
 mod survey;
 mod types;
 mod unit;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
-use crate::model::{Api, Comments, Declarations, Item, PerTarget, Release, Target};
+use crate::model::{Api, Comments, Declarations, Item, PerTarget, Quirks, Release, Target};
 use crate::project::annotations::Annotations;
 use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
@@ -49,13 +51,14 @@ struct Parsed {
     items: BTreeMap<String, Item>,
     borrowed: BTreeSet<String>,
     comments: Comments,
+    quirks: HashMap<String, Quirks>,
 }
 
 /// Parses the jobs in parallel. Of several errors, the first job's is reported.
 pub fn all(jobs: &[Job]) -> Result<Vec<Declarations>> {
     let libclang = libclang::load()?;
-    let parsed = jobs.par_iter().with_max_len(1).map(|job| {
-        let Parsed { items, borrowed, comments } = crash::guarded(|| read(&libclang.index(), job))?;
+    let parsed = stack::map(jobs, |job| {
+        let Parsed { items, borrowed, comments, quirks } = read(&libclang.index(), job)?;
         let (target, targets) = (job.target, job.target.into());
         let items =
             items.into_iter().map(|(name, item)| (name, PerTarget::from_iter([(targets, item)])));
@@ -65,9 +68,16 @@ pub fn all(jobs: &[Job]) -> Result<Vec<Declarations>> {
             targets,
             items: items.collect(),
         };
-        Ok(Declarations { api, target, needs: job.library.needs.clone(), borrowed, comments })
+        Ok(Declarations {
+            api,
+            target,
+            needs: job.library.needs.clone(),
+            borrowed,
+            comments,
+            quirks,
+        })
     });
-    parsed.collect::<Vec<_>>().into_iter().collect()
+    parsed?.into_iter().collect()
 }
 
 fn read(index: &clang::Index, job: &Job) -> Result<Parsed> {
@@ -75,11 +85,12 @@ fn read(index: &clang::Index, job: &Job) -> Result<Parsed> {
     let mut sources = sources::Sources::new(job);
     let survey = survey::run(index, job, &includes, &mut sources)?;
 
-    let probes = constants::Probes::new(&survey.macros, &includes);
+    let probes = probes::Probes::new(&survey.macros, &includes);
     let unit = unit::parse(index, job, &probes.source, unit::Pass::Probes)?;
     let failed_lines = unit::check(&unit, job, probes.first_line)?;
 
-    let mut parsed = reader::Reader::new(job, &mut sources, &survey).read(&unit, &failed_lines)?;
+    let mut parsed =
+        reader::Reader::new(job, &mut sources, &survey).read(&unit, &probes, &failed_lines)?;
     for (header, reason) in &job.library.headers.skipped {
         if unit::exists(job, header) {
             parsed.items.insert(header.clone(), Item::Skipped { reason: reason.clone() });

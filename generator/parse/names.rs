@@ -14,6 +14,11 @@ pub struct Names<'tu> {
     handles: HashMap<Entity<'tu>, Entity<'tu>>,
     /// C keeps tags apart from all other names, and the model does not.
     ordinary: HashSet<String>,
+    /// The type that each tag names at file scope. A parameter list can declare another.
+    tags: HashMap<String, Entity<'tu>>,
+    macros: HashSet<String>,
+    /// The names that no header wrote.
+    invented: HashSet<String>,
 }
 
 pub fn is_internal(name: &str) -> bool {
@@ -37,21 +42,57 @@ pub fn undefined_pointee<'tu>(pointer: clang::Type<'tu>) -> Option<Entity<'tu>> 
 }
 
 impl<'tu> Names<'tu> {
-    pub fn new(declarations: &[Entity<'tu>]) -> Self {
-        let mut names = Self::default();
+    pub fn new<'m>(declarations: &[Entity<'tu>], macros: impl Iterator<Item = &'m String>) -> Self {
+        use EntityKind::*;
+        let mut names = Self { macros: macros.cloned().collect(), ..Self::default() };
+        let mut types = Vec::new();
         for &entity in declarations {
-            let kind = entity.get_kind();
-            if matches!(
-                kind,
-                EntityKind::TypedefDecl | EntityKind::FunctionDecl | EntityKind::VarDecl
-            ) {
-                names.ordinary.extend(entity.get_name());
-            }
-            if kind == EntityKind::TypedefDecl {
-                names.offer(entity);
+            match entity.get_kind() {
+                TypedefDecl => {
+                    names.ordinary.extend(entity.get_name());
+                    names.offer(entity);
+                }
+                FunctionDecl | VarDecl => names.ordinary.extend(entity.get_name()),
+                _ => types.push(entity),
             }
         }
+        let mut seen = HashSet::new();
+        while let Some(entity) = types.pop() {
+            let kind = entity.get_kind();
+            if !matches!(kind, StructDecl | UnionDecl | EnumDecl) || !seen.insert(entity) {
+                continue;
+            }
+            let tag = tag(entity);
+            if kind != EnumDecl {
+                types.extend(entity.get_children());
+            } else if tag.is_none() && names.typedef_of(entity).is_none() {
+                names.ordinary.extend(entity.get_children().iter().filter_map(Entity::get_name));
+            }
+            names.tags.extend(tag.map(|tag| (tag, entity.get_canonical_entity())));
+        }
         names
+    }
+
+    /// Gives the type `wanted`. If no header wrote that name for it, it takes underscores until
+    /// nothing else has the name.
+    pub fn claim(&mut self, declaration: Entity<'tu>, mut wanted: String) -> String {
+        let declaration = declaration.get_canonical_entity();
+        let is_written = declaration.get_kind() == EntityKind::TypedefDecl
+            || self.typedef_of(declaration).is_some()
+            || self.tags.get(&wanted) == Some(&declaration) && !self.ordinary.contains(&wanted);
+        if is_written {
+            return wanted;
+        }
+        // The tag of a type that goes by a typedef is free.
+        let is_tag =
+            |name: &String| self.tags.get(name).is_some_and(|it| self.typedef_of(*it).is_none());
+        while [&self.ordinary, &self.macros, &self.invented].iter().any(|it| it.contains(&wanted))
+            || is_tag(&wanted)
+        {
+            wanted.push('_');
+        }
+        self.invented.insert(wanted.clone());
+        wanted
     }
 
     fn offer(&mut self, typedef: Entity<'tu>) -> Option<()> {

@@ -1,15 +1,17 @@
 //! Walks the second parse, and collects the library's items with every type that they reach.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use clang::{Entity, EntityKind, TranslationUnit};
 
-use super::constants::Probes;
+use super::bulk::Bulks;
 use super::functions::Declared;
 use super::names::{self, Names};
+use super::probes::Probes;
 use super::sources::Sources;
 use super::survey::Survey;
+use super::unit::FailedLines;
 use super::{Job, Parsed};
 use crate::model::Item;
 use crate::project::manifest::DocSource;
@@ -30,6 +32,7 @@ pub struct Reader<'a, 'tu> {
     pub sources: &'a mut Sources,
     pub survey: &'a Survey,
     pub names: Names<'tu>,
+    pub bulks: Bulks<'tu>,
     pub parsed: Parsed,
     /// The name of every type met so far, by canonical declaration.
     pub met: HashMap<Entity<'tu>, String>,
@@ -48,6 +51,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             sources,
             survey,
             names: Names::default(),
+            bulks: Bulks::default(),
             parsed: Parsed::default(),
             met: HashMap::new(),
             pending: Vec::new(),
@@ -59,14 +63,15 @@ impl<'a, 'tu> Reader<'a, 'tu> {
     pub fn read(
         mut self,
         unit: &'tu TranslationUnit,
-        failed_lines: &HashSet<u32>,
+        probes: &Probes,
+        failed_lines: &FailedLines,
     ) -> Result<Parsed> {
         let (probed, declarations): (Vec<Entity>, Vec<Entity>) = unit
             .get_entity()
             .get_children()
             .into_iter()
             .partition(|entity| Probes::is_probe(*entity));
-        self.names = Names::new(&declarations);
+        self.names = Names::new(&declarations, self.survey.macros.keys());
         let mut previous_function = None;
         for entity in declarations {
             if self.sources.place(entity).is_some() {
@@ -74,7 +79,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
                 self.drain();
             }
         }
-        let aliases = self.macros(&probed, failed_lines)?;
+        let aliases = self.macros(&probes.answers(self.job.name, &probed, failed_lines)?);
         self.drain();
         self.name_functions(&aliases);
         Ok(self.parsed)
@@ -94,7 +99,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             (_, None) => {}
             (_, Some(name)) if names::is_internal(&name) => self.skip(name, INTERNAL),
             (VarDecl, Some(name)) => {
-                let item = self.variable(entity);
+                let item = self.variable(&name, entity);
                 self.document(&name, entity);
                 self.define(name, item);
             }
@@ -109,6 +114,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
     /// Notes that a type is needed, and returns the name that it goes by.
     pub fn meet(&mut self, declaration: Entity<'tu>, name: String) -> String {
         let known = self.met.entry(declaration.get_canonical_entity()).or_insert_with(|| {
+            let name = self.names.claim(declaration, name);
             self.pending.push((name.clone(), declaration));
             name
         });

@@ -1,71 +1,87 @@
 //! Structs and unions, with the layout that clang gives them.
 
-use clang::{Entity, EntityKind};
+use std::collections::HashSet;
+
+use clang::{Entity, EntityKind, PrintingPolicyFlag};
 
 use super::names;
 use super::reader::{Bound, Reader, unbound};
 use super::types::{Site, known};
-use crate::model::{Bits, Field, Item, Record, RecordKind};
+use super::unit::BYTE_ORDER;
+use crate::model::{Bits, Field, Item, Quirks, Record, RecordKind};
+
+/// libclang's time grows with the square of their number.
+const MAX_FIELDS: usize = 10_000;
 
 impl<'tu> Reader<'_, 'tu> {
     pub fn record(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
-        let tag = names::tag(entity);
         if !entity.is_definition() {
-            return Ok(Item::Opaque { tag: known(tag)? });
+            return Ok(Item::Opaque { tag: known(names::tag(entity))? });
         }
+        let record = self.definition(name, entity);
+        self.nested_declarations(entity);
+        record.map(Item::Record)
+    }
+
+    fn definition(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Record> {
         let ty = known(entity.get_type())?;
+        self.bulks.check(ty)?;
         let align = known(ty.get_alignof().ok())?;
         let typedef = self.names.typedef_of(entity).and_then(|typedef| typedef.get_type());
         if typedef.is_some_and(|typedef| typedef.get_alignof() != Ok(align)) {
             return unbound("its typedef has another alignment");
         }
-
-        let mut fields = Vec::new();
-        for field in known(ty.get_fields())? {
-            let field = self.field(name, field, &fields)?;
-            fields.extend(field);
+        let attributes = attributes(entity);
+        if attributes.contains(BYTE_ORDER) {
+            return unbound("it has a byte order of its own");
         }
-        self.nested_declarations(entity);
-        let kind = if entity.get_kind() == EntityKind::UnionDecl {
-            RecordKind::Union
-        } else {
-            RecordKind::Struct
+        let declared = known(ty.get_fields())?;
+        if declared.len() > MAX_FIELDS {
+            return unbound(format!("it has more than {MAX_FIELDS} fields"));
+        }
+
+        let mut quirks = Quirks {
+            unnamed_bits: Vec::new(),
+            aligns_a_member: declared.iter().any(|field| {
+                field.has_attributes()
+                    && field
+                        .get_children()
+                        .iter()
+                        .any(|it| it.get_kind() == EntityKind::AlignedAttr)
+            }),
+            is_transparent: attributes.contains("transparent_union"),
         };
-        let size = known(ty.get_sizeof().ok())? as u64;
-        Ok(Item::Record(Record { kind, tag, size, align: align as u64, fields }))
-    }
-
-    /// `None` for a nameless bit-field, which is only padding.
-    fn field(
-        &mut self,
-        parent: &str,
-        field: Entity<'tu>,
-        earlier: &[Field],
-    ) -> Bound<Option<Field>> {
-        // Newer libclangs describe an anonymous member in place of giving it no name.
-        let written = field.get_name().filter(|name| !name.contains([' ', '(']));
-        let width = field.get_bit_field_width();
-        if written.is_none() && width.is_some() {
-            return Ok(None);
-        }
-        let anonymous = written.is_none();
-        let name = written.unwrap_or_else(|| {
-            match earlier.iter().filter(|field| field.anonymous).count() {
-                0 => "anon".to_owned(),
-                count => format!("anon{}", count + 1),
+        let written: HashSet<String> = declared.iter().filter_map(written_name).collect();
+        let mut invented = (1..).map(|count| {
+            let mut name = if count == 1 { "anon".to_owned() } else { format!("anon{count}") };
+            while written.contains(&name) {
+                name.push('_');
             }
+            name
         });
-        if earlier.iter().any(|field| field.name == name) {
-            return unbound(format!(
-                "its field `{name}` clashes with the name of an anonymous member"
-            ));
+        let mut fields = Vec::new();
+        for field in declared {
+            let bit = known(field.get_offset_of_field().ok())? as u64;
+            let (width, written) = (field.get_bit_field_width(), written_name(&field));
+            if let (Some(width), None) = (width, &written) {
+                quirks.unnamed_bits.push(bit..bit + width as u64);
+                continue;
+            }
+            let anonymous = written.is_none();
+            let own = known(written.or_else(|| invented.next()))?;
+            let ty =
+                self.convert(known(field.get_type())?, Site::new(field, &format!("{name}_{own}")))?;
+            let bits = width.map(|width| Bits { shift: (bit % 8) as u8, width: width as u8 });
+            self.document(&format!("{name}.{own}"), field);
+            fields.push(Field { name: own, anonymous, ty, offset: bit / 8, bits });
         }
-        let ty =
-            self.convert(known(field.get_type())?, Site::new(field, &format!("{parent}_{name}")))?;
-        let bit = known(field.get_offset_of_field().ok())? as u64;
-        let bits = width.map(|width| Bits { shift: (bit % 8) as u8, width: width as u8 });
-        self.document(&format!("{parent}.{name}"), field);
-        Ok(Some(Field { name, anonymous, ty, offset: bit / 8, bits }))
+        if quirks != Quirks::default() {
+            self.parsed.quirks.insert(name.to_owned(), quirks);
+        }
+        let is_union = entity.get_kind() == EntityKind::UnionDecl;
+        let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };
+        let size = known(ty.get_sizeof().ok())? as u64;
+        Ok(Record { kind, tag: names::tag(entity), size, align: align as u64, fields })
     }
 
     /// In C, a type declared inside a struct belongs to the file, whether or not a field uses it.
@@ -83,4 +99,17 @@ impl<'tu> Reader<'_, 'tu> {
             }
         }
     }
+}
+
+/// Newer libclangs describe an anonymous member in place of giving it no name.
+fn written_name(field: &Entity) -> Option<String> {
+    field.get_name().filter(|name| !name.contains([' ', '(']))
+}
+
+/// The record's head as clang prints it, since libclang has no other word for most attributes.
+fn attributes(record: Entity) -> String {
+    if !record.has_attributes() {
+        return String::new();
+    }
+    record.get_pretty_printer().set_flag(PrintingPolicyFlag::UseTerseOutput, true).print()
 }

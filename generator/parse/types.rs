@@ -1,10 +1,11 @@
 //! Converts clang's types to the model's.
 
-use clang::{Entity, EntityKind, TypeKind};
+use clang::{Entity, TypeKind};
 
 use super::names;
 use super::reader::{Bound, Reader, Unbound, unbound};
-use crate::model::{Access, Item, Param, Scalar, Signature, Type};
+use super::signatures::plain_convention;
+use crate::model::{Access, Item, Scalar, Type};
 
 /// How many pointers, arrays and callbacks may wrap one another.
 const MAX_NESTING: usize = 32;
@@ -16,7 +17,7 @@ pub struct Site<'s, 'tu> {
     pub declaration: Entity<'tu>,
     /// What to call a nameless struct, union or enum found here.
     pub fallback_name: &'s str,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl<'s, 'tu> Site<'s, 'tu> {
@@ -56,9 +57,12 @@ impl<'tu> Reader<'_, 'tu> {
                 if name.starts_with("__builtin_") {
                     return unbound(format!("Rust has no `{name}`"));
                 }
+                let canonical = ty.get_canonical_type();
                 match Scalar::from_rust_name(&name) {
-                    Some(_) => self.convert(ty.get_canonical_type(), inner),
-                    None => Ok(self.typedef_name(typedef, name)),
+                    Some(_) if ty.get_alignof() == canonical.get_alignof() => {
+                        self.convert(canonical, inner)
+                    }
+                    _ => Ok(self.typedef_name(typedef, name)),
                 }
             }
             TypeKind::Record | TypeKind::Enum => {
@@ -66,6 +70,9 @@ impl<'tu> Reader<'_, 'tu> {
                 let name =
                     self.names.of(declaration).unwrap_or_else(|| site.fallback_name.to_owned());
                 Ok(Type::Named(self.meet(declaration, name)))
+            }
+            TypeKind::Pointer if ty.get_sizeof() != Ok(8) => {
+                unbound("Rust has no pointer of its size")
             }
             TypeKind::Pointer => {
                 match names::undefined_pointee(ty).and_then(|tag| self.names.handle_of(tag)) {
@@ -91,75 +98,26 @@ impl<'tu> Reader<'_, 'tu> {
         }
     }
 
-    fn pointer_to(
+    pub fn pointer_to(
         &mut self,
         pointee: clang::Type<'tu>,
         is_const: bool,
         site: Site<'_, 'tu>,
     ) -> Bound<Type> {
         let to = self.convert(pointee, site)?;
+        if is_function(pointee) {
+            plain_convention(pointee)?;
+        }
         let is_const = is_const || pointee.get_canonical_type().is_const_qualified();
         let access = if is_const { Access::Const } else { Access::Mut };
         Ok(if is_function(pointee) { to } else { Type::Pointer(access, Box::new(to)) })
     }
 
-    pub fn signature(
-        &mut self,
-        function: clang::Type<'tu>,
-        site: Site<'_, 'tu>,
-    ) -> Bound<Signature> {
-        let types = function.get_argument_types().unwrap_or_default();
-        let mut declarations = site.declaration.get_children();
-        declarations.retain(|child| child.get_kind() == EntityKind::ParmDecl);
-        // The parameters of a returned callback come first.
-        let declarations = declarations
-            .len()
-            .checked_sub(types.len())
-            .map_or(&[][..], |extra| &declarations[extra..]);
-
-        let mut params: Vec<Param> = Vec::with_capacity(types.len());
-        for (position, ty) in types.into_iter().enumerate() {
-            let declaration = declarations.get(position).copied();
-            let mut name = declaration
-                .and_then(|param| param.get_name())
-                .unwrap_or_else(|| format!("arg{position}"));
-            while params.iter().any(|param| param.name == name) {
-                name.push('_');
-            }
-            let ty = self.parameter(
-                ty,
-                Site { declaration: declaration.unwrap_or(site.declaration), ..site },
-            )?;
-            params.push(Param { name, ty });
-        }
-        // libclang calls `f()` variadic too.
-        let variadic = function.get_canonical_type().get_kind() == TypeKind::FunctionPrototype
-            && function.is_variadic();
-        Ok(Signature {
-            params,
-            variadic,
-            returns: self.convert(known(function.get_result_type())?, site)?,
-        })
-    }
-
-    /// An array is passed as a pointer to its first element.
-    fn parameter(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> Bound<Type> {
-        let canonical = ty.get_canonical_type();
-        if ty.get_display_name().ends_with("va_list") {
-            return unbound("Rust has no `va_list`");
-        }
-        match canonical.get_kind() {
-            TypeKind::ConstantArray | TypeKind::IncompleteArray | TypeKind::VariableArray => {
-                let element = known(ty.get_element_type().or(canonical.get_element_type()))?;
-                self.pointer_to(element, canonical.is_const_qualified(), site)
-            }
-            _ => self.convert(ty, site),
-        }
-    }
-
     /// The type that a typedef's name stands for.
     pub fn typedef_name(&mut self, typedef: Entity<'tu>, name: String) -> Type {
-        if let Some(scalar) = standard_typedef(&name) {
+        if let Some(scalar) = standard_typedef(&name)
+            && typedef.get_type().is_some_and(|ty| self.is_integer(ty, scalar))
+        {
             return Type::Scalar(scalar);
         }
         let named = typedef
@@ -173,17 +131,27 @@ impl<'tu> Reader<'_, 'tu> {
         Type::Named(self.meet(named.filter(is_its_name).unwrap_or(typedef), name))
     }
 
+    /// A header may give a standard name to another type, as in `typedef int ssize_t`.
+    fn is_integer(&self, ty: clang::Type, scalar: Scalar) -> bool {
+        let (size, canonical) =
+            (scalar.size(self.job.target.os()) as usize, ty.get_canonical_type());
+        canonical.is_integer()
+            && (ty.get_sizeof(), ty.get_alignof()) == (Ok(size), Ok(size))
+            && canonical.is_signed_integer() == scalar.is_signed_integer()
+    }
+
     pub fn typedef(&mut self, name: &str, typedef: Entity<'tu>) -> Bound<Item> {
         let ty = known(typedef.get_typedef_underlying_type())?;
+        self.bulks.check(ty)?;
+        if typedef.has_attributes() && known(typedef.get_type())?.get_alignof() != ty.get_alignof()
+        {
+            return unbound("a Rust alias cannot change an alignment");
+        }
         if let Some(pointee) = names::undefined_pointee(ty)
             && self.names.handle_of(pointee).and_then(|handle| handle.get_name()).as_deref()
                 == Some(name)
         {
             return Ok(Item::Handle { tag: known(names::tag(pointee))? });
-        }
-        if typedef.has_attributes() && known(typedef.get_type())?.get_alignof() != ty.get_alignof()
-        {
-            return unbound("a Rust alias cannot change an alignment");
         }
         Ok(Item::Typedef(self.convert(ty, Site::new(typedef, &format!("{name}_inner")))?))
     }

@@ -1,6 +1,6 @@
 //! Runs clang over a job's headers, with our stand-ins for the system's.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -20,6 +20,12 @@ const MAX_HEADER_MIB: u64 = 64;
 
 /// Versions of clang differ in their default.
 const MAX_BRACKETS: u32 = 256;
+
+/// The annotation of a record that chooses its own byte order.
+pub const BYTE_ORDER: &str = "ctk-codegen byte order";
+
+/// The errors on each line of the probes that has any.
+pub type FailedLines = HashMap<u32, String>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
@@ -71,6 +77,9 @@ pub fn parse<'i>(
             .map(String::from)
             .to_vec();
     arguments.push(format!("-fbracket-depth={MAX_BRACKETS}"));
+    // clang would pass over this attribute of gcc's, which changes what the bytes mean.
+    arguments.push(format!("-Dscalar_storage_order(order)=annotate({BYTE_ORDER:?})"));
+    arguments.push(format!("-D__scalar_storage_order__(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("--target={}", job.target));
     arguments.push(format!("-I{STAND_IN_FOLDER}"));
     for folder in job.include_dirs {
@@ -111,8 +120,8 @@ pub fn parse<'i>(
 
 /// Fails on an error in the headers, because clang carries on with wrong types. Errors from line
 /// `first_probe` of the main file onward are expected, and their lines are returned.
-pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<HashSet<u32>> {
-    let mut failed_lines = HashSet::new();
+pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<FailedLines> {
+    let mut failed_lines = FailedLines::new();
     for diagnostic in unit.get_diagnostics() {
         if diagnostic.get_severity() < Severity::Error {
             continue;
@@ -124,7 +133,7 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Hash
                 format!("{}:{}: ", path.display(), at.line)
             }
             Some(_) if at.line >= first_probe && diagnostic.get_severity() == Severity::Error => {
-                failed_lines.insert(at.line);
+                *failed_lines.entry(at.line).or_default() += &diagnostic.get_text();
                 continue;
             }
             _ => String::new(),

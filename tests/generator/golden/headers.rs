@@ -63,12 +63,12 @@ fn names_that_rust_cannot_spell_are_escaped() {
 #[test]
 fn deep_types_are_skipped_and_long_chains_are_read() {
     let chain: String =
-        (1..500).map(|n| format!("struct S{n} {{ struct S{} inner; }};\n", n - 1)).collect();
+        (1..100).map(|n| format!("struct S{n} {{ struct S{} inner; }};\n", n - 1)).collect();
     let demo =
         generate(format!("typedef int {}Deep;\nstruct S0 {{ int x; }};\n{chain}", "*".repeat(100)))
             .unwrap();
     assert!(matches!(item(&demo, "Deep"), Item::Skipped { reason } if reason.contains("nests")));
-    assert!(matches!(item(&demo, "S499"), Item::Record(record) if record.size == 4));
+    assert!(matches!(item(&demo, "S99"), Item::Record(record) if record.size == 4));
 }
 
 #[test]

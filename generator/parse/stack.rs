@@ -1,27 +1,44 @@
-//! Turns a crash inside libclang into an ordinary error.
+//! Runs libclang on stacks of a known size, and turns a crash there into an ordinary error.
 //!
 //! clang recurses on the shape of its input, so a header nested deeply enough overflows any stack.
 //! Nothing has been written by then, and the process can only say so and leave.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// clang is written for 8 MiB, and its versions differ in how much of that they take.
+const STACK_BYTES: usize = 32 << 20;
 
 thread_local! {
     static PARSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `work`, which calls libclang on this thread.
-pub fn guarded<T>(work: impl FnOnce() -> T) -> T {
-    PARSING.set(true);
-    let result = work();
-    PARSING.set(false);
-    result
+/// Does the `work` for each job in parallel, and never on the caller's stack.
+pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Result<Vec<T>> {
+    // These threads outlive the call, so that each release reuses the memory of the one before.
+    static THREADS: OnceLock<ThreadPool> = OnceLock::new();
+    let threads = match THREADS.get() {
+        Some(threads) => threads,
+        None => {
+            let builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+            let built = builder.start_handler(|_| PARSING.set(true)).build();
+            let built =
+                built.context("cannot start the parser; set RAYON_NUM_THREADS to fewer threads")?;
+            THREADS.get_or_init(|| built)
+        }
+    };
+    Ok(threads.install(|| jobs.par_iter().with_max_len(1).map(&work).collect()))
 }
 
 #[cfg(not(unix))]
-pub fn install() {}
+pub fn report_crashes() {}
 
 #[cfg(unix)]
-pub fn install() {
+pub fn report_crashes() {
     const MESSAGE: &str = "error: libclang crashed on the headers, most likely on nesting thousands \
         of levels deep; run `clang -fsyntax-only` on them to find the place\n";
 
