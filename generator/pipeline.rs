@@ -5,6 +5,7 @@
 //!                     \-> snapshots, reports
 //! ```
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,7 +13,8 @@ use anyhow::Result;
 use crate::common::{Files, progress};
 use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::lower::{self, Flavor};
-use crate::model::{self, History, Release, ReleaseSpec, Toolkit, snapshot};
+use crate::model::snapshot::{self, Origin, Origins};
+use crate::model::{self, History, Release, ReleaseSpec, Toolkit};
 use crate::output::{self, Ownership, Staleness, Written};
 use crate::parse;
 use crate::project::Project;
@@ -33,8 +35,8 @@ pub struct Pipeline<'a> {
 
 /// What a run makes.
 pub enum Product {
-    /// A project's `generated/`.
-    Tree,
+    /// A project's `generated/`, with what its snapshots were made from.
+    Tree(Origins),
     /// A standalone crate, with its pins if it comes from wheels.
     Crate(Option<Lock>),
 }
@@ -47,9 +49,28 @@ impl<'a> Pipeline<'a> {
 
     /// The models of the releases, from their wheels.
     pub fn releases(&self, fetcher: &mut Fetcher, releases: &[Release]) -> Result<Vec<Toolkit>> {
+        self.releases_of(&self.selection, fetcher, releases)
+    }
+
+    /// Like [`Self::releases`], for a part of the selection.
+    pub fn releases_of(
+        &self,
+        part: &Selection,
+        fetcher: &mut Fetcher,
+        releases: &[Release],
+    ) -> Result<Vec<Toolkit>> {
         // Before the downloads, which may take minutes.
         parse::load_libclang()?;
-        fetcher.headers(releases, &self.selection)?.iter().map(|set| self.model(set)).collect()
+        fetcher.headers(releases, part)?.iter().map(|set| self.model(set)).collect()
+    }
+
+    /// What each library of the release would be made from now.
+    pub fn origins(&self, fetcher: &Fetcher, release: Release) -> Result<BTreeMap<String, Origin>> {
+        let manifest = &self.project.manifest;
+        fetcher.origins(release, &self.selection, |library| {
+            let each = manifest.lineage(library);
+            each.map(|it| parse::settings(&manifest.libraries[it], &self.annotations[it])).collect()
+        })
     }
 
     /// The model of the toolkit in `folder`, which must be of `release` if that is given.
@@ -87,22 +108,25 @@ impl<'a> Pipeline<'a> {
     }
 
     fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
-        let Product::Crate(pins) = product else { return self.tree(toolkits) };
+        let pins = match product {
+            Product::Tree(origins) => return self.tree(toolkits, origins),
+            Product::Crate(pins) => pins,
+        };
         let others = self.project.other_releases(toolkits, &self.selection.library_names())?;
         let mut files = self.render(toolkits, &others, Flavor::Standalone)?.bindings;
         files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
         Ok(files)
     }
 
-    fn tree(&self, toolkits: &[Toolkit]) -> Result<Files> {
+    fn tree(&self, toolkits: &[Toolkit], origins: &Origins) -> Result<Files> {
         let render::Rendered { bindings, explanations } =
             self.render(toolkits, &[], Flavor::Committed)?;
+        let api = snapshot::files(toolkits, origins, |it| self.project.manifest.is_extra(it));
         let mut files = Files::new();
-        for (folder, part) in [("ctk-bindings", bindings), ("explanations", explanations)] {
+        for (folder, part) in
+            [("api", api), ("ctk-bindings", bindings), ("explanations", explanations)]
+        {
             files.extend(part.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
-        }
-        for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
-            files.insert(format!("api/{}/{}.txt", api.release, api.library), snapshot::write(api));
         }
         for (old, new) in toolkits.iter().zip(toolkits.iter().skip(1)) {
             let page = diff::changes_page(old, new, &self.annotations)?;
@@ -134,7 +158,7 @@ impl<'a> Pipeline<'a> {
 
 impl Product {
     fn ownership(&self) -> Ownership {
-        if matches!(self, Self::Tree) { Ownership::Project } else { Ownership::Out }
+        if matches!(self, Self::Tree(_)) { Ownership::Project } else { Ownership::Out }
     }
 }
 

@@ -7,7 +7,8 @@ use super::{Outcome, print};
 use crate::cli::Options;
 use crate::common::progress::list;
 use crate::model::{History, ReleaseSpec};
-use crate::reports::explain::Catalogue;
+use crate::project::manifest::Manifest;
+use crate::reports::explain::{self, Catalogue};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -35,7 +36,14 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
              libraries and run `codegen --all`"
         );
     }
-    let libraries = project.manifest.libraries.keys();
+    // Every library has a status 1, so a bare number means the usual ones.
+    let built_in = Manifest::embedded()?;
+    let usual = project.manifest.select(&[], &[])?.libraries;
+    let is_extra = |it: &String| {
+        !usual.contains(it) && (project.manifest.is_extra(it) || built_in.is_extra(it))
+    };
+    let leaves_extras = named.is_empty() && explain::number(&args.code).is_some();
+    let libraries = project.manifest.libraries.keys().filter(|it| !(leaves_extras && is_extra(it)));
     let libraries = libraries.filter(|library| named.is_empty() || named.contains(library));
     let libraries: Vec<_> = libraries.map(String::as_str).filter(|it| store.has(it)).collect();
 

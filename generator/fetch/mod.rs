@@ -6,6 +6,7 @@ mod download;
 mod installed;
 mod located;
 mod metadata;
+mod origins;
 mod pip;
 mod pip_log;
 mod plan;
@@ -57,6 +58,11 @@ impl<'a> Fetcher<'a> {
 
     pub fn is_cached(&self, file: &WheelFile) -> bool {
         self.sha256(file).is_some_and(|sha256| self.cache.headers(&sha256).is_some())
+    }
+
+    /// Whether the file's headers can be had, from the cache or else by downloading it.
+    pub fn can_get(&self, file: &WheelFile) -> bool {
+        self.network == Network::Allowed || self.is_cached(file)
     }
 
     /// Where the cache would have a library's own headers. Nothing is downloaded or verified.

@@ -33,6 +33,20 @@ use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
 pub use recall::recall_comment;
 
+/// Raise this with any change that makes the same headers give another model. Snapshots record it,
+/// and are parsed again when it changes.
+const VERSION: u32 = 1;
+
+/// All that decides a library's model apart from its headers, as text to take a digest of.
+pub fn settings(library: &Library, annotations: &Annotations) -> String {
+    let status = annotations.status.as_ref().map(|it| (&it.ty, &it.text_macro));
+    let inlines = Vec::from_iter(annotations.exported_inlines.keys());
+    format!(
+        "{:?}",
+        (VERSION, &library.headers, &library.needs, status, inlines, &annotations.skipped)
+    )
+}
+
 /// One library's headers, for one target of one release.
 pub struct Job<'a> {
     pub release: Release,

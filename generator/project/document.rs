@@ -28,14 +28,16 @@ pub fn parse<T: DeserializeOwned>(name: &str, text: &str, format: u32) -> Result
     Ok(value)
 }
 
-/// Reads a project's file over the built-in one. Tables are merged `depth` levels down, and anything
-/// else that the project writes replaces ours whole.
+/// Whether a table of the project's replaces the built-in one whole, given its depth, ours and theirs.
+type Replaces<'a> = &'a dyn Fn(usize, &Table, &Table) -> bool;
+
+/// Reads a project's file over the built-in one. Tables are merged, unless `replaces` says no.
 pub fn parse_over<T: DeserializeOwned>(
     name: &str,
     text: &str,
     built_in: &str,
     format: u32,
-    depth: usize,
+    replaces: Replaces,
 ) -> Result<T> {
     // Read alone first, so that an error has the user's line number.
     let own = parse(name, text, format)?;
@@ -43,17 +45,21 @@ pub fn parse_over<T: DeserializeOwned>(
         return Ok(own);
     }
     let mut merged: Table = parse("a built-in file", built_in, format)?;
-    overlay(&mut merged, parse(name, text, format)?, depth);
+    overlay(&mut merged, parse(name, text, format)?, 0, replaces);
     parse(name, &merged.to_string(), format)
 }
 
-fn overlay(base: &mut Table, top: Table, depth: usize) {
+fn overlay(base: &mut Table, top: Table, depth: usize, replaces: Replaces) {
     for (key, value) in top {
         match (base.get_mut(&key), value) {
-            (Some(Value::Table(base)), Value::Table(top)) if depth > 0 => {
-                overlay(base, top, depth - 1);
+            (Some(Value::Table(base)), Value::Table(top)) if !replaces(depth, base, &top) => {
+                overlay(base, top, depth + 1, replaces);
             }
-            (_, value) => drop(base.insert(key, value)),
+            // It goes after the built-in ones, as any table of the project's own does.
+            (_, value) => {
+                base.remove(&key);
+                base.insert(key, value);
+            }
         }
     }
 }

@@ -10,9 +10,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
 
-use crate::common::{embedded, files};
+use crate::common::files;
 use crate::model::snapshot::Store;
 use crate::model::{Release, Toolkit};
 use annotations::AnnotationSet;
@@ -63,18 +62,27 @@ impl Project {
 
     pub fn annotations(&self, libraries: &[&str]) -> Result<AnnotationSet> {
         let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
-        annotations::load(folder.as_deref(), libraries)
+        annotations::load(folder.as_deref(), libraries, &self.manifest.own_libraries)
     }
 
-    /// The project's snapshots, and the embedded ones of each minor release that it has none of.
+    /// The project's snapshots, and the built-in ones that add to them: of each minor release that
+    /// it has none of, and of each extra library that it takes as it is and does not commit.
     pub fn snapshots(&self) -> Result<Store> {
-        let mut store = self.home.as_ref().map_or_else(|| Ok(Store::default()), Home::snapshots)?;
+        let Some(home) = &self.home else { return Ok(Store::built_in()) };
+        let (mut store, built_in) = (home.snapshots(), Manifest::embedded()?);
         let own = store.releases();
-        for file in embedded::files(&embedded::SNAPSHOTS) {
-            if let Some(key) = snapshot_key(file.path())
-                && own.iter().all(|own| own.minor_release() != key.0.minor_release())
-            {
-                store.texts.insert(key, file.contents().into());
+        for (key, folder) in Store::built_in().files {
+            let (release, library) = (key.0, key.1.as_str());
+            let is_new = own.iter().all(|own| own.minor_release() != release.minor_release());
+            let is_useful = match built_in.is_extra(library) {
+                true => {
+                    (is_new || own.contains(&release))
+                        && self.manifest.reads_as(&built_in, library, release)
+                }
+                false => is_new,
+            };
+            if is_useful {
+                store.files.entry(key).or_insert(folder);
             }
         }
         Ok(store)
@@ -130,18 +138,8 @@ impl Home {
     }
 
     /// The project's own snapshots.
-    pub fn snapshots(&self) -> Result<Store> {
-        let mut store = Store::default();
-        let found =
-            WalkDir::new(self.generated().join("api")).follow_links(true).min_depth(2).max_depth(2);
-        for file in found.into_iter().flatten() {
-            if let Some(key) = snapshot_key(file.path())
-                && let Some(text) = files::read(file.path())?
-            {
-                store.texts.insert(key, text.into_bytes().into());
-            }
-        }
-        Ok(store)
+    pub fn snapshots(&self) -> Store {
+        Store::in_folder(&self.generated().join("api"))
     }
 
     /// Keeps other runs from changing the project until the result is dropped.
@@ -150,10 +148,4 @@ impl Home {
         files::lock(&self.root)
             .with_context(|| format!("cannot open the project {}", self.root.display()))
     }
-}
-
-/// The release and the library of `.../13.3.0/driver.txt`.
-fn snapshot_key(path: &Path) -> Option<(Release, String)> {
-    let release = path.parent()?.file_name()?.to_str()?.parse().ok()?;
-    Some((release, path.file_name()?.to_str()?.strip_suffix(".txt")?.to_owned()))
 }

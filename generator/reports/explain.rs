@@ -110,8 +110,8 @@ impl Code<'_> {
     }
 }
 
-fn number(typed: &str) -> Option<i128> {
-    let digits = typed.replace('_', "").to_ascii_lowercase();
+pub fn number(typed: &str) -> Option<i128> {
+    let digits = typed.trim().replace('_', "").to_ascii_lowercase();
     match digits.strip_prefix("0x") {
         Some(hex) => i128::from_str_radix(hex, 16).ok(),
         None => digits.parse().ok(),

@@ -9,7 +9,7 @@ use ctk_testkit::{files, root};
 const MAY_IMPORT: &[(&str, &[&str])] = &[
     ("common", &[]),
     ("doxygen", &[]),
-    ("model", &[]),
+    ("model", &["common"]),
     ("project", &["common", "model"]),
     ("fetch", &["common", "model", "project"]),
     ("parse", &["common", "doxygen", "model", "project"]),

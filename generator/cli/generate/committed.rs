@@ -4,20 +4,21 @@
 //! committed to nothing, and the same command finishes it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::refresh::{self, Committed, Work};
 use super::{Args, moves, named_releases, overlaid, summary, verdict};
 use crate::cli::Options;
 use crate::cli::{Outcome, print};
 use crate::common::files;
 use crate::fetch::Fetcher;
-use crate::model::snapshot::Store;
-use crate::model::{Release, Toolkit};
+use crate::model::Release;
+use crate::model::snapshot::Origins;
 use crate::pipeline::{Pipeline, Product};
 use crate::project::lock::Lock;
-use crate::project::manifest::{self, DocSource, Selection};
+use crate::project::manifest::{self, Selection};
 use crate::project::{Home, Project};
 
 pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
@@ -26,8 +27,8 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     let manifest = &project.manifest;
     vet_arguments(args, &project)?;
     vet_folder(&home)?;
-    let pipeline = Pipeline::new(&project, manifest.select(&[], &[])?, manifest.text)?;
-    let before = read_all(&home.snapshots()?, &pipeline)?;
+    let pipeline = Pipeline::new(&project, manifest.committed()?, manifest.text)?;
+    let before = Committed::read(home.snapshots(), &pipeline)?;
 
     let mut fetcher = options.fetcher(&project)?;
     let named = named_releases(args, &mut fetcher, &manifest.releases)?;
@@ -36,12 +37,29 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         !releases.is_empty(),
         "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
     );
-    // Snapshots hold no comments, so the headers' words need the headers of every release.
-    let every = args.all || named.is_empty() || pipeline.doc_source == DocSource::Header;
-    let refreshed = if every { &releases } else { &named };
-    let toolkits = models(&pipeline, &mut fetcher, &releases, refreshed, &before)?;
+    let asked = if args.all || named.is_empty() { &releases } else { &named };
+    let work = releases.iter().map(|&release| {
+        refresh::plan(args, &pipeline, &mut fetcher, &before, release, asked.contains(&release))
+    });
+    let work = work.collect::<Result<Vec<_>>>()?;
+    let folder = home.generated();
+    if args.check && work.iter().any(|it| !it.stale_extras.is_empty()) {
+        return stale_extras(&folder, &work);
+    }
+    let toolkits = refresh::models(&pipeline, &mut fetcher, &before, &work)?;
+    let mut origins = Origins::new();
+    for Work { release, unproven, .. } in &work {
+        let proven = pipeline
+            .origins(&fetcher, *release)?
+            .into_iter()
+            .filter(|it| !unproven.contains(&it.0));
+        origins.extend(proven.map(|(library, origin)| ((*release, library), origin)));
+    }
 
-    let moves = moves::find(&pipeline, &before, &toolkits)?;
+    let mut moves = moves::find(&pipeline, &before.toolkits, &toolkits)?;
+    moves.extend(moves::of_wheels(&before, &home.lock()?, &toolkits, &origins)?);
+    before.vet_damaged(&origins)?;
+    let product = Product::Tree(origins);
     if !args.check {
         moves::vet(&moves, &pipeline.annotations, args.allow_breaking)?;
     }
@@ -49,18 +67,17 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     lock.fill_from(on_demand_pins(&home, &pipeline, &fetcher, &releases)?);
     let edits = edits(&home, &lock.to_string(), &named)?;
 
-    let folder = home.generated();
     if args.check {
-        let staleness = pipeline.check(&toolkits, &Product::Tree, &folder)?;
+        let staleness = pipeline.check(&toolkits, &product, &folder)?;
         let edited: String =
             edits.iter().map(|(path, _)| format!("stale: {}\n", summary::shown(path))).collect();
         return verdict(&folder, staleness.count() + edits.len(), &format!("{staleness}{edited}"));
     }
-    let written = pipeline.write(&toolkits, &Product::Tree, &folder)?;
+    let written = pipeline.write(&toolkits, &product, &folder)?;
     for (path, text) in &edits {
         files::replace(path, text)?;
     }
-    let reported = if args.all { &releases } else { &named };
+    let reported = if args.all || args.refresh { &releases } else { &named };
     let mut report = summary::releases(&toolkits, reported, &moves, &pipeline.annotations);
     report.extend(edits.iter().map(|(path, _)| format!("Updated {}\n", summary::shown(path))));
     print(&(report + &summary::written(&folder, written)))?;
@@ -85,7 +102,7 @@ fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
         "generated/ comes only from pinned wheels, so --cuda-home needs --out DIR"
     );
     ensure!(
-        args.all || args.check || !args.ctk.is_empty(),
+        args.all || args.check || args.refresh || !args.ctk.is_empty(),
         "name a release with --ctk, such as `--ctk 13.3.0`, or give --all or --check"
     );
     Ok(())
@@ -98,7 +115,7 @@ fn vet_folder(home: &Home) -> Result<()> {
     let is_ours = ["ctk-bindings", "explanations", ".codegen-files"]
         .iter()
         .any(|name| folder.join(name).exists())
-        || !home.snapshots()?.texts.is_empty();
+        || !home.snapshots().files.is_empty();
     ensure!(
         is_ours || entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b".")),
         "{} holds files that codegen did not write; move them, or put the manifest in a folder of its own",
@@ -107,49 +124,16 @@ fn vet_folder(home: &Home) -> Result<()> {
     Ok(())
 }
 
-fn read_all(store: &Store, pipeline: &Pipeline) -> Result<Vec<Toolkit>> {
-    let libraries: Vec<&str> =
-        pipeline.project.manifest.libraries.keys().map(String::as_str).collect();
-    store.releases().into_iter().map(|release| store.toolkit(release, &libraries)).collect()
-}
-
-/// Parses the `refreshed` releases, and any other whose snapshots no longer follow the manifest.
-fn models(
-    pipeline: &Pipeline,
-    fetcher: &mut Fetcher,
-    releases: &[Release],
-    refreshed: &[Release],
-    before: &[Toolkit],
-) -> Result<Vec<Toolkit>> {
-    let (mut kept, mut to_parse) = (Vec::new(), Vec::new());
-    for &release in releases {
-        match before
-            .iter()
-            .find(|toolkit| toolkit.release == release && !refreshed.contains(&release))
-        {
-            Some(toolkit) if is_current(toolkit, pipeline, fetcher)? => kept.push(toolkit.clone()),
-            _ => to_parse.push(release),
-        }
+/// Ends a `--check` that could tell more only by downloading those libraries.
+fn stale_extras(folder: &Path, work: &[Work]) -> Result<Outcome> {
+    let mut lines = Vec::new();
+    for Work { release, stale_extras, .. } in work {
+        lines.extend(stale_extras.iter().map(|library| {
+            let path = summary::shown(&folder.join(format!("api/{release}/{library}.txt")));
+            format!("stale: {path} (missing, damaged, or made from other wheels or settings)\n")
+        }));
     }
-    let mut toolkits = pipeline.releases(fetcher, &to_parse)?;
-    if pipeline.doc_source == DocSource::Own {
-        // A parsed release must render as it will later from its snapshots.
-        toolkits.iter_mut().for_each(|toolkit| toolkit.comments.clear());
-    }
-    toolkits.extend(kept);
-    toolkits.sort_by_key(|toolkit| toolkit.release);
-    Ok(toolkits)
-}
-
-/// Whether the snapshots cover the libraries and targets of the manifest, from pinned wheels.
-fn is_current(toolkit: &Toolkit, pipeline: &Pipeline, fetcher: &Fetcher) -> Result<bool> {
-    let plan = fetcher.planner(toolkit.release).plan(&pipeline.selection)?;
-    let planned = plan.units.iter().map(|unit| (&unit.library, unit.target));
-    let held = toolkit
-        .apis
-        .iter()
-        .flat_map(|api| api.targets.into_iter().map(|target| (&api.library, target)));
-    Ok(planned.eq(held) && plan.files().into_iter().all(|file| fetcher.lock.pin(file).is_some()))
+    verdict(folder, lines.len(), &lines.concat())
 }
 
 /// The project's pins for the libraries that only `--lib` asks for, while a release still uses them.

@@ -2,6 +2,7 @@
 
 mod committed;
 mod moves;
+mod refresh;
 mod standalone;
 mod summary;
 
@@ -52,7 +53,11 @@ pub struct Args {
     #[arg(long, value_name = "WHOSE")]
     text: Option<DocSource>,
 
-    /// Move a committed minor release to another patch even if that breaks its users
+    /// Parse every library of every release again, the extra ones too, whose wheels are large
+    #[arg(long)]
+    refresh: bool,
+
+    /// Move a committed minor release to another patch or wheel even if that breaks its users
     #[arg(long)]
     allow_breaking: bool,
 }
@@ -109,7 +114,9 @@ fn command_without_check() -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words: Vec<String> = typed.filter(|word| word != "--check").collect();
     let chooses = |word: &String| {
-        ["--ctk", "--all", "--cuda-home", "--out"].iter().any(|flag| word.starts_with(flag))
+        ["--ctk", "--all", "--refresh", "--cuda-home", "--out"]
+            .iter()
+            .any(|flag| word.starts_with(flag))
     };
     if !words.iter().any(chooses) {
         words.insert(0, "--all".to_owned());

@@ -1,18 +1,25 @@
-//! Finds the minor releases that move to another patch release, and refuses a move that would break
-//! a user of any module.
+//! Finds the minor releases that move to another patch release or to other wheels, and refuses a
+//! move that would break a user of any module.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
+use super::refresh::Committed;
 use crate::cli::print;
 use crate::common::progress;
+use crate::model::snapshot::Origins;
 use crate::model::{Api, Toolkit, first_lost};
 use crate::pipeline::Pipeline;
 use crate::project::annotations::AnnotationSet;
+use crate::project::lock::Lock;
 use crate::reports::diff;
 
 pub struct Move<'a> {
     pub from: Toolkit,
     pub to: &'a Toolkit,
+    /// As in "13.3 from 13.3.0 to 13.3.1".
+    pub what: String,
     /// The next release of the major, whose module re-exports from this one.
     next: Option<&'a Toolkit>,
 }
@@ -42,8 +49,39 @@ pub fn find<'a>(
                 .toolkit(listed, &pipeline.selection.library_names())?,
             _ => continue,
         };
-        let next = after.get(index + 1).filter(|next| next.release.major == minor.major);
-        moves.push(Move { from, to, next });
+        let what = format!("{minor} from {} to {}", from.release, to.release);
+        moves.push(Move::new(from, after, index, what));
+    }
+    Ok(moves)
+}
+
+/// The releases that stay, and whose libraries now come from other versions of their wheels.
+pub fn of_wheels<'a>(
+    before: &Committed,
+    lock: &Lock,
+    after: &'a [Toolkit],
+    origins: &Origins,
+) -> Result<Vec<Move<'a>>> {
+    let pinned: Vec<String> = lock.sha256.keys().map(ToString::to_string).collect();
+    let mut moves = Vec::new();
+    for (index, to) in after.iter().enumerate() {
+        let (mut from, mut taken) = (to.clone(), BTreeSet::new());
+        for old in before.release(to.release).into_iter().flat_map(|old| &old.apis) {
+            let Some(origin) = origins.get(&(to.release, old.library.clone())) else { continue };
+            // A snapshot of format 1 does not name its wheels, but the lock has them among others.
+            let recorded = before.store.origin(to.release, &old.library)?.map(|it| it.wheels);
+            let earlier = recorded.as_ref().unwrap_or(&pinned);
+            let new: Vec<_> = origin.wheels.iter().filter(|it| !earlier.contains(it)).collect();
+            if !new.is_empty() {
+                taken.extend(new);
+                from.apis.retain(|api| api.library != old.library);
+                from.apis.push(old.clone());
+            }
+        }
+        if !taken.is_empty() {
+            let what = format!("{} to {}", to.release, progress::list(taken));
+            moves.push(Move::new(from, after, index, what));
+        }
     }
     Ok(moves)
 }
@@ -56,12 +94,10 @@ pub fn vet(moves: &[Move], annotations: &AnnotationSet, allow_breaking: bool) ->
             continue;
         }
         print(&report)?;
-        let (from, to) = (step.from.release, step.to.release);
-        let what =
-            format!("moving {} from {from} to {to} breaks users of the crate", to.minor_release());
+        let what = format!("moving {} breaks users of the crate", step.what);
         if !allow_breaking {
             bail!(
-                "{what}, as listed, so nothing was changed. Take {to} as a crate of its own with \
+                "{what}, as listed, so nothing was changed. Take it as a crate of its own with \
                  --out DIR, or give --allow-breaking"
             );
         }
@@ -70,7 +106,13 @@ pub fn vet(moves: &[Move], annotations: &AnnotationSet, allow_breaking: bool) ->
     Ok(())
 }
 
-impl Move<'_> {
+impl<'a> Move<'a> {
+    fn new(from: Toolkit, after: &'a [Toolkit], index: usize, what: String) -> Self {
+        let to = &after[index];
+        let next = after.get(index + 1).filter(|next| next.release.major == to.release.major);
+        Self { from, to, what, next }
+    }
+
     /// A sentence for each enum that two modules share now, and would not after the move.
     ///
     /// Adding a value is the one change to a type that its own users cannot notice. But if the

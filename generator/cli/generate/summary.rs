@@ -17,8 +17,7 @@ pub fn releases(
 ) -> String {
     let mut text = String::new();
     for step in moves {
-        let (from, to) = (step.from.release, step.to.release);
-        text += &format!("Moved {} from {from} to {to}\n", to.minor_release());
+        text += &format!("Moved {}\n", step.what);
     }
     for (index, toolkit) in
         toolkits.iter().enumerate().filter(|(_, toolkit)| reported.contains(&toolkit.release))

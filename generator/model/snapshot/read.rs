@@ -1,108 +1,57 @@
-//! Reads a snapshot.
+//! Reads the facts of a snapshot.
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
 use super::cursor::Cursor;
+use super::envelope::{Envelope, NotWhole, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
-use super::{FORMAT, MAGIC};
 use crate::model::*;
 
-/// The largest snapshot that is read. Real ones are under 1 MiB.
-pub const MAX_BYTES: usize = 64 << 20;
-
-/// The format, the library, the release and the targets.
-const HEADER_LINES: usize = 4;
-
-const REMEDY: &str = "restore the file from version control, or delete it and run `codegen --all`";
-
+/// The model in a snapshot that holds its own facts.
 pub fn read(text: &str) -> Result<Api> {
-    ensure!(
-        text.len() <= MAX_BYTES,
-        "the snapshot is larger than the limit of {} MiB; {REMEDY}",
-        MAX_BYTES >> 20
-    );
-    if let Some(start) = conflict_marker(text) {
-        bail!(
-            "line {}: a merge conflict marker; take either side, then run `codegen --all`",
-            text[..start].matches('\n').count() + 1
-        );
+    checked(&Envelope::open(text)?)
+}
+
+/// Also notices most cuts in a file of format 1, since types are declared after the functions.
+pub fn whole(envelope: Envelope) -> Result<Api> {
+    let api = checked(&envelope)?;
+    let items = api.items.values().flat_map(PerTarget::values).filter(|_| envelope.format == 1);
+    if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
+        bail!(NotWhole(format!("is cut off, as it does not declare {name:?}")));
     }
-    let text = text.trim_start_matches('\u{feff}');
-    let mut lines = text.lines().map(Cursor::new);
-    let at = |line: usize| move |error| anyhow!("line {line}: {error:#}; {REMEDY}");
-    let mut next = || lines.next().unwrap_or(Cursor::new(""));
+    Ok(api)
+}
 
-    let format: u64 = header(next(), MAGIC, |line| line.number("")).map_err(at(1))?;
-    ensure!(
-        format == u64::from(FORMAT),
-        "line 1: the snapshot has format {format}, and this codegen reads format {FORMAT}; \
-         install a newer codegen"
-    );
-    let library = header(next(), "library", Cursor::name).map_err(at(2))?.into_owned();
-    let release = |line: &mut Cursor| line.token("a release", |token| token.parse().ok());
-    let release = header(next(), "release", release).map_err(at(3))?;
-    let targets = header(next(), "targets", |line| targets(line, TargetSet::ALL)).map_err(at(4))?;
+/// It may pass over all items other than the enum `name`.
+pub fn one_enum(envelope: Envelope, name: &str) -> Result<Api> {
+    let (prefix, facts) = (format!("enum {name}"), envelope.facts);
+    let is_own =
+        |line: &&str| line.strip_prefix(&prefix).is_some_and(|rest| rest.starts_with([' ', ':']));
+    let start = memchr::memmem::find(facts.as_bytes(), format!("\n{prefix} ").as_bytes());
+    let part = start
+        .filter(|_| envelope.verify().is_ok())
+        .and_then(|start| items(&envelope, facts[start + 1..].lines().take_while(is_own)).ok());
+    // A full read finds what is wrong, and on which line.
+    part.map_or_else(|| whole(envelope), Ok)
+}
 
-    let mut items = Items { targets, by_name: IndexMap::new() };
-    for (index, line) in lines.enumerate().filter(|(_, line)| !line.is_done()) {
-        items.read_line(line).map_err(at(HEADER_LINES + index + 1))?;
+/// The checksum comes last, because a line that is no fact makes the better message.
+fn checked(envelope: &Envelope) -> Result<Api> {
+    let api = items(envelope, envelope.facts.lines())?;
+    envelope.verify().map(|()| api)
+}
+
+fn items<'a>(envelope: &Envelope, lines: impl Iterator<Item = &'a str>) -> Result<Api> {
+    let mut items = Items { targets: envelope.api.targets, by_name: IndexMap::new() };
+    for (index, line) in lines.map(Cursor::new).enumerate().filter(|(_, line)| !line.is_done()) {
+        items.read_line(line).map_err(damage_at(envelope.head_lines + index + 1))?;
     }
     let finish =
         |(name, variants): (Cow<str>, Vec<_>)| (name.into(), variants.into_iter().collect());
-    Ok(Api { library, release, targets, items: items.by_name.into_iter().map(finish).collect() })
-}
-
-/// Like [`read`], but it may pass over all items other than the enum `name`.
-pub fn read_enum(text: &str, name: &str) -> Result<Api> {
-    let prefix = format!("enum {name}");
-    let is_own =
-        |line: &&str| line.strip_prefix(&prefix).is_some_and(|rest| rest.starts_with([' ', ':']));
-    let start = memchr::memmem::find(text.as_bytes(), format!("\n{prefix} ").as_bytes());
-    let part = start.filter(|_| conflict_marker(text).is_none()).and_then(|start| {
-        let own = text[start + 1..].split_inclusive('\n').take_while(is_own);
-        read(&String::from_iter(text.split_inclusive('\n').take(HEADER_LINES).chain(own))).ok()
-    });
-    // A full read finds what is wrong, and on which line.
-    part.map_or_else(|| read(text), Ok)
-}
-
-/// Where the first line that git left in a conflict starts.
-fn conflict_marker(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'<', b'|', bytes).find(|&at| {
-        let marker = bytes[at..].starts_with(b"<<<<<<<") || bytes[at..].starts_with(b"|||||||");
-        marker && (at == 0 || bytes[at - 1] == b'\n')
-    })
-}
-
-fn header<'a, T>(
-    mut line: Cursor<'a>,
-    label: &str,
-    read: impl Fn(&mut Cursor<'a>) -> Result<T>,
-) -> Result<T> {
-    line.expect(label)?;
-    let value = read(&mut line)?;
-    line.end().map(|()| value)
-}
-
-/// The rest of the line as some of `all`.
-fn targets(line: &mut Cursor, all: TargetSet) -> Result<TargetSet> {
-    let mut set = TargetSet::NONE;
-    while !line.is_done() {
-        let more = line.token("a target of this snapshot", |token| {
-            let named = match token {
-                "linux" => TargetSet::LINUX,
-                "windows" => TargetSet::WINDOWS,
-                _ => token.parse::<Target>().ok()?.into(),
-            };
-            Some(named & all).filter(|named| !named.is_empty())
-        })?;
-        set = set | more;
-    }
-    Ok(set)
+    Ok(Api { items: items.by_name.into_iter().map(finish).collect(), ..envelope.api.clone() })
 }
 
 struct Items<'a> {

@@ -1,11 +1,14 @@
 //! Writes a snapshot.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use rayon::prelude::*;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{FORMAT, MAGIC, is_name_char};
+use super::envelope::{Origin, seal};
+use super::{is_name_char, store};
+use crate::common::Files;
 use crate::model::*;
 
 /// One line, less its keyword, its item's name and its targets.
@@ -17,7 +20,29 @@ struct Fact<'a> {
 
 type Variant<'a> = (TargetSet, Vec<Fact<'a>>);
 
+/// By release and library.
+pub type Origins = BTreeMap<(Release, String), Origin>;
+
 pub fn write(api: &Api) -> String {
+    seal(api, &body(api), None, None)
+}
+
+/// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, facts that an
+/// earlier release has too are stored only there.
+pub fn files(toolkits: &[Toolkit], origins: &Origins, may_share: impl Fn(&str) -> bool) -> Files {
+    let apis = toolkits.par_iter().flat_map(|toolkit| &toolkit.apis);
+    let bodies: Vec<(&Api, String)> = apis.map(|api| (api, body(api))).collect();
+    let mut holders = HashMap::new();
+    let each = bodies.iter().map(|(api, facts)| {
+        let holder = *holders.entry((&api.library, facts)).or_insert(api.release);
+        let same_as = Some(holder).filter(|&it| it != api.release && may_share(&api.library));
+        let origin = origins.get(&(api.release, api.library.clone()));
+        (store::path(api.release, &api.library), seal(api, facts, origin, same_as))
+    });
+    each.collect()
+}
+
+fn body(api: &Api) -> String {
     let mut sections: BTreeMap<&str, String> = BTreeMap::new();
     for (name, item) in &api.items {
         let mut by_keyword: BTreeMap<&str, Vec<Variant>> = BTreeMap::new();
@@ -46,10 +71,7 @@ pub fn write(api: &Api) -> String {
         }
     }
 
-    let targets: String = api.targets.into_iter().flat_map(|t| [" ", t.short_name()]).collect();
-    let (library, release) = (word(&api.library), api.release);
-    let mut out =
-        format!("{MAGIC} {FORMAT}\nlibrary {library}\nrelease {release}\ntargets{targets}\n");
+    let mut out = String::new();
     // Notes are not API, so they stay out of the way of someone who reads a diff from the top.
     let notes = sections.remove("note");
     for section in sections.into_values().chain(notes).filter(|section| !section.is_empty()) {
@@ -162,7 +184,7 @@ fn notes(notes: &Notes) -> Vec<Fact<'_>> {
 }
 
 /// A name as it is, or in quotes if the reader could take it for something else.
-fn word(name: &str) -> Cow<'_, str> {
+pub fn word(name: &str) -> Cow<'_, str> {
     let reserved = name.is_empty() || name == "c_void" || Scalar::from_rust_name(name).is_some();
     if reserved || !name.chars().all(is_name_char) { quoted(name).into() } else { name.into() }
 }

@@ -11,25 +11,29 @@ use crate::project::document;
 
 const FORMAT: u32 = 1;
 
-/// `folder` is a project's `annotations/`, which need not exist.
-pub fn load(folder: Option<&Path>, libraries: &[&str]) -> Result<AnnotationSet> {
+/// `folder` is a project's `annotations/`, which need not exist. The libraries in `own` are the
+/// project's, so a built-in file of the same name is not about them.
+pub fn load(folder: Option<&Path>, libraries: &[&str], own: &[String]) -> Result<AnnotationSet> {
     let loaded: Vec<_> = libraries
         .par_iter()
-        .map(|&library| Ok((library.to_owned(), load_one(folder, library)?)))
+        .map(|&library| Ok((library.to_owned(), load_one(folder, library, own)?)))
         .collect();
     // Collected in order, so that the same error is reported on every run.
     loaded.into_iter().collect()
 }
 
-fn load_one(folder: Option<&Path>, library: &str) -> Result<Annotations> {
+fn load_one(folder: Option<&Path>, library: &str, own: &[String]) -> Result<Annotations> {
     let file = format!("{library}.toml");
-    let built_in = embedded::text(&embedded::ANNOTATIONS, &file);
+    let built_in = embedded::text(&embedded::ANNOTATIONS, &file)
+        .filter(|_| own.iter().all(|it| it != library));
     let path = folder.map(|folder| folder.join(&file));
     let own = path.as_deref().map(files::read).transpose()?.flatten();
     let name = path.unwrap_or_default().display().to_string();
     match (own, built_in) {
         // An entry is replaced whole: half of one function's roles would be a guess.
-        (Some(own), Some(built_in)) => document::parse_over(&name, &own, built_in, FORMAT, 1),
+        (Some(own), Some(built_in)) => {
+            document::parse_over(&name, &own, built_in, FORMAT, &|depth, _, _| depth > 0)
+        }
         (Some(own), None) => document::parse(&name, &own, FORMAT),
         (None, Some(text)) => document::parse(&format!("the built-in {file}"), text, FORMAT),
         (None, None) => Ok(Annotations::default()),
@@ -46,8 +50,10 @@ mod tests {
         let text = "format = 1\n[codes]\nNEW = { explanation = 'New.' }\n\
                     NVRTC_ERROR_COMPILATION = { explanation = 'Mine.' }\n";
         std::fs::write(folder.path().join("nvrtc.toml"), text).unwrap();
-        let (built_in, merged) =
-            (load_one(None, "nvrtc").unwrap(), load_one(Some(folder.path()), "nvrtc").unwrap());
+        let (built_in, merged) = (
+            load_one(None, "nvrtc", &[]).unwrap(),
+            load_one(Some(folder.path()), "nvrtc", &[]).unwrap(),
+        );
         assert_eq!(merged.codes.len(), built_in.codes.len() + 1);
         let replaced = &merged.codes["NVRTC_ERROR_COMPILATION"];
         assert_eq!((replaced.explanation.as_str(), &replaced.hint), ("Mine.", &None));

@@ -35,6 +35,8 @@ pub struct Component {
     pub portable: bool,
     /// Whether the libraries that list it can be generated without it.
     pub optional: bool,
+    /// Whether a project's own component of this name replaces it whole.
+    pub replaceable: bool,
     /// Versions never to use, each with the reason.
     pub exclude: BTreeMap<Version, String>,
 }

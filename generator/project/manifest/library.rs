@@ -16,6 +16,9 @@ pub struct Library {
     pub aliases: Vec<String>,
     /// Whether the committed crate turns it on by default.
     pub default_feature: bool,
+    /// Whether a project's own library of this name replaces it whole. Projects may have taken the
+    /// name before it was built in.
+    pub replaceable: bool,
     /// Libraries whose types it uses, with those that they need. They are always generated with it.
     pub needs: Vec<String>,
     /// The components that hold its headers and all that they include, its own first.

@@ -2,6 +2,7 @@
 
 mod component;
 mod edit;
+mod inputs;
 mod library;
 mod load;
 mod read;
@@ -30,6 +31,11 @@ pub struct Manifest {
     pub targets: Vec<Target>,
     /// The libraries of the committed tree, and of a command without `--lib`.
     pub default_libraries: Vec<String>,
+    /// Further libraries of the committed tree, whose snapshots are trusted while their wheels stay.
+    pub extra_libraries: Vec<String>,
+    /// The libraries that the project defines, and that are not built in.
+    #[serde(skip)]
+    pub own_libraries: Vec<String>,
     pub toolkit: ToolkitFacts,
     pub components: IndexMap<String, Component>,
     /// The order decides which library names a type that several declare.

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
+use toml::Table;
 
 use super::Manifest;
 use crate::common::{embedded, files, suggest};
@@ -16,18 +17,31 @@ impl Manifest {
     }
 
     /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
-    /// manifest's, except that `releases` is empty and `default_libraries` gains its own libraries.
+    /// manifest's, except that `releases` and `extra_libraries` are empty, and `default_libraries`
+    /// gains its own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let replaces = |_, ours: &Table, theirs: &Table| {
+            ours.contains_key("replaceable")
+                && ["components", "wheel", "folder"].iter().any(|key| theirs.contains_key(*key))
+        };
         let mut manifest: Self =
-            document::parse_over(name, text, embedded::MANIFEST, FORMAT, usize::MAX)?;
+            document::parse_over(name, text, embedded::MANIFEST, FORMAT, &replaces)?;
         if !files::same_text(text, embedded::MANIFEST) {
-            let own: toml::Table = document::parse(name, text, FORMAT)?;
-            if !own.contains_key("releases") {
-                manifest.releases.clear();
-            }
-            if !own.contains_key("default_libraries") {
-                let built_in = Self::embedded()?.libraries;
-                let added = manifest.libraries.keys().filter(|name| !built_in.contains_key(*name));
+            let (own, built_in): (Self, _) =
+                (document::parse(name, text, FORMAT)?, Self::embedded()?);
+            (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
+            let added = manifest.libraries.iter().filter(|(name, library)| {
+                built_in
+                    .libraries
+                    .get(*name)
+                    .is_none_or(|it| it.replaceable && !library.replaceable)
+            });
+            manifest.own_libraries = added.map(|(name, _)| name.clone()).collect();
+            if !document::parse::<Table>(name, text, FORMAT)?.contains_key("default_libraries") {
+                let added = manifest
+                    .own_libraries
+                    .iter()
+                    .filter(|it| !manifest.extra_libraries.contains(it));
                 manifest.default_libraries.extend(added.cloned());
             }
         }
@@ -61,6 +75,7 @@ impl Manifest {
         );
         all_known("library", &self.default_libraries, &self.libraries)
             .context("default_libraries")?;
+        all_known("library", &self.extra_libraries, &self.libraries).context("extra_libraries")?;
         for (name, component) in &self.components {
             ensure!(
                 !component.wheel.is_empty() || component.folder.is_some(),

@@ -51,6 +51,19 @@ impl Manifest {
         Ok(Selection { libraries, named_libraries, versions, targets, named_targets })
     }
 
+    /// What a project's `generated/` holds: the default libraries and the extra ones.
+    pub fn committed(&self) -> Result<Selection> {
+        let all = [&self.default_libraries[..], &self.extra_libraries].concat();
+        let libraries = self.with_siblings(&all).into_iter().map(str::to_owned).collect();
+        Ok(Selection { libraries, ..self.select(&[], &[])? })
+    }
+
+    /// Whether the library is committed, and no default library brings it in.
+    pub fn is_extra(&self, library: &str) -> bool {
+        self.with_siblings(&self.extra_libraries).contains(&library)
+            && !self.with_siblings(&self.default_libraries).contains(&library)
+    }
+
     fn choose_version(
         &self,
         library: &str,

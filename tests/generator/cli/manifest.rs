@@ -134,9 +134,12 @@ fn a_projects_annotations_are_read_for_the_libraries_in_use() {
 fn a_projects_annotations_add_to_the_embedded_file_of_that_name() {
     let sandbox = Sandbox::new();
     sandbox.write("notes/driver.toml", "format = 1\ncounters.MINE = 'It counts.'\n");
-    let set =
-        ctk_codegen::project::annotations::load(Some(&sandbox.path("notes")), &["driver", "nvrtc"])
-            .unwrap();
+    let set = ctk_codegen::project::annotations::load(
+        Some(&sandbox.path("notes")),
+        &["driver", "nvrtc"],
+        &[],
+    )
+    .unwrap();
     assert_eq!(set["driver"].status_type(), Some("CUresult"));
     assert!(["MINE", "CUDA_VERSION"].iter().all(|name| set["driver"].counters.contains_key(*name)));
     assert_eq!(set["nvrtc"].status_type(), Some("nvrtcResult"));

@@ -1,6 +1,8 @@
 //! Runs the command as its users do, on a made-up toolkit.
 
 mod arguments;
+mod damage;
+mod extras;
 mod manifest;
 mod moves;
 mod project;

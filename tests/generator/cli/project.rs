@@ -154,7 +154,7 @@ fn a_snapshot_that_cannot_be_read_stops_the_run() {
     let sound = sandbox.read(path);
     sandbox.write(path, format!("{sound}<<<<<<< ours\n"));
     sandbox.fails("--ctk 2.1.0").says("2.0.0/alpha.txt").says("merge conflict");
-    sandbox.write(path, sound.replacen("snapshot 1", "snapshot 99", 1));
+    sandbox.write(path, sound.replacen("snapshot 2", "snapshot 99", 1));
     sandbox.fails("--all").says("newer codegen");
     sandbox.remove(path);
     sandbox.ok("--ctk 2.1.0");

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
+use ctk_codegen::model::snapshot;
 use ctk_testkit::finish;
 use serde_json::{Value, json};
 
@@ -110,11 +111,13 @@ fn a_projects_own_snapshots_are_read_however_they_were_saved() {
     let save = |text: String| fs::write(folder.join("nvrtc.txt"), text).unwrap();
     let diff = "diff 13.2 13.3 --lib nvrtc";
 
-    save(format!("\u{feff}{real}constant EXTRA = 1\n").replace('\n', "\r\n"));
+    let mut api = snapshot::read(real).unwrap();
+    api.items.insert("EXTRA".into(), api.items["nvrtcVersion"].clone());
+    save(format!("\u{feff}{}", snapshot::write(&api)).replace('\n', "\r\n"));
     assert!(run_in(root, diff).output().contains("EXTRA"));
     for (text, message) in [
-        (real.replacen("\n\n", "\n<<<<<<< HEAD\n", 1), "nvrtc.txt: line 5: a merge conflict"),
-        (real.replace("snapshot 1", "snapshot 9"), "install a newer codegen"),
+        (real.replacen("\n\n", "\n<<<<<<< HEAD\n", 1), "nvrtc.txt: line 6: a merge conflict"),
+        (real.replace("snapshot 2", "snapshot 9"), "install a newer codegen"),
     ] {
         save(text);
         run_in(root, diff).refuses(message);

@@ -69,7 +69,9 @@ fn store(texts: &[(&str, String)]) -> Store {
 #[test]
 fn every_kind_of_line_is_written_as_it_is_read() {
     let api = read(SAMPLE).unwrap();
-    assert_eq!(write(&api), SAMPLE);
+    let (written, checksum) =
+        (SAMPLE.replace("snapshot 1", "snapshot 2"), "\nend 01234567\n".len());
+    assert_eq!(write(&api)[..write(&api).len() - checksum], written);
     let Some(Item::Record(info)) = api.get("info", Target::WindowsX64) else { panic!() };
     assert_eq!(info.fields.iter().map(|field| field.offset).collect::<Vec<_>>(), [0, 4, 8]);
     assert_eq!(api.items["status"].variants().count(), 2);
@@ -85,9 +87,36 @@ fn crlf_and_a_bom_change_nothing() {
 }
 
 #[test]
+fn no_line_can_go_or_change_unnoticed() {
+    let text = write(&read(SAMPLE).unwrap());
+    assert_eq!(
+        read(&format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))).unwrap(),
+        read(SAMPLE).unwrap()
+    );
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| **line != "\n") {
+        assert!(read(&lines[..at].concat()).is_err(), "cut before {line}");
+        assert!(
+            read(&[&lines[..at], &lines[at + 1..]].concat().concat()).is_err(),
+            "without {line}"
+        );
+    }
+    let changed = store(&[("1.0.0", text.replace("FAILED = 9", "FAILED = 8"))]);
+    let error = changed.enums(changed.releases()[0], &[("demo", "status")]).unwrap_err();
+    assert!(format!("{error:#}").contains("checksum"), "{error:#}");
+}
+
+#[test]
+fn format_1_is_known_to_be_cut_when_a_type_is_missing() {
+    let cut = store(&[("1.0.0", SAMPLE.split_once("handle queue").unwrap().0.into())]);
+    let error = cut.toolkit(cut.releases()[0], &["demo"]).unwrap_err();
+    assert!(format!("{error:#}").contains("cut off"), "{error:#}");
+}
+
+#[test]
 fn damage_is_refused_with_its_line_and_a_remedy() {
     for (from, to, message) in [
-        ("snapshot 1", "snapshot 2", "line 1: the snapshot has format 2"),
+        ("snapshot 1", "snapshot 3", "line 1: the snapshot has format 3"),
         ("ctk-codegen snapshot 1", "hello", "line 1: expected `ctk-codegen snapshot`"),
         ("release 1.0.0", "<<<<<<< HEAD\nrelease 1.0.0", "line 3: a merge conflict marker"),
         ("handle queue", "=======\nhandle queue", "line 22: expected a kind of fact"),

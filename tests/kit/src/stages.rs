@@ -108,10 +108,11 @@ pub fn made_up(library: &str, release: &str, targets: &str, facts: &str) -> Tool
 
 /// One library's snapshots, each as its release and its text.
 pub fn store<'a>(library: &str, texts: impl IntoIterator<Item = (&'a str, String)>) -> Store {
-    let entry = |(release, text): (&str, String)| {
-        ((crate::release(release), library.to_owned()), text.into_bytes().into())
-    };
-    Store { texts: texts.into_iter().map(entry).collect() }
+    let folder = tempfile::tempdir_in(crate::scratch("snapshots")).unwrap().keep();
+    for (release, text) in texts {
+        crate::write(&folder.join(format!("{release}/{library}.txt")), text);
+    }
+    Store::in_folder(&folder)
 }
 
 /// All that a standalone crate is made from, apart from the models of its own releases.

@@ -1,0 +1,191 @@
+//! The lines around a snapshot's facts: what they describe, what they were made from, and a
+//! checksum that shows whether they are whole.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use anyhow::{Error, Result, anyhow, bail, ensure};
+
+use super::cursor::Cursor;
+use super::write::word;
+use crate::model::{Api, Release, Target, TargetSet};
+
+/// The first line is these words and then the format.
+pub const MAGIC: &str = "ctk-codegen snapshot";
+/// Format 1 has only the first four lines of the head, and no checksum.
+const FORMAT: u32 = 2;
+
+/// The largest snapshot that is read. Real ones are under 1 MiB.
+pub const MAX_BYTES: usize = 64 << 20;
+
+const REMEDY: &str = "restore the file from version control, or delete it and run `codegen --all`";
+
+/// What a snapshot was made from. While that stays the same, parsing again would change nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// Each as `name==version`.
+    pub wheels: Vec<String>,
+    /// A digest of the wheels' pins, the parser's version, and what the project tells the parser.
+    pub inputs: String,
+}
+
+/// The error for a snapshot whose every line reads, but which is not what was written.
+#[derive(Debug)]
+pub struct NotWhole(pub String);
+
+impl fmt::Display for NotWhole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the snapshot {}; {REMEDY}", self.0)
+    }
+}
+
+pub struct Envelope<'a> {
+    /// Without its items.
+    pub api: Api,
+    pub origin: Option<Origin>,
+    /// The release whose snapshot of this library holds the facts, if this one does not.
+    pub same_as: Option<Release>,
+    pub facts: &'a str,
+    /// How many lines come before the facts.
+    pub head_lines: usize,
+    pub format: u32,
+    head: &'a str,
+    checksum: Option<u32>,
+}
+
+/// The whole text of a snapshot. With `same_as`, it leaves the facts to that release's.
+pub fn seal(api: &Api, facts: &str, origin: Option<&Origin>, same_as: Option<Release>) -> String {
+    let targets: String = api.targets.into_iter().flat_map(|t| [" ", t.short_name()]).collect();
+    let (library, release) = (word(&api.library), api.release);
+    let mut head =
+        format!("{MAGIC} {FORMAT}\nlibrary {library}\nrelease {release}\ntargets{targets}\n");
+    if let Some(Origin { wheels, inputs }) = origin {
+        let wheels: String = wheels.iter().flat_map(|wheel| [" ", wheel]).collect();
+        head += &format!("inputs {inputs}{wheels}\n");
+    }
+    head.extend(same_as.map(|release| format!("same-as {release}\n")));
+    let own = if same_as.is_some() { "" } else { facts };
+    format!("{head}{own}\nend {:08x}\n", checksum(&head, facts))
+}
+
+/// It is the same for a file that was saved with CRLF.
+fn checksum(head: &str, facts: &str) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for part in [head, facts.trim_ascii()] {
+        let part =
+            if part.contains('\r') { part.replace("\r\n", "\n").into() } else { Cow::from(part) };
+        hasher.update(part.as_bytes());
+    }
+    hasher.finalize()
+}
+
+pub fn damage_at(line: usize) -> impl Fn(Error) -> Error {
+    move |error| anyhow!("line {line}: {error:#}; {REMEDY}")
+}
+
+impl<'a> Envelope<'a> {
+    pub fn open(text: &'a str) -> Result<Self> {
+        let limit = MAX_BYTES >> 20;
+        ensure!(
+            text.len() <= MAX_BYTES,
+            "the snapshot is larger than the limit of {limit} MiB; {REMEDY}"
+        );
+        if let Some(start) = conflict_marker(text) {
+            let line = text[..start].matches('\n').count() + 1;
+            bail!(
+                "line {line}: a merge conflict marker; take either side, then run `codegen --all`"
+            );
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let mut head = Head { rest: text, lines: 0 };
+        let format: u32 = head.line(MAGIC, |line| line.number(""))?;
+        ensure!(
+            (1..=FORMAT).contains(&format),
+            "line 1: the snapshot has format {format}, and this codegen reads up to format {FORMAT}; \
+             install a newer codegen"
+        );
+        let release = |line: &mut Cursor| line.token("a release", |token| token.parse().ok());
+        let api = Api {
+            library: head.line("library", Cursor::name)?.into_owned(),
+            release: head.line("release", release)?,
+            targets: head.line("targets", |line| targets(line, TargetSet::ALL))?,
+            items: Default::default(),
+        };
+        let origin = head.optional("inputs ", origin)?;
+        let same_as = head.optional("same-as ", release)?;
+        let end = head.rest.trim_ascii_end().rsplit_once("\nend ").filter(|_| format > 1);
+        let end = end.and_then(|(facts, sum)| Some((facts, u32::from_str_radix(sum, 16).ok()?)));
+        let (facts, checksum) = (end.map_or(head.rest, |end| end.0), end.map(|end| end.1));
+        let (head_lines, head) = (head.lines, &text[..text.len() - head.rest.len()]);
+        Ok(Self { api, origin, same_as, facts, head_lines, format, head, checksum })
+    }
+
+    /// Fails unless the head and `facts` are those that were written. Format 1 cannot tell.
+    pub fn verify(&self) -> Result<()> {
+        match self.checksum {
+            _ if self.format == 1 => Ok(()),
+            Some(written) if written == checksum(self.head, self.facts) => Ok(()),
+            Some(_) => bail!(NotWhole("was changed or has lost lines, by its checksum".into())),
+            None => bail!(NotWhole("is cut off, as it has no `end` line".into())),
+        }
+    }
+}
+
+struct Head<'a> {
+    rest: &'a str,
+    lines: usize,
+}
+
+impl<'a> Head<'a> {
+    fn line<T>(&mut self, label: &str, read: impl Fn(&mut Cursor<'a>) -> Result<T>) -> Result<T> {
+        let (text, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
+        *self = Self { rest, lines: self.lines + 1 };
+        let mut line = Cursor::new(text);
+        let value = line.expect(label).and_then(|()| read(&mut line));
+        value.and_then(|value| line.end().map(|()| value)).map_err(damage_at(self.lines))
+    }
+
+    fn optional<T>(
+        &mut self,
+        label: &str,
+        read: impl Fn(&mut Cursor<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.rest.starts_with(label).then(|| self.line(label, read)).transpose()
+    }
+}
+
+fn origin(line: &mut Cursor) -> Result<Origin> {
+    let word =
+        |line: &mut Cursor| line.token("a word", |it| (!it.is_empty()).then(|| it.to_owned()));
+    let mut origin = Origin { inputs: word(line)?, wheels: Vec::new() };
+    while !line.is_done() {
+        origin.wheels.push(word(line)?);
+    }
+    Ok(origin)
+}
+
+/// Where the first line that git left in a conflict starts.
+fn conflict_marker(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'<', b'|', bytes).find(|&at| {
+        let marker = bytes[at..].starts_with(b"<<<<<<<") || bytes[at..].starts_with(b"|||||||");
+        marker && (at == 0 || bytes[at - 1] == b'\n')
+    })
+}
+
+/// The rest of the line as some of `all`.
+pub fn targets(line: &mut Cursor, all: TargetSet) -> Result<TargetSet> {
+    let mut set = TargetSet::NONE;
+    while !line.is_done() {
+        let more = line.token("a target of this snapshot", |token| {
+            let named = match token {
+                "linux" => TargetSet::LINUX,
+                "windows" => TargetSet::WINDOWS,
+                _ => token.parse::<Target>().ok()?.into(),
+            };
+            Some(named & all).filter(|named| !named.is_empty())
+        })?;
+        set = set | more;
+    }
+    Ok(set)
+}
