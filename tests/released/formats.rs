@@ -65,7 +65,7 @@ fn lost(name: &str, project: &Project) -> Vec<String> {
 
 #[test]
 fn the_project_gives_the_api_and_the_words_that_it_gave() {
-    assert_kept(&lost("released-fixture", &Project::new()));
+    assert_kept(&lost("released-fixture", &Project::with_one_release_cached()));
     for words in ["321 MB", "its header is cut short"] {
         assert!(FIRST_RUN.contains(words), "`{words}` is not in:\n{}", *FIRST_RUN);
     }
@@ -73,7 +73,7 @@ fn the_project_gives_the_api_and_the_words_that_it_gave() {
 
 #[test]
 fn a_line_that_is_dropped_on_opening_is_reported() {
-    let project = Project::new().spoiled_by(
+    let project = Project::with_one_release_cached().spoiled_by(
         "sed -i '/alphaRetired/d; /alphaPrivate/d' generated/api/20.0.0/alpha.txt; \
          sed -i /alphaQuery/d annotations/alpha.toml; \
          sed -i /toolkit_folder/d headers-manifest.toml; \
@@ -166,7 +166,9 @@ fn every_kind_of_snapshot_line_has_an_effect() {
         ["function", name, symbol, ..] if symbol == format!("symbol={name}") => false,
         _ => seen.insert(kind(line)),
     };
-    let idle = SNAPSHOTS.map(|file| idle_lines(Project::new, file, FROM_SNAPSHOTS, &mut is_chosen));
+    let idle = SNAPSHOTS.map(|file| {
+        idle_lines(Project::with_one_release_cached, file, FROM_SNAPSHOTS, &mut is_chosen)
+    });
     assert_kept(&idle.concat());
 }
 

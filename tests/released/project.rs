@@ -20,6 +20,17 @@ pub static FIRST_RUN: LazyLock<String> = LazyLock::new(|| {
     finish(&mut command).exited(0).stderr
 });
 
+/// A cache with the headers of 20.1.0 alone, so that the other releases cannot be parsed again.
+static ONE_RELEASE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let cache = scratch("released/cache-of-one");
+    fs::remove_dir_all(&cache).unwrap();
+    let project = Project::new();
+    let mut command = project.command("--ctk 20.1.0 --out ../out");
+    command.env("PIP_FIND_LINKS", here("fixtures/index")).env("CTK_CODEGEN_CACHE", &cache);
+    finish(&mut command).exited(0);
+    cache
+});
+
 fn cache() -> PathBuf {
     scratch("released/cache")
 }
@@ -28,6 +39,7 @@ pub struct Project {
     folder: TempDir,
     /// A shell script to run in place of `codegen`, which it gets as `$0`.
     spoiler: Option<&'static str>,
+    cache: PathBuf,
 }
 
 impl Project {
@@ -36,7 +48,11 @@ impl Project {
         for (path, text) in tree(&here("fixtures/project")) {
             write(&folder.path().join("project").join(path), text);
         }
-        Self { folder, spoiler: None }
+        Self { folder, spoiler: None, cache: cache() }
+    }
+
+    pub fn with_one_release_cached() -> Self {
+        Self { cache: ONE_RELEASE.clone(), ..Self::new() }
     }
 
     pub fn spoiled_by(self, script: &'static str) -> Self {
@@ -69,7 +85,7 @@ impl Project {
             command.args(["-c", script]).arg(real);
         }
         command.current_dir(self.path(".")).args(arguments.split_whitespace());
-        command.env("CTK_CODEGEN_CACHE", cache()).env("PIP_CONFIG_FILE", "/dev/null");
+        command.env("CTK_CODEGEN_CACHE", &self.cache).env("PIP_CONFIG_FILE", "/dev/null");
         command.env("PIP_NO_INDEX", "1").env_remove("PIP_FIND_LINKS");
         command
     }
