@@ -137,9 +137,10 @@ fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
         let libraries = manifest.libraries.iter();
         let apart = libraries.filter(|(name, _)| manifest.own_versioned_component(name).is_some());
         let apart = apart.flat_map(|(_, library)| library.load.wheel_folder.values());
-        let apart: Vec<_> = apart.map(|folder| vendor.join(folder)).collect();
+        let mut apart: Vec<_> = apart.map(|folder| vendor.join(folder)).collect();
+        apart.dedup();
         for folders in majors.chunks(1).chain([&own[..]]) {
-            let folders = folders.iter().chain(own.iter().filter(|folder| apart.contains(folder)));
+            let folders = folders.iter().chain(&apart);
             let shared = folders.flat_map(|folder| includes(manifest, folder)).collect();
             installs.push(Install { by_target: Vec::new(), shared });
         }

@@ -12,7 +12,7 @@ pub struct Load {
     /// File names, best first.
     pub linux: PerMajor<Vec<String>>,
     pub windows: PerMajor<Vec<String>>,
-    /// Its folder under `nvidia/` in site-packages.
+    /// Its folder under `nvidia/` in site-packages. One beside `nvidia/` starts with `../`.
     pub wheel_folder: PerMajor<String>,
     /// Its folder under a toolkit's root, if it is not with the other libraries.
     pub toolkit_folder: Option<String>,

@@ -126,6 +126,11 @@ fn site_packages_hold_it_beside_the_folder_of_a_major() {
     sandbox.write("site/nvidia/ring/include/ring.h", header("ringInstalled"));
     sandbox.ok("--cuda-home ../site --lib ring --out ../out");
     assert!(module(&sandbox).contains("ringInstalled"));
+
+    sandbox.edit_manifest(r#"{ 2 = "ring" }"#, r#"{ 2 = "../ring" }"#);
+    sandbox.write("site/ring/include/ring.h", header("ringOutside"));
+    sandbox.ok("--cuda-home ../site --lib ring --out ../out");
+    assert!(module(&sandbox).contains("ringOutside"));
 }
 
 #[test]

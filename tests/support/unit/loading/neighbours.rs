@@ -27,6 +27,23 @@ fn what_a_library_needs_loads_first_from_the_same_wheels() {
 }
 
 #[test]
+fn a_wheel_may_lie_beside_the_nvidia_folder() {
+    static LAST: Library =
+        Library::new(Spec { files: &["liblast.so.13"], wheel_folder: Some("../last"), ..SPEC });
+    static FIRST: Library = Library::new(Spec {
+        files: &["libfirst.so.13"],
+        wheel_folder: Some("../first"),
+        needs: &[&LAST],
+        ..SPEC
+    });
+    let folder = Folder::new();
+    let last = folder.library("site/last/lib/liblast.so.13", "", &[]);
+    let first = folder.library("site/first/lib/libfirst.so.13", "", &[&last]);
+    unsafe { FIRST.set_path(&first) }.unwrap();
+    assert_eq!(LAST.path(), Some(&*last));
+}
+
+#[test]
 fn only_the_files_that_fit_the_pattern_are_companions() {
     let folder = Folder::new();
     let [main, fitting, other] = ["libmain.so", "libmain-part.so.13.1", "libmain-part.so.12.1"]
