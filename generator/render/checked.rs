@@ -19,7 +19,7 @@ pub fn tokens(function: &Checked, cfg: &TokenStream) -> TokenStream {
         Call::Ready { .. } => quote!(bool),
         Call::Transfer { .. } => quote!(usize),
         Call::Text => quote!(String),
-        Call::Value(ty) if *ty != Type::Void => rust::ty(ty),
+        Call::Value(ty) => rust::ty(ty),
         _ => tuple(function.params.iter().filter_map(|param| output_type(&param.pass))),
     };
     let lengths = function.params.iter().filter_map(|param| {
@@ -42,14 +42,18 @@ fn body(function: &Checked) -> TokenStream {
     let arguments = params.iter().map(argument);
     let call = quote!(#name(#(#arguments),*));
     let outputs = || params.iter().filter(|param| param.pass.is_output());
-    let (locals, values) = (outputs().map(local), tuple(outputs().map(output)));
+    let (locals, values) = (Vec::from_iter(outputs().map(local)), tuple(outputs().map(output)));
+    let then_outputs = |result: TokenStream| match outputs().next() {
+        Some(_) => quote!(#(#locals)* #result?; Ok(#values)),
+        None => result,
+    };
     match &function.call {
         Call::Status if outputs().all(|param| matches!(param.pass, Pass::Out(_))) => {
             let outputs: Vec<_> = outputs().map(binding).collect();
             let arrow = (!outputs.is_empty()).then(|| quote!(=>));
             quote!(call!(#call #arrow #(#outputs),*))
         }
-        Call::Status => quote!(#(#locals)* call!(#call)?; Ok(#values)),
+        Call::Status => then_outputs(quote!(call!(#call))),
         Call::Sized { function, arguments, size } => {
             let (function, size) = (rust::item(function), rust::member(size));
             let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::member) {
@@ -81,7 +85,11 @@ fn body(function: &Checked) -> TokenStream {
             quote!(transfer!(#call, #status))
         }
         Call::Text => quote!(unsafe { Ok(checked::copy_text(raw::#call?)) }),
-        Call::Value(_) => quote!(unsafe { raw::#call }),
+        Call::Integer { status } => {
+            let status = rust::item(status);
+            then_outputs(quote!(integer_status!(#call, #status)))
+        }
+        Call::Void | Call::Value(_) => then_outputs(quote!(unsafe { raw::#call })),
     }
 }
 

@@ -63,7 +63,7 @@ fn compare(folder: &Path, library: &str) -> (BTreeSet<String>, usize, usize) {
         if !functions.insert(name.clone()) {
             continue;
         }
-        let entry = roles.get(&name, &signature).unwrap();
+        let entry = roles.find(&name, &signature).unwrap().entry(&signature).unwrap();
         for ((theirs, ours), role) in c.iter().zip(&signature.params).zip(&entry.roles) {
             let renamed = RENAMED.iter().find(|(c, _)| c == theirs).map(|(_, python)| python);
             let is_taken = python.iter().any(|name| {

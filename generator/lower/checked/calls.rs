@@ -13,11 +13,17 @@ impl Planner<'_> {
         let (function, entry) = (self.function, self.entry);
         let outputs: Vec<&Role> = entry.roles.iter().filter(|role| role.is_output()).collect();
         if entry.returns.is_some() || !function.returns_status {
+            let call = self.result()?;
             ensure!(
-                outputs.is_empty(),
-                "outputs are returned only in place of a plain status; use `in_out` or `raw`"
+                outputs.is_empty() || matches!(call, Call::Integer { .. } | Call::Void),
+                "outputs are returned only in place of a plain status or of `void`; use `in_out` \
+                 or `raw`"
             );
-            return self.result();
+            ensure!(
+                !outputs.iter().any(|role| matches!(role, Role::Sized { .. } | Role::Vec { .. })),
+                "an array is returned only by a function that returns the status type"
+            );
+            return Ok(call);
         }
         if let Some(Role::Sized { of, function, count }) =
             outputs.iter().find(|role| matches!(role, Role::Sized { .. }))
@@ -38,10 +44,11 @@ impl Planner<'_> {
         })
     }
 
-    /// For a function whose result says more than success or failure.
+    /// For a function whose result is not just the status type.
     fn result(&mut self) -> Result<Call> {
         let returns = &self.function.signature.returns;
         Ok(match &self.entry.returns {
+            None if *returns == Type::Void => Call::Void,
             None => Call::Value(self.import(returns)),
             Some(ReturnRole::Ready(name)) => Call::Ready { pending: self.code(name)? },
             Some(ReturnRole::Text) => {
@@ -53,13 +60,25 @@ impl Planner<'_> {
             Some(ReturnRole::Count) => {
                 let is_signed = self.integer(returns).is_some_and(Scalar::is_signed_integer);
                 ensure!(is_signed, "`return = \"count\"` is for a signed integer");
-                let status = self.view.annotations.status_type();
-                let status = status.context("`return = \"count\"` needs a [status] table")?;
-                self.find(status).ok_or_else(|| missing("enum", status))?;
-                self.imports.push(status.to_owned());
-                Call::Transfer { status: status.to_owned() }
+                Call::Transfer { status: self.status_type("count")? }
+            }
+            Some(ReturnRole::Status) => {
+                let fits =
+                    self.integer(returns).is_some_and(|it| it.size(self.view.target.os()) <= 4);
+                ensure!(fits, "`return = \"status\"` is for a plain integer of up to 32 bits");
+                Call::Integer { status: self.status_type("status")? }
             }
         })
+    }
+
+    /// The library's own, for the return role that needs it.
+    fn status_type(&mut self, role: &str) -> Result<String> {
+        let status = self.view.annotations.status_type();
+        let status =
+            status.with_context(|| format!("`return = {role:?}` needs a [status] table"))?;
+        self.find(status).ok_or_else(|| missing("enum", status))?;
+        self.imports.push(status.to_owned());
+        Ok(status.to_owned())
     }
 
     /// A value of the enum that the function returns.

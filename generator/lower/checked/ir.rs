@@ -111,7 +111,12 @@ pub enum Call {
     Transfer {
         status: String,
     },
+    /// The result is a plain integer with a value of this status type.
+    Integer {
+        status: String,
+    },
     Text,
+    Void,
     Value(Type),
 }
 

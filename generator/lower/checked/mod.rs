@@ -4,28 +4,22 @@
 
 mod calls;
 mod docs;
+mod gaps;
 mod ir;
 mod plan;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::view::View;
 use super::{Input, Module, Names, ReleaseModule, platform, submodules};
-use crate::model::{Item, Signature, Toolkit};
-use crate::project::annotations::roles::{self, Roles};
+use crate::model::{Item, Toolkit};
+use crate::project::annotations::roles::{Found, Roles};
+use gaps::Gaps;
 pub use ir::*;
 use plan::{Missing, Planner};
-
-/// What one library's table lacks.
-#[derive(Default)]
-struct Gaps {
-    /// Entries to paste, by name and types.
-    proposed: BTreeMap<String, String>,
-    unusable: Vec<String>,
-}
 
 /// Gives every module of a library with roles its `checked`. Returns the warnings.
 pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>> {
@@ -53,8 +47,9 @@ fn library(
     library: &str,
     modules: Vec<(&Toolkit, &mut Module)>,
 ) -> Result<Vec<String>> {
-    let Some(table) = &input.annotations_of(library).roles else { return Ok(Vec::new()) };
-    let roles = Roles::parse(table)?;
+    let annotations = input.annotations_of(library);
+    let Some(table) = &annotations.roles else { return Ok(Vec::new()) };
+    let roles = Roles::parse(table, &annotations.families)?;
     let (mut gaps, mut before) = (Gaps::default(), Names::new());
     for (toolkit, module) in modules {
         if module.base.is_none() {
@@ -100,45 +95,26 @@ fn functions(
             let target = declared_on.or_else(|| platform::stand_in(targets.first()?, api.targets));
             let Some(target) = target.filter(|_| !function.signature.variadic) else { continue };
             let view = View::new(input, toolkit.scope(api, target));
-            let Some(entry) = roles.get(name, &function.signature) else {
-                if let Some(Item::Function(declared)) = view.item(name) {
-                    gaps.propose(name, &declared.signature);
-                }
+            // With the header's names, where `function` has Rust's.
+            let Some(Item::Function(declared)) = view.item(name) else { continue };
+            let Some(found) = roles.find(name, &function.signature) else {
+                gaps.propose(name, &declared.signature);
                 continue;
             };
-            match Planner::new(view, module, targets, function, entry).plan(name) {
-                Ok(checked) => all.push(checked),
-                Err(error) if error.is::<Missing>() => {
-                    gaps.unusable.push(format!("`{name}` in {}: {error}", api.release));
+            let planned = found
+                .entry(&declared.signature)
+                .and_then(|entry| Planner::new(view, module, targets, function, &entry).plan(name));
+            match (planned, found) {
+                (Ok(checked), _) => all.push(checked),
+                (Err(error), Found::Family(family)) => {
+                    gaps.misfit(&family.key, name, api.release, &error);
                 }
-                Err(error) => return Err(error.context(format!("in the entry for `{name}`"))),
+                (Err(error), _) if error.is::<Missing>() => {
+                    gaps.unusable(name, api.release, &error)
+                }
+                (Err(error), _) => return Err(error.context(format!("in the entry for `{name}`"))),
             }
         }
     }
     Ok(all)
-}
-
-impl Gaps {
-    /// Once for each list of types, whatever the releases call the parameters.
-    fn propose(&mut self, name: &str, signature: &Signature) {
-        let types: Vec<String> = signature.types().map(ToString::to_string).collect();
-        let key = format!("{name}({}", types.join(","));
-        self.proposed.entry(key).or_insert_with(|| roles::propose(name, signature));
-    }
-
-    fn warnings(mut self, library: &str) -> Vec<String> {
-        self.unusable.dedup();
-        let file = format!("annotations/{library}.toml");
-        let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
-        let proposed = (!lines.is_empty()).then(|| {
-            format!(
-                "these functions have no `checked` form yet. Paste them under [roles] in {file}, \
-                 and give each pointer the role that its documentation calls for:{lines}"
-            )
-        });
-        let unusable = self.unusable.iter().map(|reason| {
-            format!("no `checked` form for {reason}; correct its entry under [roles] in {file}")
-        });
-        proposed.into_iter().chain(unusable).collect()
-    }
 }

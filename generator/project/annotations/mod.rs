@@ -38,9 +38,10 @@ pub struct Annotations {
     pub resizable: Reasons,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
-    /// What each parameter is for, by the prototype that it was decided for. A library without
-    /// the table has no `checked` module.
+    /// What each parameter is for, by the prototype or the family that it was decided for. A
+    /// library without the table has no `checked` module.
     pub roles: Option<roles::RoleTable>,
+    pub families: roles::Lists,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -6,7 +6,7 @@ use ctk_testkit::stages::{Inputs, made_up, read_annotations};
 const STATUS: &str = "format = 1\nstatus.type = 'S'\ncodes.OK.explanation = 'Fine.'\n";
 
 /// Each release is a list of prototypes and of snapshot lines.
-fn run(releases: &[&[&str]], roles: &str) -> Result<Rendered, String> {
+pub fn run(releases: &[&[&str]], roles: &str) -> Result<Rendered, String> {
     let toolkit = |(minor, lines): (usize, &&[&str])| {
         let mut text = String::from("enum S size=4\nenum S::OK = 0\n");
         for line in *lines {
@@ -22,7 +22,7 @@ fn run(releases: &[&[&str]], roles: &str) -> Result<Rendered, String> {
     inputs.render(&toolkits).map_err(|error| format!("{error:#}"))
 }
 
-fn checked(rendered: &Rendered, minor: usize) -> Option<&str> {
+pub fn checked(rendered: &Rendered, minor: usize) -> Option<&str> {
     rendered.bindings.get(&format!("src/v13_{minor}/nvvm/checked.rs")).map(String::as_str)
 }
 
@@ -100,6 +100,23 @@ fn a_function_is_defined_again_when_what_its_roles_name_changes() {
 }
 
 #[test]
+fn outputs_take_the_place_of_void_and_of_an_integer_status() {
+    let functions = ["get(a: *mut c_int, b: *mut c_char)", "make(a: *mut u8) -> c_int"];
+    let roles = "[roles]
+        get = { a = 'out', b = 'text(8)' }
+        make = { a = 'out', return = 'status' }";
+    let rendered = run(&[&functions], roles).unwrap();
+    let text = checked(&rendered, 0).unwrap();
+    for part in [
+        "fn get() -> Result<(c_int, String), Error>",
+        "fn make() -> Result<u8, Error>",
+        "integer_status!(make(&mut a), S)?;",
+    ] {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+}
+
+#[test]
 fn a_note_stays_text() {
     let roles = "[roles]\n'f() -> S' = { note = \"<b> [x]\\nfn g() {}\" }";
     let rendered = run(&[&["f() -> S"]], roles).unwrap();
@@ -132,6 +149,10 @@ fn a_bad_entry_is_an_error_that_names_the_file_the_function_and_the_fault() {
         (pair, "p = 'raw', return = 'count'", "signed integer"),
         (pair, "p = 'raw', return = 'text'", "pointer to `c_char`"),
         (pair, "p = 'out', return = 'ready(OK)'", "in place of a plain status"),
+        (pair, "p = 'raw', return = 'status'", "plain integer"),
+        ("f() -> i64", "return = 'status'", "up to 32 bits"),
+        ("f(p: *mut c_int) -> c_int", "p = 'out'", "in place of a plain status"),
+        ("f(p: *mut c_int, n: *mut c_int)", "p = 'vec(n)'", "returns the status type"),
         ("f(p: *const c_int) -> S", "p = 'out'", "cannot be written"),
         ("f(p: *mut c_void) -> S", "p = 'out'", "a type with a size"),
         ("f(p: *mut c_int, n: *mut c_int) -> S", "p = 'slice(n)'", "by value"),
@@ -147,7 +168,7 @@ fn a_bad_entry_is_an_error_that_names_the_file_the_function_and_the_fault() {
         }
     }
     for (table, fault) in [
-        ("'f' = {}", "not a prototype"),
+        ("'f(' = {}", "not a prototype"),
         ("'f(a: u8)' = {}\n'f(b: u8)' = {}", "two entries"),
         ("'f(a: u8, ...)' = {}", "variadic"),
     ] {

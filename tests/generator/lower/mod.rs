@@ -1,5 +1,6 @@
 //! Checks the decisions that turn models into a crate.
 
 mod checked;
+mod families;
 mod guards;
 mod loader;

@@ -4,20 +4,48 @@ use std::collections::HashSet;
 
 use ctk_codegen::model::{Item, Scalar, Signature, Toolkit};
 use ctk_codegen::project::annotations::Annotations;
-use ctk_codegen::project::annotations::roles::Roles;
+use ctk_codegen::project::annotations::roles::{Found, Roles};
 use wildmatch::WildMatch;
 
 use crate::stages::annotations_of;
 
 /// The library's `[roles]` table.
 pub fn roles(library: &str) -> Roles {
-    Roles::parse(annotations_of(library).roles.as_ref().unwrap()).unwrap()
+    let annotations = annotations_of(library);
+    Roles::parse(annotations.roles.as_ref().unwrap(), &annotations.families).unwrap()
+}
+
+/// The functions that no entry of `[roles]` fits, and the entries that serve no function.
+pub fn role_faults(toolkits: &[Toolkit], library: &str, roles: &Roles) -> Vec<String> {
+    let (mut faults, mut prototypes, mut families) = (Vec::new(), HashSet::new(), HashSet::new());
+    for (name, signature) in functions(toolkits, library).iter().filter(|it| !it.1.variadic) {
+        let Some(found) = roles.find(name, signature) else {
+            faults.push(format!("{library}: no entry for {name}{signature}"));
+            continue;
+        };
+        let misfit = found.entry(signature).err();
+        faults.extend(misfit.map(|error| format!("{library}: {name}: {error:#}")));
+        match found {
+            Found::Prototype(entry) => prototypes.insert(std::ptr::from_ref(entry)),
+            Found::Family(family) => families.insert(&family.key),
+        };
+    }
+    let unused = roles.prototypes().filter(|it| !prototypes.contains(&std::ptr::from_ref(it.1)));
+    let unused = unused.map(|(name, entry)| format!("{name}{}", entry.signature));
+    let keys = roles.families().iter().map(|family| family.key.clone());
+    let unused = unused.chain(keys.filter(|key| !families.contains(key)));
+    faults.extend(unused.map(|key| format!("{library}: [roles] {key} matches nothing")));
+    faults.sort();
+    faults.dedup();
+    faults
 }
 
 /// Each signature that a function of the library has, on any target of any of the toolkits.
 pub fn functions(toolkits: &[Toolkit], library: &str) -> Vec<(String, Signature)> {
     let mut functions = Vec::new();
-    for (name, variants) in toolkits.iter().flat_map(|it| &it.api(library).unwrap().items) {
+    for (name, variants) in
+        toolkits.iter().filter_map(|it| it.api(library)).flat_map(|it| &it.items)
+    {
         functions.extend(variants.values().filter_map(|item| match item {
             Item::Function(function) => Some((name.clone(), function.signature.clone())),
             _ => None,
@@ -93,6 +121,13 @@ pub fn faults(toolkits: &[Toolkit], library: &str, notes: &Annotations) -> Vec<S
     check("versioned_structs", versioned().map(|(record, _)| record).collect(), &records);
     check("versioned_structs", versioned().map(|(_, constant)| constant).collect(), &constants);
     check("codes", notes.codes.keys().collect(), &codes);
+    if let Some(table) = &notes.roles {
+        faults.extend(role_faults(
+            toolkits,
+            library,
+            &Roles::parse(table, &notes.families).unwrap(),
+        ));
+    }
     let unexplained = codes.iter().filter(|code| !notes.codes.contains_key(**code));
     faults.extend(unexplained.map(|code| format!("{library}: {code} has no explanation")));
     faults

@@ -1,0 +1,64 @@
+//! Collects the functions that get no checked form, and words the warnings about them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Error;
+
+use crate::model::{Release, Signature};
+use crate::project::annotations::roles;
+
+/// What one library's table lacks.
+#[derive(Default)]
+pub struct Gaps {
+    /// Entries to paste, by name and types.
+    proposed: BTreeMap<String, String>,
+    unusable: Vec<String>,
+    /// By family: the first fault, and every member that has one.
+    misfits: BTreeMap<String, (String, BTreeSet<String>)>,
+}
+
+impl Gaps {
+    /// Once for each list of types, whatever the releases call the parameters.
+    pub fn propose(&mut self, name: &str, signature: &Signature) {
+        let types: Vec<String> = signature.types().map(ToString::to_string).collect();
+        let key = format!("{name}({}", types.join(","));
+        self.proposed.entry(key).or_insert_with(|| roles::propose(name, signature));
+    }
+
+    pub fn unusable(&mut self, name: &str, release: Release, error: &Error) {
+        self.unusable.push(format!("`{name}` in {release}: {error}"));
+    }
+
+    /// Only a warning: a family knows no types, and a release that is newer than the table may
+    /// have changed a member.
+    pub fn misfit(&mut self, family: &str, name: &str, release: Release, error: &Error) {
+        let first = || (format!("`{name}` in {release}: {error:#}"), BTreeSet::new());
+        self.misfits.entry(family.to_owned()).or_insert_with(first).1.insert(name.to_owned());
+    }
+
+    pub fn warnings(mut self, library: &str) -> Vec<String> {
+        self.unusable.dedup();
+        let file = format!("annotations/{library}.toml");
+        let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
+        let proposed = (!lines.is_empty()).then(|| {
+            format!(
+                "these functions have no `checked` form yet. Paste them under [roles] in {file}, \
+                 and give each pointer the role that its documentation calls for:{lines}"
+            )
+        });
+        let unusable = self.unusable.iter().map(|reason| {
+            format!("no `checked` form for {reason}; correct its entry under [roles] in {file}")
+        });
+        let misfits = self.misfits.iter().map(|(family, (reason, members))| {
+            let others = match members.len() - 1 {
+                0 => String::new(),
+                more => format!(", which does not fit {more} more of its members either"),
+            };
+            format!(
+                "no `checked` form for {reason}. Under [roles] in {file}, give it an entry by its \
+                 prototype, or correct the family `{family}`{others}"
+            )
+        });
+        proposed.into_iter().chain(unusable).chain(misfits).collect()
+    }
+}
