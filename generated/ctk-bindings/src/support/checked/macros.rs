@@ -48,6 +48,16 @@ macro_rules! ready {
     };
 }
 
+/// For a function that returns its status as a plain integer.
+macro_rules! integer_status {
+    ($name:ident $arguments:tt, $status:ident) => {
+        match unsafe { raw::$name $arguments }? {
+            0 => Ok(()),
+            code => Err($status::table().error(code.into()).in_function(&symbols::$name)),
+        }
+    };
+}
+
 /// For a function that returns a count, or a negative number.
 macro_rules! transfer {
     ($name:ident $arguments:tt, $status:ident) => {{
