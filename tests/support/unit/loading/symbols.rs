@@ -2,7 +2,7 @@
 
 use super::{Folder, load};
 use crate::support::{ErrorKind, Probe, Spec, Symbol};
-use crate::unit::{SPEC, assert_has};
+use crate::unit::{ABSENT, SPEC, assert_has};
 
 const SOURCE: &str = "int run_v2(int number) { return number + 1; }
                       int release(int *version) { *version = 13020; return 0; }";
@@ -35,4 +35,16 @@ fn a_guard_admits_its_first_release_but_not_its_limit() {
     assert_has(refusal(run(telling).layout_before(13, 2)), &["LAYOUT_MISMATCH", "before 13.2"]);
     let silent = load(SPEC, &file).unwrap();
     assert_has(refusal(run(silent).layout_from(13, 0)), &["does not tell its release"]);
+}
+
+#[test]
+fn a_variable_is_found_by_its_name() {
+    let folder = Folder::new();
+    let file = folder.library("libvariables.so", "const int answer = 42;", &[]);
+    let library = load(SPEC, &file).unwrap();
+    assert_eq!(unsafe { library.variable("answer").unwrap().cast::<i32>().read() }, 42);
+    for name in ["question", "", "answer\0more"] {
+        assert_eq!(library.variable(name), None);
+    }
+    assert_eq!(ABSENT.variable("answer"), None);
 }
