@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use crate::common::{Files, progress};
 use crate::fetch::{self, Fetcher, HeaderSet};
@@ -23,6 +23,7 @@ use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Selection};
 use crate::render;
 use crate::reports::diff::{self, HeaderComment};
+use crate::reports::skipped;
 
 /// Works on the selected libraries and targets of a project.
 pub struct Pipeline<'a> {
@@ -79,17 +80,28 @@ impl<'a> Pipeline<'a> {
     }
 
     fn model(&self, headers: &HeaderSet) -> Result<Toolkit> {
+        let manifest = &self.project.manifest;
+        if !self.selection.named_libraries.is_empty() {
+            headers.require_named(manifest, &self.project.lock()?, &self.selection)?;
+        }
         headers.report_omissions()?;
         let jobs = headers.located.iter().map(|found| parse::Job {
             release: headers.release,
             target: found.target,
             name: &found.library,
-            library: &self.project.manifest.libraries[&found.library],
+            library: &manifest.libraries[&found.library],
             annotations: &self.annotations[&found.library],
             include_dirs: &found.include_dirs,
             doc_source: self.doc_source,
         });
-        Ok(model::merge(headers.release, parse::all(&jobs.collect::<Vec<_>>())?))
+        let parsed =
+            parse::all(&jobs.collect::<Vec<_>>()).map_err(|error| match error.downcast_ref() {
+                Some(parse::NotFound { library, header, .. }) => {
+                    anyhow!("{error}\n{}", headers.advice(manifest, library, header))
+                }
+                None => error,
+            });
+        Ok(model::merge(headers.release, parsed?))
     }
 
     /// Brings `folder` up to date. `toolkits` come oldest first.
@@ -113,13 +125,18 @@ impl<'a> Pipeline<'a> {
             Product::Crate(pins) => pins,
         };
         let others = self.project.other_releases(toolkits, &self.selection.library_names())?;
-        let mut files = self.render(toolkits, &others, Flavor::Standalone)?.bindings;
+        let render::Rendered { bindings: mut files, notice, .. } =
+            self.render(toolkits, &others, Flavor::Standalone)?;
+        files.insert(
+            skipped::FILE_NAME.into(),
+            format!("# {notice}\n\n{}", skipped::list(toolkits)),
+        );
         files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
         Ok(files)
     }
 
     fn tree(&self, toolkits: &[Toolkit], origins: &Origins) -> Result<Files> {
-        let render::Rendered { bindings, explanations } =
+        let render::Rendered { bindings, explanations, .. } =
             self.render(toolkits, &[], Flavor::Committed)?;
         let api = snapshot::files(toolkits, origins, |it| self.project.manifest.is_extra(it));
         let mut files = Files::new();
@@ -143,6 +160,10 @@ impl<'a> Pipeline<'a> {
         flavor: Flavor,
     ) -> Result<render::Rendered> {
         let history = History::new(toolkits.iter().chain(others));
+        self.project
+            .mistakes(&self.annotations, toolkits, &history)
+            .iter()
+            .for_each(progress::warning);
         let lowered = lower::lower(&lower::Input {
             manifest: &self.project.manifest,
             annotations: &self.annotations,

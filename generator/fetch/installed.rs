@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::located::{HeaderSet, LeftOut, Located, no_build_for};
+use super::located::{HeaderSet, Located, no_build_for};
 use crate::common::progress;
 use crate::model::{MinorRelease, Release, ReleaseSpec, Target, TargetSet};
 use crate::project::manifest::{Manifest, Selection};
@@ -52,12 +52,7 @@ pub fn installed(
     let targets = [selection.named_targets, held].into_iter().find(|targets| !targets.is_empty());
     let targets = targets.unwrap_or(host().into());
 
-    let mut set = HeaderSet {
-        origin: shown.to_string(),
-        release,
-        located: Vec::new(),
-        left_out: LeftOut::default(),
-    };
+    let mut set = HeaderSet::new(release, Some(root));
     for name in &selection.libraries {
         for target in targets {
             if manifest.libraries[name].exists_on(target.os()) {

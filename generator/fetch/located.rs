@@ -1,6 +1,6 @@
 //! What fetch hands to parse: where each library's headers are, and which libraries have none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
@@ -18,6 +18,16 @@ pub struct HeaderSet {
     /// In the manifest's order of libraries, then by target.
     pub located: Vec<Located>,
     pub left_out: LeftOut,
+    pub(super) is_installed: bool,
+    pub(super) missing: Vec<Missing>,
+}
+
+/// A required header that was not found.
+#[derive(Debug)]
+pub(super) struct Missing {
+    pub library: String,
+    pub target: Target,
+    pub header: String,
 }
 
 #[derive(Debug)]
@@ -28,6 +38,18 @@ pub struct Located {
 }
 
 impl HeaderSet {
+    /// An empty set, for the toolkit in `folder` or else for wheels.
+    pub(super) fn new(release: Release, folder: Option<&Path>) -> Self {
+        Self {
+            origin: folder.map_or_else(|| release.to_string(), |it| it.display().to_string()),
+            release,
+            located: Vec::new(),
+            left_out: LeftOut::default(),
+            is_installed: folder.is_some(),
+            missing: Vec::new(),
+        }
+    }
+
     pub fn include_dirs(&self, library: &str, target: Target) -> Option<&[PathBuf]> {
         let found =
             self.located.iter().find(|found| found.library == library && found.target == target);
@@ -42,6 +64,11 @@ impl HeaderSet {
         let is_there = |header: &str| include_dirs.iter().any(|dir| dir.join(header).is_file());
         if let Some(header) = library.headers.required.iter().find(|header| !is_there(header)) {
             self.left_out.add(name, &format!("{header} was not found"), *target);
+            self.missing.push(Missing {
+                library: name.clone(),
+                target: *target,
+                header: header.clone(),
+            });
         } else if let Some(needed) =
             library.needs.iter().find(|needed| self.include_dirs(needed, *target).is_none())
         {

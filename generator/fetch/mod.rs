@@ -4,6 +4,7 @@
 mod cache;
 mod download;
 mod installed;
+mod lacking;
 mod located;
 mod metadata;
 mod origins;
@@ -107,8 +108,7 @@ impl<'a> Fetcher<'a> {
         // Planned again, since a wheel may have turned out not to exist.
         let locate = |&release: &Release| {
             let Plan { units, left_out, .. } = self.planner(release).plan(selection)?;
-            let mut set =
-                HeaderSet { origin: release.to_string(), release, located: Vec::new(), left_out };
+            let mut set = HeaderSet { left_out, ..HeaderSet::new(release, None) };
             for plan::Unit { library, target, files } in units {
                 let include_dirs =
                     files.iter().filter_map(|file| folders.get(file)).cloned().collect();

@@ -90,12 +90,6 @@ fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> 
 
 pub fn warnings(pages: &[StatusPage]) -> Vec<String> {
     let unexplained = |page: &StatusPage| {
-        if page.rows.is_empty() {
-            return Some(format!(
-                "{0} has no enum `{1}`; correct `status.type` in annotations/{0}.toml",
-                page.library, page.type_name
-            ));
-        }
         let names: Vec<&str> = page
             .rows
             .iter()

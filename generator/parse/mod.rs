@@ -11,6 +11,7 @@ mod enums;
 mod functions;
 mod libclang;
 mod names;
+mod not_found;
 mod probes;
 mod reader;
 mod recall;
@@ -31,6 +32,7 @@ use crate::model::{Api, Comments, Declarations, Item, PerTarget, Quirks, Release
 use crate::project::annotations::Annotations;
 use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
+pub use not_found::NotFound;
 pub use recall::recall_comment;
 
 /// Raise this with any change that makes the same headers give another model. Snapshots record it,

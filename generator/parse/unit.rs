@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::{Job, cpp};
+use super::{Job, NotFound, cpp};
 use crate::common::embedded;
 use crate::model::Os;
 
@@ -138,6 +138,12 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
             }
             _ => String::new(),
         };
+        let text = diagnostic.get_text();
+        if let Some(header) =
+            text.strip_prefix('\'').and_then(|it| it.strip_suffix("' file not found"))
+        {
+            bail!(NotFound { library: job.name.to_owned(), header: header.to_owned(), place });
+        }
         bail!(
             "{place}{}\nthe headers of {} must compile as C11 for {}; fix that line, or supply the file that it needs",
             diagnostic.get_text(),

@@ -5,6 +5,7 @@ pub mod annotations;
 pub mod document;
 pub mod lock;
 pub mod manifest;
+mod mistakes;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

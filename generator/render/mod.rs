@@ -27,6 +27,8 @@ pub struct Rendered {
     pub bindings: Files,
     /// The status tables for reading, as `<library>.md`.
     pub explanations: Files,
+    /// What the first line of each file says.
+    pub notice: String,
 }
 
 pub fn render(lowered: &Crate) -> Result<Rendered> {
@@ -56,7 +58,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
     // NVIDIA's text is under neither licence.
     let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
-    Ok(Rendered { bindings, explanations })
+    Ok(Rendered { bindings, explanations, notice })
 }
 
 /// Everything around the libraries' modules.

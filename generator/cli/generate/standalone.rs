@@ -13,6 +13,7 @@ use crate::pipeline::{Pipeline, Product};
 use crate::project::Project;
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::DocSource;
+use crate::reports::skipped;
 
 pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Result<Outcome> {
     let selection = project.manifest.select(&args.lib, &args.target)?;
@@ -37,6 +38,8 @@ pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Res
         None => toolkit.release.to_string(),
     };
     let lines = toolkits.iter().map(|toolkit| summary::contents(&name(toolkit), toolkit));
+    let place = summary::shown(&out.join(skipped::FILE_NAME));
+    let lines = lines.chain(toolkits.last().map(|it| summary::libraries(&name(it), it, &place)));
     print(&(lines.collect::<String>() + &summary::written(out, written)))?;
     Ok(Outcome::Done)
 }

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use super::moves::Move;
-use crate::model::{Item, Release, TargetSet, Toolkit};
+use crate::model::{Api, Item, Release, TargetSet, Toolkit};
 use crate::output::Written;
 use crate::project::annotations::AnnotationSet;
 use crate::reports::diff::{Diff, Severity, Verb};
+
+const WIDTH: usize = 100;
 
 /// For each `reported` release, what it holds and how that differs from the release before it.
 pub fn releases(
@@ -29,7 +31,38 @@ pub fn releases(
             text += &changes(&Diff::new(old, toolkit, TargetSet::ALL, annotations));
         }
     }
+    if let Some(newest) = toolkits.iter().rfind(|toolkit| reported.contains(&toolkit.release)) {
+        let place = format!("the `skipped` lines of generated/api/{}/", newest.release);
+        text += &libraries(&newest.release.to_string(), newest, &place);
+    }
     text
+}
+
+/// The counts of each library. They are given for one release, so that many fit in a few lines.
+pub fn libraries(name: &str, toolkit: &Toolkit, skipped_in: &str) -> String {
+    let mut text = format!("Functions bound in {name}, and declarations skipped:");
+    let mut column = WIDTH;
+    for api in &toolkit.apis {
+        let functions = tally([api], |item| matches!(item, Item::Function(_)));
+        let cell = format!("  {} {functions} ({})", api.library, tally([api], is_skipped));
+        if column + cell.len() > WIDTH {
+            text.push('\n');
+            column = 0;
+        }
+        column += cell.len();
+        text += &cell;
+    }
+    format!("{text}\nFor what was skipped and why, read {skipped_in}\n")
+}
+
+/// How many names are of that kind on any target.
+fn tally<'a>(apis: impl IntoIterator<Item = &'a Api>, is_kind: fn(&Item) -> bool) -> usize {
+    let items = apis.into_iter().flat_map(|api| api.items.values());
+    items.filter(|variants| variants.values().any(is_kind)).count()
+}
+
+fn is_skipped(item: &Item) -> bool {
+    matches!(item, Item::Skipped { .. })
 }
 
 fn changes(diff: &Diff) -> String {
@@ -47,9 +80,7 @@ fn changes(diff: &Diff) -> String {
 }
 
 pub fn contents(name: &str, toolkit: &Toolkit) -> String {
-    let items =
-        || toolkit.apis.iter().flat_map(|api| api.items.values()).filter_map(|item| item.first());
-    let tally = |is_kind: fn(&Item) -> bool| items().filter(|item| is_kind(item)).count();
+    let tally = |is_kind| tally(&toolkit.apis, is_kind);
     format!(
         "{name}: {} on {}; {}, {} and {} bound, {} skipped\n",
         count(toolkit.apis.len(), "library", "libraries"),
@@ -61,7 +92,7 @@ pub fn contents(name: &str, toolkit: &Toolkit) -> String {
             "types"
         ),
         count(tally(|item| matches!(item, Item::Constant(_))), "constant", "constants"),
-        tally(|item| matches!(item, Item::Skipped { .. })),
+        tally(is_skipped),
     )
 }
 

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Error;
 
 use crate::model::{Release, Signature};
-use crate::project::annotations::roles;
+use crate::project::annotations::{Annotations, roles};
 
 /// What one library's table lacks.
 #[derive(Default)]
 pub struct Gaps {
     /// Entries to paste, by name and types.
     proposed: BTreeMap<String, String>,
-    unusable: Vec<String>,
+    /// By function.
+    unusable: BTreeMap<String, String>,
     /// By family: the first fault, and every member that has one.
     misfits: BTreeMap<String, (String, BTreeSet<String>)>,
 }
@@ -26,7 +27,12 @@ impl Gaps {
     }
 
     pub fn unusable(&mut self, name: &str, release: Release, error: &Error) {
-        self.unusable.push(format!("`{name}` in {release}: {error}"));
+        self.unusable.entry(name.into()).or_insert(format!("`{name}` in {release}: {error}"));
+    }
+
+    /// Releases come oldest first, and an entry is right though it names what only later ones have.
+    pub fn usable(&mut self, name: &str) {
+        self.unusable.remove(name);
     }
 
     /// Only a warning: a family knows no types, and a release that is newer than the table may
@@ -36,8 +42,13 @@ impl Gaps {
         self.misfits.entry(family.to_owned()).or_insert_with(first).1.insert(name.to_owned());
     }
 
-    pub fn warnings(mut self, library: &str) -> Vec<String> {
-        self.unusable.dedup();
+    pub fn warnings(mut self, library: &str, notes: &Annotations) -> Vec<String> {
+        let keys = notes.roles.iter().flat_map(|table| table.keys());
+        let own = keys.filter(|key| notes.is_own("roles", key));
+        let own: BTreeSet<_> =
+            own.map(|key| key.split_once('(').map_or(&**key, |it| it.0.trim())).collect();
+        self.unusable.retain(|name, _| own.contains(&**name));
+        self.misfits.retain(|family, _| own.contains(&**family));
         let file = format!("annotations/{library}.toml");
         let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
         let proposed = (!lines.is_empty()).then(|| {
@@ -46,7 +57,7 @@ impl Gaps {
                  and give each pointer the role that its documentation calls for:{lines}"
             )
         });
-        let unusable = self.unusable.iter().map(|reason| {
+        let unusable = self.unusable.values().map(|reason| {
             format!("no `checked` form for {reason}; correct its entry under [roles] in {file}")
         });
         let misfits = self.misfits.iter().map(|(family, (reason, members))| {

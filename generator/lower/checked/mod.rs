@@ -66,7 +66,7 @@ fn library(
         submodules::add_checked(module, own, &dropped);
         before = offered;
     }
-    Ok(gaps.warnings(library))
+    Ok(gaps.warnings(library, annotations))
 }
 
 /// The raw function may be the earlier release's while an enum that a role names is not.
@@ -105,7 +105,10 @@ fn functions(
                 .entry(&declared.signature)
                 .and_then(|entry| Planner::new(view, module, targets, function, &entry).plan(name));
             match (planned, found) {
-                (Ok(checked), _) => all.push(checked),
+                (Ok(checked), _) => {
+                    gaps.usable(name);
+                    all.push(checked);
+                }
                 (Err(error), Found::Family(family)) => {
                     gaps.misfit(&family.key, name, api.release, &error);
                 }

@@ -1,9 +1,11 @@
 //! Loads each library's annotations, with the project's entries over the built-in ones.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use toml::Table;
 
 use super::{AnnotationSet, Annotations};
 use crate::common::{embedded, files};
@@ -29,15 +31,32 @@ fn load_one(folder: Option<&Path>, library: &str, own: &[String]) -> Result<Anno
     let path = folder.map(|folder| folder.join(&file));
     let own = path.as_deref().map(files::read).transpose()?.flatten();
     let name = path.unwrap_or_default().display().to_string();
-    match (own, built_in) {
+    let annotations = match (&own, built_in) {
         // An entry is replaced whole: half of one function's roles would be a guess.
         (Some(own), Some(built_in)) => {
-            document::parse_over(&name, &own, built_in, FORMAT, &|depth, _, _| depth > 0)
+            document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0)
         }
-        (Some(own), None) => document::parse(&name, &own, FORMAT),
+        (Some(own), None) => document::parse(&name, own, FORMAT),
         (None, Some(text)) => document::parse(&format!("the built-in {file}"), text, FORMAT),
         (None, None) => Ok(Annotations::default()),
+    }?;
+    let own = built_in.map(|built_in| own_keys(own.as_deref().unwrap_or(built_in), built_in));
+    Ok(Annotations { own: own.transpose()?, ..annotations })
+}
+
+/// An entry that a project has copied unchanged is still the built-in one.
+fn own_keys(own: &str, built_in: &str) -> Result<BTreeMap<String, Vec<String>>> {
+    if files::same_text(own, built_in) {
+        return Ok(BTreeMap::new());
     }
+    let (own, built_in): (Table, Table) =
+        (document::parse("", own, FORMAT)?, document::parse("", built_in, FORMAT)?);
+    let tables = own.iter().filter_map(|(table, entries)| {
+        let ours = |key: &str| built_in.get(table)?.get(key);
+        let entries = entries.as_table()?.iter().filter(|(key, entry)| ours(key) != Some(entry));
+        Some((table.clone(), entries.map(|(key, _)| key.clone()).collect()))
+    });
+    Ok(tables.collect())
 }
 
 #[cfg(test)]

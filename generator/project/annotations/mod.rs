@@ -2,6 +2,7 @@
 
 mod load;
 pub mod roles;
+mod strays;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use wildmatch::WildMatch;
 
 use crate::model::Os;
 pub use load::load;
+pub use strays::strays;
 
 /// Names, each with the reason that it is listed.
 pub type Reasons = BTreeMap<String, String>;
@@ -18,6 +20,9 @@ pub type Reasons = BTreeMap<String, String>;
 #[serde(default, deny_unknown_fields)]
 pub struct Annotations {
     pub format: u32,
+    /// By table, the keys of the entries that the project wrote. `None` if there is no built-in file.
+    #[serde(skip)]
+    pub own: Option<BTreeMap<String, Vec<String>>>,
     pub status: Option<Status>,
     /// Typedefs of an integer or `void *` that become newtypes.
     pub handles: Reasons,
@@ -105,6 +110,12 @@ pub struct Code {
 }
 
 impl Annotations {
+    /// Whether the project wrote the entry. A built-in one is not the user's to correct.
+    pub fn is_own(&self, table: &str, key: &str) -> bool {
+        let has_key = |keys: &Vec<String>| keys.iter().any(|it| it == key);
+        self.own.as_ref().is_none_or(|own| own.get(table).is_some_and(has_key))
+    }
+
     pub fn status_type(&self) -> Option<&str> {
         self.status.as_ref().map(|status| status.ty.as_str())
     }

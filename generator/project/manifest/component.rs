@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::PerMajor;
-use crate::model::Target;
+use crate::model::{Release, Target};
 
 /// How to learn what a release is made of, and which release a folder holds.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Component {
     pub optional: bool,
     /// Whether a project's own component of this name replaces it whole.
     pub replaceable: bool,
+    /// The first release that has it, if that is not the first of a major release.
+    pub since: Option<Release>,
     /// Versions never to use, each with the reason.
     pub exclude: BTreeMap<Version, String>,
 }

@@ -4,5 +4,6 @@ mod arguments;
 mod damage;
 mod extras;
 mod manifest;
+mod mistakes;
 mod moves;
 mod project;

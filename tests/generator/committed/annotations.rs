@@ -24,7 +24,7 @@ fn a_stray_entry_and_a_missing_one_are_noticed() {
     assert_eq!(
         faults(&COMMITTED, "nvrtc", &notes),
         [
-            "nvrtc: [handles] nvrtcNothing matches nothing",
+            "nvrtc: [handles] `nvrtcNothing` matches no typedef of an integer or `void *`",
             "nvrtc: NVRTC_SUCCESS has no explanation"
         ]
     );

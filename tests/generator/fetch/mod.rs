@@ -3,6 +3,7 @@
 mod cache;
 mod index;
 mod installed;
+mod lacking;
 mod pip;
 mod releases;
 mod versions;

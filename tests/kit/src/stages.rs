@@ -43,9 +43,11 @@ pub fn committed_api(release: Release, library: &str) -> Api {
     committed(release, &[library]).apis.remove(0)
 }
 
-/// The project's annotations of these libraries.
+/// The project's annotations of these libraries. Here the built-in entries earn warnings too.
 pub fn annotations(libraries: &[&str]) -> AnnotationSet {
-    PROJECT.annotations(libraries).unwrap()
+    let mut all = PROJECT.annotations(libraries).unwrap();
+    all.values_mut().for_each(|notes| notes.own = None);
+    all
 }
 
 pub fn annotations_of(library: &str) -> Annotations {

@@ -1,0 +1,19 @@
+//! The error for an `#include` of a file that is not there, whose remedy depends on where the headers
+//! came from.
+
+use std::fmt;
+
+#[derive(Debug)]
+pub struct NotFound {
+    pub library: String,
+    pub header: String,
+    /// The file and line of the `#include`, as the start of a message.
+    pub place: String,
+}
+
+impl fmt::Display for NotFound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { library, header, place } = self;
+        write!(f, "{place}'{header}' file not found, which the headers of {library} need")
+    }
+}
