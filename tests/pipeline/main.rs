@@ -1,4 +1,6 @@
-//! Runs the whole pipeline where that is slow: on NVIDIA's headers, and on to a program that runs.
+//! Runs the whole pipeline where that is slow: through the real pip, on NVIDIA's headers, and on to
+//! a program that runs.
 
 mod golden;
+mod index;
 mod output;

@@ -1,7 +1,6 @@
 //! Tests how headers are fetched: through pip, from the cache and from installed toolkits.
 
 mod cache;
-mod index;
 mod installed;
 mod lacking;
 mod pip;
