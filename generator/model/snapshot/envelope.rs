@@ -43,8 +43,10 @@ pub struct Envelope<'a> {
     /// Without its items.
     pub api: Api,
     pub origin: Option<Origin>,
-    /// The release whose snapshot of this library holds the facts, if this one does not.
-    pub same_as: Option<Release>,
+    /// The release whose snapshot of this library has the items that this one does not mention.
+    pub based_on: Option<Release>,
+    /// That snapshot's facts, once the store has found them.
+    pub base_facts: &'a str,
     pub facts: &'a str,
     /// How many lines come before the facts.
     pub head_lines: usize,
@@ -53,8 +55,13 @@ pub struct Envelope<'a> {
     checksum: Option<u32>,
 }
 
-/// The whole text of a snapshot. With `same_as`, it leaves the facts to that release's.
-pub fn seal(api: &Api, facts: &str, origin: Option<&Origin>, same_as: Option<Release>) -> String {
+/// The whole text of a snapshot. `base` is the release that it is based on, with that one's facts.
+pub fn seal(
+    api: &Api,
+    facts: &str,
+    origin: Option<&Origin>,
+    base: Option<(Release, &str)>,
+) -> String {
     let targets: String = api.targets.into_iter().flat_map(|t| [" ", t.short_name()]).collect();
     let (library, release) = (word(&api.library), api.release);
     let mut head =
@@ -63,15 +70,14 @@ pub fn seal(api: &Api, facts: &str, origin: Option<&Origin>, same_as: Option<Rel
         let wheels: String = wheels.iter().flat_map(|wheel| [" ", wheel]).collect();
         head += &format!("inputs {inputs}{wheels}\n");
     }
-    head.extend(same_as.map(|release| format!("same-as {release}\n")));
-    let own = if same_as.is_some() { "" } else { facts };
-    format!("{head}{own}\nend {:08x}\n", checksum(&head, facts))
+    head.extend(base.map(|(release, _)| format!("based-on {release}\n")));
+    format!("{head}{facts}\nend {:08x}\n", checksum(&head, facts, base.map_or("", |it| it.1)))
 }
 
 /// It is the same for a file that was saved with CRLF.
-fn checksum(head: &str, facts: &str) -> u32 {
+fn checksum(head: &str, facts: &str, base_facts: &str) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    for part in [head, facts.trim_ascii()] {
+    for part in [head, facts.trim_ascii(), base_facts.trim_ascii()] {
         let part =
             if part.contains('\r') { part.replace("\r\n", "\n").into() } else { Cow::from(part) };
         hasher.update(part.as_bytes());
@@ -112,19 +118,29 @@ impl<'a> Envelope<'a> {
             items: Default::default(),
         };
         let origin = head.optional("inputs ", origin)?;
-        let same_as = head.optional("same-as ", release)?;
+        let based_on = head.optional("based-on ", release)?;
         let end = head.rest.trim_ascii_end().rsplit_once("\nend ").filter(|_| format > 1);
         let end = end.and_then(|(facts, sum)| Some((facts, u32::from_str_radix(sum, 16).ok()?)));
         let (facts, checksum) = (end.map_or(head.rest, |end| end.0), end.map(|end| end.1));
         let (head_lines, head) = (head.lines, &text[..text.len() - head.rest.len()]);
-        Ok(Self { api, origin, same_as, facts, head_lines, format, head, checksum })
+        Ok(Self {
+            api,
+            origin,
+            based_on,
+            base_facts: "",
+            facts,
+            head_lines,
+            format,
+            head,
+            checksum,
+        })
     }
 
-    /// Fails unless the head and `facts` are those that were written. Format 1 cannot tell.
+    /// Fails unless the head and the facts are those that were written. Format 1 cannot tell.
     pub fn verify(&self) -> Result<()> {
         match self.checksum {
             _ if self.format == 1 => Ok(()),
-            Some(written) if written == checksum(self.head, self.facts) => Ok(()),
+            Some(written) if written == checksum(self.head, self.facts, self.base_facts) => Ok(()),
             Some(_) => bail!(NotWhole("was changed or has lost lines, by its checksum".into())),
             None => bail!(NotWhole("is cut off, as it has no `end` line".into())),
         }

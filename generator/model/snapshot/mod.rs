@@ -15,6 +15,9 @@ pub use read::read;
 pub use store::Store;
 pub use write::{Origins, files, quoted, write};
 
+/// Starts a line that takes an item of the base away.
+const REMOVED: &str = "removed";
+
 /// Whether a name that holds `c` can go without quotes.
 fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
+use memchr::memmem;
 
+use super::REMOVED;
 use super::cursor::Cursor;
 use super::envelope::{Envelope, NotWhole, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
@@ -27,31 +29,51 @@ pub fn whole(envelope: Envelope) -> Result<Api> {
 
 /// It may pass over all items other than the enum `name`.
 pub fn one_enum(envelope: Envelope, name: &str) -> Result<Api> {
-    let (prefix, facts) = (format!("enum {name}"), envelope.facts);
+    let prefix = format!("enum {name}");
     let is_own =
         |line: &&str| line.strip_prefix(&prefix).is_some_and(|rest| rest.starts_with([' ', ':']));
-    let start = memchr::memmem::find(facts.as_bytes(), format!("\n{prefix} ").as_bytes());
-    let part = start
-        .filter(|_| envelope.verify().is_ok())
-        .and_then(|start| items(&envelope, facts[start + 1..].lines().take_while(is_own)).ok());
+    let is_about_it = |line: &str| line.split_once(' ').is_some_and(|(_, it)| it.starts_with(name));
+    let is_inherited = envelope.based_on.is_some() && !envelope.facts.lines().any(is_about_it);
+    let facts = if is_inherited { envelope.base_facts } else { envelope.facts };
+    let start = memmem::find(facts.as_bytes(), format!("\n{prefix} ").as_bytes());
+    let part = start.filter(|_| envelope.verify().is_ok()).and_then(|start| {
+        items(&envelope, facts[start + 1..].lines().take_while(is_own), envelope.api.clone()).ok()
+    });
     // A full read finds what is wrong, and on which line.
     part.map_or_else(|| whole(envelope), Ok)
 }
 
-/// The checksum comes last, because a line that is no fact makes the better message.
+/// The checksum comes after the file's own lines, because one that is no fact makes the better message.
 fn checked(envelope: &Envelope) -> Result<Api> {
-    let api = items(envelope, envelope.facts.lines())?;
-    envelope.verify().map(|()| api)
+    let whole = envelope.verify();
+    let base_lines = envelope.base_facts.lines().filter(|_| whole.is_ok());
+    let api = items(
+        envelope,
+        envelope.facts.lines(),
+        items(envelope, base_lines, envelope.api.clone())?,
+    )?;
+    whole.map(|()| api)
 }
 
-fn items<'a>(envelope: &Envelope, lines: impl Iterator<Item = &'a str>) -> Result<Api> {
-    let mut items = Items { targets: envelope.api.targets, by_name: IndexMap::new() };
-    for (index, line) in lines.map(Cursor::new).enumerate().filter(|(_, line)| !line.is_done()) {
-        items.read_line(line).map_err(damage_at(envelope.head_lines + index + 1))?;
+/// `api`, changed as the lines say.
+fn items<'a>(
+    envelope: &Envelope,
+    lines: impl Iterator<Item = &'a str>,
+    mut api: Api,
+) -> Result<Api> {
+    let mut items = Items { targets: api.targets, by_name: IndexMap::new() };
+    for (index, mut line) in lines.map(Cursor::new).enumerate().filter(|(_, line)| !line.is_done())
+    {
+        let read = match envelope.based_on.is_some() && line.eat(REMOVED) {
+            true => line.name().map(|name| drop(api.items.remove(&*name))),
+            false => items.read_line(line),
+        };
+        read.map_err(damage_at(envelope.head_lines + index + 1))?;
     }
     let finish =
         |(name, variants): (Cow<str>, Vec<_>)| (name.into(), variants.into_iter().collect());
-    Ok(Api { items: items.by_name.into_iter().map(finish).collect(), ..envelope.api.clone() })
+    api.items.append(&mut items.by_name.into_iter().map(finish).collect());
+    Ok(api)
 }
 
 struct Items<'a> {

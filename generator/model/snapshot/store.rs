@@ -73,7 +73,7 @@ impl Store {
         Ok(Toolkit { release, apis, comments: BTreeMap::new() })
     }
 
-    /// A snapshot whose facts were in a file that is gone counts as gone too.
+    /// A snapshot whose base is gone counts as gone too.
     fn open<T>(
         &self,
         release: Release,
@@ -98,11 +98,11 @@ impl Store {
             named(release)()
         );
         let shared;
-        if let Some(other) = envelope.same_as {
+        if let Some(other) = envelope.based_on {
             let Some(found) = text(other)? else { return Ok(None) };
             shared = found;
             let holder = Envelope::open(&shared).and_then(|it| it.verify().map(|()| it.facts));
-            envelope.facts = holder.with_context(named(other))?;
+            envelope.base_facts = holder.with_context(named(other))?;
         }
         read(envelope).map(Some).with_context(named(release))
     }

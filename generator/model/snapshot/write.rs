@@ -1,13 +1,13 @@
 //! Writes a snapshot.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::envelope::{Origin, seal};
-use super::{is_name_char, store};
+use super::{REMOVED, is_name_char, store};
 use crate::common::Files;
 use crate::model::*;
 
@@ -23,28 +23,58 @@ type Variant<'a> = (TargetSet, Vec<Fact<'a>>);
 /// By release and library.
 pub type Origins = BTreeMap<(Release, String), Origin>;
 
+/// One item's lines, by their first word.
+type Lines = BTreeMap<&'static str, String>;
+
 pub fn write(api: &Api) -> String {
-    seal(api, &body(api), None, None)
+    seal(api, &body(items(api).values()), None, None)
 }
 
-/// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, facts that an
-/// earlier release has too are stored only there.
+/// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, one holds only
+/// the items that differ from the first snapshot of its library in its major release.
 pub fn files(toolkits: &[Toolkit], origins: &Origins, may_share: impl Fn(&str) -> bool) -> Files {
     let apis = toolkits.par_iter().flat_map(|toolkit| &toolkit.apis);
-    let bodies: Vec<(&Api, String)> = apis.map(|api| (api, body(api))).collect();
-    let mut holders = HashMap::new();
-    let each = bodies.iter().map(|(api, facts)| {
-        let holder = *holders.entry((&api.library, facts)).or_insert(api.release);
-        let same_as = Some(holder).filter(|&it| it != api.release && may_share(&api.library));
+    let all: Vec<_> = apis.map(|api| (api, items(api))).collect();
+    let each = all.iter().map(|(api, own)| {
+        let is_base = |other: &Api| {
+            (&other.library, other.release.major) == (&api.library, api.release.major)
+        };
+        // The base's lines are read as being about this snapshot's targets.
+        let base = all.iter().find(|(other, _)| is_base(other)).filter(|(base, _)| {
+            base.release != api.release
+                && (base.targets - api.targets).is_empty()
+                && may_share(&api.library)
+        });
         let origin = origins.get(&(api.release, api.library.clone()));
-        (store::path(api.release, &api.library), seal(api, facts, origin, same_as))
+        let text = match base {
+            None => seal(api, &body(own.values()), origin, None),
+            Some((base, old)) => {
+                let gone = old.keys().filter(|name| !own.contains_key(*name));
+                let gone =
+                    gone.map(|name| [(REMOVED, format!("{REMOVED} {}\n", word(name)))].into());
+                let changed = own.iter().filter(|(name, lines)| old.get(*name) != Some(lines));
+                let facts = body(changed.map(|it| it.1).chain(&gone.collect::<Vec<Lines>>()));
+                seal(api, &facts, origin, Some((base.release, &body(old.values()))))
+            }
+        };
+        (store::path(api.release, &api.library), text)
     });
     each.collect()
 }
 
-fn body(api: &Api) -> String {
+fn body<'a>(items: impl Iterator<Item = &'a Lines>) -> String {
     let mut sections: BTreeMap<&str, String> = BTreeMap::new();
-    for (name, item) in &api.items {
+    for (keyword, lines) in items.flatten() {
+        sections.entry(keyword).or_default().push_str(lines);
+    }
+    // Notes are not API, so they stay out of the way of someone who reads a diff from the top.
+    let notes = sections.remove("note");
+    let sections = sections.into_values().chain(notes).filter(|section| !section.is_empty());
+    sections.map(|section| format!("\n{section}")).collect()
+}
+
+fn items(api: &Api) -> BTreeMap<&str, Lines> {
+    let each = api.items.iter().map(|(name, item)| {
         let mut by_keyword: BTreeMap<&str, Vec<Variant>> = BTreeMap::new();
         for (targets, item) in item.variants() {
             let (keyword, facts) = facts(item);
@@ -53,31 +83,16 @@ fn body(api: &Api) -> String {
                 by_keyword.entry("note").or_default().push((targets, notes(&function.notes)));
             }
         }
-        let name = word(name);
+        let (mut lines, written) = (Lines::new(), word(name));
         for (keyword, variants) in by_keyword {
-            let section = sections.entry(keyword).or_default();
-            for (_, texts) in merge(variants) {
-                for (targets, text) in texts.variants() {
-                    section.extend([
-                        keyword,
-                        " ",
-                        &name,
-                        text,
-                        &suffix(targets, api.targets),
-                        "\n",
-                    ]);
-                }
+            let section = lines.entry(keyword).or_default();
+            for (targets, text) in merge(variants).iter().flat_map(|(_, texts)| texts.variants()) {
+                section.extend([keyword, " ", &written, text, &suffix(targets, api.targets), "\n"]);
             }
         }
-    }
-
-    let mut out = String::new();
-    // Notes are not API, so they stay out of the way of someone who reads a diff from the top.
-    let notes = sections.remove("note");
-    for section in sections.into_values().chain(notes).filter(|section| !section.is_empty()) {
-        out.extend(["\n", &section]);
-    }
-    out
+        (name.as_str(), lines)
+    });
+    each.collect()
 }
 
 /// Interleaves the variants' facts so that each target still reads its own in order.

@@ -73,7 +73,7 @@ fn facts_that_releases_share_are_stored_once() {
         ("project/generated/api/2.0.0/gamma.txt", "project/generated/api/2.1.0/gamma.txt");
     assert!(sandbox.read(first).contains("gammaRun"));
     assert!(
-        sandbox.read(second).contains("same-as 2.0.0")
+        sandbox.read(second).contains("based-on 2.0.0")
             && !sandbox.read(second).contains("gammaRun")
     );
 
@@ -139,4 +139,38 @@ fn a_project_inherits_no_extra_library() {
         manifest.committed().unwrap().libraries,
         Manifest::embedded().unwrap().default_libraries
     );
+}
+
+#[test]
+fn a_projects_library_replaces_one_that_was_built_in_later() {
+    let sandbox = Sandbox::new();
+    publish_gamma(&sandbox, "1.0", &[RUN]);
+    sandbox.edit_manifest(
+        "default_libraries = [\"alpha\", \"beta\"]",
+        "default_libraries = [\"cutensor\"]",
+    );
+    sandbox.extend_manifest(
+        &GAMMA.replace(".gamma]", ".cutensor]").replace("[\"gamma\"]", "[\"cutensor\"]"),
+    );
+    let said = sandbox.ok("--ctk 2.0.0");
+    // Our annotations would name a status type that it lacks.
+    assert!(!said.stderr.contains("warning"), "{}", said.stderr);
+    assert!(sandbox.read("project/generated/api/2.0.0/cutensor.txt").contains("gammaRun"));
+    assert!(
+        !sandbox.read("project/generated/ctk-bindings/src/libraries.rs").contains("libcutensor")
+    );
+    sandbox.fails("explain CUTENSOR_STATUS_SUCCESS").says("no status code");
+
+    let own = Manifest::parse(
+        "a project's",
+        &format!("format = 1\n{}", GAMMA.replace("gamma", "cutensor").replace("alpha", "runtime")),
+    )
+    .unwrap();
+    assert_eq!(own.default_libraries.last().unwrap(), "cutensor");
+    assert_eq!(own.components["cutensor"].wheel.len(), 1);
+    // A project that only picks a version still has ours.
+    let picked =
+        Manifest::parse("a project's", "format = 1\ncomponents.cutensor.version.13 = '2.4.0'")
+            .unwrap();
+    assert!(picked.own_libraries.is_empty() && picked.components["cutensor"].wheel.len() > 1);
 }

@@ -181,6 +181,28 @@ proptest! {
     #![proptest_config(models::seeded(400))]
 
     #[test]
+    fn a_snapshot_that_is_based_on_another_round_trips(mut old in models::api(), mut new in models::api()) {
+        (old.release, new.release) = (ctk_testkit::release("1.0.0"), ctk_testkit::release("1.1.0"));
+        // They share some items, where their targets allow.
+        if old.targets == new.targets {
+            new.items.extend(old.items.clone().into_iter().step_by(2));
+        }
+        let (library, toolkits) = (old.library.clone(), [old, new].map(ctk_testkit::stages::toolkit));
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in snapshot::files(&toolkits, &Default::default(), |_| true) {
+            ctk_testkit::write(&folder.path().join(path), text);
+        }
+        let store = Store::in_folder(folder.path());
+        prop_assert_eq!(&store.toolkit(toolkits[1].release, &[&library]).unwrap(), &toolkits[1]);
+        for (name, item) in toolkits.iter().flat_map(|it| &it.apis[0].items) {
+            if matches!(item.first(), Some(Item::Enum(_))) {
+                let part = store.enums(toolkits[1].release, &[(&library, name)]).unwrap();
+                prop_assert_eq!(part.apis[0].enum_values(name), toolkits[1].apis[0].enum_values(name));
+            }
+        }
+    }
+
+    #[test]
     fn a_snapshot_round_trips(api in models::api()) {
         prop_assert_eq!(read(&write(&api)).unwrap(), api);
     }
