@@ -65,6 +65,38 @@ pub mod v13_0 {
     pub mod nvml {}
     #[cfg(feature = "cufile")]
     pub mod cufile {}
+    #[cfg(feature = "cublas")]
+    pub mod cublas {}
+    #[cfg(feature = "cublaslt")]
+    pub mod cublaslt {}
+    #[cfg(feature = "cufft")]
+    pub mod cufft {}
+    #[cfg(feature = "curand")]
+    pub mod curand {}
+    #[cfg(feature = "cusparse")]
+    pub mod cusparse {}
+    #[cfg(feature = "cusolver")]
+    pub mod cusolver {}
+    #[cfg(feature = "nvjpeg")]
+    pub mod nvjpeg {}
+    #[cfg(feature = "cupti")]
+    pub mod cupti {}
+    #[cfg(feature = "nccl")]
+    pub mod nccl {}
+    #[cfg(feature = "cudnn")]
+    pub mod cudnn {}
+    #[cfg(feature = "nvshmem")]
+    pub mod nvshmem {}
+    #[cfg(feature = "nvtx")]
+    pub mod nvtx {}
+    #[cfg(feature = "cutensor")]
+    pub mod cutensor {}
+    #[cfg(feature = "cusolvermg")]
+    pub mod cusolvermg {}
+    #[cfg(feature = "cusolversp")]
+    pub mod cusolversp {}
+    #[cfg(feature = "cusolverrf")]
+    pub mod cusolverrf {}
 }
 
 #[cfg(all(feature = "v13_1", not(all(windows, target_arch = "aarch64"))))]
@@ -88,6 +120,38 @@ pub mod v13_1 {
     pub mod nvml {}
     #[cfg(feature = "cufile")]
     pub mod cufile {}
+    #[cfg(feature = "cublas")]
+    pub mod cublas {}
+    #[cfg(feature = "cublaslt")]
+    pub mod cublaslt {}
+    #[cfg(feature = "cufft")]
+    pub mod cufft {}
+    #[cfg(feature = "curand")]
+    pub mod curand {}
+    #[cfg(feature = "cusparse")]
+    pub mod cusparse {}
+    #[cfg(feature = "cusolver")]
+    pub mod cusolver {}
+    #[cfg(feature = "nvjpeg")]
+    pub mod nvjpeg {}
+    #[cfg(feature = "cupti")]
+    pub mod cupti {}
+    #[cfg(feature = "nccl")]
+    pub mod nccl {}
+    #[cfg(feature = "cudnn")]
+    pub mod cudnn {}
+    #[cfg(feature = "nvshmem")]
+    pub mod nvshmem {}
+    #[cfg(feature = "nvtx")]
+    pub mod nvtx {}
+    #[cfg(feature = "cutensor")]
+    pub mod cutensor {}
+    #[cfg(feature = "cusolvermg")]
+    pub mod cusolvermg {}
+    #[cfg(feature = "cusolversp")]
+    pub mod cusolversp {}
+    #[cfg(feature = "cusolverrf")]
+    pub mod cusolverrf {}
 }
 
 #[cfg(all(feature = "v13_2", not(all(windows, target_arch = "aarch64"))))]
@@ -111,6 +175,38 @@ pub mod v13_2 {
     pub mod nvml {}
     #[cfg(feature = "cufile")]
     pub mod cufile {}
+    #[cfg(feature = "cublas")]
+    pub mod cublas {}
+    #[cfg(feature = "cublaslt")]
+    pub mod cublaslt {}
+    #[cfg(feature = "cufft")]
+    pub mod cufft {}
+    #[cfg(feature = "curand")]
+    pub mod curand {}
+    #[cfg(feature = "cusparse")]
+    pub mod cusparse {}
+    #[cfg(feature = "cusolver")]
+    pub mod cusolver {}
+    #[cfg(feature = "nvjpeg")]
+    pub mod nvjpeg {}
+    #[cfg(feature = "cupti")]
+    pub mod cupti {}
+    #[cfg(feature = "nccl")]
+    pub mod nccl {}
+    #[cfg(feature = "cudnn")]
+    pub mod cudnn {}
+    #[cfg(feature = "nvshmem")]
+    pub mod nvshmem {}
+    #[cfg(feature = "nvtx")]
+    pub mod nvtx {}
+    #[cfg(feature = "cutensor")]
+    pub mod cutensor {}
+    #[cfg(feature = "cusolvermg")]
+    pub mod cusolvermg {}
+    #[cfg(feature = "cusolversp")]
+    pub mod cusolversp {}
+    #[cfg(feature = "cusolverrf")]
+    pub mod cusolverrf {}
 }
 
 #[cfg(all(feature = "v13_3", not(all(windows, target_arch = "aarch64"))))]
@@ -134,6 +230,38 @@ pub mod v13_3 {
     pub mod nvml {}
     #[cfg(feature = "cufile")]
     pub mod cufile {}
+    #[cfg(feature = "cublas")]
+    pub mod cublas {}
+    #[cfg(feature = "cublaslt")]
+    pub mod cublaslt {}
+    #[cfg(feature = "cufft")]
+    pub mod cufft {}
+    #[cfg(feature = "curand")]
+    pub mod curand {}
+    #[cfg(feature = "cusparse")]
+    pub mod cusparse {}
+    #[cfg(feature = "cusolver")]
+    pub mod cusolver {}
+    #[cfg(feature = "nvjpeg")]
+    pub mod nvjpeg {}
+    #[cfg(feature = "cupti")]
+    pub mod cupti {}
+    #[cfg(feature = "nccl")]
+    pub mod nccl {}
+    #[cfg(feature = "cudnn")]
+    pub mod cudnn {}
+    #[cfg(feature = "nvshmem")]
+    pub mod nvshmem {}
+    #[cfg(feature = "nvtx")]
+    pub mod nvtx {}
+    #[cfg(feature = "cutensor")]
+    pub mod cutensor {}
+    #[cfg(feature = "cusolvermg")]
+    pub mod cusolvermg {}
+    #[cfg(feature = "cusolversp")]
+    pub mod cusolversp {}
+    #[cfg(feature = "cusolverrf")]
+    pub mod cusolverrf {}
 }
 
 #[cfg(feature = "v13_4")]

@@ -85,7 +85,6 @@ pub static RUNTIME_13: Library = Library::new(Spec {
 symbols_of!(RUNTIME_13 as runtime_13);
 
 /// The shared library `nvrtc` of CUDA 12.
-#[cfg(feature = "nvrtc")]
 pub static NVRTC_12: Library = Library::new(Spec {
     title: "NVRTC",
     major: Some(12),
@@ -103,11 +102,9 @@ pub static NVRTC_12: Library = Library::new(Spec {
     clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
-#[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_12 as nvrtc_12);
 
 /// The shared library `nvrtc` of CUDA 13.
-#[cfg(feature = "nvrtc")]
 pub static NVRTC_13: Library = Library::new(Spec {
     title: "NVRTC",
     major: Some(13),
@@ -125,11 +122,9 @@ pub static NVRTC_13: Library = Library::new(Spec {
     clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
-#[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_13 as nvrtc_13);
 
 /// The shared library `nvjitlink` of CUDA 12.
-#[cfg(feature = "nvjitlink")]
 pub static NVJITLINK_12: Library = Library::new(Spec {
     title: "nvJitLink",
     major: Some(12),
@@ -147,11 +142,9 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     clue: Clue::None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
-#[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_12 as nvjitlink_12);
 
 /// The shared library `nvjitlink` of CUDA 13.
-#[cfg(feature = "nvjitlink")]
 pub static NVJITLINK_13: Library = Library::new(Spec {
     title: "nvJitLink",
     major: Some(13),
@@ -169,7 +162,6 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     clue: Clue::None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
-#[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_13 as nvjitlink_13);
 
 /// The shared library `nvfatbin` of CUDA 12.
@@ -326,3 +318,695 @@ pub static CUFILE_13: Library = Library::new(Spec {
 });
 #[cfg(feature = "cufile")]
 symbols_of!(CUFILE_13 as cufile_13);
+
+/// The shared library `cublas` of CUDA 12.
+pub static CUBLAS_12: Library = Library::new(Spec {
+    title: "cuBLAS",
+    major: Some(12),
+    variables: &["CTK_CUBLAS_12_PATH", "CTK_CUBLAS_PATH"],
+    files: if cfg!(windows) { &["cublas64_12.dll"] } else { &["libcublas.so.12"] },
+    other_files: if cfg!(windows) { &["cublas64_13.dll"] } else { &["libcublas.so.13"] },
+    wheel_folder: Some("cublas"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &CUBLASLT_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
+});
+symbols_of!(CUBLAS_12 as cublas_12);
+
+/// The shared library `cublas` of CUDA 13.
+pub static CUBLAS_13: Library = Library::new(Spec {
+    title: "cuBLAS",
+    major: Some(13),
+    variables: &["CTK_CUBLAS_13_PATH", "CTK_CUBLAS_PATH"],
+    files: if cfg!(windows) { &["cublas64_13.dll"] } else { &["libcublas.so.13"] },
+    other_files: if cfg!(windows) { &["cublas64_12.dll"] } else { &["libcublas.so.12"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &CUBLASLT_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
+});
+symbols_of!(CUBLAS_13 as cublas_13);
+
+/// The shared library `cublaslt` of CUDA 12.
+pub static CUBLASLT_12: Library = Library::new(Spec {
+    title: "cuBLASLt",
+    major: Some(12),
+    variables: &["CTK_CUBLASLT_12_PATH", "CTK_CUBLASLT_PATH"],
+    files: if cfg!(windows) { &["cublasLt64_12.dll"] } else { &["libcublasLt.so.12"] },
+    other_files: if cfg!(windows) { &["cublasLt64_13.dll"] } else { &["libcublasLt.so.13"] },
+    wheel_folder: Some("cublas"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
+});
+symbols_of!(CUBLASLT_12 as cublaslt_12);
+
+/// The shared library `cublaslt` of CUDA 13.
+pub static CUBLASLT_13: Library = Library::new(Spec {
+    title: "cuBLASLt",
+    major: Some(13),
+    variables: &["CTK_CUBLASLT_13_PATH", "CTK_CUBLASLT_PATH"],
+    files: if cfg!(windows) { &["cublasLt64_13.dll"] } else { &["libcublasLt.so.13"] },
+    other_files: if cfg!(windows) { &["cublasLt64_12.dll"] } else { &["libcublasLt.so.12"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
+});
+symbols_of!(CUBLASLT_13 as cublaslt_13);
+
+/// The shared library `cufft` of CUDA 12.
+#[cfg(feature = "cufft")]
+pub static CUFFT_12: Library = Library::new(Spec {
+    title: "cuFFT",
+    major: Some(12),
+    variables: &["CTK_CUFFT_12_PATH", "CTK_CUFFT_PATH"],
+    files: if cfg!(windows) { &["cufft64_11.dll"] } else { &["libcufft.so.11"] },
+    other_files: if cfg!(windows) { &["cufft64_12.dll"] } else { &["libcufft.so.12"] },
+    wheel_folder: Some("cufft"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cufft-cu12` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
+});
+#[cfg(feature = "cufft")]
+symbols_of!(CUFFT_12 as cufft_12);
+
+/// The shared library `cufft` of CUDA 13.
+#[cfg(feature = "cufft")]
+pub static CUFFT_13: Library = Library::new(Spec {
+    title: "cuFFT",
+    major: Some(13),
+    variables: &["CTK_CUFFT_13_PATH", "CTK_CUFFT_PATH"],
+    files: if cfg!(windows) { &["cufft64_12.dll"] } else { &["libcufft.so.12"] },
+    other_files: if cfg!(windows) { &["cufft64_11.dll"] } else { &["libcufft.so.11"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cufft` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
+});
+#[cfg(feature = "cufft")]
+symbols_of!(CUFFT_13 as cufft_13);
+
+/// The shared library `curand` of CUDA 12.
+#[cfg(feature = "curand")]
+pub static CURAND_12: Library = Library::new(Spec {
+    title: "cuRAND",
+    major: Some(12),
+    variables: &["CTK_CURAND_12_PATH", "CTK_CURAND_PATH"],
+    files: if cfg!(windows) { &["curand64_10.dll"] } else { &["libcurand.so.10"] },
+    other_files: if cfg!(windows) { &["curand64_10.dll"] } else { &["libcurand.so.10"] },
+    wheel_folder: Some("curand"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
+    probe: Probe::None,
+    clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
+    hint: "Install it for CUDA 12, run `pip install nvidia-curand-cu12` in an active Python environment, or set CTK_CURAND_PATH to its file.",
+});
+#[cfg(feature = "curand")]
+symbols_of!(CURAND_12 as curand_12);
+
+/// The shared library `curand` of CUDA 13.
+#[cfg(feature = "curand")]
+pub static CURAND_13: Library = Library::new(Spec {
+    title: "cuRAND",
+    major: Some(13),
+    variables: &["CTK_CURAND_13_PATH", "CTK_CURAND_PATH"],
+    files: if cfg!(windows) { &["curand64_10.dll"] } else { &["libcurand.so.10"] },
+    other_files: if cfg!(windows) { &["curand64_10.dll"] } else { &["libcurand.so.10"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
+    probe: Probe::None,
+    clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
+    hint: "Install it for CUDA 13, run `pip install nvidia-curand` in an active Python environment, or set CTK_CURAND_PATH to its file.",
+});
+#[cfg(feature = "curand")]
+symbols_of!(CURAND_13 as curand_13);
+
+/// The shared library `cusparse` of CUDA 12.
+pub static CUSPARSE_12: Library = Library::new(Spec {
+    title: "cuSPARSE",
+    major: Some(12),
+    variables: &["CTK_CUSPARSE_12_PATH", "CTK_CUSPARSE_PATH"],
+    files: if cfg!(windows) { &["cusparse64_12.dll"] } else { &["libcusparse.so.12"] },
+    other_files: if cfg!(windows) { &["cusparse64_12.dll"] } else { &["libcusparse.so.12"] },
+    wheel_folder: Some("cusparse"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVJITLINK_12],
+    probe: Probe::None,
+    clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
+    hint: "Install it for CUDA 12, run `pip install nvidia-cusparse-cu12` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
+});
+symbols_of!(CUSPARSE_12 as cusparse_12);
+
+/// The shared library `cusparse` of CUDA 13.
+pub static CUSPARSE_13: Library = Library::new(Spec {
+    title: "cuSPARSE",
+    major: Some(13),
+    variables: &["CTK_CUSPARSE_13_PATH", "CTK_CUSPARSE_PATH"],
+    files: if cfg!(windows) { &["cusparse64_12.dll"] } else { &["libcusparse.so.12"] },
+    other_files: if cfg!(windows) { &["cusparse64_12.dll"] } else { &["libcusparse.so.12"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVJITLINK_13],
+    probe: Probe::None,
+    clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
+    hint: "Install it for CUDA 13, run `pip install nvidia-cusparse` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
+});
+symbols_of!(CUSPARSE_13 as cusparse_13);
+
+/// The shared library `cusolver` of CUDA 12.
+#[cfg(feature = "cusolver")]
+pub static CUSOLVER_12: Library = Library::new(Spec {
+    title: "cuSOLVER",
+    major: Some(12),
+    variables: &["CTK_CUSOLVER_12_PATH", "CTK_CUSOLVER_PATH"],
+    files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    other_files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    wheel_folder: Some("cusolver"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
+});
+#[cfg(feature = "cusolver")]
+symbols_of!(CUSOLVER_12 as cusolver_12);
+
+/// The shared library `cusolver` of CUDA 13.
+#[cfg(feature = "cusolver")]
+pub static CUSOLVER_13: Library = Library::new(Spec {
+    title: "cuSOLVER",
+    major: Some(13),
+    variables: &["CTK_CUSOLVER_13_PATH", "CTK_CUSOLVER_PATH"],
+    files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    other_files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
+});
+#[cfg(feature = "cusolver")]
+symbols_of!(CUSOLVER_13 as cusolver_13);
+
+/// The shared library `nvjpeg` of CUDA 12.
+#[cfg(feature = "nvjpeg")]
+pub static NVJPEG_12: Library = Library::new(Spec {
+    title: "nvJPEG",
+    major: Some(12),
+    variables: &["CTK_NVJPEG_12_PATH", "CTK_NVJPEG_PATH"],
+    files: if cfg!(windows) { &["nvjpeg64_12.dll"] } else { &["libnvjpeg.so.12"] },
+    other_files: if cfg!(windows) { &["nvjpeg64_13.dll"] } else { &["libnvjpeg.so.13"] },
+    wheel_folder: Some("nvjpeg"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-nvjpeg-cu12` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
+});
+#[cfg(feature = "nvjpeg")]
+symbols_of!(NVJPEG_12 as nvjpeg_12);
+
+/// The shared library `nvjpeg` of CUDA 13.
+#[cfg(feature = "nvjpeg")]
+pub static NVJPEG_13: Library = Library::new(Spec {
+    title: "nvJPEG",
+    major: Some(13),
+    variables: &["CTK_NVJPEG_13_PATH", "CTK_NVJPEG_PATH"],
+    files: if cfg!(windows) { &["nvjpeg64_13.dll"] } else { &["libnvjpeg.so.13"] },
+    other_files: if cfg!(windows) { &["nvjpeg64_12.dll"] } else { &["libnvjpeg.so.12"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-nvjpeg` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
+});
+#[cfg(feature = "nvjpeg")]
+symbols_of!(NVJPEG_13 as nvjpeg_13);
+
+/// The shared library `cupti` of CUDA 12.
+#[cfg(feature = "cupti")]
+pub static CUPTI_12: Library = Library::new(Spec {
+    title: "CUPTI",
+    major: Some(12),
+    variables: &["CTK_CUPTI_12_PATH", "CTK_CUPTI_PATH"],
+    files: if cfg!(windows) { &["cupti64_2025.2.1.dll", "cupti64_2025.2.0.dll"] } else { &["libcupti.so.12"] },
+    other_files: if cfg!(windows) { &["cupti64_13.dll", "cupti64_2026.3.1.dll", "cupti64_2026.3.0.dll", "cupti64_2026.2.1.dll", "cupti64_2026.2.0.dll", "cupti64_2026.1.2.dll", "cupti64_2026.1.1.dll", "cupti64_2026.1.0.dll", "cupti64_2025.4.1.dll", "cupti64_2025.4.0.dll", "cupti64_2025.3.1.dll", "cupti64_2025.3.0.dll"] } else { &["libcupti.so.13"] },
+    wheel_folder: Some("cuda_cupti"),
+    toolkit_folder: Some("extras/CUPTI"),
+    companions: &["libnvperf_*.so", "nvperf_*.dll"],
+    parts: &[],
+    homes: &[],
+    folders: &["extras/CUPTI/lib64"],
+    needs: &[&DRIVER_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cuda-cupti-cu12` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
+});
+#[cfg(feature = "cupti")]
+symbols_of!(CUPTI_12 as cupti_12);
+
+/// The shared library `cupti` of CUDA 13.
+#[cfg(feature = "cupti")]
+pub static CUPTI_13: Library = Library::new(Spec {
+    title: "CUPTI",
+    major: Some(13),
+    variables: &["CTK_CUPTI_13_PATH", "CTK_CUPTI_PATH"],
+    files: if cfg!(windows) { &["cupti64_13.dll", "cupti64_2026.3.1.dll", "cupti64_2026.3.0.dll", "cupti64_2026.2.1.dll", "cupti64_2026.2.0.dll", "cupti64_2026.1.2.dll", "cupti64_2026.1.1.dll", "cupti64_2026.1.0.dll", "cupti64_2025.4.1.dll", "cupti64_2025.4.0.dll", "cupti64_2025.3.1.dll", "cupti64_2025.3.0.dll"] } else { &["libcupti.so.13"] },
+    other_files: if cfg!(windows) { &["cupti64_2025.2.1.dll", "cupti64_2025.2.0.dll"] } else { &["libcupti.so.12"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: Some("extras/CUPTI"),
+    companions: &["libnvperf_*.so", "nvperf_*.dll"],
+    parts: &[],
+    homes: &[],
+    folders: &["extras/CUPTI/lib/x64", "extras/CUPTI/lib/arm64", "extras/CUPTI/lib64"],
+    needs: &[&DRIVER_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cuda-cupti` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
+});
+#[cfg(feature = "cupti")]
+symbols_of!(CUPTI_13 as cupti_13);
+
+/// The shared library `nccl` of CUDA 12.
+#[cfg(feature = "nccl")]
+pub static NCCL_12: Library = Library::new(Spec {
+    title: "NCCL",
+    major: Some(12),
+    variables: &["CTK_NCCL_12_PATH", "CTK_NCCL_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnccl.so.2"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnccl.so.2"] },
+    wheel_folder: Some("nccl"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &["NCCL_HOME"],
+    folders: &["build/lib"],
+    needs: &[&DRIVER_12, &NVML_12],
+    probe: Probe::None,
+    clue: Clue::Banner("+cuda", &[]),
+    hint: "Install it for CUDA 12, run `pip install nvidia-nccl-cu12` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+});
+#[cfg(feature = "nccl")]
+symbols_of!(NCCL_12 as nccl_12);
+
+/// The shared library `nccl` of CUDA 13.
+#[cfg(feature = "nccl")]
+pub static NCCL_13: Library = Library::new(Spec {
+    title: "NCCL",
+    major: Some(13),
+    variables: &["CTK_NCCL_13_PATH", "CTK_NCCL_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnccl.so.2"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnccl.so.2"] },
+    wheel_folder: Some("nccl"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &["NCCL_HOME"],
+    folders: &["build/lib"],
+    needs: &[&DRIVER_13, &NVML_13],
+    probe: Probe::None,
+    clue: Clue::Banner("+cuda", &[]),
+    hint: "Install it for CUDA 13, run `pip install nvidia-nccl-cu13` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+});
+#[cfg(feature = "nccl")]
+symbols_of!(NCCL_13 as nccl_13);
+
+/// The shared library `cudnn` of CUDA 12.
+#[cfg(feature = "cudnn")]
+pub static CUDNN_12: Library = Library::new(Spec {
+    title: "cuDNN",
+    major: Some(12),
+    variables: &["CTK_CUDNN_12_PATH", "CTK_CUDNN_PATH"],
+    files: if cfg!(windows) { &["cudnn64_9.dll"] } else { &["libcudnn.so.9"] },
+    other_files: if cfg!(windows) { &["cudnn64_9.dll"] } else { &["libcudnn.so.9"] },
+    wheel_folder: Some("cudnn"),
+    toolkit_folder: None,
+    companions: &["cudnn_*64_9.dll"],
+    parts: &["libcudnn_*.so.9"],
+    homes: &["CUDNN_PATH"],
+    folders: &["bin/12.*", "bin/12.*/x64"],
+    needs: &[&DRIVER_12, &NVRTC_12, &CUBLASLT_12],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
+    hint: "Install it for CUDA 12, run `pip install nvidia-cudnn-cu12` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+});
+#[cfg(feature = "cudnn")]
+symbols_of!(CUDNN_12 as cudnn_12);
+
+/// The shared library `cudnn` of CUDA 13.
+#[cfg(feature = "cudnn")]
+pub static CUDNN_13: Library = Library::new(Spec {
+    title: "cuDNN",
+    major: Some(13),
+    variables: &["CTK_CUDNN_13_PATH", "CTK_CUDNN_PATH"],
+    files: if cfg!(windows) { &["cudnn64_9.dll"] } else { &["libcudnn.so.9"] },
+    other_files: if cfg!(windows) { &["cudnn64_9.dll"] } else { &["libcudnn.so.9"] },
+    wheel_folder: Some("cudnn"),
+    toolkit_folder: None,
+    companions: &["cudnn_*64_9.dll"],
+    parts: &["libcudnn_*.so.9"],
+    homes: &["CUDNN_PATH"],
+    folders: &["bin/13.*", "bin/13.*/x64", "bin/13.*/arm64"],
+    needs: &[&DRIVER_13, &NVRTC_13, &CUBLASLT_13],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
+    hint: "Install it for CUDA 13, run `pip install nvidia-cudnn-cu13` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+});
+#[cfg(feature = "cudnn")]
+symbols_of!(CUDNN_13 as cudnn_13);
+
+/// The shared library `nvshmem` of CUDA 12.
+#[cfg(feature = "nvshmem")]
+pub static NVSHMEM_12: Library = Library::new(Spec {
+    title: "NVSHMEM",
+    major: Some(12),
+    variables: &["CTK_NVSHMEM_12_PATH", "CTK_NVSHMEM_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnvshmem_host.so.3"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnvshmem_host.so.3"] },
+    wheel_folder: Some("nvshmem"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVML_12],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &[]),
+    hint: "Install it for CUDA 12, run `pip install nvidia-nvshmem-cu12` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+});
+#[cfg(feature = "nvshmem")]
+symbols_of!(NVSHMEM_12 as nvshmem_12);
+
+/// The shared library `nvshmem` of CUDA 13.
+#[cfg(feature = "nvshmem")]
+pub static NVSHMEM_13: Library = Library::new(Spec {
+    title: "NVSHMEM",
+    major: Some(13),
+    variables: &["CTK_NVSHMEM_13_PATH", "CTK_NVSHMEM_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnvshmem_host.so.3"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnvshmem_host.so.3"] },
+    wheel_folder: Some("nvshmem"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVML_13],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &[]),
+    hint: "Install it for CUDA 13, run `pip install nvidia-nvshmem-cu13` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+});
+#[cfg(feature = "nvshmem")]
+symbols_of!(NVSHMEM_13 as nvshmem_13);
+
+/// The shared library `nvtx` of CUDA 12.
+#[cfg(feature = "nvtx")]
+pub static NVTX_12: Library = Library::new(Spec {
+    title: "NVTX",
+    major: Some(12),
+    variables: &["CTK_NVTX_12_PATH", "CTK_NVTX_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnvtx3interop.so.1"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnvtx3interop.so.1"] },
+    wheel_folder: Some("nvtx"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-nvtx-cu12` in an active Python environment, or set CTK_NVTX_PATH to its file.",
+});
+#[cfg(feature = "nvtx")]
+symbols_of!(NVTX_12 as nvtx_12);
+
+/// The shared library `nvtx` of CUDA 13.
+#[cfg(feature = "nvtx")]
+pub static NVTX_13: Library = Library::new(Spec {
+    title: "NVTX",
+    major: Some(13),
+    variables: &["CTK_NVTX_13_PATH", "CTK_NVTX_PATH"],
+    files: if cfg!(windows) { &[] } else { &["libnvtx3interop.so.1"] },
+    other_files: if cfg!(windows) { &[] } else { &["libnvtx3interop.so.1"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-nvtx` in an active Python environment, or set CTK_NVTX_PATH to its file.",
+});
+#[cfg(feature = "nvtx")]
+symbols_of!(NVTX_13 as nvtx_13);
+
+/// The shared library `cutensor` of CUDA 12.
+#[cfg(feature = "cutensor")]
+pub static CUTENSOR_12: Library = Library::new(Spec {
+    title: "cuTENSOR",
+    major: Some(12),
+    variables: &["CTK_CUTENSOR_12_PATH", "CTK_CUTENSOR_PATH"],
+    files: if cfg!(windows) { &["cutensor.dll"] } else { &["libcutensor.so.2"] },
+    other_files: if cfg!(windows) { &["cutensor.dll"] } else { &["libcutensor.so.2"] },
+    wheel_folder: Some("../cutensor"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVRTC_12, &CUBLASLT_12],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &[]),
+    hint: "Install it for CUDA 12, run `pip install cutensor-cu12` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+});
+#[cfg(feature = "cutensor")]
+symbols_of!(CUTENSOR_12 as cutensor_12);
+
+/// The shared library `cutensor` of CUDA 13.
+#[cfg(feature = "cutensor")]
+pub static CUTENSOR_13: Library = Library::new(Spec {
+    title: "cuTENSOR",
+    major: Some(13),
+    variables: &["CTK_CUTENSOR_13_PATH", "CTK_CUTENSOR_PATH"],
+    files: if cfg!(windows) { &["cutensor.dll"] } else { &["libcutensor.so.2"] },
+    other_files: if cfg!(windows) { &["cutensor.dll"] } else { &["libcutensor.so.2"] },
+    wheel_folder: Some("../cutensor"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVRTC_13, &CUBLASLT_13],
+    probe: Probe::None,
+    clue: Clue::Banner("Cuda compilation tools, release ", &[]),
+    hint: "Install it for CUDA 13, run `pip install cutensor-cu13` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+});
+#[cfg(feature = "cutensor")]
+symbols_of!(CUTENSOR_13 as cutensor_13);
+
+/// The shared library `cusolvermg` of CUDA 12.
+#[cfg(feature = "cusolvermg")]
+pub static CUSOLVERMG_12: Library = Library::new(Spec {
+    title: "cuSOLVERMg",
+    major: Some(12),
+    variables: &["CTK_CUSOLVERMG_12_PATH", "CTK_CUSOLVERMG_PATH"],
+    files: if cfg!(windows) { &["cusolverMg64_11.dll"] } else { &["libcusolverMg.so.11"] },
+    other_files: if cfg!(windows) { &["cusolverMg64_12.dll"] } else { &["libcusolverMg.so.12"] },
+    wheel_folder: Some("cusolver"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
+});
+#[cfg(feature = "cusolvermg")]
+symbols_of!(CUSOLVERMG_12 as cusolvermg_12);
+
+/// The shared library `cusolvermg` of CUDA 13.
+#[cfg(feature = "cusolvermg")]
+pub static CUSOLVERMG_13: Library = Library::new(Spec {
+    title: "cuSOLVERMg",
+    major: Some(13),
+    variables: &["CTK_CUSOLVERMG_13_PATH", "CTK_CUSOLVERMG_PATH"],
+    files: if cfg!(windows) { &["cusolverMg64_12.dll"] } else { &["libcusolverMg.so.12"] },
+    other_files: if cfg!(windows) { &["cusolverMg64_11.dll"] } else { &["libcusolverMg.so.11"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
+});
+#[cfg(feature = "cusolvermg")]
+symbols_of!(CUSOLVERMG_13 as cusolvermg_13);
+
+/// The shared library `cusolversp` of CUDA 12.
+#[cfg(feature = "cusolversp")]
+pub static CUSOLVERSP_12: Library = Library::new(Spec {
+    title: "cuSOLVER Sp",
+    major: Some(12),
+    variables: &["CTK_CUSOLVERSP_12_PATH", "CTK_CUSOLVERSP_PATH"],
+    files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    other_files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    wheel_folder: Some("cusolver"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
+});
+#[cfg(feature = "cusolversp")]
+symbols_of!(CUSOLVERSP_12 as cusolversp_12);
+
+/// The shared library `cusolversp` of CUDA 13.
+#[cfg(feature = "cusolversp")]
+pub static CUSOLVERSP_13: Library = Library::new(Spec {
+    title: "cuSOLVER Sp",
+    major: Some(13),
+    variables: &["CTK_CUSOLVERSP_13_PATH", "CTK_CUSOLVERSP_PATH"],
+    files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    other_files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
+});
+#[cfg(feature = "cusolversp")]
+symbols_of!(CUSOLVERSP_13 as cusolversp_13);
+
+/// The shared library `cusolverrf` of CUDA 12.
+#[cfg(feature = "cusolverrf")]
+pub static CUSOLVERRF_12: Library = Library::new(Spec {
+    title: "cuSOLVER Rf",
+    major: Some(12),
+    variables: &["CTK_CUSOLVERRF_12_PATH", "CTK_CUSOLVERRF_PATH"],
+    files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    other_files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    wheel_folder: Some("cusolver"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
+});
+#[cfg(feature = "cusolverrf")]
+symbols_of!(CUSOLVERRF_12 as cusolverrf_12);
+
+/// The shared library `cusolverrf` of CUDA 13.
+#[cfg(feature = "cusolverrf")]
+pub static CUSOLVERRF_13: Library = Library::new(Spec {
+    title: "cuSOLVER Rf",
+    major: Some(13),
+    variables: &["CTK_CUSOLVERRF_13_PATH", "CTK_CUSOLVERRF_PATH"],
+    files: if cfg!(windows) { &["cusolver64_12.dll"] } else { &["libcusolver.so.12"] },
+    other_files: if cfg!(windows) { &["cusolver64_11.dll"] } else { &["libcusolver.so.11"] },
+    wheel_folder: Some("cu13"),
+    toolkit_folder: None,
+    companions: &[],
+    parts: &[],
+    homes: &[],
+    folders: &[],
+    needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
+    probe: Probe::None,
+    clue: Clue::None,
+    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
+});
+#[cfg(feature = "cusolverrf")]
+symbols_of!(CUSOLVERRF_13 as cusolverrf_13);

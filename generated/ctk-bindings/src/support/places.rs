@@ -124,7 +124,16 @@ pub(super) fn site_packages(prefix: &Path) -> Vec<PathBuf> {
 
 /// The root of the library's wheel, which is laid out as a toolkit is.
 pub(super) fn wheel(spec: &Spec, site: &Path) -> Option<PathBuf> {
-    Some(join(&join(site, "nvidia"), spec.wheel_folder?))
+    let (vendor, own) = under_site(spec.wheel_folder?);
+    Some(join(&join(site, vendor), own))
+}
+
+/// A wheel's folder is in `nvidia`, or beside it after `../`. Then `nvidia` need not exist.
+fn under_site(wheel_folder: &str) -> (&str, &str) {
+    match wheel_folder.strip_prefix("../") {
+        Some(own) => ("", own),
+        None => ("nvidia", wheel_folder),
+    }
 }
 
 /// The folders under a toolkit's root that may hold the library.
@@ -150,9 +159,9 @@ pub(super) fn same_toolkit(spec: &Spec, supplier: &Spec, folder: &Path) -> Optio
             root = above;
         }
     }
-    if let Some(own) = supplier.wheel_folder
-        && let Some(nvidia) = strip(root, own)
-        && let Some(site) = strip(nvidia, "nvidia")
+    if let Some((vendor, own)) = supplier.wheel_folder.map(under_site)
+        && let Some(above) = strip(root, own)
+        && let Some(site) = strip(above, vendor)
     {
         return wheel(spec, site);
     }

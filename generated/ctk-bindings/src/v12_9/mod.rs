@@ -53,3 +53,99 @@ pub mod cufile;
 /// Not available on this platform.
 #[cfg(all(feature = "cufile", windows))]
 pub mod cufile {}
+
+#[cfg(all(feature = "cublas", not(all(windows, target_arch = "aarch64"))))]
+pub mod cublas;
+/// Not available on this platform.
+#[cfg(all(feature = "cublas", all(windows, target_arch = "aarch64")))]
+pub mod cublas {}
+
+#[cfg(all(feature = "cublaslt", not(all(windows, target_arch = "aarch64"))))]
+pub mod cublaslt;
+/// Not available on this platform.
+#[cfg(all(feature = "cublaslt", all(windows, target_arch = "aarch64")))]
+pub mod cublaslt {}
+
+#[cfg(all(feature = "cufft", not(all(windows, target_arch = "aarch64"))))]
+pub mod cufft;
+/// Not available on this platform.
+#[cfg(all(feature = "cufft", all(windows, target_arch = "aarch64")))]
+pub mod cufft {}
+
+#[cfg(all(feature = "curand", not(all(windows, target_arch = "aarch64"))))]
+pub mod curand;
+/// Not available on this platform.
+#[cfg(all(feature = "curand", all(windows, target_arch = "aarch64")))]
+pub mod curand {}
+
+#[cfg(all(feature = "cusparse", not(all(windows, target_arch = "aarch64"))))]
+pub mod cusparse;
+/// Not available on this platform.
+#[cfg(all(feature = "cusparse", all(windows, target_arch = "aarch64")))]
+pub mod cusparse {}
+
+#[cfg(all(feature = "cusolver", not(all(windows, target_arch = "aarch64"))))]
+pub mod cusolver;
+/// Not available on this platform.
+#[cfg(all(feature = "cusolver", all(windows, target_arch = "aarch64")))]
+pub mod cusolver {}
+
+#[cfg(all(feature = "nvjpeg", not(all(windows, target_arch = "aarch64"))))]
+pub mod nvjpeg;
+/// Not available on this platform.
+#[cfg(all(feature = "nvjpeg", all(windows, target_arch = "aarch64")))]
+pub mod nvjpeg {}
+
+#[cfg(all(feature = "cupti", not(all(windows, target_arch = "aarch64"))))]
+pub mod cupti;
+/// Not available on this platform.
+#[cfg(all(feature = "cupti", all(windows, target_arch = "aarch64")))]
+pub mod cupti {}
+
+#[cfg(all(feature = "nccl", not(windows)))]
+pub mod nccl;
+/// Not available on this platform.
+#[cfg(all(feature = "nccl", windows))]
+pub mod nccl {}
+
+#[cfg(all(feature = "cudnn", not(all(windows, target_arch = "aarch64"))))]
+pub mod cudnn;
+/// Not available on this platform.
+#[cfg(all(feature = "cudnn", all(windows, target_arch = "aarch64")))]
+pub mod cudnn {}
+
+#[cfg(all(feature = "nvshmem", not(windows)))]
+pub mod nvshmem;
+/// Not available on this platform.
+#[cfg(all(feature = "nvshmem", windows))]
+pub mod nvshmem {}
+
+#[cfg(all(feature = "nvtx", not(windows)))]
+pub mod nvtx;
+/// Not available on this platform.
+#[cfg(all(feature = "nvtx", windows))]
+pub mod nvtx {}
+
+#[cfg(all(feature = "cutensor", not(all(windows, target_arch = "aarch64"))))]
+pub mod cutensor;
+/// Not available on this platform.
+#[cfg(all(feature = "cutensor", all(windows, target_arch = "aarch64")))]
+pub mod cutensor {}
+
+#[cfg(all(feature = "cusolvermg", not(all(windows, target_arch = "aarch64"))))]
+pub mod cusolvermg;
+/// Not available on this platform.
+#[cfg(all(feature = "cusolvermg", all(windows, target_arch = "aarch64")))]
+pub mod cusolvermg {}
+
+#[cfg(all(feature = "cusolversp", not(all(windows, target_arch = "aarch64"))))]
+pub mod cusolversp;
+/// Not available on this platform.
+#[cfg(all(feature = "cusolversp", all(windows, target_arch = "aarch64")))]
+pub mod cusolversp {}
+
+#[cfg(all(feature = "cusolverrf", not(all(windows, target_arch = "aarch64"))))]
+pub mod cusolverrf;
+/// Not available on this platform.
+#[cfg(all(feature = "cusolverrf", all(windows, target_arch = "aarch64")))]
+pub mod cusolverrf {}

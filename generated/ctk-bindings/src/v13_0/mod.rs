@@ -32,3 +32,60 @@ pub mod cufile;
 /// Not available on this platform.
 #[cfg(all(feature = "cufile", windows))]
 pub mod cufile {}
+
+#[cfg(feature = "cublas")]
+pub mod cublas;
+
+#[cfg(feature = "cublaslt")]
+pub mod cublaslt;
+
+#[cfg(feature = "cufft")]
+pub mod cufft;
+
+#[cfg(feature = "curand")]
+pub mod curand;
+
+#[cfg(feature = "cusparse")]
+pub mod cusparse;
+
+#[cfg(feature = "cusolver")]
+pub mod cusolver;
+
+#[cfg(feature = "nvjpeg")]
+pub mod nvjpeg;
+
+#[cfg(feature = "cupti")]
+pub mod cupti;
+
+#[cfg(all(feature = "nccl", not(windows)))]
+pub mod nccl;
+/// Not available on this platform.
+#[cfg(all(feature = "nccl", windows))]
+pub mod nccl {}
+
+#[cfg(feature = "cudnn")]
+pub mod cudnn;
+
+#[cfg(all(feature = "nvshmem", not(windows)))]
+pub mod nvshmem;
+/// Not available on this platform.
+#[cfg(all(feature = "nvshmem", windows))]
+pub mod nvshmem {}
+
+#[cfg(all(feature = "nvtx", not(windows)))]
+pub mod nvtx;
+/// Not available on this platform.
+#[cfg(all(feature = "nvtx", windows))]
+pub mod nvtx {}
+
+#[cfg(feature = "cutensor")]
+pub mod cutensor;
+
+#[cfg(feature = "cusolvermg")]
+pub mod cusolvermg;
+
+#[cfg(feature = "cusolversp")]
+pub mod cusolversp;
+
+#[cfg(feature = "cusolverrf")]
+pub mod cusolverrf;

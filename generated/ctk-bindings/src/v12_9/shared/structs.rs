@@ -6,3 +6,17 @@ pub struct CUuuid {
     pub bytes: [c_char; 16],
 }
 impl_struct!(CUuuid: bytes);
+
+/// A C struct, of 2 bytes.
+#[repr(C)]
+pub struct __half_raw {
+    pub x: c_ushort,
+}
+impl_struct!(__half_raw: x);
+
+/// A C struct, of 2 bytes.
+#[repr(C)]
+pub struct __nv_bfloat16_raw {
+    pub x: c_ushort,
+}
+impl_struct!(__nv_bfloat16_raw: x);

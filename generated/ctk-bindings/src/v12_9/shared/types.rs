@@ -112,6 +112,13 @@ pub type EGLSyncKHR = *mut c_void;
 #[cfg(not(windows))]
 pub type EGLint = c_int;
 
+/// C's `struct FILE`, which only the library defines.
+#[repr(C)]
+#[derive(Debug)]
+pub struct FILE {
+    _opaque: [u8; 0],
+}
+
 pub type GLenum = c_uint;
 pub type GLuint = c_uint;
 
@@ -135,3 +142,8 @@ pub type VdpOutputSurface = u32;
 
 #[cfg(not(windows))]
 pub type VdpVideoSurface = u32;
+
+/// Another name for [`__half_raw`].
+pub type __half = __half_raw;
+/// Another name for [`__nv_bfloat16_raw`].
+pub type __nv_bfloat16 = __nv_bfloat16_raw;
