@@ -2,7 +2,7 @@
 
 use ctk_codegen::model::Target::{self, *};
 use ctk_codegen::model::{Function, Item, Record, Value};
-use ctk_testkit::stages::COMMITTED;
+use ctk_testkit::stages::{COMMITTED, PROJECT};
 
 use super::api;
 
@@ -109,7 +109,9 @@ fn nothing_with_a_symbol_or_a_value_is_skipped() {
         "inline function",
         "Direct3D",
     ];
-    for api in COMMITTED.iter().flat_map(|toolkit| &toolkit.apis) {
+    // `scripts/library-test` asks a C compiler about the extra libraries.
+    let apis = COMMITTED.iter().flat_map(|toolkit| &toolkit.apis);
+    for api in apis.filter(|api| !PROJECT.manifest.is_extra(&api.library)) {
         for (name, item) in api
             .items
             .iter()
