@@ -2,5 +2,6 @@
 //! NVIDIA's wheels and is run by scripts/library-test.
 #![cfg(target_os = "linux")]
 
+mod cudarc;
 mod own;
 mod real;
