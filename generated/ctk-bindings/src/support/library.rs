@@ -2,8 +2,10 @@
 
 //! One shared library, which is searched for once and never unloaded.
 
+use std::ffi::c_void;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
@@ -119,6 +121,12 @@ impl Library {
         turn.precede_destructors();
         loaded.release.store(pack(told), Ordering::Release);
         told
+    }
+
+    /// The address of a variable that the library exports, such as one of cuTENSOR's compute
+    /// descriptors. Loads the library if need be. `None` if it does not load, or lacks the name.
+    pub fn variable(&'static self, name: &str) -> Option<NonNull<c_void>> {
+        NonNull::new(self.get()?.handle.symbol(name))
     }
 
     fn choose(&'static self, path: &Path) -> Result<(), Error> {

@@ -129,7 +129,7 @@ impl_status!(cusolverStatus_t {
     CUSOLVER_STATUS_SUCCESS = 0,
     /// There is no usable handle, or CUDA could not start.
     ///
-    /// **Hint**: Call cusolverDnCreate first, and check its status. If that call fails, see whether cudaGetDeviceCount finds a GPU.
+    /// **Hint**: Call cusolverDnCreate, or the Create of Sp, Rf or Mg, first and check its status. If that call fails, see whether cudaGetDeviceCount finds a GPU.
     ///
     /// Code 1.
     CUSOLVER_STATUS_NOT_INITIALIZED = 1,

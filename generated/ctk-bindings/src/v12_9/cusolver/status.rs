@@ -14,7 +14,7 @@ static CODES: support::StatusTable = support::StatusTable {
             value: 1,
             name: "CUSOLVER_STATUS_NOT_INITIALIZED",
             explanation: "There is no usable handle, or CUDA could not start.",
-            hint: "Call cusolverDnCreate first, and check its status. If that call fails, see whether cudaGetDeviceCount finds a GPU.",
+            hint: "Call cusolverDnCreate, or the Create of Sp, Rf or Mg, first and check its status. If that call fails, see whether cudaGetDeviceCount finds a GPU.",
         },
         support::Code {
             value: 2,

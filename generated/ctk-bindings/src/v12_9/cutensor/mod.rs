@@ -7,6 +7,7 @@ use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
 
 pub use crate::libraries::CUTENSOR_12 as LIBRARY;
 
+pub mod checked;
 pub mod symbols;
 
 include!("constants.rs");
