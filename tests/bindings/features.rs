@@ -47,7 +47,9 @@ fn each_library_compiles_alone() {
 fn each_feature_compiles_with_no_other() {
     compiles_with(&[], &[]);
     for feature in all_features(&committed_crate()) {
-        if PROJECT.manifest.libraries.contains_key(&feature) {
+        if PROJECT.manifest.is_extra(&feature) {
+            // `scripts/library-test` checks each of these with a release.
+        } else if PROJECT.manifest.libraries.contains_key(&feature) {
             compiles_with(&[], &[&feature]);
         } else {
             compiles_with(&[&feature], &[]);

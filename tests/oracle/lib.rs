@@ -56,7 +56,7 @@ pub struct Verdict {
 }
 
 impl Subject {
-    /// The committed crate. No `libraries` means all of them.
+    /// The committed crate. No `libraries` means the default ones.
     pub fn committed(name: &str, releases: &[Release], libraries: &[&str], on: &[Target]) -> Self {
         let selection = stages::select(libraries, on);
         let both = |&release| {
@@ -106,7 +106,10 @@ impl Subject {
             let name = format!("{}_{}", release.minor_release().module(), view.located.library);
             (name, program, counts, census::take(&view, &spelling, &covered))
         };
-        let package = Package::new(&format!("{}-{}", self.name, target.short_name()), &self.folder);
+        let located = self.releases.iter().flat_map(|(set, _)| &set.located);
+        let libraries = Vec::from_iter(located.map(|it| &it.library));
+        let name = format!("{}-{}", self.name, target.short_name());
+        let package = Package::with_extras(&name, &self.folder, &libraries);
         let (mut verdict, mut programs) = (Verdict::default(), BTreeMap::new());
         for (name, program, counts, census) in self.views(target).map(examine).collect::<Vec<_>>() {
             package.program(&name, &program);

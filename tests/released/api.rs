@@ -57,7 +57,11 @@ fn check_committed(target: &str) {
     let mut facts = pins::read(&here("pins/crate"), target);
     facts.extend(on_request_facts(&present, target));
     facts.sort();
-    let package = Package::new(&format!("released-{target}"), &committed_crate());
+    let package = Package::with_extras(
+        &format!("released-{target}"),
+        &committed_crate(),
+        &on_request_libraries(),
+    );
     assert_kept(&broken(&package, &facts, target));
 }
 

@@ -5,8 +5,7 @@ use ctk_testkit::stages::{COMMITTED, PROJECT, annotations, annotations_of};
 
 #[test]
 fn every_entry_matches_and_every_code_is_explained() {
-    let libraries: Vec<&str> =
-        PROJECT.manifest.default_libraries.iter().map(String::as_str).collect();
+    let libraries: Vec<&str> = PROJECT.manifest.libraries.keys().map(String::as_str).collect();
     let all = annotations(&libraries);
     assert_eq!(
         all.iter()

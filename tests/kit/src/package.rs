@@ -6,7 +6,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::{cargo, codegen, host, output, root, scratch, write};
+use crate::stages::PROJECT;
+use crate::{cargo, codegen, committed_crate, host, output, root, scratch, write};
 
 /// A package of small programs. All packages share one target folder.
 pub struct Package {
@@ -47,9 +48,18 @@ pub fn all_features(bindings: &Path) -> Vec<String> {
 }
 
 impl Package {
-    /// With every feature of the crate in the folder `bindings`. Each test needs its own `name`.
+    /// With every feature of the crate in the folder `bindings`, except the committed crate's extra
+    /// libraries, which are three quarters of it. Each test needs its own `name`.
     pub fn new(name: &str, bindings: &Path) -> Self {
-        let features = all_features(bindings);
+        Self::with_extras(name, bindings, &[""; 0])
+    }
+
+    pub fn with_extras(name: &str, bindings: &Path, extras: &[impl AsRef<str>]) -> Self {
+        let mut features = all_features(bindings);
+        if bindings == committed_crate() {
+            let is_chosen = |feature: &str| extras.iter().any(|it| it.as_ref() == feature);
+            features.retain(|feature| !PROJECT.manifest.is_extra(feature) || is_chosen(feature));
+        }
         Self::with(name, bindings, &format!("default-features = false, features = {features:?}"))
     }
 

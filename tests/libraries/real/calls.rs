@@ -12,7 +12,7 @@ use ctk_testkit::{host, output, root, scratch, wheels};
 use super::{generated, libraries};
 
 /// A `PYTHONPATH` with each wheel in a site-packages of its own, where no RUNPATH finds another.
-fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
+pub fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
     let site = |name: &&str| {
         let library = &PROJECT.manifest.libraries[*name];
         let component = &library.components[0];
@@ -106,20 +106,4 @@ fn curands_host_generators_give_the_numbers_that_c_gets() {
     let mut ours = program("random", release, include_str!("programs/random.rs"));
     assert_eq!(output(ours.env("CTK_CURAND_PATH", &file)), expected);
     assert_eq!(expected.lines().count(), 303);
-}
-
-#[test]
-#[ignore = "long: run scripts/library-test"]
-fn the_gpu_program_builds() {
-    program("gpu", "13.3.0".parse().unwrap(), include_str!("programs/gpu.rs"));
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn a_gpu_computes_what_the_cpu_does() {
-    let release = "13.3.0".parse().unwrap();
-    let path = bare_wheels(release, &[libraries(), vec!["runtime", "nvjitlink", "nvrtc"]].concat());
-    let mut gpu = program("gpu", release, include_str!("programs/gpu.rs"));
-    // One rank needs no network.
-    print!("{}", output(gpu.env("PYTHONPATH", path).env("NCCL_SOCKET_IFNAME", "lo")));
 }

@@ -1,6 +1,7 @@
-//! Tests the eleven libraries on NVIDIA's wheels, which take gigabytes.
+//! Tests the extra libraries on NVIDIA's wheels, which take gigabytes.
 
 mod calls;
+mod gpu;
 mod proof;
 
 use std::path::PathBuf;
@@ -8,12 +9,8 @@ use std::path::PathBuf;
 use ctk_testkit::package::standalone_crate;
 use ctk_testkit::stages::PROJECT;
 
-const RELEASES: [&str; 4] = ["12.9.1", "13.0.2", "13.3.0", "13.5.1"];
-
 fn libraries() -> Vec<&'static str> {
-    let manifest = &PROJECT.manifest;
-    let names = manifest.libraries.keys();
-    names.filter(|name| !manifest.default_libraries.contains(name)).map(String::as_str).collect()
+    PROJECT.manifest.extra_libraries.iter().map(String::as_str).collect()
 }
 
 /// The standalone crate that has them all.

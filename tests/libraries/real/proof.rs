@@ -5,27 +5,23 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ctk_codegen::fetch::Located;
-use ctk_codegen::model::{Item, Target, Toolkit};
-use ctk_codegen::project::manifest::DocSource;
+use ctk_codegen::model::{Release, Target};
 use ctk_oracle::Subject;
 use ctk_oracle::exports::{assert_exported, exported};
-use ctk_testkit::annotations::faults;
-use ctk_testkit::stages::{PROJECT, annotations, annotations_of, parse_releases, select};
-use ctk_testkit::{cargo, output, release, root, scratch, wheels};
+use ctk_testkit::package::Package;
+use ctk_testkit::stages::{PROJECT, annotations_of, committed};
+use ctk_testkit::{
+    cargo, codegen_in, committed_crate, host, output, release, root, scratch, wheels,
+};
 
-use super::{RELEASES, generated, libraries};
-
-fn models(releases: &[&str]) -> Vec<Toolkit> {
-    let releases: Vec<_> = releases.iter().copied().map(release).collect();
-    parse_releases(&releases, select(&libraries(), &[]), DocSource::Own)
-}
+use super::{generated, libraries};
 
 /// A folder whose header shows a C compiler the prototypes that only C++ sees. It is g++ that finds
 /// them, and that vouches for the C type of each class.
-fn cpp_prototypes(located: &Located) -> Option<PathBuf> {
+fn cpp_prototypes(release: Release, located: &Located) -> Option<PathBuf> {
     let headers = &PROJECT.manifest.libraries[&located.library].headers;
     let last = headers.required.last().filter(|_| !headers.cpp_types.is_empty())?;
-    let folder = scratch(&format!("libraries/{}-{}", located.library, located.target));
+    let folder = scratch(&format!("libraries/{}-{release}-{}", located.library, located.target));
     let listed = headers.first.iter().chain(&headers.required);
     let mut source: String = listed.map(|header| format!("#include <{header}>\n")).collect();
     let mut shown = format!("#include_next <{last}>\n");
@@ -55,13 +51,14 @@ fn cpp_prototypes(located: &Located) -> Option<PathBuf> {
 }
 
 fn judge(target: Target) {
-    let folder = generated("13.3.0");
-    let mut subject = Subject::standalone("libraries", &folder, "13.3.0", &libraries(), &[target]);
-    let all = &mut subject.releases[0].0.located;
-    all.retain(|located| libraries().contains(&&*located.library));
-    for located in all {
-        let shown = cpp_prototypes(located);
-        located.include_dirs.splice(..0, shown);
+    let releases = &PROJECT.manifest.releases;
+    let mut subject = Subject::committed("libraries", releases, &libraries(), &[]);
+    for (set, _) in &mut subject.releases {
+        set.located.retain(|it| it.target == target && libraries().contains(&&*it.library));
+        for located in &mut set.located {
+            let shown = cpp_prototypes(set.release, located);
+            located.include_dirs.splice(..0, shown);
+        }
     }
     let verdict = subject.judge(target);
     verdict.assert_sound();
@@ -92,8 +89,20 @@ fn clang_agrees_on_windows_x86_64() {
 
 #[test]
 #[ignore = "long: run scripts/library-test"]
+fn clang_agrees_on_windows_aarch64() {
+    judge(Target::WindowsArm64);
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn the_committed_snapshots_are_what_the_wheels_give() {
+    output(&mut codegen_in(root(), "--refresh --check"));
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
 fn the_wheels_export_what_is_bound_and_nothing_that_is_skipped() {
-    let toolkit = models(&["13.3.0"]).remove(0);
+    let toolkit = committed(release("13.3.0"), &libraries());
     for target in [Target::LinuxX64, Target::WindowsX64] {
         let apis = libraries().into_iter().map(|library| toolkit.api(library).unwrap());
         let mut found = 0;
@@ -111,27 +120,23 @@ fn the_wheels_export_what_is_bound_and_nothing_that_is_skipped() {
 
 #[test]
 #[ignore = "long: run scripts/library-test"]
-fn the_annotations_and_the_manual_fit_the_headers() {
-    let toolkits = models(&RELEASES);
-    let annotations = annotations(&libraries());
-    let faults = annotations.iter().flat_map(|(name, notes)| faults(&toolkits, name, notes));
-    assert_eq!(Vec::from_iter(faults), [""; 0]);
-
-    let page = fs::read_to_string(root().join("docs/libraries.md")).unwrap();
+fn each_library_compiles_alone() {
+    let newest = PROJECT.manifest.releases.last().unwrap().minor_release().module();
     for library in libraries() {
-        let count = |toolkit: &Toolkit| {
-            let items = toolkit.api(library).unwrap().on(Target::LinuxX64);
-            format!(" {} |", items.filter(|(_, item)| matches!(item, Item::Function(_))).count())
-        };
-        let row = format!("| `{library}` |{}", toolkits.iter().map(count).collect::<String>());
-        assert!(page.contains(&row), "docs/libraries.md lacks {row}");
+        let options = format!("default-features = false, features = {:?}", [library, &newest]);
+        let package = Package::with(&format!("only-{library}"), &committed_crate(), &options);
+        let program =
+            format!("fn main() {{ let _ = &ctk_bindings::{newest}::{library}::LIBRARY; }}");
+        let diagnostics = package.program("main", &program).check(host().triple());
+        assert!(diagnostics.is_empty(), "{library}: {diagnostics:#?}");
     }
 }
 
+/// A standalone crate has the headers' comments, which the committed one lacks.
 #[test]
 #[ignore = "long: run scripts/library-test"]
-fn rustc_clippy_and_rustdoc_have_no_warning() {
-    for release in RELEASES {
+fn clippy_and_rustdoc_have_no_warning_with_the_headers_text() {
+    for release in ["12.9.1", "13.5.1"] {
         // In place, Cargo would take the crate for a member of this workspace, and add a lock to it.
         let copy = tempfile::tempdir().unwrap();
         output(Command::new("cp").arg("-RT").arg(generated(release)).arg(copy.path()));
