@@ -4,4 +4,6 @@
 mod fake;
 mod peer;
 #[cfg(target_os = "linux")]
+mod plain;
+#[cfg(target_os = "linux")]
 mod real;
