@@ -19,6 +19,7 @@ mod records;
 mod signatures;
 mod sources;
 mod stack;
+mod stand_ins;
 mod survey;
 mod types;
 mod unit;

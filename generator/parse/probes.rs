@@ -63,6 +63,13 @@ impl Probes {
             line += probes.lines().count() as u32;
             source += &probes;
         }
+        // These come last, since one that fails may declare a type: `typedef (undeclared) probe;`.
+        for name in macros.keys().filter(|name| lines.contains_key(*name)) {
+            if !is_number(&macros[name]) && !macros[name].body.starts_with('(') {
+                let _ =
+                    writeln!(source, "#ifdef {name}\ntypedef {name} {PREFIX}type_{name};\n#endif");
+            }
+        }
         let _ = writeln!(source, "typedef int {PREFIX}end;");
         Self { source, first_line, lines }
     }
@@ -107,14 +114,16 @@ impl<'tu> Answers<'_, 'tu> {
     }
 }
 
+fn is_number(definition: &Macro) -> bool {
+    definition.body.trim_start_matches(['(', '-']).starts_with(|c: char| c.is_ascii_digit())
+}
+
 fn probes_of(name: &str, definition: &Macro) -> String {
     let mut text = format!("#ifdef {name}\nstatic __auto_type {PREFIX}value_{name} = {name};\n");
-    let start = definition.body.trim_start_matches(['(', '-']);
-    if !start.starts_with(|c: char| c.is_ascii_digit()) {
+    if !is_number(definition) {
         let _ = writeln!(
             text,
-            "static unsigned long long {PREFIX}address_{name} = (unsigned long long)({name});\n\
-             typedef {name} {PREFIX}type_{name};"
+            "static unsigned long long {PREFIX}address_{name} = (unsigned long long)({name});"
         );
     }
     text + &format!("#else\ntypedef int {PREFIX}undefined_{name};\n#endif\n")

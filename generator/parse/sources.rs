@@ -9,7 +9,7 @@ use wildmatch::WildMatch;
 
 use super::Job;
 use super::comments::Source;
-use super::unit::STAND_IN_FOLDER;
+use super::stand_ins;
 
 /// A byte of a file that the library owns. It means the same in both parses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,7 +78,7 @@ impl Sources {
         }
         let name = path.file_name()?.to_str()?;
         let owned = self.owns.is_empty() || self.owns.iter().any(|pattern| pattern.matches(name));
-        if !owned || path.starts_with(STAND_IN_FOLDER) {
+        if !owned || path.starts_with(stand_ins::FOLDER) {
             return None;
         }
         self.files.push(Source::new(fs::read(&path).ok()?));

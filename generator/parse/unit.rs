@@ -7,12 +7,10 @@ use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::{Job, NotFound, cpp};
-use crate::common::embedded;
+use super::{Job, NotFound, cpp, stand_ins};
 use crate::model::Os;
 
-/// These paths exist only in clang's memory.
-pub const STAND_IN_FOLDER: &str = "/ctk-codegen/system";
+/// This path exists only in clang's memory.
 pub const MAIN_FILE: &str = "/ctk-codegen/main.c";
 
 /// The largest real one, cuda.h, is a little over 1 MiB.
@@ -81,7 +79,7 @@ pub fn parse<'i>(
     arguments.push(format!("-Dscalar_storage_order(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("-D__scalar_storage_order__(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("--target={}", job.target));
-    arguments.push(format!("-I{STAND_IN_FOLDER}"));
+    arguments.push(format!("-I{}", stand_ins::FOLDER));
     for folder in job.include_dirs {
         let text = folder.to_str().with_context(|| {
             format!(
@@ -91,6 +89,7 @@ pub fn parse<'i>(
         })?;
         arguments.push(format!("-I{text}"));
     }
+    arguments.push(format!("-I{}", stand_ins::FALLBACK_FOLDER));
     let headers = &job.library.headers;
     let per_thread = headers.per_thread_macro.iter().filter(|_| pass == Pass::Survey);
     arguments.extend(headers.defines.iter().chain(per_thread).map(|define| format!("-D{define}")));
@@ -98,11 +97,12 @@ pub fn parse<'i>(
         bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
     }
 
-    let stand_ins = embedded::texts(&embedded::SYSROOT)
-        .map(|(name, text)| Unsaved::new(format!("{STAND_IN_FOLDER}/{name}"), text));
     let opened = cpp::opened_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
-    let files: Vec<Unsaved> =
-        stand_ins.chain(opened).chain([Unsaved::new(MAIN_FILE, source)]).collect();
+    let files: Vec<Unsaved> = stand_ins::files(job)
+        .into_iter()
+        .chain(opened)
+        .chain([Unsaved::new(MAIN_FILE, source)])
+        .collect();
     index
         .parser(MAIN_FILE)
         .arguments(&arguments)

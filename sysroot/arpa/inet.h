@@ -1,2 +1,3 @@
 #include <stdint.h>
 #include <sys/socket.h>
+#include <netinet/in.h>

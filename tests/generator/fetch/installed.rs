@@ -39,6 +39,37 @@ fn every_layout_gives_what_the_wheels_give() {
 }
 
 #[test]
+fn the_systems_headers_beside_a_toolkit_are_not_bound() {
+    let sandbox = Sandbox::new();
+    let uses = "#include \"EGL/egl.h\"\n#include \"stdint.h\"\n#include <time.h>\n\
+        #include \"float.h\"\nint alphaWait(EGLint a, uint8_t b, time_t c, char d[FLT_DIG][FLT_DIG]);";
+    let generate = |home: &str| {
+        sandbox
+            .write(&format!("{home}/include/alpha.h"), alpha("2.3.1", &format!("{MODES}\n{uses}")));
+        sandbox.write(&format!("{home}/include/beta.h"), BETA);
+        sandbox.ok(&format!("--cuda-home ../{home} --out ../out"));
+        sandbox.tree("out")
+    };
+    let alone = generate("cuda");
+    for header in ["stdio.h", "features.h", "stdint.h", "time.h", "float.h", "EGL/egl.h"] {
+        sandbox.write(
+            &format!("usr/include/{header}"),
+            "#include <bits/types.h>\nint system_call(void);",
+        );
+    }
+    assert!(generate("usr") == alone);
+}
+
+#[test]
+fn a_librarys_own_header_may_have_the_name_of_a_systems() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/alpha.h", alpha("2.3.1", &format!("{MODES}\n#include <signal.h>\n")));
+    sandbox.write("home/signal.h", "int alphaFilter(float *samples);");
+    sandbox.ok("--cuda-home ../home --out ../out");
+    assert!(sandbox.tree("out").values().any(|text| text.contains("fn alphaFilter")));
+}
+
+#[test]
 fn the_libraries_that_it_lacks_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write("home/include/alpha.h", alpha("2.0.0", MODES));

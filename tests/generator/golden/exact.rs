@@ -203,6 +203,12 @@ fn punctuation_in_quotes_is_only_text() {
 }
 
 #[test]
+fn one_macros_probe_declares_nothing_for_anothers() {
+    let header = Header::new("#define A (absent)\n#define B A\n#define C sizeof(absent)\n");
+    header.skips("C", &Target::ALL, "no value");
+}
+
+#[test]
 fn an_invented_name_yields_to_every_written_one() {
     let header = Header::new(
         "struct A { struct { char x; } b; union { int y; }; short anon; };

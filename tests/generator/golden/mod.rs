@@ -5,6 +5,7 @@
 
 mod exact;
 mod headers;
+mod stand_ins;
 
 use std::thread;
 
