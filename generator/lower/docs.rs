@@ -7,9 +7,7 @@ use std::slice;
 use rayon::prelude::*;
 
 use super::prototype::prototype;
-use super::{
-    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, Shape, names,
-};
+use super::{Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, Shape};
 use crate::doxygen;
 use crate::model::{self, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
 use crate::project::manifest::DocSource;
@@ -36,17 +34,20 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
 fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
     let mut paths = HashMap::new();
     for (name, definition) in &module.definitions {
-        let (path, targets) = (names::item(name), definition.shapes.targets());
-        for value in definition.enumeration().into_iter().flat_map(|it| &it.values) {
+        let (path, targets) = (module.spelling.of(name), definition.shapes.targets());
+        let enumeration = definition.enumeration().into_iter();
+        for (value, spelling) in
+            enumeration.flat_map(|it| it.values.iter().map(|value| (value, &it.spelling)))
+        {
             paths.insert(
                 value.name.clone(),
-                (format!("{path}::{}", names::member(&value.name)), targets),
+                (format!("{path}::{}", spelling.of(&value.name)), targets),
             );
         }
         if let Some(tag) = &definition.declaration.tag {
             paths.entry(tag.clone()).or_insert_with(|| (path.to_string(), targets));
         }
-        paths.insert(name.clone(), (path.into_owned(), targets));
+        paths.insert(name.clone(), (path.to_owned(), targets));
     }
     paths
 }
@@ -152,8 +153,9 @@ impl Writer<'_> {
 
     fn values(&self, Enum { kind, values, .. }: &mut Enum) {
         let table = if let EnumKind::Status(table) = kind { &table[..] } else { &[] };
+        let table: HashMap<_, _> = table.iter().map(|code| (&code.name, code)).collect();
         for value in values {
-            let code = table.iter().find(|code| code.name == value.name);
+            let code = table.get(&value.name);
             let explanation =
                 code.and_then(|code| code.explanation.as_deref()).map(doxygen::escape);
             let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
@@ -170,19 +172,11 @@ impl Writer<'_> {
     }
 
     fn fields(&self, record: &mut Record) {
-        let Some(Item::Record(declared)) = self.declared().and_then(PerTarget::first) else {
-            return;
-        };
-        let comments = declared.fields.iter().filter_map(|field| {
-            let comment = self.comment(&format!("{}.{}", self.declaration.name, field.name))?;
-            Some((names::member(&field.name), comment))
-        });
-        let mut comments: HashMap<_, _> = comments.collect();
-        let plain = record.fields.iter_mut().map(|field| (&field.name, &mut field.docs));
-        for (name, docs) in
-            plain.chain(record.bit_fields.iter_mut().map(|it| (&it.name, &mut it.docs)))
-        {
-            *docs = comments.remove(&*names::member(name)).unwrap_or_default();
+        let plain =
+            record.fields.iter_mut().filter_map(|it| Some((it.declared.as_ref()?, &mut it.docs)));
+        let bits = record.bit_fields.iter_mut().map(|it| (&it.declared, &mut it.docs));
+        for (name, docs) in plain.chain(bits) {
+            *docs = self.comment(&format!("{}.{name}", self.declaration.name)).unwrap_or_default();
         }
     }
 }

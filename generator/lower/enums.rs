@@ -1,19 +1,39 @@
 //! Enums become open newtypes; their counters become constants of the module.
 
+use anyhow::{Result, bail};
+
 use super::view::View;
 use super::{Enum, EnumKind, EnumValue, Literal, Same, Shape, constants};
 use crate::model::{self, Item, PerTarget, Scalar, Target, Type, Value};
 
 /// Without its values, which span all targets: see [`values`].
-pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Shape {
+pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape> {
     let kind = if view.annotations.status_type() == Some(name) {
+        let codes = loader_codes(enumeration.size);
+        if let Some(code) = enumeration.enumerators.iter().find(|it| codes.contains(&it.value)) {
+            bail!(
+                "`{}` has a value that the bindings need to say that the library is out of reach; remove [status] from annotations/{}.toml",
+                code.name,
+                view.api.library
+            );
+        }
         EnumKind::Status(Vec::new())
     } else if view.annotations.is_flags(name) {
         EnumKind::Flags
     } else {
         EnumKind::Plain
     };
-    Shape::Enum(Enum { repr: repr(view, name, enumeration), kind, values: Vec::new() })
+    let repr = repr(view, name, enumeration);
+    Ok(Shape::Enum(Enum { repr, kind, values: Vec::new(), spelling: Default::default() }))
+}
+
+/// What support/status.rs puts in a status of so many bytes.
+fn loader_codes(size: u64) -> std::ops::RangeInclusive<i128> {
+    match size {
+        1 => 0x7C..=0x7E,
+        2 => 0x7FFC..=0x7FFE,
+        _ => 0x7FFF_FF01..=0x7FFF_FF03,
+    }
 }
 
 /// Signed only if some target has a negative value, so that `.0` has one type everywhere.

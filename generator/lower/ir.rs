@@ -1,4 +1,4 @@
-//! The crate as lowering leaves it. Names are still C's; [`names`](super::names) escapes them.
+//! The crate as lowering leaves it. Items and enumerators go by their C names, beside a [`Spelling`].
 //!
 //! Equality here means "the same Rust definition, provided that the names in it mean the same".
 
@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use super::guards::Guard;
+use super::names::Spelling;
 use super::{CodeRow, Package, StatusPage, Submodule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
@@ -49,6 +50,10 @@ pub struct Module {
     /// What the base offers and this module must not.
     pub dropped: Vec<Dropped>,
     pub submodules: Vec<Submodule>,
+    /// The same in each release of the library's major.
+    pub spelling: Spelling,
+    /// The respelled items that users also get under their C names.
+    pub aliases: Vec<String>,
 }
 
 impl Module {
@@ -135,6 +140,7 @@ pub enum Shape {
     /// A `pub use`, which unlike an alias also names a newtype's constructor.
     Reexport {
         module: Option<String>,
+        /// As Rust spells it, in the finished crate.
         name: String,
         is_newtype: bool,
     },
@@ -147,6 +153,7 @@ pub struct Enum {
     pub kind: EnumKind,
     /// Where it is defined, those that later releases add are here too.
     pub values: Vec<EnumValue>,
+    pub spelling: Spelling,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -201,6 +208,8 @@ pub struct Record {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
+    /// Its C name, unless it is only bytes of ours.
+    pub declared: Option<String>,
     pub name: String,
     pub ty: Same<Type>,
     pub docs: String,
@@ -208,7 +217,10 @@ pub struct Field {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BitField {
+    pub declared: String,
+    /// The getter.
     pub name: String,
+    pub setter: String,
     pub ty: Same<Type>,
     /// The integer under `ty`, and the newtype around it if there is one.
     pub scalar: Scalar,

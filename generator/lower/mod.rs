@@ -19,6 +19,7 @@ mod prototype;
 mod records;
 mod shapes;
 mod shared;
+mod spelling;
 mod status;
 mod submodules;
 mod view;
@@ -87,6 +88,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
             .collect::<Result<Vec<ReleaseModule>>>()?;
         shared::extract(&mut lowered);
         inherit::link(&mut lowered);
+        spelling::fill(&mut lowered);
         lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);

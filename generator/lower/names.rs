@@ -1,6 +1,12 @@
-//! Turns C names into Rust identifiers.
+//! Turns C names into Rust identifiers, so that none collides with Rust's, ours or another.
+//!
+//! The lists below are held to the shipped macros and to the renderer by a test that gives each of
+//! their words to every kind of C name.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+
+use crate::model::Scalar;
 
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
@@ -19,14 +25,49 @@ const TAKEN: &[&str] = &[
     "new_symbol", "per_thread", "ptr", "raw", "support", "symbols",
 ];
 
-/// A field, an enumerator or a parameter: a keyword gets a trailing underscore.
-pub fn member(name: &str) -> Cow<'_, str> {
-    escape(name, KEYWORDS.binary_search(&name).is_ok())
+/// The other types, traits and crates that they name, beside the scalars.
+const TYPES: &[&str] = &["Clone", "Copy", "Eq", "c_void", "std", "str"];
+
+/// The variables of our macros and of `derive`. A constant or a newtype of such a name would turn
+/// the variable into a pattern, which a macro's hygiene does not prevent.
+#[rustfmt::skip]
+const VARIABLES: &[&str] = &[
+    "answer", "call", "code", "count", "error", "f", "function", "length", "name", "names",
+    "other", "result", "room", "state", "status", "succeeded", "value", "values",
+];
+
+/// What a status enum has beside the header's values, and what a struct that wraps one has.
+#[rustfmt::skip]
+pub const OF_STATUS: &[&str] = &[
+    "LAYOUT_MISMATCH", "LIBRARY_NOT_LOADED", "SYMBOL_NOT_FOUND", "explanation", "hint", "name",
+    "result", "table",
+];
+pub const OF_WRAPPER: &[&str] = &["default", "explanation", "hint", "name", "result"];
+pub const OF_FLAGS: &[&str] = &["contains"];
+pub const OF_VERSIONED: &[&str] = &["versioned"];
+
+pub fn is_keyword(name: &str) -> bool {
+    KEYWORDS.binary_search(&name).is_ok()
 }
 
-/// A name in a module.
-pub fn item(name: &str) -> Cow<'_, str> {
-    escape(name, KEYWORDS.binary_search(&name).is_ok() || TAKEN.binary_search(&name).is_ok())
+/// Whether no item of a module may have the name, even as its users see it.
+pub fn is_taken(name: &str) -> bool {
+    TAKEN.binary_search(&name).is_ok()
+}
+
+pub fn is_our_type(name: &str) -> bool {
+    TYPES.contains(&name) || Scalar::from_rust_name(name).is_some()
+}
+
+pub fn is_our_variable(name: &str) -> bool {
+    // `derive` has `__self_0` and the like.
+    VARIABLES.contains(&name) || name.starts_with("__self") || name.starts_with("__arg")
+}
+
+/// The name as an identifier, with no regard to its neighbours. A keyword gets an underscore.
+pub fn member(name: &str) -> Cow<'_, str> {
+    let escaped = escape(name);
+    if is_keyword(name) { escaped + "_" } else { escaped }
 }
 
 /// Like [`member`], with more underscores until `is_taken` lets it be.
@@ -38,12 +79,76 @@ pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
-fn escape(name: &str, reserved: bool) -> Cow<'_, str> {
+/// The identifier of each C name in one of Rust's scopes. It holds only those that differ.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spelling(BTreeMap<String, String>);
+
+impl Spelling {
+    pub fn of<'a>(&'a self, name: &'a str) -> &'a str {
+        self.0.get(name).map_or(name, String::as_str)
+    }
+
+    /// Each C name that differs, with its identifier.
+    pub fn changed(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, spelled)| (name.as_str(), spelled.as_str()))
+    }
+}
+
+/// Hands out the identifiers of one scope, each once.
+#[derive(Default)]
+pub struct Speller {
+    pub spelling: Spelling,
+    given: HashSet<String>,
+}
+
+impl Speller {
+    /// A name that needs no change keeps its spelling, and the others take underscores until they
+    /// are free. Names that were added earlier are never respelled.
+    pub fn add<'a>(
+        &mut self,
+        names: impl IntoIterator<Item = &'a str>,
+        is_ours: impl Fn(&str) -> bool,
+    ) {
+        let mut awkward = Vec::new();
+        for name in names {
+            if self.spelling.0.contains_key(name) {
+                continue;
+            }
+            let is_anothers =
+                self.given.contains(name) && self.spelling.0.values().any(|it| it == name);
+            if member(name) != name || is_ours(name) || is_anothers {
+                awkward.push(name);
+            } else if !self.given.contains(name) {
+                self.given.insert(name.to_owned());
+            }
+        }
+        for name in awkward {
+            if !self.spelling.0.contains_key(name) {
+                let spelled = self.fresh(name, |it| it == name);
+                self.spelling.0.insert(name.to_owned(), spelled);
+            }
+        }
+    }
+
+    /// An identifier like `wanted` that nothing else has.
+    pub fn fresh(&mut self, wanted: &str, is_ours: impl Fn(&str) -> bool) -> String {
+        let name = unique(wanted, |it| self.given.contains(it) || is_ours(it));
+        self.given.insert(name.clone());
+        name
+    }
+
+    /// For a scope whose names are all known at once.
+    pub fn with<'a>(names: impl IntoIterator<Item = &'a str>, ours: &[&str]) -> Self {
+        let mut speller = Self::default();
+        speller.add(names, |name| ours.contains(&name));
+        speller
+    }
+}
+
+fn escape(name: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let starts_well = name.starts_with(|c: char| !c.is_ascii_digit());
-    if reserved {
-        format!("{name}_").into()
-    } else if starts_well && name.chars().all(is_plain) {
+    if starts_well && name.chars().all(is_plain) {
         name.into()
     } else {
         // C compilers also take `$` and other scripts.
@@ -67,8 +172,16 @@ mod tests {
     fn every_name_becomes_an_identifier() {
         assert_eq!(member("type"), "type_");
         assert_eq!(member("ptr"), "ptr");
-        assert_eq!(item("Result"), "Result_");
-        assert_eq!(item("a$b"), "a_u24_b");
+        assert_eq!(member("a$b"), "a_u24_b");
         assert_eq!(unique("in", |name| name == "in_"), "in__");
+    }
+
+    #[test]
+    fn a_plain_name_keeps_its_spelling_unless_an_earlier_release_gave_it_away() {
+        let mut speller = Speller::with(["Result", "Result_", "in", "a$", "a_u24_"], &["Result"]);
+        speller.add(["in", "in_", "Result_"], |_| false);
+        let spelled =
+            ["Result", "Result_", "in", "in_", "a$", "a_u24_"].map(|it| speller.spelling.of(it));
+        assert_eq!(spelled, ["Result__", "Result_", "in_", "in__", "a_u24__", "a_u24_"]);
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::names::Speller;
 use super::view::View;
 use super::{BitField, Field, Record, Same, StatusWrapper, enums, names};
 use crate::model::{self, Item, Layout, RecordKind, Repr, Scalar, Slot, Type};
@@ -15,8 +16,14 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
         .context("its offsets do not fit its fields; regenerate the snapshot")?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
-    let is_taken = |name: &str| record.fields.iter().any(|field| field.name == name);
+    let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
+    let mut members = members(record);
+    let ours = [(version.is_some(), names::OF_VERSIONED), (status.is_some(), names::OF_WRAPPER)];
+    let ours = Vec::from_iter(ours.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
+    let getters = record.fields.iter().filter(|field| field.bits.is_some());
+    let mut methods = Speller::with(getters.map(|field| field.name.as_str()), &ours);
     let bytes = |name: String, size: u64| Field {
+        declared: None,
         name,
         ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
         docs: String::new(),
@@ -32,19 +39,20 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                     deref = deref.or(Some(fields.len()));
                 }
                 Field {
-                    name: names::unique(&field.name, |name| name != field.name && is_taken(name)),
+                    declared: Some(field.name.clone()),
+                    name: members.spelling.of(&field.name).to_owned(),
                     ty: Same(field.ty.clone()),
                     docs: String::new(),
                 }
             }
             Slot::Padding { size, .. } => {
-                bytes(names::unique(&format!("_padding{}", fields.len()), is_taken), *size)
+                bytes(members.fresh(&format!("_padding{}", fields.len()), |_| false), *size)
             }
             Slot::Bits { offset, size, fields: run } => {
-                let storage = names::unique(&format!("_bits{}", fields.len()), is_taken);
+                let storage = members.fresh(&format!("_bits{}", fields.len()), |_| false);
                 for field in run {
                     bit_fields.push(
-                        bit_field(view, field, &storage, *offset)
+                        bit_field(view, field, &mut methods, &storage, *offset)
                             .context("a bit-field of it is not an integer")?,
                     );
                 }
@@ -53,15 +61,19 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
         };
         fields.push(field);
     }
-    let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
     let is_small = record.size <= SMALL_BYTES && (1..=SMALL_FIELDS).contains(&fields.len());
     let (kind, repr) = (record.kind, layout.repr);
     Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
 }
 
+fn members(record: &model::Record) -> Speller {
+    Speller::with(record.fields.iter().map(|field| field.name.as_str()), &[])
+}
+
 fn bit_field<'a>(
     view: View<'a>,
     field: &'a model::Field,
+    methods: &mut Speller,
     storage: &str,
     storage_offset: u64,
 ) -> Option<BitField> {
@@ -81,7 +93,9 @@ fn bit_field<'a>(
         }
     };
     Some(BitField {
-        name: field.name.clone(),
+        declared: field.name.clone(),
+        name: methods.spelling.of(&field.name).to_owned(),
+        setter: methods.fresh(&format!("set_{}", field.name), |_| false),
         ty: Same(field.ty.clone()),
         scalar: scalar.canonical(),
         newtype,
@@ -100,7 +114,7 @@ pub fn version(view: View, name: &str, record: &model::Record) -> Option<(String
         && record.fields.iter().any(|field| field.name == rule.field);
     let has_constant = matches!(view.item(constant), Some(Item::Constant(_)));
     (has_field && has_constant)
-        .then(|| (names::member(&rule.field).into_owned(), constant.to_owned()))
+        .then(|| (members(record).spelling.of(&rule.field).to_owned(), constant.to_owned()))
 }
 
 pub fn status_wrapper<'a>(
@@ -113,11 +127,13 @@ pub fn status_wrapper<'a>(
         let field = record.fields.iter().find(|field| field.name == field_name)?;
         Some(view.resolve(&field.ty).filter(|resolved| resolved.is_status())?.local_name.to_owned())
     };
+    let members = members(record).spelling;
+    let code = record.fields.iter().find(|field| field.name == rule.code)?;
     Some(StatusWrapper {
-        code: names::member(&rule.code).into_owned(),
+        code: members.of(&rule.code).to_owned(),
         code_type: status_in(&rule.code)?,
-        detail: names::member(&rule.detail).into_owned(),
+        detail: members.of(&rule.detail).to_owned(),
         detail_type: status_in(&rule.detail)?,
-        detail_when: rule.detail_when.clone(),
+        detail_when: view.resolve(&code.ty)?.code(&rule.detail_when),
     })
 }

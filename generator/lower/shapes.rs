@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::guards::Guards;
 use super::view::View;
 use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
-use super::{constants, enums, loader, names, platform, records};
+use super::{constants, enums, loader, platform, records};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
 /// `later` holds the targets of this release and of the later ones of its major.
@@ -98,7 +98,7 @@ fn shape<'a>(
     Ok(Some(match item {
         Item::Skipped { .. } => return Ok(None),
         Item::Constant(constant) => constants::shape(view, name, constant)?,
-        Item::Enum(enumeration) => enums::shape(view, name, enumeration),
+        Item::Enum(enumeration) => enums::shape(view, name, enumeration)?,
         Item::Function(declared) => Shape::Function(function(view, name, declared, guards)),
         Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
@@ -142,22 +142,6 @@ fn function<'a>(
     function: &'a model::Function,
     guards: &Guards,
 ) -> Function {
-    let mut signature = function.signature.clone();
-    for index in 0..signature.params.len() {
-        // A parameter cannot shadow a constant or a constructor.
-        let is_taken = |name: &str| {
-            ["CODES", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name)
-                || view
-                    .item(name)
-                    .is_some_and(|item| !matches!(item, Item::Function(_) | Item::Skipped { .. }))
-                || signature
-                    .params
-                    .iter()
-                    .enumerate()
-                    .any(|(other, param)| other != index && param.name == name)
-        };
-        signature.params[index].name = names::unique(&signature.params[index].name, is_taken);
-    }
     let release = view.api.release.minor_release();
     let symbol = |name: &String| Symbol {
         name: name.clone(),
@@ -170,7 +154,7 @@ fn function<'a>(
         group: function.notes.group.clone(),
         deprecated: function.deprecated,
         returns_status: is_status(view, &function.signature.returns),
-        signature: Same(signature),
+        signature: Same(function.signature.clone()),
     }
 }
 

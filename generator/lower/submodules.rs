@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::checked::Checked;
-use super::{Function, Module, Namespace, SHARED, names};
+use super::{Function, Module, Namespace, SHARED};
 use crate::model::TargetSet;
 
 /// Names, each with the targets on which it applies.
@@ -68,7 +68,7 @@ pub fn add_raw(module: &mut Module) {
         return;
     }
     if module.has_per_thread {
-        let special: Vec<Entry> = entries.iter().filter_map(per_thread).collect();
+        let special: Vec<Entry> = entries.iter().filter_map(|it| per_thread(it, module)).collect();
         let plain = entries.iter().filter(|it| it.function.per_thread_symbol.is_none());
         let plain = collect(plain.map(|it| (it.name.as_str(), it.targets)));
         for contents in [Contents::Symbols(special.clone()), Contents::Raw(special)] {
@@ -96,11 +96,11 @@ pub fn add_checked(module: &mut Module, own: Vec<Checked>, dropped: &Names) {
     module.submodules.push(Submodule::new(Stream::Legacy, all, &Names::new(), dropped));
 }
 
-fn per_thread(entry: &Entry) -> Option<Entry> {
+fn per_thread(entry: &Entry, module: &Module) -> Option<Entry> {
     let symbol = entry.function.per_thread_symbol.clone()?;
     let docs = format!(
         "[`super::{}`] on the per-thread default stream, by the symbol `{}`.",
-        names::item(&entry.name),
+        module.spelling.of(&entry.name),
         symbol.name
     );
     Some(Entry { function: Function { symbol, ..entry.function.clone() }, docs, ..entry.clone() })

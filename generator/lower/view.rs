@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use super::Input;
+use super::names::{OF_STATUS, Speller};
 use crate::model::{Item, Scope, Type};
 use crate::project::annotations::Annotations;
 
@@ -83,6 +84,15 @@ impl Resolved<'_> {
     pub fn is_newtype(&self) -> bool {
         matches!(self.item, Item::Enum(_) | Item::Handle { .. })
             || self.view.handle_inner(self.name).is_some()
+    }
+
+    /// How Rust spells a value of this status enum.
+    pub fn code(&self, name: &str) -> String {
+        let values = if let Item::Enum(it) = self.item { &it.enumerators[..] } else { &[] };
+        Speller::with(values.iter().map(|it| it.name.as_str()), OF_STATUS)
+            .spelling
+            .of(name)
+            .to_owned()
     }
 
     pub fn is_status(&self) -> bool {

@@ -4,30 +4,31 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use crate::lower::checked::{Call, Checked, Code, Content, Element, Param, Pass};
+use crate::lower::names::Spelling;
 use crate::model::{Access, Type};
 use crate::render::rust;
 
-pub fn tokens(function: &Checked, cfg: &TokenStream) -> TokenStream {
-    let name = rust::item(&function.name);
+pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenStream {
+    let name = rust::item(names, &function.name);
     let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
     let safety = (!function.safe).then(|| quote!(unsafe));
     let inputs = function.params.iter().filter_map(|param| {
-        let (name, ty) = (rust::member(&param.name), input_type(&param.pass)?);
+        let (name, ty) = (rust::member(&param.name), input_type(names, &param.pass)?);
         Some(quote!(#name: #ty))
     });
     let returns = match &function.call {
         Call::Ready { .. } => quote!(bool),
         Call::Transfer { .. } => quote!(usize),
         Call::Text => quote!(String),
-        Call::Value(ty) => rust::ty(ty),
-        _ => tuple(function.params.iter().filter_map(|param| output_type(&param.pass))),
+        Call::Value(ty) => rust::ty(names, ty),
+        _ => tuple(function.params.iter().filter_map(|param| output_type(names, &param.pass))),
     };
     let lengths = function.params.iter().filter_map(|param| {
         let Pass::Length(slices) = &param.pass else { return None };
         let (count, slices) = (rust::member(&param.name), slices.iter().map(|it| rust::member(it)));
         Some(quote!(let #count = length!(#name: #(#slices),*);))
     });
-    let body = match body(function) {
+    let body = match body(names, function) {
         body if function.constant => quote!(constant!(#name -> #returns { #body })),
         body => body,
     };
@@ -37,30 +38,31 @@ pub fn tokens(function: &Checked, cfg: &TokenStream) -> TokenStream {
     }
 }
 
-fn body(function: &Checked) -> TokenStream {
-    let (name, params) = (rust::item(&function.name), &function.params);
+fn body(names: &Spelling, function: &Checked) -> TokenStream {
+    let (name, params) = (rust::item(names, &function.name), &function.params);
     let arguments = params.iter().map(argument);
     let call = quote!(#name(#(#arguments),*));
     let outputs = || params.iter().filter(|param| param.pass.is_output());
-    let (locals, values) = (Vec::from_iter(outputs().map(local)), tuple(outputs().map(output)));
+    let (locals, values) =
+        (Vec::from_iter(outputs().map(|it| local(names, it))), tuple(outputs().map(output)));
     let then_outputs = |result: TokenStream| match outputs().next() {
         Some(_) => quote!(#(#locals)* #result?; Ok(#values)),
         None => result,
     };
     match &function.call {
         Call::Status if outputs().all(|param| matches!(param.pass, Pass::Out(_))) => {
-            let outputs: Vec<_> = outputs().map(binding).collect();
+            let outputs: Vec<_> = outputs().map(|it| binding(names, it)).collect();
             let arrow = (!outputs.is_empty()).then(|| quote!(=>));
             quote!(call!(#call #arrow #(#outputs),*))
         }
         Call::Status => then_outputs(quote!(call!(#call))),
         Call::Sized { function, arguments, size } => {
-            let (function, size) = (rust::item(function), rust::member(size));
+            let (function, size) = (rust::item(names, function), rust::member(size));
             let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::member) {
                 Some(name) => quote!(#name),
                 None => quote!(&mut #size),
             });
-            let arrays = outputs().map(|param| sized(param, &quote!(#name, #size)));
+            let arrays = outputs().map(|param| sized(names, param, &quote!(#name, #size)));
             quote! {
                 let #size = call!(#function(#(#arguments),*) => #size)?;
                 #(#arrays)* call!(#call)?; Ok(#values)
@@ -68,8 +70,10 @@ fn body(function: &Checked) -> TokenStream {
         }
         Call::Gather { count, first, too_small } => {
             let (count, first) = (rust::member(count), Literal::u64_unsuffixed(*first));
-            let arrays = outputs().filter(|it| matches!(it.pass, Pass::Gathered(_))).map(binding);
-            let too_small = too_small.iter().map(code);
+            let arrays = outputs()
+                .filter(|it| matches!(it.pass, Pass::Gathered(_)))
+                .map(|it| binding(names, it));
+            let too_small = too_small.iter().map(|it| code(names, it));
             quote! {
                 #(#locals)*
                 gather!(#call, #count = #first => #(#arrays),* #(; #too_small)*);
@@ -77,38 +81,40 @@ fn body(function: &Checked) -> TokenStream {
             }
         }
         Call::Ready { pending } => {
-            let pending = code(pending);
+            let pending = code(names, pending);
             quote!(ready!(#call, #pending))
         }
         Call::Transfer { status } => {
-            let status = rust::item(status);
+            let status = rust::item(names, status);
             quote!(transfer!(#call, #status))
         }
         Call::Text => quote!(unsafe { Ok(checked::copy_text(raw::#call?)) }),
         Call::Integer { status } => {
-            let status = rust::item(status);
+            let status = rust::item(names, status);
             then_outputs(quote!(integer_status!(#call, #status)))
         }
         Call::Void | Call::Value(_) => then_outputs(quote!(unsafe { raw::#call })),
     }
 }
 
-fn input_type(pass: &Pass) -> Option<TokenStream> {
+fn input_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
     let reference = |access, to: TokenStream, optional| {
         let mutable = (access == Access::Mut).then(|| quote!(mut));
         if optional { quote!(Option<&#mutable #to>) } else { quote!(&#mutable #to) }
     };
     Some(match *pass {
-        Pass::Value(ref ty) => rust::ty(ty),
-        Pass::Enum { ref name, .. } => rust::ty(&Type::named(name)),
-        Pass::Reference { ref to, access, optional, .. } => reference(access, whole(to), optional),
+        Pass::Value(ref ty) => rust::ty(names, ty),
+        Pass::Enum { ref name, .. } => rust::ty(names, &Type::named(name)),
+        Pass::Reference { ref to, access, optional, .. } => {
+            reference(access, whole(names, to), optional)
+        }
         Pass::Str { optional, kept, .. } => {
             let lifetime = kept.then(|| quote!('static));
             reference(Access::Const, quote!(#lifetime CStr), optional)
         }
         Pass::Slice { of, ref element, access, optional } => {
             let element = match of {
-                Content::Elements => rust::ty(element),
+                Content::Elements => rust::ty(names, element),
                 Content::Bytes => quote!(u8),
                 Content::Text => quote!(&CStr),
             };
@@ -118,13 +124,13 @@ fn input_type(pass: &Pass) -> Option<TokenStream> {
     })
 }
 
-fn output_type(pass: &Pass) -> Option<TokenStream> {
+fn output_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
     Some(match pass {
-        Pass::Out(element) => whole(element),
+        Pass::Out(element) => whole(names, element),
         Pass::Text(_) | Pass::TextPointer | Pass::Sized { of: Content::Text, .. } => quote!(String),
         Pass::Sized { of: Content::Bytes, .. } => quote!(Vec<u8>),
         Pass::Sized { element, .. } | Pass::Gathered(element) => {
-            let element = whole(element);
+            let element = whole(names, element);
             quote!(Vec<#element>)
         }
         _ => return None,
@@ -173,9 +179,9 @@ fn argument(param: &Param) -> TokenStream {
 }
 
 /// The variable of an output that no macro declares.
-fn local(param: &Param) -> Option<TokenStream> {
+fn local(names: &Spelling, param: &Param) -> Option<TokenStream> {
     let value = match &param.pass {
-        Pass::Out(element) => blank(element),
+        Pass::Out(element) => blank(names, element),
         Pass::TextPointer => quote!(blank!()),
         Pass::Text(bytes) => {
             let bytes = Literal::u64_unsuffixed(*bytes);
@@ -188,11 +194,11 @@ fn local(param: &Param) -> Option<TokenStream> {
 }
 
 /// `source` is the function's name, for the error, and the variable that holds the size.
-fn sized(param: &Param, source: &TokenStream) -> TokenStream {
+fn sized(names: &Spelling, param: &Param, source: &TokenStream) -> TokenStream {
     let name = rust::member(&param.name);
     match &param.pass {
         Pass::Sized { of: Content::Elements, element } => {
-            let blank = blank(element);
+            let blank = blank(names, element);
             quote!(let mut #name = filled!(#source, #blank);)
         }
         _ => quote!(let mut #name = sized!(#source);),
@@ -211,19 +217,19 @@ fn output(param: &Param) -> TokenStream {
 }
 
 /// An output as a macro takes it: its name, and its first value unless that is zeros.
-fn binding(param: &Param) -> TokenStream {
+fn binding(names: &Spelling, param: &Param) -> TokenStream {
     let name = rust::member(&param.name);
     match &param.pass {
         Pass::Out(element) | Pass::Gathered(element) if element.versioned => {
-            let blank = blank(element);
+            let blank = blank(names, element);
             quote!(#name = #blank)
         }
         _ => quote!(#name),
     }
 }
 
-fn blank(element: &Element) -> TokenStream {
-    let ty = rust::ty(&element.ty);
+fn blank(names: &Spelling, element: &Element) -> TokenStream {
+    let ty = rust::ty(names, &element.ty);
     match (element.versioned, element.length.map(Literal::u64_unsuffixed)) {
         (false, _) => quote!(blank!()),
         (true, None) => quote!(#ty::versioned()),
@@ -231,16 +237,16 @@ fn blank(element: &Element) -> TokenStream {
     }
 }
 
-fn whole(element: &Element) -> TokenStream {
-    let ty = rust::ty(&element.ty);
+fn whole(names: &Spelling, element: &Element) -> TokenStream {
+    let ty = rust::ty(names, &element.ty);
     match element.length.map(Literal::u64_unsuffixed) {
         Some(length) => quote!([#ty; #length]),
         None => ty,
     }
 }
 
-fn code(code: &Code) -> TokenStream {
-    let (ty, name) = (rust::item(&code.ty), rust::member(&code.name));
+fn code(names: &Spelling, code: &Code) -> TokenStream {
+    let (ty, name) = (rust::item(names, &code.ty), rust::member(&code.name));
     quote!(#ty::#name)
 }
 

@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::rust;
+use crate::lower::names::Spelling;
 use crate::lower::{Enum, EnumKind};
 use crate::model::TargetSet;
 
-pub fn newtype(name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream {
-    let (name, integer) = (rust::item(name), rust::scalar(enumeration.repr));
+/// rustc matches a list of values in time that grows with the square of its length.
+const MAX_MATCHED: usize = 2000;
+
+pub fn newtype(names: &Spelling, name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream {
+    let (name, integer) = (rust::item(names, name), rust::scalar(enumeration.repr));
     let must_use = matches!(enumeration.kind, EnumKind::Status(_)).then(rust::must_use);
     quote! {
         #cfg
@@ -23,6 +27,7 @@ pub fn newtype(name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream
 
 /// The macro call that defines the values: one for each set of targets that agree on them all.
 pub fn values(
+    names: &Spelling,
     name: &str,
     enumeration: &Enum,
     targets: TargetSet,
@@ -34,7 +39,7 @@ pub fn values(
         let on = variants.entry(numbers).or_insert(TargetSet::NONE);
         *on = *on | target.into();
     }
-    let name = rust::item(name);
+    let name = rust::item(names, name);
     let call = match enumeration.kind {
         EnumKind::Plain => "impl_enum",
         EnumKind::Flags => "impl_flags",
@@ -42,14 +47,35 @@ pub fn values(
     };
     let printed = variants.into_iter().map(|(numbers, on)| {
         let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
-            let docs = rust::doc_attributes(&value.docs);
-            let (name, number) = (rust::member(&value.name), rust::integer(number?));
-            Some(quote!(#docs #name = #number))
+            let name = rust::item(&enumeration.spelling, &value.name);
+            Some((rust::doc_attributes(&value.docs), name, rust::integer(number?)))
         });
-        // `prettyplease` lays out an enum, but not a macro's arguments.
         let cfg = rust::cfg(on, among);
+        if enumeration.values.len() > MAX_MATCHED {
+            return written_out(&name, call, values.collect(), &cfg);
+        }
+        // `prettyplease` lays out an enum, but not a macro's arguments.
+        let values = values.map(|(docs, name, number)| quote!(#docs #name = #number));
         let text = rust::print("", quote!(#cfg enum #name { #(#values),* }))?;
         Ok(text.trim_end().replacen("enum ", &format!("{call}!("), 1) + ");\n")
     });
     printed.collect()
+}
+
+/// Plain constants, and a call in which the macro finds only two arguments to match.
+fn written_out(
+    name: &Ident,
+    call: &str,
+    values: Vec<(TokenStream, Ident, TokenStream)>,
+    cfg: &TokenStream,
+) -> Result<String> {
+    let constants = values
+        .iter()
+        .map(|(docs, name, number)| quote!(#docs pub const #name: Self = Self(#number);));
+    let names = values.iter().fold(name.to_string(), |names, it| names + " " + &it.1.to_string());
+    let (call, numbers) = (rust::member(call), values.iter().map(|it| &it.2));
+    rust::print(
+        "",
+        quote!(#cfg impl #name { #(#constants)* } #cfg #call!(#name { #names [#(#numbers),*] });),
+    )
 }

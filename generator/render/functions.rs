@@ -4,26 +4,30 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::rust;
+use crate::lower::names::Spelling;
 use crate::lower::{Function, Symbol};
 use crate::model::Type;
 
 /// The body's macro names `symbols`, which each module binds to the statics of its own mode.
-pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
-    let (name, signature) = (rust::item(name), &*function.signature);
+pub fn raw(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
+    let (name, signature) = (rust::item(names, name), &*function.signature);
     let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
     if signature.variadic {
         // Rust can call a variadic function but not forward to one.
-        let pointer = rust::function_pointer(signature);
+        let pointer = rust::function_pointer(names, signature);
         return quote! {
             #cfg #deprecated #[inline]
             pub fn #name() -> Result<#pointer, Error> { address!(#name) }
         };
     }
 
-    let params = rust::parameters(signature);
+    let params = rust::parameters(names, signature);
     let arguments = signature.params.iter().map(|param| rust::member(&param.name));
-    let declared =
-        if signature.returns == Type::Void { quote!(()) } else { rust::ty(&signature.returns) };
+    let declared = if signature.returns == Type::Void {
+        quote!(())
+    } else {
+        rust::ty(names, &signature.returns)
+    };
     let (returns, forward) = match function.returns_status {
         true => (declared, quote!(forward)),
         false => (quote!(Result<#declared, Error>), quote!(try_forward)),
@@ -34,9 +38,9 @@ pub fn raw(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     }
 }
 
-pub fn symbol(name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
+pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     let Symbol { name: symbol, since } = &function.symbol;
-    let (ident, since) = (rust::item(name), since.to_string());
+    let (ident, since) = (rust::item(names, name), since.to_string());
     let symbol = (ident != symbol).then(|| quote!(= #symbol));
     let limits = function.guard.iter().flat_map(|guard| {
         [(quote!(layout_from), guard.from), (quote!(layout_before), guard.before)]

@@ -4,6 +4,7 @@
 
 mod checked;
 mod enums;
+mod exports;
 mod functions;
 mod layout;
 mod module;
@@ -68,7 +69,8 @@ fn frame(lowered: &Crate, templates: &Templates) -> Result<Files> {
         .map(|(path, text)| (format!("src/support/{path}"), with_line_feeds(text)))
         .collect();
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
-    let package = Value::from(Serde(&lowered.package));
+    let exports: Vec<_> = lowered.releases.iter().map(exports::release).collect::<Result<_>>()?;
+    let package = context! { exports => Serde(&exports), ..Value::from(Serde(&lowered.package)) };
     for path in ["Cargo.toml", "README.md", "src/lib.rs", "src/libraries.rs"] {
         let text = templates.render(path.trim_start_matches("src/"), package.clone())?;
         files.insert(path.to_owned(), text);

@@ -15,6 +15,9 @@ use crate::model::TargetSet;
 /// A module with more functions of its own is split as the header groups them.
 pub const FUNCTIONS_PER_FILE: usize = 100;
 
+/// File systems take 255 bytes, and Windows little more for a whole path.
+const MAX_FILE_NAME: usize = 100;
+
 pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
     let (parts, submodules) =
@@ -75,8 +78,16 @@ fn file_name(shape: &Shape, split: bool) -> String {
     }
 }
 
+/// Groups that come out with one name share the file.
 pub fn group_file(group: Option<&str>) -> String {
-    format!("functions/{}.rs", group.map_or("other".into(), names::member).to_ascii_lowercase())
+    let mut name = group.map_or("other".into(), names::member).to_ascii_lowercase();
+    name.truncate(MAX_FILE_NAME);
+    // Windows keeps these names for devices, with any extension.
+    let numbered = name.strip_suffix(|c: char| c.is_ascii_digit());
+    if matches!(&*name, "aux" | "con" | "nul" | "prn") || matches!(numbered, Some("com" | "lpt")) {
+        name.push('_');
+    }
+    format!("functions/{name}.rs")
 }
 
 fn print(
@@ -86,22 +97,22 @@ fn print(
     targets: TargetSet,
     module: &Module,
 ) -> Result<String> {
-    let cfg = &rust::cfg(targets, module.targets);
+    let (names, cfg) = (&module.spelling, &rust::cfg(targets, module.targets));
     let mut after = String::new();
     let tokens = match shape {
-        Shape::Constant { ty, value } => types::constant(name, ty.as_ref(), value, cfg),
+        Shape::Constant { ty, value } => types::constant(names, name, ty.as_ref(), value, cfg),
         Shape::Enum(enumeration) => {
-            after = enums::values(name, enumeration, targets, module.targets)?;
-            enums::newtype(name, enumeration, cfg)
+            after = enums::values(names, name, enumeration, targets, module.targets)?;
+            enums::newtype(names, name, enumeration, cfg)
         }
-        Shape::Handle { inner, is_pointer } => types::handle(name, inner, *is_pointer, cfg),
-        Shape::Opaque => types::opaque(name, cfg),
-        Shape::Record(record) => records::record(name, record, cfg),
-        Shape::Alias(ty) => types::alias(name, ty, cfg),
+        Shape::Handle { inner, is_pointer } => types::handle(names, name, inner, *is_pointer, cfg),
+        Shape::Opaque => types::opaque(names, name, cfg),
+        Shape::Record(record) => records::record(names, name, record, cfg),
+        Shape::Alias(ty) => types::alias(names, name, ty, cfg),
         Shape::Reexport { module, name: original, .. } => {
-            types::reexport(name, module.as_deref(), original, cfg)
+            types::reexport(names, name, module.as_deref(), original, cfg)
         }
-        Shape::Function(function) => functions::raw(name, function, cfg),
+        Shape::Function(function) => functions::raw(names, name, function, cfg),
     };
     Ok(rust::print(docs, tokens)? + &after)
 }
@@ -115,10 +126,11 @@ pub fn dropped<'a>(
     module: &Module,
 ) -> Result<String> {
     let items = names.map(|(name, namespace, targets)| {
-        let (name, cfg) = (rust::item(name), rust::cfg(targets, module.targets));
+        let (name, cfg) = (rust::item(&module.spelling, name), rust::cfg(targets, module.targets));
         match namespace {
             Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
-            Namespace::Value => quote!(#cfg #[allow(dead_code)] const #name: () = ();),
+            // A constant would turn a variable of the same name into a pattern.
+            Namespace::Value => quote!(#cfg #[allow(dead_code)] fn #name() {}),
         }
     });
     rust::print("", items.collect())

@@ -8,11 +8,12 @@ use quote::quote;
 
 use super::layout;
 use crate::common::Files;
-use crate::lower::{names, platform};
+use crate::lower::names::{self, Spelling};
+use crate::lower::platform;
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
 
-pub fn item(name: &str) -> Ident {
-    Ident::new(&names::item(name), Span::call_site())
+pub fn item(names: &Spelling, name: &str) -> Ident {
+    Ident::new(names.of(name), Span::call_site())
 }
 
 pub fn member(name: &str) -> Ident {
@@ -23,7 +24,7 @@ pub fn scalar(scalar: Scalar) -> Ident {
     Ident::new(scalar.rust_name(), Span::call_site())
 }
 
-pub fn ty(of: &Type) -> TokenStream {
+pub fn ty(names: &Spelling, of: &Type) -> TokenStream {
     match of {
         Type::Void => quote!(c_void),
         Type::Scalar(kind) => {
@@ -31,35 +32,36 @@ pub fn ty(of: &Type) -> TokenStream {
             quote!(#name)
         }
         Type::Named(name) => {
-            let name = item(name);
+            let name = item(names, name);
             quote!(#name)
         }
         Type::Pointer(access, to) => {
-            let to = ty(to);
+            let to = ty(names, to);
             if *access == Access::Const { quote!(*const #to) } else { quote!(*mut #to) }
         }
         Type::Array(element, length) => {
-            let (element, length) = (ty(element), Literal::u64_unsuffixed(*length));
+            let (element, length) = (ty(names, element), Literal::u64_unsuffixed(*length));
             quote!([#element; #length])
         }
         Type::Callback(signature) => {
-            let pointer = function_pointer(signature);
+            let pointer = function_pointer(names, signature);
             quote!(Option<#pointer>)
         }
     }
 }
 
 /// `name: Type` for each parameter.
-pub fn parameters(signature: &Signature) -> impl Iterator<Item = TokenStream> {
+pub fn parameters(names: &Spelling, signature: &Signature) -> impl Iterator<Item = TokenStream> {
     signature.params.iter().map(|param| {
-        let (name, ty) = (member(&param.name), ty(&param.ty));
+        let (name, ty) = (member(&param.name), ty(names, &param.ty));
         quote!(#name: #ty)
     })
 }
 
-pub fn function_pointer(signature: &Signature) -> TokenStream {
-    let params = parameters(signature).chain(signature.variadic.then(|| quote!(...)));
-    let returns = (signature.returns != Type::Void).then(|| ty(&signature.returns)).into_iter();
+pub fn function_pointer(names: &Spelling, signature: &Signature) -> TokenStream {
+    let params = parameters(names, signature).chain(signature.variadic.then(|| quote!(...)));
+    let returns =
+        (signature.returns != Type::Void).then(|| ty(names, &signature.returns)).into_iter();
     quote!(unsafe extern "C" fn(#(#params),*) #(-> #returns)*)
 }
 

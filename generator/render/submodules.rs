@@ -56,7 +56,7 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, &'static st
     let symbols = quote!(use crate::{Symbol, libraries::#new_symbol as new_symbol};);
     let (release, library) =
         (rust::member(&module.release.module()), rust::member(&module.library));
-    let checked = |raw: TokenStream, symbols: TokenStream| quote!(use {crate::{Error, checked, releases::#release::#library #raw as raw}, core::ffi::*, #symbols};);
+    let checked = |raw: TokenStream, symbols: TokenStream| quote!(use {crate::{Error, checked, releases::#release::#library #raw as raw}, crate::ffi::*, #symbols};);
     match (&submodule.contents, submodule.stream) {
         (Contents::Symbols(_), Stream::Legacy) => (
             "symbols",
@@ -70,7 +70,7 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, &'static st
             "per_thread",
             "Every function, with the null stream meaning the calling thread's own default stream.",
             quote!(
-                use {super::symbols::per_thread as symbols, crate::Error, core::ffi::*};
+                use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
             ),
         ),
         (Contents::Checked(_), Stream::Legacy) => (
@@ -87,21 +87,27 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, &'static st
 }
 
 fn items(contents: &Contents, module: &Module) -> Result<Vec<String>> {
+    let names = &module.spelling;
     let cfg = |targets| rust::cfg(targets, module.targets);
     match contents {
         Contents::Symbols(entries) => entries
             .par_iter()
-            .map(|it| rust::print("", functions::symbol(&it.name, &it.function, &cfg(it.targets))))
+            .map(|it| {
+                rust::print("", functions::symbol(names, &it.name, &it.function, &cfg(it.targets)))
+            })
             .collect(),
         Contents::Raw(entries) => entries
             .par_iter()
             .map(|it| {
-                rust::print(&it.docs, functions::raw(&it.name, &it.function, &cfg(it.targets)))
+                rust::print(
+                    &it.docs,
+                    functions::raw(names, &it.name, &it.function, &cfg(it.targets)),
+                )
             })
             .collect(),
         Contents::Checked(functions) => functions
             .par_iter()
-            .map(|it| rust::print(&it.docs, checked::tokens(it, &cfg(it.targets))))
+            .map(|it| rust::print(&it.docs, checked::tokens(names, it, &cfg(it.targets))))
             .collect(),
     }
 }
@@ -110,7 +116,7 @@ fn items(contents: &Contents, module: &Module) -> Result<Vec<String>> {
 fn uses(names: &Names, prefix: TokenStream, module: &Module) -> TokenStream {
     let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
     for (name, &targets) in names {
-        by_targets.entry(targets).or_default().push(rust::item(name));
+        by_targets.entry(targets).or_default().push(rust::item(&module.spelling, name));
     }
     let each = by_targets.into_iter().rev().map(|(targets, names)| {
         let cfg = rust::cfg(targets, module.targets);

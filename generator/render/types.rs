@@ -6,21 +6,23 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::rust;
+use crate::lower::names::Spelling;
 use crate::lower::{Literal, Same};
 use crate::model::{Access, Type, Value};
 
 pub fn constant(
+    names: &Spelling,
     name: &str,
     ty: Option<&Same<Type>>,
     value: &Literal,
     cfg: &TokenStream,
 ) -> TokenStream {
-    let (name, value) = (rust::item(name), literal(value));
-    let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(ty));
+    let (name, value) = (rust::item(names, name), literal(names, value));
+    let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(names, ty));
     quote!(#cfg pub const #name: #ty = #value;)
 }
 
-fn literal(value: &Literal) -> TokenStream {
+fn literal(names: &Spelling, value: &Literal) -> TokenStream {
     match value {
         Literal::Plain(Value::Int(value)) => rust::integer(*value),
         Literal::Plain(Value::Float(value)) => float(*value),
@@ -47,7 +49,7 @@ fn literal(value: &Literal) -> TokenStream {
             }
         }
         Literal::Newtype(name, inner) => {
-            let (name, inner) = (rust::item(name), literal(inner));
+            let (name, inner) = (rust::item(names, name), literal(names, inner));
             quote!(#name(#inner))
         }
     }
@@ -67,8 +69,14 @@ fn float(value: f64) -> TokenStream {
     }
 }
 
-pub fn handle(name: &str, inner: &Type, is_pointer: bool, cfg: &TokenStream) -> TokenStream {
-    let (name, inner) = (rust::item(name), rust::ty(inner));
+pub fn handle(
+    names: &Spelling,
+    name: &str,
+    inner: &Type,
+    is_pointer: bool,
+    cfg: &TokenStream,
+) -> TokenStream {
+    let (name, inner) = (rust::item(names, name), rust::ty(names, inner));
     let threads = is_pointer
         .then(|| quote!(#cfg unsafe impl Send for #name {} #cfg unsafe impl Sync for #name {}));
     quote! {
@@ -81,24 +89,25 @@ pub fn handle(name: &str, inner: &Type, is_pointer: bool, cfg: &TokenStream) -> 
     }
 }
 
-pub fn opaque(name: &str, cfg: &TokenStream) -> TokenStream {
-    let name = rust::item(name);
+pub fn opaque(names: &Spelling, name: &str, cfg: &TokenStream) -> TokenStream {
+    let name = rust::item(names, name);
     quote!(#cfg #[repr(C)] #[derive(Debug)] pub struct #name { _opaque: [u8; 0] })
 }
 
-pub fn alias(name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
-    let (name, ty) = (rust::item(name), rust::ty(ty));
+pub fn alias(names: &Spelling, name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
+    let (name, ty) = (rust::item(names, name), rust::ty(names, ty));
     quote!(#cfg pub type #name = #ty;)
 }
 
 pub fn reexport(
+    names: &Spelling,
     name: &str,
     module: Option<&str>,
     original: &str,
     cfg: &TokenStream,
 ) -> TokenStream {
     let from = module.map(rust::member).map_or(quote!(self), |module| quote!(super::#module));
-    let (name, original) = (rust::item(name), rust::item(original));
+    let (name, original) = (rust::item(names, name), rust::member(original));
     let rename = (name != original).then(|| quote!(as #name));
     quote!(#cfg pub use #from::#original #rename;)
 }

@@ -1,6 +1,10 @@
 //! Runs the whole pipeline where that is slow: through the real pip, on NVIDIA's headers, and on to
 //! a program that runs.
 
+mod extremes;
 mod golden;
 mod index;
+mod names;
 mod output;
+mod project;
+mod random;

@@ -85,13 +85,13 @@ impl Planner<'_> {
     fn code(&mut self, name: &str) -> Result<Code> {
         let returns = &self.function.signature.returns;
         let resolved = self.view.resolve(returns).filter(|it| it.is_status());
-        let Some(Item::Enum(status)) = resolved.map(|it| it.item) else {
+        let Some(Item::Enum(status)) = resolved.as_ref().map(|it| it.item) else {
             bail!("`{name}` cannot be a value of `{returns}`, which is no status enum");
         };
         let Type::Named(ty) = self.import(returns) else { bail!("`{returns}` has no name") };
-        match status.enumerators.iter().any(|code| code.name == name) {
-            true => Ok(Code { ty, name: name.to_owned() }),
-            false => Err(missing("status", name)),
+        match resolved.filter(|_| status.enumerators.iter().any(|code| code.name == name)) {
+            Some(resolved) => Ok(Code { ty, name: resolved.code(name) }),
+            None => Err(missing("status", name)),
         }
     }
 

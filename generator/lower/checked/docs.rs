@@ -3,7 +3,6 @@
 use super::plan::Planner;
 use super::{Call, Param};
 use crate::doxygen;
-use crate::lower::names;
 use crate::project::manifest::DocSource;
 
 impl Planner<'_> {
@@ -12,14 +11,14 @@ impl Planner<'_> {
         let outputs: Vec<&str> = outputs.map(|param| param.name.as_str()).collect();
         let returns = match (call, &outputs[..]) {
             (Call::Ready { pending }, _) => {
-                format!(" Returns `false` for `{}`.", names::member(&pending.name))
+                format!(" Returns `false` for `{}`.", pending.name)
             }
             (Call::Transfer { .. }, _) => " A negative count is an error.".to_owned(),
             (_, []) => String::new(),
             (_, [one]) => format!(" Returns `{one}`."),
             (_, several) => format!(" Returns `({})`.", several.join(", ")),
         };
-        let link = format!("Checked [`raw::{}`].{returns}", names::item(name));
+        let link = format!("Checked [`raw::{}`].{returns}", self.module.spelling.of(name));
         let note = self.entry.note.as_deref().map(doxygen::escape);
         let paragraphs = [self.summary(name), Some(&link), note.as_deref()];
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")

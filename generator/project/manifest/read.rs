@@ -99,12 +99,30 @@ impl Manifest {
     fn check_library(&self, name: &str) -> Result<()> {
         let is_module_name = name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
-            && syn::parse_str::<syn::Ident>(name).is_ok();
+            && syn::parse_str::<syn::Ident>(name).is_ok()
+            && name != "gen";
         ensure!(
             is_module_name,
             "the name becomes a Rust module's; use a-z, 0-9 and _, and no keyword"
         );
         let library = &self.libraries[name];
+        let is_number = |text: &str| text.parse::<u16>().is_ok();
+        let numbered = name.rsplit_once('_').filter(|(_, number)| is_number(number)).map(|it| it.0);
+        let clash = match numbered {
+            _ if name == "default" => Some("Cargo's default feature"),
+            _ if name == "shared" => Some("the module of shared types"),
+            Some(stem) if stem.strip_prefix('v').is_some_and(is_number) => {
+                Some("a release's feature")
+            }
+            // A system library's static has no major release after its name.
+            Some(stem) if library.load.system && self.libraries.contains_key(stem) => {
+                Some("another library's loader")
+            }
+            _ => None,
+        };
+        if let Some(clash) = clash {
+            bail!("the crate needs that name for {clash}; call the library something else");
+        }
         ensure!(!library.headers.required.is_empty(), "`headers.required` must name a header");
         ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
         all_known("component", &library.components, &self.components)?;

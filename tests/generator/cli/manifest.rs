@@ -62,6 +62,15 @@ fn a_mistake_is_reported_with_its_place_and_a_way_out() {
             "unknown component `alfa`",
         ),
         ("[components.beta]", "[libraries.'../x']\n[components.beta]", "use a-z, 0-9 and _"),
+        ("[components.beta]", "[libraries.gen]\n[components.beta]", "no keyword"),
+        ("[components.beta]", "[libraries.default]\n[components.beta]", "Cargo's default feature"),
+        ("[components.beta]", "[libraries.shared]\n[components.beta]", "module of shared types"),
+        ("[components.beta]", "[libraries.v13_3]\n[components.beta]", "a release's feature"),
+        (
+            "[components.beta]",
+            "[libraries.alpha_2]\nload.system = true\n[components.beta]",
+            "another library's loader",
+        ),
     ];
     let sandbox = Sandbox::new();
     for (from, to, message) in mistakes {

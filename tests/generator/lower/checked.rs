@@ -48,7 +48,7 @@ fn a_new_signature_loses_its_checked_form_until_its_proposal_is_decided() {
     let roles = format!("[roles]\n'{old}' = {{ n = 'out' }}\n");
     let rendered = run(releases, &roles).unwrap();
     let text = checked(&rendered, 1).unwrap();
-    assert!(text.contains("const get: () = ();") && !text.contains("fn get"), "{text}");
+    assert!(text.contains("\nfn get() {}") && !text.contains("unsafe fn get"), "{text}");
 
     let [warning] = &rendered.warnings[..] else { panic!("{:?}", rendered.warnings) };
     let (advice, proposal) = warning.split_once('\n').unwrap();
@@ -93,7 +93,7 @@ fn a_function_is_defined_again_when_what_its_roles_name_changes() {
     // The third release still has the raw functions, but nothing that their roles name.
     let text = checked(&rendered, 2).unwrap();
     for (name, lacks) in [("set", "`Mode`"), ("name", "`MAX`"), ("list", "`count`")] {
-        assert!(text.contains(&format!("const {name}: () = ();")), "{text}");
+        assert!(text.contains(&format!("\nfn {name}() {{}}")), "{text}");
         let tells = |warning: &String| warning.contains(name) && warning.contains(lacks);
         assert!(rendered.warnings.iter().any(tells), "{:?}", rendered.warnings);
     }
