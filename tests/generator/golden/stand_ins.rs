@@ -35,7 +35,8 @@ fn compare(target: Target, compiler: &str) {
         let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         for word in words.iter().filter(|it| it.starts_with(char::is_alphabetic)) {
             expressions.extend(
-                ["@", "sizeof(@)", "_Alignof(@)", "(@)-1 < (@)0"].map(|it| it.replace('@', word)),
+                ["@", "sizeof(@)", "_Alignof(@[1])", "(@)-1 < (@)0"]
+                    .map(|it| it.replace('@', word)),
             );
         }
         for definition in text.split("\nstruct ").skip(1).filter_map(|it| it.split_once("};")) {

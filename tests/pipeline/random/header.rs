@@ -82,9 +82,11 @@ fn number(c: &str, bits: usize, kind: Kind) -> Type {
 
 impl<'a> Header<'a> {
     pub fn new(random: &'a mut Random, vocabulary: &[String], records: usize) -> Self {
+        // No two headers have a mark in common, since their types may move to the shared module.
+        let marks = random.0 as usize * 10_000;
         let words = (0..5).map(|_| random.pick(vocabulary)).collect();
         let mut header =
-            Self { text: String::new(), records: vec![], random, words, types: vec![], marks: 0 };
+            Self { text: String::new(), records: vec![], random, words, types: vec![], marks };
         let (mut names, mut tags) = (HashSet::new(), HashSet::new());
         let [constant, alias, enumeration, first, last] = [(); 5].map(|()| header.name(&mut names));
         let (integer, bits) = header.random.pick(INTEGERS);

@@ -67,10 +67,12 @@ fn run(seeds: &[u64], words: &[String], counts: &mut Counts) -> String {
     }
     project.generate(&["13.3.0"]);
 
+    let shared = marked_fields(&project.source("v13_3/shared/structs.rs"));
     let (mut program, mut main) = (PROGRAM.to_owned(), String::new());
     for (library, exchanges) in cases {
         let source = |file: &str| project.source(&format!("v13_3/{library}/{file}.rs"));
-        let (functions, names) = (source("functions"), marked_fields(&source("structs")));
+        let (functions, mut names) = (source("functions"), marked_fields(&source("structs")));
+        names.extend(shared.clone());
         for (index, exchange) in exchanges.iter().enumerate() {
             let has = |what: &str| functions.contains(&format!("fn {library}_R{index}_{what}("));
             counts.records += 1;
