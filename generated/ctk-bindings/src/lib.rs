@@ -5,6 +5,8 @@
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 #![allow(clippy::missing_safety_doc, clippy::too_many_arguments, clippy::type_complexity)]
 #![allow(clippy::approx_constant, clippy::excessive_precision, clippy::upper_case_acronyms)]
+// GNU C has structs without fields.
+#![allow(improper_ctypes_definitions)]
 // A function without a result is forwarded like any other.
 #![allow(clippy::unit_arg)]
 // A release hides each name that it dropped behind a private item, and re-exports deprecated ones.
@@ -17,6 +19,13 @@ mod libraries;
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
 pub use support::{Error, ErrorKind, Library, Symbol};
+
+/// All of `core::ffi` would bring in whatever Rust adds to it, which a header may declare too.
+#[allow(unused_imports)]
+mod ffi {
+    pub use core::ffi::{CStr, c_char, c_int, c_long, c_longlong, c_schar, c_short, c_void};
+    pub use core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
+}
 
 /// Where releases find one another, even on a platform that lacks the earlier ones.
 #[path = ""]

@@ -136,6 +136,8 @@ macro_rules! impl_values {
 
         impl_newtype!($name = 0);
     };
+    // A long enum has its constants written out.
+    ($name:ident { $names:literal $numbers:tt }) => { impl_newtype!($name = 0); };
 }
 
 /// `Debug` prints the first name that has the value.
@@ -148,10 +150,14 @@ macro_rules! impl_enum {
 
 macro_rules! impl_debug {
     ($print:ident, $name:ident { $($(#$doc:tt)* $value:ident = $number:literal,)* }) => {
+        impl_debug!($print, $name { (stringify!($name $($value)*)) [$($number),*] });
+    };
+    ($print:ident, $name:ident { $names:tt $numbers:tt }) => {
+        #[allow(unused_parens)]
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                support::$print(f, self.0, stringify!($name $($value)*), [$($number),*])
+                support::$print(f, self.0, $names, $numbers)
             }
         }
     };
@@ -199,11 +205,11 @@ macro_rules! impl_status {
 
         impl $name {
             /// Not NVIDIA's: the library could not be loaded, so nothing was called.
-            pub const LIBRARY_NOT_LOADED: Self = Self(support::LIBRARY_NOT_LOADED as _);
+            pub const LIBRARY_NOT_LOADED: Self = Self(support::narrowed::<Self>(support::LIBRARY_NOT_LOADED) as _);
             /// Not NVIDIA's: the installed library lacks the function.
-            pub const SYMBOL_NOT_FOUND: Self = Self(support::SYMBOL_NOT_FOUND as _);
+            pub const SYMBOL_NOT_FOUND: Self = Self(support::narrowed::<Self>(support::SYMBOL_NOT_FOUND) as _);
             /// Not NVIDIA's: the installed library has another size for a struct of this call.
-            pub const LAYOUT_MISMATCH: Self = Self(support::LAYOUT_MISMATCH as _);
+            pub const LAYOUT_MISMATCH: Self = Self(support::narrowed::<Self>(support::LAYOUT_MISMATCH) as _);
 
             // Rust 1.88 lets no constant reach the mutable `LIBRARY`.
             #[inline]
@@ -214,32 +220,32 @@ macro_rules! impl_status {
             /// `Ok` for success, and `Err` for any other value.
             #[inline]
             pub fn result(self) -> Result<(), Error> {
-                if self.0 == 0 { Ok(()) } else { Err(Self::table().error(self.0.into())) }
+                if self.0 == 0 { Ok(()) } else { Err(Self::table().error(support::widened(self.0))) }
             }
 
             /// The name in the header, or `None` for a code newer than these bindings.
             #[inline]
             pub fn name(self) -> Option<&'static str> {
-                Some(CODES.find(self.0.into())?.name)
+                Some(CODES.find(support::widened(self.0))?.name)
             }
 
             /// What the code means.
             #[inline]
             pub fn explanation(self) -> Option<&'static str> {
-                CODES.find(self.0.into())?.explanation()
+                CODES.find(support::widened(self.0))?.explanation()
             }
 
             /// The usual cause, and what to try.
             #[inline]
             pub fn hint(self) -> Option<&'static str> {
-                CODES.find(self.0.into())?.hint()
+                CODES.find(support::widened(self.0))?.hint()
             }
         }
 
         impl crate::forward::Status for $name {
             #[inline]
             fn unreached(code: u32) -> Self {
-                Self(code as _)
+                Self(support::narrowed::<Self>(code) as _)
             }
 
             #[inline]
@@ -250,7 +256,7 @@ macro_rules! impl_status {
             #[cold]
             #[inline(never)]
             fn failure(self, function: &'static crate::Symbol) -> Error {
-                Self::table().error(self.0.into()).in_function(function)
+                Self::table().error(support::widened(self.0)).in_function(function)
             }
         }
 
@@ -267,7 +273,7 @@ macro_rules! impl_status {
         impl fmt::Display for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                CODES.display(self.0.into(), f)
+                CODES.display(support::widened(self.0), f)
             }
         }
     };
@@ -282,7 +288,7 @@ macro_rules! impl_status_wrapper {
             pub fn result(self) -> Result<(), Error> {
                 match self.$code.result() {
                     Err(error) if self.$code == $code_type::$when => {
-                        Err(error.with_detail($detail_type::table(), self.$detail.0.into()))
+                        Err(error.with_detail($detail_type::table(), support::widened(self.$detail.0)))
                     }
                     result => result,
                 }
@@ -310,7 +316,7 @@ macro_rules! impl_status_wrapper {
         impl crate::forward::Status for $name {
             #[inline]
             fn unreached(code: u32) -> Self {
-                Self { $code: $code_type(code as _), ..Self::default() }
+                Self { $code: crate::forward::Status::unreached(code), ..Self::default() }
             }
 
             #[inline]

@@ -40,5 +40,5 @@ pub use library::Library;
 pub(crate) use major::Clue;
 pub(crate) use release::Probe;
 pub(crate) use spec::Spec;
-pub(crate) use status::StatusTable;
+pub(crate) use status::{StatusTable, narrowed, widened};
 pub use symbol::Symbol;

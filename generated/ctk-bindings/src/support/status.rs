@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::codes::{Code, LOADER_CODES};
+use super::codes::{Code, LIBRARY_NOT_LOADED, LOADER_CODES};
 use super::{Error, Library};
 
 pub(crate) struct StatusTable {
@@ -12,6 +12,28 @@ pub(crate) struct StatusTable {
     pub type_name: &'static str,
     /// Sorted by value, each value once, without the loader's codes.
     pub codes: &'static [Code],
+}
+
+/// A loader's code as the status type `S` holds it. A narrow one has them just below its largest
+/// signed value, since headers use that to force a size.
+#[inline]
+pub(crate) const fn narrowed<S>(code: u32) -> u32 {
+    match size_of::<S>() {
+        1 => code - LIBRARY_NOT_LOADED + 0x7C,
+        2 => code - LIBRARY_NOT_LOADED + 0x7FFC,
+        _ => code,
+    }
+}
+
+/// A status's number as the tables know it, which undoes [`narrowed`].
+#[inline]
+pub(crate) fn widened<I: Into<i128>>(number: I) -> i64 {
+    let (number, first) = (number.into() as i64, narrowed::<I>(LIBRARY_NOT_LOADED) as i64);
+    if first <= number && number < first + 3 {
+        number - first + LIBRARY_NOT_LOADED as i64
+    } else {
+        number
+    }
 }
 
 pub(super) fn loader_code(value: i64) -> Option<&'static Code> {

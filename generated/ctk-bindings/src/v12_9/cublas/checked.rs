@@ -13,7 +13,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::cublas as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 include!("checked/functions/other.rs");

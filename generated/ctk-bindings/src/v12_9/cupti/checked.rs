@@ -66,7 +66,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::cupti as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 include!("checked/functions/cupti_activity_api.rs");

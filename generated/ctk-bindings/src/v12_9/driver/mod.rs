@@ -3,7 +3,7 @@
 //! CUDA driver, as of CUDA 12.9.
 
 #[allow(unused_imports)]
-use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
+use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 pub use crate::libraries::DRIVER_12 as LIBRARY;
 

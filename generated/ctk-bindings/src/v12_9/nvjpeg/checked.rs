@@ -14,7 +14,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::nvjpeg as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvjpegBufferDeviceCreate`]. Returns `buffer`.

@@ -6,7 +6,7 @@ use super::{nvrtcProgram, nvrtcResult};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::nvrtc as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvrtcAddNameExpression`].

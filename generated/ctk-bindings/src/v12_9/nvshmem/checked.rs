@@ -11,7 +11,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::nvshmem as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 include!("checked/functions/other.rs");

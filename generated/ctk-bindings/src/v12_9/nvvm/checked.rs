@@ -6,7 +6,7 @@ use super::{nvvmProgram, nvvmResult};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::nvvm as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvvmAddModuleToProgram`].

@@ -46,7 +46,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v12_9::runtime as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 pub mod per_thread;
 

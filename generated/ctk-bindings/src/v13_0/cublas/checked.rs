@@ -14,7 +14,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::cublas as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 include!("checked/functions/other.rs");

@@ -34,7 +34,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::cudnn as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 include!("checked/functions/other.rs");

@@ -11,7 +11,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::cufft as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::cufftCreate`]. Returns `handle`.

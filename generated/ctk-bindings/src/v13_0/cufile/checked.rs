@@ -12,7 +12,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::cufile as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::cuFileBatchIOCancel`].

@@ -9,7 +9,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::cusolvermg as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::cusolverMgCreate`]. Returns `handle`.

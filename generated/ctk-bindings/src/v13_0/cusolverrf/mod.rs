@@ -3,7 +3,7 @@
 //! cuSOLVER Rf, as of CUDA 13.0.
 
 #[allow(unused_imports)]
-use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
+use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 pub use crate::libraries::CUSOLVERRF_13 as LIBRARY;
 

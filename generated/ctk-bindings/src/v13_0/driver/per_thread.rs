@@ -14,7 +14,7 @@ use super::{
     cuuint64_t,
 };
 #[allow(unused_imports)]
-use {super::symbols::per_thread as symbols, crate::Error, core::ffi::*};
+use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
 
 #[doc(no_inline)]
 pub use super::{

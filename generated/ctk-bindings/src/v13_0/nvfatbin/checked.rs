@@ -6,7 +6,7 @@ use super::{nvFatbinHandle, nvFatbinResult};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::nvfatbin as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvFatbinAddCubin`].

@@ -6,7 +6,7 @@ use super::{nvJitLinkHandle, nvJitLinkInputType};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::nvjitlink as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvJitLinkAddData`].

@@ -14,7 +14,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::nvjpeg as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 /// Checked [`raw::nvjpegBufferDeviceCreate`]. Returns `buffer`.

@@ -3,7 +3,7 @@
 //! The types that several libraries of CUDA 13.0 declare.
 
 #[allow(unused_imports)]
-use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
+use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 include!("structs.rs");
 include!("types.rs");

@@ -6,7 +6,7 @@ use super::{CUfileDescr_t, CUfileDriverStatusFlags_t, CUfileHandle_t, CUfileP2PF
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_1::cufile as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

@@ -3,7 +3,7 @@
 //! CUDA driver, as of CUDA 13.1.
 
 #[allow(unused_imports)]
-use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
+use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 // Whatever is not defined here is unchanged.
 #[doc(inline)]
@@ -12,11 +12,11 @@ pub use crate::releases::v13_0::driver::*;
 #[allow(dead_code)]
 enum CUdevSmResourceSplit_flags {}
 #[allow(dead_code)]
-const CUdevSmResourceSplit_flags: () = ();
+fn CUdevSmResourceSplit_flags() {}
 #[allow(dead_code)]
-const RESOURCE_ABI_EXTERNAL_BYTES: () = ();
+fn RESOURCE_ABI_EXTERNAL_BYTES() {}
 #[allow(dead_code)]
-const RESOURCE_ABI_VERSION: () = ();
+fn RESOURCE_ABI_VERSION() {}
 
 pub mod checked;
 pub mod per_thread;

@@ -6,7 +6,7 @@ use super::nvFatbinHandle;
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_1::nvfatbin as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

@@ -5,7 +5,7 @@
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_1::nvvm as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

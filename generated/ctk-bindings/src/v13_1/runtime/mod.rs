@@ -3,7 +3,7 @@
 //! CUDA runtime, as of CUDA 13.1.
 
 #[allow(unused_imports)]
-use {crate::Error, crate::support, core::ffi::*, core::fmt, core::ptr};
+use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 // Whatever is not defined here is unchanged.
 #[doc(inline)]

@@ -6,7 +6,7 @@ use super::nvrtcProgram;
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_2::nvrtc as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

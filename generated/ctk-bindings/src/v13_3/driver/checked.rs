@@ -11,7 +11,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_3::driver as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 pub mod per_thread;
 

@@ -6,7 +6,7 @@ use super::nvJitLinkHandle;
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_3::nvjitlink as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

@@ -6,7 +6,7 @@ use super::nvrtcBundledHeadersInfo;
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_3::nvrtc as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

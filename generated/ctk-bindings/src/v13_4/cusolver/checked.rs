@@ -6,7 +6,7 @@ use super::{cublasFillMode_t, cudaDataType, cusolverDnHandle_t, cusolverDnParams
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_4::cusolver as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

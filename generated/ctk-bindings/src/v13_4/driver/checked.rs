@@ -15,7 +15,7 @@ use super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_4::driver as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 pub mod per_thread;
 

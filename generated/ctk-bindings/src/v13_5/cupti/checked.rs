@@ -6,7 +6,7 @@ use super::{CUpti_ActivityAttribute, CUpti_SubscriberHandle};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_5::cupti as raw},
-    core::ffi::*, super::symbols,
+    crate::ffi::*, super::symbols,
 };
 
 #[doc(inline)]

@@ -7,7 +7,7 @@ use super::{
     cudaStream_t,
 };
 #[allow(unused_imports)]
-use {super::symbols::per_thread as symbols, crate::Error, core::ffi::*};
+use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
 
 #[doc(inline)]
 #[allow(unused_imports)]

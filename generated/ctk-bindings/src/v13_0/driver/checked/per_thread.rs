@@ -17,7 +17,7 @@ use super::super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_0::driver::per_thread as raw},
-    core::ffi::*, super::symbols::per_thread as symbols,
+    crate::ffi::*, super::symbols::per_thread as symbols,
 };
 
 #[doc(no_inline)]

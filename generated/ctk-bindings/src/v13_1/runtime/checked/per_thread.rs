@@ -6,7 +6,7 @@ use super::super::{cudaDevResource, cudaDevResourceType, cudaStream_t};
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_1::runtime::per_thread as raw},
-    core::ffi::*, super::symbols::per_thread as symbols,
+    crate::ffi::*, super::symbols::per_thread as symbols,
 };
 
 #[doc(inline)]

@@ -10,7 +10,7 @@ use super::super::{
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_2::driver::per_thread as raw},
-    core::ffi::*, super::symbols::per_thread as symbols,
+    crate::ffi::*, super::symbols::per_thread as symbols,
 };
 
 #[doc(inline)]

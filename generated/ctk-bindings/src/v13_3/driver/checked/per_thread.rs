@@ -6,7 +6,7 @@ use super::super::{CUgraph, CUgraphRecaptureCallback, CUstream, CUstreamCaptureM
 #[allow(unused_imports)]
 use {
     crate::{Error, checked, releases::v13_3::driver::per_thread as raw},
-    core::ffi::*, super::symbols::per_thread as symbols,
+    crate::ffi::*, super::symbols::per_thread as symbols,
 };
 
 #[doc(inline)]
