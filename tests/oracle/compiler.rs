@@ -107,7 +107,9 @@ impl<'a> Compiler<'a> {
             command.arg("-I").arg(folder);
         }
         // Only for the system headers that this machine lacks.
-        command.arg("-idirafter").arg(root().join("sysroot"));
+        for folder in ["sysroot", "sysroot/fallback"] {
+            command.arg("-idirafter").arg(root().join(folder));
+        }
         command
     }
 }

@@ -53,6 +53,26 @@ fn installed_headers_with_crlf_give_the_crate_that_wheels_give() {
 }
 
 #[test]
+fn debians_layout_gives_the_crate_that_wheels_give() {
+    let folder = tempfile::tempdir().unwrap();
+    let include = folder.path().join("usr/include");
+    // The C library's headers, and those of EGL, GL and VDPAU where this machine has them.
+    let system = Path::new("/usr/include");
+    let is_near = |file: &PathBuf| file.components().count() <= 5 && file.is_file();
+    let system = (system.to_owned(), Vec::from_iter(files(system).into_iter().filter(is_near)));
+    let toolkit = include_dirs("13.3.0").into_iter().map(|it| (it.clone(), files(&it)));
+    for (from, headers) in [system].into_iter().chain(toolkit) {
+        for file in headers {
+            write(&include.join(file.strip_prefix(&from).unwrap()), fs::read(&file).unwrap());
+        }
+    }
+    assert!(include.join("stdint.h").is_file());
+    output(&mut codegen_in(folder.path(), &format!("--ctk 13.3.0 {LINUX} --out wheels")));
+    output(&mut codegen_in(folder.path(), &format!("{LINUX} --out debian --cuda-home usr")));
+    assert_same(&folder.path().join("wheels/src"), &folder.path().join("debian/src"));
+}
+
+#[test]
 fn a_missing_libclang_names_the_command_that_installs_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = codegen_in(folder.path(), "--ctk 13.3.0");

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use ctk_codegen::model::Target;
 use ctk_testkit::package::Package;
 use ctk_testkit::{c, codegen_in, host, output, scratch, write};
 
@@ -12,6 +13,8 @@ pub struct Project {
     folder: PathBuf,
     manifest: String,
     libraries: Vec<String>,
+    /// Whether to build for Linux on Arm, and run under qemu-user.
+    pub emulates_arm: bool,
 }
 
 impl Project {
@@ -20,7 +23,7 @@ impl Project {
         let folder = scratch("projects").join(name);
         let _ = fs::remove_dir_all(&folder);
         let manifest = "format = 1\n[components.own]\nfolder = 'include'\n".to_owned();
-        Self { name: name.to_owned(), folder, manifest, libraries: Vec::new() }
+        Self { name: name.to_owned(), folder, manifest, libraries: Vec::new(), emulates_arm: false }
     }
 
     /// `keys` are more lines for its table. All libraries load the file that [`Self::run`] builds.
@@ -41,7 +44,8 @@ impl Project {
     pub fn generate(&self, releases: &[&str]) {
         write(&self.folder.join("headers-manifest.toml"), &self.manifest);
         let mut command = codegen_in(&self.folder, "--offline --text header --out crate");
-        command.args(["--target", host().triple(), "--lib", &self.libraries.join(",")]);
+        let target = if self.emulates_arm { Target::LinuxArm64 } else { host() };
+        command.args(["--target", target.triple(), "--lib", &self.libraries.join(",")]);
         output(command.args(releases.iter().flat_map(|release| ["--ctk", release])));
     }
 
@@ -55,11 +59,19 @@ impl Project {
     pub fn run(&self, c_files: &[String], program: &str) -> String {
         let path = |index: usize| self.folder.join(format!("c/{index}.c"));
         c_files.iter().enumerate().for_each(|(index, code)| write(&path(index), code));
-        let mut gcc = c::shared_library("gcc", &path(0), &self.folder.join("libown.so"));
+        let compiler = if self.emulates_arm { "aarch64-linux-gnu-gcc" } else { "gcc" };
+        let mut gcc = c::shared_library(compiler, &path(0), &self.folder.join("libown.so"));
         gcc.args((1..c_files.len()).map(path)).args(["-std=c11", "-w", "-Wno-psabi", "-I"]);
         output(gcc.arg(self.folder.join("include")));
         let package = Package::new(&self.name, &self.folder.join("crate"));
-        let program = package.program("main", program).build("main");
-        output(Command::new(program).env("LD_LIBRARY_PATH", &self.folder))
+        package.program("main", program);
+        let mut command;
+        if self.emulates_arm {
+            command = Command::new("qemu-aarch64");
+            command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(package.build_for_arm("main"));
+        } else {
+            command = Command::new(package.build("main"));
+        }
+        output(command.env("LD_LIBRARY_PATH", &self.folder))
     }
 }

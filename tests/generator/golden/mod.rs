@@ -3,6 +3,7 @@
 //! A new header is a new case. `INSTA_UPDATE=always cargo test -p ctk-codegen golden` writes the
 //! expected files. `tests/pipeline` also compiles the cases as one header, so keep their names apart.
 
+mod calls;
 mod exact;
 mod headers;
 mod stand_ins;

@@ -104,6 +104,19 @@ impl Package {
         scratch("packages-target").join(format!("debug/{}--{program}", self.name))
     }
 
+    /// Like [`Self::build`], for Linux on Arm. It needs `scripts/with-cross-tools`.
+    #[track_caller]
+    pub fn build_for_arm(&self, program: &str) -> PathBuf {
+        let (mut cargo, target) = (self.cargo("build"), "aarch64-unknown-linux-gnu");
+        cargo
+            .args(["-Zbuild-std=std,panic_unwind", "--target", target])
+            .env("RUSTC_BOOTSTRAP", "1");
+        cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+        let diagnostics = self.run(cargo);
+        assert!(diagnostics.is_empty(), "{diagnostics:#?}");
+        scratch("packages-target").join(format!("{target}/debug/{}--{program}", self.name))
+    }
+
     fn cargo(&self, verb: &str) -> Command {
         let mut cargo = cargo(&self.folder, &scratch("packages-target"));
         cargo.args([verb, "--bins", "--keep-going", "--message-format=json"]);

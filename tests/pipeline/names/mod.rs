@@ -3,6 +3,7 @@
 pub mod vocabulary;
 
 use ctk_codegen::lower::names::{is_keyword, is_taken};
+use ctk_codegen::project::manifest::Manifest;
 
 use crate::project::Project;
 
@@ -136,4 +137,24 @@ fn a_group_becomes_a_file_that_every_system_can_hold() {
         let text = project.source(&format!("v13_3/grouped/functions/{file}.rs"));
         assert_eq!(text.matches("pub unsafe fn").count(), count, "{file}");
     }
+}
+
+#[test]
+fn a_library_compiles_under_any_name_that_the_manifest_takes() {
+    let is_accepted = |name: &String| {
+        let table =
+            format!("[libraries.'{name}']\ncomponents = ['runtime']\nheaders.required = ['a.h']");
+        Manifest::parse("test", &format!("format = 1\n{table}")).is_ok()
+    };
+    let crates = "core std alloc libloading ffi libraries releases support checked raw symbols \
+        per_thread default shared v13_3 v12_9 self super crate gen try mod lib main library";
+    let names = Vec::from_iter(crates.split_whitespace().map(String::from).filter(is_accepted));
+    let mut project = Project::new("libraries");
+    let header =
+        "typedef struct { int a; } Common; typedef int u32; int call(Common it, u32 count);";
+    let roles = "[roles]\n'call(a: Common, b: c_int) -> c_int' = {}";
+    names.iter().for_each(|name| project.library(name, header, "", roles));
+    project.generate(&["13.2.2", "13.3.0"]);
+    let calls = each(&names, "let _ = ctk_bindings::v13_3::@::checked::call;");
+    project.run(&[String::new()], &format!("fn main() {{ {calls} }}"));
 }

@@ -2,6 +2,7 @@
 //! layouts, and calls that pass their records by value, from Rust to C and from C to Rust.
 //!
 //! `CTK_RANDOM_SEEDS=0..2000` chooses the headers. Each is the library `c<seed>` of one crate.
+//! `CTK_RANDOM_ARM=1` judges Linux on Arm, given qemu-user and `scripts/with-cross-tools`.
 
 mod header;
 mod sides;
@@ -49,7 +50,10 @@ fn gcc_agrees_on_random_headers() {
 }
 
 fn run(seeds: &[u64], words: &[String], counts: &mut Counts) -> String {
-    let (mut project, mut c_files, mut cases) = (Project::new("random"), Vec::new(), Vec::new());
+    let on_arm = env::var_os("CTK_RANDOM_ARM").is_some();
+    let mut project = Project::new(if on_arm { "random-arm" } else { "random" });
+    project.emulates_arm = on_arm;
+    let (mut c_files, mut cases) = (Vec::new(), Vec::new());
     for &seed in seeds {
         let (library, mut random) = (format!("c{seed}"), Random(seed));
         let Header { mut text, records, .. } = Header::new(&mut random, words, RECORDS);
