@@ -10,6 +10,7 @@ use super::prototype::prototype;
 use super::{Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, Shape};
 use crate::doxygen;
 use crate::model::{self, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
+use crate::project::annotations::Annotations;
 use crate::project::manifest::DocSource;
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
@@ -28,6 +29,11 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
             }
         }
     });
+}
+
+/// Our own sentence on a function, as Markdown.
+pub fn summary(annotations: &Annotations, function: &str) -> Option<String> {
+    annotations.summaries.get(function).map(|text| doxygen::escape(text))
 }
 
 /// The path of each C name from the module, and where it exists.
@@ -126,7 +132,11 @@ impl Writer<'_> {
                 format!("`{prototype}`\n\n{comment}\n\n# In C\n\n")
             }
             Some(comment) => format!("{comment}\n\n# In C\n\n```c\n{prototype};\n```\n\n"),
-            None => format!("`{prototype}`\n\n"),
+            None => {
+                let Declaration { library, name, .. } = self.declaration;
+                let summary = summary(self.input.annotations_of(library), name);
+                joined([summary, Some(format!("`{prototype}`\n\n"))], "\n\n")
+            }
         };
         let (symbol, since) = (&function.symbol.name, function.symbol.since);
         let _ = match self.input.history.reaches_before(&self.declaration.library, since) {

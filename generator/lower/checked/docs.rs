@@ -3,6 +3,7 @@
 use super::plan::Planner;
 use super::{Call, Param};
 use crate::doxygen;
+use crate::lower::docs;
 use crate::project::manifest::DocSource;
 
 impl Planner<'_> {
@@ -20,12 +21,14 @@ impl Planner<'_> {
         };
         let link = format!("Checked [`raw::{}`].{returns}", self.module.spelling.of(name));
         let note = self.entry.note.as_deref().map(doxygen::escape);
-        let paragraphs = [self.summary(name), Some(&link), note.as_deref()];
+        let own = docs::summary(self.view.annotations, name);
+        let paragraphs =
+            [self.quoted_summary(name).or(own.as_deref()), Some(&link), note.as_deref()];
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
     /// The header's first paragraph, if it is a plain one: its links would not resolve from here.
-    fn summary(&self, name: &str) -> Option<&str> {
+    fn quoted_summary(&self, name: &str) -> Option<&str> {
         let first = self.module.definitions.get(name)?.docs.split("\n\n").next()?;
         let is_plain = first.starts_with(char::is_alphabetic) && !first.contains('[');
         (self.view.input.doc_source == DocSource::Header && is_plain).then_some(first)

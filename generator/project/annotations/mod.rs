@@ -43,6 +43,8 @@ pub struct Annotations {
     pub resizable: Reasons,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
+    /// Our own sentence on what each function does.
+    pub summaries: BTreeMap<String, String>,
     /// What each parameter is for, by the prototype or the family that it was decided for. A
     /// library without the table has no `checked` module.
     pub roles: Option<roles::RoleTable>,

@@ -75,6 +75,7 @@ pub fn strays(
     // A misspelt status type is one fault, and not one for each code.
     if status.is_none_or(|status| enums.all.contains(status)) {
         found.keys("codes", notes.codes.keys(), &codes);
+        found.keys("summaries", notes.summaries.keys(), &functions);
     }
     if let Some(status) = &notes.status {
         found.name("status", "type", &status.ty, &enums);

@@ -1,5 +1,6 @@
 //! Every annotation of a committed library must match something in a committed release.
 
+use ctk_codegen::model::Item;
 use ctk_testkit::annotations::faults;
 use ctk_testkit::stages::{COMMITTED, PROJECT, annotations, annotations_of};
 
@@ -27,4 +28,17 @@ fn a_stray_entry_and_a_missing_one_are_noticed() {
             "nvrtc: NVRTC_SUCCESS has no explanation"
         ]
     );
+}
+
+#[test]
+fn each_function_of_the_default_libraries_has_a_sentence() {
+    for library in &PROJECT.manifest.default_libraries {
+        let summaries = annotations_of(library).summaries;
+        let items = COMMITTED.iter().flat_map(|toolkit| &toolkit.api(library).unwrap().items);
+        let functions =
+            items.filter(|(_, it)| it.values().any(|it| matches!(it, Item::Function(_))));
+        let has_sentence = |name: &String| summaries.get(name).is_some_and(|it| it.ends_with('.'));
+        let lacking = functions.map(|(name, _)| name).filter(|name| !has_sentence(name));
+        assert_eq!(Vec::from_iter(lacking), [""; 0], "add them to [summaries] of {library}");
+    }
 }
