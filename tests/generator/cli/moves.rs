@@ -58,6 +58,6 @@ fn a_patch_that_would_fork_a_type_from_a_later_module_is_refused() {
     sandbox.publish("2.1.1", &modes("ALPHA_SLOW, ALPHA_FAST, ALPHA_IDLE"));
     sandbox.ok("--ctk 2.1.0");
     sandbox.fails("--ctk 2.0.1").prints("alphaMode would no longer be one type in v2_0 and v2_1");
-    // With the later line moved as well, the two keep sharing it.
+    // With the later release moved as well, the two keep sharing it.
     sandbox.ok("--ctk 2.0.1 --ctk 2.1.1");
 }

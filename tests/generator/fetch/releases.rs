@@ -83,8 +83,8 @@ fn a_target_that_the_release_does_not_ship_for_is_named() {
 #[test]
 fn an_override_takes_the_place_of_a_bad_version() {
     let sandbox = Sandbox::new();
-    let mended = format!("{BETA}int betaMended(void);\n");
-    sandbox.publish_wheel("acme-beta", "2.0.5", LINUX, "", &[("include/beta.h", &mended)]);
+    let fixed = format!("{BETA}int betaFixed(void);\n");
+    sandbox.publish_wheel("acme-beta", "2.0.5", LINUX, "", &[("include/beta.h", &fixed)]);
     sandbox.edit_manifest(
         "portable = true",
         "portable = true\nexclude = { \"2.0.0\" = \"it lacks a file\" }",
@@ -96,7 +96,7 @@ fn an_override_takes_the_place_of_a_bad_version() {
 
     sandbox.extend_manifest("[overrides.\"2.0.0\"]\nbeta = \"2.0.5\"\n");
     sandbox.ok("--ctk 2.0.0");
-    assert!(sandbox.read("project/generated/api/2.0.0/beta.txt").contains("betaMended"));
+    assert!(sandbox.read("project/generated/api/2.0.0/beta.txt").contains("betaFixed"));
     assert!(
         sandbox.read("project/headers-manifest.lock").contains("[sha256.\"acme-beta==2.0.5\"]")
     );

@@ -66,7 +66,7 @@ impl Entry {
     }
 }
 
-/// Finds the faults that no signature could mend.
+/// Finds the faults that no signature could fix.
 pub(super) fn check_grammar(values: &toml::Table) -> Result<()> {
     for (key, value) in values {
         match (key.as_str(), value) {
