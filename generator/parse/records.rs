@@ -8,7 +8,7 @@ use super::names;
 use super::reader::{Bound, Reader, unbound};
 use super::types::{Site, known};
 use super::unit::BYTE_ORDER;
-use crate::model::{Bits, Field, Item, Quirks, Record, RecordKind};
+use crate::model::{Bits, Field, Item, Os, Quirks, Record, RecordKind};
 
 /// libclang's time grows with the square of their number.
 const MAX_FIELDS: usize = 10_000;
@@ -39,16 +39,14 @@ impl<'tu> Reader<'_, 'tu> {
         if declared.len() > MAX_FIELDS {
             return unbound(format!("it has more than {MAX_FIELDS} fields"));
         }
+        let is_foreign = attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;
+        if is_foreign && declared.iter().any(Entity::is_bit_field) {
+            return unbound("C compilers disagree on the bit-fields of an `ms_struct`");
+        }
 
         let mut quirks = Quirks {
             unnamed_bits: Vec::new(),
-            aligns_a_member: declared.iter().any(|field| {
-                field.has_attributes()
-                    && field
-                        .get_children()
-                        .iter()
-                        .any(|it| it.get_kind() == EntityKind::AlignedAttr)
-            }),
+            aligns_a_member: declared.iter().any(is_aligned),
             is_transparent: attributes.contains("transparent_union"),
         };
         let written: HashSet<String> = declared.iter().filter_map(written_name).collect();
@@ -63,6 +61,14 @@ impl<'tu> Reader<'_, 'tu> {
         for field in declared {
             let bit = known(field.get_offset_of_field().ok())? as u64;
             let (width, written) = (field.get_bit_field_width(), written_name(&field));
+            if let Some(width) = width.filter(|_| is_aligned(&field)) {
+                // Under `#pragma pack` clang drops the alignment, and gcc lowers it. And only gcc
+                // moves the field on when aligning it has left it across a boundary.
+                let unit = 8 * known(known(field.get_type())?.get_sizeof().ok())? as u64;
+                if entity.has_attributes() || bit % unit + width as u64 > unit {
+                    return unbound("C compilers disagree on where its aligned bit-field is");
+                }
+            }
             if let (Some(width), None) = (width, &written) {
                 quirks.unnamed_bits.push(bit..bit + width as u64);
                 continue;
@@ -99,6 +105,11 @@ impl<'tu> Reader<'_, 'tu> {
             }
         }
     }
+}
+
+fn is_aligned(field: &Entity) -> bool {
+    field.has_attributes()
+        && field.get_children().iter().any(|it| it.get_kind() == EntityKind::AlignedAttr)
 }
 
 /// Newer libclangs describe an anonymous member in place of giving it no name.

@@ -48,11 +48,24 @@ fn a_type_whose_bytes_rust_would_misread_is_skipped() {
     let header = Header::new(
         "struct __attribute__((scalar_storage_order(\"big-endian\"))) Wire { int x; };
          typedef enum { A } __attribute__((aligned(8))) Spaced;
+         struct __attribute__((ms_struct)) Foreign { int a : 2 __attribute__((packed)); };
+         struct Across { char a; int b : 20 __attribute__((aligned(2))); };
+         struct Within { char a; int b : 10 __attribute__((aligned(2))); };
+         #pragma pack(4)
+         struct Lowered { char a; short b : 11 __attribute__((aligned(8))); };
+         #pragma pack()
          typedef _Atomic int Atomic;
          typedef int Vector __attribute__((vector_size(16)));\n",
     );
     header.skips("Wire", &Target::ALL, "byte order");
     header.skips("Spaced", &Target::ALL, "size and alignment");
+    for name in ["Across", "Lowered"] {
+        assert!(
+            matches!(header.item(name), Item::Skipped { reason } if reason.contains("disagree"))
+        );
+    }
+    header.skips("Foreign", &[LinuxX64, LinuxArm64], "disagree");
+    header.skips("Within", &[], "");
     header.skips("Atomic", &Target::ALL, "Rust has no");
     header.skips("Vector", &Target::ALL, "Rust has no");
 }

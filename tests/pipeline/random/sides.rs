@@ -95,13 +95,13 @@ impl Exchange {
                 Kind::Enum => (format!("{value}_i64 as _"), ".0"),
                 Kind::Integer | Kind::Float => (format!("{value}_i64 as _"), ""),
             };
-            // The copies avoid references into a packed record.
+            // The copies avoid references into a packed record. Only a reference finds a getter `into`.
             let read = if leaf.is_bit_field {
                 let (owner, getter) = place.rsplit_once('.').unwrap();
                 fill += &format!(
-                    "let mut o = {owner}; let mut x = o.{getter}(); x{inner} = {value}; o.{setter}(x); {owner} = o;\n"
+                    "let mut o = {owner}; let mut x = (&o).{getter}(); x{inner} = {value}; o.{setter}(x); {owner} = o;\n"
                 );
-                format!("({{ {owner} }}).{getter}()")
+                format!("(&{{ {owner} }}).{getter}()")
             } else {
                 fill += &format!("{place}{inner} = {value};\n");
                 place
