@@ -1,16 +1,25 @@
 //! Gives each constant its Rust type, and the literal that has that type.
 
 use anyhow::{Context, Result};
-use wildmatch::WildMatch;
 
 use super::view::View;
-use super::{Literal, Same, Shape, enums};
+use super::{Literal, Same, Shape, enums, parts};
 use crate::model::{Access, Constant, Item, Os, Scalar, Type, Value};
 
 pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
     let ty = match (&constant.value, annotated(view, name), &constant.ty) {
         (Value::Text(_), ..) => {
             return Ok(Shape::Constant { ty: None, value: Literal::Plain(constant.value.clone()) });
+        }
+        (Value::Parts(all), _, ty) => {
+            let is_record =
+                |ty: &&Type| view.resolve(ty).is_some_and(|it| matches!(it.item, Item::Record(_)));
+            let shape = ty.as_ref().filter(is_record).and_then(|ty| {
+                let each = all.iter().map(|part| parts::assignment(view, ty, part));
+                let value = Literal::Record(each.collect::<Option<_>>()?);
+                Some(Shape::Constant { ty: Some(Same(ty.clone())), value })
+            });
+            return shape.context("its value does not fit its type; regenerate the snapshot");
         }
         (_, Some(ty), _) => ty,
         (_, _, Some(ty)) => ty.clone(),
@@ -24,20 +33,16 @@ pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
     Ok(Shape::Constant { ty: Some(Same(ty)), value })
 }
 
-/// The longest pattern that matches decides. A type that this release lacks is passed over.
+/// A type that this release lacks is passed over.
 fn annotated(view: View, name: &str) -> Option<Type> {
-    let matching = view.annotations.constant_types.iter().filter(|(pattern, _)| {
-        name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default())
-            && WildMatch::new(pattern).matches(name)
-    });
-    let (_, entry) = matching.max_by_key(|(pattern, _)| pattern.len())?;
-    match Scalar::from_rust_name(&entry.ty) {
+    let ty = view.annotations.constant_type(name)?;
+    match Scalar::from_rust_name(ty) {
         Some(scalar) => Some(Type::Scalar(scalar)),
-        None => view.item(&entry.ty).map(|_| Type::named(&entry.ty)),
+        None => view.item(ty).map(|_| Type::named(ty)),
     }
 }
 
-fn literal(view: View, ty: &Type, value: &Value) -> Option<Literal> {
+pub fn literal(view: View, ty: &Type, value: &Value) -> Option<Literal> {
     let int = |scalar| match *value {
         Value::Int(value) => Some(wrap(value, scalar, view.target.os())),
         _ => None,

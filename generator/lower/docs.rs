@@ -1,25 +1,28 @@
 //! Writes each definition's documentation: the header's comment if `--text` allows it, and facts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::slice;
 
 use rayon::prelude::*;
 
 use super::prototype::prototype;
-use super::{Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, Shape};
+use super::{
+    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, SHARED, Shape,
+};
 use crate::doxygen;
-use crate::model::{self, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type};
+use crate::model::{self, Constant, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type, Value};
 use crate::project::annotations::Annotations;
 use crate::project::manifest::DocSource;
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
     let paths = &paths(module);
+    let constants = &struct_constants(toolkit, &module.library);
     let own = module.definitions.par_iter_mut().filter(|(_, it)| it.origin == module.release);
     own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
         let targets = shapes.targets();
-        let writer = Writer { input, major, toolkit, paths, declaration, targets };
+        let writer = Writer { input, major, toolkit, paths, constants, declaration, targets };
         *docs = writer.item(shapes.first());
         for shape in shapes.values_mut() {
             match shape {
@@ -34,6 +37,26 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
 /// Our own sentence on a function, as Markdown.
 pub fn summary(annotations: &Annotations, function: &str) -> Option<String> {
     annotations.summaries.get(function).map(|text| doxygen::escape(text))
+}
+
+/// The constants of each struct, by its library and name.
+type Constants<'a> = HashMap<(&'a str, &'a str), BTreeSet<&'a String>>;
+
+fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
+    let mut constants = Constants::new();
+    for api in toolkit.apis.iter().filter(|api| library == SHARED || api.library == library) {
+        for (name, item) in &api.items {
+            let of = item.variants().filter_map(|(targets, item)| match item {
+                Item::Constant(Constant { ty: Some(ty), value: Value::Parts(_) }) => {
+                    let record = toolkit.scope(api, targets.first()?).of(ty).resolve();
+                    Some((record.scope.api.library.as_str(), record.name()?))
+                }
+                _ => None,
+            });
+            of.for_each(|record| _ = constants.entry(record).or_default().insert(name));
+        }
+    }
+    constants
 }
 
 /// The path of each C name from the module, and where it exists.
@@ -64,6 +87,7 @@ struct Writer<'a> {
     major: &'a [Toolkit],
     toolkit: &'a Toolkit,
     paths: &'a HashMap<String, (String, TargetSet)>,
+    constants: &'a Constants<'a>,
     declaration: &'a Declaration,
     targets: TargetSet,
 }
@@ -117,7 +141,11 @@ impl Writer<'_> {
         let since = history.since(library, name).unwrap_or(self.toolkit.release.minor_release());
         let added =
             history.reaches_before(library, since).then(|| format!("Added in CUDA {since}."));
-        joined([comment, Some(joined([facts, added], " "))], "\n\n")
+        let constants = self.constants.get(&(library.as_str(), name.as_str())).map(|names| {
+            let links = self.links(&Vec::from_iter(names.iter().copied().cloned()));
+            format!("`default()` is all zeros. The header's own values for it: {links}.")
+        });
+        joined([comment, Some(joined([facts, added], " ")), constants], "\n\n")
     }
 
     fn function(

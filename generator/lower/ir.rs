@@ -189,6 +189,24 @@ pub enum Literal {
     Char(u8),
     Address(Access, u64),
     Newtype(String, Box<Literal>),
+    /// A struct or union that is zero but for these.
+    Record(Vec<Assignment>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub place: Vec<Place>,
+    /// A bit-field's start and width, in the bytes at `place`.
+    pub bits: Option<(usize, u32)>,
+    pub value: Literal,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Field(String),
+    Index(u64),
+    /// What a newtype wraps.
+    Inner,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -14,6 +14,7 @@ mod ir;
 mod loader;
 pub mod names;
 mod package;
+mod parts;
 pub mod platform;
 mod prototype;
 mod records;

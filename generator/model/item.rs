@@ -42,6 +42,21 @@ pub enum Value {
     Int(i128),
     Float(f64),
     Text(String),
+    /// A struct or union: the numbers in it that are not zero, in the order of its fields.
+    Parts(Vec<Part>),
+}
+
+/// One number in a struct constant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub path: Vec<Step>,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Field(String),
+    Index(u64),
 }
 
 impl PartialEq for Value {
@@ -52,6 +67,7 @@ impl PartialEq for Value {
                 a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
             }
             (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Parts(a), Self::Parts(b)) => a == b,
             _ => false,
         }
     }

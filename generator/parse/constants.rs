@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use clang::{Entity, EntityKind, EvaluationResult, StorageClass, TypeKind};
 
-use super::enums;
+use super::initializers::is_record;
 use super::probes::{Answers, CIRCUMSTANTIAL, NO_VALUE, obstacle};
 use super::reader::{Bound, Reader, unbound};
 use super::survey::Macro;
 use super::types::{Site, known};
+use super::{enums, names};
 use crate::model::{Constant, Item, Scalar, Type, Value};
 use crate::project::manifest::DocSource;
 
@@ -26,7 +27,11 @@ pub fn written_expression(declaration: Entity) -> Option<Entity> {
 
 impl<'tu> Reader<'_, 'tu> {
     /// Defines an item for each macro, except those that name functions, which it returns.
-    pub fn macros(&mut self, answers: &Answers<'_, 'tu>) -> BTreeMap<String, String> {
+    pub fn macros(
+        &mut self,
+        answers: &Answers<'_, 'tu>,
+        declarations: &[Entity<'tu>],
+    ) -> BTreeMap<String, String> {
         let mut aliases = BTreeMap::new();
         for (name, definition) in &self.survey.macros {
             let probe = |kind: &str| answers.get(kind, name);
@@ -42,7 +47,9 @@ impl<'tu> Reader<'_, 'tu> {
             {
                 continue;
             }
-            let item = match (obstacle(name, definition), probe("value"), probe("type")) {
+            let is_gone = probe("undefined").is_some() || names::is_internal(name);
+            let record = (!is_gone).then(|| self.struct_macro(name, probe("text"), declarations));
+            let other = || match (obstacle(name, definition), probe("value"), probe("type")) {
                 (Some(reason), ..) => unbound(reason),
                 _ if answers.is_circumstantial(name) => unbound(CIRCUMSTANTIAL),
                 (_, Some(value), _) => {
@@ -52,6 +59,7 @@ impl<'tu> Reader<'_, 'tu> {
                 _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
                 _ => unbound(NO_VALUE),
             };
+            let item = record.flatten().unwrap_or_else(other);
             if self.job.doc_source == DocSource::Header && item.is_ok() {
                 let comment = self
                     .sources
@@ -107,7 +115,11 @@ impl<'tu> Reader<'_, 'tu> {
 
     pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
         let ty = known(entity.get_type())?;
-        if entity.get_storage_class() != Some(StorageClass::Static) || !ty.is_const_qualified() {
+        let is_static = entity.get_storage_class() == Some(StorageClass::Static);
+        if is_static && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
+            return self.struct_variable(name, entity);
+        }
+        if !is_static || !ty.is_const_qualified() {
             return unbound("a variable, not a constant");
         }
         let value = evaluate(entity)?;

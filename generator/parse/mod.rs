@@ -1,7 +1,8 @@
 //! Reads a library's headers for one target. This is the only stage that knows libclang.
 //!
 //! Each job is parsed twice. The survey lists the macros and the per-thread symbols. The second
-//! parse adds a probe for each macro, since libclang evaluates variables but not macros.
+//! parse adds a probe for each macro, since libclang evaluates variables but not macros. A library
+//! with constants that are structs takes a third.
 
 mod bulk;
 mod comments;
@@ -9,9 +10,11 @@ mod constants;
 mod cpp;
 mod enums;
 mod functions;
+mod initializers;
 mod libclang;
 mod names;
 mod not_found;
+mod parts;
 mod probes;
 mod reader;
 mod recall;
@@ -29,7 +32,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::model::{Api, Comments, Declarations, Item, PerTarget, Quirks, Release, Target};
+use crate::model::{Api, Comments, Declarations, Item, PerTarget, Quirks, Release, Scalar, Target};
 use crate::project::annotations::Annotations;
 use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
@@ -44,10 +47,16 @@ const VERSION: u32 = 1;
 pub fn settings(library: &Library, annotations: &Annotations) -> String {
     let status = annotations.status.as_ref().map(|it| (&it.ty, &it.text_macro));
     let inlines = Vec::from_iter(annotations.exported_inlines.keys());
-    format!(
+    let mut text = format!(
         "{:?}",
         (VERSION, &library.headers, &library.needs, status, inlines, &annotations.skipped)
-    )
+    );
+    // Only an entry that can name a struct tells the parser anything, or one that overrides it.
+    let types = &annotations.constant_types;
+    if types.values().any(|it| Scalar::from_rust_name(&it.ty).is_none()) {
+        text.extend(types.iter().map(|(pattern, it)| format!("{:?}", (pattern, &it.ty))));
+    }
+    text
 }
 
 /// One library's headers, for one target of one release.
@@ -69,22 +78,25 @@ struct Parsed {
     borrowed: BTreeSet<String>,
     comments: Comments,
     quirks: HashMap<String, Quirks>,
+    initializers: BTreeMap<String, initializers::Initializer>,
 }
 
 /// Parses the jobs in parallel. Of several errors, the first job's is reported.
 pub fn all(jobs: &[Job]) -> Result<Vec<Declarations>> {
     let libclang = libclang::load()?;
     let parsed = stack::map(jobs, |job| {
-        let Parsed { items, borrowed, comments, quirks } = read(&libclang.index(), job)?;
+        let index = libclang.index();
+        let Parsed { items, borrowed, comments, quirks, initializers } = read(&index, job)?;
         let (target, targets) = (job.target, job.target.into());
         let items =
             items.into_iter().map(|(name, item)| (name, PerTarget::from_iter([(targets, item)])));
-        let api = Api {
+        let mut api = Api {
             library: job.name.to_owned(),
             release: job.release,
             targets,
             items: items.collect(),
         };
+        parts::fill(&index, job, &initializers, &mut api)?;
         Ok(Declarations {
             api,
             target,

@@ -1,7 +1,8 @@
 //! Writes the declarations through which clang tells what each macro is.
 //!
 //! Each macro is written into up to three declarations, one to a line, and the lines that compile
-//! tell what it is: a value, an address, a type, or another name for a function.
+//! tell what it is: a value, an address, a type, or another name for a function. A macro with
+//! braces is also turned into text.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
@@ -9,10 +10,10 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use clang::Entity;
 
-use super::names;
 use super::reader::INTERNAL;
 use super::survey::Macro;
 use super::unit::{FailedLines, MAIN_FILE};
+use super::{initializers, names};
 
 const PREFIX: &str = "__ctk_probe_";
 pub const NO_VALUE: &str = "macro with no value";
@@ -55,6 +56,8 @@ impl Probes {
             let error = format!(r#"_Pragma("GCC error \"{CIRCUMSTANTIAL}\"")"#);
             let _ = writeln!(source, "#undef {name}\n#define {name} {error} 0");
         }
+        let _ = writeln!(source, "#define {PREFIX}quote(...) #__VA_ARGS__");
+        let _ = writeln!(source, "#define {PREFIX}expand(...) {PREFIX}quote(__VA_ARGS__)");
         let first_line = source.lines().count() as u32 + 1;
         let (mut line, mut lines) = (first_line, HashMap::new());
         for (name, definition) in macros.iter().filter(|(name, it)| obstacle(name, it).is_none()) {
@@ -62,6 +65,16 @@ impl Probes {
             lines.insert(name.clone(), line + 1);
             line += probes.lines().count() as u32;
             source += &probes;
+        }
+        let braced = initializers::with_braces(macros);
+        for (name, _) in macros.iter().filter(|(name, it)| {
+            braced.contains(name.as_str())
+                && !names::is_internal(name)
+                && !it.function_like
+                && is_closed(&it.body, &[';'])
+        }) {
+            let probe = format!("static __auto_type {PREFIX}text_{name} = {PREFIX}expand({name});");
+            let _ = writeln!(source, "#ifdef {name}\n{probe}\n#endif");
         }
         // These come last, since one that fails may declare a type: `typedef (undeclared) probe;`.
         for name in macros.keys().filter(|name| lines.contains_key(*name)) {
@@ -103,7 +116,7 @@ impl Probes {
 }
 
 impl<'tu> Answers<'_, 'tu> {
-    /// The macro's `value`, `address`, `type` or `undefined`, if that compiled.
+    /// The macro's `value`, `address`, `type`, `text` or `undefined`, if that compiled.
     pub fn get(&self, kind: &str, name: &str) -> Option<Entity<'tu>> {
         self.compiled.get(&format!("{kind}_{name}")).copied()
     }
@@ -131,28 +144,30 @@ fn probes_of(name: &str, definition: &Macro) -> String {
 
 /// Why a macro is not worth probing, or would derail the probes after it.
 pub fn obstacle(name: &str, definition: &Macro) -> Option<&'static str> {
-    let is_expression = |code: String| {
-        let balanced = |open, close| code.matches(open).count() == code.matches(close).count();
-        let is_pragma = code
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| ["_Pragma", "__pragma"].contains(&word));
-        !is_pragma && !code.contains(['{', '}', ';']) && balanced('(', ')') && balanced('[', ']')
-    };
     if names::is_internal(name) {
         Some(INTERNAL)
     } else if definition.function_like {
         Some("function-like macro")
-    } else if definition.body.is_empty()
-        || !outside_quotes(&definition.body).is_some_and(is_expression)
-    {
+    } else if definition.body.is_empty() || !is_closed(&definition.body, &['{', '}', ';']) {
         Some(NO_VALUE)
     } else {
         None
     }
 }
 
+/// Whether the code closes its brackets and quotes, and has no pragma and none of `banned`.
+fn is_closed(body: &str, banned: &[char]) -> bool {
+    outside_quotes(body).is_some_and(|code| {
+        let balanced =
+            |[open, close]: [char; 2]| code.matches(open).count() == code.matches(close).count();
+        !initializers::words(&code).any(|word| ["_Pragma", "__pragma"].contains(&word))
+            && !code.contains(banned)
+            && [['(', ')'], ['[', ']'], ['{', '}']].into_iter().all(balanced)
+    })
+}
+
 /// The code without its strings and characters. `None` if one of them never ends.
-fn outside_quotes(body: &str) -> Option<String> {
+pub fn outside_quotes(body: &str) -> Option<String> {
     let (mut code, mut rest) = (String::new(), body.chars());
     while let Some(next) = rest.next() {
         if !matches!(next, '"' | '\'') {

@@ -73,13 +73,14 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             .partition(|entity| Probes::is_probe(*entity));
         self.names = Names::new(&declarations, self.survey.macros.keys());
         let mut previous_function = None;
-        for entity in declarations {
+        for &entity in &declarations {
             if self.sources.place(entity).is_some() {
                 self.declaration(entity, &mut previous_function);
                 self.drain();
             }
         }
-        let aliases = self.macros(&probes.answers(self.job.name, &probed, failed_lines)?);
+        let answers = probes.answers(self.job.name, &probed, failed_lines)?;
+        let aliases = self.macros(&answers, &declarations);
         self.drain();
         self.name_functions(&aliases);
         Ok(self.parsed)

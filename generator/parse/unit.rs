@@ -30,6 +30,8 @@ pub enum Pass {
     /// Records macros, in per-thread mode if the library has one.
     Survey,
     Probes,
+    /// Lets a pragma make an error of a warning.
+    Parts,
 }
 
 pub fn exists(job: &Job, header: &str) -> bool {
@@ -70,8 +72,9 @@ pub fn parse<'i>(
     source: &str,
     pass: Pass,
 ) -> Result<TranslationUnit<'i>> {
+    let quiet = if pass == Pass::Parts { "-Wno-everything" } else { "-w" };
     let mut arguments =
-        ["-xc", "-std=c11", "-nostdinc", "-w", "-ferror-limit=0", "-fno-spell-checking"]
+        ["-xc", "-std=c11", "-nostdinc", quiet, "-ferror-limit=0", "-fno-spell-checking"]
             .map(String::from)
             .to_vec();
     arguments.push(format!("-fbracket-depth={MAX_BRACKETS}"));

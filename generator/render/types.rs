@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::rust;
 use crate::lower::names::Spelling;
-use crate::lower::{Literal, Same};
+use crate::lower::{Assignment, Literal, Place, Same};
 use crate::model::{Access, Type, Value};
 
 pub fn constant(
@@ -17,9 +17,35 @@ pub fn constant(
     value: &Literal,
     cfg: &TokenStream,
 ) -> TokenStream {
-    let (name, value) = (rust::item(names, name), literal(names, value));
+    let name = rust::item(names, name);
     let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(names, ty));
+    let value = match value {
+        Literal::Record(parts) if !parts.is_empty() => {
+            let parts = parts.iter().map(|part| assignment(names, part));
+            quote!(unsafe { let mut value: #ty = core::mem::zeroed(); #(#parts;)* value })
+        }
+        _ => literal(names, value),
+    };
     quote!(#cfg pub const #name: #ty = #value;)
+}
+
+fn assignment(names: &Spelling, Assignment { place, bits, value }: &Assignment) -> TokenStream {
+    let place = place.iter().fold(quote!(value), |outer, step| match step {
+        Place::Field(name) => {
+            let name = rust::member(name);
+            quote!(#outer.#name)
+        }
+        Place::Index(at) => {
+            let at = proc_macro2::Literal::u64_unsuffixed(*at);
+            quote!(#outer[#at])
+        }
+        Place::Inner => quote!(#outer.0),
+    });
+    let value = literal(names, value);
+    let Some((start, width)) = *bits else { return quote!(#place = #value) };
+    // The setter would borrow the struct, which may lie unaligned in a packed one.
+    let (start, width) = (rust::integer(start as i128), rust::integer(width.into()));
+    quote!(crate::bits::set(&mut #place, #start, #width, #value))
 }
 
 fn literal(names: &Spelling, value: &Literal) -> TokenStream {
@@ -32,6 +58,8 @@ fn literal(names: &Spelling, value: &Literal) -> TokenStream {
             let text = proc_macro2::Literal::c_string(&text);
             quote!(#text)
         }
+        Literal::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
+        Literal::Record(_) => quote!(unsafe { core::mem::zeroed() }),
         Literal::Bool(value) => quote!(#value),
         Literal::Char(byte) => quote!(#byte as _),
         Literal::Address(access, address) => {

@@ -27,6 +27,19 @@ const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     at == a.len() && at == b.len()
 }
 
+/// Whether the value has these bytes, in the bits that `mask` sets. The rest is padding.
+const fn has_bits<T>(value: &T, bytes: &[u8], mask: &[u8]) -> bool {
+    let mut at = 0;
+    while at < size_of::<T>() {
+        let ours = (value as *const T).cast::<u8>();
+        if mask[at] != 0 && (unsafe { *ours.add(at) } ^ bytes[at]) & mask[at] != 0 {
+            return false;
+        }
+        at += 1;
+    }
+    true
+}
+
 /// Whether the bits from `start` on are `width` ones, and every other bit of the value is zero.
 const fn has_only<T>(value: &MaybeUninit<T>, start: usize, width: usize) -> bool {
     let mut at = 0;

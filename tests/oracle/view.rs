@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use ctk_codegen::fetch::Located;
-use ctk_codegen::model::{Api, Item};
+use ctk_codegen::model::{Api, Constant, Item, Record, Value};
 use ctk_codegen::project::annotations::AnnotationSet;
 use ctk_testkit::stages::{self, PROJECT};
 
@@ -17,6 +17,8 @@ use super::text::Text;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sort {
     Constant,
+    /// A constant that is a struct, with that type as C spells it. C gives a list in braces none.
+    Record(String),
     Function,
     Type,
     /// A struct of which the module has only the name.
@@ -29,6 +31,14 @@ pub type Names = BTreeMap<String, Sort>;
 
 pub fn names(api: &Api, located: &Located) -> Names {
     let sort = |item: &Item| match item {
+        Item::Constant(Constant { ty: Some(ty), value: Value::Parts(_) }) => {
+            Sort::Record(match api.get(&ty.to_string(), located.target) {
+                Some(Item::Record(Record { kind, tag: Some(tag), .. })) => {
+                    format!("{} {tag}", format!("{kind:?}").to_lowercase())
+                }
+                _ => ty.to_string(),
+            })
+        }
         Item::Constant(_) => Sort::Constant,
         Item::Function(_) => Sort::Function,
         Item::Import { library } => Sort::ImportFrom(library.clone()),
@@ -83,6 +93,11 @@ impl<'a> View<'a> {
         for name in of(Sort::Constant) {
             writeln!(code, "__typeof__({name}) value_{name} = {name};").unwrap();
             writeln!(code, "char text_{name}[] = TEXT({name});").unwrap();
+        }
+        for (name, sort) in &names {
+            if let Sort::Record(ty) = sort {
+                writeln!(code, "{ty} value_{name} = {name};").unwrap();
+            }
         }
         let (object, deprecated) = compiler.compile(&code, None);
         let per_thread =

@@ -45,8 +45,23 @@ fn main() -> Result<(), ctk_bindings::Error> {
     assert_eq!(format!("{:?}", unsafe { demoRun(77) }), "demoStatus(77)");
     assert_eq!(format!("{:?}", OpenFlags::OPEN_READ | OpenFlags::OPEN_TOP), "OPEN_READ | OPEN_TOP");
     assert_eq!(Memory_v2_t::versioned().version, 0x0200_0010);
+    struct_constants()?;
     debug_output();
     println!("agreed");
+    Ok(())
+}
+
+fn struct_constants() -> Result<(), ctk_bindings::Error> {
+    macro_rules! agree {
+        ($($index:literal $name:ident: $ty:ty),*) => {$(
+            let theirs = unsafe { *struct_constant($index)?.cast::<$ty>() };
+            assert_eq!(format!("{:?}", $name), format!("{theirs:?}"));
+        )*};
+    }
+    agree!(0 OPTIONS_INIT: Options, 1 SPAN_INIT: Span, 2 PRESET: Guid, 3 DEFAULT_CODEC: Guid);
+    // `Debug` does not look into a union.
+    let theirs = unsafe { *struct_constant(0)?.cast::<Options>() };
+    assert_eq!(unsafe { OPTIONS_INIT.wide.to_bits() }, unsafe { theirs.wide.to_bits() });
     Ok(())
 }
 

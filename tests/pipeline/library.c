@@ -14,6 +14,14 @@ static const size_t LAYOUTS[] = {
     sizeof(WideEnum),
 };
 
+static const Options OPTIONS = OPTIONS_INIT;
+static const struct Span SPAN = SPAN_INIT;
+static const Guid GUID = PRESET;
+
+const void *struct_constant(int index) {
+    return (const void *[]){ &OPTIONS, &SPAN, &GUID, &DEFAULT_CODEC }[index];
+}
+
 int allocate(unsigned long long index) { return LAYOUTS[index]; }
 
 /* Reads the bit-fields that Rust wrote, and writes others for Rust to read. */

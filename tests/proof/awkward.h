@@ -51,6 +51,17 @@ struct __attribute__((aligned(32))) nest {
     char rest[];
 };
 
+typedef struct {
+    size_t size;
+    packed tight;
+    bits flags[2];
+    union { char narrow; double wide; };
+    queue on;
+    colour tint;
+} options;
+#define OPTIONS { sizeof(options), { 'p', -0.0, 3 }, { [1] = { 1, -4, GREEN } }, { 6 }, NOWHERE }
+static const packed TIGHT = { .second = THIRD, 77 };
+
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define start start_v2_ptsz
 #else

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
 use super::is_name_char;
-use crate::model::{Access, Param, Scalar, Signature, Type, Value};
+use crate::model::{Access, Param, Part, Scalar, Signature, Step, Type, Value};
 
 /// How deep pointers, arrays and callbacks may nest in one type. Real toolkits stay under 8.
 pub const MAX_NESTING: usize = 128;
@@ -87,9 +87,9 @@ impl<'a> Cursor<'a> {
         if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
-    /// The next run of characters up to a space or a bracket, if `read` makes sense of it.
+    /// The next run of characters up to a space, a comma or a bracket, if `read` makes sense of it.
     pub fn token<T>(&mut self, what: &str, read: impl Fn(&'a str) -> Option<T>) -> Result<T> {
-        let token = self.span(|c| c != ' ' && c != ']');
+        let token = self.span(|c| !matches!(c, ' ' | ',' | ']' | '}'));
         let value = read(token).ok_or_else(|| self.expected(what))?;
         self.take(token.len());
         Ok(value)
@@ -128,7 +128,31 @@ impl<'a> Cursor<'a> {
         if self.is_at("\"") {
             return self.text().map(Value::Text);
         }
-        self.token("a number in range, or text in quotes", |token| {
+        if !self.eat("{") {
+            return self.figure("a number in range, or text in quotes");
+        }
+        let mut parts = Vec::new();
+        while !self.eat("}") {
+            if !parts.is_empty() && !self.eat(",") {
+                return Err(self.expected("`,` or `}`"));
+            }
+            let mut path = vec![Step::Field(self.labelled(".")?)];
+            while !self.eat("=") {
+                if self.is_at("[") {
+                    path.push(Step::Index(self.number("[")?));
+                    self.expect("]")?;
+                } else {
+                    path.push(Step::Field(self.labelled(".")?));
+                }
+            }
+            parts.push(Part { path, value: self.figure("a number in range")? });
+        }
+        Ok(Value::Parts(parts))
+    }
+
+    /// An integer or a float.
+    fn figure(&mut self, what: &str) -> Result<Value> {
+        self.token(what, |token| {
             if token.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
                 token.parse().ok().map(Value::Int)
             } else {

@@ -13,7 +13,7 @@ pub use cursor::{MAX_NESTING, read_signature, read_type};
 pub use envelope::{MAGIC, MAX_BYTES, NotWhole, Origin};
 pub use read::read;
 pub use store::Store;
-pub use write::{Origins, files, quoted, write};
+pub use write::{Origins, files, quoted, value_text, write};
 
 /// Starts a line that takes an item of the base away.
 const REMOVED: &str = "removed";

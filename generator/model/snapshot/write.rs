@@ -156,10 +156,23 @@ fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
 
 fn constant_text(Constant { ty, value }: &Constant) -> String {
     let ty = ty.as_ref().map(|ty| format!(": {}", guard(ty))).unwrap_or_default();
+    format!("{ty} = {}", value_text(value))
+}
+
+/// A struct's is written as C's designated initializers are.
+pub fn value_text(value: &Value) -> String {
+    let step = |step: &Step| match step {
+        Step::Field(name) => format!(".{}", word(name)),
+        Step::Index(at) => format!("[{at}]"),
+    };
+    let part = |Part { path, value }: &Part| {
+        format!("{} = {}", String::from_iter(path.iter().map(step)), value_text(value))
+    };
     match value {
-        Value::Int(value) => format!("{ty} = {value}"),
-        Value::Float(value) => format!("{ty} = {value:?}"),
-        Value::Text(value) => format!("{ty} = {}", quoted(value)),
+        Value::Int(value) => value.to_string(),
+        Value::Float(value) => format!("{value:?}"),
+        Value::Text(value) => quoted(value),
+        Value::Parts(parts) => format!("{{{}}}", Vec::from_iter(parts.iter().map(part)).join(", ")),
     }
 }
 

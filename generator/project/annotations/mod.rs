@@ -127,6 +127,15 @@ impl Annotations {
         self.flags.contains_key(name) || (called_flags && !self.not_flags.contains_key(name))
     }
 
+    /// The longest pattern that matches decides.
+    pub fn constant_type(&self, name: &str) -> Option<&str> {
+        let matching = self.constant_types.iter().filter(|(pattern, _)| {
+            name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default())
+                && WildMatch::new(pattern).matches(name)
+        });
+        Some(&matching.max_by_key(|(pattern, _)| pattern.len())?.1.ty)
+    }
+
     /// Why the function is left unbound, if it is.
     pub fn reason_to_skip(&self, name: &str) -> Option<&str> {
         let mut entries = self.skipped.iter();

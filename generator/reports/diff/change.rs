@@ -6,7 +6,7 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
-use crate::model::{RecordKind, Signature, TargetSet, Type, Value};
+use crate::model::{Part, RecordKind, Signature, TargetSet, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -196,6 +196,20 @@ impl Datum {
         Self::Literal(Value::Int(value.into()))
     }
 
+    /// Of two struct values, the parts that `other` does not share. Anything else stays whole.
+    pub fn apart_from(&self, other: Option<&Self>) -> Self {
+        match (self, other) {
+            (Self::Literal(Value::Parts(own)), Some(Self::Literal(Value::Parts(others)))) => {
+                let is_absent = |it: &&Part| own.iter().all(|own| own.path != it.path);
+                let zeros = others.iter().filter(is_absent);
+                let zeros = zeros.map(|it| Part { path: it.path.clone(), value: Value::Int(0) });
+                let differing = own.iter().filter(|it| !others.contains(it)).cloned();
+                Self::Literal(Value::Parts(differing.chain(zeros).collect()))
+            }
+            _ => self.clone(),
+        }
+    }
+
     pub fn words(text: impl ToString) -> Self {
         Self::Words(text.to_string())
     }
@@ -210,9 +224,7 @@ impl From<&Type> for Datum {
 impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Literal(Value::Int(value)) => write!(f, "{value}"),
-            Self::Literal(Value::Float(value)) => write!(f, "{value:?}"),
-            Self::Literal(Value::Text(text)) => f.write_str(&crate::model::snapshot::quoted(text)),
+            Self::Literal(value) => f.write_str(&crate::model::snapshot::value_text(value)),
             Self::Words(words) => f.write_str(words),
             Self::Type(ty) => ty.fmt(f),
             Self::Signature(signature) => signature.fmt(f),

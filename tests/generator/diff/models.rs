@@ -54,12 +54,22 @@ fn integer() -> impl Strategy<Value = i128> {
     prop_oneof![8 => -1..5i128, 1 => Just(u64::MAX.into()), 1 => any::<i128>()]
 }
 
+fn part() -> impl Strategy<Value = Part> {
+    let step = prop_oneof![name().prop_map(Step::Field), (0..3u64).prop_map(Step::Index)];
+    let value = prop_oneof![integer().prop_map(Value::Int), any::<f64>().prop_map(Value::Float)];
+    (name(), vec(step, 0..3), value).prop_map(|(first, rest, value)| Part {
+        path: [vec![Step::Field(first)], rest].concat(),
+        value,
+    })
+}
+
 fn constant() -> impl Strategy<Value = Item> {
     let value = prop_oneof![
         4 => integer().prop_map(Value::Int),
         1 => any::<u64>().prop_map(|bits| Value::Float(f64::from_bits(bits))),
         1 => select(vec![-0.0, 1.0, f64::NAN, f64::NEG_INFINITY]).prop_map(Value::Float),
         1 => text().prop_map(Value::Text),
+        1 => vec(part(), 0..3).prop_map(Value::Parts),
     ];
     (option::of(ty()), value).prop_map(|(ty, value)| Item::Constant(Constant { ty, value }))
 }

@@ -2,7 +2,7 @@
 
 use ctk_codegen::model::{TargetSet, Toolkit};
 use ctk_codegen::project::annotations::{AnnotationSet, Annotations};
-use ctk_codegen::reports::diff::{Change, Diff, Severity, breaking_report, changes_page};
+use ctk_codegen::reports::diff::{Change, Diff, Format, Severity, breaking_report, changes_page};
 use ctk_testkit::stages::made_up;
 
 /// `facts` are lines of a snapshot, with ` / ` between them.
@@ -193,4 +193,21 @@ fn an_imported_type_has_the_size_that_its_own_library_gives_it() {
         Diff::new(&sides[0], &sides[1], TargetSet::ALL, &annotations()).worst().unwrap()
     };
     assert_eq!([severity("u32"), severity("u64")], [Severity::Source, Severity::Abi]);
+}
+
+#[test]
+fn a_struct_constant_shows_the_parts_that_differ() {
+    let [old, new] = [".b[1] = 2", ".b[1] = 3, .c.d = 0.5"].map(|parts| {
+        model(&format!("struct s size=16 align=4 / constant INIT: s = {{.a = 1, {parts}}}"))
+    });
+    let diff = Diff::new(&old, &new, TargetSet::ALL, &annotations());
+    assert_eq!(diff.worst(), Some(Severity::Abi));
+    for (format, expected) in [
+        (Format::Text, "{.b[1] = 2, .c.d = 0} -> {.b[1] = 3, .c.d = 0.5}"),
+        (Format::Markdown, "`{.b[1] = 2, .c.d = 0}` -> `{.b[1] = 3, .c.d = 0.5}`"),
+        (Format::Json, r#""new": "{.a = 1, .b[1] = 3, .c.d = 0.5}""#),
+    ] {
+        let text = diff.render(format).unwrap();
+        assert!(text.contains(expected), "{text}");
+    }
 }

@@ -35,7 +35,7 @@ impl Header {
     }
 
     #[track_caller]
-    fn value(&self, name: &str) -> &Value {
+    pub fn value(&self, name: &str) -> &Value {
         let Item::Constant(constant) = self.item(name) else {
             panic!("{name}: {:?}", self.item(name))
         };

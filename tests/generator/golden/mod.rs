@@ -6,6 +6,7 @@
 mod calls;
 mod exact;
 mod headers;
+mod initializers;
 mod stand_ins;
 
 use std::thread;

@@ -69,6 +69,7 @@ fn compare(target: Target, compiler: &str) {
             Value::Float(value) if value.is_finite() => format!("({it}) == {value:e}"),
             Value::Float(_) => format!("!__builtin_isfinite({it})"),
             Value::Text(text) => format!("!__builtin_strcmp({it}, {text:?})"),
+            Value::Parts(_) => panic!("{it} is a struct"),
         };
         Some(format!("_Static_assert({claim}, \"\");\n"))
     }));

@@ -3,16 +3,34 @@
 use wildmatch::WildMatch;
 
 use super::{Claims, Fact};
-use crate::dwarf::{Id, Node, Number};
-use crate::spelling::identifier;
+use crate::dwarf::{Id, Node, Number, Types};
+use crate::spelling::{fields, identifier};
 use crate::text::words;
 use crate::view::Sort;
 
 impl Claims<'_> {
     pub(super) fn constants(&mut self) {
-        for (name, _) in self.view.names.iter().filter(|(_, sort)| **sort == Sort::Constant) {
-            self.about(name, |claims| claims.constant(name));
+        for (name, sort) in &self.view.names {
+            match sort {
+                Sort::Constant => self.about(name, |claims| claims.constant(name)),
+                Sort::Record(_) => self.about(name, |claims| claims.struct_constant(name)),
+                _ => {}
+            }
         }
+    }
+
+    fn struct_constant(&mut self, name: &str) {
+        let (object, variable) = (&self.view.object, format!("value_{name}"));
+        let id = object.types.variables[&variable];
+        let mut mask = vec![0; size_of(&object.types, id) as usize];
+        mark(&object.types, id, 0, &mut mask);
+        let (ty, ours) = (self.spelling.of(id), identifier(name));
+        self.state(Fact::ConstantType, &format!("let it: {ty} = m::{ours}"));
+        let (bytes, mask) = (&object.bytes(&variable)[..mask.len()], &mask);
+        self.holds(
+            Fact::ConstantValue,
+            &format!("has_bits(&it, &{bytes:?}, &{mask:?}) /* {name} */"),
+        );
     }
 
     fn constant(&mut self, name: &str) {
@@ -81,5 +99,37 @@ impl Claims<'_> {
             "u64" if first == "sizeof" => "usize".into(),
             other => other.into(),
         }
+    }
+}
+
+fn size_of(types: &Types, id: Id) -> u64 {
+    match &types[types.bare(id)] {
+        Node::Number { size, .. } | Node::Enum { size, .. } => *size,
+        Node::Record { size, .. } => size.unwrap(),
+        Node::Array(element, lengths) => size_of(types, *element) * lengths.iter().product::<u64>(),
+        _ => 8,
+    }
+}
+
+/// Sets each bit of `mask` that a value of the type, from bit `start` on, has a member in.
+fn mark(types: &Types, id: Id, start: u64, mask: &mut [u8]) {
+    let set = |mask: &mut [u8], start: u64, width: u64| {
+        (start..start + width).for_each(|bit| mask[bit as usize / 8] |= 1 << (bit % 8));
+    };
+    match &types[types.bare(id)] {
+        Node::Record { members, .. } => {
+            for (_, member) in fields(members) {
+                match member.width {
+                    Some(width) => set(mask, start + member.bit_offset, width),
+                    None => mark(types, member.ty, start + member.bit_offset, mask),
+                }
+            }
+        }
+        Node::Array(element, lengths) => {
+            for at in 0..lengths.iter().product() {
+                mark(types, *element, start + at * 8 * size_of(types, *element), mask);
+            }
+        }
+        _ => set(mask, start, 8 * size_of(types, id)),
     }
 }

@@ -65,7 +65,10 @@ impl Markup {
     }
 
     pub fn arrow(self, change: &Change, property: Property) -> String {
-        format!("{} -> {}", self.datum(change.before(property)), self.datum(change.after(property)))
+        let (old, new) = (change.before(property), change.after(property));
+        let show =
+            |it: Option<&Datum>, other| self.datum(it.map(|it| it.apart_from(other)).as_ref());
+        format!("{} -> {}", show(old, new), show(new, old))
     }
 
     /// What happened, on one line. Empty if the verb says it all.
