@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::prototype::prototype;
 use super::{
-    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, SHARED, Shape,
+    Declaration, Definition, Enum, EnumKind, Function, Input, Mark, Module, Record, SHARED, Shape,
 };
 use crate::doxygen;
 use crate::model::{self, Constant, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type, Value};
@@ -139,13 +139,18 @@ impl Writer<'_> {
             _ => self.declared().and_then(type_facts),
         };
         let since = history.since(library, name).unwrap_or(self.toolkit.release.minor_release());
-        let added =
-            history.reaches_before(library, since).then(|| format!("Added in CUDA {since}."));
+        let added = self.added(since).filter(|_| history.reaches_before(library, since));
         let constants = self.constants.get(&(library.as_str(), name.as_str())).map(|names| {
             let links = self.links(&Vec::from_iter(names.iter().copied().cloned()));
             format!("`default()` is all zeros. The header's own values for it: {links}.")
         });
         joined([comment, Some(joined([facts, added], " ")), constants], "\n\n")
+    }
+
+    /// What differs between two releases of an independent library is not CUDA's doing.
+    fn added(&self, release: model::MinorRelease) -> Option<String> {
+        let is_dated = !self.input.is_independent(&self.declaration.library);
+        is_dated.then(|| format!("Added in CUDA {release}."))
     }
 
     fn function(
@@ -167,13 +172,17 @@ impl Writer<'_> {
             }
         };
         let (symbol, since) = (&function.symbol.name, function.symbol.since);
-        let _ = match self.input.history.reaches_before(&self.declaration.library, since) {
-            true => write!(text, "Calls the symbol `{symbol}`, added in CUDA {since}."),
-            false => write!(text, "Calls the symbol `{symbol}`, from CUDA {since} or earlier."),
+        let library = &self.declaration.library;
+        let named = |mark: Mark| doxygen::escape(&mark.named(self.input.title(library)));
+        let is_new =
+            matches!(since, Mark::Release(it) if self.input.history.reaches_before(library, it));
+        let _ = match is_new {
+            true => write!(text, "Calls the symbol `{symbol}`, added in {}.", named(since)),
+            false => write!(text, "Calls the symbol `{symbol}`, from {} or earlier.", named(since)),
         };
         if let Some(guard) = &function.guard {
-            let older = guard.from.map(|release| format!("older than CUDA {release}"));
-            let newer = guard.before.map(|release| format!("of CUDA {release} or later"));
+            let older = guard.from.map(|mark| format!("older than {}", named(mark)));
+            let newer = guard.before.map(|mark| format!("of {} or later", named(mark)));
             let refused = joined([older, newer], " or ");
             let _ = write!(
                 text,
@@ -199,7 +208,7 @@ impl Writer<'_> {
             let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
             // Rustdoc does not show the value of a newtype's constant.
             let number = code.map(|code| format!("Code {}.", code.value));
-            let added = value.added.map(|release| format!("Added in CUDA {release}."));
+            let added = value.added.and_then(|release| self.added(release));
             let paragraphs = [
                 self.comment(&value.name).or(explanation),
                 hint.map(|hint| format!("**Hint**: {hint}")),

@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use super::guards::Guard;
 use super::names::Spelling;
-use super::{CodeRow, Package, StatusPage, Submodule};
+use super::{CodeRow, Mark, Package, StatusPage, Submodule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
     Value,
@@ -47,6 +47,8 @@ pub struct Module {
     pub base: Option<MinorRelease>,
     /// Everything that it offers, inherited or not.
     pub definitions: BTreeMap<String, Definition>,
+    /// The `cfg` predicate of each definition that only some features need.
+    pub gates: BTreeMap<String, String>,
     /// What the base offers and this module must not.
     pub dropped: Vec<Dropped>,
     pub submodules: Vec<Submodule>,
@@ -278,8 +280,8 @@ pub struct Function {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     pub name: String,
-    /// The first release known to have it.
-    pub since: MinorRelease,
+    /// The first release known to have it, or the first version.
+    pub since: Mark,
 }
 
 /// Compares by Rust's type identity, so that `c_uint` equals `u32`.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::Input;
-use crate::project::manifest::{Library, MajorClue, Manifest, PerMajor, ReleaseProbe, WheelName};
+use super::{Input, features, probes};
+use crate::project::manifest::{Library, Load, Manifest, PerMajor, WheelName};
 
 /// One `Library` static. The fields are those of the crate's `Spec`.
 #[derive(Serialize)]
@@ -15,45 +15,51 @@ pub struct Static<'a> {
     /// The names of each major release, where one static serves them all.
     aliases: Vec<String>,
     doc: String,
-    /// `None` where another library loads it first, whatever the features.
+    /// Holds where its own feature is on, or that of a library that loads it first.
+    cfg: String,
+    /// `None` if it has no module, and is only loaded for others.
     feature: Option<&'a str>,
     title: &'a str,
     major: Option<u16>,
     variables: Vec<String>,
-    files: FileNames<'a>,
-    other_files: FileNames<'a>,
+    files: FileNames,
+    other_files: FileNames,
     wheel_folder: Option<&'a String>,
     toolkit_folder: Option<&'a String>,
-    companions: Vec<&'a str>,
-    parts: Vec<&'a str>,
+    companions: Vec<String>,
+    parts: Vec<String>,
     homes: &'a [String],
-    folders: Vec<&'a str>,
+    folders: Vec<String>,
     needs: Vec<String>,
     probe: String,
     clue: String,
+    teller: String,
+    own_major: String,
     hint: String,
 }
 
 #[derive(Serialize)]
-struct FileNames<'a> {
-    linux: Vec<&'a str>,
-    windows: Vec<&'a str>,
+struct FileNames {
+    linux: Vec<String>,
+    windows: Vec<String>,
 }
 
 pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     let mut statics = Vec::new();
     for (name, library) in &input.manifest.libraries {
-        let majors = majors_with(input, name);
-        let needed = majors_that_load(input, name);
+        let loaders = loaders(input, name);
+        let majors: BTreeSet<u16> = loaders.iter().flat_map(|it| majors_with(input, it)).collect();
+        let gated = |it: Static<'a>| {
+            let has_module = |library: &&str| {
+                majors_with(input, library).iter().any(|&of| it.major.is_none_or(|it| it == of))
+            };
+            let cfg = features::any_of(input.manifest, loaders.iter().copied().filter(has_module));
+            Static { cfg, feature: Some(name.as_str()).filter(has_module), ..it }
+        };
         if !library.load.system {
-            statics.extend(majors.union(&needed).map(|&major| Static {
-                feature: (!needed.contains(&major)).then_some(name),
-                ..of_toolkit(input, name, library, major)
-            }));
-        } else if !majors.is_empty() || !needed.is_empty() {
-            let feature = needed.is_empty().then_some(name.as_str());
-            statics
-                .push(Static { feature, ..of_system(input, name, library, &(&majors | &needed)) });
+            statics.extend(majors.iter().map(|&it| gated(of_toolkit(input, name, library, it))));
+        } else if !majors.is_empty() {
+            statics.push(gated(of_system(input, name, library, &majors)));
         }
     }
     statics
@@ -64,19 +70,17 @@ fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
     toolkits.map(|toolkit| toolkit.release.major).collect()
 }
 
-/// The majors in which some generated library has this one loaded before it, at any remove.
-fn majors_that_load(input: &Input, library: &str) -> BTreeSet<u16> {
-    let mut users: IndexSet<&str> = IndexSet::new();
-    let mut next = Some(library);
+/// The library, and those that have it loaded before them, at any remove.
+fn loaders<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
+    let mut users = IndexSet::from([library]);
     let mut visited = 0;
-    while let Some(loaded) = next {
+    while let Some(&loaded) = users.get_index(visited) {
         let libraries = input.manifest.libraries.iter();
         let direct = libraries.filter(|(_, it)| needs(input.manifest, it).contains(loaded));
         users.extend(direct.map(|(name, _)| name.as_str()));
-        next = users.get_index(visited).copied();
         visited += 1;
     }
-    users.into_iter().flat_map(|user| majors_with(input, user)).collect()
+    users
 }
 
 /// What is loaded before a library: the parts of the driver that it opens, then other libraries.
@@ -94,29 +98,34 @@ fn of_toolkit<'a>(
     library: &'a Library,
     major: u16,
 ) -> Static<'a> {
-    let load = &library.load;
+    let own_major = input.own_major(name, major);
+    let load = &probes::for_version(&library.load, own_major);
     let ident = static_name(name, major);
     let variables =
         vec![format!("CTK_{ident}_PATH"), format!("CTK_{}_PATH", name.to_ascii_uppercase())];
     let wheel = wheel(input.manifest, library, major)
+        .map(|wheel| own_major.map_or(wheel.to_owned(), |own| format!("\"{wheel}=={own}.*\"")))
         .map(|wheel| format!("run `pip install {wheel}` in an active Python environment, "));
     Static {
         aliases: Vec::new(),
         doc: format!("The shared library `{name}` of CUDA {major}."),
-        feature: Some(name),
+        cfg: String::new(),
+        feature: None,
         title: input.title(name),
         major: Some(major),
-        files: file_names(library, |of| of == major),
-        other_files: file_names(library, |of| of != major),
-        wheel_folder: load.wheel_folder.get(&major),
-        toolkit_folder: load.toolkit_folder.as_ref(),
+        files: file_names(load, |of| of == major),
+        other_files: file_names(load, |of| of != major),
+        wheel_folder: library.load.wheel_folder.get(&major),
+        toolkit_folder: library.load.toolkit_folder.as_ref(),
         companions: select(&load.companions, |of| of == major),
         parts: select(&load.parts, |of| of == major),
-        homes: &load.homes,
+        homes: &library.load.homes,
         folders: select(&load.folders, |of| of == major),
         needs: needs(input.manifest, library).iter().map(|it| static_name(it, major)).collect(),
-        probe: probe(library),
-        clue: clue(library),
+        probe: probes::release(load),
+        clue: probes::major(load),
+        teller: probes::version(load),
+        own_major: probes::own_major(load, own_major),
         hint: format!(
             "Install it for CUDA {major}, {}or set {} to its file.",
             wheel.unwrap_or_default(),
@@ -138,12 +147,13 @@ fn of_system<'a>(
     let aliases: Vec<_> = majors.iter().rev().map(|&major| static_name(name, major)).collect();
     Static {
         doc: format!("The shared library `{name}`, which the display driver installs."),
-        feature: Some(name),
+        cfg: String::new(),
+        feature: None,
         title: input.title(name),
         major: None,
         variables: aliases.iter().chain([&ident]).map(|name| format!("CTK_{name}_PATH")).collect(),
-        files: file_names(library, |of| majors.contains(&of)),
-        other_files: file_names(library, |_| false),
+        files: file_names(&library.load, |of| majors.contains(&of)),
+        other_files: file_names(&library.load, |_| false),
         wheel_folder: None,
         toolkit_folder: None,
         companions: select(&library.load.companions, |of| majors.contains(&of)),
@@ -151,8 +161,10 @@ fn of_system<'a>(
         homes: &[],
         folders: Vec::new(),
         needs: Vec::new(),
-        probe: probe(library),
-        clue: clue(library),
+        probe: probes::release(&library.load),
+        clue: probes::major(&library.load),
+        teller: probes::version(&library.load),
+        own_major: probes::own_major(&library.load, None),
         hint: format!(
             "Install NVIDIA's display driver; no toolkit or wheel has this library. In a \
              container, pass the GPU in. If the file is elsewhere, set CTK_{ident}_PATH to it."
@@ -172,36 +184,13 @@ fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'
     manifest.components.get(library.components.first()?)?.wheel.get(&major).map(WheelName::as_str)
 }
 
-fn file_names(library: &Library, wanted: impl Fn(u16) -> bool) -> FileNames<'_> {
-    let load = &library.load;
+fn file_names(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
     FileNames { linux: select(&load.linux, &wanted), windows: select(&load.windows, &wanted) }
 }
 
 /// The names of the wanted major releases, newest first, each once.
-fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<&str> {
+fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<String> {
     let lists = names.iter().rev().filter(|(major, _)| wanted(**major));
     let unique: IndexSet<_> = lists.flat_map(|(_, names)| names).collect();
-    unique.into_iter().map(String::as_str).collect()
-}
-
-fn probe(library: &Library) -> String {
-    match &library.load.release {
-        None => "None".to_owned(),
-        Some(ReleaseProbe::Pair(function)) => format!("Pair({function:?})"),
-        Some(ReleaseProbe::Number(function)) => format!("Number({function:?}, &[])"),
-        Some(ReleaseProbe::OwnNumber { function, first }) => {
-            format!("Number({function:?}, &{:?})", Vec::from_iter(first))
-        }
-        Some(ReleaseProbe::Banner(text)) => format!("Banner({text:?})"),
-    }
-}
-
-fn clue(library: &Library) -> String {
-    match &library.load.major {
-        None => "None".to_owned(),
-        Some(MajorClue::Property { function, first }) => {
-            format!("Property({function:?}, &{:?})", Vec::from_iter(first))
-        }
-        Some(MajorClue::Banner { text, files }) => format!("Banner({text:?}, &{files:?})"),
-    }
+    unique.into_iter().cloned().collect()
 }

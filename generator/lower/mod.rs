@@ -8,6 +8,7 @@ pub mod checked;
 mod constants;
 mod docs;
 mod enums;
+mod features;
 pub mod guards;
 mod inherit;
 mod ir;
@@ -16,6 +17,7 @@ pub mod names;
 mod package;
 mod parts;
 pub mod platform;
+mod probes;
 mod prototype;
 mod records;
 mod shapes;
@@ -23,6 +25,7 @@ mod shared;
 mod spelling;
 mod status;
 mod submodules;
+mod versions;
 mod view;
 
 use anyhow::Result;
@@ -35,6 +38,7 @@ pub use ir::*;
 pub use package::Package;
 pub use status::{CodeRow, StatusPage};
 pub use submodules::{Contents, Names, Stream, Submodule};
+pub use versions::Mark;
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
@@ -87,7 +91,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
                 shapes::release(input, &major[index], later, &guards)
             })
             .collect::<Result<Vec<ReleaseModule>>>()?;
-        shared::extract(&mut lowered);
+        shared::extract(input.manifest, &mut lowered);
         inherit::link(&mut lowered);
         spelling::fill(&mut lowered);
         lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {

@@ -142,10 +142,9 @@ fn function<'a>(
     function: &'a model::Function,
     guards: &Guards,
 ) -> Function {
-    let release = view.api.release.minor_release();
-    let symbol = |name: &String| Symbol {
-        name: name.clone(),
-        since: view.input.history.symbol_since(&view.api.library, name).unwrap_or(release),
+    let symbol = |symbol: &String| Symbol {
+        name: symbol.clone(),
+        since: view.input.symbol_since(view.api, name, symbol),
     };
     Function {
         symbol: symbol(&function.symbol),

@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
-use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape};
+use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape, features};
+use crate::project::manifest::Manifest;
 
 /// What makes two libraries' types one: the kind, and the tag or else the name.
 type Identity = (Discriminant<Shape>, String);
@@ -21,7 +22,7 @@ fn identity(name: &str, definition: &Definition) -> Option<Identity> {
 
 /// `releases` are those of one major. A type that any of them shares is moved in all of them, and
 /// keeps its first name, so that it stays one type from release to release.
-pub fn extract(releases: &mut [ReleaseModule]) {
+pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     let mut users: HashMap<Identity, (&str, HashSet<&str>)> = HashMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
         for (name, definition) in &module.definitions {
@@ -44,7 +45,25 @@ pub fn extract(releases: &mut [ReleaseModule]) {
         .collect();
     if !names.is_empty() {
         releases.iter_mut().for_each(|release| move_out(release, &names));
+        gate(manifest, releases);
     }
+}
+
+/// A type is compiled for the libraries that re-export it in any release, as later ones inherit it.
+fn gate(manifest: &Manifest, releases: &mut [ReleaseModule]) {
+    let mut users: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
+    for module in releases.iter().flat_map(|release| &release.modules) {
+        for shape in module.definitions.values().flat_map(|it| it.shapes.values()) {
+            if let Shape::Reexport { module: Some(from), name, .. } = shape
+                && from == SHARED
+            {
+                users.entry(name).or_default().push(&module.library);
+            }
+        }
+    }
+    let gates = users.into_iter().map(|(name, by)| (name.clone(), features::any_of(manifest, by)));
+    let gates: BTreeMap<_, _> = gates.collect();
+    releases.iter_mut().for_each(|release| release.modules[0].gates = gates.clone());
 }
 
 fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {

@@ -32,6 +32,7 @@ pub fn values(
     enumeration: &Enum,
     targets: TargetSet,
     among: TargetSet,
+    gate: &TokenStream,
 ) -> Result<String> {
     let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
     for target in targets {
@@ -50,7 +51,7 @@ pub fn values(
             let name = rust::item(&enumeration.spelling, &value.name);
             Some((rust::doc_attributes(&value.docs), name, rust::integer(number?)))
         });
-        let cfg = rust::cfg(on, among);
+        let cfg = TokenStream::from_iter([gate.clone(), rust::cfg(on, among)]);
         if enumeration.values.len() > MAX_MATCHED {
             return written_out(&name, call, values.collect(), &cfg);
         }

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::rust;
 use crate::lower::names::Spelling;
-use crate::lower::{Function, Symbol};
+use crate::lower::{Function, Mark, Symbol};
 use crate::model::Type;
 
 /// The body's macro names `symbols`, which each module binds to the statics of its own mode.
@@ -45,9 +45,13 @@ pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStre
     let limits = function.guard.iter().flat_map(|guard| {
         [(quote!(layout_from), guard.from), (quote!(layout_before), guard.before)]
     });
-    let limits = limits.filter_map(|(method, release)| {
-        let [major, minor] = [release?.major, release?.minor].map(Literal::u16_unsuffixed);
-        Some(quote!(, #method(#major, #minor)))
+    let limits = limits.filter_map(|(method, mark)| {
+        let numbers = match mark? {
+            Mark::Release(it) => [it.major, it.minor, 0],
+            Mark::Version(it) => [it.major, it.minor, it.patch],
+        };
+        let numbers = numbers.map(Literal::u16_unsuffixed);
+        Some(quote!(, #method(#(#numbers),*)))
     });
     quote!(#cfg symbol!(#ident #symbol, #since #(#limits)*);)
 }

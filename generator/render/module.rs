@@ -3,6 +3,7 @@
 use anyhow::Result;
 use minijinja::context;
 use minijinja::value::Serde;
+use proc_macro2::TokenStream;
 use quote::quote;
 use rayon::prelude::*;
 
@@ -97,12 +98,13 @@ fn print(
     targets: TargetSet,
     module: &Module,
 ) -> Result<String> {
-    let (names, cfg) = (&module.spelling, &rust::cfg(targets, module.targets));
+    let (names, gate) = (&module.spelling, rust::cfg_of(module.gates.get(name)));
+    let cfg = &TokenStream::from_iter([gate.clone(), rust::cfg(targets, module.targets)]);
     let mut after = String::new();
     let tokens = match shape {
         Shape::Constant { ty, value } => types::constant(names, name, ty.as_ref(), value, cfg),
         Shape::Enum(enumeration) => {
-            after = enums::values(names, name, enumeration, targets, module.targets)?;
+            after = enums::values(names, name, enumeration, targets, module.targets, &gate)?;
             enums::newtype(names, name, enumeration, cfg)
         }
         Shape::Handle { inner, is_pointer } => types::handle(names, name, inner, *is_pointer, cfg),

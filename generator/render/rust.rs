@@ -76,9 +76,11 @@ pub fn integer(value: i128) -> TokenStream {
 
 /// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
 pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
-    let predicate = platform::predicate(wanted, among)
-        .and_then(|text| text.parse::<TokenStream>().ok())
-        .into_iter();
+    cfg_of(platform::predicate(wanted, among).as_ref())
+}
+
+pub fn cfg_of(predicate: Option<&String>) -> TokenStream {
+    let predicate = predicate.and_then(|text| text.parse::<TokenStream>().ok()).into_iter();
     quote!(#(#[cfg(#predicate)])*)
 }
 

@@ -1,5 +1,6 @@
 //! Tests the generated crate as its users see it: what compiles, and what the types do.
 
+mod cost;
 mod features;
 mod releases;
 mod statuses;

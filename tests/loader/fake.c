@@ -20,6 +20,17 @@ int nvFatbinVersion(int *major, int *minor) { return pair(major, minor); }
 int cuFileGetVersion(int *version) { *version = (MAJOR == 12 ? 1050 : 1150) + 10 * MINOR; return 0; }
 #endif
 
+/* A library with a version of its own. */
+#ifdef OWN_MAJOR
+static const int own[] = {OWN_MAJOR, OWN_MINOR, 7};
+size_t cutensorGetVersion(void) { return 10000 * own[0] + 100 * own[1] + own[2]; }
+int ncclGetVersion(int *version) { *version = 10000 * own[0] + 100 * own[1] + own[2]; return 0; }
+int cudnnGetProperty(int which, int *value) { *value = own[which]; return 0; }
+void nvshmemx_vendor_get_version_info(int *a, int *b, int *c) { *a = own[0]; *b = own[1]; *c = own[2]; }
+#endif
+
+void fill(void *data) {}
+
 int cuInit(unsigned flags) { return (int)flags; }
 
 typedef struct { int err, cu_err; } FileStatus;

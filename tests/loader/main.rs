@@ -10,5 +10,6 @@ mod failures;
 mod majors;
 mod order;
 mod safety;
+mod versions;
 mod wheels;
 mod world;

@@ -1,5 +1,7 @@
 //! A library's `load` table: what the generated crate looks for at run time.
 
+use std::num::NonZeroU16;
+
 use serde::Deserialize;
 
 use super::PerMajor;
@@ -31,6 +33,27 @@ pub struct Load {
     pub needs: Option<Vec<String>>,
     pub release: Option<ReleaseProbe>,
     pub major: Option<MajorClue>,
+    pub version: Option<VersionProbe>,
+    /// The macros that hold its own major, minor and patch number.
+    pub version_macros: Option<[String; 3]>,
+    /// The texts that its own major number follows in the names of its files.
+    pub version_in_names: Vec<String>,
+}
+
+/// How a loaded library tells a version of its own, before it is initialised.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum VersionProbe {
+    /// A function that writes the major number to an `int *` when given 0, the minor for 1 and the
+    /// patch for 2. It returns 0 on success.
+    Property(String),
+    /// A function that writes one number to an `int *`, and returns 0 on success. `weights` are
+    /// what the major and the minor number are multiplied by.
+    Number { function: String, weights: [NonZeroU16; 2] },
+    /// A function that returns such a number as a `size_t`.
+    Returned { function: String, weights: [NonZeroU16; 2] },
+    /// A function that writes the three numbers to three `int *`.
+    Triple(String),
 }
 
 /// What shows the major release of a library that does not tell its release.

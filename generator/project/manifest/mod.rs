@@ -17,7 +17,7 @@ use crate::model::{Release, Target};
 pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
 pub use edit::with_releases;
 pub use library::{Headers, Library};
-pub use load::{Load, MajorClue, ReleaseProbe};
+pub use load::{Load, MajorClue, ReleaseProbe, VersionProbe};
 pub use select::Selection;
 
 /// A project's file may leave out any key but `format`; see [`Manifest::parse`].

@@ -11,11 +11,12 @@ fn table(library: &str) -> String {
 }
 
 #[test]
-fn the_driver_is_in_the_table_of_a_library_that_opens_it_whatever_the_features() {
+fn the_driver_is_in_the_table_of_a_library_that_opens_it_and_under_its_feature() {
     // The runtime says so, and cuFFT needs the driver's types.
     for library in ["runtime", "cufft"] {
         let table = table(library);
         assert_has(&table, &["pub static DRIVER:", "as DRIVER_13", "needs: &[&DRIVER_13],"]);
+        assert_has(&table, &[&format!("#[cfg(feature = {library:?})]\npub static DRIVER:")]);
         assert!(!table.contains(r#"feature = "driver""#), "{table}");
     }
     assert!(!table("nvvm").contains("DRIVER"));

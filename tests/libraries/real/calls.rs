@@ -1,15 +1,15 @@
-//! Runs programs that call the real libraries through a generated crate.
+//! Runs programs that call the real libraries through the generated crate.
 
 use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
 use ctk_codegen::model::Release;
-use ctk_testkit::package::Package;
+use ctk_testkit::package::{Package, standalone_crate};
 use ctk_testkit::stages::{PROJECT, headers, select};
-use ctk_testkit::{host, output, root, scratch, wheels};
+use ctk_testkit::{assert_has, committed_crate, host, output, root, scratch, wheels};
 
-use super::{generated, libraries};
+use super::libraries;
 
 /// A `PYTHONPATH` with each wheel in a site-packages of its own, where no RUNPATH finds another.
 pub fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
@@ -17,6 +17,7 @@ pub fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
         let library = &PROJECT.manifest.libraries[*name];
         let component = &library.components[0];
         let site = scratch(&format!("sites/{component}-{release}"));
+        fs::create_dir_all(site.join("nvidia")).unwrap();
         let folder = site.join("nvidia").join(&library.load.wheel_folder[&release.major]);
         fs::create_dir_all(&folder).unwrap();
         let binaries = wheels::binaries(release, component, host());
@@ -29,7 +30,8 @@ pub fn bare_wheels(release: Release, libraries: &[&str]) -> OsString {
 
 fn program(name: &str, release: Release, source: &str) -> Command {
     let module = release.minor_release().module();
-    let package = Package::new(&format!("{name}-{module}"), &generated(&release.to_string()));
+    let features = format!("features = {:?}", [libraries(), vec!["v12_9", "v13_3"]].concat());
+    let package = Package::with(&format!("{name}-{module}"), &committed_crate(), &features);
     Command::new(package.program(name, &source.replace("RELEASE", &module)).build(name))
 }
 
@@ -85,7 +87,34 @@ fn cudnn_has_its_sub_libraries_behind_a_link() {
     let mut load = program("linked", release, include_str!("programs/load.rs"));
     load.env_clear().env("PYTHONPATH", bare_wheels(release, &["cublaslt", "nvrtc"]));
     let said = output(load.arg("cudnn").env("LD_LIBRARY_PATH", folder));
-    assert!(said.starts_with("9\n9\n"), "{said}");
+    assert!(said.starts_with("Some(Version { major: 9,"), "{said}");
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn a_crate_for_cudnn_8_loads_that_and_refuses_cudnn_9() {
+    let arguments = ["--ctk", "12.9.1", "--lib", "cudnn=8.9.7.29", "--target", host().triple()];
+    let source = r#"
+        use ctk_bindings::v12_9::cudnn::{LIBRARY, cudnnGetVersion};
+        fn main() {
+            println!("{:?} {:?}", unsafe { cudnnGetVersion() }, LIBRARY.version().map(|it| it.to_string()));
+        }"#;
+    let package = Package::new("cudnn-8", &standalone_crate("cudnn-8", &arguments));
+    let mut program = Command::new(package.program("main", source).build("main"));
+
+    let eight = wheels::pip_install("nvidia-cudnn-cu12==8.9.7.29", &["--no-deps"]);
+    let said = output(program.env_clear().env("PYTHONPATH", eight));
+    assert_eq!(said, "Ok(8907) Some(\"8.9.7\")\n");
+
+    // Under this name, only asking the library can tell.
+    let nine = wheels::library("12.9.1".parse().unwrap(), "cudnn", host()).unwrap();
+    let renamed = scratch("cudnn-renamed").join("renamed.so");
+    fs::copy(&nine, &renamed).unwrap();
+    program.env("LD_LIBRARY_PATH", nine.parent().unwrap());
+    for file in [&nine, &renamed] {
+        let said = output(program.env("CTK_CUDNN_PATH", file));
+        assert_has(&said, &["is cuDNN 9, and this crate was generated for cuDNN 8"]);
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod lists;
 mod loading;
 mod types;
 
-use crate::support::{Clue, Code, Library, Probe, Spec, StatusTable, Symbol};
+use crate::support::{Clue, Code, Library, Probe, Spec, StatusTable, Symbol, Teller};
 
 const SPEC: Spec = Spec {
     title: "Test",
@@ -25,6 +25,8 @@ const SPEC: Spec = Spec {
     needs: &[],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it.",
 };
 

@@ -1,48 +1,64 @@
-//! Calls the library that the argument names, and prints the version that it reports, the
-//! one in its header, and the files that the process then has mapped.
+//! Loads the library that the argument names, and prints the version that it reports, the one in
+//! its header, and the files that the process then has mapped.
 
-use ctk_bindings::RELEASE::runtime::libraryPropertyType;
 use ctk_bindings::RELEASE::*;
+use ctk_bindings::{Error, Version};
 
-fn main() -> Result<(), ctk_bindings::Error> {
-    let (major, mut got) = (libraryPropertyType::MAJOR_VERSION, 0);
-    macro_rules! call {
-        ($status:expr => $expected:expr) => {{
-            unsafe { $status }.result()?;
-            $expected
-        }};
-    }
-    let expected = match &*std::env::args().nth(1).unwrap() {
-        "cublas" => call!(cublas::cublasGetProperty(major, &mut got) => cublas::CUBLAS_VER_MAJOR),
-        "cublaslt" => {
-            call!(cublaslt::cublasLtGetProperty(major, &mut got) => cublas::CUBLAS_VER_MAJOR)
+macro_rules! version {
+    ($module:ident: $($part:ident)*) => {
+        Some(Version::new($($module::$part as u16),*))
+    };
+}
+
+fn main() -> Result<(), Error> {
+    let blas = version!(cublas: CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH);
+    let solver = version!(cusolver: CUSOLVER_VER_MAJOR CUSOLVER_VER_MINOR CUSOLVER_VER_PATCH);
+    let name = std::env::args().nth(1).unwrap();
+    let (library, expected) = match &*name {
+        "cublas" => (&cublas::LIBRARY, blas),
+        "cublaslt" => (&cublaslt::LIBRARY, blas),
+        "cufft" => (&cufft::LIBRARY, version!(cufft: CUFFT_VER_MAJOR CUFFT_VER_MINOR CUFFT_VER_PATCH)),
+        "curand" => {
+            (&curand::LIBRARY, version!(curand: CURAND_VER_MAJOR CURAND_VER_MINOR CURAND_VER_PATCH))
         }
-        "cufft" => call!(cufft::cufftGetProperty(major, &mut got) => cufft::CUFFT_VER_MAJOR),
-        "curand" => call!(curand::curandGetProperty(major, &mut got) => curand::CURAND_VER_MAJOR),
-        "cusparse" => {
-            call!(cusparse::cusparseGetProperty(major, &mut got) => cusparse::CUSPARSE_VER_MAJOR)
+        "cusparse" => (
+            &cusparse::LIBRARY,
+            version!(cusparse: CUSPARSE_VER_MAJOR CUSPARSE_VER_MINOR CUSPARSE_VER_PATCH),
+        ),
+        "cusolver" => (&cusolver::LIBRARY, solver),
+        "cusolversp" => (&cusolversp::LIBRARY, solver),
+        "cusolverrf" => (&cusolverrf::LIBRARY, solver),
+        "nvjpeg" => {
+            (&nvjpeg::LIBRARY, version!(nvjpeg: NVJPEG_VER_MAJOR NVJPEG_VER_MINOR NVJPEG_VER_PATCH))
         }
-        "cusolver" => {
-            call!(cusolver::cusolverGetProperty(major, &mut got) => cusolver::CUSOLVER_VER_MAJOR)
+        "nccl" => (&nccl::LIBRARY, version!(nccl: NCCL_MAJOR NCCL_MINOR NCCL_PATCH)),
+        "cudnn" => (&cudnn::LIBRARY, version!(cudnn: CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL)),
+        "cutensor" => {
+            (&cutensor::LIBRARY, version!(cutensor: CUTENSOR_MAJOR CUTENSOR_MINOR CUTENSOR_PATCH))
         }
-        "nvjpeg" => call!(nvjpeg::nvjpegGetProperty(major, &mut got) => nvjpeg::NVJPEG_VER_MAJOR),
-        "cupti" => match unsafe { cupti::cuptiGetVersion((&raw mut got).cast()) } {
-            // Without a driver, this is 13.3's answer to every call.
-            cupti::CUptiResult::CUPTI_ERROR_UNKNOWN => 0,
-            status => status.result().map(|()| cupti::CUPTI_API_VERSION)?,
-        },
-        "nccl" => call!(nccl::ncclGetVersion(&mut got) => nccl::NCCL_VERSION_CODE),
+        "nvshmem" => (
+            &nvshmem::LIBRARY,
+            version!(nvshmem: NVSHMEM_VENDOR_MAJOR_VERSION NVSHMEM_VENDOR_MINOR_VERSION
+                NVSHMEM_VENDOR_PATCH_VERSION),
+        ),
+        "cusolvermg" => (&cusolvermg::LIBRARY, None),
+        "cupti" => (&cupti::LIBRARY, None),
+        "nvtx" => (&nvtx::LIBRARY, None),
+        _ => panic!("no library {name}"),
+    };
+    library.load()?;
+    println!("{:?}\n{expected:?}", library.version());
+    match &*name {
+        "cusolvermg" => cusolvermg::symbols::cusolverMgCreate.load()?,
+        "cupti" => cupti::symbols::cuptiGetVersion.load()?,
+        "nvtx" => unsafe { nvtx::nvtxMarkA(c"loaded".as_ptr()) }?,
         "cudnn" => {
             // Each of these is in a sub-library.
             unsafe { cudnn::cudnnOpsVersionCheck() }.result()?;
             unsafe { cudnn::cudnnCnnVersionCheck() }.result()?;
-            call!(cudnn::cudnnGetProperty(major, &mut got) => cudnn::CUDNN_MAJOR)
         }
-        _ => {
-            unsafe { nvshmem::nvshmemx_vendor_get_version_info(&mut got, &mut 0, &mut 0) }?;
-            nvshmem::NVSHMEM_VENDOR_MAJOR_VERSION
-        }
-    };
-    println!("{got}\n{expected}\n{}", std::fs::read_to_string("/proc/self/maps").unwrap());
+        _ => {}
+    }
+    println!("{}", std::fs::read_to_string("/proc/self/maps").unwrap());
     Ok(())
 }

@@ -1,7 +1,7 @@
-//! How a file's CUDA release is told.
+//! How a file's CUDA release is told, and its own version.
 
 use super::{Folder, load};
-use crate::support::{Probe, Spec};
+use crate::support::{Probe, Spec, Teller, Version};
 use crate::unit::{SPEC, assert_has};
 
 #[test]
@@ -20,6 +20,20 @@ fn a_function_tells_the_release() {
     assert_eq!(release(Probe::Pair("absent")).unwrap(), None);
     let too_old = release(Probe::Number("own", &[(13, 1200)])).unwrap_err();
     assert_has(too_old, &["belongs to CUDA 12, not 13"]);
+}
+
+#[test]
+fn a_version_is_told_only_by_a_call_that_succeeds() {
+    let source = "int number(int *version) { *version = 1182; return 0; }
+                  int failing(int which, int *value) { *value = 9; return which == 2; }";
+    let folder = Folder::new();
+    let file = folder.library("libversioned.so", source, &[]);
+    let version = |teller| load(Spec { teller, ..SPEC }, &file).unwrap().version();
+    assert_eq!(version(Teller::Number("number", [1000, 10])), Some(Version::new(1, 18, 2)));
+    assert_eq!(version(Teller::Number("number", [10000, 100])), None);
+    assert_eq!(version(Teller::Property("failing")), None);
+    assert_eq!(version(Teller::Triple("absent")), None);
+    assert!(Version::new(2, 9, 9) < Version::new(2, 10, 0));
 }
 
 #[test]

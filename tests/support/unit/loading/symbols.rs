@@ -28,13 +28,13 @@ fn a_guard_admits_its_first_release_but_not_its_limit() {
     let file = folder.library("libguarded.so", SOURCE, &[]);
     let telling = load(Spec { probe: Probe::Number("release", &[]), ..SPEC }, &file).unwrap();
     let run = |library| Symbol::new(library, "run_v2", "", "13.0");
-    leak(run(telling).layout_from(13, 2).layout_before(13, 3)).load().unwrap();
+    leak(run(telling).layout_from(13, 2, 0).layout_before(13, 3, 0)).load().unwrap();
 
     let refusal = |symbol| leak(symbol).load().unwrap_err();
-    assert_has(refusal(run(telling).layout_from(13, 3)), &["is of CUDA 13.2", "from 13.3"]);
-    assert_has(refusal(run(telling).layout_before(13, 2)), &["LAYOUT_MISMATCH", "before 13.2"]);
-    let silent = load(SPEC, &file).unwrap();
-    assert_has(refusal(run(silent).layout_from(13, 0)), &["does not tell its release"]);
+    assert_has(refusal(run(telling).layout_from(13, 3, 0)), &["is of CUDA 13.2", "from 13.3"]);
+    assert_has(refusal(run(telling).layout_before(13, 2, 0)), &["LAYOUT_MISMATCH", "before 13.2"]);
+    let silent = load(Spec { probe: Probe::Pair("absent"), ..SPEC }, &file).unwrap();
+    assert_has(refusal(run(silent).layout_from(13, 0, 0)), &["does not tell its release"]);
 }
 
 #[test]
