@@ -5,7 +5,7 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
-use crate::support::{Clue, Library, Probe, Spec, Symbol};
+use crate::support::{Clue, Library, Probe, Spec, Symbol, Teller};
 
 /// A function that makes a library's symbols. It compiles faster than naming the library in each.
 #[allow(unused_macros)]
@@ -18,6 +18,7 @@ macro_rules! symbols_of {
 }
 
 /// The shared library `driver`, which the display driver installs.
+#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
 pub static DRIVER: Library = Library::new(Spec {
     title: "CUDA driver",
     major: None,
@@ -33,11 +34,17 @@ pub static DRIVER: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Number("cuDriverGetVersion", &[]),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_DRIVER_PATH to it.",
 });
+#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
 pub use DRIVER as DRIVER_13;
+#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
 pub use DRIVER as DRIVER_12;
+#[cfg(feature = "driver")]
 symbols_of!(DRIVER_13 as driver_13);
+#[cfg(feature = "driver")]
 symbols_of!(DRIVER_12 as driver_12);
 
 /// The shared library `runtime` of CUDA 12.
@@ -57,6 +64,8 @@ pub static RUNTIME_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
@@ -79,12 +88,15 @@ pub static RUNTIME_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::Number("cudaRuntimeGetVersion", &[]),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
 symbols_of!(RUNTIME_13 as runtime_13);
 
 /// The shared library `nvrtc` of CUDA 12.
+#[cfg(any(feature = "cudnn", feature = "cutensor", feature = "nvrtc"))]
 pub static NVRTC_12: Library = Library::new(Spec {
     title: "NVRTC",
     major: Some(12),
@@ -100,11 +112,15 @@ pub static NVRTC_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::Pair("nvrtcVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
+#[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_12 as nvrtc_12);
 
 /// The shared library `nvrtc` of CUDA 13.
+#[cfg(any(feature = "cudnn", feature = "cutensor", feature = "nvrtc"))]
 pub static NVRTC_13: Library = Library::new(Spec {
     title: "NVRTC",
     major: Some(13),
@@ -120,11 +136,15 @@ pub static NVRTC_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::Pair("nvrtcVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
+#[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_13 as nvrtc_13);
 
 /// The shared library `nvjitlink` of CUDA 12.
+#[cfg(any(feature = "cusolver", feature = "cusparse", feature = "nvjitlink"))]
 pub static NVJITLINK_12: Library = Library::new(Spec {
     title: "nvJitLink",
     major: Some(12),
@@ -140,11 +160,15 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::Pair("nvJitLinkVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
+#[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_12 as nvjitlink_12);
 
 /// The shared library `nvjitlink` of CUDA 13.
+#[cfg(any(feature = "cusolver", feature = "cusparse", feature = "nvjitlink"))]
 pub static NVJITLINK_13: Library = Library::new(Spec {
     title: "nvJitLink",
     major: Some(13),
@@ -160,8 +184,11 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::Pair("nvJitLinkVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
+#[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_13 as nvjitlink_13);
 
 /// The shared library `nvfatbin` of CUDA 12.
@@ -181,6 +208,8 @@ pub static NVFATBIN_12: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Pair("nvFatbinVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
@@ -203,6 +232,8 @@ pub static NVFATBIN_13: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Pair("nvFatbinVersion"),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
@@ -225,6 +256,8 @@ pub static NVVM_12: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Banner("Cuda compilation tools, release "),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
@@ -247,12 +280,15 @@ pub static NVVM_13: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Banner("Cuda compilation tools, release "),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
 symbols_of!(NVVM_13 as nvvm_13);
 
 /// The shared library `nvml`, which the display driver installs.
+#[cfg(any(feature = "cufile", feature = "nccl", feature = "nvml", feature = "nvshmem"))]
 pub static NVML: Library = Library::new(Spec {
     title: "NVML",
     major: None,
@@ -268,11 +304,17 @@ pub static NVML: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::Number("nvmlSystemGetCudaDriverVersion", &[]),
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_NVML_PATH to it.",
 });
+#[cfg(any(feature = "cufile", feature = "nccl", feature = "nvml", feature = "nvshmem"))]
 pub use NVML as NVML_13;
+#[cfg(any(feature = "cufile", feature = "nccl", feature = "nvml", feature = "nvshmem"))]
 pub use NVML as NVML_12;
+#[cfg(feature = "nvml")]
 symbols_of!(NVML_13 as nvml_13);
+#[cfg(feature = "nvml")]
 symbols_of!(NVML_12 as nvml_12);
 
 /// The shared library `cufile` of CUDA 12.
@@ -292,6 +334,8 @@ pub static CUFILE_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVML_12],
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
     clue: Clue::None,
+    teller: Teller::Number("cuFileGetVersion", [1000, 10]),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]
@@ -314,12 +358,15 @@ pub static CUFILE_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVML_13],
     probe: Probe::Number("cuFileGetVersion", &[(12, 1050), (13, 1150)]),
     clue: Clue::None,
+    teller: Teller::Number("cuFileGetVersion", [1000, 10]),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]
 symbols_of!(CUFILE_13 as cufile_13);
 
 /// The shared library `cublas` of CUDA 12.
+#[cfg(feature = "cublas")]
 pub static CUBLAS_12: Library = Library::new(Spec {
     title: "cuBLAS",
     major: Some(12),
@@ -335,11 +382,15 @@ pub static CUBLAS_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &CUBLASLT_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cublasGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
+#[cfg(feature = "cublas")]
 symbols_of!(CUBLAS_12 as cublas_12);
 
 /// The shared library `cublas` of CUDA 13.
+#[cfg(feature = "cublas")]
 pub static CUBLAS_13: Library = Library::new(Spec {
     title: "cuBLAS",
     major: Some(13),
@@ -355,11 +406,15 @@ pub static CUBLAS_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &CUBLASLT_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cublasGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
+#[cfg(feature = "cublas")]
 symbols_of!(CUBLAS_13 as cublas_13);
 
 /// The shared library `cublaslt` of CUDA 12.
+#[cfg(any(feature = "cublas", feature = "cudnn", feature = "cutensor"))]
 pub static CUBLASLT_12: Library = Library::new(Spec {
     title: "cuBLASLt",
     major: Some(12),
@@ -375,11 +430,15 @@ pub static CUBLASLT_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cublasLtGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
+#[cfg(feature = "cublaslt")]
 symbols_of!(CUBLASLT_12 as cublaslt_12);
 
 /// The shared library `cublaslt` of CUDA 13.
+#[cfg(any(feature = "cublas", feature = "cudnn", feature = "cutensor"))]
 pub static CUBLASLT_13: Library = Library::new(Spec {
     title: "cuBLASLt",
     major: Some(13),
@@ -395,8 +454,11 @@ pub static CUBLASLT_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cublasLtGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
+#[cfg(feature = "cublaslt")]
 symbols_of!(CUBLASLT_13 as cublaslt_13);
 
 /// The shared library `cufft` of CUDA 12.
@@ -416,6 +478,8 @@ pub static CUFFT_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cufftGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cufft-cu12` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
 #[cfg(feature = "cufft")]
@@ -438,6 +502,8 @@ pub static CUFFT_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cufftGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cufft` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
 #[cfg(feature = "cufft")]
@@ -460,6 +526,8 @@ pub static CURAND_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::None,
     clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
+    teller: Teller::Property("curandGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-curand-cu12` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
 #[cfg(feature = "curand")]
@@ -482,12 +550,15 @@ pub static CURAND_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::None,
     clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
+    teller: Teller::Property("curandGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-curand` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
 #[cfg(feature = "curand")]
 symbols_of!(CURAND_13 as curand_13);
 
 /// The shared library `cusparse` of CUDA 12.
+#[cfg(any(feature = "cusolver", feature = "cusparse"))]
 pub static CUSPARSE_12: Library = Library::new(Spec {
     title: "cuSPARSE",
     major: Some(12),
@@ -503,11 +574,15 @@ pub static CUSPARSE_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVJITLINK_12],
     probe: Probe::None,
     clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
+    teller: Teller::Property("cusparseGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cusparse-cu12` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
+#[cfg(feature = "cusparse")]
 symbols_of!(CUSPARSE_12 as cusparse_12);
 
 /// The shared library `cusparse` of CUDA 13.
+#[cfg(any(feature = "cusolver", feature = "cusparse"))]
 pub static CUSPARSE_13: Library = Library::new(Spec {
     title: "cuSPARSE",
     major: Some(13),
@@ -523,8 +598,11 @@ pub static CUSPARSE_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVJITLINK_13],
     probe: Probe::None,
     clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
+    teller: Teller::Property("cusparseGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cusparse` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
+#[cfg(feature = "cusparse")]
 symbols_of!(CUSPARSE_13 as cusparse_13);
 
 /// The shared library `cusolver` of CUDA 12.
@@ -544,6 +622,8 @@ pub static CUSOLVER_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
 #[cfg(feature = "cusolver")]
@@ -566,6 +646,8 @@ pub static CUSOLVER_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
 #[cfg(feature = "cusolver")]
@@ -588,6 +670,8 @@ pub static NVJPEG_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("nvjpegGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvjpeg-cu12` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
 #[cfg(feature = "nvjpeg")]
@@ -610,6 +694,8 @@ pub static NVJPEG_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("nvjpegGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvjpeg` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
 #[cfg(feature = "nvjpeg")]
@@ -632,6 +718,8 @@ pub static CUPTI_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cuda-cupti-cu12` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
 #[cfg(feature = "cupti")]
@@ -654,6 +742,8 @@ pub static CUPTI_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cuda-cupti` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
 #[cfg(feature = "cupti")]
@@ -676,7 +766,9 @@ pub static NCCL_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVML_12],
     probe: Probe::None,
     clue: Clue::Banner("+cuda", &[]),
-    hint: "Install it for CUDA 12, run `pip install nvidia-nccl-cu12` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+    teller: Teller::Number("ncclGetVersion", [10000, 100]),
+    own_major: Some((2, &["libnccl.so."])),
+    hint: "Install it for CUDA 12, run `pip install \"nvidia-nccl-cu12==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
 #[cfg(feature = "nccl")]
 symbols_of!(NCCL_12 as nccl_12);
@@ -698,7 +790,9 @@ pub static NCCL_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVML_13],
     probe: Probe::None,
     clue: Clue::Banner("+cuda", &[]),
-    hint: "Install it for CUDA 13, run `pip install nvidia-nccl-cu13` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+    teller: Teller::Number("ncclGetVersion", [10000, 100]),
+    own_major: Some((2, &["libnccl.so."])),
+    hint: "Install it for CUDA 13, run `pip install \"nvidia-nccl-cu13==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
 #[cfg(feature = "nccl")]
 symbols_of!(NCCL_13 as nccl_13);
@@ -720,7 +814,9 @@ pub static CUDNN_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVRTC_12, &CUBLASLT_12],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
-    hint: "Install it for CUDA 12, run `pip install nvidia-cudnn-cu12` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+    teller: Teller::Property("cudnnGetProperty"),
+    own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
+    hint: "Install it for CUDA 12, run `pip install \"nvidia-cudnn-cu12==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
 #[cfg(feature = "cudnn")]
 symbols_of!(CUDNN_12 as cudnn_12);
@@ -742,7 +838,9 @@ pub static CUDNN_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVRTC_13, &CUBLASLT_13],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
-    hint: "Install it for CUDA 13, run `pip install nvidia-cudnn-cu13` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+    teller: Teller::Property("cudnnGetProperty"),
+    own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
+    hint: "Install it for CUDA 13, run `pip install \"nvidia-cudnn-cu13==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
 #[cfg(feature = "cudnn")]
 symbols_of!(CUDNN_13 as cudnn_13);
@@ -764,7 +862,9 @@ pub static NVSHMEM_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVML_12],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
-    hint: "Install it for CUDA 12, run `pip install nvidia-nvshmem-cu12` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+    teller: Teller::Triple("nvshmemx_vendor_get_version_info"),
+    own_major: Some((3, &["libnvshmem_host.so."])),
+    hint: "Install it for CUDA 12, run `pip install \"nvidia-nvshmem-cu12==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
 #[cfg(feature = "nvshmem")]
 symbols_of!(NVSHMEM_12 as nvshmem_12);
@@ -786,7 +886,9 @@ pub static NVSHMEM_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVML_13],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvshmem-cu13` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+    teller: Teller::Triple("nvshmemx_vendor_get_version_info"),
+    own_major: Some((3, &["libnvshmem_host.so."])),
+    hint: "Install it for CUDA 13, run `pip install \"nvidia-nvshmem-cu13==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
 #[cfg(feature = "nvshmem")]
 symbols_of!(NVSHMEM_13 as nvshmem_13);
@@ -808,6 +910,8 @@ pub static NVTX_12: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-nvtx-cu12` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
 #[cfg(feature = "nvtx")]
@@ -830,6 +934,8 @@ pub static NVTX_13: Library = Library::new(Spec {
     needs: &[],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-nvtx` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
 #[cfg(feature = "nvtx")]
@@ -852,7 +958,9 @@ pub static CUTENSOR_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVRTC_12, &CUBLASLT_12],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
-    hint: "Install it for CUDA 12, run `pip install cutensor-cu12` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+    teller: Teller::Returned("cutensorGetVersion", [10000, 100]),
+    own_major: Some((2, &["libcutensor.so."])),
+    hint: "Install it for CUDA 12, run `pip install \"cutensor-cu12==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
 #[cfg(feature = "cutensor")]
 symbols_of!(CUTENSOR_12 as cutensor_12);
@@ -874,7 +982,9 @@ pub static CUTENSOR_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVRTC_13, &CUBLASLT_13],
     probe: Probe::None,
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
-    hint: "Install it for CUDA 13, run `pip install cutensor-cu13` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+    teller: Teller::Returned("cutensorGetVersion", [10000, 100]),
+    own_major: Some((2, &["libcutensor.so."])),
+    hint: "Install it for CUDA 13, run `pip install \"cutensor-cu13==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
 #[cfg(feature = "cutensor")]
 symbols_of!(CUTENSOR_13 as cutensor_13);
@@ -896,6 +1006,8 @@ pub static CUSOLVERMG_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
 #[cfg(feature = "cusolvermg")]
@@ -918,6 +1030,8 @@ pub static CUSOLVERMG_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::None,
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
 #[cfg(feature = "cusolvermg")]
@@ -940,6 +1054,8 @@ pub static CUSOLVERSP_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
 #[cfg(feature = "cusolversp")]
@@ -962,6 +1078,8 @@ pub static CUSOLVERSP_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
 #[cfg(feature = "cusolversp")]
@@ -984,6 +1102,8 @@ pub static CUSOLVERRF_12: Library = Library::new(Spec {
     needs: &[&DRIVER_12, &NVJITLINK_12, &CUBLASLT_12, &CUBLAS_12, &CUSPARSE_12],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });
 #[cfg(feature = "cusolverrf")]
@@ -1006,6 +1126,8 @@ pub static CUSOLVERRF_13: Library = Library::new(Spec {
     needs: &[&DRIVER_13, &NVJITLINK_13, &CUBLASLT_13, &CUBLAS_13, &CUSPARSE_13],
     probe: Probe::None,
     clue: Clue::None,
+    teller: Teller::Property("cusolverGetProperty"),
+    own_major: None,
     hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });
 #[cfg(feature = "cusolverrf")]

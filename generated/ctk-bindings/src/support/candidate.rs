@@ -4,12 +4,13 @@
 
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 
 use super::library::{Loaded, pack};
 use super::os::Handle;
 use super::search::{Search, Step};
-use super::{major, places, release};
+use super::{major, places, release, version};
 
 impl Search<'_> {
     /// `Ok` tells whether there was a file, which is then in the report.
@@ -47,12 +48,16 @@ impl Search<'_> {
         Ok(true)
     }
 
-    /// Keeps the library if it is of the right major release.
+    /// Keeps the library if it is of the right major release, and of the right major version.
     pub(super) fn accept(&mut self, handle: Handle, origin: &str) -> Step {
         let (path, mut told) = (handle.path(), None);
         if let Some(wanted) = self.spec.major {
             told = release::ask(&self.spec.probe, &handle, &path);
-            if let Some(reason) = major::objection(self.spec, wanted, told, &handle, &path) {
+            let mut objection = major::objection(self.spec, wanted, told, &handle, &path);
+            if objection.is_none() {
+                objection = version::objection(self.spec, &handle, &path);
+            }
+            if let Some(reason) = objection {
                 self.note(&path, origin, &reason);
                 return Ok(());
             }
@@ -63,7 +68,7 @@ impl Search<'_> {
         self.turn.precede_destructors();
         let release = AtomicU32::new(pack(told));
         // This comes last, since other threads call the library as soon as it is set.
-        let _ = self.library.loaded.set(Loaded { handle, path, release });
+        let _ = self.library.loaded.set(Loaded { handle, path, release, version: OnceLock::new() });
         match self.library.loaded.get() {
             Some(loaded) => Err(loaded),
             None => Ok(()),

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use super::os::{self, Handle};
 use super::release::Release;
 use super::turn::{Refusal, Turn};
-use super::{Error, LIBRARY_NOT_LOADED, Spec, places, release, search};
+use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, places, release, search, version};
 
 /// One of NVIDIA's shared libraries. Each module has its own as `LIBRARY`.
 ///
@@ -45,6 +45,7 @@ pub(super) struct Loaded {
     pub path: PathBuf,
     /// As [`pack`] writes it.
     pub release: AtomicU32,
+    pub version: OnceLock<Version>,
 }
 
 /// Zero stands for a release that is not known yet.
@@ -91,8 +92,8 @@ impl Library {
     ///
     /// # Errors
     ///
-    /// If the file does not load, is of another major release, or comes too late because another
-    /// file is loaded.
+    /// If the file does not load, is of another major release or version, or comes too late
+    /// because another file is loaded.
     ///
     /// # Safety
     ///
@@ -121,6 +122,22 @@ impl Library {
         turn.precede_destructors();
         loaded.release.store(pack(told), Ordering::Release);
         told
+    }
+
+    /// The loaded file's own version, such as NCCL's 2.32.7, as the library itself tells it.
+    ///
+    /// `None` if no file is loaded yet, or it does not tell. A library whose version is the CUDA
+    /// release, as NVRTC's is, has only a [`release`](Self::release).
+    pub fn version(&self) -> Option<Version> {
+        let loaded = self.loaded.get()?;
+        if let Some(&known) = loaded.version.get() {
+            return Some(known);
+        }
+        let Ok(turn) = Turn::take() else { return None };
+        let told = version::ask(&self.spec.teller, &loaded.handle)?;
+        turn.precede_destructors();
+        let _ = loaded.version.set(told);
+        Some(told)
     }
 
     /// The address of a variable that the library exports, such as one of cuTENSOR's compute
@@ -212,6 +229,9 @@ impl Library {
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.spec.title)?;
+        if let Some((own, _)) = self.spec.own_major {
+            write!(f, " {own} for CUDA")?;
+        }
         if let Some(major) = self.spec.major {
             write!(f, " {major}")?;
         }

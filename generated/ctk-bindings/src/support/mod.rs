@@ -27,6 +27,7 @@ mod status;
 mod steps;
 mod symbol;
 mod turn;
+mod version;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -42,3 +43,5 @@ pub(crate) use release::Probe;
 pub(crate) use spec::Spec;
 pub(crate) use status::{StatusTable, narrowed, widened};
 pub use symbol::Symbol;
+pub(crate) use version::Teller;
+pub use version::Version;

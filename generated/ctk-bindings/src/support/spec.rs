@@ -2,7 +2,7 @@
 
 //! The description of a library that the generator writes into `libraries.rs`.
 
-use super::{Clue, Library, Probe};
+use super::{Clue, Library, Probe, Teller};
 
 /// What the manifest says of a library, for one major release.
 pub(crate) struct Spec {
@@ -29,5 +29,9 @@ pub(crate) struct Spec {
     pub needs: &'static [&'static Library],
     pub probe: Probe,
     pub clue: Clue,
+    pub teller: Teller,
+    /// For a library that the toolkit does not version: the major version that the crate was made
+    /// from, and how those of its file names start in which that number comes next.
+    pub own_major: Option<(u16, &'static [&'static str])>,
     pub hint: &'static str,
 }

@@ -7,9 +7,10 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::release::Release;
 use super::turn::{self, Turn};
-use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
+use super::{
+    Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, Probe, SYMBOL_NOT_FOUND, Version,
+};
 
 /// A function of a library, for asking whether it is there without calling it.
 ///
@@ -22,16 +23,24 @@ pub struct Symbol {
     symbol: &'static str,
     since: &'static str,
     /// The first release whose structs have this module's sizes, and the first where they have not.
-    from: Release,
-    before: Release,
+    /// For a library that cannot tell its release, they are versions of its own.
+    from: Mark,
+    before: Mark,
 }
 
 // SAFETY: every field is `Sync`. Saying so spares rustc a proof of it for each static.
 unsafe impl Sync for Symbol where Library: Sync {}
 
-// No limit. An `Option` has padding, which makes each static slower to compile.
-const OLDEST: Release = (0, 0);
-const NEWEST: Release = (u16::MAX, 0);
+/// A release or a version as one number. Padding, as in an `Option`, makes a static slower to compile.
+type Mark = u64;
+
+// No limit.
+const OLDEST: Mark = 0;
+const NEWEST: Mark = Mark::MAX;
+
+const fn mark(major: u16, minor: u16, patch: u16) -> Mark {
+    (major as Mark) << 32 | (minor as Mark) << 16 | patch as Mark
+}
 
 impl Symbol {
     pub(crate) const fn new(
@@ -44,15 +53,15 @@ impl Symbol {
         Self { address, library, name, symbol, since, from: OLDEST, before: NEWEST }
     }
 
-    /// Refuses a library older than this release.
-    pub(crate) const fn layout_from(mut self, major: u16, minor: u16) -> Self {
-        self.from = (major, minor);
+    /// Refuses a library older than this.
+    pub(crate) const fn layout_from(mut self, major: u16, minor: u16, patch: u16) -> Self {
+        self.from = mark(major, minor, patch);
         self
     }
 
-    /// Refuses a library of this release or a later one.
-    pub(crate) const fn layout_before(mut self, major: u16, minor: u16) -> Self {
-        self.before = (major, minor);
+    /// Refuses a library as new as this, or newer.
+    pub(crate) const fn layout_before(mut self, major: u16, minor: u16, patch: u16) -> Self {
+        self.before = mark(major, minor, patch);
         self
     }
 
@@ -148,9 +157,19 @@ impl Symbol {
         if self.from == OLDEST && self.before == NEWEST {
             return true;
         }
-        // A library that does not tell its release could be on either side of the change.
-        let Some(release) = self.library.release() else { return false };
-        release >= self.from && release < self.before
+        let loaded = if self.goes_by_version() {
+            let Some(Version { major, minor, patch }) = self.library.version() else { return true };
+            mark(major, minor, patch)
+        } else {
+            // A library that does not tell its release could be on either side of the change.
+            let Some((major, minor)) = self.library.release() else { return false };
+            mark(major, minor, 0)
+        };
+        loaded >= self.from && loaded < self.before
+    }
+
+    fn goes_by_version(&self) -> bool {
+        matches!(self.library.spec.probe, Probe::None)
     }
 
     #[cold]
@@ -167,18 +186,23 @@ impl Symbol {
                 "{library} does not export {symbol}; the first release known to have it is {since}"
             );
         }
-        match library.release() {
-            Some((major, minor)) => write!(f, "{library} is of CUDA {major}.{minor}")?,
-            None => write!(f, "{library} does not tell its release")?,
+        match (library.release(), library.version()) {
+            (Some((major, minor)), _) => write!(f, "{library} is of CUDA {major}.{minor}")?,
+            (None, Some(version)) => write!(f, "{library} is version {version}")?,
+            (None, None) => write!(f, "{library} does not tell its release")?,
         }
-        f.write_str(", and this module's structs have the sizes of releases")?;
-        if self.from != OLDEST {
-            write!(f, " from {}.{}", self.from.0, self.from.1)?;
+        f.write_str(", and this module's structs have the sizes of ")?;
+        f.write_str(if self.goes_by_version() { "versions" } else { "releases" })?;
+        self.limit("from", self.from, f)?;
+        self.limit("before", self.before, f)
+    }
+
+    fn limit(&self, word: &str, mark: Mark, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if mark == OLDEST || mark == NEWEST {
+            return Ok(());
         }
-        match self.before {
-            NEWEST => Ok(()),
-            (major, minor) => write!(f, " before {major}.{minor}"),
-        }
+        write!(f, " {word} {}.{}", (mark >> 32) as u16, (mark >> 16) as u16)?;
+        if self.goes_by_version() { write!(f, ".{}", mark as u16) } else { Ok(()) }
     }
 }
 

@@ -14,18 +14,24 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Tries to cancel a batch's reads and writes that have not finished.
+///
 /// Checked [`raw::cuFileBatchIOCancel`].
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     call!(cuFileBatchIOCancel(batch_idp))
 }
 
+/// Releases a batch made by cuFileBatchIOSetUp.
+///
 /// Checked [`raw::cuFileBatchIODestroy`].
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     unsafe { raw::cuFileBatchIODestroy(batch_idp) }
 }
 
+/// Collects the results of a batch, blocking until enough requests have finished or a timeout passes.
+///
 /// Checked [`raw::cuFileBatchIOGetStatus`].
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
@@ -35,12 +41,16 @@ pub unsafe fn cuFileBatchIOGetStatus(
     call!(cuFileBatchIOGetStatus(batch_idp, min_nr, nr, iocbp, checked::optional_mut(timeout)))
 }
 
+/// Makes a batch with room for a given number of asynchronous reads and writes.
+///
 /// Checked [`raw::cuFileBatchIOSetUp`]. Returns `batch_idp`.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Error> {
     call!(cuFileBatchIOSetUp(&mut batch_idp, nr) => batch_idp)
 }
 
+/// Queues several reads and writes on a batch, without waiting for them to finish.
+///
 /// Checked [`raw::cuFileBatchIOSubmit`].
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
@@ -49,12 +59,16 @@ pub unsafe fn cuFileBatchIOSubmit(
     call!(cuFileBatchIOSubmit(batch_idp, nr, iocbp, flags))
 }
 
+/// Undoes the registration of a buffer by cuFileBufRegister.
+///
 /// Checked [`raw::cuFileBufDeregister`].
 #[inline]
 pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> Result<(), Error> {
     call!(cuFileBufDeregister(bufPtr_base))
 }
 
+/// Readies a device or host buffer for direct transfers, so that they need no staging copy.
+///
 /// Checked [`raw::cuFileBufRegister`].
 #[inline]
 pub unsafe fn cuFileBufRegister(
@@ -63,60 +77,80 @@ pub unsafe fn cuFileBufRegister(
     call!(cuFileBufRegister(bufPtr_base, length, flags))
 }
 
+/// Shuts cuFile down and lets go of the nvidia-fs driver, unless reads or writes are under way.
+///
 /// Checked [`raw::cuFileDriverClose`].
 #[inline]
 pub unsafe fn cuFileDriverClose() -> Result<(), Error> {
     call!(cuFileDriverClose())
 }
 
+/// Gives cuFile's settings in force or, before the driver is open, those that it would start with.
+///
 /// Checked [`raw::cuFileDriverGetProperties`]. Returns `props`.
 #[inline]
 pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
     call!(cuFileDriverGetProperties(&mut props) => props)
 }
 
+/// Starts cuFile and connects it to the nvidia-fs kernel driver.
+///
 /// Checked [`raw::cuFileDriverOpen`].
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
     call!(cuFileDriverOpen())
 }
 
+/// Caps the KB that cuFile keeps on each GPU for staging; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxCacheSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxCacheSize(max_cache_size))
 }
 
+/// Caps the KB in each request that cuFile sends to nvidia-fs; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxDirectIOSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
 }
 
+/// Caps the KB that registering buffers may pin; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
 }
 
+/// Chooses whether transfers up to a given size are polled; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetPollMode`].
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetPollMode(poll, poll_threshold_size))
 }
 
+/// Gives an on-or-off setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterBool`]. Returns `value`.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Result<bool, Error> {
     call!(cuFileGetParameterBool(param, &mut value) => value)
 }
 
+/// Gives a numeric setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterSizeT`]. Returns `value`.
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Result<usize, Error> {
     call!(cuFileGetParameterSizeT(param, &mut value) => value)
 }
 
+/// Gives a text setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterString`]. Returns `desc_str`.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
@@ -127,24 +161,32 @@ pub unsafe fn cuFileGetParameterString(
     Ok(checked::text(desc_str))
 }
 
+/// Gives cuFile's version as one number, such as 1070 for 1.7.
+///
 /// Checked [`raw::cuFileGetVersion`]. Returns `version`.
 #[inline]
 pub fn cuFileGetVersion() -> Result<c_int, Error> {
     call!(cuFileGetVersion(&mut version) => version)
 }
 
+/// Undoes the registration of a file by cuFileHandleRegister.
+///
 /// Checked [`raw::cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
     unsafe { raw::cuFileHandleDeregister(fh) }
 }
 
+/// Checks an open file and gives the handle that cuFile's reads and writes need.
+///
 /// Checked [`raw::cuFileHandleRegister`]. Returns `fh`.
 #[inline]
 pub unsafe fn cuFileHandleRegister(descr: &CUfileDescr_t) -> Result<CUfileHandle_t, Error> {
     call!(cuFileHandleRegister(&mut fh, checked::shared(descr)) => fh)
 }
 
+/// Reads part of a file into device or host memory, and blocks until that is done.
+///
 /// Checked [`raw::cuFileRead`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileRead(
@@ -154,6 +196,8 @@ pub unsafe fn cuFileRead(
     transfer!(cuFileRead(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
+/// Queues on a stream a read from a file into device or host memory.
+///
 /// Checked [`raw::cuFileReadAsync`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
@@ -166,6 +210,8 @@ pub unsafe fn cuFileReadAsync(
     )
 }
 
+/// Stages an on-or-off setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterBool`].
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
@@ -174,6 +220,8 @@ pub unsafe fn cuFileSetParameterBool(
     call!(cuFileSetParameterBool(param, value))
 }
 
+/// Stages a numeric setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterSizeT`].
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
@@ -182,6 +230,8 @@ pub unsafe fn cuFileSetParameterSizeT(
     call!(cuFileSetParameterSizeT(param, value))
 }
 
+/// Stages a text setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterString`].
 #[inline]
 pub unsafe fn cuFileSetParameterString(
@@ -190,24 +240,32 @@ pub unsafe fn cuFileSetParameterString(
     call!(cuFileSetParameterString(param, desc_str.as_ptr()))
 }
 
+/// Frees what cuFile holds for a stream, and must come before the stream is destroyed.
+///
 /// Checked [`raw::cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> Result<(), Error> {
     call!(cuFileStreamDeregister(stream))
 }
 
+/// Prepares a stream for cheaper asynchronous transfers, with hints on which values are fixed at submission.
+///
 /// Checked [`raw::cuFileStreamRegister`].
 #[inline]
 pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> Result<(), Error> {
     call!(cuFileStreamRegister(stream, flags))
 }
 
+/// Gives how many uses of the cuFile driver this process has open.
+///
 /// Checked [`raw::cuFileUseCount`].
 #[inline]
 pub fn cuFileUseCount() -> Result<c_long, Error> {
     unsafe { raw::cuFileUseCount() }
 }
 
+/// Writes a device or host buffer into a file, and blocks until that is done.
+///
 /// Checked [`raw::cuFileWrite`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileWrite(
@@ -217,6 +275,8 @@ pub unsafe fn cuFileWrite(
     transfer!(cuFileWrite(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
+/// Queues on a stream a write of a device or host buffer into a file.
+///
 /// Checked [`raw::cuFileWriteAsync`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(

@@ -2,7 +2,7 @@
 
 /// `cutensorStatus_t cutensorBlockSparseContract(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *const *A, const void *const *B, const void *beta, const void *const *C, void *const *D, void *workspace, uint64_t workspaceSize, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorBlockSparseContract`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorBlockSparseContract`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_ARCH_MISMATCH`](cutensorStatus_t::CUTENSOR_STATUS_ARCH_MISMATCH), [`CUTENSOR_STATUS_INSUFFICIENT_DRIVER`](cutensorStatus_t::CUTENSOR_STATUS_INSUFFICIENT_DRIVER), [`CUTENSOR_STATUS_CUDA_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_CUDA_ERROR).
 #[inline]
@@ -19,7 +19,7 @@ pub unsafe fn cutensorBlockSparseContract(
 
 /// `cutensorStatus_t cutensorContract(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, const void *B, const void *beta, const void *C, void *D, void *workspace, uint64_t workspaceSize, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorContract`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorContract`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_ARCH_MISMATCH`](cutensorStatus_t::CUTENSOR_STATUS_ARCH_MISMATCH), [`CUTENSOR_STATUS_INSUFFICIENT_DRIVER`](cutensorStatus_t::CUTENSOR_STATUS_INSUFFICIENT_DRIVER), [`CUTENSOR_STATUS_CUDA_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_CUDA_ERROR).
 #[inline]
@@ -35,7 +35,7 @@ pub unsafe fn cutensorContract(
 
 /// `cutensorStatus_t cutensorContractTrinary(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, const void *B, const void *C, const void *beta, const void *D, void *E, void *workspace, uint64_t workspaceSize, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorContractTrinary`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorContractTrinary`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_ARCH_MISMATCH`](cutensorStatus_t::CUTENSOR_STATUS_ARCH_MISMATCH), [`CUTENSOR_STATUS_INSUFFICIENT_DRIVER`](cutensorStatus_t::CUTENSOR_STATUS_INSUFFICIENT_DRIVER), [`CUTENSOR_STATUS_CUDA_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_CUDA_ERROR).
 #[inline]
@@ -52,7 +52,7 @@ pub unsafe fn cutensorContractTrinary(
 
 /// `cutensorStatus_t cutensorCreate(cutensorHandle_t *handle)`
 ///
-/// Calls the symbol `cutensorCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreate`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -62,7 +62,7 @@ pub unsafe fn cutensorCreate(handle: *mut cutensorHandle_t) -> cutensorStatus_t 
 
 /// `cutensorStatus_t cutensorCreateBlockSparseContraction(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorBlockSparseTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorBlockSparseTensorDescriptor_t descB, const int32_t *modeB, cutensorOperator_t opB, cutensorBlockSparseTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorBlockSparseTensorDescriptor_t descD, const int32_t *modeD, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateBlockSparseContraction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateBlockSparseContraction`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -82,7 +82,7 @@ pub unsafe fn cutensorCreateBlockSparseContraction(
 
 /// `cutensorStatus_t cutensorCreateBlockSparseTensorDescriptor(cutensorHandle_t handle, cutensorBlockSparseTensorDescriptor_t *desc, uint32_t numModes, uint64_t numNonZeroBlocks, const uint32_t *numSectionsPerMode, const int64_t *extent, const int32_t *nonZeroCoordinates, const int64_t *stride, cudaDataType_t dataType)`
 ///
-/// Calls the symbol `cutensorCreateBlockSparseTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateBlockSparseTensorDescriptor`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorCreateBlockSparseTensorDescriptor(
     handle: cutensorHandle_t, desc: *mut cutensorBlockSparseTensorDescriptor_t, numModes: u32,
@@ -97,7 +97,7 @@ pub unsafe fn cutensorCreateBlockSparseTensorDescriptor(
 
 /// `cutensorStatus_t cutensorCreateContraction(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descB, const int32_t *modeB, cutensorOperator_t opB, cutensorTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorTensorDescriptor_t descD, const int32_t *modeD, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateContraction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateContraction`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -116,7 +116,7 @@ pub unsafe fn cutensorCreateContraction(
 
 /// `cutensorStatus_t cutensorCreateContractionTrinary(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descB, const int32_t *modeB, cutensorOperator_t opB, cutensorTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorTensorDescriptor_t descD, const int32_t *modeD, cutensorOperator_t opD, cutensorTensorDescriptor_t descE, const int32_t *modeE, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateContractionTrinary`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateContractionTrinary`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -136,7 +136,7 @@ pub unsafe fn cutensorCreateContractionTrinary(
 
 /// `cutensorStatus_t cutensorCreateElementwiseBinary(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorTensorDescriptor_t descD, const int32_t *modeD, cutensorOperator_t opAC, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateElementwiseBinary`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateElementwiseBinary`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -155,7 +155,7 @@ pub unsafe fn cutensorCreateElementwiseBinary(
 
 /// `cutensorStatus_t cutensorCreateElementwiseTrinary(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descB, const int32_t *modeB, cutensorOperator_t opB, cutensorTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorTensorDescriptor_t descD, const int32_t *modeD, cutensorOperator_t opAB, cutensorOperator_t opABC, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateElementwiseTrinary`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateElementwiseTrinary`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_ARCH_MISMATCH`](cutensorStatus_t::CUTENSOR_STATUS_ARCH_MISMATCH).
 #[inline]
@@ -175,7 +175,7 @@ pub unsafe fn cutensorCreateElementwiseTrinary(
 
 /// `cutensorStatus_t cutensorCreatePermutation(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descB, const int32_t *modeB, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreatePermutation`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreatePermutation`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -189,7 +189,7 @@ pub unsafe fn cutensorCreatePermutation(
 
 /// `cutensorStatus_t cutensorCreatePlan(cutensorHandle_t handle, cutensorPlan_t *plan, cutensorOperationDescriptor_t desc, cutensorPlanPreference_t pref, uint64_t workspaceSizeLimit)`
 ///
-/// Calls the symbol `cutensorCreatePlan`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreatePlan`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INSUFFICIENT_WORKSPACE`](cutensorStatus_t::CUTENSOR_STATUS_INSUFFICIENT_WORKSPACE), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -202,7 +202,7 @@ pub unsafe fn cutensorCreatePlan(
 
 /// `cutensorStatus_t cutensorCreatePlanPreference(cutensorHandle_t handle, cutensorPlanPreference_t *pref, cutensorAlgo_t algo, cutensorJitMode_t jitMode)`
 ///
-/// Calls the symbol `cutensorCreatePlanPreference`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreatePlanPreference`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorCreatePlanPreference(
     handle: cutensorHandle_t, pref: *mut cutensorPlanPreference_t, algo: cutensorAlgo_t,
@@ -213,7 +213,7 @@ pub unsafe fn cutensorCreatePlanPreference(
 
 /// `cutensorStatus_t cutensorCreateReduction(cutensorHandle_t handle, cutensorOperationDescriptor_t *desc, cutensorTensorDescriptor_t descA, const int32_t *modeA, cutensorOperator_t opA, cutensorTensorDescriptor_t descC, const int32_t *modeC, cutensorOperator_t opC, cutensorTensorDescriptor_t descD, const int32_t *modeD, cutensorOperator_t opReduce, cutensorComputeDescriptor_t descCompute)`
 ///
-/// Calls the symbol `cutensorCreateReduction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateReduction`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -232,7 +232,7 @@ pub unsafe fn cutensorCreateReduction(
 
 /// `cutensorStatus_t cutensorCreateTensorDescriptor(cutensorHandle_t handle, cutensorTensorDescriptor_t *desc, uint32_t numModes, const int64_t *extent, const int64_t *stride, cudaDataType_t dataType, uint32_t alignmentRequirement)`
 ///
-/// Calls the symbol `cutensorCreateTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorCreateTensorDescriptor`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -248,7 +248,7 @@ pub unsafe fn cutensorCreateTensorDescriptor(
 
 /// `cutensorStatus_t cutensorDestroy(cutensorHandle_t handle)`
 ///
-/// Calls the symbol `cutensorDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroy`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -258,7 +258,7 @@ pub unsafe fn cutensorDestroy(handle: cutensorHandle_t) -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorDestroyBlockSparseTensorDescriptor(cutensorBlockSparseTensorDescriptor_t desc)`
 ///
-/// Calls the symbol `cutensorDestroyBlockSparseTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroyBlockSparseTensorDescriptor`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -270,7 +270,7 @@ pub unsafe fn cutensorDestroyBlockSparseTensorDescriptor(
 
 /// `cutensorStatus_t cutensorDestroyOperationDescriptor(cutensorOperationDescriptor_t desc)`
 ///
-/// Calls the symbol `cutensorDestroyOperationDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroyOperationDescriptor`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -282,7 +282,7 @@ pub unsafe fn cutensorDestroyOperationDescriptor(
 
 /// `cutensorStatus_t cutensorDestroyPlan(cutensorPlan_t plan)`
 ///
-/// Calls the symbol `cutensorDestroyPlan`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroyPlan`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -292,7 +292,7 @@ pub unsafe fn cutensorDestroyPlan(plan: cutensorPlan_t) -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorDestroyPlanPreference(cutensorPlanPreference_t pref)`
 ///
-/// Calls the symbol `cutensorDestroyPlanPreference`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroyPlanPreference`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -302,7 +302,7 @@ pub unsafe fn cutensorDestroyPlanPreference(pref: cutensorPlanPreference_t) -> c
 
 /// `cutensorStatus_t cutensorDestroyTensorDescriptor(cutensorTensorDescriptor_t desc)`
 ///
-/// Calls the symbol `cutensorDestroyTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorDestroyTensorDescriptor`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -314,7 +314,7 @@ pub unsafe fn cutensorDestroyTensorDescriptor(
 
 /// `cutensorStatus_t cutensorElementwiseBinaryExecute(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, const void *gamma, const void *C, void *D, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorElementwiseBinaryExecute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorElementwiseBinaryExecute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -327,7 +327,7 @@ pub unsafe fn cutensorElementwiseBinaryExecute(
 
 /// `cutensorStatus_t cutensorElementwiseTrinaryExecute(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, const void *beta, const void *B, const void *gamma, const void *C, void *D, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorElementwiseTrinaryExecute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorElementwiseTrinaryExecute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -343,7 +343,7 @@ pub unsafe fn cutensorElementwiseTrinaryExecute(
 
 /// `cutensorStatus_t cutensorEstimateWorkspaceSize(cutensorHandle_t handle, cutensorOperationDescriptor_t desc, cutensorPlanPreference_t planPref, cutensorWorksizePreference_t workspacePref, uint64_t *workspaceSizeEstimate)`
 ///
-/// Calls the symbol `cutensorEstimateWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorEstimateWorkspaceSize`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -359,7 +359,7 @@ pub unsafe fn cutensorEstimateWorkspaceSize(
 
 /// `size_t cutensorGetCudartVersion(void)`
 ///
-/// Calls the symbol `cutensorGetCudartVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorGetCudartVersion`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorGetCudartVersion() -> Result<usize, Error> {
     try_forward!(cutensorGetCudartVersion())
@@ -367,7 +367,7 @@ pub unsafe fn cutensorGetCudartVersion() -> Result<usize, Error> {
 
 /// `const char *cutensorGetErrorString(cutensorStatus_t error)`
 ///
-/// Calls the symbol `cutensorGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorGetErrorString`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorGetErrorString(error: cutensorStatus_t) -> Result<*const c_char, Error> {
     try_forward!(cutensorGetErrorString(error))
@@ -375,7 +375,7 @@ pub unsafe fn cutensorGetErrorString(error: cutensorStatus_t) -> Result<*const c
 
 /// `size_t cutensorGetVersion(void)`
 ///
-/// Calls the symbol `cutensorGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorGetVersion`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorGetVersion() -> Result<usize, Error> {
     try_forward!(cutensorGetVersion())
@@ -383,7 +383,7 @@ pub unsafe fn cutensorGetVersion() -> Result<usize, Error> {
 
 /// `cutensorStatus_t cutensorHandleReadPlanCacheFromFile(cutensorHandle_t handle, const char *filename, uint32_t *numCachelinesRead)`
 ///
-/// Calls the symbol `cutensorHandleReadPlanCacheFromFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorHandleReadPlanCacheFromFile`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_INSUFFICIENT_WORKSPACE`](cutensorStatus_t::CUTENSOR_STATUS_INSUFFICIENT_WORKSPACE), [`CUTENSOR_STATUS_IO_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_IO_ERROR), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -395,7 +395,7 @@ pub unsafe fn cutensorHandleReadPlanCacheFromFile(
 
 /// `cutensorStatus_t cutensorHandleResizePlanCache(cutensorHandle_t handle, uint32_t numEntries)`
 ///
-/// Calls the symbol `cutensorHandleResizePlanCache`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorHandleResizePlanCache`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -407,7 +407,7 @@ pub unsafe fn cutensorHandleResizePlanCache(
 
 /// `cutensorStatus_t cutensorHandleWritePlanCacheToFile(cutensorHandle_t handle, const char *filename)`
 ///
-/// Calls the symbol `cutensorHandleWritePlanCacheToFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorHandleWritePlanCacheToFile`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_IO_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_IO_ERROR).
 #[inline]
@@ -419,7 +419,7 @@ pub unsafe fn cutensorHandleWritePlanCacheToFile(
 
 /// `cutensorStatus_t cutensorLoggerForceDisable(void)`
 ///
-/// Calls the symbol `cutensorLoggerForceDisable`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerForceDisable`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerForceDisable() -> cutensorStatus_t {
     forward!(cutensorLoggerForceDisable())
@@ -427,7 +427,7 @@ pub unsafe fn cutensorLoggerForceDisable() -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorLoggerOpenFile(const char *logFile)`
 ///
-/// Calls the symbol `cutensorLoggerOpenFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerOpenFile`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerOpenFile(logFile: *const c_char) -> cutensorStatus_t {
     forward!(cutensorLoggerOpenFile(logFile))
@@ -435,7 +435,7 @@ pub unsafe fn cutensorLoggerOpenFile(logFile: *const c_char) -> cutensorStatus_t
 
 /// `cutensorStatus_t cutensorLoggerSetCallback(cutensorLoggerCallback_t callback)`
 ///
-/// Calls the symbol `cutensorLoggerSetCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerSetCallback`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerSetCallback(callback: cutensorLoggerCallback_t) -> cutensorStatus_t {
     forward!(cutensorLoggerSetCallback(callback))
@@ -443,7 +443,7 @@ pub unsafe fn cutensorLoggerSetCallback(callback: cutensorLoggerCallback_t) -> c
 
 /// `cutensorStatus_t cutensorLoggerSetFile(FILE *file)`
 ///
-/// Calls the symbol `cutensorLoggerSetFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerSetFile`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerSetFile(file: *mut FILE) -> cutensorStatus_t {
     forward!(cutensorLoggerSetFile(file))
@@ -451,7 +451,7 @@ pub unsafe fn cutensorLoggerSetFile(file: *mut FILE) -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorLoggerSetLevel(int32_t level)`
 ///
-/// Calls the symbol `cutensorLoggerSetLevel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerSetLevel`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerSetLevel(level: i32) -> cutensorStatus_t {
     forward!(cutensorLoggerSetLevel(level))
@@ -459,7 +459,7 @@ pub unsafe fn cutensorLoggerSetLevel(level: i32) -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorLoggerSetMask(int32_t mask)`
 ///
-/// Calls the symbol `cutensorLoggerSetMask`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorLoggerSetMask`, from cuTENSOR 2.9.0 or earlier.
 #[inline]
 pub unsafe fn cutensorLoggerSetMask(mask: i32) -> cutensorStatus_t {
     forward!(cutensorLoggerSetMask(mask))
@@ -467,7 +467,7 @@ pub unsafe fn cutensorLoggerSetMask(mask: i32) -> cutensorStatus_t {
 
 /// `cutensorStatus_t cutensorOperationDescriptorGetAttribute(cutensorHandle_t handle, cutensorOperationDescriptor_t desc, cutensorOperationDescriptorAttribute_t attr, void *buf, size_t sizeInBytes)`
 ///
-/// Calls the symbol `cutensorOperationDescriptorGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorOperationDescriptorGetAttribute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -480,7 +480,7 @@ pub unsafe fn cutensorOperationDescriptorGetAttribute(
 
 /// `cutensorStatus_t cutensorOperationDescriptorSetAttribute(cutensorHandle_t handle, cutensorOperationDescriptor_t desc, cutensorOperationDescriptorAttribute_t attr, const void *buf, size_t sizeInBytes)`
 ///
-/// Calls the symbol `cutensorOperationDescriptorSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorOperationDescriptorSetAttribute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -493,7 +493,7 @@ pub unsafe fn cutensorOperationDescriptorSetAttribute(
 
 /// `cutensorStatus_t cutensorPermute(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, void *B, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorPermute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorPermute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -506,7 +506,7 @@ pub unsafe fn cutensorPermute(
 
 /// `cutensorStatus_t cutensorPlanGetAttribute(cutensorHandle_t handle, cutensorPlan_t plan, cutensorPlanAttribute_t attr, void *buf, size_t sizeInBytes)`
 ///
-/// Calls the symbol `cutensorPlanGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorPlanGetAttribute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -519,7 +519,7 @@ pub unsafe fn cutensorPlanGetAttribute(
 
 /// `cutensorStatus_t cutensorPlanPreferenceGetAttribute(cutensorHandle_t handle, cutensorPlanPreference_t pref, cutensorPlanPreferenceAttribute_t attr, void *buf, size_t sizeInBytes)`
 ///
-/// Calls the symbol `cutensorPlanPreferenceGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorPlanPreferenceGetAttribute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -532,7 +532,7 @@ pub unsafe fn cutensorPlanPreferenceGetAttribute(
 
 /// `cutensorStatus_t cutensorPlanPreferenceSetAttribute(cutensorHandle_t handle, cutensorPlanPreference_t pref, cutensorPlanPreferenceAttribute_t attr, const void *buf, size_t sizeInBytes)`
 ///
-/// Calls the symbol `cutensorPlanPreferenceSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorPlanPreferenceSetAttribute`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE).
 #[inline]
@@ -545,7 +545,7 @@ pub unsafe fn cutensorPlanPreferenceSetAttribute(
 
 /// `cutensorStatus_t cutensorReadKernelCacheFromFile(cutensorHandle_t handle, const char *filename)`
 ///
-/// Calls the symbol `cutensorReadKernelCacheFromFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorReadKernelCacheFromFile`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_INVALID_VALUE`](cutensorStatus_t::CUTENSOR_STATUS_INVALID_VALUE), [`CUTENSOR_STATUS_IO_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_IO_ERROR), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED).
 #[inline]
@@ -557,7 +557,7 @@ pub unsafe fn cutensorReadKernelCacheFromFile(
 
 /// `cutensorStatus_t cutensorReduce(cutensorHandle_t handle, cutensorPlan_t plan, const void *alpha, const void *A, const void *beta, const void *C, void *D, void *workspace, uint64_t workspaceSize, cudaStream_t stream)`
 ///
-/// Calls the symbol `cutensorReduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorReduce`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS).
 #[inline]
@@ -571,7 +571,7 @@ pub unsafe fn cutensorReduce(
 
 /// `cutensorStatus_t cutensorWriteKernelCacheToFile(cutensorHandle_t handle, const char *filename)`
 ///
-/// Calls the symbol `cutensorWriteKernelCacheToFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cutensorWriteKernelCacheToFile`, from cuTENSOR 2.9.0 or earlier.
 ///
 /// **Returns** [`CUTENSOR_STATUS_SUCCESS`](cutensorStatus_t::CUTENSOR_STATUS_SUCCESS), [`CUTENSOR_STATUS_IO_ERROR`](cutensorStatus_t::CUTENSOR_STATUS_IO_ERROR), [`CUTENSOR_STATUS_NOT_INITIALIZED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_INITIALIZED), [`CUTENSOR_STATUS_NOT_SUPPORTED`](cutensorStatus_t::CUTENSOR_STATUS_NOT_SUPPORTED).
 #[inline]

@@ -30,11 +30,10 @@ pub unsafe fn nvjpegBufferDeviceCreate(
 /// Checked [`raw::nvjpegBufferDeviceCreateV2`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvjpegBufferDeviceCreateV2(
-    handle: nvjpegHandle_t, device_allocator: Option<&nvjpegDevAllocatorV2_t>,
+    handle: nvjpegHandle_t, device_allocator: &nvjpegDevAllocatorV2_t,
 ) -> Result<nvjpegBufferDevice_t, Error> {
     call!(
-        nvjpegBufferDeviceCreateV2(handle, checked::optional(device_allocator), &mut buffer)
-        => buffer
+        nvjpegBufferDeviceCreateV2(handle, checked::shared(device_allocator), &mut buffer) => buffer
     )
 }
 
@@ -73,11 +72,10 @@ pub unsafe fn nvjpegBufferPinnedCreate(
 /// Checked [`raw::nvjpegBufferPinnedCreateV2`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvjpegBufferPinnedCreateV2(
-    handle: nvjpegHandle_t, pinned_allocator: Option<&nvjpegPinnedAllocatorV2_t>,
+    handle: nvjpegHandle_t, pinned_allocator: &nvjpegPinnedAllocatorV2_t,
 ) -> Result<nvjpegBufferPinned_t, Error> {
     call!(
-        nvjpegBufferPinnedCreateV2(handle, checked::optional(pinned_allocator), &mut buffer)
-        => buffer
+        nvjpegBufferPinnedCreateV2(handle, checked::shared(pinned_allocator), &mut buffer) => buffer
     )
 }
 
@@ -126,12 +124,12 @@ pub unsafe fn nvjpegCreateEx(
 /// Checked [`raw::nvjpegCreateExV2`]. Returns `handle`.
 #[inline]
 pub unsafe fn nvjpegCreateExV2(
-    backend: nvjpegBackend_t, dev_allocator: Option<&nvjpegDevAllocatorV2_t>,
-    pinned_allocator: Option<&nvjpegPinnedAllocatorV2_t>, flags: c_uint,
+    backend: nvjpegBackend_t, dev_allocator: &nvjpegDevAllocatorV2_t,
+    pinned_allocator: &nvjpegPinnedAllocatorV2_t, flags: c_uint,
 ) -> Result<nvjpegHandle_t, Error> {
     call!(
-        nvjpegCreateExV2(backend, checked::optional(dev_allocator),
-        checked::optional(pinned_allocator), flags, &mut handle) => handle
+        nvjpegCreateExV2(backend, checked::shared(dev_allocator), checked::shared(pinned_allocator),
+        flags, &mut handle) => handle
     )
 }
 
@@ -142,16 +140,14 @@ pub unsafe fn nvjpegCreateSimple() -> Result<nvjpegHandle_t, Error> {
 }
 
 /// Checked [`raw::nvjpegDecode`].
+///
+/// Keep data alive and unchanged until the stream has done this work.
 #[inline]
 pub unsafe fn nvjpegDecode(
-    handle: nvjpegHandle_t, jpeg_handle: nvjpegJpegState_t, data: &[u8],
+    handle: nvjpegHandle_t, jpeg_handle: nvjpegJpegState_t, data: *const c_uchar, length: usize,
     output_format: nvjpegOutputFormat_t, destination: &mut nvjpegImage_t, stream: cudaStream_t,
 ) -> Result<(), Error> {
-    let length = length!(nvjpegDecode: data);
-    call!(
-        nvjpegDecode(handle, jpeg_handle, checked::slice(data).cast(), length, output_format,
-        destination, stream)
-    )
+    call!(nvjpegDecode(handle, jpeg_handle, data, length, output_format, destination, stream))
 }
 
 /// Checked [`raw::nvjpegDecodeBatched`].

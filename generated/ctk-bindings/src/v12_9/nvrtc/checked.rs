@@ -9,6 +9,8 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Names a kernel or device variable before compiling, so that its mangled name can be asked for after.
+///
 /// Checked [`raw::nvrtcAddNameExpression`].
 #[inline]
 pub unsafe fn nvrtcAddNameExpression(
@@ -17,6 +19,8 @@ pub unsafe fn nvrtcAddNameExpression(
     call!(nvrtcAddNameExpression(prog, name_expression.as_ptr()))
 }
 
+/// Compiles a program's CUDA C++ source with command-line options, leaving any diagnostics in its log.
+///
 /// Checked [`raw::nvrtcCompileProgram`].
 #[inline]
 pub unsafe fn nvrtcCompileProgram(prog: nvrtcProgram, options: &[&CStr]) -> Result<(), Error> {
@@ -24,6 +28,8 @@ pub unsafe fn nvrtcCompileProgram(prog: nvrtcProgram, options: &[&CStr]) -> Resu
     call!(nvrtcCompileProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
+/// Creates a program from CUDA C++ source text and in-memory headers, without compiling it.
+///
 /// Checked [`raw::nvrtcCreateProgram`]. Returns `prog`.
 #[inline]
 pub unsafe fn nvrtcCreateProgram(
@@ -37,12 +43,16 @@ pub unsafe fn nvrtcCreateProgram(
     )
 }
 
+/// Frees a program along with its compiled output, log and mangled names.
+///
 /// Checked [`raw::nvrtcDestroyProgram`].
 #[inline]
 pub unsafe fn nvrtcDestroyProgram(prog: &mut nvrtcProgram) -> Result<(), Error> {
     call!(nvrtcDestroyProgram(prog))
 }
 
+/// Gives a compiled program's machine code, which exists only if it targeted a real architecture.
+///
 /// Checked [`raw::nvrtcGetCUBIN`]. Returns `cubin`.
 #[inline]
 pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
@@ -52,18 +62,24 @@ pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(cubin))
 }
 
+/// Gives the bytes in a compiled program's cubin, or 0 if it targeted a virtual architecture.
+///
 /// Checked [`raw::nvrtcGetCUBINSize`]. Returns `cubinSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetCUBINSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetCUBINSize(prog, &mut cubinSizeRet) => cubinSizeRet)
 }
 
+/// Gives the name of an NVRTC result as text.
+///
 /// Checked [`raw::nvrtcGetErrorString`].
 #[inline]
 pub fn nvrtcGetErrorString(result: nvrtcResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvrtcGetErrorString(result)?)) }
 }
 
+/// Gives the link-time optimisation IR of a program that was compiled with -dlto.
+///
 /// Checked [`raw::nvrtcGetLTOIR`]. Returns `LTOIR`.
 #[inline]
 pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
@@ -73,12 +89,16 @@ pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(LTOIR))
 }
 
+/// Gives the bytes in a program's link-time optimisation IR, or 0 unless it was compiled with -dlto.
+///
 /// Checked [`raw::nvrtcGetLTOIRSize`]. Returns `LTOIRSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetLTOIRSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetLTOIRSize(prog, &mut LTOIRSizeRet) => LTOIRSizeRet)
 }
 
+/// Gives the mangled name for an expression added before compiling, valid while the program lives.
+///
 /// Checked [`raw::nvrtcGetLoweredName`]. Returns `lowered_name`.
 #[inline]
 pub unsafe fn nvrtcGetLoweredName(
@@ -89,6 +109,8 @@ pub unsafe fn nvrtcGetLoweredName(
     Ok(unsafe { checked::copy_text(lowered_name) })
 }
 
+/// Gives a compiled program's link-time optimisation IR; deprecated in favour of nvrtcGetLTOIR.
+///
 /// Checked [`raw::nvrtcGetNVVM`]. Returns `nvvm`.
 #[deprecated]
 #[inline]
@@ -99,6 +121,8 @@ pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(nvvm))
 }
 
+/// Gives the bytes in a compiled program's link-time optimisation IR; deprecated in favour of nvrtcGetLTOIRSize.
+///
 /// Checked [`raw::nvrtcGetNVVMSize`]. Returns `nvvmSizeRet`.
 #[deprecated]
 #[inline]
@@ -106,12 +130,16 @@ pub unsafe fn nvrtcGetNVVMSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetNVVMSize(prog, &mut nvvmSizeRet) => nvvmSizeRet)
 }
 
+/// Gives how many GPU architectures this NVRTC can compile for.
+///
 /// Checked [`raw::nvrtcGetNumSupportedArchs`]. Returns `numArchs`.
 #[inline]
 pub fn nvrtcGetNumSupportedArchs() -> Result<c_int, Error> {
     call!(nvrtcGetNumSupportedArchs(&mut numArchs) => numArchs)
 }
 
+/// Gives a program's OptiX IR, if it was compiled with options that produce it.
+///
 /// Checked [`raw::nvrtcGetOptiXIR`]. Returns `optixir`.
 #[inline]
 pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
@@ -121,30 +149,40 @@ pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(optixir))
 }
 
+/// Gives the bytes in a compiled program's OptiX IR, or 0 if its options produced none.
+///
 /// Checked [`raw::nvrtcGetOptiXIRSize`]. Returns `optixirSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetOptiXIRSize(prog, &mut optixirSizeRet) => optixirSizeRet)
 }
 
+/// Tells whether a program's compilation made a precompiled header and, if not, why.
+///
 /// Checked [`raw::nvrtcGetPCHCreateStatus`].
 #[inline]
 pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> Result<(), Error> {
     call!(nvrtcGetPCHCreateStatus(prog))
 }
 
+/// Gives how many bytes the heap for precompiled headers now has.
+///
 /// Checked [`raw::nvrtcGetPCHHeapSize`]. Returns `ret`.
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSize() -> Result<usize, Error> {
     call!(nvrtcGetPCHHeapSize(&mut ret) => ret)
 }
 
+/// Gives how large a heap a program's precompiled header needs, once a compilation has tried to make it.
+///
 /// Checked [`raw::nvrtcGetPCHHeapSizeRequired`]. Returns `size`.
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetPCHHeapSizeRequired(prog, &mut size) => size)
 }
 
+/// Gives the PTX assembly text of a compiled program.
+///
 /// Checked [`raw::nvrtcGetPTX`]. Returns `ptx`.
 #[inline]
 pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram) -> Result<String, Error> {
@@ -154,12 +192,16 @@ pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram) -> Result<String, Error> {
     Ok(checked::text(ptx))
 }
 
+/// Gives the bytes in a compiled program's PTX, counting the final NUL.
+///
 /// Checked [`raw::nvrtcGetPTXSize`]. Returns `ptxSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetPTXSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetPTXSize(prog, &mut ptxSizeRet) => ptxSizeRet)
 }
 
+/// Gives the errors and warnings from a program's last compilation.
+///
 /// Checked [`raw::nvrtcGetProgramLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram) -> Result<String, Error> {
@@ -169,12 +211,16 @@ pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram) -> Result<String, Error> {
     Ok(checked::text(log))
 }
 
+/// Gives the bytes in a program's compilation log, counting the final NUL.
+///
 /// Checked [`raw::nvrtcGetProgramLogSize`]. Returns `logSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram) -> Result<usize, Error> {
     call!(nvrtcGetProgramLogSize(prog, &mut logSizeRet) => logSizeRet)
 }
 
+/// Lists the GPU architectures that this NVRTC can compile for, lowest first.
+///
 /// Checked [`raw::nvrtcGetSupportedArchs`]. Returns `supportedArchs`.
 #[inline]
 pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
@@ -184,6 +230,8 @@ pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
     Ok(supportedArchs)
 }
 
+/// Installs a function that the compiler polls while it compiles a program, and that can cancel it.
+///
 /// Checked [`raw::nvrtcSetFlowCallback`].
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
@@ -193,12 +241,16 @@ pub unsafe fn nvrtcSetFlowCallback(
     call!(nvrtcSetFlowCallback(prog, callback, payload))
 }
 
+/// Resizes the heap for precompiled headers, freeing the existing one.
+///
 /// Checked [`raw::nvrtcSetPCHHeapSize`].
 #[inline]
 pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> Result<(), Error> {
     call!(nvrtcSetPCHHeapSize(size))
 }
 
+/// Gives the major and minor version of the NVRTC library.
+///
 /// Checked [`raw::nvrtcVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvrtcVersion() -> Result<(c_int, c_int), Error> {

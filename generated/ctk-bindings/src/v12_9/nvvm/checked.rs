@@ -9,6 +9,8 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Adds one module of NVVM IR to a program, as bitcode or in the deprecated text form.
+///
 /// Checked [`raw::nvvmAddModuleToProgram`].
 #[inline]
 pub unsafe fn nvvmAddModuleToProgram(
@@ -21,6 +23,8 @@ pub unsafe fn nvvmAddModuleToProgram(
     )
 }
 
+/// Links a program's modules and compiles them to PTX with command-line options.
+///
 /// Checked [`raw::nvvmCompileProgram`].
 #[inline]
 pub unsafe fn nvvmCompileProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<(), Error> {
@@ -28,18 +32,24 @@ pub unsafe fn nvvmCompileProgram(prog: nvvmProgram, options: &[&CStr]) -> Result
     call!(nvvmCompileProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
+/// Creates an empty program, to which modules of NVVM IR can be added.
+///
 /// Checked [`raw::nvvmCreateProgram`]. Returns `prog`.
 #[inline]
 pub unsafe fn nvvmCreateProgram() -> Result<nvvmProgram, Error> {
     call!(nvvmCreateProgram(&mut prog) => prog)
 }
 
+/// Frees a program along with its modules, output and log.
+///
 /// Checked [`raw::nvvmDestroyProgram`].
 #[inline]
 pub unsafe fn nvvmDestroyProgram(prog: &mut nvvmProgram) -> Result<(), Error> {
     call!(nvvmDestroyProgram(prog))
 }
 
+/// Gives the output of a program's compilation, normally PTX text.
+///
 /// Checked [`raw::nvvmGetCompiledResult`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram) -> Result<Vec<u8>, Error> {
@@ -49,18 +59,24 @@ pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram) -> Result<Vec<u8>, Error>
     Ok(checked::bytes(buffer))
 }
 
+/// Gives the bytes in a program's compiled output, counting the final NUL.
+///
 /// Checked [`raw::nvvmGetCompiledResultSize`]. Returns `bufferSizeRet`.
 #[inline]
 pub unsafe fn nvvmGetCompiledResultSize(prog: nvvmProgram) -> Result<usize, Error> {
     call!(nvvmGetCompiledResultSize(prog, &mut bufferSizeRet) => bufferSizeRet)
 }
 
+/// Gives an NVVM result as readable text.
+///
 /// Checked [`raw::nvvmGetErrorString`].
 #[inline]
 pub fn nvvmGetErrorString(result: nvvmResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvvmGetErrorString(result)?)) }
 }
 
+/// Gives the diagnostics from compiling or verifying a program.
+///
 /// Checked [`raw::nvvmGetProgramLog`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram) -> Result<String, Error> {
@@ -70,12 +86,16 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram) -> Result<String, Error> {
     Ok(checked::text(buffer))
 }
 
+/// Gives the bytes in a program's diagnostics, counting the final NUL.
+///
 /// Checked [`raw::nvvmGetProgramLogSize`]. Returns `bufferSizeRet`.
 #[inline]
 pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram) -> Result<usize, Error> {
     call!(nvvmGetProgramLogSize(prog, &mut bufferSizeRet) => bufferSizeRet)
 }
 
+/// Gives the versions of NVVM IR and of its debug metadata that this library accepts.
+///
 /// Checked [`raw::nvvmIRVersion`]. Returns `(majorIR, minorIR, majorDbg, minorDbg)`.
 #[inline]
 pub fn nvvmIRVersion() -> Result<(c_int, c_int, c_int, c_int), Error> {
@@ -85,6 +105,8 @@ pub fn nvvmIRVersion() -> Result<(c_int, c_int, c_int, c_int), Error> {
     )
 }
 
+/// Adds a bitcode module, such as libdevice, from which only what the other modules use is loaded.
+///
 /// Checked [`raw::nvvmLazyAddModuleToProgram`].
 #[inline]
 pub unsafe fn nvvmLazyAddModuleToProgram(
@@ -97,6 +119,8 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
     )
 }
 
+/// Checks that a program's IR is valid under given options, without compiling it.
+///
 /// Checked [`raw::nvvmVerifyProgram`].
 #[inline]
 pub unsafe fn nvvmVerifyProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<(), Error> {
@@ -104,6 +128,8 @@ pub unsafe fn nvvmVerifyProgram(prog: nvvmProgram, options: &[&CStr]) -> Result<
     call!(nvvmVerifyProgram(prog, numOptions, checked::Strings::new(options).pointer()))
 }
 
+/// Gives the major and minor version of the NVVM library.
+///
 /// Checked [`raw::nvvmVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvvmVersion() -> Result<(c_int, c_int), Error> {

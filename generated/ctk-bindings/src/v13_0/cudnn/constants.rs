@@ -9,7 +9,6 @@ pub const CUDNN_ATTN_QUERYMAP_ALL_TO_ONE: c_uint = 0;
 pub const CUDNN_ATTN_QUERYMAP_ONE_TO_ONE: c_uint = 1;
 pub const CUDNN_ATTN_WKIND_COUNT: c_uint = 8;
 
-/// Added in CUDA 13.0.
 pub const CUDNN_BEHAVIOR_NOTE_TYPE_COUNT: cudnnBackendBehaviorNote_t = cudnnBackendBehaviorNote_t(
     5,
 );
@@ -19,17 +18,14 @@ pub const CUDNN_CNN_MAJOR: c_uint = 9;
 pub const CUDNN_CNN_MINOR: c_uint = 29;
 pub const CUDNN_CNN_PATCH: c_uint = 0;
 
-/// Added in CUDA 13.0.
 pub const CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT: cudnnConvolutionBwdDataAlgo_t = cudnnConvolutionBwdDataAlgo_t(
     6,
 );
 
-/// Added in CUDA 13.0.
 pub const CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT: cudnnConvolutionBwdFilterAlgo_t = cudnnConvolutionBwdFilterAlgo_t(
     7,
 );
 
-/// Added in CUDA 13.0.
 pub const CUDNN_CONVOLUTION_FWD_ALGO_COUNT: cudnnConvolutionFwdAlgo_t = cudnnConvolutionFwdAlgo_t(
     8,
 );
@@ -39,9 +35,7 @@ pub const CUDNN_GRAPH_MAJOR: c_uint = 9;
 pub const CUDNN_GRAPH_MINOR: c_uint = 29;
 pub const CUDNN_GRAPH_PATCH: c_uint = 0;
 pub const CUDNN_HAS_FULL_PRECISION_MATH_NUMERICAL_NOTE: c_uint = 1;
-/// Added in CUDA 13.0.
 pub const CUDNN_HEUR_MODES_COUNT: cudnnBackendHeurMode_t = cudnnBackendHeurMode_t(4);
-/// Added in CUDA 13.0.
 pub const CUDNN_LAYOUT_TYPE_COUNT: cudnnBackendLayoutType_t = cudnnBackendLayoutType_t(4);
 pub const CUDNN_LRN_MAX_N: c_uint = 16;
 pub const CUDNN_LRN_MIN_BETA: f64 = 0.01;
@@ -53,7 +47,6 @@ pub const CUDNN_MAX_SM_MAJOR_NUMBER: c_uint = 12;
 pub const CUDNN_MAX_SM_MINOR_NUMBER: c_uint = 1;
 pub const CUDNN_MINOR: c_uint = 29;
 
-/// Added in CUDA 13.0.
 pub const CUDNN_NUMERICAL_NOTE_TYPE_COUNT: cudnnBackendNumericalNote_t = cudnnBackendNumericalNote_t(
     11,
 );
@@ -62,7 +55,6 @@ pub const CUDNN_OPS_MAJOR: c_uint = 9;
 pub const CUDNN_OPS_MINOR: c_uint = 29;
 pub const CUDNN_OPS_PATCH: c_uint = 0;
 pub const CUDNN_PATCHLEVEL: c_uint = 0;
-/// Added in CUDA 13.0.
 pub const CUDNN_RNN_ALGO_COUNT: cudnnRNNAlgo_t = cudnnRNNAlgo_t(4);
 pub const CUDNN_RNN_PADDED_IO_DISABLED: c_uint = 0;
 pub const CUDNN_RNN_PADDED_IO_ENABLED: c_uint = 1;

@@ -15,18 +15,24 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Tries to cancel a batch's reads and writes that have not finished.
+///
 /// Checked [`raw::cuFileBatchIOCancel`].
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     call!(cuFileBatchIOCancel(batch_idp))
 }
 
+/// Releases a batch made by cuFileBatchIOSetUp.
+///
 /// Checked [`raw::cuFileBatchIODestroy`].
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     unsafe { raw::cuFileBatchIODestroy(batch_idp) }
 }
 
+/// Collects the results of a batch, blocking until enough requests have finished or a timeout passes.
+///
 /// Checked [`raw::cuFileBatchIOGetStatus`].
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
@@ -36,12 +42,16 @@ pub unsafe fn cuFileBatchIOGetStatus(
     call!(cuFileBatchIOGetStatus(batch_idp, min_nr, nr, iocbp, checked::optional_mut(timeout)))
 }
 
+/// Makes a batch with room for a given number of asynchronous reads and writes.
+///
 /// Checked [`raw::cuFileBatchIOSetUp`]. Returns `batch_idp`.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Error> {
     call!(cuFileBatchIOSetUp(&mut batch_idp, nr) => batch_idp)
 }
 
+/// Queues several reads and writes on a batch, without waiting for them to finish.
+///
 /// Checked [`raw::cuFileBatchIOSubmit`].
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
@@ -50,12 +60,16 @@ pub unsafe fn cuFileBatchIOSubmit(
     call!(cuFileBatchIOSubmit(batch_idp, nr, iocbp, flags))
 }
 
+/// Undoes the registration of a buffer by cuFileBufRegister.
+///
 /// Checked [`raw::cuFileBufDeregister`].
 #[inline]
 pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> Result<(), Error> {
     call!(cuFileBufDeregister(bufPtr_base))
 }
 
+/// Readies a device or host buffer for direct transfers, so that they need no staging copy.
+///
 /// Checked [`raw::cuFileBufRegister`].
 #[inline]
 pub unsafe fn cuFileBufRegister(
@@ -64,60 +78,80 @@ pub unsafe fn cuFileBufRegister(
     call!(cuFileBufRegister(bufPtr_base, length, flags))
 }
 
+/// Shuts cuFile down and lets go of the nvidia-fs driver, unless reads or writes are under way.
+///
 /// Checked [`raw::cuFileDriverClose`].
 #[inline]
 pub unsafe fn cuFileDriverClose() -> Result<(), Error> {
     call!(cuFileDriverClose())
 }
 
+/// Gives cuFile's settings in force or, before the driver is open, those that it would start with.
+///
 /// Checked [`raw::cuFileDriverGetProperties`]. Returns `props`.
 #[inline]
 pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
     call!(cuFileDriverGetProperties(&mut props) => props)
 }
 
+/// Starts cuFile and connects it to the nvidia-fs kernel driver.
+///
 /// Checked [`raw::cuFileDriverOpen`].
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
     call!(cuFileDriverOpen())
 }
 
+/// Caps the KB that cuFile keeps on each GPU for staging; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxCacheSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxCacheSize(max_cache_size))
 }
 
+/// Caps the KB in each request that cuFile sends to nvidia-fs; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxDirectIOSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
 }
 
+/// Caps the KB that registering buffers may pin; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
 }
 
+/// Chooses whether transfers up to a given size are polled; has no effect once the driver is open.
+///
 /// Checked [`raw::cuFileDriverSetPollMode`].
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetPollMode(poll, poll_threshold_size))
 }
 
+/// Gives the size, in KiB, of a GPU's PCI BAR window.
+///
 /// Checked [`raw::cuFileGetBARSizeInKB`]. Returns `barSize`.
 #[inline]
 pub unsafe fn cuFileGetBARSizeInKB(gpuIndex: c_int) -> Result<usize, Error> {
     call!(cuFileGetBARSizeInKB(gpuIndex, &mut barSize) => barSize)
 }
 
+/// Gives an on-or-off setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterBool`]. Returns `value`.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Result<bool, Error> {
     call!(cuFileGetParameterBool(param, &mut value) => value)
 }
 
+/// Gives the range that a numeric setting may take.
+///
 /// Checked [`raw::cuFileGetParameterMinMaxValue`]. Returns `(min_value, max_value)`.
 #[inline]
 pub unsafe fn cuFileGetParameterMinMaxValue(
@@ -128,6 +162,8 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
     )
 }
 
+/// Gives the size and number of the buffers in each pool that cuFile keeps for POSIX transfers.
+///
 /// Checked [`raw::cuFileGetParameterPosixPoolSlabArray`].
 #[inline]
 pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
@@ -140,12 +176,16 @@ pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
     )
 }
 
+/// Gives a numeric setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterSizeT`]. Returns `value`.
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Result<usize, Error> {
     call!(cuFileGetParameterSizeT(param, &mut value) => value)
 }
 
+/// Gives a text setting as in force or, before the driver is open, as staged.
+///
 /// Checked [`raw::cuFileGetParameterString`]. Returns `desc_str`.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
@@ -156,48 +196,64 @@ pub unsafe fn cuFileGetParameterString(
     Ok(checked::text(desc_str))
 }
 
+/// Gives the basic statistics, level 1, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
     call!(cuFileGetStatsL1(&mut stats) => stats)
 }
 
+/// Gives the detailed statistics, level 2, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
     call!(cuFileGetStatsL2(&mut stats) => stats)
 }
 
+/// Gives the fullest statistics, level 3, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
     call!(cuFileGetStatsL3(&mut stats) => stats)
 }
 
+/// Tells in how much detail cuFile gathers statistics, from 0 for none to 3.
+///
 /// Checked [`raw::cuFileGetStatsLevel`]. Returns `level`.
 #[inline]
 pub unsafe fn cuFileGetStatsLevel() -> Result<c_int, Error> {
     call!(cuFileGetStatsLevel(&mut level) => level)
 }
 
+/// Gives cuFile's version as one number, such as 1070 for 1.7.
+///
 /// Checked [`raw::cuFileGetVersion`]. Returns `version`.
 #[inline]
 pub fn cuFileGetVersion() -> Result<c_int, Error> {
     call!(cuFileGetVersion(&mut version) => version)
 }
 
+/// Undoes the registration of a file by cuFileHandleRegister.
+///
 /// Checked [`raw::cuFileHandleDeregister`].
 #[inline]
 pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
     unsafe { raw::cuFileHandleDeregister(fh) }
 }
 
+/// Checks an open file and gives the handle that cuFile's reads and writes need.
+///
 /// Checked [`raw::cuFileHandleRegister`]. Returns `fh`.
 #[inline]
 pub unsafe fn cuFileHandleRegister(descr: &CUfileDescr_t) -> Result<CUfileHandle_t, Error> {
     call!(cuFileHandleRegister(&mut fh, checked::shared(descr)) => fh)
 }
 
+/// Reads part of a file into device or host memory, and blocks until that is done.
+///
 /// Checked [`raw::cuFileRead`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileRead(
@@ -207,6 +263,8 @@ pub unsafe fn cuFileRead(
     transfer!(cuFileRead(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
+/// Queues on a stream a read from a file into device or host memory.
+///
 /// Checked [`raw::cuFileReadAsync`].
 #[inline]
 pub unsafe fn cuFileReadAsync(
@@ -219,6 +277,8 @@ pub unsafe fn cuFileReadAsync(
     )
 }
 
+/// Stages an on-or-off setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterBool`].
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
@@ -227,6 +287,8 @@ pub unsafe fn cuFileSetParameterBool(
     call!(cuFileSetParameterBool(param, value))
 }
 
+/// Sets the size and number of the buffers in each pool that cuFile keeps for POSIX transfers.
+///
 /// Checked [`raw::cuFileSetParameterPosixPoolSlabArray`].
 #[inline]
 pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
@@ -239,6 +301,8 @@ pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
     )
 }
 
+/// Stages a numeric setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterSizeT`].
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
@@ -247,6 +311,8 @@ pub unsafe fn cuFileSetParameterSizeT(
     call!(cuFileSetParameterSizeT(param, value))
 }
 
+/// Stages a text setting, which is allowed only before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterString`].
 #[inline]
 pub unsafe fn cuFileSetParameterString(
@@ -255,48 +321,64 @@ pub unsafe fn cuFileSetParameterString(
     call!(cuFileSetParameterString(param, desc_str.as_ptr()))
 }
 
+/// Chooses in how much detail cuFile gathers statistics, from 0 for none to 3, overriding cufile.json.
+///
 /// Checked [`raw::cuFileSetStatsLevel`].
 #[inline]
 pub unsafe fn cuFileSetStatsLevel(level: c_int) -> Result<(), Error> {
     call!(cuFileSetStatsLevel(level))
 }
 
+/// Zeroes the statistics that cuFile has gathered.
+///
 /// Checked [`raw::cuFileStatsReset`].
 #[inline]
 pub unsafe fn cuFileStatsReset() -> Result<(), Error> {
     call!(cuFileStatsReset())
 }
 
+/// Makes cuFile begin gathering statistics.
+///
 /// Checked [`raw::cuFileStatsStart`].
 #[inline]
 pub unsafe fn cuFileStatsStart() -> Result<(), Error> {
     call!(cuFileStatsStart())
 }
 
+/// Makes cuFile stop gathering statistics.
+///
 /// Checked [`raw::cuFileStatsStop`].
 #[inline]
 pub unsafe fn cuFileStatsStop() -> Result<(), Error> {
     call!(cuFileStatsStop())
 }
 
+/// Frees what cuFile holds for a stream, and must come before the stream is destroyed.
+///
 /// Checked [`raw::cuFileStreamDeregister`].
 #[inline]
 pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> Result<(), Error> {
     call!(cuFileStreamDeregister(stream))
 }
 
+/// Prepares a stream for cheaper asynchronous transfers, with hints on which values are fixed at submission.
+///
 /// Checked [`raw::cuFileStreamRegister`].
 #[inline]
 pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> Result<(), Error> {
     call!(cuFileStreamRegister(stream, flags))
 }
 
+/// Gives how many uses of the cuFile driver this process has open.
+///
 /// Checked [`raw::cuFileUseCount`].
 #[inline]
 pub fn cuFileUseCount() -> Result<c_long, Error> {
     unsafe { raw::cuFileUseCount() }
 }
 
+/// Writes a device or host buffer into a file, and blocks until that is done.
+///
 /// Checked [`raw::cuFileWrite`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileWrite(
@@ -306,6 +388,8 @@ pub unsafe fn cuFileWrite(
     transfer!(cuFileWrite(fh, bufPtr_base, size, file_offset, bufPtr_offset), CUfileOpError)
 }
 
+/// Queues on a stream a write of a device or host buffer into a file.
+///
 /// Checked [`raw::cuFileWriteAsync`].
 #[inline]
 pub unsafe fn cuFileWriteAsync(

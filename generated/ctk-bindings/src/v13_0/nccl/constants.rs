@@ -25,9 +25,6 @@ pub const NCCL_WIN_DEFAULT: c_int = 0;
 pub const NCCL_WIN_GIN_ONLY: c_int = 4;
 pub const NCCL_WIN_REQUIRED_ALIGNMENT: usize = 4096;
 pub const NCCL_WIN_STRICT_ORDERING: c_int = 2;
-/// Added in CUDA 13.0.
 pub const ncclNumOps: ncclRedOp_t = ncclRedOp_t(5);
-/// Added in CUDA 13.0.
 pub const ncclNumResults: ncclResult_t = ncclResult_t(9);
-/// Added in CUDA 13.0.
 pub const ncclNumTypes: ncclDataType_t = ncclDataType_t(12);

@@ -9,6 +9,8 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Puts a cubin into a fatbin, under the architecture that it was built for.
+///
 /// Checked [`raw::nvFatbinAddCubin`].
 #[inline]
 pub unsafe fn nvFatbinAddCubin(
@@ -21,6 +23,8 @@ pub unsafe fn nvFatbinAddCubin(
     )
 }
 
+/// Puts an index into a fatbin, although NVIDIA offers no way to make one.
+///
 /// Checked [`raw::nvFatbinAddIndex`].
 #[inline]
 pub unsafe fn nvFatbinAddIndex(
@@ -30,6 +34,8 @@ pub unsafe fn nvFatbinAddIndex(
     call!(nvFatbinAddIndex(handle, checked::slice(code).cast(), size, identifier.as_ptr()))
 }
 
+/// Puts link-time optimisation IR for one architecture into a fatbin.
+///
 /// Checked [`raw::nvFatbinAddLTOIR`].
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
@@ -42,6 +48,8 @@ pub unsafe fn nvFatbinAddLTOIR(
     )
 }
 
+/// Puts PTX for one architecture into a fatbin, with the options for compiling it at load time.
+///
 /// Checked [`raw::nvFatbinAddPTX`].
 #[inline]
 pub unsafe fn nvFatbinAddPTX(
@@ -54,6 +62,8 @@ pub unsafe fn nvFatbinAddPTX(
     )
 }
 
+/// Copies a host object file's relocatable PTX into a fatbin, keeping that object's own options.
+///
 /// Checked [`raw::nvFatbinAddReloc`].
 #[inline]
 pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<(), Error> {
@@ -61,6 +71,8 @@ pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<()
     call!(nvFatbinAddReloc(handle, checked::slice(code).cast(), size))
 }
 
+/// Starts an empty fatbin, with command-line options such as whether to compress it.
+///
 /// Checked [`raw::nvFatbinCreate`]. Returns `handle_indirect`.
 #[inline]
 pub unsafe fn nvFatbinCreate(options: &[&CStr]) -> Result<nvFatbinHandle, Error> {
@@ -71,12 +83,16 @@ pub unsafe fn nvFatbinCreate(options: &[&CStr]) -> Result<nvFatbinHandle, Error>
     )
 }
 
+/// Frees a fatbin builder along with the entries added to it.
+///
 /// Checked [`raw::nvFatbinDestroy`].
 #[inline]
 pub unsafe fn nvFatbinDestroy(handle_indirect: &mut nvFatbinHandle) -> Result<(), Error> {
     call!(nvFatbinDestroy(handle_indirect))
 }
 
+/// Gives the bytes of the finished fatbin, once nvFatbinSize has been called.
+///
 /// Checked [`raw::nvFatbinGet`]. Returns `buffer`.
 #[inline]
 pub unsafe fn nvFatbinGet(handle: nvFatbinHandle) -> Result<Vec<u8>, Error> {
@@ -86,18 +102,24 @@ pub unsafe fn nvFatbinGet(handle: nvFatbinHandle) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(buffer))
 }
 
+/// Gives a readable explanation of an nvFatbin error, and nothing for success.
+///
 /// Checked [`raw::nvFatbinGetErrorString`].
 #[inline]
 pub fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvFatbinGetErrorString(result)?)) }
 }
 
+/// Gives how many bytes the finished fatbin takes, and must come before nvFatbinGet.
+///
 /// Checked [`raw::nvFatbinSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvFatbinSize(handle: nvFatbinHandle) -> Result<usize, Error> {
     call!(nvFatbinSize(handle, &mut size) => size)
 }
 
+/// Gives the major and minor version of the nvFatbin library.
+///
 /// Checked [`raw::nvFatbinVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvFatbinVersion() -> Result<(c_uint, c_uint), Error> {

@@ -9,6 +9,8 @@ use {
     crate::ffi::*, super::symbols,
 };
 
+/// Adds an input held in memory, such as a cubin, PTX or LTO IR, to a link.
+///
 /// Checked [`raw::nvJitLinkAddData`].
 ///
 /// PTX is read up to its NUL, whatever the length, so data must end in one.
@@ -20,6 +22,8 @@ pub unsafe fn nvJitLinkAddData(
     call!(nvJitLinkAddData(handle, inputType, checked::slice(data).cast(), size, name.as_ptr()))
 }
 
+/// Adds an input read from a file, such as a cubin, PTX or LTO IR, to a link.
+///
 /// Checked [`raw::nvJitLinkAddFile`].
 ///
 /// The linker reads fileName again in later calls, so it must outlive the handle.
@@ -30,12 +34,16 @@ pub unsafe fn nvJitLinkAddFile(
     call!(nvJitLinkAddFile(handle, inputType, fileName))
 }
 
+/// Links all the inputs added so far, after which the output can be fetched.
+///
 /// Checked [`raw::nvJitLinkComplete`].
 #[inline]
 pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> Result<(), Error> {
     call!(nvJitLinkComplete(handle))
 }
 
+/// Starts a link of device code with command-line options, which must name the target architecture.
+///
 /// Checked [`raw::nvJitLinkCreate`].
 #[inline]
 pub unsafe fn nvJitLinkCreate(
@@ -45,12 +53,16 @@ pub unsafe fn nvJitLinkCreate(
     call!(nvJitLinkCreate(handle, numOptions, checked::Strings::new(options).pointer()))
 }
 
+/// Frees a linker along with its output and logs.
+///
 /// Checked [`raw::nvJitLinkDestroy`].
 #[inline]
 pub unsafe fn nvJitLinkDestroy(handle: &mut nvJitLinkHandle) -> Result<(), Error> {
     call!(nvJitLinkDestroy(handle))
 }
 
+/// Gives the error messages that a link has produced so far.
+///
 /// Checked [`raw::nvJitLinkGetErrorLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> Result<String, Error> {
@@ -60,12 +72,16 @@ pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> Result<String, Er
     Ok(checked::text(log))
 }
 
+/// Gives the bytes needed to hold a link's error messages.
+///
 /// Checked [`raw::nvJitLinkGetErrorLogSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetErrorLogSize(handle, &mut size) => size)
 }
 
+/// Gives the informational messages that a link has produced so far.
+///
 /// Checked [`raw::nvJitLinkGetInfoLog`]. Returns `log`.
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> Result<String, Error> {
@@ -75,12 +91,16 @@ pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> Result<String, Err
     Ok(checked::text(log))
 }
 
+/// Gives the bytes needed to hold a link's informational messages.
+///
 /// Checked [`raw::nvJitLinkGetInfoLogSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetInfoLogSize(handle, &mut size) => size)
 }
 
+/// Gives the machine code that a completed link produced, ready to load.
+///
 /// Checked [`raw::nvJitLinkGetLinkedCubin`]. Returns `cubin`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
@@ -90,12 +110,16 @@ pub unsafe fn nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> Result<Vec<u8>
     Ok(checked::bytes(cubin))
 }
 
+/// Gives the bytes in a completed link's cubin.
+///
 /// Checked [`raw::nvJitLinkGetLinkedCubinSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetLinkedCubinSize(handle, &mut size) => size)
 }
 
+/// Gives a completed link's output as PTX text, which needs link-time optimisation to be on.
+///
 /// Checked [`raw::nvJitLinkGetLinkedPtx`]. Returns `ptx`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> Result<String, Error> {
@@ -105,12 +129,16 @@ pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> Result<String, E
     Ok(checked::text(ptx))
 }
 
+/// Gives the bytes in a completed link's PTX.
+///
 /// Checked [`raw::nvJitLinkGetLinkedPtxSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> Result<usize, Error> {
     call!(nvJitLinkGetLinkedPtxSize(handle, &mut size) => size)
 }
 
+/// Gives the major and minor version of the nvJitLink library.
+///
 /// Checked [`raw::nvJitLinkVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvJitLinkVersion() -> Result<(c_uint, c_uint), Error> {

@@ -10,6 +10,8 @@ pub struct nvshmem_team_config_v1 {
 impl_struct!(nvshmem_team_config_v1: version, num_contexts, padding);
 
 /// A C struct, of 64 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEM_TEAM_CONFIG_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmem_team_config_v2 {
     pub version: c_int,
@@ -38,6 +40,8 @@ pub struct nvshmemx_init_args_v1 {
 impl_struct!(nvshmemx_init_args_v1: version, uid_args, content);
 
 /// A C struct, of 128 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_INIT_ARGS_INITIALIZER`], [`NVSHMEMX_INIT_ARGS_V2_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_init_args_v2 {
     pub version: c_int,
@@ -57,6 +61,8 @@ pub struct nvshmemx_init_attr_v1 {
 impl_struct!(nvshmemx_init_attr_v1: version, mpi_comm, args);
 
 /// A C struct, of 144 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_INIT_ATTR_INITIALIZER`], [`NVSHMEMX_INIT_ATTR_V1_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_init_attr_v2 {
     pub version: c_int,
@@ -66,6 +72,8 @@ pub struct nvshmemx_init_attr_v2 {
 impl_struct!(nvshmemx_init_attr_v2: version, mpi_comm, args);
 
 /// C's `struct nvshmemx_region_attrs`, of 64 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_REGION_ATTRS_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_region_attrs_t {
     pub hints: u32,
@@ -74,6 +82,8 @@ pub struct nvshmemx_region_attrs_t {
 impl_struct!(nvshmemx_region_attrs_t: hints, reserved);
 
 /// A C struct, of 24 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_UNIQUEID_ARGS_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_uniqueid_args_v1 {
     pub version: c_int,
@@ -84,6 +94,8 @@ pub struct nvshmemx_uniqueid_args_v1 {
 impl_struct!(nvshmemx_uniqueid_args_v1: version, id, myrank, nranks);
 
 /// A C struct, of 128 bytes.
+///
+/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_UNIQUEID_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_uniqueid_v1 {
     pub version: c_int,

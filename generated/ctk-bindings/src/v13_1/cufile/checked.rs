@@ -13,6 +13,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::cufile::checked::*;
 
+/// Gives the peer-to-peer options set for one kind of file system or block device.
+///
 /// Checked [`raw::cuFileDriverGetP2PFlags`]. Returns `p2p_flags`.
 #[inline]
 pub unsafe fn cuFileDriverGetP2PFlags(
@@ -21,6 +23,8 @@ pub unsafe fn cuFileDriverGetP2PFlags(
     call!(cuFileDriverGetP2PFlags(status_flag, &mut p2p_flags) => p2p_flags)
 }
 
+/// Chooses the peer-to-peer options for one kind of file system or block device.
+///
 /// Checked [`raw::cuFileDriverSetP2PFlags`].
 #[inline]
 pub unsafe fn cuFileDriverSetP2PFlags(
@@ -29,6 +33,8 @@ pub unsafe fn cuFileDriverSetP2PFlags(
     call!(cuFileDriverSetP2PFlags(status_flag, p2p_flags))
 }
 
+/// Checks an open file and gives the handle that cuFile's reads and writes need.
+///
 /// Checked [`raw::cuFileHandleRegister`]. Returns `fh`.
 #[inline]
 pub unsafe fn cuFileHandleRegister(descr: &CUfileDescr_t) -> Result<CUfileHandle_t, Error> {

@@ -19,6 +19,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::driver::checked::*;
 
+/// Gives a context's share of one kind of device resource, such as multiprocessors.
+///
 /// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
@@ -27,6 +29,8 @@ pub unsafe fn cuCtxGetDevResource(
     call!(cuCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
+/// Bundles device resources into the descriptor that cuGreenCtxCreate needs.
+///
 /// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
@@ -36,6 +40,8 @@ pub unsafe fn cuDevResourceGenerateDesc(
     call!(cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc)
 }
 
+/// Divides a set of multiprocessors into groups, each with its own size and co-scheduling needs.
+///
 /// Checked [`raw::cuDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
@@ -49,6 +55,8 @@ pub unsafe fn cuDevSmResourceSplit(
     )
 }
 
+/// Divides a set of multiprocessors into equal groups of at least a given size, plus a remainder.
+///
 /// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
@@ -61,6 +69,8 @@ pub unsafe fn cuDevSmResourceSplitByCount(
     )
 }
 
+/// Gives all that a device has of one kind of resource, ready to be split among green contexts.
+///
 /// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cuDeviceGetDevResource(
@@ -69,6 +79,8 @@ pub fn cuDeviceGetDevResource(
     call!(cuDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
+/// Extends a graph with a node that performs a list of waits on and writes to memory words.
+///
 /// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
@@ -81,6 +93,8 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
     )
 }
 
+/// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
+///
 /// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
@@ -95,6 +109,8 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
+/// Gives the waits and writes that a batch memory node performs, in storage that the node owns.
+///
 /// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
@@ -103,6 +119,8 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     call!(cuGraphBatchMemOpNodeGetParams(hNode, &mut nodeParams_out) => nodeParams_out)
 }
 
+/// Replaces the waits and writes that a batch memory node performs.
+///
 /// Checked [`raw::cuGraphBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeSetParams(
@@ -111,6 +129,8 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
     call!(cuGraphBatchMemOpNodeSetParams(hNode, nodeParams))
 }
 
+/// Changes a batch memory node's addresses and values for later launches of an instantiated graph.
+///
 /// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
@@ -119,12 +139,16 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
     call!(cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives the number that identifies an instantiated graph, as DOT dumps show it.
+///
 /// Checked [`raw::cuGraphExecGetId`]. Returns `graphId`.
 #[inline]
 pub unsafe fn cuGraphExecGetId(hGraphExec: CUgraphExec) -> Result<c_uint, Error> {
     call!(cuGraphExecGetId(hGraphExec, &mut graphId) => graphId)
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
@@ -133,30 +157,40 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives the number that identifies a graph, as DOT dumps show it.
+///
 /// Checked [`raw::cuGraphGetId`]. Returns `graphId`.
 #[inline]
 pub unsafe fn cuGraphGetId(hGraph: CUgraph) -> Result<c_uint, Error> {
     call!(cuGraphGetId(hGraph, &mut graphId) => graphId)
 }
 
+/// Tells which graph directly holds a node, which may be a child graph.
+///
 /// Checked [`raw::cuGraphNodeGetContainingGraph`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphNodeGetContainingGraph(hNode, &mut phGraph) => phGraph)
 }
 
+/// Gives the number that identifies a node within its graph, as DOT dumps show it.
+///
 /// Checked [`raw::cuGraphNodeGetLocalId`]. Returns `nodeId`.
 #[inline]
 pub unsafe fn cuGraphNodeGetLocalId(hNode: CUgraphNode) -> Result<c_uint, Error> {
     call!(cuGraphNodeGetLocalId(hNode, &mut nodeId) => nodeId)
 }
 
+/// Gives the number by which developer tools know a graph node.
+///
 /// Checked [`raw::cuGraphNodeGetToolsId`]. Returns `toolsNodeId`.
 #[inline]
 pub unsafe fn cuGraphNodeGetToolsId(hNode: CUgraphNode) -> Result<c_ulonglong, Error> {
     call!(cuGraphNodeGetToolsId(hNode, &mut toolsNodeId) => toolsNodeId)
 }
 
+/// Replaces the settings of a graph node, unless it allocates or frees memory.
+///
 /// Checked [`raw::cuGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
@@ -165,6 +199,8 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
+/// Gives a green context's share of one kind of device resource, such as multiprocessors.
+///
 /// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
@@ -173,6 +209,8 @@ pub unsafe fn cuGreenCtxGetDevResource(
     call!(cuGreenCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
+/// Backs part of a multicast object, for a chosen device, with memory named by its mapped address.
+///
 /// Checked [`raw::cuMulticastBindAddr_v2`].
 #[inline]
 pub unsafe fn cuMulticastBindAddr_v2(
@@ -182,6 +220,8 @@ pub unsafe fn cuMulticastBindAddr_v2(
     call!(cuMulticastBindAddr_v2(mcHandle, dev, mcOffset, memptr, size, flags))
 }
 
+/// Backs part of a multicast object, for a chosen device, with memory named by its handle.
+///
 /// Checked [`raw::cuMulticastBindMem_v2`].
 #[inline]
 pub unsafe fn cuMulticastBindMem_v2(
@@ -191,6 +231,8 @@ pub unsafe fn cuMulticastBindMem_v2(
     call!(cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags))
 }
 
+/// Queues a list of waits on and writes to memory words, more cheaply than one call for each.
+///
 /// Checked [`raw::cuStreamBatchMemOp`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
@@ -200,6 +242,8 @@ pub unsafe fn cuStreamBatchMemOp(
     call!(cuStreamBatchMemOp(stream, count, checked::slice(paramArray), flags))
 }
 
+/// Gives the share of a device resource, such as multiprocessors, that a stream can use.
+///
 /// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(

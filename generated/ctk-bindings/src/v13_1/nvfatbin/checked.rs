@@ -13,6 +13,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::nvfatbin::checked::*;
 
+/// Puts a piece of Tile IR into a fatbin.
+///
 /// Checked [`raw::nvFatbinAddTileIR`].
 #[inline]
 pub unsafe fn nvFatbinAddTileIR(

@@ -21,6 +21,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::nvml::checked::*;
 
+/// Pauses or resumes an NVLink traffic counter; deprecated and no longer supported.
+///
 /// Checked [`raw::nvmlDeviceFreezeNvLinkUtilizationCounter`].
 #[deprecated]
 #[inline]
@@ -30,6 +32,8 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
     call!(nvmlDeviceFreezeNvLinkUtilizationCounter(device, link, counter, freeze))
 }
 
+/// Gives the frequency at which a clock is set to run applications; deprecated, and due to go in CUDA 14.0.
+///
 /// Checked [`raw::nvmlDeviceGetApplicationsClock`]. Returns `clockMHz`.
 #[deprecated]
 #[inline]
@@ -39,6 +43,8 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
     call!(nvmlDeviceGetApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
+/// Gives what is slowing a GPU's clocks; deprecated, so use nvmlDeviceGetCurrentClocksEventReasons.
+///
 /// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`]. Returns `clocksThrottleReasons`.
 #[deprecated]
 #[inline]
@@ -51,6 +57,8 @@ pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
     )
 }
 
+/// Gives a clock's default frequency for applications; deprecated, and due to go in CUDA 14.0.
+///
 /// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`]. Returns `clockMHz`.
 #[deprecated]
 #[inline]
@@ -60,6 +68,8 @@ pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
     call!(nvmlDeviceGetDefaultApplicationsClock(device, clockType, &mut clockMHz) => clockMHz)
 }
 
+/// Counts ECC errors in a fixed set of locations; deprecated in favour of nvmlDeviceGetMemoryErrorCounter.
+///
 /// Checked [`raw::nvmlDeviceGetDetailedEccErrors`]. Returns `eccCounts`.
 #[deprecated]
 #[inline]
@@ -71,6 +81,8 @@ pub unsafe fn nvmlDeviceGetDetailedEccErrors(
     )
 }
 
+/// Gives a GPU's state in its NVLink fabric; deprecated in favour of nvmlDeviceGetGpuFabricInfoV.
+///
 /// Checked [`raw::nvmlDeviceGetGpuFabricInfo`]. Returns `gpuFabricInfo`.
 #[deprecated]
 #[inline]
@@ -80,6 +92,8 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
     call!(nvmlDeviceGetGpuFabricInfo(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
+/// Opens a GPU by its board's serial number; deprecated in favour of nvmlDeviceGetHandleByUUID.
+///
 /// Checked [`raw::nvmlDeviceGetHandleBySerial`]. Returns `device`.
 #[deprecated]
 #[inline]
@@ -87,6 +101,8 @@ pub fn nvmlDeviceGetHandleBySerial(serial: &CStr) -> Result<nvmlDevice_t, Error>
     call!(nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) => device)
 }
 
+/// Tells what an NVLink traffic counter is set to count; deprecated and no longer supported.
+///
 /// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`]. Returns `control`.
 #[deprecated]
 #[inline]
@@ -96,6 +112,8 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
     call!(nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, &mut control) => control)
 }
 
+/// Reads an NVLink traffic counter; deprecated in favour of nvmlDeviceGetFieldValues.
+///
 /// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`]. Returns `(rxcounter, txcounter)`.
 #[deprecated]
 #[inline]
@@ -108,6 +126,8 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
     )
 }
 
+/// Tells whether the driver would throttle a GPU to limit its power; deprecated.
+///
 /// Checked [`raw::nvmlDeviceGetPowerManagementMode`]. Returns `mode`.
 #[deprecated]
 #[inline]
@@ -117,6 +137,8 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
     call!(nvmlDeviceGetPowerManagementMode(device, &mut mode) => mode)
 }
 
+/// Gives a GPU's performance state; deprecated in favour of nvmlDeviceGetPerformanceState.
+///
 /// Checked [`raw::nvmlDeviceGetPowerState`]. Returns `pState`.
 #[deprecated]
 #[inline]
@@ -124,6 +146,8 @@ pub unsafe fn nvmlDeviceGetPowerState(device: nvmlDevice_t) -> Result<nvmlPstate
     call!(nvmlDeviceGetPowerState(device, &mut pState) => pState)
 }
 
+/// Gives what can slow a GPU's clocks; deprecated, so use nvmlDeviceGetSupportedClocksEventReasons.
+///
 /// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`]. Returns `supportedClocksThrottleReasons`.
 #[deprecated]
 #[inline]
@@ -136,6 +160,8 @@ pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
     )
 }
 
+/// Gives a GPU's temperature in degrees Celsius; deprecated in favour of nvmlDeviceGetTemperatureV.
+///
 /// Checked [`raw::nvmlDeviceGetTemperature`]. Returns `temp`.
 #[deprecated]
 #[inline]
@@ -145,6 +171,8 @@ pub unsafe fn nvmlDeviceGetTemperature(
     call!(nvmlDeviceGetTemperature(device, sensorType, &mut temp) => temp)
 }
 
+/// Tells whether a GPU's memory is flagged as beyond repair.
+///
 /// Checked [`raw::nvmlDeviceGetUnrepairableMemoryFlag_v1`]. Returns `unrepairableMemoryStatus`.
 #[inline]
 pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
@@ -156,6 +184,8 @@ pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
     )
 }
 
+/// Gives how long a limit such as power has slowed a GPU; deprecated in favour of nvmlDeviceGetFieldValues.
+///
 /// Checked [`raw::nvmlDeviceGetViolationStatus`]. Returns `violTime`.
 #[deprecated]
 #[inline]
@@ -165,6 +195,8 @@ pub unsafe fn nvmlDeviceGetViolationStatus(
     call!(nvmlDeviceGetViolationStatus(device, perfPolicyType, &mut violTime) => violTime)
 }
 
+/// Reads several of a GPU's PRM counters in one call.
+///
 /// Checked [`raw::nvmlDeviceReadPRMCounters_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceReadPRMCounters_v1(
@@ -173,6 +205,8 @@ pub unsafe fn nvmlDeviceReadPRMCounters_v1(
     call!(nvmlDeviceReadPRMCounters_v1(device, counterList))
 }
 
+/// Restores the default application clocks; deprecated in favour of the calls that reset locked clocks.
+///
 /// Checked [`raw::nvmlDeviceResetApplicationsClocks`].
 #[deprecated]
 #[inline]
@@ -180,6 +214,8 @@ pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> Result<
     call!(nvmlDeviceResetApplicationsClocks(device))
 }
 
+/// Zeroes an NVLink traffic counter; deprecated and no longer supported.
+///
 /// Checked [`raw::nvmlDeviceResetNvLinkUtilizationCounter`].
 #[deprecated]
 #[inline]
@@ -189,6 +225,8 @@ pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
     call!(nvmlDeviceResetNvLinkUtilizationCounter(device, link, counter))
 }
 
+/// Sets the frequencies at which applications run; deprecated in favour of the calls that lock clocks.
+///
 /// Checked [`raw::nvmlDeviceSetApplicationsClocks`].
 #[deprecated]
 #[inline]
@@ -198,6 +236,8 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
     call!(nvmlDeviceSetApplicationsClocks(device, memClockMHz, graphicsClockMHz))
 }
 
+/// Sets the graphics clock's voltage-frequency offset; deprecated in favour of nvmlDeviceSetClockOffsets.
+///
 /// Checked [`raw::nvmlDeviceSetGpcClkVfOffset`].
 #[deprecated]
 #[inline]
@@ -207,6 +247,8 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
     call!(nvmlDeviceSetGpcClkVfOffset(device, offset))
 }
 
+/// Shifts the memory clock's voltage-frequency curve, as root; deprecated, so use nvmlDeviceSetClockOffsets.
+///
 /// Checked [`raw::nvmlDeviceSetMemClkVfOffset`].
 #[deprecated]
 #[inline]
@@ -216,6 +258,8 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
     call!(nvmlDeviceSetMemClkVfOffset(device, offset))
 }
 
+/// Chooses what an NVLink traffic counter counts; deprecated and no longer supported.
+///
 /// Checked [`raw::nvmlDeviceSetNvLinkUtilizationControl`].
 #[deprecated]
 #[inline]
@@ -229,6 +273,8 @@ pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
     )
 }
 
+/// Chooses which groups of metrics are polled into a GPU's read-only shared data (RUSD); needs root.
+///
 /// Checked [`raw::nvmlDeviceSetRusdSettings_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetRusdSettings_v1(
@@ -237,6 +283,8 @@ pub unsafe fn nvmlDeviceSetRusdSettings_v1(
     call!(nvmlDeviceSetRusdSettings_v1(device, checked::shared(settings)))
 }
 
+/// Withdraws power profile requests, as root; deprecated, so use nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1.
+///
 /// Checked [`raw::nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`].
 #[deprecated]
 #[inline]
@@ -249,6 +297,8 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
     )
 }
 
+/// Requests further power profiles, as root; deprecated, so use nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1.
+///
 /// Checked [`raw::nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`].
 #[deprecated]
 #[inline]
@@ -261,6 +311,8 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
     )
 }
 
+/// Changes which workload power profiles are requested for a GPU; needs root or the WPPS capability.
+///
 /// Checked [`raw::nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
@@ -269,6 +321,8 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
     call!(nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device, checked::shared(updateProfiles)))
 }
 
+/// Tells whether a vGPU is licensed; deprecated in favour of nvmlVgpuInstanceGetLicenseInfo_v2.
+///
 /// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`.
 #[deprecated]
 #[inline]

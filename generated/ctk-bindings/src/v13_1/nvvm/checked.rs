@@ -12,6 +12,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::nvvm::checked::*;
 
+/// Gives the major version of LLVM whose IR this library is sure to accept for an architecture.
+///
 /// Checked [`raw::nvvmLLVMVersion`]. Returns `major`.
 #[inline]
 pub unsafe fn nvvmLLVMVersion(arch: &CStr) -> Result<c_int, Error> {

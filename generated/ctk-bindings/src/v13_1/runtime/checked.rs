@@ -20,6 +20,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::runtime::checked::*;
 
+/// Bundles device resources into the descriptor from which a green context is created.
+///
 /// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
@@ -31,6 +33,8 @@ pub unsafe fn cudaDevResourceGenerateDesc(
     )
 }
 
+/// Partitions a set of multiprocessors into groups, each with its own size and co-scheduling needs.
+///
 /// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
@@ -44,6 +48,8 @@ pub unsafe fn cudaDevSmResourceSplit(
     )
 }
 
+/// Partitions a set of multiprocessors into equal groups of a minimum size, or counts such groups.
+///
 /// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
@@ -56,6 +62,8 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
     )
 }
 
+/// Gives a device's resources of one kind, such as its multiprocessors, ready to be partitioned.
+///
 /// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cudaDeviceGetDevResource(
@@ -64,18 +72,24 @@ pub fn cudaDeviceGetDevResource(
     call!(cudaDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
+/// Gives a device's primary context as an execution context, which must not be destroyed.
+///
 /// Checked [`raw::cudaDeviceGetExecutionCtx`]. Returns `ctx`.
 #[inline]
 pub unsafe fn cudaDeviceGetExecutionCtx(device: c_int) -> Result<cudaExecutionContext_t, Error> {
     call!(cudaDeviceGetExecutionCtx(&mut ctx, device) => ctx)
 }
 
+/// Destroys an execution context and releases its resources, but does not destroy its streams.
+///
 /// Checked [`raw::cudaExecutionCtxDestroy`].
 #[inline]
 pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> Result<(), Error> {
     call!(cudaExecutionCtxDestroy(ctx))
 }
 
+/// Gives the resources of one kind, such as multiprocessors, that an execution context may use.
+///
 /// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
@@ -84,18 +98,24 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
     call!(cudaExecutionCtxGetDevResource(ctx, &mut resource, type_) => resource)
 }
 
+/// Gives the device that an execution context belongs to.
+///
 /// Checked [`raw::cudaExecutionCtxGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> Result<c_int, Error> {
     call!(cudaExecutionCtxGetDevice(&mut device, ctx) => device)
 }
 
+/// Gives a number that identifies an execution context and is never reused in this process.
+///
 /// Checked [`raw::cudaExecutionCtxGetId`]. Returns `ctxId`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> Result<c_ulonglong, Error> {
     call!(cudaExecutionCtxGetId(ctx, &mut ctxId) => ctxId)
 }
 
+/// Makes an event mark all the work submitted so far to an execution context.
+///
 /// Checked [`raw::cudaExecutionCtxRecordEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxRecordEvent(
@@ -104,6 +124,8 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
     call!(cudaExecutionCtxRecordEvent(ctx, event))
 }
 
+/// Creates a stream, with flags and a priority, whose work runs on an execution context's resources.
+///
 /// Checked [`raw::cudaExecutionCtxStreamCreate`]. Returns `phStream`.
 #[inline]
 pub unsafe fn cudaExecutionCtxStreamCreate(
@@ -112,12 +134,16 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
     call!(cudaExecutionCtxStreamCreate(&mut phStream, ctx, flags, priority) => phStream)
 }
 
+/// Blocks the host until an execution context's work is done, a primary one's green contexts included.
+///
 /// Checked [`raw::cudaExecutionCtxSynchronize`].
 #[inline]
 pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> Result<(), Error> {
     call!(cudaExecutionCtxSynchronize(ctx))
 }
 
+/// Holds back an execution context's later work until an event completes, without blocking the host.
+///
 /// Checked [`raw::cudaExecutionCtxWaitEvent`].
 #[inline]
 pub unsafe fn cudaExecutionCtxWaitEvent(
@@ -126,6 +152,8 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
     call!(cudaExecutionCtxWaitEvent(ctx, event))
 }
 
+/// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
+///
 /// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
@@ -140,6 +168,8 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
+/// Creates the variable whose value steers a conditional node, in a chosen execution context.
+///
 /// Checked [`raw::cudaGraphConditionalHandleCreate_v2`]. Returns `pHandle_out`.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
@@ -152,12 +182,16 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
     )
 }
 
+/// Gives the number that identifies an executable graph, as DOT output shows it.
+///
 /// Checked [`raw::cudaGraphExecGetId`]. Returns `graphID`.
 #[inline]
 pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> Result<c_uint, Error> {
     call!(cudaGraphExecGetId(hGraphExec, &mut graphID) => graphID)
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
@@ -166,12 +200,16 @@ pub unsafe fn cudaGraphExecNodeSetParams(
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
+/// Gives the number that identifies a graph, as DOT output shows it.
+///
 /// Checked [`raw::cudaGraphGetId`]. Returns `graphID`.
 #[inline]
 pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t) -> Result<c_uint, Error> {
     call!(cudaGraphGetId(hGraph, &mut graphID) => graphID)
 }
 
+/// Gives the graph that a node directly belongs to, which may be a child graph.
+///
 /// Checked [`raw::cudaGraphNodeGetContainingGraph`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetContainingGraph(
@@ -180,18 +218,24 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
     call!(cudaGraphNodeGetContainingGraph(hNode, &mut phGraph) => phGraph)
 }
 
+/// Gives the number that identifies a node within its own graph, as DOT output shows it.
+///
 /// Checked [`raw::cudaGraphNodeGetLocalId`]. Returns `nodeId`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> Result<c_uint, Error> {
     call!(cudaGraphNodeGetLocalId(hNode, &mut nodeId) => nodeId)
 }
 
+/// Gives the number by which developer tools know a graph node.
+///
 /// Checked [`raw::cudaGraphNodeGetToolsId`]. Returns `toolsNodeId`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> Result<c_ulonglong, Error> {
     call!(cudaGraphNodeGetToolsId(hNode, &mut toolsNodeId) => toolsNodeId)
 }
 
+/// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
+///
 /// Checked [`raw::cudaGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
@@ -200,6 +244,8 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
+/// Creates an execution context confined to a share of a device, such as some of its multiprocessors.
+///
 /// Checked [`raw::cudaGreenCtxCreate`]. Returns `phCtx`.
 #[inline]
 pub unsafe fn cudaGreenCtxCreate(
@@ -208,6 +254,8 @@ pub unsafe fn cudaGreenCtxCreate(
     call!(cudaGreenCtxCreate(&mut phCtx, desc, device, flags) => phCtx)
 }
 
+/// Gives the multiprocessor resources that a stream's work may use.
+///
 /// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(

@@ -12,12 +12,16 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::cufile::checked::*;
 
+/// Saves the machine's PCIe layout, as cuFile sees it, to a JSON file.
+///
 /// Checked [`raw::cuFileExportPCIeTopology`].
 #[inline]
 pub unsafe fn cuFileExportPCIeTopology(filename: &CStr) -> Result<(), Error> {
     call!(cuFileExportPCIeTopology(filename.as_ptr()))
 }
 
+/// Gives the size and number of the staging buffers in each pool that cuFile keeps in GPU memory.
+///
 /// Checked [`raw::cuFileGetParameterGpuBounceBufferSlabArray`].
 #[inline]
 pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
@@ -30,6 +34,8 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
     )
 }
 
+/// Sets the sizes and numbers of cuFile's staging buffers in GPU memory, before the driver is open.
+///
 /// Checked [`raw::cuFileSetParameterGpuBounceBufferSlabArray`].
 #[inline]
 pub unsafe fn cuFileSetParameterGpuBounceBufferSlabArray(

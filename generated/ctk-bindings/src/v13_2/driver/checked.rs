@@ -23,6 +23,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::driver::checked::*;
 
+/// Removes a callback that was to run after each GPU core dump.
+///
 /// Checked [`raw::cuCoredumpDeregisterCompleteCallback`].
 #[inline]
 pub unsafe fn cuCoredumpDeregisterCompleteCallback(
@@ -31,6 +33,8 @@ pub unsafe fn cuCoredumpDeregisterCompleteCallback(
     call!(cuCoredumpDeregisterCompleteCallback(callback))
 }
 
+/// Removes a callback that was to run before each GPU core dump.
+///
 /// Checked [`raw::cuCoredumpDeregisterStartCallback`].
 #[inline]
 pub unsafe fn cuCoredumpDeregisterStartCallback(
@@ -39,6 +43,8 @@ pub unsafe fn cuCoredumpDeregisterStartCallback(
     call!(cuCoredumpDeregisterStartCallback(callback))
 }
 
+/// Adds a callback that runs once a GPU core dump is wholly on disk.
+///
 /// Checked [`raw::cuCoredumpRegisterCompleteCallback`]. Returns `callbackOut`.
 #[inline]
 pub unsafe fn cuCoredumpRegisterCompleteCallback(
@@ -47,6 +53,8 @@ pub unsafe fn cuCoredumpRegisterCompleteCallback(
     call!(cuCoredumpRegisterCompleteCallback(callback, userData, &mut callbackOut) => callbackOut)
 }
 
+/// Adds a callback that runs at the start of a GPU core dump, before anything is gathered.
+///
 /// Checked [`raw::cuCoredumpRegisterStartCallback`]. Returns `callbackOut`.
 #[inline]
 pub unsafe fn cuCoredumpRegisterStartCallback(
@@ -55,12 +63,16 @@ pub unsafe fn cuCoredumpRegisterStartCallback(
     call!(cuCoredumpRegisterStartCallback(callback, userData, &mut callbackOut) => callbackOut)
 }
 
+/// Tells how many arguments a kernel function takes.
+///
 /// Checked [`raw::cuFuncGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cuFuncGetParamCount(func: CUfunction) -> Result<usize, Error> {
     call!(cuFuncGetParamCount(func, &mut paramCount) => paramCount)
 }
 
+/// Extends a graph with a node that allocates memory, at an address known straight away.
+///
 /// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
@@ -73,6 +85,8 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
+/// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
+///
 /// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
@@ -87,6 +101,8 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
@@ -95,6 +111,8 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives one launch attribute of a kernel node, such as its priority.
+///
 /// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
@@ -103,6 +121,8 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
     call!(cuGraphKernelNodeGetAttribute(hNode, attr, &mut value_out) => value_out)
 }
 
+/// Changes one launch attribute of a kernel node, such as its priority.
+///
 /// Checked [`raw::cuGraphKernelNodeSetAttribute`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
@@ -111,6 +131,8 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
     call!(cuGraphKernelNodeSetAttribute(hNode, attr, checked::writable(value)))
 }
 
+/// Gives the size, address, pool properties and access rights of what a node allocates.
+///
 /// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
@@ -119,12 +141,16 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
+/// Gives the settings of a node of any kind, whose pointers lead to read-only driver storage.
+///
 /// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
+/// Replaces the settings of a graph node, unless it allocates or frees memory.
+///
 /// Checked [`raw::cuGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
@@ -133,12 +159,16 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
+/// Tells how many arguments a library kernel takes.
+///
 /// Checked [`raw::cuKernelGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cuKernelGetParamCount(kernel: CUkernel) -> Result<usize, Error> {
     call!(cuKernelGetParamCount(kernel, &mut paramCount) => paramCount)
 }
 
+/// Queues a CPU function on a stream as cuLaunchHostFunc does, with a choice of synchronisation mode.
+///
 /// Checked [`raw::cuLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
@@ -147,6 +177,8 @@ pub unsafe fn cuLaunchHostFunc_v2(
     call!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode.0))
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as cluster size or priority.
+///
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
@@ -155,6 +187,8 @@ pub unsafe fn cuLaunchKernelEx(
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
 
+/// Hints how a range of managed memory will be used, to guide where its pages live.
+///
 /// Checked [`raw::cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemAdvise(
@@ -163,6 +197,8 @@ pub unsafe fn cuMemAdvise(
     call!(cuMemAdvise(devPtr, count, advice, location))
 }
 
+/// Allocates physical memory that has no address until cuMemMap gives it one.
+///
 /// Checked [`raw::cuMemCreate`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemCreate(
@@ -171,6 +207,8 @@ pub unsafe fn cuMemCreate(
     call!(cuMemCreate(&mut handle, size, prop, flags) => handle)
 }
 
+/// Queues dropping the contents of several managed ranges and then placing them at new locations.
+///
 /// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
@@ -186,6 +224,8 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Tells whether a device or the host may read or write a mapped virtual address.
+///
 /// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemGetAccess(
@@ -194,6 +234,8 @@ pub unsafe fn cuMemGetAccess(
     call!(cuMemGetAccess(&mut flags, location, ptr) => flags)
 }
 
+/// Gives the required or advised unit for the size and alignment of physical allocations.
+///
 /// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
@@ -202,6 +244,8 @@ pub unsafe fn cuMemGetAllocationGranularity(
     call!(cuMemGetAllocationGranularity(&mut granularity, prop, option) => granularity)
 }
 
+/// Gives the location, type and sharing options that a physical allocation was made with.
+///
 /// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
@@ -210,6 +254,8 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     call!(cuMemGetAllocationPropertiesFromHandle(&mut prop, handle) => prop)
 }
 
+/// Gives the built-in pool of pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
@@ -218,6 +264,8 @@ pub unsafe fn cuMemGetDefaultMemPool(
     call!(cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) => pool_out)
 }
 
+/// Gives the pool now in use for pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemGetMemPool`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
@@ -226,12 +274,16 @@ pub unsafe fn cuMemGetMemPool(
     call!(cuMemGetMemPool(&mut pool, checked::shared(location), type_) => pool)
 }
 
+/// Makes a pool for stream-ordered allocation, with a chosen location and ways of sharing.
+///
 /// Checked [`raw::cuMemPoolCreate`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool, Error> {
     call!(cuMemPoolCreate(&mut pool, poolProps) => pool)
 }
 
+/// Tells whether a given location may read or write a pool's memory.
+///
 /// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
@@ -240,6 +292,8 @@ pub unsafe fn cuMemPoolGetAccess(
     call!(cuMemPoolGetAccess(&mut flags, memPool, checked::shared(location)) => flags)
 }
 
+/// Grants or withdraws devices' access to all the memory of a pool.
+///
 /// Checked [`raw::cuMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) -> Result<(), Error> {
@@ -247,6 +301,8 @@ pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) ->
     call!(cuMemPoolSetAccess(pool, checked::slice(map), count))
 }
 
+/// Migrates managed memory to a device or the host ahead of its use, in stream order.
+///
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
@@ -255,6 +311,8 @@ pub unsafe fn cuMemPrefetchAsync(
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
 
+/// Queues the migration of several managed ranges on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
@@ -270,6 +328,8 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     )
 }
 
+/// Chooses which devices or host locations may read or write a range mapped with cuMemMap.
+///
 /// Checked [`raw::cuMemSetAccess`].
 #[inline]
 pub unsafe fn cuMemSetAccess(
@@ -279,6 +339,8 @@ pub unsafe fn cuMemSetAccess(
     call!(cuMemSetAccess(ptr, size, checked::slice(desc), count))
 }
 
+/// Chooses the pool to use for pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemSetMemPool`].
 #[inline]
 pub unsafe fn cuMemSetMemPool(
@@ -287,6 +349,8 @@ pub unsafe fn cuMemSetMemPool(
     call!(cuMemSetMemPool(checked::shared(location), type_, pool))
 }
 
+/// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
@@ -296,6 +360,8 @@ pub unsafe fn cuMemcpy3DBatchAsync(
     call!(cuMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Queues one 3D copy on a stream, described like an entry of cuMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cuMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
@@ -304,6 +370,8 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
     call!(cuMemcpy3DWithAttributesAsync(checked::shared(op), flags, hStream))
 }
 
+/// Queues several copies of linear memory on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
@@ -318,6 +386,8 @@ pub unsafe fn cuMemcpyBatchAsync(
     )
 }
 
+/// Queues one copy on a stream, with the access order and location hints that batched copies take.
+///
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
@@ -326,6 +396,8 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
 
+/// Tells how many clusters of a kernel can run at once on the device under a launch configuration.
+///
 /// Checked [`raw::cuOccupancyMaxActiveClusters`]. Returns `numClusters`.
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveClusters(
@@ -334,6 +406,8 @@ pub unsafe fn cuOccupancyMaxActiveClusters(
     call!(cuOccupancyMaxActiveClusters(&mut numClusters, func, config) => numClusters)
 }
 
+/// Gives the largest cluster that a kernel can be launched with under a launch configuration.
+///
 /// Checked [`raw::cuOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialClusterSize(
@@ -342,6 +416,8 @@ pub unsafe fn cuOccupancyMaxPotentialClusterSize(
     call!(cuOccupancyMaxPotentialClusterSize(&mut clusterSize, func, config) => clusterSize)
 }
 
+/// Makes a stream record its work into a Direct3D 12 or Vulkan command list instead of running it.
+///
 /// Checked [`raw::cuStreamBeginCaptureToCig`].
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToCig(
@@ -350,12 +426,16 @@ pub unsafe fn cuStreamBeginCaptureToCig(
     call!(cuStreamBeginCaptureToCig(hStream, checked::shared(streamCigCaptureParams)))
 }
 
+/// Stops a stream's recording into a graphics command list, which may then be submitted.
+///
 /// Checked [`raw::cuStreamEndCaptureToCig`].
 #[inline]
 pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamEndCaptureToCig(hStream))
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
@@ -364,6 +444,8 @@ pub unsafe fn cuStreamGetAttribute(
     call!(cuStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Changes one setting of a stream, for work queued from then on.
+///
 /// Checked [`raw::cuStreamSetAttribute`].
 #[inline]
 pub unsafe fn cuStreamSetAttribute(

@@ -19,6 +19,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::nvml::checked::*;
 
+/// Counts a GPU's active and inactive row remappings, and tells whether one is pending or has failed.
+///
 /// Checked [`raw::nvmlDeviceGetRemappedRows_v2`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetRemappedRows_v2(
@@ -27,6 +29,8 @@ pub unsafe fn nvmlDeviceGetRemappedRows_v2(
     call!(nvmlDeviceGetRemappedRows_v2(device, &mut info) => info)
 }
 
+/// Reads a GPU's vGPU scheduler log; deprecated in favour of nvmlDeviceGetVgpuSchedulerLog_v2.
+///
 /// Checked [`raw::nvmlDeviceGetVgpuSchedulerLog`].
 #[deprecated]
 #[inline]
@@ -36,6 +40,8 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
     call!(nvmlDeviceGetVgpuSchedulerLog(device, pSchedulerLog))
 }
 
+/// Reads the latest entries of a GPU's vGPU scheduler log, which takes five calls a second to follow.
+///
 /// Checked [`raw::nvmlDeviceGetVgpuSchedulerLog_v2`].
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
@@ -44,6 +50,8 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog_v2(
     call!(nvmlDeviceGetVgpuSchedulerLog_v2(device, pSchedulerLogInfo))
 }
 
+/// Tells how a GPU schedules vGPUs; deprecated in favour of nvmlDeviceGetVgpuSchedulerState_v2.
+///
 /// Checked [`raw::nvmlDeviceGetVgpuSchedulerState`]. Returns `pSchedulerState`.
 #[deprecated]
 #[inline]
@@ -53,6 +61,8 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
     call!(nvmlDeviceGetVgpuSchedulerState(device, &mut pSchedulerState) => pSchedulerState)
 }
 
+/// Gives the policy and timing by which a GPU schedules its vGPUs.
+///
 /// Checked [`raw::nvmlDeviceGetVgpuSchedulerState_v2`].
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
@@ -61,6 +71,8 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState_v2(
     call!(nvmlDeviceGetVgpuSchedulerState_v2(device, pSchedulerStateInfo))
 }
 
+/// Sets how a GPU schedules vGPUs; deprecated in favour of nvmlDeviceSetVgpuSchedulerState_v2.
+///
 /// Checked [`raw::nvmlDeviceSetVgpuSchedulerState`].
 #[deprecated]
 #[inline]
@@ -70,6 +82,8 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
     call!(nvmlDeviceSetVgpuSchedulerState(device, checked::shared(pSchedulerState)))
 }
 
+/// Sets the policy and timing by which a GPU schedules its vGPUs, while no VM runs on it.
+///
 /// Checked [`raw::nvmlDeviceSetVgpuSchedulerState_v2`].
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState_v2(
@@ -78,18 +92,24 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState_v2(
     call!(nvmlDeviceSetVgpuSchedulerState_v2(device, checked::shared(pSchedulerState)))
 }
 
+/// Forces the GSP firmware off a GPU that hosts vGPUs, which disrupts any that are running.
+///
 /// Checked [`raw::nvmlDeviceVgpuForceGspUnload`].
 #[inline]
 pub unsafe fn nvmlDeviceVgpuForceGspUnload(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceVgpuForceGspUnload(device))
 }
 
+/// Computes chosen GPU performance monitoring (GPM) metrics for the time between two samples.
+///
 /// Checked [`raw::nvmlGpmMetricsGet`].
 #[inline]
 pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {
     call!(nvmlGpmMetricsGet(metricsGet))
 }
 
+/// Reads a GPU instance's vGPU scheduler log; deprecated, so use nvmlGpuInstanceGetVgpuSchedulerLog_v2.
+///
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerLog`].
 #[deprecated]
 #[inline]
@@ -99,6 +119,8 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
     call!(nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance, pSchedulerLogInfo))
 }
 
+/// Reads the end of a MIG GPU instance's vGPU scheduler log, which takes five calls a second to follow.
+///
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerLog_v2`].
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
@@ -107,6 +129,8 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
     call!(nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance, pSchedulerLogInfo))
 }
 
+/// Tells how a GPU instance schedules vGPUs; deprecated, so use nvmlGpuInstanceGetVgpuSchedulerState_v2.
+///
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerState`].
 #[deprecated]
 #[inline]
@@ -116,6 +140,8 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
     call!(nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance, pSchedulerStateInfo))
 }
 
+/// Gives the policy and timing by which a MIG GPU instance schedules its vGPUs.
+///
 /// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerState_v2`].
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
@@ -124,6 +150,8 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
     call!(nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance, pSchedulerStateInfo))
 }
 
+/// Sets how a GPU instance schedules vGPUs; deprecated, so use nvmlGpuInstanceSetVgpuSchedulerState_v2.
+///
 /// Checked [`raw::nvmlGpuInstanceSetVgpuSchedulerState`].
 #[deprecated]
 #[inline]
@@ -133,6 +161,8 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
     call!(nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance, checked::shared(pScheduler)))
 }
 
+/// Sets the policy and timing by which a MIG GPU instance schedules its vGPUs, while no VM runs on it.
+///
 /// Checked [`raw::nvmlGpuInstanceSetVgpuSchedulerState_v2`].
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState_v2(

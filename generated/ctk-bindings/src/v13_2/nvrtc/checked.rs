@@ -13,6 +13,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::nvrtc::checked::*;
 
+/// Gives the Tile IR of a compiled program, which holds the tile code that its cubin leaves out.
+///
 /// Checked [`raw::nvrtcGetTileIR`]. Returns `TileIR`.
 #[inline]
 pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
@@ -22,6 +24,8 @@ pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
     Ok(checked::bytes(TileIR))
 }
 
+/// Gives the bytes in a compiled program's Tile IR.
+///
 /// Checked [`raw::nvrtcGetTileIRSize`]. Returns `TileIRSizeRet`.
 #[inline]
 pub unsafe fn nvrtcGetTileIRSize(prog: nvrtcProgram) -> Result<usize, Error> {

@@ -19,18 +19,24 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::runtime::checked::*;
 
+/// Gives a kernel's properties, such as its register use, memory needs and largest block size.
+///
 /// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
+/// Gives how many parameters a kernel takes.
+///
 /// Checked [`raw::cudaFuncGetParamCount`]. Returns `paramCount`.
 #[inline]
 pub unsafe fn cudaFuncGetParamCount(func: *const c_void) -> Result<usize, Error> {
     call!(cudaFuncGetParamCount(func, &mut paramCount) => paramCount)
 }
 
+/// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
+///
 /// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
@@ -45,6 +51,8 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
@@ -53,6 +61,8 @@ pub unsafe fn cudaGraphExecNodeSetParams(
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
+/// Gives one launch attribute of a kernel node, such as its priority.
+///
 /// Checked [`raw::cudaGraphKernelNodeGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
@@ -61,6 +71,8 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
     call!(cudaGraphKernelNodeGetAttribute(hNode, attr, &mut value_out) => value_out)
 }
 
+/// Changes one launch attribute of a kernel node, such as its priority.
+///
 /// Checked [`raw::cudaGraphKernelNodeSetAttribute`].
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
@@ -69,12 +81,16 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
     call!(cudaGraphKernelNodeSetAttribute(hNode, attr, value))
 }
 
+/// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
+///
 /// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
+/// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
+///
 /// Checked [`raw::cudaGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
@@ -83,6 +99,8 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
+/// Queues a CPU function on a stream, with a choice of synchronisation mode; it must not call CUDA.
+///
 /// Checked [`raw::cudaLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
@@ -91,6 +109,8 @@ pub unsafe fn cudaLaunchHostFunc_v2(
     call!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode.0))
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as a cluster size or priority.
+///
 /// Checked [`raw::cudaLaunchKernelExC`].
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
@@ -99,6 +119,8 @@ pub unsafe fn cudaLaunchKernelExC(
     call!(cudaLaunchKernelExC(config, func, args))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -107,6 +129,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -116,6 +140,8 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Gives how many clusters of a kernel fit on the device at once under a launch configuration.
+///
 /// Checked [`raw::cudaOccupancyMaxActiveClusters`]. Returns `numClusters`.
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
@@ -124,6 +150,8 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
     call!(cudaOccupancyMaxActiveClusters(&mut numClusters, func, launchConfig) => numClusters)
 }
 
+/// Gives the largest cluster that a kernel can be launched with under a launch configuration.
+///
 /// Checked [`raw::cudaOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
@@ -132,6 +160,8 @@ pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
     call!(cudaOccupancyMaxPotentialClusterSize(&mut clusterSize, func, launchConfig) => clusterSize)
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
@@ -140,6 +170,8 @@ pub unsafe fn cudaStreamGetAttribute(
     call!(cudaStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Changes one setting of a stream, for work that is queued from now on.
+///
 /// Checked [`raw::cudaStreamSetAttribute`].
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(

@@ -19,6 +19,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::driver::checked::*;
 
+/// Puts a checkpointed process's memory back on its GPUs, or on others of the same kind.
+///
 /// Checked [`raw::cuCheckpointProcessRestore`].
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
@@ -27,6 +29,8 @@ pub unsafe fn cuCheckpointProcessRestore(
     call!(cuCheckpointProcessRestore(pid, checked::optional(args)))
 }
 
+/// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
+///
 /// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
@@ -41,6 +45,8 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
@@ -49,12 +55,16 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives the settings of a node of any kind, whose pointers lead to read-only driver storage.
+///
 /// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
+/// Replaces the settings of a graph node, unless it allocates or frees memory.
+///
 /// Checked [`raw::cuGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
@@ -63,6 +73,8 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
+/// Enrols a device for good in a multicast logical endpoint; all must join before memory is bound.
+///
 /// Checked [`raw::cuLogicalEndpointAddDevice`].
 #[inline]
 pub unsafe fn cuLogicalEndpointAddDevice(
@@ -71,6 +83,8 @@ pub unsafe fn cuLogicalEndpointAddDevice(
     call!(cuLogicalEndpointAddDevice(leId, dev))
 }
 
+/// Backs part of a logical endpoint with memory named by its mapped address.
+///
 /// Checked [`raw::cuLogicalEndpointBindAddr`].
 #[inline]
 pub unsafe fn cuLogicalEndpointBindAddr(
@@ -80,6 +94,8 @@ pub unsafe fn cuLogicalEndpointBindAddr(
     call!(cuLogicalEndpointBindAddr(leId, dev, offset, ptr, size, flags))
 }
 
+/// Backs part of a logical endpoint with memory named by its handle from cuMemCreate.
+///
 /// Checked [`raw::cuLogicalEndpointBindMem`].
 #[inline]
 pub unsafe fn cuLogicalEndpointBindMem(
@@ -90,6 +106,8 @@ pub unsafe fn cuLogicalEndpointBindMem(
     call!(cuLogicalEndpointBindMem(leId, dev, offset, memHandle, memOffset, size, flags))
 }
 
+/// Sets up a unicast or multicast logical endpoint under an id reserved earlier.
+///
 /// Checked [`raw::cuLogicalEndpointCreate`].
 #[inline]
 pub unsafe fn cuLogicalEndpointCreate(
@@ -98,12 +116,16 @@ pub unsafe fn cuLogicalEndpointCreate(
     call!(cuLogicalEndpointCreate(leId, prop))
 }
 
+/// Detaches a logical endpoint from its id and this process's memory, freeing it if no user is left.
+///
 /// Checked [`raw::cuLogicalEndpointDestroy`].
 #[inline]
 pub unsafe fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> Result<(), Error> {
     call!(cuLogicalEndpointDestroy(leId))
 }
 
+/// Gives a token with which another process can import a logical endpoint.
+///
 /// Checked [`raw::cuLogicalEndpointExport`].
 #[inline]
 pub unsafe fn cuLogicalEndpointExport(
@@ -112,6 +134,8 @@ pub unsafe fn cuLogicalEndpointExport(
     call!(cuLogicalEndpointExport(handle, leId, handleType))
 }
 
+/// Gives the binding alignment and the largest size for a logical endpoint of a given description.
+///
 /// Checked [`raw::cuLogicalEndpointGetLimits`]. Returns `(bindAlignment, maxSize)`.
 #[inline]
 pub unsafe fn cuLogicalEndpointGetLimits(
@@ -122,6 +146,8 @@ pub unsafe fn cuLogicalEndpointGetLimits(
     )
 }
 
+/// Gives up a run of reserved logical endpoint ids, whose endpoints must already be destroyed.
+///
 /// Checked [`raw::cuLogicalEndpointIdRelease`].
 #[inline]
 pub unsafe fn cuLogicalEndpointIdRelease(
@@ -130,12 +156,16 @@ pub unsafe fn cuLogicalEndpointIdRelease(
     call!(cuLogicalEndpointIdRelease(baseLeId, count))
 }
 
+/// Sets aside a run of consecutive ids under which logical endpoints can be made or imported.
+///
 /// Checked [`raw::cuLogicalEndpointIdReserve`]. Returns `baseLeId`.
 #[inline]
 pub unsafe fn cuLogicalEndpointIdReserve(count: cuuint32_t) -> Result<CUlogicalEndpointId, Error> {
     call!(cuLogicalEndpointIdReserve(&mut baseLeId, count) => baseLeId)
 }
 
+/// Opens another process's logical endpoint from its token, under an id reserved earlier.
+///
 /// Checked [`raw::cuLogicalEndpointImport`].
 #[inline]
 pub unsafe fn cuLogicalEndpointImport(
@@ -144,6 +174,8 @@ pub unsafe fn cuLogicalEndpointImport(
     call!(cuLogicalEndpointImport(leId, handle, handleType))
 }
 
+/// Tells, without blocking, whether every logical endpoint in a run of ids is ready for use.
+///
 /// Checked [`raw::cuLogicalEndpointQuery`]. Returns `queryStatus`.
 #[inline]
 pub unsafe fn cuLogicalEndpointQuery(
@@ -152,6 +184,8 @@ pub unsafe fn cuLogicalEndpointQuery(
     call!(cuLogicalEndpointQuery(leId, count, &mut queryStatus) => queryStatus)
 }
 
+/// Detaches a device's memory from a range of a logical endpoint.
+///
 /// Checked [`raw::cuLogicalEndpointUnbind`].
 #[inline]
 pub unsafe fn cuLogicalEndpointUnbind(
@@ -160,6 +194,8 @@ pub unsafe fn cuLogicalEndpointUnbind(
     call!(cuLogicalEndpointUnbind(leId, dev, offset, size))
 }
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(

@@ -13,6 +13,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::nvjitlink::checked::*;
 
+/// Gives the output of a link made with -lto as an LTO IR container, not as bare bitcode.
+///
 /// Checked [`raw::nvJitLinkGetLinkedLTOIR`]. Returns `ltoir`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> Result<Vec<u8>, Error> {
@@ -22,6 +24,8 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> Result<Vec<u8>
     Ok(checked::bytes(ltoir))
 }
 
+/// Gives the bytes in a completed link's LTO IR container.
+///
 /// Checked [`raw::nvJitLinkGetLinkedLTOIRSize`]. Returns `size`.
 #[inline]
 pub unsafe fn nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> Result<usize, Error> {

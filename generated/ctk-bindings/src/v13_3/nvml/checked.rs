@@ -15,6 +15,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::nvml::checked::*;
 
+/// Gives a process's lifetime GPU usage, with its sample count and summed utilisation.
+///
 /// Checked [`raw::nvmlDeviceGetAccountingStats_v2`].
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats_v2(
@@ -23,6 +25,8 @@ pub unsafe fn nvmlDeviceGetAccountingStats_v2(
     call!(nvmlDeviceGetAccountingStats_v2(device, stats))
 }
 
+/// Gives the total time, in seconds, that a GPU has spent with a driver loaded.
+///
 /// Checked [`raw::nvmlDeviceGetBBXTimeData_v1`]. Returns `timeData`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBBXTimeData_v1(
@@ -31,6 +35,8 @@ pub unsafe fn nvmlDeviceGetBBXTimeData_v1(
     call!(nvmlDeviceGetBBXTimeData_v1(device, &mut timeData) => timeData)
 }
 
+/// Reads the next batch of error records in the CPER format, and advances a cursor; needs root.
+///
 /// Checked [`raw::nvmlSystemGetCPER_v1`].
 #[inline]
 pub unsafe fn nvmlSystemGetCPER_v1(cper: &mut nvmlGetCPER_v1_t) -> Result<(), Error> {

@@ -13,6 +13,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::nvrtc::checked::*;
 
+/// Tells whether this NVRTC carries its own CUDA headers and how large they are, without unpacking them.
+///
 /// Checked [`raw::nvrtcGetBundledHeadersInfo`]. Returns `info`.
 #[inline]
 pub unsafe fn nvrtcGetBundledHeadersInfo(
@@ -21,6 +23,8 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
     call!(nvrtcGetBundledHeadersInfo(&mut info, checked::optional_mut(errorLog)) => info)
 }
 
+/// Unpacks NVRTC's own CUDA and CCCL headers into a directory, so that compiling needs no toolkit.
+///
 /// Checked [`raw::nvrtcInstallBundledHeaders`].
 #[inline]
 pub unsafe fn nvrtcInstallBundledHeaders(
@@ -29,6 +33,8 @@ pub unsafe fn nvrtcInstallBundledHeaders(
     call!(nvrtcInstallBundledHeaders(installPath.as_ptr(), flags, checked::optional_mut(errorLog)))
 }
 
+/// Deletes everything in a directory of unpacked headers, even files that NVRTC did not put there.
+///
 /// Checked [`raw::nvrtcRemoveBundledHeaders`].
 #[inline]
 pub unsafe fn nvrtcRemoveBundledHeaders(

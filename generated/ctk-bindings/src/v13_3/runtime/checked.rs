@@ -20,12 +20,16 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::runtime::checked::*;
 
+/// Gives a kernel's properties, such as its register use, memory needs and largest block size.
+///
 /// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
+/// Adds a node that allocates memory when the graph runs, at an address that is known at once.
+///
 /// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
@@ -38,6 +42,8 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
+/// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
+///
 /// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
@@ -52,6 +58,8 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
@@ -60,6 +68,8 @@ pub unsafe fn cudaGraphExecNodeSetParams(
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
+/// Gives the size, address, pool properties and access rights of an allocation node's memory.
+///
 /// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
@@ -68,12 +78,16 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
+/// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
+///
 /// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
+/// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
+///
 /// Checked [`raw::cudaGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
@@ -82,6 +96,8 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
+/// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
+///
 /// Checked [`raw::cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
@@ -90,6 +106,8 @@ pub unsafe fn cudaMemAdvise(
     call!(cudaMemAdvise(devPtr, count, advice, location))
 }
 
+/// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
+///
 /// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
@@ -107,6 +125,8 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Gives the built-in pool of pinned or managed memory for a device, the host or another location.
+///
 /// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
@@ -115,6 +135,8 @@ pub unsafe fn cudaMemGetDefaultMemPool(
     call!(cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
+/// Gives the pool now in use for pinned or managed memory at a device, the host or another location.
+///
 /// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
@@ -123,12 +145,16 @@ pub unsafe fn cudaMemGetMemPool(
     call!(cudaMemGetMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
+/// Creates a pool for stream-ordered allocations, with a chosen location and ways of being shared.
+///
 /// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
+/// Tells whether a device or other location may read and write a pool's memory.
+///
 /// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
@@ -137,6 +163,8 @@ pub unsafe fn cudaMemPoolGetAccess(
     call!(cudaMemPoolGetAccess(&mut flags, memPool, checked::shared(location)) => flags)
 }
 
+/// Grants or withdraws devices' access to a pool's memory.
+///
 /// Checked [`raw::cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
@@ -146,6 +174,8 @@ pub unsafe fn cudaMemPoolSetAccess(
     call!(cudaMemPoolSetAccess(memPool, checked::slice(descList), count))
 }
 
+/// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
+///
 /// Checked [`raw::cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
@@ -155,6 +185,8 @@ pub unsafe fn cudaMemPrefetchAsync(
     call!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
 }
 
+/// Queues the migration of several unified memory ranges on a stream, in no set order among them.
+///
 /// Checked [`raw::cudaMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
@@ -170,6 +202,8 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     )
 }
 
+/// Chooses the pool to use for pinned or managed memory at a device, the host or another location.
+///
 /// Checked [`raw::cudaMemSetMemPool`].
 #[inline]
 pub unsafe fn cudaMemSetMemPool(
@@ -178,6 +212,8 @@ pub unsafe fn cudaMemSetMemPool(
     call!(cudaMemSetMemPool(checked::shared(location), type_, memPool))
 }
 
+/// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
@@ -187,6 +223,8 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
     call!(cudaMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, stream))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -195,6 +233,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues several copies between linear buffers on a stream, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
@@ -209,6 +249,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
     )
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -218,6 +260,8 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(

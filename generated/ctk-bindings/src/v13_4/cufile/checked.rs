@@ -16,24 +16,32 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::cufile::checked::*;
 
+/// Gives the basic statistics, level 1, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
     call!(cuFileGetStatsL1(&mut stats) => stats)
 }
 
+/// Gives the detailed statistics, level 2, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
     call!(cuFileGetStatsL2(&mut stats) => stats)
 }
 
+/// Gives the fullest statistics, level 3, that cuFile has gathered.
+///
 /// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`.
 #[inline]
 pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
     call!(cuFileGetStatsL3(&mut stats) => stats)
 }
 
+/// Reads part of a file into several device or host buffers, and blocks until that is done.
+///
 /// Checked [`raw::cuFileReadv`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileReadv(
@@ -43,6 +51,8 @@ pub unsafe fn cuFileReadv(
     transfer!(cuFileReadv(fh, checked::slice(iov), iovcnt, file_offset, flags), CUfileOpError)
 }
 
+/// Writes several device or host buffers to one stretch of a file, and blocks until that is done.
+///
 /// Checked [`raw::cuFileWritev`]. A negative count is an error.
 #[inline]
 pub unsafe fn cuFileWritev(

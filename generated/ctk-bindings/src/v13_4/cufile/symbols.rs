@@ -9,8 +9,8 @@ use crate::{Symbol, libraries::cufile_13 as new_symbol};
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::cufile::symbols::*;
 
-symbol!(cuFileGetStatsL1, "13.0", layout_from(13, 4));
-symbol!(cuFileGetStatsL2, "13.0", layout_from(13, 4));
-symbol!(cuFileGetStatsL3, "13.0", layout_from(13, 4));
+symbol!(cuFileGetStatsL1, "13.0", layout_from(13, 4, 0));
+symbol!(cuFileGetStatsL2, "13.0", layout_from(13, 4, 0));
+symbol!(cuFileGetStatsL3, "13.0", layout_from(13, 4, 0));
 symbol!(cuFileReadv, "13.4");
 symbol!(cuFileWritev, "13.4");

@@ -23,6 +23,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::driver::checked::*;
 
+/// Finishes a checkpoint or restore that uses your own storage, after waiting for the queued copies.
+///
 /// Checked [`raw::cuCheckpointOperationComplete`].
 #[inline]
 pub unsafe fn cuCheckpointOperationComplete(
@@ -31,6 +33,8 @@ pub unsafe fn cuCheckpointOperationComplete(
     call!(cuCheckpointOperationComplete(handle))
 }
 
+/// Saves a locked process's GPU memory, by default to the host, and frees its GPU resources.
+///
 /// Checked [`raw::cuCheckpointProcessCheckpoint`].
 #[inline]
 pub unsafe fn cuCheckpointProcessCheckpoint(
@@ -39,6 +43,8 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
     call!(cuCheckpointProcessCheckpoint(pid, checked::optional(args)))
 }
 
+/// Puts a checkpointed process's memory back on its GPUs, or on others of the same kind.
+///
 /// Checked [`raw::cuCheckpointProcessRestore`].
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
@@ -47,6 +53,8 @@ pub unsafe fn cuCheckpointProcessRestore(
     call!(cuCheckpointProcessRestore(pid, checked::optional(args)))
 }
 
+/// Gives a context's share of one kind of device resource, such as multiprocessors.
+///
 /// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
@@ -55,6 +63,8 @@ pub unsafe fn cuCtxGetDevResource(
     call!(cuCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
+/// Bundles device resources into the descriptor that cuGreenCtxCreate needs.
+///
 /// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
@@ -64,6 +74,8 @@ pub unsafe fn cuDevResourceGenerateDesc(
     call!(cuDevResourceGenerateDesc(&mut phDesc, checked::slice(resources), nbResources) => phDesc)
 }
 
+/// Divides a set of multiprocessors into groups, each with its own size and co-scheduling needs.
+///
 /// Checked [`raw::cuDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplit(
@@ -77,6 +89,8 @@ pub unsafe fn cuDevSmResourceSplit(
     )
 }
 
+/// Divides a set of multiprocessors into equal groups of at least a given size, plus a remainder.
+///
 /// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
@@ -89,12 +103,16 @@ pub unsafe fn cuDevSmResourceSplitByCount(
     )
 }
 
+/// Tells how many fabric cliques a device belongs to.
+///
 /// Checked [`raw::cuDeviceGetCliqueCount`]. Returns `count`.
 #[inline]
 pub fn cuDeviceGetCliqueCount(dev: CUdevice) -> Result<usize, Error> {
     call!(cuDeviceGetCliqueCount(&mut count, dev) => count)
 }
 
+/// Describes each fabric clique that a device belongs to.
+///
 /// Checked [`raw::cuDeviceGetCliqueInfo`]. Returns `cliqueInfo`.
 #[inline]
 pub fn cuDeviceGetCliqueInfo(dev: CUdevice) -> Result<Vec<CUcliqueInfo>, Error> {
@@ -102,6 +120,8 @@ pub fn cuDeviceGetCliqueInfo(dev: CUdevice) -> Result<Vec<CUcliqueInfo>, Error> 
     Ok(cliqueInfo)
 }
 
+/// Gives all that a device has of one kind of resource, ready to be split among green contexts.
+///
 /// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cuDeviceGetDevResource(
@@ -110,12 +130,16 @@ pub fn cuDeviceGetDevResource(
     call!(cuDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
+/// Gives the UUID of the fabric cluster that a device is in.
+///
 /// Checked [`raw::cuDeviceGetFabricClusterUuid`]. Returns `uuid`.
 #[inline]
 pub fn cuDeviceGetFabricClusterUuid(dev: CUdevice) -> Result<CUuuid, Error> {
     call!(cuDeviceGetFabricClusterUuid(&mut uuid, dev) => uuid)
 }
 
+/// Extends a graph with a node that allocates memory, at an address known straight away.
+///
 /// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
@@ -128,6 +152,8 @@ pub unsafe fn cuGraphAddMemAllocNode(
     )
 }
 
+/// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
+///
 /// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
@@ -142,6 +168,8 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
+/// Extends a graph with a node of any kind, checking that a kernel and its given context agree.
+///
 /// Checked [`raw::cuGraphAddNode_v3`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
@@ -156,6 +184,8 @@ pub unsafe fn cuGraphAddNode_v3(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
@@ -164,6 +194,8 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives the size, address, pool properties and access rights of what a node allocates.
+///
 /// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
@@ -172,12 +204,16 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
     call!(cuGraphMemAllocNodeGetParams(hNode, &mut params_out) => params_out)
 }
 
+/// Gives the settings of a node of any kind, whose pointers lead to read-only driver storage.
+///
 /// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
+/// Replaces the settings of a graph node, unless it allocates or frees memory.
+///
 /// Checked [`raw::cuGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
@@ -186,6 +222,8 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
+/// Replaces the settings of a graph node, checking that a kernel and its given context agree.
+///
 /// Checked [`raw::cuGraphNodeSetParams_v2`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams_v2(
@@ -194,6 +232,8 @@ pub unsafe fn cuGraphNodeSetParams_v2(
     call!(cuGraphNodeSetParams_v2(hNode, nodeParams))
 }
 
+/// Gives a green context's share of one kind of device resource, such as multiprocessors.
+///
 /// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
@@ -202,6 +242,8 @@ pub unsafe fn cuGreenCtxGetDevResource(
     call!(cuGreenCtxGetDevResource(hCtx, &mut resource, type_) => resource)
 }
 
+/// Hints how a range of managed memory will be used, to guide where its pages live.
+///
 /// Checked [`raw::cuMemAdvise`].
 #[inline]
 pub unsafe fn cuMemAdvise(
@@ -210,6 +252,8 @@ pub unsafe fn cuMemAdvise(
     call!(cuMemAdvise(devPtr, count, advice, location))
 }
 
+/// Allocates physical memory that has no address until cuMemMap gives it one.
+///
 /// Checked [`raw::cuMemCreate`]. Returns `handle`.
 #[inline]
 pub unsafe fn cuMemCreate(
@@ -218,6 +262,8 @@ pub unsafe fn cuMemCreate(
     call!(cuMemCreate(&mut handle, size, prop, flags) => handle)
 }
 
+/// Queues dropping the contents of several managed ranges and then placing them at new locations.
+///
 /// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
@@ -233,6 +279,8 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Tells whether a device or the host may read or write a mapped virtual address.
+///
 /// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemGetAccess(
@@ -241,6 +289,8 @@ pub unsafe fn cuMemGetAccess(
     call!(cuMemGetAccess(&mut flags, location, ptr) => flags)
 }
 
+/// Gives the required or advised unit for the size and alignment of physical allocations.
+///
 /// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
@@ -249,6 +299,8 @@ pub unsafe fn cuMemGetAllocationGranularity(
     call!(cuMemGetAllocationGranularity(&mut granularity, prop, option) => granularity)
 }
 
+/// Gives the location, type and sharing options that a physical allocation was made with.
+///
 /// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
@@ -257,6 +309,8 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     call!(cuMemGetAllocationPropertiesFromHandle(&mut prop, handle) => prop)
 }
 
+/// Gives the built-in pool of pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
@@ -265,6 +319,8 @@ pub unsafe fn cuMemGetDefaultMemPool(
     call!(cuMemGetDefaultMemPool(&mut pool_out, checked::shared(location), type_) => pool_out)
 }
 
+/// Tells, by sampling, where most of each chunk of a managed or pageable range now resides.
+///
 /// Checked [`raw::cuMemGetLocationInfo`].
 #[inline]
 pub unsafe fn cuMemGetLocationInfo(
@@ -274,6 +330,8 @@ pub unsafe fn cuMemGetLocationInfo(
     call!(cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity, location_out))
 }
 
+/// Gives the pool now in use for pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemGetMemPool`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
@@ -282,12 +340,16 @@ pub unsafe fn cuMemGetMemPool(
     call!(cuMemGetMemPool(&mut pool, checked::shared(location), type_) => pool)
 }
 
+/// Makes a pool for stream-ordered allocation, with a chosen location and ways of sharing.
+///
 /// Checked [`raw::cuMemPoolCreate`]. Returns `pool`.
 #[inline]
 pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool, Error> {
     call!(cuMemPoolCreate(&mut pool, poolProps) => pool)
 }
 
+/// Tells whether a given location may read or write a pool's memory.
+///
 /// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
@@ -296,6 +358,8 @@ pub unsafe fn cuMemPoolGetAccess(
     call!(cuMemPoolGetAccess(&mut flags, memPool, checked::shared(location)) => flags)
 }
 
+/// Grants or withdraws devices' access to all the memory of a pool.
+///
 /// Checked [`raw::cuMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) -> Result<(), Error> {
@@ -303,6 +367,8 @@ pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) ->
     call!(cuMemPoolSetAccess(pool, checked::slice(map), count))
 }
 
+/// Migrates managed memory to a device or the host ahead of its use, in stream order.
+///
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
@@ -311,6 +377,8 @@ pub unsafe fn cuMemPrefetchAsync(
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
 
+/// Queues the migration of several managed ranges on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
@@ -326,6 +394,8 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     )
 }
 
+/// Chooses which devices or host locations may read or write a range mapped with cuMemMap.
+///
 /// Checked [`raw::cuMemSetAccess`].
 #[inline]
 pub unsafe fn cuMemSetAccess(
@@ -335,6 +405,8 @@ pub unsafe fn cuMemSetAccess(
     call!(cuMemSetAccess(ptr, size, checked::slice(desc), count))
 }
 
+/// Chooses the pool to use for pinned or managed memory at a device or host location.
+///
 /// Checked [`raw::cuMemSetMemPool`].
 #[inline]
 pub unsafe fn cuMemSetMemPool(
@@ -343,6 +415,8 @@ pub unsafe fn cuMemSetMemPool(
     call!(cuMemSetMemPool(checked::shared(location), type_, pool))
 }
 
+/// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
@@ -352,6 +426,8 @@ pub unsafe fn cuMemcpy3DBatchAsync(
     call!(cuMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Queues one 3D copy on a stream, described like an entry of cuMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cuMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
@@ -360,6 +436,8 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
     call!(cuMemcpy3DWithAttributesAsync(checked::shared(op), flags, hStream))
 }
 
+/// Queues several copies of linear memory on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
@@ -374,6 +452,8 @@ pub unsafe fn cuMemcpyBatchAsync(
     )
 }
 
+/// Queues one copy on a stream, with the access order and location hints that batched copies take.
+///
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
@@ -382,6 +462,8 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
@@ -391,6 +473,8 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
+/// Gives the share of a device resource, such as multiprocessors, that a stream can use.
+///
 /// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(

@@ -24,6 +24,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::nvml::checked::*;
 
+/// Gives a GPU's requested and effective Adaptive TGP state, and the power limit that results.
+///
 /// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`]. Returns `info`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -33,6 +35,8 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
     call!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, &mut info) => info)
 }
 
+/// Gives how many of a GPU's memory banks are remapped, and whether a remapping is pending.
+///
 /// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`]. Returns `pBankRemapperStatus`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -44,6 +48,8 @@ pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
     )
 }
 
+/// Gives a GPU's state in its NVLink fabric, with the cliques of each type that it belongs to.
+///
 /// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`]. Returns `gpuFabricInfo`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -53,6 +59,8 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
     call!(nvmlDeviceGetGpuFabricInfo_v4(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
+/// Gives how much of a GPU's memory a Linux cgroup may allocate, and how much it is using.
+///
 /// Checked [`raw::nvmlDeviceGetMemoryLimits_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -62,6 +70,8 @@ pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
     call!(nvmlDeviceGetMemoryLimits_v1(device, limits))
 }
 
+/// Gives recent telemetry for a GPU's NVLinks, sampled about ten times a second.
+///
 /// Checked [`raw::nvmlDeviceGetNvLinkTelemetrySamples_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -71,6 +81,8 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
     call!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
 
+/// Gives a batch of samples from a GPU's performance controllers, such as DLPPC and PFPP.
+///
 /// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`]. Returns `samples`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -80,6 +92,8 @@ pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
     call!(nvmlDevicePerfMetricsGetSamples_v1(device, &mut samples) => samples)
 }
 
+/// Asks to turn a GPU's adaptive power budget on or off, which out-of-band policy may overrule; needs root.
+///
 /// Checked [`raw::nvmlDeviceSetAdaptiveTgpMode_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -89,6 +103,8 @@ pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
     call!(nvmlDeviceSetAdaptiveTgpMode_v1(device, mode))
 }
 
+/// Limits how much of a GPU's memory a Linux cgroup may allocate; needs root.
+///
 /// Checked [`raw::nvmlDeviceSetMemoryLimits_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -98,6 +114,8 @@ pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
     call!(nvmlDeviceSetMemoryLimits_v1(device, checked::shared(limits)))
 }
 
+/// Starts changing a GPU's NVLink bandwidth mode, whose completion nvmlDeviceGetGpuFabricInfoV shows.
+///
 /// Checked [`raw::nvmlDeviceSetNvlinkBwModeAsync_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -107,6 +125,8 @@ pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
     call!(nvmlDeviceSetNvlinkBwModeAsync_v1(device, setBwModeAsync))
 }
 
+/// Counts the context records attached to the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextCount_v1`]. Returns `params`.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -116,6 +136,8 @@ pub unsafe fn nvmlEventSetGetContextCount_v1(
     call!(nvmlEventSetGetContextCount_v1(set, &mut params) => params)
 }
 
+/// Gives the undecoded bytes of a context record of the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextData_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -125,6 +147,8 @@ pub unsafe fn nvmlEventSetGetContextData_v1(
     call!(nvmlEventSetGetContextData_v1(set, params))
 }
 
+/// Gives the type, size and format version of a context record of the event last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextInfo_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -134,6 +158,8 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
     call!(nvmlEventSetGetContextInfo_v1(set, params))
 }
 
+/// Decodes a legacy Xid context record of the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -143,6 +169,8 @@ pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
     call!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
 
+/// Subscribes an event set to a GPU's structured operational events, which nvmlEventSetWait_v3 delivers.
+///
 /// Checked [`raw::nvmlEventSetRegisterGpuOperationalEvents_v1`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -152,6 +180,8 @@ pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
     call!(nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet, config))
 }
 
+/// Blocks until an event set has either a classic or a structured operational event, or a timeout passes.
+///
 /// Checked [`raw::nvmlEventSetWait_v3`].
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 #[inline]
@@ -161,6 +191,8 @@ pub unsafe fn nvmlEventSetWait_v3(
     call!(nvmlEventSetWait_v3(set, params))
 }
 
+/// Computes chosen GPU performance monitoring (GPM) metrics for the time between two samples.
+///
 /// Checked [`raw::nvmlGpmMetricsGet`].
 #[inline]
 pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {

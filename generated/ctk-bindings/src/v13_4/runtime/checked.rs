@@ -23,6 +23,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_3::runtime::checked::*;
 
+/// Bundles device resources into the descriptor from which a green context is created.
+///
 /// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`.
 #[inline]
 pub unsafe fn cudaDevResourceGenerateDesc(
@@ -34,6 +36,8 @@ pub unsafe fn cudaDevResourceGenerateDesc(
     )
 }
 
+/// Partitions a set of multiprocessors into groups, each with its own size and co-scheduling needs.
+///
 /// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplit(
@@ -47,6 +51,8 @@ pub unsafe fn cudaDevSmResourceSplit(
     )
 }
 
+/// Partitions a set of multiprocessors into equal groups of a minimum size, or counts such groups.
+///
 /// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`.
 #[inline]
 pub unsafe fn cudaDevSmResourceSplitByCount(
@@ -59,6 +65,8 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
     )
 }
 
+/// Gives a device's resources of one kind, such as its multiprocessors, ready to be partitioned.
+///
 /// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`.
 #[inline]
 pub fn cudaDeviceGetDevResource(
@@ -67,6 +75,8 @@ pub fn cudaDeviceGetDevResource(
     call!(cudaDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 
+/// Gives the resources of one kind, such as multiprocessors, that an execution context may use.
+///
 /// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaExecutionCtxGetDevResource(
@@ -75,12 +85,16 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
     call!(cudaExecutionCtxGetDevResource(ctx, &mut resource, type_) => resource)
 }
 
+/// Gives a kernel's properties, such as its register use, memory needs and largest block size.
+///
 /// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
 }
 
+/// Adds a node that allocates memory when the graph runs, at an address that is known at once.
+///
 /// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
@@ -93,6 +107,8 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
+/// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
+///
 /// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
@@ -107,6 +123,8 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
@@ -115,6 +133,8 @@ pub unsafe fn cudaGraphExecNodeSetParams(
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
+/// Gives the size, address, pool properties and access rights of an allocation node's memory.
+///
 /// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
@@ -123,12 +143,16 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
+/// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
+///
 /// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
+/// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
+///
 /// Checked [`raw::cudaGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
@@ -137,6 +161,8 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
+/// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
+///
 /// Checked [`raw::cudaMemAdvise`].
 #[inline]
 pub unsafe fn cudaMemAdvise(
@@ -145,6 +171,8 @@ pub unsafe fn cudaMemAdvise(
     call!(cudaMemAdvise(devPtr, count, advice, location))
 }
 
+/// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
+///
 /// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
@@ -162,6 +190,8 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Gives the built-in pool of pinned or managed memory for a device, the host or another location.
+///
 /// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
@@ -170,6 +200,8 @@ pub unsafe fn cudaMemGetDefaultMemPool(
     call!(cudaMemGetDefaultMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
+/// Samples a managed or pageable range, and tells where most of each slice of it now resides.
+///
 /// Checked [`raw::cudaMemGetLocationInfo`].
 #[inline]
 pub unsafe fn cudaMemGetLocationInfo(
@@ -181,6 +213,8 @@ pub unsafe fn cudaMemGetLocationInfo(
     )
 }
 
+/// Gives the pool now in use for pinned or managed memory at a device, the host or another location.
+///
 /// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
@@ -189,12 +223,16 @@ pub unsafe fn cudaMemGetMemPool(
     call!(cudaMemGetMemPool(&mut memPool, checked::shared(location), type_) => memPool)
 }
 
+/// Creates a pool for stream-ordered allocations, with a chosen location and ways of being shared.
+///
 /// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
+/// Tells whether a device or other location may read and write a pool's memory.
+///
 /// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
@@ -203,6 +241,8 @@ pub unsafe fn cudaMemPoolGetAccess(
     call!(cudaMemPoolGetAccess(&mut flags, memPool, checked::shared(location)) => flags)
 }
 
+/// Grants or withdraws devices' access to a pool's memory.
+///
 /// Checked [`raw::cudaMemPoolSetAccess`].
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
@@ -212,6 +252,8 @@ pub unsafe fn cudaMemPoolSetAccess(
     call!(cudaMemPoolSetAccess(memPool, checked::slice(descList), count))
 }
 
+/// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
+///
 /// Checked [`raw::cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
@@ -221,6 +263,8 @@ pub unsafe fn cudaMemPrefetchAsync(
     call!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
 }
 
+/// Queues the migration of several unified memory ranges on a stream, in no set order among them.
+///
 /// Checked [`raw::cudaMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
@@ -236,6 +280,8 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     )
 }
 
+/// Chooses the pool to use for pinned or managed memory at a device, the host or another location.
+///
 /// Checked [`raw::cudaMemSetMemPool`].
 #[inline]
 pub unsafe fn cudaMemSetMemPool(
@@ -244,6 +290,8 @@ pub unsafe fn cudaMemSetMemPool(
     call!(cudaMemSetMemPool(checked::shared(location), type_, memPool))
 }
 
+/// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
@@ -253,6 +301,8 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
     call!(cudaMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, stream))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -261,6 +311,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues several copies between linear buffers on a stream, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
@@ -275,6 +327,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
     )
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -284,12 +338,16 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Tells what kind of memory an address lies in, its device, and how the host and device reach it.
+///
 /// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`.
 #[inline]
 pub unsafe fn cudaPointerGetAttributes(ptr: *const c_void) -> Result<cudaPointerAttributes, Error> {
     call!(cudaPointerGetAttributes(&mut attributes, ptr) => attributes)
 }
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
@@ -299,6 +357,8 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
     call!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))
 }
 
+/// Gives the multiprocessor resources that a stream's work may use.
+///
 /// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(

@@ -18,6 +18,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::driver::checked::*;
 
+/// Queues copies between pointers and logical endpoints across a fabric, unordered among themselves.
+///
 /// Checked [`raw::cuFabricCpyBatchAsync`].
 #[inline]
 pub unsafe fn cuFabricCpyBatchAsync(
@@ -27,6 +29,8 @@ pub unsafe fn cuFabricCpyBatchAsync(
     call!(cuFabricCpyBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
+///
 /// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode(
@@ -41,6 +45,8 @@ pub unsafe fn cuGraphAddNode(
     )
 }
 
+/// Extends a graph with a node of any kind, checking that a kernel and its given context agree.
+///
 /// Checked [`raw::cuGraphAddNode_v3`]. Returns `phGraphNode`.
 #[inline]
 pub unsafe fn cuGraphAddNode_v3(
@@ -55,6 +61,8 @@ pub unsafe fn cuGraphAddNode_v3(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cuGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
@@ -63,12 +71,16 @@ pub unsafe fn cuGraphExecNodeSetParams(
     call!(cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams))
 }
 
+/// Gives the settings of a node of any kind, whose pointers lead to read-only driver storage.
+///
 /// Checked [`raw::cuGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cuGraphNodeGetParams(hNode: CUgraphNode) -> Result<CUgraphNodeParams, Error> {
     call!(cuGraphNodeGetParams(hNode, &mut nodeParams) => nodeParams)
 }
 
+/// Replaces the settings of a graph node, unless it allocates or frees memory.
+///
 /// Checked [`raw::cuGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
@@ -77,6 +89,8 @@ pub unsafe fn cuGraphNodeSetParams(
     call!(cuGraphNodeSetParams(hNode, nodeParams))
 }
 
+/// Replaces the settings of a graph node, checking that a kernel and its given context agree.
+///
 /// Checked [`raw::cuGraphNodeSetParams_v2`].
 #[inline]
 pub unsafe fn cuGraphNodeSetParams_v2(
@@ -85,6 +99,8 @@ pub unsafe fn cuGraphNodeSetParams_v2(
     call!(cuGraphNodeSetParams_v2(hNode, nodeParams))
 }
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
@@ -94,6 +110,8 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
+/// Chooses whether a tensor map assumes a small or a large window of accessible memory at its base.
+///
 /// Checked [`raw::cuTensorMapSetAllocationClass`]. Returns `outAllocClass`.
 #[inline]
 pub unsafe fn cuTensorMapSetAllocationClass(

@@ -25,6 +25,8 @@ use {
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::nvml::checked::*;
 
+/// Gives a GPU's requested and effective Adaptive TGP state, and the power limit that results.
+///
 /// Checked [`raw::nvmlDeviceGetAdaptiveTgpModeInfo_v1`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
@@ -33,6 +35,8 @@ pub unsafe fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
     call!(nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, &mut info) => info)
 }
 
+/// Gives how many of a GPU's memory banks are remapped, and whether a remapping is pending.
+///
 /// Checked [`raw::nvmlDeviceGetBankRemapperStatus_v1`]. Returns `pBankRemapperStatus`.
 #[inline]
 pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
@@ -43,6 +47,8 @@ pub unsafe fn nvmlDeviceGetBankRemapperStatus_v1(
     )
 }
 
+/// Gives a GPU's state in its NVLink fabric, with the cliques of each type that it belongs to.
+///
 /// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v4`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
@@ -51,6 +57,8 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v4(
     call!(nvmlDeviceGetGpuFabricInfo_v4(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
+/// Gives a GPU's state and cliques in its NVLink fabric, with the features that the fabric offers.
+///
 /// Checked [`raw::nvmlDeviceGetGpuFabricInfo_v5`]. Returns `gpuFabricInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
@@ -59,12 +67,16 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo_v5(
     call!(nvmlDeviceGetGpuFabricInfo_v5(device, &mut gpuFabricInfo) => gpuFabricInfo)
 }
 
+/// Gives how many seconds ago the driver last initialised a GPU.
+///
 /// Checked [`raw::nvmlDeviceGetGpuUptime_v1`]. Returns `uptime`.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuUptime_v1(device: nvmlDevice_t) -> Result<nvmlGpuUptime_v1_t, Error> {
     call!(nvmlDeviceGetGpuUptime_v1(device, &mut uptime) => uptime)
 }
 
+/// Gives how much of a GPU's memory a Linux cgroup may allocate, and how much it is using.
+///
 /// Checked [`raw::nvmlDeviceGetMemoryLimits_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
@@ -73,6 +85,8 @@ pub unsafe fn nvmlDeviceGetMemoryLimits_v1(
     call!(nvmlDeviceGetMemoryLimits_v1(device, limits))
 }
 
+/// Gives a GPU's NVLink firmware versions, and whether link encryption is on and ready.
+///
 /// Checked [`raw::nvmlDeviceGetNvLinkInfo_v3`]. Returns `info`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkInfo_v3(
@@ -81,6 +95,8 @@ pub unsafe fn nvmlDeviceGetNvLinkInfo_v3(
     call!(nvmlDeviceGetNvLinkInfo_v3(device, &mut info) => info)
 }
 
+/// Gives recent telemetry for a GPU's NVLinks, sampled about ten times a second.
+///
 /// Checked [`raw::nvmlDeviceGetNvLinkTelemetrySamples_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
@@ -89,6 +105,8 @@ pub unsafe fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
     call!(nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples))
 }
 
+/// Gives the opaque data that a GPU keeps for NVLink encryption.
+///
 /// Checked [`raw::nvmlDeviceGetNvlinkNvlePrivateInfo_v1`]. Returns `privateInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
@@ -97,6 +115,8 @@ pub unsafe fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
     call!(nvmlDeviceGetNvlinkNvlePrivateInfo_v1(device, &mut privateInfo) => privateInfo)
 }
 
+/// Lists the addresses in a GPU's FLA and SPA/GPA tables for NVLink remapping.
+///
 /// Checked [`raw::nvmlDeviceGetNvlinkRemapTableInfo_v1`]. Returns `remapTableInfo`.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
@@ -105,6 +125,8 @@ pub unsafe fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
     call!(nvmlDeviceGetNvlinkRemapTableInfo_v1(device, &mut remapTableInfo) => remapTableInfo)
 }
 
+/// Freezes the NVLink remapping of chosen links, so that the Multi-Socket Engine cannot change it.
+///
 /// Checked [`raw::nvmlDeviceLockNvlinkRemapTable_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceLockNvlinkRemapTable_v1(
@@ -113,6 +135,8 @@ pub unsafe fn nvmlDeviceLockNvlinkRemapTable_v1(
     call!(nvmlDeviceLockNvlinkRemapTable_v1(device, remapTableLockInfo))
 }
 
+/// Gives a batch of samples from a GPU's performance controllers, such as DLPPC and PFPP.
+///
 /// Checked [`raw::nvmlDevicePerfMetricsGetSamples_v1`]. Returns `samples`.
 #[inline]
 pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
@@ -121,6 +145,8 @@ pub unsafe fn nvmlDevicePerfMetricsGetSamples_v1(
     call!(nvmlDevicePerfMetricsGetSamples_v1(device, &mut samples) => samples)
 }
 
+/// Asks to turn a GPU's adaptive power budget on or off, which out-of-band policy may overrule; needs root.
+///
 /// Checked [`raw::nvmlDeviceSetAdaptiveTgpMode_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
@@ -129,6 +155,8 @@ pub unsafe fn nvmlDeviceSetAdaptiveTgpMode_v1(
     call!(nvmlDeviceSetAdaptiveTgpMode_v1(device, mode))
 }
 
+/// Limits how much of a GPU's memory a Linux cgroup may allocate; needs root.
+///
 /// Checked [`raw::nvmlDeviceSetMemoryLimits_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
@@ -137,6 +165,8 @@ pub unsafe fn nvmlDeviceSetMemoryLimits_v1(
     call!(nvmlDeviceSetMemoryLimits_v1(device, checked::shared(limits)))
 }
 
+/// Starts changing a GPU's NVLink bandwidth mode, whose completion nvmlDeviceGetGpuFabricInfoV shows.
+///
 /// Checked [`raw::nvmlDeviceSetNvlinkBwModeAsync_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
@@ -145,6 +175,8 @@ pub unsafe fn nvmlDeviceSetNvlinkBwModeAsync_v1(
     call!(nvmlDeviceSetNvlinkBwModeAsync_v1(device, setBwModeAsync))
 }
 
+/// Marks NVLink encryption as ready, or not ready, on a GPU.
+///
 /// Checked [`raw::nvmlDeviceSetNvlinkNvleReady_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkNvleReady_v1(
@@ -153,6 +185,8 @@ pub unsafe fn nvmlDeviceSetNvlinkNvleReady_v1(
     call!(nvmlDeviceSetNvlinkNvleReady_v1(device, checked::shared(setNvleReady)))
 }
 
+/// Installs the key that encrypts NVLink traffic between given GPUs.
+///
 /// Checked [`raw::nvmlDeviceSetupNvlinkNvleEncryptionKey_v1`].
 #[inline]
 pub unsafe fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
@@ -161,6 +195,8 @@ pub unsafe fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
     call!(nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(device, checked::shared(encryptionKey)))
 }
 
+/// Counts the context records attached to the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextCount_v1`]. Returns `params`.
 #[inline]
 pub unsafe fn nvmlEventSetGetContextCount_v1(
@@ -169,6 +205,8 @@ pub unsafe fn nvmlEventSetGetContextCount_v1(
     call!(nvmlEventSetGetContextCount_v1(set, &mut params) => params)
 }
 
+/// Gives the undecoded bytes of a context record of the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextData_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetContextData_v1(
@@ -177,6 +215,8 @@ pub unsafe fn nvmlEventSetGetContextData_v1(
     call!(nvmlEventSetGetContextData_v1(set, params))
 }
 
+/// Gives the type, size and format version of a context record of the event last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetContextInfo_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetContextInfo_v1(
@@ -185,6 +225,8 @@ pub unsafe fn nvmlEventSetGetContextInfo_v1(
     call!(nvmlEventSetGetContextInfo_v1(set, params))
 }
 
+/// Decodes a legacy Xid context record of the event that nvmlEventSetWait_v3 last delivered.
+///
 /// Checked [`raw::nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
@@ -193,6 +235,8 @@ pub unsafe fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
     call!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params))
 }
 
+/// Subscribes an event set to a GPU's structured operational events, which nvmlEventSetWait_v3 delivers.
+///
 /// Checked [`raw::nvmlEventSetRegisterGpuOperationalEvents_v1`].
 #[inline]
 pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
@@ -201,6 +245,8 @@ pub unsafe fn nvmlEventSetRegisterGpuOperationalEvents_v1(
     call!(nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet, config))
 }
 
+/// Blocks until an event set has either a classic or a structured operational event, or a timeout passes.
+///
 /// Checked [`raw::nvmlEventSetWait_v3`].
 #[inline]
 pub unsafe fn nvmlEventSetWait_v3(
@@ -209,6 +255,8 @@ pub unsafe fn nvmlEventSetWait_v3(
     call!(nvmlEventSetWait_v3(set, params))
 }
 
+/// Gives the machine's confidential computing configuration, with its multi-GPU mode and TDISP state.
+///
 /// Checked [`raw::nvmlSystemGetConfComputeSettings_v2`]. Returns `settings`.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings_v2() -> Result<

@@ -18,6 +18,8 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::runtime::checked::*;
 
+/// Adds a node that allocates memory when the graph runs, at an address that is known at once.
+///
 /// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
@@ -30,6 +32,8 @@ pub unsafe fn cudaGraphAddMemAllocNode(
     )
 }
 
+/// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
+///
 /// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
@@ -44,6 +48,8 @@ pub unsafe fn cudaGraphAddNode(
     )
 }
 
+/// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
+///
 /// Checked [`raw::cudaGraphExecNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
@@ -52,6 +58,8 @@ pub unsafe fn cudaGraphExecNodeSetParams(
     call!(cudaGraphExecNodeSetParams(graphExec, node, nodeParams))
 }
 
+/// Gives the size, address, pool properties and access rights of an allocation node's memory.
+///
 /// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
@@ -60,12 +68,16 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
     call!(cudaGraphMemAllocNodeGetParams(node, &mut params_out) => params_out)
 }
 
+/// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
+///
 /// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`.
 #[inline]
 pub unsafe fn cudaGraphNodeGetParams(node: cudaGraphNode_t) -> Result<cudaGraphNodeParams, Error> {
     call!(cudaGraphNodeGetParams(node, &mut nodeParams) => nodeParams)
 }
 
+/// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
+///
 /// Checked [`raw::cudaGraphNodeSetParams`].
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
@@ -74,12 +86,16 @@ pub unsafe fn cudaGraphNodeSetParams(
     call!(cudaGraphNodeSetParams(node, nodeParams))
 }
 
+/// Creates a pool for stream-ordered allocations, with a chosen location and ways of being shared.
+///
 /// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
 #[inline]
 pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
 }
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(

@@ -2,7 +2,7 @@
 
 /// `cudnnStatus_t cudnnActivationBackward(cudnnHandle_t handle, cudnnActivationDescriptor_t activationDesc, const void *alpha, cudnnTensorDescriptor_t yDesc, const void *y, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx)`
 ///
-/// Calls the symbol `cudnnActivationBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnActivationBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -22,7 +22,7 @@ pub unsafe fn cudnnActivationBackward(
 
 /// `cudnnStatus_t cudnnActivationForward(cudnnHandle_t handle, cudnnActivationDescriptor_t activationDesc, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnActivationForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnActivationForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -38,7 +38,7 @@ pub unsafe fn cudnnActivationForward(
 
 /// `cudnnStatus_t cudnnAddTensor(cudnnHandle_t handle, const void *alpha, cudnnTensorDescriptor_t aDesc, const void *A, const void *beta, cudnnTensorDescriptor_t cDesc, void *C)`
 ///
-/// Calls the symbol `cudnnAddTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnAddTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 #[inline]
@@ -51,7 +51,7 @@ pub unsafe fn cudnnAddTensor(
 
 /// `cudnnStatus_t cudnnAdvVersionCheck(void)`
 ///
-/// Calls the symbol `cudnnAdvVersionCheck`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnAdvVersionCheck`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnAdvVersionCheck() -> cudnnStatus_t {
     forward!(cudnnAdvVersionCheck())
@@ -59,7 +59,7 @@ pub unsafe fn cudnnAdvVersionCheck() -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnB2BCausalConv1dBackward(cudaStream_t stream, const void *x, const void *weightsProj, const void *weightsMixer, const void *skipBias, const void *y, const void *dy, void *dx, void *dweightsProj, void *dweightsMixer, void *dskipBias, int batch, int dim, int seqLen, int kernelSizeProj, int kernelSizeMixer, cudnnDataType_t dataType, cudnnDataType_t dwDataType)`
 ///
-/// Calls the symbol `cudnnB2BCausalConv1dBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnB2BCausalConv1dBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnB2BCausalConv1dBackward(
     stream: cudaStream_t, x: *const c_void, weightsProj: *const c_void, weightsMixer: *const c_void,
@@ -77,7 +77,7 @@ pub unsafe fn cudnnB2BCausalConv1dBackward(
 
 /// `cudnnStatus_t cudnnB2BCausalConv1dForward(cudaStream_t stream, const void *x, const void *weightsProj, const void *weightsMixer, const void *skipBias, void *y, void *yGated, int batch, int dim, int seqLen, int kernelSizeProj, int kernelSizeMixer, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnB2BCausalConv1dForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnB2BCausalConv1dForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnB2BCausalConv1dForward(
     stream: cudaStream_t, x: *const c_void, weightsProj: *const c_void, weightsMixer: *const c_void,
@@ -92,7 +92,7 @@ pub unsafe fn cudnnB2BCausalConv1dForward(
 
 /// `cudnnStatus_t cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t descriptorType, cudnnBackendDescriptor_t *descriptor)`
 ///
-/// Calls the symbol `cudnnBackendCreateDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendCreateDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 #[inline]
@@ -104,7 +104,7 @@ pub unsafe fn cudnnBackendCreateDescriptor(
 
 /// `cudnnStatus_t cudnnBackendDestroyDescriptor(cudnnBackendDescriptor_t descriptor)`
 ///
-/// Calls the symbol `cudnnBackendDestroyDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendDestroyDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 #[inline]
@@ -114,7 +114,7 @@ pub unsafe fn cudnnBackendDestroyDescriptor(descriptor: cudnnBackendDescriptor_t
 
 /// `cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan, cudnnBackendDescriptor_t variantPack)`
 ///
-/// Calls the symbol `cudnnBackendExecute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendExecute`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_INTERNAL_ERROR`](cudnnStatus_t::CUDNN_STATUS_INTERNAL_ERROR), [`CUDNN_STATUS_EXECUTION_FAILED`](cudnnStatus_t::CUDNN_STATUS_EXECUTION_FAILED).
 #[inline]
@@ -127,7 +127,7 @@ pub unsafe fn cudnnBackendExecute(
 
 /// `cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor)`
 ///
-/// Calls the symbol `cudnnBackendFinalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendFinalize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED), [`CUDNN_STATUS_INTERNAL_ERROR`](cudnnStatus_t::CUDNN_STATUS_INTERNAL_ERROR).
 #[inline]
@@ -137,7 +137,7 @@ pub unsafe fn cudnnBackendFinalize(descriptor: cudnnBackendDescriptor_t) -> cudn
 
 /// `cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t attributeName, cudnnBackendAttributeType_t attributeType, int64_t requestedElementCount, int64_t *elementCount, void *arrayOfElements)`
 ///
-/// Calls the symbol `cudnnBackendGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendGetAttribute`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_INITIALIZED`](cudnnStatus_t::CUDNN_STATUS_NOT_INITIALIZED).
 #[inline]
@@ -154,7 +154,7 @@ pub unsafe fn cudnnBackendGetAttribute(
 
 /// `cudnnStatus_t cudnnBackendInitialize(cudnnBackendDescriptor_t descriptor)`
 ///
-/// Calls the symbol `cudnnBackendInitialize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendInitialize`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnBackendInitialize(descriptor: cudnnBackendDescriptor_t) -> cudnnStatus_t {
     forward!(cudnnBackendInitialize(descriptor))
@@ -162,7 +162,7 @@ pub unsafe fn cudnnBackendInitialize(descriptor: cudnnBackendDescriptor_t) -> cu
 
 /// `cudnnStatus_t cudnnBackendPopulateCudaGraph(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan, cudnnBackendDescriptor_t variantPack, cudaGraph_t graph)`
 ///
-/// Calls the symbol `cudnnBackendPopulateCudaGraph`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendPopulateCudaGraph`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_INTERNAL_ERROR`](cudnnStatus_t::CUDNN_STATUS_INTERNAL_ERROR), [`CUDNN_STATUS_EXECUTION_FAILED`](cudnnStatus_t::CUDNN_STATUS_EXECUTION_FAILED), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED).
 #[inline]
@@ -175,7 +175,7 @@ pub unsafe fn cudnnBackendPopulateCudaGraph(
 
 /// `cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t attributeName, cudnnBackendAttributeType_t attributeType, int64_t elementCount, const void *arrayOfElements)`
 ///
-/// Calls the symbol `cudnnBackendSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendSetAttribute`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_NOT_INITIALIZED`](cudnnStatus_t::CUDNN_STATUS_NOT_INITIALIZED), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED).
 #[inline]
@@ -191,7 +191,7 @@ pub unsafe fn cudnnBackendSetAttribute(
 
 /// `cudnnStatus_t cudnnBackendUpdateCudaGraph(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan, cudnnBackendDescriptor_t variantPack, cudaGraph_t graph)`
 ///
-/// Calls the symbol `cudnnBackendUpdateCudaGraph`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBackendUpdateCudaGraph`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_INTERNAL_ERROR`](cudnnStatus_t::CUDNN_STATUS_INTERNAL_ERROR), [`CUDNN_STATUS_EXECUTION_FAILED`](cudnnStatus_t::CUDNN_STATUS_EXECUTION_FAILED), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED).
 #[inline]
@@ -204,7 +204,7 @@ pub unsafe fn cudnnBackendUpdateCudaGraph(
 
 /// `cudnnStatus_t cudnnBatchNormalizationBackward(cudnnHandle_t handle, cudnnBatchNormMode_t mode, const void *alphaDataDiff, const void *betaDataDiff, const void *alphaParamDiff, const void *betaParamDiff, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnTensorDescriptor_t dxDesc, void *dx, cudnnTensorDescriptor_t dBnScaleBiasDesc, const void *bnScale, void *dBnScaleResult, void *dBnBiasResult, double epsilon, const void *savedMean, const void *savedInvVariance)`
 ///
-/// Calls the symbol `cudnnBatchNormalizationBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBatchNormalizationBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -228,7 +228,7 @@ pub unsafe fn cudnnBatchNormalizationBackward(
 
 /// `cudnnStatus_t cudnnBatchNormalizationBackwardEx(cudnnHandle_t handle, cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, const void *alphaDataDiff, const void *betaDataDiff, const void *alphaParamDiff, const void *betaParamDiff, cudnnTensorDescriptor_t xDesc, const void *xData, cudnnTensorDescriptor_t yDesc, const void *yData, cudnnTensorDescriptor_t dyDesc, const void *dyData, cudnnTensorDescriptor_t dzDesc, void *dzData, cudnnTensorDescriptor_t dxDesc, void *dxData, cudnnTensorDescriptor_t dBnScaleBiasDesc, const void *bnScaleData, const void *bnBiasData, void *dBnScaleData, void *dBnBiasData, double epsilon, const void *savedMean, const void *savedInvVariance, cudnnActivationDescriptor_t activationDesc, void *workSpace, size_t workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnBatchNormalizationBackwardEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBatchNormalizationBackwardEx`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -258,7 +258,7 @@ pub unsafe fn cudnnBatchNormalizationBackwardEx(
 
 /// `cudnnStatus_t cudnnBatchNormalizationForwardInference(cudnnHandle_t handle, cudnnBatchNormMode_t mode, const void *alpha, const void *beta, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t yDesc, void *y, cudnnTensorDescriptor_t bnScaleBiasMeanVarDesc, const void *bnScale, const void *bnBias, const void *estimatedMean, const void *estimatedVariance, double epsilon)`
 ///
-/// Calls the symbol `cudnnBatchNormalizationForwardInference`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBatchNormalizationForwardInference`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -279,7 +279,7 @@ pub unsafe fn cudnnBatchNormalizationForwardInference(
 
 /// `cudnnStatus_t cudnnBatchNormalizationForwardTraining(cudnnHandle_t handle, cudnnBatchNormMode_t mode, const void *alpha, const void *beta, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t yDesc, void *y, cudnnTensorDescriptor_t bnScaleBiasMeanVarDesc, const void *bnScale, const void *bnBias, double exponentialAverageFactor, void *resultRunningMean, void *resultRunningVariance, double epsilon, void *resultSaveMean, void *resultSaveInvVariance)`
 ///
-/// Calls the symbol `cudnnBatchNormalizationForwardTraining`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBatchNormalizationForwardTraining`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -302,7 +302,7 @@ pub unsafe fn cudnnBatchNormalizationForwardTraining(
 
 /// `cudnnStatus_t cudnnBatchNormalizationForwardTrainingEx(cudnnHandle_t handle, cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, const void *alpha, const void *beta, cudnnTensorDescriptor_t xDesc, const void *xData, cudnnTensorDescriptor_t zDesc, const void *zData, cudnnTensorDescriptor_t yDesc, void *yData, cudnnTensorDescriptor_t bnScaleBiasMeanVarDesc, const void *bnScale, const void *bnBias, double exponentialAverageFactor, void *resultRunningMean, void *resultRunningVariance, double epsilon, void *resultSaveMean, void *resultSaveInvVariance, cudnnActivationDescriptor_t activationDesc, void *workspace, size_t workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnBatchNormalizationForwardTrainingEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBatchNormalizationForwardTrainingEx`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -330,7 +330,7 @@ pub unsafe fn cudnnBatchNormalizationForwardTrainingEx(
 
 /// `cudnnStatus_t cudnnBuildRNNDynamic(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, int miniBatch)`
 ///
-/// Calls the symbol `cudnnBuildRNNDynamic`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnBuildRNNDynamic`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED).
 #[inline]
@@ -342,7 +342,7 @@ pub unsafe fn cudnnBuildRNNDynamic(
 
 /// `cudnnStatus_t cudnnCTCLoss(cudnnHandle_t handle, cudnnTensorDescriptor_t probsDesc, const void *probs, const int *hostLabels, const int *hostLabelLengths, const int *hostInputLengths, void *costs, cudnnTensorDescriptor_t gradientsDesc, void *gradients, cudnnCTCLossAlgo_t algo, cudnnCTCLossDescriptor_t ctcLossDesc, void *workspace, size_t workSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnCTCLoss`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCTCLoss`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -363,7 +363,7 @@ pub unsafe fn cudnnCTCLoss(
 
 /// `cudnnStatus_t cudnnCTCLoss_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algo, cudnnCTCLossDescriptor_t ctcLossDesc, cudnnTensorDescriptor_t probsDesc, const void *probs, const int *labels, const int *labelLengths, const int *inputLengths, void *costs, cudnnTensorDescriptor_t gradientsDesc, void *gradients, size_t workSpaceSizeInBytes, void *workspace)`
 ///
-/// Calls the symbol `cudnnCTCLoss_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCTCLoss_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **See also** [`cudnnCTCLoss`], [`cudnnGetCTCLossWorkspaceSize_v8`].
 #[inline]
@@ -382,7 +382,7 @@ pub unsafe fn cudnnCTCLoss_v8(
 
 /// `cudnnStatus_t cudnnCausalConv1dBackward(cudaStream_t stream, const void *x, const void *weight, const void *bias, const void *dy, void *dx, void *dweight, void *dbias, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, cudnnDataType_t dwDataType, cudnnCausalConv1dActivation_t activation)`
 ///
-/// Calls the symbol `cudnnCausalConv1dBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCausalConv1dBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCausalConv1dBackward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void,
@@ -398,7 +398,7 @@ pub unsafe fn cudnnCausalConv1dBackward(
 
 /// `cudnnStatus_t cudnnCausalConv1dForward(cudaStream_t stream, const void *x, const void *weight, const void *bias, void *y, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, cudnnCausalConv1dActivation_t activation)`
 ///
-/// Calls the symbol `cudnnCausalConv1dForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCausalConv1dForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCausalConv1dForward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void,
@@ -413,7 +413,7 @@ pub unsafe fn cudnnCausalConv1dForward(
 
 /// `cudnnStatus_t cudnnCausalConv1dNwhBackward(cudaStream_t stream, const void *x, const void *weight, const void *bias, const void *dy, void *dx, void *dweight, void *dbias, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, cudnnDataType_t dwDataType, cudnnCausalConv1dActivation_t activation)`
 ///
-/// Calls the symbol `cudnnCausalConv1dNwhBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCausalConv1dNwhBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCausalConv1dNwhBackward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void,
@@ -429,7 +429,7 @@ pub unsafe fn cudnnCausalConv1dNwhBackward(
 
 /// `cudnnStatus_t cudnnCausalConv1dNwhForward(cudaStream_t stream, const void *x, const void *weight, const void *bias, void *y, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, cudnnCausalConv1dActivation_t activation)`
 ///
-/// Calls the symbol `cudnnCausalConv1dNwhForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCausalConv1dNwhForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCausalConv1dNwhForward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void,
@@ -444,7 +444,7 @@ pub unsafe fn cudnnCausalConv1dNwhForward(
 
 /// `cudnnStatus_t cudnnCnnVersionCheck(void)`
 ///
-/// Calls the symbol `cudnnCnnVersionCheck`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCnnVersionCheck`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCnnVersionCheck() -> cudnnStatus_t {
     forward!(cudnnCnnVersionCheck())
@@ -452,7 +452,7 @@ pub unsafe fn cudnnCnnVersionCheck() -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnConvolutionBackwardBias(cudnnHandle_t handle, const void *alpha, cudnnTensorDescriptor_t dyDesc, const void *dy, const void *beta, cudnnTensorDescriptor_t dbDesc, void *db)`
 ///
-/// Calls the symbol `cudnnConvolutionBackwardBias`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnConvolutionBackwardBias`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnConvolutionBackwardBias(
     handle: cudnnHandle_t, alpha: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void,
@@ -463,7 +463,7 @@ pub unsafe fn cudnnConvolutionBackwardBias(
 
 /// `cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void *alpha, cudnnFilterDescriptor_t wDesc, const void *w, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnConvolutionDescriptor_t convDesc, cudnnConvolutionBwdDataAlgo_t algo, void *workSpace, size_t workSpaceSizeInBytes, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx)`
 ///
-/// Calls the symbol `cudnnConvolutionBackwardData`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnConvolutionBackwardData`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnConvolutionBackwardData(
     handle: cudnnHandle_t, alpha: *const c_void, wDesc: cudnnFilterDescriptor_t, w: *const c_void,
@@ -479,7 +479,7 @@ pub unsafe fn cudnnConvolutionBackwardData(
 
 /// `cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnConvolutionDescriptor_t convDesc, cudnnConvolutionBwdFilterAlgo_t algo, void *workSpace, size_t workSpaceSizeInBytes, const void *beta, cudnnFilterDescriptor_t dwDesc, void *dw)`
 ///
-/// Calls the symbol `cudnnConvolutionBackwardFilter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnConvolutionBackwardFilter`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnConvolutionBackwardFilter(
     handle: cudnnHandle_t, alpha: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -495,7 +495,7 @@ pub unsafe fn cudnnConvolutionBackwardFilter(
 
 /// `cudnnStatus_t cudnnConvolutionBiasActivationForward(cudnnHandle_t handle, const void *alpha1, cudnnTensorDescriptor_t xDesc, const void *x, cudnnFilterDescriptor_t wDesc, const void *w, cudnnConvolutionDescriptor_t convDesc, cudnnConvolutionFwdAlgo_t algo, void *workSpace, size_t workSpaceSizeInBytes, const void *alpha2, cudnnTensorDescriptor_t zDesc, const void *z, cudnnTensorDescriptor_t biasDesc, const void *bias, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnConvolutionBiasActivationForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnConvolutionBiasActivationForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnConvolutionBiasActivationForward(
     handle: cudnnHandle_t, alpha1: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -513,7 +513,7 @@ pub unsafe fn cudnnConvolutionBiasActivationForward(
 
 /// `cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, cudnnFilterDescriptor_t wDesc, const void *w, cudnnConvolutionDescriptor_t convDesc, cudnnConvolutionFwdAlgo_t algo, void *workSpace, size_t workSpaceSizeInBytes, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnConvolutionForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnConvolutionForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnConvolutionForward(
     handle: cudnnHandle_t, alpha: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -529,7 +529,7 @@ pub unsafe fn cudnnConvolutionForward(
 
 /// `cudnnStatus_t cudnnCreate(cudnnHandle_t *handle)`
 ///
-/// Calls the symbol `cudnnCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreate`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_INITIALIZED`](cudnnStatus_t::CUDNN_STATUS_NOT_INITIALIZED), [`CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH).
 #[inline]
@@ -539,7 +539,7 @@ pub unsafe fn cudnnCreate(handle: *mut cudnnHandle_t) -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnCreateActivationDescriptor(cudnnActivationDescriptor_t *activationDesc)`
 ///
-/// Calls the symbol `cudnnCreateActivationDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateActivationDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -553,7 +553,7 @@ pub unsafe fn cudnnCreateActivationDescriptor(
 
 /// `cudnnStatus_t cudnnCreateAttnDescriptor(cudnnAttnDescriptor_t *attnDesc)`
 ///
-/// Calls the symbol `cudnnCreateAttnDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateAttnDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateAttnDescriptor(attnDesc: *mut cudnnAttnDescriptor_t) -> cudnnStatus_t {
     forward!(cudnnCreateAttnDescriptor(attnDesc))
@@ -561,7 +561,7 @@ pub unsafe fn cudnnCreateAttnDescriptor(attnDesc: *mut cudnnAttnDescriptor_t) ->
 
 /// `cudnnStatus_t cudnnCreateCTCLossDescriptor(cudnnCTCLossDescriptor_t *ctcLossDesc)`
 ///
-/// Calls the symbol `cudnnCreateCTCLossDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateCTCLossDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -573,7 +573,7 @@ pub unsafe fn cudnnCreateCTCLossDescriptor(
 
 /// `cudnnStatus_t cudnnCreateConvolutionDescriptor(cudnnConvolutionDescriptor_t *convDesc)`
 ///
-/// Calls the symbol `cudnnCreateConvolutionDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateConvolutionDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateConvolutionDescriptor(
     convDesc: *mut cudnnConvolutionDescriptor_t,
@@ -583,7 +583,7 @@ pub unsafe fn cudnnCreateConvolutionDescriptor(
 
 /// `cudnnStatus_t cudnnCreateDropoutDescriptor(cudnnDropoutDescriptor_t *dropoutDesc)`
 ///
-/// Calls the symbol `cudnnCreateDropoutDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateDropoutDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -597,7 +597,7 @@ pub unsafe fn cudnnCreateDropoutDescriptor(
 
 /// `cudnnStatus_t cudnnCreateFilterDescriptor(cudnnFilterDescriptor_t *filterDesc)`
 ///
-/// Calls the symbol `cudnnCreateFilterDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateFilterDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -611,7 +611,7 @@ pub unsafe fn cudnnCreateFilterDescriptor(
 
 /// `cudnnStatus_t cudnnCreateFusedOpsConstParamPack(cudnnFusedOpsConstParamPack_t *constPack, cudnnFusedOps_t ops)`
 ///
-/// Calls the symbol `cudnnCreateFusedOpsConstParamPack`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateFusedOpsConstParamPack`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateFusedOpsConstParamPack(
     constPack: *mut cudnnFusedOpsConstParamPack_t, ops: cudnnFusedOps_t,
@@ -621,7 +621,7 @@ pub unsafe fn cudnnCreateFusedOpsConstParamPack(
 
 /// `cudnnStatus_t cudnnCreateFusedOpsPlan(cudnnFusedOpsPlan_t *plan, cudnnFusedOps_t ops)`
 ///
-/// Calls the symbol `cudnnCreateFusedOpsPlan`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateFusedOpsPlan`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateFusedOpsPlan(
     plan: *mut cudnnFusedOpsPlan_t, ops: cudnnFusedOps_t,
@@ -631,7 +631,7 @@ pub unsafe fn cudnnCreateFusedOpsPlan(
 
 /// `cudnnStatus_t cudnnCreateFusedOpsVariantParamPack(cudnnFusedOpsVariantParamPack_t *varPack, cudnnFusedOps_t ops)`
 ///
-/// Calls the symbol `cudnnCreateFusedOpsVariantParamPack`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateFusedOpsVariantParamPack`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateFusedOpsVariantParamPack(
     varPack: *mut cudnnFusedOpsVariantParamPack_t, ops: cudnnFusedOps_t,
@@ -641,7 +641,7 @@ pub unsafe fn cudnnCreateFusedOpsVariantParamPack(
 
 /// `cudnnStatus_t cudnnCreateLRNDescriptor(cudnnLRNDescriptor_t *normDesc)`
 ///
-/// Calls the symbol `cudnnCreateLRNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateLRNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -653,7 +653,7 @@ pub unsafe fn cudnnCreateLRNDescriptor(normDesc: *mut cudnnLRNDescriptor_t) -> c
 
 /// `cudnnStatus_t cudnnCreateOpTensorDescriptor(cudnnOpTensorDescriptor_t *opTensorDesc)`
 ///
-/// Calls the symbol `cudnnCreateOpTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateOpTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -667,7 +667,7 @@ pub unsafe fn cudnnCreateOpTensorDescriptor(
 
 /// `cudnnStatus_t cudnnCreatePoolingDescriptor(cudnnPoolingDescriptor_t *poolingDesc)`
 ///
-/// Calls the symbol `cudnnCreatePoolingDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreatePoolingDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -681,7 +681,7 @@ pub unsafe fn cudnnCreatePoolingDescriptor(
 
 /// `cudnnStatus_t cudnnCreateRNNDataDescriptor(cudnnRNNDataDescriptor_t *rnnDataDesc)`
 ///
-/// Calls the symbol `cudnnCreateRNNDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateRNNDataDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -693,7 +693,7 @@ pub unsafe fn cudnnCreateRNNDataDescriptor(
 
 /// `cudnnStatus_t cudnnCreateRNNDescriptor(cudnnRNNDescriptor_t *rnnDesc)`
 ///
-/// Calls the symbol `cudnnCreateRNNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateRNNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -705,7 +705,7 @@ pub unsafe fn cudnnCreateRNNDescriptor(rnnDesc: *mut cudnnRNNDescriptor_t) -> cu
 
 /// `cudnnStatus_t cudnnCreateReduceTensorDescriptor(cudnnReduceTensorDescriptor_t *reduceTensorDesc)`
 ///
-/// Calls the symbol `cudnnCreateReduceTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateReduceTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -719,7 +719,7 @@ pub unsafe fn cudnnCreateReduceTensorDescriptor(
 
 /// `cudnnStatus_t cudnnCreateSeqDataDescriptor(cudnnSeqDataDescriptor_t *seqDataDesc)`
 ///
-/// Calls the symbol `cudnnCreateSeqDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateSeqDataDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnCreateSeqDataDescriptor(
     seqDataDesc: *mut cudnnSeqDataDescriptor_t,
@@ -729,7 +729,7 @@ pub unsafe fn cudnnCreateSeqDataDescriptor(
 
 /// `cudnnStatus_t cudnnCreateSpatialTransformerDescriptor(cudnnSpatialTransformerDescriptor_t *stDesc)`
 ///
-/// Calls the symbol `cudnnCreateSpatialTransformerDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateSpatialTransformerDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -743,7 +743,7 @@ pub unsafe fn cudnnCreateSpatialTransformerDescriptor(
 
 /// `cudnnStatus_t cudnnCreateTensorDescriptor(cudnnTensorDescriptor_t *tensorDesc)`
 ///
-/// Calls the symbol `cudnnCreateTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -757,7 +757,7 @@ pub unsafe fn cudnnCreateTensorDescriptor(
 
 /// `cudnnStatus_t cudnnCreateTensorTransformDescriptor(cudnnTensorTransformDescriptor_t *transformDesc)`
 ///
-/// Calls the symbol `cudnnCreateTensorTransformDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnCreateTensorTransformDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_ALLOC_FAILED`](cudnnStatus_t::CUDNN_STATUS_ALLOC_FAILED).
 ///
@@ -771,7 +771,7 @@ pub unsafe fn cudnnCreateTensorTransformDescriptor(
 
 /// `cudnnStatus_t cudnnDeriveBNTensorDescriptor(cudnnTensorDescriptor_t derivedBnDesc, cudnnTensorDescriptor_t xDesc, cudnnBatchNormMode_t mode)`
 ///
-/// Calls the symbol `cudnnDeriveBNTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDeriveBNTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -786,7 +786,7 @@ pub unsafe fn cudnnDeriveBNTensorDescriptor(
 
 /// `cudnnStatus_t cudnnDeriveNormTensorDescriptor(cudnnTensorDescriptor_t derivedNormScaleBiasDesc, cudnnTensorDescriptor_t derivedNormMeanVarDesc, cudnnTensorDescriptor_t xDesc, cudnnNormMode_t mode, int groupCnt)`
 ///
-/// Calls the symbol `cudnnDeriveNormTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDeriveNormTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -805,7 +805,7 @@ pub unsafe fn cudnnDeriveNormTensorDescriptor(
 
 /// `cudnnStatus_t cudnnDestroy(cudnnHandle_t handle)`
 ///
-/// Calls the symbol `cudnnDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroy`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroy(handle: cudnnHandle_t) -> cudnnStatus_t {
     forward!(cudnnDestroy(handle))
@@ -813,7 +813,7 @@ pub unsafe fn cudnnDestroy(handle: cudnnHandle_t) -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnDestroyActivationDescriptor(cudnnActivationDescriptor_t activationDesc)`
 ///
-/// Calls the symbol `cudnnDestroyActivationDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyActivationDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -827,7 +827,7 @@ pub unsafe fn cudnnDestroyActivationDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyAttnDescriptor(cudnnAttnDescriptor_t attnDesc)`
 ///
-/// Calls the symbol `cudnnDestroyAttnDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyAttnDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroyAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnStatus_t {
     forward!(cudnnDestroyAttnDescriptor(attnDesc))
@@ -835,7 +835,7 @@ pub unsafe fn cudnnDestroyAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cud
 
 /// `cudnnStatus_t cudnnDestroyCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc)`
 ///
-/// Calls the symbol `cudnnDestroyCTCLossDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyCTCLossDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -847,7 +847,7 @@ pub unsafe fn cudnnDestroyCTCLossDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyConvolutionDescriptor(cudnnConvolutionDescriptor_t convDesc)`
 ///
-/// Calls the symbol `cudnnDestroyConvolutionDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyConvolutionDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroyConvolutionDescriptor(
     convDesc: cudnnConvolutionDescriptor_t,
@@ -857,7 +857,7 @@ pub unsafe fn cudnnDestroyConvolutionDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc)`
 ///
-/// Calls the symbol `cudnnDestroyDropoutDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyDropoutDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -871,7 +871,7 @@ pub unsafe fn cudnnDestroyDropoutDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyFilterDescriptor(cudnnFilterDescriptor_t filterDesc)`
 ///
-/// Calls the symbol `cudnnDestroyFilterDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyFilterDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -883,7 +883,7 @@ pub unsafe fn cudnnDestroyFilterDescriptor(filterDesc: cudnnFilterDescriptor_t) 
 
 /// `cudnnStatus_t cudnnDestroyFusedOpsConstParamPack(cudnnFusedOpsConstParamPack_t constPack)`
 ///
-/// Calls the symbol `cudnnDestroyFusedOpsConstParamPack`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyFusedOpsConstParamPack`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroyFusedOpsConstParamPack(
     constPack: cudnnFusedOpsConstParamPack_t,
@@ -893,7 +893,7 @@ pub unsafe fn cudnnDestroyFusedOpsConstParamPack(
 
 /// `cudnnStatus_t cudnnDestroyFusedOpsPlan(cudnnFusedOpsPlan_t plan)`
 ///
-/// Calls the symbol `cudnnDestroyFusedOpsPlan`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyFusedOpsPlan`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroyFusedOpsPlan(plan: cudnnFusedOpsPlan_t) -> cudnnStatus_t {
     forward!(cudnnDestroyFusedOpsPlan(plan))
@@ -901,7 +901,7 @@ pub unsafe fn cudnnDestroyFusedOpsPlan(plan: cudnnFusedOpsPlan_t) -> cudnnStatus
 
 /// `cudnnStatus_t cudnnDestroyFusedOpsVariantParamPack(cudnnFusedOpsVariantParamPack_t varPack)`
 ///
-/// Calls the symbol `cudnnDestroyFusedOpsVariantParamPack`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyFusedOpsVariantParamPack`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroyFusedOpsVariantParamPack(
     varPack: cudnnFusedOpsVariantParamPack_t,
@@ -911,7 +911,7 @@ pub unsafe fn cudnnDestroyFusedOpsVariantParamPack(
 
 /// `cudnnStatus_t cudnnDestroyLRNDescriptor(cudnnLRNDescriptor_t lrnDesc)`
 ///
-/// Calls the symbol `cudnnDestroyLRNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyLRNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -923,7 +923,7 @@ pub unsafe fn cudnnDestroyLRNDescriptor(lrnDesc: cudnnLRNDescriptor_t) -> cudnnS
 
 /// `cudnnStatus_t cudnnDestroyOpTensorDescriptor(cudnnOpTensorDescriptor_t opTensorDesc)`
 ///
-/// Calls the symbol `cudnnDestroyOpTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyOpTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -937,7 +937,7 @@ pub unsafe fn cudnnDestroyOpTensorDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyPoolingDescriptor(cudnnPoolingDescriptor_t poolingDesc)`
 ///
-/// Calls the symbol `cudnnDestroyPoolingDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyPoolingDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -951,7 +951,7 @@ pub unsafe fn cudnnDestroyPoolingDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyRNNDataDescriptor(cudnnRNNDataDescriptor_t rnnDataDesc)`
 ///
-/// Calls the symbol `cudnnDestroyRNNDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyRNNDataDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -963,7 +963,7 @@ pub unsafe fn cudnnDestroyRNNDataDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyRNNDescriptor(cudnnRNNDescriptor_t rnnDesc)`
 ///
-/// Calls the symbol `cudnnDestroyRNNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyRNNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -975,7 +975,7 @@ pub unsafe fn cudnnDestroyRNNDescriptor(rnnDesc: cudnnRNNDescriptor_t) -> cudnnS
 
 /// `cudnnStatus_t cudnnDestroyReduceTensorDescriptor(cudnnReduceTensorDescriptor_t reduceTensorDesc)`
 ///
-/// Calls the symbol `cudnnDestroyReduceTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyReduceTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -989,7 +989,7 @@ pub unsafe fn cudnnDestroyReduceTensorDescriptor(
 
 /// `cudnnStatus_t cudnnDestroySeqDataDescriptor(cudnnSeqDataDescriptor_t seqDataDesc)`
 ///
-/// Calls the symbol `cudnnDestroySeqDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroySeqDataDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnDestroySeqDataDescriptor(
     seqDataDesc: cudnnSeqDataDescriptor_t,
@@ -999,7 +999,7 @@ pub unsafe fn cudnnDestroySeqDataDescriptor(
 
 /// `cudnnStatus_t cudnnDestroySpatialTransformerDescriptor(cudnnSpatialTransformerDescriptor_t stDesc)`
 ///
-/// Calls the symbol `cudnnDestroySpatialTransformerDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroySpatialTransformerDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1013,7 +1013,7 @@ pub unsafe fn cudnnDestroySpatialTransformerDescriptor(
 
 /// `cudnnStatus_t cudnnDestroyTensorDescriptor(cudnnTensorDescriptor_t tensorDesc)`
 ///
-/// Calls the symbol `cudnnDestroyTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1025,7 +1025,7 @@ pub unsafe fn cudnnDestroyTensorDescriptor(tensorDesc: cudnnTensorDescriptor_t) 
 
 /// `cudnnStatus_t cudnnDestroyTensorTransformDescriptor(cudnnTensorTransformDescriptor_t transformDesc)`
 ///
-/// Calls the symbol `cudnnDestroyTensorTransformDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDestroyTensorTransformDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1039,7 +1039,7 @@ pub unsafe fn cudnnDestroyTensorTransformDescriptor(
 
 /// `cudnnStatus_t cudnnDivisiveNormalizationBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc, cudnnDivNormMode_t mode, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *means, const void *dy, void *temp, void *temp2, const void *beta, cudnnTensorDescriptor_t dXdMeansDesc, void *dx, void *dMeans)`
 ///
-/// Calls the symbol `cudnnDivisiveNormalizationBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDivisiveNormalizationBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -1059,7 +1059,7 @@ pub unsafe fn cudnnDivisiveNormalizationBackward(
 
 /// `cudnnStatus_t cudnnDivisiveNormalizationForward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc, cudnnDivNormMode_t mode, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *means, void *temp, void *temp2, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnDivisiveNormalizationForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDivisiveNormalizationForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -1079,7 +1079,7 @@ pub unsafe fn cudnnDivisiveNormalizationForward(
 
 /// `cudnnStatus_t cudnnDropoutBackward(cudnnHandle_t handle, cudnnDropoutDescriptor_t dropoutDesc, cudnnTensorDescriptor_t dydesc, const void *dy, cudnnTensorDescriptor_t dxdesc, void *dx, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnDropoutBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDropoutBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -1098,7 +1098,7 @@ pub unsafe fn cudnnDropoutBackward(
 
 /// `cudnnStatus_t cudnnDropoutForward(cudnnHandle_t handle, cudnnDropoutDescriptor_t dropoutDesc, cudnnTensorDescriptor_t xdesc, const void *x, cudnnTensorDescriptor_t ydesc, void *y, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnDropoutForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDropoutForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -1117,7 +1117,7 @@ pub unsafe fn cudnnDropoutForward(
 
 /// `cudnnStatus_t cudnnDropoutGetReserveSpaceSize(cudnnTensorDescriptor_t xdesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnDropoutGetReserveSpaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDropoutGetReserveSpaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1131,7 +1131,7 @@ pub unsafe fn cudnnDropoutGetReserveSpaceSize(
 
 /// `cudnnStatus_t cudnnDropoutGetStatesSize(cudnnHandle_t handle, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnDropoutGetStatesSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnDropoutGetStatesSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1145,7 +1145,7 @@ pub unsafe fn cudnnDropoutGetStatesSize(
 
 /// `cudnnStatus_t cudnnFFTCausalConv1dBackward(cudaStream_t stream, const void *x, const void *weight, const void *dy, void *dx, void *dweight, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnFFTCausalConv1dBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFFTCausalConv1dBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFFTCausalConv1dBackward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, dy: *const c_void,
@@ -1160,7 +1160,7 @@ pub unsafe fn cudnnFFTCausalConv1dBackward(
 
 /// `cudnnStatus_t cudnnFFTCausalConv1dForward(cudaStream_t stream, const void *x, const void *weight, void *y, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnFFTCausalConv1dForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFFTCausalConv1dForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFFTCausalConv1dForward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, y: *mut c_void, batch: c_int,
@@ -1173,7 +1173,7 @@ pub unsafe fn cudnnFFTCausalConv1dForward(
 
 /// `cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithm(cudnnHandle_t handle, cudnnFilterDescriptor_t wDesc, cudnnTensorDescriptor_t dyDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t dxDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdDataAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnFindConvolutionBackwardDataAlgorithm`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionBackwardDataAlgorithm`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionBackwardDataAlgorithm(
     handle: cudnnHandle_t, wDesc: cudnnFilterDescriptor_t, dyDesc: cudnnTensorDescriptor_t,
@@ -1189,7 +1189,7 @@ pub unsafe fn cudnnFindConvolutionBackwardDataAlgorithm(
 
 /// `cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithmEx(cudnnHandle_t handle, cudnnFilterDescriptor_t wDesc, const void *w, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t dxDesc, void *dx, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdDataAlgoPerf_t *perfResults, void *workSpace, size_t workSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnFindConvolutionBackwardDataAlgorithmEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionBackwardDataAlgorithmEx`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionBackwardDataAlgorithmEx(
     handle: cudnnHandle_t, wDesc: cudnnFilterDescriptor_t, w: *const c_void,
@@ -1206,7 +1206,7 @@ pub unsafe fn cudnnFindConvolutionBackwardDataAlgorithmEx(
 
 /// `cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithm(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t dyDesc, cudnnConvolutionDescriptor_t convDesc, cudnnFilterDescriptor_t dwDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdFilterAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnFindConvolutionBackwardFilterAlgorithm`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionBackwardFilterAlgorithm`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionBackwardFilterAlgorithm(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t,
@@ -1222,7 +1222,7 @@ pub unsafe fn cudnnFindConvolutionBackwardFilterAlgorithm(
 
 /// `cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithmEx(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t dyDesc, const void *y, cudnnConvolutionDescriptor_t convDesc, cudnnFilterDescriptor_t dwDesc, void *dw, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdFilterAlgoPerf_t *perfResults, void *workSpace, size_t workSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnFindConvolutionBackwardFilterAlgorithmEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionBackwardFilterAlgorithmEx`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionBackwardFilterAlgorithmEx(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -1239,7 +1239,7 @@ pub unsafe fn cudnnFindConvolutionBackwardFilterAlgorithmEx(
 
 /// `cudnnStatus_t cudnnFindConvolutionForwardAlgorithm(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, cudnnFilterDescriptor_t wDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t yDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionFwdAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnFindConvolutionForwardAlgorithm`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionForwardAlgorithm`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionForwardAlgorithm(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, wDesc: cudnnFilterDescriptor_t,
@@ -1255,7 +1255,7 @@ pub unsafe fn cudnnFindConvolutionForwardAlgorithm(
 
 /// `cudnnStatus_t cudnnFindConvolutionForwardAlgorithmEx(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, const void *x, cudnnFilterDescriptor_t wDesc, const void *w, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t yDesc, void *y, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionFwdAlgoPerf_t *perfResults, void *workSpace, size_t workSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnFindConvolutionForwardAlgorithmEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFindConvolutionForwardAlgorithmEx`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFindConvolutionForwardAlgorithmEx(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -1272,7 +1272,7 @@ pub unsafe fn cudnnFindConvolutionForwardAlgorithmEx(
 
 /// `cudnnStatus_t cudnnFusedOpsExecute(cudnnHandle_t handle, cudnnFusedOpsPlan_t plan, cudnnFusedOpsVariantParamPack_t varPack)`
 ///
-/// Calls the symbol `cudnnFusedOpsExecute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnFusedOpsExecute`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnFusedOpsExecute(
     handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPack: cudnnFusedOpsVariantParamPack_t,
@@ -1282,7 +1282,7 @@ pub unsafe fn cudnnFusedOpsExecute(
 
 /// `cudnnStatus_t cudnnGetActivationDescriptor(cudnnActivationDescriptor_t activationDesc, cudnnActivationMode_t *mode, cudnnNanPropagation_t *reluNanOpt, double *coef)`
 ///
-/// Calls the symbol `cudnnGetActivationDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetActivationDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1297,7 +1297,7 @@ pub unsafe fn cudnnGetActivationDescriptor(
 
 /// `cudnnStatus_t cudnnGetActivationDescriptorSwishBeta(cudnnActivationDescriptor_t activationDesc, double *swish_beta)`
 ///
-/// Calls the symbol `cudnnGetActivationDescriptorSwishBeta`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetActivationDescriptorSwishBeta`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1311,7 +1311,7 @@ pub unsafe fn cudnnGetActivationDescriptorSwishBeta(
 
 /// `cudnnStatus_t cudnnGetAttnDescriptor(cudnnAttnDescriptor_t attnDesc, unsigned int *attnMode, int *nHeads, double *smScaler, cudnnDataType_t *dataType, cudnnDataType_t *computePrec, cudnnMathType_t *mathType, cudnnDropoutDescriptor_t *attnDropoutDesc, cudnnDropoutDescriptor_t *postDropoutDesc, int *qSize, int *kSize, int *vSize, int *qProjSize, int *kProjSize, int *vProjSize, int *oProjSize, int *qoMaxSeqLength, int *kvMaxSeqLength, int *maxBatchSize, int *maxBeamSize)`
 ///
-/// Calls the symbol `cudnnGetAttnDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetAttnDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetAttnDescriptor(
     attnDesc: cudnnAttnDescriptor_t, attnMode: *mut c_uint, nHeads: *mut c_int, smScaler: *mut f64,
@@ -1331,7 +1331,7 @@ pub unsafe fn cudnnGetAttnDescriptor(
 
 /// `cudnnStatus_t cudnnGetBatchNormalizationBackwardExWorkspaceSize(cudnnHandle_t handle, cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t yDesc, cudnnTensorDescriptor_t dyDesc, cudnnTensorDescriptor_t dzDesc, cudnnTensorDescriptor_t dxDesc, cudnnTensorDescriptor_t dBnScaleBiasDesc, cudnnActivationDescriptor_t activationDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetBatchNormalizationBackwardExWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetBatchNormalizationBackwardExWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1352,7 +1352,7 @@ pub unsafe fn cudnnGetBatchNormalizationBackwardExWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(cudnnHandle_t handle, cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t zDesc, cudnnTensorDescriptor_t yDesc, cudnnTensorDescriptor_t bnScaleBiasMeanVarDesc, cudnnActivationDescriptor_t activationDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1372,7 +1372,7 @@ pub unsafe fn cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetBatchNormalizationTrainingExReserveSpaceSize(cudnnHandle_t handle, cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t xDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetBatchNormalizationTrainingExReserveSpaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetBatchNormalizationTrainingExReserveSpaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1391,7 +1391,7 @@ pub unsafe fn cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
 
 /// `cudnnStatus_t cudnnGetCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t *compType)`
 ///
-/// Calls the symbol `cudnnGetCTCLossDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCTCLossDescriptor(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t,
@@ -1401,7 +1401,7 @@ pub unsafe fn cudnnGetCTCLossDescriptor(
 
 /// `cudnnStatus_t cudnnGetCTCLossDescriptorEx(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t *gradMode)`
 ///
-/// Calls the symbol `cudnnGetCTCLossDescriptorEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossDescriptorEx`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCTCLossDescriptorEx(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t,
@@ -1412,7 +1412,7 @@ pub unsafe fn cudnnGetCTCLossDescriptorEx(
 
 /// `cudnnStatus_t cudnnGetCTCLossDescriptor_v8(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t *gradMode, int *maxLabelLength)`
 ///
-/// Calls the symbol `cudnnGetCTCLossDescriptor_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossDescriptor_v8`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCTCLossDescriptor_v8(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t,
@@ -1426,7 +1426,7 @@ pub unsafe fn cudnnGetCTCLossDescriptor_v8(
 
 /// `cudnnStatus_t cudnnGetCTCLossDescriptor_v9(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnCTCGradMode_t *ctcGradMode, int *maxLabelLength)`
 ///
-/// Calls the symbol `cudnnGetCTCLossDescriptor_v9`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossDescriptor_v9`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCTCLossDescriptor_v9(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t,
@@ -1440,7 +1440,7 @@ pub unsafe fn cudnnGetCTCLossDescriptor_v9(
 
 /// `cudnnStatus_t cudnnGetCTCLossWorkspaceSize(cudnnHandle_t handle, cudnnTensorDescriptor_t probsDesc, cudnnTensorDescriptor_t gradientsDesc, const int *labels, const int *labelLengths, const int *inputLengths, cudnnCTCLossAlgo_t algo, cudnnCTCLossDescriptor_t ctcLossDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetCTCLossWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **See also** [`cudnnCTCLoss`].
 #[inline]
@@ -1458,7 +1458,7 @@ pub unsafe fn cudnnGetCTCLossWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetCTCLossWorkspaceSize_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algo, cudnnCTCLossDescriptor_t ctcLossDesc, cudnnTensorDescriptor_t probsDesc, cudnnTensorDescriptor_t gradientsDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetCTCLossWorkspaceSize_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCTCLossWorkspaceSize_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **See also** [`cudnnCTCLoss_v8`].
 #[inline]
@@ -1475,7 +1475,7 @@ pub unsafe fn cudnnGetCTCLossWorkspaceSize_v8(
 
 /// `cudnnStatus_t cudnnGetCallback(unsigned int *mask, void **udata, cudnnCallback_t *fptr)`
 ///
-/// Calls the symbol `cudnnGetCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCallback`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCallback(
     mask: *mut c_uint, udata: *mut *mut c_void, fptr: *mut cudnnCallback_t,
@@ -1485,7 +1485,7 @@ pub unsafe fn cudnnGetCallback(
 
 /// `cudnnStatus_t cudnnGetConvolution2dDescriptor(cudnnConvolutionDescriptor_t convDesc, int *pad_h, int *pad_w, int *u, int *v, int *dilation_h, int *dilation_w, cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)`
 ///
-/// Calls the symbol `cudnnGetConvolution2dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolution2dDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolution2dDescriptor(
     convDesc: cudnnConvolutionDescriptor_t, pad_h: *mut c_int, pad_w: *mut c_int, u: *mut c_int,
@@ -1500,7 +1500,7 @@ pub unsafe fn cudnnGetConvolution2dDescriptor(
 
 /// `cudnnStatus_t cudnnGetConvolution2dForwardOutputDim(cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t inputTensorDesc, cudnnFilterDescriptor_t filterDesc, int *n, int *c, int *h, int *w)`
 ///
-/// Calls the symbol `cudnnGetConvolution2dForwardOutputDim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolution2dForwardOutputDim`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolution2dForwardOutputDim(
     convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t,
@@ -1513,7 +1513,7 @@ pub unsafe fn cudnnGetConvolution2dForwardOutputDim(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardDataAlgorithmMaxCount(cudnnHandle_t handle, int *count)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardDataAlgorithmMaxCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardDataAlgorithmMaxCount`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardDataAlgorithmMaxCount(
     handle: cudnnHandle_t, count: *mut c_int,
@@ -1523,7 +1523,7 @@ pub unsafe fn cudnnGetConvolutionBackwardDataAlgorithmMaxCount(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardDataAlgorithm_v7(cudnnHandle_t handle, cudnnFilterDescriptor_t filterDesc, cudnnTensorDescriptor_t diffDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t gradDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdDataAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardDataAlgorithm_v7`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardDataAlgorithm_v7`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardDataAlgorithm_v7(
     handle: cudnnHandle_t, filterDesc: cudnnFilterDescriptor_t, diffDesc: cudnnTensorDescriptor_t,
@@ -1539,7 +1539,7 @@ pub unsafe fn cudnnGetConvolutionBackwardDataAlgorithm_v7(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardDataWorkspaceSize(cudnnHandle_t handle, cudnnFilterDescriptor_t wDesc, cudnnTensorDescriptor_t dyDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t dxDesc, cudnnConvolutionBwdDataAlgo_t algo, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardDataWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardDataWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardDataWorkspaceSize(
     handle: cudnnHandle_t, wDesc: cudnnFilterDescriptor_t, dyDesc: cudnnTensorDescriptor_t,
@@ -1554,7 +1554,7 @@ pub unsafe fn cudnnGetConvolutionBackwardDataWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(cudnnHandle_t handle, int *count)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardFilterAlgorithmMaxCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardFilterAlgorithmMaxCount`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(
     handle: cudnnHandle_t, count: *mut c_int,
@@ -1564,7 +1564,7 @@ pub unsafe fn cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardFilterAlgorithm_v7(cudnnHandle_t handle, cudnnTensorDescriptor_t srcDesc, cudnnTensorDescriptor_t diffDesc, cudnnConvolutionDescriptor_t convDesc, cudnnFilterDescriptor_t gradDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdFilterAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardFilterAlgorithm_v7`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardFilterAlgorithm_v7`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     handle: cudnnHandle_t, srcDesc: cudnnTensorDescriptor_t, diffDesc: cudnnTensorDescriptor_t,
@@ -1580,7 +1580,7 @@ pub unsafe fn cudnnGetConvolutionBackwardFilterAlgorithm_v7(
 
 /// `cudnnStatus_t cudnnGetConvolutionBackwardFilterWorkspaceSize(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t dyDesc, cudnnConvolutionDescriptor_t convDesc, cudnnFilterDescriptor_t gradDesc, cudnnConvolutionBwdFilterAlgo_t algo, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetConvolutionBackwardFilterWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionBackwardFilterWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionBackwardFilterWorkspaceSize(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t,
@@ -1595,7 +1595,7 @@ pub unsafe fn cudnnGetConvolutionBackwardFilterWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetConvolutionForwardAlgorithmMaxCount(cudnnHandle_t handle, int *count)`
 ///
-/// Calls the symbol `cudnnGetConvolutionForwardAlgorithmMaxCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionForwardAlgorithmMaxCount`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionForwardAlgorithmMaxCount(
     handle: cudnnHandle_t, count: *mut c_int,
@@ -1605,7 +1605,7 @@ pub unsafe fn cudnnGetConvolutionForwardAlgorithmMaxCount(
 
 /// `cudnnStatus_t cudnnGetConvolutionForwardAlgorithm_v7(cudnnHandle_t handle, cudnnTensorDescriptor_t srcDesc, cudnnFilterDescriptor_t filterDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t destDesc, int requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionFwdAlgoPerf_t *perfResults)`
 ///
-/// Calls the symbol `cudnnGetConvolutionForwardAlgorithm_v7`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionForwardAlgorithm_v7`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionForwardAlgorithm_v7(
     handle: cudnnHandle_t, srcDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t,
@@ -1621,7 +1621,7 @@ pub unsafe fn cudnnGetConvolutionForwardAlgorithm_v7(
 
 /// `cudnnStatus_t cudnnGetConvolutionForwardWorkspaceSize(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, cudnnFilterDescriptor_t wDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t yDesc, cudnnConvolutionFwdAlgo_t algo, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetConvolutionForwardWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionForwardWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionForwardWorkspaceSize(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, wDesc: cudnnFilterDescriptor_t,
@@ -1636,7 +1636,7 @@ pub unsafe fn cudnnGetConvolutionForwardWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetConvolutionGroupCount(cudnnConvolutionDescriptor_t convDesc, int *groupCount)`
 ///
-/// Calls the symbol `cudnnGetConvolutionGroupCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionGroupCount`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionGroupCount(
     convDesc: cudnnConvolutionDescriptor_t, groupCount: *mut c_int,
@@ -1646,7 +1646,7 @@ pub unsafe fn cudnnGetConvolutionGroupCount(
 
 /// `cudnnStatus_t cudnnGetConvolutionMathType(cudnnConvolutionDescriptor_t convDesc, cudnnMathType_t *mathType)`
 ///
-/// Calls the symbol `cudnnGetConvolutionMathType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionMathType`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionMathType(
     convDesc: cudnnConvolutionDescriptor_t, mathType: *mut cudnnMathType_t,
@@ -1656,7 +1656,7 @@ pub unsafe fn cudnnGetConvolutionMathType(
 
 /// `cudnnStatus_t cudnnGetConvolutionNdDescriptor(cudnnConvolutionDescriptor_t convDesc, int arrayLengthRequested, int *arrayLength, int *padA, int *strideA, int *dilationA, cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)`
 ///
-/// Calls the symbol `cudnnGetConvolutionNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionNdDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionNdDescriptor(
     convDesc: cudnnConvolutionDescriptor_t, arrayLengthRequested: c_int, arrayLength: *mut c_int,
@@ -1671,7 +1671,7 @@ pub unsafe fn cudnnGetConvolutionNdDescriptor(
 
 /// `cudnnStatus_t cudnnGetConvolutionNdForwardOutputDim(cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t inputTensorDesc, cudnnFilterDescriptor_t filterDesc, int nbDims, int *tensorOuputDimA)`
 ///
-/// Calls the symbol `cudnnGetConvolutionNdForwardOutputDim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionNdForwardOutputDim`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionNdForwardOutputDim(
     convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t,
@@ -1685,7 +1685,7 @@ pub unsafe fn cudnnGetConvolutionNdForwardOutputDim(
 
 /// `cudnnStatus_t cudnnGetConvolutionReorderType(cudnnConvolutionDescriptor_t convDesc, cudnnReorderType_t *reorderType)`
 ///
-/// Calls the symbol `cudnnGetConvolutionReorderType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetConvolutionReorderType`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetConvolutionReorderType(
     convDesc: cudnnConvolutionDescriptor_t, reorderType: *mut cudnnReorderType_t,
@@ -1695,7 +1695,7 @@ pub unsafe fn cudnnGetConvolutionReorderType(
 
 /// `size_t cudnnGetCudartVersion(void)`
 ///
-/// Calls the symbol `cudnnGetCudartVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetCudartVersion`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetCudartVersion() -> Result<usize, Error> {
     try_forward!(cudnnGetCudartVersion())
@@ -1703,7 +1703,7 @@ pub unsafe fn cudnnGetCudartVersion() -> Result<usize, Error> {
 
 /// `cudnnStatus_t cudnnGetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t handle, float *dropout, void **states, unsigned long long *seed)`
 ///
-/// Calls the symbol `cudnnGetDropoutDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetDropoutDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1718,7 +1718,7 @@ pub unsafe fn cudnnGetDropoutDescriptor(
 
 /// `const char *cudnnGetErrorString(cudnnStatus_t status)`
 ///
-/// Calls the symbol `cudnnGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetErrorString`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetErrorString(status: cudnnStatus_t) -> Result<*const c_char, Error> {
     try_forward!(cudnnGetErrorString(status))
@@ -1726,7 +1726,7 @@ pub unsafe fn cudnnGetErrorString(status: cudnnStatus_t) -> Result<*const c_char
 
 /// `cudnnStatus_t cudnnGetExecutionPlanWorkspaceSize(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan, cudnnBackendDescriptor_t variantPack, size_t *workspaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetExecutionPlanWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetExecutionPlanWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetExecutionPlanWorkspaceSize(
     handle: cudnnHandle_t, executionPlan: cudnnBackendDescriptor_t,
@@ -1739,7 +1739,7 @@ pub unsafe fn cudnnGetExecutionPlanWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetFilter4dDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *k, int *c, int *h, int *w)`
 ///
-/// Calls the symbol `cudnnGetFilter4dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFilter4dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1754,7 +1754,7 @@ pub unsafe fn cudnnGetFilter4dDescriptor(
 
 /// `cudnnStatus_t cudnnGetFilterNdDescriptor(cudnnFilterDescriptor_t filterDesc, int nbDimsRequested, cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *nbDims, int *filterDimA)`
 ///
-/// Calls the symbol `cudnnGetFilterNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFilterNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1772,7 +1772,7 @@ pub unsafe fn cudnnGetFilterNdDescriptor(
 
 /// `cudnnStatus_t cudnnGetFilterSizeInBytes(cudnnFilterDescriptor_t filterDesc, size_t *size)`
 ///
-/// Calls the symbol `cudnnGetFilterSizeInBytes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFilterSizeInBytes`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -1784,7 +1784,7 @@ pub unsafe fn cudnnGetFilterSizeInBytes(
 
 /// `cudnnStatus_t cudnnGetFoldedConvBackwardDataDescriptors(cudnnHandle_t handle, cudnnFilterDescriptor_t filterDesc, cudnnTensorDescriptor_t diffDesc, cudnnConvolutionDescriptor_t convDesc, cudnnTensorDescriptor_t gradDesc, cudnnTensorFormat_t transformFormat, cudnnFilterDescriptor_t foldedFilterDesc, cudnnTensorDescriptor_t paddedDiffDesc, cudnnConvolutionDescriptor_t foldedConvDesc, cudnnTensorDescriptor_t foldedGradDesc, cudnnTensorTransformDescriptor_t filterFoldTransDesc, cudnnTensorTransformDescriptor_t diffPadTransDesc, cudnnTensorTransformDescriptor_t gradFoldTransDesc, cudnnTensorTransformDescriptor_t gradUnfoldTransDesc)`
 ///
-/// Calls the symbol `cudnnGetFoldedConvBackwardDataDescriptors`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFoldedConvBackwardDataDescriptors`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetFoldedConvBackwardDataDescriptors(
     handle: cudnnHandle_t, filterDesc: cudnnFilterDescriptor_t, diffDesc: cudnnTensorDescriptor_t,
@@ -1805,7 +1805,7 @@ pub unsafe fn cudnnGetFoldedConvBackwardDataDescriptors(
 
 /// `cudnnStatus_t cudnnGetFusedOpsConstParamPackAttribute(cudnnFusedOpsConstParamPack_t constPack, cudnnFusedOpsConstParamLabel_t paramLabel, void *param, int *isNULL)`
 ///
-/// Calls the symbol `cudnnGetFusedOpsConstParamPackAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFusedOpsConstParamPackAttribute`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetFusedOpsConstParamPackAttribute(
     constPack: cudnnFusedOpsConstParamPack_t, paramLabel: cudnnFusedOpsConstParamLabel_t,
@@ -1816,7 +1816,7 @@ pub unsafe fn cudnnGetFusedOpsConstParamPackAttribute(
 
 /// `cudnnStatus_t cudnnGetFusedOpsVariantParamPackAttribute(cudnnFusedOpsVariantParamPack_t varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)`
 ///
-/// Calls the symbol `cudnnGetFusedOpsVariantParamPackAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetFusedOpsVariantParamPackAttribute`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetFusedOpsVariantParamPackAttribute(
     varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t,
@@ -1827,7 +1827,7 @@ pub unsafe fn cudnnGetFusedOpsVariantParamPackAttribute(
 
 /// `cudnnStatus_t cudnnGetLRNDescriptor(cudnnLRNDescriptor_t normDesc, unsigned int *lrnN, double *lrnAlpha, double *lrnBeta, double *lrnK)`
 ///
-/// Calls the symbol `cudnnGetLRNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetLRNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1842,7 +1842,7 @@ pub unsafe fn cudnnGetLRNDescriptor(
 
 /// `void cudnnGetLastErrorString(char *message, size_t max_size)`
 ///
-/// Calls the symbol `cudnnGetLastErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetLastErrorString`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetLastErrorString(message: *mut c_char, max_size: usize) -> Result<(), Error> {
     try_forward!(cudnnGetLastErrorString(message, max_size))
@@ -1850,7 +1850,7 @@ pub unsafe fn cudnnGetLastErrorString(message: *mut c_char, max_size: usize) -> 
 
 /// `size_t cudnnGetMaxDeviceVersion(void)`
 ///
-/// Calls the symbol `cudnnGetMaxDeviceVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetMaxDeviceVersion`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetMaxDeviceVersion() -> Result<usize, Error> {
     try_forward!(cudnnGetMaxDeviceVersion())
@@ -1858,7 +1858,7 @@ pub unsafe fn cudnnGetMaxDeviceVersion() -> Result<usize, Error> {
 
 /// `cudnnStatus_t cudnnGetMultiHeadAttnBuffers(cudnnHandle_t handle, cudnnAttnDescriptor_t attnDesc, size_t *weightSizeInBytes, size_t *workSpaceSizeInBytes, size_t *reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetMultiHeadAttnBuffers`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetMultiHeadAttnBuffers`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetMultiHeadAttnBuffers(
     handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, weightSizeInBytes: *mut usize,
@@ -1872,7 +1872,7 @@ pub unsafe fn cudnnGetMultiHeadAttnBuffers(
 
 /// `cudnnStatus_t cudnnGetMultiHeadAttnWeights(cudnnHandle_t handle, cudnnAttnDescriptor_t attnDesc, cudnnMultiHeadAttnWeightKind_t wKind, size_t weightSizeInBytes, const void *weights, cudnnTensorDescriptor_t wDesc, void **wAddr)`
 ///
-/// Calls the symbol `cudnnGetMultiHeadAttnWeights`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetMultiHeadAttnWeights`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetMultiHeadAttnWeights(
     handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, wKind: cudnnMultiHeadAttnWeightKind_t,
@@ -1887,7 +1887,7 @@ pub unsafe fn cudnnGetMultiHeadAttnWeights(
 
 /// `cudnnStatus_t cudnnGetNormalizationBackwardWorkspaceSize(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t yDesc, cudnnTensorDescriptor_t dyDesc, cudnnTensorDescriptor_t dzDesc, cudnnTensorDescriptor_t dxDesc, cudnnTensorDescriptor_t dNormScaleBiasDesc, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t normMeanVarDesc, size_t *sizeInBytes, int groupCnt)`
 ///
-/// Calls the symbol `cudnnGetNormalizationBackwardWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetNormalizationBackwardWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1909,7 +1909,7 @@ pub unsafe fn cudnnGetNormalizationBackwardWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetNormalizationForwardTrainingWorkspaceSize(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, cudnnTensorDescriptor_t xDesc, cudnnTensorDescriptor_t zDesc, cudnnTensorDescriptor_t yDesc, cudnnTensorDescriptor_t normScaleBiasDesc, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t normMeanVarDesc, size_t *sizeInBytes, int groupCnt)`
 ///
-/// Calls the symbol `cudnnGetNormalizationForwardTrainingWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetNormalizationForwardTrainingWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1929,7 +1929,7 @@ pub unsafe fn cudnnGetNormalizationForwardTrainingWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetNormalizationTrainingReserveSpaceSize(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t xDesc, size_t *sizeInBytes, int groupCnt)`
 ///
-/// Calls the symbol `cudnnGetNormalizationTrainingReserveSpaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetNormalizationTrainingReserveSpaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1948,7 +1948,7 @@ pub unsafe fn cudnnGetNormalizationTrainingReserveSpaceSize(
 
 /// `cudnnStatus_t cudnnGetOpTensorDescriptor(cudnnOpTensorDescriptor_t opTensorDesc, cudnnOpTensorOp_t *opTensorOp, cudnnDataType_t *opTensorCompType, cudnnNanPropagation_t *opTensorNanOpt)`
 ///
-/// Calls the symbol `cudnnGetOpTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetOpTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1963,7 +1963,7 @@ pub unsafe fn cudnnGetOpTensorDescriptor(
 
 /// `cudnnStatus_t cudnnGetPooling2dDescriptor(cudnnPoolingDescriptor_t poolingDesc, cudnnPoolingMode_t *mode, cudnnNanPropagation_t *maxpoolingNanOpt, int *windowHeight, int *windowWidth, int *verticalPadding, int *horizontalPadding, int *verticalStride, int *horizontalStride)`
 ///
-/// Calls the symbol `cudnnGetPooling2dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetPooling2dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -1983,7 +1983,7 @@ pub unsafe fn cudnnGetPooling2dDescriptor(
 
 /// `cudnnStatus_t cudnnGetPooling2dForwardOutputDim(cudnnPoolingDescriptor_t poolingDesc, cudnnTensorDescriptor_t inputTensorDesc, int *n, int *c, int *h, int *w)`
 ///
-/// Calls the symbol `cudnnGetPooling2dForwardOutputDim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetPooling2dForwardOutputDim`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 #[inline]
@@ -1996,7 +1996,7 @@ pub unsafe fn cudnnGetPooling2dForwardOutputDim(
 
 /// `cudnnStatus_t cudnnGetPoolingNdDescriptor(cudnnPoolingDescriptor_t poolingDesc, int nbDimsRequested, cudnnPoolingMode_t *mode, cudnnNanPropagation_t *maxpoolingNanOpt, int *nbDims, int *windowDimA, int *paddingA, int *strideA)`
 ///
-/// Calls the symbol `cudnnGetPoolingNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetPoolingNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2015,7 +2015,7 @@ pub unsafe fn cudnnGetPoolingNdDescriptor(
 
 /// `cudnnStatus_t cudnnGetPoolingNdForwardOutputDim(cudnnPoolingDescriptor_t poolingDesc, cudnnTensorDescriptor_t inputTensorDesc, int nbDims, int *outputTensorDimA)`
 ///
-/// Calls the symbol `cudnnGetPoolingNdForwardOutputDim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetPoolingNdForwardOutputDim`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 #[inline]
@@ -2030,7 +2030,7 @@ pub unsafe fn cudnnGetPoolingNdForwardOutputDim(
 
 /// `cudnnStatus_t cudnnGetProperty(libraryPropertyType type, int *value)`
 ///
-/// Calls the symbol `cudnnGetProperty`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetProperty`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cudnnStatus_t {
     forward!(cudnnGetProperty(type_, value))
@@ -2038,7 +2038,7 @@ pub unsafe fn cudnnGetProperty(type_: libraryPropertyType, value: *mut c_int) ->
 
 /// `cudnnStatus_t cudnnGetRNNDataDescriptor(cudnnRNNDataDescriptor_t rnnDataDesc, cudnnDataType_t *dataType, cudnnRNNDataLayout_t *layout, int *maxSeqLength, int *batchSize, int *vectorSize, int arrayLengthRequested, int *seqLengthArray, void *paddingFill)`
 ///
-/// Calls the symbol `cudnnGetRNNDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetRNNDataDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetRNNDataDescriptor(
     rnnDataDesc: cudnnRNNDataDescriptor_t, dataType: *mut cudnnDataType_t,
@@ -2054,7 +2054,7 @@ pub unsafe fn cudnnGetRNNDataDescriptor(
 
 /// `cudnnStatus_t cudnnGetRNNDescriptor_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNAlgo_t *algo, cudnnRNNMode_t *cellMode, cudnnRNNBiasMode_t *biasMode, cudnnDirectionMode_t *dirMode, cudnnRNNInputMode_t *inputMode, cudnnDataType_t *dataType, cudnnDataType_t *mathPrec, cudnnMathType_t *mathType, int32_t *inputSize, int32_t *hiddenSize, int32_t *projSize, int32_t *numLayers, cudnnDropoutDescriptor_t *dropoutDesc, uint32_t *auxFlags)`
 ///
-/// Calls the symbol `cudnnGetRNNDescriptor_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetRNNDescriptor_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2076,7 +2076,7 @@ pub unsafe fn cudnnGetRNNDescriptor_v8(
 
 /// `cudnnStatus_t cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, cudnnForwardMode_t fwdMode, cudnnRNNDataDescriptor_t xDesc, size_t *workSpaceSize, size_t *reserveSpaceSize)`
 ///
-/// Calls the symbol `cudnnGetRNNTempSpaceSizes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetRNNTempSpaceSizes`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -2091,7 +2091,7 @@ pub unsafe fn cudnnGetRNNTempSpaceSizes(
 
 /// `cudnnStatus_t cudnnGetRNNWeightParams(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, int32_t pseudoLayer, size_t weightSpaceSize, const void *weightSpace, int32_t linLayerID, cudnnTensorDescriptor_t mDesc, void **mAddr, cudnnTensorDescriptor_t bDesc, void **bAddr)`
 ///
-/// Calls the symbol `cudnnGetRNNWeightParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetRNNWeightParams`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -2108,7 +2108,7 @@ pub unsafe fn cudnnGetRNNWeightParams(
 
 /// `cudnnStatus_t cudnnGetRNNWeightSpaceSize(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, size_t *weightSpaceSize)`
 ///
-/// Calls the symbol `cudnnGetRNNWeightSpaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetRNNWeightSpaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -2120,7 +2120,7 @@ pub unsafe fn cudnnGetRNNWeightSpaceSize(
 
 /// `cudnnStatus_t cudnnGetReduceTensorDescriptor(cudnnReduceTensorDescriptor_t reduceTensorDesc, cudnnReduceTensorOp_t *reduceTensorOp, cudnnDataType_t *reduceTensorCompType, cudnnNanPropagation_t *reduceTensorNanOpt, cudnnReduceTensorIndices_t *reduceTensorIndices, cudnnIndicesType_t *reduceTensorIndicesType)`
 ///
-/// Calls the symbol `cudnnGetReduceTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetReduceTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2140,7 +2140,7 @@ pub unsafe fn cudnnGetReduceTensorDescriptor(
 
 /// `cudnnStatus_t cudnnGetReductionIndicesSize(cudnnHandle_t handle, cudnnReduceTensorDescriptor_t reduceTensorDesc, cudnnTensorDescriptor_t aDesc, cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetReductionIndicesSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetReductionIndicesSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2155,7 +2155,7 @@ pub unsafe fn cudnnGetReductionIndicesSize(
 
 /// `cudnnStatus_t cudnnGetReductionWorkspaceSize(cudnnHandle_t handle, cudnnReduceTensorDescriptor_t reduceTensorDesc, cudnnTensorDescriptor_t aDesc, cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)`
 ///
-/// Calls the symbol `cudnnGetReductionWorkspaceSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetReductionWorkspaceSize`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2170,7 +2170,7 @@ pub unsafe fn cudnnGetReductionWorkspaceSize(
 
 /// `cudnnStatus_t cudnnGetSeqDataDescriptor(cudnnSeqDataDescriptor_t seqDataDesc, cudnnDataType_t *dataType, int *nbDims, int nbDimsRequested, int *dimA, cudnnSeqDataAxis_t *axes, size_t *seqLengthArraySize, size_t seqLengthSizeRequested, int *seqLengthArray, void *paddingFill)`
 ///
-/// Calls the symbol `cudnnGetSeqDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetSeqDataDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetSeqDataDescriptor(
     seqDataDesc: cudnnSeqDataDescriptor_t, dataType: *mut cudnnDataType_t, nbDims: *mut c_int,
@@ -2186,7 +2186,7 @@ pub unsafe fn cudnnGetSeqDataDescriptor(
 
 /// `cudnnStatus_t cudnnGetStream(cudnnHandle_t handle, cudaStream_t *streamId)`
 ///
-/// Calls the symbol `cudnnGetStream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetStream`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 #[inline]
@@ -2196,7 +2196,7 @@ pub unsafe fn cudnnGetStream(handle: cudnnHandle_t, streamId: *mut cudaStream_t)
 
 /// `cudnnStatus_t cudnnGetTensor4dDescriptor(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t *dataType, int *n, int *c, int *h, int *w, int *nStride, int *cStride, int *hStride, int *wStride)`
 ///
-/// Calls the symbol `cudnnGetTensor4dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetTensor4dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2215,7 +2215,7 @@ pub unsafe fn cudnnGetTensor4dDescriptor(
 
 /// `cudnnStatus_t cudnnGetTensorNdDescriptor(cudnnTensorDescriptor_t tensorDesc, int nbDimsRequested, cudnnDataType_t *dataType, int *nbDims, int *dimA, int *strideA)`
 ///
-/// Calls the symbol `cudnnGetTensorNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetTensorNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2232,7 +2232,7 @@ pub unsafe fn cudnnGetTensorNdDescriptor(
 
 /// `cudnnStatus_t cudnnGetTensorSizeInBytes(cudnnTensorDescriptor_t tensorDesc, size_t *size)`
 ///
-/// Calls the symbol `cudnnGetTensorSizeInBytes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetTensorSizeInBytes`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -2244,7 +2244,7 @@ pub unsafe fn cudnnGetTensorSizeInBytes(
 
 /// `cudnnStatus_t cudnnGetTensorTransformDescriptor(cudnnTensorTransformDescriptor_t transformDesc, uint32_t nbDimsRequested, cudnnTensorFormat_t *destFormat, int32_t *padBeforeA, int32_t *padAfterA, uint32_t *foldA, cudnnFoldingDirection_t *direction)`
 ///
-/// Calls the symbol `cudnnGetTensorTransformDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetTensorTransformDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2263,7 +2263,7 @@ pub unsafe fn cudnnGetTensorTransformDescriptor(
 
 /// `size_t cudnnGetVersion(void)`
 ///
-/// Calls the symbol `cudnnGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGetVersion`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGetVersion() -> Result<usize, Error> {
     try_forward!(cudnnGetVersion())
@@ -2271,7 +2271,7 @@ pub unsafe fn cudnnGetVersion() -> Result<usize, Error> {
 
 /// `cudnnStatus_t cudnnGnnAggHgBasisPostBackward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const int32_t *edgeTypes, int nEdgeTypes, const float *gradOutput, const float *srcFeatures, const float *weightsComb, float *gradSrcFeatures, float *gradWeights, int dim, int nBases, int concatOwn, int normByEdgeType)`
 ///
-/// Calls the symbol `cudnnGnnAggHgBasisPostBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnAggHgBasisPostBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnAggHgBasisPostBackward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, edgeTypes: *const i32,
@@ -2288,7 +2288,7 @@ pub unsafe fn cudnnGnnAggHgBasisPostBackward(
 
 /// `cudnnStatus_t cudnnGnnAggHgBasisPostForward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const int32_t *edgeTypes, int nEdgeTypes, const float *srcFeatures, const float *weightsComb, float *output, int dim, int nBases, int concatOwn, int normByEdgeType)`
 ///
-/// Calls the symbol `cudnnGnnAggHgBasisPostForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnAggHgBasisPostForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnAggHgBasisPostForward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, edgeTypes: *const i32,
@@ -2303,7 +2303,7 @@ pub unsafe fn cudnnGnnAggHgBasisPostForward(
 
 /// `cudnnStatus_t cudnnGnnAggSimpleBackward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *gradOutput, const void *outPositions, void *gradNodeFeatures, void *gradEdgeFeatures, void *gradConcatFeatures, int nodeFeatDim, int edgeFeatDim, int concatFeatDim, cudnnDataType_t dataType, cudnnGnnAggOp_t aggOp)`
 ///
-/// Calls the symbol `cudnnGnnAggSimpleBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnAggSimpleBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnAggSimpleBackward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOutput: *const c_void,
@@ -2320,7 +2320,7 @@ pub unsafe fn cudnnGnnAggSimpleBackward(
 
 /// `cudnnStatus_t cudnnGnnAggSimpleForward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *nodeFeatures, const void *edgeFeatures, const void *concatFeatures, void *output, void *outPositions, int nodeFeatDim, int edgeFeatDim, int concatFeatDim, cudnnDataType_t dataType, cudnnGnnAggOp_t aggOp)`
 ///
-/// Calls the symbol `cudnnGnnAggSimpleForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnAggSimpleForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnAggSimpleForward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, nodeFeatures: *const c_void,
@@ -2336,7 +2336,7 @@ pub unsafe fn cudnnGnnAggSimpleForward(
 
 /// `cudnnStatus_t cudnnGnnMhaGatBackward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *gradOut, const void *srcFeatures, const void *dstFeatures, const void *edgeFeatures, const void *attnWeights, const void *smScores, const float *dropoutMask, const float *gradAttention, void *gradSrcFeatures, void *gradDstFeatures, void *gradEdgeFeatures, void *gradWeights, void *gradSmScores, void *gradWspaceFeat, void *gradWspaceWeights, int dimNode, int dimEdge, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType, cudnnDataType_t gradDataType, cudnnDataType_t gradWeightType)`
 ///
-/// Calls the symbol `cudnnGnnMhaGatBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaGatBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaGatBackward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOut: *const c_void,
@@ -2358,7 +2358,7 @@ pub unsafe fn cudnnGnnMhaGatBackward(
 
 /// `cudnnStatus_t cudnnGnnMhaGatForward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *srcFeatures, const void *dstFeatures, const void *edgeFeatures, const void *attnWeights, const float *dropoutMask, void *output, void *smScores, int dimNode, int dimEdge, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnGnnMhaGatForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaGatForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaGatForward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, srcFeatures: *const c_void,
@@ -2374,7 +2374,7 @@ pub unsafe fn cudnnGnnMhaGatForward(
 
 /// `cudnnStatus_t cudnnGnnMhaGatV2Backward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *gradOut, const void *srcFeatures, const void *dstFeatures, const void *edgeFeatures, const void *attnWeights, const void *smScores, const void *actScores, const float *dropoutMask, const float *gradAttention, void *gradSrcFeatures, void *gradDstFeatures, void *gradEdgeFeatures, void *gradWeights, void *gradSmScores, void *gradWspaceFeat, void *gradWspaceWeights, int dimNode, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType, cudnnDataType_t gradType)`
 ///
-/// Calls the symbol `cudnnGnnMhaGatV2Backward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaGatV2Backward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaGatV2Backward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOut: *const c_void,
@@ -2396,7 +2396,7 @@ pub unsafe fn cudnnGnnMhaGatV2Backward(
 
 /// `cudnnStatus_t cudnnGnnMhaGatV2Forward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *srcFeatures, const void *dstFeatures, const void *edgeFeatures, const void *attnWeights, const float *dropoutMask, void *output, void *smScores, void *actScores, int dimNode, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnGnnMhaGatV2Forward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaGatV2Forward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaGatV2Forward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, srcFeatures: *const c_void,
@@ -2412,7 +2412,7 @@ pub unsafe fn cudnnGnnMhaGatV2Forward(
 
 /// `cudnnStatus_t cudnnGnnMhaSimpleBackward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *gradOutput, const void *keyFeatures, const void *queryFeatures, const void *valueFeatures, const void *edgeFeatures, const float *scoreWeight, const void *smScores, const float *dropoutMask, const float *gradAttention, void *gradKeyFeatures, void *gradQueryFeatures, void *gradValueFeatures, void *gradEdgeFeatures, void *gradWorkspace, void *gradSmScores, void *gradScoreBias, void *gradScoreWeight, int dimNode, int normByDim, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType, cudnnDataType_t gradType)`
 ///
-/// Calls the symbol `cudnnGnnMhaSimpleBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaSimpleBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaSimpleBackward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOutput: *const c_void,
@@ -2435,7 +2435,7 @@ pub unsafe fn cudnnGnnMhaSimpleBackward(
 
 /// `cudnnStatus_t cudnnGnnMhaSimpleForward(cudaStream_t stream, const cudnnGnnCscGraph_t *graph, const void *keyFeatures, const void *queryFeatures, const void *valueFeatures, const void *edgeFeatures, const float *scoreBias, const float *scoreWeight, const float *dropoutMask, void *output, void *smScores, int dimNode, int normByDim, const cudnnGnnMhaParams_t *params, cudnnDataType_t dataType)`
 ///
-/// Calls the symbol `cudnnGnnMhaSimpleForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGnnMhaSimpleForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGnnMhaSimpleForward(
     stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, keyFeatures: *const c_void,
@@ -2453,7 +2453,7 @@ pub unsafe fn cudnnGnnMhaSimpleForward(
 
 /// `cudnnStatus_t cudnnGraphVersionCheck(void)`
 ///
-/// Calls the symbol `cudnnGraphVersionCheck`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnGraphVersionCheck`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnGraphVersionCheck() -> cudnnStatus_t {
     forward!(cudnnGraphVersionCheck())
@@ -2461,7 +2461,7 @@ pub unsafe fn cudnnGraphVersionCheck() -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnIm2Col(cudnnHandle_t handle, cudnnTensorDescriptor_t xDesc, const void *x, cudnnFilterDescriptor_t wDesc, cudnnConvolutionDescriptor_t convDesc, void *colBuffer)`
 ///
-/// Calls the symbol `cudnnIm2Col`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnIm2Col`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnIm2Col(
     handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: *const c_void,
@@ -2472,7 +2472,7 @@ pub unsafe fn cudnnIm2Col(
 
 /// `cudnnStatus_t cudnnInitTransformDest(cudnnTensorTransformDescriptor_t transformDesc, cudnnTensorDescriptor_t srcDesc, cudnnTensorDescriptor_t destDesc, size_t *destSizeInBytes)`
 ///
-/// Calls the symbol `cudnnInitTransformDest`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnInitTransformDest`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED_SHAPE`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED_SHAPE).
 ///
@@ -2487,7 +2487,7 @@ pub unsafe fn cudnnInitTransformDest(
 
 /// `cudnnStatus_t cudnnLRNCrossChannelBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc, cudnnLRNMode_t lrnMode, const void *alpha, cudnnTensorDescriptor_t yDesc, const void *y, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx)`
 ///
-/// Calls the symbol `cudnnLRNCrossChannelBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnLRNCrossChannelBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2507,7 +2507,7 @@ pub unsafe fn cudnnLRNCrossChannelBackward(
 
 /// `cudnnStatus_t cudnnLRNCrossChannelForward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc, cudnnLRNMode_t lrnMode, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnLRNCrossChannelForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnLRNCrossChannelForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2525,7 +2525,7 @@ pub unsafe fn cudnnLRNCrossChannelForward(
 
 /// `cudnnStatus_t cudnnLongFFTCausalConv1dBackward(cudaStream_t stream, const void *dy, void *dx, void *dweight, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, void *workspace, size_t workspaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnLongFFTCausalConv1dBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnLongFFTCausalConv1dBackward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnLongFFTCausalConv1dBackward(
     stream: cudaStream_t, dy: *const c_void, dx: *mut c_void, dweight: *mut c_void, batch: c_int,
@@ -2540,7 +2540,7 @@ pub unsafe fn cudnnLongFFTCausalConv1dBackward(
 
 /// `cudnnStatus_t cudnnLongFFTCausalConv1dForward(cudaStream_t stream, const void *x, const void *weight, void *y, int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, void *workspace, size_t workspaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnLongFFTCausalConv1dForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnLongFFTCausalConv1dForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnLongFFTCausalConv1dForward(
     stream: cudaStream_t, x: *const c_void, weight: *const c_void, y: *mut c_void, batch: c_int,
@@ -2555,7 +2555,7 @@ pub unsafe fn cudnnLongFFTCausalConv1dForward(
 
 /// `cudnnStatus_t cudnnLongFFTCausalConv1dGetBufferSizes(int batch, int dim, int seqLen, int kernelSize, cudnnDataType_t dataType, size_t *workspaceSizeInBytes, size_t *reserveSpaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnLongFFTCausalConv1dGetBufferSizes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnLongFFTCausalConv1dGetBufferSizes`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnLongFFTCausalConv1dGetBufferSizes(
     batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t,
@@ -2569,7 +2569,7 @@ pub unsafe fn cudnnLongFFTCausalConv1dGetBufferSizes(
 
 /// `cudnnStatus_t cudnnMakeFusedOpsPlan(cudnnHandle_t handle, cudnnFusedOpsPlan_t plan, cudnnFusedOpsConstParamPack_t constPack, size_t *workspaceSizeInBytes)`
 ///
-/// Calls the symbol `cudnnMakeFusedOpsPlan`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnMakeFusedOpsPlan`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnMakeFusedOpsPlan(
     handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, constPack: cudnnFusedOpsConstParamPack_t,
@@ -2580,7 +2580,7 @@ pub unsafe fn cudnnMakeFusedOpsPlan(
 
 /// `cudnnStatus_t cudnnMultiHeadAttnBackwardData(cudnnHandle_t handle, cudnnAttnDescriptor_t attnDesc, const int *loWinIdx, const int *hiWinIdx, const int *devSeqLengthsDQDO, const int *devSeqLengthsDKDV, cudnnSeqDataDescriptor_t doDesc, const void *dout, cudnnSeqDataDescriptor_t dqDesc, void *dqueries, const void *queries, cudnnSeqDataDescriptor_t dkDesc, void *dkeys, const void *keys, cudnnSeqDataDescriptor_t dvDesc, void *dvalues, const void *values, size_t weightSizeInBytes, const void *weights, size_t workSpaceSizeInBytes, void *workSpace, size_t reserveSpaceSizeInBytes, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnMultiHeadAttnBackwardData`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnMultiHeadAttnBackwardData`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnMultiHeadAttnBackwardData(
     handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, loWinIdx: *const c_int,
@@ -2602,7 +2602,7 @@ pub unsafe fn cudnnMultiHeadAttnBackwardData(
 
 /// `cudnnStatus_t cudnnMultiHeadAttnBackwardWeights(cudnnHandle_t handle, cudnnAttnDescriptor_t attnDesc, cudnnWgradMode_t addGrad, cudnnSeqDataDescriptor_t qDesc, const void *queries, cudnnSeqDataDescriptor_t kDesc, const void *keys, cudnnSeqDataDescriptor_t vDesc, const void *values, cudnnSeqDataDescriptor_t doDesc, const void *dout, size_t weightSizeInBytes, const void *weights, void *dweights, size_t workSpaceSizeInBytes, void *workSpace, size_t reserveSpaceSizeInBytes, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnMultiHeadAttnBackwardWeights`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnMultiHeadAttnBackwardWeights`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnMultiHeadAttnBackwardWeights(
     handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, addGrad: cudnnWgradMode_t,
@@ -2621,7 +2621,7 @@ pub unsafe fn cudnnMultiHeadAttnBackwardWeights(
 
 /// `cudnnStatus_t cudnnMultiHeadAttnForward(cudnnHandle_t handle, cudnnAttnDescriptor_t attnDesc, int currIdx, const int *loWinIdx, const int *hiWinIdx, const int *devSeqLengthsQO, const int *devSeqLengthsKV, cudnnSeqDataDescriptor_t qDesc, const void *queries, const void *residuals, cudnnSeqDataDescriptor_t kDesc, const void *keys, cudnnSeqDataDescriptor_t vDesc, const void *values, cudnnSeqDataDescriptor_t oDesc, void *out, size_t weightSizeInBytes, const void *weights, size_t workSpaceSizeInBytes, void *workSpace, size_t reserveSpaceSizeInBytes, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnMultiHeadAttnForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnMultiHeadAttnForward`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnMultiHeadAttnForward(
     handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, currIdx: c_int, loWinIdx: *const c_int,
@@ -2642,7 +2642,7 @@ pub unsafe fn cudnnMultiHeadAttnForward(
 
 /// `cudnnStatus_t cudnnNormalizationBackward(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, const void *alphaDataDiff, const void *betaDataDiff, const void *alphaParamDiff, const void *betaParamDiff, cudnnTensorDescriptor_t xDesc, const void *xData, cudnnTensorDescriptor_t yDesc, const void *yData, cudnnTensorDescriptor_t dyDesc, const void *dyData, cudnnTensorDescriptor_t dzDesc, void *dzData, cudnnTensorDescriptor_t dxDesc, void *dxData, cudnnTensorDescriptor_t dNormScaleBiasDesc, const void *normScaleData, const void *normBiasData, void *dNormScaleData, void *dNormBiasData, double epsilon, cudnnTensorDescriptor_t normMeanVarDesc, const void *savedMean, const void *savedInvVariance, cudnnActivationDescriptor_t activationDesc, void *workSpace, size_t workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes, int groupCnt)`
 ///
-/// Calls the symbol `cudnnNormalizationBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnNormalizationBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2673,7 +2673,7 @@ pub unsafe fn cudnnNormalizationBackward(
 
 /// `cudnnStatus_t cudnnNormalizationForwardInference(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, const void *alpha, const void *beta, cudnnTensorDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t normScaleBiasDesc, const void *normScale, const void *normBias, cudnnTensorDescriptor_t normMeanVarDesc, const void *estimatedMean, const void *estimatedVariance, cudnnTensorDescriptor_t zDesc, const void *z, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t yDesc, void *y, double epsilon, int groupCnt)`
 ///
-/// Calls the symbol `cudnnNormalizationForwardInference`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnNormalizationForwardInference`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2697,7 +2697,7 @@ pub unsafe fn cudnnNormalizationForwardInference(
 
 /// `cudnnStatus_t cudnnNormalizationForwardTraining(cudnnHandle_t handle, cudnnNormMode_t mode, cudnnNormOps_t normOps, cudnnNormAlgo_t algo, const void *alpha, const void *beta, cudnnTensorDescriptor_t xDesc, const void *xData, cudnnTensorDescriptor_t normScaleBiasDesc, const void *normScale, const void *normBias, double exponentialAverageFactor, cudnnTensorDescriptor_t normMeanVarDesc, void *resultRunningMean, void *resultRunningVariance, double epsilon, void *resultSaveMean, void *resultSaveInvVariance, cudnnActivationDescriptor_t activationDesc, cudnnTensorDescriptor_t zDesc, const void *zData, cudnnTensorDescriptor_t yDesc, void *yData, void *workspace, size_t workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes, int groupCnt)`
 ///
-/// Calls the symbol `cudnnNormalizationForwardTraining`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnNormalizationForwardTraining`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2726,7 +2726,7 @@ pub unsafe fn cudnnNormalizationForwardTraining(
 
 /// `cudnnStatus_t cudnnOpTensor(cudnnHandle_t handle, cudnnOpTensorDescriptor_t opTensorDesc, const void *alpha1, cudnnTensorDescriptor_t aDesc, const void *A, const void *alpha2, cudnnTensorDescriptor_t bDesc, const void *B, const void *beta, cudnnTensorDescriptor_t cDesc, void *C)`
 ///
-/// Calls the symbol `cudnnOpTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnOpTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2745,7 +2745,7 @@ pub unsafe fn cudnnOpTensor(
 
 /// `cudnnStatus_t cudnnOpsVersionCheck(void)`
 ///
-/// Calls the symbol `cudnnOpsVersionCheck`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnOpsVersionCheck`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH`](cudnnStatus_t::CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH).
 #[inline]
@@ -2755,7 +2755,7 @@ pub unsafe fn cudnnOpsVersionCheck() -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnPoolingBackward(cudnnHandle_t handle, cudnnPoolingDescriptor_t poolingDesc, const void *alpha, cudnnTensorDescriptor_t yDesc, const void *y, cudnnTensorDescriptor_t dyDesc, const void *dy, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx)`
 ///
-/// Calls the symbol `cudnnPoolingBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnPoolingBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2775,7 +2775,7 @@ pub unsafe fn cudnnPoolingBackward(
 
 /// `cudnnStatus_t cudnnPoolingForward(cudnnHandle_t handle, cudnnPoolingDescriptor_t poolingDesc, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnPoolingForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnPoolingForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2791,7 +2791,7 @@ pub unsafe fn cudnnPoolingForward(
 
 /// `cudnnStatus_t cudnnQueryRuntimeError(cudnnHandle_t handle, cudnnStatus_t *rstatus, cudnnErrQueryMode_t mode, cudnnRuntimeTag_t *tag)`
 ///
-/// Calls the symbol `cudnnQueryRuntimeError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnQueryRuntimeError`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnQueryRuntimeError(
     handle: cudnnHandle_t, rstatus: *mut cudnnStatus_t, mode: cudnnErrQueryMode_t,
@@ -2802,7 +2802,7 @@ pub unsafe fn cudnnQueryRuntimeError(
 
 /// `cudnnStatus_t cudnnRNNBackwardData_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, const int32_t *devSeqLengths, cudnnRNNDataDescriptor_t yDesc, const void *y, const void *dy, cudnnRNNDataDescriptor_t xDesc, void *dx, cudnnTensorDescriptor_t hDesc, const void *hx, const void *dhy, void *dhx, cudnnTensorDescriptor_t cDesc, const void *cx, const void *dcy, void *dcx, size_t weightSpaceSize, const void *weightSpace, size_t workSpaceSize, void *workSpace, size_t reserveSpaceSize, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnRNNBackwardData_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNBackwardData_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2826,7 +2826,7 @@ pub unsafe fn cudnnRNNBackwardData_v8(
 
 /// `cudnnStatus_t cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, cudnnWgradMode_t addGrad, const int32_t *devSeqLengths, cudnnRNNDataDescriptor_t xDesc, const void *x, cudnnTensorDescriptor_t hDesc, const void *hx, cudnnRNNDataDescriptor_t yDesc, const void *y, size_t weightSpaceSize, void *dweightSpace, size_t workSpaceSize, void *workSpace, size_t reserveSpaceSize, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnRNNBackwardWeights_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNBackwardWeights_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2848,7 +2848,7 @@ pub unsafe fn cudnnRNNBackwardWeights_v8(
 
 /// `cudnnStatus_t cudnnRNNForward(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, cudnnForwardMode_t fwdMode, const int32_t *devSeqLengths, cudnnRNNDataDescriptor_t xDesc, const void *x, cudnnRNNDataDescriptor_t yDesc, void *y, cudnnTensorDescriptor_t hDesc, const void *hx, void *hy, cudnnTensorDescriptor_t cDesc, const void *cx, void *cy, size_t weightSpaceSize, const void *weightSpace, size_t workSpaceSize, void *workSpace, size_t reserveSpaceSize, void *reserveSpace)`
 ///
-/// Calls the symbol `cudnnRNNForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_EXECUTION_FAILED`](cudnnStatus_t::CUDNN_STATUS_EXECUTION_FAILED).
 ///
@@ -2871,7 +2871,7 @@ pub unsafe fn cudnnRNNForward(
 
 /// `cudnnStatus_t cudnnRNNGetClip_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t *clipMode, cudnnNanPropagation_t *clipNanOpt, double *lclip, double *rclip)`
 ///
-/// Calls the symbol `cudnnRNNGetClip_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNGetClip_v8`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnRNNGetClip_v8(
     rnnDesc: cudnnRNNDescriptor_t, clipMode: *mut cudnnRNNClipMode_t,
@@ -2882,7 +2882,7 @@ pub unsafe fn cudnnRNNGetClip_v8(
 
 /// `cudnnStatus_t cudnnRNNGetClip_v9(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t *clipMode, double *lclip, double *rclip)`
 ///
-/// Calls the symbol `cudnnRNNGetClip_v9`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNGetClip_v9`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2897,7 +2897,7 @@ pub unsafe fn cudnnRNNGetClip_v9(
 
 /// `cudnnStatus_t cudnnRNNSetClip_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode, cudnnNanPropagation_t clipNanOpt, double lclip, double rclip)`
 ///
-/// Calls the symbol `cudnnRNNSetClip_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNSetClip_v8`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnRNNSetClip_v8(
     rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode_t, clipNanOpt: cudnnNanPropagation_t,
@@ -2908,7 +2908,7 @@ pub unsafe fn cudnnRNNSetClip_v8(
 
 /// `cudnnStatus_t cudnnRNNSetClip_v9(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode, double lclip, double rclip)`
 ///
-/// Calls the symbol `cudnnRNNSetClip_v9`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRNNSetClip_v9`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 ///
@@ -2922,7 +2922,7 @@ pub unsafe fn cudnnRNNSetClip_v9(
 
 /// `cudnnStatus_t cudnnReduceTensor(cudnnHandle_t handle, cudnnReduceTensorDescriptor_t reduceTensorDesc, void *indices, size_t indicesSizeInBytes, void *workspace, size_t workspaceSizeInBytes, const void *alpha, cudnnTensorDescriptor_t aDesc, const void *A, const void *beta, cudnnTensorDescriptor_t cDesc, void *C)`
 ///
-/// Calls the symbol `cudnnReduceTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnReduceTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2942,7 +2942,7 @@ pub unsafe fn cudnnReduceTensor(
 
 /// `cudnnStatus_t cudnnReorderFilterAndBias(cudnnHandle_t handle, cudnnFilterDescriptor_t filterDesc, cudnnReorderType_t reorderType, const void *filterData, void *reorderedFilterData, int reorderBias, const void *biasData, void *reorderedBiasData)`
 ///
-/// Calls the symbol `cudnnReorderFilterAndBias`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnReorderFilterAndBias`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnReorderFilterAndBias(
     handle: cudnnHandle_t, filterDesc: cudnnFilterDescriptor_t, reorderType: cudnnReorderType_t,
@@ -2957,7 +2957,7 @@ pub unsafe fn cudnnReorderFilterAndBias(
 
 /// `cudnnStatus_t cudnnRestoreDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long long seed)`
 ///
-/// Calls the symbol `cudnnRestoreDropoutDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnRestoreDropoutDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2974,7 +2974,7 @@ pub unsafe fn cudnnRestoreDropoutDescriptor(
 
 /// `cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t yDesc, void *y, const void *alpha)`
 ///
-/// Calls the symbol `cudnnScaleTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnScaleTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -2988,7 +2988,7 @@ pub unsafe fn cudnnScaleTensor(
 
 /// `cudnnStatus_t cudnnSetActivationDescriptor(cudnnActivationDescriptor_t activationDesc, cudnnActivationMode_t mode, cudnnNanPropagation_t reluNanOpt, double coef)`
 ///
-/// Calls the symbol `cudnnSetActivationDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetActivationDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3003,7 +3003,7 @@ pub unsafe fn cudnnSetActivationDescriptor(
 
 /// `cudnnStatus_t cudnnSetActivationDescriptorSwishBeta(cudnnActivationDescriptor_t activationDesc, double swish_beta)`
 ///
-/// Calls the symbol `cudnnSetActivationDescriptorSwishBeta`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetActivationDescriptorSwishBeta`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3017,7 +3017,7 @@ pub unsafe fn cudnnSetActivationDescriptorSwishBeta(
 
 /// `cudnnStatus_t cudnnSetAttnDescriptor(cudnnAttnDescriptor_t attnDesc, unsigned int attnMode, int nHeads, double smScaler, cudnnDataType_t dataType, cudnnDataType_t computePrec, cudnnMathType_t mathType, cudnnDropoutDescriptor_t attnDropoutDesc, cudnnDropoutDescriptor_t postDropoutDesc, int qSize, int kSize, int vSize, int qProjSize, int kProjSize, int vProjSize, int oProjSize, int qoMaxSeqLength, int kvMaxSeqLength, int maxBatchSize, int maxBeamSize)`
 ///
-/// Calls the symbol `cudnnSetAttnDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetAttnDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetAttnDescriptor(
     attnDesc: cudnnAttnDescriptor_t, attnMode: c_uint, nHeads: c_int, smScaler: f64,
@@ -3036,7 +3036,7 @@ pub unsafe fn cudnnSetAttnDescriptor(
 
 /// `cudnnStatus_t cudnnSetCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t compType)`
 ///
-/// Calls the symbol `cudnnSetCTCLossDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetCTCLossDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetCTCLossDescriptor(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t,
@@ -3046,7 +3046,7 @@ pub unsafe fn cudnnSetCTCLossDescriptor(
 
 /// `cudnnStatus_t cudnnSetCTCLossDescriptorEx(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t gradMode)`
 ///
-/// Calls the symbol `cudnnSetCTCLossDescriptorEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetCTCLossDescriptorEx`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetCTCLossDescriptorEx(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t,
@@ -3057,7 +3057,7 @@ pub unsafe fn cudnnSetCTCLossDescriptorEx(
 
 /// `cudnnStatus_t cudnnSetCTCLossDescriptor_v8(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t gradMode, int maxLabelLength)`
 ///
-/// Calls the symbol `cudnnSetCTCLossDescriptor_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetCTCLossDescriptor_v8`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetCTCLossDescriptor_v8(
     ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t,
@@ -3070,7 +3070,7 @@ pub unsafe fn cudnnSetCTCLossDescriptor_v8(
 
 /// `cudnnStatus_t cudnnSetCTCLossDescriptor_v9(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnCTCGradMode_t ctcGradMode, int maxLabelLength)`
 ///
-/// Calls the symbol `cudnnSetCTCLossDescriptor_v9`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetCTCLossDescriptor_v9`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -3085,7 +3085,7 @@ pub unsafe fn cudnnSetCTCLossDescriptor_v9(
 
 /// `cudnnStatus_t cudnnSetCallback(unsigned int mask, void *udata, cudnnCallback_t fptr)`
 ///
-/// Calls the symbol `cudnnSetCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetCallback`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetCallback(
     mask: c_uint, udata: *mut c_void, fptr: cudnnCallback_t,
@@ -3095,7 +3095,7 @@ pub unsafe fn cudnnSetCallback(
 
 /// `cudnnStatus_t cudnnSetConvolution2dDescriptor(cudnnConvolutionDescriptor_t convDesc, int pad_h, int pad_w, int u, int v, int dilation_h, int dilation_w, cudnnConvolutionMode_t mode, cudnnDataType_t computeType)`
 ///
-/// Calls the symbol `cudnnSetConvolution2dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetConvolution2dDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetConvolution2dDescriptor(
     convDesc: cudnnConvolutionDescriptor_t, pad_h: c_int, pad_w: c_int, u: c_int, v: c_int,
@@ -3110,7 +3110,7 @@ pub unsafe fn cudnnSetConvolution2dDescriptor(
 
 /// `cudnnStatus_t cudnnSetConvolutionGroupCount(cudnnConvolutionDescriptor_t convDesc, int groupCount)`
 ///
-/// Calls the symbol `cudnnSetConvolutionGroupCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetConvolutionGroupCount`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetConvolutionGroupCount(
     convDesc: cudnnConvolutionDescriptor_t, groupCount: c_int,
@@ -3120,7 +3120,7 @@ pub unsafe fn cudnnSetConvolutionGroupCount(
 
 /// `cudnnStatus_t cudnnSetConvolutionMathType(cudnnConvolutionDescriptor_t convDesc, cudnnMathType_t mathType)`
 ///
-/// Calls the symbol `cudnnSetConvolutionMathType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetConvolutionMathType`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetConvolutionMathType(
     convDesc: cudnnConvolutionDescriptor_t, mathType: cudnnMathType_t,
@@ -3130,7 +3130,7 @@ pub unsafe fn cudnnSetConvolutionMathType(
 
 /// `cudnnStatus_t cudnnSetConvolutionNdDescriptor(cudnnConvolutionDescriptor_t convDesc, int arrayLength, const int *padA, const int *filterStrideA, const int *dilationA, cudnnConvolutionMode_t mode, cudnnDataType_t computeType)`
 ///
-/// Calls the symbol `cudnnSetConvolutionNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetConvolutionNdDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetConvolutionNdDescriptor(
     convDesc: cudnnConvolutionDescriptor_t, arrayLength: c_int, padA: *const c_int,
@@ -3145,7 +3145,7 @@ pub unsafe fn cudnnSetConvolutionNdDescriptor(
 
 /// `cudnnStatus_t cudnnSetConvolutionReorderType(cudnnConvolutionDescriptor_t convDesc, cudnnReorderType_t reorderType)`
 ///
-/// Calls the symbol `cudnnSetConvolutionReorderType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetConvolutionReorderType`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetConvolutionReorderType(
     convDesc: cudnnConvolutionDescriptor_t, reorderType: cudnnReorderType_t,
@@ -3155,7 +3155,7 @@ pub unsafe fn cudnnSetConvolutionReorderType(
 
 /// `cudnnStatus_t cudnnSetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long long seed)`
 ///
-/// Calls the symbol `cudnnSetDropoutDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetDropoutDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3172,7 +3172,7 @@ pub unsafe fn cudnnSetDropoutDescriptor(
 
 /// `cudnnStatus_t cudnnSetFilter4dDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t dataType, cudnnTensorFormat_t format, int k, int c, int h, int w)`
 ///
-/// Calls the symbol `cudnnSetFilter4dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetFilter4dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3187,7 +3187,7 @@ pub unsafe fn cudnnSetFilter4dDescriptor(
 
 /// `cudnnStatus_t cudnnSetFilterNdDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t dataType, cudnnTensorFormat_t format, int nbDims, const int *filterDimA)`
 ///
-/// Calls the symbol `cudnnSetFilterNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetFilterNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3202,7 +3202,7 @@ pub unsafe fn cudnnSetFilterNdDescriptor(
 
 /// `cudnnStatus_t cudnnSetFusedOpsConstParamPackAttribute(cudnnFusedOpsConstParamPack_t constPack, cudnnFusedOpsConstParamLabel_t paramLabel, const void *param)`
 ///
-/// Calls the symbol `cudnnSetFusedOpsConstParamPackAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetFusedOpsConstParamPackAttribute`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetFusedOpsConstParamPackAttribute(
     constPack: cudnnFusedOpsConstParamPack_t, paramLabel: cudnnFusedOpsConstParamLabel_t,
@@ -3213,7 +3213,7 @@ pub unsafe fn cudnnSetFusedOpsConstParamPackAttribute(
 
 /// `cudnnStatus_t cudnnSetFusedOpsVariantParamPackAttribute(cudnnFusedOpsVariantParamPack_t varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)`
 ///
-/// Calls the symbol `cudnnSetFusedOpsVariantParamPackAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetFusedOpsVariantParamPackAttribute`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetFusedOpsVariantParamPackAttribute(
     varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t,
@@ -3224,7 +3224,7 @@ pub unsafe fn cudnnSetFusedOpsVariantParamPackAttribute(
 
 /// `cudnnStatus_t cudnnSetLRNDescriptor(cudnnLRNDescriptor_t normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK)`
 ///
-/// Calls the symbol `cudnnSetLRNDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetLRNDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3238,7 +3238,7 @@ pub unsafe fn cudnnSetLRNDescriptor(
 
 /// `cudnnStatus_t cudnnSetOpTensorDescriptor(cudnnOpTensorDescriptor_t opTensorDesc, cudnnOpTensorOp_t opTensorOp, cudnnDataType_t opTensorCompType, cudnnNanPropagation_t opTensorNanOpt)`
 ///
-/// Calls the symbol `cudnnSetOpTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetOpTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3253,7 +3253,7 @@ pub unsafe fn cudnnSetOpTensorDescriptor(
 
 /// `cudnnStatus_t cudnnSetPooling2dDescriptor(cudnnPoolingDescriptor_t poolingDesc, cudnnPoolingMode_t mode, cudnnNanPropagation_t maxpoolingNanOpt, int windowHeight, int windowWidth, int verticalPadding, int horizontalPadding, int verticalStride, int horizontalStride)`
 ///
-/// Calls the symbol `cudnnSetPooling2dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetPooling2dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3273,7 +3273,7 @@ pub unsafe fn cudnnSetPooling2dDescriptor(
 
 /// `cudnnStatus_t cudnnSetPoolingNdDescriptor(cudnnPoolingDescriptor_t poolingDesc, cudnnPoolingMode_t mode, cudnnNanPropagation_t maxpoolingNanOpt, int nbDims, const int *windowDimA, const int *paddingA, const int *strideA)`
 ///
-/// Calls the symbol `cudnnSetPoolingNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetPoolingNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3292,7 +3292,7 @@ pub unsafe fn cudnnSetPoolingNdDescriptor(
 
 /// `cudnnStatus_t cudnnSetRNNDataDescriptor(cudnnRNNDataDescriptor_t rnnDataDesc, cudnnDataType_t dataType, cudnnRNNDataLayout_t layout, int maxSeqLength, int batchSize, int vectorSize, const int *seqLengthArray, void *paddingFill)`
 ///
-/// Calls the symbol `cudnnSetRNNDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetRNNDataDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS).
 #[inline]
@@ -3309,7 +3309,7 @@ pub unsafe fn cudnnSetRNNDataDescriptor(
 
 /// `cudnnStatus_t cudnnSetRNNDescriptor_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNAlgo_t algo, cudnnRNNMode_t cellMode, cudnnRNNBiasMode_t biasMode, cudnnDirectionMode_t dirMode, cudnnRNNInputMode_t inputMode, cudnnDataType_t dataType, cudnnDataType_t mathPrec, cudnnMathType_t mathType, int32_t inputSize, int32_t hiddenSize, int32_t projSize, int32_t numLayers, cudnnDropoutDescriptor_t dropoutDesc, uint32_t auxFlags)`
 ///
-/// Calls the symbol `cudnnSetRNNDescriptor_v8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetRNNDescriptor_v8`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED).
 ///
@@ -3330,7 +3330,7 @@ pub unsafe fn cudnnSetRNNDescriptor_v8(
 
 /// `cudnnStatus_t cudnnSetReduceTensorDescriptor(cudnnReduceTensorDescriptor_t reduceTensorDesc, cudnnReduceTensorOp_t reduceTensorOp, cudnnDataType_t reduceTensorCompType, cudnnNanPropagation_t reduceTensorNanOpt, cudnnReduceTensorIndices_t reduceTensorIndices, cudnnIndicesType_t reduceTensorIndicesType)`
 ///
-/// Calls the symbol `cudnnSetReduceTensorDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetReduceTensorDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3349,7 +3349,7 @@ pub unsafe fn cudnnSetReduceTensorDescriptor(
 
 /// `cudnnStatus_t cudnnSetSeqDataDescriptor(cudnnSeqDataDescriptor_t seqDataDesc, cudnnDataType_t dataType, int nbDims, const int *dimA, const cudnnSeqDataAxis_t *axes, size_t seqLengthArraySize, const int *seqLengthArray, void *paddingFill)`
 ///
-/// Calls the symbol `cudnnSetSeqDataDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetSeqDataDescriptor`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSetSeqDataDescriptor(
     seqDataDesc: cudnnSeqDataDescriptor_t, dataType: cudnnDataType_t, nbDims: c_int,
@@ -3364,7 +3364,7 @@ pub unsafe fn cudnnSetSeqDataDescriptor(
 
 /// `cudnnStatus_t cudnnSetSpatialTransformerNdDescriptor(cudnnSpatialTransformerDescriptor_t stDesc, cudnnSamplerType_t samplerType, cudnnDataType_t dataType, int nbDims, const int *dimA)`
 ///
-/// Calls the symbol `cudnnSetSpatialTransformerNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetSpatialTransformerNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3379,7 +3379,7 @@ pub unsafe fn cudnnSetSpatialTransformerNdDescriptor(
 
 /// `cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId)`
 ///
-/// Calls the symbol `cudnnSetStream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetStream`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 #[inline]
@@ -3389,7 +3389,7 @@ pub unsafe fn cudnnSetStream(handle: cudnnHandle_t, streamId: cudaStream_t) -> c
 
 /// `cudnnStatus_t cudnnSetTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t yDesc, void *y, const void *valuePtr)`
 ///
-/// Calls the symbol `cudnnSetTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3403,7 +3403,7 @@ pub unsafe fn cudnnSetTensor(
 
 /// `cudnnStatus_t cudnnSetTensor4dDescriptor(cudnnTensorDescriptor_t tensorDesc, cudnnTensorFormat_t format, cudnnDataType_t dataType, int n, int c, int h, int w)`
 ///
-/// Calls the symbol `cudnnSetTensor4dDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensor4dDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3418,7 +3418,7 @@ pub unsafe fn cudnnSetTensor4dDescriptor(
 
 /// `cudnnStatus_t cudnnSetTensor4dDescriptorEx(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t dataType, int n, int c, int h, int w, int nStride, int cStride, int hStride, int wStride)`
 ///
-/// Calls the symbol `cudnnSetTensor4dDescriptorEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensor4dDescriptorEx`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3436,7 +3436,7 @@ pub unsafe fn cudnnSetTensor4dDescriptorEx(
 
 /// `cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t dataType, int nbDims, const int *dimA, const int *strideA)`
 ///
-/// Calls the symbol `cudnnSetTensorNdDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensorNdDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3451,7 +3451,7 @@ pub unsafe fn cudnnSetTensorNdDescriptor(
 
 /// `cudnnStatus_t cudnnSetTensorNdDescriptorEx(cudnnTensorDescriptor_t tensorDesc, cudnnTensorFormat_t format, cudnnDataType_t dataType, int nbDims, const int *dimA)`
 ///
-/// Calls the symbol `cudnnSetTensorNdDescriptorEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensorNdDescriptorEx`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3466,7 +3466,7 @@ pub unsafe fn cudnnSetTensorNdDescriptorEx(
 
 /// `cudnnStatus_t cudnnSetTensorTransformDescriptor(cudnnTensorTransformDescriptor_t transformDesc, uint32_t nbDims, cudnnTensorFormat_t destFormat, const int32_t *padBeforeA, const int32_t *padAfterA, const uint32_t *foldA, cudnnFoldingDirection_t direction)`
 ///
-/// Calls the symbol `cudnnSetTensorTransformDescriptor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSetTensorTransformDescriptor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3485,7 +3485,7 @@ pub unsafe fn cudnnSetTensorTransformDescriptor(
 
 /// `cudnnStatus_t cudnnSoftmaxBackward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo, cudnnSoftmaxMode_t mode, const void *alpha, cudnnTensorDescriptor_t yDesc, const void *y, cudnnTensorDescriptor_t dyDesc, const void *dy, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx)`
 ///
-/// Calls the symbol `cudnnSoftmaxBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSoftmaxBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3504,7 +3504,7 @@ pub unsafe fn cudnnSoftmaxBackward(
 
 /// `cudnnStatus_t cudnnSoftmaxForward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo, cudnnSoftmaxMode_t mode, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnSoftmaxForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSoftmaxForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3520,7 +3520,7 @@ pub unsafe fn cudnnSoftmaxForward(
 
 /// `cudnnStatus_t cudnnSpatialTfGridGeneratorBackward(cudnnHandle_t handle, cudnnSpatialTransformerDescriptor_t stDesc, const void *dgrid, void *dtheta)`
 ///
-/// Calls the symbol `cudnnSpatialTfGridGeneratorBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSpatialTfGridGeneratorBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3535,7 +3535,7 @@ pub unsafe fn cudnnSpatialTfGridGeneratorBackward(
 
 /// `cudnnStatus_t cudnnSpatialTfGridGeneratorForward(cudnnHandle_t handle, cudnnSpatialTransformerDescriptor_t stDesc, const void *theta, void *grid)`
 ///
-/// Calls the symbol `cudnnSpatialTfGridGeneratorForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSpatialTfGridGeneratorForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3550,7 +3550,7 @@ pub unsafe fn cudnnSpatialTfGridGeneratorForward(
 
 /// `cudnnStatus_t cudnnSpatialTfSamplerBackward(cudnnHandle_t handle, cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t dxDesc, void *dx, const void *alphaDgrid, cudnnTensorDescriptor_t dyDesc, const void *dy, const void *grid, const void *betaDgrid, void *dgrid)`
 ///
-/// Calls the symbol `cudnnSpatialTfSamplerBackward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSpatialTfSamplerBackward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3571,7 +3571,7 @@ pub unsafe fn cudnnSpatialTfSamplerBackward(
 
 /// `cudnnStatus_t cudnnSpatialTfSamplerForward(cudnnHandle_t handle, cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *grid, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnSpatialTfSamplerForward`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSpatialTfSamplerForward`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM).
 ///
@@ -3587,7 +3587,7 @@ pub unsafe fn cudnnSpatialTfSamplerForward(
 
 /// `cudnnStatus_t cudnnSubquadraticOpsVersionCheck(void)`
 ///
-/// Calls the symbol `cudnnSubquadraticOpsVersionCheck`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnSubquadraticOpsVersionCheck`, from cuDNN 9.29.0 or earlier.
 #[inline]
 pub unsafe fn cudnnSubquadraticOpsVersionCheck() -> cudnnStatus_t {
     forward!(cudnnSubquadraticOpsVersionCheck())
@@ -3595,7 +3595,7 @@ pub unsafe fn cudnnSubquadraticOpsVersionCheck() -> cudnnStatus_t {
 
 /// `cudnnStatus_t cudnnTransformFilter(cudnnHandle_t handle, cudnnTensorTransformDescriptor_t transDesc, const void *alpha, cudnnFilterDescriptor_t srcDesc, const void *srcData, const void *beta, cudnnFilterDescriptor_t destDesc, void *destData)`
 ///
-/// Calls the symbol `cudnnTransformFilter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnTransformFilter`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED_SHAPE`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED_SHAPE).
 ///
@@ -3613,7 +3613,7 @@ pub unsafe fn cudnnTransformFilter(
 
 /// `cudnnStatus_t cudnnTransformTensor(cudnnHandle_t handle, const void *alpha, cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, cudnnTensorDescriptor_t yDesc, void *y)`
 ///
-/// Calls the symbol `cudnnTransformTensor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnTransformTensor`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED_SHAPE`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED_SHAPE).
 ///
@@ -3628,7 +3628,7 @@ pub unsafe fn cudnnTransformTensor(
 
 /// `cudnnStatus_t cudnnTransformTensorEx(cudnnHandle_t handle, cudnnTensorTransformDescriptor_t transDesc, const void *alpha, cudnnTensorDescriptor_t srcDesc, const void *srcData, const void *beta, cudnnTensorDescriptor_t destDesc, void *destData)`
 ///
-/// Calls the symbol `cudnnTransformTensorEx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudnnTransformTensorEx`, from cuDNN 9.29.0 or earlier.
 ///
 /// **Returns** [`CUDNN_STATUS_SUCCESS`](cudnnStatus_t::CUDNN_STATUS_SUCCESS), [`CUDNN_STATUS_BAD_PARAM`](cudnnStatus_t::CUDNN_STATUS_BAD_PARAM), [`CUDNN_STATUS_NOT_SUPPORTED_SHAPE`](cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED_SHAPE).
 ///

@@ -2,7 +2,7 @@
 
 /// `ncclResult_t ncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclAllGather`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAllGather`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAllGather(
     sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t,
@@ -13,7 +13,7 @@ pub unsafe fn ncclAllGather(
 
 /// `ncclResult_t ncclAllGatherConfig(const void *sendbuff, void *recvbuff, size_t sendcount, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclAllGatherConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAllGatherConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAllGatherConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t,
@@ -24,7 +24,7 @@ pub unsafe fn ncclAllGatherConfig(
 
 /// `ncclResult_t ncclAllReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclAllReduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAllReduce`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAllReduce(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -35,7 +35,7 @@ pub unsafe fn ncclAllReduce(
 
 /// `ncclResult_t ncclAllReduceConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclAllReduceConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAllReduceConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAllReduceConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -46,7 +46,7 @@ pub unsafe fn ncclAllReduceConfig(
 
 /// `ncclResult_t ncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclAlltoAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAlltoAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAlltoAll(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -57,7 +57,7 @@ pub unsafe fn ncclAlltoAll(
 
 /// `ncclResult_t ncclAlltoAllConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclAlltoAllConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclAlltoAllConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclAlltoAllConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -68,7 +68,7 @@ pub unsafe fn ncclAlltoAllConfig(
 
 /// `ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclBcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclBcast`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclBcast(
     buff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t,
@@ -79,7 +79,7 @@ pub unsafe fn ncclBcast(
 
 /// `ncclResult_t ncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclBroadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclBroadcast`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclBroadcast(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -90,7 +90,7 @@ pub unsafe fn ncclBroadcast(
 
 /// `ncclResult_t ncclBroadcastConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclBroadcastConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclBroadcastConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclBroadcastConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -101,7 +101,7 @@ pub unsafe fn ncclBroadcastConfig(
 
 /// `ncclResult_t ncclCommAbort(ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclCommAbort`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommAbort`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommAbort(comm: ncclComm_t) -> ncclResult_t {
     forward!(ncclCommAbort(comm))
@@ -109,7 +109,7 @@ pub unsafe fn ncclCommAbort(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t ncclCommCount(ncclComm_t comm, int *count)`
 ///
-/// Calls the symbol `ncclCommCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommCount`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_t {
     forward!(ncclCommCount(comm, count))
@@ -117,7 +117,7 @@ pub unsafe fn ncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_t
 
 /// `ncclResult_t ncclCommCuDevice(ncclComm_t comm, int *device)`
 ///
-/// Calls the symbol `ncclCommCuDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommCuDevice`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclResult_t {
     forward!(ncclCommCuDevice(comm, device))
@@ -125,7 +125,7 @@ pub unsafe fn ncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclResu
 
 /// `ncclResult_t ncclCommDeregister(ncclComm_t comm, void *handle)`
 ///
-/// Calls the symbol `ncclCommDeregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommDeregister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommDeregister(comm: ncclComm_t, handle: *mut c_void) -> ncclResult_t {
     forward!(ncclCommDeregister(comm, handle))
@@ -133,7 +133,7 @@ pub unsafe fn ncclCommDeregister(comm: ncclComm_t, handle: *mut c_void) -> ncclR
 
 /// `ncclResult_t ncclCommDestroy(ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclCommDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommDestroy`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommDestroy(comm: ncclComm_t) -> ncclResult_t {
     forward!(ncclCommDestroy(comm))
@@ -141,7 +141,7 @@ pub unsafe fn ncclCommDestroy(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t ncclCommFinalize(ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclCommFinalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommFinalize`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommFinalize(comm: ncclComm_t) -> ncclResult_t {
     forward!(ncclCommFinalize(comm))
@@ -149,7 +149,7 @@ pub unsafe fn ncclCommFinalize(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)`
 ///
-/// Calls the symbol `ncclCommGetAsyncError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommGetAsyncError`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommGetAsyncError(
     comm: ncclComm_t, asyncError: *mut ncclResult_t,
@@ -159,7 +159,7 @@ pub unsafe fn ncclCommGetAsyncError(
 
 /// `ncclResult_t ncclCommGetUniqueId(ncclComm_t comm, ncclUniqueId *uniqueId)`
 ///
-/// Calls the symbol `ncclCommGetUniqueId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommGetUniqueId`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommGetUniqueId(comm: ncclComm_t, uniqueId: *mut ncclUniqueId) -> ncclResult_t {
     forward!(ncclCommGetUniqueId(comm, uniqueId))
@@ -167,7 +167,7 @@ pub unsafe fn ncclCommGetUniqueId(comm: ncclComm_t, uniqueId: *mut ncclUniqueId)
 
 /// `ncclResult_t ncclCommGrow(ncclComm_t comm, int nRanks, const ncclUniqueId *uniqueId, int rank, ncclComm_t *newcomm, ncclConfig_t *config)`
 ///
-/// Calls the symbol `ncclCommGrow`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommGrow`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommGrow(
     comm: ncclComm_t, nRanks: c_int, uniqueId: *const ncclUniqueId, rank: c_int,
@@ -178,7 +178,7 @@ pub unsafe fn ncclCommGrow(
 
 /// `ncclResult_t ncclCommInitAll(ncclComm_t *comm, int ndev, const int *devlist)`
 ///
-/// Calls the symbol `ncclCommInitAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommInitAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommInitAll(
     comm: *mut ncclComm_t, ndev: c_int, devlist: *const c_int,
@@ -188,7 +188,7 @@ pub unsafe fn ncclCommInitAll(
 
 /// `ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank)`
 ///
-/// Calls the symbol `ncclCommInitRank`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommInitRank`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommInitRank(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -198,7 +198,7 @@ pub unsafe fn ncclCommInitRank(
 
 /// `ncclResult_t ncclCommInitRankConfig(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank, ncclConfig_t *config)`
 ///
-/// Calls the symbol `ncclCommInitRankConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommInitRankConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommInitRankConfig(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -209,7 +209,7 @@ pub unsafe fn ncclCommInitRankConfig(
 
 /// `ncclResult_t ncclCommInitRankScalable(ncclComm_t *newcomm, int nranks, int myrank, int nId, ncclUniqueId *commIds, ncclConfig_t *config)`
 ///
-/// Calls the symbol `ncclCommInitRankScalable`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommInitRankScalable`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommInitRankScalable(
     newcomm: *mut ncclComm_t, nranks: c_int, myrank: c_int, nId: c_int, commIds: *mut ncclUniqueId,
@@ -220,7 +220,7 @@ pub unsafe fn ncclCommInitRankScalable(
 
 /// `ncclResult_t ncclCommMemStats(ncclComm_t comm, ncclCommMemStat_t stat, uint64_t *value)`
 ///
-/// Calls the symbol `ncclCommMemStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommMemStats`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommMemStats(
     comm: ncclComm_t, stat: ncclCommMemStat_t, value: *mut u64,
@@ -230,7 +230,7 @@ pub unsafe fn ncclCommMemStats(
 
 /// `ncclResult_t ncclCommRegister(ncclComm_t comm, void *buff, size_t size, void **handle)`
 ///
-/// Calls the symbol `ncclCommRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommRegister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, handle: *mut *mut c_void,
@@ -240,7 +240,7 @@ pub unsafe fn ncclCommRegister(
 
 /// `ncclResult_t ncclCommResume(ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclCommResume`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommResume`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommResume(comm: ncclComm_t) -> ncclResult_t {
     forward!(ncclCommResume(comm))
@@ -248,7 +248,7 @@ pub unsafe fn ncclCommResume(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t ncclCommRevoke(ncclComm_t comm, int revokeFlags)`
 ///
-/// Calls the symbol `ncclCommRevoke`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommRevoke`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> ncclResult_t {
     forward!(ncclCommRevoke(comm, revokeFlags))
@@ -256,7 +256,7 @@ pub unsafe fn ncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> ncclResult
 
 /// `ncclResult_t ncclCommShrink(ncclComm_t comm, int *excludeRanksList, int excludeRanksCount, ncclComm_t *newcomm, ncclConfig_t *config, int shrinkFlags)`
 ///
-/// Calls the symbol `ncclCommShrink`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommShrink`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommShrink(
     comm: ncclComm_t, excludeRanksList: *mut c_int, excludeRanksCount: c_int,
@@ -269,7 +269,7 @@ pub unsafe fn ncclCommShrink(
 
 /// `ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newcomm, ncclConfig_t *config)`
 ///
-/// Calls the symbol `ncclCommSplit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommSplit`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommSplit(
     comm: ncclComm_t, color: c_int, key: c_int, newcomm: *mut ncclComm_t, config: *mut ncclConfig_t,
@@ -279,7 +279,7 @@ pub unsafe fn ncclCommSplit(
 
 /// `ncclResult_t ncclCommSuspend(ncclComm_t comm, int flags)`
 ///
-/// Calls the symbol `ncclCommSuspend`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommSuspend`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommSuspend(comm: ncclComm_t, flags: c_int) -> ncclResult_t {
     forward!(ncclCommSuspend(comm, flags))
@@ -287,7 +287,7 @@ pub unsafe fn ncclCommSuspend(comm: ncclComm_t, flags: c_int) -> ncclResult_t {
 
 /// `ncclResult_t ncclCommUserRank(ncclComm_t comm, int *rank)`
 ///
-/// Calls the symbol `ncclCommUserRank`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommUserRank`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResult_t {
     forward!(ncclCommUserRank(comm, rank))
@@ -295,7 +295,7 @@ pub unsafe fn ncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResult
 
 /// `ncclResult_t ncclCommWindowDeregister(ncclComm_t comm, ncclWindow_t win)`
 ///
-/// Calls the symbol `ncclCommWindowDeregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommWindowDeregister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> ncclResult_t {
     forward!(ncclCommWindowDeregister(comm, win))
@@ -303,7 +303,7 @@ pub unsafe fn ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> n
 
 /// `ncclResult_t ncclCommWindowRegister(ncclComm_t comm, void *buff, size_t size, ncclWindow_t *win, int winFlags)`
 ///
-/// Calls the symbol `ncclCommWindowRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclCommWindowRegister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclCommWindowRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, win: *mut ncclWindow_t, winFlags: c_int,
@@ -313,7 +313,7 @@ pub unsafe fn ncclCommWindowRegister(
 
 /// `ncclResult_t ncclGather(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclGather`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGather`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGather(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -324,7 +324,7 @@ pub unsafe fn ncclGather(
 
 /// `ncclResult_t ncclGatherConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclGatherConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGatherConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGatherConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -335,7 +335,7 @@ pub unsafe fn ncclGatherConfig(
 
 /// `const char *ncclGetErrorString(ncclResult_t result)`
 ///
-/// Calls the symbol `ncclGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGetErrorString`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGetErrorString(result: ncclResult_t) -> Result<*const c_char, Error> {
     try_forward!(ncclGetErrorString(result))
@@ -343,7 +343,7 @@ pub unsafe fn ncclGetErrorString(result: ncclResult_t) -> Result<*const c_char, 
 
 /// `const char *ncclGetLastError(ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclGetLastError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGetLastError`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGetLastError(comm: ncclComm_t) -> Result<*const c_char, Error> {
     try_forward!(ncclGetLastError(comm))
@@ -351,7 +351,7 @@ pub unsafe fn ncclGetLastError(comm: ncclComm_t) -> Result<*const c_char, Error>
 
 /// `ncclResult_t ncclGetUniqueId(ncclUniqueId *uniqueId)`
 ///
-/// Calls the symbol `ncclGetUniqueId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGetUniqueId`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGetUniqueId(uniqueId: *mut ncclUniqueId) -> ncclResult_t {
     forward!(ncclGetUniqueId(uniqueId))
@@ -359,7 +359,7 @@ pub unsafe fn ncclGetUniqueId(uniqueId: *mut ncclUniqueId) -> ncclResult_t {
 
 /// `ncclResult_t ncclGetVersion(int *version)`
 ///
-/// Calls the symbol `ncclGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGetVersion`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGetVersion(version: *mut c_int) -> ncclResult_t {
     forward!(ncclGetVersion(version))
@@ -367,7 +367,7 @@ pub unsafe fn ncclGetVersion(version: *mut c_int) -> ncclResult_t {
 
 /// `ncclResult_t ncclGroupEnd(void)`
 ///
-/// Calls the symbol `ncclGroupEnd`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGroupEnd`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGroupEnd() -> ncclResult_t {
     forward!(ncclGroupEnd())
@@ -375,7 +375,7 @@ pub unsafe fn ncclGroupEnd() -> ncclResult_t {
 
 /// `ncclResult_t ncclGroupSimulateEnd(ncclSimInfo_t *simInfo)`
 ///
-/// Calls the symbol `ncclGroupSimulateEnd`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGroupSimulateEnd`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGroupSimulateEnd(simInfo: *mut ncclSimInfo_t) -> ncclResult_t {
     forward!(ncclGroupSimulateEnd(simInfo))
@@ -383,7 +383,7 @@ pub unsafe fn ncclGroupSimulateEnd(simInfo: *mut ncclSimInfo_t) -> ncclResult_t 
 
 /// `ncclResult_t ncclGroupStart(void)`
 ///
-/// Calls the symbol `ncclGroupStart`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclGroupStart`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclGroupStart() -> ncclResult_t {
     forward!(ncclGroupStart())
@@ -391,7 +391,7 @@ pub unsafe fn ncclGroupStart() -> ncclResult_t {
 
 /// `ncclResult_t ncclMemAlloc(void **ptr, size_t size)`
 ///
-/// Calls the symbol `ncclMemAlloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclMemAlloc`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclMemAlloc(ptr: *mut *mut c_void, size: usize) -> ncclResult_t {
     forward!(ncclMemAlloc(ptr, size))
@@ -399,7 +399,7 @@ pub unsafe fn ncclMemAlloc(ptr: *mut *mut c_void, size: usize) -> ncclResult_t {
 
 /// `ncclResult_t ncclMemFree(void *ptr)`
 ///
-/// Calls the symbol `ncclMemFree`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclMemFree`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclMemFree(ptr: *mut c_void) -> ncclResult_t {
     forward!(ncclMemFree(ptr))
@@ -407,7 +407,7 @@ pub unsafe fn ncclMemFree(ptr: *mut c_void) -> ncclResult_t {
 
 /// `ncclResult_t ncclParamBind(ncclParamHandle_t *out, const char *key)`
 ///
-/// Calls the symbol `ncclParamBind`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamBind`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) -> ncclResult_t {
     forward!(ncclParamBind(out, key))
@@ -415,7 +415,7 @@ pub unsafe fn ncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) -> 
 
 /// `void ncclParamDumpAll(void)`
 ///
-/// Calls the symbol `ncclParamDumpAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamDumpAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamDumpAll() -> Result<(), Error> {
     try_forward!(ncclParamDumpAll())
@@ -423,7 +423,7 @@ pub unsafe fn ncclParamDumpAll() -> Result<(), Error> {
 
 /// `ncclResult_t ncclParamGet(ncclParamHandle_t h, void *out, int maxLen, int *len)`
 ///
-/// Calls the symbol `ncclParamGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGet`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGet(
     h: ncclParamHandle_t, out: *mut c_void, maxLen: c_int, len: *mut c_int,
@@ -433,7 +433,7 @@ pub unsafe fn ncclParamGet(
 
 /// `ncclResult_t ncclParamGetAllParameterKeys(const char ***table, int *tableLen)`
 ///
-/// Calls the symbol `ncclParamGetAllParameterKeys`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetAllParameterKeys`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetAllParameterKeys(
     table: *mut *mut *const c_char, tableLen: *mut c_int,
@@ -443,7 +443,7 @@ pub unsafe fn ncclParamGetAllParameterKeys(
 
 /// `ncclResult_t ncclParamGetI16(ncclParamHandle_t h, int16_t *out)`
 ///
-/// Calls the symbol `ncclParamGetI16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetI16`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetI16(h: ncclParamHandle_t, out: *mut i16) -> ncclResult_t {
     forward!(ncclParamGetI16(h, out))
@@ -451,7 +451,7 @@ pub unsafe fn ncclParamGetI16(h: ncclParamHandle_t, out: *mut i16) -> ncclResult
 
 /// `ncclResult_t ncclParamGetI32(ncclParamHandle_t h, int32_t *out)`
 ///
-/// Calls the symbol `ncclParamGetI32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetI32`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetI32(h: ncclParamHandle_t, out: *mut i32) -> ncclResult_t {
     forward!(ncclParamGetI32(h, out))
@@ -459,7 +459,7 @@ pub unsafe fn ncclParamGetI32(h: ncclParamHandle_t, out: *mut i32) -> ncclResult
 
 /// `ncclResult_t ncclParamGetI64(ncclParamHandle_t h, int64_t *out)`
 ///
-/// Calls the symbol `ncclParamGetI64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetI64`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetI64(h: ncclParamHandle_t, out: *mut i64) -> ncclResult_t {
     forward!(ncclParamGetI64(h, out))
@@ -467,7 +467,7 @@ pub unsafe fn ncclParamGetI64(h: ncclParamHandle_t, out: *mut i64) -> ncclResult
 
 /// `ncclResult_t ncclParamGetI8(ncclParamHandle_t h, int8_t *out)`
 ///
-/// Calls the symbol `ncclParamGetI8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetI8`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetI8(h: ncclParamHandle_t, out: *mut i8) -> ncclResult_t {
     forward!(ncclParamGetI8(h, out))
@@ -475,7 +475,7 @@ pub unsafe fn ncclParamGetI8(h: ncclParamHandle_t, out: *mut i8) -> ncclResult_t
 
 /// `ncclResult_t ncclParamGetParameter(const char *key, const char **value, int *valueLen)`
 ///
-/// Calls the symbol `ncclParamGetParameter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetParameter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetParameter(
     key: *const c_char, value: *mut *const c_char, valueLen: *mut c_int,
@@ -485,7 +485,7 @@ pub unsafe fn ncclParamGetParameter(
 
 /// `ncclResult_t ncclParamGetStr(ncclParamHandle_t h, const char **out)`
 ///
-/// Calls the symbol `ncclParamGetStr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetStr`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetStr(h: ncclParamHandle_t, out: *mut *const c_char) -> ncclResult_t {
     forward!(ncclParamGetStr(h, out))
@@ -493,7 +493,7 @@ pub unsafe fn ncclParamGetStr(h: ncclParamHandle_t, out: *mut *const c_char) -> 
 
 /// `ncclResult_t ncclParamGetU16(ncclParamHandle_t h, uint16_t *out)`
 ///
-/// Calls the symbol `ncclParamGetU16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetU16`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetU16(h: ncclParamHandle_t, out: *mut u16) -> ncclResult_t {
     forward!(ncclParamGetU16(h, out))
@@ -501,7 +501,7 @@ pub unsafe fn ncclParamGetU16(h: ncclParamHandle_t, out: *mut u16) -> ncclResult
 
 /// `ncclResult_t ncclParamGetU32(ncclParamHandle_t h, uint32_t *out)`
 ///
-/// Calls the symbol `ncclParamGetU32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetU32`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetU32(h: ncclParamHandle_t, out: *mut u32) -> ncclResult_t {
     forward!(ncclParamGetU32(h, out))
@@ -509,7 +509,7 @@ pub unsafe fn ncclParamGetU32(h: ncclParamHandle_t, out: *mut u32) -> ncclResult
 
 /// `ncclResult_t ncclParamGetU64(ncclParamHandle_t h, uint64_t *out)`
 ///
-/// Calls the symbol `ncclParamGetU64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetU64`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetU64(h: ncclParamHandle_t, out: *mut u64) -> ncclResult_t {
     forward!(ncclParamGetU64(h, out))
@@ -517,7 +517,7 @@ pub unsafe fn ncclParamGetU64(h: ncclParamHandle_t, out: *mut u64) -> ncclResult
 
 /// `ncclResult_t ncclParamGetU8(ncclParamHandle_t h, uint8_t *out)`
 ///
-/// Calls the symbol `ncclParamGetU8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclParamGetU8`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclParamGetU8(h: ncclParamHandle_t, out: *mut u8) -> ncclResult_t {
     forward!(ncclParamGetU8(h, out))
@@ -525,7 +525,7 @@ pub unsafe fn ncclParamGetU8(h: ncclParamHandle_t, out: *mut u8) -> ncclResult_t
 
 /// `ncclResult_t ncclPutSignal(const void *localbuff, size_t count, ncclDataType_t datatype, int peer, ncclWindow_t peerWin, size_t peerWinOffset, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclPutSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclPutSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclPutSignal(
     localbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int,
@@ -540,7 +540,7 @@ pub unsafe fn ncclPutSignal(
 
 /// `ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclRecv`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclRecv`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclRecv(
     recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t,
@@ -551,7 +551,7 @@ pub unsafe fn ncclRecv(
 
 /// `ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t *op, void *scalar, ncclDataType_t datatype, ncclScalarResidence_t residence, ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclRedOpCreatePreMulSum`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclRedOpCreatePreMulSum`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclRedOpCreatePreMulSum(
     op: *mut ncclRedOp_t, scalar: *mut c_void, datatype: ncclDataType_t,
@@ -562,7 +562,7 @@ pub unsafe fn ncclRedOpCreatePreMulSum(
 
 /// `ncclResult_t ncclRedOpDestroy(ncclRedOp_t op, ncclComm_t comm)`
 ///
-/// Calls the symbol `ncclRedOpDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclRedOpDestroy`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclRedOpDestroy(op: ncclRedOp_t, comm: ncclComm_t) -> ncclResult_t {
     forward!(ncclRedOpDestroy(op, comm))
@@ -570,7 +570,7 @@ pub unsafe fn ncclRedOpDestroy(op: ncclRedOp_t, comm: ncclComm_t) -> ncclResult_
 
 /// `ncclResult_t ncclReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclReduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclReduce`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclReduce(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -581,7 +581,7 @@ pub unsafe fn ncclReduce(
 
 /// `ncclResult_t ncclReduceConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclReduceConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclReduceConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclReduceConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -593,7 +593,7 @@ pub unsafe fn ncclReduceConfig(
 
 /// `ncclResult_t ncclReduceScatter(const void *sendbuff, void *recvbuff, size_t recvcount, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclReduceScatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclReduceScatter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclReduceScatter(
     sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t,
@@ -604,7 +604,7 @@ pub unsafe fn ncclReduceScatter(
 
 /// `ncclResult_t ncclReduceScatterConfig(const void *sendbuff, void *recvbuff, size_t recvcount, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclReduceScatterConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclReduceScatterConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclReduceScatterConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t,
@@ -617,7 +617,7 @@ pub unsafe fn ncclReduceScatterConfig(
 
 /// `ncclResult_t ncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclScatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclScatter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclScatter(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -628,7 +628,7 @@ pub unsafe fn ncclScatter(
 
 /// `ncclResult_t ncclScatterConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `ncclScatterConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclScatterConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclScatterConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -639,7 +639,7 @@ pub unsafe fn ncclScatterConfig(
 
 /// `ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclSend`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclSend`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclSend(
     sendbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t,
@@ -650,7 +650,7 @@ pub unsafe fn ncclSend(
 
 /// `ncclResult_t ncclSetEncryption(const ncclEncryptionConfig_t *config)`
 ///
-/// Calls the symbol `ncclSetEncryption`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclSetEncryption`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclSetEncryption(config: *const ncclEncryptionConfig_t) -> ncclResult_t {
     forward!(ncclSetEncryption(config))
@@ -658,7 +658,7 @@ pub unsafe fn ncclSetEncryption(config: *const ncclEncryptionConfig_t) -> ncclRe
 
 /// `ncclResult_t ncclSignal(int peer, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclSignal(
     peer: c_int, sigIdx: c_int, ctx: c_int, flags: c_uint, comm: ncclComm_t, stream: cudaStream_t,
@@ -668,7 +668,7 @@ pub unsafe fn ncclSignal(
 
 /// `ncclResult_t ncclWaitSignal(int nDesc, ncclWaitSignalDesc_t *signalDescs, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `ncclWaitSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclWaitSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclWaitSignal(
     nDesc: c_int, signalDescs: *mut ncclWaitSignalDesc_t, comm: ncclComm_t, stream: cudaStream_t,
@@ -678,7 +678,7 @@ pub unsafe fn ncclWaitSignal(
 
 /// `ncclResult_t ncclWinGetUserPtr(ncclComm_t comm, ncclWindow_t win, void **outUserPtr)`
 ///
-/// Calls the symbol `ncclWinGetUserPtr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `ncclWinGetUserPtr`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn ncclWinGetUserPtr(
     comm: ncclComm_t, win: ncclWindow_t, outUserPtr: *mut *mut c_void,
@@ -688,7 +688,7 @@ pub unsafe fn ncclWinGetUserPtr(
 
 /// `ncclResult_t pncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclAllGather`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAllGather`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAllGather(
     sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t,
@@ -699,7 +699,7 @@ pub unsafe fn pncclAllGather(
 
 /// `ncclResult_t pncclAllGatherConfig(const void *sendbuff, void *recvbuff, size_t sendcount, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclAllGatherConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAllGatherConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAllGatherConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t,
@@ -710,7 +710,7 @@ pub unsafe fn pncclAllGatherConfig(
 
 /// `ncclResult_t pncclAllReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclAllReduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAllReduce`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAllReduce(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -721,7 +721,7 @@ pub unsafe fn pncclAllReduce(
 
 /// `ncclResult_t pncclAllReduceConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclAllReduceConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAllReduceConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAllReduceConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -732,7 +732,7 @@ pub unsafe fn pncclAllReduceConfig(
 
 /// `ncclResult_t pncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclAlltoAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAlltoAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAlltoAll(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -743,7 +743,7 @@ pub unsafe fn pncclAlltoAll(
 
 /// `ncclResult_t pncclAlltoAllConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclAlltoAllConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclAlltoAllConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclAlltoAllConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -754,7 +754,7 @@ pub unsafe fn pncclAlltoAllConfig(
 
 /// `ncclResult_t pncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclBcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclBcast`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclBcast(
     buff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t,
@@ -765,7 +765,7 @@ pub unsafe fn pncclBcast(
 
 /// `ncclResult_t pncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclBroadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclBroadcast`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclBroadcast(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -776,7 +776,7 @@ pub unsafe fn pncclBroadcast(
 
 /// `ncclResult_t pncclBroadcastConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclBroadcastConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclBroadcastConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclBroadcastConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -787,7 +787,7 @@ pub unsafe fn pncclBroadcastConfig(
 
 /// `ncclResult_t pncclCommAbort(ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclCommAbort`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommAbort`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommAbort(comm: ncclComm_t) -> ncclResult_t {
     forward!(pncclCommAbort(comm))
@@ -795,7 +795,7 @@ pub unsafe fn pncclCommAbort(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t pncclCommCount(ncclComm_t comm, int *count)`
 ///
-/// Calls the symbol `pncclCommCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommCount`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_t {
     forward!(pncclCommCount(comm, count))
@@ -803,7 +803,7 @@ pub unsafe fn pncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_
 
 /// `ncclResult_t pncclCommCuDevice(ncclComm_t comm, int *device)`
 ///
-/// Calls the symbol `pncclCommCuDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommCuDevice`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclResult_t {
     forward!(pncclCommCuDevice(comm, device))
@@ -811,7 +811,7 @@ pub unsafe fn pncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclRes
 
 /// `ncclResult_t pncclCommDeregister(ncclComm_t comm, void *handle)`
 ///
-/// Calls the symbol `pncclCommDeregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommDeregister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommDeregister(comm: ncclComm_t, handle: *mut c_void) -> ncclResult_t {
     forward!(pncclCommDeregister(comm, handle))
@@ -819,7 +819,7 @@ pub unsafe fn pncclCommDeregister(comm: ncclComm_t, handle: *mut c_void) -> nccl
 
 /// `ncclResult_t pncclCommDestroy(ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclCommDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommDestroy`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommDestroy(comm: ncclComm_t) -> ncclResult_t {
     forward!(pncclCommDestroy(comm))
@@ -827,7 +827,7 @@ pub unsafe fn pncclCommDestroy(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t pncclCommFinalize(ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclCommFinalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommFinalize`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommFinalize(comm: ncclComm_t) -> ncclResult_t {
     forward!(pncclCommFinalize(comm))
@@ -835,7 +835,7 @@ pub unsafe fn pncclCommFinalize(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t pncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)`
 ///
-/// Calls the symbol `pncclCommGetAsyncError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommGetAsyncError`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommGetAsyncError(
     comm: ncclComm_t, asyncError: *mut ncclResult_t,
@@ -845,7 +845,7 @@ pub unsafe fn pncclCommGetAsyncError(
 
 /// `ncclResult_t pncclCommGetUniqueId(ncclComm_t comm, ncclUniqueId *uniqueId)`
 ///
-/// Calls the symbol `pncclCommGetUniqueId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommGetUniqueId`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommGetUniqueId(comm: ncclComm_t, uniqueId: *mut ncclUniqueId) -> ncclResult_t {
     forward!(pncclCommGetUniqueId(comm, uniqueId))
@@ -853,7 +853,7 @@ pub unsafe fn pncclCommGetUniqueId(comm: ncclComm_t, uniqueId: *mut ncclUniqueId
 
 /// `ncclResult_t pncclCommGrow(ncclComm_t comm, int nRanks, const ncclUniqueId *uniqueId, int rank, ncclComm_t *newcomm, ncclConfig_t *config)`
 ///
-/// Calls the symbol `pncclCommGrow`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommGrow`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommGrow(
     comm: ncclComm_t, nRanks: c_int, uniqueId: *const ncclUniqueId, rank: c_int,
@@ -864,7 +864,7 @@ pub unsafe fn pncclCommGrow(
 
 /// `ncclResult_t pncclCommInitAll(ncclComm_t *comm, int ndev, const int *devlist)`
 ///
-/// Calls the symbol `pncclCommInitAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommInitAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommInitAll(
     comm: *mut ncclComm_t, ndev: c_int, devlist: *const c_int,
@@ -874,7 +874,7 @@ pub unsafe fn pncclCommInitAll(
 
 /// `ncclResult_t pncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank)`
 ///
-/// Calls the symbol `pncclCommInitRank`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommInitRank`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommInitRank(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -884,7 +884,7 @@ pub unsafe fn pncclCommInitRank(
 
 /// `ncclResult_t pncclCommInitRankConfig(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank, ncclConfig_t *config)`
 ///
-/// Calls the symbol `pncclCommInitRankConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommInitRankConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommInitRankConfig(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -895,7 +895,7 @@ pub unsafe fn pncclCommInitRankConfig(
 
 /// `ncclResult_t pncclCommInitRankScalable(ncclComm_t *newcomm, int nranks, int myrank, int nId, ncclUniqueId *commIds, ncclConfig_t *config)`
 ///
-/// Calls the symbol `pncclCommInitRankScalable`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommInitRankScalable`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommInitRankScalable(
     newcomm: *mut ncclComm_t, nranks: c_int, myrank: c_int, nId: c_int, commIds: *mut ncclUniqueId,
@@ -906,7 +906,7 @@ pub unsafe fn pncclCommInitRankScalable(
 
 /// `ncclResult_t pncclCommMemStats(ncclComm_t comm, ncclCommMemStat_t stat, uint64_t *value)`
 ///
-/// Calls the symbol `pncclCommMemStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommMemStats`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommMemStats(
     comm: ncclComm_t, stat: ncclCommMemStat_t, value: *mut u64,
@@ -916,7 +916,7 @@ pub unsafe fn pncclCommMemStats(
 
 /// `ncclResult_t pncclCommRegister(ncclComm_t comm, void *buff, size_t size, void **handle)`
 ///
-/// Calls the symbol `pncclCommRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommRegister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, handle: *mut *mut c_void,
@@ -926,7 +926,7 @@ pub unsafe fn pncclCommRegister(
 
 /// `ncclResult_t pncclCommResume(ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclCommResume`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommResume`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommResume(comm: ncclComm_t) -> ncclResult_t {
     forward!(pncclCommResume(comm))
@@ -934,7 +934,7 @@ pub unsafe fn pncclCommResume(comm: ncclComm_t) -> ncclResult_t {
 
 /// `ncclResult_t pncclCommRevoke(ncclComm_t comm, int revokeFlags)`
 ///
-/// Calls the symbol `pncclCommRevoke`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommRevoke`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> ncclResult_t {
     forward!(pncclCommRevoke(comm, revokeFlags))
@@ -942,7 +942,7 @@ pub unsafe fn pncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> ncclResul
 
 /// `ncclResult_t pncclCommShrink(ncclComm_t comm, int *excludeRanksList, int excludeRanksCount, ncclComm_t *newcomm, ncclConfig_t *config, int shrinkFlags)`
 ///
-/// Calls the symbol `pncclCommShrink`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommShrink`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommShrink(
     comm: ncclComm_t, excludeRanksList: *mut c_int, excludeRanksCount: c_int,
@@ -955,7 +955,7 @@ pub unsafe fn pncclCommShrink(
 
 /// `ncclResult_t pncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newcomm, ncclConfig_t *config)`
 ///
-/// Calls the symbol `pncclCommSplit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommSplit`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommSplit(
     comm: ncclComm_t, color: c_int, key: c_int, newcomm: *mut ncclComm_t, config: *mut ncclConfig_t,
@@ -965,7 +965,7 @@ pub unsafe fn pncclCommSplit(
 
 /// `ncclResult_t pncclCommSuspend(ncclComm_t comm, int flags)`
 ///
-/// Calls the symbol `pncclCommSuspend`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommSuspend`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommSuspend(comm: ncclComm_t, flags: c_int) -> ncclResult_t {
     forward!(pncclCommSuspend(comm, flags))
@@ -973,7 +973,7 @@ pub unsafe fn pncclCommSuspend(comm: ncclComm_t, flags: c_int) -> ncclResult_t {
 
 /// `ncclResult_t pncclCommUserRank(ncclComm_t comm, int *rank)`
 ///
-/// Calls the symbol `pncclCommUserRank`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommUserRank`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResult_t {
     forward!(pncclCommUserRank(comm, rank))
@@ -981,7 +981,7 @@ pub unsafe fn pncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResul
 
 /// `ncclResult_t pncclCommWindowDeregister(ncclComm_t comm, ncclWindow_t win)`
 ///
-/// Calls the symbol `pncclCommWindowDeregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommWindowDeregister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> ncclResult_t {
     forward!(pncclCommWindowDeregister(comm, win))
@@ -989,7 +989,7 @@ pub unsafe fn pncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> 
 
 /// `ncclResult_t pncclCommWindowRegister(ncclComm_t comm, void *buff, size_t size, ncclWindow_t *win, int winFlags)`
 ///
-/// Calls the symbol `pncclCommWindowRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclCommWindowRegister`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclCommWindowRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, win: *mut ncclWindow_t, winFlags: c_int,
@@ -999,7 +999,7 @@ pub unsafe fn pncclCommWindowRegister(
 
 /// `ncclResult_t pncclGather(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclGather`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGather`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGather(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1010,7 +1010,7 @@ pub unsafe fn pncclGather(
 
 /// `ncclResult_t pncclGatherConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclGatherConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGatherConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGatherConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1021,7 +1021,7 @@ pub unsafe fn pncclGatherConfig(
 
 /// `const char *pncclGetErrorString(ncclResult_t result)`
 ///
-/// Calls the symbol `pncclGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGetErrorString`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGetErrorString(result: ncclResult_t) -> Result<*const c_char, Error> {
     try_forward!(pncclGetErrorString(result))
@@ -1029,7 +1029,7 @@ pub unsafe fn pncclGetErrorString(result: ncclResult_t) -> Result<*const c_char,
 
 /// `const char *pncclGetLastError(ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclGetLastError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGetLastError`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGetLastError(comm: ncclComm_t) -> Result<*const c_char, Error> {
     try_forward!(pncclGetLastError(comm))
@@ -1037,7 +1037,7 @@ pub unsafe fn pncclGetLastError(comm: ncclComm_t) -> Result<*const c_char, Error
 
 /// `ncclResult_t pncclGetUniqueId(ncclUniqueId *uniqueId)`
 ///
-/// Calls the symbol `pncclGetUniqueId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGetUniqueId`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGetUniqueId(uniqueId: *mut ncclUniqueId) -> ncclResult_t {
     forward!(pncclGetUniqueId(uniqueId))
@@ -1045,7 +1045,7 @@ pub unsafe fn pncclGetUniqueId(uniqueId: *mut ncclUniqueId) -> ncclResult_t {
 
 /// `ncclResult_t pncclGetVersion(int *version)`
 ///
-/// Calls the symbol `pncclGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGetVersion`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGetVersion(version: *mut c_int) -> ncclResult_t {
     forward!(pncclGetVersion(version))
@@ -1053,7 +1053,7 @@ pub unsafe fn pncclGetVersion(version: *mut c_int) -> ncclResult_t {
 
 /// `ncclResult_t pncclGroupEnd(void)`
 ///
-/// Calls the symbol `pncclGroupEnd`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGroupEnd`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGroupEnd() -> ncclResult_t {
     forward!(pncclGroupEnd())
@@ -1061,7 +1061,7 @@ pub unsafe fn pncclGroupEnd() -> ncclResult_t {
 
 /// `ncclResult_t pncclGroupSimulateEnd(ncclSimInfo_t *simInfo)`
 ///
-/// Calls the symbol `pncclGroupSimulateEnd`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGroupSimulateEnd`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGroupSimulateEnd(simInfo: *mut ncclSimInfo_t) -> ncclResult_t {
     forward!(pncclGroupSimulateEnd(simInfo))
@@ -1069,7 +1069,7 @@ pub unsafe fn pncclGroupSimulateEnd(simInfo: *mut ncclSimInfo_t) -> ncclResult_t
 
 /// `ncclResult_t pncclGroupStart(void)`
 ///
-/// Calls the symbol `pncclGroupStart`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclGroupStart`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclGroupStart() -> ncclResult_t {
     forward!(pncclGroupStart())
@@ -1077,7 +1077,7 @@ pub unsafe fn pncclGroupStart() -> ncclResult_t {
 
 /// `ncclResult_t pncclMemAlloc(void **ptr, size_t size)`
 ///
-/// Calls the symbol `pncclMemAlloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclMemAlloc`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclMemAlloc(ptr: *mut *mut c_void, size: usize) -> ncclResult_t {
     forward!(pncclMemAlloc(ptr, size))
@@ -1085,7 +1085,7 @@ pub unsafe fn pncclMemAlloc(ptr: *mut *mut c_void, size: usize) -> ncclResult_t 
 
 /// `ncclResult_t pncclMemFree(void *ptr)`
 ///
-/// Calls the symbol `pncclMemFree`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclMemFree`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclMemFree(ptr: *mut c_void) -> ncclResult_t {
     forward!(pncclMemFree(ptr))
@@ -1093,7 +1093,7 @@ pub unsafe fn pncclMemFree(ptr: *mut c_void) -> ncclResult_t {
 
 /// `ncclResult_t pncclParamBind(ncclParamHandle_t *out, const char *key)`
 ///
-/// Calls the symbol `pncclParamBind`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamBind`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) -> ncclResult_t {
     forward!(pncclParamBind(out, key))
@@ -1101,7 +1101,7 @@ pub unsafe fn pncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) ->
 
 /// `void pncclParamDumpAll(void)`
 ///
-/// Calls the symbol `pncclParamDumpAll`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamDumpAll`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamDumpAll() -> Result<(), Error> {
     try_forward!(pncclParamDumpAll())
@@ -1109,7 +1109,7 @@ pub unsafe fn pncclParamDumpAll() -> Result<(), Error> {
 
 /// `ncclResult_t pncclParamGet(ncclParamHandle_t h, void *out, int maxLen, int *len)`
 ///
-/// Calls the symbol `pncclParamGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGet`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGet(
     h: ncclParamHandle_t, out: *mut c_void, maxLen: c_int, len: *mut c_int,
@@ -1119,7 +1119,7 @@ pub unsafe fn pncclParamGet(
 
 /// `ncclResult_t pncclParamGetAllParameterKeys(const char ***table, int *tableLen)`
 ///
-/// Calls the symbol `pncclParamGetAllParameterKeys`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetAllParameterKeys`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetAllParameterKeys(
     table: *mut *mut *const c_char, tableLen: *mut c_int,
@@ -1129,7 +1129,7 @@ pub unsafe fn pncclParamGetAllParameterKeys(
 
 /// `ncclResult_t pncclParamGetI16(ncclParamHandle_t h, int16_t *out)`
 ///
-/// Calls the symbol `pncclParamGetI16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetI16`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetI16(h: ncclParamHandle_t, out: *mut i16) -> ncclResult_t {
     forward!(pncclParamGetI16(h, out))
@@ -1137,7 +1137,7 @@ pub unsafe fn pncclParamGetI16(h: ncclParamHandle_t, out: *mut i16) -> ncclResul
 
 /// `ncclResult_t pncclParamGetI32(ncclParamHandle_t h, int32_t *out)`
 ///
-/// Calls the symbol `pncclParamGetI32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetI32`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetI32(h: ncclParamHandle_t, out: *mut i32) -> ncclResult_t {
     forward!(pncclParamGetI32(h, out))
@@ -1145,7 +1145,7 @@ pub unsafe fn pncclParamGetI32(h: ncclParamHandle_t, out: *mut i32) -> ncclResul
 
 /// `ncclResult_t pncclParamGetI64(ncclParamHandle_t h, int64_t *out)`
 ///
-/// Calls the symbol `pncclParamGetI64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetI64`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetI64(h: ncclParamHandle_t, out: *mut i64) -> ncclResult_t {
     forward!(pncclParamGetI64(h, out))
@@ -1153,7 +1153,7 @@ pub unsafe fn pncclParamGetI64(h: ncclParamHandle_t, out: *mut i64) -> ncclResul
 
 /// `ncclResult_t pncclParamGetI8(ncclParamHandle_t h, int8_t *out)`
 ///
-/// Calls the symbol `pncclParamGetI8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetI8`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetI8(h: ncclParamHandle_t, out: *mut i8) -> ncclResult_t {
     forward!(pncclParamGetI8(h, out))
@@ -1161,7 +1161,7 @@ pub unsafe fn pncclParamGetI8(h: ncclParamHandle_t, out: *mut i8) -> ncclResult_
 
 /// `ncclResult_t pncclParamGetParameter(const char *key, const char **value, int *valueLen)`
 ///
-/// Calls the symbol `pncclParamGetParameter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetParameter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetParameter(
     key: *const c_char, value: *mut *const c_char, valueLen: *mut c_int,
@@ -1171,7 +1171,7 @@ pub unsafe fn pncclParamGetParameter(
 
 /// `ncclResult_t pncclParamGetStr(ncclParamHandle_t h, const char **out)`
 ///
-/// Calls the symbol `pncclParamGetStr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetStr`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetStr(h: ncclParamHandle_t, out: *mut *const c_char) -> ncclResult_t {
     forward!(pncclParamGetStr(h, out))
@@ -1179,7 +1179,7 @@ pub unsafe fn pncclParamGetStr(h: ncclParamHandle_t, out: *mut *const c_char) ->
 
 /// `ncclResult_t pncclParamGetU16(ncclParamHandle_t h, uint16_t *out)`
 ///
-/// Calls the symbol `pncclParamGetU16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetU16`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetU16(h: ncclParamHandle_t, out: *mut u16) -> ncclResult_t {
     forward!(pncclParamGetU16(h, out))
@@ -1187,7 +1187,7 @@ pub unsafe fn pncclParamGetU16(h: ncclParamHandle_t, out: *mut u16) -> ncclResul
 
 /// `ncclResult_t pncclParamGetU32(ncclParamHandle_t h, uint32_t *out)`
 ///
-/// Calls the symbol `pncclParamGetU32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetU32`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetU32(h: ncclParamHandle_t, out: *mut u32) -> ncclResult_t {
     forward!(pncclParamGetU32(h, out))
@@ -1195,7 +1195,7 @@ pub unsafe fn pncclParamGetU32(h: ncclParamHandle_t, out: *mut u32) -> ncclResul
 
 /// `ncclResult_t pncclParamGetU64(ncclParamHandle_t h, uint64_t *out)`
 ///
-/// Calls the symbol `pncclParamGetU64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetU64`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetU64(h: ncclParamHandle_t, out: *mut u64) -> ncclResult_t {
     forward!(pncclParamGetU64(h, out))
@@ -1203,7 +1203,7 @@ pub unsafe fn pncclParamGetU64(h: ncclParamHandle_t, out: *mut u64) -> ncclResul
 
 /// `ncclResult_t pncclParamGetU8(ncclParamHandle_t h, uint8_t *out)`
 ///
-/// Calls the symbol `pncclParamGetU8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclParamGetU8`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclParamGetU8(h: ncclParamHandle_t, out: *mut u8) -> ncclResult_t {
     forward!(pncclParamGetU8(h, out))
@@ -1211,7 +1211,7 @@ pub unsafe fn pncclParamGetU8(h: ncclParamHandle_t, out: *mut u8) -> ncclResult_
 
 /// `ncclResult_t pncclPutSignal(const void *localbuff, size_t count, ncclDataType_t datatype, int peer, ncclWindow_t peerWin, size_t peerWinOffset, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclPutSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclPutSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclPutSignal(
     localbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int,
@@ -1226,7 +1226,7 @@ pub unsafe fn pncclPutSignal(
 
 /// `ncclResult_t pncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclRecv`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclRecv`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclRecv(
     recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t,
@@ -1237,7 +1237,7 @@ pub unsafe fn pncclRecv(
 
 /// `ncclResult_t pncclRedOpCreatePreMulSum(ncclRedOp_t *op, void *scalar, ncclDataType_t datatype, ncclScalarResidence_t residence, ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclRedOpCreatePreMulSum`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclRedOpCreatePreMulSum`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclRedOpCreatePreMulSum(
     op: *mut ncclRedOp_t, scalar: *mut c_void, datatype: ncclDataType_t,
@@ -1248,7 +1248,7 @@ pub unsafe fn pncclRedOpCreatePreMulSum(
 
 /// `ncclResult_t pncclRedOpDestroy(ncclRedOp_t op, ncclComm_t comm)`
 ///
-/// Calls the symbol `pncclRedOpDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclRedOpDestroy`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclRedOpDestroy(op: ncclRedOp_t, comm: ncclComm_t) -> ncclResult_t {
     forward!(pncclRedOpDestroy(op, comm))
@@ -1256,7 +1256,7 @@ pub unsafe fn pncclRedOpDestroy(op: ncclRedOp_t, comm: ncclComm_t) -> ncclResult
 
 /// `ncclResult_t pncclReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclReduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclReduce`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclReduce(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1267,7 +1267,7 @@ pub unsafe fn pncclReduce(
 
 /// `ncclResult_t pncclReduceConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclReduceConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclReduceConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclReduceConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1279,7 +1279,7 @@ pub unsafe fn pncclReduceConfig(
 
 /// `ncclResult_t pncclReduceScatter(const void *sendbuff, void *recvbuff, size_t recvcount, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclReduceScatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclReduceScatter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclReduceScatter(
     sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t,
@@ -1290,7 +1290,7 @@ pub unsafe fn pncclReduceScatter(
 
 /// `ncclResult_t pncclReduceScatterConfig(const void *sendbuff, void *recvbuff, size_t recvcount, ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclReduceScatterConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclReduceScatterConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclReduceScatterConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t,
@@ -1303,7 +1303,7 @@ pub unsafe fn pncclReduceScatterConfig(
 
 /// `ncclResult_t pncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclScatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclScatter`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclScatter(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1314,7 +1314,7 @@ pub unsafe fn pncclScatter(
 
 /// `ncclResult_t pncclScatterConfig(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t *config)`
 ///
-/// Calls the symbol `pncclScatterConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclScatterConfig`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclScatterConfig(
     sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t,
@@ -1325,7 +1325,7 @@ pub unsafe fn pncclScatterConfig(
 
 /// `ncclResult_t pncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclSend`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclSend`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclSend(
     sendbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t,
@@ -1336,7 +1336,7 @@ pub unsafe fn pncclSend(
 
 /// `ncclResult_t pncclSetEncryption(const ncclEncryptionConfig_t *config)`
 ///
-/// Calls the symbol `pncclSetEncryption`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclSetEncryption`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclSetEncryption(config: *const ncclEncryptionConfig_t) -> ncclResult_t {
     forward!(pncclSetEncryption(config))
@@ -1344,7 +1344,7 @@ pub unsafe fn pncclSetEncryption(config: *const ncclEncryptionConfig_t) -> ncclR
 
 /// `ncclResult_t pncclSignal(int peer, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclSignal(
     peer: c_int, sigIdx: c_int, ctx: c_int, flags: c_uint, comm: ncclComm_t, stream: cudaStream_t,
@@ -1354,7 +1354,7 @@ pub unsafe fn pncclSignal(
 
 /// `ncclResult_t pncclWaitSignal(int nDesc, ncclWaitSignalDesc_t *signalDescs, ncclComm_t comm, cudaStream_t stream)`
 ///
-/// Calls the symbol `pncclWaitSignal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclWaitSignal`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclWaitSignal(
     nDesc: c_int, signalDescs: *mut ncclWaitSignalDesc_t, comm: ncclComm_t, stream: cudaStream_t,
@@ -1364,7 +1364,7 @@ pub unsafe fn pncclWaitSignal(
 
 /// `ncclResult_t pncclWinGetUserPtr(ncclComm_t comm, ncclWindow_t win, void **outUserPtr)`
 ///
-/// Calls the symbol `pncclWinGetUserPtr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `pncclWinGetUserPtr`, from NCCL 2.32.7 or earlier.
 #[inline]
 pub unsafe fn pncclWinGetUserPtr(
     comm: ncclComm_t, win: ncclWindow_t, outUserPtr: *mut *mut c_void,

@@ -2,7 +2,7 @@
 
 /// `void *nvshmem_align(size_t arg0, size_t arg1)`
 ///
-/// Calls the symbol `nvshmem_align`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_align`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_align(arg0: usize, arg1: usize) -> Result<*mut c_void, Error> {
     try_forward!(nvshmem_align(arg0, arg1))
@@ -10,7 +10,7 @@ pub unsafe fn nvshmem_align(arg0: usize, arg1: usize) -> Result<*mut c_void, Err
 
 /// `int nvshmem_alltoallmem(nvshmem_team_t team, void *dest, const void *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_alltoallmem`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_alltoallmem`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_alltoallmem(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelems: usize,
@@ -20,7 +20,7 @@ pub unsafe fn nvshmem_alltoallmem(
 
 /// `int nvshmem_barrier(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_barrier`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_barrier`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_barrier(team: nvshmem_team_t) -> Result<c_int, Error> {
     try_forward!(nvshmem_barrier(team))
@@ -28,7 +28,7 @@ pub unsafe fn nvshmem_barrier(team: nvshmem_team_t) -> Result<c_int, Error> {
 
 /// `void nvshmem_barrier_all(void)`
 ///
-/// Calls the symbol `nvshmem_barrier_all`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_barrier_all`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_barrier_all() -> Result<(), Error> {
     try_forward!(nvshmem_barrier_all())
@@ -36,7 +36,7 @@ pub unsafe fn nvshmem_barrier_all() -> Result<(), Error> {
 
 /// `int nvshmem_bfloat16_alltoall(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_alltoall(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelems: usize,
@@ -46,7 +46,7 @@ pub unsafe fn nvshmem_bfloat16_alltoall(
 
 /// `int nvshmem_bfloat16_broadcast(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_broadcast(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelem: usize,
@@ -57,7 +57,7 @@ pub unsafe fn nvshmem_bfloat16_broadcast(
 
 /// `int nvshmem_bfloat16_fcollect(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_fcollect(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelem: usize,
@@ -67,7 +67,7 @@ pub unsafe fn nvshmem_bfloat16_fcollect(
 
 /// `__nv_bfloat16 nvshmem_bfloat16_g(const __nv_bfloat16 *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_g(
     src: *const __nv_bfloat16, pe: c_int,
@@ -77,7 +77,7 @@ pub unsafe fn nvshmem_bfloat16_g(
 
 /// `void nvshmem_bfloat16_get(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_get(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -87,7 +87,7 @@ pub unsafe fn nvshmem_bfloat16_get(
 
 /// `void nvshmem_bfloat16_get_nbi(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_get_nbi(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -97,7 +97,7 @@ pub unsafe fn nvshmem_bfloat16_get_nbi(
 
 /// `void nvshmem_bfloat16_iget(__nv_bfloat16 *dest, const __nv_bfloat16 *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_iget(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, dst: isize, sst: isize, nelems: usize,
@@ -108,7 +108,7 @@ pub unsafe fn nvshmem_bfloat16_iget(
 
 /// `void nvshmem_bfloat16_iput(__nv_bfloat16 *dest, const __nv_bfloat16 *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_iput(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, dst: isize, sst: isize, nelems: usize,
@@ -119,7 +119,7 @@ pub unsafe fn nvshmem_bfloat16_iput(
 
 /// `int nvshmem_bfloat16_max_reduce(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_max_reduce(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -129,7 +129,7 @@ pub unsafe fn nvshmem_bfloat16_max_reduce(
 
 /// `int nvshmem_bfloat16_max_reducescatter(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_max_reducescatter(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -139,7 +139,7 @@ pub unsafe fn nvshmem_bfloat16_max_reducescatter(
 
 /// `int nvshmem_bfloat16_min_reduce(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_min_reduce(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -149,7 +149,7 @@ pub unsafe fn nvshmem_bfloat16_min_reduce(
 
 /// `int nvshmem_bfloat16_min_reducescatter(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_min_reducescatter(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -159,7 +159,7 @@ pub unsafe fn nvshmem_bfloat16_min_reducescatter(
 
 /// `void nvshmem_bfloat16_p(__nv_bfloat16 *dest, __nv_bfloat16 value, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_p(
     dest: *mut __nv_bfloat16, value: __nv_bfloat16, pe: c_int,
@@ -169,7 +169,7 @@ pub unsafe fn nvshmem_bfloat16_p(
 
 /// `int nvshmem_bfloat16_prod_reduce(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_prod_reduce(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -179,7 +179,7 @@ pub unsafe fn nvshmem_bfloat16_prod_reduce(
 
 /// `int nvshmem_bfloat16_prod_reducescatter(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -189,7 +189,7 @@ pub unsafe fn nvshmem_bfloat16_prod_reducescatter(
 
 /// `void nvshmem_bfloat16_put(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_put(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -199,7 +199,7 @@ pub unsafe fn nvshmem_bfloat16_put(
 
 /// `void nvshmem_bfloat16_put_nbi(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_put_nbi(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -209,7 +209,7 @@ pub unsafe fn nvshmem_bfloat16_put_nbi(
 
 /// `int nvshmem_bfloat16_sum_reduce(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_sum_reduce(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -219,7 +219,7 @@ pub unsafe fn nvshmem_bfloat16_sum_reduce(
 
 /// `int nvshmem_bfloat16_sum_reducescatter(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_bfloat16_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_bfloat16_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_bfloat16_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -229,7 +229,7 @@ pub unsafe fn nvshmem_bfloat16_sum_reducescatter(
 
 /// `int nvshmem_broadcastmem(nvshmem_team_t team, void *dest, const void *src, size_t nelems, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_broadcastmem`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_broadcastmem`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_broadcastmem(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelems: usize, PE_root: c_int,
@@ -239,7 +239,7 @@ pub unsafe fn nvshmem_broadcastmem(
 
 /// `void *nvshmem_calloc(size_t arg0, size_t arg1)`
 ///
-/// Calls the symbol `nvshmem_calloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_calloc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_calloc(arg0: usize, arg1: usize) -> Result<*mut c_void, Error> {
     try_forward!(nvshmem_calloc(arg0, arg1))
@@ -247,7 +247,7 @@ pub unsafe fn nvshmem_calloc(arg0: usize, arg1: usize) -> Result<*mut c_void, Er
 
 /// `int nvshmem_char_alltoall(nvshmem_team_t team, char *dest, const char *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_char_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_alltoall(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelems: usize,
@@ -257,7 +257,7 @@ pub unsafe fn nvshmem_char_alltoall(
 
 /// `int nvshmem_char_broadcast(nvshmem_team_t team, char *dest, const char *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_char_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_broadcast(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelem: usize, PE_root: c_int,
@@ -267,7 +267,7 @@ pub unsafe fn nvshmem_char_broadcast(
 
 /// `int nvshmem_char_fcollect(nvshmem_team_t team, char *dest, const char *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_char_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_fcollect(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelem: usize,
@@ -277,7 +277,7 @@ pub unsafe fn nvshmem_char_fcollect(
 
 /// `char nvshmem_char_g(const char *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_g(src: *const c_char, pe: c_int) -> Result<c_char, Error> {
     try_forward!(nvshmem_char_g(src, pe))
@@ -285,7 +285,7 @@ pub unsafe fn nvshmem_char_g(src: *const c_char, pe: c_int) -> Result<c_char, Er
 
 /// `void nvshmem_char_get(char *dest, const char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_get(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int,
@@ -295,7 +295,7 @@ pub unsafe fn nvshmem_char_get(
 
 /// `void nvshmem_char_get_nbi(char *dest, const char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_get_nbi(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int,
@@ -305,7 +305,7 @@ pub unsafe fn nvshmem_char_get_nbi(
 
 /// `void nvshmem_char_iget(char *dest, const char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_iget(
     dest: *mut c_char, source: *const c_char, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -315,7 +315,7 @@ pub unsafe fn nvshmem_char_iget(
 
 /// `void nvshmem_char_iput(char *dest, const char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_iput(
     dest: *mut c_char, source: *const c_char, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -325,7 +325,7 @@ pub unsafe fn nvshmem_char_iput(
 
 /// `int nvshmem_char_max_reduce(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_max_reduce(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -335,7 +335,7 @@ pub unsafe fn nvshmem_char_max_reduce(
 
 /// `int nvshmem_char_max_reducescatter(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -345,7 +345,7 @@ pub unsafe fn nvshmem_char_max_reducescatter(
 
 /// `int nvshmem_char_min_reduce(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_min_reduce(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -355,7 +355,7 @@ pub unsafe fn nvshmem_char_min_reduce(
 
 /// `int nvshmem_char_min_reducescatter(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -365,7 +365,7 @@ pub unsafe fn nvshmem_char_min_reducescatter(
 
 /// `void nvshmem_char_p(char *dest, char value, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_p(dest: *mut c_char, value: c_char, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_char_p(dest, value, pe))
@@ -373,7 +373,7 @@ pub unsafe fn nvshmem_char_p(dest: *mut c_char, value: c_char, pe: c_int) -> Res
 
 /// `int nvshmem_char_prod_reduce(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -383,7 +383,7 @@ pub unsafe fn nvshmem_char_prod_reduce(
 
 /// `int nvshmem_char_prod_reducescatter(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -393,7 +393,7 @@ pub unsafe fn nvshmem_char_prod_reducescatter(
 
 /// `void nvshmem_char_put(char *dest, const char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_put(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int,
@@ -403,7 +403,7 @@ pub unsafe fn nvshmem_char_put(
 
 /// `void nvshmem_char_put_nbi(char *dest, const char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_char_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_put_nbi(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int,
@@ -413,7 +413,7 @@ pub unsafe fn nvshmem_char_put_nbi(
 
 /// `int nvshmem_char_sum_reduce(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -423,7 +423,7 @@ pub unsafe fn nvshmem_char_sum_reduce(
 
 /// `int nvshmem_char_sum_reducescatter(nvshmem_team_t team, char *dest, const char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_char_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_char_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_char_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -433,7 +433,7 @@ pub unsafe fn nvshmem_char_sum_reducescatter(
 
 /// `int nvshmem_double_alltoall(nvshmem_team_t team, double *dest, const double *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_double_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_alltoall(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelems: usize,
@@ -443,7 +443,7 @@ pub unsafe fn nvshmem_double_alltoall(
 
 /// `double nvshmem_double_atomic_fetch(const double *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_atomic_fetch(dest: *const f64, pe: c_int) -> Result<f64, Error> {
     try_forward!(nvshmem_double_atomic_fetch(dest, pe))
@@ -451,7 +451,7 @@ pub unsafe fn nvshmem_double_atomic_fetch(dest: *const f64, pe: c_int) -> Result
 
 /// `void nvshmem_double_atomic_set(double *dest, double value, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_atomic_set(
     dest: *mut f64, value: f64, pe: c_int,
@@ -461,7 +461,7 @@ pub unsafe fn nvshmem_double_atomic_set(
 
 /// `double nvshmem_double_atomic_swap(double *dest, double value, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_atomic_swap(
     dest: *mut f64, value: f64, pe: c_int,
@@ -471,7 +471,7 @@ pub unsafe fn nvshmem_double_atomic_swap(
 
 /// `int nvshmem_double_broadcast(nvshmem_team_t team, double *dest, const double *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_double_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_broadcast(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelem: usize, PE_root: c_int,
@@ -481,7 +481,7 @@ pub unsafe fn nvshmem_double_broadcast(
 
 /// `int nvshmem_double_fcollect(nvshmem_team_t team, double *dest, const double *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_double_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_fcollect(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelem: usize,
@@ -491,7 +491,7 @@ pub unsafe fn nvshmem_double_fcollect(
 
 /// `double nvshmem_double_g(const double *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_g(src: *const f64, pe: c_int) -> Result<f64, Error> {
     try_forward!(nvshmem_double_g(src, pe))
@@ -499,7 +499,7 @@ pub unsafe fn nvshmem_double_g(src: *const f64, pe: c_int) -> Result<f64, Error>
 
 /// `void nvshmem_double_get(double *dest, const double *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_get(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int,
@@ -509,7 +509,7 @@ pub unsafe fn nvshmem_double_get(
 
 /// `void nvshmem_double_get_nbi(double *dest, const double *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_get_nbi(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int,
@@ -519,7 +519,7 @@ pub unsafe fn nvshmem_double_get_nbi(
 
 /// `void nvshmem_double_iget(double *dest, const double *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_iget(
     dest: *mut f64, source: *const f64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -529,7 +529,7 @@ pub unsafe fn nvshmem_double_iget(
 
 /// `void nvshmem_double_iput(double *dest, const double *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_iput(
     dest: *mut f64, source: *const f64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -539,7 +539,7 @@ pub unsafe fn nvshmem_double_iput(
 
 /// `int nvshmem_double_max_reduce(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_max_reduce(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -549,7 +549,7 @@ pub unsafe fn nvshmem_double_max_reduce(
 
 /// `int nvshmem_double_max_reducescatter(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_max_reducescatter(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -559,7 +559,7 @@ pub unsafe fn nvshmem_double_max_reducescatter(
 
 /// `int nvshmem_double_min_reduce(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_min_reduce(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -569,7 +569,7 @@ pub unsafe fn nvshmem_double_min_reduce(
 
 /// `int nvshmem_double_min_reducescatter(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_min_reducescatter(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -579,7 +579,7 @@ pub unsafe fn nvshmem_double_min_reducescatter(
 
 /// `void nvshmem_double_p(double *dest, double value, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_p(dest: *mut f64, value: f64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_double_p(dest, value, pe))
@@ -587,7 +587,7 @@ pub unsafe fn nvshmem_double_p(dest: *mut f64, value: f64, pe: c_int) -> Result<
 
 /// `int nvshmem_double_prod_reduce(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_prod_reduce(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -597,7 +597,7 @@ pub unsafe fn nvshmem_double_prod_reduce(
 
 /// `int nvshmem_double_prod_reducescatter(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -607,7 +607,7 @@ pub unsafe fn nvshmem_double_prod_reducescatter(
 
 /// `void nvshmem_double_put(double *dest, const double *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_put(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int,
@@ -617,7 +617,7 @@ pub unsafe fn nvshmem_double_put(
 
 /// `void nvshmem_double_put_nbi(double *dest, const double *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_double_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_put_nbi(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int,
@@ -627,7 +627,7 @@ pub unsafe fn nvshmem_double_put_nbi(
 
 /// `int nvshmem_double_sum_reduce(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_sum_reduce(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -637,7 +637,7 @@ pub unsafe fn nvshmem_double_sum_reduce(
 
 /// `int nvshmem_double_sum_reducescatter(nvshmem_team_t team, double *dest, const double *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_double_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_double_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_double_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize,
@@ -647,7 +647,7 @@ pub unsafe fn nvshmem_double_sum_reducescatter(
 
 /// `int nvshmem_fcollectmem(nvshmem_team_t team, void *dest, const void *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_fcollectmem`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_fcollectmem`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_fcollectmem(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelems: usize,
@@ -657,7 +657,7 @@ pub unsafe fn nvshmem_fcollectmem(
 
 /// `void nvshmem_fence(void)`
 ///
-/// Calls the symbol `nvshmem_fence`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_fence`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_fence() -> Result<(), Error> {
     try_forward!(nvshmem_fence())
@@ -665,7 +665,7 @@ pub unsafe fn nvshmem_fence() -> Result<(), Error> {
 
 /// `int nvshmem_float_alltoall(nvshmem_team_t team, float *dest, const float *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_float_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_alltoall(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelems: usize,
@@ -675,7 +675,7 @@ pub unsafe fn nvshmem_float_alltoall(
 
 /// `float nvshmem_float_atomic_fetch(const float *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_atomic_fetch(dest: *const f32, pe: c_int) -> Result<f32, Error> {
     try_forward!(nvshmem_float_atomic_fetch(dest, pe))
@@ -683,7 +683,7 @@ pub unsafe fn nvshmem_float_atomic_fetch(dest: *const f32, pe: c_int) -> Result<
 
 /// `void nvshmem_float_atomic_set(float *dest, float value, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_atomic_set(dest: *mut f32, value: f32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_float_atomic_set(dest, value, pe))
@@ -691,7 +691,7 @@ pub unsafe fn nvshmem_float_atomic_set(dest: *mut f32, value: f32, pe: c_int) ->
 
 /// `float nvshmem_float_atomic_swap(float *dest, float value, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_atomic_swap(
     dest: *mut f32, value: f32, pe: c_int,
@@ -701,7 +701,7 @@ pub unsafe fn nvshmem_float_atomic_swap(
 
 /// `int nvshmem_float_broadcast(nvshmem_team_t team, float *dest, const float *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_float_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_broadcast(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelem: usize, PE_root: c_int,
@@ -711,7 +711,7 @@ pub unsafe fn nvshmem_float_broadcast(
 
 /// `int nvshmem_float_fcollect(nvshmem_team_t team, float *dest, const float *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_float_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_fcollect(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelem: usize,
@@ -721,7 +721,7 @@ pub unsafe fn nvshmem_float_fcollect(
 
 /// `float nvshmem_float_g(const float *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_g(src: *const f32, pe: c_int) -> Result<f32, Error> {
     try_forward!(nvshmem_float_g(src, pe))
@@ -729,7 +729,7 @@ pub unsafe fn nvshmem_float_g(src: *const f32, pe: c_int) -> Result<f32, Error> 
 
 /// `void nvshmem_float_get(float *dest, const float *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_get(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int,
@@ -739,7 +739,7 @@ pub unsafe fn nvshmem_float_get(
 
 /// `void nvshmem_float_get_nbi(float *dest, const float *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_get_nbi(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int,
@@ -749,7 +749,7 @@ pub unsafe fn nvshmem_float_get_nbi(
 
 /// `void nvshmem_float_iget(float *dest, const float *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_iget(
     dest: *mut f32, source: *const f32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -759,7 +759,7 @@ pub unsafe fn nvshmem_float_iget(
 
 /// `void nvshmem_float_iput(float *dest, const float *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_iput(
     dest: *mut f32, source: *const f32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -769,7 +769,7 @@ pub unsafe fn nvshmem_float_iput(
 
 /// `int nvshmem_float_max_reduce(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_max_reduce(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -779,7 +779,7 @@ pub unsafe fn nvshmem_float_max_reduce(
 
 /// `int nvshmem_float_max_reducescatter(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_max_reducescatter(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -789,7 +789,7 @@ pub unsafe fn nvshmem_float_max_reducescatter(
 
 /// `int nvshmem_float_min_reduce(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_min_reduce(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -799,7 +799,7 @@ pub unsafe fn nvshmem_float_min_reduce(
 
 /// `int nvshmem_float_min_reducescatter(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_min_reducescatter(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -809,7 +809,7 @@ pub unsafe fn nvshmem_float_min_reducescatter(
 
 /// `void nvshmem_float_p(float *dest, float value, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_p(dest: *mut f32, value: f32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_float_p(dest, value, pe))
@@ -817,7 +817,7 @@ pub unsafe fn nvshmem_float_p(dest: *mut f32, value: f32, pe: c_int) -> Result<(
 
 /// `int nvshmem_float_prod_reduce(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_prod_reduce(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -827,7 +827,7 @@ pub unsafe fn nvshmem_float_prod_reduce(
 
 /// `int nvshmem_float_prod_reducescatter(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -837,7 +837,7 @@ pub unsafe fn nvshmem_float_prod_reducescatter(
 
 /// `void nvshmem_float_put(float *dest, const float *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_put(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int,
@@ -847,7 +847,7 @@ pub unsafe fn nvshmem_float_put(
 
 /// `void nvshmem_float_put_nbi(float *dest, const float *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_float_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_put_nbi(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int,
@@ -857,7 +857,7 @@ pub unsafe fn nvshmem_float_put_nbi(
 
 /// `int nvshmem_float_sum_reduce(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_sum_reduce(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -867,7 +867,7 @@ pub unsafe fn nvshmem_float_sum_reduce(
 
 /// `int nvshmem_float_sum_reducescatter(nvshmem_team_t team, float *dest, const float *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_float_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_float_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_float_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize,
@@ -877,7 +877,7 @@ pub unsafe fn nvshmem_float_sum_reducescatter(
 
 /// `void nvshmem_free(void *ptr)`
 ///
-/// Calls the symbol `nvshmem_free`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_free`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_free(ptr: *mut c_void) -> Result<(), Error> {
     try_forward!(nvshmem_free(ptr))
@@ -885,7 +885,7 @@ pub unsafe fn nvshmem_free(ptr: *mut c_void) -> Result<(), Error> {
 
 /// `void nvshmem_get128(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get128`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get128`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get128(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -895,7 +895,7 @@ pub unsafe fn nvshmem_get128(
 
 /// `void nvshmem_get128_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get128_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get128_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get128_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -905,7 +905,7 @@ pub unsafe fn nvshmem_get128_nbi(
 
 /// `void nvshmem_get16(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get16`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get16(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -915,7 +915,7 @@ pub unsafe fn nvshmem_get16(
 
 /// `void nvshmem_get16_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get16_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get16_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get16_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -925,7 +925,7 @@ pub unsafe fn nvshmem_get16_nbi(
 
 /// `void nvshmem_get32(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get32`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get32(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -935,7 +935,7 @@ pub unsafe fn nvshmem_get32(
 
 /// `void nvshmem_get32_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get32_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get32_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get32_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -945,7 +945,7 @@ pub unsafe fn nvshmem_get32_nbi(
 
 /// `void nvshmem_get64(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get64`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get64(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -955,7 +955,7 @@ pub unsafe fn nvshmem_get64(
 
 /// `void nvshmem_get64_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get64_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get64_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get64_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -965,7 +965,7 @@ pub unsafe fn nvshmem_get64_nbi(
 
 /// `void nvshmem_get8(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get8`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get8(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -975,7 +975,7 @@ pub unsafe fn nvshmem_get8(
 
 /// `void nvshmem_get8_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_get8_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_get8_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_get8_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -985,7 +985,7 @@ pub unsafe fn nvshmem_get8_nbi(
 
 /// `void nvshmem_getmem(void *dest, const void *source, size_t bytes, int pe)`
 ///
-/// Calls the symbol `nvshmem_getmem`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_getmem`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_getmem(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int,
@@ -995,7 +995,7 @@ pub unsafe fn nvshmem_getmem(
 
 /// `void nvshmem_getmem_nbi(void *dest, const void *source, size_t bytes, int pe)`
 ///
-/// Calls the symbol `nvshmem_getmem_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_getmem_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_getmem_nbi(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int,
@@ -1005,7 +1005,7 @@ pub unsafe fn nvshmem_getmem_nbi(
 
 /// `void nvshmem_global_exit(int status)`
 ///
-/// Calls the symbol `nvshmem_global_exit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_global_exit`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_global_exit(status: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_global_exit(status))
@@ -1013,7 +1013,7 @@ pub unsafe fn nvshmem_global_exit(status: c_int) -> Result<(), Error> {
 
 /// `int nvshmem_half_alltoall(nvshmem_team_t team, half *dest, const half *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_half_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_alltoall(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelems: usize,
@@ -1023,7 +1023,7 @@ pub unsafe fn nvshmem_half_alltoall(
 
 /// `int nvshmem_half_broadcast(nvshmem_team_t team, half *dest, const half *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_half_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_broadcast(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelem: usize, PE_root: c_int,
@@ -1033,7 +1033,7 @@ pub unsafe fn nvshmem_half_broadcast(
 
 /// `int nvshmem_half_fcollect(nvshmem_team_t team, half *dest, const half *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_half_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_fcollect(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelem: usize,
@@ -1043,7 +1043,7 @@ pub unsafe fn nvshmem_half_fcollect(
 
 /// `half nvshmem_half_g(const half *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_g(src: *const half, pe: c_int) -> Result<half, Error> {
     try_forward!(nvshmem_half_g(src, pe))
@@ -1051,7 +1051,7 @@ pub unsafe fn nvshmem_half_g(src: *const half, pe: c_int) -> Result<half, Error>
 
 /// `void nvshmem_half_get(half *dest, const half *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_get(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int,
@@ -1061,7 +1061,7 @@ pub unsafe fn nvshmem_half_get(
 
 /// `void nvshmem_half_get_nbi(half *dest, const half *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_get_nbi(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int,
@@ -1071,7 +1071,7 @@ pub unsafe fn nvshmem_half_get_nbi(
 
 /// `void nvshmem_half_iget(half *dest, const half *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_iget(
     dest: *mut half, source: *const half, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1081,7 +1081,7 @@ pub unsafe fn nvshmem_half_iget(
 
 /// `void nvshmem_half_iput(half *dest, const half *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_iput(
     dest: *mut half, source: *const half, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1091,7 +1091,7 @@ pub unsafe fn nvshmem_half_iput(
 
 /// `int nvshmem_half_max_reduce(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_max_reduce(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1101,7 +1101,7 @@ pub unsafe fn nvshmem_half_max_reduce(
 
 /// `int nvshmem_half_max_reducescatter(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_max_reducescatter(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1111,7 +1111,7 @@ pub unsafe fn nvshmem_half_max_reducescatter(
 
 /// `int nvshmem_half_min_reduce(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_min_reduce(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1121,7 +1121,7 @@ pub unsafe fn nvshmem_half_min_reduce(
 
 /// `int nvshmem_half_min_reducescatter(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_min_reducescatter(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1131,7 +1131,7 @@ pub unsafe fn nvshmem_half_min_reducescatter(
 
 /// `void nvshmem_half_p(half *dest, half value, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_p(dest: *mut half, value: half, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_half_p(dest, value, pe))
@@ -1139,7 +1139,7 @@ pub unsafe fn nvshmem_half_p(dest: *mut half, value: half, pe: c_int) -> Result<
 
 /// `int nvshmem_half_prod_reduce(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_prod_reduce(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1149,7 +1149,7 @@ pub unsafe fn nvshmem_half_prod_reduce(
 
 /// `int nvshmem_half_prod_reducescatter(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1159,7 +1159,7 @@ pub unsafe fn nvshmem_half_prod_reducescatter(
 
 /// `void nvshmem_half_put(half *dest, const half *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_put(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int,
@@ -1169,7 +1169,7 @@ pub unsafe fn nvshmem_half_put(
 
 /// `void nvshmem_half_put_nbi(half *dest, const half *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_half_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_put_nbi(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int,
@@ -1179,7 +1179,7 @@ pub unsafe fn nvshmem_half_put_nbi(
 
 /// `int nvshmem_half_sum_reduce(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_sum_reduce(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1189,7 +1189,7 @@ pub unsafe fn nvshmem_half_sum_reduce(
 
 /// `int nvshmem_half_sum_reducescatter(nvshmem_team_t team, half *dest, const half *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_half_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_half_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_half_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize,
@@ -1199,7 +1199,7 @@ pub unsafe fn nvshmem_half_sum_reducescatter(
 
 /// `void nvshmem_iget128(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iget128`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iget128`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iget128(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1209,7 +1209,7 @@ pub unsafe fn nvshmem_iget128(
 
 /// `void nvshmem_iget16(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iget16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iget16`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iget16(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1219,7 +1219,7 @@ pub unsafe fn nvshmem_iget16(
 
 /// `void nvshmem_iget32(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iget32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iget32`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iget32(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1229,7 +1229,7 @@ pub unsafe fn nvshmem_iget32(
 
 /// `void nvshmem_iget64(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iget64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iget64`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iget64(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1239,7 +1239,7 @@ pub unsafe fn nvshmem_iget64(
 
 /// `void nvshmem_iget8(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iget8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iget8`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iget8(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1249,7 +1249,7 @@ pub unsafe fn nvshmem_iget8(
 
 /// `void nvshmem_info_get_name(char *name)`
 ///
-/// Calls the symbol `nvshmem_info_get_name`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_info_get_name`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_info_get_name(name: *mut c_char) -> Result<(), Error> {
     try_forward!(nvshmem_info_get_name(name))
@@ -1257,7 +1257,7 @@ pub unsafe fn nvshmem_info_get_name(name: *mut c_char) -> Result<(), Error> {
 
 /// `void nvshmem_info_get_version(int *major, int *minor)`
 ///
-/// Calls the symbol `nvshmem_info_get_version`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_info_get_version`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_info_get_version(major: *mut c_int, minor: *mut c_int) -> Result<(), Error> {
     try_forward!(nvshmem_info_get_version(major, minor))
@@ -1265,7 +1265,7 @@ pub unsafe fn nvshmem_info_get_version(major: *mut c_int, minor: *mut c_int) -> 
 
 /// `int nvshmem_int16_alltoall(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_int16_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_alltoall(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelems: usize,
@@ -1275,7 +1275,7 @@ pub unsafe fn nvshmem_int16_alltoall(
 
 /// `int nvshmem_int16_and_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_and_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1285,7 +1285,7 @@ pub unsafe fn nvshmem_int16_and_reduce(
 
 /// `int nvshmem_int16_and_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_and_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1295,7 +1295,7 @@ pub unsafe fn nvshmem_int16_and_reducescatter(
 
 /// `int nvshmem_int16_broadcast(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_int16_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_broadcast(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelem: usize, PE_root: c_int,
@@ -1305,7 +1305,7 @@ pub unsafe fn nvshmem_int16_broadcast(
 
 /// `int nvshmem_int16_fcollect(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_int16_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_fcollect(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelem: usize,
@@ -1315,7 +1315,7 @@ pub unsafe fn nvshmem_int16_fcollect(
 
 /// `int16_t nvshmem_int16_g(const int16_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_g(src: *const i16, pe: c_int) -> Result<i16, Error> {
     try_forward!(nvshmem_int16_g(src, pe))
@@ -1323,7 +1323,7 @@ pub unsafe fn nvshmem_int16_g(src: *const i16, pe: c_int) -> Result<i16, Error> 
 
 /// `void nvshmem_int16_get(int16_t *dest, const int16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_get(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int,
@@ -1333,7 +1333,7 @@ pub unsafe fn nvshmem_int16_get(
 
 /// `void nvshmem_int16_get_nbi(int16_t *dest, const int16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_get_nbi(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int,
@@ -1343,7 +1343,7 @@ pub unsafe fn nvshmem_int16_get_nbi(
 
 /// `void nvshmem_int16_iget(int16_t *dest, const int16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_iget(
     dest: *mut i16, source: *const i16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1353,7 +1353,7 @@ pub unsafe fn nvshmem_int16_iget(
 
 /// `void nvshmem_int16_iput(int16_t *dest, const int16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_iput(
     dest: *mut i16, source: *const i16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1363,7 +1363,7 @@ pub unsafe fn nvshmem_int16_iput(
 
 /// `int nvshmem_int16_max_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_max_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1373,7 +1373,7 @@ pub unsafe fn nvshmem_int16_max_reduce(
 
 /// `int nvshmem_int16_max_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_max_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1383,7 +1383,7 @@ pub unsafe fn nvshmem_int16_max_reducescatter(
 
 /// `int nvshmem_int16_min_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_min_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1393,7 +1393,7 @@ pub unsafe fn nvshmem_int16_min_reduce(
 
 /// `int nvshmem_int16_min_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_min_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1403,7 +1403,7 @@ pub unsafe fn nvshmem_int16_min_reducescatter(
 
 /// `int nvshmem_int16_or_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_or_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1413,7 +1413,7 @@ pub unsafe fn nvshmem_int16_or_reduce(
 
 /// `int nvshmem_int16_or_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_or_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1423,7 +1423,7 @@ pub unsafe fn nvshmem_int16_or_reducescatter(
 
 /// `void nvshmem_int16_p(int16_t *dest, int16_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_p(dest: *mut i16, value: i16, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int16_p(dest, value, pe))
@@ -1431,7 +1431,7 @@ pub unsafe fn nvshmem_int16_p(dest: *mut i16, value: i16, pe: c_int) -> Result<(
 
 /// `int nvshmem_int16_prod_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_prod_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1441,7 +1441,7 @@ pub unsafe fn nvshmem_int16_prod_reduce(
 
 /// `int nvshmem_int16_prod_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1451,7 +1451,7 @@ pub unsafe fn nvshmem_int16_prod_reducescatter(
 
 /// `void nvshmem_int16_put(int16_t *dest, const int16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_put(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int,
@@ -1461,7 +1461,7 @@ pub unsafe fn nvshmem_int16_put(
 
 /// `void nvshmem_int16_put_nbi(int16_t *dest, const int16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int16_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_put_nbi(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int,
@@ -1471,7 +1471,7 @@ pub unsafe fn nvshmem_int16_put_nbi(
 
 /// `int nvshmem_int16_sum_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_sum_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1481,7 +1481,7 @@ pub unsafe fn nvshmem_int16_sum_reduce(
 
 /// `int nvshmem_int16_sum_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1491,7 +1491,7 @@ pub unsafe fn nvshmem_int16_sum_reducescatter(
 
 /// `int nvshmem_int16_xor_reduce(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_xor_reduce(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1501,7 +1501,7 @@ pub unsafe fn nvshmem_int16_xor_reduce(
 
 /// `int nvshmem_int16_xor_reducescatter(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int16_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int16_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int16_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize,
@@ -1511,7 +1511,7 @@ pub unsafe fn nvshmem_int16_xor_reducescatter(
 
 /// `int nvshmem_int32_alltoall(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_int32_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_alltoall(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelems: usize,
@@ -1521,7 +1521,7 @@ pub unsafe fn nvshmem_int32_alltoall(
 
 /// `int nvshmem_int32_and_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_and_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1531,7 +1531,7 @@ pub unsafe fn nvshmem_int32_and_reduce(
 
 /// `int nvshmem_int32_and_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_and_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1541,7 +1541,7 @@ pub unsafe fn nvshmem_int32_and_reducescatter(
 
 /// `void nvshmem_int32_atomic_add(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_add(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_add(dest, value, pe))
@@ -1549,7 +1549,7 @@ pub unsafe fn nvshmem_int32_atomic_add(dest: *mut i32, value: i32, pe: c_int) ->
 
 /// `void nvshmem_int32_atomic_and(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_and(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_and(dest, value, pe))
@@ -1557,7 +1557,7 @@ pub unsafe fn nvshmem_int32_atomic_and(dest: *mut i32, value: i32, pe: c_int) ->
 
 /// `int32_t nvshmem_int32_atomic_compare_swap(int32_t *dest, int32_t cond, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_compare_swap(
     dest: *mut i32, cond: i32, value: i32, pe: c_int,
@@ -1567,7 +1567,7 @@ pub unsafe fn nvshmem_int32_atomic_compare_swap(
 
 /// `int32_t nvshmem_int32_atomic_fetch(const int32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch(dest: *const i32, pe: c_int) -> Result<i32, Error> {
     try_forward!(nvshmem_int32_atomic_fetch(dest, pe))
@@ -1575,7 +1575,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch(dest: *const i32, pe: c_int) -> Result<
 
 /// `int32_t nvshmem_int32_atomic_fetch_add(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch_add(
     dest: *mut i32, value: i32, pe: c_int,
@@ -1585,7 +1585,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch_add(
 
 /// `int32_t nvshmem_int32_atomic_fetch_and(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch_and(
     dest: *mut i32, value: i32, pe: c_int,
@@ -1595,7 +1595,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch_and(
 
 /// `int32_t nvshmem_int32_atomic_fetch_inc(int32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch_inc(dest: *mut i32, pe: c_int) -> Result<i32, Error> {
     try_forward!(nvshmem_int32_atomic_fetch_inc(dest, pe))
@@ -1603,7 +1603,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch_inc(dest: *mut i32, pe: c_int) -> Resul
 
 /// `int32_t nvshmem_int32_atomic_fetch_or(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch_or(
     dest: *mut i32, value: i32, pe: c_int,
@@ -1613,7 +1613,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch_or(
 
 /// `int32_t nvshmem_int32_atomic_fetch_xor(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_fetch_xor(
     dest: *mut i32, value: i32, pe: c_int,
@@ -1623,7 +1623,7 @@ pub unsafe fn nvshmem_int32_atomic_fetch_xor(
 
 /// `void nvshmem_int32_atomic_inc(int32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_inc(dest: *mut i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_inc(dest, pe))
@@ -1631,7 +1631,7 @@ pub unsafe fn nvshmem_int32_atomic_inc(dest: *mut i32, pe: c_int) -> Result<(), 
 
 /// `void nvshmem_int32_atomic_or(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_or(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_or(dest, value, pe))
@@ -1639,7 +1639,7 @@ pub unsafe fn nvshmem_int32_atomic_or(dest: *mut i32, value: i32, pe: c_int) -> 
 
 /// `void nvshmem_int32_atomic_set(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_set(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_set(dest, value, pe))
@@ -1647,7 +1647,7 @@ pub unsafe fn nvshmem_int32_atomic_set(dest: *mut i32, value: i32, pe: c_int) ->
 
 /// `int32_t nvshmem_int32_atomic_swap(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_swap(
     dest: *mut i32, value: i32, pe: c_int,
@@ -1657,7 +1657,7 @@ pub unsafe fn nvshmem_int32_atomic_swap(
 
 /// `void nvshmem_int32_atomic_xor(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_atomic_xor(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_atomic_xor(dest, value, pe))
@@ -1665,7 +1665,7 @@ pub unsafe fn nvshmem_int32_atomic_xor(dest: *mut i32, value: i32, pe: c_int) ->
 
 /// `int nvshmem_int32_broadcast(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_int32_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_broadcast(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelem: usize, PE_root: c_int,
@@ -1675,7 +1675,7 @@ pub unsafe fn nvshmem_int32_broadcast(
 
 /// `int nvshmem_int32_fcollect(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_int32_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_fcollect(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelem: usize,
@@ -1685,7 +1685,7 @@ pub unsafe fn nvshmem_int32_fcollect(
 
 /// `int32_t nvshmem_int32_g(const int32_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_g(src: *const i32, pe: c_int) -> Result<i32, Error> {
     try_forward!(nvshmem_int32_g(src, pe))
@@ -1693,7 +1693,7 @@ pub unsafe fn nvshmem_int32_g(src: *const i32, pe: c_int) -> Result<i32, Error> 
 
 /// `void nvshmem_int32_get(int32_t *dest, const int32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_get(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int,
@@ -1703,7 +1703,7 @@ pub unsafe fn nvshmem_int32_get(
 
 /// `void nvshmem_int32_get_nbi(int32_t *dest, const int32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_get_nbi(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int,
@@ -1713,7 +1713,7 @@ pub unsafe fn nvshmem_int32_get_nbi(
 
 /// `void nvshmem_int32_iget(int32_t *dest, const int32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_iget(
     dest: *mut i32, source: *const i32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1723,7 +1723,7 @@ pub unsafe fn nvshmem_int32_iget(
 
 /// `void nvshmem_int32_iput(int32_t *dest, const int32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_iput(
     dest: *mut i32, source: *const i32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -1733,7 +1733,7 @@ pub unsafe fn nvshmem_int32_iput(
 
 /// `int nvshmem_int32_max_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_max_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1743,7 +1743,7 @@ pub unsafe fn nvshmem_int32_max_reduce(
 
 /// `int nvshmem_int32_max_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_max_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1753,7 +1753,7 @@ pub unsafe fn nvshmem_int32_max_reducescatter(
 
 /// `int nvshmem_int32_min_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_min_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1763,7 +1763,7 @@ pub unsafe fn nvshmem_int32_min_reduce(
 
 /// `int nvshmem_int32_min_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_min_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1773,7 +1773,7 @@ pub unsafe fn nvshmem_int32_min_reducescatter(
 
 /// `int nvshmem_int32_or_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_or_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1783,7 +1783,7 @@ pub unsafe fn nvshmem_int32_or_reduce(
 
 /// `int nvshmem_int32_or_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_or_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1793,7 +1793,7 @@ pub unsafe fn nvshmem_int32_or_reducescatter(
 
 /// `void nvshmem_int32_p(int32_t *dest, int32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_p(dest: *mut i32, value: i32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int32_p(dest, value, pe))
@@ -1801,7 +1801,7 @@ pub unsafe fn nvshmem_int32_p(dest: *mut i32, value: i32, pe: c_int) -> Result<(
 
 /// `int nvshmem_int32_prod_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_prod_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1811,7 +1811,7 @@ pub unsafe fn nvshmem_int32_prod_reduce(
 
 /// `int nvshmem_int32_prod_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1821,7 +1821,7 @@ pub unsafe fn nvshmem_int32_prod_reducescatter(
 
 /// `void nvshmem_int32_put(int32_t *dest, const int32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_put(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int,
@@ -1831,7 +1831,7 @@ pub unsafe fn nvshmem_int32_put(
 
 /// `void nvshmem_int32_put_nbi(int32_t *dest, const int32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int32_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_put_nbi(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int,
@@ -1841,7 +1841,7 @@ pub unsafe fn nvshmem_int32_put_nbi(
 
 /// `int nvshmem_int32_sum_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_sum_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1851,7 +1851,7 @@ pub unsafe fn nvshmem_int32_sum_reduce(
 
 /// `int nvshmem_int32_sum_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1861,7 +1861,7 @@ pub unsafe fn nvshmem_int32_sum_reducescatter(
 
 /// `int nvshmem_int32_xor_reduce(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_xor_reduce(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1871,7 +1871,7 @@ pub unsafe fn nvshmem_int32_xor_reduce(
 
 /// `int nvshmem_int32_xor_reducescatter(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int32_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int32_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int32_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize,
@@ -1881,7 +1881,7 @@ pub unsafe fn nvshmem_int32_xor_reducescatter(
 
 /// `int nvshmem_int64_alltoall(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_int64_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_alltoall(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelems: usize,
@@ -1891,7 +1891,7 @@ pub unsafe fn nvshmem_int64_alltoall(
 
 /// `int nvshmem_int64_and_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_and_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -1901,7 +1901,7 @@ pub unsafe fn nvshmem_int64_and_reduce(
 
 /// `int nvshmem_int64_and_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_and_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -1911,7 +1911,7 @@ pub unsafe fn nvshmem_int64_and_reducescatter(
 
 /// `void nvshmem_int64_atomic_add(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_add(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_add(dest, value, pe))
@@ -1919,7 +1919,7 @@ pub unsafe fn nvshmem_int64_atomic_add(dest: *mut i64, value: i64, pe: c_int) ->
 
 /// `void nvshmem_int64_atomic_and(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_and(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_and(dest, value, pe))
@@ -1927,7 +1927,7 @@ pub unsafe fn nvshmem_int64_atomic_and(dest: *mut i64, value: i64, pe: c_int) ->
 
 /// `int64_t nvshmem_int64_atomic_compare_swap(int64_t *dest, int64_t cond, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_compare_swap(
     dest: *mut i64, cond: i64, value: i64, pe: c_int,
@@ -1937,7 +1937,7 @@ pub unsafe fn nvshmem_int64_atomic_compare_swap(
 
 /// `int64_t nvshmem_int64_atomic_fetch(const int64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch(dest: *const i64, pe: c_int) -> Result<i64, Error> {
     try_forward!(nvshmem_int64_atomic_fetch(dest, pe))
@@ -1945,7 +1945,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch(dest: *const i64, pe: c_int) -> Result<
 
 /// `int64_t nvshmem_int64_atomic_fetch_add(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch_add(
     dest: *mut i64, value: i64, pe: c_int,
@@ -1955,7 +1955,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch_add(
 
 /// `int64_t nvshmem_int64_atomic_fetch_and(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch_and(
     dest: *mut i64, value: i64, pe: c_int,
@@ -1965,7 +1965,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch_and(
 
 /// `int64_t nvshmem_int64_atomic_fetch_inc(int64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch_inc(dest: *mut i64, pe: c_int) -> Result<i64, Error> {
     try_forward!(nvshmem_int64_atomic_fetch_inc(dest, pe))
@@ -1973,7 +1973,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch_inc(dest: *mut i64, pe: c_int) -> Resul
 
 /// `int64_t nvshmem_int64_atomic_fetch_or(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch_or(
     dest: *mut i64, value: i64, pe: c_int,
@@ -1983,7 +1983,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch_or(
 
 /// `int64_t nvshmem_int64_atomic_fetch_xor(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_fetch_xor(
     dest: *mut i64, value: i64, pe: c_int,
@@ -1993,7 +1993,7 @@ pub unsafe fn nvshmem_int64_atomic_fetch_xor(
 
 /// `void nvshmem_int64_atomic_inc(int64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_inc(dest: *mut i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_inc(dest, pe))
@@ -2001,7 +2001,7 @@ pub unsafe fn nvshmem_int64_atomic_inc(dest: *mut i64, pe: c_int) -> Result<(), 
 
 /// `void nvshmem_int64_atomic_or(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_or(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_or(dest, value, pe))
@@ -2009,7 +2009,7 @@ pub unsafe fn nvshmem_int64_atomic_or(dest: *mut i64, value: i64, pe: c_int) -> 
 
 /// `void nvshmem_int64_atomic_set(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_set(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_set(dest, value, pe))
@@ -2017,7 +2017,7 @@ pub unsafe fn nvshmem_int64_atomic_set(dest: *mut i64, value: i64, pe: c_int) ->
 
 /// `int64_t nvshmem_int64_atomic_swap(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_swap(
     dest: *mut i64, value: i64, pe: c_int,
@@ -2027,7 +2027,7 @@ pub unsafe fn nvshmem_int64_atomic_swap(
 
 /// `void nvshmem_int64_atomic_xor(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_atomic_xor(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_atomic_xor(dest, value, pe))
@@ -2035,7 +2035,7 @@ pub unsafe fn nvshmem_int64_atomic_xor(dest: *mut i64, value: i64, pe: c_int) ->
 
 /// `int nvshmem_int64_broadcast(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_int64_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_broadcast(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelem: usize, PE_root: c_int,
@@ -2045,7 +2045,7 @@ pub unsafe fn nvshmem_int64_broadcast(
 
 /// `int nvshmem_int64_fcollect(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_int64_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_fcollect(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelem: usize,
@@ -2055,7 +2055,7 @@ pub unsafe fn nvshmem_int64_fcollect(
 
 /// `int64_t nvshmem_int64_g(const int64_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_g(src: *const i64, pe: c_int) -> Result<i64, Error> {
     try_forward!(nvshmem_int64_g(src, pe))
@@ -2063,7 +2063,7 @@ pub unsafe fn nvshmem_int64_g(src: *const i64, pe: c_int) -> Result<i64, Error> 
 
 /// `void nvshmem_int64_get(int64_t *dest, const int64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_get(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int,
@@ -2073,7 +2073,7 @@ pub unsafe fn nvshmem_int64_get(
 
 /// `void nvshmem_int64_get_nbi(int64_t *dest, const int64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_get_nbi(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int,
@@ -2083,7 +2083,7 @@ pub unsafe fn nvshmem_int64_get_nbi(
 
 /// `void nvshmem_int64_iget(int64_t *dest, const int64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_iget(
     dest: *mut i64, source: *const i64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2093,7 +2093,7 @@ pub unsafe fn nvshmem_int64_iget(
 
 /// `void nvshmem_int64_iput(int64_t *dest, const int64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_iput(
     dest: *mut i64, source: *const i64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2103,7 +2103,7 @@ pub unsafe fn nvshmem_int64_iput(
 
 /// `int nvshmem_int64_max_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_max_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2113,7 +2113,7 @@ pub unsafe fn nvshmem_int64_max_reduce(
 
 /// `int nvshmem_int64_max_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_max_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2123,7 +2123,7 @@ pub unsafe fn nvshmem_int64_max_reducescatter(
 
 /// `int nvshmem_int64_min_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_min_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2133,7 +2133,7 @@ pub unsafe fn nvshmem_int64_min_reduce(
 
 /// `int nvshmem_int64_min_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_min_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2143,7 +2143,7 @@ pub unsafe fn nvshmem_int64_min_reducescatter(
 
 /// `int nvshmem_int64_or_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_or_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2153,7 +2153,7 @@ pub unsafe fn nvshmem_int64_or_reduce(
 
 /// `int nvshmem_int64_or_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_or_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2163,7 +2163,7 @@ pub unsafe fn nvshmem_int64_or_reducescatter(
 
 /// `void nvshmem_int64_p(int64_t *dest, int64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_p(dest: *mut i64, value: i64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int64_p(dest, value, pe))
@@ -2171,7 +2171,7 @@ pub unsafe fn nvshmem_int64_p(dest: *mut i64, value: i64, pe: c_int) -> Result<(
 
 /// `int nvshmem_int64_prod_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_prod_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2181,7 +2181,7 @@ pub unsafe fn nvshmem_int64_prod_reduce(
 
 /// `int nvshmem_int64_prod_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2191,7 +2191,7 @@ pub unsafe fn nvshmem_int64_prod_reducescatter(
 
 /// `void nvshmem_int64_put(int64_t *dest, const int64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_put(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int,
@@ -2201,7 +2201,7 @@ pub unsafe fn nvshmem_int64_put(
 
 /// `void nvshmem_int64_put_nbi(int64_t *dest, const int64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int64_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_put_nbi(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int,
@@ -2211,7 +2211,7 @@ pub unsafe fn nvshmem_int64_put_nbi(
 
 /// `int nvshmem_int64_sum_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_sum_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2221,7 +2221,7 @@ pub unsafe fn nvshmem_int64_sum_reduce(
 
 /// `int nvshmem_int64_sum_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2231,7 +2231,7 @@ pub unsafe fn nvshmem_int64_sum_reducescatter(
 
 /// `int nvshmem_int64_xor_reduce(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_xor_reduce(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2241,7 +2241,7 @@ pub unsafe fn nvshmem_int64_xor_reduce(
 
 /// `int nvshmem_int64_xor_reducescatter(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int64_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int64_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int64_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize,
@@ -2251,7 +2251,7 @@ pub unsafe fn nvshmem_int64_xor_reducescatter(
 
 /// `int nvshmem_int8_alltoall(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_int8_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_alltoall(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelems: usize,
@@ -2261,7 +2261,7 @@ pub unsafe fn nvshmem_int8_alltoall(
 
 /// `int nvshmem_int8_and_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_and_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2271,7 +2271,7 @@ pub unsafe fn nvshmem_int8_and_reduce(
 
 /// `int nvshmem_int8_and_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_and_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2281,7 +2281,7 @@ pub unsafe fn nvshmem_int8_and_reducescatter(
 
 /// `int nvshmem_int8_broadcast(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_int8_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_broadcast(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelem: usize, PE_root: c_int,
@@ -2291,7 +2291,7 @@ pub unsafe fn nvshmem_int8_broadcast(
 
 /// `int nvshmem_int8_fcollect(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_int8_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_fcollect(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelem: usize,
@@ -2301,7 +2301,7 @@ pub unsafe fn nvshmem_int8_fcollect(
 
 /// `int8_t nvshmem_int8_g(const int8_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_g(src: *const i8, pe: c_int) -> Result<i8, Error> {
     try_forward!(nvshmem_int8_g(src, pe))
@@ -2309,7 +2309,7 @@ pub unsafe fn nvshmem_int8_g(src: *const i8, pe: c_int) -> Result<i8, Error> {
 
 /// `void nvshmem_int8_get(int8_t *dest, const int8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_get(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int,
@@ -2319,7 +2319,7 @@ pub unsafe fn nvshmem_int8_get(
 
 /// `void nvshmem_int8_get_nbi(int8_t *dest, const int8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_get_nbi(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int,
@@ -2329,7 +2329,7 @@ pub unsafe fn nvshmem_int8_get_nbi(
 
 /// `void nvshmem_int8_iget(int8_t *dest, const int8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_iget(
     dest: *mut i8, source: *const i8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2339,7 +2339,7 @@ pub unsafe fn nvshmem_int8_iget(
 
 /// `void nvshmem_int8_iput(int8_t *dest, const int8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_iput(
     dest: *mut i8, source: *const i8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2349,7 +2349,7 @@ pub unsafe fn nvshmem_int8_iput(
 
 /// `int nvshmem_int8_max_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_max_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2359,7 +2359,7 @@ pub unsafe fn nvshmem_int8_max_reduce(
 
 /// `int nvshmem_int8_max_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_max_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2369,7 +2369,7 @@ pub unsafe fn nvshmem_int8_max_reducescatter(
 
 /// `int nvshmem_int8_min_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_min_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2379,7 +2379,7 @@ pub unsafe fn nvshmem_int8_min_reduce(
 
 /// `int nvshmem_int8_min_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_min_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2389,7 +2389,7 @@ pub unsafe fn nvshmem_int8_min_reducescatter(
 
 /// `int nvshmem_int8_or_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_or_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2399,7 +2399,7 @@ pub unsafe fn nvshmem_int8_or_reduce(
 
 /// `int nvshmem_int8_or_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_or_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2409,7 +2409,7 @@ pub unsafe fn nvshmem_int8_or_reducescatter(
 
 /// `void nvshmem_int8_p(int8_t *dest, int8_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_p(dest: *mut i8, value: i8, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int8_p(dest, value, pe))
@@ -2417,7 +2417,7 @@ pub unsafe fn nvshmem_int8_p(dest: *mut i8, value: i8, pe: c_int) -> Result<(), 
 
 /// `int nvshmem_int8_prod_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_prod_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2427,7 +2427,7 @@ pub unsafe fn nvshmem_int8_prod_reduce(
 
 /// `int nvshmem_int8_prod_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2437,7 +2437,7 @@ pub unsafe fn nvshmem_int8_prod_reducescatter(
 
 /// `void nvshmem_int8_put(int8_t *dest, const int8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_put(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int,
@@ -2447,7 +2447,7 @@ pub unsafe fn nvshmem_int8_put(
 
 /// `void nvshmem_int8_put_nbi(int8_t *dest, const int8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int8_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_put_nbi(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int,
@@ -2457,7 +2457,7 @@ pub unsafe fn nvshmem_int8_put_nbi(
 
 /// `int nvshmem_int8_sum_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_sum_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2467,7 +2467,7 @@ pub unsafe fn nvshmem_int8_sum_reduce(
 
 /// `int nvshmem_int8_sum_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2477,7 +2477,7 @@ pub unsafe fn nvshmem_int8_sum_reducescatter(
 
 /// `int nvshmem_int8_xor_reduce(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_xor_reduce(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2487,7 +2487,7 @@ pub unsafe fn nvshmem_int8_xor_reduce(
 
 /// `int nvshmem_int8_xor_reducescatter(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int8_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int8_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int8_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize,
@@ -2497,7 +2497,7 @@ pub unsafe fn nvshmem_int8_xor_reducescatter(
 
 /// `int nvshmem_int_alltoall(nvshmem_team_t team, int *dest, const int *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_int_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_alltoall(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelems: usize,
@@ -2507,7 +2507,7 @@ pub unsafe fn nvshmem_int_alltoall(
 
 /// `void nvshmem_int_atomic_add(int *dest, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_add(
     dest: *mut c_int, value: c_int, pe: c_int,
@@ -2517,7 +2517,7 @@ pub unsafe fn nvshmem_int_atomic_add(
 
 /// `int nvshmem_int_atomic_compare_swap(int *dest, int cond, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_compare_swap(
     dest: *mut c_int, cond: c_int, value: c_int, pe: c_int,
@@ -2527,7 +2527,7 @@ pub unsafe fn nvshmem_int_atomic_compare_swap(
 
 /// `int nvshmem_int_atomic_fetch(const int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_fetch(dest: *const c_int, pe: c_int) -> Result<c_int, Error> {
     try_forward!(nvshmem_int_atomic_fetch(dest, pe))
@@ -2535,7 +2535,7 @@ pub unsafe fn nvshmem_int_atomic_fetch(dest: *const c_int, pe: c_int) -> Result<
 
 /// `int nvshmem_int_atomic_fetch_add(int *dest, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_fetch_add(
     dest: *mut c_int, value: c_int, pe: c_int,
@@ -2545,7 +2545,7 @@ pub unsafe fn nvshmem_int_atomic_fetch_add(
 
 /// `int nvshmem_int_atomic_fetch_inc(int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_fetch_inc(dest: *mut c_int, pe: c_int) -> Result<c_int, Error> {
     try_forward!(nvshmem_int_atomic_fetch_inc(dest, pe))
@@ -2553,7 +2553,7 @@ pub unsafe fn nvshmem_int_atomic_fetch_inc(dest: *mut c_int, pe: c_int) -> Resul
 
 /// `void nvshmem_int_atomic_inc(int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_inc(dest: *mut c_int, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int_atomic_inc(dest, pe))
@@ -2561,7 +2561,7 @@ pub unsafe fn nvshmem_int_atomic_inc(dest: *mut c_int, pe: c_int) -> Result<(), 
 
 /// `void nvshmem_int_atomic_set(int *dest, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_set(
     dest: *mut c_int, value: c_int, pe: c_int,
@@ -2571,7 +2571,7 @@ pub unsafe fn nvshmem_int_atomic_set(
 
 /// `int nvshmem_int_atomic_swap(int *dest, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_atomic_swap(
     dest: *mut c_int, value: c_int, pe: c_int,
@@ -2581,7 +2581,7 @@ pub unsafe fn nvshmem_int_atomic_swap(
 
 /// `int nvshmem_int_broadcast(nvshmem_team_t team, int *dest, const int *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_int_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_broadcast(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelem: usize, PE_root: c_int,
@@ -2591,7 +2591,7 @@ pub unsafe fn nvshmem_int_broadcast(
 
 /// `int nvshmem_int_fcollect(nvshmem_team_t team, int *dest, const int *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_int_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_fcollect(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelem: usize,
@@ -2601,7 +2601,7 @@ pub unsafe fn nvshmem_int_fcollect(
 
 /// `int nvshmem_int_g(const int *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_g(src: *const c_int, pe: c_int) -> Result<c_int, Error> {
     try_forward!(nvshmem_int_g(src, pe))
@@ -2609,7 +2609,7 @@ pub unsafe fn nvshmem_int_g(src: *const c_int, pe: c_int) -> Result<c_int, Error
 
 /// `void nvshmem_int_get(int *dest, const int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_get(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int,
@@ -2619,7 +2619,7 @@ pub unsafe fn nvshmem_int_get(
 
 /// `void nvshmem_int_get_nbi(int *dest, const int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_get_nbi(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int,
@@ -2629,7 +2629,7 @@ pub unsafe fn nvshmem_int_get_nbi(
 
 /// `void nvshmem_int_iget(int *dest, const int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_iget(
     dest: *mut c_int, source: *const c_int, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2639,7 +2639,7 @@ pub unsafe fn nvshmem_int_iget(
 
 /// `void nvshmem_int_iput(int *dest, const int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_iput(
     dest: *mut c_int, source: *const c_int, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2649,7 +2649,7 @@ pub unsafe fn nvshmem_int_iput(
 
 /// `int nvshmem_int_max_reduce(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_max_reduce(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2659,7 +2659,7 @@ pub unsafe fn nvshmem_int_max_reduce(
 
 /// `int nvshmem_int_max_reducescatter(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2669,7 +2669,7 @@ pub unsafe fn nvshmem_int_max_reducescatter(
 
 /// `int nvshmem_int_min_reduce(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_min_reduce(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2679,7 +2679,7 @@ pub unsafe fn nvshmem_int_min_reduce(
 
 /// `int nvshmem_int_min_reducescatter(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2689,7 +2689,7 @@ pub unsafe fn nvshmem_int_min_reducescatter(
 
 /// `void nvshmem_int_p(int *dest, int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_p(dest: *mut c_int, value: c_int, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_int_p(dest, value, pe))
@@ -2697,7 +2697,7 @@ pub unsafe fn nvshmem_int_p(dest: *mut c_int, value: c_int, pe: c_int) -> Result
 
 /// `int nvshmem_int_prod_reduce(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2707,7 +2707,7 @@ pub unsafe fn nvshmem_int_prod_reduce(
 
 /// `int nvshmem_int_prod_reducescatter(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2717,7 +2717,7 @@ pub unsafe fn nvshmem_int_prod_reducescatter(
 
 /// `void nvshmem_int_put(int *dest, const int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_put(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int,
@@ -2727,7 +2727,7 @@ pub unsafe fn nvshmem_int_put(
 
 /// `void nvshmem_int_put_nbi(int *dest, const int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_int_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_put_nbi(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int,
@@ -2737,7 +2737,7 @@ pub unsafe fn nvshmem_int_put_nbi(
 
 /// `int nvshmem_int_sum_reduce(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2747,7 +2747,7 @@ pub unsafe fn nvshmem_int_sum_reduce(
 
 /// `int nvshmem_int_sum_reducescatter(nvshmem_team_t team, int *dest, const int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_int_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_int_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_int_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize,
@@ -2757,7 +2757,7 @@ pub unsafe fn nvshmem_int_sum_reducescatter(
 
 /// `void nvshmem_iput128(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iput128`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iput128`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iput128(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2767,7 +2767,7 @@ pub unsafe fn nvshmem_iput128(
 
 /// `void nvshmem_iput16(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iput16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iput16`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iput16(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2777,7 +2777,7 @@ pub unsafe fn nvshmem_iput16(
 
 /// `void nvshmem_iput32(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iput32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iput32`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iput32(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2787,7 +2787,7 @@ pub unsafe fn nvshmem_iput32(
 
 /// `void nvshmem_iput64(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iput64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iput64`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iput64(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2797,7 +2797,7 @@ pub unsafe fn nvshmem_iput64(
 
 /// `void nvshmem_iput8(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_iput8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_iput8`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_iput8(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2807,7 +2807,7 @@ pub unsafe fn nvshmem_iput8(
 
 /// `int nvshmem_long_alltoall(nvshmem_team_t team, long *dest, const long *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_long_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_alltoall(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelems: usize,
@@ -2817,7 +2817,7 @@ pub unsafe fn nvshmem_long_alltoall(
 
 /// `void nvshmem_long_atomic_add(long *dest, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_add(
     dest: *mut c_long, value: c_long, pe: c_int,
@@ -2827,7 +2827,7 @@ pub unsafe fn nvshmem_long_atomic_add(
 
 /// `long nvshmem_long_atomic_compare_swap(long *dest, long cond, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_compare_swap(
     dest: *mut c_long, cond: c_long, value: c_long, pe: c_int,
@@ -2837,7 +2837,7 @@ pub unsafe fn nvshmem_long_atomic_compare_swap(
 
 /// `long nvshmem_long_atomic_fetch(const long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_fetch(dest: *const c_long, pe: c_int) -> Result<c_long, Error> {
     try_forward!(nvshmem_long_atomic_fetch(dest, pe))
@@ -2845,7 +2845,7 @@ pub unsafe fn nvshmem_long_atomic_fetch(dest: *const c_long, pe: c_int) -> Resul
 
 /// `long nvshmem_long_atomic_fetch_add(long *dest, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_fetch_add(
     dest: *mut c_long, value: c_long, pe: c_int,
@@ -2855,7 +2855,7 @@ pub unsafe fn nvshmem_long_atomic_fetch_add(
 
 /// `long nvshmem_long_atomic_fetch_inc(long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_fetch_inc(dest: *mut c_long, pe: c_int) -> Result<c_long, Error> {
     try_forward!(nvshmem_long_atomic_fetch_inc(dest, pe))
@@ -2863,7 +2863,7 @@ pub unsafe fn nvshmem_long_atomic_fetch_inc(dest: *mut c_long, pe: c_int) -> Res
 
 /// `void nvshmem_long_atomic_inc(long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_inc(dest: *mut c_long, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_long_atomic_inc(dest, pe))
@@ -2871,7 +2871,7 @@ pub unsafe fn nvshmem_long_atomic_inc(dest: *mut c_long, pe: c_int) -> Result<()
 
 /// `void nvshmem_long_atomic_set(long *dest, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_set(
     dest: *mut c_long, value: c_long, pe: c_int,
@@ -2881,7 +2881,7 @@ pub unsafe fn nvshmem_long_atomic_set(
 
 /// `long nvshmem_long_atomic_swap(long *dest, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_atomic_swap(
     dest: *mut c_long, value: c_long, pe: c_int,
@@ -2891,7 +2891,7 @@ pub unsafe fn nvshmem_long_atomic_swap(
 
 /// `int nvshmem_long_broadcast(nvshmem_team_t team, long *dest, const long *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_long_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_broadcast(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelem: usize, PE_root: c_int,
@@ -2901,7 +2901,7 @@ pub unsafe fn nvshmem_long_broadcast(
 
 /// `int nvshmem_long_fcollect(nvshmem_team_t team, long *dest, const long *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_long_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_fcollect(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelem: usize,
@@ -2911,7 +2911,7 @@ pub unsafe fn nvshmem_long_fcollect(
 
 /// `long nvshmem_long_g(const long *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_g(src: *const c_long, pe: c_int) -> Result<c_long, Error> {
     try_forward!(nvshmem_long_g(src, pe))
@@ -2919,7 +2919,7 @@ pub unsafe fn nvshmem_long_g(src: *const c_long, pe: c_int) -> Result<c_long, Er
 
 /// `void nvshmem_long_get(long *dest, const long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_get(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int,
@@ -2929,7 +2929,7 @@ pub unsafe fn nvshmem_long_get(
 
 /// `void nvshmem_long_get_nbi(long *dest, const long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_get_nbi(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int,
@@ -2939,7 +2939,7 @@ pub unsafe fn nvshmem_long_get_nbi(
 
 /// `void nvshmem_long_iget(long *dest, const long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_iget(
     dest: *mut c_long, source: *const c_long, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2949,7 +2949,7 @@ pub unsafe fn nvshmem_long_iget(
 
 /// `void nvshmem_long_iput(long *dest, const long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_iput(
     dest: *mut c_long, source: *const c_long, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -2959,7 +2959,7 @@ pub unsafe fn nvshmem_long_iput(
 
 /// `int nvshmem_long_max_reduce(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_max_reduce(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -2969,7 +2969,7 @@ pub unsafe fn nvshmem_long_max_reduce(
 
 /// `int nvshmem_long_max_reducescatter(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -2979,7 +2979,7 @@ pub unsafe fn nvshmem_long_max_reducescatter(
 
 /// `int nvshmem_long_min_reduce(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_min_reduce(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -2989,7 +2989,7 @@ pub unsafe fn nvshmem_long_min_reduce(
 
 /// `int nvshmem_long_min_reducescatter(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -2999,7 +2999,7 @@ pub unsafe fn nvshmem_long_min_reducescatter(
 
 /// `void nvshmem_long_p(long *dest, long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_p(dest: *mut c_long, value: c_long, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_long_p(dest, value, pe))
@@ -3007,7 +3007,7 @@ pub unsafe fn nvshmem_long_p(dest: *mut c_long, value: c_long, pe: c_int) -> Res
 
 /// `int nvshmem_long_prod_reduce(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -3017,7 +3017,7 @@ pub unsafe fn nvshmem_long_prod_reduce(
 
 /// `int nvshmem_long_prod_reducescatter(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -3027,7 +3027,7 @@ pub unsafe fn nvshmem_long_prod_reducescatter(
 
 /// `void nvshmem_long_put(long *dest, const long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_put(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int,
@@ -3037,7 +3037,7 @@ pub unsafe fn nvshmem_long_put(
 
 /// `void nvshmem_long_put_nbi(long *dest, const long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_long_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_put_nbi(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int,
@@ -3047,7 +3047,7 @@ pub unsafe fn nvshmem_long_put_nbi(
 
 /// `int nvshmem_long_sum_reduce(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -3057,7 +3057,7 @@ pub unsafe fn nvshmem_long_sum_reduce(
 
 /// `int nvshmem_long_sum_reducescatter(nvshmem_team_t team, long *dest, const long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_long_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_long_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_long_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -3067,7 +3067,7 @@ pub unsafe fn nvshmem_long_sum_reducescatter(
 
 /// `int nvshmem_longlong_alltoall(nvshmem_team_t team, long long *dest, const long long *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_longlong_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_alltoall(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelems: usize,
@@ -3077,7 +3077,7 @@ pub unsafe fn nvshmem_longlong_alltoall(
 
 /// `void nvshmem_longlong_atomic_add(long long *dest, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_add(
     dest: *mut c_longlong, value: c_longlong, pe: c_int,
@@ -3087,7 +3087,7 @@ pub unsafe fn nvshmem_longlong_atomic_add(
 
 /// `long long nvshmem_longlong_atomic_compare_swap(long long *dest, long long cond, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_compare_swap(
     dest: *mut c_longlong, cond: c_longlong, value: c_longlong, pe: c_int,
@@ -3097,7 +3097,7 @@ pub unsafe fn nvshmem_longlong_atomic_compare_swap(
 
 /// `long long nvshmem_longlong_atomic_fetch(const long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_fetch(
     dest: *const c_longlong, pe: c_int,
@@ -3107,7 +3107,7 @@ pub unsafe fn nvshmem_longlong_atomic_fetch(
 
 /// `long long nvshmem_longlong_atomic_fetch_add(long long *dest, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_fetch_add(
     dest: *mut c_longlong, value: c_longlong, pe: c_int,
@@ -3117,7 +3117,7 @@ pub unsafe fn nvshmem_longlong_atomic_fetch_add(
 
 /// `long long nvshmem_longlong_atomic_fetch_inc(long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_fetch_inc(
     dest: *mut c_longlong, pe: c_int,
@@ -3127,7 +3127,7 @@ pub unsafe fn nvshmem_longlong_atomic_fetch_inc(
 
 /// `void nvshmem_longlong_atomic_inc(long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_inc(dest: *mut c_longlong, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_longlong_atomic_inc(dest, pe))
@@ -3135,7 +3135,7 @@ pub unsafe fn nvshmem_longlong_atomic_inc(dest: *mut c_longlong, pe: c_int) -> R
 
 /// `void nvshmem_longlong_atomic_set(long long *dest, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_set(
     dest: *mut c_longlong, value: c_longlong, pe: c_int,
@@ -3145,7 +3145,7 @@ pub unsafe fn nvshmem_longlong_atomic_set(
 
 /// `long long nvshmem_longlong_atomic_swap(long long *dest, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_atomic_swap(
     dest: *mut c_longlong, value: c_longlong, pe: c_int,
@@ -3155,7 +3155,7 @@ pub unsafe fn nvshmem_longlong_atomic_swap(
 
 /// `int nvshmem_longlong_broadcast(nvshmem_team_t team, long long *dest, const long long *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_longlong_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_broadcast(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelem: usize,
@@ -3166,7 +3166,7 @@ pub unsafe fn nvshmem_longlong_broadcast(
 
 /// `int nvshmem_longlong_fcollect(nvshmem_team_t team, long long *dest, const long long *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_longlong_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_fcollect(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelem: usize,
@@ -3176,7 +3176,7 @@ pub unsafe fn nvshmem_longlong_fcollect(
 
 /// `long long nvshmem_longlong_g(const long long *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_g(src: *const c_longlong, pe: c_int) -> Result<c_longlong, Error> {
     try_forward!(nvshmem_longlong_g(src, pe))
@@ -3184,7 +3184,7 @@ pub unsafe fn nvshmem_longlong_g(src: *const c_longlong, pe: c_int) -> Result<c_
 
 /// `void nvshmem_longlong_get(long long *dest, const long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_get(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int,
@@ -3194,7 +3194,7 @@ pub unsafe fn nvshmem_longlong_get(
 
 /// `void nvshmem_longlong_get_nbi(long long *dest, const long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_get_nbi(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int,
@@ -3204,7 +3204,7 @@ pub unsafe fn nvshmem_longlong_get_nbi(
 
 /// `void nvshmem_longlong_iget(long long *dest, const long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_iget(
     dest: *mut c_longlong, source: *const c_longlong, dst: isize, sst: isize, nelems: usize,
@@ -3215,7 +3215,7 @@ pub unsafe fn nvshmem_longlong_iget(
 
 /// `void nvshmem_longlong_iput(long long *dest, const long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_iput(
     dest: *mut c_longlong, source: *const c_longlong, dst: isize, sst: isize, nelems: usize,
@@ -3226,7 +3226,7 @@ pub unsafe fn nvshmem_longlong_iput(
 
 /// `int nvshmem_longlong_max_reduce(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_max_reduce(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3236,7 +3236,7 @@ pub unsafe fn nvshmem_longlong_max_reduce(
 
 /// `int nvshmem_longlong_max_reducescatter(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3246,7 +3246,7 @@ pub unsafe fn nvshmem_longlong_max_reducescatter(
 
 /// `int nvshmem_longlong_min_reduce(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_min_reduce(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3256,7 +3256,7 @@ pub unsafe fn nvshmem_longlong_min_reduce(
 
 /// `int nvshmem_longlong_min_reducescatter(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3266,7 +3266,7 @@ pub unsafe fn nvshmem_longlong_min_reducescatter(
 
 /// `void nvshmem_longlong_p(long long *dest, long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_p(
     dest: *mut c_longlong, value: c_longlong, pe: c_int,
@@ -3276,7 +3276,7 @@ pub unsafe fn nvshmem_longlong_p(
 
 /// `int nvshmem_longlong_prod_reduce(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3286,7 +3286,7 @@ pub unsafe fn nvshmem_longlong_prod_reduce(
 
 /// `int nvshmem_longlong_prod_reducescatter(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3296,7 +3296,7 @@ pub unsafe fn nvshmem_longlong_prod_reducescatter(
 
 /// `void nvshmem_longlong_put(long long *dest, const long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_put(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int,
@@ -3306,7 +3306,7 @@ pub unsafe fn nvshmem_longlong_put(
 
 /// `void nvshmem_longlong_put_nbi(long long *dest, const long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_longlong_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_put_nbi(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int,
@@ -3316,7 +3316,7 @@ pub unsafe fn nvshmem_longlong_put_nbi(
 
 /// `int nvshmem_longlong_sum_reduce(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3326,7 +3326,7 @@ pub unsafe fn nvshmem_longlong_sum_reduce(
 
 /// `int nvshmem_longlong_sum_reducescatter(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_longlong_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_longlong_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_longlong_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -3336,7 +3336,7 @@ pub unsafe fn nvshmem_longlong_sum_reducescatter(
 
 /// `void *nvshmem_malloc(size_t size)`
 ///
-/// Calls the symbol `nvshmem_malloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_malloc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_malloc(size: usize) -> Result<*mut c_void, Error> {
     try_forward!(nvshmem_malloc(size))
@@ -3344,7 +3344,7 @@ pub unsafe fn nvshmem_malloc(size: usize) -> Result<*mut c_void, Error> {
 
 /// `int nvshmem_my_pe(void)`
 ///
-/// Calls the symbol `nvshmem_my_pe`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_my_pe`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_my_pe() -> Result<c_int, Error> {
     try_forward!(nvshmem_my_pe())
@@ -3352,7 +3352,7 @@ pub unsafe fn nvshmem_my_pe() -> Result<c_int, Error> {
 
 /// `int nvshmem_n_pes(void)`
 ///
-/// Calls the symbol `nvshmem_n_pes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_n_pes`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_n_pes() -> Result<c_int, Error> {
     try_forward!(nvshmem_n_pes())
@@ -3360,7 +3360,7 @@ pub unsafe fn nvshmem_n_pes() -> Result<c_int, Error> {
 
 /// `void *nvshmem_ptr(const void *ptr, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptr`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptr(ptr: *const c_void, pe: c_int) -> Result<*mut c_void, Error> {
     try_forward!(nvshmem_ptr(ptr, pe))
@@ -3368,7 +3368,7 @@ pub unsafe fn nvshmem_ptr(ptr: *const c_void, pe: c_int) -> Result<*mut c_void, 
 
 /// `int nvshmem_ptrdiff_alltoall(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_alltoall(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelems: usize,
@@ -3378,7 +3378,7 @@ pub unsafe fn nvshmem_ptrdiff_alltoall(
 
 /// `void nvshmem_ptrdiff_atomic_add(ssize_t *dest, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_add(
     dest: *mut isize, value: isize, pe: c_int,
@@ -3388,7 +3388,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_add(
 
 /// `ssize_t nvshmem_ptrdiff_atomic_compare_swap(ssize_t *dest, ssize_t cond, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_compare_swap(
     dest: *mut isize, cond: isize, value: isize, pe: c_int,
@@ -3398,7 +3398,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_compare_swap(
 
 /// `ssize_t nvshmem_ptrdiff_atomic_fetch(const ssize_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_fetch(dest: *const isize, pe: c_int) -> Result<isize, Error> {
     try_forward!(nvshmem_ptrdiff_atomic_fetch(dest, pe))
@@ -3406,7 +3406,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_fetch(dest: *const isize, pe: c_int) -> Res
 
 /// `ssize_t nvshmem_ptrdiff_atomic_fetch_add(ssize_t *dest, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_fetch_add(
     dest: *mut isize, value: isize, pe: c_int,
@@ -3416,7 +3416,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_fetch_add(
 
 /// `ssize_t nvshmem_ptrdiff_atomic_fetch_inc(ssize_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_fetch_inc(
     dest: *mut isize, pe: c_int,
@@ -3426,7 +3426,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_fetch_inc(
 
 /// `void nvshmem_ptrdiff_atomic_inc(ssize_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_inc(dest: *mut isize, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_ptrdiff_atomic_inc(dest, pe))
@@ -3434,7 +3434,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_inc(dest: *mut isize, pe: c_int) -> Result<
 
 /// `void nvshmem_ptrdiff_atomic_set(ssize_t *dest, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_set(
     dest: *mut isize, value: isize, pe: c_int,
@@ -3444,7 +3444,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_set(
 
 /// `ssize_t nvshmem_ptrdiff_atomic_swap(ssize_t *dest, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_atomic_swap(
     dest: *mut isize, value: isize, pe: c_int,
@@ -3454,7 +3454,7 @@ pub unsafe fn nvshmem_ptrdiff_atomic_swap(
 
 /// `int nvshmem_ptrdiff_broadcast(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_broadcast(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelem: usize, PE_root: c_int,
@@ -3464,7 +3464,7 @@ pub unsafe fn nvshmem_ptrdiff_broadcast(
 
 /// `int nvshmem_ptrdiff_fcollect(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_fcollect(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelem: usize,
@@ -3474,7 +3474,7 @@ pub unsafe fn nvshmem_ptrdiff_fcollect(
 
 /// `ssize_t nvshmem_ptrdiff_g(const ssize_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_g(src: *const isize, pe: c_int) -> Result<isize, Error> {
     try_forward!(nvshmem_ptrdiff_g(src, pe))
@@ -3482,7 +3482,7 @@ pub unsafe fn nvshmem_ptrdiff_g(src: *const isize, pe: c_int) -> Result<isize, E
 
 /// `void nvshmem_ptrdiff_get(ssize_t *dest, const ssize_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_get(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int,
@@ -3492,7 +3492,7 @@ pub unsafe fn nvshmem_ptrdiff_get(
 
 /// `void nvshmem_ptrdiff_get_nbi(ssize_t *dest, const ssize_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_get_nbi(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int,
@@ -3502,7 +3502,7 @@ pub unsafe fn nvshmem_ptrdiff_get_nbi(
 
 /// `void nvshmem_ptrdiff_iget(ssize_t *dest, const ssize_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_iget(
     dest: *mut isize, source: *const isize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3512,7 +3512,7 @@ pub unsafe fn nvshmem_ptrdiff_iget(
 
 /// `void nvshmem_ptrdiff_iput(ssize_t *dest, const ssize_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_iput(
     dest: *mut isize, source: *const isize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3522,7 +3522,7 @@ pub unsafe fn nvshmem_ptrdiff_iput(
 
 /// `void nvshmem_ptrdiff_p(ssize_t *dest, ssize_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_p(dest: *mut isize, value: isize, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_ptrdiff_p(dest, value, pe))
@@ -3530,7 +3530,7 @@ pub unsafe fn nvshmem_ptrdiff_p(dest: *mut isize, value: isize, pe: c_int) -> Re
 
 /// `void nvshmem_ptrdiff_put(ssize_t *dest, const ssize_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_put(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int,
@@ -3540,7 +3540,7 @@ pub unsafe fn nvshmem_ptrdiff_put(
 
 /// `void nvshmem_ptrdiff_put_nbi(ssize_t *dest, const ssize_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ptrdiff_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ptrdiff_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ptrdiff_put_nbi(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int,
@@ -3550,7 +3550,7 @@ pub unsafe fn nvshmem_ptrdiff_put_nbi(
 
 /// `void nvshmem_put128(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put128`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put128`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put128(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3560,7 +3560,7 @@ pub unsafe fn nvshmem_put128(
 
 /// `void nvshmem_put128_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put128_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put128_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put128_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3570,7 +3570,7 @@ pub unsafe fn nvshmem_put128_nbi(
 
 /// `void nvshmem_put16(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put16`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put16`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put16(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3580,7 +3580,7 @@ pub unsafe fn nvshmem_put16(
 
 /// `void nvshmem_put16_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put16_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put16_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put16_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3590,7 +3590,7 @@ pub unsafe fn nvshmem_put16_nbi(
 
 /// `void nvshmem_put32(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put32`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put32`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put32(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3600,7 +3600,7 @@ pub unsafe fn nvshmem_put32(
 
 /// `void nvshmem_put32_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put32_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put32_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put32_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3610,7 +3610,7 @@ pub unsafe fn nvshmem_put32_nbi(
 
 /// `void nvshmem_put64(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put64`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put64`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put64(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3620,7 +3620,7 @@ pub unsafe fn nvshmem_put64(
 
 /// `void nvshmem_put64_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put64_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put64_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put64_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3630,7 +3630,7 @@ pub unsafe fn nvshmem_put64_nbi(
 
 /// `void nvshmem_put8(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put8`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put8`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put8(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3640,7 +3640,7 @@ pub unsafe fn nvshmem_put8(
 
 /// `void nvshmem_put8_nbi(void *dest, const void *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_put8_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_put8_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_put8_nbi(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int,
@@ -3650,7 +3650,7 @@ pub unsafe fn nvshmem_put8_nbi(
 
 /// `void nvshmem_putmem(void *dest, const void *source, size_t bytes, int pe)`
 ///
-/// Calls the symbol `nvshmem_putmem`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_putmem`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_putmem(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int,
@@ -3660,7 +3660,7 @@ pub unsafe fn nvshmem_putmem(
 
 /// `void nvshmem_putmem_nbi(void *dest, const void *source, size_t bytes, int pe)`
 ///
-/// Calls the symbol `nvshmem_putmem_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_putmem_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_putmem_nbi(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int,
@@ -3670,7 +3670,7 @@ pub unsafe fn nvshmem_putmem_nbi(
 
 /// `void nvshmem_query_thread(int *provided)`
 ///
-/// Calls the symbol `nvshmem_query_thread`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_query_thread`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_query_thread(provided: *mut c_int) -> Result<(), Error> {
     try_forward!(nvshmem_query_thread(provided))
@@ -3678,7 +3678,7 @@ pub unsafe fn nvshmem_query_thread(provided: *mut c_int) -> Result<(), Error> {
 
 /// `void nvshmem_quiet(void)`
 ///
-/// Calls the symbol `nvshmem_quiet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_quiet`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_quiet() -> Result<(), Error> {
     try_forward!(nvshmem_quiet())
@@ -3686,7 +3686,7 @@ pub unsafe fn nvshmem_quiet() -> Result<(), Error> {
 
 /// `int nvshmem_schar_alltoall(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_schar_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_alltoall(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelems: usize,
@@ -3696,7 +3696,7 @@ pub unsafe fn nvshmem_schar_alltoall(
 
 /// `int nvshmem_schar_broadcast(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_schar_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_broadcast(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelem: usize, PE_root: c_int,
@@ -3706,7 +3706,7 @@ pub unsafe fn nvshmem_schar_broadcast(
 
 /// `int nvshmem_schar_fcollect(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_schar_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_fcollect(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelem: usize,
@@ -3716,7 +3716,7 @@ pub unsafe fn nvshmem_schar_fcollect(
 
 /// `signed char nvshmem_schar_g(const signed char *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_g(src: *const c_schar, pe: c_int) -> Result<c_schar, Error> {
     try_forward!(nvshmem_schar_g(src, pe))
@@ -3724,7 +3724,7 @@ pub unsafe fn nvshmem_schar_g(src: *const c_schar, pe: c_int) -> Result<c_schar,
 
 /// `void nvshmem_schar_get(signed char *dest, const signed char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_get(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int,
@@ -3734,7 +3734,7 @@ pub unsafe fn nvshmem_schar_get(
 
 /// `void nvshmem_schar_get_nbi(signed char *dest, const signed char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_get_nbi(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int,
@@ -3744,7 +3744,7 @@ pub unsafe fn nvshmem_schar_get_nbi(
 
 /// `void nvshmem_schar_iget(signed char *dest, const signed char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_iget(
     dest: *mut c_schar, source: *const c_schar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3754,7 +3754,7 @@ pub unsafe fn nvshmem_schar_iget(
 
 /// `void nvshmem_schar_iput(signed char *dest, const signed char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_iput(
     dest: *mut c_schar, source: *const c_schar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3764,7 +3764,7 @@ pub unsafe fn nvshmem_schar_iput(
 
 /// `int nvshmem_schar_max_reduce(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_max_reduce(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3774,7 +3774,7 @@ pub unsafe fn nvshmem_schar_max_reduce(
 
 /// `int nvshmem_schar_max_reducescatter(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3784,7 +3784,7 @@ pub unsafe fn nvshmem_schar_max_reducescatter(
 
 /// `int nvshmem_schar_min_reduce(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_min_reduce(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3794,7 +3794,7 @@ pub unsafe fn nvshmem_schar_min_reduce(
 
 /// `int nvshmem_schar_min_reducescatter(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3804,7 +3804,7 @@ pub unsafe fn nvshmem_schar_min_reducescatter(
 
 /// `void nvshmem_schar_p(signed char *dest, signed char value, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_p(dest: *mut c_schar, value: c_schar, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_schar_p(dest, value, pe))
@@ -3812,7 +3812,7 @@ pub unsafe fn nvshmem_schar_p(dest: *mut c_schar, value: c_schar, pe: c_int) -> 
 
 /// `int nvshmem_schar_prod_reduce(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3822,7 +3822,7 @@ pub unsafe fn nvshmem_schar_prod_reduce(
 
 /// `int nvshmem_schar_prod_reducescatter(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3832,7 +3832,7 @@ pub unsafe fn nvshmem_schar_prod_reducescatter(
 
 /// `void nvshmem_schar_put(signed char *dest, const signed char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_put(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int,
@@ -3842,7 +3842,7 @@ pub unsafe fn nvshmem_schar_put(
 
 /// `void nvshmem_schar_put_nbi(signed char *dest, const signed char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_schar_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_put_nbi(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int,
@@ -3852,7 +3852,7 @@ pub unsafe fn nvshmem_schar_put_nbi(
 
 /// `int nvshmem_schar_sum_reduce(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3862,7 +3862,7 @@ pub unsafe fn nvshmem_schar_sum_reduce(
 
 /// `int nvshmem_schar_sum_reducescatter(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_schar_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_schar_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_schar_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -3872,7 +3872,7 @@ pub unsafe fn nvshmem_schar_sum_reducescatter(
 
 /// `int nvshmem_short_alltoall(nvshmem_team_t team, short *dest, const short *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_short_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_alltoall(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelems: usize,
@@ -3882,7 +3882,7 @@ pub unsafe fn nvshmem_short_alltoall(
 
 /// `int nvshmem_short_broadcast(nvshmem_team_t team, short *dest, const short *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_short_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_broadcast(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelem: usize, PE_root: c_int,
@@ -3892,7 +3892,7 @@ pub unsafe fn nvshmem_short_broadcast(
 
 /// `int nvshmem_short_fcollect(nvshmem_team_t team, short *dest, const short *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_short_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_fcollect(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelem: usize,
@@ -3902,7 +3902,7 @@ pub unsafe fn nvshmem_short_fcollect(
 
 /// `short nvshmem_short_g(const short *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_g(src: *const c_short, pe: c_int) -> Result<c_short, Error> {
     try_forward!(nvshmem_short_g(src, pe))
@@ -3910,7 +3910,7 @@ pub unsafe fn nvshmem_short_g(src: *const c_short, pe: c_int) -> Result<c_short,
 
 /// `void nvshmem_short_get(short *dest, const short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_get(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int,
@@ -3920,7 +3920,7 @@ pub unsafe fn nvshmem_short_get(
 
 /// `void nvshmem_short_get_nbi(short *dest, const short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_get_nbi(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int,
@@ -3930,7 +3930,7 @@ pub unsafe fn nvshmem_short_get_nbi(
 
 /// `void nvshmem_short_iget(short *dest, const short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_iget(
     dest: *mut c_short, source: *const c_short, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3940,7 +3940,7 @@ pub unsafe fn nvshmem_short_iget(
 
 /// `void nvshmem_short_iput(short *dest, const short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_iput(
     dest: *mut c_short, source: *const c_short, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -3950,7 +3950,7 @@ pub unsafe fn nvshmem_short_iput(
 
 /// `int nvshmem_short_max_reduce(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_max_reduce(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -3960,7 +3960,7 @@ pub unsafe fn nvshmem_short_max_reduce(
 
 /// `int nvshmem_short_max_reducescatter(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -3970,7 +3970,7 @@ pub unsafe fn nvshmem_short_max_reducescatter(
 
 /// `int nvshmem_short_min_reduce(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_min_reduce(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -3980,7 +3980,7 @@ pub unsafe fn nvshmem_short_min_reduce(
 
 /// `int nvshmem_short_min_reducescatter(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -3990,7 +3990,7 @@ pub unsafe fn nvshmem_short_min_reducescatter(
 
 /// `void nvshmem_short_p(short *dest, short value, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_p(dest: *mut c_short, value: c_short, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_short_p(dest, value, pe))
@@ -3998,7 +3998,7 @@ pub unsafe fn nvshmem_short_p(dest: *mut c_short, value: c_short, pe: c_int) -> 
 
 /// `int nvshmem_short_prod_reduce(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -4008,7 +4008,7 @@ pub unsafe fn nvshmem_short_prod_reduce(
 
 /// `int nvshmem_short_prod_reducescatter(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -4018,7 +4018,7 @@ pub unsafe fn nvshmem_short_prod_reducescatter(
 
 /// `void nvshmem_short_put(short *dest, const short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_put(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int,
@@ -4028,7 +4028,7 @@ pub unsafe fn nvshmem_short_put(
 
 /// `void nvshmem_short_put_nbi(short *dest, const short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_short_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_put_nbi(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int,
@@ -4038,7 +4038,7 @@ pub unsafe fn nvshmem_short_put_nbi(
 
 /// `int nvshmem_short_sum_reduce(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -4048,7 +4048,7 @@ pub unsafe fn nvshmem_short_sum_reduce(
 
 /// `int nvshmem_short_sum_reducescatter(nvshmem_team_t team, short *dest, const short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_short_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_short_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_short_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -4058,7 +4058,7 @@ pub unsafe fn nvshmem_short_sum_reducescatter(
 
 /// `uint64_t nvshmem_signal_fetch(uint64_t *sig_addr)`
 ///
-/// Calls the symbol `nvshmem_signal_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_signal_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_signal_fetch(sig_addr: *mut u64) -> Result<u64, Error> {
     try_forward!(nvshmem_signal_fetch(sig_addr))
@@ -4066,7 +4066,7 @@ pub unsafe fn nvshmem_signal_fetch(sig_addr: *mut u64) -> Result<u64, Error> {
 
 /// `int nvshmem_size_alltoall(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_size_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_alltoall(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelems: usize,
@@ -4076,7 +4076,7 @@ pub unsafe fn nvshmem_size_alltoall(
 
 /// `int nvshmem_size_and_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_and_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4086,7 +4086,7 @@ pub unsafe fn nvshmem_size_and_reduce(
 
 /// `int nvshmem_size_and_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_and_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4096,7 +4096,7 @@ pub unsafe fn nvshmem_size_and_reducescatter(
 
 /// `void nvshmem_size_atomic_add(size_t *dest, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_add(
     dest: *mut usize, value: usize, pe: c_int,
@@ -4106,7 +4106,7 @@ pub unsafe fn nvshmem_size_atomic_add(
 
 /// `size_t nvshmem_size_atomic_compare_swap(size_t *dest, size_t cond, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_compare_swap(
     dest: *mut usize, cond: usize, value: usize, pe: c_int,
@@ -4116,7 +4116,7 @@ pub unsafe fn nvshmem_size_atomic_compare_swap(
 
 /// `size_t nvshmem_size_atomic_fetch(const size_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_fetch(dest: *const usize, pe: c_int) -> Result<usize, Error> {
     try_forward!(nvshmem_size_atomic_fetch(dest, pe))
@@ -4124,7 +4124,7 @@ pub unsafe fn nvshmem_size_atomic_fetch(dest: *const usize, pe: c_int) -> Result
 
 /// `size_t nvshmem_size_atomic_fetch_add(size_t *dest, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_fetch_add(
     dest: *mut usize, value: usize, pe: c_int,
@@ -4134,7 +4134,7 @@ pub unsafe fn nvshmem_size_atomic_fetch_add(
 
 /// `size_t nvshmem_size_atomic_fetch_inc(size_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_fetch_inc(dest: *mut usize, pe: c_int) -> Result<usize, Error> {
     try_forward!(nvshmem_size_atomic_fetch_inc(dest, pe))
@@ -4142,7 +4142,7 @@ pub unsafe fn nvshmem_size_atomic_fetch_inc(dest: *mut usize, pe: c_int) -> Resu
 
 /// `void nvshmem_size_atomic_inc(size_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_inc(dest: *mut usize, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_size_atomic_inc(dest, pe))
@@ -4150,7 +4150,7 @@ pub unsafe fn nvshmem_size_atomic_inc(dest: *mut usize, pe: c_int) -> Result<(),
 
 /// `void nvshmem_size_atomic_set(size_t *dest, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_set(
     dest: *mut usize, value: usize, pe: c_int,
@@ -4160,7 +4160,7 @@ pub unsafe fn nvshmem_size_atomic_set(
 
 /// `size_t nvshmem_size_atomic_swap(size_t *dest, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_atomic_swap(
     dest: *mut usize, value: usize, pe: c_int,
@@ -4170,7 +4170,7 @@ pub unsafe fn nvshmem_size_atomic_swap(
 
 /// `int nvshmem_size_broadcast(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_size_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_broadcast(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelem: usize, PE_root: c_int,
@@ -4180,7 +4180,7 @@ pub unsafe fn nvshmem_size_broadcast(
 
 /// `int nvshmem_size_fcollect(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_size_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_fcollect(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelem: usize,
@@ -4190,7 +4190,7 @@ pub unsafe fn nvshmem_size_fcollect(
 
 /// `size_t nvshmem_size_g(const size_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_g(src: *const usize, pe: c_int) -> Result<usize, Error> {
     try_forward!(nvshmem_size_g(src, pe))
@@ -4198,7 +4198,7 @@ pub unsafe fn nvshmem_size_g(src: *const usize, pe: c_int) -> Result<usize, Erro
 
 /// `void nvshmem_size_get(size_t *dest, const size_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_get(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int,
@@ -4208,7 +4208,7 @@ pub unsafe fn nvshmem_size_get(
 
 /// `void nvshmem_size_get_nbi(size_t *dest, const size_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_get_nbi(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int,
@@ -4218,7 +4218,7 @@ pub unsafe fn nvshmem_size_get_nbi(
 
 /// `void nvshmem_size_iget(size_t *dest, const size_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_iget(
     dest: *mut usize, source: *const usize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4228,7 +4228,7 @@ pub unsafe fn nvshmem_size_iget(
 
 /// `void nvshmem_size_iput(size_t *dest, const size_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_iput(
     dest: *mut usize, source: *const usize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4238,7 +4238,7 @@ pub unsafe fn nvshmem_size_iput(
 
 /// `int nvshmem_size_max_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_max_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4248,7 +4248,7 @@ pub unsafe fn nvshmem_size_max_reduce(
 
 /// `int nvshmem_size_max_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_max_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4258,7 +4258,7 @@ pub unsafe fn nvshmem_size_max_reducescatter(
 
 /// `int nvshmem_size_min_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_min_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4268,7 +4268,7 @@ pub unsafe fn nvshmem_size_min_reduce(
 
 /// `int nvshmem_size_min_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_min_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4278,7 +4278,7 @@ pub unsafe fn nvshmem_size_min_reducescatter(
 
 /// `int nvshmem_size_or_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_or_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4288,7 +4288,7 @@ pub unsafe fn nvshmem_size_or_reduce(
 
 /// `int nvshmem_size_or_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_or_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4298,7 +4298,7 @@ pub unsafe fn nvshmem_size_or_reducescatter(
 
 /// `void nvshmem_size_p(size_t *dest, size_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_p(dest: *mut usize, value: usize, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_size_p(dest, value, pe))
@@ -4306,7 +4306,7 @@ pub unsafe fn nvshmem_size_p(dest: *mut usize, value: usize, pe: c_int) -> Resul
 
 /// `int nvshmem_size_prod_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_prod_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4316,7 +4316,7 @@ pub unsafe fn nvshmem_size_prod_reduce(
 
 /// `int nvshmem_size_prod_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4326,7 +4326,7 @@ pub unsafe fn nvshmem_size_prod_reducescatter(
 
 /// `void nvshmem_size_put(size_t *dest, const size_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_put(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int,
@@ -4336,7 +4336,7 @@ pub unsafe fn nvshmem_size_put(
 
 /// `void nvshmem_size_put_nbi(size_t *dest, const size_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_size_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_put_nbi(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int,
@@ -4346,7 +4346,7 @@ pub unsafe fn nvshmem_size_put_nbi(
 
 /// `int nvshmem_size_sum_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_sum_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4356,7 +4356,7 @@ pub unsafe fn nvshmem_size_sum_reduce(
 
 /// `int nvshmem_size_sum_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4366,7 +4366,7 @@ pub unsafe fn nvshmem_size_sum_reducescatter(
 
 /// `int nvshmem_size_xor_reduce(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_xor_reduce(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4376,7 +4376,7 @@ pub unsafe fn nvshmem_size_xor_reduce(
 
 /// `int nvshmem_size_xor_reducescatter(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_size_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_size_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_size_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize,
@@ -4386,7 +4386,7 @@ pub unsafe fn nvshmem_size_xor_reducescatter(
 
 /// `int nvshmem_sync(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_team_sync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_sync`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_sync(team: nvshmem_team_t) -> Result<c_int, Error> {
     try_forward!(nvshmem_sync(team))
@@ -4394,7 +4394,7 @@ pub unsafe fn nvshmem_sync(team: nvshmem_team_t) -> Result<c_int, Error> {
 
 /// `void nvshmem_sync_all(void)`
 ///
-/// Calls the symbol `nvshmem_sync_all`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_sync_all`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_sync_all() -> Result<(), Error> {
     try_forward!(nvshmem_sync_all())
@@ -4402,7 +4402,7 @@ pub unsafe fn nvshmem_sync_all() -> Result<(), Error> {
 
 /// `void nvshmem_team_destroy(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_team_destroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_destroy`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_destroy(team: nvshmem_team_t) -> Result<(), Error> {
     try_forward!(nvshmem_team_destroy(team))
@@ -4410,7 +4410,7 @@ pub unsafe fn nvshmem_team_destroy(team: nvshmem_team_t) -> Result<(), Error> {
 
 /// `void nvshmem_team_get_config(nvshmem_team_t team, nvshmem_team_config_t *config)`
 ///
-/// Calls the symbol `nvshmem_team_get_config`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_get_config`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_get_config(
     team: nvshmem_team_t, config: *mut nvshmem_team_config_t,
@@ -4420,7 +4420,7 @@ pub unsafe fn nvshmem_team_get_config(
 
 /// `int nvshmem_team_my_pe(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_team_my_pe`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_my_pe`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_my_pe(team: nvshmem_team_t) -> Result<c_int, Error> {
     try_forward!(nvshmem_team_my_pe(team))
@@ -4428,7 +4428,7 @@ pub unsafe fn nvshmem_team_my_pe(team: nvshmem_team_t) -> Result<c_int, Error> {
 
 /// `int nvshmem_team_n_pes(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_team_n_pes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_n_pes`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_n_pes(team: nvshmem_team_t) -> Result<c_int, Error> {
     try_forward!(nvshmem_team_n_pes(team))
@@ -4436,7 +4436,7 @@ pub unsafe fn nvshmem_team_n_pes(team: nvshmem_team_t) -> Result<c_int, Error> {
 
 /// `int nvshmem_team_split_2d(nvshmem_team_t parent_team, int xrange, const nvshmem_team_config_t *xaxis_config, long xaxis_mask, nvshmem_team_t *xaxis_team, const nvshmem_team_config_t *yaxis_config, long yaxis_mask, nvshmem_team_t *yaxis_team)`
 ///
-/// Calls the symbol `nvshmem_team_split_2d`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_split_2d`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_split_2d(
     parent_team: nvshmem_team_t, xrange: c_int, xaxis_config: *const nvshmem_team_config_t,
@@ -4451,7 +4451,7 @@ pub unsafe fn nvshmem_team_split_2d(
 
 /// `int nvshmem_team_split_strided(nvshmem_team_t parent_team, int PE_start, int PE_stride, int PE_size, const nvshmem_team_config_t *config, long config_mask, nvshmem_team_t *new_team)`
 ///
-/// Calls the symbol `nvshmem_team_split_strided`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_split_strided`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_split_strided(
     parent_team: nvshmem_team_t, PE_start: c_int, PE_stride: c_int, PE_size: c_int,
@@ -4465,7 +4465,7 @@ pub unsafe fn nvshmem_team_split_strided(
 
 /// `int nvshmem_team_sync(nvshmem_team_t team)`
 ///
-/// Calls the symbol `nvshmem_team_sync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_sync`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_sync(team: nvshmem_team_t) -> Result<c_int, Error> {
     try_forward!(nvshmem_team_sync(team))
@@ -4473,7 +4473,7 @@ pub unsafe fn nvshmem_team_sync(team: nvshmem_team_t) -> Result<c_int, Error> {
 
 /// `int nvshmem_team_translate_pe(nvshmem_team_t src_team, int src_pe, nvshmem_team_t dest_team)`
 ///
-/// Calls the symbol `nvshmem_team_translate_pe`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_team_translate_pe`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_team_translate_pe(
     src_team: nvshmem_team_t, src_pe: c_int, dest_team: nvshmem_team_t,
@@ -4483,7 +4483,7 @@ pub unsafe fn nvshmem_team_translate_pe(
 
 /// `int nvshmem_uchar_alltoall(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uchar_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_alltoall(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelems: usize,
@@ -4493,7 +4493,7 @@ pub unsafe fn nvshmem_uchar_alltoall(
 
 /// `int nvshmem_uchar_and_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_and_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4503,7 +4503,7 @@ pub unsafe fn nvshmem_uchar_and_reduce(
 
 /// `int nvshmem_uchar_and_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_and_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4513,7 +4513,7 @@ pub unsafe fn nvshmem_uchar_and_reducescatter(
 
 /// `int nvshmem_uchar_broadcast(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uchar_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_broadcast(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelem: usize, PE_root: c_int,
@@ -4523,7 +4523,7 @@ pub unsafe fn nvshmem_uchar_broadcast(
 
 /// `int nvshmem_uchar_fcollect(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uchar_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_fcollect(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelem: usize,
@@ -4533,7 +4533,7 @@ pub unsafe fn nvshmem_uchar_fcollect(
 
 /// `unsigned char nvshmem_uchar_g(const unsigned char *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_g(src: *const c_uchar, pe: c_int) -> Result<c_uchar, Error> {
     try_forward!(nvshmem_uchar_g(src, pe))
@@ -4541,7 +4541,7 @@ pub unsafe fn nvshmem_uchar_g(src: *const c_uchar, pe: c_int) -> Result<c_uchar,
 
 /// `void nvshmem_uchar_get(unsigned char *dest, const unsigned char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_get(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int,
@@ -4551,7 +4551,7 @@ pub unsafe fn nvshmem_uchar_get(
 
 /// `void nvshmem_uchar_get_nbi(unsigned char *dest, const unsigned char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_get_nbi(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int,
@@ -4561,7 +4561,7 @@ pub unsafe fn nvshmem_uchar_get_nbi(
 
 /// `void nvshmem_uchar_iget(unsigned char *dest, const unsigned char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_iget(
     dest: *mut c_uchar, source: *const c_uchar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4571,7 +4571,7 @@ pub unsafe fn nvshmem_uchar_iget(
 
 /// `void nvshmem_uchar_iput(unsigned char *dest, const unsigned char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_iput(
     dest: *mut c_uchar, source: *const c_uchar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4581,7 +4581,7 @@ pub unsafe fn nvshmem_uchar_iput(
 
 /// `int nvshmem_uchar_max_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_max_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4591,7 +4591,7 @@ pub unsafe fn nvshmem_uchar_max_reduce(
 
 /// `int nvshmem_uchar_max_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4601,7 +4601,7 @@ pub unsafe fn nvshmem_uchar_max_reducescatter(
 
 /// `int nvshmem_uchar_min_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_min_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4611,7 +4611,7 @@ pub unsafe fn nvshmem_uchar_min_reduce(
 
 /// `int nvshmem_uchar_min_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4621,7 +4621,7 @@ pub unsafe fn nvshmem_uchar_min_reducescatter(
 
 /// `int nvshmem_uchar_or_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_or_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4631,7 +4631,7 @@ pub unsafe fn nvshmem_uchar_or_reduce(
 
 /// `int nvshmem_uchar_or_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_or_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4641,7 +4641,7 @@ pub unsafe fn nvshmem_uchar_or_reducescatter(
 
 /// `void nvshmem_uchar_p(unsigned char *dest, unsigned char value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_p(dest: *mut c_uchar, value: c_uchar, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uchar_p(dest, value, pe))
@@ -4649,7 +4649,7 @@ pub unsafe fn nvshmem_uchar_p(dest: *mut c_uchar, value: c_uchar, pe: c_int) -> 
 
 /// `int nvshmem_uchar_prod_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4659,7 +4659,7 @@ pub unsafe fn nvshmem_uchar_prod_reduce(
 
 /// `int nvshmem_uchar_prod_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4669,7 +4669,7 @@ pub unsafe fn nvshmem_uchar_prod_reducescatter(
 
 /// `void nvshmem_uchar_put(unsigned char *dest, const unsigned char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_put(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int,
@@ -4679,7 +4679,7 @@ pub unsafe fn nvshmem_uchar_put(
 
 /// `void nvshmem_uchar_put_nbi(unsigned char *dest, const unsigned char *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uchar_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_put_nbi(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int,
@@ -4689,7 +4689,7 @@ pub unsafe fn nvshmem_uchar_put_nbi(
 
 /// `int nvshmem_uchar_sum_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4699,7 +4699,7 @@ pub unsafe fn nvshmem_uchar_sum_reduce(
 
 /// `int nvshmem_uchar_sum_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4709,7 +4709,7 @@ pub unsafe fn nvshmem_uchar_sum_reducescatter(
 
 /// `int nvshmem_uchar_xor_reduce(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_xor_reduce(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4719,7 +4719,7 @@ pub unsafe fn nvshmem_uchar_xor_reduce(
 
 /// `int nvshmem_uchar_xor_reducescatter(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uchar_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uchar_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uchar_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -4729,7 +4729,7 @@ pub unsafe fn nvshmem_uchar_xor_reducescatter(
 
 /// `int nvshmem_uint16_alltoall(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uint16_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_alltoall(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelems: usize,
@@ -4739,7 +4739,7 @@ pub unsafe fn nvshmem_uint16_alltoall(
 
 /// `int nvshmem_uint16_and_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_and_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4749,7 +4749,7 @@ pub unsafe fn nvshmem_uint16_and_reduce(
 
 /// `int nvshmem_uint16_and_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_and_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4759,7 +4759,7 @@ pub unsafe fn nvshmem_uint16_and_reducescatter(
 
 /// `int nvshmem_uint16_broadcast(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uint16_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_broadcast(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelem: usize, PE_root: c_int,
@@ -4769,7 +4769,7 @@ pub unsafe fn nvshmem_uint16_broadcast(
 
 /// `int nvshmem_uint16_fcollect(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uint16_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_fcollect(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelem: usize,
@@ -4779,7 +4779,7 @@ pub unsafe fn nvshmem_uint16_fcollect(
 
 /// `uint16_t nvshmem_uint16_g(const uint16_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_g(src: *const u16, pe: c_int) -> Result<u16, Error> {
     try_forward!(nvshmem_uint16_g(src, pe))
@@ -4787,7 +4787,7 @@ pub unsafe fn nvshmem_uint16_g(src: *const u16, pe: c_int) -> Result<u16, Error>
 
 /// `void nvshmem_uint16_get(uint16_t *dest, const uint16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_get(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int,
@@ -4797,7 +4797,7 @@ pub unsafe fn nvshmem_uint16_get(
 
 /// `void nvshmem_uint16_get_nbi(uint16_t *dest, const uint16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_get_nbi(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int,
@@ -4807,7 +4807,7 @@ pub unsafe fn nvshmem_uint16_get_nbi(
 
 /// `void nvshmem_uint16_iget(uint16_t *dest, const uint16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_iget(
     dest: *mut u16, source: *const u16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4817,7 +4817,7 @@ pub unsafe fn nvshmem_uint16_iget(
 
 /// `void nvshmem_uint16_iput(uint16_t *dest, const uint16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_iput(
     dest: *mut u16, source: *const u16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -4827,7 +4827,7 @@ pub unsafe fn nvshmem_uint16_iput(
 
 /// `int nvshmem_uint16_max_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_max_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4837,7 +4837,7 @@ pub unsafe fn nvshmem_uint16_max_reduce(
 
 /// `int nvshmem_uint16_max_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_max_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4847,7 +4847,7 @@ pub unsafe fn nvshmem_uint16_max_reducescatter(
 
 /// `int nvshmem_uint16_min_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_min_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4857,7 +4857,7 @@ pub unsafe fn nvshmem_uint16_min_reduce(
 
 /// `int nvshmem_uint16_min_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_min_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4867,7 +4867,7 @@ pub unsafe fn nvshmem_uint16_min_reducescatter(
 
 /// `int nvshmem_uint16_or_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_or_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4877,7 +4877,7 @@ pub unsafe fn nvshmem_uint16_or_reduce(
 
 /// `int nvshmem_uint16_or_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_or_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4887,7 +4887,7 @@ pub unsafe fn nvshmem_uint16_or_reducescatter(
 
 /// `void nvshmem_uint16_p(uint16_t *dest, uint16_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_p(dest: *mut u16, value: u16, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint16_p(dest, value, pe))
@@ -4895,7 +4895,7 @@ pub unsafe fn nvshmem_uint16_p(dest: *mut u16, value: u16, pe: c_int) -> Result<
 
 /// `int nvshmem_uint16_prod_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_prod_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4905,7 +4905,7 @@ pub unsafe fn nvshmem_uint16_prod_reduce(
 
 /// `int nvshmem_uint16_prod_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4915,7 +4915,7 @@ pub unsafe fn nvshmem_uint16_prod_reducescatter(
 
 /// `void nvshmem_uint16_put(uint16_t *dest, const uint16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_put(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int,
@@ -4925,7 +4925,7 @@ pub unsafe fn nvshmem_uint16_put(
 
 /// `void nvshmem_uint16_put_nbi(uint16_t *dest, const uint16_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint16_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_put_nbi(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int,
@@ -4935,7 +4935,7 @@ pub unsafe fn nvshmem_uint16_put_nbi(
 
 /// `int nvshmem_uint16_sum_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_sum_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4945,7 +4945,7 @@ pub unsafe fn nvshmem_uint16_sum_reduce(
 
 /// `int nvshmem_uint16_sum_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4955,7 +4955,7 @@ pub unsafe fn nvshmem_uint16_sum_reducescatter(
 
 /// `int nvshmem_uint16_xor_reduce(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_xor_reduce(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4965,7 +4965,7 @@ pub unsafe fn nvshmem_uint16_xor_reduce(
 
 /// `int nvshmem_uint16_xor_reducescatter(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint16_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint16_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint16_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize,
@@ -4975,7 +4975,7 @@ pub unsafe fn nvshmem_uint16_xor_reducescatter(
 
 /// `int nvshmem_uint32_alltoall(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uint32_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_alltoall(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelems: usize,
@@ -4985,7 +4985,7 @@ pub unsafe fn nvshmem_uint32_alltoall(
 
 /// `int nvshmem_uint32_and_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_and_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -4995,7 +4995,7 @@ pub unsafe fn nvshmem_uint32_and_reduce(
 
 /// `int nvshmem_uint32_and_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_and_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5005,7 +5005,7 @@ pub unsafe fn nvshmem_uint32_and_reducescatter(
 
 /// `void nvshmem_uint32_atomic_add(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_add(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5015,7 +5015,7 @@ pub unsafe fn nvshmem_uint32_atomic_add(
 
 /// `void nvshmem_uint32_atomic_and(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_and(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5025,7 +5025,7 @@ pub unsafe fn nvshmem_uint32_atomic_and(
 
 /// `uint32_t nvshmem_uint32_atomic_compare_swap(uint32_t *dest, uint32_t cond, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_compare_swap(
     dest: *mut u32, cond: u32, value: u32, pe: c_int,
@@ -5035,7 +5035,7 @@ pub unsafe fn nvshmem_uint32_atomic_compare_swap(
 
 /// `uint32_t nvshmem_uint32_atomic_fetch(const uint32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch(dest: *const u32, pe: c_int) -> Result<u32, Error> {
     try_forward!(nvshmem_uint32_atomic_fetch(dest, pe))
@@ -5043,7 +5043,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch(dest: *const u32, pe: c_int) -> Result
 
 /// `uint32_t nvshmem_uint32_atomic_fetch_add(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch_add(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5053,7 +5053,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch_add(
 
 /// `uint32_t nvshmem_uint32_atomic_fetch_and(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch_and(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5063,7 +5063,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch_and(
 
 /// `uint32_t nvshmem_uint32_atomic_fetch_inc(uint32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch_inc(dest: *mut u32, pe: c_int) -> Result<u32, Error> {
     try_forward!(nvshmem_uint32_atomic_fetch_inc(dest, pe))
@@ -5071,7 +5071,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch_inc(dest: *mut u32, pe: c_int) -> Resu
 
 /// `uint32_t nvshmem_uint32_atomic_fetch_or(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch_or(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5081,7 +5081,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch_or(
 
 /// `uint32_t nvshmem_uint32_atomic_fetch_xor(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_fetch_xor(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5091,7 +5091,7 @@ pub unsafe fn nvshmem_uint32_atomic_fetch_xor(
 
 /// `void nvshmem_uint32_atomic_inc(uint32_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_inc(dest: *mut u32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint32_atomic_inc(dest, pe))
@@ -5099,7 +5099,7 @@ pub unsafe fn nvshmem_uint32_atomic_inc(dest: *mut u32, pe: c_int) -> Result<(),
 
 /// `void nvshmem_uint32_atomic_or(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_or(dest: *mut u32, value: u32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint32_atomic_or(dest, value, pe))
@@ -5107,7 +5107,7 @@ pub unsafe fn nvshmem_uint32_atomic_or(dest: *mut u32, value: u32, pe: c_int) ->
 
 /// `void nvshmem_uint32_atomic_set(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_set(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5117,7 +5117,7 @@ pub unsafe fn nvshmem_uint32_atomic_set(
 
 /// `uint32_t nvshmem_uint32_atomic_swap(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_swap(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5127,7 +5127,7 @@ pub unsafe fn nvshmem_uint32_atomic_swap(
 
 /// `void nvshmem_uint32_atomic_xor(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_atomic_xor(
     dest: *mut u32, value: u32, pe: c_int,
@@ -5137,7 +5137,7 @@ pub unsafe fn nvshmem_uint32_atomic_xor(
 
 /// `int nvshmem_uint32_broadcast(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uint32_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_broadcast(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelem: usize, PE_root: c_int,
@@ -5147,7 +5147,7 @@ pub unsafe fn nvshmem_uint32_broadcast(
 
 /// `int nvshmem_uint32_fcollect(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uint32_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_fcollect(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelem: usize,
@@ -5157,7 +5157,7 @@ pub unsafe fn nvshmem_uint32_fcollect(
 
 /// `uint32_t nvshmem_uint32_g(const uint32_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_g(src: *const u32, pe: c_int) -> Result<u32, Error> {
     try_forward!(nvshmem_uint32_g(src, pe))
@@ -5165,7 +5165,7 @@ pub unsafe fn nvshmem_uint32_g(src: *const u32, pe: c_int) -> Result<u32, Error>
 
 /// `void nvshmem_uint32_get(uint32_t *dest, const uint32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_get(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int,
@@ -5175,7 +5175,7 @@ pub unsafe fn nvshmem_uint32_get(
 
 /// `void nvshmem_uint32_get_nbi(uint32_t *dest, const uint32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_get_nbi(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int,
@@ -5185,7 +5185,7 @@ pub unsafe fn nvshmem_uint32_get_nbi(
 
 /// `void nvshmem_uint32_iget(uint32_t *dest, const uint32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_iget(
     dest: *mut u32, source: *const u32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5195,7 +5195,7 @@ pub unsafe fn nvshmem_uint32_iget(
 
 /// `void nvshmem_uint32_iput(uint32_t *dest, const uint32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_iput(
     dest: *mut u32, source: *const u32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5205,7 +5205,7 @@ pub unsafe fn nvshmem_uint32_iput(
 
 /// `int nvshmem_uint32_max_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_max_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5215,7 +5215,7 @@ pub unsafe fn nvshmem_uint32_max_reduce(
 
 /// `int nvshmem_uint32_max_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_max_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5225,7 +5225,7 @@ pub unsafe fn nvshmem_uint32_max_reducescatter(
 
 /// `int nvshmem_uint32_min_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_min_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5235,7 +5235,7 @@ pub unsafe fn nvshmem_uint32_min_reduce(
 
 /// `int nvshmem_uint32_min_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_min_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5245,7 +5245,7 @@ pub unsafe fn nvshmem_uint32_min_reducescatter(
 
 /// `int nvshmem_uint32_or_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_or_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5255,7 +5255,7 @@ pub unsafe fn nvshmem_uint32_or_reduce(
 
 /// `int nvshmem_uint32_or_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_or_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5265,7 +5265,7 @@ pub unsafe fn nvshmem_uint32_or_reducescatter(
 
 /// `void nvshmem_uint32_p(uint32_t *dest, uint32_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_p(dest: *mut u32, value: u32, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint32_p(dest, value, pe))
@@ -5273,7 +5273,7 @@ pub unsafe fn nvshmem_uint32_p(dest: *mut u32, value: u32, pe: c_int) -> Result<
 
 /// `int nvshmem_uint32_prod_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_prod_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5283,7 +5283,7 @@ pub unsafe fn nvshmem_uint32_prod_reduce(
 
 /// `int nvshmem_uint32_prod_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5293,7 +5293,7 @@ pub unsafe fn nvshmem_uint32_prod_reducescatter(
 
 /// `void nvshmem_uint32_put(uint32_t *dest, const uint32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_put(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int,
@@ -5303,7 +5303,7 @@ pub unsafe fn nvshmem_uint32_put(
 
 /// `void nvshmem_uint32_put_nbi(uint32_t *dest, const uint32_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint32_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_put_nbi(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int,
@@ -5313,7 +5313,7 @@ pub unsafe fn nvshmem_uint32_put_nbi(
 
 /// `int nvshmem_uint32_sum_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_sum_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5323,7 +5323,7 @@ pub unsafe fn nvshmem_uint32_sum_reduce(
 
 /// `int nvshmem_uint32_sum_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5333,7 +5333,7 @@ pub unsafe fn nvshmem_uint32_sum_reducescatter(
 
 /// `int nvshmem_uint32_xor_reduce(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_xor_reduce(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5343,7 +5343,7 @@ pub unsafe fn nvshmem_uint32_xor_reduce(
 
 /// `int nvshmem_uint32_xor_reducescatter(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint32_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint32_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint32_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize,
@@ -5353,7 +5353,7 @@ pub unsafe fn nvshmem_uint32_xor_reducescatter(
 
 /// `int nvshmem_uint64_alltoall(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uint64_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_alltoall(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelems: usize,
@@ -5363,7 +5363,7 @@ pub unsafe fn nvshmem_uint64_alltoall(
 
 /// `int nvshmem_uint64_and_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_and_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5373,7 +5373,7 @@ pub unsafe fn nvshmem_uint64_and_reduce(
 
 /// `int nvshmem_uint64_and_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_and_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5383,7 +5383,7 @@ pub unsafe fn nvshmem_uint64_and_reducescatter(
 
 /// `void nvshmem_uint64_atomic_add(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_add(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5393,7 +5393,7 @@ pub unsafe fn nvshmem_uint64_atomic_add(
 
 /// `void nvshmem_uint64_atomic_and(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_and(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5403,7 +5403,7 @@ pub unsafe fn nvshmem_uint64_atomic_and(
 
 /// `uint64_t nvshmem_uint64_atomic_compare_swap(uint64_t *dest, uint64_t cond, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_compare_swap(
     dest: *mut u64, cond: u64, value: u64, pe: c_int,
@@ -5413,7 +5413,7 @@ pub unsafe fn nvshmem_uint64_atomic_compare_swap(
 
 /// `uint64_t nvshmem_uint64_atomic_fetch(const uint64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch(dest: *const u64, pe: c_int) -> Result<u64, Error> {
     try_forward!(nvshmem_uint64_atomic_fetch(dest, pe))
@@ -5421,7 +5421,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch(dest: *const u64, pe: c_int) -> Result
 
 /// `uint64_t nvshmem_uint64_atomic_fetch_add(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch_add(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5431,7 +5431,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch_add(
 
 /// `uint64_t nvshmem_uint64_atomic_fetch_and(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch_and(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5441,7 +5441,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch_and(
 
 /// `uint64_t nvshmem_uint64_atomic_fetch_inc(uint64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch_inc(dest: *mut u64, pe: c_int) -> Result<u64, Error> {
     try_forward!(nvshmem_uint64_atomic_fetch_inc(dest, pe))
@@ -5449,7 +5449,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch_inc(dest: *mut u64, pe: c_int) -> Resu
 
 /// `uint64_t nvshmem_uint64_atomic_fetch_or(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch_or(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5459,7 +5459,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch_or(
 
 /// `uint64_t nvshmem_uint64_atomic_fetch_xor(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_fetch_xor(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5469,7 +5469,7 @@ pub unsafe fn nvshmem_uint64_atomic_fetch_xor(
 
 /// `void nvshmem_uint64_atomic_inc(uint64_t *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_inc(dest: *mut u64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint64_atomic_inc(dest, pe))
@@ -5477,7 +5477,7 @@ pub unsafe fn nvshmem_uint64_atomic_inc(dest: *mut u64, pe: c_int) -> Result<(),
 
 /// `void nvshmem_uint64_atomic_or(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_or(dest: *mut u64, value: u64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint64_atomic_or(dest, value, pe))
@@ -5485,7 +5485,7 @@ pub unsafe fn nvshmem_uint64_atomic_or(dest: *mut u64, value: u64, pe: c_int) ->
 
 /// `void nvshmem_uint64_atomic_set(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_set(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5495,7 +5495,7 @@ pub unsafe fn nvshmem_uint64_atomic_set(
 
 /// `uint64_t nvshmem_uint64_atomic_swap(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_swap(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5505,7 +5505,7 @@ pub unsafe fn nvshmem_uint64_atomic_swap(
 
 /// `void nvshmem_uint64_atomic_xor(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_atomic_xor(
     dest: *mut u64, value: u64, pe: c_int,
@@ -5515,7 +5515,7 @@ pub unsafe fn nvshmem_uint64_atomic_xor(
 
 /// `int nvshmem_uint64_broadcast(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uint64_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_broadcast(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelem: usize, PE_root: c_int,
@@ -5525,7 +5525,7 @@ pub unsafe fn nvshmem_uint64_broadcast(
 
 /// `int nvshmem_uint64_fcollect(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uint64_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_fcollect(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelem: usize,
@@ -5535,7 +5535,7 @@ pub unsafe fn nvshmem_uint64_fcollect(
 
 /// `uint64_t nvshmem_uint64_g(const uint64_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_g(src: *const u64, pe: c_int) -> Result<u64, Error> {
     try_forward!(nvshmem_uint64_g(src, pe))
@@ -5543,7 +5543,7 @@ pub unsafe fn nvshmem_uint64_g(src: *const u64, pe: c_int) -> Result<u64, Error>
 
 /// `void nvshmem_uint64_get(uint64_t *dest, const uint64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_get(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int,
@@ -5553,7 +5553,7 @@ pub unsafe fn nvshmem_uint64_get(
 
 /// `void nvshmem_uint64_get_nbi(uint64_t *dest, const uint64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_get_nbi(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int,
@@ -5563,7 +5563,7 @@ pub unsafe fn nvshmem_uint64_get_nbi(
 
 /// `void nvshmem_uint64_iget(uint64_t *dest, const uint64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_iget(
     dest: *mut u64, source: *const u64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5573,7 +5573,7 @@ pub unsafe fn nvshmem_uint64_iget(
 
 /// `void nvshmem_uint64_iput(uint64_t *dest, const uint64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_iput(
     dest: *mut u64, source: *const u64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5583,7 +5583,7 @@ pub unsafe fn nvshmem_uint64_iput(
 
 /// `int nvshmem_uint64_max_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_max_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5593,7 +5593,7 @@ pub unsafe fn nvshmem_uint64_max_reduce(
 
 /// `int nvshmem_uint64_max_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_max_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5603,7 +5603,7 @@ pub unsafe fn nvshmem_uint64_max_reducescatter(
 
 /// `int nvshmem_uint64_min_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_min_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5613,7 +5613,7 @@ pub unsafe fn nvshmem_uint64_min_reduce(
 
 /// `int nvshmem_uint64_min_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_min_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5623,7 +5623,7 @@ pub unsafe fn nvshmem_uint64_min_reducescatter(
 
 /// `int nvshmem_uint64_or_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_or_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5633,7 +5633,7 @@ pub unsafe fn nvshmem_uint64_or_reduce(
 
 /// `int nvshmem_uint64_or_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_or_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5643,7 +5643,7 @@ pub unsafe fn nvshmem_uint64_or_reducescatter(
 
 /// `void nvshmem_uint64_p(uint64_t *dest, uint64_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_p(dest: *mut u64, value: u64, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint64_p(dest, value, pe))
@@ -5651,7 +5651,7 @@ pub unsafe fn nvshmem_uint64_p(dest: *mut u64, value: u64, pe: c_int) -> Result<
 
 /// `int nvshmem_uint64_prod_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_prod_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5661,7 +5661,7 @@ pub unsafe fn nvshmem_uint64_prod_reduce(
 
 /// `int nvshmem_uint64_prod_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5671,7 +5671,7 @@ pub unsafe fn nvshmem_uint64_prod_reducescatter(
 
 /// `void nvshmem_uint64_put(uint64_t *dest, const uint64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_put(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int,
@@ -5681,7 +5681,7 @@ pub unsafe fn nvshmem_uint64_put(
 
 /// `void nvshmem_uint64_put_nbi(uint64_t *dest, const uint64_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint64_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_put_nbi(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int,
@@ -5691,7 +5691,7 @@ pub unsafe fn nvshmem_uint64_put_nbi(
 
 /// `int nvshmem_uint64_sum_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_sum_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5701,7 +5701,7 @@ pub unsafe fn nvshmem_uint64_sum_reduce(
 
 /// `int nvshmem_uint64_sum_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5711,7 +5711,7 @@ pub unsafe fn nvshmem_uint64_sum_reducescatter(
 
 /// `int nvshmem_uint64_xor_reduce(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_xor_reduce(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5721,7 +5721,7 @@ pub unsafe fn nvshmem_uint64_xor_reduce(
 
 /// `int nvshmem_uint64_xor_reducescatter(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint64_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint64_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint64_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize,
@@ -5731,7 +5731,7 @@ pub unsafe fn nvshmem_uint64_xor_reducescatter(
 
 /// `int nvshmem_uint8_alltoall(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uint8_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_alltoall(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelems: usize,
@@ -5741,7 +5741,7 @@ pub unsafe fn nvshmem_uint8_alltoall(
 
 /// `int nvshmem_uint8_and_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_and_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5751,7 +5751,7 @@ pub unsafe fn nvshmem_uint8_and_reduce(
 
 /// `int nvshmem_uint8_and_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_and_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5761,7 +5761,7 @@ pub unsafe fn nvshmem_uint8_and_reducescatter(
 
 /// `int nvshmem_uint8_broadcast(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uint8_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_broadcast(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelem: usize, PE_root: c_int,
@@ -5771,7 +5771,7 @@ pub unsafe fn nvshmem_uint8_broadcast(
 
 /// `int nvshmem_uint8_fcollect(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uint8_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_fcollect(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelem: usize,
@@ -5781,7 +5781,7 @@ pub unsafe fn nvshmem_uint8_fcollect(
 
 /// `uint8_t nvshmem_uint8_g(const uint8_t *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_g(src: *const u8, pe: c_int) -> Result<u8, Error> {
     try_forward!(nvshmem_uint8_g(src, pe))
@@ -5789,7 +5789,7 @@ pub unsafe fn nvshmem_uint8_g(src: *const u8, pe: c_int) -> Result<u8, Error> {
 
 /// `void nvshmem_uint8_get(uint8_t *dest, const uint8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_get(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int,
@@ -5799,7 +5799,7 @@ pub unsafe fn nvshmem_uint8_get(
 
 /// `void nvshmem_uint8_get_nbi(uint8_t *dest, const uint8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_get_nbi(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int,
@@ -5809,7 +5809,7 @@ pub unsafe fn nvshmem_uint8_get_nbi(
 
 /// `void nvshmem_uint8_iget(uint8_t *dest, const uint8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_iget(
     dest: *mut u8, source: *const u8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5819,7 +5819,7 @@ pub unsafe fn nvshmem_uint8_iget(
 
 /// `void nvshmem_uint8_iput(uint8_t *dest, const uint8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_iput(
     dest: *mut u8, source: *const u8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -5829,7 +5829,7 @@ pub unsafe fn nvshmem_uint8_iput(
 
 /// `int nvshmem_uint8_max_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_max_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5839,7 +5839,7 @@ pub unsafe fn nvshmem_uint8_max_reduce(
 
 /// `int nvshmem_uint8_max_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_max_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5849,7 +5849,7 @@ pub unsafe fn nvshmem_uint8_max_reducescatter(
 
 /// `int nvshmem_uint8_min_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_min_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5859,7 +5859,7 @@ pub unsafe fn nvshmem_uint8_min_reduce(
 
 /// `int nvshmem_uint8_min_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_min_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5869,7 +5869,7 @@ pub unsafe fn nvshmem_uint8_min_reducescatter(
 
 /// `int nvshmem_uint8_or_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_or_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5879,7 +5879,7 @@ pub unsafe fn nvshmem_uint8_or_reduce(
 
 /// `int nvshmem_uint8_or_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_or_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5889,7 +5889,7 @@ pub unsafe fn nvshmem_uint8_or_reducescatter(
 
 /// `void nvshmem_uint8_p(uint8_t *dest, uint8_t value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_p(dest: *mut u8, value: u8, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint8_p(dest, value, pe))
@@ -5897,7 +5897,7 @@ pub unsafe fn nvshmem_uint8_p(dest: *mut u8, value: u8, pe: c_int) -> Result<(),
 
 /// `int nvshmem_uint8_prod_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_prod_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5907,7 +5907,7 @@ pub unsafe fn nvshmem_uint8_prod_reduce(
 
 /// `int nvshmem_uint8_prod_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5917,7 +5917,7 @@ pub unsafe fn nvshmem_uint8_prod_reducescatter(
 
 /// `void nvshmem_uint8_put(uint8_t *dest, const uint8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_put(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int,
@@ -5927,7 +5927,7 @@ pub unsafe fn nvshmem_uint8_put(
 
 /// `void nvshmem_uint8_put_nbi(uint8_t *dest, const uint8_t *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint8_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_put_nbi(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int,
@@ -5937,7 +5937,7 @@ pub unsafe fn nvshmem_uint8_put_nbi(
 
 /// `int nvshmem_uint8_sum_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_sum_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5947,7 +5947,7 @@ pub unsafe fn nvshmem_uint8_sum_reduce(
 
 /// `int nvshmem_uint8_sum_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5957,7 +5957,7 @@ pub unsafe fn nvshmem_uint8_sum_reducescatter(
 
 /// `int nvshmem_uint8_xor_reduce(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_xor_reduce(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5967,7 +5967,7 @@ pub unsafe fn nvshmem_uint8_xor_reduce(
 
 /// `int nvshmem_uint8_xor_reducescatter(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint8_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint8_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint8_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize,
@@ -5977,7 +5977,7 @@ pub unsafe fn nvshmem_uint8_xor_reducescatter(
 
 /// `int nvshmem_uint_alltoall(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_uint_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_alltoall(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelems: usize,
@@ -5987,7 +5987,7 @@ pub unsafe fn nvshmem_uint_alltoall(
 
 /// `int nvshmem_uint_and_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_and_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -5997,7 +5997,7 @@ pub unsafe fn nvshmem_uint_and_reduce(
 
 /// `int nvshmem_uint_and_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_and_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6007,7 +6007,7 @@ pub unsafe fn nvshmem_uint_and_reducescatter(
 
 /// `void nvshmem_uint_atomic_add(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_add(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6017,7 +6017,7 @@ pub unsafe fn nvshmem_uint_atomic_add(
 
 /// `void nvshmem_uint_atomic_and(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_and(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6027,7 +6027,7 @@ pub unsafe fn nvshmem_uint_atomic_and(
 
 /// `unsigned int nvshmem_uint_atomic_compare_swap(unsigned int *dest, unsigned int cond, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_compare_swap(
     dest: *mut c_uint, cond: c_uint, value: c_uint, pe: c_int,
@@ -6037,7 +6037,7 @@ pub unsafe fn nvshmem_uint_atomic_compare_swap(
 
 /// `unsigned int nvshmem_uint_atomic_fetch(const unsigned int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch(dest: *const c_uint, pe: c_int) -> Result<c_uint, Error> {
     try_forward!(nvshmem_uint_atomic_fetch(dest, pe))
@@ -6045,7 +6045,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch(dest: *const c_uint, pe: c_int) -> Resul
 
 /// `unsigned int nvshmem_uint_atomic_fetch_add(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch_add(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6055,7 +6055,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch_add(
 
 /// `unsigned int nvshmem_uint_atomic_fetch_and(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch_and(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6065,7 +6065,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch_and(
 
 /// `unsigned int nvshmem_uint_atomic_fetch_inc(unsigned int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch_inc(dest: *mut c_uint, pe: c_int) -> Result<c_uint, Error> {
     try_forward!(nvshmem_uint_atomic_fetch_inc(dest, pe))
@@ -6073,7 +6073,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch_inc(dest: *mut c_uint, pe: c_int) -> Res
 
 /// `unsigned int nvshmem_uint_atomic_fetch_or(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch_or(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6083,7 +6083,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch_or(
 
 /// `unsigned int nvshmem_uint_atomic_fetch_xor(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_fetch_xor(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6093,7 +6093,7 @@ pub unsafe fn nvshmem_uint_atomic_fetch_xor(
 
 /// `void nvshmem_uint_atomic_inc(unsigned int *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_inc(dest: *mut c_uint, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint_atomic_inc(dest, pe))
@@ -6101,7 +6101,7 @@ pub unsafe fn nvshmem_uint_atomic_inc(dest: *mut c_uint, pe: c_int) -> Result<()
 
 /// `void nvshmem_uint_atomic_or(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_or(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6111,7 +6111,7 @@ pub unsafe fn nvshmem_uint_atomic_or(
 
 /// `void nvshmem_uint_atomic_set(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_set(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6121,7 +6121,7 @@ pub unsafe fn nvshmem_uint_atomic_set(
 
 /// `unsigned int nvshmem_uint_atomic_swap(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_swap(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6131,7 +6131,7 @@ pub unsafe fn nvshmem_uint_atomic_swap(
 
 /// `void nvshmem_uint_atomic_xor(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_atomic_xor(
     dest: *mut c_uint, value: c_uint, pe: c_int,
@@ -6141,7 +6141,7 @@ pub unsafe fn nvshmem_uint_atomic_xor(
 
 /// `int nvshmem_uint_broadcast(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_uint_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_broadcast(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelem: usize, PE_root: c_int,
@@ -6151,7 +6151,7 @@ pub unsafe fn nvshmem_uint_broadcast(
 
 /// `int nvshmem_uint_fcollect(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_uint_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_fcollect(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelem: usize,
@@ -6161,7 +6161,7 @@ pub unsafe fn nvshmem_uint_fcollect(
 
 /// `unsigned int nvshmem_uint_g(const unsigned int *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_g(src: *const c_uint, pe: c_int) -> Result<c_uint, Error> {
     try_forward!(nvshmem_uint_g(src, pe))
@@ -6169,7 +6169,7 @@ pub unsafe fn nvshmem_uint_g(src: *const c_uint, pe: c_int) -> Result<c_uint, Er
 
 /// `void nvshmem_uint_get(unsigned int *dest, const unsigned int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_get(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int,
@@ -6179,7 +6179,7 @@ pub unsafe fn nvshmem_uint_get(
 
 /// `void nvshmem_uint_get_nbi(unsigned int *dest, const unsigned int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_get_nbi(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int,
@@ -6189,7 +6189,7 @@ pub unsafe fn nvshmem_uint_get_nbi(
 
 /// `void nvshmem_uint_iget(unsigned int *dest, const unsigned int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_iget(
     dest: *mut c_uint, source: *const c_uint, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -6199,7 +6199,7 @@ pub unsafe fn nvshmem_uint_iget(
 
 /// `void nvshmem_uint_iput(unsigned int *dest, const unsigned int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_iput(
     dest: *mut c_uint, source: *const c_uint, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -6209,7 +6209,7 @@ pub unsafe fn nvshmem_uint_iput(
 
 /// `int nvshmem_uint_max_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_max_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6219,7 +6219,7 @@ pub unsafe fn nvshmem_uint_max_reduce(
 
 /// `int nvshmem_uint_max_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6229,7 +6229,7 @@ pub unsafe fn nvshmem_uint_max_reducescatter(
 
 /// `int nvshmem_uint_min_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_min_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6239,7 +6239,7 @@ pub unsafe fn nvshmem_uint_min_reduce(
 
 /// `int nvshmem_uint_min_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6249,7 +6249,7 @@ pub unsafe fn nvshmem_uint_min_reducescatter(
 
 /// `int nvshmem_uint_or_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_or_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6259,7 +6259,7 @@ pub unsafe fn nvshmem_uint_or_reduce(
 
 /// `int nvshmem_uint_or_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_or_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6269,7 +6269,7 @@ pub unsafe fn nvshmem_uint_or_reducescatter(
 
 /// `void nvshmem_uint_p(unsigned int *dest, unsigned int value, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_p(dest: *mut c_uint, value: c_uint, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_uint_p(dest, value, pe))
@@ -6277,7 +6277,7 @@ pub unsafe fn nvshmem_uint_p(dest: *mut c_uint, value: c_uint, pe: c_int) -> Res
 
 /// `int nvshmem_uint_prod_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6287,7 +6287,7 @@ pub unsafe fn nvshmem_uint_prod_reduce(
 
 /// `int nvshmem_uint_prod_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6297,7 +6297,7 @@ pub unsafe fn nvshmem_uint_prod_reducescatter(
 
 /// `void nvshmem_uint_put(unsigned int *dest, const unsigned int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_put(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int,
@@ -6307,7 +6307,7 @@ pub unsafe fn nvshmem_uint_put(
 
 /// `void nvshmem_uint_put_nbi(unsigned int *dest, const unsigned int *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_uint_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_put_nbi(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int,
@@ -6317,7 +6317,7 @@ pub unsafe fn nvshmem_uint_put_nbi(
 
 /// `int nvshmem_uint_sum_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6327,7 +6327,7 @@ pub unsafe fn nvshmem_uint_sum_reduce(
 
 /// `int nvshmem_uint_sum_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6337,7 +6337,7 @@ pub unsafe fn nvshmem_uint_sum_reducescatter(
 
 /// `int nvshmem_uint_xor_reduce(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_xor_reduce(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6347,7 +6347,7 @@ pub unsafe fn nvshmem_uint_xor_reduce(
 
 /// `int nvshmem_uint_xor_reducescatter(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_uint_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_uint_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_uint_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -6357,7 +6357,7 @@ pub unsafe fn nvshmem_uint_xor_reducescatter(
 
 /// `int nvshmem_ulong_alltoall(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_ulong_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_alltoall(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelems: usize,
@@ -6367,7 +6367,7 @@ pub unsafe fn nvshmem_ulong_alltoall(
 
 /// `int nvshmem_ulong_and_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_and_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6377,7 +6377,7 @@ pub unsafe fn nvshmem_ulong_and_reduce(
 
 /// `int nvshmem_ulong_and_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_and_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6387,7 +6387,7 @@ pub unsafe fn nvshmem_ulong_and_reducescatter(
 
 /// `void nvshmem_ulong_atomic_add(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_add(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6397,7 +6397,7 @@ pub unsafe fn nvshmem_ulong_atomic_add(
 
 /// `void nvshmem_ulong_atomic_and(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_and(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6407,7 +6407,7 @@ pub unsafe fn nvshmem_ulong_atomic_and(
 
 /// `unsigned long nvshmem_ulong_atomic_compare_swap(unsigned long *dest, unsigned long cond, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_compare_swap(
     dest: *mut c_ulong, cond: c_ulong, value: c_ulong, pe: c_int,
@@ -6417,7 +6417,7 @@ pub unsafe fn nvshmem_ulong_atomic_compare_swap(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch(const unsigned long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch(
     dest: *const c_ulong, pe: c_int,
@@ -6427,7 +6427,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch_add(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch_add(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6437,7 +6437,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch_add(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch_and(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch_and(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6447,7 +6447,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch_and(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch_inc(unsigned long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch_inc(
     dest: *mut c_ulong, pe: c_int,
@@ -6457,7 +6457,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch_inc(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch_or(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch_or(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6467,7 +6467,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch_or(
 
 /// `unsigned long nvshmem_ulong_atomic_fetch_xor(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_fetch_xor(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6477,7 +6477,7 @@ pub unsafe fn nvshmem_ulong_atomic_fetch_xor(
 
 /// `void nvshmem_ulong_atomic_inc(unsigned long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_inc(dest: *mut c_ulong, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_ulong_atomic_inc(dest, pe))
@@ -6485,7 +6485,7 @@ pub unsafe fn nvshmem_ulong_atomic_inc(dest: *mut c_ulong, pe: c_int) -> Result<
 
 /// `void nvshmem_ulong_atomic_or(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_or(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6495,7 +6495,7 @@ pub unsafe fn nvshmem_ulong_atomic_or(
 
 /// `void nvshmem_ulong_atomic_set(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_set(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6505,7 +6505,7 @@ pub unsafe fn nvshmem_ulong_atomic_set(
 
 /// `unsigned long nvshmem_ulong_atomic_swap(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_swap(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6515,7 +6515,7 @@ pub unsafe fn nvshmem_ulong_atomic_swap(
 
 /// `void nvshmem_ulong_atomic_xor(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_atomic_xor(
     dest: *mut c_ulong, value: c_ulong, pe: c_int,
@@ -6525,7 +6525,7 @@ pub unsafe fn nvshmem_ulong_atomic_xor(
 
 /// `int nvshmem_ulong_broadcast(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_ulong_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_broadcast(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelem: usize, PE_root: c_int,
@@ -6535,7 +6535,7 @@ pub unsafe fn nvshmem_ulong_broadcast(
 
 /// `int nvshmem_ulong_fcollect(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_ulong_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_fcollect(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelem: usize,
@@ -6545,7 +6545,7 @@ pub unsafe fn nvshmem_ulong_fcollect(
 
 /// `unsigned long nvshmem_ulong_g(const unsigned long *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_g(src: *const c_ulong, pe: c_int) -> Result<c_ulong, Error> {
     try_forward!(nvshmem_ulong_g(src, pe))
@@ -6553,7 +6553,7 @@ pub unsafe fn nvshmem_ulong_g(src: *const c_ulong, pe: c_int) -> Result<c_ulong,
 
 /// `void nvshmem_ulong_get(unsigned long *dest, const unsigned long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_get(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int,
@@ -6563,7 +6563,7 @@ pub unsafe fn nvshmem_ulong_get(
 
 /// `void nvshmem_ulong_get_nbi(unsigned long *dest, const unsigned long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_get_nbi(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int,
@@ -6573,7 +6573,7 @@ pub unsafe fn nvshmem_ulong_get_nbi(
 
 /// `void nvshmem_ulong_iget(unsigned long *dest, const unsigned long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_iget(
     dest: *mut c_ulong, source: *const c_ulong, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -6583,7 +6583,7 @@ pub unsafe fn nvshmem_ulong_iget(
 
 /// `void nvshmem_ulong_iput(unsigned long *dest, const unsigned long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_iput(
     dest: *mut c_ulong, source: *const c_ulong, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -6593,7 +6593,7 @@ pub unsafe fn nvshmem_ulong_iput(
 
 /// `int nvshmem_ulong_max_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_max_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6603,7 +6603,7 @@ pub unsafe fn nvshmem_ulong_max_reduce(
 
 /// `int nvshmem_ulong_max_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6613,7 +6613,7 @@ pub unsafe fn nvshmem_ulong_max_reducescatter(
 
 /// `int nvshmem_ulong_min_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_min_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6623,7 +6623,7 @@ pub unsafe fn nvshmem_ulong_min_reduce(
 
 /// `int nvshmem_ulong_min_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6633,7 +6633,7 @@ pub unsafe fn nvshmem_ulong_min_reducescatter(
 
 /// `int nvshmem_ulong_or_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_or_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6643,7 +6643,7 @@ pub unsafe fn nvshmem_ulong_or_reduce(
 
 /// `int nvshmem_ulong_or_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_or_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6653,7 +6653,7 @@ pub unsafe fn nvshmem_ulong_or_reducescatter(
 
 /// `void nvshmem_ulong_p(unsigned long *dest, unsigned long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_p(dest: *mut c_ulong, value: c_ulong, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_ulong_p(dest, value, pe))
@@ -6661,7 +6661,7 @@ pub unsafe fn nvshmem_ulong_p(dest: *mut c_ulong, value: c_ulong, pe: c_int) -> 
 
 /// `int nvshmem_ulong_prod_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6671,7 +6671,7 @@ pub unsafe fn nvshmem_ulong_prod_reduce(
 
 /// `int nvshmem_ulong_prod_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6681,7 +6681,7 @@ pub unsafe fn nvshmem_ulong_prod_reducescatter(
 
 /// `void nvshmem_ulong_put(unsigned long *dest, const unsigned long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_put(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int,
@@ -6691,7 +6691,7 @@ pub unsafe fn nvshmem_ulong_put(
 
 /// `void nvshmem_ulong_put_nbi(unsigned long *dest, const unsigned long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulong_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_put_nbi(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int,
@@ -6701,7 +6701,7 @@ pub unsafe fn nvshmem_ulong_put_nbi(
 
 /// `int nvshmem_ulong_sum_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6711,7 +6711,7 @@ pub unsafe fn nvshmem_ulong_sum_reduce(
 
 /// `int nvshmem_ulong_sum_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6721,7 +6721,7 @@ pub unsafe fn nvshmem_ulong_sum_reducescatter(
 
 /// `int nvshmem_ulong_xor_reduce(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_xor_reduce(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6731,7 +6731,7 @@ pub unsafe fn nvshmem_ulong_xor_reduce(
 
 /// `int nvshmem_ulong_xor_reducescatter(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulong_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulong_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulong_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -6741,7 +6741,7 @@ pub unsafe fn nvshmem_ulong_xor_reducescatter(
 
 /// `int nvshmem_ulonglong_alltoall(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_alltoall(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelems: usize,
@@ -6751,7 +6751,7 @@ pub unsafe fn nvshmem_ulonglong_alltoall(
 
 /// `int nvshmem_ulonglong_and_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_and_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -6761,7 +6761,7 @@ pub unsafe fn nvshmem_ulonglong_and_reduce(
 
 /// `int nvshmem_ulonglong_and_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_and_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -6771,7 +6771,7 @@ pub unsafe fn nvshmem_ulonglong_and_reducescatter(
 
 /// `void nvshmem_ulonglong_atomic_add(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_add(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6781,7 +6781,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_add(
 
 /// `void nvshmem_ulonglong_atomic_and(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_and(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6791,7 +6791,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_and(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_compare_swap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_compare_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_compare_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_compare_swap(
     dest: *mut c_ulonglong, cond: c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6801,7 +6801,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_compare_swap(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch(const unsigned long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch(
     dest: *const c_ulonglong, pe: c_int,
@@ -6811,7 +6811,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch_add(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch_add(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6821,7 +6821,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch_add(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch_and(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_and`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_and`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch_and(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6831,7 +6831,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch_and(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch_inc(unsigned long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch_inc(
     dest: *mut c_ulonglong, pe: c_int,
@@ -6841,7 +6841,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch_inc(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch_or(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch_or(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6851,7 +6851,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch_or(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_fetch_xor(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_fetch_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_fetch_xor(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6861,7 +6861,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_fetch_xor(
 
 /// `void nvshmem_ulonglong_atomic_inc(unsigned long long *dest, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_inc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_inc`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_inc(dest: *mut c_ulonglong, pe: c_int) -> Result<(), Error> {
     try_forward!(nvshmem_ulonglong_atomic_inc(dest, pe))
@@ -6869,7 +6869,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_inc(dest: *mut c_ulonglong, pe: c_int) ->
 
 /// `void nvshmem_ulonglong_atomic_or(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_or`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_or`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_or(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6879,7 +6879,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_or(
 
 /// `void nvshmem_ulonglong_atomic_set(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_set`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_set`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_set(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6889,7 +6889,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_set(
 
 /// `unsigned long long nvshmem_ulonglong_atomic_swap(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_swap`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_swap`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_swap(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6899,7 +6899,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_swap(
 
 /// `void nvshmem_ulonglong_atomic_xor(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_atomic_xor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_atomic_xor`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_atomic_xor(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -6909,7 +6909,7 @@ pub unsafe fn nvshmem_ulonglong_atomic_xor(
 
 /// `int nvshmem_ulonglong_broadcast(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_broadcast(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelem: usize,
@@ -6920,7 +6920,7 @@ pub unsafe fn nvshmem_ulonglong_broadcast(
 
 /// `int nvshmem_ulonglong_fcollect(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_fcollect(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelem: usize,
@@ -6930,7 +6930,7 @@ pub unsafe fn nvshmem_ulonglong_fcollect(
 
 /// `unsigned long long nvshmem_ulonglong_g(const unsigned long long *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_g(
     src: *const c_ulonglong, pe: c_int,
@@ -6940,7 +6940,7 @@ pub unsafe fn nvshmem_ulonglong_g(
 
 /// `void nvshmem_ulonglong_get(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_get(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -6950,7 +6950,7 @@ pub unsafe fn nvshmem_ulonglong_get(
 
 /// `void nvshmem_ulonglong_get_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_get_nbi(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -6960,7 +6960,7 @@ pub unsafe fn nvshmem_ulonglong_get_nbi(
 
 /// `void nvshmem_ulonglong_iget(unsigned long long *dest, const unsigned long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_iget(
     dest: *mut c_ulonglong, source: *const c_ulonglong, dst: isize, sst: isize, nelems: usize,
@@ -6971,7 +6971,7 @@ pub unsafe fn nvshmem_ulonglong_iget(
 
 /// `void nvshmem_ulonglong_iput(unsigned long long *dest, const unsigned long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_iput(
     dest: *mut c_ulonglong, source: *const c_ulonglong, dst: isize, sst: isize, nelems: usize,
@@ -6982,7 +6982,7 @@ pub unsafe fn nvshmem_ulonglong_iput(
 
 /// `int nvshmem_ulonglong_max_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_max_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -6992,7 +6992,7 @@ pub unsafe fn nvshmem_ulonglong_max_reduce(
 
 /// `int nvshmem_ulonglong_max_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7002,7 +7002,7 @@ pub unsafe fn nvshmem_ulonglong_max_reducescatter(
 
 /// `int nvshmem_ulonglong_min_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_min_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7012,7 +7012,7 @@ pub unsafe fn nvshmem_ulonglong_min_reduce(
 
 /// `int nvshmem_ulonglong_min_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7022,7 +7022,7 @@ pub unsafe fn nvshmem_ulonglong_min_reducescatter(
 
 /// `int nvshmem_ulonglong_or_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_or_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7032,7 +7032,7 @@ pub unsafe fn nvshmem_ulonglong_or_reduce(
 
 /// `int nvshmem_ulonglong_or_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_or_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7042,7 +7042,7 @@ pub unsafe fn nvshmem_ulonglong_or_reducescatter(
 
 /// `void nvshmem_ulonglong_p(unsigned long long *dest, unsigned long long value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_p(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int,
@@ -7052,7 +7052,7 @@ pub unsafe fn nvshmem_ulonglong_p(
 
 /// `int nvshmem_ulonglong_prod_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7062,7 +7062,7 @@ pub unsafe fn nvshmem_ulonglong_prod_reduce(
 
 /// `int nvshmem_ulonglong_prod_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7072,7 +7072,7 @@ pub unsafe fn nvshmem_ulonglong_prod_reducescatter(
 
 /// `void nvshmem_ulonglong_put(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_put(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -7082,7 +7082,7 @@ pub unsafe fn nvshmem_ulonglong_put(
 
 /// `void nvshmem_ulonglong_put_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_put_nbi(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -7092,7 +7092,7 @@ pub unsafe fn nvshmem_ulonglong_put_nbi(
 
 /// `int nvshmem_ulonglong_sum_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7102,7 +7102,7 @@ pub unsafe fn nvshmem_ulonglong_sum_reduce(
 
 /// `int nvshmem_ulonglong_sum_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7112,7 +7112,7 @@ pub unsafe fn nvshmem_ulonglong_sum_reducescatter(
 
 /// `int nvshmem_ulonglong_xor_reduce(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_xor_reduce(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7122,7 +7122,7 @@ pub unsafe fn nvshmem_ulonglong_xor_reduce(
 
 /// `int nvshmem_ulonglong_xor_reducescatter(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ulonglong_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ulonglong_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ulonglong_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -7132,7 +7132,7 @@ pub unsafe fn nvshmem_ulonglong_xor_reducescatter(
 
 /// `int nvshmem_ushort_alltoall(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelems)`
 ///
-/// Calls the symbol `nvshmem_ushort_alltoall`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_alltoall`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_alltoall(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelems: usize,
@@ -7142,7 +7142,7 @@ pub unsafe fn nvshmem_ushort_alltoall(
 
 /// `int nvshmem_ushort_and_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_and_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_and_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_and_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7152,7 +7152,7 @@ pub unsafe fn nvshmem_ushort_and_reduce(
 
 /// `int nvshmem_ushort_and_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_and_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_and_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_and_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7162,7 +7162,7 @@ pub unsafe fn nvshmem_ushort_and_reducescatter(
 
 /// `int nvshmem_ushort_broadcast(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelem, int PE_root)`
 ///
-/// Calls the symbol `nvshmem_ushort_broadcast`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_broadcast`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_broadcast(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelem: usize, PE_root: c_int,
@@ -7172,7 +7172,7 @@ pub unsafe fn nvshmem_ushort_broadcast(
 
 /// `int nvshmem_ushort_fcollect(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelem)`
 ///
-/// Calls the symbol `nvshmem_ushort_fcollect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_fcollect`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_fcollect(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelem: usize,
@@ -7182,7 +7182,7 @@ pub unsafe fn nvshmem_ushort_fcollect(
 
 /// `unsigned short nvshmem_ushort_g(const unsigned short *src, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_g`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_g`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_g(src: *const c_ushort, pe: c_int) -> Result<c_ushort, Error> {
     try_forward!(nvshmem_ushort_g(src, pe))
@@ -7190,7 +7190,7 @@ pub unsafe fn nvshmem_ushort_g(src: *const c_ushort, pe: c_int) -> Result<c_usho
 
 /// `void nvshmem_ushort_get(unsigned short *dest, const unsigned short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_get`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_get`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_get(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int,
@@ -7200,7 +7200,7 @@ pub unsafe fn nvshmem_ushort_get(
 
 /// `void nvshmem_ushort_get_nbi(unsigned short *dest, const unsigned short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_get_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_get_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_get_nbi(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int,
@@ -7210,7 +7210,7 @@ pub unsafe fn nvshmem_ushort_get_nbi(
 
 /// `void nvshmem_ushort_iget(unsigned short *dest, const unsigned short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_iget`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_iget`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_iget(
     dest: *mut c_ushort, source: *const c_ushort, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -7220,7 +7220,7 @@ pub unsafe fn nvshmem_ushort_iget(
 
 /// `void nvshmem_ushort_iput(unsigned short *dest, const unsigned short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_iput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_iput`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_iput(
     dest: *mut c_ushort, source: *const c_ushort, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -7230,7 +7230,7 @@ pub unsafe fn nvshmem_ushort_iput(
 
 /// `int nvshmem_ushort_max_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_max_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_max_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_max_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7240,7 +7240,7 @@ pub unsafe fn nvshmem_ushort_max_reduce(
 
 /// `int nvshmem_ushort_max_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_max_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_max_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_max_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7250,7 +7250,7 @@ pub unsafe fn nvshmem_ushort_max_reducescatter(
 
 /// `int nvshmem_ushort_min_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_min_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_min_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_min_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7260,7 +7260,7 @@ pub unsafe fn nvshmem_ushort_min_reduce(
 
 /// `int nvshmem_ushort_min_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_min_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_min_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_min_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7270,7 +7270,7 @@ pub unsafe fn nvshmem_ushort_min_reducescatter(
 
 /// `int nvshmem_ushort_or_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_or_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_or_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_or_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7280,7 +7280,7 @@ pub unsafe fn nvshmem_ushort_or_reduce(
 
 /// `int nvshmem_ushort_or_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_or_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_or_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_or_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7290,7 +7290,7 @@ pub unsafe fn nvshmem_ushort_or_reducescatter(
 
 /// `void nvshmem_ushort_p(unsigned short *dest, unsigned short value, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_p`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_p`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_p(
     dest: *mut c_ushort, value: c_ushort, pe: c_int,
@@ -7300,7 +7300,7 @@ pub unsafe fn nvshmem_ushort_p(
 
 /// `int nvshmem_ushort_prod_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_prod_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_prod_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_prod_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7310,7 +7310,7 @@ pub unsafe fn nvshmem_ushort_prod_reduce(
 
 /// `int nvshmem_ushort_prod_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_prod_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_prod_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_prod_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7320,7 +7320,7 @@ pub unsafe fn nvshmem_ushort_prod_reducescatter(
 
 /// `void nvshmem_ushort_put(unsigned short *dest, const unsigned short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_put`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_put`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_put(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int,
@@ -7330,7 +7330,7 @@ pub unsafe fn nvshmem_ushort_put(
 
 /// `void nvshmem_ushort_put_nbi(unsigned short *dest, const unsigned short *source, size_t nelems, int pe)`
 ///
-/// Calls the symbol `nvshmem_ushort_put_nbi`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_put_nbi`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_put_nbi(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int,
@@ -7340,7 +7340,7 @@ pub unsafe fn nvshmem_ushort_put_nbi(
 
 /// `int nvshmem_ushort_sum_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_sum_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_sum_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_sum_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7350,7 +7350,7 @@ pub unsafe fn nvshmem_ushort_sum_reduce(
 
 /// `int nvshmem_ushort_sum_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_sum_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_sum_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_sum_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7360,7 +7360,7 @@ pub unsafe fn nvshmem_ushort_sum_reducescatter(
 
 /// `int nvshmem_ushort_xor_reduce(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_xor_reduce`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_xor_reduce`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_xor_reduce(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7370,7 +7370,7 @@ pub unsafe fn nvshmem_ushort_xor_reduce(
 
 /// `int nvshmem_ushort_xor_reducescatter(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce)`
 ///
-/// Calls the symbol `nvshmem_ushort_xor_reducescatter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmem_ushort_xor_reducescatter`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmem_ushort_xor_reducescatter(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -7380,7 +7380,7 @@ pub unsafe fn nvshmem_ushort_xor_reducescatter(
 
 /// `int nvshmemx_alltoallmem_on_stream(nvshmem_team_t team, void *dest, const void *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_alltoallmem_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_alltoallmem_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_alltoallmem_on_stream(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelem: usize, stream: cudaStream_t,
@@ -7390,7 +7390,7 @@ pub unsafe fn nvshmemx_alltoallmem_on_stream(
 
 /// `void nvshmemx_barrier_all_on_stream(cudaStream_t arg0)`
 ///
-/// Calls the symbol `nvshmemx_barrier_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_barrier_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_barrier_all_on_stream(arg0: cudaStream_t) -> Result<(), Error> {
     try_forward!(nvshmemx_barrier_all_on_stream(arg0))
@@ -7398,7 +7398,7 @@ pub unsafe fn nvshmemx_barrier_all_on_stream(arg0: cudaStream_t) -> Result<(), E
 
 /// `int nvshmemx_barrier_on_stream(nvshmem_team_t team, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_barrier_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_barrier_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_barrier_on_stream(
     team: nvshmem_team_t, stream: cudaStream_t,
@@ -7408,7 +7408,7 @@ pub unsafe fn nvshmemx_barrier_on_stream(
 
 /// `int nvshmemx_bfloat16_alltoall_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelem: usize,
@@ -7419,7 +7419,7 @@ pub unsafe fn nvshmemx_bfloat16_alltoall_on_stream(
 
 /// `int nvshmemx_bfloat16_broadcast_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelem: usize,
@@ -7430,7 +7430,7 @@ pub unsafe fn nvshmemx_bfloat16_broadcast_on_stream(
 
 /// `int nvshmemx_bfloat16_fcollect_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nelem: usize,
@@ -7441,7 +7441,7 @@ pub unsafe fn nvshmemx_bfloat16_fcollect_on_stream(
 
 /// `__nv_bfloat16 nvshmemx_bfloat16_g_on_stream(const __nv_bfloat16 *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_g_on_stream(
     src: *const __nv_bfloat16, pe: c_int, cstrm: cudaStream_t,
@@ -7451,7 +7451,7 @@ pub unsafe fn nvshmemx_bfloat16_g_on_stream(
 
 /// `void nvshmemx_bfloat16_get_nbi_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_get_nbi_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -7462,7 +7462,7 @@ pub unsafe fn nvshmemx_bfloat16_get_nbi_on_stream(
 
 /// `void nvshmemx_bfloat16_get_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_get_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -7473,7 +7473,7 @@ pub unsafe fn nvshmemx_bfloat16_get_on_stream(
 
 /// `void nvshmemx_bfloat16_iget_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_iget_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, dst: isize, sst: isize, nelems: usize,
@@ -7484,7 +7484,7 @@ pub unsafe fn nvshmemx_bfloat16_iget_on_stream(
 
 /// `void nvshmemx_bfloat16_iput_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_iput_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, dst: isize, sst: isize, nelems: usize,
@@ -7495,7 +7495,7 @@ pub unsafe fn nvshmemx_bfloat16_iput_on_stream(
 
 /// `int nvshmemx_bfloat16_max_reduce_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7506,7 +7506,7 @@ pub unsafe fn nvshmemx_bfloat16_max_reduce_on_stream(
 
 /// `int nvshmemx_bfloat16_max_reducescatter_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7517,7 +7517,7 @@ pub unsafe fn nvshmemx_bfloat16_max_reducescatter_on_stream(
 
 /// `int nvshmemx_bfloat16_min_reduce_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7528,7 +7528,7 @@ pub unsafe fn nvshmemx_bfloat16_min_reduce_on_stream(
 
 /// `int nvshmemx_bfloat16_min_reducescatter_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7539,7 +7539,7 @@ pub unsafe fn nvshmemx_bfloat16_min_reducescatter_on_stream(
 
 /// `void nvshmemx_bfloat16_p_on_stream(__nv_bfloat16 *dest, __nv_bfloat16 value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_p_on_stream(
     dest: *mut __nv_bfloat16, value: __nv_bfloat16, pe: c_int, cstrm: cudaStream_t,
@@ -7549,7 +7549,7 @@ pub unsafe fn nvshmemx_bfloat16_p_on_stream(
 
 /// `int nvshmemx_bfloat16_prod_reduce_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7560,7 +7560,7 @@ pub unsafe fn nvshmemx_bfloat16_prod_reduce_on_stream(
 
 /// `int nvshmemx_bfloat16_prod_reducescatter_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7571,7 +7571,7 @@ pub unsafe fn nvshmemx_bfloat16_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_bfloat16_put_nbi_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_put_nbi_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -7582,7 +7582,7 @@ pub unsafe fn nvshmemx_bfloat16_put_nbi_on_stream(
 
 /// `void nvshmemx_bfloat16_put_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_put_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, pe: c_int,
@@ -7593,7 +7593,7 @@ pub unsafe fn nvshmemx_bfloat16_put_on_stream(
 
 /// `void nvshmemx_bfloat16_put_signal_nbi_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_put_signal_nbi_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, sig_addr: *mut u64,
@@ -7607,7 +7607,7 @@ pub unsafe fn nvshmemx_bfloat16_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_bfloat16_put_signal_on_stream(__nv_bfloat16 *dest, const __nv_bfloat16 *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_put_signal_on_stream(
     dest: *mut __nv_bfloat16, source: *const __nv_bfloat16, nelems: usize, sig_addr: *mut u64,
@@ -7621,7 +7621,7 @@ pub unsafe fn nvshmemx_bfloat16_put_signal_on_stream(
 
 /// `int nvshmemx_bfloat16_sum_reduce_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7632,7 +7632,7 @@ pub unsafe fn nvshmemx_bfloat16_sum_reduce_on_stream(
 
 /// `int nvshmemx_bfloat16_sum_reducescatter_on_stream(nvshmem_team_t team, __nv_bfloat16 *dest, const __nv_bfloat16 *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_bfloat16_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_bfloat16_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_bfloat16_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut __nv_bfloat16, src: *const __nv_bfloat16, nreduce: usize,
@@ -7643,7 +7643,7 @@ pub unsafe fn nvshmemx_bfloat16_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_broadcastmem_on_stream(nvshmem_team_t team, void *dest, const void *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_broadcastmem_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_broadcastmem_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_broadcastmem_on_stream(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelem: usize, PE_root: c_int,
@@ -7654,7 +7654,7 @@ pub unsafe fn nvshmemx_broadcastmem_on_stream(
 
 /// `int nvshmemx_buffer_register(void *addr, size_t length)`
 ///
-/// Calls the symbol `nvshmemx_buffer_register`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_register`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_register(addr: *mut c_void, length: usize) -> Result<c_int, Error> {
     try_forward!(nvshmemx_buffer_register(addr, length))
@@ -7662,7 +7662,7 @@ pub unsafe fn nvshmemx_buffer_register(addr: *mut c_void, length: usize) -> Resu
 
 /// `void *nvshmemx_buffer_register_symmetric(void *buf_ptr, size_t size, int flags)`
 ///
-/// Calls the symbol `nvshmemx_buffer_register_symmetric`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_register_symmetric`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_register_symmetric(
     buf_ptr: *mut c_void, size: usize, flags_: c_int,
@@ -7672,7 +7672,7 @@ pub unsafe fn nvshmemx_buffer_register_symmetric(
 
 /// `void *nvshmemx_buffer_register_symmetric_at_preferred_address(void *buf_ptr, size_t size, void *preferred_addr, int flags)`
 ///
-/// Calls the symbol `nvshmemx_buffer_register_symmetric_at_preferred_address`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_register_symmetric_at_preferred_address`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_register_symmetric_at_preferred_address(
     buf_ptr: *mut c_void, size: usize, preferred_addr: *mut c_void, flags_: c_int,
@@ -7685,7 +7685,7 @@ pub unsafe fn nvshmemx_buffer_register_symmetric_at_preferred_address(
 
 /// `int nvshmemx_buffer_unregister(void *addr)`
 ///
-/// Calls the symbol `nvshmemx_buffer_unregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_unregister`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_unregister(addr: *mut c_void) -> Result<c_int, Error> {
     try_forward!(nvshmemx_buffer_unregister(addr))
@@ -7693,7 +7693,7 @@ pub unsafe fn nvshmemx_buffer_unregister(addr: *mut c_void) -> Result<c_int, Err
 
 /// `void nvshmemx_buffer_unregister_all(void)`
 ///
-/// Calls the symbol `nvshmemx_buffer_unregister_all`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_unregister_all`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_unregister_all() -> Result<(), Error> {
     try_forward!(nvshmemx_buffer_unregister_all())
@@ -7701,7 +7701,7 @@ pub unsafe fn nvshmemx_buffer_unregister_all() -> Result<(), Error> {
 
 /// `int nvshmemx_buffer_unregister_symmetric(void *mmap_ptr, size_t size)`
 ///
-/// Calls the symbol `nvshmemx_buffer_unregister_symmetric`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_buffer_unregister_symmetric`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_buffer_unregister_symmetric(
     mmap_ptr: *mut c_void, size: usize,
@@ -7711,7 +7711,7 @@ pub unsafe fn nvshmemx_buffer_unregister_symmetric(
 
 /// `int nvshmemx_char_alltoall_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelem: usize, stream: cudaStream_t,
@@ -7721,7 +7721,7 @@ pub unsafe fn nvshmemx_char_alltoall_on_stream(
 
 /// `int nvshmemx_char_broadcast_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelem: usize, PE_root: c_int,
@@ -7732,7 +7732,7 @@ pub unsafe fn nvshmemx_char_broadcast_on_stream(
 
 /// `int nvshmemx_char_fcollect_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nelem: usize, stream: cudaStream_t,
@@ -7742,7 +7742,7 @@ pub unsafe fn nvshmemx_char_fcollect_on_stream(
 
 /// `char nvshmemx_char_g_on_stream(const char *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_g_on_stream(
     src: *const c_char, pe: c_int, cstrm: cudaStream_t,
@@ -7752,7 +7752,7 @@ pub unsafe fn nvshmemx_char_g_on_stream(
 
 /// `void nvshmemx_char_get_nbi_on_stream(char *dest, const char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_get_nbi_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -7762,7 +7762,7 @@ pub unsafe fn nvshmemx_char_get_nbi_on_stream(
 
 /// `void nvshmemx_char_get_on_stream(char *dest, const char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_get_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -7772,7 +7772,7 @@ pub unsafe fn nvshmemx_char_get_on_stream(
 
 /// `void nvshmemx_char_iget_on_stream(char *dest, const char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_iget_on_stream(
     dest: *mut c_char, source: *const c_char, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -7783,7 +7783,7 @@ pub unsafe fn nvshmemx_char_iget_on_stream(
 
 /// `void nvshmemx_char_iput_on_stream(char *dest, const char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_iput_on_stream(
     dest: *mut c_char, source: *const c_char, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -7794,7 +7794,7 @@ pub unsafe fn nvshmemx_char_iput_on_stream(
 
 /// `int nvshmemx_char_max_reduce_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7805,7 +7805,7 @@ pub unsafe fn nvshmemx_char_max_reduce_on_stream(
 
 /// `int nvshmemx_char_max_reducescatter_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7816,7 +7816,7 @@ pub unsafe fn nvshmemx_char_max_reducescatter_on_stream(
 
 /// `int nvshmemx_char_min_reduce_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7827,7 +7827,7 @@ pub unsafe fn nvshmemx_char_min_reduce_on_stream(
 
 /// `int nvshmemx_char_min_reducescatter_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7838,7 +7838,7 @@ pub unsafe fn nvshmemx_char_min_reducescatter_on_stream(
 
 /// `void nvshmemx_char_p_on_stream(char *dest, char value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_p_on_stream(
     dest: *mut c_char, value: c_char, pe: c_int, cstrm: cudaStream_t,
@@ -7848,7 +7848,7 @@ pub unsafe fn nvshmemx_char_p_on_stream(
 
 /// `int nvshmemx_char_prod_reduce_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7859,7 +7859,7 @@ pub unsafe fn nvshmemx_char_prod_reduce_on_stream(
 
 /// `int nvshmemx_char_prod_reducescatter_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7870,7 +7870,7 @@ pub unsafe fn nvshmemx_char_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_char_put_nbi_on_stream(char *dest, const char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_put_nbi_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -7880,7 +7880,7 @@ pub unsafe fn nvshmemx_char_put_nbi_on_stream(
 
 /// `void nvshmemx_char_put_on_stream(char *dest, const char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_put_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -7890,7 +7890,7 @@ pub unsafe fn nvshmemx_char_put_on_stream(
 
 /// `void nvshmemx_char_put_signal_nbi_on_stream(char *dest, const char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_put_signal_nbi_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -7904,7 +7904,7 @@ pub unsafe fn nvshmemx_char_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_char_put_signal_on_stream(char *dest, const char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_char_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_put_signal_on_stream(
     dest: *mut c_char, source: *const c_char, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -7918,7 +7918,7 @@ pub unsafe fn nvshmemx_char_put_signal_on_stream(
 
 /// `int nvshmemx_char_sum_reduce_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7929,7 +7929,7 @@ pub unsafe fn nvshmemx_char_sum_reduce_on_stream(
 
 /// `int nvshmemx_char_sum_reducescatter_on_stream(nvshmem_team_t team, char *dest, const char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_char_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_char_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_char_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_char, src: *const c_char, nreduce: usize,
@@ -7940,7 +7940,7 @@ pub unsafe fn nvshmemx_char_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_culibrary_finalize(CUlibrary library)`
 ///
-/// Calls the symbol `nvshmemx_culibrary_finalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_culibrary_finalize`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_culibrary_finalize(library: CUlibrary) -> Result<c_int, Error> {
     try_forward!(nvshmemx_culibrary_finalize(library))
@@ -7948,7 +7948,7 @@ pub unsafe fn nvshmemx_culibrary_finalize(library: CUlibrary) -> Result<c_int, E
 
 /// `int nvshmemx_culibrary_init(CUlibrary library)`
 ///
-/// Calls the symbol `nvshmemx_culibrary_init`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_culibrary_init`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_culibrary_init(library: CUlibrary) -> Result<c_int, Error> {
     try_forward!(nvshmemx_culibrary_init(library))
@@ -7956,7 +7956,7 @@ pub unsafe fn nvshmemx_culibrary_init(library: CUlibrary) -> Result<c_int, Error
 
 /// `int nvshmemx_cumodule_finalize(CUmodule module)`
 ///
-/// Calls the symbol `nvshmemx_cumodule_finalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_cumodule_finalize`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_cumodule_finalize(module: CUmodule) -> Result<c_int, Error> {
     try_forward!(nvshmemx_cumodule_finalize(module))
@@ -7964,7 +7964,7 @@ pub unsafe fn nvshmemx_cumodule_finalize(module: CUmodule) -> Result<c_int, Erro
 
 /// `int nvshmemx_cumodule_init(CUmodule module)`
 ///
-/// Calls the symbol `nvshmemx_cumodule_init`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_cumodule_init`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_cumodule_init(module: CUmodule) -> Result<c_int, Error> {
     try_forward!(nvshmemx_cumodule_init(module))
@@ -7972,7 +7972,7 @@ pub unsafe fn nvshmemx_cumodule_init(module: CUmodule) -> Result<c_int, Error> {
 
 /// `int nvshmemx_double_alltoall_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelem: usize, stream: cudaStream_t,
@@ -7982,7 +7982,7 @@ pub unsafe fn nvshmemx_double_alltoall_on_stream(
 
 /// `void nvshmemx_double_atomic_add(double *dest, double value, int pe)`
 ///
-/// Calls the symbol `nvshmemx_double_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_atomic_add(
     dest: *mut f64, value: f64, pe: c_int,
@@ -7992,7 +7992,7 @@ pub unsafe fn nvshmemx_double_atomic_add(
 
 /// `double nvshmemx_double_atomic_fetch_add(double *dest, double value, int pe)`
 ///
-/// Calls the symbol `nvshmemx_double_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_atomic_fetch_add(
     dest: *mut f64, value: f64, pe: c_int,
@@ -8002,7 +8002,7 @@ pub unsafe fn nvshmemx_double_atomic_fetch_add(
 
 /// `int nvshmemx_double_broadcast_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelem: usize, PE_root: c_int,
@@ -8013,7 +8013,7 @@ pub unsafe fn nvshmemx_double_broadcast_on_stream(
 
 /// `int nvshmemx_double_fcollect_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nelem: usize, stream: cudaStream_t,
@@ -8023,7 +8023,7 @@ pub unsafe fn nvshmemx_double_fcollect_on_stream(
 
 /// `double nvshmemx_double_g_on_stream(const double *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_g_on_stream(
     src: *const f64, pe: c_int, cstrm: cudaStream_t,
@@ -8033,7 +8033,7 @@ pub unsafe fn nvshmemx_double_g_on_stream(
 
 /// `void nvshmemx_double_get_nbi_on_stream(double *dest, const double *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_get_nbi_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8043,7 +8043,7 @@ pub unsafe fn nvshmemx_double_get_nbi_on_stream(
 
 /// `void nvshmemx_double_get_on_stream(double *dest, const double *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_get_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8053,7 +8053,7 @@ pub unsafe fn nvshmemx_double_get_on_stream(
 
 /// `void nvshmemx_double_iget_on_stream(double *dest, const double *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_iget_on_stream(
     dest: *mut f64, source: *const f64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8064,7 +8064,7 @@ pub unsafe fn nvshmemx_double_iget_on_stream(
 
 /// `void nvshmemx_double_iput_on_stream(double *dest, const double *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_iput_on_stream(
     dest: *mut f64, source: *const f64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8075,7 +8075,7 @@ pub unsafe fn nvshmemx_double_iput_on_stream(
 
 /// `int nvshmemx_double_max_reduce_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8085,7 +8085,7 @@ pub unsafe fn nvshmemx_double_max_reduce_on_stream(
 
 /// `int nvshmemx_double_max_reducescatter_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8095,7 +8095,7 @@ pub unsafe fn nvshmemx_double_max_reducescatter_on_stream(
 
 /// `int nvshmemx_double_min_reduce_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8105,7 +8105,7 @@ pub unsafe fn nvshmemx_double_min_reduce_on_stream(
 
 /// `int nvshmemx_double_min_reducescatter_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8115,7 +8115,7 @@ pub unsafe fn nvshmemx_double_min_reducescatter_on_stream(
 
 /// `void nvshmemx_double_p_on_stream(double *dest, double value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_p_on_stream(
     dest: *mut f64, value: f64, pe: c_int, cstrm: cudaStream_t,
@@ -8125,7 +8125,7 @@ pub unsafe fn nvshmemx_double_p_on_stream(
 
 /// `int nvshmemx_double_prod_reduce_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8135,7 +8135,7 @@ pub unsafe fn nvshmemx_double_prod_reduce_on_stream(
 
 /// `int nvshmemx_double_prod_reducescatter_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8145,7 +8145,7 @@ pub unsafe fn nvshmemx_double_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_double_put_nbi_on_stream(double *dest, const double *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_put_nbi_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8155,7 +8155,7 @@ pub unsafe fn nvshmemx_double_put_nbi_on_stream(
 
 /// `void nvshmemx_double_put_on_stream(double *dest, const double *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_put_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8165,7 +8165,7 @@ pub unsafe fn nvshmemx_double_put_on_stream(
 
 /// `void nvshmemx_double_put_signal_nbi_on_stream(double *dest, const double *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_put_signal_nbi_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8179,7 +8179,7 @@ pub unsafe fn nvshmemx_double_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_double_put_signal_on_stream(double *dest, const double *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_double_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_put_signal_on_stream(
     dest: *mut f64, source: *const f64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8193,7 +8193,7 @@ pub unsafe fn nvshmemx_double_put_signal_on_stream(
 
 /// `int nvshmemx_double_sum_reduce_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8203,7 +8203,7 @@ pub unsafe fn nvshmemx_double_sum_reduce_on_stream(
 
 /// `int nvshmemx_double_sum_reducescatter_on_stream(nvshmem_team_t team, double *dest, const double *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_double_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_double_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_double_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f64, src: *const f64, nreduce: usize, stream: cudaStream_t,
@@ -8213,7 +8213,7 @@ pub unsafe fn nvshmemx_double_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_fcollectmem_on_stream(nvshmem_team_t team, void *dest, const void *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_fcollectmem_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_fcollectmem_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_fcollectmem_on_stream(
     team: nvshmem_team_t, dest: *mut c_void, src: *const c_void, nelem: usize, stream: cudaStream_t,
@@ -8223,7 +8223,7 @@ pub unsafe fn nvshmemx_fcollectmem_on_stream(
 
 /// `int nvshmemx_float_alltoall_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelem: usize, stream: cudaStream_t,
@@ -8233,7 +8233,7 @@ pub unsafe fn nvshmemx_float_alltoall_on_stream(
 
 /// `void nvshmemx_float_atomic_add(float *dest, float value, int pe)`
 ///
-/// Calls the symbol `nvshmemx_float_atomic_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_atomic_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_atomic_add(
     dest: *mut f32, value: f32, pe: c_int,
@@ -8243,7 +8243,7 @@ pub unsafe fn nvshmemx_float_atomic_add(
 
 /// `float nvshmemx_float_atomic_fetch_add(float *dest, float value, int pe)`
 ///
-/// Calls the symbol `nvshmemx_float_atomic_fetch_add`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_atomic_fetch_add`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_atomic_fetch_add(
     dest: *mut f32, value: f32, pe: c_int,
@@ -8253,7 +8253,7 @@ pub unsafe fn nvshmemx_float_atomic_fetch_add(
 
 /// `int nvshmemx_float_broadcast_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelem: usize, PE_root: c_int,
@@ -8264,7 +8264,7 @@ pub unsafe fn nvshmemx_float_broadcast_on_stream(
 
 /// `int nvshmemx_float_fcollect_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nelem: usize, stream: cudaStream_t,
@@ -8274,7 +8274,7 @@ pub unsafe fn nvshmemx_float_fcollect_on_stream(
 
 /// `float nvshmemx_float_g_on_stream(const float *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_g_on_stream(
     src: *const f32, pe: c_int, cstrm: cudaStream_t,
@@ -8284,7 +8284,7 @@ pub unsafe fn nvshmemx_float_g_on_stream(
 
 /// `void nvshmemx_float_get_nbi_on_stream(float *dest, const float *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_get_nbi_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8294,7 +8294,7 @@ pub unsafe fn nvshmemx_float_get_nbi_on_stream(
 
 /// `void nvshmemx_float_get_on_stream(float *dest, const float *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_get_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8304,7 +8304,7 @@ pub unsafe fn nvshmemx_float_get_on_stream(
 
 /// `void nvshmemx_float_iget_on_stream(float *dest, const float *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_iget_on_stream(
     dest: *mut f32, source: *const f32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8315,7 +8315,7 @@ pub unsafe fn nvshmemx_float_iget_on_stream(
 
 /// `void nvshmemx_float_iput_on_stream(float *dest, const float *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_iput_on_stream(
     dest: *mut f32, source: *const f32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8326,7 +8326,7 @@ pub unsafe fn nvshmemx_float_iput_on_stream(
 
 /// `int nvshmemx_float_max_reduce_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8336,7 +8336,7 @@ pub unsafe fn nvshmemx_float_max_reduce_on_stream(
 
 /// `int nvshmemx_float_max_reducescatter_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8346,7 +8346,7 @@ pub unsafe fn nvshmemx_float_max_reducescatter_on_stream(
 
 /// `int nvshmemx_float_min_reduce_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8356,7 +8356,7 @@ pub unsafe fn nvshmemx_float_min_reduce_on_stream(
 
 /// `int nvshmemx_float_min_reducescatter_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8366,7 +8366,7 @@ pub unsafe fn nvshmemx_float_min_reducescatter_on_stream(
 
 /// `void nvshmemx_float_p_on_stream(float *dest, float value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_p_on_stream(
     dest: *mut f32, value: f32, pe: c_int, cstrm: cudaStream_t,
@@ -8376,7 +8376,7 @@ pub unsafe fn nvshmemx_float_p_on_stream(
 
 /// `int nvshmemx_float_prod_reduce_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8386,7 +8386,7 @@ pub unsafe fn nvshmemx_float_prod_reduce_on_stream(
 
 /// `int nvshmemx_float_prod_reducescatter_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8396,7 +8396,7 @@ pub unsafe fn nvshmemx_float_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_float_put_nbi_on_stream(float *dest, const float *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_put_nbi_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8406,7 +8406,7 @@ pub unsafe fn nvshmemx_float_put_nbi_on_stream(
 
 /// `void nvshmemx_float_put_on_stream(float *dest, const float *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_put_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8416,7 +8416,7 @@ pub unsafe fn nvshmemx_float_put_on_stream(
 
 /// `void nvshmemx_float_put_signal_nbi_on_stream(float *dest, const float *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_put_signal_nbi_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8430,7 +8430,7 @@ pub unsafe fn nvshmemx_float_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_float_put_signal_on_stream(float *dest, const float *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_float_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_put_signal_on_stream(
     dest: *mut f32, source: *const f32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8444,7 +8444,7 @@ pub unsafe fn nvshmemx_float_put_signal_on_stream(
 
 /// `int nvshmemx_float_sum_reduce_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8454,7 +8454,7 @@ pub unsafe fn nvshmemx_float_sum_reduce_on_stream(
 
 /// `int nvshmemx_float_sum_reducescatter_on_stream(nvshmem_team_t team, float *dest, const float *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_float_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_float_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_float_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut f32, src: *const f32, nreduce: usize, stream: cudaStream_t,
@@ -8464,7 +8464,7 @@ pub unsafe fn nvshmemx_float_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_flush(void)`
 ///
-/// Calls the symbol `nvshmemx_flush`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_flush`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_flush() -> Result<(), Error> {
     try_forward!(nvshmemx_flush())
@@ -8472,7 +8472,7 @@ pub unsafe fn nvshmemx_flush() -> Result<(), Error> {
 
 /// `void nvshmemx_flush_on_stream(cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_flush_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_flush_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_flush_on_stream(cstrm: cudaStream_t) -> Result<(), Error> {
     try_forward!(nvshmemx_flush_on_stream(cstrm))
@@ -8480,7 +8480,7 @@ pub unsafe fn nvshmemx_flush_on_stream(cstrm: cudaStream_t) -> Result<(), Error>
 
 /// `void nvshmemx_get128_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get128_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get128_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get128_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8490,7 +8490,7 @@ pub unsafe fn nvshmemx_get128_nbi_on_stream(
 
 /// `void nvshmemx_get128_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get128_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get128_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get128_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8500,7 +8500,7 @@ pub unsafe fn nvshmemx_get128_on_stream(
 
 /// `void nvshmemx_get16_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get16_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get16_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get16_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8510,7 +8510,7 @@ pub unsafe fn nvshmemx_get16_nbi_on_stream(
 
 /// `void nvshmemx_get16_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get16_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get16_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get16_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8520,7 +8520,7 @@ pub unsafe fn nvshmemx_get16_on_stream(
 
 /// `void nvshmemx_get32_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get32_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get32_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get32_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8530,7 +8530,7 @@ pub unsafe fn nvshmemx_get32_nbi_on_stream(
 
 /// `void nvshmemx_get32_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get32_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get32_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get32_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8540,7 +8540,7 @@ pub unsafe fn nvshmemx_get32_on_stream(
 
 /// `void nvshmemx_get64_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get64_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get64_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get64_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8550,7 +8550,7 @@ pub unsafe fn nvshmemx_get64_nbi_on_stream(
 
 /// `void nvshmemx_get64_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get64_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get64_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get64_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8560,7 +8560,7 @@ pub unsafe fn nvshmemx_get64_on_stream(
 
 /// `void nvshmemx_get8_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get8_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get8_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get8_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8570,7 +8570,7 @@ pub unsafe fn nvshmemx_get8_nbi_on_stream(
 
 /// `void nvshmemx_get8_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_get8_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get8_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get8_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8580,7 +8580,7 @@ pub unsafe fn nvshmemx_get8_on_stream(
 
 /// `int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t *uniqueid)`
 ///
-/// Calls the symbol `nvshmemx_get_uniqueid`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_get_uniqueid`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_get_uniqueid(uniqueid: *mut nvshmemx_uniqueid_t) -> Result<c_int, Error> {
     try_forward!(nvshmemx_get_uniqueid(uniqueid))
@@ -8588,7 +8588,7 @@ pub unsafe fn nvshmemx_get_uniqueid(uniqueid: *mut nvshmemx_uniqueid_t) -> Resul
 
 /// `void nvshmemx_getmem_nbi_on_stream(void *dest, const void *source, size_t bytes, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_getmem_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_getmem_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_getmem_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8598,7 +8598,7 @@ pub unsafe fn nvshmemx_getmem_nbi_on_stream(
 
 /// `void nvshmemx_getmem_on_stream(void *dest, const void *source, size_t bytes, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_getmem_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_getmem_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_getmem_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8608,7 +8608,7 @@ pub unsafe fn nvshmemx_getmem_on_stream(
 
 /// `int nvshmemx_half_alltoall_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelem: usize, stream: cudaStream_t,
@@ -8618,7 +8618,7 @@ pub unsafe fn nvshmemx_half_alltoall_on_stream(
 
 /// `int nvshmemx_half_broadcast_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelem: usize, PE_root: c_int,
@@ -8629,7 +8629,7 @@ pub unsafe fn nvshmemx_half_broadcast_on_stream(
 
 /// `int nvshmemx_half_fcollect_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nelem: usize, stream: cudaStream_t,
@@ -8639,7 +8639,7 @@ pub unsafe fn nvshmemx_half_fcollect_on_stream(
 
 /// `half nvshmemx_half_g_on_stream(const half *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_g_on_stream(
     src: *const half, pe: c_int, cstrm: cudaStream_t,
@@ -8649,7 +8649,7 @@ pub unsafe fn nvshmemx_half_g_on_stream(
 
 /// `void nvshmemx_half_get_nbi_on_stream(half *dest, const half *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_get_nbi_on_stream(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8659,7 +8659,7 @@ pub unsafe fn nvshmemx_half_get_nbi_on_stream(
 
 /// `void nvshmemx_half_get_on_stream(half *dest, const half *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_get_on_stream(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8669,7 +8669,7 @@ pub unsafe fn nvshmemx_half_get_on_stream(
 
 /// `void nvshmemx_half_iget_on_stream(half *dest, const half *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_iget_on_stream(
     dest: *mut half, source: *const half, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8680,7 +8680,7 @@ pub unsafe fn nvshmemx_half_iget_on_stream(
 
 /// `void nvshmemx_half_iput_on_stream(half *dest, const half *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_iput_on_stream(
     dest: *mut half, source: *const half, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8691,7 +8691,7 @@ pub unsafe fn nvshmemx_half_iput_on_stream(
 
 /// `int nvshmemx_half_max_reduce_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8701,7 +8701,7 @@ pub unsafe fn nvshmemx_half_max_reduce_on_stream(
 
 /// `int nvshmemx_half_max_reducescatter_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8711,7 +8711,7 @@ pub unsafe fn nvshmemx_half_max_reducescatter_on_stream(
 
 /// `int nvshmemx_half_min_reduce_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8721,7 +8721,7 @@ pub unsafe fn nvshmemx_half_min_reduce_on_stream(
 
 /// `int nvshmemx_half_min_reducescatter_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8731,7 +8731,7 @@ pub unsafe fn nvshmemx_half_min_reducescatter_on_stream(
 
 /// `void nvshmemx_half_p_on_stream(half *dest, half value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_p_on_stream(
     dest: *mut half, value: half, pe: c_int, cstrm: cudaStream_t,
@@ -8741,7 +8741,7 @@ pub unsafe fn nvshmemx_half_p_on_stream(
 
 /// `int nvshmemx_half_prod_reduce_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8751,7 +8751,7 @@ pub unsafe fn nvshmemx_half_prod_reduce_on_stream(
 
 /// `int nvshmemx_half_prod_reducescatter_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8761,7 +8761,7 @@ pub unsafe fn nvshmemx_half_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_half_put_nbi_on_stream(half *dest, const half *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_put_nbi_on_stream(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8771,7 +8771,7 @@ pub unsafe fn nvshmemx_half_put_nbi_on_stream(
 
 /// `void nvshmemx_half_put_on_stream(half *dest, const half *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_put_on_stream(
     dest: *mut half, source: *const half, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8781,7 +8781,7 @@ pub unsafe fn nvshmemx_half_put_on_stream(
 
 /// `void nvshmemx_half_put_signal_nbi_on_stream(half *dest, const half *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_put_signal_nbi_on_stream(
     dest: *mut half, source: *const half, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8795,7 +8795,7 @@ pub unsafe fn nvshmemx_half_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_half_put_signal_on_stream(half *dest, const half *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_half_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_put_signal_on_stream(
     dest: *mut half, source: *const half, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -8809,7 +8809,7 @@ pub unsafe fn nvshmemx_half_put_signal_on_stream(
 
 /// `int nvshmemx_half_sum_reduce_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8819,7 +8819,7 @@ pub unsafe fn nvshmemx_half_sum_reduce_on_stream(
 
 /// `int nvshmemx_half_sum_reducescatter_on_stream(nvshmem_team_t team, half *dest, const half *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_half_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_half_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_half_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut half, src: *const half, nreduce: usize, stream: cudaStream_t,
@@ -8829,7 +8829,7 @@ pub unsafe fn nvshmemx_half_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_hostlib_finalize(void)`
 ///
-/// Calls the symbol `nvshmemx_hostlib_finalize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_hostlib_finalize`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_hostlib_finalize() -> Result<(), Error> {
     try_forward!(nvshmemx_hostlib_finalize())
@@ -8837,7 +8837,7 @@ pub unsafe fn nvshmemx_hostlib_finalize() -> Result<(), Error> {
 
 /// `int nvshmemx_hostlib_init_attr(unsigned int flags, nvshmemx_init_attr_t *attr)`
 ///
-/// Calls the symbol `nvshmemx_hostlib_init_attr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_hostlib_init_attr`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_hostlib_init_attr(
     flags_: c_uint, attr: *mut nvshmemx_init_attr_t,
@@ -8847,7 +8847,7 @@ pub unsafe fn nvshmemx_hostlib_init_attr(
 
 /// `void nvshmemx_iget128_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iget128_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iget128_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iget128_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8858,7 +8858,7 @@ pub unsafe fn nvshmemx_iget128_on_stream(
 
 /// `void nvshmemx_iget16_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iget16_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iget16_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iget16_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8869,7 +8869,7 @@ pub unsafe fn nvshmemx_iget16_on_stream(
 
 /// `void nvshmemx_iget32_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iget32_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iget32_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iget32_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8880,7 +8880,7 @@ pub unsafe fn nvshmemx_iget32_on_stream(
 
 /// `void nvshmemx_iget64_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iget64_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iget64_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iget64_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8891,7 +8891,7 @@ pub unsafe fn nvshmemx_iget64_on_stream(
 
 /// `void nvshmemx_iget8_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iget8_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iget8_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iget8_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -8902,7 +8902,7 @@ pub unsafe fn nvshmemx_iget8_on_stream(
 
 /// `int nvshmemx_init_status(void)`
 ///
-/// Calls the symbol `nvshmemx_init_status`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_init_status`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_init_status() -> Result<c_int, Error> {
     try_forward!(nvshmemx_init_status())
@@ -8910,7 +8910,7 @@ pub unsafe fn nvshmemx_init_status() -> Result<c_int, Error> {
 
 /// `int nvshmemx_int16_alltoall_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelem: usize, stream: cudaStream_t,
@@ -8920,7 +8920,7 @@ pub unsafe fn nvshmemx_int16_alltoall_on_stream(
 
 /// `int nvshmemx_int16_and_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -8930,7 +8930,7 @@ pub unsafe fn nvshmemx_int16_and_reduce_on_stream(
 
 /// `int nvshmemx_int16_and_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -8940,7 +8940,7 @@ pub unsafe fn nvshmemx_int16_and_reducescatter_on_stream(
 
 /// `int nvshmemx_int16_broadcast_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelem: usize, PE_root: c_int,
@@ -8951,7 +8951,7 @@ pub unsafe fn nvshmemx_int16_broadcast_on_stream(
 
 /// `int nvshmemx_int16_fcollect_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nelem: usize, stream: cudaStream_t,
@@ -8961,7 +8961,7 @@ pub unsafe fn nvshmemx_int16_fcollect_on_stream(
 
 /// `int16_t nvshmemx_int16_g_on_stream(const int16_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_g_on_stream(
     src: *const i16, pe: c_int, cstrm: cudaStream_t,
@@ -8971,7 +8971,7 @@ pub unsafe fn nvshmemx_int16_g_on_stream(
 
 /// `void nvshmemx_int16_get_nbi_on_stream(int16_t *dest, const int16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_get_nbi_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8981,7 +8981,7 @@ pub unsafe fn nvshmemx_int16_get_nbi_on_stream(
 
 /// `void nvshmemx_int16_get_on_stream(int16_t *dest, const int16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_get_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -8991,7 +8991,7 @@ pub unsafe fn nvshmemx_int16_get_on_stream(
 
 /// `void nvshmemx_int16_iget_on_stream(int16_t *dest, const int16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_iget_on_stream(
     dest: *mut i16, source: *const i16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9002,7 +9002,7 @@ pub unsafe fn nvshmemx_int16_iget_on_stream(
 
 /// `void nvshmemx_int16_iput_on_stream(int16_t *dest, const int16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_iput_on_stream(
     dest: *mut i16, source: *const i16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9013,7 +9013,7 @@ pub unsafe fn nvshmemx_int16_iput_on_stream(
 
 /// `int nvshmemx_int16_max_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9023,7 +9023,7 @@ pub unsafe fn nvshmemx_int16_max_reduce_on_stream(
 
 /// `int nvshmemx_int16_max_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9033,7 +9033,7 @@ pub unsafe fn nvshmemx_int16_max_reducescatter_on_stream(
 
 /// `int nvshmemx_int16_min_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9043,7 +9043,7 @@ pub unsafe fn nvshmemx_int16_min_reduce_on_stream(
 
 /// `int nvshmemx_int16_min_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9053,7 +9053,7 @@ pub unsafe fn nvshmemx_int16_min_reducescatter_on_stream(
 
 /// `int nvshmemx_int16_or_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9063,7 +9063,7 @@ pub unsafe fn nvshmemx_int16_or_reduce_on_stream(
 
 /// `int nvshmemx_int16_or_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9073,7 +9073,7 @@ pub unsafe fn nvshmemx_int16_or_reducescatter_on_stream(
 
 /// `void nvshmemx_int16_p_on_stream(int16_t *dest, int16_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_p_on_stream(
     dest: *mut i16, value: i16, pe: c_int, cstrm: cudaStream_t,
@@ -9083,7 +9083,7 @@ pub unsafe fn nvshmemx_int16_p_on_stream(
 
 /// `int nvshmemx_int16_prod_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9093,7 +9093,7 @@ pub unsafe fn nvshmemx_int16_prod_reduce_on_stream(
 
 /// `int nvshmemx_int16_prod_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9103,7 +9103,7 @@ pub unsafe fn nvshmemx_int16_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_int16_put_nbi_on_stream(int16_t *dest, const int16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_put_nbi_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9113,7 +9113,7 @@ pub unsafe fn nvshmemx_int16_put_nbi_on_stream(
 
 /// `void nvshmemx_int16_put_on_stream(int16_t *dest, const int16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_put_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9123,7 +9123,7 @@ pub unsafe fn nvshmemx_int16_put_on_stream(
 
 /// `void nvshmemx_int16_put_signal_nbi_on_stream(int16_t *dest, const int16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_put_signal_nbi_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9137,7 +9137,7 @@ pub unsafe fn nvshmemx_int16_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_int16_put_signal_on_stream(int16_t *dest, const int16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int16_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_put_signal_on_stream(
     dest: *mut i16, source: *const i16, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9151,7 +9151,7 @@ pub unsafe fn nvshmemx_int16_put_signal_on_stream(
 
 /// `int nvshmemx_int16_sum_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9161,7 +9161,7 @@ pub unsafe fn nvshmemx_int16_sum_reduce_on_stream(
 
 /// `int nvshmemx_int16_sum_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9171,7 +9171,7 @@ pub unsafe fn nvshmemx_int16_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_int16_xor_reduce_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9181,7 +9181,7 @@ pub unsafe fn nvshmemx_int16_xor_reduce_on_stream(
 
 /// `int nvshmemx_int16_xor_reducescatter_on_stream(nvshmem_team_t team, int16_t *dest, const int16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int16_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int16_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int16_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i16, src: *const i16, nreduce: usize, stream: cudaStream_t,
@@ -9191,7 +9191,7 @@ pub unsafe fn nvshmemx_int16_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_int32_alltoall_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelem: usize, stream: cudaStream_t,
@@ -9201,7 +9201,7 @@ pub unsafe fn nvshmemx_int32_alltoall_on_stream(
 
 /// `int nvshmemx_int32_and_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9211,7 +9211,7 @@ pub unsafe fn nvshmemx_int32_and_reduce_on_stream(
 
 /// `int nvshmemx_int32_and_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9221,7 +9221,7 @@ pub unsafe fn nvshmemx_int32_and_reducescatter_on_stream(
 
 /// `int nvshmemx_int32_broadcast_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelem: usize, PE_root: c_int,
@@ -9232,7 +9232,7 @@ pub unsafe fn nvshmemx_int32_broadcast_on_stream(
 
 /// `int nvshmemx_int32_fcollect_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nelem: usize, stream: cudaStream_t,
@@ -9242,7 +9242,7 @@ pub unsafe fn nvshmemx_int32_fcollect_on_stream(
 
 /// `int32_t nvshmemx_int32_g_on_stream(const int32_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_g_on_stream(
     src: *const i32, pe: c_int, cstrm: cudaStream_t,
@@ -9252,7 +9252,7 @@ pub unsafe fn nvshmemx_int32_g_on_stream(
 
 /// `void nvshmemx_int32_get_nbi_on_stream(int32_t *dest, const int32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_get_nbi_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9262,7 +9262,7 @@ pub unsafe fn nvshmemx_int32_get_nbi_on_stream(
 
 /// `void nvshmemx_int32_get_on_stream(int32_t *dest, const int32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_get_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9272,7 +9272,7 @@ pub unsafe fn nvshmemx_int32_get_on_stream(
 
 /// `void nvshmemx_int32_iget_on_stream(int32_t *dest, const int32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_iget_on_stream(
     dest: *mut i32, source: *const i32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9283,7 +9283,7 @@ pub unsafe fn nvshmemx_int32_iget_on_stream(
 
 /// `void nvshmemx_int32_iput_on_stream(int32_t *dest, const int32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_iput_on_stream(
     dest: *mut i32, source: *const i32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9294,7 +9294,7 @@ pub unsafe fn nvshmemx_int32_iput_on_stream(
 
 /// `int nvshmemx_int32_max_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9304,7 +9304,7 @@ pub unsafe fn nvshmemx_int32_max_reduce_on_stream(
 
 /// `int nvshmemx_int32_max_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9314,7 +9314,7 @@ pub unsafe fn nvshmemx_int32_max_reducescatter_on_stream(
 
 /// `int nvshmemx_int32_min_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9324,7 +9324,7 @@ pub unsafe fn nvshmemx_int32_min_reduce_on_stream(
 
 /// `int nvshmemx_int32_min_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9334,7 +9334,7 @@ pub unsafe fn nvshmemx_int32_min_reducescatter_on_stream(
 
 /// `int nvshmemx_int32_or_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9344,7 +9344,7 @@ pub unsafe fn nvshmemx_int32_or_reduce_on_stream(
 
 /// `int nvshmemx_int32_or_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9354,7 +9354,7 @@ pub unsafe fn nvshmemx_int32_or_reducescatter_on_stream(
 
 /// `void nvshmemx_int32_p_on_stream(int32_t *dest, int32_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_p_on_stream(
     dest: *mut i32, value: i32, pe: c_int, cstrm: cudaStream_t,
@@ -9364,7 +9364,7 @@ pub unsafe fn nvshmemx_int32_p_on_stream(
 
 /// `int nvshmemx_int32_prod_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9374,7 +9374,7 @@ pub unsafe fn nvshmemx_int32_prod_reduce_on_stream(
 
 /// `int nvshmemx_int32_prod_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9384,7 +9384,7 @@ pub unsafe fn nvshmemx_int32_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_int32_put_nbi_on_stream(int32_t *dest, const int32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_put_nbi_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9394,7 +9394,7 @@ pub unsafe fn nvshmemx_int32_put_nbi_on_stream(
 
 /// `void nvshmemx_int32_put_on_stream(int32_t *dest, const int32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_put_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9404,7 +9404,7 @@ pub unsafe fn nvshmemx_int32_put_on_stream(
 
 /// `void nvshmemx_int32_put_signal_nbi_on_stream(int32_t *dest, const int32_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_put_signal_nbi_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9418,7 +9418,7 @@ pub unsafe fn nvshmemx_int32_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_int32_put_signal_on_stream(int32_t *dest, const int32_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int32_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_put_signal_on_stream(
     dest: *mut i32, source: *const i32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9432,7 +9432,7 @@ pub unsafe fn nvshmemx_int32_put_signal_on_stream(
 
 /// `int nvshmemx_int32_sum_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9442,7 +9442,7 @@ pub unsafe fn nvshmemx_int32_sum_reduce_on_stream(
 
 /// `int nvshmemx_int32_sum_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9452,7 +9452,7 @@ pub unsafe fn nvshmemx_int32_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_int32_wait_until_all_on_stream(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int32_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_wait_until_all_on_stream(
     ivars: *mut i32, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: i32,
@@ -9465,7 +9465,7 @@ pub unsafe fn nvshmemx_int32_wait_until_all_on_stream(
 
 /// `void nvshmemx_int32_wait_until_all_vector_on_stream(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int32_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_wait_until_all_vector_on_stream(
     ivars: *mut i32, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut i32,
@@ -9479,7 +9479,7 @@ pub unsafe fn nvshmemx_int32_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_int32_wait_until_on_stream(int32_t *ivar, int cmp, int32_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int32_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_wait_until_on_stream(
     ivar: *mut i32, cmp: c_int, cmp_value: i32, cstream: cudaStream_t,
@@ -9489,7 +9489,7 @@ pub unsafe fn nvshmemx_int32_wait_until_on_stream(
 
 /// `int nvshmemx_int32_xor_reduce_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9499,7 +9499,7 @@ pub unsafe fn nvshmemx_int32_xor_reduce_on_stream(
 
 /// `int nvshmemx_int32_xor_reducescatter_on_stream(nvshmem_team_t team, int32_t *dest, const int32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int32_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int32_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int32_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i32, src: *const i32, nreduce: usize, stream: cudaStream_t,
@@ -9509,7 +9509,7 @@ pub unsafe fn nvshmemx_int32_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_int64_alltoall_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelem: usize, stream: cudaStream_t,
@@ -9519,7 +9519,7 @@ pub unsafe fn nvshmemx_int64_alltoall_on_stream(
 
 /// `int nvshmemx_int64_and_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9529,7 +9529,7 @@ pub unsafe fn nvshmemx_int64_and_reduce_on_stream(
 
 /// `int nvshmemx_int64_and_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9539,7 +9539,7 @@ pub unsafe fn nvshmemx_int64_and_reducescatter_on_stream(
 
 /// `int nvshmemx_int64_broadcast_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelem: usize, PE_root: c_int,
@@ -9550,7 +9550,7 @@ pub unsafe fn nvshmemx_int64_broadcast_on_stream(
 
 /// `int nvshmemx_int64_fcollect_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nelem: usize, stream: cudaStream_t,
@@ -9560,7 +9560,7 @@ pub unsafe fn nvshmemx_int64_fcollect_on_stream(
 
 /// `int64_t nvshmemx_int64_g_on_stream(const int64_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_g_on_stream(
     src: *const i64, pe: c_int, cstrm: cudaStream_t,
@@ -9570,7 +9570,7 @@ pub unsafe fn nvshmemx_int64_g_on_stream(
 
 /// `void nvshmemx_int64_get_nbi_on_stream(int64_t *dest, const int64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_get_nbi_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9580,7 +9580,7 @@ pub unsafe fn nvshmemx_int64_get_nbi_on_stream(
 
 /// `void nvshmemx_int64_get_on_stream(int64_t *dest, const int64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_get_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9590,7 +9590,7 @@ pub unsafe fn nvshmemx_int64_get_on_stream(
 
 /// `void nvshmemx_int64_iget_on_stream(int64_t *dest, const int64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_iget_on_stream(
     dest: *mut i64, source: *const i64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9601,7 +9601,7 @@ pub unsafe fn nvshmemx_int64_iget_on_stream(
 
 /// `void nvshmemx_int64_iput_on_stream(int64_t *dest, const int64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_iput_on_stream(
     dest: *mut i64, source: *const i64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9612,7 +9612,7 @@ pub unsafe fn nvshmemx_int64_iput_on_stream(
 
 /// `int nvshmemx_int64_max_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9622,7 +9622,7 @@ pub unsafe fn nvshmemx_int64_max_reduce_on_stream(
 
 /// `int nvshmemx_int64_max_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9632,7 +9632,7 @@ pub unsafe fn nvshmemx_int64_max_reducescatter_on_stream(
 
 /// `int nvshmemx_int64_min_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9642,7 +9642,7 @@ pub unsafe fn nvshmemx_int64_min_reduce_on_stream(
 
 /// `int nvshmemx_int64_min_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9652,7 +9652,7 @@ pub unsafe fn nvshmemx_int64_min_reducescatter_on_stream(
 
 /// `int nvshmemx_int64_or_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9662,7 +9662,7 @@ pub unsafe fn nvshmemx_int64_or_reduce_on_stream(
 
 /// `int nvshmemx_int64_or_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9672,7 +9672,7 @@ pub unsafe fn nvshmemx_int64_or_reducescatter_on_stream(
 
 /// `void nvshmemx_int64_p_on_stream(int64_t *dest, int64_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_p_on_stream(
     dest: *mut i64, value: i64, pe: c_int, cstrm: cudaStream_t,
@@ -9682,7 +9682,7 @@ pub unsafe fn nvshmemx_int64_p_on_stream(
 
 /// `int nvshmemx_int64_prod_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9692,7 +9692,7 @@ pub unsafe fn nvshmemx_int64_prod_reduce_on_stream(
 
 /// `int nvshmemx_int64_prod_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9702,7 +9702,7 @@ pub unsafe fn nvshmemx_int64_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_int64_put_nbi_on_stream(int64_t *dest, const int64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_put_nbi_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9712,7 +9712,7 @@ pub unsafe fn nvshmemx_int64_put_nbi_on_stream(
 
 /// `void nvshmemx_int64_put_on_stream(int64_t *dest, const int64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_put_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9722,7 +9722,7 @@ pub unsafe fn nvshmemx_int64_put_on_stream(
 
 /// `void nvshmemx_int64_put_signal_nbi_on_stream(int64_t *dest, const int64_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_put_signal_nbi_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9736,7 +9736,7 @@ pub unsafe fn nvshmemx_int64_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_int64_put_signal_on_stream(int64_t *dest, const int64_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int64_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_put_signal_on_stream(
     dest: *mut i64, source: *const i64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -9750,7 +9750,7 @@ pub unsafe fn nvshmemx_int64_put_signal_on_stream(
 
 /// `int nvshmemx_int64_sum_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9760,7 +9760,7 @@ pub unsafe fn nvshmemx_int64_sum_reduce_on_stream(
 
 /// `int nvshmemx_int64_sum_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9770,7 +9770,7 @@ pub unsafe fn nvshmemx_int64_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_int64_wait_until_all_on_stream(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int64_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_wait_until_all_on_stream(
     ivars: *mut i64, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: i64,
@@ -9783,7 +9783,7 @@ pub unsafe fn nvshmemx_int64_wait_until_all_on_stream(
 
 /// `void nvshmemx_int64_wait_until_all_vector_on_stream(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int64_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_wait_until_all_vector_on_stream(
     ivars: *mut i64, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut i64,
@@ -9797,7 +9797,7 @@ pub unsafe fn nvshmemx_int64_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_int64_wait_until_on_stream(int64_t *ivar, int cmp, int64_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int64_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_wait_until_on_stream(
     ivar: *mut i64, cmp: c_int, cmp_value: i64, cstream: cudaStream_t,
@@ -9807,7 +9807,7 @@ pub unsafe fn nvshmemx_int64_wait_until_on_stream(
 
 /// `int nvshmemx_int64_xor_reduce_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9817,7 +9817,7 @@ pub unsafe fn nvshmemx_int64_xor_reduce_on_stream(
 
 /// `int nvshmemx_int64_xor_reducescatter_on_stream(nvshmem_team_t team, int64_t *dest, const int64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int64_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int64_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int64_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i64, src: *const i64, nreduce: usize, stream: cudaStream_t,
@@ -9827,7 +9827,7 @@ pub unsafe fn nvshmemx_int64_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_int8_alltoall_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelem: usize, stream: cudaStream_t,
@@ -9837,7 +9837,7 @@ pub unsafe fn nvshmemx_int8_alltoall_on_stream(
 
 /// `int nvshmemx_int8_and_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9847,7 +9847,7 @@ pub unsafe fn nvshmemx_int8_and_reduce_on_stream(
 
 /// `int nvshmemx_int8_and_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9857,7 +9857,7 @@ pub unsafe fn nvshmemx_int8_and_reducescatter_on_stream(
 
 /// `int nvshmemx_int8_broadcast_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelem: usize, PE_root: c_int,
@@ -9868,7 +9868,7 @@ pub unsafe fn nvshmemx_int8_broadcast_on_stream(
 
 /// `int nvshmemx_int8_fcollect_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nelem: usize, stream: cudaStream_t,
@@ -9878,7 +9878,7 @@ pub unsafe fn nvshmemx_int8_fcollect_on_stream(
 
 /// `int8_t nvshmemx_int8_g_on_stream(const int8_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_g_on_stream(
     src: *const i8, pe: c_int, cstrm: cudaStream_t,
@@ -9888,7 +9888,7 @@ pub unsafe fn nvshmemx_int8_g_on_stream(
 
 /// `void nvshmemx_int8_get_nbi_on_stream(int8_t *dest, const int8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_get_nbi_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9898,7 +9898,7 @@ pub unsafe fn nvshmemx_int8_get_nbi_on_stream(
 
 /// `void nvshmemx_int8_get_on_stream(int8_t *dest, const int8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_get_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -9908,7 +9908,7 @@ pub unsafe fn nvshmemx_int8_get_on_stream(
 
 /// `void nvshmemx_int8_iget_on_stream(int8_t *dest, const int8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_iget_on_stream(
     dest: *mut i8, source: *const i8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9919,7 +9919,7 @@ pub unsafe fn nvshmemx_int8_iget_on_stream(
 
 /// `void nvshmemx_int8_iput_on_stream(int8_t *dest, const int8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_iput_on_stream(
     dest: *mut i8, source: *const i8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -9930,7 +9930,7 @@ pub unsafe fn nvshmemx_int8_iput_on_stream(
 
 /// `int nvshmemx_int8_max_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9940,7 +9940,7 @@ pub unsafe fn nvshmemx_int8_max_reduce_on_stream(
 
 /// `int nvshmemx_int8_max_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9950,7 +9950,7 @@ pub unsafe fn nvshmemx_int8_max_reducescatter_on_stream(
 
 /// `int nvshmemx_int8_min_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9960,7 +9960,7 @@ pub unsafe fn nvshmemx_int8_min_reduce_on_stream(
 
 /// `int nvshmemx_int8_min_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9970,7 +9970,7 @@ pub unsafe fn nvshmemx_int8_min_reducescatter_on_stream(
 
 /// `int nvshmemx_int8_or_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9980,7 +9980,7 @@ pub unsafe fn nvshmemx_int8_or_reduce_on_stream(
 
 /// `int nvshmemx_int8_or_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -9990,7 +9990,7 @@ pub unsafe fn nvshmemx_int8_or_reducescatter_on_stream(
 
 /// `void nvshmemx_int8_p_on_stream(int8_t *dest, int8_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_p_on_stream(
     dest: *mut i8, value: i8, pe: c_int, cstrm: cudaStream_t,
@@ -10000,7 +10000,7 @@ pub unsafe fn nvshmemx_int8_p_on_stream(
 
 /// `int nvshmemx_int8_prod_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10010,7 +10010,7 @@ pub unsafe fn nvshmemx_int8_prod_reduce_on_stream(
 
 /// `int nvshmemx_int8_prod_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10020,7 +10020,7 @@ pub unsafe fn nvshmemx_int8_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_int8_put_nbi_on_stream(int8_t *dest, const int8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_put_nbi_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10030,7 +10030,7 @@ pub unsafe fn nvshmemx_int8_put_nbi_on_stream(
 
 /// `void nvshmemx_int8_put_on_stream(int8_t *dest, const int8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_put_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10040,7 +10040,7 @@ pub unsafe fn nvshmemx_int8_put_on_stream(
 
 /// `void nvshmemx_int8_put_signal_nbi_on_stream(int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_put_signal_nbi_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, sig_addr: *mut u64, signal: u64, sig_op: c_int,
@@ -10054,7 +10054,7 @@ pub unsafe fn nvshmemx_int8_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_int8_put_signal_on_stream(int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int8_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_put_signal_on_stream(
     dest: *mut i8, source: *const i8, nelems: usize, sig_addr: *mut u64, signal: u64, sig_op: c_int,
@@ -10068,7 +10068,7 @@ pub unsafe fn nvshmemx_int8_put_signal_on_stream(
 
 /// `int nvshmemx_int8_sum_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10078,7 +10078,7 @@ pub unsafe fn nvshmemx_int8_sum_reduce_on_stream(
 
 /// `int nvshmemx_int8_sum_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10088,7 +10088,7 @@ pub unsafe fn nvshmemx_int8_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_int8_xor_reduce_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10098,7 +10098,7 @@ pub unsafe fn nvshmemx_int8_xor_reduce_on_stream(
 
 /// `int nvshmemx_int8_xor_reducescatter_on_stream(nvshmem_team_t team, int8_t *dest, const int8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int8_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int8_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int8_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut i8, src: *const i8, nreduce: usize, stream: cudaStream_t,
@@ -10108,7 +10108,7 @@ pub unsafe fn nvshmemx_int8_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_int_alltoall_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelem: usize, stream: cudaStream_t,
@@ -10118,7 +10118,7 @@ pub unsafe fn nvshmemx_int_alltoall_on_stream(
 
 /// `int nvshmemx_int_broadcast_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelem: usize, PE_root: c_int,
@@ -10129,7 +10129,7 @@ pub unsafe fn nvshmemx_int_broadcast_on_stream(
 
 /// `int nvshmemx_int_fcollect_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nelem: usize, stream: cudaStream_t,
@@ -10139,7 +10139,7 @@ pub unsafe fn nvshmemx_int_fcollect_on_stream(
 
 /// `int nvshmemx_int_g_on_stream(const int *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_g_on_stream(
     src: *const c_int, pe: c_int, cstrm: cudaStream_t,
@@ -10149,7 +10149,7 @@ pub unsafe fn nvshmemx_int_g_on_stream(
 
 /// `void nvshmemx_int_get_nbi_on_stream(int *dest, const int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_get_nbi_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10159,7 +10159,7 @@ pub unsafe fn nvshmemx_int_get_nbi_on_stream(
 
 /// `void nvshmemx_int_get_on_stream(int *dest, const int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_get_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10169,7 +10169,7 @@ pub unsafe fn nvshmemx_int_get_on_stream(
 
 /// `void nvshmemx_int_iget_on_stream(int *dest, const int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_iget_on_stream(
     dest: *mut c_int, source: *const c_int, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10180,7 +10180,7 @@ pub unsafe fn nvshmemx_int_iget_on_stream(
 
 /// `void nvshmemx_int_iput_on_stream(int *dest, const int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_iput_on_stream(
     dest: *mut c_int, source: *const c_int, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10191,7 +10191,7 @@ pub unsafe fn nvshmemx_int_iput_on_stream(
 
 /// `int nvshmemx_int_max_reduce_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10201,7 +10201,7 @@ pub unsafe fn nvshmemx_int_max_reduce_on_stream(
 
 /// `int nvshmemx_int_max_reducescatter_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10211,7 +10211,7 @@ pub unsafe fn nvshmemx_int_max_reducescatter_on_stream(
 
 /// `int nvshmemx_int_min_reduce_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10221,7 +10221,7 @@ pub unsafe fn nvshmemx_int_min_reduce_on_stream(
 
 /// `int nvshmemx_int_min_reducescatter_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10231,7 +10231,7 @@ pub unsafe fn nvshmemx_int_min_reducescatter_on_stream(
 
 /// `void nvshmemx_int_p_on_stream(int *dest, int value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_p_on_stream(
     dest: *mut c_int, value: c_int, pe: c_int, cstrm: cudaStream_t,
@@ -10241,7 +10241,7 @@ pub unsafe fn nvshmemx_int_p_on_stream(
 
 /// `int nvshmemx_int_prod_reduce_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10251,7 +10251,7 @@ pub unsafe fn nvshmemx_int_prod_reduce_on_stream(
 
 /// `int nvshmemx_int_prod_reducescatter_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10261,7 +10261,7 @@ pub unsafe fn nvshmemx_int_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_int_put_nbi_on_stream(int *dest, const int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_put_nbi_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10271,7 +10271,7 @@ pub unsafe fn nvshmemx_int_put_nbi_on_stream(
 
 /// `void nvshmemx_int_put_on_stream(int *dest, const int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_put_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10281,7 +10281,7 @@ pub unsafe fn nvshmemx_int_put_on_stream(
 
 /// `void nvshmemx_int_put_signal_nbi_on_stream(int *dest, const int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_put_signal_nbi_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -10295,7 +10295,7 @@ pub unsafe fn nvshmemx_int_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_int_put_signal_on_stream(int *dest, const int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_int_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_put_signal_on_stream(
     dest: *mut c_int, source: *const c_int, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -10308,7 +10308,7 @@ pub unsafe fn nvshmemx_int_put_signal_on_stream(
 
 /// `int nvshmemx_int_sum_reduce_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10318,7 +10318,7 @@ pub unsafe fn nvshmemx_int_sum_reduce_on_stream(
 
 /// `int nvshmemx_int_sum_reducescatter_on_stream(nvshmem_team_t team, int *dest, const int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_int_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_int, src: *const c_int, nreduce: usize, stream: cudaStream_t,
@@ -10328,7 +10328,7 @@ pub unsafe fn nvshmemx_int_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_int_wait_until_all_on_stream(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_wait_until_all_on_stream(
     ivars: *mut c_int, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_int,
@@ -10341,7 +10341,7 @@ pub unsafe fn nvshmemx_int_wait_until_all_on_stream(
 
 /// `void nvshmemx_int_wait_until_all_vector_on_stream(int *ivars, size_t nelems, const int *status, int cmp, int *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_wait_until_all_vector_on_stream(
     ivars: *mut c_int, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_int,
@@ -10354,7 +10354,7 @@ pub unsafe fn nvshmemx_int_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_int_wait_until_on_stream(int *ivar, int cmp, int cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_int_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_int_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_int_wait_until_on_stream(
     ivar: *mut c_int, cmp: c_int, cmp_value: c_int, cstream: cudaStream_t,
@@ -10364,7 +10364,7 @@ pub unsafe fn nvshmemx_int_wait_until_on_stream(
 
 /// `void nvshmemx_iput128_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iput128_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iput128_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iput128_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10375,7 +10375,7 @@ pub unsafe fn nvshmemx_iput128_on_stream(
 
 /// `void nvshmemx_iput16_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iput16_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iput16_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iput16_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10386,7 +10386,7 @@ pub unsafe fn nvshmemx_iput16_on_stream(
 
 /// `void nvshmemx_iput32_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iput32_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iput32_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iput32_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10397,7 +10397,7 @@ pub unsafe fn nvshmemx_iput32_on_stream(
 
 /// `void nvshmemx_iput64_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iput64_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iput64_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iput64_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10408,7 +10408,7 @@ pub unsafe fn nvshmemx_iput64_on_stream(
 
 /// `void nvshmemx_iput8_on_stream(void *dest, const void *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_iput8_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_iput8_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_iput8_on_stream(
     dest: *mut c_void, source: *const c_void, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10419,7 +10419,7 @@ pub unsafe fn nvshmemx_iput8_on_stream(
 
 /// `int nvshmemx_long_alltoall_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelem: usize, stream: cudaStream_t,
@@ -10429,7 +10429,7 @@ pub unsafe fn nvshmemx_long_alltoall_on_stream(
 
 /// `int nvshmemx_long_broadcast_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelem: usize, PE_root: c_int,
@@ -10440,7 +10440,7 @@ pub unsafe fn nvshmemx_long_broadcast_on_stream(
 
 /// `int nvshmemx_long_fcollect_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nelem: usize, stream: cudaStream_t,
@@ -10450,7 +10450,7 @@ pub unsafe fn nvshmemx_long_fcollect_on_stream(
 
 /// `long nvshmemx_long_g_on_stream(const long *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_g_on_stream(
     src: *const c_long, pe: c_int, cstrm: cudaStream_t,
@@ -10460,7 +10460,7 @@ pub unsafe fn nvshmemx_long_g_on_stream(
 
 /// `void nvshmemx_long_get_nbi_on_stream(long *dest, const long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_get_nbi_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10470,7 +10470,7 @@ pub unsafe fn nvshmemx_long_get_nbi_on_stream(
 
 /// `void nvshmemx_long_get_on_stream(long *dest, const long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_get_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10480,7 +10480,7 @@ pub unsafe fn nvshmemx_long_get_on_stream(
 
 /// `void nvshmemx_long_iget_on_stream(long *dest, const long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_iget_on_stream(
     dest: *mut c_long, source: *const c_long, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10491,7 +10491,7 @@ pub unsafe fn nvshmemx_long_iget_on_stream(
 
 /// `void nvshmemx_long_iput_on_stream(long *dest, const long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_iput_on_stream(
     dest: *mut c_long, source: *const c_long, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -10502,7 +10502,7 @@ pub unsafe fn nvshmemx_long_iput_on_stream(
 
 /// `int nvshmemx_long_max_reduce_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10513,7 +10513,7 @@ pub unsafe fn nvshmemx_long_max_reduce_on_stream(
 
 /// `int nvshmemx_long_max_reducescatter_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10524,7 +10524,7 @@ pub unsafe fn nvshmemx_long_max_reducescatter_on_stream(
 
 /// `int nvshmemx_long_min_reduce_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10535,7 +10535,7 @@ pub unsafe fn nvshmemx_long_min_reduce_on_stream(
 
 /// `int nvshmemx_long_min_reducescatter_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10546,7 +10546,7 @@ pub unsafe fn nvshmemx_long_min_reducescatter_on_stream(
 
 /// `void nvshmemx_long_p_on_stream(long *dest, long value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_p_on_stream(
     dest: *mut c_long, value: c_long, pe: c_int, cstrm: cudaStream_t,
@@ -10556,7 +10556,7 @@ pub unsafe fn nvshmemx_long_p_on_stream(
 
 /// `int nvshmemx_long_prod_reduce_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10567,7 +10567,7 @@ pub unsafe fn nvshmemx_long_prod_reduce_on_stream(
 
 /// `int nvshmemx_long_prod_reducescatter_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10578,7 +10578,7 @@ pub unsafe fn nvshmemx_long_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_long_put_nbi_on_stream(long *dest, const long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_put_nbi_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10588,7 +10588,7 @@ pub unsafe fn nvshmemx_long_put_nbi_on_stream(
 
 /// `void nvshmemx_long_put_on_stream(long *dest, const long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_put_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10598,7 +10598,7 @@ pub unsafe fn nvshmemx_long_put_on_stream(
 
 /// `void nvshmemx_long_put_signal_nbi_on_stream(long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_put_signal_nbi_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -10612,7 +10612,7 @@ pub unsafe fn nvshmemx_long_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_long_put_signal_on_stream(long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_long_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_put_signal_on_stream(
     dest: *mut c_long, source: *const c_long, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -10626,7 +10626,7 @@ pub unsafe fn nvshmemx_long_put_signal_on_stream(
 
 /// `int nvshmemx_long_sum_reduce_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10637,7 +10637,7 @@ pub unsafe fn nvshmemx_long_sum_reduce_on_stream(
 
 /// `int nvshmemx_long_sum_reducescatter_on_stream(nvshmem_team_t team, long *dest, const long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_long_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_long, src: *const c_long, nreduce: usize,
@@ -10648,7 +10648,7 @@ pub unsafe fn nvshmemx_long_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_long_wait_until_all_on_stream(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_long_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_wait_until_all_on_stream(
     ivars: *mut c_long, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_long,
@@ -10661,7 +10661,7 @@ pub unsafe fn nvshmemx_long_wait_until_all_on_stream(
 
 /// `void nvshmemx_long_wait_until_all_vector_on_stream(long *ivars, size_t nelems, const int *status, int cmp, long *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_long_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_wait_until_all_vector_on_stream(
     ivars: *mut c_long, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_long,
@@ -10675,7 +10675,7 @@ pub unsafe fn nvshmemx_long_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_long_wait_until_on_stream(long *ivar, int cmp, long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_long_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_long_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_long_wait_until_on_stream(
     ivar: *mut c_long, cmp: c_int, cmp_value: c_long, cstream: cudaStream_t,
@@ -10685,7 +10685,7 @@ pub unsafe fn nvshmemx_long_wait_until_on_stream(
 
 /// `int nvshmemx_longlong_alltoall_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelem: usize,
@@ -10696,7 +10696,7 @@ pub unsafe fn nvshmemx_longlong_alltoall_on_stream(
 
 /// `int nvshmemx_longlong_broadcast_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelem: usize,
@@ -10707,7 +10707,7 @@ pub unsafe fn nvshmemx_longlong_broadcast_on_stream(
 
 /// `int nvshmemx_longlong_fcollect_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nelem: usize,
@@ -10718,7 +10718,7 @@ pub unsafe fn nvshmemx_longlong_fcollect_on_stream(
 
 /// `long long nvshmemx_longlong_g_on_stream(const long long *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_g_on_stream(
     src: *const c_longlong, pe: c_int, cstrm: cudaStream_t,
@@ -10728,7 +10728,7 @@ pub unsafe fn nvshmemx_longlong_g_on_stream(
 
 /// `void nvshmemx_longlong_get_nbi_on_stream(long long *dest, const long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_get_nbi_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10738,7 +10738,7 @@ pub unsafe fn nvshmemx_longlong_get_nbi_on_stream(
 
 /// `void nvshmemx_longlong_get_on_stream(long long *dest, const long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_get_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10748,7 +10748,7 @@ pub unsafe fn nvshmemx_longlong_get_on_stream(
 
 /// `void nvshmemx_longlong_iget_on_stream(long long *dest, const long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_iget_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, dst: isize, sst: isize, nelems: usize,
@@ -10759,7 +10759,7 @@ pub unsafe fn nvshmemx_longlong_iget_on_stream(
 
 /// `void nvshmemx_longlong_iput_on_stream(long long *dest, const long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_iput_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, dst: isize, sst: isize, nelems: usize,
@@ -10770,7 +10770,7 @@ pub unsafe fn nvshmemx_longlong_iput_on_stream(
 
 /// `int nvshmemx_longlong_max_reduce_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10781,7 +10781,7 @@ pub unsafe fn nvshmemx_longlong_max_reduce_on_stream(
 
 /// `int nvshmemx_longlong_max_reducescatter_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10792,7 +10792,7 @@ pub unsafe fn nvshmemx_longlong_max_reducescatter_on_stream(
 
 /// `int nvshmemx_longlong_min_reduce_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10803,7 +10803,7 @@ pub unsafe fn nvshmemx_longlong_min_reduce_on_stream(
 
 /// `int nvshmemx_longlong_min_reducescatter_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10814,7 +10814,7 @@ pub unsafe fn nvshmemx_longlong_min_reducescatter_on_stream(
 
 /// `void nvshmemx_longlong_p_on_stream(long long *dest, long long value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_p_on_stream(
     dest: *mut c_longlong, value: c_longlong, pe: c_int, cstrm: cudaStream_t,
@@ -10824,7 +10824,7 @@ pub unsafe fn nvshmemx_longlong_p_on_stream(
 
 /// `int nvshmemx_longlong_prod_reduce_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10835,7 +10835,7 @@ pub unsafe fn nvshmemx_longlong_prod_reduce_on_stream(
 
 /// `int nvshmemx_longlong_prod_reducescatter_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10846,7 +10846,7 @@ pub unsafe fn nvshmemx_longlong_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_longlong_put_nbi_on_stream(long long *dest, const long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_put_nbi_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10856,7 +10856,7 @@ pub unsafe fn nvshmemx_longlong_put_nbi_on_stream(
 
 /// `void nvshmemx_longlong_put_on_stream(long long *dest, const long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_put_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -10866,7 +10866,7 @@ pub unsafe fn nvshmemx_longlong_put_on_stream(
 
 /// `void nvshmemx_longlong_put_signal_nbi_on_stream(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_put_signal_nbi_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, sig_addr: *mut u64,
@@ -10880,7 +10880,7 @@ pub unsafe fn nvshmemx_longlong_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_longlong_put_signal_on_stream(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_longlong_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_put_signal_on_stream(
     dest: *mut c_longlong, source: *const c_longlong, nelems: usize, sig_addr: *mut u64,
@@ -10894,7 +10894,7 @@ pub unsafe fn nvshmemx_longlong_put_signal_on_stream(
 
 /// `int nvshmemx_longlong_sum_reduce_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10905,7 +10905,7 @@ pub unsafe fn nvshmemx_longlong_sum_reduce_on_stream(
 
 /// `int nvshmemx_longlong_sum_reducescatter_on_stream(nvshmem_team_t team, long long *dest, const long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_longlong, src: *const c_longlong, nreduce: usize,
@@ -10916,7 +10916,7 @@ pub unsafe fn nvshmemx_longlong_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_longlong_wait_until_all_on_stream(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_wait_until_all_on_stream(
     ivars: *mut c_longlong, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_longlong,
@@ -10929,7 +10929,7 @@ pub unsafe fn nvshmemx_longlong_wait_until_all_on_stream(
 
 /// `void nvshmemx_longlong_wait_until_all_vector_on_stream(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_wait_until_all_vector_on_stream(
     ivars: *mut c_longlong, nelems: usize, status: *const c_int, cmp: c_int,
@@ -10943,7 +10943,7 @@ pub unsafe fn nvshmemx_longlong_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_longlong_wait_until_on_stream(long long *ivar, int cmp, long long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_longlong_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_longlong_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_longlong_wait_until_on_stream(
     ivar: *mut c_longlong, cmp: c_int, cmp_value: c_longlong, cstream: cudaStream_t,
@@ -10953,7 +10953,7 @@ pub unsafe fn nvshmemx_longlong_wait_until_on_stream(
 
 /// `void *nvshmemx_mc_ptr(nvshmem_team_t team, const void *ptr)`
 ///
-/// Calls the symbol `nvshmemx_mc_ptr`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_mc_ptr`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_mc_ptr(
     team: nvshmem_team_t, ptr: *const c_void,
@@ -10963,7 +10963,7 @@ pub unsafe fn nvshmemx_mc_ptr(
 
 /// `int nvshmemx_ptrdiff_alltoall_on_stream(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelem: usize, stream: cudaStream_t,
@@ -10973,7 +10973,7 @@ pub unsafe fn nvshmemx_ptrdiff_alltoall_on_stream(
 
 /// `int nvshmemx_ptrdiff_broadcast_on_stream(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelem: usize, PE_root: c_int,
@@ -10984,7 +10984,7 @@ pub unsafe fn nvshmemx_ptrdiff_broadcast_on_stream(
 
 /// `int nvshmemx_ptrdiff_fcollect_on_stream(nvshmem_team_t team, ssize_t *dest, const ssize_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut isize, src: *const isize, nelem: usize, stream: cudaStream_t,
@@ -10994,7 +10994,7 @@ pub unsafe fn nvshmemx_ptrdiff_fcollect_on_stream(
 
 /// `ssize_t nvshmemx_ptrdiff_g_on_stream(const ssize_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_g_on_stream(
     src: *const isize, pe: c_int, cstrm: cudaStream_t,
@@ -11004,7 +11004,7 @@ pub unsafe fn nvshmemx_ptrdiff_g_on_stream(
 
 /// `void nvshmemx_ptrdiff_get_nbi_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_get_nbi_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11014,7 +11014,7 @@ pub unsafe fn nvshmemx_ptrdiff_get_nbi_on_stream(
 
 /// `void nvshmemx_ptrdiff_get_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_get_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11024,7 +11024,7 @@ pub unsafe fn nvshmemx_ptrdiff_get_on_stream(
 
 /// `void nvshmemx_ptrdiff_iget_on_stream(ssize_t *dest, const ssize_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_iget_on_stream(
     dest: *mut isize, source: *const isize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11035,7 +11035,7 @@ pub unsafe fn nvshmemx_ptrdiff_iget_on_stream(
 
 /// `void nvshmemx_ptrdiff_iput_on_stream(ssize_t *dest, const ssize_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_iput_on_stream(
     dest: *mut isize, source: *const isize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11046,7 +11046,7 @@ pub unsafe fn nvshmemx_ptrdiff_iput_on_stream(
 
 /// `void nvshmemx_ptrdiff_p_on_stream(ssize_t *dest, ssize_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_p_on_stream(
     dest: *mut isize, value: isize, pe: c_int, cstrm: cudaStream_t,
@@ -11056,7 +11056,7 @@ pub unsafe fn nvshmemx_ptrdiff_p_on_stream(
 
 /// `void nvshmemx_ptrdiff_put_nbi_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_put_nbi_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11066,7 +11066,7 @@ pub unsafe fn nvshmemx_ptrdiff_put_nbi_on_stream(
 
 /// `void nvshmemx_ptrdiff_put_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_put_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11076,7 +11076,7 @@ pub unsafe fn nvshmemx_ptrdiff_put_on_stream(
 
 /// `void nvshmemx_ptrdiff_put_signal_nbi_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_put_signal_nbi_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11090,7 +11090,7 @@ pub unsafe fn nvshmemx_ptrdiff_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_ptrdiff_put_signal_on_stream(ssize_t *dest, const ssize_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_put_signal_on_stream(
     dest: *mut isize, source: *const isize, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11104,7 +11104,7 @@ pub unsafe fn nvshmemx_ptrdiff_put_signal_on_stream(
 
 /// `void nvshmemx_ptrdiff_wait_until_all_on_stream(ssize_t *ivars, size_t nelems, const int *status, int cmp, ssize_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_wait_until_all_on_stream(
     ivars: *mut isize, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: isize,
@@ -11117,7 +11117,7 @@ pub unsafe fn nvshmemx_ptrdiff_wait_until_all_on_stream(
 
 /// `void nvshmemx_ptrdiff_wait_until_all_vector_on_stream(ssize_t *ivars, size_t nelems, const int *status, int cmp, ssize_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_wait_until_all_vector_on_stream(
     ivars: *mut isize, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut isize,
@@ -11131,7 +11131,7 @@ pub unsafe fn nvshmemx_ptrdiff_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_ptrdiff_wait_until_on_stream(ssize_t *ivar, int cmp, ssize_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ptrdiff_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ptrdiff_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ptrdiff_wait_until_on_stream(
     ivar: *mut isize, cmp: c_int, cmp_value: isize, cstream: cudaStream_t,
@@ -11141,7 +11141,7 @@ pub unsafe fn nvshmemx_ptrdiff_wait_until_on_stream(
 
 /// `void nvshmemx_put128_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put128_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put128_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put128_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11151,7 +11151,7 @@ pub unsafe fn nvshmemx_put128_nbi_on_stream(
 
 /// `void nvshmemx_put128_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put128_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put128_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put128_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11161,7 +11161,7 @@ pub unsafe fn nvshmemx_put128_on_stream(
 
 /// `void nvshmemx_put128_signal_nbi_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put128_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put128_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put128_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11175,7 +11175,7 @@ pub unsafe fn nvshmemx_put128_signal_nbi_on_stream(
 
 /// `void nvshmemx_put128_signal_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put128_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put128_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put128_signal_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11188,7 +11188,7 @@ pub unsafe fn nvshmemx_put128_signal_on_stream(
 
 /// `void nvshmemx_put16_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put16_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put16_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put16_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11198,7 +11198,7 @@ pub unsafe fn nvshmemx_put16_nbi_on_stream(
 
 /// `void nvshmemx_put16_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put16_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put16_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put16_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11208,7 +11208,7 @@ pub unsafe fn nvshmemx_put16_on_stream(
 
 /// `void nvshmemx_put16_signal_nbi_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put16_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put16_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put16_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11222,7 +11222,7 @@ pub unsafe fn nvshmemx_put16_signal_nbi_on_stream(
 
 /// `void nvshmemx_put16_signal_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put16_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put16_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put16_signal_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11235,7 +11235,7 @@ pub unsafe fn nvshmemx_put16_signal_on_stream(
 
 /// `void nvshmemx_put32_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put32_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put32_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put32_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11245,7 +11245,7 @@ pub unsafe fn nvshmemx_put32_nbi_on_stream(
 
 /// `void nvshmemx_put32_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put32_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put32_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put32_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11255,7 +11255,7 @@ pub unsafe fn nvshmemx_put32_on_stream(
 
 /// `void nvshmemx_put32_signal_nbi_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put32_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put32_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put32_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11269,7 +11269,7 @@ pub unsafe fn nvshmemx_put32_signal_nbi_on_stream(
 
 /// `void nvshmemx_put32_signal_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put32_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put32_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put32_signal_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11282,7 +11282,7 @@ pub unsafe fn nvshmemx_put32_signal_on_stream(
 
 /// `void nvshmemx_put64_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put64_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put64_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put64_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11292,7 +11292,7 @@ pub unsafe fn nvshmemx_put64_nbi_on_stream(
 
 /// `void nvshmemx_put64_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put64_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put64_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put64_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11302,7 +11302,7 @@ pub unsafe fn nvshmemx_put64_on_stream(
 
 /// `void nvshmemx_put64_signal_nbi_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put64_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put64_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put64_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11316,7 +11316,7 @@ pub unsafe fn nvshmemx_put64_signal_nbi_on_stream(
 
 /// `void nvshmemx_put64_signal_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put64_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put64_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put64_signal_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11329,7 +11329,7 @@ pub unsafe fn nvshmemx_put64_signal_on_stream(
 
 /// `void nvshmemx_put8_nbi_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put8_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put8_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put8_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11339,7 +11339,7 @@ pub unsafe fn nvshmemx_put8_nbi_on_stream(
 
 /// `void nvshmemx_put8_on_stream(void *dest, const void *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put8_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put8_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put8_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11349,7 +11349,7 @@ pub unsafe fn nvshmemx_put8_on_stream(
 
 /// `void nvshmemx_put8_signal_nbi_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put8_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put8_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put8_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11363,7 +11363,7 @@ pub unsafe fn nvshmemx_put8_signal_nbi_on_stream(
 
 /// `void nvshmemx_put8_signal_on_stream(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_put8_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_put8_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_put8_signal_on_stream(
     dest: *mut c_void, source: *const c_void, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11376,7 +11376,7 @@ pub unsafe fn nvshmemx_put8_signal_on_stream(
 
 /// `void nvshmemx_putmem_nbi_on_stream(void *dest, const void *source, size_t bytes, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_putmem_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_putmem_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_putmem_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11386,7 +11386,7 @@ pub unsafe fn nvshmemx_putmem_nbi_on_stream(
 
 /// `void nvshmemx_putmem_on_stream(void *dest, const void *source, size_t bytes, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_putmem_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_putmem_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_putmem_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11396,7 +11396,7 @@ pub unsafe fn nvshmemx_putmem_on_stream(
 
 /// `void nvshmemx_putmem_signal_nbi_on_stream(void *dest, const void *source, size_t bytes, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_putmem_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_putmem_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_putmem_signal_nbi_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, sig_addr: *mut u64, signal: u64,
@@ -11410,7 +11410,7 @@ pub unsafe fn nvshmemx_putmem_signal_nbi_on_stream(
 
 /// `void nvshmemx_putmem_signal_on_stream(void *dest, const void *source, size_t bytes, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_putmem_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_putmem_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_putmem_signal_on_stream(
     dest: *mut c_void, source: *const c_void, bytes: usize, sig_addr: *mut u64, signal: u64,
@@ -11423,7 +11423,7 @@ pub unsafe fn nvshmemx_putmem_signal_on_stream(
 
 /// `int nvshmemx_qp_create(int num_qps, nvshmemx_qp_handle_t **out_qp_array)`
 ///
-/// Calls the symbol `nvshmemx_qp_create`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_qp_create`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_qp_create(
     num_qps: c_int, out_qp_array: *mut *mut nvshmemx_qp_handle_t,
@@ -11433,7 +11433,7 @@ pub unsafe fn nvshmemx_qp_create(
 
 /// `void nvshmemx_quiet_on_stream(cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_quiet_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_quiet_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_quiet_on_stream(cstrm: cudaStream_t) -> Result<(), Error> {
     try_forward!(nvshmemx_quiet_on_stream(cstrm))
@@ -11441,7 +11441,7 @@ pub unsafe fn nvshmemx_quiet_on_stream(cstrm: cudaStream_t) -> Result<(), Error>
 
 /// `int nvshmemx_region_is_active(uint32_t hints, int *active)`
 ///
-/// Calls the symbol `nvshmemx_region_is_active`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_region_is_active`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_region_is_active(hints: u32, active: *mut c_int) -> Result<c_int, Error> {
     try_forward!(nvshmemx_region_is_active(hints, active))
@@ -11449,7 +11449,7 @@ pub unsafe fn nvshmemx_region_is_active(hints: u32, active: *mut c_int) -> Resul
 
 /// `int nvshmemx_region_start(nvshmemx_region_handle_t *handle, const nvshmemx_region_attrs_t *attrs)`
 ///
-/// Calls the symbol `nvshmemx_region_start`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_region_start`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_region_start(
     handle: *mut nvshmemx_region_handle_t, attrs: *const nvshmemx_region_attrs_t,
@@ -11459,7 +11459,7 @@ pub unsafe fn nvshmemx_region_start(
 
 /// `int nvshmemx_region_stop(nvshmemx_region_handle_t handle)`
 ///
-/// Calls the symbol `nvshmemx_region_stop`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_region_stop`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_region_stop(handle: nvshmemx_region_handle_t) -> Result<c_int, Error> {
     try_forward!(nvshmemx_region_stop(handle))
@@ -11467,7 +11467,7 @@ pub unsafe fn nvshmemx_region_stop(handle: nvshmemx_region_handle_t) -> Result<c
 
 /// `int nvshmemx_schar_alltoall_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelem: usize,
@@ -11478,7 +11478,7 @@ pub unsafe fn nvshmemx_schar_alltoall_on_stream(
 
 /// `int nvshmemx_schar_broadcast_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelem: usize, PE_root: c_int,
@@ -11489,7 +11489,7 @@ pub unsafe fn nvshmemx_schar_broadcast_on_stream(
 
 /// `int nvshmemx_schar_fcollect_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nelem: usize,
@@ -11500,7 +11500,7 @@ pub unsafe fn nvshmemx_schar_fcollect_on_stream(
 
 /// `signed char nvshmemx_schar_g_on_stream(const signed char *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_g_on_stream(
     src: *const c_schar, pe: c_int, cstrm: cudaStream_t,
@@ -11510,7 +11510,7 @@ pub unsafe fn nvshmemx_schar_g_on_stream(
 
 /// `void nvshmemx_schar_get_nbi_on_stream(signed char *dest, const signed char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_get_nbi_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11520,7 +11520,7 @@ pub unsafe fn nvshmemx_schar_get_nbi_on_stream(
 
 /// `void nvshmemx_schar_get_on_stream(signed char *dest, const signed char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_get_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11530,7 +11530,7 @@ pub unsafe fn nvshmemx_schar_get_on_stream(
 
 /// `void nvshmemx_schar_iget_on_stream(signed char *dest, const signed char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_iget_on_stream(
     dest: *mut c_schar, source: *const c_schar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11541,7 +11541,7 @@ pub unsafe fn nvshmemx_schar_iget_on_stream(
 
 /// `void nvshmemx_schar_iput_on_stream(signed char *dest, const signed char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_iput_on_stream(
     dest: *mut c_schar, source: *const c_schar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11552,7 +11552,7 @@ pub unsafe fn nvshmemx_schar_iput_on_stream(
 
 /// `int nvshmemx_schar_max_reduce_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11563,7 +11563,7 @@ pub unsafe fn nvshmemx_schar_max_reduce_on_stream(
 
 /// `int nvshmemx_schar_max_reducescatter_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11574,7 +11574,7 @@ pub unsafe fn nvshmemx_schar_max_reducescatter_on_stream(
 
 /// `int nvshmemx_schar_min_reduce_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11585,7 +11585,7 @@ pub unsafe fn nvshmemx_schar_min_reduce_on_stream(
 
 /// `int nvshmemx_schar_min_reducescatter_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11596,7 +11596,7 @@ pub unsafe fn nvshmemx_schar_min_reducescatter_on_stream(
 
 /// `void nvshmemx_schar_p_on_stream(signed char *dest, signed char value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_p_on_stream(
     dest: *mut c_schar, value: c_schar, pe: c_int, cstrm: cudaStream_t,
@@ -11606,7 +11606,7 @@ pub unsafe fn nvshmemx_schar_p_on_stream(
 
 /// `int nvshmemx_schar_prod_reduce_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11617,7 +11617,7 @@ pub unsafe fn nvshmemx_schar_prod_reduce_on_stream(
 
 /// `int nvshmemx_schar_prod_reducescatter_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11628,7 +11628,7 @@ pub unsafe fn nvshmemx_schar_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_schar_put_nbi_on_stream(signed char *dest, const signed char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_put_nbi_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11638,7 +11638,7 @@ pub unsafe fn nvshmemx_schar_put_nbi_on_stream(
 
 /// `void nvshmemx_schar_put_on_stream(signed char *dest, const signed char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_put_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11648,7 +11648,7 @@ pub unsafe fn nvshmemx_schar_put_on_stream(
 
 /// `void nvshmemx_schar_put_signal_nbi_on_stream(signed char *dest, const signed char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_put_signal_nbi_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11662,7 +11662,7 @@ pub unsafe fn nvshmemx_schar_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_schar_put_signal_on_stream(signed char *dest, const signed char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_schar_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_put_signal_on_stream(
     dest: *mut c_schar, source: *const c_schar, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11676,7 +11676,7 @@ pub unsafe fn nvshmemx_schar_put_signal_on_stream(
 
 /// `int nvshmemx_schar_sum_reduce_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11687,7 +11687,7 @@ pub unsafe fn nvshmemx_schar_sum_reduce_on_stream(
 
 /// `int nvshmemx_schar_sum_reducescatter_on_stream(nvshmem_team_t team, signed char *dest, const signed char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_schar_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_schar_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_schar_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_schar, src: *const c_schar, nreduce: usize,
@@ -11698,7 +11698,7 @@ pub unsafe fn nvshmemx_schar_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_set_attr_mpi_comm_args(void *mpi_comm, nvshmemx_init_attr_t *nvshmem_attr)`
 ///
-/// Calls the symbol `nvshmemx_set_attr_mpi_comm_args`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_set_attr_mpi_comm_args`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_set_attr_mpi_comm_args(
     mpi_comm: *mut c_void, nvshmem_attr: *mut nvshmemx_init_attr_t,
@@ -11708,7 +11708,7 @@ pub unsafe fn nvshmemx_set_attr_mpi_comm_args(
 
 /// `int nvshmemx_set_attr_uniqueid_args(int myrank, int nranks, const nvshmemx_uniqueid_t *uniqueid, nvshmemx_init_attr_t *attr)`
 ///
-/// Calls the symbol `nvshmemx_set_attr_uniqueid_args`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_set_attr_uniqueid_args`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_set_attr_uniqueid_args(
     myrank: c_int, nranks: c_int, uniqueid: *const nvshmemx_uniqueid_t,
@@ -11719,7 +11719,7 @@ pub unsafe fn nvshmemx_set_attr_uniqueid_args(
 
 /// `int nvshmemx_short_alltoall_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelem: usize,
@@ -11730,7 +11730,7 @@ pub unsafe fn nvshmemx_short_alltoall_on_stream(
 
 /// `int nvshmemx_short_broadcast_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelem: usize, PE_root: c_int,
@@ -11741,7 +11741,7 @@ pub unsafe fn nvshmemx_short_broadcast_on_stream(
 
 /// `int nvshmemx_short_fcollect_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nelem: usize,
@@ -11752,7 +11752,7 @@ pub unsafe fn nvshmemx_short_fcollect_on_stream(
 
 /// `short nvshmemx_short_g_on_stream(const short *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_g_on_stream(
     src: *const c_short, pe: c_int, cstrm: cudaStream_t,
@@ -11762,7 +11762,7 @@ pub unsafe fn nvshmemx_short_g_on_stream(
 
 /// `void nvshmemx_short_get_nbi_on_stream(short *dest, const short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_get_nbi_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11772,7 +11772,7 @@ pub unsafe fn nvshmemx_short_get_nbi_on_stream(
 
 /// `void nvshmemx_short_get_on_stream(short *dest, const short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_get_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11782,7 +11782,7 @@ pub unsafe fn nvshmemx_short_get_on_stream(
 
 /// `void nvshmemx_short_iget_on_stream(short *dest, const short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_iget_on_stream(
     dest: *mut c_short, source: *const c_short, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11793,7 +11793,7 @@ pub unsafe fn nvshmemx_short_iget_on_stream(
 
 /// `void nvshmemx_short_iput_on_stream(short *dest, const short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_iput_on_stream(
     dest: *mut c_short, source: *const c_short, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -11804,7 +11804,7 @@ pub unsafe fn nvshmemx_short_iput_on_stream(
 
 /// `int nvshmemx_short_max_reduce_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11815,7 +11815,7 @@ pub unsafe fn nvshmemx_short_max_reduce_on_stream(
 
 /// `int nvshmemx_short_max_reducescatter_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11826,7 +11826,7 @@ pub unsafe fn nvshmemx_short_max_reducescatter_on_stream(
 
 /// `int nvshmemx_short_min_reduce_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11837,7 +11837,7 @@ pub unsafe fn nvshmemx_short_min_reduce_on_stream(
 
 /// `int nvshmemx_short_min_reducescatter_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11848,7 +11848,7 @@ pub unsafe fn nvshmemx_short_min_reducescatter_on_stream(
 
 /// `void nvshmemx_short_p_on_stream(short *dest, short value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_p_on_stream(
     dest: *mut c_short, value: c_short, pe: c_int, cstrm: cudaStream_t,
@@ -11858,7 +11858,7 @@ pub unsafe fn nvshmemx_short_p_on_stream(
 
 /// `int nvshmemx_short_prod_reduce_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11869,7 +11869,7 @@ pub unsafe fn nvshmemx_short_prod_reduce_on_stream(
 
 /// `int nvshmemx_short_prod_reducescatter_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11880,7 +11880,7 @@ pub unsafe fn nvshmemx_short_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_short_put_nbi_on_stream(short *dest, const short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_put_nbi_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11890,7 +11890,7 @@ pub unsafe fn nvshmemx_short_put_nbi_on_stream(
 
 /// `void nvshmemx_short_put_on_stream(short *dest, const short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_put_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -11900,7 +11900,7 @@ pub unsafe fn nvshmemx_short_put_on_stream(
 
 /// `void nvshmemx_short_put_signal_nbi_on_stream(short *dest, const short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_put_signal_nbi_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11914,7 +11914,7 @@ pub unsafe fn nvshmemx_short_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_short_put_signal_on_stream(short *dest, const short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_short_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_put_signal_on_stream(
     dest: *mut c_short, source: *const c_short, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -11928,7 +11928,7 @@ pub unsafe fn nvshmemx_short_put_signal_on_stream(
 
 /// `int nvshmemx_short_sum_reduce_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11939,7 +11939,7 @@ pub unsafe fn nvshmemx_short_sum_reduce_on_stream(
 
 /// `int nvshmemx_short_sum_reducescatter_on_stream(nvshmem_team_t team, short *dest, const short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_short_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_short, src: *const c_short, nreduce: usize,
@@ -11950,7 +11950,7 @@ pub unsafe fn nvshmemx_short_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_short_wait_until_all_on_stream(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_short_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_wait_until_all_on_stream(
     ivars: *mut c_short, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_short,
@@ -11963,7 +11963,7 @@ pub unsafe fn nvshmemx_short_wait_until_all_on_stream(
 
 /// `void nvshmemx_short_wait_until_all_vector_on_stream(short *ivars, size_t nelems, const int *status, int cmp, short *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_short_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_wait_until_all_vector_on_stream(
     ivars: *mut c_short, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_short,
@@ -11977,7 +11977,7 @@ pub unsafe fn nvshmemx_short_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_short_wait_until_on_stream(short *ivar, int cmp, short cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_short_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_short_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_short_wait_until_on_stream(
     ivar: *mut c_short, cmp: c_int, cmp_value: c_short, cstream: cudaStream_t,
@@ -11987,7 +11987,7 @@ pub unsafe fn nvshmemx_short_wait_until_on_stream(
 
 /// `void nvshmemx_signal_counted_reset(uint64_t *signal_addr)`
 ///
-/// Calls the symbol `nvshmemx_signal_counted_reset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_signal_counted_reset`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_signal_counted_reset(signal_addr: *mut u64) -> Result<(), Error> {
     try_forward!(nvshmemx_signal_counted_reset(signal_addr))
@@ -11995,7 +11995,7 @@ pub unsafe fn nvshmemx_signal_counted_reset(signal_addr: *mut u64) -> Result<(),
 
 /// `void nvshmemx_signal_op_on_stream(uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_signal_op_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_signal_op_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_signal_op_on_stream(
     sig_addr: *mut u64, signal: u64, sig_op: c_int, pe: c_int, cstrm: cudaStream_t,
@@ -12005,7 +12005,7 @@ pub unsafe fn nvshmemx_signal_op_on_stream(
 
 /// `void nvshmemx_signal_wait_until_on_stream(uint64_t *sig_addr, int cmp, uint64_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_signal_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_signal_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_signal_wait_until_on_stream(
     sig_addr: *mut u64, cmp: c_int, cmp_value: u64, cstream: cudaStream_t,
@@ -12015,7 +12015,7 @@ pub unsafe fn nvshmemx_signal_wait_until_on_stream(
 
 /// `int nvshmemx_size_alltoall_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelem: usize, stream: cudaStream_t,
@@ -12025,7 +12025,7 @@ pub unsafe fn nvshmemx_size_alltoall_on_stream(
 
 /// `int nvshmemx_size_and_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12035,7 +12035,7 @@ pub unsafe fn nvshmemx_size_and_reduce_on_stream(
 
 /// `int nvshmemx_size_and_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12045,7 +12045,7 @@ pub unsafe fn nvshmemx_size_and_reducescatter_on_stream(
 
 /// `int nvshmemx_size_broadcast_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelem: usize, PE_root: c_int,
@@ -12056,7 +12056,7 @@ pub unsafe fn nvshmemx_size_broadcast_on_stream(
 
 /// `int nvshmemx_size_fcollect_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nelem: usize, stream: cudaStream_t,
@@ -12066,7 +12066,7 @@ pub unsafe fn nvshmemx_size_fcollect_on_stream(
 
 /// `size_t nvshmemx_size_g_on_stream(const size_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_g_on_stream(
     src: *const usize, pe: c_int, cstrm: cudaStream_t,
@@ -12076,7 +12076,7 @@ pub unsafe fn nvshmemx_size_g_on_stream(
 
 /// `void nvshmemx_size_get_nbi_on_stream(size_t *dest, const size_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_get_nbi_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12086,7 +12086,7 @@ pub unsafe fn nvshmemx_size_get_nbi_on_stream(
 
 /// `void nvshmemx_size_get_on_stream(size_t *dest, const size_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_get_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12096,7 +12096,7 @@ pub unsafe fn nvshmemx_size_get_on_stream(
 
 /// `void nvshmemx_size_iget_on_stream(size_t *dest, const size_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_iget_on_stream(
     dest: *mut usize, source: *const usize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12107,7 +12107,7 @@ pub unsafe fn nvshmemx_size_iget_on_stream(
 
 /// `void nvshmemx_size_iput_on_stream(size_t *dest, const size_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_iput_on_stream(
     dest: *mut usize, source: *const usize, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12118,7 +12118,7 @@ pub unsafe fn nvshmemx_size_iput_on_stream(
 
 /// `int nvshmemx_size_max_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12128,7 +12128,7 @@ pub unsafe fn nvshmemx_size_max_reduce_on_stream(
 
 /// `int nvshmemx_size_max_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12138,7 +12138,7 @@ pub unsafe fn nvshmemx_size_max_reducescatter_on_stream(
 
 /// `int nvshmemx_size_min_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12148,7 +12148,7 @@ pub unsafe fn nvshmemx_size_min_reduce_on_stream(
 
 /// `int nvshmemx_size_min_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12158,7 +12158,7 @@ pub unsafe fn nvshmemx_size_min_reducescatter_on_stream(
 
 /// `int nvshmemx_size_or_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12168,7 +12168,7 @@ pub unsafe fn nvshmemx_size_or_reduce_on_stream(
 
 /// `int nvshmemx_size_or_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12178,7 +12178,7 @@ pub unsafe fn nvshmemx_size_or_reducescatter_on_stream(
 
 /// `void nvshmemx_size_p_on_stream(size_t *dest, size_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_p_on_stream(
     dest: *mut usize, value: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12188,7 +12188,7 @@ pub unsafe fn nvshmemx_size_p_on_stream(
 
 /// `int nvshmemx_size_prod_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12198,7 +12198,7 @@ pub unsafe fn nvshmemx_size_prod_reduce_on_stream(
 
 /// `int nvshmemx_size_prod_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12208,7 +12208,7 @@ pub unsafe fn nvshmemx_size_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_size_put_nbi_on_stream(size_t *dest, const size_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_put_nbi_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12218,7 +12218,7 @@ pub unsafe fn nvshmemx_size_put_nbi_on_stream(
 
 /// `void nvshmemx_size_put_on_stream(size_t *dest, const size_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_put_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12228,7 +12228,7 @@ pub unsafe fn nvshmemx_size_put_on_stream(
 
 /// `void nvshmemx_size_put_signal_nbi_on_stream(size_t *dest, const size_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_put_signal_nbi_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12242,7 +12242,7 @@ pub unsafe fn nvshmemx_size_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_size_put_signal_on_stream(size_t *dest, const size_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_size_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_put_signal_on_stream(
     dest: *mut usize, source: *const usize, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12256,7 +12256,7 @@ pub unsafe fn nvshmemx_size_put_signal_on_stream(
 
 /// `int nvshmemx_size_sum_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12266,7 +12266,7 @@ pub unsafe fn nvshmemx_size_sum_reduce_on_stream(
 
 /// `int nvshmemx_size_sum_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12276,7 +12276,7 @@ pub unsafe fn nvshmemx_size_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_size_wait_until_all_on_stream(size_t *ivars, size_t nelems, const int *status, int cmp, size_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_size_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_wait_until_all_on_stream(
     ivars: *mut usize, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: usize,
@@ -12289,7 +12289,7 @@ pub unsafe fn nvshmemx_size_wait_until_all_on_stream(
 
 /// `void nvshmemx_size_wait_until_all_vector_on_stream(size_t *ivars, size_t nelems, const int *status, int cmp, size_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_size_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_wait_until_all_vector_on_stream(
     ivars: *mut usize, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut usize,
@@ -12303,7 +12303,7 @@ pub unsafe fn nvshmemx_size_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_size_wait_until_on_stream(size_t *ivar, int cmp, size_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_size_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_wait_until_on_stream(
     ivar: *mut usize, cmp: c_int, cmp_value: usize, cstream: cudaStream_t,
@@ -12313,7 +12313,7 @@ pub unsafe fn nvshmemx_size_wait_until_on_stream(
 
 /// `int nvshmemx_size_xor_reduce_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12323,7 +12323,7 @@ pub unsafe fn nvshmemx_size_xor_reduce_on_stream(
 
 /// `int nvshmemx_size_xor_reducescatter_on_stream(nvshmem_team_t team, size_t *dest, const size_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_size_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_size_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_size_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut usize, src: *const usize, nreduce: usize, stream: cudaStream_t,
@@ -12333,7 +12333,7 @@ pub unsafe fn nvshmemx_size_xor_reducescatter_on_stream(
 
 /// `void nvshmemx_sync_all_on_stream(cudaStream_t arg0)`
 ///
-/// Calls the symbol `nvshmemx_sync_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_sync_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_sync_all_on_stream(arg0: cudaStream_t) -> Result<(), Error> {
     try_forward!(nvshmemx_sync_all_on_stream(arg0))
@@ -12341,7 +12341,7 @@ pub unsafe fn nvshmemx_sync_all_on_stream(arg0: cudaStream_t) -> Result<(), Erro
 
 /// `int nvshmemx_team_get_uniqueid(nvshmemx_team_uniqueid_t *uniqueid)`
 ///
-/// Calls the symbol `nvshmemx_team_get_uniqueid`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_team_get_uniqueid`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_team_get_uniqueid(
     uniqueid: *mut nvshmemx_team_uniqueid_t,
@@ -12351,7 +12351,7 @@ pub unsafe fn nvshmemx_team_get_uniqueid(
 
 /// `int nvshmemx_team_init(nvshmem_team_t *team, nvshmem_team_config_t *config, long config_mask, int npes, int pe_idx_in_team)`
 ///
-/// Calls the symbol `nvshmemx_team_init`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_team_init`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_team_init(
     team: *mut nvshmem_team_t, config: *mut nvshmem_team_config_t, config_mask: c_long, npes: c_int,
@@ -12362,7 +12362,7 @@ pub unsafe fn nvshmemx_team_init(
 
 /// `int nvshmemx_team_sync_on_stream(nvshmem_team_t team, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_team_sync_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_team_sync_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_team_sync_on_stream(
     team: nvshmem_team_t, stream: cudaStream_t,
@@ -12372,7 +12372,7 @@ pub unsafe fn nvshmemx_team_sync_on_stream(
 
 /// `int nvshmemx_uchar_alltoall_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelem: usize,
@@ -12383,7 +12383,7 @@ pub unsafe fn nvshmemx_uchar_alltoall_on_stream(
 
 /// `int nvshmemx_uchar_and_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12394,7 +12394,7 @@ pub unsafe fn nvshmemx_uchar_and_reduce_on_stream(
 
 /// `int nvshmemx_uchar_and_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12405,7 +12405,7 @@ pub unsafe fn nvshmemx_uchar_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uchar_broadcast_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelem: usize, PE_root: c_int,
@@ -12416,7 +12416,7 @@ pub unsafe fn nvshmemx_uchar_broadcast_on_stream(
 
 /// `int nvshmemx_uchar_fcollect_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nelem: usize,
@@ -12427,7 +12427,7 @@ pub unsafe fn nvshmemx_uchar_fcollect_on_stream(
 
 /// `unsigned char nvshmemx_uchar_g_on_stream(const unsigned char *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_g_on_stream(
     src: *const c_uchar, pe: c_int, cstrm: cudaStream_t,
@@ -12437,7 +12437,7 @@ pub unsafe fn nvshmemx_uchar_g_on_stream(
 
 /// `void nvshmemx_uchar_get_nbi_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_get_nbi_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12447,7 +12447,7 @@ pub unsafe fn nvshmemx_uchar_get_nbi_on_stream(
 
 /// `void nvshmemx_uchar_get_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_get_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12457,7 +12457,7 @@ pub unsafe fn nvshmemx_uchar_get_on_stream(
 
 /// `void nvshmemx_uchar_iget_on_stream(unsigned char *dest, const unsigned char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_iget_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12468,7 +12468,7 @@ pub unsafe fn nvshmemx_uchar_iget_on_stream(
 
 /// `void nvshmemx_uchar_iput_on_stream(unsigned char *dest, const unsigned char *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_iput_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12479,7 +12479,7 @@ pub unsafe fn nvshmemx_uchar_iput_on_stream(
 
 /// `int nvshmemx_uchar_max_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12490,7 +12490,7 @@ pub unsafe fn nvshmemx_uchar_max_reduce_on_stream(
 
 /// `int nvshmemx_uchar_max_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12501,7 +12501,7 @@ pub unsafe fn nvshmemx_uchar_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uchar_min_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12512,7 +12512,7 @@ pub unsafe fn nvshmemx_uchar_min_reduce_on_stream(
 
 /// `int nvshmemx_uchar_min_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12523,7 +12523,7 @@ pub unsafe fn nvshmemx_uchar_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uchar_or_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12534,7 +12534,7 @@ pub unsafe fn nvshmemx_uchar_or_reduce_on_stream(
 
 /// `int nvshmemx_uchar_or_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12545,7 +12545,7 @@ pub unsafe fn nvshmemx_uchar_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uchar_p_on_stream(unsigned char *dest, unsigned char value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_p_on_stream(
     dest: *mut c_uchar, value: c_uchar, pe: c_int, cstrm: cudaStream_t,
@@ -12555,7 +12555,7 @@ pub unsafe fn nvshmemx_uchar_p_on_stream(
 
 /// `int nvshmemx_uchar_prod_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12566,7 +12566,7 @@ pub unsafe fn nvshmemx_uchar_prod_reduce_on_stream(
 
 /// `int nvshmemx_uchar_prod_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12577,7 +12577,7 @@ pub unsafe fn nvshmemx_uchar_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uchar_put_nbi_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_put_nbi_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12587,7 +12587,7 @@ pub unsafe fn nvshmemx_uchar_put_nbi_on_stream(
 
 /// `void nvshmemx_uchar_put_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_put_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12597,7 +12597,7 @@ pub unsafe fn nvshmemx_uchar_put_on_stream(
 
 /// `void nvshmemx_uchar_put_signal_nbi_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_put_signal_nbi_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12611,7 +12611,7 @@ pub unsafe fn nvshmemx_uchar_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uchar_put_signal_on_stream(unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uchar_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_put_signal_on_stream(
     dest: *mut c_uchar, source: *const c_uchar, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12625,7 +12625,7 @@ pub unsafe fn nvshmemx_uchar_put_signal_on_stream(
 
 /// `int nvshmemx_uchar_sum_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12636,7 +12636,7 @@ pub unsafe fn nvshmemx_uchar_sum_reduce_on_stream(
 
 /// `int nvshmemx_uchar_sum_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12647,7 +12647,7 @@ pub unsafe fn nvshmemx_uchar_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_uchar_xor_reduce_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12658,7 +12658,7 @@ pub unsafe fn nvshmemx_uchar_xor_reduce_on_stream(
 
 /// `int nvshmemx_uchar_xor_reducescatter_on_stream(nvshmem_team_t team, unsigned char *dest, const unsigned char *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uchar_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uchar_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uchar_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uchar, src: *const c_uchar, nreduce: usize,
@@ -12669,7 +12669,7 @@ pub unsafe fn nvshmemx_uchar_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_uint16_alltoall_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelem: usize, stream: cudaStream_t,
@@ -12679,7 +12679,7 @@ pub unsafe fn nvshmemx_uint16_alltoall_on_stream(
 
 /// `int nvshmemx_uint16_and_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12689,7 +12689,7 @@ pub unsafe fn nvshmemx_uint16_and_reduce_on_stream(
 
 /// `int nvshmemx_uint16_and_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12699,7 +12699,7 @@ pub unsafe fn nvshmemx_uint16_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uint16_broadcast_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelem: usize, PE_root: c_int,
@@ -12710,7 +12710,7 @@ pub unsafe fn nvshmemx_uint16_broadcast_on_stream(
 
 /// `int nvshmemx_uint16_fcollect_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nelem: usize, stream: cudaStream_t,
@@ -12720,7 +12720,7 @@ pub unsafe fn nvshmemx_uint16_fcollect_on_stream(
 
 /// `uint16_t nvshmemx_uint16_g_on_stream(const uint16_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_g_on_stream(
     src: *const u16, pe: c_int, cstrm: cudaStream_t,
@@ -12730,7 +12730,7 @@ pub unsafe fn nvshmemx_uint16_g_on_stream(
 
 /// `void nvshmemx_uint16_get_nbi_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_get_nbi_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12740,7 +12740,7 @@ pub unsafe fn nvshmemx_uint16_get_nbi_on_stream(
 
 /// `void nvshmemx_uint16_get_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_get_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12750,7 +12750,7 @@ pub unsafe fn nvshmemx_uint16_get_on_stream(
 
 /// `void nvshmemx_uint16_iget_on_stream(uint16_t *dest, const uint16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_iget_on_stream(
     dest: *mut u16, source: *const u16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12761,7 +12761,7 @@ pub unsafe fn nvshmemx_uint16_iget_on_stream(
 
 /// `void nvshmemx_uint16_iput_on_stream(uint16_t *dest, const uint16_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_iput_on_stream(
     dest: *mut u16, source: *const u16, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -12772,7 +12772,7 @@ pub unsafe fn nvshmemx_uint16_iput_on_stream(
 
 /// `int nvshmemx_uint16_max_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12782,7 +12782,7 @@ pub unsafe fn nvshmemx_uint16_max_reduce_on_stream(
 
 /// `int nvshmemx_uint16_max_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12792,7 +12792,7 @@ pub unsafe fn nvshmemx_uint16_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uint16_min_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12802,7 +12802,7 @@ pub unsafe fn nvshmemx_uint16_min_reduce_on_stream(
 
 /// `int nvshmemx_uint16_min_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12812,7 +12812,7 @@ pub unsafe fn nvshmemx_uint16_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uint16_or_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12822,7 +12822,7 @@ pub unsafe fn nvshmemx_uint16_or_reduce_on_stream(
 
 /// `int nvshmemx_uint16_or_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12832,7 +12832,7 @@ pub unsafe fn nvshmemx_uint16_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uint16_p_on_stream(uint16_t *dest, uint16_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_p_on_stream(
     dest: *mut u16, value: u16, pe: c_int, cstrm: cudaStream_t,
@@ -12842,7 +12842,7 @@ pub unsafe fn nvshmemx_uint16_p_on_stream(
 
 /// `int nvshmemx_uint16_prod_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12852,7 +12852,7 @@ pub unsafe fn nvshmemx_uint16_prod_reduce_on_stream(
 
 /// `int nvshmemx_uint16_prod_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12862,7 +12862,7 @@ pub unsafe fn nvshmemx_uint16_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uint16_put_nbi_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_put_nbi_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12872,7 +12872,7 @@ pub unsafe fn nvshmemx_uint16_put_nbi_on_stream(
 
 /// `void nvshmemx_uint16_put_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_put_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -12882,7 +12882,7 @@ pub unsafe fn nvshmemx_uint16_put_on_stream(
 
 /// `void nvshmemx_uint16_put_signal_nbi_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_put_signal_nbi_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12896,7 +12896,7 @@ pub unsafe fn nvshmemx_uint16_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uint16_put_signal_on_stream(uint16_t *dest, const uint16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint16_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_put_signal_on_stream(
     dest: *mut u16, source: *const u16, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -12910,7 +12910,7 @@ pub unsafe fn nvshmemx_uint16_put_signal_on_stream(
 
 /// `int nvshmemx_uint16_sum_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12920,7 +12920,7 @@ pub unsafe fn nvshmemx_uint16_sum_reduce_on_stream(
 
 /// `int nvshmemx_uint16_sum_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12930,7 +12930,7 @@ pub unsafe fn nvshmemx_uint16_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_uint16_xor_reduce_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12940,7 +12940,7 @@ pub unsafe fn nvshmemx_uint16_xor_reduce_on_stream(
 
 /// `int nvshmemx_uint16_xor_reducescatter_on_stream(nvshmem_team_t team, uint16_t *dest, const uint16_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint16_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint16_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint16_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u16, src: *const u16, nreduce: usize, stream: cudaStream_t,
@@ -12950,7 +12950,7 @@ pub unsafe fn nvshmemx_uint16_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_uint32_alltoall_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelem: usize, stream: cudaStream_t,
@@ -12960,7 +12960,7 @@ pub unsafe fn nvshmemx_uint32_alltoall_on_stream(
 
 /// `int nvshmemx_uint32_and_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -12970,7 +12970,7 @@ pub unsafe fn nvshmemx_uint32_and_reduce_on_stream(
 
 /// `int nvshmemx_uint32_and_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -12980,7 +12980,7 @@ pub unsafe fn nvshmemx_uint32_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uint32_broadcast_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelem: usize, PE_root: c_int,
@@ -12991,7 +12991,7 @@ pub unsafe fn nvshmemx_uint32_broadcast_on_stream(
 
 /// `int nvshmemx_uint32_fcollect_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nelem: usize, stream: cudaStream_t,
@@ -13001,7 +13001,7 @@ pub unsafe fn nvshmemx_uint32_fcollect_on_stream(
 
 /// `uint32_t nvshmemx_uint32_g_on_stream(const uint32_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_g_on_stream(
     src: *const u32, pe: c_int, cstrm: cudaStream_t,
@@ -13011,7 +13011,7 @@ pub unsafe fn nvshmemx_uint32_g_on_stream(
 
 /// `void nvshmemx_uint32_get_nbi_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_get_nbi_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13021,7 +13021,7 @@ pub unsafe fn nvshmemx_uint32_get_nbi_on_stream(
 
 /// `void nvshmemx_uint32_get_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_get_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13031,7 +13031,7 @@ pub unsafe fn nvshmemx_uint32_get_on_stream(
 
 /// `void nvshmemx_uint32_iget_on_stream(uint32_t *dest, const uint32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_iget_on_stream(
     dest: *mut u32, source: *const u32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13042,7 +13042,7 @@ pub unsafe fn nvshmemx_uint32_iget_on_stream(
 
 /// `void nvshmemx_uint32_iput_on_stream(uint32_t *dest, const uint32_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_iput_on_stream(
     dest: *mut u32, source: *const u32, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13053,7 +13053,7 @@ pub unsafe fn nvshmemx_uint32_iput_on_stream(
 
 /// `int nvshmemx_uint32_max_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13063,7 +13063,7 @@ pub unsafe fn nvshmemx_uint32_max_reduce_on_stream(
 
 /// `int nvshmemx_uint32_max_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13073,7 +13073,7 @@ pub unsafe fn nvshmemx_uint32_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uint32_min_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13083,7 +13083,7 @@ pub unsafe fn nvshmemx_uint32_min_reduce_on_stream(
 
 /// `int nvshmemx_uint32_min_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13093,7 +13093,7 @@ pub unsafe fn nvshmemx_uint32_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uint32_or_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13103,7 +13103,7 @@ pub unsafe fn nvshmemx_uint32_or_reduce_on_stream(
 
 /// `int nvshmemx_uint32_or_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13113,7 +13113,7 @@ pub unsafe fn nvshmemx_uint32_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uint32_p_on_stream(uint32_t *dest, uint32_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_p_on_stream(
     dest: *mut u32, value: u32, pe: c_int, cstrm: cudaStream_t,
@@ -13123,7 +13123,7 @@ pub unsafe fn nvshmemx_uint32_p_on_stream(
 
 /// `int nvshmemx_uint32_prod_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13133,7 +13133,7 @@ pub unsafe fn nvshmemx_uint32_prod_reduce_on_stream(
 
 /// `int nvshmemx_uint32_prod_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13143,7 +13143,7 @@ pub unsafe fn nvshmemx_uint32_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uint32_put_nbi_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_put_nbi_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13153,7 +13153,7 @@ pub unsafe fn nvshmemx_uint32_put_nbi_on_stream(
 
 /// `void nvshmemx_uint32_put_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_put_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13163,7 +13163,7 @@ pub unsafe fn nvshmemx_uint32_put_on_stream(
 
 /// `void nvshmemx_uint32_put_signal_nbi_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_put_signal_nbi_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -13177,7 +13177,7 @@ pub unsafe fn nvshmemx_uint32_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uint32_put_signal_on_stream(uint32_t *dest, const uint32_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint32_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_put_signal_on_stream(
     dest: *mut u32, source: *const u32, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -13191,7 +13191,7 @@ pub unsafe fn nvshmemx_uint32_put_signal_on_stream(
 
 /// `int nvshmemx_uint32_sum_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13201,7 +13201,7 @@ pub unsafe fn nvshmemx_uint32_sum_reduce_on_stream(
 
 /// `int nvshmemx_uint32_sum_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13211,7 +13211,7 @@ pub unsafe fn nvshmemx_uint32_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_uint32_wait_until_all_on_stream(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_wait_until_all_on_stream(
     ivars: *mut u32, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: u32,
@@ -13224,7 +13224,7 @@ pub unsafe fn nvshmemx_uint32_wait_until_all_on_stream(
 
 /// `void nvshmemx_uint32_wait_until_all_vector_on_stream(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_wait_until_all_vector_on_stream(
     ivars: *mut u32, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut u32,
@@ -13238,7 +13238,7 @@ pub unsafe fn nvshmemx_uint32_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_uint32_wait_until_on_stream(uint32_t *ivar, int cmp, uint32_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_wait_until_on_stream(
     ivar: *mut u32, cmp: c_int, cmp_value: u32, cstream: cudaStream_t,
@@ -13248,7 +13248,7 @@ pub unsafe fn nvshmemx_uint32_wait_until_on_stream(
 
 /// `int nvshmemx_uint32_xor_reduce_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13258,7 +13258,7 @@ pub unsafe fn nvshmemx_uint32_xor_reduce_on_stream(
 
 /// `int nvshmemx_uint32_xor_reducescatter_on_stream(nvshmem_team_t team, uint32_t *dest, const uint32_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint32_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint32_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint32_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u32, src: *const u32, nreduce: usize, stream: cudaStream_t,
@@ -13268,7 +13268,7 @@ pub unsafe fn nvshmemx_uint32_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_uint64_alltoall_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelem: usize, stream: cudaStream_t,
@@ -13278,7 +13278,7 @@ pub unsafe fn nvshmemx_uint64_alltoall_on_stream(
 
 /// `int nvshmemx_uint64_and_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13288,7 +13288,7 @@ pub unsafe fn nvshmemx_uint64_and_reduce_on_stream(
 
 /// `int nvshmemx_uint64_and_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13298,7 +13298,7 @@ pub unsafe fn nvshmemx_uint64_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uint64_broadcast_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelem: usize, PE_root: c_int,
@@ -13309,7 +13309,7 @@ pub unsafe fn nvshmemx_uint64_broadcast_on_stream(
 
 /// `int nvshmemx_uint64_fcollect_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nelem: usize, stream: cudaStream_t,
@@ -13319,7 +13319,7 @@ pub unsafe fn nvshmemx_uint64_fcollect_on_stream(
 
 /// `uint64_t nvshmemx_uint64_g_on_stream(const uint64_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_g_on_stream(
     src: *const u64, pe: c_int, cstrm: cudaStream_t,
@@ -13329,7 +13329,7 @@ pub unsafe fn nvshmemx_uint64_g_on_stream(
 
 /// `void nvshmemx_uint64_get_nbi_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_get_nbi_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13339,7 +13339,7 @@ pub unsafe fn nvshmemx_uint64_get_nbi_on_stream(
 
 /// `void nvshmemx_uint64_get_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_get_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13349,7 +13349,7 @@ pub unsafe fn nvshmemx_uint64_get_on_stream(
 
 /// `void nvshmemx_uint64_iget_on_stream(uint64_t *dest, const uint64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_iget_on_stream(
     dest: *mut u64, source: *const u64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13360,7 +13360,7 @@ pub unsafe fn nvshmemx_uint64_iget_on_stream(
 
 /// `void nvshmemx_uint64_iput_on_stream(uint64_t *dest, const uint64_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_iput_on_stream(
     dest: *mut u64, source: *const u64, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13371,7 +13371,7 @@ pub unsafe fn nvshmemx_uint64_iput_on_stream(
 
 /// `int nvshmemx_uint64_max_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13381,7 +13381,7 @@ pub unsafe fn nvshmemx_uint64_max_reduce_on_stream(
 
 /// `int nvshmemx_uint64_max_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13391,7 +13391,7 @@ pub unsafe fn nvshmemx_uint64_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uint64_min_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13401,7 +13401,7 @@ pub unsafe fn nvshmemx_uint64_min_reduce_on_stream(
 
 /// `int nvshmemx_uint64_min_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13411,7 +13411,7 @@ pub unsafe fn nvshmemx_uint64_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uint64_or_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13421,7 +13421,7 @@ pub unsafe fn nvshmemx_uint64_or_reduce_on_stream(
 
 /// `int nvshmemx_uint64_or_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13431,7 +13431,7 @@ pub unsafe fn nvshmemx_uint64_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uint64_p_on_stream(uint64_t *dest, uint64_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_p_on_stream(
     dest: *mut u64, value: u64, pe: c_int, cstrm: cudaStream_t,
@@ -13441,7 +13441,7 @@ pub unsafe fn nvshmemx_uint64_p_on_stream(
 
 /// `int nvshmemx_uint64_prod_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13451,7 +13451,7 @@ pub unsafe fn nvshmemx_uint64_prod_reduce_on_stream(
 
 /// `int nvshmemx_uint64_prod_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13461,7 +13461,7 @@ pub unsafe fn nvshmemx_uint64_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uint64_put_nbi_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_put_nbi_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13471,7 +13471,7 @@ pub unsafe fn nvshmemx_uint64_put_nbi_on_stream(
 
 /// `void nvshmemx_uint64_put_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_put_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13481,7 +13481,7 @@ pub unsafe fn nvshmemx_uint64_put_on_stream(
 
 /// `void nvshmemx_uint64_put_signal_nbi_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_put_signal_nbi_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -13495,7 +13495,7 @@ pub unsafe fn nvshmemx_uint64_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uint64_put_signal_on_stream(uint64_t *dest, const uint64_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint64_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_put_signal_on_stream(
     dest: *mut u64, source: *const u64, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -13509,7 +13509,7 @@ pub unsafe fn nvshmemx_uint64_put_signal_on_stream(
 
 /// `int nvshmemx_uint64_sum_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13519,7 +13519,7 @@ pub unsafe fn nvshmemx_uint64_sum_reduce_on_stream(
 
 /// `int nvshmemx_uint64_sum_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13529,7 +13529,7 @@ pub unsafe fn nvshmemx_uint64_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_uint64_wait_until_all_on_stream(uint64_t *ivars, size_t nelems, const int *status, int cmp, uint64_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_wait_until_all_on_stream(
     ivars: *mut u64, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: u64,
@@ -13542,7 +13542,7 @@ pub unsafe fn nvshmemx_uint64_wait_until_all_on_stream(
 
 /// `void nvshmemx_uint64_wait_until_all_vector_on_stream(uint64_t *ivars, size_t nelems, const int *status, int cmp, uint64_t *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_wait_until_all_vector_on_stream(
     ivars: *mut u64, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut u64,
@@ -13556,7 +13556,7 @@ pub unsafe fn nvshmemx_uint64_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_uint64_wait_until_on_stream(uint64_t *ivar, int cmp, uint64_t cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_wait_until_on_stream(
     ivar: *mut u64, cmp: c_int, cmp_value: u64, cstream: cudaStream_t,
@@ -13566,7 +13566,7 @@ pub unsafe fn nvshmemx_uint64_wait_until_on_stream(
 
 /// `int nvshmemx_uint64_xor_reduce_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13576,7 +13576,7 @@ pub unsafe fn nvshmemx_uint64_xor_reduce_on_stream(
 
 /// `int nvshmemx_uint64_xor_reducescatter_on_stream(nvshmem_team_t team, uint64_t *dest, const uint64_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint64_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint64_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint64_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u64, src: *const u64, nreduce: usize, stream: cudaStream_t,
@@ -13586,7 +13586,7 @@ pub unsafe fn nvshmemx_uint64_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_uint8_alltoall_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelem: usize, stream: cudaStream_t,
@@ -13596,7 +13596,7 @@ pub unsafe fn nvshmemx_uint8_alltoall_on_stream(
 
 /// `int nvshmemx_uint8_and_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13606,7 +13606,7 @@ pub unsafe fn nvshmemx_uint8_and_reduce_on_stream(
 
 /// `int nvshmemx_uint8_and_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13616,7 +13616,7 @@ pub unsafe fn nvshmemx_uint8_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uint8_broadcast_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelem: usize, PE_root: c_int,
@@ -13627,7 +13627,7 @@ pub unsafe fn nvshmemx_uint8_broadcast_on_stream(
 
 /// `int nvshmemx_uint8_fcollect_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nelem: usize, stream: cudaStream_t,
@@ -13637,7 +13637,7 @@ pub unsafe fn nvshmemx_uint8_fcollect_on_stream(
 
 /// `uint8_t nvshmemx_uint8_g_on_stream(const uint8_t *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_g_on_stream(
     src: *const u8, pe: c_int, cstrm: cudaStream_t,
@@ -13647,7 +13647,7 @@ pub unsafe fn nvshmemx_uint8_g_on_stream(
 
 /// `void nvshmemx_uint8_get_nbi_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_get_nbi_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13657,7 +13657,7 @@ pub unsafe fn nvshmemx_uint8_get_nbi_on_stream(
 
 /// `void nvshmemx_uint8_get_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_get_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13667,7 +13667,7 @@ pub unsafe fn nvshmemx_uint8_get_on_stream(
 
 /// `void nvshmemx_uint8_iget_on_stream(uint8_t *dest, const uint8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_iget_on_stream(
     dest: *mut u8, source: *const u8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13678,7 +13678,7 @@ pub unsafe fn nvshmemx_uint8_iget_on_stream(
 
 /// `void nvshmemx_uint8_iput_on_stream(uint8_t *dest, const uint8_t *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_iput_on_stream(
     dest: *mut u8, source: *const u8, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13689,7 +13689,7 @@ pub unsafe fn nvshmemx_uint8_iput_on_stream(
 
 /// `int nvshmemx_uint8_max_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13699,7 +13699,7 @@ pub unsafe fn nvshmemx_uint8_max_reduce_on_stream(
 
 /// `int nvshmemx_uint8_max_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13709,7 +13709,7 @@ pub unsafe fn nvshmemx_uint8_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uint8_min_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13719,7 +13719,7 @@ pub unsafe fn nvshmemx_uint8_min_reduce_on_stream(
 
 /// `int nvshmemx_uint8_min_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13729,7 +13729,7 @@ pub unsafe fn nvshmemx_uint8_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uint8_or_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13739,7 +13739,7 @@ pub unsafe fn nvshmemx_uint8_or_reduce_on_stream(
 
 /// `int nvshmemx_uint8_or_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13749,7 +13749,7 @@ pub unsafe fn nvshmemx_uint8_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uint8_p_on_stream(uint8_t *dest, uint8_t value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_p_on_stream(
     dest: *mut u8, value: u8, pe: c_int, cstrm: cudaStream_t,
@@ -13759,7 +13759,7 @@ pub unsafe fn nvshmemx_uint8_p_on_stream(
 
 /// `int nvshmemx_uint8_prod_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13769,7 +13769,7 @@ pub unsafe fn nvshmemx_uint8_prod_reduce_on_stream(
 
 /// `int nvshmemx_uint8_prod_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13779,7 +13779,7 @@ pub unsafe fn nvshmemx_uint8_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uint8_put_nbi_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_put_nbi_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13789,7 +13789,7 @@ pub unsafe fn nvshmemx_uint8_put_nbi_on_stream(
 
 /// `void nvshmemx_uint8_put_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_put_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13799,7 +13799,7 @@ pub unsafe fn nvshmemx_uint8_put_on_stream(
 
 /// `void nvshmemx_uint8_put_signal_nbi_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_put_signal_nbi_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, sig_addr: *mut u64, signal: u64, sig_op: c_int,
@@ -13813,7 +13813,7 @@ pub unsafe fn nvshmemx_uint8_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uint8_put_signal_on_stream(uint8_t *dest, const uint8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint8_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_put_signal_on_stream(
     dest: *mut u8, source: *const u8, nelems: usize, sig_addr: *mut u64, signal: u64, sig_op: c_int,
@@ -13827,7 +13827,7 @@ pub unsafe fn nvshmemx_uint8_put_signal_on_stream(
 
 /// `int nvshmemx_uint8_sum_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13837,7 +13837,7 @@ pub unsafe fn nvshmemx_uint8_sum_reduce_on_stream(
 
 /// `int nvshmemx_uint8_sum_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13847,7 +13847,7 @@ pub unsafe fn nvshmemx_uint8_sum_reducescatter_on_stream(
 
 /// `int nvshmemx_uint8_xor_reduce_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13857,7 +13857,7 @@ pub unsafe fn nvshmemx_uint8_xor_reduce_on_stream(
 
 /// `int nvshmemx_uint8_xor_reducescatter_on_stream(nvshmem_team_t team, uint8_t *dest, const uint8_t *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint8_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint8_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint8_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut u8, src: *const u8, nreduce: usize, stream: cudaStream_t,
@@ -13867,7 +13867,7 @@ pub unsafe fn nvshmemx_uint8_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_uint_alltoall_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelem: usize, stream: cudaStream_t,
@@ -13877,7 +13877,7 @@ pub unsafe fn nvshmemx_uint_alltoall_on_stream(
 
 /// `int nvshmemx_uint_and_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -13888,7 +13888,7 @@ pub unsafe fn nvshmemx_uint_and_reduce_on_stream(
 
 /// `int nvshmemx_uint_and_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -13899,7 +13899,7 @@ pub unsafe fn nvshmemx_uint_and_reducescatter_on_stream(
 
 /// `int nvshmemx_uint_broadcast_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelem: usize, PE_root: c_int,
@@ -13910,7 +13910,7 @@ pub unsafe fn nvshmemx_uint_broadcast_on_stream(
 
 /// `int nvshmemx_uint_fcollect_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nelem: usize, stream: cudaStream_t,
@@ -13920,7 +13920,7 @@ pub unsafe fn nvshmemx_uint_fcollect_on_stream(
 
 /// `unsigned int nvshmemx_uint_g_on_stream(const unsigned int *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_g_on_stream(
     src: *const c_uint, pe: c_int, cstrm: cudaStream_t,
@@ -13930,7 +13930,7 @@ pub unsafe fn nvshmemx_uint_g_on_stream(
 
 /// `void nvshmemx_uint_get_nbi_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_get_nbi_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13940,7 +13940,7 @@ pub unsafe fn nvshmemx_uint_get_nbi_on_stream(
 
 /// `void nvshmemx_uint_get_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_get_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -13950,7 +13950,7 @@ pub unsafe fn nvshmemx_uint_get_on_stream(
 
 /// `void nvshmemx_uint_iget_on_stream(unsigned int *dest, const unsigned int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_iget_on_stream(
     dest: *mut c_uint, source: *const c_uint, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13961,7 +13961,7 @@ pub unsafe fn nvshmemx_uint_iget_on_stream(
 
 /// `void nvshmemx_uint_iput_on_stream(unsigned int *dest, const unsigned int *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_iput_on_stream(
     dest: *mut c_uint, source: *const c_uint, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -13972,7 +13972,7 @@ pub unsafe fn nvshmemx_uint_iput_on_stream(
 
 /// `int nvshmemx_uint_max_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -13983,7 +13983,7 @@ pub unsafe fn nvshmemx_uint_max_reduce_on_stream(
 
 /// `int nvshmemx_uint_max_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -13994,7 +13994,7 @@ pub unsafe fn nvshmemx_uint_max_reducescatter_on_stream(
 
 /// `int nvshmemx_uint_min_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14005,7 +14005,7 @@ pub unsafe fn nvshmemx_uint_min_reduce_on_stream(
 
 /// `int nvshmemx_uint_min_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14016,7 +14016,7 @@ pub unsafe fn nvshmemx_uint_min_reducescatter_on_stream(
 
 /// `int nvshmemx_uint_or_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14027,7 +14027,7 @@ pub unsafe fn nvshmemx_uint_or_reduce_on_stream(
 
 /// `int nvshmemx_uint_or_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14038,7 +14038,7 @@ pub unsafe fn nvshmemx_uint_or_reducescatter_on_stream(
 
 /// `void nvshmemx_uint_p_on_stream(unsigned int *dest, unsigned int value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_p_on_stream(
     dest: *mut c_uint, value: c_uint, pe: c_int, cstrm: cudaStream_t,
@@ -14048,7 +14048,7 @@ pub unsafe fn nvshmemx_uint_p_on_stream(
 
 /// `int nvshmemx_uint_prod_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14059,7 +14059,7 @@ pub unsafe fn nvshmemx_uint_prod_reduce_on_stream(
 
 /// `int nvshmemx_uint_prod_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14070,7 +14070,7 @@ pub unsafe fn nvshmemx_uint_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_uint_put_nbi_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_put_nbi_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14080,7 +14080,7 @@ pub unsafe fn nvshmemx_uint_put_nbi_on_stream(
 
 /// `void nvshmemx_uint_put_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_put_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14090,7 +14090,7 @@ pub unsafe fn nvshmemx_uint_put_on_stream(
 
 /// `void nvshmemx_uint_put_signal_nbi_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_put_signal_nbi_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -14104,7 +14104,7 @@ pub unsafe fn nvshmemx_uint_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_uint_put_signal_on_stream(unsigned int *dest, const unsigned int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_uint_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_put_signal_on_stream(
     dest: *mut c_uint, source: *const c_uint, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -14118,7 +14118,7 @@ pub unsafe fn nvshmemx_uint_put_signal_on_stream(
 
 /// `int nvshmemx_uint_sum_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14129,7 +14129,7 @@ pub unsafe fn nvshmemx_uint_sum_reduce_on_stream(
 
 /// `int nvshmemx_uint_sum_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14140,7 +14140,7 @@ pub unsafe fn nvshmemx_uint_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_uint_wait_until_all_on_stream(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_wait_until_all_on_stream(
     ivars: *mut c_uint, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_uint,
@@ -14153,7 +14153,7 @@ pub unsafe fn nvshmemx_uint_wait_until_all_on_stream(
 
 /// `void nvshmemx_uint_wait_until_all_vector_on_stream(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_wait_until_all_vector_on_stream(
     ivars: *mut c_uint, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_uint,
@@ -14167,7 +14167,7 @@ pub unsafe fn nvshmemx_uint_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_uint_wait_until_on_stream(unsigned int *ivar, int cmp, unsigned int cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_uint_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_wait_until_on_stream(
     ivar: *mut c_uint, cmp: c_int, cmp_value: c_uint, cstream: cudaStream_t,
@@ -14177,7 +14177,7 @@ pub unsafe fn nvshmemx_uint_wait_until_on_stream(
 
 /// `int nvshmemx_uint_xor_reduce_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14188,7 +14188,7 @@ pub unsafe fn nvshmemx_uint_xor_reduce_on_stream(
 
 /// `int nvshmemx_uint_xor_reducescatter_on_stream(nvshmem_team_t team, unsigned int *dest, const unsigned int *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_uint_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_uint_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_uint_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_uint, src: *const c_uint, nreduce: usize,
@@ -14199,7 +14199,7 @@ pub unsafe fn nvshmemx_uint_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_ulong_alltoall_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelem: usize,
@@ -14210,7 +14210,7 @@ pub unsafe fn nvshmemx_ulong_alltoall_on_stream(
 
 /// `int nvshmemx_ulong_and_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14221,7 +14221,7 @@ pub unsafe fn nvshmemx_ulong_and_reduce_on_stream(
 
 /// `int nvshmemx_ulong_and_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14232,7 +14232,7 @@ pub unsafe fn nvshmemx_ulong_and_reducescatter_on_stream(
 
 /// `int nvshmemx_ulong_broadcast_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelem: usize, PE_root: c_int,
@@ -14243,7 +14243,7 @@ pub unsafe fn nvshmemx_ulong_broadcast_on_stream(
 
 /// `int nvshmemx_ulong_fcollect_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nelem: usize,
@@ -14254,7 +14254,7 @@ pub unsafe fn nvshmemx_ulong_fcollect_on_stream(
 
 /// `unsigned long nvshmemx_ulong_g_on_stream(const unsigned long *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_g_on_stream(
     src: *const c_ulong, pe: c_int, cstrm: cudaStream_t,
@@ -14264,7 +14264,7 @@ pub unsafe fn nvshmemx_ulong_g_on_stream(
 
 /// `void nvshmemx_ulong_get_nbi_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_get_nbi_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14274,7 +14274,7 @@ pub unsafe fn nvshmemx_ulong_get_nbi_on_stream(
 
 /// `void nvshmemx_ulong_get_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_get_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14284,7 +14284,7 @@ pub unsafe fn nvshmemx_ulong_get_on_stream(
 
 /// `void nvshmemx_ulong_iget_on_stream(unsigned long *dest, const unsigned long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_iget_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -14295,7 +14295,7 @@ pub unsafe fn nvshmemx_ulong_iget_on_stream(
 
 /// `void nvshmemx_ulong_iput_on_stream(unsigned long *dest, const unsigned long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_iput_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -14306,7 +14306,7 @@ pub unsafe fn nvshmemx_ulong_iput_on_stream(
 
 /// `int nvshmemx_ulong_max_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14317,7 +14317,7 @@ pub unsafe fn nvshmemx_ulong_max_reduce_on_stream(
 
 /// `int nvshmemx_ulong_max_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14328,7 +14328,7 @@ pub unsafe fn nvshmemx_ulong_max_reducescatter_on_stream(
 
 /// `int nvshmemx_ulong_min_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14339,7 +14339,7 @@ pub unsafe fn nvshmemx_ulong_min_reduce_on_stream(
 
 /// `int nvshmemx_ulong_min_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14350,7 +14350,7 @@ pub unsafe fn nvshmemx_ulong_min_reducescatter_on_stream(
 
 /// `int nvshmemx_ulong_or_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14361,7 +14361,7 @@ pub unsafe fn nvshmemx_ulong_or_reduce_on_stream(
 
 /// `int nvshmemx_ulong_or_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14372,7 +14372,7 @@ pub unsafe fn nvshmemx_ulong_or_reducescatter_on_stream(
 
 /// `void nvshmemx_ulong_p_on_stream(unsigned long *dest, unsigned long value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_p_on_stream(
     dest: *mut c_ulong, value: c_ulong, pe: c_int, cstrm: cudaStream_t,
@@ -14382,7 +14382,7 @@ pub unsafe fn nvshmemx_ulong_p_on_stream(
 
 /// `int nvshmemx_ulong_prod_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14393,7 +14393,7 @@ pub unsafe fn nvshmemx_ulong_prod_reduce_on_stream(
 
 /// `int nvshmemx_ulong_prod_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14404,7 +14404,7 @@ pub unsafe fn nvshmemx_ulong_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_ulong_put_nbi_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_put_nbi_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14414,7 +14414,7 @@ pub unsafe fn nvshmemx_ulong_put_nbi_on_stream(
 
 /// `void nvshmemx_ulong_put_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_put_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14424,7 +14424,7 @@ pub unsafe fn nvshmemx_ulong_put_on_stream(
 
 /// `void nvshmemx_ulong_put_signal_nbi_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_put_signal_nbi_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -14438,7 +14438,7 @@ pub unsafe fn nvshmemx_ulong_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_ulong_put_signal_on_stream(unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulong_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_put_signal_on_stream(
     dest: *mut c_ulong, source: *const c_ulong, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -14452,7 +14452,7 @@ pub unsafe fn nvshmemx_ulong_put_signal_on_stream(
 
 /// `int nvshmemx_ulong_sum_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14463,7 +14463,7 @@ pub unsafe fn nvshmemx_ulong_sum_reduce_on_stream(
 
 /// `int nvshmemx_ulong_sum_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14474,7 +14474,7 @@ pub unsafe fn nvshmemx_ulong_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_ulong_wait_until_all_on_stream(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_wait_until_all_on_stream(
     ivars: *mut c_ulong, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_ulong,
@@ -14487,7 +14487,7 @@ pub unsafe fn nvshmemx_ulong_wait_until_all_on_stream(
 
 /// `void nvshmemx_ulong_wait_until_all_vector_on_stream(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_wait_until_all_vector_on_stream(
     ivars: *mut c_ulong, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_ulong,
@@ -14501,7 +14501,7 @@ pub unsafe fn nvshmemx_ulong_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_ulong_wait_until_on_stream(unsigned long *ivar, int cmp, unsigned long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_wait_until_on_stream(
     ivar: *mut c_ulong, cmp: c_int, cmp_value: c_ulong, cstream: cudaStream_t,
@@ -14511,7 +14511,7 @@ pub unsafe fn nvshmemx_ulong_wait_until_on_stream(
 
 /// `int nvshmemx_ulong_xor_reduce_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14522,7 +14522,7 @@ pub unsafe fn nvshmemx_ulong_xor_reduce_on_stream(
 
 /// `int nvshmemx_ulong_xor_reducescatter_on_stream(nvshmem_team_t team, unsigned long *dest, const unsigned long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulong_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulong_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulong_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulong, src: *const c_ulong, nreduce: usize,
@@ -14533,7 +14533,7 @@ pub unsafe fn nvshmemx_ulong_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_ulonglong_alltoall_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelem: usize,
@@ -14544,7 +14544,7 @@ pub unsafe fn nvshmemx_ulonglong_alltoall_on_stream(
 
 /// `int nvshmemx_ulonglong_and_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14555,7 +14555,7 @@ pub unsafe fn nvshmemx_ulonglong_and_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_and_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14566,7 +14566,7 @@ pub unsafe fn nvshmemx_ulonglong_and_reducescatter_on_stream(
 
 /// `int nvshmemx_ulonglong_broadcast_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelem: usize,
@@ -14577,7 +14577,7 @@ pub unsafe fn nvshmemx_ulonglong_broadcast_on_stream(
 
 /// `int nvshmemx_ulonglong_fcollect_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nelem: usize,
@@ -14588,7 +14588,7 @@ pub unsafe fn nvshmemx_ulonglong_fcollect_on_stream(
 
 /// `unsigned long long nvshmemx_ulonglong_g_on_stream(const unsigned long long *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_g_on_stream(
     src: *const c_ulonglong, pe: c_int, cstrm: cudaStream_t,
@@ -14598,7 +14598,7 @@ pub unsafe fn nvshmemx_ulonglong_g_on_stream(
 
 /// `void nvshmemx_ulonglong_get_nbi_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_get_nbi_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -14609,7 +14609,7 @@ pub unsafe fn nvshmemx_ulonglong_get_nbi_on_stream(
 
 /// `void nvshmemx_ulonglong_get_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_get_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -14620,7 +14620,7 @@ pub unsafe fn nvshmemx_ulonglong_get_on_stream(
 
 /// `void nvshmemx_ulonglong_iget_on_stream(unsigned long long *dest, const unsigned long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_iget_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, dst: isize, sst: isize, nelems: usize,
@@ -14631,7 +14631,7 @@ pub unsafe fn nvshmemx_ulonglong_iget_on_stream(
 
 /// `void nvshmemx_ulonglong_iput_on_stream(unsigned long long *dest, const unsigned long long *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_iput_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, dst: isize, sst: isize, nelems: usize,
@@ -14642,7 +14642,7 @@ pub unsafe fn nvshmemx_ulonglong_iput_on_stream(
 
 /// `int nvshmemx_ulonglong_max_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14653,7 +14653,7 @@ pub unsafe fn nvshmemx_ulonglong_max_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_max_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14664,7 +14664,7 @@ pub unsafe fn nvshmemx_ulonglong_max_reducescatter_on_stream(
 
 /// `int nvshmemx_ulonglong_min_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14675,7 +14675,7 @@ pub unsafe fn nvshmemx_ulonglong_min_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_min_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14686,7 +14686,7 @@ pub unsafe fn nvshmemx_ulonglong_min_reducescatter_on_stream(
 
 /// `int nvshmemx_ulonglong_or_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14697,7 +14697,7 @@ pub unsafe fn nvshmemx_ulonglong_or_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_or_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14708,7 +14708,7 @@ pub unsafe fn nvshmemx_ulonglong_or_reducescatter_on_stream(
 
 /// `void nvshmemx_ulonglong_p_on_stream(unsigned long long *dest, unsigned long long value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_p_on_stream(
     dest: *mut c_ulonglong, value: c_ulonglong, pe: c_int, cstrm: cudaStream_t,
@@ -14718,7 +14718,7 @@ pub unsafe fn nvshmemx_ulonglong_p_on_stream(
 
 /// `int nvshmemx_ulonglong_prod_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14729,7 +14729,7 @@ pub unsafe fn nvshmemx_ulonglong_prod_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_prod_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14740,7 +14740,7 @@ pub unsafe fn nvshmemx_ulonglong_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_ulonglong_put_nbi_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_put_nbi_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -14751,7 +14751,7 @@ pub unsafe fn nvshmemx_ulonglong_put_nbi_on_stream(
 
 /// `void nvshmemx_ulonglong_put_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_put_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, pe: c_int,
@@ -14762,7 +14762,7 @@ pub unsafe fn nvshmemx_ulonglong_put_on_stream(
 
 /// `void nvshmemx_ulonglong_put_signal_nbi_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_put_signal_nbi_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, sig_addr: *mut u64,
@@ -14776,7 +14776,7 @@ pub unsafe fn nvshmemx_ulonglong_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_ulonglong_put_signal_on_stream(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_put_signal_on_stream(
     dest: *mut c_ulonglong, source: *const c_ulonglong, nelems: usize, sig_addr: *mut u64,
@@ -14790,7 +14790,7 @@ pub unsafe fn nvshmemx_ulonglong_put_signal_on_stream(
 
 /// `int nvshmemx_ulonglong_sum_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14801,7 +14801,7 @@ pub unsafe fn nvshmemx_ulonglong_sum_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_sum_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14812,7 +14812,7 @@ pub unsafe fn nvshmemx_ulonglong_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_ulonglong_wait_until_all_on_stream(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_wait_until_all_on_stream(
     ivars: *mut c_ulonglong, nelems: usize, status: *const c_int, cmp: c_int,
@@ -14825,7 +14825,7 @@ pub unsafe fn nvshmemx_ulonglong_wait_until_all_on_stream(
 
 /// `void nvshmemx_ulonglong_wait_until_all_vector_on_stream(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_wait_until_all_vector_on_stream(
     ivars: *mut c_ulonglong, nelems: usize, status: *const c_int, cmp: c_int,
@@ -14839,7 +14839,7 @@ pub unsafe fn nvshmemx_ulonglong_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_ulonglong_wait_until_on_stream(unsigned long long *ivar, int cmp, unsigned long long cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_wait_until_on_stream(
     ivar: *mut c_ulonglong, cmp: c_int, cmp_value: c_ulonglong, cstream: cudaStream_t,
@@ -14849,7 +14849,7 @@ pub unsafe fn nvshmemx_ulonglong_wait_until_on_stream(
 
 /// `int nvshmemx_ulonglong_xor_reduce_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14860,7 +14860,7 @@ pub unsafe fn nvshmemx_ulonglong_xor_reduce_on_stream(
 
 /// `int nvshmemx_ulonglong_xor_reducescatter_on_stream(nvshmem_team_t team, unsigned long long *dest, const unsigned long long *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ulonglong_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ulonglong_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ulonglong_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ulonglong, src: *const c_ulonglong, nreduce: usize,
@@ -14871,7 +14871,7 @@ pub unsafe fn nvshmemx_ulonglong_xor_reducescatter_on_stream(
 
 /// `int nvshmemx_ushort_alltoall_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_alltoall_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_alltoall_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_alltoall_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelem: usize,
@@ -14882,7 +14882,7 @@ pub unsafe fn nvshmemx_ushort_alltoall_on_stream(
 
 /// `int nvshmemx_ushort_and_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_and_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_and_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_and_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -14893,7 +14893,7 @@ pub unsafe fn nvshmemx_ushort_and_reduce_on_stream(
 
 /// `int nvshmemx_ushort_and_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_and_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_and_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_and_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -14904,7 +14904,7 @@ pub unsafe fn nvshmemx_ushort_and_reducescatter_on_stream(
 
 /// `int nvshmemx_ushort_broadcast_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelem, int PE_root, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_broadcast_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_broadcast_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_broadcast_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelem: usize, PE_root: c_int,
@@ -14915,7 +14915,7 @@ pub unsafe fn nvshmemx_ushort_broadcast_on_stream(
 
 /// `int nvshmemx_ushort_fcollect_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nelem, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_fcollect_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_fcollect_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_fcollect_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nelem: usize,
@@ -14926,7 +14926,7 @@ pub unsafe fn nvshmemx_ushort_fcollect_on_stream(
 
 /// `unsigned short nvshmemx_ushort_g_on_stream(const unsigned short *src, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_g_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_g_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_g_on_stream(
     src: *const c_ushort, pe: c_int, cstrm: cudaStream_t,
@@ -14936,7 +14936,7 @@ pub unsafe fn nvshmemx_ushort_g_on_stream(
 
 /// `void nvshmemx_ushort_get_nbi_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_get_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_get_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_get_nbi_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14946,7 +14946,7 @@ pub unsafe fn nvshmemx_ushort_get_nbi_on_stream(
 
 /// `void nvshmemx_ushort_get_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_get_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_get_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_get_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -14956,7 +14956,7 @@ pub unsafe fn nvshmemx_ushort_get_on_stream(
 
 /// `void nvshmemx_ushort_iget_on_stream(unsigned short *dest, const unsigned short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_iget_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_iget_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_iget_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -14967,7 +14967,7 @@ pub unsafe fn nvshmemx_ushort_iget_on_stream(
 
 /// `void nvshmemx_ushort_iput_on_stream(unsigned short *dest, const unsigned short *source, ssize_t dst, ssize_t sst, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_iput_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_iput_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_iput_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, dst: isize, sst: isize, nelems: usize, pe: c_int,
@@ -14978,7 +14978,7 @@ pub unsafe fn nvshmemx_ushort_iput_on_stream(
 
 /// `int nvshmemx_ushort_max_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_max_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_max_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_max_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -14989,7 +14989,7 @@ pub unsafe fn nvshmemx_ushort_max_reduce_on_stream(
 
 /// `int nvshmemx_ushort_max_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_max_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_max_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_max_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15000,7 +15000,7 @@ pub unsafe fn nvshmemx_ushort_max_reducescatter_on_stream(
 
 /// `int nvshmemx_ushort_min_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_min_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_min_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_min_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15011,7 +15011,7 @@ pub unsafe fn nvshmemx_ushort_min_reduce_on_stream(
 
 /// `int nvshmemx_ushort_min_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_min_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_min_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_min_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15022,7 +15022,7 @@ pub unsafe fn nvshmemx_ushort_min_reducescatter_on_stream(
 
 /// `int nvshmemx_ushort_or_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_or_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_or_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_or_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15033,7 +15033,7 @@ pub unsafe fn nvshmemx_ushort_or_reduce_on_stream(
 
 /// `int nvshmemx_ushort_or_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_or_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_or_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_or_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15044,7 +15044,7 @@ pub unsafe fn nvshmemx_ushort_or_reducescatter_on_stream(
 
 /// `void nvshmemx_ushort_p_on_stream(unsigned short *dest, unsigned short value, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_p_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_p_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_p_on_stream(
     dest: *mut c_ushort, value: c_ushort, pe: c_int, cstrm: cudaStream_t,
@@ -15054,7 +15054,7 @@ pub unsafe fn nvshmemx_ushort_p_on_stream(
 
 /// `int nvshmemx_ushort_prod_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_prod_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_prod_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_prod_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15065,7 +15065,7 @@ pub unsafe fn nvshmemx_ushort_prod_reduce_on_stream(
 
 /// `int nvshmemx_ushort_prod_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_prod_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_prod_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_prod_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15076,7 +15076,7 @@ pub unsafe fn nvshmemx_ushort_prod_reducescatter_on_stream(
 
 /// `void nvshmemx_ushort_put_nbi_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_put_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_put_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_put_nbi_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -15086,7 +15086,7 @@ pub unsafe fn nvshmemx_ushort_put_nbi_on_stream(
 
 /// `void nvshmemx_ushort_put_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_put_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_put_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_put_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, pe: c_int, cstrm: cudaStream_t,
@@ -15096,7 +15096,7 @@ pub unsafe fn nvshmemx_ushort_put_on_stream(
 
 /// `void nvshmemx_ushort_put_signal_nbi_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_put_signal_nbi_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_put_signal_nbi_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_put_signal_nbi_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -15110,7 +15110,7 @@ pub unsafe fn nvshmemx_ushort_put_signal_nbi_on_stream(
 
 /// `void nvshmemx_ushort_put_signal_on_stream(unsigned short *dest, const unsigned short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe, cudaStream_t cstrm)`
 ///
-/// Calls the symbol `nvshmemx_ushort_put_signal_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_put_signal_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_put_signal_on_stream(
     dest: *mut c_ushort, source: *const c_ushort, nelems: usize, sig_addr: *mut u64, signal: u64,
@@ -15124,7 +15124,7 @@ pub unsafe fn nvshmemx_ushort_put_signal_on_stream(
 
 /// `int nvshmemx_ushort_sum_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_sum_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_sum_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_sum_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15135,7 +15135,7 @@ pub unsafe fn nvshmemx_ushort_sum_reduce_on_stream(
 
 /// `int nvshmemx_ushort_sum_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_sum_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_sum_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_sum_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15146,7 +15146,7 @@ pub unsafe fn nvshmemx_ushort_sum_reducescatter_on_stream(
 
 /// `void nvshmemx_ushort_wait_until_all_on_stream(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_wait_until_all_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_wait_until_all_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_wait_until_all_on_stream(
     ivars: *mut c_ushort, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: c_ushort,
@@ -15159,7 +15159,7 @@ pub unsafe fn nvshmemx_ushort_wait_until_all_on_stream(
 
 /// `void nvshmemx_ushort_wait_until_all_vector_on_stream(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short *cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_wait_until_all_vector_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_wait_until_all_vector_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_wait_until_all_vector_on_stream(
     ivars: *mut c_ushort, nelems: usize, status: *const c_int, cmp: c_int, cmp_value: *mut c_ushort,
@@ -15173,7 +15173,7 @@ pub unsafe fn nvshmemx_ushort_wait_until_all_vector_on_stream(
 
 /// `void nvshmemx_ushort_wait_until_on_stream(unsigned short *ivar, int cmp, unsigned short cmp_value, cudaStream_t cstream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_wait_until_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_wait_until_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_wait_until_on_stream(
     ivar: *mut c_ushort, cmp: c_int, cmp_value: c_ushort, cstream: cudaStream_t,
@@ -15183,7 +15183,7 @@ pub unsafe fn nvshmemx_ushort_wait_until_on_stream(
 
 /// `int nvshmemx_ushort_xor_reduce_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_xor_reduce_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_xor_reduce_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_xor_reduce_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15194,7 +15194,7 @@ pub unsafe fn nvshmemx_ushort_xor_reduce_on_stream(
 
 /// `int nvshmemx_ushort_xor_reducescatter_on_stream(nvshmem_team_t team, unsigned short *dest, const unsigned short *src, size_t nreduce, cudaStream_t stream)`
 ///
-/// Calls the symbol `nvshmemx_ushort_xor_reducescatter_on_stream`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_ushort_xor_reducescatter_on_stream`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_ushort_xor_reducescatter_on_stream(
     team: nvshmem_team_t, dest: *mut c_ushort, src: *const c_ushort, nreduce: usize,
@@ -15205,7 +15205,7 @@ pub unsafe fn nvshmemx_ushort_xor_reducescatter_on_stream(
 
 /// `void nvshmemx_vendor_get_version_info(int *major, int *minor, int *patch)`
 ///
-/// Calls the symbol `nvshmemx_vendor_get_version_info`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvshmemx_vendor_get_version_info`, from NVSHMEM 3.9.1 or earlier.
 #[inline]
 pub unsafe fn nvshmemx_vendor_get_version_info(
     major: *mut c_int, minor: *mut c_int, patch: *mut c_int,

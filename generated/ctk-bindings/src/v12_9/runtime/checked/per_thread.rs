@@ -139,12 +139,16 @@ pub use super::{
     cudaVDPAUGetDevice, cudaVDPAUSetVDPAUDevice,
 };
 
+/// Makes an event mark the work queued on a stream so far, replacing what it marked before.
+///
 /// Checked [`raw::cudaEventRecord`].
 #[inline]
 pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaEventRecord(event, stream))
 }
 
+/// Makes an event mark a stream's work so far, optionally as an external event node during capture.
+///
 /// Checked [`raw::cudaEventRecordWithFlags`].
 #[inline]
 pub unsafe fn cudaEventRecordWithFlags(
@@ -153,12 +157,16 @@ pub unsafe fn cudaEventRecordWithFlags(
     call!(cudaEventRecordWithFlags(event, stream, flags))
 }
 
+/// Queues the release of an allocation on a stream, after which no work may touch it.
+///
 /// Checked [`raw::cudaFreeAsync`].
 #[inline]
 pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Result<(), Error> {
     call!(cudaFreeAsync(devPtr, hStream))
 }
 
+/// Looks up a driver function for this runtime's version; deprecated in favour of cudaGetDriverEntryPointByVersion.
+///
 /// Checked [`raw::cudaGetDriverEntryPoint`]. Returns `(funcPtr, driverStatus)`.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
@@ -170,6 +178,8 @@ pub unsafe fn cudaGetDriverEntryPoint(
     )
 }
 
+/// Looks up a driver function by name, in the form that it has in a chosen CUDA version.
+///
 /// Checked [`raw::cudaGetDriverEntryPointByVersion`]. Returns `(funcPtr, driverStatus)`.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
@@ -181,6 +191,8 @@ pub unsafe fn cudaGetDriverEntryPointByVersion(
     )
 }
 
+/// Builds an executable graph, optionally uploads it, and on failure tells which node is at fault and why.
+///
 /// Checked [`raw::cudaGraphInstantiateWithParams`]. Returns `pGraphExec`.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
@@ -189,6 +201,8 @@ pub unsafe fn cudaGraphInstantiateWithParams(
     call!(cudaGraphInstantiateWithParams(&mut pGraphExec, graph, instantiateParams) => pGraphExec)
 }
 
+/// Queues one run of an executable graph on a stream, behind any earlier run of it.
+///
 /// Checked [`raw::cudaGraphLaunch`].
 #[inline]
 pub unsafe fn cudaGraphLaunch(
@@ -197,6 +211,8 @@ pub unsafe fn cudaGraphLaunch(
     call!(cudaGraphLaunch(graphExec, stream))
 }
 
+/// Queues the transfer of an executable graph to the device on a stream, without running it.
+///
 /// Checked [`raw::cudaGraphUpload`].
 #[inline]
 pub unsafe fn cudaGraphUpload(
@@ -205,6 +221,8 @@ pub unsafe fn cudaGraphUpload(
     call!(cudaGraphUpload(graphExec, stream))
 }
 
+/// Queues a kernel whose blocks all run at once, so that the whole grid can synchronise.
+///
 /// Checked [`raw::cudaLaunchCooperativeKernel`].
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernel(
@@ -214,6 +232,8 @@ pub unsafe fn cudaLaunchCooperativeKernel(
     call!(cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
 
+/// Queues a CPU function on a stream, which holds up later work and must not call CUDA.
+///
 /// Checked [`raw::cudaLaunchHostFunc`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc(
@@ -222,6 +242,8 @@ pub unsafe fn cudaLaunchHostFunc(
     call!(cudaLaunchHostFunc(stream, fn_, userData))
 }
 
+/// Queues a kernel on a stream with a given grid, block size, arguments and dynamic shared memory.
+///
 /// Checked [`raw::cudaLaunchKernel`].
 #[inline]
 pub unsafe fn cudaLaunchKernel(
@@ -231,6 +253,8 @@ pub unsafe fn cudaLaunchKernel(
     call!(cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream))
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as a cluster size or priority.
+///
 /// Checked [`raw::cudaLaunchKernelExC`].
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
@@ -239,12 +263,16 @@ pub unsafe fn cudaLaunchKernelExC(
     call!(cudaLaunchKernelExC(config, func, args))
 }
 
+/// Queues an allocation from the current pool of a stream's device, usable once the stream reaches it.
+///
 /// Checked [`raw::cudaMallocAsync`]. Returns `devPtr`.
 #[inline]
 pub unsafe fn cudaMallocAsync(size: usize, hStream: cudaStream_t) -> Result<*mut c_void, Error> {
     call!(cudaMallocAsync(&mut devPtr, size, hStream) => devPtr)
 }
 
+/// Queues an allocation from a chosen pool on a stream, usable once the stream reaches it.
+///
 /// Checked [`raw::cudaMallocFromPoolAsync`]. Returns `ptr`.
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
@@ -253,6 +281,8 @@ pub unsafe fn cudaMallocFromPoolAsync(
     call!(cudaMallocFromPoolAsync(&mut ptr, size, memPool, stream) => ptr)
 }
 
+/// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
+///
 /// Checked [`raw::cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
@@ -261,6 +291,8 @@ pub unsafe fn cudaMemPrefetchAsync(
     call!(cudaMemPrefetchAsync(devPtr, count, dstDevice, stream))
 }
 
+/// Queues moving unified memory to a device, the host or a NUMA node; CUDA 13 calls it cudaMemPrefetchAsync.
+///
 /// Checked [`raw::cudaMemPrefetchAsync_v2`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync_v2(
@@ -270,6 +302,8 @@ pub unsafe fn cudaMemPrefetchAsync_v2(
     call!(cudaMemPrefetchAsync_v2(devPtr, count, location, flags, stream))
 }
 
+/// Copies bytes within or between host and device memory, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpy`].
 #[inline]
 pub unsafe fn cudaMemcpy(
@@ -278,6 +312,8 @@ pub unsafe fn cudaMemcpy(
     call!(cudaMemcpy(dst, src, count, kind))
 }
 
+/// Copies a rectangle of bytes between two pitched buffers, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpy2D`].
 #[inline]
 pub unsafe fn cudaMemcpy2D(
@@ -287,6 +323,8 @@ pub unsafe fn cudaMemcpy2D(
     call!(cudaMemcpy2D(dst, dpitch, src, spitch, width, height, kind))
 }
 
+/// Copies a rectangle of bytes from one CUDA array to another.
+///
 /// Checked [`raw::cudaMemcpy2DArrayToArray`].
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
@@ -299,6 +337,8 @@ pub unsafe fn cudaMemcpy2DArrayToArray(
     )
 }
 
+/// Queues on a stream a copy of a rectangle of bytes between two pitched buffers.
+///
 /// Checked [`raw::cudaMemcpy2DAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
@@ -308,6 +348,8 @@ pub unsafe fn cudaMemcpy2DAsync(
     call!(cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream))
 }
 
+/// Copies a rectangle out of a CUDA array into a pitched buffer, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpy2DFromArray`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
@@ -317,6 +359,8 @@ pub unsafe fn cudaMemcpy2DFromArray(
     call!(cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind))
 }
 
+/// Queues on a stream a copy of a rectangle out of a CUDA array into a pitched buffer.
+///
 /// Checked [`raw::cudaMemcpy2DFromArrayAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
@@ -328,6 +372,8 @@ pub unsafe fn cudaMemcpy2DFromArrayAsync(
     )
 }
 
+/// Copies a rectangle out of a pitched buffer into a CUDA array, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpy2DToArray`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArray(
@@ -337,6 +383,8 @@ pub unsafe fn cudaMemcpy2DToArray(
     call!(cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind))
 }
 
+/// Queues on a stream a copy of a rectangle out of a pitched buffer into a CUDA array.
+///
 /// Checked [`raw::cudaMemcpy2DToArrayAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy2DToArrayAsync(
@@ -346,18 +394,24 @@ pub unsafe fn cudaMemcpy2DToArrayAsync(
     call!(cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream))
 }
 
+/// Copies a 3D region between pitched buffers or CUDA arrays, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpy3D`].
 #[inline]
 pub unsafe fn cudaMemcpy3D(p: &cudaMemcpy3DParms) -> Result<(), Error> {
     call!(cudaMemcpy3D(p))
 }
 
+/// Queues on a stream a copy of a 3D region between pitched buffers or CUDA arrays.
+///
 /// Checked [`raw::cudaMemcpy3DAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaMemcpy3DAsync(p, stream))
 }
 
+/// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
@@ -367,12 +421,16 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
     call!(cudaMemcpy3DBatchAsync(numOps, checked::slice(opList), failIdx, flags, stream))
 }
 
+/// Copies a 3D region from one device to another, in order with all other work on both.
+///
 /// Checked [`raw::cudaMemcpy3DPeer`].
 #[inline]
 pub unsafe fn cudaMemcpy3DPeer(p: &cudaMemcpy3DPeerParms) -> Result<(), Error> {
     call!(cudaMemcpy3DPeer(p))
 }
 
+/// Queues on a stream a copy of a 3D region from one device to another.
+///
 /// Checked [`raw::cudaMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DPeerAsync(
@@ -381,6 +439,8 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
     call!(cudaMemcpy3DPeerAsync(p, stream))
 }
 
+/// Copies a run of bytes between two CUDA arrays; deprecated, unlike the rectangular cudaMemcpy2DArrayToArray.
+///
 /// Checked [`raw::cudaMemcpyArrayToArray`].
 #[deprecated]
 #[inline]
@@ -394,6 +454,8 @@ pub unsafe fn cudaMemcpyArrayToArray(
     )
 }
 
+/// Queues on a stream a copy of bytes within or between host and device memory.
+///
 /// Checked [`raw::cudaMemcpyAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
@@ -402,6 +464,8 @@ pub unsafe fn cudaMemcpyAsync(
     call!(cudaMemcpyAsync(dst, src, count, kind, stream))
 }
 
+/// Queues several copies between linear buffers on a stream, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
@@ -416,6 +480,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
     )
 }
 
+/// Copies a run of bytes out of a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DFromArray.
+///
 /// Checked [`raw::cudaMemcpyFromArray`].
 #[deprecated]
 #[inline]
@@ -426,6 +492,8 @@ pub unsafe fn cudaMemcpyFromArray(
     call!(cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind))
 }
 
+/// Queues copying a run of bytes from a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DFromArrayAsync.
+///
 /// Checked [`raw::cudaMemcpyFromArrayAsync`].
 #[deprecated]
 #[inline]
@@ -436,6 +504,8 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
     call!(cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream))
 }
 
+/// Copies bytes out of a global or constant device variable, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpyFromSymbol`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
@@ -444,6 +514,8 @@ pub unsafe fn cudaMemcpyFromSymbol(
     call!(cudaMemcpyFromSymbol(dst, symbol, count, offset, kind))
 }
 
+/// Queues on a stream a copy of bytes out of a global or constant device variable.
+///
 /// Checked [`raw::cudaMemcpyFromSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
@@ -453,6 +525,8 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
     call!(cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream))
 }
 
+/// Copies a run of bytes into a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DToArray.
+///
 /// Checked [`raw::cudaMemcpyToArray`].
 #[deprecated]
 #[inline]
@@ -463,6 +537,8 @@ pub unsafe fn cudaMemcpyToArray(
     call!(cudaMemcpyToArray(dst, wOffset, hOffset, src, count, kind))
 }
 
+/// Queues copying a run of bytes into a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DToArrayAsync.
+///
 /// Checked [`raw::cudaMemcpyToArrayAsync`].
 #[deprecated]
 #[inline]
@@ -473,6 +549,8 @@ pub unsafe fn cudaMemcpyToArrayAsync(
     call!(cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, kind, stream))
 }
 
+/// Copies bytes into a global or constant device variable, usually blocking the host.
+///
 /// Checked [`raw::cudaMemcpyToSymbol`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
@@ -481,6 +559,8 @@ pub unsafe fn cudaMemcpyToSymbol(
     call!(cudaMemcpyToSymbol(symbol, src, count, offset, kind))
 }
 
+/// Queues on a stream a copy of bytes into a global or constant device variable.
+///
 /// Checked [`raw::cudaMemcpyToSymbolAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
@@ -490,12 +570,16 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
     call!(cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream))
 }
 
+/// Fills device memory with one byte value, and may return before the fill is done.
+///
 /// Checked [`raw::cudaMemset`].
 #[inline]
 pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> Result<(), Error> {
     call!(cudaMemset(devPtr, value, count))
 }
 
+/// Fills a rectangle of pitched device memory with one byte value, and may return before it is done.
+///
 /// Checked [`raw::cudaMemset2D`].
 #[inline]
 pub unsafe fn cudaMemset2D(
@@ -504,6 +588,8 @@ pub unsafe fn cudaMemset2D(
     call!(cudaMemset2D(devPtr, pitch, value, width, height))
 }
 
+/// Queues on a stream the filling of a rectangle of pitched device memory with one byte value.
+///
 /// Checked [`raw::cudaMemset2DAsync`].
 #[inline]
 pub unsafe fn cudaMemset2DAsync(
@@ -513,6 +599,8 @@ pub unsafe fn cudaMemset2DAsync(
     call!(cudaMemset2DAsync(devPtr, pitch, value, width, height, stream))
 }
 
+/// Fills a 3D region of pitched device memory with one byte value, and may return before it is done.
+///
 /// Checked [`raw::cudaMemset3D`].
 #[inline]
 pub unsafe fn cudaMemset3D(
@@ -521,6 +609,8 @@ pub unsafe fn cudaMemset3D(
     call!(cudaMemset3D(pitchedDevPtr, value, extent))
 }
 
+/// Queues on a stream the filling of a 3D region of pitched device memory with one byte value.
+///
 /// Checked [`raw::cudaMemset3DAsync`].
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
@@ -529,6 +619,8 @@ pub unsafe fn cudaMemset3DAsync(
     call!(cudaMemset3DAsync(pitchedDevPtr, value, extent, stream))
 }
 
+/// Queues on a stream the filling of device memory with one byte value.
+///
 /// Checked [`raw::cudaMemsetAsync`].
 #[inline]
 pub unsafe fn cudaMemsetAsync(
@@ -537,6 +629,8 @@ pub unsafe fn cudaMemsetAsync(
     call!(cudaMemsetAsync(devPtr, value, count, stream))
 }
 
+/// Queues on a stream the signalling of imported semaphores, after its earlier work.
+///
 /// Checked [`raw::cudaSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
@@ -550,6 +644,8 @@ pub unsafe fn cudaSignalExternalSemaphoresAsync(
     )
 }
 
+/// Queues a CPU callback that runs even after a device error; unlike cudaLaunchHostFunc, not capturable.
+///
 /// Checked [`raw::cudaStreamAddCallback`].
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
@@ -558,6 +654,8 @@ pub unsafe fn cudaStreamAddCallback(
     call!(cudaStreamAddCallback(stream, callback, userData, flags))
 }
 
+/// Queues a change to whether managed memory is tied to one stream, the host or every stream.
+///
 /// Checked [`raw::cudaStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cudaStreamAttachMemAsync(
@@ -566,6 +664,8 @@ pub unsafe fn cudaStreamAttachMemAsync(
     call!(cudaStreamAttachMemAsync(stream, devPtr, length, flags))
 }
 
+/// Starts recording a stream's work into a new graph instead of running it.
+///
 /// Checked [`raw::cudaStreamBeginCapture`].
 #[inline]
 pub unsafe fn cudaStreamBeginCapture(
@@ -574,6 +674,8 @@ pub unsafe fn cudaStreamBeginCapture(
     call!(cudaStreamBeginCapture(stream, mode))
 }
 
+/// Starts recording a stream's work into a graph that already exists, behind chosen nodes.
+///
 /// Checked [`raw::cudaStreamBeginCaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginCaptureToGraph(
@@ -587,18 +689,24 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
     )
 }
 
+/// Copies the attributes of one stream to another in the same context.
+///
 /// Checked [`raw::cudaStreamCopyAttributes`].
 #[inline]
 pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamCopyAttributes(dst, src))
 }
 
+/// Stops recording a stream's work, and gives the graph that was recorded.
+///
 /// Checked [`raw::cudaStreamEndCapture`]. Returns `pGraph`.
 #[inline]
 pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t) -> Result<cudaGraph_t, Error> {
     call!(cudaStreamEndCapture(stream, &mut pGraph) => pGraph)
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
@@ -607,6 +715,8 @@ pub unsafe fn cudaStreamGetAttribute(
     call!(cudaStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
+///
 /// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
@@ -620,6 +730,8 @@ pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
     )
 }
 
+/// Describes a stream's capture, edge data included; CUDA 13 calls it cudaStreamGetCaptureInfo.
+///
 /// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t) -> Result<
@@ -640,30 +752,40 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t) -> Result<
     )
 }
 
+/// Gives the device that a stream belongs to.
+///
 /// Checked [`raw::cudaStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetDevice(hStream, &mut device) => device)
 }
 
+/// Gives a stream's creation flags, which tell whether it is non-blocking.
+///
 /// Checked [`raw::cudaStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t) -> Result<c_uint, Error> {
     call!(cudaStreamGetFlags(hStream, &mut flags) => flags)
 }
 
+/// Gives a number that identifies a stream and is never reused in this process.
+///
 /// Checked [`raw::cudaStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cudaStreamGetId(hStream: cudaStream_t) -> Result<c_ulonglong, Error> {
     call!(cudaStreamGetId(hStream, &mut streamId) => streamId)
 }
 
+/// Gives a stream's scheduling priority, as clamped to the device's range.
+///
 /// Checked [`raw::cudaStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetPriority(hStream, &mut priority) => priority)
 }
 
+/// Tells whether a stream is being captured into a graph, and whether an error has spoilt the capture.
+///
 /// Checked [`raw::cudaStreamIsCapturing`]. Returns `pCaptureStatus`.
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
@@ -672,12 +794,16 @@ pub unsafe fn cudaStreamIsCapturing(
     call!(cudaStreamIsCapturing(stream, &mut pCaptureStatus) => pCaptureStatus)
 }
 
+/// Tells, without blocking, whether all the work queued on a stream has finished.
+///
 /// Checked [`raw::cudaStreamQuery`]. Returns `false` for `cudaErrorNotReady`.
 #[inline]
 pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> Result<bool, Error> {
     ready!(cudaStreamQuery(stream), cudaError_t::cudaErrorNotReady)
 }
 
+/// Changes one setting of a stream, for work that is queued from now on.
+///
 /// Checked [`raw::cudaStreamSetAttribute`].
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
@@ -686,12 +812,16 @@ pub unsafe fn cudaStreamSetAttribute(
     call!(cudaStreamSetAttribute(hStream, attr, value))
 }
 
+/// Blocks the host until all the work queued on a stream has finished.
+///
 /// Checked [`raw::cudaStreamSynchronize`].
 #[inline]
 pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamSynchronize(stream))
 }
 
+/// Extends or replaces the nodes that a capturing stream's next node will wait for.
+///
 /// Checked [`raw::cudaStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
@@ -705,6 +835,8 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
     )
 }
 
+/// Changes what the next captured node waits for, with edge data; CUDA 13 drops the suffix.
+///
 /// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`].
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
@@ -720,6 +852,8 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
     )
 }
 
+/// Holds back a stream's later work until an event completes, without blocking the host.
+///
 /// Checked [`raw::cudaStreamWaitEvent`].
 #[inline]
 pub unsafe fn cudaStreamWaitEvent(
@@ -728,6 +862,8 @@ pub unsafe fn cudaStreamWaitEvent(
     call!(cudaStreamWaitEvent(stream, event, flags))
 }
 
+/// Holds back a stream's later work until imported semaphores are signalled, without blocking the host.
+///
 /// Checked [`raw::cudaWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(

@@ -161,12 +161,16 @@ pub use super::{
     cuGraphicsVDPAURegisterVideoSurface, cuVDPAUCtxCreate, cuVDPAUGetDevice,
 };
 
+/// Makes an event stand for the work queued so far on a stream.
+///
 /// Checked [`raw::cuEventRecord`].
 #[inline]
 pub unsafe fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> Result<(), Error> {
     call!(cuEventRecord(hEvent, hStream))
 }
 
+/// Makes an event stand for a stream's work so far, optionally as an external event node under capture.
+///
 /// Checked [`raw::cuEventRecordWithFlags`].
 #[inline]
 pub unsafe fn cuEventRecordWithFlags(
@@ -175,6 +179,8 @@ pub unsafe fn cuEventRecordWithFlags(
     call!(cuEventRecordWithFlags(hEvent, hStream, flags.0))
 }
 
+/// Gives an OpenGL buffer a device address; deprecated in favour of cuGraphicsMapResources.
+///
 /// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`.
 #[deprecated]
 #[inline]
@@ -182,6 +188,8 @@ pub unsafe fn cuGLMapBufferObject(buffer: GLuint) -> Result<(CUdeviceptr, usize)
     call!(cuGLMapBufferObject(&mut dptr, &mut size, buffer) => dptr, size)
 }
 
+/// Gives an OpenGL buffer a device address in stream order; deprecated in favour of cuGraphicsMapResources.
+///
 /// Checked [`raw::cuGLMapBufferObjectAsync`]. Returns `(dptr, size)`.
 #[deprecated]
 #[inline]
@@ -191,6 +199,8 @@ pub unsafe fn cuGLMapBufferObjectAsync(
     call!(cuGLMapBufferObjectAsync(&mut dptr, &mut size, buffer, hStream) => dptr, size)
 }
 
+/// Builds a graph's executable form, optionally uploading it, and tells which node caused a failure.
+///
 /// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
@@ -199,18 +209,24 @@ pub unsafe fn cuGraphInstantiateWithParams(
     call!(cuGraphInstantiateWithParams(&mut phGraphExec, hGraph, instantiateParams) => phGraphExec)
 }
 
+/// Queues a run of an instantiated graph on a stream; runs of the same one never overlap.
+///
 /// Checked [`raw::cuGraphLaunch`].
 #[inline]
 pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
 }
 
+/// Sends an instantiated graph to the device ahead of its launch, in stream order.
+///
 /// Checked [`raw::cuGraphUpload`].
 #[inline]
 pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
 }
 
+/// Hands graphics resources to CUDA, ordering a stream's later work after earlier graphics calls.
+///
 /// Checked [`raw::cuGraphicsMapResources`].
 #[inline]
 pub unsafe fn cuGraphicsMapResources(
@@ -220,6 +236,8 @@ pub unsafe fn cuGraphicsMapResources(
     call!(cuGraphicsMapResources(count, checked::slice(resources), hStream))
 }
 
+/// Hands resources back to their graphics API, whose later work follows a stream's earlier work.
+///
 /// Checked [`raw::cuGraphicsUnmapResources`].
 #[inline]
 pub unsafe fn cuGraphicsUnmapResources(
@@ -229,6 +247,8 @@ pub unsafe fn cuGraphicsUnmapResources(
     call!(cuGraphicsUnmapResources(count, checked::slice(resources), hStream))
 }
 
+/// Queues a kernel whose blocks are all resident at once, so that the whole grid can synchronise.
+///
 /// Checked [`raw::cuLaunchCooperativeKernel`].
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernel(
@@ -242,6 +262,8 @@ pub unsafe fn cuLaunchCooperativeKernel(
     )
 }
 
+/// Queues a CPU function on a stream, which holds back later work and must not call CUDA.
+///
 /// Checked [`raw::cuLaunchHostFunc`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc(
@@ -250,6 +272,8 @@ pub unsafe fn cuLaunchHostFunc(
     call!(cuLaunchHostFunc(hStream, fn_, userData))
 }
 
+/// Queues a kernel on a stream, with its grid, block size, dynamic shared memory and arguments.
+///
 /// Checked [`raw::cuLaunchKernel`].
 #[inline]
 pub unsafe fn cuLaunchKernel(
@@ -263,6 +287,8 @@ pub unsafe fn cuLaunchKernel(
     )
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as cluster size or priority.
+///
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
@@ -271,12 +297,16 @@ pub unsafe fn cuLaunchKernelEx(
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
 
+/// Allocates in stream order from the current pool of the stream's device.
+///
 /// Checked [`raw::cuMemAllocAsync`]. Returns `dptr`.
 #[inline]
 pub unsafe fn cuMemAllocAsync(bytesize: usize, hStream: CUstream) -> Result<CUdeviceptr, Error> {
     call!(cuMemAllocAsync(&mut dptr, bytesize, hStream) => dptr)
 }
 
+/// Allocates in stream order from a chosen pool, which may belong to another device.
+///
 /// Checked [`raw::cuMemAllocFromPoolAsync`]. Returns `dptr`.
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
@@ -285,6 +315,8 @@ pub unsafe fn cuMemAllocFromPoolAsync(
     call!(cuMemAllocFromPoolAsync(&mut dptr, bytesize, pool, hStream) => dptr)
 }
 
+/// Queues several unrelated decompressions on a stream, as one piece of work.
+///
 /// Checked [`raw::cuMemBatchDecompressAsync`].
 #[inline]
 pub unsafe fn cuMemBatchDecompressAsync(
@@ -298,6 +330,8 @@ pub unsafe fn cuMemBatchDecompressAsync(
     )
 }
 
+/// Queues dropping the contents of several managed ranges and then placing them at new locations.
+///
 /// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
@@ -313,6 +347,8 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Queues dropping the contents of several managed ranges, so that they need not be migrated.
+///
 /// Checked [`raw::cuMemDiscardBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardBatchAsync(
@@ -324,12 +360,16 @@ pub unsafe fn cuMemDiscardBatchAsync(
     )
 }
 
+/// Frees an allocation once a stream's earlier work is done, without blocking the host.
+///
 /// Checked [`raw::cuMemFreeAsync`].
 #[inline]
 pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemFreeAsync(dptr, hStream))
 }
 
+/// Attaches physical memory to parts of sparse arrays, or detaches it, in stream order.
+///
 /// Checked [`raw::cuMemMapArrayAsync`].
 #[inline]
 pub unsafe fn cuMemMapArrayAsync(
@@ -339,6 +379,8 @@ pub unsafe fn cuMemMapArrayAsync(
     call!(cuMemMapArrayAsync(checked::slice(mapInfoList), count, hStream))
 }
 
+/// Migrates managed memory to a device or the host ahead of its use, in stream order.
+///
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
@@ -347,6 +389,8 @@ pub unsafe fn cuMemPrefetchAsync(
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
 
+/// Queues the migration of several managed ranges on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
@@ -362,42 +406,56 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     )
 }
 
+/// Copies bytes between any two unified addresses, working out the direction from them.
+///
 /// Checked [`raw::cuMemcpy`].
 #[inline]
 pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> Result<(), Error> {
     call!(cuMemcpy(dst, src, ByteCount))
 }
 
+/// Copies a rectangle between host memory, device memory or CUDA arrays.
+///
 /// Checked [`raw::cuMemcpy2D`].
 #[inline]
 pub unsafe fn cuMemcpy2D(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
     call!(cuMemcpy2D(pCopy))
 }
 
+/// Queues on a stream the copy of a rectangle between host memory, device memory or CUDA arrays.
+///
 /// Checked [`raw::cuMemcpy2DAsync`].
 #[inline]
 pub unsafe fn cuMemcpy2DAsync(pCopy: &CUDA_MEMCPY2D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy2DAsync(pCopy, hStream))
 }
 
+/// Copies a rectangle even with row strides that cuMemcpy2D refuses, though perhaps much more slowly.
+///
 /// Checked [`raw::cuMemcpy2DUnaligned`].
 #[inline]
 pub unsafe fn cuMemcpy2DUnaligned(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
     call!(cuMemcpy2DUnaligned(pCopy))
 }
 
+/// Copies a 3D box between host memory, device memory or CUDA arrays.
+///
 /// Checked [`raw::cuMemcpy3D`].
 #[inline]
 pub unsafe fn cuMemcpy3D(pCopy: &CUDA_MEMCPY3D) -> Result<(), Error> {
     call!(cuMemcpy3D(pCopy))
 }
 
+/// Queues on a stream the copy of a 3D box between host memory, device memory or CUDA arrays.
+///
 /// Checked [`raw::cuMemcpy3DAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DAsync(pCopy: &CUDA_MEMCPY3D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy3DAsync(pCopy, hStream))
 }
 
+/// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
@@ -407,12 +465,16 @@ pub unsafe fn cuMemcpy3DBatchAsync(
     call!(cuMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Copies a 3D box from one context's memory to another's.
+///
 /// Checked [`raw::cuMemcpy3DPeer`].
 #[inline]
 pub unsafe fn cuMemcpy3DPeer(pCopy: &CUDA_MEMCPY3D_PEER) -> Result<(), Error> {
     call!(cuMemcpy3DPeer(pCopy))
 }
 
+/// Queues on a stream the copy of a 3D box from one context's memory to another's.
+///
 /// Checked [`raw::cuMemcpy3DPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DPeerAsync(
@@ -421,6 +483,8 @@ pub unsafe fn cuMemcpy3DPeerAsync(
     call!(cuMemcpy3DPeerAsync(pCopy, hStream))
 }
 
+/// Queues on a stream a copy between any two unified addresses, working out the direction from them.
+///
 /// Checked [`raw::cuMemcpyAsync`].
 #[inline]
 pub unsafe fn cuMemcpyAsync(
@@ -429,6 +493,8 @@ pub unsafe fn cuMemcpyAsync(
     call!(cuMemcpyAsync(dst, src, ByteCount, hStream))
 }
 
+/// Copies bytes between two 1D CUDA arrays whose elements are equally large.
+///
 /// Checked [`raw::cuMemcpyAtoA`].
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
@@ -437,6 +503,8 @@ pub unsafe fn cuMemcpyAtoA(
     call!(cuMemcpyAtoA(dstArray, dstOffset, srcArray, srcOffset, ByteCount))
 }
 
+/// Copies bytes out of a 1D CUDA array into linear device memory.
+///
 /// Checked [`raw::cuMemcpyAtoD`].
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
@@ -445,6 +513,8 @@ pub unsafe fn cuMemcpyAtoD(
     call!(cuMemcpyAtoD(dstDevice, srcArray, srcOffset, ByteCount))
 }
 
+/// Copies bytes out of a 1D CUDA array into host memory.
+///
 /// Checked [`raw::cuMemcpyAtoH`].
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
@@ -453,6 +523,8 @@ pub unsafe fn cuMemcpyAtoH(
     call!(cuMemcpyAtoH(dstHost, srcArray, srcOffset, ByteCount))
 }
 
+/// Queues on a stream a copy out of a 1D CUDA array into host memory.
+///
 /// Checked [`raw::cuMemcpyAtoHAsync`].
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
@@ -461,6 +533,8 @@ pub unsafe fn cuMemcpyAtoHAsync(
     call!(cuMemcpyAtoHAsync(dstHost, srcArray, srcOffset, ByteCount, hStream))
 }
 
+/// Queues several copies of linear memory on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
@@ -475,6 +549,8 @@ pub unsafe fn cuMemcpyBatchAsync(
     )
 }
 
+/// Copies bytes of linear device memory into a 1D CUDA array.
+///
 /// Checked [`raw::cuMemcpyDtoA`].
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
@@ -483,6 +559,8 @@ pub unsafe fn cuMemcpyDtoA(
     call!(cuMemcpyDtoA(dstArray, dstOffset, srcDevice, ByteCount))
 }
 
+/// Copies bytes between two device addresses, without the host necessarily waiting for the end.
+///
 /// Checked [`raw::cuMemcpyDtoD`].
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
@@ -491,6 +569,8 @@ pub unsafe fn cuMemcpyDtoD(
     call!(cuMemcpyDtoD(dstDevice, srcDevice, ByteCount))
 }
 
+/// Queues on a stream a copy between two device addresses.
+///
 /// Checked [`raw::cuMemcpyDtoDAsync`].
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
@@ -499,6 +579,8 @@ pub unsafe fn cuMemcpyDtoDAsync(
     call!(cuMemcpyDtoDAsync(dstDevice, srcDevice, ByteCount, hStream))
 }
 
+/// Copies device memory to the host, and blocks until the bytes have arrived.
+///
 /// Checked [`raw::cuMemcpyDtoH`].
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
@@ -507,6 +589,8 @@ pub unsafe fn cuMemcpyDtoH(
     call!(cuMemcpyDtoH(dstHost, srcDevice, ByteCount))
 }
 
+/// Queues on a stream a copy of device memory to the host, which may block unless the target is pinned.
+///
 /// Checked [`raw::cuMemcpyDtoHAsync`].
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
@@ -515,6 +599,8 @@ pub unsafe fn cuMemcpyDtoHAsync(
     call!(cuMemcpyDtoHAsync(dstHost, srcDevice, ByteCount, hStream))
 }
 
+/// Copies bytes of host memory into a 1D CUDA array.
+///
 /// Checked [`raw::cuMemcpyHtoA`].
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
@@ -523,6 +609,8 @@ pub unsafe fn cuMemcpyHtoA(
     call!(cuMemcpyHtoA(dstArray, dstOffset, srcHost, ByteCount))
 }
 
+/// Queues on a stream a copy of host memory into a 1D CUDA array.
+///
 /// Checked [`raw::cuMemcpyHtoAAsync`].
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
@@ -532,6 +620,8 @@ pub unsafe fn cuMemcpyHtoAAsync(
     call!(cuMemcpyHtoAAsync(dstArray, dstOffset, srcHost, ByteCount, hStream))
 }
 
+/// Copies host memory to the device, and returns once the source may be reused.
+///
 /// Checked [`raw::cuMemcpyHtoD`].
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
@@ -540,6 +630,8 @@ pub unsafe fn cuMemcpyHtoD(
     call!(cuMemcpyHtoD(dstDevice, srcHost, ByteCount))
 }
 
+/// Queues on a stream a copy of host memory to the device, which may block unless the source is pinned.
+///
 /// Checked [`raw::cuMemcpyHtoDAsync`].
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
@@ -548,6 +640,8 @@ pub unsafe fn cuMemcpyHtoDAsync(
     call!(cuMemcpyHtoDAsync(dstDevice, srcHost, ByteCount, hStream))
 }
 
+/// Copies bytes from one context's device memory to another's.
+///
 /// Checked [`raw::cuMemcpyPeer`].
 #[inline]
 pub unsafe fn cuMemcpyPeer(
@@ -557,6 +651,8 @@ pub unsafe fn cuMemcpyPeer(
     call!(cuMemcpyPeer(dstDevice, dstContext, srcDevice, srcContext, ByteCount))
 }
 
+/// Queues on a stream a copy from one context's device memory to another's.
+///
 /// Checked [`raw::cuMemcpyPeerAsync`].
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
@@ -566,12 +662,16 @@ pub unsafe fn cuMemcpyPeerAsync(
     call!(cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream))
 }
 
+/// Fills a range of device memory with one 16-bit value.
+///
 /// Checked [`raw::cuMemsetD16`].
 #[inline]
 pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> Result<(), Error> {
     call!(cuMemsetD16(dstDevice, us, N))
 }
 
+/// Fills a range of device memory with one 16-bit value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD16Async`].
 #[inline]
 pub unsafe fn cuMemsetD16Async(
@@ -580,6 +680,8 @@ pub unsafe fn cuMemsetD16Async(
     call!(cuMemsetD16Async(dstDevice, us, N, hStream))
 }
 
+/// Fills a rectangle of pitched device memory with one 16-bit value.
+///
 /// Checked [`raw::cuMemsetD2D16`].
 #[inline]
 pub unsafe fn cuMemsetD2D16(
@@ -588,6 +690,8 @@ pub unsafe fn cuMemsetD2D16(
     call!(cuMemsetD2D16(dstDevice, dstPitch, us, Width, Height))
 }
 
+/// Fills a rectangle of pitched device memory with one 16-bit value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD2D16Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D16Async(
@@ -597,6 +701,8 @@ pub unsafe fn cuMemsetD2D16Async(
     call!(cuMemsetD2D16Async(dstDevice, dstPitch, us, Width, Height, hStream))
 }
 
+/// Fills a rectangle of pitched device memory with one 32-bit value.
+///
 /// Checked [`raw::cuMemsetD2D32`].
 #[inline]
 pub unsafe fn cuMemsetD2D32(
@@ -605,6 +711,8 @@ pub unsafe fn cuMemsetD2D32(
     call!(cuMemsetD2D32(dstDevice, dstPitch, ui, Width, Height))
 }
 
+/// Fills a rectangle of pitched device memory with one 32-bit value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD2D32Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D32Async(
@@ -614,6 +722,8 @@ pub unsafe fn cuMemsetD2D32Async(
     call!(cuMemsetD2D32Async(dstDevice, dstPitch, ui, Width, Height, hStream))
 }
 
+/// Fills a rectangle of pitched device memory with one byte value.
+///
 /// Checked [`raw::cuMemsetD2D8`].
 #[inline]
 pub unsafe fn cuMemsetD2D8(
@@ -622,6 +732,8 @@ pub unsafe fn cuMemsetD2D8(
     call!(cuMemsetD2D8(dstDevice, dstPitch, uc, Width, Height))
 }
 
+/// Fills a rectangle of pitched device memory with one byte value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD2D8Async`].
 #[inline]
 pub unsafe fn cuMemsetD2D8Async(
@@ -631,12 +743,16 @@ pub unsafe fn cuMemsetD2D8Async(
     call!(cuMemsetD2D8Async(dstDevice, dstPitch, uc, Width, Height, hStream))
 }
 
+/// Fills a range of device memory with one 32-bit value.
+///
 /// Checked [`raw::cuMemsetD32`].
 #[inline]
 pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> Result<(), Error> {
     call!(cuMemsetD32(dstDevice, ui, N))
 }
 
+/// Fills a range of device memory with one 32-bit value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD32Async`].
 #[inline]
 pub unsafe fn cuMemsetD32Async(
@@ -645,12 +761,16 @@ pub unsafe fn cuMemsetD32Async(
     call!(cuMemsetD32Async(dstDevice, ui, N, hStream))
 }
 
+/// Fills a range of device memory with one byte value.
+///
 /// Checked [`raw::cuMemsetD8`].
 #[inline]
 pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> Result<(), Error> {
     call!(cuMemsetD8(dstDevice, uc, N))
 }
 
+/// Fills a range of device memory with one byte value, asynchronously on a stream.
+///
 /// Checked [`raw::cuMemsetD8Async`].
 #[inline]
 pub unsafe fn cuMemsetD8Async(
@@ -659,6 +779,8 @@ pub unsafe fn cuMemsetD8Async(
     call!(cuMemsetD8Async(dstDevice, uc, N, hStream))
 }
 
+/// Signals imported semaphores once a stream's earlier work is done.
+///
 /// Checked [`raw::cuSignalExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
@@ -672,6 +794,8 @@ pub unsafe fn cuSignalExternalSemaphoresAsync(
     )
 }
 
+/// Queues a CPU callback that runs even after a device error; cuLaunchHostFunc is usually the better choice.
+///
 /// Checked [`raw::cuStreamAddCallback`].
 #[inline]
 pub unsafe fn cuStreamAddCallback(
@@ -680,6 +804,8 @@ pub unsafe fn cuStreamAddCallback(
     call!(cuStreamAddCallback(hStream, callback, userData, flags))
 }
 
+/// Ties managed memory to one stream, to the host or to all streams, taking effect in stream order.
+///
 /// Checked [`raw::cuStreamAttachMemAsync`].
 #[inline]
 pub unsafe fn cuStreamAttachMemAsync(
@@ -688,6 +814,8 @@ pub unsafe fn cuStreamAttachMemAsync(
     call!(cuStreamAttachMemAsync(hStream, dptr, length, flags.0))
 }
 
+/// Queues a list of waits on and writes to memory words, more cheaply than one call for each.
+///
 /// Checked [`raw::cuStreamBatchMemOp`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
@@ -697,6 +825,8 @@ pub unsafe fn cuStreamBatchMemOp(
     call!(cuStreamBatchMemOp(stream, count, checked::slice(paramArray), flags))
 }
 
+/// Makes a stream record its work into a new graph instead of running it.
+///
 /// Checked [`raw::cuStreamBeginCapture`].
 #[inline]
 pub unsafe fn cuStreamBeginCapture(
@@ -705,6 +835,8 @@ pub unsafe fn cuStreamBeginCapture(
     call!(cuStreamBeginCapture(hStream, mode))
 }
 
+/// Makes a stream record its work as further nodes of a graph that you supply.
+///
 /// Checked [`raw::cuStreamBeginCaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToGraph(
@@ -718,18 +850,24 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
     )
 }
 
+/// Gives one stream the attributes of another in the same context.
+///
 /// Checked [`raw::cuStreamCopyAttributes`].
 #[inline]
 pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(), Error> {
     call!(cuStreamCopyAttributes(dst, src))
 }
 
+/// Stops a stream's recording, and gives the graph that resulted.
+///
 /// Checked [`raw::cuStreamEndCapture`]. Returns `phGraph`.
 #[inline]
 pub unsafe fn cuStreamEndCapture(hStream: CUstream) -> Result<CUgraph, Error> {
     call!(cuStreamEndCapture(hStream, &mut phGraph) => phGraph)
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
@@ -738,6 +876,8 @@ pub unsafe fn cuStreamGetAttribute(
     call!(cuStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Tells whether a stream is recording, into which graph, and what its next node will depend on.
+///
 /// Checked [`raw::cuStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
 #[inline]
 pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
@@ -758,54 +898,72 @@ pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
     )
 }
 
+/// Tells which context a stream belongs to, giving a green one as an ordinary handle.
+///
 /// Checked [`raw::cuStreamGetCtx`]. Returns `pctx`.
 #[inline]
 pub unsafe fn cuStreamGetCtx(hStream: CUstream) -> Result<CUcontext, Error> {
     call!(cuStreamGetCtx(hStream, &mut pctx) => pctx)
 }
 
+/// Gives a stream's ordinary or primary context, and also its green context if it has one.
+///
 /// Checked [`raw::cuStreamGetCtx_v2`]. Returns `(pCtx, pGreenCtx)`.
 #[inline]
 pub unsafe fn cuStreamGetCtx_v2(hStream: CUstream) -> Result<(CUcontext, CUgreenCtx), Error> {
     call!(cuStreamGetCtx_v2(hStream, &mut pCtx, &mut pGreenCtx) => pCtx, pGreenCtx)
 }
 
+/// Tells which device a stream's work runs on.
+///
 /// Checked [`raw::cuStreamGetDevice`]. Returns `device`.
 #[inline]
 pub unsafe fn cuStreamGetDevice(hStream: CUstream) -> Result<CUdevice, Error> {
     call!(cuStreamGetDevice(hStream, &mut device) => device)
 }
 
+/// Gives the flags that a stream was made with, such as whether it is non-blocking.
+///
 /// Checked [`raw::cuStreamGetFlags`]. Returns `flags`.
 #[inline]
 pub unsafe fn cuStreamGetFlags(hStream: CUstream) -> Result<c_uint, Error> {
     call!(cuStreamGetFlags(hStream, &mut flags) => flags)
 }
 
+/// Gives a number that identifies a stream and is never reused while the program runs.
+///
 /// Checked [`raw::cuStreamGetId`]. Returns `streamId`.
 #[inline]
 pub unsafe fn cuStreamGetId(hStream: CUstream) -> Result<c_ulonglong, Error> {
     call!(cuStreamGetId(hStream, &mut streamId) => streamId)
 }
 
+/// Gives a stream's priority, as clamped to what the device allows.
+///
 /// Checked [`raw::cuStreamGetPriority`]. Returns `priority`.
 #[inline]
 pub unsafe fn cuStreamGetPriority(hStream: CUstream) -> Result<c_int, Error> {
     call!(cuStreamGetPriority(hStream, &mut priority) => priority)
 }
 
+/// Tells whether a stream is recording a graph, and whether an error has spoilt the recording.
+///
 /// Checked [`raw::cuStreamIsCapturing`]. Returns `captureStatus`.
 #[inline]
 pub unsafe fn cuStreamIsCapturing(hStream: CUstream) -> Result<CUstreamCaptureStatus, Error> {
     call!(cuStreamIsCapturing(hStream, &mut captureStatus) => captureStatus)
 }
 
+/// Tells, without blocking, whether all the work queued on a stream is done.
+///
 /// Checked [`raw::cuStreamQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`.
 #[inline]
 pub unsafe fn cuStreamQuery(hStream: CUstream) -> Result<bool, Error> {
     ready!(cuStreamQuery(hStream), CUresult::CUDA_ERROR_NOT_READY)
 }
 
+/// Changes one setting of a stream, for work queued from then on.
+///
 /// Checked [`raw::cuStreamSetAttribute`].
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
@@ -814,12 +972,16 @@ pub unsafe fn cuStreamSetAttribute(
     call!(cuStreamSetAttribute(hStream, attr, value))
 }
 
+/// Blocks the host until all the work queued on a stream is done.
+///
 /// Checked [`raw::cuStreamSynchronize`].
 #[inline]
 pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamSynchronize(hStream))
 }
 
+/// Adds to or replaces the nodes that a recording stream's next operation will follow.
+///
 /// Checked [`raw::cuStreamUpdateCaptureDependencies`].
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
@@ -833,6 +995,8 @@ pub unsafe fn cuStreamUpdateCaptureDependencies(
     )
 }
 
+/// Holds back a stream's later work until an event completes, without blocking the host.
+///
 /// Checked [`raw::cuStreamWaitEvent`].
 #[inline]
 pub unsafe fn cuStreamWaitEvent(
@@ -841,6 +1005,8 @@ pub unsafe fn cuStreamWaitEvent(
     call!(cuStreamWaitEvent(hStream, hEvent, Flags.0))
 }
 
+/// Holds back a stream's later work until a 32-bit word in memory meets a condition.
+///
 /// Checked [`raw::cuStreamWaitValue32`].
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
@@ -849,6 +1015,8 @@ pub unsafe fn cuStreamWaitValue32(
     call!(cuStreamWaitValue32(stream, addr, value, flags.0))
 }
 
+/// Holds back a stream's later work until a 64-bit word in memory meets a condition.
+///
 /// Checked [`raw::cuStreamWaitValue64`].
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
@@ -857,6 +1025,8 @@ pub unsafe fn cuStreamWaitValue64(
     call!(cuStreamWaitValue64(stream, addr, value, flags.0))
 }
 
+/// Stores a 32-bit word in memory once a stream's earlier work is done.
+///
 /// Checked [`raw::cuStreamWriteValue32`].
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
@@ -865,6 +1035,8 @@ pub unsafe fn cuStreamWriteValue32(
     call!(cuStreamWriteValue32(stream, addr, value, flags.0))
 }
 
+/// Stores a 64-bit word in memory once a stream's earlier work is done.
+///
 /// Checked [`raw::cuStreamWriteValue64`].
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
@@ -873,6 +1045,8 @@ pub unsafe fn cuStreamWriteValue64(
     call!(cuStreamWriteValue64(stream, addr, value, flags.0))
 }
 
+/// Holds back a stream's later work until imported semaphores are signalled.
+///
 /// Checked [`raw::cuWaitExternalSemaphoresAsync`].
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(

@@ -23,6 +23,8 @@ pub use super::{
     cuMulticastBindAddr_v2, cuMulticastBindMem_v2,
 };
 
+/// Queues a list of waits on and writes to memory words, more cheaply than one call for each.
+///
 /// Checked [`raw::cuStreamBatchMemOp`].
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
@@ -32,6 +34,8 @@ pub unsafe fn cuStreamBatchMemOp(
     call!(cuStreamBatchMemOp(stream, count, checked::slice(paramArray), flags))
 }
 
+/// Gives the share of a device resource, such as multiprocessors, that a stream can use.
+///
 /// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(

@@ -24,6 +24,8 @@ pub use super::{
     cudaGraphNodeGetToolsId, cudaGraphNodeSetParams, cudaGreenCtxCreate,
 };
 
+/// Gives the multiprocessor resources that a stream's work may use.
+///
 /// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(

@@ -30,6 +30,8 @@ pub use super::{
     cuMemSetMemPool, cuOccupancyMaxActiveClusters, cuOccupancyMaxPotentialClusterSize,
 };
 
+/// Queues a CPU function on a stream as cuLaunchHostFunc does, with a choice of synchronisation mode.
+///
 /// Checked [`raw::cuLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cuLaunchHostFunc_v2(
@@ -38,6 +40,8 @@ pub unsafe fn cuLaunchHostFunc_v2(
     call!(cuLaunchHostFunc_v2(hStream, fn_, userData, syncMode.0))
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as cluster size or priority.
+///
 /// Checked [`raw::cuLaunchKernelEx`].
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
@@ -46,6 +50,8 @@ pub unsafe fn cuLaunchKernelEx(
     call!(cuLaunchKernelEx(config, f, kernelParams, extra))
 }
 
+/// Queues dropping the contents of several managed ranges and then placing them at new locations.
+///
 /// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
@@ -61,6 +67,8 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Migrates managed memory to a device or the host ahead of its use, in stream order.
+///
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
@@ -69,6 +77,8 @@ pub unsafe fn cuMemPrefetchAsync(
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
 
+/// Queues the migration of several managed ranges on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
@@ -84,6 +94,8 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     )
 }
 
+/// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
@@ -93,6 +105,8 @@ pub unsafe fn cuMemcpy3DBatchAsync(
     call!(cuMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Queues one 3D copy on a stream, described like an entry of cuMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cuMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
@@ -101,6 +115,8 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
     call!(cuMemcpy3DWithAttributesAsync(checked::shared(op), flags, hStream))
 }
 
+/// Queues several copies of linear memory on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
@@ -115,6 +131,8 @@ pub unsafe fn cuMemcpyBatchAsync(
     )
 }
 
+/// Queues one copy on a stream, with the access order and location hints that batched copies take.
+///
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
@@ -123,6 +141,8 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
 
+/// Makes a stream record its work into a Direct3D 12 or Vulkan command list instead of running it.
+///
 /// Checked [`raw::cuStreamBeginCaptureToCig`].
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToCig(
@@ -131,12 +151,16 @@ pub unsafe fn cuStreamBeginCaptureToCig(
     call!(cuStreamBeginCaptureToCig(hStream, checked::shared(streamCigCaptureParams)))
 }
 
+/// Stops a stream's recording into a graphics command list, which may then be submitted.
+///
 /// Checked [`raw::cuStreamEndCaptureToCig`].
 #[inline]
 pub unsafe fn cuStreamEndCaptureToCig(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamEndCaptureToCig(hStream))
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
@@ -145,6 +169,8 @@ pub unsafe fn cuStreamGetAttribute(
     call!(cuStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Changes one setting of a stream, for work queued from then on.
+///
 /// Checked [`raw::cuStreamSetAttribute`].
 #[inline]
 pub unsafe fn cuStreamSetAttribute(

@@ -23,6 +23,8 @@ pub use super::{
     cudaOccupancyMaxActiveClusters, cudaOccupancyMaxPotentialClusterSize,
 };
 
+/// Queues a CPU function on a stream, with a choice of synchronisation mode; it must not call CUDA.
+///
 /// Checked [`raw::cudaLaunchHostFunc_v2`].
 #[inline]
 pub unsafe fn cudaLaunchHostFunc_v2(
@@ -31,6 +33,8 @@ pub unsafe fn cudaLaunchHostFunc_v2(
     call!(cudaLaunchHostFunc_v2(stream, fn_, userData, syncMode.0))
 }
 
+/// Queues a kernel on a stream with extra launch attributes, such as a cluster size or priority.
+///
 /// Checked [`raw::cudaLaunchKernelExC`].
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
@@ -39,6 +43,8 @@ pub unsafe fn cudaLaunchKernelExC(
     call!(cudaLaunchKernelExC(config, func, args))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -47,6 +53,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -56,6 +64,8 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Gives one setting of a stream, such as its L2 access policy window.
+///
 /// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
@@ -64,6 +74,8 @@ pub unsafe fn cudaStreamGetAttribute(
     call!(cudaStreamGetAttribute(hStream, attr, &mut value_out) => value_out)
 }
 
+/// Changes one setting of a stream, for work that is queued from now on.
+///
 /// Checked [`raw::cudaStreamSetAttribute`].
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(

@@ -22,6 +22,8 @@ pub use super::{
     cuLogicalEndpointQuery, cuLogicalEndpointUnbind,
 };
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(

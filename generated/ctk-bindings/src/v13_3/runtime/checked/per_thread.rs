@@ -23,6 +23,8 @@ pub use super::{
     cudaMemPoolCreate, cudaMemPoolGetAccess, cudaMemPoolSetAccess, cudaMemSetMemPool,
 };
 
+/// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
+///
 /// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
@@ -40,6 +42,8 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
+///
 /// Checked [`raw::cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
@@ -49,6 +53,8 @@ pub unsafe fn cudaMemPrefetchAsync(
     call!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
 }
 
+/// Queues the migration of several unified memory ranges on a stream, in no set order among them.
+///
 /// Checked [`raw::cudaMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
@@ -64,6 +70,8 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     )
 }
 
+/// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
@@ -73,6 +81,8 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
     call!(cudaMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, stream))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -81,6 +91,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues several copies between linear buffers on a stream, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
@@ -95,6 +107,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
     )
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -104,6 +118,8 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(

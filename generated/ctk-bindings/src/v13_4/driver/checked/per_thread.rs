@@ -31,6 +31,8 @@ pub use super::{
     cuMemSetAccess, cuMemSetMemPool,
 };
 
+/// Queues dropping the contents of several managed ranges and then placing them at new locations.
+///
 /// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
@@ -46,6 +48,8 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Migrates managed memory to a device or the host ahead of its use, in stream order.
+///
 /// Checked [`raw::cuMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
@@ -54,6 +58,8 @@ pub unsafe fn cuMemPrefetchAsync(
     call!(cuMemPrefetchAsync(devPtr, count, location, flags, hStream))
 }
 
+/// Queues the migration of several managed ranges on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
@@ -69,6 +75,8 @@ pub unsafe fn cuMemPrefetchBatchAsync(
     )
 }
 
+/// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
@@ -78,6 +86,8 @@ pub unsafe fn cuMemcpy3DBatchAsync(
     call!(cuMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Queues one 3D copy on a stream, described like an entry of cuMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cuMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpy3DWithAttributesAsync(
@@ -86,6 +96,8 @@ pub unsafe fn cuMemcpy3DWithAttributesAsync(
     call!(cuMemcpy3DWithAttributesAsync(checked::shared(op), flags, hStream))
 }
 
+/// Queues several copies of linear memory on a stream, unordered among themselves.
+///
 /// Checked [`raw::cuMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
@@ -100,6 +112,8 @@ pub unsafe fn cuMemcpyBatchAsync(
     )
 }
 
+/// Queues one copy on a stream, with the access order and location hints that batched copies take.
+///
 /// Checked [`raw::cuMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cuMemcpyWithAttributesAsync(
@@ -108,6 +122,8 @@ pub unsafe fn cuMemcpyWithAttributesAsync(
     call!(cuMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), hStream))
 }
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(
@@ -117,6 +133,8 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
     call!(cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData))
 }
 
+/// Gives the share of a device resource, such as multiprocessors, that a stream can use.
+///
 /// Checked [`raw::cuStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cuStreamGetDevResource(

@@ -27,6 +27,8 @@ pub use super::{
     cudaPointerGetAttributes,
 };
 
+/// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
+///
 /// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
@@ -44,6 +46,8 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     )
 }
 
+/// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
+///
 /// Checked [`raw::cudaMemPrefetchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
@@ -53,6 +57,8 @@ pub unsafe fn cudaMemPrefetchAsync(
     call!(cudaMemPrefetchAsync(devPtr, count, location, flags, stream))
 }
 
+/// Queues the migration of several unified memory ranges on a stream, in no set order among them.
+///
 /// Checked [`raw::cudaMemPrefetchBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
@@ -68,6 +74,8 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
     )
 }
 
+/// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpy3DBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
@@ -77,6 +85,8 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
     call!(cudaMemcpy3DBatchAsync(numOps, checked::slice(opList), flags, stream))
 }
 
+/// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
+///
 /// Checked [`raw::cudaMemcpy3DWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpy3DWithAttributesAsync(
@@ -85,6 +95,8 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
     call!(cudaMemcpy3DWithAttributesAsync(checked::shared(op), flags, stream))
 }
 
+/// Queues several copies between linear buffers on a stream, which must not depend on each other.
+///
 /// Checked [`raw::cudaMemcpyBatchAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
@@ -99,6 +111,8 @@ pub unsafe fn cudaMemcpyBatchAsync(
     )
 }
 
+/// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
+///
 /// Checked [`raw::cudaMemcpyWithAttributesAsync`].
 #[inline]
 pub unsafe fn cudaMemcpyWithAttributesAsync(
@@ -108,6 +122,8 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
     call!(cudaMemcpyWithAttributesAsync(dst, src, size, checked::shared(attr), stream))
 }
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(
@@ -117,6 +133,8 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
     call!(cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData))
 }
 
+/// Gives the multiprocessor resources that a stream's work may use.
+///
 /// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`.
 #[inline]
 pub unsafe fn cudaStreamGetDevResource(

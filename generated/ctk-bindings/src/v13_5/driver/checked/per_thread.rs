@@ -21,6 +21,8 @@ pub use super::{
     cuGraphNodeSetParams, cuGraphNodeSetParams_v2, cuTensorMapSetAllocationClass,
 };
 
+/// Queues copies between pointers and logical endpoints across a fabric, unordered among themselves.
+///
 /// Checked [`raw::cuFabricCpyBatchAsync`].
 #[inline]
 pub unsafe fn cuFabricCpyBatchAsync(
@@ -30,6 +32,8 @@ pub unsafe fn cuFabricCpyBatchAsync(
     call!(cuFabricCpyBatchAsync(numOps, checked::slice(opList), flags, hStream))
 }
 
+/// Makes a stream record over an existing graph, whose shape and node order the work must repeat.
+///
 /// Checked [`raw::cuStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cuStreamBeginRecaptureToGraph(

@@ -21,6 +21,8 @@ pub use super::{
     cudaMemPoolCreate,
 };
 
+/// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
+///
 /// Checked [`raw::cudaStreamBeginRecaptureToGraph`].
 #[inline]
 pub unsafe fn cudaStreamBeginRecaptureToGraph(

@@ -9971,12 +9971,14 @@ pub unsafe fn nvshmemx_putmem_signal_on_stream(
     }
 }
 
-/// Checked [`raw::nvshmemx_qp_create`].
+/// Checked [`raw::nvshmemx_qp_create`]. Returns `out_qp_array`.
+///
+/// The result points to \`num_qps\` handles, which NVSHMEM allocates on the host.
 #[inline]
-pub unsafe fn nvshmemx_qp_create(
-    num_qps: c_int, out_qp_array: *mut *mut nvshmemx_qp_handle_t,
-) -> Result<(), Error> {
-    integer_status!(nvshmemx_qp_create(num_qps, out_qp_array), nvshmemx_status)
+pub unsafe fn nvshmemx_qp_create(num_qps: c_int) -> Result<*mut nvshmemx_qp_handle_t, Error> {
+    let mut out_qp_array = blank!();
+    integer_status!(nvshmemx_qp_create(num_qps, &mut out_qp_array), nvshmemx_status)?;
+    Ok(out_qp_array)
 }
 
 /// Checked [`raw::nvshmemx_quiet_on_stream`].
