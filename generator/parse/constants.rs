@@ -115,11 +115,12 @@ impl<'tu> Reader<'_, 'tu> {
 
     pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
         let ty = known(entity.get_type())?;
-        let is_static = entity.get_storage_class() == Some(StorageClass::Static);
-        if is_static && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
+        // Headers that are meant for C++ leave out the `static`, which is implied there.
+        let is_defined = entity.get_storage_class() != Some(StorageClass::Extern);
+        if is_defined && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
             return self.struct_variable(name, entity);
         }
-        if !is_static || !ty.is_const_qualified() {
+        if !is_defined || !ty.is_const_qualified() {
             return unbound("a variable, not a constant");
         }
         let value = evaluate(entity)?;

@@ -62,10 +62,13 @@ fn judge(target: Target) {
     }
     let verdict = subject.judge(target);
     verdict.assert_sound();
+    // `LIBRARY.variable` reaches those that the library exports.
+    let variables = ["nvshmem_error", "CUTENSOR_COMPUTE_DESC_"];
     let nvshmem = annotations_of("nvshmem");
-    let unbound = verdict.bindable.iter().filter(|name| nvshmem.reason_to_skip(name).is_none());
-    let variable = Vec::from_iter(unbound.filter(|name| *name != "nvshmem_error"));
-    assert_eq!(variable, [""; 0], "skipped without need");
+    let unbound = verdict.bindable.iter().filter(|name| {
+        nvshmem.reason_to_skip(name).is_none() && !variables.iter().any(|it| name.starts_with(it))
+    });
+    assert_eq!(Vec::from_iter(unbound), [""; 0], "skipped without need");
     println!("{target}: {} facts, {} names", verdict.total(), verdict.declared);
 }
 

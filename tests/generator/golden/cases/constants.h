@@ -20,3 +20,4 @@ struct Info { int version; char text[12]; };
 #define MODE_DEFAULT MODE_B
 #define ModeAlias Mode
 static const short FIXED = -9;
+const int AS_IN_CPP = 4;
