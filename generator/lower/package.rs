@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Flavor, Input, ReleaseModule, SHARED, loader, platform};
+use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
 use crate::model::{Target, TargetSet, Toolkit};
 use crate::project::manifest::DocSource;
 
@@ -17,6 +17,8 @@ pub struct Package<'a> {
     features: Vec<Feature<'a>>,
     pub releases: Vec<Release<'a>>,
     libraries: Vec<loader::Static<'a>>,
+    /// The `cfg` predicate for the code that deals with libraries' own versions.
+    versioned: String,
 }
 
 #[derive(Serialize)]
@@ -63,6 +65,9 @@ impl<'a> Package<'a> {
                 releases[..index].last().filter(|it| it.version.major == module.version.major);
             release(module, base, &names)
         });
+        let has_version = |name: &&str| {
+            input.manifest.libraries[*name].load.version.is_some() || input.is_independent(name)
+        };
         let options = if standalone { standalone_options(input).join(" ") } else { "--all".into() };
         Self {
             command: format!("codegen {options}"),
@@ -71,6 +76,7 @@ impl<'a> Package<'a> {
             features: names.iter().map(feature).collect(),
             releases: each.collect(),
             libraries: loader::statics(input),
+            versioned: features::any_of(input.manifest, names.iter().copied().filter(has_version)),
         }
     }
 }

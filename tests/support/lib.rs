@@ -2,6 +2,10 @@
 //!
 //! Its unit tests are here and not beside the code, since every file there ships in users' crates.
 
+macro_rules! if_own_version {
+    ($($code:tt)*) => { $($code)* };
+}
+
 #[macro_use]
 #[path = "../../support/mod.rs"]
 mod support;
