@@ -12,6 +12,16 @@
 // A release hides each name that it dropped behind a private item, and re-exports deprecated ones.
 #![allow(hidden_glob_reexports, deprecated)]
 
+/// Keeps its contents only if some library that is on has a version of its own.
+#[cfg(any(feature = "cublas", feature = "cudnn", feature = "cufft", feature = "cufile", feature = "curand", feature = "cusparse", feature = "cutensor", feature = "nccl", feature = "nvjpeg", feature = "nvshmem"))]
+macro_rules! if_own_version {
+    ($($code:tt)*) => { $($code)* };
+}
+#[cfg(not(any(feature = "cublas", feature = "cudnn", feature = "cufft", feature = "cufile", feature = "curand", feature = "cusparse", feature = "cutensor", feature = "nccl", feature = "nvjpeg", feature = "nvshmem")))]
+macro_rules! if_own_version {
+    ($($code:tt)*) => {};
+}
+
 #[macro_use]
 mod support;
 mod libraries;

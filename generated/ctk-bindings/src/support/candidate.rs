@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU32;
 use super::library::{Loaded, pack};
 use super::os::Handle;
 use super::search::{Search, Step};
-use super::{major, places, release, version};
+use super::{major, places, release};
 
 impl Search<'_> {
     /// `Ok` tells whether there was a file, which is then in the report.
@@ -53,11 +53,13 @@ impl Search<'_> {
         let (path, mut told) = (handle.path(), None);
         if let Some(wanted) = self.spec.major {
             told = release::ask(&self.spec.probe, &handle, &path);
-            let mut objection = major::objection(self.spec, wanted, told, &handle, &path);
-            if objection.is_none() {
-                objection = version::objection(self.spec, &handle, &path);
+            if let Some(reason) = major::objection(self.spec, wanted, told, &handle, &path) {
+                self.note(&path, origin, &reason);
+                return Ok(());
             }
-            if let Some(reason) = objection {
+        }
+        if_own_version! {
+            if let Some(reason) = super::telling::objection(self.spec, &handle, &path) {
                 self.note(&path, origin, &reason);
                 return Ok(());
             }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use super::os::{self, Handle};
 use super::release::Release;
 use super::turn::{Refusal, Turn};
-use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, places, release, search, version};
+use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, places, release, search};
 
 /// One of NVIDIA's shared libraries. Each module has its own as `LIBRARY`.
 ///
@@ -129,15 +129,12 @@ impl Library {
     /// `None` if no file is loaded yet, or it does not tell. A library whose version is the CUDA
     /// release, as NVRTC's is, has only a [`release`](Self::release).
     pub fn version(&self) -> Option<Version> {
-        let loaded = self.loaded.get()?;
-        if let Some(&known) = loaded.version.get() {
-            return Some(known);
+        if_own_version! {
+            if let Some(loaded) = self.loaded.get() {
+                return super::telling::version(&self.spec, loaded);
+            }
         }
-        let Ok(turn) = Turn::take() else { return None };
-        let told = version::ask(&self.spec.teller, &loaded.handle)?;
-        turn.precede_destructors();
-        let _ = loaded.version.set(told);
-        Some(told)
+        None
     }
 
     /// The address of a variable that the library exports, such as one of cuTENSOR's compute
@@ -229,8 +226,10 @@ impl Library {
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.spec.title)?;
-        if let Some((own, _)) = self.spec.own_major {
-            write!(f, " {own} for CUDA")?;
+        if_own_version! {
+            if let Some((own, _)) = self.spec.own_major {
+                write!(f, " {own} for CUDA")?;
+            }
         }
         if let Some(major) = self.spec.major {
             write!(f, " {major}")?;

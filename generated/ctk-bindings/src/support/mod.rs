@@ -29,6 +29,10 @@ mod symbol;
 mod turn;
 mod version;
 
+if_own_version! {
+    mod telling;
+}
+
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]

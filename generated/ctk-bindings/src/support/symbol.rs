@@ -8,9 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::turn::{self, Turn};
-use super::{
-    Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, Probe, SYMBOL_NOT_FOUND, Version,
-};
+use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
 
 /// A function of a library, for asking whether it is there without calling it.
 ///
@@ -157,19 +155,22 @@ impl Symbol {
         if self.from == OLDEST && self.before == NEWEST {
             return true;
         }
-        let loaded = if self.goes_by_version() {
-            let Some(Version { major, minor, patch }) = self.library.version() else { return true };
-            mark(major, minor, patch)
-        } else {
-            // A library that does not tell its release could be on either side of the change.
-            let Some((major, minor)) = self.library.release() else { return false };
-            mark(major, minor, 0)
-        };
-        loaded >= self.from && loaded < self.before
+        if_own_version! {
+            if self.goes_by_version() {
+                let Some(it) = self.library.version() else { return true };
+                return (self.from..self.before).contains(&mark(it.major, it.minor, it.patch));
+            }
+        }
+        // A library that does not tell its release could be on either side of the change.
+        let Some((major, minor)) = self.library.release() else { return false };
+        let release = mark(major, minor, 0);
+        release >= self.from && release < self.before
     }
 
-    fn goes_by_version(&self) -> bool {
-        matches!(self.library.spec.probe, Probe::None)
+    if_own_version! {
+        fn goes_by_version(&self) -> bool {
+            matches!(self.library.spec.probe, super::Probe::None)
+        }
     }
 
     #[cold]
@@ -186,23 +187,30 @@ impl Symbol {
                 "{library} does not export {symbol}; the first release known to have it is {since}"
             );
         }
-        match (library.release(), library.version()) {
-            (Some((major, minor)), _) => write!(f, "{library} is of CUDA {major}.{minor}")?,
-            (None, Some(version)) => write!(f, "{library} is version {version}")?,
-            (None, None) => write!(f, "{library} does not tell its release")?,
+        if_own_version! {
+            if let (true, Some(version)) = (self.goes_by_version(), library.version()) {
+                write!(f, "{library} is version {version}")?;
+                f.write_str(", and this module's structs have the sizes of versions")?;
+                for (word, it) in [("from", self.from), ("before", self.before)] {
+                    if it != OLDEST && it != NEWEST {
+                        write!(f, " {word} {}.{}.{}", it >> 32, (it >> 16) as u16, it as u16)?;
+                    }
+                }
+                return Ok(());
+            }
         }
-        f.write_str(", and this module's structs have the sizes of ")?;
-        f.write_str(if self.goes_by_version() { "versions" } else { "releases" })?;
-        self.limit("from", self.from, f)?;
-        self.limit("before", self.before, f)
-    }
-
-    fn limit(&self, word: &str, mark: Mark, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if mark == OLDEST || mark == NEWEST {
-            return Ok(());
+        match library.release() {
+            Some((major, minor)) => write!(f, "{library} is of CUDA {major}.{minor}")?,
+            None => write!(f, "{library} does not tell its release")?,
         }
-        write!(f, " {word} {}.{}", (mark >> 32) as u16, (mark >> 16) as u16)?;
-        if self.goes_by_version() { write!(f, ".{}", mark as u16) } else { Ok(()) }
+        f.write_str(", and this module's structs have the sizes of releases")?;
+        if self.from != OLDEST {
+            write!(f, " from {}.{}", (self.from >> 32) as u16, (self.from >> 16) as u16)?;
+        }
+        match self.before {
+            NEWEST => Ok(()),
+            it => write!(f, " before {}.{}", (it >> 32) as u16, (it >> 16) as u16),
+        }
     }
 }
 
