@@ -26,20 +26,31 @@ const MAY_IMPORT: &[(&str, &[&str])] = &[
     ("cli", &["common", "model", "project", "fetch", "output", "reports", "pipeline"]),
 ];
 
+/// The paths inside `quote!` are those of the generated crate.
+fn without_quotes(code: &str) -> String {
+    let mut parts = code.split("quote!");
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |kept, part| {
+        let mut depth = 0;
+        let closes = |c: char| {
+            depth += i32::from("({".contains(c)) - i32::from(")}".contains(c));
+            depth == 0 && ")}".contains(c)
+        };
+        kept + part.split_once(closes).map_or("", |(_, rest)| rest)
+    })
+}
+
 /// What a file of `stage` does that it may not.
 fn faults(stage: &str, depth: usize, source: &str) -> BTreeSet<String> {
     let Some((_, allowed)) = MAY_IMPORT.iter().find(|(name, _)| *name == stage) else {
         return [format!("`{stage}` is no stage")].into();
     };
-    // Without `quote!` and its `#` lines, whose paths are those of the generated crate.
-    let code = source.lines().take_while(|line| *line != "#[cfg(test)]").filter(|line| {
-        !line.contains("quote!") && !line.contains('#') && !line.trim().starts_with("//")
-    });
-    let code = code.collect::<Vec<_>>().join("\n").replace(&"super::".repeat(depth), "crate::");
+    let code = source.lines().take_while(|line| *line != "#[cfg(test)]");
+    let code = Vec::from_iter(code.filter(|line| !line.trim().starts_with("//"))).join("\n");
+    let code = without_quotes(&code).replace(&"super::".repeat(depth), "crate::");
     let paths = code.split("crate::").skip(1);
     let first = paths.map(|path| path.split(|c: char| !c.is_alphanumeric()).next().unwrap());
-    let modules = first.filter(|name| !name.starts_with(char::is_uppercase));
-    let imported = modules.filter(|name| *name != stage && !allowed.contains(name));
+    let imported = first.filter(|name| *name != stage && !allowed.contains(name));
     let mut faults: BTreeSet<_> = imported.map(|name| format!("imports `crate::{name}`")).collect();
     if stage != "pipeline" {
         let entries = ["lower::lower", "lower::Input", "output::write", "output::check"];
@@ -81,6 +92,7 @@ fn a_forbidden_import_is_seen_however_it_is_written() {
     for source in [
         "use crate::parse::Job;",
         "use crate::{model, parse};",
+        "quote!(crate::ffi::f(#x)); crate::parse::all(jobs)",
         "use super::super::project;",
         "let lowered = lower::lower(input);",
     ] {

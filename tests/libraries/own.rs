@@ -135,7 +135,13 @@ fn a_folder_without_the_header_is_an_error() {
 #[test]
 fn the_manifest_in_the_manual_works() {
     let page = std::fs::read_to_string(root().join("docs/libraries.md")).unwrap();
-    let manifest = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let manifest = page
+        .split("```toml\n")
+        .find(|block| block.starts_with("format"))
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     let sandbox = Sandbox::new();
     sandbox.write("project/headers-manifest.toml", manifest);
     let header = "#include <cuda_runtime_api.h>\nint sparkLight(cudaStream_t stream);\n";
