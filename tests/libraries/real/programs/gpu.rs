@@ -36,7 +36,7 @@ fn main() -> Result<ExitCode, ctk_bindings::Error> {
         ("NVTX range around a product", &nvtx::LIBRARY, range, 0.0),
     ];
     // Every library gets this stream of the driver's, with no cast.
-    unsafe { runtime::checked::cudaSetDevice(0) }?;
+    runtime::checked::cudaSetDevice(0)?;
     let stream =
         unsafe { driver::checked::cuStreamCreate(driver::CUstream_flags::CU_STREAM_DEFAULT) }?;
 
