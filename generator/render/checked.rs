@@ -30,6 +30,7 @@ pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenS
     });
     let body = match body(names, function) {
         body if function.constant => quote!(constant!(#name -> #returns { #body })),
+        body if function.delays_exit => quote!(before_exit!(#name); #body),
         body => body,
     };
     quote! {

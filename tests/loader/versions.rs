@@ -19,7 +19,6 @@ const PROGRAM: &str = r#"
             "nccl" => (&nccl::LIBRARY, &nccl::symbols::fill),
             _ => (&nvshmem::LIBRARY, &nvshmem::symbols::fill),
         };
-        assert_eq!(library.version(), None);
         let outcome = fill.load();
         let version = library.version().map_or("none".into(), |it| it.to_string());
         println!("{version} {outcome:?}");

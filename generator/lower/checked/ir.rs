@@ -9,6 +9,8 @@ pub struct Checked {
     pub targets: TargetSet,
     pub safe: bool,
     pub constant: bool,
+    /// Whether `exit` must wait for it. The display driver's libraries see to that themselves.
+    pub delays_exit: bool,
     pub deprecated: bool,
     pub has_per_thread: bool,
     pub group: Option<String>,

@@ -70,6 +70,9 @@ impl<'a> Planner<'a> {
             targets: self.targets,
             safe: self.entry.safe,
             constant: self.entry.constant,
+            delays_exit: self.entry.safe
+                && !self.entry.constant
+                && !self.view.input.manifest.libraries[&self.module.library].load.system,
             deprecated: self.function.deprecated,
             has_per_thread: self.function.per_thread_symbol.is_some(),
             group: self.function.group.clone(),

@@ -3,6 +3,7 @@
 mod annotations;
 mod counts;
 mod facts;
+mod parser;
 mod roles;
 
 use ctk_codegen::model::Api;

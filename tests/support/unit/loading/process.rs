@@ -174,3 +174,26 @@ fn a_first_call_after_the_destructors_is_refused() {
         LIBRARY.load().unwrap();
     });
 }
+
+#[test]
+fn an_exit_waits_for_a_safe_function_and_refuses_the_next() {
+    fn safe() -> Result<c_int, Error> {
+        before_exit!(version);
+        call!(version(&mut out) => out)
+    }
+    static REFUSED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn last() {
+        _exit((!REFUSED.load(Ordering::SeqCst)).into());
+    }
+    alone(fragile(&[]), |_| {
+        // It is registered first, so it runs after the library's slow destructor.
+        atexit(last);
+        assert_eq!(safe().unwrap(), 13000);
+        thread::spawn(|| {
+            while safe().is_ok() {}
+            assert_has(safe().unwrap_err(), &["the process is exiting"]);
+            REFUSED.store(true, Ordering::SeqCst);
+        });
+        thread::sleep(Duration::from_millis(5));
+    });
+}

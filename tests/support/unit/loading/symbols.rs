@@ -44,7 +44,7 @@ fn a_variable_is_found_by_its_name() {
     let library = load(SPEC, &file).unwrap();
     assert_eq!(unsafe { library.variable("answer").unwrap().cast::<i32>().read() }, 42);
     for name in ["question", "", "answer\0more"] {
-        assert_eq!(library.variable(name), None);
+        assert_eq!(library.variable(name).unwrap_err().kind(), ErrorKind::SymbolNotFound);
     }
-    assert_eq!(ABSENT.variable("answer"), None);
+    assert_eq!(ABSENT.variable("answer").unwrap_err().kind(), ErrorKind::LibraryNotLoaded);
 }
