@@ -67,7 +67,7 @@ impl Search<'_> {
         // The system opened it without our help, or it opens some of them only later.
         self.load_needs(Some(&path));
         self.load_companions(&path);
-        self.turn.precede_destructors();
+        super::turn::precede_destructors();
         let release = AtomicU32::new(pack(told));
         // This comes last, since other threads call the library as soon as it is set.
         let _ = self.library.loaded.set(Loaded { handle, path, release, version: OnceLock::new() });

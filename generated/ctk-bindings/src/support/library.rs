@@ -117,20 +117,20 @@ impl Library {
         if packed != 0 {
             return Some(((packed >> 16) as u16, packed as u16));
         }
-        let Ok(turn) = Turn::take() else { return None };
+        let Ok(_turn) = Turn::take() else { return None };
         let told = Some(release::ask(&self.spec.probe, &loaded.handle, &loaded.path)?);
-        turn.precede_destructors();
+        super::turn::precede_destructors();
         loaded.release.store(pack(told), Ordering::Release);
         told
     }
 
     /// The loaded file's own version, such as NCCL's 2.32.7, as the library itself tells it.
     ///
-    /// `None` if no file is loaded yet, or it does not tell. A library whose version is the CUDA
-    /// release, as NVRTC's is, has only a [`release`](Self::release).
-    pub fn version(&self) -> Option<Version> {
+    /// Loads the library if need be. `None` if it does not load, or does not tell. A library whose
+    /// version is the CUDA release, as NVRTC's is, has only a [`release`](Self::release).
+    pub fn version(&'static self) -> Option<Version> {
         if_own_version! {
-            if let Some(loaded) = self.loaded.get() {
+            if let Some(loaded) = self.get() {
                 return super::telling::version(&self.spec, loaded);
             }
         }
@@ -138,9 +138,15 @@ impl Library {
     }
 
     /// The address of a variable that the library exports, such as one of cuTENSOR's compute
-    /// descriptors. Loads the library if need be. `None` if it does not load, or lacks the name.
-    pub fn variable(&'static self, name: &str) -> Option<NonNull<c_void>> {
-        NonNull::new(self.get()?.handle.symbol(name))
+    /// descriptors. Loads the library if need be. Cast the address to a pointer to the variable's
+    /// type, and read that.
+    ///
+    /// # Errors
+    ///
+    /// If the library does not load, or lacks the name.
+    pub fn variable(&'static self, name: &str) -> Result<NonNull<c_void>, Error> {
+        let Some(loaded) = self.get() else { return Err(self.failure(LIBRARY_NOT_LOADED)) };
+        NonNull::new(loaded.handle.symbol(name)).ok_or(self.failure(super::SYMBOL_NOT_FOUND))
     }
 
     fn choose(&'static self, path: &Path) -> Result<(), Error> {

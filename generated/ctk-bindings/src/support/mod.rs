@@ -13,6 +13,7 @@ pub(crate) mod checked;
 pub(crate) mod forward;
 
 pub(crate) mod bits;
+mod calls;
 mod candidate;
 mod codes;
 mod debug;
@@ -38,6 +39,7 @@ if_own_version! {
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
 mod os;
 
+pub(crate) use calls::SafeCall;
 pub(crate) use codes::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND};
 pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};

@@ -132,12 +132,12 @@ impl Symbol {
         ask: fn() -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.load()?;
-        let turn = self.turn()?;
+        let _turn = self.turn()?;
         if let Some(&answer) = answer.get() {
             return Ok(answer);
         }
         let value = ask()?;
-        turn.precede_destructors();
+        super::turn::precede_destructors();
         let _ = answer.set(value);
         Ok(value)
     }

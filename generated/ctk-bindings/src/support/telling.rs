@@ -16,9 +16,9 @@ pub(super) fn version(spec: &Spec, loaded: &Loaded) -> Option<Version> {
     if let Some(&known) = loaded.version.get() {
         return Some(known);
     }
-    let Ok(turn) = Turn::take() else { return None };
+    let Ok(_turn) = Turn::take() else { return None };
     let told = ask(&spec.teller, &loaded.handle)?;
-    turn.precede_destructors();
+    super::turn::precede_destructors();
     let _ = loaded.version.set(told);
     Some(told)
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use super::library::Record;
-use super::os;
+use super::{calls, os};
 
 /// The id of the process in which the turn was taken, or 0 while it is free.
 static HOLDER: AtomicU32 = AtomicU32::new(0);
@@ -53,29 +53,21 @@ impl Turn {
             return Err(NESTED);
         }
         if !WATCHING.swap(true, SeqCst) {
-            os::at_fork(before_fork, after_fork);
+            os::at_fork(before_fork, after_fork, in_child);
             os::at_exit(before_exit);
         }
         let process = process::id();
         while URGENT.load(SeqCst) == process || !seize(process)? {
             pause();
         }
-        let doing = DOING.get();
-        DOING.set(doing | TURN);
+        DOING.set(DOING.get() | TURN);
         let turn = Self(());
-        // The exiting thread races with nobody, and its handlers may still need a library.
-        if is_exiting() && doing & EXIT == 0 { Err(EXITS) } else { Ok(turn) }
+        if another_thread_exits() { Err(EXITS) } else { Ok(turn) }
     }
 
     pub(super) fn records(&mut self) -> &mut Vec<Record> {
         // SAFETY: there is one `Turn` at a time.
         unsafe { &mut *RECORDS.0.get() }
-    }
-
-    /// To be called when a library has run new code, which may have registered destructors. The
-    /// last handler to be registered runs first, and ours must run before them.
-    pub(super) fn precede_destructors(&self) {
-        os::at_exit(before_exit);
     }
 }
 
@@ -86,9 +78,20 @@ impl Drop for Turn {
     }
 }
 
+/// To be called when a library has run new code, which may have registered destructors. The last
+/// handler to be registered runs first, and ours must run before them.
+pub(super) fn precede_destructors() {
+    os::at_exit(before_exit);
+}
+
 /// Whether the destructors of the libraries may have run.
 pub(super) fn is_exiting() -> bool {
     EXITING.load(SeqCst)
+}
+
+/// The exiting thread itself races with nobody, and its handlers may still need a library.
+pub(super) fn another_thread_exits() -> bool {
+    is_exiting() && DOING.get() & EXIT == 0
 }
 
 /// Takes the turn if it is free.
@@ -134,17 +137,23 @@ extern "C" fn after_fork() {
     }
 }
 
-extern "C" fn before_exit() {
-    // There is a handler for each library, and only the first waits.
-    if DOING.replace(DOING.get() | EXIT) & EXIT == 0 {
-        EXITING.store(true, SeqCst);
-        wait_for_holder();
-    }
+extern "C" fn in_child() {
+    calls::forget();
+    after_fork();
 }
 
-/// Waits until no other thread of this process has the turn.
-pub(super) fn wait_for_holder() {
+/// Waits until no other thread of this process has the turn, or is in a safe function.
+pub(super) extern "C" fn before_exit() {
+    // There is a handler for each library, and only the first waits.
+    if DOING.replace(DOING.get() | EXIT) & EXIT != 0 {
+        return;
+    }
+    EXITING.store(true, SeqCst);
     if HOLDER.load(SeqCst) != 0 && seize_ahead() {
         HOLDER.store(0, SeqCst);
+    }
+    let start = Instant::now();
+    while calls::are_under_way() && start.elapsed() < PATIENCE {
+        pause();
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn is_privileged() -> bool {
 
 pub(super) fn at_exit(_handler: extern "C" fn()) {}
 
-pub(super) fn at_fork(_before: extern "C" fn(), _after: extern "C" fn()) {}
+pub(super) fn at_fork(_: extern "C" fn(), _: extern "C" fn(), _: extern "C" fn()) {}
 
 pub(super) fn loader_finds(_spec: &Spec) -> bool {
     true

@@ -38,7 +38,7 @@ pub(super) fn is_privileged() -> bool {
 /// Windows ends the other threads before it runs any DLL's destructors.
 pub(super) fn at_exit(_handler: extern "C" fn()) {}
 
-pub(super) fn at_fork(_before: extern "C" fn(), _after: extern "C" fn()) {}
+pub(super) fn at_fork(_: extern "C" fn(), _: extern "C" fn(), _: extern "C" fn()) {}
 
 /// Whether code that opens a part of the driver gets the file that our search would.
 pub(super) fn loader_finds(_spec: &Spec) -> bool {

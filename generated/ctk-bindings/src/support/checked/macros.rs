@@ -99,6 +99,17 @@ macro_rules! sized {
     };
 }
 
+/// Makes `exit` wait for the rest of a safe function. Returns an error once `exit` has begun.
+macro_rules! before_exit {
+    ($name:ident) => {
+        let _call = crate::support::SafeCall::begin(&symbols::$name, {
+            static HAS_RUN: core::sync::atomic::AtomicBool =
+                core::sync::atomic::AtomicBool::new(false);
+            &HAS_RUN
+        })?;
+    };
+}
+
 /// The body of a function whose first answer holds for the life of the process.
 macro_rules! constant {
     ($name:ident -> $answer:ty $body:block) => {{

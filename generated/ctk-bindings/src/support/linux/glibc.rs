@@ -63,7 +63,7 @@ extern "C" fn watch_main_thread() {
     struct Watch;
     impl Drop for Watch {
         fn drop(&mut self) {
-            turn::wait_for_holder();
+            turn::before_exit();
         }
     }
     thread_local!(static WATCH: Watch = const { Watch });

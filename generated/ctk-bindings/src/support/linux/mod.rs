@@ -46,8 +46,8 @@ pub(super) fn at_exit(handler: extern "C" fn()) {
     atexit(handler);
 }
 
-pub(super) fn at_fork(before: extern "C" fn(), after: extern "C" fn()) {
-    pthread_atfork(before, after, after);
+pub(super) fn at_fork(before: extern "C" fn(), parent: extern "C" fn(), child: extern "C" fn()) {
+    pthread_atfork(before, parent, child);
 }
 
 /// Whether the program runs setuid, setgid or with added capabilities.

@@ -38,30 +38,35 @@ pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_ui
 /// Checked [`raw::cublasLtGetCudartVersion`].
 #[inline]
 pub fn cublasLtGetCudartVersion() -> Result<usize, Error> {
+    before_exit!(cublasLtGetCudartVersion);
     unsafe { raw::cublasLtGetCudartVersion() }
 }
 
 /// Checked [`raw::cublasLtGetProperty`]. Returns `value`.
 #[inline]
 pub fn cublasLtGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cublasLtGetProperty);
     call!(cublasLtGetProperty(type_, &mut value) => value)
 }
 
 /// Checked [`raw::cublasLtGetStatusName`].
 #[inline]
 pub fn cublasLtGetStatusName(status: cublasStatus_t) -> Result<String, Error> {
+    before_exit!(cublasLtGetStatusName);
     unsafe { Ok(checked::copy_text(raw::cublasLtGetStatusName(status)?)) }
 }
 
 /// Checked [`raw::cublasLtGetStatusString`].
 #[inline]
 pub fn cublasLtGetStatusString(status: cublasStatus_t) -> Result<String, Error> {
+    before_exit!(cublasLtGetStatusString);
     unsafe { Ok(checked::copy_text(raw::cublasLtGetStatusString(status)?)) }
 }
 
 /// Checked [`raw::cublasLtGetVersion`].
 #[inline]
 pub fn cublasLtGetVersion() -> Result<usize, Error> {
+    before_exit!(cublasLtGetVersion);
     unsafe { raw::cublasLtGetVersion() }
 }
 
@@ -131,7 +136,7 @@ pub unsafe fn cublasLtMatmul(
 
 /// Checked [`raw::cublasLtMatmulAlgoCapGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoCapGetAttribute(
     algo: &cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t, buf: &mut [u8],
@@ -145,7 +150,7 @@ pub unsafe fn cublasLtMatmulAlgoCapGetAttribute(
 
 /// Checked [`raw::cublasLtMatmulAlgoCheck`]. Returns `result`.
 ///
-/// The result's own \`algo\` is left as zeros.
+/// The result's own algo is left as zeros.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoCheck(
     lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t,
@@ -160,7 +165,7 @@ pub unsafe fn cublasLtMatmulAlgoCheck(
 
 /// Checked [`raw::cublasLtMatmulAlgoConfigGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoConfigGetAttribute(
     algo: &cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: &mut [u8],
@@ -241,7 +246,7 @@ pub unsafe fn cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t) -> Res
 
 /// Checked [`raw::cublasLtMatmulDescGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatmulDescGetAttribute(
     matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: &mut [u8],
@@ -290,7 +295,7 @@ pub unsafe fn cublasLtMatmulPreferenceDestroy(
 
 /// Checked [`raw::cublasLtMatmulPreferenceGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatmulPreferenceGetAttribute(
     pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: &mut [u8],
@@ -335,7 +340,7 @@ pub unsafe fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> 
 
 /// Checked [`raw::cublasLtMatrixLayoutGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatrixLayoutGetAttribute(
     matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: &mut [u8],
@@ -399,7 +404,7 @@ pub unsafe fn cublasLtMatrixTransformDescDestroy(
 
 /// Checked [`raw::cublasLtMatrixTransformDescGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatrixTransformDescGetAttribute(
     transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t,

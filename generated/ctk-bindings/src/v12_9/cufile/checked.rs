@@ -166,6 +166,7 @@ pub unsafe fn cuFileGetParameterString(
 /// Checked [`raw::cuFileGetVersion`]. Returns `version`.
 #[inline]
 pub fn cuFileGetVersion() -> Result<c_int, Error> {
+    before_exit!(cuFileGetVersion);
     call!(cuFileGetVersion(&mut version) => version)
 }
 
@@ -261,6 +262,7 @@ pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> Result<()
 /// Checked [`raw::cuFileUseCount`].
 #[inline]
 pub fn cuFileUseCount() -> Result<c_long, Error> {
+    before_exit!(cuFileUseCount);
     unsafe { raw::cuFileUseCount() }
 }
 

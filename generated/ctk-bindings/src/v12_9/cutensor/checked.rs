@@ -60,7 +60,7 @@ pub unsafe fn cutensorCreate() -> Result<cutensorHandle_t, Error> {
 
 /// Checked [`raw::cutensorCreateBlockSparseContraction`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateBlockSparseContraction(
     handle: cutensorHandle_t, descA: cutensorBlockSparseTensorDescriptor_t, modeA: *const i32,
@@ -90,7 +90,7 @@ pub unsafe fn cutensorCreateBlockSparseTensorDescriptor(
 
 /// Checked [`raw::cutensorCreateContraction`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateContraction(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -107,7 +107,7 @@ pub unsafe fn cutensorCreateContraction(
 
 /// Checked [`raw::cutensorCreateContractionTrinary`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateContractionTrinary(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -125,7 +125,7 @@ pub unsafe fn cutensorCreateContractionTrinary(
 
 /// Checked [`raw::cutensorCreateElementwiseBinary`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateElementwiseBinary(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -141,7 +141,7 @@ pub unsafe fn cutensorCreateElementwiseBinary(
 
 /// Checked [`raw::cutensorCreateElementwiseTrinary`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateElementwiseTrinary(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -158,7 +158,7 @@ pub unsafe fn cutensorCreateElementwiseTrinary(
 
 /// Checked [`raw::cutensorCreatePermutation`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreatePermutation(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -190,7 +190,7 @@ pub unsafe fn cutensorCreatePlanPreference(
 
 /// Checked [`raw::cutensorCreateReduction`]. Returns `desc`.
 ///
-/// Read \`descCompute\` from the address that \`LIBRARY.variable\` gives for a name such as \`CUTENSOR_COMPUTE_DESC_32F\`.
+/// Read descCompute from the address that LIBRARY.variable gives for a name such as CUTENSOR_COMPUTE_DESC_32F.
 #[inline]
 pub unsafe fn cutensorCreateReduction(
     handle: cutensorHandle_t, descA: cutensorTensorDescriptor_t, modeA: *const i32,
@@ -293,18 +293,21 @@ pub unsafe fn cutensorEstimateWorkspaceSize(
 /// Checked [`raw::cutensorGetCudartVersion`].
 #[inline]
 pub fn cutensorGetCudartVersion() -> Result<usize, Error> {
+    before_exit!(cutensorGetCudartVersion);
     unsafe { raw::cutensorGetCudartVersion() }
 }
 
 /// Checked [`raw::cutensorGetErrorString`].
 #[inline]
 pub fn cutensorGetErrorString(error: cutensorStatus_t) -> Result<String, Error> {
+    before_exit!(cutensorGetErrorString);
     unsafe { Ok(checked::copy_text(raw::cutensorGetErrorString(error)?)) }
 }
 
 /// Checked [`raw::cutensorGetVersion`].
 #[inline]
 pub fn cutensorGetVersion() -> Result<usize, Error> {
+    before_exit!(cutensorGetVersion);
     unsafe { raw::cutensorGetVersion() }
 }
 

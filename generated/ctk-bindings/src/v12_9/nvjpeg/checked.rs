@@ -550,6 +550,7 @@ pub unsafe fn nvjpegEncoderStateDestroy(encoder_state: nvjpegEncoderState_t) -> 
 /// Checked [`raw::nvjpegGetCudartProperty`]. Returns `value`.
 #[inline]
 pub fn nvjpegGetCudartProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(nvjpegGetCudartProperty);
     call!(nvjpegGetCudartProperty(type_, &mut value) => value)
 }
 
@@ -598,6 +599,7 @@ pub unsafe fn nvjpegGetPinnedMemoryPadding(handle: nvjpegHandle_t) -> Result<usi
 /// Checked [`raw::nvjpegGetProperty`]. Returns `value`.
 #[inline]
 pub fn nvjpegGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(nvjpegGetProperty);
     call!(nvjpegGetProperty(type_, &mut value) => value)
 }
 

@@ -17,12 +17,14 @@ use {
 /// Checked [`raw::nvtxDomainCreate`].
 #[inline]
 pub fn nvtxDomainCreate(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
+    before_exit!(nvtxDomainCreate);
     unsafe { raw::nvtxDomainCreate(name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxDomainCreateA`].
 #[inline]
 pub fn nvtxDomainCreateA(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
+    before_exit!(nvtxDomainCreateA);
     unsafe { raw::nvtxDomainCreateA(name.as_ptr()) }
 }
 
@@ -185,12 +187,14 @@ pub unsafe fn nvtxInitialize(reserved: *const c_void) -> Result<(), Error> {
 /// Checked [`raw::nvtxMark`].
 #[inline]
 pub fn nvtxMark(message: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxMark);
     unsafe { raw::nvtxMark(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxMarkA`].
 #[inline]
 pub fn nvtxMarkA(message: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxMarkA);
     unsafe { raw::nvtxMarkA(message.as_ptr()) }
 }
 
@@ -209,12 +213,14 @@ pub unsafe fn nvtxMarkW(message: *const wchar_t) -> Result<(), Error> {
 /// Checked [`raw::nvtxNameCategory`].
 #[inline]
 pub fn nvtxNameCategory(category: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameCategory);
     unsafe { raw::nvtxNameCategory(category, name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxNameCategoryA`].
 #[inline]
 pub fn nvtxNameCategoryA(category: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameCategoryA);
     unsafe { raw::nvtxNameCategoryA(category, name.as_ptr()) }
 }
 
@@ -353,12 +359,14 @@ pub unsafe fn nvtxNameCudaStreamW(stream: cudaStream_t, name: *const wchar_t) ->
 /// Checked [`raw::nvtxNameOsThread`].
 #[inline]
 pub fn nvtxNameOsThread(threadId: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameOsThread);
     unsafe { raw::nvtxNameOsThread(threadId, name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxNameOsThreadA`].
 #[inline]
 pub fn nvtxNameOsThreadA(threadId: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameOsThreadA);
     unsafe { raw::nvtxNameOsThreadA(threadId, name.as_ptr()) }
 }
 
@@ -377,18 +385,21 @@ pub unsafe fn nvtxRangeEnd(id: nvtxRangeId_t) -> Result<(), Error> {
 /// Checked [`raw::nvtxRangePop`].
 #[inline]
 pub fn nvtxRangePop() -> Result<c_int, Error> {
+    before_exit!(nvtxRangePop);
     unsafe { raw::nvtxRangePop() }
 }
 
 /// Checked [`raw::nvtxRangePush`].
 #[inline]
 pub fn nvtxRangePush(message: &CStr) -> Result<c_int, Error> {
+    before_exit!(nvtxRangePush);
     unsafe { raw::nvtxRangePush(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxRangePushA`].
 #[inline]
 pub fn nvtxRangePushA(message: &CStr) -> Result<c_int, Error> {
+    before_exit!(nvtxRangePushA);
     unsafe { raw::nvtxRangePushA(message.as_ptr()) }
 }
 
@@ -407,12 +418,14 @@ pub unsafe fn nvtxRangePushW(message: *const wchar_t) -> Result<c_int, Error> {
 /// Checked [`raw::nvtxRangeStart`].
 #[inline]
 pub fn nvtxRangeStart(message: &CStr) -> Result<nvtxRangeId_t, Error> {
+    before_exit!(nvtxRangeStart);
     unsafe { raw::nvtxRangeStart(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxRangeStartA`].
 #[inline]
 pub fn nvtxRangeStartA(message: &CStr) -> Result<nvtxRangeId_t, Error> {
+    before_exit!(nvtxRangeStartA);
     unsafe { raw::nvtxRangeStartA(message.as_ptr()) }
 }
 

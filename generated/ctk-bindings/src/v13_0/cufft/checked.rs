@@ -120,6 +120,7 @@ pub unsafe fn cufftGetPlanPropertyInt64(
 /// Checked [`raw::cufftGetProperty`]. Returns `value`.
 #[inline]
 pub fn cufftGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cufftGetProperty);
     call!(cufftGetProperty(type_, &mut value) => value)
 }
 
@@ -198,6 +199,7 @@ pub unsafe fn cufftGetSizeMany64(
 /// Checked [`raw::cufftGetVersion`]. Returns `version`.
 #[inline]
 pub fn cufftGetVersion() -> Result<c_int, Error> {
+    before_exit!(cufftGetVersion);
     call!(cufftGetVersion(&mut version) => version)
 }
 

@@ -174,6 +174,7 @@ pub unsafe fn curandGetDirectionVectors64(
 /// Checked [`raw::curandGetProperty`]. Returns `value`.
 #[inline]
 pub fn curandGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(curandGetProperty);
     call!(curandGetProperty(type_, &mut value) => value)
 }
 
@@ -192,6 +193,7 @@ pub unsafe fn curandGetScrambleConstants64() -> Result<*mut c_ulonglong, Error> 
 /// Checked [`raw::curandGetVersion`]. Returns `version`.
 #[inline]
 pub fn curandGetVersion() -> Result<c_int, Error> {
+    before_exit!(curandGetVersion);
     call!(curandGetVersion(&mut version) => version)
 }
 

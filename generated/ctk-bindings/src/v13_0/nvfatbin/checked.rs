@@ -107,6 +107,7 @@ pub unsafe fn nvFatbinGet(handle: nvFatbinHandle) -> Result<Vec<u8>, Error> {
 /// Checked [`raw::nvFatbinGetErrorString`].
 #[inline]
 pub fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<String, Error> {
+    before_exit!(nvFatbinGetErrorString);
     unsafe { Ok(checked::copy_text(raw::nvFatbinGetErrorString(result)?)) }
 }
 
@@ -123,5 +124,6 @@ pub unsafe fn nvFatbinSize(handle: nvFatbinHandle) -> Result<usize, Error> {
 /// Checked [`raw::nvFatbinVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvFatbinVersion() -> Result<(c_uint, c_uint), Error> {
+    before_exit!(nvFatbinVersion);
     call!(nvFatbinVersion(&mut major, &mut minor) => major, minor)
 }

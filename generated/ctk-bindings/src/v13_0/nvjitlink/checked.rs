@@ -142,5 +142,6 @@ pub unsafe fn nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> Result<usize
 /// Checked [`raw::nvJitLinkVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvJitLinkVersion() -> Result<(c_uint, c_uint), Error> {
+    before_exit!(nvJitLinkVersion);
     call!(nvJitLinkVersion(&mut major, &mut minor) => major, minor)
 }

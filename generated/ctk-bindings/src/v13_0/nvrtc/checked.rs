@@ -75,6 +75,7 @@ pub unsafe fn nvrtcGetCUBINSize(prog: nvrtcProgram) -> Result<usize, Error> {
 /// Checked [`raw::nvrtcGetErrorString`].
 #[inline]
 pub fn nvrtcGetErrorString(result: nvrtcResult) -> Result<String, Error> {
+    before_exit!(nvrtcGetErrorString);
     unsafe { Ok(checked::copy_text(raw::nvrtcGetErrorString(result)?)) }
 }
 
@@ -114,6 +115,7 @@ pub unsafe fn nvrtcGetLoweredName(
 /// Checked [`raw::nvrtcGetNumSupportedArchs`]. Returns `numArchs`.
 #[inline]
 pub fn nvrtcGetNumSupportedArchs() -> Result<c_int, Error> {
+    before_exit!(nvrtcGetNumSupportedArchs);
     call!(nvrtcGetNumSupportedArchs(&mut numArchs) => numArchs)
 }
 
@@ -203,6 +205,7 @@ pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram) -> Result<usize, Error>
 /// Checked [`raw::nvrtcGetSupportedArchs`]. Returns `supportedArchs`.
 #[inline]
 pub fn nvrtcGetSupportedArchs() -> Result<Vec<c_int>, Error> {
+    before_exit!(nvrtcGetSupportedArchs);
     let size = call!(nvrtcGetNumSupportedArchs(&mut size) => size)?;
     let mut supportedArchs = filled!(nvrtcGetSupportedArchs, size, blank!());
     call!(nvrtcGetSupportedArchs(supportedArchs.as_mut_ptr()))?;
@@ -233,5 +236,6 @@ pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> Result<(), Error> {
 /// Checked [`raw::nvrtcVersion`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvrtcVersion() -> Result<(c_int, c_int), Error> {
+    before_exit!(nvrtcVersion);
     call!(nvrtcVersion(&mut major, &mut minor) => major, minor)
 }

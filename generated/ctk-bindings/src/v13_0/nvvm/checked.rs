@@ -72,6 +72,7 @@ pub unsafe fn nvvmGetCompiledResultSize(prog: nvvmProgram) -> Result<usize, Erro
 /// Checked [`raw::nvvmGetErrorString`].
 #[inline]
 pub fn nvvmGetErrorString(result: nvvmResult) -> Result<String, Error> {
+    before_exit!(nvvmGetErrorString);
     unsafe { Ok(checked::copy_text(raw::nvvmGetErrorString(result)?)) }
 }
 

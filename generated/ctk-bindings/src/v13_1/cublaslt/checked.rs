@@ -60,7 +60,7 @@ pub unsafe fn cublasLtMatmul(
 
 /// Checked [`raw::cublasLtMatmulAlgoCheck`]. Returns `result`.
 ///
-/// The result's own \`algo\` is left as zeros.
+/// The result's own algo is left as zeros.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoCheck(
     lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t,
@@ -108,7 +108,7 @@ pub unsafe fn cublasLtMatmulPreferenceDestroy(
 
 /// Checked [`raw::cublasLtMatmulPreferenceGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatmulPreferenceGetAttribute(
     pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: &mut [u8],
@@ -153,7 +153,7 @@ pub unsafe fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> 
 
 /// Checked [`raw::cublasLtMatrixLayoutGetAttribute`]. Returns `sizeWritten`.
 ///
-/// An empty \`buf\` asks for the attribute's size.
+/// An empty buf asks for the attribute's size.
 #[inline]
 pub unsafe fn cublasLtMatrixLayoutGetAttribute(
     matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: &mut [u8],

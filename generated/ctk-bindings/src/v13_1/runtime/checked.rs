@@ -69,6 +69,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 pub fn cudaDeviceGetDevResource(
     device: c_int, type_: cudaDevResourceType,
 ) -> Result<cudaDevResource, Error> {
+    before_exit!(cudaDeviceGetDevResource);
     call!(cudaDeviceGetDevResource(device, &mut resource, type_) => resource)
 }
 

@@ -19,7 +19,7 @@ pub use crate::releases::v13_2::cublaslt::checked::*;
 
 /// Checked [`raw::cublasLtMatmulAlgoCheckForStream`]. Returns `result`.
 ///
-/// The result's own \`algo\` is left as zeros.
+/// The result's own algo is left as zeros.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoCheckForStream(
     lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t,

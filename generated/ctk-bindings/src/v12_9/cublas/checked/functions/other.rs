@@ -3758,6 +3758,7 @@ pub unsafe fn cublasGetAtomicsMode(handle: cublasHandle_t) -> Result<cublasAtomi
 /// Checked [`raw::cublasGetCudartVersion`].
 #[inline]
 pub fn cublasGetCudartVersion() -> Result<usize, Error> {
+    before_exit!(cublasGetCudartVersion);
     unsafe { raw::cublasGetCudartVersion() }
 }
 
@@ -3833,6 +3834,7 @@ pub unsafe fn cublasGetPointerMode_v2(
 /// Checked [`raw::cublasGetProperty`]. Returns `value`.
 #[inline]
 pub fn cublasGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cublasGetProperty);
     call!(cublasGetProperty(type_, &mut value) => value)
 }
 
@@ -3845,12 +3847,14 @@ pub unsafe fn cublasGetSmCountTarget(handle: cublasHandle_t) -> Result<c_int, Er
 /// Checked [`raw::cublasGetStatusName`].
 #[inline]
 pub fn cublasGetStatusName(status: cublasStatus_t) -> Result<String, Error> {
+    before_exit!(cublasGetStatusName);
     unsafe { Ok(checked::copy_text(raw::cublasGetStatusName(status)?)) }
 }
 
 /// Checked [`raw::cublasGetStatusString`].
 #[inline]
 pub fn cublasGetStatusString(status: cublasStatus_t) -> Result<String, Error> {
+    before_exit!(cublasGetStatusString);
     unsafe { Ok(checked::copy_text(raw::cublasGetStatusString(status)?)) }
 }
 

@@ -6,6 +6,7 @@
 #[deprecated]
 #[inline]
 pub fn cudaDeviceGetSharedMemConfig() -> Result<cudaSharedMemConfig, Error> {
+    before_exit!(cudaDeviceGetSharedMemConfig);
     call!(cudaDeviceGetSharedMemConfig(&mut pConfig) => pConfig)
 }
 

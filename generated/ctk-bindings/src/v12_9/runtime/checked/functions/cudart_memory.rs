@@ -240,6 +240,7 @@ pub unsafe fn cudaMemAdvise_v2(
 /// Checked [`raw::cudaMemGetInfo`]. Returns `(free, total)`.
 #[inline]
 pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
+    before_exit!(cudaMemGetInfo);
     call!(cudaMemGetInfo(&mut free, &mut total) => free, total)
 }
 

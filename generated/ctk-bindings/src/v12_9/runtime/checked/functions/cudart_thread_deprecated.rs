@@ -15,6 +15,7 @@ pub unsafe fn cudaThreadExit() -> Result<(), Error> {
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
+    before_exit!(cudaThreadGetCacheConfig);
     call!(cudaThreadGetCacheConfig(&mut pCacheConfig) => pCacheConfig)
 }
 
@@ -24,6 +25,7 @@ pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
+    before_exit!(cudaThreadGetLimit);
     call!(cudaThreadGetLimit(&mut pValue, limit) => pValue)
 }
 
@@ -51,5 +53,6 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), E
 #[deprecated]
 #[inline]
 pub fn cudaThreadSynchronize() -> Result<(), Error> {
+    before_exit!(cudaThreadSynchronize);
     call!(cudaThreadSynchronize())
 }

@@ -1280,6 +1280,7 @@ pub unsafe fn cudnnGetConvolutionReorderType(
 /// Checked [`raw::cudnnGetCudartVersion`].
 #[inline]
 pub fn cudnnGetCudartVersion() -> Result<usize, Error> {
+    before_exit!(cudnnGetCudartVersion);
     unsafe { raw::cudnnGetCudartVersion() }
 }
 
@@ -1297,6 +1298,7 @@ pub unsafe fn cudnnGetDropoutDescriptor(
 /// Checked [`raw::cudnnGetErrorString`].
 #[inline]
 pub fn cudnnGetErrorString(status: cudnnStatus_t) -> Result<String, Error> {
+    before_exit!(cudnnGetErrorString);
     unsafe { Ok(checked::copy_text(raw::cudnnGetErrorString(status)?)) }
 }
 
@@ -1396,6 +1398,7 @@ pub unsafe fn cudnnGetLRNDescriptor(
 /// Checked [`raw::cudnnGetLastErrorString`]. Returns `message`.
 #[inline]
 pub fn cudnnGetLastErrorString() -> Result<String, Error> {
+    before_exit!(cudnnGetLastErrorString);
     let mut message = checked::buffer(4096);
     unsafe { raw::cudnnGetLastErrorString(message.as_mut_ptr().cast(), 4096) }?;
     Ok(checked::text(message))
@@ -1404,6 +1407,7 @@ pub fn cudnnGetLastErrorString() -> Result<String, Error> {
 /// Checked [`raw::cudnnGetMaxDeviceVersion`].
 #[inline]
 pub fn cudnnGetMaxDeviceVersion() -> Result<usize, Error> {
+    before_exit!(cudnnGetMaxDeviceVersion);
     unsafe { raw::cudnnGetMaxDeviceVersion() }
 }
 
@@ -1552,6 +1556,7 @@ pub unsafe fn cudnnGetPoolingNdForwardOutputDim(
 /// Checked [`raw::cudnnGetProperty`]. Returns `value`.
 #[inline]
 pub fn cudnnGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cudnnGetProperty);
     call!(cudnnGetProperty(type_, &mut value) => value)
 }
 
@@ -1751,6 +1756,7 @@ pub unsafe fn cudnnGetTensorTransformDescriptor(
 /// Checked [`raw::cudnnGetVersion`].
 #[inline]
 pub fn cudnnGetVersion() -> Result<usize, Error> {
+    before_exit!(cudnnGetVersion);
     unsafe { raw::cudnnGetVersion() }
 }
 

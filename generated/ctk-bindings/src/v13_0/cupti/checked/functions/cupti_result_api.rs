@@ -3,6 +3,7 @@
 /// Checked [`raw::cuptiGetErrorMessage`]. Returns `str`.
 #[inline]
 pub fn cuptiGetErrorMessage(result: CUptiResult) -> Result<String, Error> {
+    before_exit!(cuptiGetErrorMessage);
     let mut str = blank!();
     call!(cuptiGetErrorMessage(result, &mut str))?;
     Ok(unsafe { checked::copy_text(str) })
@@ -11,6 +12,7 @@ pub fn cuptiGetErrorMessage(result: CUptiResult) -> Result<String, Error> {
 /// Checked [`raw::cuptiGetResultString`]. Returns `str`.
 #[inline]
 pub fn cuptiGetResultString(result: CUptiResult) -> Result<String, Error> {
+    before_exit!(cuptiGetResultString);
     let mut str = blank!();
     call!(cuptiGetResultString(result, &mut str))?;
     Ok(unsafe { checked::copy_text(str) })

@@ -3,5 +3,6 @@
 /// Checked [`raw::cuptiGetVersion`]. Returns `version`.
 #[inline]
 pub fn cuptiGetVersion() -> Result<u32, Error> {
+    before_exit!(cuptiGetVersion);
     call!(cuptiGetVersion(&mut version) => version)
 }

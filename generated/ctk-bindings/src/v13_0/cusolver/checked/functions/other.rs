@@ -4117,11 +4117,13 @@ pub unsafe fn cusolverDnZunmtr_bufferSize(
 /// Checked [`raw::cusolverGetProperty`]. Returns `value`.
 #[inline]
 pub fn cusolverGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cusolverGetProperty);
     call!(cusolverGetProperty(type_, &mut value) => value)
 }
 
 /// Checked [`raw::cusolverGetVersion`]. Returns `version`.
 #[inline]
 pub fn cusolverGetVersion() -> Result<c_int, Error> {
+    before_exit!(cusolverGetVersion);
     call!(cusolverGetVersion(&mut version) => version)
 }

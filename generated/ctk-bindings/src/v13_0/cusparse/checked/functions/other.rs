@@ -2776,12 +2776,14 @@ pub unsafe fn cusparseGather(
 /// Checked [`raw::cusparseGetErrorName`].
 #[inline]
 pub fn cusparseGetErrorName(status: cusparseStatus_t) -> Result<String, Error> {
+    before_exit!(cusparseGetErrorName);
     unsafe { Ok(checked::copy_text(raw::cusparseGetErrorName(status)?)) }
 }
 
 /// Checked [`raw::cusparseGetErrorString`].
 #[inline]
 pub fn cusparseGetErrorString(status: cusparseStatus_t) -> Result<String, Error> {
+    before_exit!(cusparseGetErrorString);
     unsafe { Ok(checked::copy_text(raw::cusparseGetErrorString(status)?)) }
 }
 
@@ -2828,6 +2830,7 @@ pub unsafe fn cusparseGetPointerMode(
 /// Checked [`raw::cusparseGetProperty`]. Returns `value`.
 #[inline]
 pub fn cusparseGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
+    before_exit!(cusparseGetProperty);
     call!(cusparseGetProperty(type_, &mut value) => value)
 }
 

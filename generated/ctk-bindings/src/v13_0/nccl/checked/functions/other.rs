@@ -131,7 +131,7 @@ pub unsafe fn ncclCommGetUniqueId(comm: ncclComm_t) -> Result<ncclUniqueId, Erro
 
 /// Checked [`raw::ncclCommGrow`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommGrow(
     comm: ncclComm_t, nRanks: c_int, uniqueId: Option<&ncclUniqueId>, rank: c_int,
@@ -158,7 +158,7 @@ pub unsafe fn ncclCommInitAll(
 
 /// Checked [`raw::ncclCommInitRank`].
 ///
-/// \`comm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// comm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommInitRank(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -168,7 +168,7 @@ pub unsafe fn ncclCommInitRank(
 
 /// Checked [`raw::ncclCommInitRankConfig`].
 ///
-/// \`comm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// comm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommInitRankConfig(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -179,7 +179,7 @@ pub unsafe fn ncclCommInitRankConfig(
 
 /// Checked [`raw::ncclCommInitRankScalable`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommInitRankScalable(
     newcomm: *mut ncclComm_t, nranks: c_int, myrank: c_int, commIds: &[ncclUniqueId],
@@ -220,7 +220,7 @@ pub unsafe fn ncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> Result<(),
 
 /// Checked [`raw::ncclCommShrink`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommShrink(
     comm: ncclComm_t, excludeRanksList: &mut [c_int], newcomm: *mut ncclComm_t,
@@ -235,7 +235,7 @@ pub unsafe fn ncclCommShrink(
 
 /// Checked [`raw::ncclCommSplit`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommSplit(
     comm: ncclComm_t, color: c_int, key: c_int, newcomm: *mut ncclComm_t,
@@ -264,7 +264,7 @@ pub unsafe fn ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> R
 
 /// Checked [`raw::ncclCommWindowRegister`].
 ///
-/// \`win\` must stay valid until the window is ready, which in a group is after its end.
+/// win must stay valid until the window is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn ncclCommWindowRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, win: *mut ncclWindow_t, winFlags: c_int,
@@ -293,6 +293,7 @@ pub unsafe fn ncclGatherConfig(
 /// Checked [`raw::ncclGetErrorString`].
 #[inline]
 pub fn ncclGetErrorString(result: ncclResult_t) -> Result<String, Error> {
+    before_exit!(ncclGetErrorString);
     unsafe { Ok(checked::copy_text(raw::ncclGetErrorString(result)?)) }
 }
 
@@ -311,6 +312,7 @@ pub unsafe fn ncclGetUniqueId() -> Result<ncclUniqueId, Error> {
 /// Checked [`raw::ncclGetVersion`]. Returns `version`.
 #[inline]
 pub fn ncclGetVersion() -> Result<c_int, Error> {
+    before_exit!(ncclGetVersion);
     call!(ncclGetVersion(&mut version) => version)
 }
 
@@ -701,7 +703,7 @@ pub unsafe fn pncclCommGetUniqueId(comm: ncclComm_t) -> Result<ncclUniqueId, Err
 
 /// Checked [`raw::pncclCommGrow`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommGrow(
     comm: ncclComm_t, nRanks: c_int, uniqueId: Option<&ncclUniqueId>, rank: c_int,
@@ -729,7 +731,7 @@ pub unsafe fn pncclCommInitAll(
 
 /// Checked [`raw::pncclCommInitRank`].
 ///
-/// \`comm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// comm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommInitRank(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -739,7 +741,7 @@ pub unsafe fn pncclCommInitRank(
 
 /// Checked [`raw::pncclCommInitRankConfig`].
 ///
-/// \`comm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// comm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommInitRankConfig(
     comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int,
@@ -750,7 +752,7 @@ pub unsafe fn pncclCommInitRankConfig(
 
 /// Checked [`raw::pncclCommInitRankScalable`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommInitRankScalable(
     newcomm: *mut ncclComm_t, nranks: c_int, myrank: c_int, commIds: &[ncclUniqueId],
@@ -791,7 +793,7 @@ pub unsafe fn pncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> Result<()
 
 /// Checked [`raw::pncclCommShrink`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommShrink(
     comm: ncclComm_t, excludeRanksList: &mut [c_int], newcomm: *mut ncclComm_t,
@@ -806,7 +808,7 @@ pub unsafe fn pncclCommShrink(
 
 /// Checked [`raw::pncclCommSplit`].
 ///
-/// \`newcomm\` must stay valid until the communicator is ready, which in a group is after its end.
+/// newcomm must stay valid until the communicator is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommSplit(
     comm: ncclComm_t, color: c_int, key: c_int, newcomm: *mut ncclComm_t,
@@ -835,7 +837,7 @@ pub unsafe fn pncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> 
 
 /// Checked [`raw::pncclCommWindowRegister`].
 ///
-/// \`win\` must stay valid until the window is ready, which in a group is after its end.
+/// win must stay valid until the window is ready, which in a group is after its end.
 #[inline]
 pub unsafe fn pncclCommWindowRegister(
     comm: ncclComm_t, buff: *mut c_void, size: usize, win: *mut ncclWindow_t, winFlags: c_int,
@@ -864,6 +866,7 @@ pub unsafe fn pncclGatherConfig(
 /// Checked [`raw::pncclGetErrorString`].
 #[inline]
 pub fn pncclGetErrorString(result: ncclResult_t) -> Result<String, Error> {
+    before_exit!(pncclGetErrorString);
     unsafe { Ok(checked::copy_text(raw::pncclGetErrorString(result)?)) }
 }
 
@@ -882,6 +885,7 @@ pub unsafe fn pncclGetUniqueId() -> Result<ncclUniqueId, Error> {
 /// Checked [`raw::pncclGetVersion`]. Returns `version`.
 #[inline]
 pub fn pncclGetVersion() -> Result<c_int, Error> {
+    before_exit!(pncclGetVersion);
     call!(pncclGetVersion(&mut version) => version)
 }
 

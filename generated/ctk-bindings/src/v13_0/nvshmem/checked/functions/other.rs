@@ -994,6 +994,7 @@ pub unsafe fn nvshmem_iget8(
 /// Checked [`raw::nvshmem_info_get_name`]. Returns `name`.
 #[inline]
 pub fn nvshmem_info_get_name() -> Result<String, Error> {
+    before_exit!(nvshmem_info_get_name);
     let mut name = checked::buffer(256);
     unsafe { raw::nvshmem_info_get_name(name.as_mut_ptr().cast()) }?;
     Ok(checked::text(name))
@@ -1002,6 +1003,7 @@ pub fn nvshmem_info_get_name() -> Result<String, Error> {
 /// Checked [`raw::nvshmem_info_get_version`]. Returns `(major, minor)`.
 #[inline]
 pub fn nvshmem_info_get_version() -> Result<(c_int, c_int), Error> {
+    before_exit!(nvshmem_info_get_version);
     let mut major = blank!();
     let mut minor = blank!();
     unsafe { raw::nvshmem_info_get_version(&mut major, &mut minor) }?;
@@ -9973,7 +9975,7 @@ pub unsafe fn nvshmemx_putmem_signal_on_stream(
 
 /// Checked [`raw::nvshmemx_qp_create`]. Returns `out_qp_array`.
 ///
-/// The result points to \`num_qps\` handles, which NVSHMEM allocates on the host.
+/// The result points to num_qps handles, which NVSHMEM allocates on the host.
 #[inline]
 pub unsafe fn nvshmemx_qp_create(num_qps: c_int) -> Result<*mut nvshmemx_qp_handle_t, Error> {
     let mut out_qp_array = blank!();
@@ -10248,7 +10250,7 @@ pub unsafe fn nvshmemx_schar_sum_reducescatter_on_stream(
 
 /// Checked [`raw::nvshmemx_set_attr_mpi_comm_args`].
 ///
-/// \`nvshmem_attr\` keeps the address of \`mpi_comm\`.
+/// nvshmem_attr keeps the address of mpi_comm.
 #[inline]
 pub unsafe fn nvshmemx_set_attr_mpi_comm_args(
     mpi_comm: *mut c_void, nvshmem_attr: &mut nvshmemx_init_attr_t,
@@ -10258,7 +10260,7 @@ pub unsafe fn nvshmemx_set_attr_mpi_comm_args(
 
 /// Checked [`raw::nvshmemx_set_attr_uniqueid_args`].
 ///
-/// \`attr\` keeps the address of \`uniqueid\`.
+/// attr keeps the address of uniqueid.
 #[inline]
 pub unsafe fn nvshmemx_set_attr_uniqueid_args(
     myrank: c_int, nranks: c_int, uniqueid: *const nvshmemx_uniqueid_t,
@@ -13871,6 +13873,7 @@ pub unsafe fn nvshmemx_ushort_xor_reducescatter_on_stream(
 /// Checked [`raw::nvshmemx_vendor_get_version_info`]. Returns `(major, minor, patch)`.
 #[inline]
 pub fn nvshmemx_vendor_get_version_info() -> Result<(c_int, c_int, c_int), Error> {
+    before_exit!(nvshmemx_vendor_get_version_info);
     let mut major = blank!();
     let mut minor = blank!();
     let mut patch = blank!();

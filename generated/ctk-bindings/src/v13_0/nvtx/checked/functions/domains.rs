@@ -3,12 +3,14 @@
 /// Checked [`raw::nvtxDomainCreate`].
 #[inline]
 pub fn nvtxDomainCreate(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
+    before_exit!(nvtxDomainCreate);
     unsafe { raw::nvtxDomainCreate(name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxDomainCreateA`].
 #[inline]
 pub fn nvtxDomainCreateA(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
+    before_exit!(nvtxDomainCreateA);
     unsafe { raw::nvtxDomainCreateA(name.as_ptr()) }
 }
 

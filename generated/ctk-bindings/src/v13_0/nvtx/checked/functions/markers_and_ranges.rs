@@ -41,12 +41,14 @@ pub unsafe fn nvtxDomainRangeStartEx(
 /// Checked [`raw::nvtxMark`].
 #[inline]
 pub fn nvtxMark(message: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxMark);
     unsafe { raw::nvtxMark(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxMarkA`].
 #[inline]
 pub fn nvtxMarkA(message: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxMarkA);
     unsafe { raw::nvtxMarkA(message.as_ptr()) }
 }
 
@@ -71,18 +73,21 @@ pub unsafe fn nvtxRangeEnd(id: nvtxRangeId_t) -> Result<(), Error> {
 /// Checked [`raw::nvtxRangePop`].
 #[inline]
 pub fn nvtxRangePop() -> Result<c_int, Error> {
+    before_exit!(nvtxRangePop);
     unsafe { raw::nvtxRangePop() }
 }
 
 /// Checked [`raw::nvtxRangePush`].
 #[inline]
 pub fn nvtxRangePush(message: &CStr) -> Result<c_int, Error> {
+    before_exit!(nvtxRangePush);
     unsafe { raw::nvtxRangePush(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxRangePushA`].
 #[inline]
 pub fn nvtxRangePushA(message: &CStr) -> Result<c_int, Error> {
+    before_exit!(nvtxRangePushA);
     unsafe { raw::nvtxRangePushA(message.as_ptr()) }
 }
 
@@ -101,12 +106,14 @@ pub unsafe fn nvtxRangePushW(message: *const wchar_t) -> Result<c_int, Error> {
 /// Checked [`raw::nvtxRangeStart`].
 #[inline]
 pub fn nvtxRangeStart(message: &CStr) -> Result<nvtxRangeId_t, Error> {
+    before_exit!(nvtxRangeStart);
     unsafe { raw::nvtxRangeStart(message.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxRangeStartA`].
 #[inline]
 pub fn nvtxRangeStartA(message: &CStr) -> Result<nvtxRangeId_t, Error> {
+    before_exit!(nvtxRangeStartA);
     unsafe { raw::nvtxRangeStartA(message.as_ptr()) }
 }
 

@@ -233,5 +233,6 @@ pub unsafe fn nvtxTimestampConversionFactor(
 /// Checked [`raw::nvtxTimestampGet`].
 #[inline]
 pub fn nvtxTimestampGet() -> Result<i64, Error> {
+    before_exit!(nvtxTimestampGet);
     unsafe { raw::nvtxTimestampGet() }
 }

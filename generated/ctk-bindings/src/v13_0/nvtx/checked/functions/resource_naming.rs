@@ -41,12 +41,14 @@ pub unsafe fn nvtxDomainResourceDestroy(resource: nvtxResourceHandle_t) -> Resul
 /// Checked [`raw::nvtxNameCategory`].
 #[inline]
 pub fn nvtxNameCategory(category: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameCategory);
     unsafe { raw::nvtxNameCategory(category, name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxNameCategoryA`].
 #[inline]
 pub fn nvtxNameCategoryA(category: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameCategoryA);
     unsafe { raw::nvtxNameCategoryA(category, name.as_ptr()) }
 }
 
@@ -185,12 +187,14 @@ pub unsafe fn nvtxNameCudaStreamW(stream: cudaStream_t, name: *const wchar_t) ->
 /// Checked [`raw::nvtxNameOsThread`].
 #[inline]
 pub fn nvtxNameOsThread(threadId: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameOsThread);
     unsafe { raw::nvtxNameOsThread(threadId, name.as_ptr()) }
 }
 
 /// Checked [`raw::nvtxNameOsThreadA`].
 #[inline]
 pub fn nvtxNameOsThreadA(threadId: u32, name: &CStr) -> Result<(), Error> {
+    before_exit!(nvtxNameOsThreadA);
     unsafe { raw::nvtxNameOsThreadA(threadId, name.as_ptr()) }
 }
 

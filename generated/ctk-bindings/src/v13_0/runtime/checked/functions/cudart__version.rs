@@ -16,5 +16,6 @@ pub fn cudaDriverGetVersion() -> Result<c_int, Error> {
 /// Checked [`raw::cudaRuntimeGetVersion`]. Returns `runtimeVersion`.
 #[inline]
 pub fn cudaRuntimeGetVersion() -> Result<c_int, Error> {
+    before_exit!(cudaRuntimeGetVersion);
     call!(cudaRuntimeGetVersion(&mut runtimeVersion) => runtimeVersion)
 }

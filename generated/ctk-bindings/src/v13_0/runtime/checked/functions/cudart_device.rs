@@ -23,6 +23,7 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 /// Checked [`raw::cudaDeviceGetAttribute`]. Returns `value`.
 #[inline]
 pub fn cudaDeviceGetAttribute(attr: cudaDeviceAttr, device: c_int) -> Result<c_int, Error> {
+    before_exit!(cudaDeviceGetAttribute);
     call!(cudaDeviceGetAttribute(&mut value, attr, device) => value)
 }
 
@@ -31,6 +32,7 @@ pub fn cudaDeviceGetAttribute(attr: cudaDeviceAttr, device: c_int) -> Result<c_i
 /// Checked [`raw::cudaDeviceGetByPCIBusId`]. Returns `device`.
 #[inline]
 pub fn cudaDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<c_int, Error> {
+    before_exit!(cudaDeviceGetByPCIBusId);
     call!(cudaDeviceGetByPCIBusId(&mut device, pciBusId.as_ptr()) => device)
 }
 
@@ -39,6 +41,7 @@ pub fn cudaDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<c_int, Error> {
 /// Checked [`raw::cudaDeviceGetCacheConfig`]. Returns `pCacheConfig`.
 #[inline]
 pub fn cudaDeviceGetCacheConfig() -> Result<cudaFuncCache, Error> {
+    before_exit!(cudaDeviceGetCacheConfig);
     call!(cudaDeviceGetCacheConfig(&mut pCacheConfig) => pCacheConfig)
 }
 
@@ -58,6 +61,7 @@ pub fn cudaDeviceGetHostAtomicCapabilities(
     capabilities: &mut [c_uint], operations: &[cudaAtomicOperation], device: c_int,
 ) -> Result<(), Error> {
     let count = length!(cudaDeviceGetHostAtomicCapabilities: capabilities, operations);
+    before_exit!(cudaDeviceGetHostAtomicCapabilities);
     call!(
         cudaDeviceGetHostAtomicCapabilities(checked::slice_mut(capabilities),
         checked::slice(operations), count, device)
@@ -69,6 +73,7 @@ pub fn cudaDeviceGetHostAtomicCapabilities(
 /// Checked [`raw::cudaDeviceGetLimit`]. Returns `pValue`.
 #[inline]
 pub fn cudaDeviceGetLimit(limit: cudaLimit) -> Result<usize, Error> {
+    before_exit!(cudaDeviceGetLimit);
     call!(cudaDeviceGetLimit(&mut pValue, limit) => pValue)
 }
 
@@ -99,6 +104,7 @@ pub fn cudaDeviceGetP2PAtomicCapabilities(
     dstDevice: c_int,
 ) -> Result<(), Error> {
     let count = length!(cudaDeviceGetP2PAtomicCapabilities: capabilities, operations);
+    before_exit!(cudaDeviceGetP2PAtomicCapabilities);
     call!(
         cudaDeviceGetP2PAtomicCapabilities(checked::slice_mut(capabilities),
         checked::slice(operations), count, srcDevice, dstDevice)
@@ -112,6 +118,7 @@ pub fn cudaDeviceGetP2PAtomicCapabilities(
 pub fn cudaDeviceGetP2PAttribute(
     attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int,
 ) -> Result<c_int, Error> {
+    before_exit!(cudaDeviceGetP2PAttribute);
     call!(cudaDeviceGetP2PAttribute(&mut value, attr, srcDevice, dstDevice) => value)
 }
 
@@ -120,6 +127,7 @@ pub fn cudaDeviceGetP2PAttribute(
 /// Checked [`raw::cudaDeviceGetPCIBusId`]. Returns `pciBusId`.
 #[inline]
 pub fn cudaDeviceGetPCIBusId(device: c_int) -> Result<String, Error> {
+    before_exit!(cudaDeviceGetPCIBusId);
     let mut pciBusId = checked::buffer(64);
     call!(cudaDeviceGetPCIBusId(pciBusId.as_mut_ptr().cast(), 64, device))?;
     Ok(checked::text(pciBusId))
@@ -130,6 +138,7 @@ pub fn cudaDeviceGetPCIBusId(device: c_int) -> Result<String, Error> {
 /// Checked [`raw::cudaDeviceGetStreamPriorityRange`]. Returns `(leastPriority, greatestPriority)`.
 #[inline]
 pub fn cudaDeviceGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
+    before_exit!(cudaDeviceGetStreamPriorityRange);
     call!(
         cudaDeviceGetStreamPriorityRange(&mut leastPriority, &mut greatestPriority)
         => leastPriority, greatestPriority
@@ -143,6 +152,7 @@ pub fn cudaDeviceGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
 pub fn cudaDeviceGetTexture1DLinearMaxWidth(
     fmtDesc: &cudaChannelFormatDesc, device: c_int,
 ) -> Result<usize, Error> {
+    before_exit!(cudaDeviceGetTexture1DLinearMaxWidth);
     call!(
         cudaDeviceGetTexture1DLinearMaxWidth(&mut maxWidthInElements, fmtDesc, device)
         => maxWidthInElements
@@ -199,6 +209,7 @@ pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> Res
 /// Checked [`raw::cudaDeviceSynchronize`].
 #[inline]
 pub fn cudaDeviceSynchronize() -> Result<(), Error> {
+    before_exit!(cudaDeviceSynchronize);
     call!(cudaDeviceSynchronize())
 }
 
@@ -217,6 +228,7 @@ pub unsafe fn cudaDeviceUnregisterAsyncNotification(
 /// Checked [`raw::cudaGetDevice`]. Returns `device`.
 #[inline]
 pub fn cudaGetDevice() -> Result<c_int, Error> {
+    before_exit!(cudaGetDevice);
     call!(cudaGetDevice(&mut device) => device)
 }
 
@@ -225,6 +237,7 @@ pub fn cudaGetDevice() -> Result<c_int, Error> {
 /// Checked [`raw::cudaGetDeviceCount`]. Returns `count`.
 #[inline]
 pub fn cudaGetDeviceCount() -> Result<c_int, Error> {
+    before_exit!(cudaGetDeviceCount);
     call!(cudaGetDeviceCount(&mut count) => count)
 }
 
@@ -233,6 +246,7 @@ pub fn cudaGetDeviceCount() -> Result<c_int, Error> {
 /// Checked [`raw::cudaGetDeviceFlags`]. Returns `flags`.
 #[inline]
 pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
+    before_exit!(cudaGetDeviceFlags);
     call!(cudaGetDeviceFlags(&mut flags) => flags)
 }
 
@@ -241,6 +255,7 @@ pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
 /// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`.
 #[inline]
 pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {
+    before_exit!(cudaGetDeviceProperties);
     call!(cudaGetDeviceProperties(&mut prop, device) => prop)
 }
 
@@ -301,6 +316,7 @@ pub unsafe fn cudaIpcOpenMemHandle(
 /// Checked [`raw::cudaSetDevice`].
 #[inline]
 pub fn cudaSetDevice(device: c_int) -> Result<(), Error> {
+    before_exit!(cudaSetDevice);
     call!(cudaSetDevice(device))
 }
 

@@ -5,6 +5,7 @@
 /// Checked [`raw::cudaGetErrorName`].
 #[inline]
 pub fn cudaGetErrorName(error: cudaError_t) -> Result<String, Error> {
+    before_exit!(cudaGetErrorName);
     unsafe { Ok(checked::copy_text(raw::cudaGetErrorName(error)?)) }
 }
 
@@ -13,6 +14,7 @@ pub fn cudaGetErrorName(error: cudaError_t) -> Result<String, Error> {
 /// Checked [`raw::cudaGetErrorString`].
 #[inline]
 pub fn cudaGetErrorString(error: cudaError_t) -> Result<String, Error> {
+    before_exit!(cudaGetErrorString);
     unsafe { Ok(checked::copy_text(raw::cudaGetErrorString(error)?)) }
 }
 
@@ -21,6 +23,7 @@ pub fn cudaGetErrorString(error: cudaError_t) -> Result<String, Error> {
 /// Checked [`raw::cudaGetLastError`].
 #[inline]
 pub fn cudaGetLastError() -> Result<(), Error> {
+    before_exit!(cudaGetLastError);
     call!(cudaGetLastError())
 }
 
@@ -29,5 +32,6 @@ pub fn cudaGetLastError() -> Result<(), Error> {
 /// Checked [`raw::cudaPeekAtLastError`].
 #[inline]
 pub fn cudaPeekAtLastError() -> Result<(), Error> {
+    before_exit!(cudaPeekAtLastError);
     call!(cudaPeekAtLastError())
 }

@@ -262,6 +262,7 @@ pub unsafe fn cudaMemDiscardBatchAsync(
 /// Checked [`raw::cudaMemGetInfo`]. Returns `(free, total)`.
 #[inline]
 pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
+    before_exit!(cudaMemGetInfo);
     call!(cudaMemGetInfo(&mut free, &mut total) => free, total)
 }
 

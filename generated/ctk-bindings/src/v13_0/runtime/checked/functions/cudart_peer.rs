@@ -5,6 +5,7 @@
 /// Checked [`raw::cudaDeviceCanAccessPeer`]. Returns `canAccessPeer`.
 #[inline]
 pub fn cudaDeviceCanAccessPeer(device: c_int, peerDevice: c_int) -> Result<c_int, Error> {
+    before_exit!(cudaDeviceCanAccessPeer);
     call!(cudaDeviceCanAccessPeer(&mut canAccessPeer, device, peerDevice) => canAccessPeer)
 }
 

@@ -7,6 +7,7 @@
 pub fn cudaCreateChannelDesc(
     x: c_int, y: c_int, z: c_int, w: c_int, f: cudaChannelFormatKind,
 ) -> Result<cudaChannelFormatDesc, Error> {
+    before_exit!(cudaCreateChannelDesc);
     unsafe { raw::cudaCreateChannelDesc(x, y, z, w, f) }
 }
 
