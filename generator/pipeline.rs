@@ -132,6 +132,8 @@ impl<'a> Pipeline<'a> {
             format!("# {notice}\n\n{}", skipped::list(toolkits)),
         );
         files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
+        // Freeing the models takes a while, and nothing need wait for it.
+        rayon::spawn(|| drop(others));
         Ok(files)
     }
 

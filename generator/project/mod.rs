@@ -11,6 +11,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use crate::common::files;
 use crate::model::snapshot::Store;
@@ -72,10 +73,13 @@ impl Project {
         let Some(home) = &self.home else { return Ok(Store::built_in()) };
         let (mut store, built_in) = (home.snapshots(), Manifest::embedded()?);
         let own = store.releases();
-        for (key, folder) in Store::built_in().files {
+        let extras = &built_in.extra_libraries;
+        let mut lacking = Store::built_in().files;
+        lacking.retain(|key, _| !store.files.contains_key(key));
+        for (key, folder) in lacking {
             let (release, library) = (key.0, key.1.as_str());
             let is_new = own.iter().all(|own| own.minor_release() != release.minor_release());
-            let is_useful = match built_in.is_extra(library) {
+            let is_useful = match extras.contains(&key.1) {
                 true => {
                     (is_new || own.contains(&release))
                         && self.manifest.reads_as(&built_in, library, release)
@@ -83,7 +87,7 @@ impl Project {
                 false => is_new,
             };
             if is_useful {
-                store.files.entry(key).or_insert(folder);
+                store.files.insert(key, folder);
             }
         }
         Ok(store)
@@ -95,8 +99,9 @@ impl Project {
         let is_other = |release: &Release| {
             toolkits.iter().all(|it| it.release.minor_release() != release.minor_release())
         };
-        let others = store.releases().into_iter().filter(is_other);
-        others.map(|release| store.toolkit(release, libraries)).collect()
+        let others = store.releases().into_par_iter().filter(is_other);
+        let others = others.map(|release| store.declarations(release, libraries));
+        others.collect::<Vec<_>>().into_iter().collect()
     }
 }
 

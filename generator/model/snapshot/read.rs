@@ -12,14 +12,21 @@ use super::envelope::{Envelope, NotWhole, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
 use crate::model::*;
 
+/// The notes are a good part of a snapshot, and only the documentation of their release needs them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notes {
+    Read,
+    Skip,
+}
+
 /// The model in a snapshot that holds its own facts.
 pub fn read(text: &str) -> Result<Api> {
-    checked(&Envelope::open(text)?)
+    checked(&Envelope::open(text)?, Notes::Read)
 }
 
 /// Also notices most cuts in a file of format 1, since types are declared after the functions.
-pub fn whole(envelope: Envelope) -> Result<Api> {
-    let api = checked(&envelope)?;
+pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
+    let api = checked(&envelope, notes)?;
     let items = api.items.values().flat_map(PerTarget::values).filter(|_| envelope.format == 1);
     if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
         bail!(NotWhole(format!("is cut off, as it does not declare {name:?}")));
@@ -40,18 +47,16 @@ pub fn one_enum(envelope: Envelope, name: &str) -> Result<Api> {
         items(&envelope, facts[start + 1..].lines().take_while(is_own), envelope.api.clone()).ok()
     });
     // A full read finds what is wrong, and on which line.
-    part.map_or_else(|| whole(envelope), Ok)
+    part.map_or_else(|| whole(envelope, Notes::Skip), Ok)
 }
 
 /// The checksum comes after the file's own lines, because one that is no fact makes the better message.
-fn checked(envelope: &Envelope) -> Result<Api> {
+fn checked(envelope: &Envelope, notes: Notes) -> Result<Api> {
     let whole = envelope.verify();
-    let base_lines = envelope.base_facts.lines().filter(|_| whole.is_ok());
-    let api = items(
-        envelope,
-        envelope.facts.lines(),
-        items(envelope, base_lines, envelope.api.clone())?,
-    )?;
+    let is_wanted = |line: &&str| notes == Notes::Read || !line.starts_with("note ");
+    let base = envelope.base_facts.lines().filter(is_wanted).filter(|_| whole.is_ok());
+    let base = items(envelope, base, envelope.api.clone())?;
+    let api = items(envelope, envelope.facts.lines().filter(is_wanted), base)?;
     whole.map(|()| api)
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::envelope::{Envelope, Origin};
-use super::read;
+use super::read::{self, Notes};
 use crate::common::{embedded, files};
 use crate::model::{Api, Release, Toolkit};
 
@@ -45,7 +45,12 @@ impl Store {
 
     /// Those of `libraries` that the release has, in the order given.
     pub fn toolkit(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
-        self.gather(release, libraries, |_, envelope| read::whole(envelope))
+        self.gather(release, libraries, |_, envelope| read::whole(envelope, Notes::Read))
+    }
+
+    /// Like [`Self::toolkit`], without the notes that feed the documentation.
+    pub fn declarations(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
+        self.gather(release, libraries, |_, envelope| read::whole(envelope, Notes::Skip))
     }
 
     /// Like [`Self::toolkit`], with one enum of each library and nothing else, which is far quicker.

@@ -1,5 +1,7 @@
 //! Reads a manifest, fills it in from the built-in one, and checks that it is consistent.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 use toml::Table;
@@ -13,7 +15,12 @@ const EMBEDDED_NAME: &str = "the built-in manifest";
 
 impl Manifest {
     pub fn embedded() -> Result<Self> {
-        document::parse::<Self>(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?.checked(EMBEDDED_NAME)
+        static READ: OnceLock<Manifest> = OnceLock::new();
+        if let Some(manifest) = READ.get() {
+            return Ok(manifest.clone());
+        }
+        let manifest: Self = document::parse(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?;
+        manifest.checked(EMBEDDED_NAME).map(|it| READ.get_or_init(|| it).clone())
     }
 
     /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
