@@ -38,8 +38,8 @@ pub struct Pipeline<'a> {
 pub enum Product {
     /// A project's `generated/`, with what its snapshots were made from.
     Tree(Origins),
-    /// A standalone crate, with its pins if it comes from wheels.
-    Crate(Option<Lock>),
+    /// A standalone crate. It has pins if it comes from wheels, and learns its history from `known`.
+    Crate { pins: Option<Lock>, known: Vec<Toolkit> },
 }
 
 impl<'a> Pipeline<'a> {
@@ -120,20 +120,17 @@ impl<'a> Pipeline<'a> {
     }
 
     fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
-        let pins = match product {
+        let (pins, known) = match product {
             Product::Tree(origins) => return self.tree(toolkits, origins),
-            Product::Crate(pins) => pins,
+            Product::Crate { pins, known } => (pins, known),
         };
-        let others = self.project.other_releases(toolkits, &self.selection.library_names())?;
         let render::Rendered { bindings: mut files, notice, .. } =
-            self.render(toolkits, &others, Flavor::Standalone)?;
+            self.render(toolkits, known, Flavor::Standalone)?;
         files.insert(
             skipped::FILE_NAME.into(),
             format!("# {notice}\n\n{}", skipped::list(toolkits)),
         );
         files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
-        // Freeing the models takes a while, and nothing need wait for it.
-        rayon::spawn(|| drop(others));
         Ok(files)
     }
 
@@ -154,13 +151,15 @@ impl<'a> Pipeline<'a> {
         Ok(files)
     }
 
-    /// `others` are the releases that are known, and get no module.
+    /// Those of the `known` releases that `toolkits` lack get no module, and serve as history.
     fn render(
         &self,
         toolkits: &[Toolkit],
-        others: &[Toolkit],
+        known: &[Toolkit],
         flavor: Flavor,
     ) -> Result<render::Rendered> {
+        let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
+        let others = known.iter().filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
         let history = History::new(toolkits.iter().chain(others));
         self.project
             .mistakes(&self.annotations, toolkits, &history)

@@ -29,6 +29,9 @@ impl Project {
             };
             warnings.extend(unowned(name, library));
             warnings.extend(unloadable(name, library, &generated));
+            if !notes.has_own() {
+                continue;
+            }
             let known: Vec<&Api> = history.of(name).map(|(_, api)| api).collect();
             let strays = annotations::strays(notes, &known, |table, key| notes.is_own(table, key));
             warnings.extend(strays.iter().map(|stray| {

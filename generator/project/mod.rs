@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::common::files;
 use crate::model::snapshot::Store;
-use crate::model::{Release, Toolkit};
+use crate::model::{Release, ReleaseSpec, Toolkit};
 use annotations::AnnotationSet;
 use lock::Lock;
 use manifest::Manifest;
@@ -93,11 +93,15 @@ impl Project {
         Ok(store)
     }
 
-    /// The models that the snapshots hold of the minor releases that `toolkits` lack.
-    pub fn other_releases(&self, toolkits: &[Toolkit], libraries: &[&str]) -> Result<Vec<Toolkit>> {
+    /// The models that the snapshots hold, apart from those of the releases in `except`.
+    pub fn other_releases(
+        &self,
+        except: &[ReleaseSpec],
+        libraries: &[&str],
+    ) -> Result<Vec<Toolkit>> {
         let store = self.snapshots()?;
         let is_other = |release: &Release| {
-            toolkits.iter().all(|it| it.release.minor_release() != release.minor_release())
+            except.iter().all(|it| it.minor_release() != release.minor_release())
         };
         let others = store.releases().into_par_iter().filter(is_other);
         let others = others.map(|release| store.declarations(release, libraries));

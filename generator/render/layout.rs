@@ -43,9 +43,12 @@ fn indent(line: &str) -> usize {
 
 fn close_gaps(code: &str) -> String {
     let gaps = [("& mut", "&mut"), (" : ", ": "), ("( ", "("), (", )", ")"), ("! (", "!(")];
-    let code = gaps.iter().fold(code.to_owned(), |code, (gap, closed)| code.replace(gap, closed));
-    let (code, rest) = code.split_at(indent(&code));
-    code.to_owned() + &rest.replace(" .", ".")
+    let (margin, code) = code.split_at(indent(code));
+    // Most lines have no gap, and looking is far cheaper than replacing.
+    let close = |code: String, (gap, closed): (&str, &str)| {
+        if code.contains(gap) { code.replace(gap, closed) } else { code }
+    };
+    margin.to_owned() + &gaps.into_iter().chain([(" .", ".")]).fold(code.to_owned(), close)
 }
 
 /// Breaks after a comma or a semicolon, or before `=>`. Each line starts with a line feed.

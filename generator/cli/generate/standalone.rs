@@ -1,6 +1,8 @@
 //! `--out` writes a crate that carries its own pins, from wheels or from an installed toolkit.
 
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Result, ensure};
 
@@ -19,15 +21,14 @@ pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Res
     let selection = project.manifest.select(&args.lib, &args.target)?;
     output::vet(out)?;
     let pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Header))?;
-    let (toolkits, pins) = match &args.cuda_home {
-        Some(folder) => {
-            ensure!(args.ctk.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
-            (vec![pipeline.installed(folder, args.ctk.first().copied())?], None)
-        }
-        None => from_wheels(args, options, &pipeline, out)
-            .map(|(toolkits, pins)| (toolkits, Some(pins)))?,
-    };
-    let product = Product::Crate(pins);
+    // The snapshots are read while libclang loads, which would leave a core idle.
+    let (modelled, known) = thread::scope(|scope| {
+        let known =
+            scope.spawn(|| project.other_releases(&args.ctk, &pipeline.selection.library_names()));
+        (models(args, options, &pipeline, out), known.join().unwrap_or_else(|it| resume_unwind(it)))
+    });
+    let (toolkits, pins) = modelled?;
+    let product = Product::Crate { pins, known: known? };
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, out)?;
         return verdict(out, staleness.count(), &staleness.to_string());
@@ -41,15 +42,22 @@ pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Res
     let place = summary::shown(&out.join(skipped::FILE_NAME));
     let lines = lines.chain(toolkits.last().map(|it| summary::libraries(&name(it), it, &place)));
     print(&(lines.collect::<String>() + &summary::written(out, written)))?;
+    // The process ends here, and freeing these piece by piece would only delay that.
+    std::mem::forget((toolkits, product));
     Ok(Outcome::Done)
 }
 
-fn from_wheels(
+/// With their pins, if they come from wheels.
+fn models(
     args: &Args,
     options: &Options,
     pipeline: &Pipeline,
     out: &Path,
-) -> Result<(Vec<Toolkit>, Lock)> {
+) -> Result<(Vec<Toolkit>, Option<Lock>)> {
+    if let Some(folder) = &args.cuda_home {
+        ensure!(args.ctk.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
+        return Ok((vec![pipeline.installed(folder, args.ctk.first().copied())?], None));
+    }
     let committed = &pipeline.project.manifest.releases;
     let own = Lock::read(&out.join(lock::FILE_NAME))?;
     let held: Vec<Release> = own.releases.keys().copied().collect();
@@ -69,5 +77,5 @@ fn from_wheels(
         "name a release with --ctk, such as `--ctk 13.3.0`; `codegen list` shows some"
     );
     let toolkits = pipeline.releases(&mut fetcher, &releases)?;
-    Ok((toolkits, fetcher.pins(&releases, &pipeline.selection)?))
+    Ok((toolkits, Some(fetcher.pins(&releases, &pipeline.selection)?)))
 }

@@ -103,7 +103,11 @@ impl<'a> Cursor<'a> {
 
     /// A name, bare or in quotes.
     pub fn name(&mut self) -> Result<Cow<'a, str>> {
-        match self.span(is_name_char).len() {
+        // Nearly every name is ASCII, which needs no decoding.
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let plain = self.rest.bytes().take_while(is_plain).count();
+        let others = Self { rest: &self.rest[plain..], ..*self }.span(is_name_char);
+        match plain + others.len() {
             0 if self.is_at("\"") => self.text().map(Cow::Owned),
             0 => Err(self.expected("a name")),
             length => Ok(self.take(length).into()),

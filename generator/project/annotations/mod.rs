@@ -112,6 +112,10 @@ pub struct Code {
 }
 
 impl Annotations {
+    pub fn has_own(&self) -> bool {
+        self.own.as_ref().is_none_or(|own| !own.is_empty())
+    }
+
     /// Whether the project wrote the entry. A built-in one is not the user's to correct.
     pub fn is_own(&self, table: &str, key: &str) -> bool {
         let has_key = |keys: &Vec<String>| keys.iter().any(|it| it == key);
