@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use super::status::loader_code;
+use super::status::{StatusCode, loader_code};
 use super::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, StatusTable, Symbol};
 
 /// Why a call failed, or could not be made.
 ///
 /// `Display` names the function, the status and its explanation. `Debug`, which `unwrap` and a
 /// failing `main` print, adds the [hint](Self::hint).
+///
+/// It compares with its library's status type from any module, with the error on the left:
+/// `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. To `match` on it, use [`status`](Self::status).
 #[derive(Clone)]
 pub struct Error {
     function: Option<&'static Symbol>,
@@ -42,6 +45,7 @@ enum Cause {
         of: i32,
     },
     Loader {
+        /// Whose status type has the code. The function's library, which failed, may be another.
         library: &'static Library,
         code: u32,
         tried: &'static str,
@@ -72,6 +76,32 @@ impl Error {
         }
     }
 
+    /// The status as its library's type, such as `CUresult`, from any module.
+    ///
+    /// `None` if the error is another library's, or is not a status.
+    #[allow(private_bounds)]
+    pub fn status<S: StatusCode>(&self) -> Option<S> {
+        let ours = S::codes();
+        let is_ours = match self.cause {
+            Cause::Status { table, .. } => {
+                table.type_name == ours.type_name && ours.belongs_to(table.library)
+            }
+            Cause::Loader { library, .. } => ours.belongs_to(library),
+            _ => false,
+        };
+        if is_ours { Some(S::from_code(self.code()?)) } else { None }
+    }
+
+    /// The library that failed, or could not be reached. Only a misused `set_path` has none.
+    pub fn library(&self) -> Option<&'static Library> {
+        match (self.function, self.cause) {
+            (Some(function), _) => Some(function.library),
+            (None, Cause::Status { table, .. }) => Some(table.library),
+            (None, Cause::Loader { library, .. }) => Some(library),
+            _ => None,
+        }
+    }
+
     /// The name of the status, if it is a known one.
     pub fn name(&self) -> Option<&'static str> {
         Some(self.entry()?.name)
@@ -84,8 +114,8 @@ impl Error {
 
     /// The usual cause, and what to try.
     pub fn hint(&self) -> Option<&'static str> {
-        if let Cause::Loader { library, code: LIBRARY_NOT_LOADED, .. } = self.cause {
-            return Some(library.spec.hint);
+        if let Cause::Loader { code: LIBRARY_NOT_LOADED, .. } = self.cause {
+            return Some(self.library()?.spec.hint);
         }
         match self.detail().and_then(|detail| detail.hint()) {
             None => self.entry()?.hint(),
@@ -101,7 +131,7 @@ impl Error {
     /// Another library's status behind this one, such as the driver's behind cuFile's.
     pub fn detail(&self) -> Option<Error> {
         match self.cause {
-            Cause::Status { detail: Some(table), of, .. } => Some(Self::status(table, of as i64)),
+            Cause::Status { detail: Some(table), of, .. } => Some(Self::new(table, of as i64)),
             _ => None,
         }
     }
@@ -121,7 +151,7 @@ impl Error {
         }
     }
 
-    pub(super) fn status(table: &'static StatusTable, value: i64) -> Self {
+    pub(super) fn new(table: &'static StatusTable, value: i64) -> Self {
         Self { function: None, cause: Cause::Status { table, value, detail: None, of: 0 } }
     }
 
@@ -151,7 +181,10 @@ impl Error {
     pub(crate) fn in_function(self, function: &'static Symbol) -> Self {
         let cause = match self.cause {
             // A status type may serve several libraries, so the symbol knows best which failed.
-            Cause::Loader { code, .. } => function.library.failure(code).cause,
+            Cause::Loader { library, code, .. } => match function.library.failure(code).cause {
+                Cause::Loader { tried, .. } => Cause::Loader { library, code, tried },
+                cause => cause,
+            },
             cause => cause,
         };
         Self { function: Some(function), cause }
@@ -180,6 +213,7 @@ impl fmt::Display for Error {
                 }
             }
             Cause::Loader { library, code, tried } => {
+                let library = self.library().unwrap_or(library);
                 write!(f, "{}: ", self.name().unwrap_or(""))?;
                 match (code, self.function) {
                     (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{tried}"),
@@ -206,3 +240,10 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+// The reverse would leave `status == Default::default()` without a type.
+impl<S: StatusCode> PartialEq<S> for Error {
+    fn eq(&self, status: &S) -> bool {
+        self.status::<S>().as_ref() == Some(status)
+    }
+}

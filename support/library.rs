@@ -246,6 +246,15 @@ impl fmt::Display for Library {
     }
 }
 
+/// A library equals only itself, as in `error.library() == Some(&LIBRARY)`.
+impl PartialEq for Library {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Library {}
+
 impl fmt::Debug for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -45,7 +45,7 @@ pub use library::Library;
 pub(crate) use major::Clue;
 pub(crate) use release::Probe;
 pub(crate) use spec::Spec;
-pub(crate) use status::{StatusTable, narrowed, widened};
+pub(crate) use status::{StatusCode, StatusTable, held_by, narrowed, widened};
 pub use symbol::Symbol;
 pub(crate) use version::Teller;
 pub use version::Version;

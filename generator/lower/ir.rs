@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use super::guards::Guard;
 use super::names::Spelling;
-use super::{CodeRow, Mark, Package, StatusPage, Submodule};
+use super::{CodeRow, Mark, Package, Prelude, StatusPage, Submodule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
     Value,
@@ -52,6 +52,8 @@ pub struct Module {
     /// What the base offers and this module must not.
     pub dropped: Vec<Dropped>,
     pub submodules: Vec<Submodule>,
+    /// `None` if the earlier release's serves as it is.
+    pub prelude: Option<Prelude>,
     /// The same in each release of the library's major.
     pub spelling: Spelling,
     /// The respelled items that users also get under their C names.
@@ -134,7 +136,7 @@ pub enum Shape {
     Enum(Enum),
     Handle {
         inner: Same<Type>,
-        is_pointer: bool,
+        kind: HandleKind,
     },
     Opaque,
     Record(Record),
@@ -147,6 +149,14 @@ pub enum Shape {
         is_newtype: bool,
     },
     Function(Function),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HandleKind {
+    Pointer,
+    /// An integer that is an address.
+    Address,
+    Number,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,6 +17,7 @@ pub mod names;
 mod package;
 mod parts;
 pub mod platform;
+mod prelude;
 mod probes;
 mod prototype;
 mod records;
@@ -36,6 +37,7 @@ use crate::project::annotations::{AnnotationSet, Annotations};
 use crate::project::manifest::{DocSource, Manifest};
 pub use ir::*;
 pub use package::Package;
+pub use prelude::Prelude;
 pub use status::{CodeRow, StatusPage};
 pub use submodules::{Contents, Names, Stream, Submodule};
 pub use versions::Mark;
@@ -105,6 +107,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     }
     let status_pages = status::pages(input);
     let unchecked = checked::fill(input, &mut releases)?;
+    prelude::fill(&mut releases);
     let warnings = [status::warnings(&status_pages), guards.warnings, unchecked].concat();
     Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::guards::Guards;
 use super::view::View;
 use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
-use super::{constants, enums, loader, platform, records};
+use super::{HandleKind, constants, enums, loader, platform, records};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
 /// `later` holds the targets of this release and of the later ones of its major.
@@ -103,10 +103,10 @@ fn shape<'a>(
         Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
             inner: Same(Type::Pointer(Access::Mut, Box::new(Type::Void))),
-            is_pointer: true,
+            kind: HandleKind::Pointer,
         },
         Item::Opaque { .. } => Shape::Opaque,
-        Item::Typedef(ty) => typedef(view, name, ty),
+        Item::Typedef(ty) => typedef(view, name, ty)?,
         Item::Import { library } => {
             let imported = Type::named(name);
             let resolved = view.resolve(&imported);
@@ -121,19 +121,29 @@ fn shape<'a>(
     }))
 }
 
-fn typedef<'a>(view: View<'a>, name: &'a str, ty: &'a Type) -> Shape {
-    if let Some(inner) = view.handle_inner(name) {
-        return Shape::Handle {
-            inner: Same(inner.clone()),
-            is_pointer: matches!(inner, Type::Pointer(..)),
-        };
+fn typedef<'a>(view: View<'a>, name: &'a str, ty: &'a Type) -> Result<Shape> {
+    let (inner, is_address) =
+        (view.handle_inner(name), view.annotations.addresses.contains_key(name));
+    if is_address && inner.is_none_or(|inner| view.integer(inner).is_none()) {
+        bail!(
+            "it is under [addresses] of annotations/{}.toml, so it must be an integer, and under [handles] too",
+            view.api.library
+        );
     }
-    match view.resolve(&Type::named(name)) {
+    if let Some(inner) = inner {
+        let kind = match inner {
+            Type::Pointer(..) => HandleKind::Pointer,
+            _ if is_address => HandleKind::Address,
+            _ => HandleKind::Number,
+        };
+        return Ok(Shape::Handle { inner: Same(inner.clone()), kind });
+    }
+    Ok(match view.resolve(&Type::named(name)) {
         Some(resolved) if resolved.is_newtype() => {
             Shape::Reexport { module: None, name: resolved.local_name.to_owned(), is_newtype: true }
         }
         _ => Shape::Alias(Same(ty.clone())),
-    }
+    })
 }
 
 fn function<'a>(

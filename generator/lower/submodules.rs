@@ -106,6 +106,16 @@ fn per_thread(entry: &Entry, module: &Module) -> Option<Entry> {
     Some(Entry { function: Function { symbol, ..entry.function.clone() }, docs, ..entry.clone() })
 }
 
+impl Module {
+    /// Its own `checked`, and the functions that this defines.
+    pub fn checked(&self) -> Option<(&Submodule, &[Checked])> {
+        self.submodules.iter().find_map(|it| match (&it.contents, it.stream) {
+            (Contents::Checked(functions), Stream::Legacy) => Some((it, &functions[..])),
+            _ => None,
+        })
+    }
+}
+
 impl Submodule {
     fn new(stream: Stream, contents: Contents, reexports: &Names, dropped: &Names) -> Self {
         let imports = match &contents {
@@ -128,4 +138,26 @@ pub fn collect<'a>(each: impl Iterator<Item = (&'a str, TargetSet)>) -> Names {
         *known = *known | targets;
     }
     names
+}
+
+/// Each of `names` on the targets where `others` lacks it.
+pub fn without(names: &Names, others: &Names) -> Names {
+    let left = names.iter().map(|(name, &targets)| {
+        (name.as_str(), targets - others.get(name).copied().unwrap_or_default())
+    });
+    collect(left.filter(|(_, targets)| !targets.is_empty()))
+}
+
+/// `modules` grouped by library and major release, each group oldest first and inheriting in turn.
+pub fn lines<'a>(modules: impl Iterator<Item = &'a mut Module>) -> Vec<Vec<&'a mut Module>> {
+    let mut lines: Vec<Vec<&mut Module>> = Vec::new();
+    for module in modules.filter(|it| it.library != SHARED) {
+        let is_base =
+            |it: &&mut Module| it.library == module.library && Some(it.release) == module.base;
+        match lines.iter_mut().find(|line| line.last().is_some_and(is_base)) {
+            Some(line) => line.push(module),
+            None => lines.push(vec![module]),
+        }
+    }
+    lines
 }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::Input;
 use super::names::{OF_STATUS, Speller};
-use crate::model::{Item, Scope, Type};
+use crate::model::{Item, Scalar, Scope, Type};
 use crate::project::annotations::Annotations;
 
 /// One library on one target, with its annotations.
@@ -52,6 +52,18 @@ impl<'a> View<'a> {
             }
         }
         None
+    }
+
+    /// The integer that `ty` is in Rust. A handle is none.
+    pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
+        let resolved = self.resolve(ty).filter(|it| !it.is_newtype());
+        match (ty, resolved.map(|it| it.item)) {
+            (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
+                Some(*scalar)
+                    .filter(|it| !matches!(it, Scalar::Bool | Scalar::Float | Scalar::Double))
+            }
+            _ => None,
+        }
     }
 
     /// What an annotated handle wraps. `typedef H_v2 H` wraps what `H_v2` is.

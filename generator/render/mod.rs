@@ -8,6 +8,7 @@ mod exports;
 mod functions;
 mod layout;
 mod module;
+mod prelude;
 mod records;
 mod rust;
 mod submodules;

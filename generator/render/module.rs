@@ -8,7 +8,7 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::templates::Templates;
-use super::{enums, functions, records, rust, submodules, types};
+use super::{enums, functions, prelude, records, rust, submodules, types};
 use crate::common::Files;
 use crate::lower::{EnumKind, Module, Namespace, SHARED, Shape, names, platform};
 use crate::model::TargetSet;
@@ -23,7 +23,9 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
     let (parts, submodules) =
         rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
-    let (mut files, submodules) = (parts?, Files::from_iter(submodules?.into_iter().flatten()));
+    let mut submodules = Files::from_iter(submodules?.into_iter().flatten());
+    submodules.extend(prelude::file(module)?);
+    let mut files = parts?;
     let children = submodules.keys().filter(|path| !path.contains('/'));
     let dropped_names = module.dropped.iter().map(|it| (&*it.name, it.namespace, it.targets));
     let root = context! {
@@ -107,7 +109,7 @@ fn print(
             after = enums::values(names, name, enumeration, targets, module.targets, &gate)?;
             enums::newtype(names, name, enumeration, cfg)
         }
-        Shape::Handle { inner, is_pointer } => types::handle(names, name, inner, *is_pointer, cfg),
+        Shape::Handle { inner, kind } => types::handle(names, name, inner, *kind, cfg),
         Shape::Opaque => types::opaque(names, name, cfg),
         Shape::Record(record) => records::record(names, name, record, cfg),
         Shape::Alias(ty) => types::alias(names, name, ty, cfg),

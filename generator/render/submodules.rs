@@ -113,7 +113,7 @@ fn items(contents: &Contents, module: &Module) -> Result<Vec<String>> {
 }
 
 /// One `use` for each set of targets.
-fn uses(names: &Names, prefix: TokenStream, module: &Module) -> TokenStream {
+pub fn uses(names: &Names, prefix: TokenStream, module: &Module) -> TokenStream {
     let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
     for (name, &targets) in names {
         by_targets.entry(targets).or_default().push(rust::item(&module.spelling, name));

@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::rust;
 use crate::lower::names::Spelling;
-use crate::lower::{Assignment, Literal, Place, Same};
+use crate::lower::{Assignment, HandleKind, Literal, Place, Same};
 use crate::model::{Access, Type, Value};
 
 pub fn constant(
@@ -101,19 +101,21 @@ pub fn handle(
     names: &Spelling,
     name: &str,
     inner: &Type,
-    is_pointer: bool,
+    kind: HandleKind,
     cfg: &TokenStream,
 ) -> TokenStream {
     let (name, inner) = (rust::item(names, name), rust::ty(names, inner));
-    let threads = is_pointer
-        .then(|| quote!(#cfg unsafe impl Send for #name {} #cfg unsafe impl Sync for #name {}));
+    let (order, traits) = match kind {
+        HandleKind::Pointer => (None, quote!(impl_handle)),
+        HandleKind::Address => (Some(quote!(, PartialOrd, Ord)), quote!(impl_address)),
+        HandleKind::Number => (None, quote!(impl_newtype)),
+    };
     quote! {
         #cfg
         #[repr(transparent)]
-        #[derive(Debug, PartialEq)]
+        #[derive(Debug, PartialEq #order)]
         pub struct #name(pub #inner);
-        #cfg impl_newtype!(#name);
-        #threads
+        #cfg #traits!(#name);
     }
 }
 

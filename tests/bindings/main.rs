@@ -2,6 +2,7 @@
 
 mod cost;
 mod features;
+mod preludes;
 mod releases;
 mod statuses;
 mod table;

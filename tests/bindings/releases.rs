@@ -102,10 +102,10 @@ fn paths(api: &Api, target: Target) -> BTreeSet<String> {
     let prefixes = |item: &Item| match item {
         Item::Skipped { .. } => &[][..],
         Item::Function(_) if has_per_thread => {
-            &["", "symbols::", "per_thread::", "symbols::per_thread::"]
+            &["", "prelude::", "symbols::", "per_thread::", "symbols::per_thread::"]
         }
-        Item::Function(_) => &["", "symbols::"],
-        _ => &[""],
+        Item::Function(_) => &["", "prelude::", "symbols::"],
+        _ => &["", "prelude::"],
     };
     let paths = |(name, item)| prefixes(item).iter().map(move |prefix| format!("{prefix}{name}"));
     api.on(target).flat_map(paths).collect()

@@ -23,6 +23,35 @@ fn a_status_explains_itself_without_a_library() {
 }
 
 #[test]
+fn an_error_is_its_librarys_status_in_any_module() {
+    use ctk_bindings::v12_9;
+    let error = nvrtc::nvrtcResult::NVRTC_ERROR_COMPILATION.result().unwrap_err();
+    assert_eq!(error, nvrtc::nvrtcResult::NVRTC_ERROR_COMPILATION);
+    assert_eq!(error, v12_9::nvrtc::nvrtcResult::NVRTC_ERROR_COMPILATION);
+    assert_ne!(error, nvrtc::nvrtcResult::NVRTC_ERROR_INVALID_INPUT);
+    assert_eq!(error.status(), Some(v12_9::nvrtc::nvrtcResult(6)));
+    assert_eq!(error.library(), Some(&nvrtc::LIBRARY));
+    assert_ne!(error.library(), Some(&v12_9::nvrtc::LIBRARY));
+    assert_eq!(CUresult(1000).result().unwrap_err().status(), Some(CUresult(1000)));
+}
+
+#[test]
+fn an_error_is_never_another_librarys_status_of_the_same_number() {
+    for status in [CUresult::CUDA_ERROR_OUT_OF_MEMORY, CUresult::LIBRARY_NOT_LOADED] {
+        let error = status.result().unwrap_err();
+        assert_eq!(error, status);
+        assert_ne!(error, runtime::cudaError_t(status.0));
+        assert_eq!(error.status::<runtime::cudaError_t>(), None);
+    }
+}
+
+#[test]
+fn a_status_still_gives_its_type_to_what_it_is_compared_with() {
+    assert_eq!(CUresult::CUDA_SUCCESS, Default::default());
+    assert_eq!(driver::CUdeviceptr(0), Default::default());
+}
+
+#[test]
 fn an_unknown_status_prints_its_number() {
     let status = CUresult(1000);
     assert_eq!((status.name(), status.explanation(), status.hint()), (None, None, None));
@@ -58,6 +87,8 @@ fn cufile_reads_the_drivers_code_only_when_its_own_says_so() {
     let error = result(CUfileOpError::CU_FILE_CUDA_DRIVER_ERROR, 801).unwrap_err();
     assert_eq!(error.name(), Some("CU_FILE_CUDA_DRIVER_ERROR"));
     assert_eq!(error.detail().unwrap().name(), Some("CUDA_ERROR_NOT_SUPPORTED"));
+    assert_eq!(error, CUfileOpError::CU_FILE_CUDA_DRIVER_ERROR);
+    assert_eq!(error.detail().unwrap(), CUresult::CUDA_ERROR_NOT_SUPPORTED);
     assert!(error.to_string().contains("CUDA_ERROR_NOT_SUPPORTED"), "{error}");
 
     let error = result(CUfileOpError::CU_FILE_INVALID_VALUE, 801).unwrap_err();

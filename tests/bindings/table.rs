@@ -39,6 +39,10 @@ fn flags_combine() {
     assert_eq!((both.0, both & timing), (3, timing));
     assert!(both.contains(blocking) && !blocking.contains(both));
     assert_eq!(format!("{both:?}"), "CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING");
+    assert_eq!((both & !timing, both ^ blocking, (!both).0), (blocking, timing, !3));
+    let mut toggled = timing;
+    toggled ^= both;
+    assert_eq!(toggled, blocking);
 }
 
 #[test]
@@ -52,6 +56,24 @@ fn a_handle_is_a_newtype_that_threads_can_share() {
     is_handle(CUtexObject(1u64));
     is_handle(cufile::CUfileHandle_t(std::ptr::dangling_mut::<c_void>()));
     assert_eq!(CUstream::default().0, std::ptr::null_mut::<c_void>());
+}
+
+#[test]
+fn a_pointer_handle_tells_whether_it_is_null_and_prints_its_address() {
+    assert!(CUstream::default().is_null() && !CU_STREAM_PER_THREAD.is_null());
+    assert!(cufile::CUfileHandle_t::default().is_null());
+    assert_eq!(format!("{CU_STREAM_PER_THREAD:p} {CU_STREAM_LEGACY:5p}"), "0x2   0x1");
+}
+
+#[test]
+fn a_device_address_can_be_offset_ordered_and_passed_as_a_pointer() {
+    const START: CUdeviceptr = CUdeviceptr(0x7F00_0000_0000);
+    const END: CUdeviceptr = START.byte_add(0x100);
+    assert_eq!(format!("{END:#x} {END:p}"), "0x7f0000000100 0x7f0000000100");
+    assert!((START..END).contains(&START.byte_add(0xFF)) && START.max(END) == END);
+    assert!(CUdeviceptr(u64::MAX).byte_add(1).is_null() && !START.is_null());
+    let (read, written): (*const f32, *mut u8) = (START.as_ptr(), END.as_mut_ptr());
+    assert_eq!((read.addr(), written.addr()), (0x7F00_0000_0000, 0x7F00_0000_0100));
 }
 
 #[test]
@@ -141,6 +163,7 @@ fn misuse_is_refused_or_warned_of() {
         unsafe fn integer() -> CUresult { unsafe { cuMemFree(4096) } } // E0308
         fn other_enum() -> CUmemorytype { CUlimit::CU_LIMIT_STACK_SIZE } // E0308
         fn not_flags() -> CUmemorytype { CUmemorytype(1) | CUmemorytype(2) } // E0369
+        fn first_device() -> bool { CUdevice(0).is_null() } // E0599
         fn safe() -> CUresult { cuInit(0) } // E0133
         fn versioned_symbol() { let _ = cuMemAlloc_v2; } // E0425";
     assert_diagnostics("refused", host().triple(), refused);

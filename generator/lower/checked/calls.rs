@@ -58,13 +58,15 @@ impl Planner<'_> {
                 Call::Text
             }
             Some(ReturnRole::Count) => {
-                let is_signed = self.integer(returns).is_some_and(Scalar::is_signed_integer);
+                let is_signed = self.view.integer(returns).is_some_and(Scalar::is_signed_integer);
                 ensure!(is_signed, "`return = \"count\"` is for a signed integer");
                 Call::Transfer { status: self.status_type("count")? }
             }
             Some(ReturnRole::Status) => {
-                let fits =
-                    self.integer(returns).is_some_and(|it| it.size(self.view.target.os()) <= 4);
+                let fits = self
+                    .view
+                    .integer(returns)
+                    .is_some_and(|it| it.size(self.view.target.os()) <= 4);
                 ensure!(fits, "`return = \"status\"` is for a plain integer of up to 32 bits");
                 Call::Integer { status: self.status_type("status")? }
             }
@@ -115,7 +117,7 @@ impl Planner<'_> {
             (None, _) => Some(&Type::Scalar(Scalar::Usize)),
         };
         let has_size = matches!(sizes[..], [Type::Pointer(Access::Mut, to)]
-            if self.integer(to).is_some() && wanted.is_none_or(|wanted| wanted.same_as(to)));
+            if self.view.integer(to).is_some() && wanted.is_none_or(|wanted| wanted.same_as(to)));
         if !has_size || plain.next().is_some() || other.signature.returns != own.returns {
             return Err(missing(
                 "function with the same arguments and one size, by the name",

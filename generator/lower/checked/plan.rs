@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Call, Checked, Element, Param, Pass};
 use crate::lower::view::View;
 use crate::lower::{Function, Module, enums, records};
-use crate::model::{Access, Constant, Item, Scalar, TargetSet, Type, Value};
+use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
 use crate::project::annotations::roles::{Amount, Entry, Role};
 
 /// A role names something that this release lacks. Another release may have it, so this only warns.
@@ -58,7 +58,7 @@ impl<'a> Planner<'a> {
         }
         let call = self.call()?;
         let is_number = |param: &Param| match &param.pass {
-            Pass::Out(element) => self.integer(&element.ty).is_some(),
+            Pass::Out(element) => self.view.integer(&element.ty).is_some(),
             _ => false,
         };
         ensure!(
@@ -118,8 +118,8 @@ impl<'a> Planner<'a> {
     fn count(&mut self, at: usize) -> Result<Pass> {
         let params = &self.function.signature.params;
         let (by_pointer, integer) = match &params[at].ty {
-            Type::Pointer(Access::Mut, to) => (true, self.integer(to)),
-            ty => (false, self.integer(ty)),
+            Type::Pointer(Access::Mut, to) => (true, self.view.integer(to)),
+            ty => (false, self.view.integer(ty)),
         };
         let integer = integer.context("a count must be an integer, or a pointer to one")?;
         let users: Vec<_> = (self.entry.roles.iter().zip(params))
@@ -145,7 +145,7 @@ impl<'a> Planner<'a> {
     }
 
     fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<Pass> {
-        let integer = self.integer(ty).context("`enum` is for an integer")?;
+        let integer = self.view.integer(ty).context("`enum` is for an integer")?;
         let named = Type::named(name);
         let resolved = self.find(name).and_then(|_| self.view.resolve(&named));
         let repr = resolved.and_then(|it| match it.item {
@@ -197,18 +197,6 @@ impl<'a> Planner<'a> {
         ty.collect_names(&mut names);
         self.imports.extend(names.into_iter().map(str::to_owned));
         ty.clone()
-    }
-
-    /// The integer that `ty` is in Rust. A handle is none.
-    pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
-        let resolved = self.view.resolve(ty).filter(|it| !it.is_newtype());
-        match (ty, resolved.map(|it| it.item)) {
-            (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
-                Some(*scalar)
-                    .filter(|it| !matches!(it, Scalar::Bool | Scalar::Float | Scalar::Double))
-            }
-            _ => None,
-        }
     }
 
     fn is_address(&self, ty: &'a Type) -> bool {

@@ -26,6 +26,8 @@ pub struct Annotations {
     pub status: Option<Status>,
     /// Typedefs of an integer or `void *` that become newtypes.
     pub handles: Reasons,
+    /// The handles that are addresses held in an integer.
+    pub addresses: Reasons,
     /// Enums of bit masks whose name does not say so.
     pub flags: Reasons,
     /// Enums called flags that are not bit masks.

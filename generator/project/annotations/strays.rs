@@ -58,6 +58,7 @@ pub fn strays(
 
     let mut found = Strays { is_chosen: &is_chosen, all: Vec::new() };
     found.keys("handles", notes.handles.keys(), &typedefs);
+    found.keys("addresses", notes.addresses.keys(), &typedefs);
     found.keys("flags", notes.flags.keys(), &enums);
     found.keys("not_flags", notes.not_flags.keys(), &enums);
     found.keys("counters", notes.counters.keys(), &values);

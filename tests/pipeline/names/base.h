@@ -5,6 +5,7 @@ typedef enum { B_READ = 1, B_WRITE = 2 } B_Flags;
 typedef enum { B_LEFT, B_RIGHT } B_Side;
 typedef struct { B_Status b_code, b_detail; } B_Wrapper;
 typedef struct B_Stream_st *B_Stream;
+typedef unsigned long long B_Place;
 struct B_Opaque;
 typedef struct { unsigned b_version; char b_char : 3; _Bool b_bool : 1; B_Side b_side : 1; } B_Info_t;
 typedef struct { union { int b_int; float b_float; }; int (*b_callback)(void *, ...); } B_Nest;

@@ -3,7 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use super::{CODES, FUNCTION, assert_has};
+use super::types::Outcome;
+use super::{ABSENT, CODES, FUNCTION, SPEC, assert_has};
+use crate::support::{LIBRARY_NOT_LOADED, Library, Spec, Symbol};
 use crate::{Error, ErrorKind, checked};
 
 #[test]
@@ -38,6 +40,7 @@ fn an_error_that_is_no_status_has_no_code() {
     let error = Error::invalid_argument(&FUNCTION, "why");
     assert_eq!((error.kind(), error.code()), (ErrorKind::InvalidArgument, None));
     assert_eq!(error.to_string(), "run: invalid argument: why");
+    assert_eq!((error.status::<Outcome>(), error.library()), (None, Some(&ABSENT)));
 }
 
 #[test]
@@ -55,6 +58,16 @@ fn the_loaders_code_leads_back_to_the_library() {
         format!("{error:?}"),
         &["run: LIBRARY_NOT_LOADED", "Tried:", "libabsent.so.13", "Install it"],
     );
+}
+
+#[test]
+fn a_library_that_borrows_a_status_type_is_still_the_one_that_failed() {
+    static OTHER: Library = Library::new(Spec { title: "Other", hint: "Get the other.", ..SPEC });
+    static BORROWER: Symbol = Symbol::new(&OTHER, "borrow", "", "13.1");
+    let error = CODES.error(LIBRARY_NOT_LOADED.into()).in_function(&BORROWER);
+    assert_eq!(error, Outcome::LIBRARY_NOT_LOADED);
+    assert_eq!(error.library(), Some(&OTHER));
+    assert_has(format!("{error:?}"), &["cannot load Other", "Get the other."]);
 }
 
 struct Counting;
