@@ -4,6 +4,7 @@ mod diff;
 mod explain;
 mod generate;
 mod list;
+mod outdated;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
@@ -24,7 +25,7 @@ Examples:
   codegen diff 13.3.0 13.4.1       show what a release changed, and what it breaks
   codegen explain 700              explain a status code
 
-Exit status: 0 done, 1 stale or --fail-on met, 2 error.";
+Exit status: 0 done, 1 stale, outdated or --fail-on met, 2 error.";
 
 /// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
 #[derive(Debug, Parser)]
@@ -48,6 +49,8 @@ enum Command {
     Explain(explain::Args),
     /// List the releases, libraries and targets, and what is cached
     List,
+    /// Ask the index for newer releases and components, and exit with 1 if there are any
+    Outdated,
     /// Print a script that completes codegen's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -86,7 +89,7 @@ impl Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Outcome {
     Done,
-    /// Something is stale, or `--fail-on` was met.
+    /// Something is stale or outdated, or `--fail-on` was met.
     Flagged,
 }
 
@@ -113,6 +116,7 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
         Command::Diff(args) => diff::run(&args, &options),
         Command::Explain(args) => explain::run(&args, &options),
         Command::List => list::run(&options),
+        Command::Outdated => outdated::run(&options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);

@@ -7,6 +7,7 @@ mod installed;
 mod lacking;
 mod located;
 mod metadata;
+mod newer;
 mod origins;
 mod pip;
 mod pip_log;
@@ -28,6 +29,7 @@ pub use cache::Cache;
 use download::Request;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
+pub use newer::Newer;
 use pip::Pip;
 pub use plan::{Plan, Planner};
 

@@ -6,4 +6,5 @@ mod extras;
 mod manifest;
 mod mistakes;
 mod moves;
+mod outdated;
 mod project;

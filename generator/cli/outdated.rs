@@ -1,0 +1,57 @@
+//! `codegen outdated` lists what the index has that is newer than the manifest's, and how to take it.
+
+use anyhow::{Result, ensure};
+
+use super::list::table;
+use super::{Options, Outcome, print};
+use crate::fetch::Newer;
+use crate::project::manifest::Manifest;
+
+pub fn run(options: &Options) -> Result<Outcome> {
+    let project = options.project()?;
+    let manifest = &project.manifest;
+    ensure!(
+        !manifest.releases.is_empty(),
+        "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
+    );
+    let newer = options.fetcher(&project)?.newer()?;
+    if newer.is_empty() {
+        print("The index has nothing newer\n")?;
+        return Ok(Outcome::Done);
+    }
+    let rows = newer.iter().map(|newer| row(manifest, newer));
+    print(&table(["WHAT", "PINNED", "NEWEST", "TO TAKE IT"], rows))?;
+    Ok(Outcome::Flagged)
+}
+
+/// Scripts read the first three cells, so none of those has a space.
+fn row(manifest: &Manifest, newer: &Newer) -> [String; 4] {
+    let (what, pinned, release) = match newer {
+        Newer::Release { after, release } => ("release", after, release),
+        Newer::Patch { pinned, release } => ("patch", pinned, release),
+        Newer::Component { name, release, pinned, version } => {
+            let key = match manifest.overrides.get(release).is_some_and(|it| it.contains_key(name))
+            {
+                true => format!("overrides.\"{release}\".{name}"),
+                false => format!("components.{name}.version.{}", release.major),
+            };
+            let step = format!("set {key}, then codegen --all");
+            return [
+                pinned.name.to_string(),
+                pinned.version.to_string(),
+                version.to_string(),
+                step,
+            ];
+        }
+    };
+    let major = release.major;
+    let first = if manifest.prereleases.contains_key(release) {
+        format!("delete [prereleases.\"{release}\"], then ")
+    } else if manifest.components.values().all(|it| !it.wheel.contains_key(&major)) {
+        format!("add {major} to the `wheel` and `load` tables, then ")
+    } else {
+        String::new()
+    };
+    let step = format!("{first}codegen --ctk {release}");
+    [what.to_owned(), pinned.to_string(), release.to_string(), step]
+}
