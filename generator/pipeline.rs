@@ -36,8 +36,9 @@ pub struct Pipeline<'a> {
 
 /// What a run makes.
 pub enum Product {
-    /// A project's `generated/`, with what its snapshots were made from.
-    Tree(Origins),
+    /// A project's `generated/`, with what its snapshots were made from. The releases of `history`
+    /// get snapshots alone, and those of `known` nothing.
+    Tree { origins: Origins, history: Vec<Toolkit>, known: Vec<Toolkit> },
     /// A standalone crate. It has pins if it comes from wheels, and learns its history from `known`.
     Crate { pins: Option<Lock>, known: Vec<Toolkit> },
 }
@@ -65,12 +66,19 @@ impl<'a> Pipeline<'a> {
         fetcher.headers(releases, part)?.iter().map(|set| self.model(set)).collect()
     }
 
-    /// What each library of the release would be made from now.
-    pub fn origins(&self, fetcher: &Fetcher, release: Release) -> Result<BTreeMap<String, Origin>> {
-        let manifest = &self.project.manifest;
-        fetcher.origins(release, &self.selection, |library| {
+    /// What each library of that part of the selection would be made from now.
+    pub fn origins(
+        &self,
+        part: &Selection,
+        fetcher: &Fetcher,
+        release: Release,
+    ) -> Result<BTreeMap<String, Origin>> {
+        let (manifest, notes) = (&self.project.manifest, &self.annotations);
+        fetcher.origins(release, part, |library| {
             let each = manifest.lineage(library);
-            each.map(|it| parse::settings(&manifest.libraries[it], &self.annotations[it])).collect()
+            let each = each.map(|it| parse::settings(&manifest.libraries[it], &notes[it]));
+            each.chain([parse::own_settings(&manifest.libraries[library], &notes[library])])
+                .collect()
         })
     }
 
@@ -121,11 +129,13 @@ impl<'a> Pipeline<'a> {
 
     fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
         let (pins, known) = match product {
-            Product::Tree(origins) => return self.tree(toolkits, origins),
+            Product::Tree { origins, history, known } => {
+                return self.tree(toolkits, origins, history, known);
+            }
             Product::Crate { pins, known } => (pins, known),
         };
         let render::Rendered { bindings: mut files, notice, .. } =
-            self.render(toolkits, known, Flavor::Standalone)?;
+            self.render(toolkits, known.iter(), Flavor::Standalone)?;
         files.insert(
             skipped::FILE_NAME.into(),
             format!("# {notice}\n\n{}", skipped::list(toolkits)),
@@ -134,10 +144,19 @@ impl<'a> Pipeline<'a> {
         Ok(files)
     }
 
-    fn tree(&self, toolkits: &[Toolkit], origins: &Origins) -> Result<Files> {
+    fn tree(
+        &self,
+        toolkits: &[Toolkit],
+        origins: &Origins,
+        history: &[Toolkit],
+        known: &[Toolkit],
+    ) -> Result<Files> {
         let render::Rendered { bindings, explanations, .. } =
-            self.render(toolkits, &[], Flavor::Committed)?;
-        let api = snapshot::files(toolkits, origins, |it| self.project.manifest.is_extra(it));
+            self.render(toolkits, history.iter().chain(known), Flavor::Committed)?;
+        let api = snapshot::files(history.iter().chain(toolkits), origins, |api| {
+            self.project.manifest.is_extra(&api.library)
+                || history.iter().any(|it| it.release == api.release)
+        });
         let mut files = Files::new();
         for (folder, part) in
             [("api", api), ("ctk-bindings", bindings), ("explanations", explanations)]
@@ -152,14 +171,14 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Those of the `known` releases that `toolkits` lack get no module, and serve as history.
-    fn render(
+    fn render<'t>(
         &self,
-        toolkits: &[Toolkit],
-        known: &[Toolkit],
+        toolkits: &'t [Toolkit],
+        known: impl Iterator<Item = &'t Toolkit>,
         flavor: Flavor,
     ) -> Result<render::Rendered> {
         let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
-        let others = known.iter().filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
+        let others = known.filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
         let history = History::new(toolkits.iter().chain(others));
         self.project
             .mistakes(&self.annotations, toolkits, &history)
@@ -180,7 +199,7 @@ impl<'a> Pipeline<'a> {
 
 impl Product {
     fn ownership(&self) -> Ownership {
-        if matches!(self, Self::Tree(_)) { Ownership::Project } else { Ownership::Out }
+        if matches!(self, Self::Tree { .. }) { Ownership::Project } else { Ownership::Out }
     }
 }
 

@@ -32,14 +32,19 @@ pub fn run(options: &Options) -> Result<Outcome> {
 fn releases(manifest: &Manifest, fetcher: &Fetcher) -> Result<String> {
     let selection = manifest.select(&[], &[])?;
     let known = fetcher.lock.releases.keys().chain(manifest.prereleases.keys());
-    let mut releases: Vec<Release> = known.chain(&manifest.releases).copied().collect();
+    let mut releases: Vec<Release> =
+        known.chain(&manifest.releases).chain(&manifest.history).copied().collect();
     releases.sort();
     releases.dedup();
+    let history = manifest.history_beside(&manifest.releases);
     let row = |release: Release| {
         Ok([
             release.to_string(),
             release.minor_release().module(),
-            yes_or_no(manifest.releases.contains(&release)),
+            match history.contains(&release) {
+                true => "history".to_owned(),
+                false => yes_or_no(manifest.releases.contains(&release)),
+            },
             cached(fetcher, release, &selection)?,
             progress::list(fetcher.planner(release).targets().into_iter().map(Target::short_name)),
         ])

@@ -1,11 +1,14 @@
 //! The libraries through every release that is known: what each was in a release, and since when it
 //! has had a name or a symbol.
+//!
+//! The headers' own dates count only in the oldest snapshot. Later ones date some functions by a
+//! driver that no toolkit declared them for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::{Api, Item, MinorRelease, Release, Toolkit};
+use super::{Api, Function, Item, MinorRelease, Release, Toolkit};
 
 pub struct History<'a> {
     /// Oldest first.
@@ -19,12 +22,16 @@ impl<'a> History<'a> {
         let mut toolkits = Vec::from_iter(toolkits);
         toolkits.sort_by_key(|toolkit| toolkit.release);
         let mut first_exports = HashMap::new();
+        let mut seen = HashSet::new();
         for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
+            let is_oldest = seen.insert(&api.library);
             for item in api.items.values().flat_map(|variants| variants.values()) {
                 let Item::Function(function) = item else { continue };
-                for symbol in function.symbols() {
+                let dates = function.dates.filter(|_| is_oldest);
+                let dates = [dates.map(|it| it.symbol), dates.and_then(|it| it.per_thread_symbol)];
+                for (symbol, date) in function.symbols().zip(dates) {
                     let key = (api.library.as_str(), symbol);
-                    first_exports.entry(key).or_insert(api.release.minor_release());
+                    first_exports.entry(key).or_insert(date.unwrap_or(api.release.minor_release()));
                 }
             }
         }
@@ -36,15 +43,20 @@ impl<'a> History<'a> {
         self.toolkits.iter().filter_map(move |&toolkit| Some((toolkit, toolkit.api(library)?)))
     }
 
-    /// Whether the library is known before `release`, so that what it gained there is known to be new.
+    /// Whether what [`Self::since`] or [`Self::symbol_since`] puts in `release` is known to be new
+    /// there. In the oldest snapshot it may be older, and only a header's date can precede that.
     pub fn reaches_before(&self, library: &str, release: MinorRelease) -> bool {
-        self.of(library).any(|(_, api)| api.release.minor_release() < release)
+        self.of(library).next().is_some_and(|(_, oldest)| oldest.release.minor_release() != release)
     }
 
     /// The first release to declare the name, on any target.
     pub fn since(&self, library: &str, name: &str) -> Option<MinorRelease> {
-        let (_, first) = self.of(library).find(|(_, api)| api.items.contains_key(name))?;
-        Some(first.release.minor_release())
+        let mut apis = self.of(library).map(|(_, api)| api).enumerate();
+        let (index, first) = apis.find(|(_, api)| api.items.contains_key(name))?;
+        match first.items[name].first() {
+            Some(Item::Function(Function { dates: Some(it), .. })) if index == 0 => Some(it.name),
+            _ => Some(first.release.minor_release()),
+        }
     }
 
     /// The first release in which some function links the symbol.

@@ -1,6 +1,6 @@
 //! The kinds of declaration.
 
-use super::{Signature, Type};
+use super::{MinorRelease, Signature, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -96,9 +96,21 @@ pub struct Function {
     pub symbol: String,
     /// What it links in per-thread default stream mode, where that is another symbol.
     pub per_thread_symbol: Option<String>,
+    /// For an inline that the library exports too: the symbol that its body calls, and so the one
+    /// that a C compiler links.
+    pub wraps: Option<String>,
+    pub dates: Option<Dates>,
     pub signature: Signature,
     pub deprecated: bool,
     pub notes: Notes,
+}
+
+/// The first releases of a function, where the headers themselves tell them. They are not API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dates {
+    pub name: MinorRelease,
+    pub symbol: MinorRelease,
+    pub per_thread_symbol: Option<MinorRelease>,
 }
 
 /// Names that a function's comment mentions. They feed its documentation and are not API.

@@ -45,12 +45,16 @@ impl<'tu> Reader<'_, 'tu> {
             deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
         }
         // An exported inline wraps the internal function before it, which has the comment.
-        if comment.is_none() && self.job.annotations.is_exported_inline(&symbol) {
-            let wrapped = previous.filter(|previous| {
-                previous.get_name().is_some_and(|name| names::is_internal(&name))
-            });
-            comment = wrapped.and_then(|wrapped| self.sources.comment(wrapped));
-        }
+        let wrapped = previous.filter(|previous| {
+            self.job.annotations.is_exported_inline(&symbol)
+                && previous.get_name().is_some_and(|name| names::is_internal(&name))
+        });
+        comment = comment.or_else(|| self.sources.comment(wrapped?));
+        let canonical = |it: Entity<'tu>| Some(it.get_type()?.get_canonical_type());
+        let wraps = wrapped
+            .filter(|wrapped| canonical(*wrapped) == canonical(entity))
+            .and_then(|wrapped| wrapped.get_name())
+            .filter(|name| self.sources.source(place).body_names(place.offset, name));
         let function = self.bindable(&symbol, entity).and_then(|()| {
             let signature = self.signature(
                 known(entity.get_type())?,
@@ -64,7 +68,8 @@ impl<'tu> Reader<'_, 'tu> {
                 .cloned();
             let group = self.sources.source(place).group(place.offset, comment.as_deref());
             let notes = Notes { group, ..Notes::default() };
-            Ok(Function { symbol: symbol.clone(), per_thread_symbol, signature, deprecated, notes })
+            let (symbol, dates) = (symbol.clone(), None);
+            Ok(Function { symbol, per_thread_symbol, wraps, dates, signature, deprecated, notes })
         });
         let function = function.map_err(|Unbound(reason)| reason);
         self.functions.insert(symbol, Declared { function, comment, spelled, has_prototype });

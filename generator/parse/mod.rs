@@ -8,6 +8,7 @@ mod bulk;
 mod comments;
 mod constants;
 mod cpp;
+mod dates;
 mod enums;
 mod functions;
 mod initializers;
@@ -57,6 +58,12 @@ pub fn settings(library: &Library, annotations: &Annotations) -> String {
         text.extend(types.iter().map(|(pattern, it)| format!("{:?}", (pattern, &it.ty))));
     }
     text
+}
+
+/// Like [`settings`], for what does not bear on the libraries that take types from this one.
+pub fn own_settings(library: &Library, annotations: &Annotations) -> String {
+    let dates = library.dates.iter().map(|dates| format!("{dates:?}"));
+    dates.chain(annotations.exported_inlines.keys().map(|it| format!("{it} wraps"))).collect()
 }
 
 /// One library's headers, for one target of one release.
@@ -120,6 +127,7 @@ fn read(index: &clang::Index, job: &Job) -> Result<Parsed> {
 
     let mut parsed =
         reader::Reader::new(job, &mut sources, &survey).read(&unit, &probes, &failed_lines)?;
+    dates::fill(job, parsed.items.iter_mut())?;
     for (header, reason) in &job.library.headers.skipped {
         if unit::exists(job, header) {
             parsed.items.insert(header.clone(), Item::Skipped { reason: reason.clone() });

@@ -11,7 +11,6 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use crate::common::files;
 use crate::model::snapshot::Store;
@@ -71,8 +70,11 @@ impl Project {
     /// it has none of, and of each extra library that it takes as it is and does not commit.
     pub fn snapshots(&self) -> Result<Store> {
         let Some(home) = &self.home else { return Ok(Store::built_in()) };
-        let (mut store, built_in) = (home.snapshots(), Manifest::embedded()?);
-        let own = store.releases();
+        self.with_built_in(home.snapshots())
+    }
+
+    fn with_built_in(&self, mut store: Store) -> Result<Store> {
+        let (own, built_in) = (store.releases(), Manifest::embedded()?);
         let extras = &built_in.extra_libraries;
         let mut lacking = Store::built_in().files;
         lacking.retain(|key, _| !store.files.contains_key(key));
@@ -99,13 +101,19 @@ impl Project {
         except: &[ReleaseSpec],
         libraries: &[&str],
     ) -> Result<Vec<Toolkit>> {
-        let store = self.snapshots()?;
-        let is_other = |release: &Release| {
+        self.snapshots()?.declarations_where(libraries, |release| {
             except.iter().all(|it| it.minor_release() != release.minor_release())
-        };
-        let others = store.releases().into_par_iter().filter(is_other);
-        let others = others.map(|release| store.declarations(release, libraries));
-        others.collect::<Vec<_>>().into_iter().collect()
+        })
+    }
+
+    /// The built-in models of the minor releases that a project's `generated/` will not hold.
+    pub fn built_in_beside(&self, own: &[Release], libraries: &[&str]) -> Result<Vec<Toolkit>> {
+        // The binary may hold the snapshots of a release that has since left its manifest.
+        let Manifest { releases, history, .. } = Manifest::embedded()?;
+        self.with_built_in(Store::default())?.declarations_where(libraries, |release| {
+            (releases.contains(&release) || history.contains(&release))
+                && own.iter().all(|it| it.minor_release() != release.minor_release())
+        })
     }
 }
 

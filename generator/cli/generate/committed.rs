@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::refresh::{self, Committed, Work};
+use super::refresh::{self, Committed, Standing, Work};
 use super::{Args, moves, named_releases, overlaid, summary, verdict};
 use crate::cli::Options;
 use crate::cli::{Outcome, print};
@@ -38,19 +38,27 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
     );
     let asked = if args.all || named.is_empty() { &releases } else { &named };
-    let work = releases.iter().map(|&release| {
-        refresh::plan(args, &pipeline, &mut fetcher, &before, release, asked.contains(&release))
+    let history = manifest.history_beside(&releases);
+    let stored = [&releases[..], &history].concat();
+    let work = stored.iter().map(|&release| {
+        let standing = match release {
+            _ if asked.contains(&release) => Standing::Asked,
+            _ if history.contains(&release) => Standing::History,
+            _ => Standing::Committed,
+        };
+        refresh::plan(args, &pipeline, &mut fetcher, &before, release, standing)
     });
     let work = work.collect::<Result<Vec<_>>>()?;
     let folder = home.generated();
-    if args.check && work.iter().any(|it| !it.stale_extras.is_empty()) {
-        return stale_extras(&folder, &work);
+    if args.check && work.iter().any(|it| !it.no_longer_trusted.is_empty()) {
+        return untrusted(&folder, &work);
     }
-    let toolkits = refresh::models(&pipeline, &mut fetcher, &before, &work)?;
+    let mut toolkits = refresh::models(&pipeline, &mut fetcher, &before, &work)?;
+    let of_history = toolkits.split_off(releases.len());
     let mut origins = Origins::new();
-    for Work { release, unproven, .. } in &work {
+    for Work { release, selection, unproven, .. } in &work {
         let proven = pipeline
-            .origins(&fetcher, *release)?
+            .origins(selection, &fetcher, *release)?
             .into_iter()
             .filter(|it| !unproven.contains(&it.0));
         origins.extend(proven.map(|(library, origin)| ((*release, library), origin)));
@@ -59,11 +67,13 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     let mut moves = moves::find(&pipeline, &before.toolkits, &toolkits)?;
     moves.extend(moves::of_wheels(&before, &home.lock()?, &toolkits, &origins)?);
     before.vet_damaged(&origins)?;
-    let product = Product::Tree(origins);
+    let known = project.built_in_beside(&stored, &pipeline.selection.library_names())?;
+    let product = Product::Tree { origins, history: of_history, known };
     if !args.check {
         moves::vet(&moves, &pipeline.annotations, args.allow_breaking)?;
     }
     let mut lock = fetcher.pins(&releases, &pipeline.selection)?;
+    lock.fill_from(fetcher.pins(&history, &manifest.select(&[], &[])?)?);
     lock.fill_from(on_demand_pins(&home, &pipeline, &fetcher, &releases)?);
     let edits = edits(&home, &lock.to_string(), &named)?;
 
@@ -125,10 +135,10 @@ fn vet_folder(home: &Home) -> Result<()> {
 }
 
 /// Ends a `--check` that could tell more only by downloading those libraries.
-fn stale_extras(folder: &Path, work: &[Work]) -> Result<Outcome> {
+fn untrusted(folder: &Path, work: &[Work]) -> Result<Outcome> {
     let mut lines = Vec::new();
-    for Work { release, stale_extras, .. } in work {
-        lines.extend(stale_extras.iter().map(|library| {
+    for Work { release, no_longer_trusted, .. } in work {
+        lines.extend(no_longer_trusted.iter().map(|library| {
             let path = summary::shown(&folder.join(format!("api/{release}/{library}.txt")));
             format!("stale: {path} (missing, damaged, or made from other wheels or settings)\n")
         }));

@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "WHOSE")]
     text: Option<DocSource>,
 
-    /// Parse every library of every release again, the extra ones too, whose wheels are large
+    /// Parse every library of every release again, the extra ones and the history too, whose wheels are large
     #[arg(long)]
     refresh: bool,
 

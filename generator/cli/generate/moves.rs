@@ -39,7 +39,12 @@ pub fn find<'a>(
             .releases
             .iter()
             .find(|release| release.minor_release() == minor);
-        let patches = || before.iter().filter(|toolkit| toolkit.release.minor_release() == minor);
+        // History has no module, and so no users.
+        let had_module = |it: &&Toolkit| {
+            listed == Some(&it.release) || !pipeline.project.manifest.history.contains(&it.release)
+        };
+        let patches =
+            || before.iter().filter(|it| it.release.minor_release() == minor).filter(had_module);
         let from = match (patches().find(|toolkit| toolkit.release != to.release), listed) {
             (Some(from), _) => from.clone(),
             // A project that does not keep `generated/` still has users of the listed release.

@@ -69,42 +69,55 @@ impl Committed {
 pub struct Work {
     pub release: Release,
     pub parse: Vec<String>,
-    /// Those of them that are extra, and whose snapshots no longer hold.
-    pub stale_extras: Vec<String>,
+    /// Those of them that are extra or history, and whose snapshots no longer hold.
+    pub no_longer_trusted: Vec<String>,
+    /// All that is wanted of the release.
+    pub selection: Selection,
     /// Snapshots that do not say what they were made from, and that cannot be made again now.
     pub unproven: Vec<String>,
     /// The libraries that the release has.
     planned: Vec<String>,
 }
 
-/// `asked` says whether the user asked for the release. Its extra libraries are large downloads, so
-/// their snapshots are trusted even then.
+/// What a release is to this run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// Its extra libraries are large downloads, so their snapshots are trusted even so.
+    Asked,
+    Committed,
+    History,
+}
+
 pub fn plan(
     args: &Args,
     pipeline: &Pipeline,
     fetcher: &mut Fetcher,
     before: &Committed,
     release: Release,
-    asked: bool,
+    standing: Standing,
 ) -> Result<Work> {
     let manifest = &pipeline.project.manifest;
     fetcher.describe(release)?;
-    let plan = fetcher.planner(release).plan(&pipeline.selection)?;
-    let origins = pipeline.origins(fetcher, release)?;
+    let is_history = standing == Standing::History;
+    let selection = if is_history { &manifest.select(&[], &[])? } else { &pipeline.selection };
+    let plan = fetcher.planner(release).plan(selection)?;
+    let origins = pipeline.origins(selection, fetcher, release)?;
     // Snapshots hold no comments, so the headers' words need all the headers.
-    let everything = args.refresh || pipeline.doc_source == DocSource::Header;
+    let everything = args.refresh || (pipeline.doc_source == DocSource::Header && !is_history);
     let planned = origins.keys().cloned().collect();
     let mut work = Work {
         release,
         parse: Vec::new(),
-        stale_extras: Vec::new(),
+        no_longer_trusted: Vec::new(),
+        selection: selection.clone(),
         unproven: Vec::new(),
         planned,
     };
-    for library in &pipeline.selection.libraries {
-        let is_extra = manifest.is_extra(library);
+    for library in &selection.libraries {
+        let is_costly = is_history || manifest.is_extra(library);
         // Only a pin can tell that headers have not changed.
-        let is_trusted = !asked || (is_extra && manifest.header_folders(library).is_empty());
+        let is_trusted = standing != Standing::Asked
+            || (is_costly && manifest.header_folders(library).is_empty());
         let units = || plan.units.iter().filter(|unit| unit.library == *library);
         let held = before.release(release).and_then(|toolkit| toolkit.api(library));
         let recorded = before.store.origin(release, library)?;
@@ -117,7 +130,7 @@ pub fn plan(
             work.unproven.push(library.clone());
         } else if origins.get(library).is_some_and(|origin| recorded.as_ref() != Some(origin)) {
             work.parse.push(library.clone());
-            work.stale_extras.extend(is_extra.then(|| library.clone()));
+            work.no_longer_trusted.extend(is_costly.then(|| library.clone()));
         }
     }
     if !work.unproven.is_empty() {

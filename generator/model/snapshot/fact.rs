@@ -14,6 +14,8 @@ pub enum Detail {
     Field(Field),
     Symbol(String),
     PerThreadSymbol(String),
+    Wraps(String),
+    Dates(Dates),
     Deprecated,
     Group(String),
     Statuses(Vec<String>),
@@ -45,6 +47,8 @@ pub fn read_fact<'a>(line: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Fact)> {
         "function" => Item::Function(Function {
             symbol: name.to_string(),
             per_thread_symbol: None,
+            wraps: None,
+            dates: None,
             signature: line.signature()?,
             deprecated: false,
             notes: Notes::default(),
@@ -72,12 +76,27 @@ fn detail(keyword: &str, line: &mut Cursor) -> Result<Option<Detail>> {
         "struct" | "union" if line.is_at(".") => Detail::Field(field(line)?),
         "function" if line.eat("symbol") => Detail::Symbol(line.labelled("=")?),
         "function" if line.eat("per-thread") => Detail::PerThreadSymbol(line.labelled("=")?),
+        "function" if line.eat("wraps") => Detail::Wraps(line.labelled("=")?),
+        "since" => Detail::Dates(dates(line)?),
         "function" if line.eat("deprecated") => Detail::Deprecated,
         "note" if line.is_at("group ") => Detail::Group(line.labelled("group")?),
         "note" if line.eat("statuses ") => Detail::Statuses(names(line)?),
         "note" if line.eat("related ") => Detail::Related(names(line)?),
         _ => return Ok(None),
     }))
+}
+
+fn dates(line: &mut Cursor) -> Result<Dates> {
+    let release = |line: &mut Cursor, label| {
+        line.expect(label)?;
+        line.token("a minor release", |token| {
+            let (major, minor) = token.split_once('.')?;
+            Some(MinorRelease { major: major.parse().ok()?, minor: minor.parse().ok()? })
+        })
+    };
+    let (name, symbol) = (release(line, "name=")?, release(line, "symbol=")?);
+    let per_thread = line.is_at("per-thread").then(|| release(line, "per-thread="));
+    Ok(Dates { name, symbol, per_thread_symbol: per_thread.transpose()? })
 }
 
 fn enumerator(line: &mut Cursor) -> Result<Enumerator> {
@@ -119,6 +138,8 @@ pub fn apply(item: &mut Item, detail: Detail) -> Option<()> {
         (Item::Function(item), Detail::PerThreadSymbol(name)) => {
             item.per_thread_symbol = Some(name)
         }
+        (Item::Function(item), Detail::Wraps(name)) => item.wraps = Some(name),
+        (Item::Function(item), Detail::Dates(dates)) => item.dates = Some(dates),
         (Item::Function(item), Detail::Deprecated) => item.deprecated = true,
         (Item::Function(item), Detail::Group(name)) => item.notes.group = Some(name),
         (Item::Function(item), Detail::Statuses(names)) => item.notes.statuses = names,

@@ -53,6 +53,17 @@ impl Store {
         self.gather(release, libraries, |_, envelope| read::whole(envelope, Notes::Skip))
     }
 
+    /// The [`Self::declarations`] of each release that is wanted, oldest first.
+    pub fn declarations_where(
+        &self,
+        libraries: &[&str],
+        is_wanted: impl Fn(Release) -> bool + Sync,
+    ) -> Result<Vec<Toolkit>> {
+        let wanted = self.releases().into_par_iter().filter(|release| is_wanted(*release));
+        let each = wanted.map(|release| self.declarations(release, libraries));
+        each.collect::<Vec<_>>().into_iter().collect()
+    }
+
     /// Like [`Self::toolkit`], with one enum of each library and nothing else, which is far quicker.
     pub fn enums(&self, release: Release, enums: &[(&str, &str)]) -> Result<Toolkit> {
         let libraries: Vec<&str> = enums.iter().map(|(library, _)| *library).collect();

@@ -31,19 +31,22 @@ pub fn write(api: &Api) -> String {
 }
 
 /// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, one holds only
-/// the items that differ from the first snapshot of its library in its major release.
-pub fn files(toolkits: &[Toolkit], origins: &Origins, may_share: impl Fn(&str) -> bool) -> Files {
-    let apis = toolkits.par_iter().flat_map(|toolkit| &toolkit.apis);
+/// the items that differ from the first such snapshot of its library in its major release.
+pub fn files<'a>(
+    toolkits: impl IntoIterator<Item = &'a Toolkit>,
+    origins: &Origins,
+    may_share: impl Fn(&Api) -> bool,
+) -> Files {
+    let apis = Vec::from_iter(toolkits).into_par_iter().flat_map(|toolkit| &toolkit.apis);
     let all: Vec<_> = apis.map(|api| (api, items(api))).collect();
     let each = all.iter().map(|(api, own)| {
         let is_base = |other: &Api| {
             (&other.library, other.release.major) == (&api.library, api.release.major)
+                && may_share(other)
         };
         // The base's lines are read as being about this snapshot's targets.
         let base = all.iter().find(|(other, _)| is_base(other)).filter(|(base, _)| {
-            base.release != api.release
-                && (base.targets - api.targets).is_empty()
-                && may_share(&api.library)
+            base.release != api.release && (base.targets - api.targets).is_empty() && may_share(api)
         });
         let origin = origins.get(&(api.release, api.library.clone()));
         let text = match base {
@@ -81,6 +84,8 @@ fn items(api: &Api) -> BTreeMap<&str, Lines> {
             by_keyword.entry(keyword).or_default().push((targets, facts));
             if let Item::Function(function) = item {
                 by_keyword.entry("note").or_default().push((targets, notes(&function.notes)));
+                let dates = Vec::from_iter(function.dates.map(dates));
+                by_keyword.entry("since").or_default().push((targets, dates));
             }
         }
         let (mut lines, written) = (Lines::new(), word(name));
@@ -192,10 +197,16 @@ fn linkage(function: &Function) -> Vec<Fact<'_>> {
     let symbol = |subject, name| Fact { subject, text: format!(" {subject}={}", word(name)) };
     let mut facts = vec![symbol("symbol", &function.symbol)];
     facts.extend(function.per_thread_symbol.as_deref().map(|name| symbol("per-thread", name)));
+    facts.extend(function.wraps.as_deref().map(|name| symbol("wraps", name)));
     if function.deprecated {
         facts.push(Fact { subject: "deprecated", text: " deprecated".into() });
     }
     facts
+}
+
+fn dates(Dates { name, symbol, per_thread_symbol }: Dates) -> Fact<'static> {
+    let per_thread = per_thread_symbol.map(|it| format!(" per-thread={it}")).unwrap_or_default();
+    Fact { subject: "", text: format!(" name={name} symbol={symbol}{per_thread}") }
 }
 
 fn notes(notes: &Notes) -> Vec<Fact<'_>> {

@@ -35,6 +35,16 @@ impl Source {
         self.bytes.get(offset..).and_then(first_word).is_some_and(|found| found == word)
     }
 
+    /// Whether the function at `offset` has a body, whose first statement names `word`.
+    pub fn body_names(&self, offset: usize, word: &str) -> bool {
+        let end = self.bytes.get(offset..).and_then(|rest| memchr(b'}', rest)).unwrap_or(0);
+        let code = self.code(offset..offset + end);
+        let statement = code.split(';').next().and_then(|head| head.split_once('{'));
+        statement.is_some_and(|(_, body)| {
+            body.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word)
+        })
+    }
+
     /// The text of `range` without its comments and line continuations.
     pub fn code(&self, range: Range<usize>) -> String {
         let mut text = String::new();

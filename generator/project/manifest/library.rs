@@ -24,7 +24,18 @@ pub struct Library {
     /// The components that hold its headers and all that they include, its own first.
     pub components: Vec<String>,
     pub headers: Headers,
+    pub dates: Option<DateHeaders>,
     pub load: Load,
+}
+
+/// Headers that have a name for each revision of each function, with the release that brought it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DateHeaders {
+    /// Read where they exist.
+    pub headers: Vec<String>,
+    /// What stands before a function's name there.
+    pub prefix: String,
 }
 
 impl Library {

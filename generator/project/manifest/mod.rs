@@ -28,6 +28,8 @@ pub struct Manifest {
     pub text: DocSource,
     /// Oldest first.
     pub releases: Vec<Release>,
+    /// Releases that get snapshots of the default libraries, and no module. Oldest first.
+    pub history: Vec<Release>,
     pub targets: Vec<Target>,
     /// The libraries of the committed tree, and of a command without `--lib`.
     pub default_libraries: Vec<String>,

@@ -24,8 +24,8 @@ impl Manifest {
     }
 
     /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
-    /// manifest's, except that `releases` and `extra_libraries` are empty, and `default_libraries`
-    /// gains its own libraries.
+    /// manifest's, except that `releases`, `history` and `extra_libraries` are empty, and
+    /// `default_libraries` gains its own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let replaces = |_, ours: &Table, theirs: &Table| {
             ours.contains_key("replaceable")
@@ -37,6 +37,7 @@ impl Manifest {
             let (own, built_in): (Self, _) =
                 (document::parse(name, text, FORMAT)?, Self::embedded()?);
             (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
+            manifest.history = own.history;
             let added = manifest.libraries.iter().filter(|(name, library)| {
                 built_in
                     .libraries
@@ -56,8 +57,10 @@ impl Manifest {
     }
 
     fn checked(mut self, name: &str) -> Result<Self> {
-        self.releases.sort();
-        self.releases.dedup();
+        for releases in [&mut self.releases, &mut self.history] {
+            releases.sort();
+            releases.dedup();
+        }
         self.check().with_context(|| name.to_owned())?;
         for index in 0..self.libraries.len() {
             let needs = self.with_needs(&self.libraries[index].needs);
@@ -67,13 +70,13 @@ impl Manifest {
     }
 
     fn check(&self) -> Result<()> {
-        if let Some([a, b]) =
-            self.releases.windows(2).find(|pair| pair[0].minor_release() == pair[1].minor_release())
-        {
-            bail!(
-                "`releases` has both {a} and {b}; keep one patch release of {}",
-                a.minor_release()
-            );
+        for (key, releases) in [("releases", &self.releases), ("history", &self.history)] {
+            if let Some([a, b]) =
+                releases.windows(2).find(|pair| pair[0].minor_release() == pair[1].minor_release())
+            {
+                let minor = a.minor_release();
+                bail!("`{key}` has both {a} and {b}; keep one patch release of {minor}");
+            }
         }
         ensure!(!self.targets.is_empty(), "`targets` is empty; name one, or remove the key");
         ensure!(

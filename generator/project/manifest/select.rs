@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Manifest, Version};
 use crate::common::suggest;
-use crate::model::{Target, TargetSet};
+use crate::model::{Release, Target, TargetSet};
 
 /// The libraries and targets that a command works on.
 #[derive(Clone, Debug)]
@@ -56,6 +56,13 @@ impl Manifest {
         let all = [&self.default_libraries[..], &self.extra_libraries].concat();
         let libraries = self.with_siblings(&all).into_iter().map(str::to_owned).collect();
         Ok(Selection { libraries, ..self.select(&[], &[])? })
+    }
+
+    /// The releases of `history`, less those whose minor release has a module among `releases`.
+    pub fn history_beside(&self, releases: &[Release]) -> Vec<Release> {
+        let is_free =
+            |it: &Release| releases.iter().all(|r| r.minor_release() != it.minor_release());
+        self.history.iter().copied().filter(is_free).collect()
     }
 
     /// Whether the library is committed, and no default library brings it in.

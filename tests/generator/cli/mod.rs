@@ -3,6 +3,7 @@
 mod arguments;
 mod damage;
 mod extras;
+mod history;
 mod manifest;
 mod mistakes;
 mod moves;

@@ -3,6 +3,7 @@
 mod annotations;
 mod counts;
 mod facts;
+mod history;
 mod parser;
 mod roles;
 

@@ -31,7 +31,7 @@ fn every_spelling_finds_the_code() {
 fn a_meaning_has_its_explanation_hint_and_first_release() {
     let text = run("explain 919 --lib driver").output();
     assert!(text.contains("fabric") && text.contains("Hint: ") && text.contains("Since 13.4.1."));
-    assert!(run("explain 700").output().contains("Since 12.9.1 or earlier."));
+    assert!(run("explain 700").output().contains("Since 12.0.1 or earlier."));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn each_library_answers_driver_and_runtime_first() {
 fn ctk_narrows_to_a_release() {
     assert_eq!(meanings("919 --ctk 13.4").len(), 2);
     run("explain 919 --ctk 13.3.0").refuses("Since 13.4.1");
-    run("explain 919 --ctk 11.8").refuses("choose from 12.9.1");
+    run("explain 919 --ctk 11.8").refuses("choose from 12.0.1");
 }
 
 #[test]

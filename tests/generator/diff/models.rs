@@ -89,9 +89,22 @@ fn enumeration() -> impl Strategy<Value = Item> {
 fn function() -> impl Strategy<Value = Item> {
     let notes = (option::of(name()), vec(name(), 0..2), vec(name(), 0..2))
         .prop_map(|(group, statuses, related)| Notes { group, statuses, related });
-    (name(), option::of(name()), signature(ty()), any::<bool>(), notes).prop_map(
-        |(symbol, per_thread_symbol, signature, deprecated, notes)| {
-            Item::Function(Function { symbol, per_thread_symbol, signature, deprecated, notes })
+    let minor =
+        || (any::<u16>(), any::<u16>()).prop_map(|(major, minor)| MinorRelease { major, minor });
+    let dates = (minor(), minor(), option::of(minor()))
+        .prop_map(|(name, symbol, per_thread_symbol)| Dates { name, symbol, per_thread_symbol });
+    let symbols = (name(), option::of(name()), option::of(name()));
+    (symbols, option::of(dates), signature(ty()), any::<bool>(), notes).prop_map(
+        |((symbol, per_thread_symbol, wraps), dates, signature, deprecated, notes)| {
+            Item::Function(Function {
+                symbol,
+                per_thread_symbol,
+                wraps,
+                dates,
+                signature,
+                deprecated,
+                notes,
+            })
         },
     )
 }

@@ -33,6 +33,12 @@ pub static COMMITTED: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
     PROJECT.manifest.releases.iter().map(|&release| committed(release, &libraries)).collect()
 });
 
+/// The model of every release of the manifest's history, oldest first.
+pub static HISTORY: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
+    let libraries: Vec<&str> = PROJECT.manifest.libraries.keys().map(String::as_str).collect();
+    PROJECT.manifest.history.iter().map(|&release| committed(release, &libraries)).collect()
+});
+
 /// The model of one release, from the committed snapshots of these libraries.
 pub fn committed(release: Release, libraries: &[&str]) -> Toolkit {
     SNAPSHOTS.toolkit(release, libraries).unwrap()
