@@ -130,7 +130,7 @@ fn own_text_still_gives_the_facts() {
             "cuCtxCreate_v4",
             "#associatedconstant.CUDA_ERROR_OUT_OF_MEMORY\"",
             "href=\"fn.cuCtxDestroy.html\"",
-            "from CUDA 12.9 or earlier",
+            "added in CUDA 12.5",
         ],
     );
     docs.shows("v13_3/driver/fn.cuMemcpyWithAttributesAsync.html", &["added in CUDA 13.2"]);

@@ -55,7 +55,7 @@ fn the_headers_dates_agree_with_the_snapshots_that_saw_a_symbol_come() {
                 _ if seen <= (MinorRelease { major: 12, minor: 0 }) => {}
                 Some(dates) if dates.symbol == seen => agreeing += 1,
                 Some(dates) => {
-                    drop(others.insert(format!("{} {} {seen}", function.symbol, dates.symbol)))
+                    others.extend([format!("{} {} {seen}", function.symbol, dates.symbol)])
                 }
                 None => {}
             }
