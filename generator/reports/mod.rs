@@ -1,7 +1,8 @@
-//! Answers for a reader: what changed between two releases, what a status code means, and what was
-//! skipped.
+//! Answers for a reader: what changed between two releases, what a name or a status code means,
+//! what some code uses and needs, and what was skipped.
 
 pub mod diff;
 pub mod explain;
 pub mod skipped;
 mod text;
+pub mod usage;

@@ -9,10 +9,12 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Outcome, print};
 use crate::cli::Options;
+use crate::common::progress;
 use crate::model::{Api, Target};
 use crate::pipeline::{self, Pipeline};
 use crate::project::manifest::{DocSource, Selection};
-use crate::reports::diff::{Diff, End, Format, Kind, Severity};
+use crate::reports::diff::{Accepted, Diff, End, Format, Kind, Severity};
+use crate::reports::usage;
 use sides::{Loader, Origin};
 
 #[derive(Debug, clap::Args)]
@@ -44,6 +46,10 @@ pub struct Args {
     #[arg(long = "enum", value_name = "NAME", value_delimiter = ',')]
     enums: Vec<String>,
 
+    /// Only what the Rust code in these files or folders names, or reaches through a type
+    #[arg(long, value_name = "PATH")]
+    used_by: Vec<PathBuf>,
+
     /// Who reads the result
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
@@ -51,6 +57,10 @@ pub struct Args {
     /// Whether to quote the headers' comments on status codes, where they are at hand
     #[arg(long, default_value = "header")]
     text: DocSource,
+
+    /// Do not count the changes in this file toward --fail-on; `--format accept` writes one
+    #[arg(long, value_name = "FILE")]
+    accept: Option<PathBuf>,
 
     /// Exit with 1 if a change that is shown has this severity or worse
     #[arg(long, value_name = "SEVERITY", ignore_case = true)]
@@ -67,11 +77,16 @@ enum Threshold {
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let project = options.project()?;
-    let sides = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
+    let accepted = args.accept.as_deref().map(Accepted::read).transpose()?;
+    let usage = (!args.used_by.is_empty()).then(|| usage::read(&args.used_by)).transpose()?;
+    let mut sides = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
+    let (store, (from, to)) = (project.snapshots()?, args.origins()?);
+    if let Some(usage) = usage.as_ref().filter(|_| args.libraries.is_empty()) {
+        sides::add_used(&mut sides, usage, &project.manifest, &store, [&from, &to])?;
+    }
     let versions = [&sides[0].versions, &sides[1].versions];
     let pipeline = Pipeline::new(&project, sides[0].clone(), DocSource::Own)?;
-    let mut loader = Loader { pipeline, store: project.snapshots()?, options };
-    let (from, to) = args.origins()?;
+    let mut loader = Loader { pipeline, store, options, reads_notes: args.format == Format::Notes };
     let [old, new] = loader.both([(&from, versions[0]), (&to, versions[1])])?;
 
     let Selection { targets, named_libraries: named, .. } = loader.pipeline.selection;
@@ -93,7 +108,17 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     if !args.kinds.is_empty() {
         diff.keep_kinds(&args.kinds);
     }
-    if args.text == DocSource::Header {
+    if let Some(usage) = &usage {
+        if !old.apis.iter().chain(&new.apis).any(|api| usage.names(api)) {
+            progress::warning("the code names nothing of the libraries compared; check --used-by");
+        }
+        diff.keep_used(usage, [&old, &new]);
+    }
+    if let Some(accepted) = &accepted {
+        accepted.mark(&mut diff).iter().for_each(progress::note);
+    }
+    // The other two formats are made to be published.
+    if args.text == DocSource::Header && !matches!(args.format, Format::Notes | Format::Accept) {
         let fetcher = LazyCell::new(|| options.fetcher(&project).ok());
         diff.quote_comments([&old, &new], |comment| {
             let (toolkit, side) =
@@ -107,7 +132,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         Threshold::Source => Severity::Source,
         Threshold::Abi => Severity::Abi,
     });
-    Ok(if limit.is_some() && diff.worst() >= limit { Outcome::Flagged } else { Outcome::Done })
+    let is_met = limit.is_some() && diff.worst() >= limit;
+    if is_met && accepted.is_some() && args.format != Format::Accept {
+        progress::note("some changes are not accepted; `--format accept` prints their lines");
+    }
+    Ok(if is_met { Outcome::Flagged } else { Outcome::Done })
 }
 
 impl Args {

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use crate::cli::Options;
 use crate::fetch::installed;
 use crate::model::snapshot::Store;
-use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
+use crate::model::{MinorRelease, Release, ReleaseSpec, Target, Toolkit};
 use crate::pipeline::Pipeline;
 use crate::project::manifest::{Manifest, Selection, Version};
+use crate::reports::usage::Usage;
 
 /// The versions that the user chose for one side, by component.
 type Versions = BTreeMap<String, Version>;
@@ -32,6 +33,30 @@ pub fn selections(
         manifest.select(&typed.filter(is_first).cloned().collect::<Vec<_>>(), targets)
     };
     Ok([side(&mut typed.iter())?, side(&mut typed.iter().rev())?])
+}
+
+/// Adds the other libraries that the code uses, as the snapshots of the sides or the newest tell.
+pub fn add_used(
+    sides: &mut [Selection; 2],
+    usage: &Usage,
+    manifest: &Manifest,
+    store: &Store,
+    origins: [&Origin; 2],
+) -> Result<()> {
+    let known = store.releases();
+    let nearest = origins.into_iter().filter_map(|origin| {
+        let is_its = |it: &&Release| {
+            matches!(origin, Origin::Release(spec) if it.minor_release() >= spec.minor_release())
+        };
+        known.iter().find(is_its).or(known.last()).copied()
+    });
+    let others = manifest.libraries.keys().filter(|it| !sides[0].libraries.contains(it));
+    let others = Vec::from_iter(others.map(String::as_str));
+    let mut all = usage.libraries(store, &others, &Vec::from_iter(nearest))?;
+    all.extend_from_slice(&sides[0].libraries);
+    let all = Vec::from_iter(manifest.with_needs(&all).into_iter().map(String::from));
+    sides.iter_mut().for_each(|side| side.libraries.clone_from(&all));
+    Ok(())
 }
 
 pub enum Origin<'a> {
@@ -65,6 +90,8 @@ pub struct Loader<'a> {
     pub pipeline: Pipeline<'a>,
     pub store: Store,
     pub options: &'a Options,
+    /// Only release notes need the functions' groups.
+    pub reads_notes: bool,
 }
 
 impl Loader<'_> {
@@ -93,7 +120,8 @@ impl Loader<'_> {
         let committed = self.store.releases();
 
         if let Some(release) = committed.iter().copied().rfind(|&release| spec.admits(release)) {
-            let toolkit = self.store.toolkit(release, &selection.library_names())?;
+            let read = if self.reads_notes { Store::toolkit } else { Store::declarations };
+            let toolkit = read(&self.store, release, &selection.library_names())?;
             // What the user names may be a library or a target that the project does not commit.
             let uncommitted = project
                 .manifest

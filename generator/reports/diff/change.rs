@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
 use crate::model::{Part, RecordKind, Signature, TargetSet, Type, Value};
+use crate::reports::usage::Mention;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,6 +30,8 @@ pub enum Kind {
     Typedef,
     Record,
     Field,
+    // No declaration is of this kind. It chooses the status enums and their codes.
+    Status,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -96,6 +99,16 @@ pub struct Change {
     pub container: Option<RecordKind>,
     /// `None` if it holds on every target that was compared.
     pub targets: Option<TargetSet>,
+    /// Those on which both sides have its library.
+    pub compared: TargetSet,
+    /// Whether it is to the library's status enum, or to one of its codes.
+    pub is_status: bool,
+    /// The header's group for a function.
+    pub group: Option<String>,
+    /// The name in the code of `--used-by` that leads to it.
+    pub used_by: Option<Mention>,
+    /// Whether the file of `--accept` lists it.
+    pub is_accepted: bool,
     /// What the properties do not show, in our own words.
     pub note: Option<String>,
     /// The annotations' reason that it does no harm.
@@ -116,6 +129,16 @@ impl Facts {
     pub fn with(mut self, property: Property, datum: impl Into<Option<Datum>>) -> Self {
         self.properties.extend(datum.into().map(|datum| (property, datum)));
         self
+    }
+
+    /// The declaration that it is shown under: its enum or record, or else itself.
+    pub fn owner(&self) -> (Kind, &str) {
+        let kind = match self.kind {
+            Kind::Enumerator => Kind::Enum,
+            Kind::Field => Kind::Record,
+            kind => kind,
+        };
+        (kind, self.parent.as_ref().unwrap_or(&self.name))
     }
 
     pub fn get(&self, property: Property) -> Option<&Datum> {
@@ -141,6 +164,11 @@ impl Change {
             differs: Vec::new(),
             container: None,
             targets: None,
+            compared: TargetSet::NONE,
+            is_status: false,
+            group: None,
+            used_by: None,
+            is_accepted: false,
             note: None,
             harmless: None,
             reaches: BTreeSet::new(),
@@ -171,6 +199,10 @@ impl Change {
         let severity = severities.into_iter().chain(rename).max()?;
         let verb = if rename.is_some() { Verb::Renamed } else { Verb::Changed };
         Some(Self { differs, ..Self::new(verb, severity, Some(old), new) })
+    }
+
+    pub fn has_same_owner(&self, other: &Self) -> bool {
+        (&self.library, self.subject.owner()) == (&other.library, other.subject.owner())
     }
 
     pub fn new_facts(&self) -> Option<&Facts> {

@@ -13,7 +13,10 @@ use crate::reports::text::printable;
 impl Diff {
     /// A macro that became an enumerator is of both kinds.
     pub fn keep_kinds(&mut self, kinds: &[Kind]) {
-        self.changes.retain(|change| change.sides().any(|facts| kinds.contains(&facts.kind)));
+        self.changes.retain(|change| {
+            change.sides().any(|facts| kinds.contains(&facts.kind))
+                || (change.is_status && kinds.contains(&Kind::Status))
+        });
     }
 
     /// Keeps these enums and their values. Either side may know each, by any of its C names.
@@ -33,10 +36,8 @@ impl Diff {
             }
             wanted.extend(found.map(|(_, name)| *name));
         }
-        let is_wanted = |facts: &Facts| {
-            let name = facts.parent.as_ref().unwrap_or(&facts.name);
-            matches!(facts.kind, Kind::Enum | Kind::Enumerator) && wanted.contains(name.as_str())
-        };
+        let is_wanted =
+            |facts: &Facts| matches!(facts.owner(), (Kind::Enum, name) if wanted.contains(name));
         self.changes.retain(|change| change.sides().any(is_wanted));
         Ok(())
     }

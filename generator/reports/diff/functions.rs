@@ -35,10 +35,14 @@ impl<'a> Comparison<'a> {
             note: callers.get(&old.1.symbol).map(|name| format!("{name} calls its symbol")),
             ..Change::removed(facts(old))
         });
+        let added = pairing
+            .added
+            .into_iter()
+            .map(|new| Change { group: new.1.notes.group.clone(), ..Change::added(facts(new)) });
         let differing = pairing.pairs.into_iter().filter(|(old, new)| old != new);
         (differing.filter_map(|(old, new)| self.function_change(old, new)))
             .chain(removed)
-            .chain(pairing.added.into_iter().map(facts).map(Change::added))
+            .chain(added)
             .collect()
     }
 

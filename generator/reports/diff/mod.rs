@@ -2,6 +2,7 @@
 //!
 //! Each target is compared by itself, and changes that several share are then joined.
 
+mod accept;
 mod change;
 mod comments;
 mod compare;
@@ -13,6 +14,7 @@ mod pairing;
 mod side;
 mod sizes;
 mod types;
+mod used;
 mod values;
 
 use anyhow::Result;
@@ -21,6 +23,7 @@ use rayon::prelude::*;
 
 use crate::model::{Api, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
+pub use accept::Accepted;
 pub use change::{Change, Datum, Facts, Kind, Property, Severity, Verb};
 pub use comments::HeaderComment;
 pub use format::Format;
@@ -109,8 +112,13 @@ impl Diff {
         }
     }
 
+    /// The changes that nobody has accepted.
+    pub fn open(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| !change.is_accepted)
+    }
+
     pub fn worst(&self) -> Option<Severity> {
-        self.changes.iter().map(|change| change.severity).max()
+        self.open().map(|change| change.severity).max()
     }
 }
 
@@ -137,9 +145,13 @@ fn library(sides: [(&Toolkit, &Api); 2], on: TargetSet, annotations: &Annotation
         }
     }
 
+    let status = annotations.status_type().map(|name| (Kind::Enum, name));
+    let is_status = |change: &Change| change.sides().any(|facts| Some(facts.owner()) == status);
     let finish = |(targets, change): (TargetSet, Change)| Change {
         library: new.library.clone(),
         targets: (targets != shared).then_some(targets),
+        compared: shared,
+        is_status: is_status(&change),
         explanation: annotations
             .codes
             .get(&change.subject.name)
@@ -153,10 +165,11 @@ fn library(sides: [(&Toolkit, &Api); 2], on: TargetSet, annotations: &Annotation
 
 /// Members follow their enum or record, by value or offset.
 fn reading_order(facts: &Facts) -> (Kind, String, Option<i128>, String) {
-    let (kind, position) = match facts.kind {
-        Kind::Enumerator => (Kind::Enum, facts.integer(Property::Value)),
-        Kind::Field => (Kind::Record, facts.integer(Property::Offset)),
-        kind => (kind, None),
+    let position = match facts.kind {
+        Kind::Enumerator => facts.integer(Property::Value),
+        Kind::Field => facts.integer(Property::Offset),
+        _ => None,
     };
-    (kind, facts.parent.as_ref().unwrap_or(&facts.name).clone(), position, facts.name.clone())
+    let (kind, owner) = facts.owner();
+    (kind, owner.to_owned(), position, facts.name.clone())
 }

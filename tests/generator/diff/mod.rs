@@ -1,19 +1,22 @@
 //! Tests snapshots, `codegen diff` and `codegen explain`.
 
+mod accept;
 mod command;
 mod explain;
 mod folders;
 mod models;
+mod notes;
 mod passing;
 mod properties;
 mod releases;
 mod rules;
 mod snapshots;
+mod used;
 
 use std::path::Path;
 use std::process::Command;
 
-use ctk_testkit::{Said, codegen_in, finish};
+use ctk_testkit::{Said, codegen_in, finish, write};
 
 /// `codegen` in `folder`, offline and with an empty cache.
 fn command(folder: &Path) -> Command {
@@ -25,6 +28,13 @@ fn command(folder: &Path) -> Command {
 
 fn run_in(folder: &Path, line: &str) -> Said {
     finish(command(folder).args(line.split(' ')))
+}
+
+/// In a folder whose `src/main.rs` is `code`.
+fn run_on(code: &str, line: &str) -> Said {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("src/main.rs"), code);
+    run_in(folder.path(), line)
 }
 
 /// As an installed binary runs: outside any project, with no programs and no libclang to find.

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::model::Target;
 use crate::reports::diff::{Change, Datum, Diff, End, Facts, Kind, Property, Severity, Verb};
+use crate::reports::usage::Mention;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -52,6 +53,10 @@ struct Entry<'a> {
     old_comment: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_comment: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    used_by: Option<&'a Mention>,
 }
 
 #[derive(Serialize)]
@@ -110,5 +115,7 @@ fn entry(change: &Change) -> Entry<'_> {
         explanation: change.explanation.as_deref(),
         old_comment: change.comments.as_ref().map(|(old, _)| old.as_str()),
         new_comment: change.comments.as_ref().map(|(_, new)| new.as_str()),
+        accepted: change.is_accepted.then_some(true),
+        used_by: change.used_by.as_ref(),
     }
 }

@@ -1,6 +1,7 @@
-//! Prints a diff as text for a terminal, as Markdown or as JSON.
+//! Prints a diff as text for a terminal, as Markdown, as release notes or as JSON.
 
 mod json;
+mod notes;
 mod outline;
 mod rows;
 mod wording;
@@ -19,6 +20,10 @@ pub enum Format {
     Markdown,
     /// For a program; see docs/diff.md
     Json,
+    /// For a release: Markdown that fits on a screen
+    Notes,
+    /// For the file of --accept: each breaking change that it does not list yet
+    Accept,
 }
 
 impl Diff {
@@ -26,6 +31,8 @@ impl Diff {
     pub fn render(&self, format: Format) -> Result<String> {
         let (template, markup) = match format {
             Format::Json => return json::render(self),
+            Format::Notes => return notes::render(self),
+            Format::Accept => return Ok(super::accept::write(self)),
             Format::Text => ("diff.txt", Markup::Plain),
             Format::Markdown => ("diff.md", Markup::Markdown),
         };

@@ -36,11 +36,9 @@ impl Outline {
             gaps: gaps(diff, markup),
             ..Self::default()
         };
-        for changes in
-            diff.changes.chunk_by(|a, b| (&a.library, owner(a)) == (&b.library, owner(b)))
-        {
+        for changes in diff.changes.chunk_by(Change::has_same_owner) {
             let library = markup.prose(&changes[0].library);
-            let (kind, name) = owner(&changes[0]);
+            let (kind, name) = changes[0].subject.owner();
             let (members, own): (Vec<_>, Vec<_>) =
                 changes.iter().partition(|change| change.subject.parent.is_some());
             if members.is_empty() {
@@ -103,20 +101,13 @@ impl Outline {
     }
 }
 
-/// The declaration that a change is shown under.
-fn owner(change: &Change) -> (Kind, &str) {
-    let kind = match change.subject.kind {
-        Kind::Enumerator => Kind::Enum,
-        Kind::Field => Kind::Record,
-        kind => kind,
-    };
-    (kind, change.subject.parent.as_ref().unwrap_or(&change.subject.name))
-}
-
-fn summary(diff: &Diff) -> String {
+pub fn summary(diff: &Diff) -> String {
     let count = |severity| diff.changes.iter().filter(|change| change.severity == severity).count();
     let [abi, source, additive] = [Severity::Abi, Severity::Source, Severity::Additive].map(count);
-    let counts = format!("({abi} abi, {source} source, {additive} additive)");
+    let mut counts = format!("({abi} abi, {source} source, {additive} additive)");
+    if let accepted @ 1.. = diff.changes.len() - diff.open().count() {
+        counts += &format!(", {accepted} accepted");
+    }
     match diff.changes.len() {
         0 => "no changes".into(),
         1 => format!("1 change {counts}"),
@@ -124,7 +115,7 @@ fn summary(diff: &Diff) -> String {
     }
 }
 
-fn gaps(diff: &Diff, markup: Markup) -> Vec<String> {
+pub fn gaps(diff: &Diff, markup: Markup) -> Vec<String> {
     let mut libraries: IndexMap<_, Vec<&str>> = IndexMap::new();
     for gap in &diff.not_compared {
         libraries.entry((gap.only_in, gap.targets)).or_default().push(&gap.library);

@@ -20,6 +20,8 @@ pub struct Row {
     more: Vec<String>,
     fields: Vec<Row>,
     reaches: Vec<String>,
+    /// The name that leads to it in the user's code, and its place.
+    used: Option<String>,
 }
 
 pub fn row(change: &Change, markup: Markup) -> Row {
@@ -36,7 +38,14 @@ pub fn row(change: &Change, markup: Markup) -> Row {
         more: markup.particulars(change),
         fields: Vec::new(),
         reaches: change.reaches.iter().map(|name| markup.code(name)).collect(),
+        used: used(change, &change.subject.name, markup),
     }
+}
+
+fn used(change: &Change, shown: &str, markup: Markup) -> Option<String> {
+    let mention = change.used_by.as_ref()?;
+    let way = (mention.name != shown).then(|| format!(" through {}", markup.code(&mention.name)));
+    Some(format!("used{} at {}", way.unwrap_or_default(), markup.code(mention)))
 }
 
 pub fn enumerator(change: &Change, markup: Markup) -> Row {
@@ -68,7 +77,8 @@ pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Mar
     }
     fields.sort_by_key(|change| (change.verb != Verb::Removed, change.targets));
     let same_move = |a: &&Change, b: &&Change| {
-        shift(a).is_some() && (shift(a), a.targets) == (shift(b), b.targets)
+        shift(a).is_some()
+            && (shift(a), a.targets, a.is_accepted) == (shift(b), b.targets, b.is_accepted)
     };
     Row {
         verb: own.first().map_or(Verb::Changed, |change| change.verb),
@@ -78,6 +88,7 @@ pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Mar
         more: Vec::new(),
         fields: fields.chunk_by(same_move).map(|run| field_run(run, markup)).collect(),
         reaches: reaches.into_iter().map(|name| markup.code(name)).collect(),
+        used: fields.iter().find_map(|change| used(change, name, markup)),
     }
 }
 

@@ -85,8 +85,9 @@ impl Markup {
         let reason = reason.map(|reason| self.prose(reason.trim_end_matches('.')));
         phrases.extend(reason.map(|reason| format!("annotated as harmless: {reason}")));
         let only = change.targets.map(|targets| format!("({} only)", platforms(targets)));
-        let parts = [phrases.join(", ")].into_iter().filter(|text| !text.is_empty()).chain(only);
-        parts.collect::<Vec<_>>().join(" ")
+        let accepted = change.is_accepted.then(|| "(accepted)".to_owned());
+        let parts = [phrases.join(", ")].into_iter().filter(|text| !text.is_empty());
+        parts.chain(only).chain(accepted).collect::<Vec<_>>().join(" ")
     }
 
     fn definition(self, change: &Change) -> Option<String> {

@@ -1,0 +1,153 @@
+//! Reads and writes the file of `--accept`, in which a team lists the changes that it has reviewed.
+//!
+//! A line is spelled from what the JSON promises, and never from the wording of a report, so that
+//! it matches in every later version. docs/diff.md describes it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::{Change, Datum, Diff, Facts, Kind, Property, Severity, Verb};
+use crate::common::files::{self, BOM};
+use crate::model::{Target, TargetSet};
+use crate::reports::text::printable;
+
+/// The first line is these words and then the format.
+const MAGIC: &str = "ctk-codegen accepted";
+const FORMAT: u32 = 1;
+
+pub struct Accepted {
+    file: String,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    line: usize,
+    severity: Severity,
+    /// The library, the kind and the name.
+    subject: String,
+    targets: TargetSet,
+    what: String,
+}
+
+impl Accepted {
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = path.display().to_string();
+        let text = files::read(path)?.with_context(|| {
+            format!("{file} does not exist; the same command with `--format accept` in place of --accept prints it")
+        })?;
+        let (mut entries, mut has_format) = (Vec::new(), false);
+        // Each run's output may be appended as it is, so a first line may come again.
+        for (line, text) in (1..).zip(text.lines().map(|it| it.trim_start_matches(BOM).trim())) {
+            let place = || format!("{file}:{line}");
+            if let Some(format) = text.strip_prefix(MAGIC) {
+                check_format(format.trim()).with_context(place)?;
+                has_format = true;
+            } else if !text.is_empty() && !text.starts_with('#') {
+                ensure!(has_format, "{}: the file must begin with `{MAGIC} {FORMAT}`", place());
+                entries.push(Entry::read(line, text).with_context(place)?);
+            }
+        }
+        Ok(Self { file, entries })
+    }
+
+    /// Marks the changes that it lists, and tells of each entry that a change has outgrown.
+    pub fn mark(&self, diff: &mut Diff) -> IndexSet<String> {
+        let mut remarks = IndexSet::new();
+        for change in &mut diff.changes {
+            let (subject, what) = (subject(change), what(change));
+            let on = change.targets.unwrap_or(change.compared);
+            let about = self.entries.iter().filter(|entry| entry.subject == subject);
+            let covering =
+                about.clone().filter(|it| it.what == what && it.severity >= change.severity);
+            change.is_accepted = covering.fold(on, |rest, entry| rest - entry.targets).is_empty();
+            let other = about.rev().find(|entry| !(entry.targets & on).is_empty());
+            if let Some(Entry { line, .. }) = other
+                && !change.is_accepted
+                && change.severity > Severity::Additive
+            {
+                remarks.insert(format!("{}:{line} accepts another change to {subject}", self.file));
+            }
+        }
+        remarks
+    }
+}
+
+fn check_format(stated: &str) -> Result<()> {
+    match stated.parse::<u32>() {
+        Ok(FORMAT) => Ok(()),
+        Ok(newer) if newer > FORMAT => {
+            bail!(
+                "the file has format {newer}, and this codegen reads format {FORMAT}; update codegen"
+            )
+        }
+        _ => bail!("the format is unknown; write `{MAGIC} {FORMAT}`"),
+    }
+}
+
+impl Entry {
+    fn read(line: usize, text: &str) -> Result<Self> {
+        ensure!(
+            !text.starts_with("<<<<<<<"),
+            "a merge conflict is unresolved; keep the lines of both sides"
+        );
+        let (head, what) = text.split_once(':').unwrap_or_default();
+        let (head, targets) = head.split_once('@').unwrap_or((head, ""));
+        let targets =
+            targets.split_whitespace().map(str::parse).collect::<Result<Vec<Target>>>()?;
+        let targets =
+            if targets.is_empty() { TargetSet::ALL } else { targets.into_iter().collect() };
+        let (severity, subject) = match &Vec::from_iter(head.split_whitespace())[..] {
+            ["abi", subject @ ..] if subject.len() == 3 => (Severity::Abi, subject.join(" ")),
+            ["source", subject @ ..] if subject.len() == 3 => (Severity::Source, subject.join(" ")),
+            _ => bail!(
+                "expected `SEVERITY LIBRARY KIND NAME: CHANGE`, as `--format accept` prints it; \
+                 begin a comment with `#`"
+            ),
+        };
+        Ok(Self { line, severity, subject, targets, what: what.trim().to_owned() })
+    }
+}
+
+/// A file, or the next part of one, with each breaking change that is not accepted yet.
+pub fn write(diff: &Diff) -> String {
+    let line = |change: &Change| {
+        let targets = change.targets.into_iter().flatten().flat_map(|it| [" ", it.short_name()]);
+        let targets = change.targets.map(|_| format!(" @{}", String::from_iter(targets)));
+        let (severity, targets) = (key(change.severity), targets.unwrap_or_default());
+        format!("{severity} {}{targets}: {}\n", subject(change), what(change))
+    };
+    let lines: String =
+        diff.open().filter(|it| it.severity > Severity::Additive).map(line).collect();
+    format!("{MAGIC} {FORMAT}\n# {} -> {}\n{lines}", printable(&diff.from), printable(&diff.to))
+}
+
+/// How the JSON spells a severity, a kind, a verb or a property.
+fn key(value: impl Serialize) -> String {
+    serde_json::to_string(&value).unwrap_or_default().replace('"', "")
+}
+
+fn subject(change: &Change) -> String {
+    let Facts { kind, name, parent, .. } = &change.subject;
+    let record = parent.iter().filter(|_| *kind == Kind::Field).flat_map(|it| [it, "."]);
+    printable(&format!("{} {} {}{name}", change.library, key(kind), String::from_iter(record)))
+}
+
+fn what(change: &Change) -> String {
+    let show = |datum: Option<&Datum>| datum.map_or("none".into(), Datum::to_string);
+    let step = |&it: &Property| {
+        format!("{} {} -> {}", key(it), show(change.before(it)), show(change.after(it)))
+    };
+    let mut parts = match (change.verb, &change.old) {
+        (Verb::Renamed, Some(old)) => vec![format!("was {}", old.name)],
+        (Verb::Changed, _) => Vec::new(),
+        (verb, _) => vec![key(verb)],
+    };
+    if change.verb == Verb::Added {
+        parts.extend(change.subject.properties.iter().map(|(it, to)| format!("{} {to}", key(it))));
+    }
+    parts.extend(change.differs.iter().map(step));
+    printable(&parts.join("; "))
+}

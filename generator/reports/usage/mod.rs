@@ -1,0 +1,140 @@
+//! Tells which declarations some Rust code names, and where.
+//!
+//! It goes by identifiers alone, so it sees into macros and needs no compiler. The code may spell a
+//! name as our crate does, or as bindgen's and cudarc's do.
+
+mod files;
+mod words;
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::model::snapshot::Store;
+use crate::model::{Api, Item, Release};
+pub use files::read;
+pub use words::words;
+
+#[derive(Default)]
+pub struct Usage {
+    files: Vec<String>,
+    /// Each identifier, with the index of the first file that has it, and the line.
+    first_places: HashMap<String, (usize, usize)>,
+    /// Those that `.is_available` follows.
+    asked: HashSet<String>,
+}
+
+/// Where the code first has an identifier.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mention {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+}
+
+/// A declaration that the code names.
+pub struct Use<'a> {
+    pub name: &'a str,
+    pub item: &'a Item,
+    /// Set if the code names this value of the enum, and not the enum itself.
+    pub enumerator: Option<&'a str>,
+    pub mention: Mention,
+}
+
+impl Usage {
+    fn add(&mut self, file: String, source: &str) {
+        let (mut line, mut counted, mut previous) = (1, 0, "");
+        for (at, word) in words(source) {
+            // bindgen names an inner type after the tag of the outer one.
+            let word = word.split_once("__bindgen_ty_").map_or(word, |(outer, _)| outer);
+            if !self.first_places.contains_key(word) {
+                line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..at]).count();
+                counted = at;
+                self.first_places.insert(word.to_owned(), (self.files.len(), line));
+            }
+            if word == "is_available" && source[..at].trim_end().ends_with('.') {
+                self.asked.insert(previous.to_owned());
+            }
+            previous = word;
+        }
+        self.files.push(file);
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.first_places.contains_key(name)
+    }
+
+    pub fn mention(&self, name: &str) -> Option<Mention> {
+        let &(file, line) = self.first_places.get(name)?;
+        Some(Mention { name: name.to_owned(), file: self.files[file].clone(), line })
+    }
+
+    /// Whether the code asks if the function is there, as `symbols::NAME.is_available()` does.
+    pub fn asks_about(&self, function: &str) -> bool {
+        self.asked.contains(function)
+    }
+
+    /// What the code names of the library's own: by its name, its tag or a symbol.
+    pub fn of<'a>(&self, api: &'a Api) -> Vec<Use<'a>> {
+        let mut uses = Vec::new();
+        for (name, variants) in &api.items {
+            for item in variants.values() {
+                let mut add = |enumerator, mention: Option<Mention>| {
+                    uses.extend(mention.map(|mention| Use { name, item, enumerator, mention }));
+                };
+                let mut spellings = vec![name.as_str()];
+                spellings.extend(item.tag());
+                match item {
+                    Item::Import { .. } => continue,
+                    Item::Function(function) => spellings.extend(function.symbols()),
+                    Item::Enum(it) => {
+                        for value in it.enumerators.iter().map(|it| it.name.as_str()) {
+                            // By default, bindgen puts the enum's name before each of its values.
+                            let joined = format!("{}_{value}", item.tag().unwrap_or(name));
+                            add(Some(value), self.mention(value).or_else(|| self.mention(&joined)));
+                        }
+                    }
+                    _ => {}
+                }
+                spellings.into_iter().for_each(|spelling| add(None, self.mention(spelling)));
+            }
+        }
+        uses
+    }
+
+    /// Those of `libraries` that the code uses, by their snapshots in any of `releases`.
+    pub fn libraries(
+        &self,
+        store: &Store,
+        libraries: &[&str],
+        releases: &[Release],
+    ) -> Result<Vec<String>> {
+        let mut used = Vec::new();
+        for &release in releases {
+            let rest = Vec::from_iter(
+                libraries.iter().copied().filter(|it| !used.contains(&it.to_string())),
+            );
+            let apis = store.declarations(release, &rest)?.apis.into_iter();
+            used.extend(apis.filter(|api| self.names(api)).map(|api| api.library));
+        }
+        Ok(used)
+    }
+
+    /// Whether the code uses the library. Some have types called `flags` or `FILE`, and to have
+    /// such a word says nothing.
+    pub fn names(&self, api: &Api) -> bool {
+        self.of(api).iter().any(|Use { item, mention, .. }| {
+            let is_all = |case: fn(&u8) -> bool| mention.name.as_bytes().iter().all(case);
+            let is_word = is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase);
+            matches!(item, Item::Function(_)) || !is_word
+        })
+    }
+}
+
+impl fmt::Display for Mention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,136 @@
+//! Tests how Rust code is read for its names, and `codegen diff --used-by`.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use ctk_codegen::reports::usage::words;
+use ctk_testkit::{files, root, write};
+use proc_macro2::{TokenStream, TokenTree};
+use proptest::prelude::*;
+
+use super::models::seeded;
+use super::{run_in, run_on};
+
+/// The names that a diff keeps for the code, with a field as `record.field`.
+fn kept(code: &str, arguments: &str) -> BTreeSet<String> {
+    let changes = run_on(code, &format!("diff {arguments} --used-by . --format json")).changes();
+    let name = |it: &serde_json::Value| match (it["kind"].as_str(), it["name"].as_str().unwrap()) {
+        (Some("field"), name) => format!("{}.{name}", it["parent"].as_str().unwrap()),
+        (_, name) => name.to_owned(),
+    };
+    changes.iter().map(name).collect()
+}
+
+/// `proc_macro2` makes an attribute of a doc comment, and a lifetime is a quote and an identifier.
+fn identifiers(tokens: TokenStream, found: &mut Vec<String>) {
+    let mut is_lifetime = false;
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => identifiers(group.stream(), found),
+            TokenTree::Ident(it) if !is_lifetime => found.push(it.to_string().replace("r#", "")),
+            _ => {}
+        }
+        is_lifetime = matches!(token, TokenTree::Punct(it) if it.as_char() == '\'');
+    }
+}
+
+#[test]
+fn the_words_are_the_identifiers_that_proc_macro2_finds() {
+    let awkward = r####"a /* b /* c */ d */ e "f\"g\\" h r#"i"j"# k br##"l"#m"## n cr"o\" p b'"' q '\'' r#s
+        't: u '"' v 'é' w 1e5 0xab_u8 x::<'static> c"y" z // "
+        é /**/ r b"\
+        " br"####;
+    let sources = ["generator", "support"].into_iter().flat_map(|it| files(&root().join(it)));
+    for source in sources.map(|it| fs::read_to_string(it).unwrap()).chain([awkward.to_owned()]) {
+        let mut expected = Vec::new();
+        identifiers(source.parse().unwrap(), &mut expected);
+        expected.retain(|it| it != "doc");
+        let found = Vec::from_iter(words(&source).map(|it| it.1).filter(|it| *it != "doc"));
+        assert_eq!(found, expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn text_that_is_no_rust_still_gives_its_own_words(text in r##"[rbc#"'\\/*é€ \n1]{0,12}"##) {
+        prop_assert!(words(&text).all(|(at, word)| text[at..].starts_with(word) && !word.is_empty()));
+    }
+}
+
+#[test]
+fn names_count_in_macros_and_not_in_comments_or_strings() {
+    let code = "// cuFileGetStatsL2\nfn f() { check!(cuFileGetStatsL1(&mut stats), \"cuFileGetStatsL3\") }";
+    let names = kept(code, "13.3 13.4 --lib cufile --kind record");
+    assert_eq!(Vec::from_iter(names), ["CUfileStatsLevel1_t"]);
+    let said = run_on(code, "diff 13.3 13.4 --used-by . --fail-on abi").exited(1);
+    said.prints("used through cuFileGetStatsL1 at src/main.rs:2\n");
+    let quiet =
+        run_on("cuMemAlloc cuLaunchKernel", "diff 13.3 13.4 --used-by src --fail-on source");
+    let quiet = quiet.prints("CUDA_ERROR_FABRIC_NOT_READY").output();
+    assert!(quiet.contains("only 13.4.1 has driver on") && !quiet.contains("nvml"), "{quiet}");
+}
+
+#[test]
+fn a_change_is_reached_through_fields_typedefs_and_other_libraries() {
+    let step = "13.1 13.2 --lib driver";
+    for code in ["cuMemCreate", "CUmemAccessDesc", "CUmemLocation_v1", "CUmemLocation_st"] {
+        assert!(kept(code, step).contains("CUmemLocation.id"), "{code}");
+    }
+    assert!(!kept("cuMemAlloc", step).contains("CUmemLocation.id"));
+    assert!(kept("cusparseCreateCsr", "12.9 13.5").contains("CUDA_R_8F_UE5M3"));
+}
+
+#[test]
+fn an_enumerator_brings_its_enum_but_not_its_neighbours() {
+    let names = kept("CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE", "13.1 13.2 --lib driver");
+    assert_eq!(Vec::from_iter(names), ["CUgraphChildGraphNodeOwnership"]);
+}
+
+#[test]
+fn the_spellings_of_cudarc_and_bindgen_count() {
+    for (code, name) in [
+        ("sys::cuCtxCreate_v2", "cuCtxCreate"),
+        ("sys::cuMemPrefetchAsync_ptsz", "cuMemPrefetchAsync"),
+        ("sys::cudaError_enum", "CUDA_ERROR_FABRIC_NOT_READY"),
+        ("sys::CUmemLocation_st__bindgen_ty_1", "CUmemLocation.id"),
+        ("cudaError_enum_CUDA_ERROR_FABRIC_NOT_READY", "CUDA_ERROR_FABRIC_NOT_READY"),
+    ] {
+        assert!(kept(code, "12.9 13.4 --lib driver").contains(name), "{code}");
+    }
+}
+
+#[test]
+fn a_library_that_the_code_names_is_compared_without_lib() {
+    let libraries = |code, arguments| {
+        let changes = run_on(code, &format!("diff 12.9 13.5 --used-by . --format json{arguments}"));
+        BTreeSet::from_iter(
+            changes.changes().iter().map(|it| it["library"].as_str().unwrap().to_owned()),
+        )
+    };
+    let code = "cublasLtMatmulDescSetAttribute; cuInit; let (flags, half) = FILE;";
+    assert_eq!(Vec::from_iter(libraries(code, "")), ["cublaslt", "driver"]);
+    assert_eq!(Vec::from_iter(libraries(code, " --lib driver")), ["driver"]);
+}
+
+#[test]
+fn only_the_users_own_rust_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    write(&root.join("src/LIB.RS"), "\u{feff}//\r\ncuFileGetStatsL1");
+    write(&root.join("notes.md"), "cuFileGetStatsL2");
+    for marker in
+        ["build/CACHEDIR.TAG", "vendor/a/.cargo-checksum.json", "sys/.codegen-files", ".git/x"]
+    {
+        write(&root.join(marker), "");
+        write(&root.join(marker).with_file_name("lib.rs"), "cuFileGetStatsL2");
+    }
+    let diff = |paths| run_in(root, &format!("diff 13.3 13.4 --lib cufile --used-by {paths}"));
+    let own = diff(".").prints("at src/LIB.RS:2").output();
+    assert!(!own.contains("CUfileStatsLevel2_t"), "{own}");
+    diff("src --used-by sys").prints("CUfileStatsLevel1_t").prints("CUfileStatsLevel2_t");
+    diff("nowhere").refuses("nowhere does not exist");
+    diff("notes.md").refuses("notes.md has no Rust code");
+    run_on("fn main() {}", "diff 13.3 13.4 --used-by .").says("names nothing").prints("no changes");
+}
