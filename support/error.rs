@@ -34,6 +34,8 @@ pub enum ErrorKind {
     InvalidArgument,
     /// The library reported an error of the operating system.
     Os,
+    /// The headers that belong to a loaded compiler were not found.
+    HeadersNotFound,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +52,10 @@ enum Cause {
         code: u32,
         tried: &'static str,
     },
+    Headers {
+        library: &'static Library,
+        report: &'static str,
+    },
     InvalidArgument(&'static str),
     Os(i32),
 }
@@ -62,6 +68,7 @@ impl Error {
             Cause::Loader { code: LIBRARY_NOT_LOADED, .. } => ErrorKind::LibraryNotLoaded,
             Cause::Loader { code: LAYOUT_MISMATCH, .. } => ErrorKind::LayoutMismatch,
             Cause::Loader { .. } => ErrorKind::SymbolNotFound,
+            Cause::Headers { .. } => ErrorKind::HeadersNotFound,
             Cause::InvalidArgument(_) => ErrorKind::InvalidArgument,
             Cause::Os(_) => ErrorKind::Os,
         }
@@ -97,7 +104,7 @@ impl Error {
         match (self.function, self.cause) {
             (Some(function), _) => Some(function.library),
             (None, Cause::Status { table, .. }) => Some(table.library),
-            (None, Cause::Loader { library, .. }) => Some(library),
+            (None, Cause::Loader { library, .. } | Cause::Headers { library, .. }) => Some(library),
             _ => None,
         }
     }
@@ -115,7 +122,10 @@ impl Error {
     /// The usual cause, and what to try.
     pub fn hint(&self) -> Option<&'static str> {
         if let Cause::Loader { code: LIBRARY_NOT_LOADED, .. } = self.cause {
-            return Some(self.library()?.spec.hint);
+            return Some(self.library()?.hint());
+        }
+        if let Cause::Headers { library, .. } = self.cause {
+            return Some(library.spec_in_use().includes?.hint);
         }
         match self.detail().and_then(|detail| detail.hint()) {
             None => self.entry()?.hint(),
@@ -161,6 +171,10 @@ impl Error {
 
     pub(super) fn refused(function: &'static Symbol, why: &'static str) -> Self {
         Self { function: Some(function), ..Self::loader(function.library, LIBRARY_NOT_LOADED, why) }
+    }
+
+    pub(super) fn no_headers(library: &'static Library, report: &'static str) -> Self {
+        Self { function: None, cause: Cause::Headers { library, report } }
     }
 
     pub(super) fn misuse(what: &'static str) -> Self {
@@ -224,6 +238,7 @@ impl fmt::Display for Error {
                     (_, None) => write!(f, "{library} lacks the function"),
                 }
             }
+            Cause::Headers { report, .. } => f.write_str(report),
             Cause::InvalidArgument(what) => write!(f, "invalid argument: {what}"),
             Cause::Os(errno) => fmt::Display::fmt(&std::io::Error::from_raw_os_error(errno), f),
         }

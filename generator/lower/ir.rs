@@ -43,6 +43,8 @@ pub struct Module {
     /// The static that loads the library.
     pub loader: String,
     pub has_per_thread: bool,
+    /// Whether it offers `include_dirs`.
+    pub has_includes: bool,
     /// The release whose module it re-exports.
     pub base: Option<MinorRelease>,
     /// Everything that it offers, inherited or not.

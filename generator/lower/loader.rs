@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use super::crossing::{self, Crossing};
+use super::includes::{self, Includes};
 use super::{Input, features, probes};
 use crate::project::manifest::{Library, Load, Manifest, PerMajor, WheelName};
 
@@ -35,6 +37,8 @@ pub struct Static<'a> {
     clue: String,
     teller: String,
     own_major: String,
+    crossing: Option<Crossing>,
+    includes: Option<Includes<'a>>,
     hint: String,
 }
 
@@ -48,12 +52,15 @@ pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     let mut statics = Vec::new();
     for (name, library) in &input.manifest.libraries {
         let loaders = loaders(input, name);
-        let majors: BTreeSet<u16> = loaders.iter().flat_map(|it| majors_with(input, it)).collect();
+        let majors: BTreeSet<u16> = loaders.iter().flat_map(|it| searched(input, it)).collect();
         let gated = |it: Static<'a>| {
             let has_module = |library: &&str| {
                 majors_with(input, library).iter().any(|&of| it.major.is_none_or(|it| it == of))
             };
-            let cfg = features::any_of(input.manifest, loaders.iter().copied().filter(has_module));
+            let searches = |library: &&str| {
+                searched(input, library).iter().any(|&of| it.major.is_none_or(|it| it == of))
+            };
+            let cfg = features::any_of(input.manifest, loaders.iter().copied().filter(searches));
             Static { cfg, feature: Some(name.as_str()).filter(has_module), ..it }
         };
         if !library.load.system {
@@ -70,9 +77,21 @@ fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
     toolkits.map(|toolkit| toolkit.release.major).collect()
 }
 
+/// The majors that a library has modules in, and those that may stand in for them.
+fn searched(input: &Input, library: &str) -> BTreeSet<u16> {
+    let mut majors = majors_with(input, library);
+    if !majors.is_empty() {
+        majors.extend(crossing::known(input, library).into_keys());
+    }
+    majors
+}
+
 /// The library, and those that have it loaded before them, at any remove.
 fn loaders<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
     let mut users = IndexSet::from([library]);
+    if library == input.manifest.toolkit.driver {
+        users.extend(input.libraries().filter(|it| !crossing::known(input, it).is_empty()));
+    }
     let mut visited = 0;
     while let Some(&loaded) = users.get_index(visited) {
         let libraries = input.manifest.libraries.iter();
@@ -126,8 +145,11 @@ fn of_toolkit<'a>(
         clue: probes::major(load),
         teller: probes::version(load),
         own_major: probes::own_major(load, own_major),
+        crossing: crossing::of(input, name, major).filter(|_| !majors_with(input, name).is_empty()),
+        includes: includes::of(input.manifest, &library.load, major),
         hint: format!(
-            "Install it for CUDA {major}, {}or set {} to its file.",
+            "Install {} for CUDA {major}, {}or set {} to its file.",
+            input.title(name),
             wheel.unwrap_or_default(),
             variables[1]
         ),
@@ -165,6 +187,8 @@ fn of_system<'a>(
         clue: probes::major(&library.load),
         teller: probes::version(&library.load),
         own_major: probes::own_major(&library.load, None),
+        crossing: None,
+        includes: None,
         hint: format!(
             "Install NVIDIA's display driver; no toolkit or wheel has this library. In a \
              container, pass the GPU in. If the file is elsewhere, set CTK_{ident}_PATH to it."

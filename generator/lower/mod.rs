@@ -6,10 +6,12 @@
 
 pub mod checked;
 mod constants;
+mod crossing;
 mod docs;
 mod enums;
 mod features;
 pub mod guards;
+mod includes;
 mod inherit;
 mod ir;
 mod loader;

@@ -37,6 +37,7 @@ pub fn release(
             targets: views.iter().map(|(compiled, _)| *compiled).collect(),
             loader: loader::static_name(library, release.major),
             has_per_thread: input.manifest.libraries[library].headers.per_thread_macro.is_some(),
+            has_includes: input.manifest.libraries[library].load.includes.is_some(),
             definitions: definitions(&views, guards)
                 .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()

@@ -35,6 +35,7 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
         release => module.release.to_string(),
         base => module.base.map(|base| base.module()),
         loader => module.loader.as_str(),
+        has_includes => module.has_includes,
         submodules => Serde(Vec::from_iter(children.filter_map(|path| path.strip_suffix(".rs")))),
         parts => Serde(Vec::from_iter(files.keys())),
         dropped => dropped(dropped_names, module)?,

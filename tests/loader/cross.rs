@@ -102,6 +102,26 @@ fn windows_compiles_a_kernel_with_the_real_nvrtc() {
 
 #[test]
 #[ignore = "needs Wine and mingw: run scripts/cross-test"]
+fn windows_finds_the_headers_of_the_real_nvrtc() {
+    let mut windows = Windows::new();
+    let sets = [("nvrtc", "13.3.0", "halve"), ("nvrtc,cudart,cccl", "12.9.1", "halve12")];
+    for (parts, release, command) in sets {
+        let site = wheels::toolkit(parts, release, &["--platform=win_amd64"]);
+        windows.0.set("PYTHONPATH", dos(site.to_str().unwrap()));
+        assert_has(&windows.run(&[command]), &[".entry halve", "mul.f16"]);
+    }
+
+    windows.point("PYTHONPATH", "nothing");
+    windows.point("CONDA_PREFIX", "conda");
+    windows.0.fake("conda/Library/bin/nvrtc64_130_0.dll", "13.0");
+    windows.0.write("conda/Library/include/cuda_fp16.h", "");
+    windows.0.write("conda/Library/include/targets/x64/cccl/cuda/std/cstdint", "");
+    let include = dos(&windows.0.path("conda/Library/include"));
+    assert_eq!(windows.run(&["includes"]), format!("{include}\n{include}\\targets\\x64\\cccl"));
+}
+
+#[test]
+#[ignore = "needs Wine and mingw: run scripts/cross-test"]
 fn windows_searches_its_own_folders() {
     const NVRTC: &str = "nvrtc64_130_0.dll";
     let mut windows = Windows::new();

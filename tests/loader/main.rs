@@ -4,9 +4,11 @@
 //! `scripts/cross-test` runs the ignored tests, and installs what they need.
 #![cfg(target_os = "linux")]
 
+mod any_major;
 mod calls;
 mod cross;
 mod failures;
+mod includes;
 mod majors;
 mod order;
 mod safety;

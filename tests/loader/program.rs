@@ -1,7 +1,7 @@
 //! The program under test, built on its own with `panic = "abort"`. It runs the commands in its
 //! arguments and prints what came of each.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, CString, c_int};
 use std::ptr::null;
 use std::sync::Barrier;
 
@@ -54,6 +54,29 @@ macro_rules! compile {
             Ok(CStr::from_ptr(ptx.as_ptr()).to_string_lossy().into_owned())
         })()
     };
+}
+
+macro_rules! compile_with_headers {
+    ($release:ident) => {
+        (|| unsafe {
+            use $release::nvrtc::{checked::*, include_dirs};
+            let source = c"#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n\
+                extern \"C\" __global__ void halve(__half *x, cuda::std::uint8_t i) { x[i] *= x[0]; }";
+            let options = include_dirs()?.into_iter().map(|it| format!("-I{}", it.display()));
+            let options = Vec::from_iter(options.map(|it| CString::new(it).unwrap()));
+            let mut options = Vec::from_iter(options.iter().map(CString::as_c_str));
+            options.push(c"-arch=compute_80");
+            let program = nvrtcCreateProgram(source, None, &[], &[])?;
+            match nvrtcCompileProgram(program, &options) {
+                Ok(()) => nvrtcGetPTX(program),
+                Err(_) => nvrtcGetProgramLog(program),
+            }
+        })()
+    };
+}
+
+fn lines(folders: Vec<std::path::PathBuf>) -> String {
+    Vec::from_iter(folders.iter().map(|it| it.display().to_string())).join("\n")
 }
 
 #[cfg(not(windows))]
@@ -135,6 +158,11 @@ fn main() {
                 report(symbols::cuCtxCreate.load().map(|()| "there".into()));
             }
             "lookups" => println!("{:?}", (0..1000).map(|_| lookups()).max()),
+            "any" => ctk_bindings::allow_any_major(),
+            "includes" => report(v13_3::nvrtc::include_dirs().map(lines)),
+            "includes12" => report(v12_9::nvrtc::include_dirs().map(lines)),
+            "halve" => report(compile_with_headers!(v13_3)),
+            "halve12" => report(compile_with_headers!(v12_9)),
             "race" => race(),
             "ask" => keep_asking(&next()),
             "compile" => report(compile!(v13_3)),

@@ -11,8 +11,8 @@ use ctk_testkit::wheels::{pip_install, toolkit};
 
 use crate::world::{World, output};
 
-const TWELVE: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvcc,cufile";
-const THIRTEEN: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvvm,cufile";
+pub const TWELVE: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvcc,cufile";
+pub const THIRTEEN: &str = "cudart,nvrtc,nvjitlink,nvfatbin,nvvm,cufile";
 const LIBRARIES: [&str; 6] = ["runtime", "nvrtc", "nvjitlink", "nvfatbin", "nvvm", "cufile"];
 
 #[test]

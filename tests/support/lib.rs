@@ -10,7 +10,7 @@ macro_rules! if_own_version {
 #[path = "../../support/mod.rs"]
 mod support;
 
-pub use support::{Error, ErrorKind, Library, Symbol, Version};
+pub use support::{Error, ErrorKind, Library, Symbol, Version, allow_any_major};
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
 

@@ -17,6 +17,8 @@ use crate::model::{Release, Target};
 pub struct ToolkitFacts {
     /// The wheel whose requirements are the components of a release.
     pub wheel: WheelName,
+    /// The library whose release tells which major releases a machine can run.
+    pub driver: String,
     /// By header, a macro whose value is 1000 times the major release plus 10 times the minor.
     pub version_macros: IndexMap<String, String>,
 }

@@ -38,6 +38,39 @@ pub struct Load {
     pub version_macros: Option<[String; 3]>,
     /// The texts that its own major number follows in the names of its files.
     pub version_in_names: Vec<String>,
+    pub includes: Option<Includes>,
+}
+
+/// The headers that a compiler library's users include, which `include_dirs` finds at run time.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Includes {
+    /// One file of each set of headers that is installed apart. Only the first must be there.
+    pub files: Vec<String>,
+    /// The folders that may hold them, under a toolkit's root or a wheel's. A name may have one `*`.
+    pub folders: Vec<String>,
+    /// The folders of their wheels, as `wheel_folder` has the library's.
+    #[serde(default)]
+    pub wheel_folders: PerMajor<Vec<String>>,
+    /// The extras of the toolkit's wheel that install them.
+    #[serde(default)]
+    pub extras: PerMajor<Vec<String>>,
+    /// A header, and a macro in it whose value is `1000 * major + 10 * minor`.
+    pub release: (String, String),
+    pub bundled: Option<Bundled>,
+}
+
+/// Headers that some releases of the library carry in themselves.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bundled {
+    /// `function(path, 0, &log)` unpacks them unless that is done, and returns 0 on success.
+    pub function: String,
+    /// Those of the files that are among them.
+    pub files: Vec<String>,
+    /// The folders under the path that are searched besides it.
+    #[serde(default)]
+    pub folders: Vec<String>,
 }
 
 /// How a loaded library tells a version of its own, before it is initialised.

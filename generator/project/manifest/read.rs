@@ -86,6 +86,7 @@ impl Manifest {
         all_known("library", &self.default_libraries, &self.libraries)
             .context("default_libraries")?;
         all_known("library", &self.extra_libraries, &self.libraries).context("extra_libraries")?;
+        all_known("library", [&self.toolkit.driver], &self.libraries).context("toolkit.driver")?;
         for (name, component) in &self.components {
             ensure!(
                 !component.wheel.is_empty() || component.folder.is_some(),
@@ -139,6 +140,10 @@ impl Manifest {
         all_known("library", &library.needs, &self.libraries)?;
         all_known("library", library.loads_first(), &self.libraries)?;
         all_known("library", library.load.opens.iter().flatten(), &self.libraries)?;
+        ensure!(
+            library.load.includes.as_ref().is_none_or(|it| !it.files.is_empty()),
+            "`load.includes.files` must name a header"
+        );
         // This also rules out cycles.
         let position = |name: &str| self.libraries.get_index_of(name);
         match library.needs.iter().find(|needed| position(needed) >= position(name)) {

@@ -27,6 +27,8 @@ const SPEC: Spec = Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
+    crossing: None,
+    includes: None,
     hint: "Install it.",
 };
 

@@ -109,3 +109,17 @@ fn a_library_already_in_the_process_gets_what_it_opens_later_from_behind_its_lin
     USER.load().unwrap();
     assert_eq!(HELPER.path(), Some(&*helper));
 }
+
+#[test]
+fn the_hint_is_for_the_library_that_is_missing() {
+    static NEEDED: Library =
+        Library::new(Spec { files: &["libneeded.so.13"], hint: "Install the needed one.", ..SPEC });
+    static NEEDS: [&Library; 1] = [&NEEDED];
+    let folder = Folder::new();
+    let needed = folder.library("elsewhere/libneeded.so.13", "", &[]);
+    let needy = folder.library("libneedy.so", "", &[&needed]);
+    let hint =
+        |file: &std::path::Path| load(Spec { needs: &NEEDS, ..SPEC }, file).unwrap_err().hint();
+    assert_eq!(hint(&needy), Some("Install the needed one."));
+    assert_eq!(hint(&folder.write("libjunk.so", "junk")), Some(SPEC.hint));
+}
