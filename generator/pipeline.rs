@@ -17,11 +17,12 @@ use crate::model::snapshot::{self, Origin, Origins};
 use crate::model::{self, History, Release, ReleaseSpec, Toolkit};
 use crate::output::{self, Ownership, Staleness, Written};
 use crate::parse;
-use crate::project::Project;
 use crate::project::annotations::AnnotationSet;
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Selection};
+use crate::project::{Home, Project, unwritten};
 use crate::render;
+use crate::reports::bump::{Bump, Sources};
 use crate::reports::diff::{self, HeaderComment};
 use crate::reports::skipped;
 
@@ -112,9 +113,21 @@ impl<'a> Pipeline<'a> {
         Ok(model::merge(headers.release, parsed?))
     }
 
-    /// Brings `folder` up to date. `toolkits` come oldest first.
-    pub fn write(&self, toolkits: &[Toolkit], product: &Product, folder: &Path) -> Result<Written> {
-        output::write(folder, &self.files(toolkits, product)?, product.ownership())
+    /// Brings `folder` up to date, and tells what that means for the crate's version. `toolkits`
+    /// come oldest first.
+    pub fn write(
+        &self,
+        toolkits: &[Toolkit],
+        product: &Product,
+        folder: &Path,
+    ) -> Result<(Written, Option<Bump>)> {
+        let files = self.files(toolkits, product)?;
+        let written = output::write(folder, &files, product.ownership())?;
+        let kept = files.iter().filter(|(path, _)| !written.before.contains_key(*path));
+        let replaced = written.before.iter().filter_map(|(path, old)| Some((path, old.as_ref()?)));
+        let old = product.crate_among(kept.chain(replaced));
+        let bump = Bump::between(&old, &product.crate_among(files.iter()));
+        Ok((written, bump))
     }
 
     /// Tells what [`Self::write`] would change.
@@ -159,7 +172,7 @@ impl<'a> Pipeline<'a> {
         });
         let mut files = Files::new();
         for (folder, part) in
-            [("api", api), ("ctk-bindings", bindings), ("explanations", explanations)]
+            [("api", api), (Home::CRATE, bindings), ("explanations", explanations)]
         {
             files.extend(part.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
         }
@@ -191,13 +204,28 @@ impl<'a> Pipeline<'a> {
             history: &history,
             doc_source: self.doc_source,
             flavor,
+            selection: Some(&self.selection),
         })?;
         lowered.warnings.iter().for_each(progress::warning);
+        if self.doc_source == DocSource::Own {
+            unwritten::summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
+        }
         render::render(&lowered)
     }
 }
 
 impl Product {
+    fn crate_among<'a>(
+        &self,
+        files: impl Iterator<Item = (&'a String, &'a String)>,
+    ) -> Sources<'a> {
+        let within = |path: &'a str| match self {
+            Self::Tree { .. } => path.strip_prefix(Home::CRATE)?.strip_prefix('/'),
+            Self::Crate { .. } => Some(path),
+        };
+        files.filter_map(|(path, text)| Some((within(path)?, text.as_str()))).collect()
+    }
+
     fn ownership(&self) -> Ownership {
         if matches!(self, Self::Tree { .. }) { Ownership::Project } else { Ownership::Out }
     }

@@ -3,6 +3,7 @@
 mod diff;
 mod explain;
 mod generate;
+mod init;
 mod list;
 mod outdated;
 
@@ -19,6 +20,7 @@ use crate::project::Project;
 
 const EXAMPLES: &str = "\
 Examples:
+  codegen init --name my-cuda      start a project in this folder
   codegen --ctk 13.3.0             in a project: pin the release and render generated/
   codegen --ctk 13.3.0 --out DIR   write a standalone crate
   codegen --check                  list what is stale, and write nothing
@@ -43,6 +45,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Start a project in this folder: write its manifest, and generate its crate
+    Init(init::Args),
     /// Show what changed between two releases or header folders, and what it breaks
     Diff(diff::Args),
     /// Explain a status code, by number or name
@@ -113,6 +117,7 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
         "only --offline, --manifest and --cache may come before a command; put the others after it"
     );
     match command {
+        Command::Init(args) => init::run(&args, &options),
         Command::Diff(args) => diff::run(&args, &options),
         Command::Explain(args) => explain::run(&args, &options),
         Command::List => list::run(&options),

@@ -9,6 +9,8 @@ pub static SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/api");
 pub static SUPPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/support");
 pub static SYSROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sysroot");
 pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+/// What these files call the generated crate, and its name unless the user gives another.
+pub const CRATE: &str = "ctk-bindings";
 pub const LICENCES: [(&str, &str); 2] = [
     ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
     ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
@@ -32,4 +34,11 @@ pub fn files(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
 /// The path and the text of each of [`files`].
 pub fn texts(folder: &Dir<'static>) -> impl Iterator<Item = (&'static str, &'static str)> {
     files(folder).into_iter().filter_map(|file| file.path().to_str().zip(file.contents_utf8()))
+}
+
+/// One of these texts as it reads in a crate of that name.
+pub fn for_crate(text: &str, name: &str) -> String {
+    let [ours, theirs] = [CRATE, name].map(|name| name.replace('-', "_"));
+    let parts = text.split(CRATE).map(|part| part.replace(&ours, &theirs));
+    Vec::from_iter(parts).join(name)
 }

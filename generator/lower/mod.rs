@@ -36,7 +36,7 @@ use rayon::prelude::*;
 
 use crate::model::{History, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
-use crate::project::manifest::{DocSource, Manifest};
+use crate::project::manifest::{DocSource, Manifest, Selection};
 pub use ir::*;
 pub use package::Package;
 pub use prelude::Prelude;
@@ -53,6 +53,8 @@ pub struct Input<'a> {
     pub history: &'a History<'a>,
     pub doc_source: DocSource,
     pub flavor: Flavor,
+    /// What the user asked for, where the models alone would not tell how to make the crate again.
+    pub selection: Option<&'a Selection>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
 use crate::model::{Target, TargetSet, Toolkit};
-use crate::project::manifest::DocSource;
+use crate::project::manifest::{CrateName, DocSource, Identity};
 
 /// What the templates of the crate's top files are given.
 #[derive(Serialize)]
 pub struct Package<'a> {
+    pub identity: &'a Identity,
     /// The command that makes it. It names only minor releases, as installed headers tell no more.
     pub command: String,
     /// Whether it is free of the headers' words.
@@ -70,6 +71,7 @@ impl<'a> Package<'a> {
         };
         let options = if standalone { standalone_options(input).join(" ") } else { "--all".into() };
         Self {
+            identity: &input.manifest.identity,
             command: format!("codegen {options}"),
             own_text: input.doc_source == DocSource::Own,
             standalone,
@@ -85,16 +87,28 @@ fn standalone_options(input: &Input) -> Vec<String> {
     let releases =
         input.toolkits.iter().map(|toolkit| format!("--ctk {}", toolkit.release.minor_release()));
     let mut options: Vec<String> = releases.collect();
-    let libraries: Vec<&str> = input.libraries().collect();
+    let with_version = |name: &str| {
+        let component = input.manifest.own_versioned_component(name);
+        match component.and_then(|it| input.selection?.versions.get(it)) {
+            Some(version) => format!("{name}={version}"),
+            None => name.to_owned(),
+        }
+    };
+    let libraries: Vec<String> = input.libraries().map(with_version).collect();
     if libraries != input.manifest.with_needs(&input.manifest.default_libraries) {
         options.push(format!("--lib {}", libraries.join(",")));
     }
     // Only the later releases have Windows on Arm, so lacking it does not show a choice.
     let targets: TargetSet = input.toolkits.iter().flat_map(Toolkit::targets).collect();
-    if targets | Target::WindowsArm64.into() != TargetSet::ALL {
+    let named = input.selection.map(|it| it.named_targets).filter(|it| !it.is_empty());
+    let is_chosen = named.is_some_and(|it| it != input.manifest.targets.iter().copied().collect());
+    if is_chosen || targets | Target::WindowsArm64.into() != TargetSet::ALL {
+        let targets = named.unwrap_or(targets);
         options.extend(targets.into_iter().map(|target| format!("--target {target}")));
     }
     options.extend((input.doc_source == DocSource::Own).then(|| "--text own".to_owned()));
+    let name = &input.manifest.identity.name;
+    options.extend((*name != CrateName::default()).then(|| format!("--name {name}")));
     options.push("--out DIR".to_owned());
     options
 }

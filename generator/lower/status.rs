@@ -1,8 +1,11 @@
 //! Builds the explanation table of each status enum, in the words that `--text` asks for.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Definition, Enum, EnumKind, Input, Module};
+use crate::common::progress;
 use crate::doxygen;
 use crate::model::{History, Release, Toolkit};
 use crate::project::manifest::DocSource;
@@ -88,21 +91,27 @@ fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> 
     })
 }
 
+/// A code's entry may do without a hint, but one that is left empty is still to be written.
 pub fn warnings(pages: &[StatusPage]) -> Vec<String> {
-    let unexplained = |page: &StatusPage| {
-        let names: Vec<&str> = page
-            .rows
-            .iter()
-            .filter(|(row, _)| row.explanation.is_none())
-            .map(|(row, _)| row.name.as_str())
-            .collect();
-        (!names.is_empty()).then(|| {
-            format!(
-                "no explanation yet for {}; add [codes.NAME] to annotations/{}.toml",
-                names.join(", "),
-                page.library
-            )
-        })
-    };
-    pages.iter().filter_map(unexplained).collect()
+    let mut warnings = Vec::new();
+    for StatusPage { library, rows, .. } in pages {
+        let rows = || rows.iter().map(|(row, _)| row);
+        let is_unexplained = |row: &&CodeRow| row.explanation.as_deref().is_none_or(str::is_empty);
+        let names = BTreeSet::from_iter(rows().filter(is_unexplained).map(|row| &row.name));
+        if !names.is_empty() {
+            let entry = |name| format!("\n[codes.{name}]\nexplanation = \"\"\nhint = \"\"");
+            warnings.push(format!(
+                "no explanation yet for {}. Paste this into annotations/{library}.toml, and say \
+                 what each code means and what to do about it:{}",
+                progress::list(&names),
+                String::from_iter(names.iter().map(entry))
+            ));
+        }
+        let unhinted = rows().filter(|row| row.hint.as_deref() == Some("") && !is_unexplained(row));
+        let names = progress::list(unhinted.map(|row| &row.name));
+        warnings.extend((!names.is_empty()).then(|| {
+            format!("no hint yet for {names}; write it in annotations/{library}.toml, or delete its line")
+        }));
+    }
+    warnings
 }

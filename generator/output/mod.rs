@@ -8,6 +8,7 @@ mod plan;
 mod record;
 mod staleness;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -30,13 +31,15 @@ pub enum Ownership {
     Out,
 }
 
-/// How many files a run touched.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The files that a run touched.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Written {
     /// Created or replaced.
     pub changed: usize,
     pub unchanged: usize,
     pub removed: usize,
+    /// What each of the changed and removed files held before, if it was there.
+    pub before: BTreeMap<String, Option<String>>,
 }
 
 /// Makes `root` hold `files`, and leaves alone each file that is already right.
@@ -46,12 +49,20 @@ pub fn write(root: &Path, files: &Files, ownership: Ownership) -> Result<Written
     })?;
     let _lock = lock(root)?;
     let plan = Plan::new(root, files, ownership)?;
+    let removed = plan.obsolete.iter().map(|path| {
+        let text = files::read(&root.join(path)).ok().flatten();
+        (path.to_string_lossy().replace('\\', "/"), text.map(|it| normalized(it.as_bytes())))
+    });
+    let mut before: BTreeMap<_, _> = removed.collect();
     apply::apply(root, files, &plan)?;
-    Ok(Written {
-        changed: plan.changes.len(),
-        unchanged: files.len() - plan.changes.len(),
-        removed: plan.obsolete.len(),
-    })
+    let (changed, removed) = (plan.changes.len(), plan.obsolete.len());
+    before.extend(plan.changes.into_iter().map(|change| (change.path.to_owned(), change.old)));
+    Ok(Written { changed, unchanged: files.len() - changed, removed, before })
+}
+
+/// Whether the folder's record lists the file.
+pub fn lists(root: &Path, path: &str) -> Result<bool> {
+    Ok(record::read(root)?.is_some_and(|record| record.contains(path)))
 }
 
 /// Compares `root` with `files`, and writes nothing.

@@ -6,6 +6,7 @@ pub mod document;
 pub mod lock;
 pub mod manifest;
 mod mistakes;
+pub mod unwritten;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -118,6 +119,10 @@ impl Project {
 }
 
 impl Home {
+    /// The crate's folder in `generated/`. It does not follow the crate's name, so that a new name
+    /// strands neither the user's files there nor a path to it.
+    pub const CRATE: &str = "ctk-bindings";
+
     pub fn find(manifest: Option<&Path>) -> Result<Option<Self>> {
         let manifest = match manifest {
             Some(folder) if folder.is_dir() => {

@@ -34,7 +34,8 @@ pub struct Rendered {
 }
 
 pub fn render(lowered: &Crate) -> Result<Rendered> {
-    let (templates, own_text) = (Templates::new()?, lowered.package.own_text);
+    let templates = Templates::new(lowered.package.identity.name.to_string())?;
+    let own_text = lowered.package.own_text;
     let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
     let modules: Vec<Files> =
         modules.map(|module| module::files(module, &templates)).collect::<Result<_>>()?;
@@ -65,9 +66,11 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
 
 /// Everything around the libraries' modules.
 fn frame(lowered: &Crate, templates: &Templates) -> Result<Files> {
-    let support = embedded::texts(&embedded::SUPPORT);
+    let name = lowered.package.identity.name.to_string();
+    let support = embedded::texts(&embedded::SUPPORT)
+        .map(|(path, text)| (path, embedded::for_crate(text, &name)));
     let mut files: Files = support
-        .map(|(path, text)| (format!("src/support/{path}"), with_line_feeds(text)))
+        .map(|(path, text)| (format!("src/support/{path}"), with_line_feeds(&text)))
         .collect();
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
     let exports: Vec<_> = lowered.releases.iter().map(exports::release).collect::<Result<_>>()?;

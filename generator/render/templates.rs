@@ -10,15 +10,18 @@ use crate::doxygen;
 pub struct Templates(Environment<'static>);
 
 impl Templates {
-    pub fn new() -> Result<Self> {
+    /// They call the crate by this name.
+    pub fn new(crate_name: String) -> Result<Self> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.add_filter("literal", literal);
+        environment.add_filter("toml", |text: &str| toml::Value::from(text).to_string());
         environment.add_filter("markdown", |text: &str| doxygen::escape(text));
-        environment.set_loader(|name| {
-            Ok(embedded::text(&embedded::TEMPLATES, &format!("{name}.j2")).map(str::to_owned))
+        environment.set_loader(move |name| {
+            let text = embedded::text(&embedded::TEMPLATES, &format!("{name}.j2"));
+            Ok(text.map(|text| embedded::for_crate(text, &crate_name)))
         });
         Ok(Self(environment))
     }

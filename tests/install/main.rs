@@ -37,17 +37,19 @@ fn installs_and_generates(source: &[&str], scratch: Option<&Path>) {
     scratch.into_iter().for_each(|scratch| fs::remove_dir_all(scratch).unwrap());
     let user = folder.path().join("user");
     fs::create_dir(&user).unwrap();
-    let codegen = |arguments: [&str; 2]| {
-        output(
-            Command::new(folder.path().join("tools/bin/codegen"))
-                .current_dir(&user)
-                .args(arguments),
-        )
+    let codegen = |place: &Path, arguments: &str| {
+        let mut command = Command::new(folder.path().join("tools/bin/codegen"));
+        output(command.current_dir(place).args(arguments.split(' ')))
     };
-    codegen(["--ctk", "13.3.0"]);
-    assert!(codegen(["explain", "700"]).contains("CUDA_ERROR_ILLEGAL_ADDRESS"));
+    codegen(&user, "--ctk 13.3.0");
+    assert!(codegen(&user, "explain 700").contains("CUDA_ERROR_ILLEGAL_ADDRESS"));
     program(&user, "path = 'ctk-bindings'", PROGRAM);
     assert_eq!(output(&mut cargo(&user, "run")), "CUDA_ERROR_ILLEGAL_ADDRESS");
+
+    let project = folder.path().join("project");
+    fs::create_dir(&project).unwrap();
+    assert!(codegen(&project, "init").contains("ctk-bindings = { path ="));
+    assert!(codegen(&project, "--check --offline").contains("up to date"));
 }
 
 #[test]

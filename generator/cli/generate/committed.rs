@@ -31,7 +31,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     let before = Committed::read(home.snapshots(), &pipeline)?;
 
     let mut fetcher = options.fetcher(&project)?;
-    let named = named_releases(args, &mut fetcher, &manifest.releases)?;
+    let named = named_releases(&args.ctk, &mut fetcher, &manifest.releases)?;
     let releases = overlaid(&manifest.releases, &named);
     ensure!(
         !releases.is_empty(),
@@ -66,6 +66,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
 
     let mut moves = moves::find(&pipeline, &before.toolkits, &toolkits)?;
     moves.extend(moves::of_wheels(&before, &home.lock()?, &toolkits, &origins)?);
+    let added = Vec::from_iter(releases.iter().copied().filter(|it| before.release(*it).is_none()));
     before.vet_damaged(&origins)?;
     let known = project.built_in_beside(&stored, &pipeline.selection.library_names())?;
     let product = Product::Tree { origins, history: of_history, known };
@@ -81,24 +82,32 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         let staleness = pipeline.check(&toolkits, &product, &folder)?;
         let edited: String =
             edits.iter().map(|(path, _)| format!("stale: {}\n", summary::shown(path))).collect();
-        return verdict(&folder, staleness.count() + edits.len(), &format!("{staleness}{edited}"));
+        return verdict(
+            &folder,
+            staleness.count() + edits.len(),
+            &format!("{staleness}{edited}"),
+            &[],
+        );
     }
-    let written = pipeline.write(&toolkits, &product, &folder)?;
+    let (written, bump) = pipeline.write(&toolkits, &product, &folder)?;
     for (path, text) in &edits {
         files::replace(path, text)?;
     }
     let reported = if args.all || args.refresh { &releases } else { &named };
     let mut report = summary::releases(&toolkits, reported, &moves, &pipeline.annotations);
+    report += &summary::questions(&pipeline, &toolkits, &added)?;
     report.extend(edits.iter().map(|(path, _)| format!("Updated {}\n", summary::shown(path))));
-    print(&(report + &summary::written(&folder, written)))?;
+    print(&(report + &summary::written(&folder, &written, bump)))?;
     Ok(Outcome::Done)
 }
 
 fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
+    let name = &project.manifest.identity.name;
     let narrowing = [
         ("--lib", !args.lib.is_empty(), "`default_libraries`"),
         ("--target", !args.target.is_empty(), "`targets`"),
         ("--text", args.text.is_some_and(|text| text != project.manifest.text), "`text`"),
+        ("--name", args.name.as_ref().is_some_and(|it| it != name), "`name` under [crate]"),
     ];
     // A name that is wrong anywhere is the more useful thing to hear of.
     project.manifest.select(&args.lib, &args.target)?;
@@ -122,7 +131,7 @@ fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
 fn vet_folder(home: &Home) -> Result<()> {
     let folder = home.generated();
     let mut entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let is_ours = ["ctk-bindings", "explanations", ".codegen-files"]
+    let is_ours = [Home::CRATE, "explanations", ".codegen-files"]
         .iter()
         .any(|name| folder.join(name).exists())
         || !home.snapshots().files.is_empty();
@@ -143,7 +152,7 @@ fn untrusted(folder: &Path, work: &[Work]) -> Result<Outcome> {
             format!("stale: {path} (missing, damaged, or made from other wheels or settings)\n")
         }));
     }
-    verdict(folder, lines.len(), &lines.concat())
+    verdict(folder, lines.len(), &lines.concat(), &[])
 }
 
 /// The project's pins for the libraries that only `--lib` asks for, while a release still uses them.

@@ -2,6 +2,7 @@
 
 mod committed;
 mod moves;
+mod recorded;
 mod refresh;
 mod standalone;
 mod summary;
@@ -15,10 +16,11 @@ use super::{Outcome, print};
 use crate::cli::Options;
 use crate::fetch::Fetcher;
 use crate::model::{Release, ReleaseSpec, Target};
-use crate::project::manifest::DocSource;
+use crate::project::manifest::{CrateName, DocSource};
 use crate::project::{Home, Project};
+pub use summary::shown;
 
-#[derive(Debug, Default, PartialEq, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// A release, such as 13.3.0. 13.3 means the pinned 13.3.x, else the newest. May repeat
@@ -33,9 +35,13 @@ pub struct Args {
     #[arg(long)]
     check: bool,
 
-    /// Write a standalone crate in DIR, and change nothing else [default outside a project: ./ctk-bindings]
+    /// Write a standalone crate in DIR, and change nothing else [default outside a project: ./NAME]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: Option<PathBuf>,
+
+    /// The standalone crate's name [default: the one it has, else the manifest's, else ctk-bindings]
+    #[arg(long)]
+    name: Option<CrateName>,
 
     /// Only these libraries, and those that they need; `codegen list` names them. A=VERSION picks a version
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -66,15 +72,24 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     match (Home::find(options.manifest.as_deref())?, &args.out) {
         (Some(home), None) => committed::run(args, options, home),
         (home, out) => {
-            let out = out.as_deref().unwrap_or(Path::new("ctk-bindings"));
-            standalone::run(args, options, &Project::open(home)?, out)
+            let named = || args.name.clone().unwrap_or_default().to_string().into();
+            standalone::run(args, options, Project::open(home)?, &out.clone().unwrap_or_else(named))
         }
     }
 }
 
+/// `codegen --all` in that project.
+pub fn all(options: &Options, home: Home) -> Result<Outcome> {
+    committed::run(&Args { all: true, ..Args::default() }, options, home)
+}
+
 /// The releases that `--ctk` names, oldest first. A minor release means its first patch in `pinned`.
-fn named_releases(args: &Args, fetcher: &mut Fetcher, pinned: &[Release]) -> Result<Vec<Release>> {
-    let resolved = args.ctk.iter().map(|&spec| fetcher.resolve(spec, pinned));
+pub fn named_releases(
+    ctk: &[ReleaseSpec],
+    fetcher: &mut Fetcher,
+    pinned: &[Release],
+) -> Result<Vec<Release>> {
+    let resolved = ctk.iter().map(|&spec| fetcher.resolve(spec, pinned));
     let mut releases = resolved.collect::<Result<Vec<_>>>()?;
     releases.sort();
     releases.dedup();
@@ -99,20 +114,22 @@ fn overlaid(base: &[Release], named: &[Release]) -> Vec<Release> {
     releases
 }
 
-/// Ends a `--check`. `report` has a line for each of the `stale` files.
-fn verdict(folder: &Path, stale: usize, report: &str) -> Result<Outcome> {
+/// Ends a `--check`. `report` has a line for each of the `stale` files. The fix needs the options in
+/// `implied` beside those that were typed.
+fn verdict(folder: &Path, stale: usize, report: &str, implied: &[String]) -> Result<Outcome> {
     if stale == 0 {
         print(&format!("{} is up to date\n", summary::shown(folder)))?;
         return Ok(Outcome::Done);
     }
     let stale = summary::count(stale, "stale file", "stale files");
-    print(&format!("{report}{stale}; to fix, run `{}`\n", command_without_check()))?;
+    print(&format!("{report}{stale}; to fix, run `{}`\n", command_without_check(implied)))?;
     Ok(Outcome::Flagged)
 }
 
-fn command_without_check() -> String {
+fn command_without_check(implied: &[String]) -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words: Vec<String> = typed.filter(|word| word != "--check").collect();
+    words.extend_from_slice(implied);
     let chooses = |word: &String| {
         ["--ctk", "--all", "--refresh", "--cuda-home", "--out"]
             .iter()

@@ -6,6 +6,7 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
+use super::recorded::Recorded;
 use super::{Args, named_releases, overlaid, summary, verdict};
 use crate::cli::Options;
 use crate::cli::{Outcome, print};
@@ -17,7 +18,12 @@ use crate::project::lock::{self, Lock};
 use crate::project::manifest::DocSource;
 use crate::reports::skipped;
 
-pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Result<Outcome> {
+pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> Result<Outcome> {
+    let (args, implied) = &Recorded::read(out).fill_in(args, out)?;
+    if let Some(name) = &args.name {
+        project.manifest.identity.name = name.clone();
+    }
+    let project = &project;
     let selection = project.manifest.select(&args.lib, &args.target)?;
     output::vet(out)?;
     let pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Header))?;
@@ -31,9 +37,9 @@ pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Res
     let product = Product::Crate { pins, known: known? };
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, out)?;
-        return verdict(out, staleness.count(), &staleness.to_string());
+        return verdict(out, staleness.count(), &staleness.to_string(), implied);
     }
-    let written = pipeline.write(&toolkits, &product, out)?;
+    let (written, bump) = pipeline.write(&toolkits, &product, out)?;
     let name = |toolkit: &Toolkit| match args.cuda_home {
         Some(_) => toolkit.release.minor_release().to_string(),
         None => toolkit.release.to_string(),
@@ -41,7 +47,7 @@ pub fn run(args: &Args, options: &Options, project: &Project, out: &Path) -> Res
     let lines = toolkits.iter().map(|toolkit| summary::contents(&name(toolkit), toolkit));
     let place = summary::shown(&out.join(skipped::FILE_NAME));
     let lines = lines.chain(toolkits.last().map(|it| summary::libraries(&name(it), it, &place)));
-    print(&(lines.collect::<String>() + &summary::written(out, written)))?;
+    print(&(lines.collect::<String>() + &summary::written(out, &written, bump)))?;
     // The process ends here, and freeing these piece by piece would only delay that.
     std::mem::forget((toolkits, product));
     Ok(Outcome::Done)
@@ -64,7 +70,7 @@ fn models(
     let mut fetcher = options.fetcher(pipeline.project)?;
     fetcher.prefer(own);
 
-    let named = named_releases(args, &mut fetcher, &[&held[..], committed].concat())?;
+    let named = named_releases(&args.ctk, &mut fetcher, &[&held[..], committed].concat())?;
     let releases = if args.all || (args.check && named.is_empty() && held.is_empty()) {
         overlaid(committed, &named)
     } else if named.is_empty() {

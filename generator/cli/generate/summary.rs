@@ -1,12 +1,19 @@
 //! The few lines that end a run, and say what it made.
 
 use std::path::Path;
+use std::slice;
+
+use anyhow::Result;
 
 use super::moves::Move;
 use crate::model::{Api, Item, Release, TargetSet, Toolkit};
 use crate::output::Written;
+use crate::pipeline::Pipeline;
 use crate::project::annotations::AnnotationSet;
+use crate::project::manifest::Manifest;
+use crate::reports::bump::Bump;
 use crate::reports::diff::{Diff, Severity, Verb};
+use crate::reports::review;
 
 const WIDTH: usize = 100;
 
@@ -36,6 +43,27 @@ pub fn releases(
         text += &libraries(&newest.release.to_string(), newest, &place);
     }
     text
+}
+
+/// What is open to decide in each `added` release, unless the built-in annotations have met it.
+pub fn questions(pipeline: &Pipeline, toolkits: &[Toolkit], added: &[Release]) -> Result<String> {
+    let (annotations, newest) = (&pipeline.annotations, Manifest::embedded()?.releases.pop());
+    let mut text = String::new();
+    for (old, new) in toolkits.iter().zip(toolkits.iter().skip(1)) {
+        let is_open = |api: &&Api| {
+            added.contains(&new.release)
+                && (Some(new.release) > newest || annotations[&api.library].own.is_none())
+        };
+        for api @ Api { library, release, .. } in new.apis.iter().filter(is_open) {
+            let diff = Diff::of(old, new, slice::from_ref(library), TargetSet::ALL, annotations);
+            let questions = review::questions(&diff, api, &annotations[library]);
+            if !questions.is_empty() {
+                text += &format!("To decide for {release}, in annotations/{library}.toml:\n");
+                text.extend(questions.iter().map(|question| format!("  {question}\n")));
+            }
+        }
+    }
+    Ok(text)
 }
 
 /// The counts of each library. They are given for one release, so that many fit in a few lines.
@@ -96,13 +124,14 @@ pub fn contents(name: &str, toolkit: &Toolkit) -> String {
     )
 }
 
-pub fn written(folder: &Path, Written { changed, unchanged, removed }: Written) -> String {
-    let folder = shown(folder);
+pub fn written(folder: &Path, written: &Written, bump: Option<Bump>) -> String {
+    let (folder, &Written { changed, unchanged, removed, .. }) = (shown(folder), written);
     if changed + removed == 0 {
         return format!("{folder} is up to date\n");
     }
     let changed = count(changed, "file", "files");
-    format!("Wrote {folder}: {changed} written, {removed} removed, {unchanged} unchanged\n")
+    let bump = bump.map(|bump| bump.to_string()).unwrap_or_default();
+    format!("Wrote {folder}: {changed} written, {removed} removed, {unchanged} unchanged\n{bump}")
 }
 
 pub fn count(count: usize, one: &str, many: &str) -> String {

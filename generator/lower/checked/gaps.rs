@@ -42,9 +42,11 @@ impl Gaps {
         self.misfits.entry(family.to_owned()).or_insert_with(first).1.insert(name.to_owned());
     }
 
-    pub fn warnings(mut self, library: &str, notes: &Annotations) -> Vec<String> {
+    /// A built-in entry is not the user's to correct, unless `is_newer` says that it has never met
+    /// the last release.
+    pub fn warnings(mut self, library: &str, notes: &Annotations, is_newer: bool) -> Vec<String> {
         let keys = notes.roles.iter().flat_map(|table| table.keys());
-        let own = keys.filter(|key| notes.is_own("roles", key));
+        let own = keys.filter(|key| is_newer || notes.is_own("roles", key));
         let own: BTreeSet<_> =
             own.map(|key| key.split_once('(').map_or(&**key, |it| it.0.trim())).collect();
         self.unusable.retain(|name, _| own.contains(&**name));

@@ -17,6 +17,7 @@ use super::view::View;
 use super::{Input, Module, Names, ReleaseModule, platform, submodules};
 use crate::model::{Item, Toolkit};
 use crate::project::annotations::roles::{Found, Roles};
+use crate::project::manifest::Manifest;
 use gaps::Gaps;
 pub use ir::*;
 use plan::{Missing, Planner};
@@ -66,7 +67,9 @@ fn library(
         submodules::add_checked(module, own, &dropped);
         before = offered;
     }
-    Ok(gaps.warnings(library, annotations))
+    let is_newer =
+        input.toolkits.last().map(|it| it.release) > Manifest::embedded()?.releases.pop();
+    Ok(gaps.warnings(library, annotations, is_newer))
 }
 
 /// The raw function may be the earlier release's while an enum that a role names is not.

@@ -2,6 +2,7 @@
 
 mod component;
 mod edit;
+mod identity;
 mod inputs;
 mod library;
 mod load;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 use crate::model::{Release, Target};
 pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
 pub use edit::with_releases;
+pub use identity::{CrateName, Identity};
 pub use library::{Headers, Library};
 pub use load::{Load, MajorClue, ReleaseProbe, VersionProbe};
 pub use select::Selection;
@@ -38,6 +40,8 @@ pub struct Manifest {
     /// The libraries that the project defines, and that are not built in.
     #[serde(skip)]
     pub own_libraries: Vec<String>,
+    #[serde(rename = "crate")]
+    pub identity: Identity,
     pub toolkit: ToolkitFacts,
     pub components: IndexMap<String, Component>,
     /// The order decides which library names a type that several declare.

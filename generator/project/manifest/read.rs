@@ -24,8 +24,8 @@ impl Manifest {
     }
 
     /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
-    /// manifest's, except that `releases`, `history` and `extra_libraries` are empty, and
-    /// `default_libraries` gains its own libraries.
+    /// manifest's, except that `releases`, `history`, `extra_libraries` and `[crate]` are empty,
+    /// and `default_libraries` gains its own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let replaces = |_, ours: &Table, theirs: &Table| {
             ours.contains_key("replaceable")
@@ -37,7 +37,7 @@ impl Manifest {
             let (own, built_in): (Self, _) =
                 (document::parse(name, text, FORMAT)?, Self::embedded()?);
             (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
-            manifest.history = own.history;
+            (manifest.history, manifest.identity) = (own.history, own.identity);
             let added = manifest.libraries.iter().filter(|(name, library)| {
                 built_in
                     .libraries

@@ -1,11 +1,16 @@
 //! Runs the command as its users do, on a made-up toolkit.
 
 mod arguments;
+mod bumps;
 mod damage;
 mod extras;
 mod history;
+mod identity;
+mod init;
 mod manifest;
 mod mistakes;
 mod moves;
 mod outdated;
 mod project;
+mod recorded;
+mod upgrade;

@@ -23,7 +23,7 @@ fn a_second_run_changes_no_time() {
             file.set_modified(long_ago).unwrap();
         }
         let written = write(&root, &sample(), ownership).unwrap();
-        assert_eq!(written, Written { changed: 0, unchanged: 3, removed: 0 });
+        assert_eq!(written, Written { unchanged: 3, ..Written::default() });
         assert_eq!(contents(&root), sample());
         for path in &paths {
             assert_eq!(path.metadata().unwrap().modified().unwrap(), long_ago, "{path:?}");
@@ -38,7 +38,7 @@ fn old_files_go_and_may_trade_places_with_folders() {
         let dir = tempdir().unwrap();
         write(dir.path(), &sample(), ownership).unwrap();
         let written = write(dir.path(), &next, ownership).unwrap();
-        assert_eq!(written, Written { changed: 2, unchanged: 1, removed: 2 });
+        assert_eq!([written.changed, written.unchanged, written.removed], [2, 1, 2]);
         assert_eq!(contents(dir.path()), next);
         write(dir.path(), &files(&[("Cargo.toml", "")]), ownership).unwrap();
         assert!(!dir.path().join("src").exists());

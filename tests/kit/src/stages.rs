@@ -191,7 +191,15 @@ impl Inputs {
         others.retain(|other| toolkits.iter().all(|it| it.release != *other));
         let others: Vec<_> = others.iter().map(|it| self.release(&it.to_string())).collect();
         let (history, flavor) = (&History::new(toolkits.iter().chain(&others)), Flavor::Standalone);
-        work(&Input { manifest, annotations, toolkits, history, doc_source: *text, flavor })
+        work(&Input {
+            manifest,
+            annotations,
+            toolkits,
+            history,
+            doc_source: *text,
+            flavor,
+            selection: None,
+        })
     }
 }
 

@@ -1,0 +1,134 @@
+//! `codegen init` starts a project: it writes a manifest, and generates from it.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Options, Outcome, generate, print};
+use crate::model::{Release, ReleaseSpec};
+use crate::project::manifest::{CrateName, Manifest, Selection};
+use crate::project::{Home, MANIFEST_NAME, Project};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A release, such as 13.3.0. May repeat [default: the newest that `codegen list` shows]
+    #[arg(long, value_name = "VERSION", value_delimiter = ',')]
+    ctk: Vec<ReleaseSpec>,
+
+    /// These libraries, and those that they need. A=VERSION picks a version [default: the default ones]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    lib: Vec<String>,
+
+    /// The crate's name
+    #[arg(long, default_value_t)]
+    name: CrateName,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
+    let path = options.manifest.as_deref().unwrap_or(Path::new(MANIFEST_NAME));
+    let home = Home::find(Some(path))?.context("--manifest must name a file or a folder")?;
+    vet(&home)?;
+    let built_in = Project::open(None)?;
+    let known = &built_in.manifest.releases;
+    let selection = built_in.manifest.select(&args.lib, &[])?;
+    let mut releases =
+        generate::named_releases(&args.ctk, &mut options.fetcher(&built_in)?, known)?;
+    if releases.is_empty() {
+        releases.extend(known.last());
+    }
+
+    let text = manifest_text(&built_in.manifest, &args.name, &releases, &selection);
+    create(&home.manifest, &text)?;
+    // Without it, the same command can be tried again.
+    generate::all(options, home.clone()).inspect_err(|_| drop(fs::remove_file(&home.manifest)))?;
+    let mut created = vec![home.manifest.clone()];
+    let ignored = home.root.join(".gitignore");
+    if ignored.symlink_metadata().is_err() {
+        create(&ignored, "target/\n")?;
+        created.push(ignored);
+    }
+
+    let mut report: String =
+        created.iter().map(|path| format!("Created {}\n", generate::shown(path))).collect();
+    let modules = releases.last().map(|it| it.minor_release().module());
+    let features = Vec::from_iter(modules.iter().chain(&selection.named_libraries));
+    let folder = toml::Value::from(generate::shown(&home.generated().join(Home::CRATE)));
+    report += &format!(
+        "To use the crate, add this to a Cargo.toml's [dependencies]:\n  \
+         {} = {{ path = {folder}, features = {features:?} }}\n",
+        args.name
+    );
+    print(&report).map(|()| Outcome::Done)
+}
+
+/// A run would replace the lock, and whatever an earlier project left in `generated/`.
+fn vet(home: &Home) -> Result<()> {
+    let is_there = |path: &Path| path.symlink_metadata().is_ok();
+    if is_there(&home.manifest) {
+        bail!(
+            "{} exists, so this is a project already; run `codegen --all` to generate it",
+            generate::shown(&home.manifest)
+        );
+    }
+    let is_empty = |path: &Path| fs::read_dir(path).is_ok_and(|mut it| it.next().is_none());
+    for path in [home.lock_path(), home.generated()] {
+        ensure!(
+            !is_there(&path) || is_empty(&path),
+            "{} is in the way, and `init` overwrites nothing; move it, or start in another folder",
+            generate::shown(&path)
+        );
+    }
+    Ok(())
+}
+
+fn create(path: &Path, text: &str) -> Result<()> {
+    let write = |mut file: File| {
+        file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))
+    };
+    File::create_new(path).and_then(write).with_context(|| {
+        format!("cannot create {}; check its folder's space and rights", path.display())
+    })
+}
+
+/// No value needs escaping, since each has passed as a name or a version.
+fn manifest_text(
+    built_in: &Manifest,
+    name: &CrateName,
+    releases: &[Release],
+    selection: &Selection,
+) -> String {
+    let libraries = match &selection.named_libraries[..] {
+        [] => format!("# default_libraries = {:?}", built_in.default_libraries),
+        named => format!("default_libraries = {named:?}"),
+    };
+    let mut text = format!(
+        r#"# What `codegen` generates. A key that is left out has its built-in value.
+# After an edit, run `codegen --all`.
+format = 1
+
+# One patch release for each minor release. `codegen --ctk VERSION` adds or moves one.
+releases = {:?}
+
+# Each library is a feature of the crate. `codegen list` names them all.
+{libraries}
+
+[crate]
+name = "{name}"
+version = "0.1.0"
+# description = "Our bindings to CUDA"
+# repository = "https://example.com/our/bindings"
+# license = "MIT OR Apache-2.0"
+"#,
+        Vec::from_iter(releases.iter().map(Release::to_string))
+    );
+    for (component, version) in &selection.versions {
+        text += &format!("\n[components.{component}]\n");
+        for major in BTreeSet::from_iter(releases.iter().map(|it| it.major)) {
+            text += &format!("version.{major} = \"{version}\"\n");
+        }
+    }
+    text
+}
