@@ -28,7 +28,7 @@ mod libraries;
 
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
-pub use support::{Error, ErrorKind, Library, Symbol, Version};
+pub use support::{Error, ErrorKind, Library, Symbol, Version, allow_any_major};
 
 /// All of `core::ffi` would bring in whatever Rust adds to it, which a header may declare too.
 #[allow(unused_imports)]

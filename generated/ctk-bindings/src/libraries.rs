@@ -5,7 +5,7 @@
 // Which parts are used depends on the features and the platform.
 #![allow(dead_code, unused_imports)]
 
-use crate::support::{Clue, Library, Probe, Spec, Symbol, Teller};
+use crate::support::{Clue, Crossing, Includes, Library, Probe, Spec, Symbol, Teller};
 
 /// A function that makes a library's symbols. It compiles faster than naming the library in each.
 #[allow(unused_macros)]
@@ -18,7 +18,7 @@ macro_rules! symbols_of {
 }
 
 /// The shared library `driver`, which the display driver installs.
-#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
+#[cfg(any(feature = "driver", feature = "nvfatbin", feature = "nvjitlink", feature = "nvrtc", feature = "nvvm", feature = "runtime"))]
 pub static DRIVER: Library = Library::new(Spec {
     title: "CUDA driver",
     major: None,
@@ -36,11 +36,13 @@ pub static DRIVER: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
+    crossing: None,
+    includes: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_DRIVER_PATH to it.",
 });
-#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
+#[cfg(any(feature = "driver", feature = "nvfatbin", feature = "nvjitlink", feature = "nvrtc", feature = "nvvm", feature = "runtime"))]
 pub use DRIVER as DRIVER_13;
-#[cfg(any(feature = "driver", feature = "nvjitlink", feature = "nvrtc", feature = "runtime"))]
+#[cfg(any(feature = "driver", feature = "nvfatbin", feature = "nvjitlink", feature = "nvrtc", feature = "nvvm", feature = "runtime"))]
 pub use DRIVER as DRIVER_12;
 #[cfg(feature = "driver")]
 symbols_of!(DRIVER_13 as driver_13);
@@ -66,7 +68,13 @@ pub static RUNTIME_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&RUNTIME_13],
+        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install CUDA runtime for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
 symbols_of!(RUNTIME_12 as runtime_12);
@@ -90,7 +98,13 @@ pub static RUNTIME_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&RUNTIME_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install CUDA runtime for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
 #[cfg(feature = "runtime")]
 symbols_of!(RUNTIME_13 as runtime_13);
@@ -114,7 +128,20 @@ pub static NVRTC_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVRTC_13],
+        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: Some(&Includes {
+        files: &["cuda_fp16.h", "crt/mma.h", "cuda/std/cstdint"],
+        folders: &["targets/*/include", "targets/*/include/cccl", "include", "include/cccl", "include/targets/*", "include/targets/*/cccl"],
+        wheel_folders: &["cuda_runtime", "cuda_nvcc", "cuda_cccl"],
+        release: ("cuda.h", "#define CUDA_VERSION "),
+        bundled: Some(("nvrtcInstallBundledHeaders", &["cuda_fp16.h", "cuda/std/cstdint"], &["cccl"])),
+        hint: "Install the headers of the library's own release: set CUDA_HOME to such a toolkit, or run `pip install \"cuda-toolkit[cudart,nvcc,cccl]==12.N.*\"` with its minor release for N.",
+    }),
+    hint: "Install NVRTC for CUDA 12, run `pip install nvidia-cuda-nvrtc-cu12` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
 #[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_12 as nvrtc_12);
@@ -138,7 +165,20 @@ pub static NVRTC_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVRTC_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: Some(&Includes {
+        files: &["cuda_fp16.h", "crt/mma.h", "cuda/std/cstdint"],
+        folders: &["targets/*/include", "targets/*/include/cccl", "include", "include/cccl", "include/targets/*", "include/targets/*/cccl"],
+        wheel_folders: &["cu13"],
+        release: ("cuda.h", "#define CUDA_VERSION "),
+        bundled: Some(("nvrtcInstallBundledHeaders", &["cuda_fp16.h", "cuda/std/cstdint"], &["cccl"])),
+        hint: "Install the headers of the library's own release: set CUDA_HOME to such a toolkit, or run `pip install \"cuda-toolkit[cudart,crt,cccl]==13.N.*\"` with its minor release for N.",
+    }),
+    hint: "Install NVRTC for CUDA 13, run `pip install nvidia-cuda-nvrtc` in an active Python environment, or set CTK_NVRTC_PATH to its file.",
 });
 #[cfg(feature = "nvrtc")]
 symbols_of!(NVRTC_13 as nvrtc_13);
@@ -162,7 +202,13 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVJITLINK_13],
+        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install nvJitLink for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
 #[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_12 as nvjitlink_12);
@@ -186,7 +232,13 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVJITLINK_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install nvJitLink for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
 #[cfg(feature = "nvjitlink")]
 symbols_of!(NVJITLINK_13 as nvjitlink_13);
@@ -210,7 +262,13 @@ pub static NVFATBIN_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVFATBIN_13],
+        known: &[[12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install nvFatbin for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
 symbols_of!(NVFATBIN_12 as nvfatbin_12);
@@ -234,7 +292,13 @@ pub static NVFATBIN_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVFATBIN_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install nvFatbin for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
 #[cfg(feature = "nvfatbin")]
 symbols_of!(NVFATBIN_13 as nvfatbin_13);
@@ -258,7 +322,13 @@ pub static NVVM_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVVM_13],
+        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install libNVVM for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
 symbols_of!(NVVM_12 as nvvm_12);
@@ -282,7 +352,13 @@ pub static NVVM_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVVM_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install libNVVM for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
 #[cfg(feature = "nvvm")]
 symbols_of!(NVVM_13 as nvvm_13);
@@ -306,6 +382,8 @@ pub static NVML: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
+    crossing: None,
+    includes: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_NVML_PATH to it.",
 });
 #[cfg(any(feature = "cufile", feature = "nccl", feature = "nvml", feature = "nvshmem"))]
@@ -336,7 +414,13 @@ pub static CUFILE_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Number("cuFileGetVersion", [1000, 10]),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUFILE_13],
+        known: &[[12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuFile for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]
 symbols_of!(CUFILE_12 as cufile_12);
@@ -360,7 +444,13 @@ pub static CUFILE_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Number("cuFileGetVersion", [1000, 10]),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUFILE_12],
+        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuFile for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
 #[cfg(feature = "cufile")]
 symbols_of!(CUFILE_13 as cufile_13);
@@ -384,7 +474,13 @@ pub static CUBLAS_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cublasGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUBLAS_13],
+        known: &[[12, 9, 1]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuBLAS for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
 #[cfg(feature = "cublas")]
 symbols_of!(CUBLAS_12 as cublas_12);
@@ -408,7 +504,13 @@ pub static CUBLAS_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cublasGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUBLAS_12],
+        known: &[[13, 1, 0], [13, 2, 1], [13, 4, 1], [13, 5, 1], [13, 7, 0], [13, 11, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuBLAS for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
 #[cfg(feature = "cublas")]
 symbols_of!(CUBLAS_13 as cublas_13);
@@ -432,7 +534,13 @@ pub static CUBLASLT_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cublasLtGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUBLASLT_13],
+        known: &[[12, 9, 1]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuBLASLt for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
 #[cfg(feature = "cublaslt")]
 symbols_of!(CUBLASLT_12 as cublaslt_12);
@@ -456,7 +564,13 @@ pub static CUBLASLT_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cublasLtGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUBLASLT_12],
+        known: &[[13, 1, 0], [13, 2, 1], [13, 4, 1], [13, 5, 1], [13, 7, 0], [13, 11, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuBLASLt for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
 #[cfg(feature = "cublaslt")]
 symbols_of!(CUBLASLT_13 as cublaslt_13);
@@ -480,7 +594,13 @@ pub static CUFFT_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cufftGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cufft-cu12` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUFFT_13],
+        known: &[[11, 4, 1]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuFFT for CUDA 12, run `pip install nvidia-cufft-cu12` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
 #[cfg(feature = "cufft")]
 symbols_of!(CUFFT_12 as cufft_12);
@@ -504,7 +624,13 @@ pub static CUFFT_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cufftGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cufft` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUFFT_12],
+        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuFFT for CUDA 13, run `pip install nvidia-cufft` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
 #[cfg(feature = "cufft")]
 symbols_of!(CUFFT_13 as cufft_13);
@@ -528,7 +654,13 @@ pub static CURAND_12: Library = Library::new(Spec {
     clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
     teller: Teller::Property("curandGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-curand-cu12` in an active Python environment, or set CTK_CURAND_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CURAND_13],
+        known: &[[10, 3, 10]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuRAND for CUDA 12, run `pip install nvidia-curand-cu12` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
 #[cfg(feature = "curand")]
 symbols_of!(CURAND_12 as curand_12);
@@ -552,7 +684,13 @@ pub static CURAND_13: Library = Library::new(Spec {
     clue: Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))]),
     teller: Teller::Property("curandGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-curand` in an active Python environment, or set CTK_CURAND_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CURAND_12],
+        known: &[[10, 4, 0], [10, 4, 1], [10, 4, 2], [10, 4, 3], [10, 4, 4], [10, 4, 5]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuRAND for CUDA 13, run `pip install nvidia-curand` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
 #[cfg(feature = "curand")]
 symbols_of!(CURAND_13 as curand_13);
@@ -576,7 +714,13 @@ pub static CUSPARSE_12: Library = Library::new(Spec {
     clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
     teller: Teller::Property("cusparseGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cusparse-cu12` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSPARSE_13],
+        known: &[[12, 5, 10]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuSPARSE for CUDA 12, run `pip install nvidia-cusparse-cu12` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
 #[cfg(feature = "cusparse")]
 symbols_of!(CUSPARSE_12 as cusparse_12);
@@ -600,7 +744,13 @@ pub static CUSPARSE_13: Library = Library::new(Spec {
     clue: Clue::Property("cusparseGetProperty", &[(12, (12, 0)), (13, (12, 6))]),
     teller: Teller::Property("cusparseGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cusparse` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSPARSE_12],
+        known: &[[12, 6, 3], [12, 7, 3], [12, 7, 10], [12, 8, 1], [12, 8, 6], [12, 9, 8]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuSPARSE for CUDA 13, run `pip install nvidia-cusparse` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
 #[cfg(feature = "cusparse")]
 symbols_of!(CUSPARSE_13 as cusparse_13);
@@ -624,7 +774,13 @@ pub static CUSOLVER_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVER_13],
+        known: &[[11, 7, 5]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
 #[cfg(feature = "cusolver")]
 symbols_of!(CUSOLVER_12 as cusolver_12);
@@ -648,7 +804,13 @@ pub static CUSOLVER_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVER_12],
+        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
 #[cfg(feature = "cusolver")]
 symbols_of!(CUSOLVER_13 as cusolver_13);
@@ -672,7 +834,13 @@ pub static NVJPEG_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("nvjpegGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-nvjpeg-cu12` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVJPEG_13],
+        known: &[[12, 4, 0]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install nvJPEG for CUDA 12, run `pip install nvidia-nvjpeg-cu12` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
 #[cfg(feature = "nvjpeg")]
 symbols_of!(NVJPEG_12 as nvjpeg_12);
@@ -696,7 +864,13 @@ pub static NVJPEG_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("nvjpegGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvjpeg` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&NVJPEG_12],
+        known: &[[13, 0, 1], [13, 0, 3], [13, 1, 0], [13, 2, 0], [13, 2, 2], [13, 3, 2]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install nvJPEG for CUDA 13, run `pip install nvidia-nvjpeg` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
 #[cfg(feature = "nvjpeg")]
 symbols_of!(NVJPEG_13 as nvjpeg_13);
@@ -720,7 +894,9 @@ pub static CUPTI_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cuda-cupti-cu12` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install CUPTI for CUDA 12, run `pip install nvidia-cuda-cupti-cu12` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
 #[cfg(feature = "cupti")]
 symbols_of!(CUPTI_12 as cupti_12);
@@ -744,7 +920,9 @@ pub static CUPTI_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cuda-cupti` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install CUPTI for CUDA 13, run `pip install nvidia-cuda-cupti` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
 #[cfg(feature = "cupti")]
 symbols_of!(CUPTI_13 as cupti_13);
@@ -768,7 +946,9 @@ pub static NCCL_12: Library = Library::new(Spec {
     clue: Clue::Banner("+cuda", &[]),
     teller: Teller::Number("ncclGetVersion", [10000, 100]),
     own_major: Some((2, &["libnccl.so."])),
-    hint: "Install it for CUDA 12, run `pip install \"nvidia-nccl-cu12==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NCCL for CUDA 12, run `pip install \"nvidia-nccl-cu12==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
 #[cfg(feature = "nccl")]
 symbols_of!(NCCL_12 as nccl_12);
@@ -792,7 +972,9 @@ pub static NCCL_13: Library = Library::new(Spec {
     clue: Clue::Banner("+cuda", &[]),
     teller: Teller::Number("ncclGetVersion", [10000, 100]),
     own_major: Some((2, &["libnccl.so."])),
-    hint: "Install it for CUDA 13, run `pip install \"nvidia-nccl-cu13==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NCCL for CUDA 13, run `pip install \"nvidia-nccl-cu13==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
 #[cfg(feature = "nccl")]
 symbols_of!(NCCL_13 as nccl_13);
@@ -816,7 +998,9 @@ pub static CUDNN_12: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
     teller: Teller::Property("cudnnGetProperty"),
     own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
-    hint: "Install it for CUDA 12, run `pip install \"nvidia-cudnn-cu12==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuDNN for CUDA 12, run `pip install \"nvidia-cudnn-cu12==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
 #[cfg(feature = "cudnn")]
 symbols_of!(CUDNN_12 as cudnn_12);
@@ -840,7 +1024,9 @@ pub static CUDNN_13: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"]),
     teller: Teller::Property("cudnnGetProperty"),
     own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
-    hint: "Install it for CUDA 13, run `pip install \"nvidia-cudnn-cu13==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuDNN for CUDA 13, run `pip install \"nvidia-cudnn-cu13==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
 #[cfg(feature = "cudnn")]
 symbols_of!(CUDNN_13 as cudnn_13);
@@ -864,7 +1050,9 @@ pub static NVSHMEM_12: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
     teller: Teller::Triple("nvshmemx_vendor_get_version_info"),
     own_major: Some((3, &["libnvshmem_host.so."])),
-    hint: "Install it for CUDA 12, run `pip install \"nvidia-nvshmem-cu12==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NVSHMEM for CUDA 12, run `pip install \"nvidia-nvshmem-cu12==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
 #[cfg(feature = "nvshmem")]
 symbols_of!(NVSHMEM_12 as nvshmem_12);
@@ -888,7 +1076,9 @@ pub static NVSHMEM_13: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
     teller: Teller::Triple("nvshmemx_vendor_get_version_info"),
     own_major: Some((3, &["libnvshmem_host.so."])),
-    hint: "Install it for CUDA 13, run `pip install \"nvidia-nvshmem-cu13==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NVSHMEM for CUDA 13, run `pip install \"nvidia-nvshmem-cu13==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
 #[cfg(feature = "nvshmem")]
 symbols_of!(NVSHMEM_13 as nvshmem_13);
@@ -912,7 +1102,9 @@ pub static NVTX_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-nvtx-cu12` in an active Python environment, or set CTK_NVTX_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NVTX for CUDA 12, run `pip install nvidia-nvtx-cu12` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
 #[cfg(feature = "nvtx")]
 symbols_of!(NVTX_12 as nvtx_12);
@@ -936,7 +1128,9 @@ pub static NVTX_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-nvtx` in an active Python environment, or set CTK_NVTX_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install NVTX for CUDA 13, run `pip install nvidia-nvtx` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
 #[cfg(feature = "nvtx")]
 symbols_of!(NVTX_13 as nvtx_13);
@@ -960,7 +1154,9 @@ pub static CUTENSOR_12: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
     teller: Teller::Returned("cutensorGetVersion", [10000, 100]),
     own_major: Some((2, &["libcutensor.so."])),
-    hint: "Install it for CUDA 12, run `pip install \"cutensor-cu12==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuTENSOR for CUDA 12, run `pip install \"cutensor-cu12==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
 #[cfg(feature = "cutensor")]
 symbols_of!(CUTENSOR_12 as cutensor_12);
@@ -984,7 +1180,9 @@ pub static CUTENSOR_13: Library = Library::new(Spec {
     clue: Clue::Banner("Cuda compilation tools, release ", &[]),
     teller: Teller::Returned("cutensorGetVersion", [10000, 100]),
     own_major: Some((2, &["libcutensor.so."])),
-    hint: "Install it for CUDA 13, run `pip install \"cutensor-cu13==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuTENSOR for CUDA 13, run `pip install \"cutensor-cu13==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
 #[cfg(feature = "cutensor")]
 symbols_of!(CUTENSOR_13 as cutensor_13);
@@ -1008,7 +1206,9 @@ pub static CUSOLVERMG_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuSOLVERMg for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
 #[cfg(feature = "cusolvermg")]
 symbols_of!(CUSOLVERMG_12 as cusolvermg_12);
@@ -1032,7 +1232,9 @@ pub static CUSOLVERMG_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::None,
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
+    crossing: None,
+    includes: None,
+    hint: "Install cuSOLVERMg for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
 #[cfg(feature = "cusolvermg")]
 symbols_of!(CUSOLVERMG_13 as cusolvermg_13);
@@ -1056,7 +1258,13 @@ pub static CUSOLVERSP_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVERSP_13],
+        known: &[[11, 7, 5]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER Sp for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
 #[cfg(feature = "cusolversp")]
 symbols_of!(CUSOLVERSP_12 as cusolversp_12);
@@ -1080,7 +1288,13 @@ pub static CUSOLVERSP_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVERSP_12],
+        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER Sp for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
 #[cfg(feature = "cusolversp")]
 symbols_of!(CUSOLVERSP_13 as cusolversp_13);
@@ -1104,7 +1318,13 @@ pub static CUSOLVERRF_12: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVERRF_13],
+        known: &[[11, 7, 5]],
+        driver: &DRIVER_12,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER Rf for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });
 #[cfg(feature = "cusolverrf")]
 symbols_of!(CUSOLVERRF_12 as cusolverrf_12);
@@ -1128,7 +1348,13 @@ pub static CUSOLVERRF_13: Library = Library::new(Spec {
     clue: Clue::None,
     teller: Teller::Property("cusolverGetProperty"),
     own_major: None,
-    hint: "Install it for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
+    crossing: Some(Crossing {
+        others: &[&CUSOLVERRF_12],
+        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        driver: &DRIVER_13,
+    }),
+    includes: None,
+    hint: "Install cuSOLVER Rf for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });
 #[cfg(feature = "cusolverrf")]
 symbols_of!(CUSOLVERRF_13 as cusolverrf_13);

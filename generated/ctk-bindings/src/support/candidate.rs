@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU32;
 use super::library::{Loaded, pack};
 use super::os::Handle;
 use super::search::{Search, Step};
-use super::{major, places, release};
+use super::{crossing, major, places, release};
 
 impl Search<'_> {
     /// `Ok` tells whether there was a file, which is then in the report.
@@ -20,7 +20,7 @@ impl Search<'_> {
         origin: &str,
     ) -> Result<bool, &'static Loaded> {
         let mut seen = false;
-        for name in self.spec.files {
+        for name in self.files {
             seen |= self.file(&folder.join(Path::new(name)), origin)?;
         }
         Ok(seen)
@@ -40,7 +40,10 @@ impl Search<'_> {
                 self.load_needs(Some(path));
                 match Handle::open(path) {
                     Ok(handle) => return self.accept(handle, origin).and(Ok(true)),
-                    Err(reason) => format!("exists, but does not load: {reason}"),
+                    Err(reason) => {
+                        self.blame(&reason);
+                        format!("exists, but does not load: {reason}")
+                    }
                 }
             }
         };
@@ -64,16 +67,37 @@ impl Search<'_> {
                 return Ok(());
             }
         }
+        if let Some(reason) = self.objection_across(told, &handle) {
+            self.note(&path, origin, &reason);
+            return Ok(());
+        }
         // The system opened it without our help, or it opens some of them only later.
         self.load_needs(Some(&path));
         self.load_companions(&path);
         super::turn::precede_destructors();
-        let release = AtomicU32::new(pack(told));
+        let (spec, release) = (self.spec, AtomicU32::new(pack(told)));
+        let loaded = Loaded { spec, handle, path, release, version: OnceLock::new() };
+        crossing::note_loaded(self.library, &loaded);
         // This comes last, since other threads call the library as soon as it is set.
-        let _ = self.library.loaded.set(Loaded { handle, path, release, version: OnceLock::new() });
+        let _ = self.library.loaded.set(loaded);
         match self.library.loaded.get() {
             Some(loaded) => Err(loaded),
             None => Ok(()),
+        }
+    }
+
+    /// Notes the library that a file did not load for lack of, if the system's reason shows one.
+    pub(super) fn blame(&mut self, reason: &str) {
+        let mut first_absent = None;
+        for &need in self.spec.needs {
+            if let (None, Some(_), [file, ..]) = (need.path(), need.spec.major, need.spec.files) {
+                // The later ones may be absent only because they need the earlier ones too.
+                let first = *first_absent.get_or_insert(need);
+                // Windows does not name the module that it could not find.
+                if reason.starts_with(file) || cfg!(windows) && reason.ends_with("error 126)") {
+                    self.lacking = Some(first);
+                }
+            }
         }
     }
 

@@ -4,13 +4,16 @@
 
 use std::fmt;
 
-use super::status::loader_code;
+use super::status::{StatusCode, loader_code};
 use super::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, StatusTable, Symbol};
 
 /// Why a call failed, or could not be made.
 ///
 /// `Display` names the function, the status and its explanation. `Debug`, which `unwrap` and a
 /// failing `main` print, adds the [hint](Self::hint).
+///
+/// It compares with its library's status type from any module, with the error on the left:
+/// `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. To `match` on it, use [`status`](Self::status).
 #[derive(Clone)]
 pub struct Error {
     function: Option<&'static Symbol>,
@@ -33,6 +36,8 @@ pub enum ErrorKind {
     InvalidArgument,
     /// The library reported an error of the operating system.
     Os,
+    /// The headers that belong to a loaded compiler were not found.
+    HeadersNotFound,
 }
 
 #[derive(Clone, Copy)]
@@ -44,9 +49,14 @@ enum Cause {
         of: i32,
     },
     Loader {
+        /// Whose status type has the code. The function's library, which failed, may be another.
         library: &'static Library,
         code: u32,
         tried: &'static str,
+    },
+    Headers {
+        library: &'static Library,
+        report: &'static str,
     },
     InvalidArgument(&'static str),
     Os(i32),
@@ -60,6 +70,7 @@ impl Error {
             Cause::Loader { code: LIBRARY_NOT_LOADED, .. } => ErrorKind::LibraryNotLoaded,
             Cause::Loader { code: LAYOUT_MISMATCH, .. } => ErrorKind::LayoutMismatch,
             Cause::Loader { .. } => ErrorKind::SymbolNotFound,
+            Cause::Headers { .. } => ErrorKind::HeadersNotFound,
             Cause::InvalidArgument(_) => ErrorKind::InvalidArgument,
             Cause::Os(_) => ErrorKind::Os,
         }
@@ -70,6 +81,32 @@ impl Error {
         match self.cause {
             Cause::Status { value, .. } => Some(value),
             Cause::Loader { code, .. } => Some(code as i64),
+            _ => None,
+        }
+    }
+
+    /// The status as its library's type, such as `CUresult`, from any module.
+    ///
+    /// `None` if the error is another library's, or is not a status.
+    #[allow(private_bounds)]
+    pub fn status<S: StatusCode>(&self) -> Option<S> {
+        let ours = S::codes();
+        let is_ours = match self.cause {
+            Cause::Status { table, .. } => {
+                table.type_name == ours.type_name && ours.belongs_to(table.library)
+            }
+            Cause::Loader { library, .. } => ours.belongs_to(library),
+            _ => false,
+        };
+        if is_ours { Some(S::from_code(self.code()?)) } else { None }
+    }
+
+    /// The library that failed, or could not be reached. Only a misused `set_path` has none.
+    pub fn library(&self) -> Option<&'static Library> {
+        match (self.function, self.cause) {
+            (Some(function), _) => Some(function.library),
+            (None, Cause::Status { table, .. }) => Some(table.library),
+            (None, Cause::Loader { library, .. } | Cause::Headers { library, .. }) => Some(library),
             _ => None,
         }
     }
@@ -86,8 +123,11 @@ impl Error {
 
     /// The usual cause, and what to try.
     pub fn hint(&self) -> Option<&'static str> {
-        if let Cause::Loader { library, code: LIBRARY_NOT_LOADED, .. } = self.cause {
-            return Some(library.spec.hint);
+        if let Cause::Loader { code: LIBRARY_NOT_LOADED, .. } = self.cause {
+            return Some(self.library()?.hint());
+        }
+        if let Cause::Headers { library, .. } = self.cause {
+            return Some(library.spec_in_use().includes?.hint);
         }
         match self.detail().and_then(|detail| detail.hint()) {
             None => self.entry()?.hint(),
@@ -103,7 +143,7 @@ impl Error {
     /// Another library's status behind this one, such as the driver's behind cuFile's.
     pub fn detail(&self) -> Option<Error> {
         match self.cause {
-            Cause::Status { detail: Some(table), of, .. } => Some(Self::status(table, of as i64)),
+            Cause::Status { detail: Some(table), of, .. } => Some(Self::new(table, of as i64)),
             _ => None,
         }
     }
@@ -123,7 +163,7 @@ impl Error {
         }
     }
 
-    pub(super) fn status(table: &'static StatusTable, value: i64) -> Self {
+    pub(super) fn new(table: &'static StatusTable, value: i64) -> Self {
         Self { function: None, cause: Cause::Status { table, value, detail: None, of: 0 } }
     }
 
@@ -133,6 +173,10 @@ impl Error {
 
     pub(super) fn refused(function: &'static Symbol, why: &'static str) -> Self {
         Self { function: Some(function), ..Self::loader(function.library, LIBRARY_NOT_LOADED, why) }
+    }
+
+    pub(super) fn no_headers(library: &'static Library, report: &'static str) -> Self {
+        Self { function: None, cause: Cause::Headers { library, report } }
     }
 
     pub(super) fn misuse(what: &'static str) -> Self {
@@ -153,7 +197,10 @@ impl Error {
     pub(crate) fn in_function(self, function: &'static Symbol) -> Self {
         let cause = match self.cause {
             // A status type may serve several libraries, so the symbol knows best which failed.
-            Cause::Loader { code, .. } => function.library.failure(code).cause,
+            Cause::Loader { library, code, .. } => match function.library.failure(code).cause {
+                Cause::Loader { tried, .. } => Cause::Loader { library, code, tried },
+                cause => cause,
+            },
             cause => cause,
         };
         Self { function: Some(function), cause }
@@ -182,6 +229,7 @@ impl fmt::Display for Error {
                 }
             }
             Cause::Loader { library, code, tried } => {
+                let library = self.library().unwrap_or(library);
                 write!(f, "{}: ", self.name().unwrap_or(""))?;
                 match (code, self.function) {
                     (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{tried}"),
@@ -192,6 +240,7 @@ impl fmt::Display for Error {
                     (_, None) => write!(f, "{library} lacks the function"),
                 }
             }
+            Cause::Headers { report, .. } => f.write_str(report),
             Cause::InvalidArgument(what) => write!(f, "invalid argument: {what}"),
             Cause::Os(errno) => fmt::Display::fmt(&std::io::Error::from_raw_os_error(errno), f),
         }
@@ -208,3 +257,10 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+// The reverse would leave `status == Default::default()` without a type.
+impl<S: StatusCode> PartialEq<S> for Error {
+    fn eq(&self, status: &S) -> bool {
+        self.status::<S>().as_ref() == Some(status)
+    }
+}

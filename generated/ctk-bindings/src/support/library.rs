@@ -5,14 +5,14 @@
 use std::ffi::c_void;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::ptr::NonNull;
+use std::ptr::{NonNull, null_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
-use super::os::{self, Handle};
+use super::os::Handle;
 use super::release::Release;
-use super::turn::{Refusal, Turn};
-use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, places, release, search};
+use super::turn::Turn;
+use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, release};
 
 /// One of NVIDIA's shared libraries. Each module has its own as `LIBRARY`.
 ///
@@ -29,18 +29,25 @@ use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, places, release, search};
 /// 7. `CUDA_PATH` and `CUDA_HOME`;
 /// 8. the usual install folders;
 /// 9. the library's own variable, if it has one, such as `CUDNN_PATH`;
-/// 10. the toolkit of each `nvcc` on `PATH`.
+/// 10. the toolkit of each `nvcc` on `PATH`;
+/// 11. as step 3, where the other library's file is a symbolic link;
+/// 12. the library's own folders under each of those toolkits, such as CUPTI's on Windows.
 ///
-/// The driver and NVML come only from steps 1, 2 and 6.
+/// The driver and NVML come only from steps 1, 2 and 6. Any other library is of the module's major
+/// release, unless the program has called [`allow_any_major`](crate::allow_any_major).
 pub struct Library {
     pub(super) spec: Spec,
     /// Like every `OnceLock` of this crate, it is set only in a [`Turn`], so nobody waits for it.
     pub(super) loaded: OnceLock<Loaded>,
     /// Why the last search failed. Null, or else a `&'static &'static str`.
-    tried: AtomicPtr<&'static str>,
+    pub(super) tried: AtomicPtr<&'static str>,
+    /// The library for lack of which the last search failed. Null, or else a `&'static Library`.
+    pub(super) lacking: AtomicPtr<Library>,
 }
 
 pub(super) struct Loaded {
+    /// The library's own, or that of the major release which the file came from in its place.
+    pub spec: &'static Spec,
     pub handle: Handle,
     pub path: PathBuf,
     /// As [`pack`] writes it.
@@ -54,16 +61,10 @@ pub(super) fn pack(release: Option<Release>) -> u32 {
     (major as u32) << 16 | minor as u32
 }
 
-/// A library that has been searched for.
-pub(super) struct Record {
-    pub library: &'static Library,
-    /// The path that the program set.
-    pub chosen: Option<PathBuf>,
-}
-
 impl Library {
     pub(crate) const fn new(spec: Spec) -> Self {
-        Self { spec, loaded: OnceLock::new(), tried: AtomicPtr::new(std::ptr::null_mut()) }
+        let (tried, lacking) = (AtomicPtr::new(null_mut()), AtomicPtr::new(null_mut()));
+        Self { spec, loaded: OnceLock::new(), tried, lacking }
     }
 
     /// Whether the library is there. Loads it if need be.
@@ -148,84 +149,6 @@ impl Library {
         let Some(loaded) = self.get() else { return Err(self.failure(LIBRARY_NOT_LOADED)) };
         NonNull::new(loaded.handle.symbol(name)).ok_or(self.failure(super::SYMBOL_NOT_FOUND))
     }
-
-    fn choose(&'static self, path: &Path) -> Result<(), Error> {
-        if self.loaded.get().is_none() {
-            let mut turn = self.turn()?;
-            if self.loaded.get().is_none() {
-                self.record(turn.records()).chosen = Some(path.to_path_buf());
-                return self.search(&mut turn).and(Ok(()));
-            }
-        }
-        match self.path() {
-            Some(file) if places::same_file(path, file) || file.parent() == Some(path) => Ok(()),
-            _ => Err(Error::misuse(
-                "another file is already loaded; call `set_path` before any function",
-            )),
-        }
-    }
-
-    fn turn(&'static self) -> Result<Turn, Error> {
-        if !os::HAS_CUDA || self.spec.files.is_empty() {
-            return Err(self.fail(&": it does not exist for this operating system"));
-        }
-        match Turn::take() {
-            Ok(turn) => Ok(turn),
-            Err(refusal) => Err(self.fail(refusal)),
-        }
-    }
-
-    fn search(&'static self, turn: &mut Turn) -> Result<&'static Path, Error> {
-        let report = match search::load(self, turn) {
-            Ok(loaded) => return Ok(&loaded.path),
-            Err(report) => report,
-        };
-        // Errors borrow the report for ever, so a repeated failure must not leak it anew.
-        Err(self.fail(match self.tried() {
-            Some(earlier) if *earlier == report => earlier,
-            _ => Box::leak(Box::new(&*report.leak())),
-        }))
-    }
-
-    fn fail(&'static self, tried: Refusal) -> Error {
-        self.tried.store(std::ptr::from_ref(tried).cast_mut(), Ordering::Release);
-        Error::loader(self, LIBRARY_NOT_LOADED, tried)
-    }
-
-    fn tried(&self) -> Option<Refusal> {
-        // SAFETY: only `fail` stores anything.
-        unsafe { self.tried.load(Ordering::Acquire).as_ref() }
-    }
-
-    pub(super) fn get(&'static self) -> Option<&'static Loaded> {
-        if self.loaded.get().is_none()
-            && self.tried().is_none()
-            && let Ok(mut turn) = self.turn()
-            // Another thread may have searched while this one waited.
-            && self.tried().is_none()
-        {
-            let _ = self.search(&mut turn);
-        }
-        self.loaded.get()
-    }
-
-    pub(super) fn failure(&'static self, code: u32) -> Error {
-        match (code, self.tried()) {
-            (LIBRARY_NOT_LOADED, Some(tried)) => Error::loader(self, code, tried),
-            _ => Error::loader(self, code, ""),
-        }
-    }
-
-    pub(super) fn record<'a>(&'static self, records: &'a mut Vec<Record>) -> &'a mut Record {
-        let mut index = 0;
-        while index < records.len() && !std::ptr::eq(records[index].library, self) {
-            index += 1;
-        }
-        if index == records.len() {
-            records.push(Record { library: self, chosen: None });
-        }
-        &mut records[index]
-    }
 }
 
 /// Its title, and the loaded file or else the name looked for: `NVRTC 13 (libnvrtc.so.13)`.
@@ -237,7 +160,7 @@ impl fmt::Display for Library {
                 write!(f, " {own} for CUDA")?;
             }
         }
-        if let Some(major) = self.spec.major {
+        if let Some(major) = self.spec_in_use().major {
             write!(f, " {major}")?;
         }
         match (self.path(), self.spec.files) {
@@ -247,6 +170,15 @@ impl fmt::Display for Library {
         }
     }
 }
+
+/// A library equals only itself, as in `error.library() == Some(&LIBRARY)`.
+impl PartialEq for Library {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Library {}
 
 impl fmt::Debug for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

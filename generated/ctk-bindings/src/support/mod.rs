@@ -12,12 +12,15 @@ pub(crate) mod checked;
 #[macro_use]
 pub(crate) mod forward;
 
+mod attempts;
 pub(crate) mod bits;
 mod calls;
 mod candidate;
 mod codes;
+mod crossing;
 mod debug;
 mod error;
+mod includes;
 mod library;
 mod major;
 mod places;
@@ -41,13 +44,16 @@ mod os;
 
 pub(crate) use calls::SafeCall;
 pub(crate) use codes::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND};
+pub(crate) use crossing::Crossing;
+pub use crossing::allow_any_major;
 pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
+pub(crate) use includes::Includes;
 pub use library::Library;
 pub(crate) use major::Clue;
 pub(crate) use release::Probe;
 pub(crate) use spec::Spec;
-pub(crate) use status::{StatusTable, narrowed, widened};
+pub(crate) use status::{StatusCode, StatusTable, held_by, narrowed, widened};
 pub use symbol::Symbol;
 pub(crate) use version::Teller;
 pub use version::Version;

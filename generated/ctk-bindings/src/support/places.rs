@@ -124,8 +124,18 @@ pub(super) fn site_packages(prefix: &Path) -> Vec<PathBuf> {
 
 /// The root of the library's wheel, which is laid out as a toolkit is.
 pub(super) fn wheel(spec: &Spec, site: &Path) -> Option<PathBuf> {
+    Some(in_site(site, spec.wheel_folder?))
+}
+
+pub(super) fn in_site(site: &Path, wheel_folder: &str) -> PathBuf {
+    let (vendor, own) = under_site(wheel_folder);
+    join(&join(site, vendor), own)
+}
+
+/// The site-packages folder, if `root` is that of the library's wheel.
+pub(super) fn site_of<'a>(spec: &Spec, root: &'a Path) -> Option<&'a Path> {
     let (vendor, own) = under_site(spec.wheel_folder?);
-    Some(join(&join(site, vendor), own))
+    strip(strip(root, own)?, vendor)
 }
 
 /// A wheel's folder is in `nvidia`, or beside it after `../`. Then `nvidia` need not exist.
@@ -159,10 +169,7 @@ pub(super) fn same_toolkit(spec: &Spec, supplier: &Spec, folder: &Path) -> Optio
             root = above;
         }
     }
-    if let Some((vendor, own)) = supplier.wheel_folder.map(under_site)
-        && let Some(above) = strip(root, own)
-        && let Some(site) = strip(above, vendor)
-    {
+    if let Some(site) = site_of(supplier, root) {
         return wheel(spec, site);
     }
     Some(strip(root, supplier.toolkit_folder.unwrap_or("")).unwrap_or(root).to_path_buf())

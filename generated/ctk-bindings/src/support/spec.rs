@@ -2,7 +2,7 @@
 
 //! The description of a library that the generator writes into `libraries.rs`.
 
-use super::{Clue, Library, Probe, Teller};
+use super::{Clue, Crossing, Includes, Library, Probe, Teller};
 
 /// What the manifest says of a library, for one major release.
 pub(crate) struct Spec {
@@ -33,5 +33,8 @@ pub(crate) struct Spec {
     /// For a library that the toolkit does not version: the major version that the crate was made
     /// from, and how those of its file names start in which that number comes next.
     pub own_major: Option<(u16, &'static [&'static str])>,
+    /// `None` if no other major can stand in for it.
+    pub crossing: Option<Crossing>,
+    pub includes: Option<&'static Includes>,
     pub hint: &'static str,
 }

@@ -14,6 +14,14 @@ pub(crate) struct StatusTable {
     pub codes: &'static [Code],
 }
 
+/// A library's status enum. It is private, since a public name could clash with a glob import.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a library's status enum")]
+pub(crate) trait StatusCode: PartialEq {
+    fn codes() -> &'static StatusTable;
+    /// The value whose number in the tables is `code`.
+    fn from_code(code: i64) -> Self;
+}
+
 /// A loader's code as the status type `S` holds it. A narrow one has them just below its largest
 /// signed value, since headers use that to force a size.
 #[inline]
@@ -22,6 +30,15 @@ pub(crate) const fn narrowed<S>(code: u32) -> u32 {
         1 => code - LIBRARY_NOT_LOADED + 0x7C,
         2 => code - LIBRARY_NOT_LOADED + 0x7FFC,
         _ => code,
+    }
+}
+
+/// A number of the tables as the status type `S` holds it.
+#[inline]
+pub(crate) fn held_by<S>(value: i64) -> i64 {
+    match loader_code(value) {
+        Some(_) => narrowed::<S>(value as u32) as i64,
+        None => value,
     }
 }
 
@@ -52,6 +69,11 @@ fn find_in(codes: &'static [Code], value: i64) -> Option<&'static Code> {
 }
 
 impl StatusTable {
+    /// In any major release, though each has its own `Library`.
+    pub(super) fn belongs_to(&self, library: &Library) -> bool {
+        self.library.spec.title == library.spec.title
+    }
+
     pub(crate) fn find(&self, value: i64) -> Option<&'static Code> {
         find_in(self.codes, value).or(loader_code(value))
     }
@@ -74,7 +96,7 @@ impl StatusTable {
     pub(crate) fn error(&'static self, value: i64) -> Error {
         match loader_code(value) {
             Some(_) => self.library.failure(value as u32),
-            None => Error::status(self, value),
+            None => Error::new(self, value),
         }
     }
 }

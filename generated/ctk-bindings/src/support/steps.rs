@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::library::Record;
+use super::attempts::Record;
 use super::os::Handle;
 use super::search::{Search, Step};
 use super::{Spec, places};
@@ -41,10 +41,10 @@ impl Search<'_> {
         }
         let mut index = 0;
         while let Some(&Record { library, .. }) = self.turn.records().get(index) {
-            if library.spec.major == self.spec.major
-                && let Some(path) = library.path()
+            if let Some(loaded) = library.loaded.get()
+                && loaded.spec.major == self.spec.major
             {
-                self.beside(&library.spec, path, behind_links)?;
+                self.beside(loaded.spec, &loaded.path, behind_links)?;
             }
             index += 1;
         }

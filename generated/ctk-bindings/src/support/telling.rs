@@ -23,7 +23,7 @@ pub(super) fn version(spec: &Spec, loaded: &Loaded) -> Option<Version> {
     Some(told)
 }
 
-fn ask(teller: &Teller, handle: &Handle) -> Option<Version> {
+pub(super) fn ask(teller: &Teller, handle: &Handle) -> Option<Version> {
     type Out = *mut c_int;
     type Property = unsafe extern "C" fn(c_int, Out) -> c_int;
     type Number = unsafe extern "C" fn(Out) -> c_int;

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use super::library::Record;
+use super::attempts::Record;
 use super::{calls, os};
 
 /// The id of the process in which the turn was taken, or 0 while it is free.

@@ -10,6 +10,7 @@ use super::search::{Search, Step};
 
 pub(super) const HAS_CUDA: bool = false;
 pub(super) const CONDA_FOLDER: Option<&str> = None;
+pub(super) const CACHE: (&str, &str) = ("", "");
 pub(super) const LIBRARY_FOLDERS: &[&str] = &[];
 
 pub(super) fn is_privileged() -> bool {

@@ -17,6 +17,8 @@ use super::{Spec, places};
 
 pub(super) const HAS_CUDA: bool = true;
 pub(super) const CONDA_FOLDER: Option<&str> = Some("Library");
+/// The variable that names the user's cache folder, and where that is under the home folder.
+pub(super) const CACHE: (&str, &str) = ("LOCALAPPDATA", r"AppData\Local");
 
 /// The process's architecture decides, not the machine's: an Arm machine also runs x86-64 programs.
 pub(super) const LIBRARY_FOLDERS: &[&str] = if cfg!(target_arch = "aarch64") {

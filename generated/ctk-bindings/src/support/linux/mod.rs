@@ -17,6 +17,8 @@ pub(super) use system::{loader_finds, search_system};
 
 pub(super) const HAS_CUDA: bool = true;
 pub(super) const CONDA_FOLDER: Option<&str> = None;
+/// The variable that names the user's cache folder, and where that is under the home folder.
+pub(super) const CACHE: (&str, &str) = ("XDG_CACHE_HOME", ".cache");
 
 const ARM: bool = cfg!(target_arch = "aarch64");
 pub(super) const LIBRARY_FOLDERS: &[&str] = if ARM {

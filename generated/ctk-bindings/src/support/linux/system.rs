@@ -23,6 +23,7 @@ pub(in super::super) fn search_system(search: &mut Search<'_>) -> Step {
                 // A copy of another major release may hide the right one.
                 Ok(handle) => search.accept(handle, ORIGIN)?,
                 Err(reason) => {
+                    search.blame(&reason);
                     search.line(format_args!("{ORIGIN}: {reason}"));
                     continue;
                 }

@@ -7,9 +7,7 @@ pub use super::cublas::cublasComputeType_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasLtHandle_t(pub *mut c_void);
-impl_newtype!(cublasLtHandle_t);
-unsafe impl Send for cublasLtHandle_t {}
-unsafe impl Sync for cublasLtHandle_t {}
+impl_handle!(cublasLtHandle_t);
 
 pub type cublasLtLoggerCallback_t = Option<
     unsafe extern "C" fn(

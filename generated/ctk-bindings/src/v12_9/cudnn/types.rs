@@ -7,32 +7,24 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnActivationDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnActivationDescriptor_t);
-unsafe impl Send for cudnnActivationDescriptor_t {}
-unsafe impl Sync for cudnnActivationDescriptor_t {}
+impl_handle!(cudnnActivationDescriptor_t);
 
 /// A handle: C's `struct cudnnAttnStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnAttnDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnAttnDescriptor_t);
-unsafe impl Send for cudnnAttnDescriptor_t {}
-unsafe impl Sync for cudnnAttnDescriptor_t {}
+impl_handle!(cudnnAttnDescriptor_t);
 
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnBackendDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnBackendDescriptor_t);
-unsafe impl Send for cudnnBackendDescriptor_t {}
-unsafe impl Sync for cudnnBackendDescriptor_t {}
+impl_handle!(cudnnBackendDescriptor_t);
 
 /// A handle: C's `struct cudnnCTCLossStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnCTCLossDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnCTCLossDescriptor_t);
-unsafe impl Send for cudnnCTCLossDescriptor_t {}
-unsafe impl Sync for cudnnCTCLossDescriptor_t {}
+impl_handle!(cudnnCTCLossDescriptor_t);
 
 pub type cudnnCallback_t = Option<
     unsafe extern "C" fn(
@@ -47,105 +39,79 @@ pub type cudnnCallback_t = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnConvolutionDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnConvolutionDescriptor_t);
-unsafe impl Send for cudnnConvolutionDescriptor_t {}
-unsafe impl Sync for cudnnConvolutionDescriptor_t {}
+impl_handle!(cudnnConvolutionDescriptor_t);
 
 /// A handle: C's `struct cudnnDropoutStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnDropoutDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnDropoutDescriptor_t);
-unsafe impl Send for cudnnDropoutDescriptor_t {}
-unsafe impl Sync for cudnnDropoutDescriptor_t {}
+impl_handle!(cudnnDropoutDescriptor_t);
 
 /// A handle: C's `struct cudnnFilterStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFilterDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnFilterDescriptor_t);
-unsafe impl Send for cudnnFilterDescriptor_t {}
-unsafe impl Sync for cudnnFilterDescriptor_t {}
+impl_handle!(cudnnFilterDescriptor_t);
 
 /// A handle: C's `struct cudnnFusedOpsConstParamStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsConstParamPack_t(pub *mut c_void);
-impl_newtype!(cudnnFusedOpsConstParamPack_t);
-unsafe impl Send for cudnnFusedOpsConstParamPack_t {}
-unsafe impl Sync for cudnnFusedOpsConstParamPack_t {}
+impl_handle!(cudnnFusedOpsConstParamPack_t);
 
 /// A handle: C's `struct cudnnFusedOpsPlanStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsPlan_t(pub *mut c_void);
-impl_newtype!(cudnnFusedOpsPlan_t);
-unsafe impl Send for cudnnFusedOpsPlan_t {}
-unsafe impl Sync for cudnnFusedOpsPlan_t {}
+impl_handle!(cudnnFusedOpsPlan_t);
 
 /// A handle: C's `struct cudnnFusedOpsVariantParamStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsVariantParamPack_t(pub *mut c_void);
-impl_newtype!(cudnnFusedOpsVariantParamPack_t);
-unsafe impl Send for cudnnFusedOpsVariantParamPack_t {}
-unsafe impl Sync for cudnnFusedOpsVariantParamPack_t {}
+impl_handle!(cudnnFusedOpsVariantParamPack_t);
 
 /// A handle: C's `struct cudnnContext *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnHandle_t(pub *mut c_void);
-impl_newtype!(cudnnHandle_t);
-unsafe impl Send for cudnnHandle_t {}
-unsafe impl Sync for cudnnHandle_t {}
+impl_handle!(cudnnHandle_t);
 
 /// A handle: C's `struct cudnnLRNStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnLRNDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnLRNDescriptor_t);
-unsafe impl Send for cudnnLRNDescriptor_t {}
-unsafe impl Sync for cudnnLRNDescriptor_t {}
+impl_handle!(cudnnLRNDescriptor_t);
 
 /// A handle: C's `struct cudnnOpTensorStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnOpTensorDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnOpTensorDescriptor_t);
-unsafe impl Send for cudnnOpTensorDescriptor_t {}
-unsafe impl Sync for cudnnOpTensorDescriptor_t {}
+impl_handle!(cudnnOpTensorDescriptor_t);
 
 /// A handle: C's `struct cudnnPoolingStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnPoolingDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnPoolingDescriptor_t);
-unsafe impl Send for cudnnPoolingDescriptor_t {}
-unsafe impl Sync for cudnnPoolingDescriptor_t {}
+impl_handle!(cudnnPoolingDescriptor_t);
 
 /// A handle: C's `struct cudnnRNNDataStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnRNNDataDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnRNNDataDescriptor_t);
-unsafe impl Send for cudnnRNNDataDescriptor_t {}
-unsafe impl Sync for cudnnRNNDataDescriptor_t {}
+impl_handle!(cudnnRNNDataDescriptor_t);
 
 /// A handle: C's `struct cudnnRNNStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnRNNDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnRNNDescriptor_t);
-unsafe impl Send for cudnnRNNDescriptor_t {}
-unsafe impl Sync for cudnnRNNDescriptor_t {}
+impl_handle!(cudnnRNNDescriptor_t);
 
 /// A handle: C's `struct cudnnReduceTensorStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnReduceTensorDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnReduceTensorDescriptor_t);
-unsafe impl Send for cudnnReduceTensorDescriptor_t {}
-unsafe impl Sync for cudnnReduceTensorDescriptor_t {}
+impl_handle!(cudnnReduceTensorDescriptor_t);
 
 /// C's `struct cudnnRuntimeTag_t`, which only the library defines.
 #[repr(C)]
@@ -158,32 +124,24 @@ pub struct cudnnRuntimeTag_t {
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnSeqDataDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnSeqDataDescriptor_t);
-unsafe impl Send for cudnnSeqDataDescriptor_t {}
-unsafe impl Sync for cudnnSeqDataDescriptor_t {}
+impl_handle!(cudnnSeqDataDescriptor_t);
 
 /// A handle: C's `struct cudnnSpatialTransformerStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnSpatialTransformerDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnSpatialTransformerDescriptor_t);
-unsafe impl Send for cudnnSpatialTransformerDescriptor_t {}
-unsafe impl Sync for cudnnSpatialTransformerDescriptor_t {}
+impl_handle!(cudnnSpatialTransformerDescriptor_t);
 
 /// A handle: C's `struct cudnnTensorStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnTensorDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnTensorDescriptor_t);
-unsafe impl Send for cudnnTensorDescriptor_t {}
-unsafe impl Sync for cudnnTensorDescriptor_t {}
+impl_handle!(cudnnTensorDescriptor_t);
 
 /// A handle: C's `struct cudnnTensorTransformStruct *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnTensorTransformDescriptor_t(pub *mut c_void);
-impl_newtype!(cudnnTensorTransformDescriptor_t);
-unsafe impl Send for cudnnTensorTransformDescriptor_t {}
-unsafe impl Sync for cudnnTensorTransformDescriptor_t {}
+impl_handle!(cudnnTensorTransformDescriptor_t);
 
 pub use super::runtime::libraryPropertyType;

@@ -157,9 +157,7 @@ pub type CUpti_EventDomainID = u32;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUpti_EventGroup(pub *mut c_void);
-impl_newtype!(CUpti_EventGroup);
-unsafe impl Send for CUpti_EventGroup {}
-unsafe impl Sync for CUpti_EventGroup {}
+impl_handle!(CUpti_EventGroup);
 
 pub type CUpti_EventID = u32;
 
@@ -198,9 +196,7 @@ pub struct CUpti_RangeProfiler_Object {
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUpti_SubscriberHandle(pub *mut c_void);
-impl_newtype!(CUpti_SubscriberHandle);
-unsafe impl Send for CUpti_SubscriberHandle {}
-unsafe impl Sync for CUpti_SubscriberHandle {}
+impl_handle!(CUpti_SubscriberHandle);
 
 pub type CUpti_TimestampCallbackFunc = Option<unsafe extern "C" fn() -> u64>;
 pub use super::driver::CUresult;

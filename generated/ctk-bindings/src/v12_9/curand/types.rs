@@ -8,25 +8,19 @@ pub type curandDirectionVectors64_t = [c_ulonglong; 64];
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandDiscreteDistribution_t(pub *mut c_void);
-impl_newtype!(curandDiscreteDistribution_t);
-unsafe impl Send for curandDiscreteDistribution_t {}
-unsafe impl Sync for curandDiscreteDistribution_t {}
+impl_handle!(curandDiscreteDistribution_t);
 
 /// A handle: C's `struct curandDistributionM2Shift_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandDistributionM2Shift_t(pub *mut c_void);
-impl_newtype!(curandDistributionM2Shift_t);
-unsafe impl Send for curandDistributionM2Shift_t {}
-unsafe impl Sync for curandDistributionM2Shift_t {}
+impl_handle!(curandDistributionM2Shift_t);
 
 /// A handle: C's `struct curandDistributionShift_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandDistributionShift_t(pub *mut c_void);
-impl_newtype!(curandDistributionShift_t);
-unsafe impl Send for curandDistributionShift_t {}
-unsafe impl Sync for curandDistributionShift_t {}
+impl_handle!(curandDistributionShift_t);
 
 pub type curandDistribution_st = f64;
 pub type curandDistribution_t = *mut curandDistribution_st;
@@ -35,9 +29,7 @@ pub type curandDistribution_t = *mut curandDistribution_st;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandGenerator_t(pub *mut c_void);
-impl_newtype!(curandGenerator_t);
-unsafe impl Send for curandGenerator_t {}
-unsafe impl Sync for curandGenerator_t {}
+impl_handle!(curandGenerator_t);
 
 pub type curandHistogramM2K_st = c_uint;
 pub type curandHistogramM2K_t = *mut curandHistogramM2K_st;
@@ -49,8 +41,6 @@ pub type curandHistogramM2V_t = *mut curandHistogramM2V_st;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandHistogramM2_t(pub *mut c_void);
-impl_newtype!(curandHistogramM2_t);
-unsafe impl Send for curandHistogramM2_t {}
-unsafe impl Sync for curandHistogramM2_t {}
+impl_handle!(curandHistogramM2_t);
 
 pub use super::runtime::libraryPropertyType;

@@ -7,16 +7,12 @@ pub use super::runtime::cudaDataType;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaLibMgGrid_t(pub *mut c_void);
-impl_newtype!(cudaLibMgGrid_t);
-unsafe impl Send for cudaLibMgGrid_t {}
-unsafe impl Sync for cudaLibMgGrid_t {}
+impl_handle!(cudaLibMgGrid_t);
 
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaLibMgMatrixDesc_t(pub *mut c_void);
-impl_newtype!(cudaLibMgMatrixDesc_t);
-unsafe impl Send for cudaLibMgMatrixDesc_t {}
-unsafe impl Sync for cudaLibMgMatrixDesc_t {}
+impl_handle!(cudaLibMgMatrixDesc_t);
 
 pub use super::cusolver::cusolverEigMode_t;
 
@@ -24,8 +20,6 @@ pub use super::cusolver::cusolverEigMode_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverMgHandle_t(pub *mut c_void);
-impl_newtype!(cusolverMgHandle_t);
-unsafe impl Send for cusolverMgHandle_t {}
-unsafe impl Sync for cusolverMgHandle_t {}
+impl_handle!(cusolverMgHandle_t);
 
 pub use super::cusolver::cusolverStatus_t;

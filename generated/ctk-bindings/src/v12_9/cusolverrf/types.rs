@@ -4,8 +4,6 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverRfHandle_t(pub *mut c_void);
-impl_newtype!(cusolverRfHandle_t);
-unsafe impl Send for cusolverRfHandle_t {}
-unsafe impl Sync for cusolverRfHandle_t {}
+impl_handle!(cusolverRfHandle_t);
 
 pub use super::cusolver::cusolverStatus_t;

@@ -4,41 +4,31 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrcholInfoHost_t(pub *mut c_void);
-impl_newtype!(csrcholInfoHost_t);
-unsafe impl Send for csrcholInfoHost_t {}
-unsafe impl Sync for csrcholInfoHost_t {}
+impl_handle!(csrcholInfoHost_t);
 
 /// A handle: C's `struct csrcholInfo *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrcholInfo_t(pub *mut c_void);
-impl_newtype!(csrcholInfo_t);
-unsafe impl Send for csrcholInfo_t {}
-unsafe impl Sync for csrcholInfo_t {}
+impl_handle!(csrcholInfo_t);
 
 /// A handle: C's `struct csrluInfoHost *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrluInfoHost_t(pub *mut c_void);
-impl_newtype!(csrluInfoHost_t);
-unsafe impl Send for csrluInfoHost_t {}
-unsafe impl Sync for csrluInfoHost_t {}
+impl_handle!(csrluInfoHost_t);
 
 /// A handle: C's `struct csrqrInfoHost *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrqrInfoHost_t(pub *mut c_void);
-impl_newtype!(csrqrInfoHost_t);
-unsafe impl Send for csrqrInfoHost_t {}
-unsafe impl Sync for csrqrInfoHost_t {}
+impl_handle!(csrqrInfoHost_t);
 
 /// A handle: C's `struct csrqrInfo *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrqrInfo_t(pub *mut c_void);
-impl_newtype!(csrqrInfo_t);
-unsafe impl Send for csrqrInfo_t {}
-unsafe impl Sync for csrqrInfo_t {}
+impl_handle!(csrqrInfo_t);
 
 pub use super::cublas::cuComplex;
 pub use super::cublas::cuDoubleComplex;
@@ -48,9 +38,7 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverSpHandle_t(pub *mut c_void);
-impl_newtype!(cusolverSpHandle_t);
-unsafe impl Send for cusolverSpHandle_t {}
-unsafe impl Sync for cusolverSpHandle_t {}
+impl_handle!(cusolverSpHandle_t);
 
 pub use super::cusolver::cusolverStatus_t;
 pub use super::cusparse::cusparseMatDescr_t;

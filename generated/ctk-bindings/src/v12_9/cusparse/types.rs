@@ -8,57 +8,43 @@ pub use super::shared::__half_raw;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsric02Info_t(pub *mut c_void);
-impl_newtype!(bsric02Info_t);
-unsafe impl Send for bsric02Info_t {}
-unsafe impl Sync for bsric02Info_t {}
+impl_handle!(bsric02Info_t);
 
 /// A handle: C's `struct bsrilu02Info *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrilu02Info_t(pub *mut c_void);
-impl_newtype!(bsrilu02Info_t);
-unsafe impl Send for bsrilu02Info_t {}
-unsafe impl Sync for bsrilu02Info_t {}
+impl_handle!(bsrilu02Info_t);
 
 /// A handle: C's `struct bsrsm2Info *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrsm2Info_t(pub *mut c_void);
-impl_newtype!(bsrsm2Info_t);
-unsafe impl Send for bsrsm2Info_t {}
-unsafe impl Sync for bsrsm2Info_t {}
+impl_handle!(bsrsm2Info_t);
 
 /// A handle: C's `struct bsrsv2Info *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrsv2Info_t(pub *mut c_void);
-impl_newtype!(bsrsv2Info_t);
-unsafe impl Send for bsrsv2Info_t {}
-unsafe impl Sync for bsrsv2Info_t {}
+impl_handle!(bsrsv2Info_t);
 
 /// A handle: C's `struct csric02Info *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csric02Info_t(pub *mut c_void);
-impl_newtype!(csric02Info_t);
-unsafe impl Send for csric02Info_t {}
-unsafe impl Sync for csric02Info_t {}
+impl_handle!(csric02Info_t);
 
 /// A handle: C's `struct csrilu02Info *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrilu02Info_t(pub *mut c_void);
-impl_newtype!(csrilu02Info_t);
-unsafe impl Send for csrilu02Info_t {}
-unsafe impl Sync for csrilu02Info_t {}
+impl_handle!(csrilu02Info_t);
 
 /// A handle: C's `struct csru2csrInfo *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csru2csrInfo_t(pub *mut c_void);
-impl_newtype!(csru2csrInfo_t);
-unsafe impl Send for csru2csrInfo_t {}
-unsafe impl Sync for csru2csrInfo_t {}
+impl_handle!(csru2csrInfo_t);
 
 /// Another name for [`cuFloatComplex`].
 pub type cuComplex = cuFloatComplex;
@@ -73,9 +59,7 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseColorInfo_t(pub *mut c_void);
-impl_newtype!(cusparseColorInfo_t);
-unsafe impl Send for cusparseColorInfo_t {}
-unsafe impl Sync for cusparseColorInfo_t {}
+impl_handle!(cusparseColorInfo_t);
 
 pub use self::cusparseDnMatDescr_t as cusparseConstDnMatDescr_t;
 pub use self::cusparseDnVecDescr_t as cusparseConstDnVecDescr_t;
@@ -86,25 +70,19 @@ pub use self::cusparseSpVecDescr_t as cusparseConstSpVecDescr_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseDnMatDescr_t(pub *mut c_void);
-impl_newtype!(cusparseDnMatDescr_t);
-unsafe impl Send for cusparseDnMatDescr_t {}
-unsafe impl Sync for cusparseDnMatDescr_t {}
+impl_handle!(cusparseDnMatDescr_t);
 
 /// A handle: C's `struct cusparseDnVecDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseDnVecDescr_t(pub *mut c_void);
-impl_newtype!(cusparseDnVecDescr_t);
-unsafe impl Send for cusparseDnVecDescr_t {}
-unsafe impl Sync for cusparseDnVecDescr_t {}
+impl_handle!(cusparseDnVecDescr_t);
 
 /// A handle: C's `struct cusparseContext *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseHandle_t(pub *mut c_void);
-impl_newtype!(cusparseHandle_t);
-unsafe impl Send for cusparseHandle_t {}
-unsafe impl Sync for cusparseHandle_t {}
+impl_handle!(cusparseHandle_t);
 
 pub type cusparseLoggerCallback_t = Option<
     unsafe extern "C" fn(
@@ -118,57 +96,43 @@ pub type cusparseLoggerCallback_t = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseMatDescr_t(pub *mut c_void);
-impl_newtype!(cusparseMatDescr_t);
-unsafe impl Send for cusparseMatDescr_t {}
-unsafe impl Sync for cusparseMatDescr_t {}
+impl_handle!(cusparseMatDescr_t);
 
 /// A handle: C's `struct cusparseSpGEMMDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpGEMMDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpGEMMDescr_t);
-unsafe impl Send for cusparseSpGEMMDescr_t {}
-unsafe impl Sync for cusparseSpGEMMDescr_t {}
+impl_handle!(cusparseSpGEMMDescr_t);
 
 /// A handle: C's `struct cusparseSpMMOpPlan *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpMMOpPlan_t(pub *mut c_void);
-impl_newtype!(cusparseSpMMOpPlan_t);
-unsafe impl Send for cusparseSpMMOpPlan_t {}
-unsafe impl Sync for cusparseSpMMOpPlan_t {}
+impl_handle!(cusparseSpMMOpPlan_t);
 
 /// A handle: C's `struct cusparseSpMatDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpMatDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpMatDescr_t);
-unsafe impl Send for cusparseSpMatDescr_t {}
-unsafe impl Sync for cusparseSpMatDescr_t {}
+impl_handle!(cusparseSpMatDescr_t);
 
 /// A handle: C's `struct cusparseSpSMDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpSMDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpSMDescr_t);
-unsafe impl Send for cusparseSpSMDescr_t {}
-unsafe impl Sync for cusparseSpSMDescr_t {}
+impl_handle!(cusparseSpSMDescr_t);
 
 /// A handle: C's `struct cusparseSpSVDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpSVDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpSVDescr_t);
-unsafe impl Send for cusparseSpSVDescr_t {}
-unsafe impl Sync for cusparseSpSVDescr_t {}
+impl_handle!(cusparseSpSVDescr_t);
 
 /// A handle: C's `struct cusparseSpVecDescr *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpVecDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpVecDescr_t);
-unsafe impl Send for cusparseSpVecDescr_t {}
-unsafe impl Sync for cusparseSpVecDescr_t {}
+impl_handle!(cusparseSpVecDescr_t);
 
 pub use super::runtime::double2;
 pub use super::runtime::float2;
@@ -178,6 +142,4 @@ pub use super::runtime::libraryPropertyType;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct pruneInfo_t(pub *mut c_void);
-impl_newtype!(pruneInfo_t);
-unsafe impl Send for pruneInfo_t {}
-unsafe impl Sync for pruneInfo_t {}
+impl_handle!(pruneInfo_t);

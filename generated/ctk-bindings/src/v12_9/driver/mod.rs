@@ -9,6 +9,7 @@ pub use crate::libraries::DRIVER_12 as LIBRARY;
 
 pub mod checked;
 pub mod per_thread;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

@@ -53,7 +53,7 @@ pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
 }
 impl_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent: width, height, depth);
 
-/// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes.
+/// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st`, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
@@ -63,7 +63,7 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
 }
 impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1: ctx, count, paramArray, flags);
 
-/// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes.
+/// C's `struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st`, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
@@ -73,7 +73,7 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
 }
 impl_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2: ctx, count, paramArray, flags);
 
-/// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes.
+/// C's `struct CUDA_CHILD_GRAPH_NODE_PARAMS_st`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
@@ -81,7 +81,7 @@ pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
 }
 impl_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS: graph, ownership);
 
-/// C's `struct CUDA_CONDITIONAL_NODE_PARAMS`, of 32 bytes.
+/// C's `struct CUDA_CONDITIONAL_NODE_PARAMS`, of 32 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub handle: CUgraphConditionalHandle,
@@ -92,14 +92,14 @@ pub struct CUDA_CONDITIONAL_NODE_PARAMS {
 }
 impl_struct!(CUDA_CONDITIONAL_NODE_PARAMS: handle, type_, size, phGraph_out, ctx);
 
-/// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 8 bytes.
+/// C's `struct CUDA_EVENT_RECORD_NODE_PARAMS_st`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
 }
 impl_struct!(CUDA_EVENT_RECORD_NODE_PARAMS: event);
 
-/// C's `struct CUDA_EVENT_WAIT_NODE_PARAMS_st`, of 8 bytes.
+/// C's `struct CUDA_EVENT_WAIT_NODE_PARAMS_st`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_EVENT_WAIT_NODE_PARAMS {
     pub event: CUevent,
@@ -275,7 +275,7 @@ pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
 }
 impl_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 24 bytes.
+/// C's `struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st`, of 24 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
@@ -293,7 +293,7 @@ pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
 }
 impl_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 24 bytes.
+/// C's `struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st`, of 24 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
@@ -320,7 +320,7 @@ pub struct CUDA_HOST_NODE_PARAMS_v1 {
 }
 impl_struct!(CUDA_HOST_NODE_PARAMS_v1: fn_, userData);
 
-/// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 16 bytes.
+/// C's `struct CUDA_HOST_NODE_PARAMS_v2_st`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
@@ -368,7 +368,7 @@ impl_struct!(
     sharedMemBytes, kernelParams, extra, kern, ctx
 );
 
-/// C's `struct CUDA_KERNEL_NODE_PARAMS_v3_st`, of 72 bytes.
+/// C's `struct CUDA_KERNEL_NODE_PARAMS_v3_st`, of 72 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub func: CUfunction,
@@ -433,7 +433,7 @@ impl_struct!(
     dstXInBytes, dstY, dstMemoryType, dstHost, dstDevice, dstArray, dstPitch, WidthInBytes, Height
 );
 
-/// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes.
+/// C's `struct CUDA_MEMCPY3D_BATCH_OP_st`, of 112 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
@@ -514,7 +514,7 @@ impl_struct!(
     dstDevice, dstArray, reserved1, dstPitch, dstHeight, WidthInBytes, Height, Depth
 );
 
-/// C's `struct CUDA_MEMCPY_NODE_PARAMS_st`, of 216 bytes.
+/// C's `struct CUDA_MEMCPY_NODE_PARAMS_st`, of 216 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub flags: c_int,
@@ -536,7 +536,7 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
 }
 impl_struct!(CUDA_MEMSET_NODE_PARAMS_v1: dst, pitch, value, elementSize, width, height);
 
-/// C's `struct CUDA_MEMSET_NODE_PARAMS_v2_st`, of 48 bytes.
+/// C's `struct CUDA_MEMSET_NODE_PARAMS_v2_st`, of 48 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub dst: CUdeviceptr,
@@ -549,7 +549,7 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
 }
 impl_struct!(CUDA_MEMSET_NODE_PARAMS_v2: dst, pitch, value, elementSize, width, height, ctx);
 
-/// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes.
+/// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st`, of 120 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
@@ -562,7 +562,7 @@ impl_struct!(
     CUDA_MEM_ALLOC_NODE_PARAMS_v1: poolProps, accessDescs, accessDescCount, bytesize, dptr
 );
 
-/// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes.
+/// C's `struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st`, of 120 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
@@ -575,7 +575,7 @@ impl_struct!(
     CUDA_MEM_ALLOC_NODE_PARAMS_v2: poolProps, accessDescs, accessDescCount, bytesize, dptr
 );
 
-/// C's `struct CUDA_MEM_FREE_NODE_PARAMS_st`, of 8 bytes.
+/// C's `struct CUDA_MEM_FREE_NODE_PARAMS_st`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUDA_MEM_FREE_NODE_PARAMS {
     pub dptr: CUdeviceptr,
@@ -772,7 +772,7 @@ impl_struct!(
     extentHeight, extentDepth
 );
 
-/// C's `struct CUasyncNotificationInfo_st`, of 16 bytes.
+/// C's `struct CUasyncNotificationInfo_st`, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct CUasyncNotificationInfo {
     pub type_: CUasyncNotificationType,
@@ -780,28 +780,28 @@ pub struct CUasyncNotificationInfo {
 }
 impl_struct!(CUasyncNotificationInfo: type_, info);
 
-/// A C union, of 8 bytes.
+/// A C union, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub union CUasyncNotificationInfo_info {
     pub overBudget: CUasyncNotificationInfo_info_overBudget,
 }
 impl_union!(CUasyncNotificationInfo_info);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct CUasyncNotificationInfo_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
 impl_struct!(CUasyncNotificationInfo_info_overBudget: bytesOverBudget);
 
-/// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes.
+/// C's `struct CUcheckpointCheckpointArgs_st`, of 64 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUcheckpointCheckpointArgs {
     pub reserved: [cuuint64_t; 8],
 }
 impl_struct!(CUcheckpointCheckpointArgs: reserved);
 
-/// C's `struct CUcheckpointLockArgs_st`, of 64 bytes.
+/// C's `struct CUcheckpointLockArgs_st`, of 64 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUcheckpointLockArgs {
     pub timeoutMs: c_uint,
@@ -810,21 +810,21 @@ pub struct CUcheckpointLockArgs {
 }
 impl_struct!(CUcheckpointLockArgs: timeoutMs, reserved0, reserved1);
 
-/// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes.
+/// C's `struct CUcheckpointRestoreArgs_st`, of 64 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUcheckpointRestoreArgs {
     pub reserved: [cuuint64_t; 8],
 }
 impl_struct!(CUcheckpointRestoreArgs: reserved);
 
-/// C's `struct CUcheckpointUnlockArgs_st`, of 64 bytes.
+/// C's `struct CUcheckpointUnlockArgs_st`, of 64 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUcheckpointUnlockArgs {
     pub reserved: [cuuint64_t; 8],
 }
 impl_struct!(CUcheckpointUnlockArgs: reserved);
 
-/// C's `struct CUctxCigParam_st`, of 16 bytes.
+/// C's `struct CUctxCigParam_st`, of 16 bytes. Added in CUDA 12.5.
 #[repr(C)]
 pub struct CUctxCigParam {
     pub sharedDataType: CUcigDataType,
@@ -832,7 +832,7 @@ pub struct CUctxCigParam {
 }
 impl_struct!(CUctxCigParam: sharedDataType, sharedData);
 
-/// C's `struct CUctxCreateParams_st`, of 24 bytes.
+/// C's `struct CUctxCreateParams_st`, of 24 bytes. Added in CUDA 12.5.
 #[repr(C)]
 pub struct CUctxCreateParams {
     pub execAffinityParams: *mut CUexecAffinityParam,
@@ -841,7 +841,7 @@ pub struct CUctxCreateParams {
 }
 impl_struct!(CUctxCreateParams: execAffinityParams, numExecAffinityParams, cigParams);
 
-/// C's `struct CUdevResource_st`, of 144 bytes.
+/// C's `struct CUdevResource_st`, of 144 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
@@ -851,7 +851,7 @@ pub struct CUdevResource_v1 {
 impl_struct!(CUdevResource_v1: type_, _internal_padding, anon);
 impl_deref!(CUdevResource_v1, anon, CUdevResource_v1_anon);
 
-/// A C union, of 48 bytes.
+/// A C union, of 48 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub union CUdevResource_v1_anon {
     pub sm: CUdevSmResource,
@@ -859,7 +859,7 @@ pub union CUdevResource_v1_anon {
 }
 impl_union!(CUdevResource_v1_anon);
 
-/// C's `struct CUdevSmResource_st`, of 4 bytes.
+/// C's `struct CUdevSmResource_st`, of 4 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
@@ -938,7 +938,7 @@ pub struct CUexecAffinitySmCount_v1 {
 }
 impl_struct!(CUexecAffinitySmCount_v1: val);
 
-/// C's `struct CUextent3D_st`, of 24 bytes.
+/// C's `struct CUextent3D_st`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUextent3D_v1 {
     pub width: usize,
@@ -947,7 +947,7 @@ pub struct CUextent3D_v1 {
 }
 impl_struct!(CUextent3D_v1: width, height, depth);
 
-/// C's `struct CUgraphEdgeData_st`, of 8 bytes.
+/// C's `struct CUgraphEdgeData_st`, of 8 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct CUgraphEdgeData {
     pub from_port: c_uchar,
@@ -966,7 +966,7 @@ pub struct CUgraphExecUpdateResultInfo_v1 {
 }
 impl_struct!(CUgraphExecUpdateResultInfo_v1: result, errorNode, errorFromNode);
 
-/// C's `struct CUgraphNodeParams_st`, of 256 bytes.
+/// C's `struct CUgraphNodeParams_st`, of 256 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
@@ -977,7 +977,7 @@ pub struct CUgraphNodeParams {
 impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
-/// A C union, of 232 bytes.
+/// A C union, of 232 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
@@ -1050,7 +1050,7 @@ pub struct CUlaunchAttributeValue_clusterDim {
 }
 impl_struct!(CUlaunchAttributeValue_clusterDim: x, y, z);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct CUlaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
@@ -1058,7 +1058,7 @@ pub struct CUlaunchAttributeValue_deviceUpdatableKernelNode {
 }
 impl_struct!(CUlaunchAttributeValue_deviceUpdatableKernelNode: deviceUpdatable, devNode);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct CUlaunchAttributeValue_launchCompletionEvent {
     pub event: CUevent,
@@ -1066,7 +1066,7 @@ pub struct CUlaunchAttributeValue_launchCompletionEvent {
 }
 impl_struct!(CUlaunchAttributeValue_launchCompletionEvent: event, flags);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUlaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
@@ -1157,7 +1157,7 @@ impl_struct!(
     CUmemAllocationProp_v1_allocFlags: compressionType, gpuDirectRDMACapable, usage, reserved
 );
 
-/// C's `struct CUmemDecompressParams_st`, of 64 bytes.
+/// C's `struct CUmemDecompressParams_st`, of 64 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUmemDecompressParams {
     pub srcNumBytes: usize,
@@ -1170,7 +1170,7 @@ pub struct CUmemDecompressParams {
 }
 impl_struct!(CUmemDecompressParams: srcNumBytes, dstNumBytes, dstActBytes, src, dst, algo, padding);
 
-/// C's `struct CUmemFabricHandle_st`, of 64 bytes.
+/// C's `struct CUmemFabricHandle_st`, of 64 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct CUmemFabricHandle_v1 {
     pub data: [c_uchar; 64],
@@ -1208,7 +1208,7 @@ pub struct CUmemPoolPtrExportData_v1 {
 }
 impl_struct!(CUmemPoolPtrExportData_v1: reserved);
 
-/// C's `struct CUmemcpy3DOperand_st`, of 40 bytes.
+/// C's `struct CUmemcpy3DOperand_st`, of 40 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
@@ -1216,7 +1216,7 @@ pub struct CUmemcpy3DOperand_v1 {
 }
 impl_struct!(CUmemcpy3DOperand_v1: type_, op);
 
-/// A C union, of 32 bytes.
+/// A C union, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
@@ -1224,7 +1224,7 @@ pub union CUmemcpy3DOperand_v1_op {
 }
 impl_union!(CUmemcpy3DOperand_v1_op);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUmemcpy3DOperand_v1_op_array {
     pub array: CUarray,
@@ -1232,7 +1232,7 @@ pub struct CUmemcpy3DOperand_v1_op_array {
 }
 impl_struct!(CUmemcpy3DOperand_v1_op_array: array, offset);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
@@ -1242,7 +1242,7 @@ pub struct CUmemcpy3DOperand_v1_op_ptr {
 }
 impl_struct!(CUmemcpy3DOperand_v1_op_ptr: ptr, rowLength, layerHeight, locHint);
 
-/// C's `struct CUmemcpyAttributes_st`, of 24 bytes.
+/// C's `struct CUmemcpyAttributes_st`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
@@ -1252,7 +1252,7 @@ pub struct CUmemcpyAttributes_v1 {
 }
 impl_struct!(CUmemcpyAttributes_v1: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
-/// C's `struct CUmulticastObjectProp_st`, of 32 bytes.
+/// C's `struct CUmulticastObjectProp_st`, of 32 bytes. Added in CUDA 12.1.
 #[repr(C)]
 pub struct CUmulticastObjectProp_v1 {
     pub numDevices: c_uint,
@@ -1262,7 +1262,7 @@ pub struct CUmulticastObjectProp_v1 {
 }
 impl_struct!(CUmulticastObjectProp_v1: numDevices, size, handleTypes, flags);
 
-/// C's `struct CUoffset3D_st`, of 24 bytes.
+/// C's `struct CUoffset3D_st`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct CUoffset3D_v1 {
     pub x: usize,

@@ -36,7 +36,7 @@ pub type CUDA_LAUNCH_PARAMS = CUDA_LAUNCH_PARAMS_v1;
 pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
 /// Another name for [`CUDA_MEMCPY3D_v2`].
 pub type CUDA_MEMCPY3D = CUDA_MEMCPY3D_v2;
-/// Another name for [`CUDA_MEMCPY3D_BATCH_OP_v1`].
+/// Another name for [`CUDA_MEMCPY3D_BATCH_OP_v1`]. Added in CUDA 12.8.
 pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 /// Another name for [`CUDA_MEMCPY3D_PEER_v1`].
 pub type CUDA_MEMCPY3D_PEER = CUDA_MEMCPY3D_PEER_v1;
@@ -59,13 +59,12 @@ pub type CUaccessPolicyWindow = CUaccessPolicyWindow_v1;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUarray(pub *mut c_void);
-impl_newtype!(CUarray);
-unsafe impl Send for CUarray {}
-unsafe impl Sync for CUarray {}
+impl_handle!(CUarray);
 
 /// Another name for [`CUarrayMapInfo_v1`].
 pub type CUarrayMapInfo = CUarrayMapInfo_v1;
 
+/// Added in CUDA 12.4.
 pub type CUasyncCallback = Option<
     unsafe extern "C" fn(
         info: *mut CUasyncNotificationInfo,
@@ -74,32 +73,26 @@ pub type CUasyncCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct CUasyncCallbackEntry_st *`.
+/// A handle: C's `struct CUasyncCallbackEntry_st *`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUasyncCallbackHandle(pub *mut c_void);
-impl_newtype!(CUasyncCallbackHandle);
-unsafe impl Send for CUasyncCallbackHandle {}
-unsafe impl Sync for CUasyncCallbackHandle {}
+impl_handle!(CUasyncCallbackHandle);
 
 /// A handle: C's `struct CUctx_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUcontext(pub *mut c_void);
-impl_newtype!(CUcontext);
-unsafe impl Send for CUcontext {}
-unsafe impl Sync for CUcontext {}
+impl_handle!(CUcontext);
 
-/// Another name for [`CUdevResource_v1`].
+/// Another name for [`CUdevResource_v1`]. Added in CUDA 12.4.
 pub type CUdevResource = CUdevResource_v1;
 
-/// A handle: C's `struct CUdevResourceDesc_st *`.
+/// A handle: C's `struct CUdevResourceDesc_st *`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUdevResourceDesc(pub *mut c_void);
-impl_newtype!(CUdevResourceDesc);
-unsafe impl Send for CUdevResourceDesc {}
-unsafe impl Sync for CUdevResourceDesc {}
+impl_handle!(CUdevResourceDesc);
 
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
@@ -109,9 +102,9 @@ impl_newtype!(CUdevice);
 pub use self::CUdevice as CUdevice_v1;
 
 #[repr(transparent)]
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, PartialOrd, Ord)]
 pub struct CUdeviceptr(pub c_ulonglong);
-impl_newtype!(CUdeviceptr);
+impl_address!(CUdeviceptr);
 
 pub use self::CUdeviceptr as CUdeviceptr_v2;
 /// Another name for [`CUdevprop_v1`].
@@ -129,28 +122,25 @@ pub use super::shared::CUevent;
 pub type CUexecAffinityParam = CUexecAffinityParam_v1;
 /// Another name for [`CUexecAffinitySmCount_v1`].
 pub type CUexecAffinitySmCount = CUexecAffinitySmCount_v1;
-/// Another name for [`CUextent3D_v1`].
+/// Another name for [`CUextent3D_v1`]. Added in CUDA 12.8.
 pub type CUextent3D = CUextent3D_v1;
 
 /// A handle: C's `struct CUextMemory_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUexternalMemory(pub *mut c_void);
-impl_newtype!(CUexternalMemory);
-unsafe impl Send for CUexternalMemory {}
-unsafe impl Sync for CUexternalMemory {}
+impl_handle!(CUexternalMemory);
 
 /// A handle: C's `struct CUextSemaphore_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUexternalSemaphore(pub *mut c_void);
-impl_newtype!(CUexternalSemaphore);
-unsafe impl Send for CUexternalSemaphore {}
-unsafe impl Sync for CUexternalSemaphore {}
+impl_handle!(CUexternalSemaphore);
 
 pub use super::shared::CUfunction;
 pub use super::shared::CUgraph;
 
+/// Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgraphConditionalHandle(pub cuuint64_t);
@@ -166,17 +156,13 @@ pub use super::shared::CUgraphNode;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgraphicsResource(pub *mut c_void);
-impl_newtype!(CUgraphicsResource);
-unsafe impl Send for CUgraphicsResource {}
-unsafe impl Sync for CUgraphicsResource {}
+impl_handle!(CUgraphicsResource);
 
-/// A handle: C's `struct CUgreenCtx_st *`.
+/// A handle: C's `struct CUgreenCtx_st *`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgreenCtx(pub *mut c_void);
-impl_newtype!(CUgreenCtx);
-unsafe impl Send for CUgreenCtx {}
-unsafe impl Sync for CUgreenCtx {}
+impl_handle!(CUgreenCtx);
 
 pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 /// Another name for [`CUipcEventHandle_v1`].
@@ -195,15 +181,15 @@ pub use super::shared::CUlibrary;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUlinkState(pub *mut c_void);
-impl_newtype!(CUlinkState);
-unsafe impl Send for CUlinkState {}
-unsafe impl Sync for CUlinkState {}
+impl_handle!(CUlinkState);
 
+/// Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUlogIterator(pub c_uint);
 impl_newtype!(CUlogIterator);
 
+/// Added in CUDA 12.9.
 pub type CUlogsCallback = Option<
     unsafe extern "C" fn(
         data: *mut c_void,
@@ -213,19 +199,17 @@ pub type CUlogsCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct CUlogsCallbackEntry_st *`.
+/// A handle: C's `struct CUlogsCallbackEntry_st *`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUlogsCallbackHandle(pub *mut c_void);
-impl_newtype!(CUlogsCallbackHandle);
-unsafe impl Send for CUlogsCallbackHandle {}
-unsafe impl Sync for CUlogsCallbackHandle {}
+impl_handle!(CUlogsCallbackHandle);
 
 /// Another name for [`CUmemAccessDesc_v1`].
 pub type CUmemAccessDesc = CUmemAccessDesc_v1;
 /// Another name for [`CUmemAllocationProp_v1`].
 pub type CUmemAllocationProp = CUmemAllocationProp_v1;
-/// Another name for [`CUmemFabricHandle_v1`].
+/// Another name for [`CUmemFabricHandle_v1`]. Added in CUDA 12.3.
 pub type CUmemFabricHandle = CUmemFabricHandle_v1;
 
 #[repr(transparent)]
@@ -240,9 +224,9 @@ pub type CUmemLocation = CUmemLocation_v1;
 pub type CUmemPoolProps = CUmemPoolProps_v1;
 /// Another name for [`CUmemPoolPtrExportData_v1`].
 pub type CUmemPoolPtrExportData = CUmemPoolPtrExportData_v1;
-/// Another name for [`CUmemcpy3DOperand_v1`].
+/// Another name for [`CUmemcpy3DOperand_v1`]. Added in CUDA 12.8.
 pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
-/// Another name for [`CUmemcpyAttributes_v1`].
+/// Another name for [`CUmemcpyAttributes_v1`]. Added in CUDA 12.8.
 pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 pub use super::shared::CUmemoryPool;
 
@@ -250,22 +234,18 @@ pub use super::shared::CUmemoryPool;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUmipmappedArray(pub *mut c_void);
-impl_newtype!(CUmipmappedArray);
-unsafe impl Send for CUmipmappedArray {}
-unsafe impl Sync for CUmipmappedArray {}
+impl_handle!(CUmipmappedArray);
 
 /// A handle: C's `struct CUmod_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUmodule(pub *mut c_void);
-impl_newtype!(CUmodule);
-unsafe impl Send for CUmodule {}
-unsafe impl Sync for CUmodule {}
+impl_handle!(CUmodule);
 
-/// Another name for [`CUmulticastObjectProp_v1`].
+/// Another name for [`CUmulticastObjectProp_v1`]. Added in CUDA 12.1.
 pub type CUmulticastObjectProp = CUmulticastObjectProp_v1;
 pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(blockSize: c_int) -> usize>;
-/// Another name for [`CUoffset3D_v1`].
+/// Another name for [`CUoffset3D_v1`]. Added in CUDA 12.8.
 pub type CUoffset3D = CUoffset3D_v1;
 pub use super::shared::CUstream;
 pub use self::CUlaunchAttributeID as CUstreamAttrID;
@@ -291,9 +271,7 @@ pub use self::CUsurfObject as CUsurfObject_v1;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUsurfref(pub *mut c_void);
-impl_newtype!(CUsurfref);
-unsafe impl Send for CUsurfref {}
-unsafe impl Sync for CUsurfref {}
+impl_handle!(CUsurfref);
 
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
@@ -306,9 +284,7 @@ pub use self::CUtexObject as CUtexObject_v1;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUtexref(pub *mut c_void);
-impl_newtype!(CUtexref);
-unsafe impl Send for CUtexref {}
-unsafe impl Sync for CUtexref {}
+impl_handle!(CUtexref);
 
 pub use super::shared::CUuserObject;
 pub use super::shared::CUuuid;

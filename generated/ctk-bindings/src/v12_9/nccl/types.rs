@@ -7,22 +7,16 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclComm_t(pub *mut c_void);
-impl_newtype!(ncclComm_t);
-unsafe impl Send for ncclComm_t {}
-unsafe impl Sync for ncclComm_t {}
+impl_handle!(ncclComm_t);
 
 /// A handle: C's `struct ncclParamHandle *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclParamHandle_t(pub *mut c_void);
-impl_newtype!(ncclParamHandle_t);
-unsafe impl Send for ncclParamHandle_t {}
-unsafe impl Sync for ncclParamHandle_t {}
+impl_handle!(ncclParamHandle_t);
 
 /// A handle: C's `struct ncclWindow_vidmem *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclWindow_t(pub *mut c_void);
-impl_newtype!(ncclWindow_t);
-unsafe impl Send for ncclWindow_t {}
-unsafe impl Sync for ncclWindow_t {}
+impl_handle!(ncclWindow_t);

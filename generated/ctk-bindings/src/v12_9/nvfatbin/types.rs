@@ -4,6 +4,4 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvFatbinHandle(pub *mut c_void);
-impl_newtype!(nvFatbinHandle);
-unsafe impl Send for nvFatbinHandle {}
-unsafe impl Sync for nvFatbinHandle {}
+impl_handle!(nvFatbinHandle);

@@ -4,6 +4,4 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvJitLinkHandle(pub *mut c_void);
-impl_newtype!(nvJitLinkHandle);
-unsafe impl Send for nvJitLinkHandle {}
-unsafe impl Sync for nvJitLinkHandle {}
+impl_handle!(nvJitLinkHandle);

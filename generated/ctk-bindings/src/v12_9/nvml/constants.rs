@@ -3,7 +3,9 @@
 pub const INVALID_GPU_INSTANCE_ID: c_uint = 0xFFFFFFFF;
 pub const INVALID_GPU_INSTANCE_PROFILE_ID: c_uint = 0xFFFFFFFF;
 pub const MAX_CLK_DOMAINS: c_uint = 32;
+/// Added in CUDA 12.8.
 pub const NVML_255_MASK_BITS_PER_ELEM: c_uint = 32;
+/// Added in CUDA 12.8.
 pub const NVML_255_MASK_NUM_ELEMS: c_uint = 8;
 pub const NVML_ADAPTIVE_CLOCKING_INFO_STATUS_DISABLED: c_uint = 0;
 pub const NVML_ADAPTIVE_CLOCKING_INFO_STATUS_ENABLED: c_uint = 1;
@@ -11,41 +13,72 @@ pub const NVML_AFFINITY_SCOPE_NODE: c_uint = 0;
 pub const NVML_AFFINITY_SCOPE_SOCKET: c_uint = 1;
 pub const NVML_API_VERSION: c_uint = 12;
 pub const NVML_API_VERSION_STR: &CStr = c"12";
+/// Added in CUDA 12.9.
 pub const NVML_BRAND_COUNT: nvmlBrandType_t = nvmlBrandType_t(17);
 pub const NVML_BUS_TYPE_AGP: c_uint = 4;
 pub const NVML_BUS_TYPE_FPCI: c_uint = 3;
 pub const NVML_BUS_TYPE_PCI: c_uint = 1;
 pub const NVML_BUS_TYPE_PCIE: c_uint = 2;
 pub const NVML_BUS_TYPE_UNKNOWN: c_uint = 0;
+/// Added in CUDA 12.9.
 pub const NVML_C2C_POWER_STATE_FULL_POWER: c_uint = 0;
+/// Added in CUDA 12.9.
 pub const NVML_C2C_POWER_STATE_LOW_POWER: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_ACCEPTING_CLIENT_REQUESTS_FALSE: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_ACCEPTING_CLIENT_REQUESTS_TRUE: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_CEC_ATTESTATION_REPORT_NOT_PRESENT: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_CEC_ATTESTATION_REPORT_PRESENT: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_GPU_ATTESTATION_REPORT_SIZE: c_uint = 8192;
+/// Added in CUDA 12.2.
 pub const NVML_CC_GPU_CEC_ATTESTATION_REPORT_SIZE: c_uint = 4096;
+/// Added in CUDA 12.2.
 pub const NVML_CC_GPU_CEC_NONCE_SIZE: c_uint = 32;
+/// Added in CUDA 12.4.
 pub const NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MAX: c_uint = 65;
+/// Added in CUDA 12.4.
 pub const NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MIN: c_uint = 50;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SEV: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SEV_SNP: c_uint = 3;
+/// Added in CUDA 12.8.
 pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SNP_VTOM: c_uint = 4;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_CPU_CAPS_INTEL_TDX: c_uint = 2;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_CPU_CAPS_NONE: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_DEVTOOLS_MODE_OFF: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_DEVTOOLS_MODE_ON: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_ENVIRONMENT_PROD: c_uint = 2;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_ENVIRONMENT_SIM: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_ENVIRONMENT_UNAVAILABLE: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_FEATURE_DISABLED: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_FEATURE_ENABLED: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_GPUS_CC_CAPABLE: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_CC_SYSTEM_GPUS_CC_NOT_CAPABLE: c_uint = 0;
+/// Added in CUDA 12.4.
 pub const NVML_CC_SYSTEM_MULTIGPU_NONE: c_uint = 0;
+/// Added in CUDA 12.4.
 pub const NVML_CC_SYSTEM_MULTIGPU_PROTECTED_PCIE: c_uint = 1;
+/// Added in CUDA 12.9.
 pub const NVML_CLOCK_COUNT: nvmlClockType_t = nvmlClockType_t(4);
+/// Added in CUDA 12.9.
 pub const NVML_CLOCK_ID_COUNT: nvmlClockId_t = nvmlClockId_t(4);
+/// Added in CUDA 12.9.
 pub const NVML_COMPUTEMODE_COUNT: nvmlComputeMode_t = nvmlComputeMode_t(4);
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_COUNT: c_uint = 1;
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED: c_uint = 0;
@@ -57,15 +90,18 @@ pub const NVML_COMPUTE_INSTANCE_PROFILE_4_SLICE: c_uint = 3;
 pub const NVML_COMPUTE_INSTANCE_PROFILE_6_SLICE: c_uint = 6;
 pub const NVML_COMPUTE_INSTANCE_PROFILE_7_SLICE: c_uint = 4;
 pub const NVML_COMPUTE_INSTANCE_PROFILE_8_SLICE: c_uint = 5;
+/// Added in CUDA 12.8.
 pub const NVML_COMPUTE_INSTANCE_PROFILE_CAPS_GFX: c_uint = 1;
 pub const NVML_COMPUTE_INSTANCE_PROFILE_COUNT: c_uint = 8;
 pub const NVML_DEVICE_ARCH_ADA: c_uint = 8;
 pub const NVML_DEVICE_ARCH_AMPERE: c_uint = 7;
+/// Added in CUDA 12.6.
 pub const NVML_DEVICE_ARCH_BLACKWELL: c_uint = 10;
 pub const NVML_DEVICE_ARCH_HOPPER: c_uint = 9;
 pub const NVML_DEVICE_ARCH_KEPLER: c_uint = 2;
 pub const NVML_DEVICE_ARCH_MAXWELL: c_uint = 3;
 pub const NVML_DEVICE_ARCH_PASCAL: c_uint = 4;
+/// Added in CUDA 12.5.
 pub const NVML_DEVICE_ARCH_T23X: c_uint = 11;
 pub const NVML_DEVICE_ARCH_TURING: c_uint = 6;
 pub const NVML_DEVICE_ARCH_UNKNOWN: c_uint = 0xFFFFFFFF;
@@ -81,29 +117,47 @@ pub const NVML_DEVICE_PCI_BUS_ID_BUFFER_V2_SIZE: c_uint = 16;
 pub const NVML_DEVICE_PCI_BUS_ID_FMT: &CStr = c"%08X:%02X:%02X.0";
 pub const NVML_DEVICE_PCI_BUS_ID_LEGACY_FMT: &CStr = c"%04X:%02X:%02X.0";
 pub const NVML_DEVICE_SERIAL_BUFFER_SIZE: c_uint = 30;
+/// Added in CUDA 12.9.
 pub const NVML_DEVICE_UUID_ASCII_LEN: c_uint = 41;
+/// Added in CUDA 12.9.
 pub const NVML_DEVICE_UUID_BINARY_LEN: c_uint = 16;
 pub const NVML_DEVICE_UUID_BUFFER_SIZE: c_uint = 80;
 pub const NVML_DEVICE_UUID_V2_BUFFER_SIZE: c_uint = 96;
 pub const NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE: c_uint = 32;
+/// Added in CUDA 12.9.
 pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(12);
+/// Added in CUDA 12.5.
 pub const NVML_DEV_CAP_EGM: c_uint = 1;
 pub const NVML_DOUBLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(1);
+/// Added in CUDA 12.9.
 pub const NVML_ECC_COUNTER_TYPE_COUNT: nvmlEccCounterType_t = nvmlEccCounterType_t(2);
 pub const NVML_FAN_POLICY_MANUAL: c_uint = 1;
 pub const NVML_FAN_POLICY_TEMPERATURE_CONTINOUS_SW: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_C2C_LINK_COUNT: c_uint = 170;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_C2C_LINK_ERROR_INTR: c_uint = 231;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_C2C_LINK_ERROR_REPLAY: c_uint = 232;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_C2C_LINK_ERROR_REPLAY_B2B: c_uint = 233;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_C2C_LINK_GET_MAX_BW: c_uint = 172;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_C2C_LINK_GET_STATUS: c_uint = 171;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_C2C_LINK_POWER_STATE: c_uint = 234;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN: c_uint = 253;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN: c_uint = 252;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP: c_uint = 74;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN: c_uint = 251;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SYNC_BOOST: c_uint = 76;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_DRAIN_AND_RESET_STATUS: c_uint = 227;
 pub const NVML_FI_DEV_ECC_CURRENT: c_uint = 1;
 pub const NVML_FI_DEV_ECC_DBE_AGG_CBU: c_uint = 28;
@@ -133,9 +187,13 @@ pub const NVML_FI_DEV_ECC_SBE_VOL_L2: c_uint = 9;
 pub const NVML_FI_DEV_ECC_SBE_VOL_REG: c_uint = 13;
 pub const NVML_FI_DEV_ECC_SBE_VOL_TEX: c_uint = 15;
 pub const NVML_FI_DEV_ECC_SBE_VOL_TOTAL: c_uint = 3;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_ENERGY: c_uint = 191;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_GET_GPU_RECOVERY_ACTION: c_uint = 230;
+/// Added in CUDA 12.4.
 pub const NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE: c_uint = 199;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_IS_RESETLESS_MIG_SUPPORTED: c_uint = 184;
 pub const NVML_FI_DEV_MEMORY_TEMP: c_uint = 82;
 pub const NVML_FI_DEV_NVLINK_BANDWIDTH_C0_L0: c_uint = 60;
@@ -164,43 +222,81 @@ pub const NVML_FI_DEV_NVLINK_BANDWIDTH_C1_L7: c_uint = 127;
 pub const NVML_FI_DEV_NVLINK_BANDWIDTH_C1_L8: c_uint = 128;
 pub const NVML_FI_DEV_NVLINK_BANDWIDTH_C1_L9: c_uint = 129;
 pub const NVML_FI_DEV_NVLINK_BANDWIDTH_C1_TOTAL: c_uint = 73;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS: c_uint = 207;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_EFFECTIVE_BER: c_uint = 220;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_EFFECTIVE_ERRORS: c_uint = 219;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_0: c_uint = 235;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_1: c_uint = 236;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_10: c_uint = 245;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_11: c_uint = 246;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_12: c_uint = 247;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_13: c_uint = 248;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_14: c_uint = 249;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_15: c_uint = 250;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_2: c_uint = 237;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_3: c_uint = 238;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_4: c_uint = 239;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_5: c_uint = 240;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_6: c_uint = 241;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_7: c_uint = 242;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_8: c_uint = 243;
+/// Added in CUDA 12.8.
 pub const NVML_FI_DEV_NVLINK_COUNT_FEC_HISTORY_9: c_uint = 244;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS: c_uint = 215;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS: c_uint = 214;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_SUCCESSFUL_EVENTS: c_uint = 213;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS: c_uint = 211;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS: c_uint = 206;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER: c_uint = 218;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0: c_uint = 216;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE1: c_uint = 217;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RCV_BYTES: c_uint = 204;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS: c_uint = 208;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RCV_GENERAL_ERRORS: c_uint = 210;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RCV_PACKETS: c_uint = 203;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_RCV_REMOTE_ERRORS: c_uint = 209;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_SYMBOL_BER: c_uint = 222;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_SYMBOL_ERRORS: c_uint = 221;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_VL15_DROPPED: c_uint = 205;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_XMIT_BYTES: c_uint = 202;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_XMIT_DISCARDS: c_uint = 212;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_COUNT_XMIT_PACKETS: c_uint = 201;
 pub const NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_L0: c_uint = 39;
 pub const NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_L1: c_uint = 40;
@@ -246,9 +342,13 @@ pub const NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY: c_uint = 162;
 pub const NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY: c_uint = 161;
 pub const NVML_FI_DEV_NVLINK_GET_POWER_STATE: c_uint = 167;
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD: c_uint = 168;
+/// Added in CUDA 12.5.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX: c_uint = 200;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MIN: c_uint = 223;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_SUPPORTED: c_uint = 225;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_UNITS: c_uint = 224;
 pub const NVML_FI_DEV_NVLINK_GET_SPEED: c_uint = 164;
 pub const NVML_FI_DEV_NVLINK_GET_STATE: c_uint = 165;
@@ -299,21 +399,36 @@ pub const NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX: c_uint = 138;
 pub const NVML_FI_DEV_NVLINK_THROUGHPUT_RAW_RX: c_uint = 141;
 pub const NVML_FI_DEV_NVLINK_THROUGHPUT_RAW_TX: c_uint = 140;
 pub const NVML_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT: c_uint = 147;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_BAD_DLLP: c_uint = 178;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_BAD_TLP: c_uint = 176;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_CORRECTABLE_ERRORS: c_uint = 173;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_FATAL_ERROR: c_uint = 180;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_LANE_ERROR: c_uint = 183;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_LCRC_ERROR: c_uint = 182;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_NAKS_RECEIVED: c_uint = 174;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_NAKS_SENT: c_uint = 177;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_NON_FATAL_ERROR: c_uint = 179;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_RECEIVER_ERROR: c_uint = 175;
+/// Added in CUDA 12.5.
 pub const NVML_FI_DEV_PCIE_COUNT_RX_BYTES: c_uint = 198;
+/// Added in CUDA 12.5.
 pub const NVML_FI_DEV_PCIE_COUNT_TX_BYTES: c_uint = 197;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_PCIE_COUNT_UNSUPPORTED_REQ: c_uint = 181;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_PCIE_INBOUND_ATOMICS_MASK: c_uint = 229;
 pub const NVML_FI_DEV_PCIE_L0_TO_RECOVERY_COUNTER: c_uint = 169;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_PCIE_OUTBOUND_ATOMICS_MASK: c_uint = 228;
 pub const NVML_FI_DEV_PCIE_REPLAY_COUNTER: c_uint = 94;
 pub const NVML_FI_DEV_PCIE_REPLAY_ROLLOVER_COUNTER: c_uint = 95;
@@ -325,72 +440,126 @@ pub const NVML_FI_DEV_PERF_POLICY_SYNC_BOOST: c_uint = 76;
 pub const NVML_FI_DEV_PERF_POLICY_THERMAL: c_uint = 75;
 pub const NVML_FI_DEV_PERF_POLICY_TOTAL_APP_CLOCKS: c_uint = 80;
 pub const NVML_FI_DEV_PERF_POLICY_TOTAL_BASE_CLOCKS: c_uint = 81;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_AVERAGE: c_uint = 185;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_CURRENT_LIMIT: c_uint = 190;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_DEFAULT_LIMIT: c_uint = 189;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_INSTANT: c_uint = 186;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_MAX_LIMIT: c_uint = 188;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_MIN_LIMIT: c_uint = 187;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_REQUESTED_LIMIT: c_uint = 192;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_AF: c_uint = 255;
+/// Added in CUDA 12.9.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ: c_uint = 254;
 pub const NVML_FI_DEV_REMAPPED_COR: c_uint = 142;
 pub const NVML_FI_DEV_REMAPPED_FAILURE: c_uint = 145;
 pub const NVML_FI_DEV_REMAPPED_PENDING: c_uint = 144;
 pub const NVML_FI_DEV_REMAPPED_UNC: c_uint = 143;
+/// Added in CUDA 12.6.
 pub const NVML_FI_DEV_RESET_STATUS: c_uint = 226;
 pub const NVML_FI_DEV_RETIRED_DBE: c_uint = 30;
 pub const NVML_FI_DEV_RETIRED_PENDING: c_uint = 31;
 pub const NVML_FI_DEV_RETIRED_PENDING_DBE: c_uint = 93;
 pub const NVML_FI_DEV_RETIRED_PENDING_SBE: c_uint = 92;
 pub const NVML_FI_DEV_RETIRED_SBE: c_uint = 29;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT: c_uint = 196;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_TEMPERATURE_MEM_MAX_TLIMIT: c_uint = 195;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT: c_uint = 193;
+/// Added in CUDA 12.2.
 pub const NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT: c_uint = 194;
 pub const NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION: c_uint = 83;
 pub const NVML_FI_MAX: c_uint = 274;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE: c_uint = 269;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR: c_uint = 270;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL: c_uint = 273;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE: c_uint = 272;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE: c_uint = 271;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL: c_uint = 259;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR: c_uint = 260;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_ENABLED: c_uint = 256;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING: c_uint = 263;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED: c_uint = 258;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES: c_uint = 264;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING: c_uint = 261;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING: c_uint = 262;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_PRIV_LVL: c_uint = 257;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR: c_uint = 265;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL: c_uint = 268;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE: c_uint = 267;
+/// Added in CUDA 12.8.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE: c_uint = 266;
 pub const NVML_GPM_METRICS_GET_VERSION: c_uint = 1;
 pub const NVML_GPM_SUPPORT_VERSION: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_GPU_ATTESTATION_CERT_CHAIN_SIZE: c_uint = 5120;
+/// Added in CUDA 12.2.
 pub const NVML_GPU_CERT_CHAIN_SIZE: c_uint = 4096;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_TIMEOUT_RECOVERY_FALSE: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_TIMEOUT_RECOVERY_NOT_SUPPORTED: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ACCESS_TIMEOUT_RECOVERY_TRUE: c_uint = 1;
+/// Added in CUDA 12.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_FALSE: c_uint = 2;
+/// Added in CUDA 12.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_NOT_SUPPORTED: c_uint = 0;
+/// Added in CUDA 12.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_FALSE: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_NOT_SUPPORTED: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_RECOVERY_TRUE: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_FALSE: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_NOT_SUPPORTED: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_TRUE: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ACCESS_TIMEOUT_RECOVERY: c_uint = 6;
+/// Added in CUDA 12.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_DEGRADED_BW: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_RECOVERY: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY: c_uint = 4;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ACCESS_TIMEOUT_RECOVERY: c_uint = 3;
+/// Added in CUDA 12.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW: c_uint = 3;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ROUTE_RECOVERY: c_uint = 3;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_ROUTE_UNHEALTHY: c_uint = 3;
 pub const NVML_GPU_FABRIC_STATE_COMPLETED: nvmlGpuFabricState_t = 3;
 pub const NVML_GPU_FABRIC_STATE_IN_PROGRESS: nvmlGpuFabricState_t = 2;
@@ -398,25 +567,35 @@ pub const NVML_GPU_FABRIC_STATE_NOT_STARTED: nvmlGpuFabricState_t = 1;
 pub const NVML_GPU_FABRIC_STATE_NOT_SUPPORTED: nvmlGpuFabricState_t = 0;
 pub const NVML_GPU_FABRIC_UUID_LEN: c_uint = 16;
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE: c_uint = 0;
+/// Added in CUDA 12.9.
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE_ALL_ME: c_uint = 15;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE_GFX: c_uint = 10;
+/// Added in CUDA 12.9.
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE_NO_ME: c_uint = 13;
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE_REV1: c_uint = 7;
 pub const NVML_GPU_INSTANCE_PROFILE_1_SLICE_REV2: c_uint = 9;
 pub const NVML_GPU_INSTANCE_PROFILE_2_SLICE: c_uint = 1;
+/// Added in CUDA 12.9.
 pub const NVML_GPU_INSTANCE_PROFILE_2_SLICE_ALL_ME: c_uint = 16;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_INSTANCE_PROFILE_2_SLICE_GFX: c_uint = 11;
+/// Added in CUDA 12.9.
 pub const NVML_GPU_INSTANCE_PROFILE_2_SLICE_NO_ME: c_uint = 14;
 pub const NVML_GPU_INSTANCE_PROFILE_2_SLICE_REV1: c_uint = 8;
 pub const NVML_GPU_INSTANCE_PROFILE_3_SLICE: c_uint = 2;
 pub const NVML_GPU_INSTANCE_PROFILE_4_SLICE: c_uint = 3;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_INSTANCE_PROFILE_4_SLICE_GFX: c_uint = 12;
 pub const NVML_GPU_INSTANCE_PROFILE_6_SLICE: c_uint = 6;
 pub const NVML_GPU_INSTANCE_PROFILE_7_SLICE: c_uint = 4;
 pub const NVML_GPU_INSTANCE_PROFILE_8_SLICE: c_uint = 5;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_INSTANCE_PROFILE_CAPS_GFX: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_GPU_INSTANCE_PROFILE_CAPS_P2P: c_uint = 1;
 pub const NVML_GPU_INSTANCE_PROFILE_COUNT: c_uint = 17;
+/// Added in CUDA 12.3.
 pub const NVML_GPU_INTSTANCE_PROFILE_CAPS_P2P: c_uint = 1;
 pub const NVML_GRID_LICENSE_BUFFER_SIZE: c_uint = 128;
 pub const NVML_GRID_LICENSE_EXPIRY_INVALID: c_uint = 1;
@@ -432,57 +611,84 @@ pub const NVML_GRID_LICENSE_STATE_UNLICENSED: c_uint = 4;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_RESTRICTED: c_uint = 3;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_UNRESTRICTED: c_uint = 2;
 pub const NVML_GSP_FIRMWARE_VERSION_BUF_SIZE: c_uint = 64;
+/// Added in CUDA 12.9.
 pub const NVML_INFOROM_COUNT: nvmlInforomObject_t = nvmlInforomObject_t(4);
 pub const NVML_INIT_FLAG_NO_ATTACH: c_uint = 2;
 pub const NVML_INIT_FLAG_NO_GPUS: c_uint = 1;
+/// Added in CUDA 12.4.
 pub const NVML_INVALID_VGPU_PLACEMENT_ID: c_uint = 65535;
 pub const NVML_MAX_GPU_PERF_PSTATES: c_uint = 16;
 pub const NVML_MAX_GPU_UTILIZATIONS: c_uint = 8;
 pub const NVML_MAX_PHYSICAL_BRIDGE: c_uint = 128;
 pub const NVML_MAX_THERMAL_SENSORS_PER_GPU: c_uint = 3;
+/// Added in CUDA 12.9.
 pub const NVML_MEMORY_ERROR_TYPE_COUNT: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(2);
+/// Added in CUDA 12.9.
 pub const NVML_MEMORY_LOCATION_COUNT: nvmlMemoryLocation_t = nvmlMemoryLocation_t(8);
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_INFINITE: c_uint = 8;
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_NO_WAIT: c_uint = 4;
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_TIMEOUT: c_uint = 16;
 pub const NVML_NVFBC_SESSION_FLAG_CLASSIFICATIONMAP_ENABLED: c_uint = 2;
 pub const NVML_NVFBC_SESSION_FLAG_DIFFMAP_ENABLED: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_BER_EXP_SHIFT: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_BER_EXP_WIDTH: c_uint = 255;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_BER_MANTISSA_SHIFT: c_uint = 8;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_BER_MANTISSA_WIDTH: c_uint = 15;
+/// Added in CUDA 12.9.
 pub const NVML_NVLINK_CAP_COUNT: nvmlNvLinkCapability_t = nvmlNvLinkCapability_t(6);
 
+/// Added in CUDA 12.9.
 pub const NVML_NVLINK_COUNTER_UNIT_COUNT: nvmlNvLinkUtilizationCountUnits_t = nvmlNvLinkUtilizationCountUnits_t(
     4,
 );
 
+/// Added in CUDA 12.9.
 pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(5);
+/// Added in CUDA 12.5.
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_DEFAULT: c_uint = 0xFFFFFFFF;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MAX: c_uint = 8191;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_MIN: c_uint = 1;
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_RESET: c_uint = 0xFFFFFFFF;
+/// Added in CUDA 12.6.
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_UNIT_100US: c_uint = 0;
+/// Added in CUDA 12.6.
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_UNIT_50US: c_uint = 1;
 pub const NVML_NVLINK_MAX_LINKS: c_uint = 18;
 pub const NVML_NVLINK_POWER_STATE_HIGH_SPEED: c_uint = 0;
 pub const NVML_NVLINK_POWER_STATE_LOW: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_STATE_ACTIVE: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_STATE_INACTIVE: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_STATE_SLEEP: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_NVLINK_TOTAL_SUPPORTED_BW_MODES: c_uint = 23;
 
+/// Added in CUDA 12.9.
 pub const NVML_PAGE_RETIREMENT_CAUSE_COUNT: nvmlPageRetirementCause_t = nvmlPageRetirementCause_t(
     2,
 );
 
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_CAS128: c_uint = 64;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_CAS32: c_uint = 16;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_CAS64: c_uint = 32;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_FETCHADD32: c_uint = 1;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_FETCHADD64: c_uint = 2;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_SWAP32: c_uint = 4;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_CAP_SWAP64: c_uint = 8;
+/// Added in CUDA 12.6.
 pub const NVML_PCIE_ATOMICS_OPS_MAX: c_uint = 7;
 pub const NVML_PCIE_LINK_MAX_SPEED_16000MBPS: c_uint = 4;
 pub const NVML_PCIE_LINK_MAX_SPEED_2500MBPS: c_uint = 1;
@@ -491,50 +697,79 @@ pub const NVML_PCIE_LINK_MAX_SPEED_5000MBPS: c_uint = 2;
 pub const NVML_PCIE_LINK_MAX_SPEED_64000MBPS: c_uint = 6;
 pub const NVML_PCIE_LINK_MAX_SPEED_8000MBPS: c_uint = 3;
 pub const NVML_PCIE_LINK_MAX_SPEED_INVALID: c_uint = 0;
+/// Added in CUDA 12.9.
 pub const NVML_PCIE_UTIL_COUNT: nvmlPcieUtilCounter_t = nvmlPcieUtilCounter_t(2);
+/// Added in CUDA 12.8.
 pub const NVML_PERF_MODES_BUFFER_SIZE: c_uint = 2048;
+/// Added in CUDA 12.9.
 pub const NVML_PERF_POLICY_COUNT: nvmlPerfPolicyType_t = nvmlPerfPolicyType_t(12);
+/// Added in CUDA 12.9.
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(15);
+/// Added in CUDA 12.2.
 pub const NVML_POWER_SCOPE_GPU: c_uint = 0;
+/// Added in CUDA 12.3.
 pub const NVML_POWER_SCOPE_MEMORY: c_uint = 2;
+/// Added in CUDA 12.2.
 pub const NVML_POWER_SCOPE_MODULE: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_ADMIN_OVERRIDE_NOT_SET: c_uint = 0xFFFFFFFF;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_MAX_NUM_PROFILES: c_uint = 5;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_NUM_PROFILE_PARAMS: c_uint = 4;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_PERCENT_TMP_FLOOR: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_HYSTERESIS: c_uint = 3;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_RATE: c_uint = 2;
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_RAMP_UP_RATE: c_uint = 1;
 pub const NVML_POWER_SOURCE_AC: c_uint = 0;
 pub const NVML_POWER_SOURCE_BATTERY: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_POWER_SOURCE_UNDERSIZED: c_uint = 2;
+/// Added in CUDA 12.9.
 pub const NVML_RESTRICTED_API_COUNT: nvmlRestrictedAPI_t = nvmlRestrictedAPI_t(2);
+/// Added in CUDA 12.9.
 pub const NVML_SAMPLINGTYPE_COUNT: nvmlSamplingType_t = nvmlSamplingType_t(10);
 pub const NVML_SCHEDULER_SW_MAX_LOG_ENTRIES: c_uint = 200;
 pub const NVML_SINGLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(0);
 pub const NVML_SUPPORTED_VGPU_SCHEDULER_POLICY_COUNT: c_uint = 3;
 pub const NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE: c_uint = 80;
 pub const NVML_SYSTEM_NVML_VERSION_BUFFER_SIZE: c_uint = 80;
+/// Added in CUDA 12.9.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(1);
 
+/// Added in CUDA 12.9.
 pub const NVML_TEMPERATURE_THRESHOLD_COUNT: nvmlTemperatureThresholds_t = nvmlTemperatureThresholds_t(
     8,
 );
 
+/// Added in CUDA 12.9.
 pub const NVML_THERMAL_COOLER_SIGNAL_COUNT: nvmlCoolerControl_t = nvmlCoolerControl_t(3);
 pub const NVML_TOPOLOGY_CPU: nvmlGpuTopologyLevel_t = nvmlGpuTopologyLevel_t(40);
 pub const NVML_VALUE_NOT_AVAILABLE: c_int = -1;
+/// Added in CUDA 12.9.
 pub const NVML_VALUE_TYPE_COUNT: nvmlValueType_t = nvmlValueType_t(7);
+/// Added in CUDA 12.9.
 pub const NVML_VGPU_CAP_COUNT: nvmlVgpuCapability_t = nvmlVgpuCapability_t(5);
+/// Added in CUDA 12.9.
 pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(2);
 pub const NVML_VGPU_NAME_BUFFER_SIZE: c_uint = 64;
+/// Added in CUDA 12.8.
 pub const NVML_VGPU_PGPU_HETEROGENEOUS_MODE: c_uint = 0;
+/// Added in CUDA 12.8.
 pub const NVML_VGPU_PGPU_HOMOGENEOUS_MODE: c_uint = 1;
 pub const NVML_VGPU_PGPU_VIRTUALIZATION_CAP_MIGRATION_NO: c_uint = 0;
 pub const NVML_VGPU_PGPU_VIRTUALIZATION_CAP_MIGRATION_YES: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_VGPU_SCHEDULER_ARR_DEFAULT: c_uint = 0;
+/// Added in CUDA 12.2.
 pub const NVML_VGPU_SCHEDULER_ARR_DISABLE: c_uint = 1;
+/// Added in CUDA 12.2.
 pub const NVML_VGPU_SCHEDULER_ARR_ENABLE: c_uint = 2;
+/// Added in CUDA 12.9.
 pub const NVML_VGPU_SCHEDULER_ENGINE_TYPE_GRAPHICS: c_uint = 1;
 pub const NVML_VGPU_SCHEDULER_POLICY_BEST_EFFORT: c_uint = 1;
 pub const NVML_VGPU_SCHEDULER_POLICY_EQUAL_SHARE: c_uint = 2;
@@ -542,17 +777,29 @@ pub const NVML_VGPU_SCHEDULER_POLICY_FIXED_SHARE: c_uint = 3;
 pub const NVML_VGPU_SCHEDULER_POLICY_UNKNOWN: c_uint = 0;
 pub const NVML_VGPU_VIRTUALIZATION_CAP_MIGRATION_NO: c_uint = 0;
 pub const NVML_VGPU_VIRTUALIZATION_CAP_MIGRATION_YES: c_uint = 1;
+/// Added in CUDA 12.8.
 pub const NVML_WORKLOAD_POWER_MAX_PROFILES: c_uint = 255;
+/// Added in CUDA 12.9.
 pub const nvmlActiveVgpuInstanceInfo_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.3.
 pub const nvmlC2cModeInfo_v1: c_uint = 0x1000004;
+/// Added in CUDA 12.5.
 pub const nvmlClockOffset_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonAll: c_ulonglong = 511;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonApplicationsClocksSetting: c_ulonglong = 2;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonDisplayClockSetting: c_ulonglong = 256;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonGpuIdle: c_ulonglong = 1;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonNone: c_ulonglong = 0;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonSwPowerCap: c_ulonglong = 4;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonSwThermalSlowdown: c_ulonglong = 32;
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonSyncBoost: c_ulonglong = 16;
 pub const nvmlClocksThrottleReasonAll: c_ulonglong = 511;
 pub const nvmlClocksThrottleReasonApplicationsClocksSetting: c_ulonglong = 2;
@@ -567,76 +814,136 @@ pub const nvmlClocksThrottleReasonSwThermalSlowdown: c_ulonglong = 32;
 pub const nvmlClocksThrottleReasonSyncBoost: c_ulonglong = 16;
 pub const nvmlClocksThrottleReasonUserDefinedClocks: c_ulonglong = 2;
 pub const nvmlComputeInstanceProfileInfo_v2: c_uint = 0x2000088;
+/// Added in CUDA 12.3.
 pub const nvmlComputeInstanceProfileInfo_v3: c_uint = 0x300008C;
+/// Added in CUDA 12.4.
 pub const nvmlConfComputeGetKeyRotationThresholdInfo_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.4.
 pub const nvmlConfComputeSetKeyRotationThresholdInfo_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.8.
 pub const nvmlCoolerInfo_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.5.
 pub const nvmlDeviceCapabilities_v1: c_uint = 0x1000008;
+/// Added in CUDA 12.8.
 pub const nvmlDeviceCurrentClockFreqs_v1: c_uint = 0x1000804;
+/// Added in CUDA 12.8.
 pub const nvmlDevicePerfModes_v1: c_uint = 0x1000804;
+/// Added in CUDA 12.8.
 pub const nvmlDramEncryptionInfo_v1: c_uint = 0x1000008;
+/// Added in CUDA 12.4.
 pub const nvmlEccSramErrorStatus_v1: c_uint = 0x1000068;
 pub const nvmlEventMigConfigChange: c_ulonglong = 256;
 pub const nvmlEventTypeAll: c_ulonglong = 65439;
 pub const nvmlEventTypeClock: c_ulonglong = 16;
 pub const nvmlEventTypeDoubleBitEccError: c_ulonglong = 2;
+/// Added in CUDA 12.6.
 pub const nvmlEventTypeDramRetirementEvent: c_ulonglong = 1024;
+/// Added in CUDA 12.6.
 pub const nvmlEventTypeDramRetirementFailure: c_ulonglong = 2048;
+/// Added in CUDA 12.6.
 pub const nvmlEventTypeFatalPoisonError: c_ulonglong = 8192;
+/// Added in CUDA 12.8.
 pub const nvmlEventTypeGpuRecoveryAction: c_ulonglong = 32768;
+/// Added in CUDA 12.8.
 pub const nvmlEventTypeGpuUnavailableError: c_ulonglong = 16384;
+/// Added in CUDA 12.6.
 pub const nvmlEventTypeNonFatalPoisonError: c_ulonglong = 4096;
 pub const nvmlEventTypeNone: c_ulonglong = 0;
 pub const nvmlEventTypePState: c_ulonglong = 4;
 pub const nvmlEventTypePowerSourceChange: c_ulonglong = 128;
 pub const nvmlEventTypeSingleBitEccError: c_ulonglong = 1;
+/// Added in CUDA 12.6.
 pub const nvmlEventTypeSingleBitEccErrorStorm: c_ulonglong = 512;
 pub const nvmlEventTypeXidCriticalError: c_ulonglong = 8;
+/// Added in CUDA 12.8.
 pub const nvmlFanSpeedInfo_v1: c_uint = 0x100000C;
 pub const nvmlFlagDefault: c_uint = 0;
 pub const nvmlFlagForce: c_uint = 1;
+/// Added in CUDA 12.4.
 pub const nvmlGpuFabricInfo_v2: c_uint = 0x2000024;
 pub const nvmlGpuInstanceProfileInfo_v2: c_uint = 0x2000098;
+/// Added in CUDA 12.3.
 pub const nvmlGpuInstanceProfileInfo_v3: c_uint = 0x3000098;
+/// Added in CUDA 12.8.
 pub const nvmlMarginTemperature_v1: c_uint = 0x1000008;
 pub const nvmlMemory_v2: c_uint = 0x2000028;
+/// Added in CUDA 12.8.
 pub const nvmlNvlinkGetBwMode_v1: c_uint = 0x100000C;
+/// Added in CUDA 12.8.
 pub const nvmlNvlinkSetBwMode_v1: c_uint = 0x100000C;
+/// Added in CUDA 12.8.
 pub const nvmlNvlinkSupportedBwModes_v1: c_uint = 0x100001C;
+/// Added in CUDA 12.4.
 pub const nvmlPciInfoExt_v1: c_uint = 0x1000040;
+/// Added in CUDA 12.8.
 pub const nvmlPlatformInfo_v1: c_uint = 0x100002C;
+/// Added in CUDA 12.8.
 pub const nvmlPlatformInfo_v2: c_uint = 0x200002C;
+/// Added in CUDA 12.8.
 pub const nvmlPowerSmoothingProfile_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.8.
 pub const nvmlPowerSmoothingState_v1: c_uint = 0x1000008;
+/// Added in CUDA 12.2.
 pub const nvmlPowerValue_v2: c_uint = 0x200000C;
+/// Added in CUDA 12.2.
 pub const nvmlProcessDetailList_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.4.
 pub const nvmlProcessesUtilizationInfo_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.4.
 pub const nvmlSystemConfComputeSettings_v1: c_uint = 0x1000014;
+/// Added in CUDA 12.6.
 pub const nvmlSystemDriverBranchInfo_v1: c_uint = 0x1000054;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventSetCreateRequest_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventSetFreeRequest_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventSetWaitRequest_v1: c_uint = 0x1000020;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventTypeCount: c_uint = 2;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventTypeGpuDriverBind: c_ulonglong = 2;
+/// Added in CUDA 12.9.
 pub const nvmlSystemEventTypeGpuDriverUnbind: c_ulonglong = 1;
+/// Added in CUDA 12.9.
 pub const nvmlSystemRegisterEventRequest_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.8.
 pub const nvmlTemperature_v1: c_uint = 0x100000C;
+/// Added in CUDA 12.9.
 pub const nvmlUUID_v1: c_uint = 0x1000034;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuCreatablePlacementInfo_v1: c_uint = 0x1000020;
+/// Added in CUDA 12.4.
 pub const nvmlVgpuHeterogeneousMode_v1: c_uint = 0x1000008;
+/// Added in CUDA 12.4.
 pub const nvmlVgpuInstancesUtilizationInfo_v1: c_uint = 0x1000020;
+/// Added in CUDA 12.4.
 pub const nvmlVgpuPlacementId_v1: c_uint = 0x1000008;
+/// Added in CUDA 12.4.
 pub const nvmlVgpuPlacementList_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.8.
 pub const nvmlVgpuPlacementList_v2: c_uint = 0x2000020;
+/// Added in CUDA 12.4.
 pub const nvmlVgpuProcessesUtilizationInfo_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.8.
 pub const nvmlVgpuRuntimeState_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuSchedulerLogInfo_v1: c_uint = 0x10025A0;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuSchedulerStateInfo_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuSchedulerState_v1: c_uint = 0x1000018;
+/// Added in CUDA 12.6.
 pub const nvmlVgpuTypeBar1Info_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuTypeIdInfo_v1: c_uint = 0x1000010;
+/// Added in CUDA 12.9.
 pub const nvmlVgpuTypeMaxInstance_v1: c_uint = 0x100000C;
+/// Added in CUDA 12.8.
 pub const nvmlWorkloadPowerProfileCurrentProfiles_v1: c_uint = 0x1000064;
+/// Added in CUDA 12.8.
 pub const nvmlWorkloadPowerProfileInfo_v1: c_uint = 0x100002C;
+/// Added in CUDA 12.8.
 pub const nvmlWorkloadPowerProfileProfilesInfo_v1: c_uint = 0x1002BF8;
+/// Added in CUDA 12.8.
 pub const nvmlWorkloadPowerProfileRequestedProfiles_v1: c_uint = 0x1000024;

@@ -77,7 +77,7 @@ impl_enum!(nvmlComputeMode_t {
     NVML_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
 });
 
-/// C's `enum nvmlCoolerControl_enum`.
+/// C's `enum nvmlCoolerControl_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlCoolerControl_t(pub u32);
@@ -87,7 +87,7 @@ impl_enum!(nvmlCoolerControl_t {
     NVML_THERMAL_COOLER_SIGNAL_VARIABLE = 2,
 });
 
-/// C's `enum nvmlCoolerTarget_enum`.
+/// C's `enum nvmlCoolerTarget_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlCoolerTarget_t(pub u32);
@@ -108,7 +108,7 @@ impl_enum!(nvmlDetachGpuState_t {
     NVML_DETACH_GPU_REMOVE = 1,
 });
 
-/// C's `enum nvmlDeviceGpuRecoveryAction_s`.
+/// C's `enum nvmlDeviceGpuRecoveryAction_s`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlDeviceGpuRecoveryAction_t(pub u32);
@@ -592,7 +592,7 @@ impl_enum!(nvmlNvLinkUtilizationCountUnits_t {
     NVML_NVLINK_COUNTER_UNIT_RESERVED = 3,
 });
 
-/// C's `enum nvmlNvlinkVersion_enum`.
+/// C's `enum nvmlNvlinkVersion_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlNvlinkVersion_t(pub u32);
@@ -649,7 +649,7 @@ impl_enum!(nvmlPerfPolicyType_t {
     NVML_PERF_POLICY_TOTAL_BASE_CLOCKS = 11,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlPowerProfileType_t(pub u32);
@@ -971,7 +971,7 @@ impl_enum!(nvmlThermalTarget_t {
     NVML_THERMAL_TARGET_ALL = 15,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlUUIDType_t(pub u32);

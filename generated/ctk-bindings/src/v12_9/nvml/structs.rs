@@ -16,7 +16,7 @@ impl_struct!(
     isRunning, reserved
 );
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlActiveVgpuInstanceInfo_v1_t {
     pub version: c_uint,
@@ -51,7 +51,7 @@ pub struct nvmlBridgeChipInfo_t {
 }
 impl_struct!(nvmlBridgeChipInfo_t: type_, fwVersion);
 
-/// A C struct, of 4 bytes.
+/// A C struct, of 4 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct nvmlC2cModeInfo_v1_t {
     pub isC2cEnabled: c_uint,
@@ -75,7 +75,7 @@ pub struct nvmlClkMonStatus_t {
 }
 impl_struct!(nvmlClkMonStatus_t: bGlobalStatus, clkMonListSize, clkMonList);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.5.
 #[repr(C)]
 pub struct nvmlClockOffset_v1_t {
     pub version: c_uint,
@@ -150,7 +150,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlComputeInstanceProfileInfo_v2_t, version, nvmlComputeInstanceProfileInfo_v2);
 
-/// C's `struct nvmlComputeInstanceProfileInfo_v3_st`, of 140 bytes.
+/// C's `struct nvmlComputeInstanceProfileInfo_v3_st`, of 140 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct nvmlComputeInstanceProfileInfo_v3_t {
     pub version: c_uint,
@@ -173,7 +173,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlComputeInstanceProfileInfo_v3_t, version, nvmlComputeInstanceProfileInfo_v3);
 
-/// C's `struct nvmlConfComputeGetKeyRotationThresholdInfo_st`, of 16 bytes.
+/// C's `struct nvmlConfComputeGetKeyRotationThresholdInfo_st`, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlConfComputeGetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
@@ -185,7 +185,7 @@ impl_versioned!(
     nvmlConfComputeGetKeyRotationThresholdInfo_v1
 );
 
-/// C's `struct nvmlConfComputeGpuAttestationReport_st`, of 12332 bytes.
+/// C's `struct nvmlConfComputeGpuAttestationReport_st`, of 12332 bytes. Added in CUDA 12.2.
 #[repr(C)]
 #[derive(Debug)]
 pub struct nvmlConfComputeGpuAttestationReport_t {
@@ -198,7 +198,7 @@ pub struct nvmlConfComputeGpuAttestationReport_t {
 }
 impl_struct!(nvmlConfComputeGpuAttestationReport_t);
 
-/// C's `struct nvmlConfComputeGpuCertificate_st`, of 9224 bytes.
+/// C's `struct nvmlConfComputeGpuCertificate_st`, of 9224 bytes. Added in CUDA 12.2.
 #[repr(C)]
 #[derive(Debug)]
 pub struct nvmlConfComputeGpuCertificate_t {
@@ -209,7 +209,7 @@ pub struct nvmlConfComputeGpuCertificate_t {
 }
 impl_struct!(nvmlConfComputeGpuCertificate_t);
 
-/// C's `struct nvmlConfComputeMemSizeInfo_st`, of 16 bytes.
+/// C's `struct nvmlConfComputeMemSizeInfo_st`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlConfComputeMemSizeInfo_t {
     pub protectedMemSizeKib: c_ulonglong,
@@ -217,7 +217,7 @@ pub struct nvmlConfComputeMemSizeInfo_t {
 }
 impl_struct!(nvmlConfComputeMemSizeInfo_t: protectedMemSizeKib, unprotectedMemSizeKib);
 
-/// C's `struct nvmlConfComputeSetKeyRotationThresholdInfo_st`, of 16 bytes.
+/// C's `struct nvmlConfComputeSetKeyRotationThresholdInfo_st`, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlConfComputeSetKeyRotationThresholdInfo_v1_t {
     pub version: c_uint,
@@ -229,7 +229,7 @@ impl_versioned!(
     nvmlConfComputeSetKeyRotationThresholdInfo_v1
 );
 
-/// C's `struct nvmlConfComputeSystemCaps_st`, of 8 bytes.
+/// C's `struct nvmlConfComputeSystemCaps_st`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlConfComputeSystemCaps_t {
     pub cpuCaps: c_uint,
@@ -237,7 +237,7 @@ pub struct nvmlConfComputeSystemCaps_t {
 }
 impl_struct!(nvmlConfComputeSystemCaps_t: cpuCaps, gpusCaps);
 
-/// C's `struct nvmlConfComputeSystemState_st`, of 12 bytes.
+/// C's `struct nvmlConfComputeSystemState_st`, of 12 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlConfComputeSystemState_t {
     pub environment: c_uint,
@@ -246,7 +246,7 @@ pub struct nvmlConfComputeSystemState_t {
 }
 impl_struct!(nvmlConfComputeSystemState_t: environment, ccFeature, devToolsMode);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlCoolerInfo_v1_t {
     pub version: c_uint,
@@ -276,7 +276,7 @@ impl_struct!(
     computeInstanceSliceCount, memorySizeMB
 );
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.5.
 #[repr(C)]
 pub struct nvmlDeviceCapabilities_v1_t {
     pub version: c_uint,
@@ -285,7 +285,7 @@ pub struct nvmlDeviceCapabilities_v1_t {
 impl_struct!(nvmlDeviceCapabilities_v1_t: version, capMask);
 impl_versioned!(nvmlDeviceCapabilities_v1_t, version, nvmlDeviceCapabilities_v1);
 
-/// A C struct, of 2052 bytes.
+/// A C struct, of 2052 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlDeviceCurrentClockFreqs_v1_t {
     pub version: c_uint,
@@ -294,7 +294,7 @@ pub struct nvmlDeviceCurrentClockFreqs_v1_t {
 impl_struct!(nvmlDeviceCurrentClockFreqs_v1_t: version, str);
 impl_versioned!(nvmlDeviceCurrentClockFreqs_v1_t, version, nvmlDeviceCurrentClockFreqs_v1);
 
-/// A C struct, of 2052 bytes.
+/// A C struct, of 2052 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlDevicePerfModes_v1_t {
     pub version: c_uint,
@@ -303,7 +303,7 @@ pub struct nvmlDevicePerfModes_v1_t {
 impl_struct!(nvmlDevicePerfModes_v1_t: version, str);
 impl_versioned!(nvmlDevicePerfModes_v1_t, version, nvmlDevicePerfModes_v1);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlDramEncryptionInfo_v1_t {
     pub version: c_uint,
@@ -322,7 +322,7 @@ pub struct nvmlEccErrorCounts_t {
 }
 impl_struct!(nvmlEccErrorCounts_t: l1Cache, l2Cache, deviceMemory, registerFile);
 
-/// A C struct, of 104 bytes.
+/// A C struct, of 104 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlEccSramErrorStatus_v1_t {
     pub version: c_uint,
@@ -412,7 +412,7 @@ pub struct nvmlFBCStats_t {
 }
 impl_struct!(nvmlFBCStats_t: sessionsCount, averageFPS, averageLatency);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlFanSpeedInfo_v1_t {
     pub version: c_uint,
@@ -508,7 +508,7 @@ pub struct nvmlGpuFabricInfo_t {
 }
 impl_struct!(nvmlGpuFabricInfo_t: clusterUuid, status, cliqueId, state);
 
-/// A C struct, of 36 bytes.
+/// A C struct, of 36 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlGpuFabricInfo_v2_t {
     pub version: c_uint,
@@ -584,7 +584,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlGpuInstanceProfileInfo_v2_t, version, nvmlGpuInstanceProfileInfo_v2);
 
-/// C's `struct nvmlGpuInstanceProfileInfo_v3_st`, of 152 bytes.
+/// C's `struct nvmlGpuInstanceProfileInfo_v3_st`, of 152 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct nvmlGpuInstanceProfileInfo_v3_t {
     pub version: c_uint,
@@ -685,7 +685,7 @@ pub struct nvmlLedState_t {
 }
 impl_struct!(nvmlLedState_t: cause, color);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlMarginTemperature_v1_t {
     pub version: c_uint,
@@ -694,7 +694,7 @@ pub struct nvmlMarginTemperature_v1_t {
 impl_struct!(nvmlMarginTemperature_v1_t: version, marginTemperature);
 impl_versioned!(nvmlMarginTemperature_v1_t, version, nvmlMarginTemperature_v1);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlMask255_t {
     pub mask: [c_uint; 8],
@@ -737,7 +737,7 @@ pub struct nvmlNvLinkUtilizationControl_t {
 }
 impl_struct!(nvmlNvLinkUtilizationControl_t: units, pktfilter);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlNvlinkGetBwMode_v1_t {
     pub version: c_uint,
@@ -747,7 +747,7 @@ pub struct nvmlNvlinkGetBwMode_v1_t {
 impl_struct!(nvmlNvlinkGetBwMode_v1_t: version, bIsBest, bwMode);
 impl_versioned!(nvmlNvlinkGetBwMode_v1_t, version, nvmlNvlinkGetBwMode_v1);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlNvlinkSetBwMode_v1_t {
     pub version: c_uint,
@@ -757,7 +757,7 @@ pub struct nvmlNvlinkSetBwMode_v1_t {
 impl_struct!(nvmlNvlinkSetBwMode_v1_t: version, bSetBest, bwMode);
 impl_versioned!(nvmlNvlinkSetBwMode_v1_t, version, nvmlNvlinkSetBwMode_v1);
 
-/// A C struct, of 28 bytes.
+/// A C struct, of 28 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlNvlinkSupportedBwModes_v1_t {
     pub version: c_uint,
@@ -777,7 +777,7 @@ pub struct nvmlPSUInfo_t {
 }
 impl_struct!(nvmlPSUInfo_t: state, current, voltage, power);
 
-/// A C struct, of 64 bytes.
+/// A C struct, of 64 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlPciInfoExt_v1_t {
     pub version: c_uint,
@@ -809,7 +809,7 @@ pub struct nvmlPciInfo_t {
 }
 impl_struct!(nvmlPciInfo_t: busIdLegacy, domain, bus, device, pciDeviceId, pciSubSystemId, busId);
 
-/// A C struct, of 44 bytes.
+/// A C struct, of 44 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlPlatformInfo_v1_t {
     pub version: c_uint,
@@ -827,7 +827,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlPlatformInfo_v1_t, version, nvmlPlatformInfo_v1);
 
-/// A C struct, of 44 bytes.
+/// A C struct, of 44 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlPlatformInfo_v2_t {
     pub version: c_uint,
@@ -845,7 +845,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlPlatformInfo_v2_t, version, nvmlPlatformInfo_v2);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlPowerSmoothingProfile_v1_t {
     pub version: c_uint,
@@ -856,7 +856,7 @@ pub struct nvmlPowerSmoothingProfile_v1_t {
 impl_struct!(nvmlPowerSmoothingProfile_v1_t: version, profileId, paramId, value);
 impl_versioned!(nvmlPowerSmoothingProfile_v1_t, version, nvmlPowerSmoothingProfile_v1);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlPowerSmoothingState_v1_t {
     pub version: c_uint,
@@ -865,7 +865,7 @@ pub struct nvmlPowerSmoothingState_v1_t {
 impl_struct!(nvmlPowerSmoothingState_v1_t: version, state);
 impl_versioned!(nvmlPowerSmoothingState_v1_t, version, nvmlPowerSmoothingState_v1);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlPowerValue_v2_t {
     pub version: c_uint,
@@ -875,7 +875,7 @@ pub struct nvmlPowerValue_v2_t {
 impl_struct!(nvmlPowerValue_v2_t: version, powerScope, powerValueMw);
 impl_versioned!(nvmlPowerValue_v2_t, version, nvmlPowerValue_v2);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlProcessDetailList_v1_t {
     pub version: c_uint,
@@ -886,7 +886,7 @@ pub struct nvmlProcessDetailList_v1_t {
 impl_struct!(nvmlProcessDetailList_v1_t: version, mode, numProcArrayEntries, procArray);
 impl_versioned!(nvmlProcessDetailList_v1_t, version, nvmlProcessDetailList_v1);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlProcessDetail_v1_t {
     pub pid: c_uint,
@@ -918,7 +918,7 @@ pub struct nvmlProcessInfo_v2_t {
 }
 impl_struct!(nvmlProcessInfo_v2_t: pid, usedGpuMemory, gpuInstanceId, computeInstanceId);
 
-/// A C struct, of 40 bytes.
+/// A C struct, of 40 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlProcessUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
@@ -947,7 +947,7 @@ pub struct nvmlProcessUtilizationSample_t {
 }
 impl_struct!(nvmlProcessUtilizationSample_t: pid, timeStamp, smUtil, memUtil, encUtil, decUtil);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
@@ -980,7 +980,7 @@ pub struct nvmlSample_t {
 }
 impl_struct!(nvmlSample_t: timeStamp, sampleValue);
 
-/// A C struct, of 20 bytes.
+/// A C struct, of 20 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlSystemConfComputeSettings_v1_t {
     pub version: c_uint,
@@ -994,7 +994,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlSystemConfComputeSettings_v1_t, version, nvmlSystemConfComputeSettings_v1);
 
-/// A C struct, of 84 bytes.
+/// A C struct, of 84 bytes. Added in CUDA 12.6.
 #[repr(C)]
 pub struct nvmlSystemDriverBranchInfo_v1_t {
     pub version: c_uint,
@@ -1003,7 +1003,7 @@ pub struct nvmlSystemDriverBranchInfo_v1_t {
 impl_struct!(nvmlSystemDriverBranchInfo_v1_t: version, branch);
 impl_versioned!(nvmlSystemDriverBranchInfo_v1_t, version, nvmlSystemDriverBranchInfo_v1);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlSystemEventData_v1_t {
     pub eventType: c_ulonglong,
@@ -1011,7 +1011,7 @@ pub struct nvmlSystemEventData_v1_t {
 }
 impl_struct!(nvmlSystemEventData_v1_t: eventType, gpuId);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlSystemEventSetCreateRequest_v1_t {
     pub version: c_uint,
@@ -1020,7 +1020,7 @@ pub struct nvmlSystemEventSetCreateRequest_v1_t {
 impl_struct!(nvmlSystemEventSetCreateRequest_v1_t: version, set);
 impl_versioned!(nvmlSystemEventSetCreateRequest_v1_t, version, nvmlSystemEventSetCreateRequest_v1);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlSystemEventSetFreeRequest_v1_t {
     pub version: c_uint,
@@ -1029,7 +1029,7 @@ pub struct nvmlSystemEventSetFreeRequest_v1_t {
 impl_struct!(nvmlSystemEventSetFreeRequest_v1_t: version, set);
 impl_versioned!(nvmlSystemEventSetFreeRequest_v1_t, version, nvmlSystemEventSetFreeRequest_v1);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlSystemEventSetWaitRequest_v1_t {
     pub version: c_uint,
@@ -1042,7 +1042,7 @@ pub struct nvmlSystemEventSetWaitRequest_v1_t {
 impl_struct!(nvmlSystemEventSetWaitRequest_v1_t: version, timeoutms, set, data, dataSize, numEvent);
 impl_versioned!(nvmlSystemEventSetWaitRequest_v1_t, version, nvmlSystemEventSetWaitRequest_v1);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlSystemRegisterEventRequest_v1_t {
     pub version: c_uint,
@@ -1052,7 +1052,7 @@ pub struct nvmlSystemRegisterEventRequest_v1_t {
 impl_struct!(nvmlSystemRegisterEventRequest_v1_t: version, eventTypes, set);
 impl_versioned!(nvmlSystemRegisterEventRequest_v1_t, version, nvmlSystemRegisterEventRequest_v1);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlTemperature_v1_t {
     pub version: c_uint,
@@ -1062,7 +1062,7 @@ pub struct nvmlTemperature_v1_t {
 impl_struct!(nvmlTemperature_v1_t: version, sensorType, temperature);
 impl_versioned!(nvmlTemperature_v1_t, version, nvmlTemperature_v1);
 
-/// A C union, of 41 bytes.
+/// A C union, of 41 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub union nvmlUUIDValue_t {
     pub str: [c_char; 41],
@@ -1070,7 +1070,7 @@ pub union nvmlUUIDValue_t {
 }
 impl_union!(nvmlUUIDValue_t);
 
-/// A C struct, of 52 bytes.
+/// A C struct, of 52 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlUUID_v1_t {
     pub version: c_uint,
@@ -1127,7 +1127,7 @@ pub union nvmlValue_t {
 }
 impl_union!(nvmlValue_t);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlVgpuCreatablePlacementInfo_v1_t {
     pub version: c_uint,
@@ -1141,7 +1141,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlVgpuCreatablePlacementInfo_v1_t, version, nvmlVgpuCreatablePlacementInfo_v1);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuHeterogeneousMode_v1_t {
     pub version: c_uint,
@@ -1150,7 +1150,7 @@ pub struct nvmlVgpuHeterogeneousMode_v1_t {
 impl_struct!(nvmlVgpuHeterogeneousMode_v1_t: version, mode);
 impl_versioned!(nvmlVgpuHeterogeneousMode_v1_t, version, nvmlVgpuHeterogeneousMode_v1);
 
-/// A C struct, of 64 bytes.
+/// A C struct, of 64 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub timeStamp: c_ulonglong,
@@ -1181,7 +1181,7 @@ impl_struct!(
     nvmlVgpuInstanceUtilizationSample_t: vgpuInstance, timeStamp, smUtil, memUtil, encUtil, decUtil
 );
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuInstancesUtilizationInfo_v1_t {
     pub version: c_uint,
@@ -1264,7 +1264,7 @@ impl_struct!(
     hostSupportedVgpuRange, opaqueDataSize, opaqueData
 );
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuPlacementId_v1_t {
     pub version: c_uint,
@@ -1273,7 +1273,7 @@ pub struct nvmlVgpuPlacementId_v1_t {
 impl_struct!(nvmlVgpuPlacementId_v1_t: version, placementId);
 impl_versioned!(nvmlVgpuPlacementId_v1_t, version, nvmlVgpuPlacementId_v1);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuPlacementList_v1_t {
     pub version: c_uint,
@@ -1284,7 +1284,7 @@ pub struct nvmlVgpuPlacementList_v1_t {
 impl_struct!(nvmlVgpuPlacementList_v1_t: version, placementSize, count, placementIds);
 impl_versioned!(nvmlVgpuPlacementList_v1_t, version, nvmlVgpuPlacementList_v1);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlVgpuPlacementList_v2_t {
     pub version: c_uint,
@@ -1296,7 +1296,7 @@ pub struct nvmlVgpuPlacementList_v2_t {
 impl_struct!(nvmlVgpuPlacementList_v2_t: version, placementSize, count, placementIds, mode);
 impl_versioned!(nvmlVgpuPlacementList_v2_t, version, nvmlVgpuPlacementList_v2);
 
-/// A C struct, of 104 bytes.
+/// A C struct, of 104 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub processName: [c_char; 64],
@@ -1332,7 +1332,7 @@ impl_struct!(
     encUtil, decUtil
 );
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct nvmlVgpuProcessesUtilizationInfo_v1_t {
     pub version: c_uint,
@@ -1348,7 +1348,7 @@ impl_versioned!(
     nvmlVgpuProcessesUtilizationInfo_v1_t, version, nvmlVgpuProcessesUtilizationInfo_v1
 );
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlVgpuRuntimeState_v1_t {
     pub version: c_uint,
@@ -1399,7 +1399,7 @@ impl_struct!(
     cumulativePreemptionTime
 );
 
-/// A C struct, of 9632 bytes.
+/// A C struct, of 9632 bytes. Added in CUDA 12.9.
 #[repr(C)]
 #[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogInfo_v1_t {
@@ -1450,7 +1450,7 @@ pub struct nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR {
 }
 impl_struct!(nvmlVgpuSchedulerParams_t_vgpuSchedDataWithARR: avgFactor, timeslice);
 
-/// A C union, of 8 bytes.
+/// A C union, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union nvmlVgpuSchedulerSetParams_t {
     pub vgpuSchedDataWithARR: nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR,
@@ -1458,14 +1458,14 @@ pub union nvmlVgpuSchedulerSetParams_t {
 }
 impl_union!(nvmlVgpuSchedulerSetParams_t);
 
-/// A C struct, of 4 bytes.
+/// A C struct, of 4 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedData {
     pub timeslice: c_uint,
 }
 impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedData: timeslice);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR {
     pub avgFactor: c_uint,
@@ -1473,7 +1473,7 @@ pub struct nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR {
 }
 impl_struct!(nvmlVgpuSchedulerSetParams_t_vgpuSchedDataWithARR: avgFactor, frequency);
 
-/// C's `struct nvmlVgpuSchedulerSetState_st`, of 16 bytes.
+/// C's `struct nvmlVgpuSchedulerSetState_st`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct nvmlVgpuSchedulerSetState_t {
     pub schedulerPolicy: c_uint,
@@ -1482,7 +1482,7 @@ pub struct nvmlVgpuSchedulerSetState_t {
 }
 impl_struct!(nvmlVgpuSchedulerSetState_t: schedulerPolicy, enableARRMode, schedulerParams);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlVgpuSchedulerStateInfo_v1_t {
     pub version: c_uint,
@@ -1496,7 +1496,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlVgpuSchedulerStateInfo_v1_t, version, nvmlVgpuSchedulerStateInfo_v1);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlVgpuSchedulerState_v1_t {
     pub version: c_uint,
@@ -1510,7 +1510,7 @@ impl_struct!(
 );
 impl_versioned!(nvmlVgpuSchedulerState_v1_t, version, nvmlVgpuSchedulerState_v1);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.6.
 #[repr(C)]
 pub struct nvmlVgpuTypeBar1Info_v1_t {
     pub version: c_uint,
@@ -1519,7 +1519,7 @@ pub struct nvmlVgpuTypeBar1Info_v1_t {
 impl_struct!(nvmlVgpuTypeBar1Info_v1_t: version, bar1Size);
 impl_versioned!(nvmlVgpuTypeBar1Info_v1_t, version, nvmlVgpuTypeBar1Info_v1);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlVgpuTypeIdInfo_v1_t {
     pub version: c_uint,
@@ -1529,7 +1529,7 @@ pub struct nvmlVgpuTypeIdInfo_v1_t {
 impl_struct!(nvmlVgpuTypeIdInfo_v1_t: version, vgpuCount, vgpuTypeIds);
 impl_versioned!(nvmlVgpuTypeIdInfo_v1_t, version, nvmlVgpuTypeIdInfo_v1);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.9.
 #[repr(C)]
 pub struct nvmlVgpuTypeMaxInstance_v1_t {
     pub version: c_uint,
@@ -1555,7 +1555,7 @@ pub struct nvmlViolationTime_t {
 }
 impl_struct!(nvmlViolationTime_t: referenceTime, violationTime);
 
-/// A C struct, of 100 bytes.
+/// A C struct, of 100 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlWorkloadPowerProfileCurrentProfiles_v1_t {
     pub version: c_uint,
@@ -1572,7 +1572,7 @@ impl_versioned!(
     nvmlWorkloadPowerProfileCurrentProfiles_v1
 );
 
-/// A C struct, of 44 bytes.
+/// A C struct, of 44 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlWorkloadPowerProfileInfo_v1_t {
     pub version: c_uint,
@@ -1583,7 +1583,7 @@ pub struct nvmlWorkloadPowerProfileInfo_v1_t {
 impl_struct!(nvmlWorkloadPowerProfileInfo_v1_t: version, profileId, priority, conflictingMask);
 impl_versioned!(nvmlWorkloadPowerProfileInfo_v1_t, version, nvmlWorkloadPowerProfileInfo_v1);
 
-/// A C struct, of 11256 bytes.
+/// A C struct, of 11256 bytes. Added in CUDA 12.8.
 #[repr(C)]
 #[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileProfilesInfo_v1_t {
@@ -1596,7 +1596,7 @@ impl_versioned!(
     nvmlWorkloadPowerProfileProfilesInfo_v1_t, version, nvmlWorkloadPowerProfileProfilesInfo_v1
 );
 
-/// A C struct, of 36 bytes.
+/// A C struct, of 36 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct nvmlWorkloadPowerProfileRequestedProfiles_v1_t {
     pub version: c_uint,

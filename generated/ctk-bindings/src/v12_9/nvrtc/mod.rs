@@ -7,7 +7,23 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 pub use crate::libraries::NVRTC_12 as LIBRARY;
 
+/// The folders with the headers that belong to the loaded library, each to be given to it after `-I`.
+///
+/// Loads the library if need be. The headers are those of its own minor release: from the toolkit,
+/// the conda prefix or the wheels that it came from, or else from another that the loader knows of.
+/// Where they are not installed and the library carries a copy, that is unpacked once into
+/// `ctk-bindings` in the user's cache folder.
+///
+/// # Errors
+///
+/// If the library does not load, or with [`HeadersNotFound`](crate::ErrorKind::HeadersNotFound) if
+/// no place has the main headers. Sets that are installed apart are left out where they are missing.
+pub fn include_dirs() -> core::result::Result<std::vec::Vec<std::path::PathBuf>, crate::Error> {
+    LIBRARY.include_dirs()
+}
+
 pub mod checked;
+pub mod prelude;
 pub mod symbols;
 
 include!("enums.rs");

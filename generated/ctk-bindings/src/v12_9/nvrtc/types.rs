@@ -4,6 +4,4 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvrtcProgram(pub *mut c_void);
-impl_newtype!(nvrtcProgram);
-unsafe impl Send for nvrtcProgram {}
-unsafe impl Sync for nvrtcProgram {}
+impl_handle!(nvrtcProgram);

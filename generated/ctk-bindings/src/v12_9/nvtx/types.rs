@@ -34,9 +34,7 @@ pub type nvtxDomainDestroy_impl_fntype = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxDomainHandle_t(pub *mut c_void);
-impl_newtype!(nvtxDomainHandle_t);
-unsafe impl Send for nvtxDomainHandle_t {}
-unsafe impl Sync for nvtxDomainHandle_t {}
+impl_handle!(nvtxDomainHandle_t);
 
 pub type nvtxDomainMarkEx_impl_fntype = Option<
     unsafe extern "C" fn(
@@ -312,9 +310,7 @@ pub type nvtxResourceAttributes_t = nvtxResourceAttributes_v0;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxResourceHandle_t(pub *mut c_void);
-impl_newtype!(nvtxResourceHandle_t);
-unsafe impl Send for nvtxResourceHandle_t {}
-unsafe impl Sync for nvtxResourceHandle_t {}
+impl_handle!(nvtxResourceHandle_t);
 
 pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 
@@ -322,9 +318,7 @@ pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxStringHandle_t(pub *mut c_void);
-impl_newtype!(nvtxStringHandle_t);
-unsafe impl Send for nvtxStringHandle_t {}
-unsafe impl Sync for nvtxStringHandle_t {}
+impl_handle!(nvtxStringHandle_t);
 
 /// C's `struct nvtxStringRegistration_st`, which only the library defines.
 #[repr(C)]
@@ -340,9 +334,7 @@ pub type nvtxSyncUserAttributes_t = nvtxSyncUserAttributes_v0;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxSyncUser_t(pub *mut c_void);
-impl_newtype!(nvtxSyncUser_t);
-unsafe impl Send for nvtxSyncUser_t {}
-unsafe impl Sync for nvtxSyncUser_t {}
+impl_handle!(nvtxSyncUser_t);
 
 pub type nvtx_CUcontext = *mut c_void;
 pub type nvtx_CUdevice = c_int;

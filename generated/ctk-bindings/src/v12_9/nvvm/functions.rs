@@ -4,7 +4,7 @@
 ///
 /// `nvvmResult nvvmAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmAddModuleToProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmAddModuleToProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvvmAddModuleToProgram(
 ///
 /// `nvvmResult nvvmCompileProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmCompileProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmCompileProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM), [`NVVM_ERROR_COMPILATION`](nvvmResult::NVVM_ERROR_COMPILATION).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn nvvmCompileProgram(
 ///
 /// `nvvmResult nvvmCreateProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmCreateProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmCreateProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 ///
@@ -46,7 +46,7 @@ pub unsafe fn nvvmCreateProgram(prog: *mut nvvmProgram) -> nvvmResult {
 ///
 /// `nvvmResult nvvmDestroyProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmDestroyProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmDestroyProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 ///
@@ -60,7 +60,7 @@ pub unsafe fn nvvmDestroyProgram(prog: *mut nvvmProgram) -> nvvmResult {
 ///
 /// `nvvmResult nvvmGetCompiledResult(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetCompiledResult`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmGetCompiledResult`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -72,7 +72,7 @@ pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram, buffer: *mut c_char) -> n
 ///
 /// `nvvmResult nvvmGetCompiledResultSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetCompiledResultSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmGetCompiledResultSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -86,7 +86,7 @@ pub unsafe fn nvvmGetCompiledResultSize(
 ///
 /// `const char *nvvmGetErrorString(nvvmResult result)`
 ///
-/// Calls the symbol `nvvmGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmGetErrorString`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Error> {
     try_forward!(nvvmGetErrorString(result))
@@ -96,7 +96,7 @@ pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Er
 ///
 /// `nvvmResult nvvmGetProgramLog(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetProgramLog`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmGetProgramLog`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -108,7 +108,7 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmR
 ///
 /// `nvvmResult nvvmGetProgramLogSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetProgramLogSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmGetProgramLogSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -120,7 +120,7 @@ pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram, bufferSizeRet: *mut usize
 ///
 /// `nvvmResult nvvmIRVersion(int *majorIR, int *minorIR, int *majorDbg, int *minorDbg)`
 ///
-/// Calls the symbol `nvvmIRVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmIRVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
 #[inline]
@@ -134,7 +134,7 @@ pub unsafe fn nvvmIRVersion(
 ///
 /// `nvvmResult nvvmLazyAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmLazyAddModuleToProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmLazyAddModuleToProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
 #[inline]
@@ -148,7 +148,7 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
 ///
 /// `nvvmResult nvvmVerifyProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmVerifyProgram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmVerifyProgram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_IR`](nvvmResult::NVVM_ERROR_INVALID_IR), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM).
 ///
@@ -164,7 +164,7 @@ pub unsafe fn nvvmVerifyProgram(
 ///
 /// `nvvmResult nvvmVersion(int *major, int *minor)`
 ///
-/// Calls the symbol `nvvmVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvvmVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
 #[inline]

@@ -5,16 +5,16 @@
 #[allow(unused_imports)]
 use crate::{Symbol, libraries::nvvm_12 as new_symbol};
 
-symbol!(nvvmAddModuleToProgram, "12.9");
-symbol!(nvvmCompileProgram, "12.9");
-symbol!(nvvmCreateProgram, "12.9");
-symbol!(nvvmDestroyProgram, "12.9");
-symbol!(nvvmGetCompiledResult, "12.9");
-symbol!(nvvmGetCompiledResultSize, "12.9");
-symbol!(nvvmGetErrorString, "12.9");
-symbol!(nvvmGetProgramLog, "12.9");
-symbol!(nvvmGetProgramLogSize, "12.9");
-symbol!(nvvmIRVersion, "12.9");
-symbol!(nvvmLazyAddModuleToProgram, "12.9");
-symbol!(nvvmVerifyProgram, "12.9");
-symbol!(nvvmVersion, "12.9");
+symbol!(nvvmAddModuleToProgram, "12.0");
+symbol!(nvvmCompileProgram, "12.0");
+symbol!(nvvmCreateProgram, "12.0");
+symbol!(nvvmDestroyProgram, "12.0");
+symbol!(nvvmGetCompiledResult, "12.0");
+symbol!(nvvmGetCompiledResultSize, "12.0");
+symbol!(nvvmGetErrorString, "12.0");
+symbol!(nvvmGetProgramLog, "12.0");
+symbol!(nvvmGetProgramLogSize, "12.0");
+symbol!(nvvmIRVersion, "12.0");
+symbol!(nvvmLazyAddModuleToProgram, "12.0");
+symbol!(nvvmVerifyProgram, "12.0");
+symbol!(nvvmVersion, "12.0");

@@ -4,6 +4,4 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvvmProgram(pub *mut c_void);
-impl_newtype!(nvvmProgram);
-unsafe impl Send for nvvmProgram {}
-unsafe impl Sync for nvvmProgram {}
+impl_handle!(nvvmProgram);

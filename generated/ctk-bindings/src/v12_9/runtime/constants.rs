@@ -18,6 +18,7 @@ pub const cudaArrayTextureGather: c_uint = 8;
 pub const cudaCooperativeLaunchMultiDeviceNoPostSync: c_uint = 2;
 pub const cudaCooperativeLaunchMultiDeviceNoPreSync: c_uint = 1;
 pub const cudaCpuDeviceId: c_int = -1;
+/// Added in CUDA 12.9.
 pub const cudaDevAttrMax: cudaDeviceAttr = cudaDeviceAttr(144);
 pub const cudaDeviceBlockingSync: c_uint = 4;
 pub const cudaDeviceLmemResizeToMax: c_uint = 16;
@@ -28,6 +29,7 @@ pub const cudaDeviceScheduleBlockingSync: c_uint = 4;
 pub const cudaDeviceScheduleMask: c_uint = 7;
 pub const cudaDeviceScheduleSpin: c_uint = 1;
 pub const cudaDeviceScheduleYield: c_uint = 2;
+/// Added in CUDA 12.1.
 pub const cudaDeviceSyncMemops: c_uint = 128;
 pub const cudaEventBlockingSync: c_uint = 1;
 pub const cudaEventDefault: c_uint = 0;
@@ -40,10 +42,15 @@ pub const cudaEventWaitExternal: c_uint = 1;
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
+/// Added in CUDA 12.9.
 pub const cudaFuncAttributeMax: cudaFuncAttribute = cudaFuncAttribute(16);
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
+/// Added in CUDA 12.9.
 pub const cudaGraphNodeTypeCount: cudaGraphNodeType = cudaGraphNodeType(14);
 pub const cudaHostAllocDefault: c_uint = 0;
 pub const cudaHostAllocMapped: c_uint = 2;
@@ -70,6 +77,7 @@ pub const cudaKernelNodeAttributeClusterSchedulingPolicyPreference: cudaLaunchAt
 
 pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(2);
 
+/// Added in CUDA 12.4.
 pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeID = cudaLaunchAttributeID(
     13,
 );
@@ -77,6 +85,7 @@ pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeI
 pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID(10);
 pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID(9);
 
+/// Added in CUDA 12.5.
 pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttributeID = cudaLaunchAttributeID(
     14,
 );
@@ -85,6 +94,7 @@ pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAtt
 pub const cudaMemAttachGlobal: c_uint = 1;
 pub const cudaMemAttachHost: c_uint = 2;
 pub const cudaMemAttachSingle: c_uint = 4;
+/// Added in CUDA 12.8.
 pub const cudaMemPoolCreateUsageHwDecompress: c_ushort = 2;
 pub const cudaNvSciSyncAttrSignal: c_uint = 1;
 pub const cudaNvSciSyncAttrWait: c_uint = 2;

@@ -10,7 +10,7 @@ impl_enum!(cudaAccessProperty {
     cudaAccessPropertyPersisting = 2,
 });
 
-/// C's `enum cudaAsyncNotificationType_enum`.
+/// C's `enum cudaAsyncNotificationType_enum`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaAsyncNotificationType(pub u32);
@@ -272,7 +272,7 @@ impl_enum!(cudaDeviceAttr {
     cudaDevAttrHostNumaMultinodeIpcSupported = 143,
 });
 
-/// C's `enum cudaDeviceNumaConfig`.
+/// C's `enum cudaDeviceNumaConfig`. Added in CUDA 12.2.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaDeviceNumaConfig(pub u32);
@@ -1334,7 +1334,7 @@ impl_flags!(cudaGetDriverEntryPointFlags {
     cudaEnablePerThreadDefaultStream = 2,
 });
 
-/// C's `enum cudaGraphChildGraphNodeOwnership`.
+/// C's `enum cudaGraphChildGraphNodeOwnership`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphChildGraphNodeOwnership(pub u32);
@@ -1343,7 +1343,7 @@ impl_enum!(cudaGraphChildGraphNodeOwnership {
     cudaGraphChildGraphOwnershipMove = 1,
 });
 
-/// C's `enum cudaGraphConditionalHandleFlags`.
+/// C's `enum cudaGraphConditionalHandleFlags`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphConditionalHandleFlags(pub u32);
@@ -1351,7 +1351,7 @@ impl_flags!(cudaGraphConditionalHandleFlags {
     cudaGraphCondAssignDefault = 1,
 });
 
-/// C's `enum cudaGraphConditionalNodeType`.
+/// C's `enum cudaGraphConditionalNodeType`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphConditionalNodeType(pub u32);
@@ -1379,7 +1379,7 @@ impl_flags!(cudaGraphDebugDotFlags {
     cudaGraphDebugDotFlagsConditionalNodeParams = 32768,
 });
 
-/// C's `enum cudaGraphDependencyType_enum`.
+/// C's `enum cudaGraphDependencyType_enum`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphDependencyType(pub u32);
@@ -1428,7 +1428,7 @@ impl_enum!(cudaGraphInstantiateResult {
     cudaGraphInstantiateConditionalHandleUnused = 5,
 });
 
-/// C's `enum cudaGraphKernelNodeField`.
+/// C's `enum cudaGraphKernelNodeField`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphKernelNodeField(pub u32);
@@ -1505,7 +1505,7 @@ impl_flags!(cudaGraphicsRegisterFlags {
     cudaGraphicsRegisterFlagsTextureGather = 8,
 });
 
-/// C's `enum cudaJitOption`.
+/// C's `enum cudaJitOption`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJitOption(pub u32);
@@ -1529,7 +1529,7 @@ impl_enum!(cudaJitOption {
     cudaJitOverrideDirectiveValues = 33,
 });
 
-/// C's `enum cudaJit_CacheMode`.
+/// C's `enum cudaJit_CacheMode`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJit_CacheMode(pub u32);
@@ -1539,7 +1539,7 @@ impl_enum!(cudaJit_CacheMode {
     cudaJitCacheOptionCA = 2,
 });
 
-/// C's `enum cudaJit_Fallback`.
+/// C's `enum cudaJit_Fallback`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJit_Fallback(pub u32);
@@ -1579,7 +1579,7 @@ impl_enum!(cudaLaunchMemSyncDomain {
     cudaLaunchMemSyncDomainRemote = 1,
 });
 
-/// C's `enum cudaLibraryOption`.
+/// C's `enum cudaLibraryOption`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaLibraryOption(pub u32);
@@ -1676,7 +1676,7 @@ impl_enum!(cudaMemRangeAttribute {
     cudaMemRangeAttributeLastPrefetchLocationId = 8,
 });
 
-/// C's `enum cudaMemcpy3DOperandType`.
+/// C's `enum cudaMemcpy3DOperandType`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpy3DOperandType(pub u32);
@@ -1686,7 +1686,7 @@ impl_enum!(cudaMemcpy3DOperandType {
     cudaMemcpyOperandTypeMax = 0x7FFFFFFF,
 });
 
-/// C's `enum cudaMemcpyFlags`.
+/// C's `enum cudaMemcpyFlags`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpyFlags(pub u32);
@@ -1707,7 +1707,7 @@ impl_enum!(cudaMemcpyKind {
     cudaMemcpyDefault = 4,
 });
 
-/// C's `enum cudaMemcpySrcAccessOrder`.
+/// C's `enum cudaMemcpySrcAccessOrder`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpySrcAccessOrder(pub u32);

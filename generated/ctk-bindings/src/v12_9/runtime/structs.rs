@@ -76,7 +76,7 @@ pub struct cudaArraySparseProperties_tileExtent {
 }
 impl_struct!(cudaArraySparseProperties_tileExtent: width, height, depth);
 
-/// C's `struct cudaAsyncNotificationInfo`, of 16 bytes.
+/// C's `struct cudaAsyncNotificationInfo`, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
@@ -84,14 +84,14 @@ pub struct cudaAsyncNotificationInfo_t {
 }
 impl_struct!(cudaAsyncNotificationInfo_t: type_, info);
 
-/// A C union, of 8 bytes.
+/// A C union, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub union cudaAsyncNotificationInfo_t_info {
     pub overBudget: cudaAsyncNotificationInfo_t_info_overBudget,
 }
 impl_union!(cudaAsyncNotificationInfo_t_info);
 
-/// A C struct, of 8 bytes.
+/// A C struct, of 8 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
@@ -109,7 +109,7 @@ pub struct cudaChannelFormatDesc {
 }
 impl_struct!(cudaChannelFormatDesc: x, y, z, w, f);
 
-/// C's `struct cudaChildGraphNodeParams`, of 16 bytes.
+/// C's `struct cudaChildGraphNodeParams`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
@@ -117,7 +117,7 @@ pub struct cudaChildGraphNodeParams {
 }
 impl_struct!(cudaChildGraphNodeParams: graph, ownership);
 
-/// C's `struct cudaConditionalNodeParams`, of 24 bytes.
+/// C's `struct cudaConditionalNodeParams`, of 24 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
@@ -289,14 +289,14 @@ pub struct cudaEglPlaneDesc {
 #[cfg(not(windows))]
 impl_struct!(cudaEglPlaneDesc: width, height, depth, pitch, numChannels, channelDesc, reserved);
 
-/// C's `struct cudaEventRecordNodeParams`, of 8 bytes.
+/// C's `struct cudaEventRecordNodeParams`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
 impl_struct!(cudaEventRecordNodeParams: event);
 
-/// C's `struct cudaEventWaitNodeParams`, of 8 bytes.
+/// C's `struct cudaEventWaitNodeParams`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
@@ -394,7 +394,7 @@ pub struct cudaExternalSemaphoreSignalNodeParams {
 }
 impl_struct!(cudaExternalSemaphoreSignalNodeParams: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes.
+/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -492,7 +492,7 @@ pub struct cudaExternalSemaphoreWaitNodeParams {
 }
 impl_struct!(cudaExternalSemaphoreWaitNodeParams: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes.
+/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -611,7 +611,7 @@ impl_struct!(
     requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed, reserved
 );
 
-/// C's `struct cudaGraphEdgeData_st`, of 8 bytes.
+/// C's `struct cudaGraphEdgeData_st`, of 8 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaGraphEdgeData {
     pub from_port: c_uchar,
@@ -640,7 +640,7 @@ pub struct cudaGraphInstantiateParams {
 }
 impl_struct!(cudaGraphInstantiateParams: flags, uploadStream, errNode_out, result_out);
 
-/// C's `struct cudaGraphKernelNodeUpdate`, of 40 bytes.
+/// C's `struct cudaGraphKernelNodeUpdate`, of 40 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaGraphKernelNodeUpdate {
     pub node: cudaGraphDeviceNode_t,
@@ -649,7 +649,7 @@ pub struct cudaGraphKernelNodeUpdate {
 }
 impl_struct!(cudaGraphKernelNodeUpdate: node, field, updateData);
 
-/// A C union, of 24 bytes.
+/// A C union, of 24 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub union cudaGraphKernelNodeUpdate_updateData {
     pub gridDim: dim3,
@@ -658,7 +658,7 @@ pub union cudaGraphKernelNodeUpdate_updateData {
 }
 impl_union!(cudaGraphKernelNodeUpdate_updateData);
 
-/// A C struct, of 24 bytes.
+/// A C struct, of 24 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
@@ -667,7 +667,7 @@ pub struct cudaGraphKernelNodeUpdate_updateData_param {
 }
 impl_struct!(cudaGraphKernelNodeUpdate_updateData_param: pValue, offset, size);
 
-/// C's `struct cudaGraphNodeParams`, of 256 bytes.
+/// C's `struct cudaGraphNodeParams`, of 256 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
@@ -678,7 +678,7 @@ pub struct cudaGraphNodeParams {
 impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
-/// A C union, of 232 bytes.
+/// A C union, of 232 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
@@ -705,7 +705,7 @@ pub struct cudaHostNodeParams {
 }
 impl_struct!(cudaHostNodeParams: fn_, userData);
 
-/// C's `struct cudaHostNodeParamsV2`, of 16 bytes.
+/// C's `struct cudaHostNodeParamsV2`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
@@ -739,7 +739,7 @@ pub struct cudaKernelNodeParams {
 }
 impl_struct!(cudaKernelNodeParams: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra);
 
-/// C's `struct cudaKernelNodeParamsV2`, of 56 bytes.
+/// C's `struct cudaKernelNodeParamsV2`, of 56 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
@@ -790,7 +790,7 @@ pub struct cudaLaunchAttributeValue_clusterDim {
 }
 impl_struct!(cudaLaunchAttributeValue_clusterDim: x, y, z);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
@@ -798,7 +798,7 @@ pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
 }
 impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode: deviceUpdatable, devNode);
 
-/// A C struct, of 16 bytes.
+/// A C struct, of 16 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_launchCompletionEvent {
     pub event: cudaEvent_t,
@@ -806,7 +806,7 @@ pub struct cudaLaunchAttributeValue_launchCompletionEvent {
 }
 impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent: event, flags);
 
-/// A C struct, of 12 bytes.
+/// A C struct, of 12 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
@@ -875,7 +875,7 @@ pub struct cudaMemAllocNodeParams {
 }
 impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
-/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
+/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
@@ -886,14 +886,14 @@ pub struct cudaMemAllocNodeParamsV2 {
 }
 impl_struct!(cudaMemAllocNodeParamsV2: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
-/// C's `struct cudaMemFabricHandle_st`, of 64 bytes.
+/// C's `struct cudaMemFabricHandle_st`, of 64 bytes. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
 impl_struct!(cudaMemFabricHandle_t: reserved);
 
-/// C's `struct cudaMemFreeNodeParams`, of 8 bytes.
+/// C's `struct cudaMemFreeNodeParams`, of 8 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
@@ -931,7 +931,7 @@ pub struct cudaMemPoolPtrExportData {
 }
 impl_struct!(cudaMemPoolPtrExportData: reserved);
 
-/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
+/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
@@ -942,7 +942,7 @@ pub struct cudaMemcpy3DBatchOp {
 }
 impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
-/// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
+/// C's `struct cudaMemcpy3DOperand`, of 40 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
@@ -950,7 +950,7 @@ pub struct cudaMemcpy3DOperand {
 }
 impl_struct!(cudaMemcpy3DOperand: type_, op);
 
-/// A C union, of 32 bytes.
+/// A C union, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
@@ -958,7 +958,7 @@ pub union cudaMemcpy3DOperand_op {
 }
 impl_union!(cudaMemcpy3DOperand_op);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
@@ -966,7 +966,7 @@ pub struct cudaMemcpy3DOperand_op_array {
 }
 impl_struct!(cudaMemcpy3DOperand_op_array: array, offset);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
@@ -1008,7 +1008,7 @@ impl_struct!(
     extent
 );
 
-/// C's `struct cudaMemcpyAttributes`, of 24 bytes.
+/// C's `struct cudaMemcpyAttributes`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
@@ -1018,7 +1018,7 @@ pub struct cudaMemcpyAttributes {
 }
 impl_struct!(cudaMemcpyAttributes: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
-/// C's `struct cudaMemcpyNodeParams`, of 176 bytes.
+/// C's `struct cudaMemcpyNodeParams`, of 176 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
@@ -1039,7 +1039,7 @@ pub struct cudaMemsetParams {
 }
 impl_struct!(cudaMemsetParams: dst, pitch, value, elementSize, width, height);
 
-/// C's `struct cudaMemsetParamsV2`, of 40 bytes.
+/// C's `struct cudaMemsetParamsV2`, of 40 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
@@ -1051,7 +1051,7 @@ pub struct cudaMemsetParamsV2 {
 }
 impl_struct!(cudaMemsetParamsV2: dst, pitch, value, elementSize, width, height);
 
-/// C's `struct cudaOffset3D`, of 24 bytes.
+/// C's `struct cudaOffset3D`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaOffset3D {
     pub x: usize,
@@ -1181,7 +1181,7 @@ impl_struct!(
     disableTrilinearOptimization, seamlessCubemap
 );
 
-/// C's `struct cudalibraryHostUniversalFunctionAndDataTable`, of 32 bytes.
+/// C's `struct cudalibraryHostUniversalFunctionAndDataTable`, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudalibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,

@@ -8,13 +8,7 @@
 pub struct CUeglStreamConnection(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
 #[cfg(not(windows))]
-impl_newtype!(CUeglStreamConnection);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-#[cfg(not(windows))]
-unsafe impl Send for CUeglStreamConnection {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-#[cfg(not(windows))]
-unsafe impl Sync for CUeglStreamConnection {}
+impl_handle!(CUeglStreamConnection);
 
 /// A handle: C's `struct CUevent_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -22,11 +16,7 @@ unsafe impl Sync for CUeglStreamConnection {}
 #[derive(Debug, PartialEq)]
 pub struct CUevent(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUevent);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUevent {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUevent {}
+impl_handle!(CUevent);
 
 /// A handle: C's `struct CUfunc_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -34,11 +24,7 @@ unsafe impl Sync for CUevent {}
 #[derive(Debug, PartialEq)]
 pub struct CUfunction(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUfunction);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUfunction {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUfunction {}
+impl_handle!(CUfunction);
 
 /// A handle: C's `struct CUgraph_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -46,23 +32,15 @@ unsafe impl Sync for CUfunction {}
 #[derive(Debug, PartialEq)]
 pub struct CUgraph(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUgraph);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUgraph {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUgraph {}
+impl_handle!(CUgraph);
 
-/// A handle: C's `struct CUgraphDeviceUpdatableNode_st *`.
+/// A handle: C's `struct CUgraphDeviceUpdatableNode_st *`. Added in CUDA 12.4.
 #[cfg(any(feature = "driver", feature = "runtime"))]
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgraphDeviceNode(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUgraphDeviceNode);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUgraphDeviceNode {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUgraphDeviceNode {}
+impl_handle!(CUgraphDeviceNode);
 
 /// A handle: C's `struct CUgraphExec_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -70,11 +48,7 @@ unsafe impl Sync for CUgraphDeviceNode {}
 #[derive(Debug, PartialEq)]
 pub struct CUgraphExec(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUgraphExec);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUgraphExec {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUgraphExec {}
+impl_handle!(CUgraphExec);
 
 /// A handle: C's `struct CUgraphNode_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -82,11 +56,7 @@ unsafe impl Sync for CUgraphExec {}
 #[derive(Debug, PartialEq)]
 pub struct CUgraphNode(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUgraphNode);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUgraphNode {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUgraphNode {}
+impl_handle!(CUgraphNode);
 
 /// A handle: C's `struct CUkern_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -94,11 +64,7 @@ unsafe impl Sync for CUgraphNode {}
 #[derive(Debug, PartialEq)]
 pub struct CUkernel(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUkernel);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUkernel {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUkernel {}
+impl_handle!(CUkernel);
 
 /// A handle: C's `struct CUlib_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -106,11 +72,7 @@ unsafe impl Sync for CUkernel {}
 #[derive(Debug, PartialEq)]
 pub struct CUlibrary(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUlibrary);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUlibrary {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUlibrary {}
+impl_handle!(CUlibrary);
 
 /// A handle: C's `struct CUmemPoolHandle_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -118,11 +80,7 @@ unsafe impl Sync for CUlibrary {}
 #[derive(Debug, PartialEq)]
 pub struct CUmemoryPool(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUmemoryPool);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUmemoryPool {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUmemoryPool {}
+impl_handle!(CUmemoryPool);
 
 /// A handle: C's `struct CUstream_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -130,11 +88,7 @@ unsafe impl Sync for CUmemoryPool {}
 #[derive(Debug, PartialEq)]
 pub struct CUstream(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUstream);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUstream {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUstream {}
+impl_handle!(CUstream);
 
 /// A handle: C's `struct CUuserObject_st *`.
 #[cfg(any(feature = "driver", feature = "runtime"))]
@@ -142,11 +96,7 @@ unsafe impl Sync for CUstream {}
 #[derive(Debug, PartialEq)]
 pub struct CUuserObject(pub *mut c_void);
 #[cfg(any(feature = "driver", feature = "runtime"))]
-impl_newtype!(CUuserObject);
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Send for CUuserObject {}
-#[cfg(any(feature = "driver", feature = "runtime"))]
-unsafe impl Sync for CUuserObject {}
+impl_handle!(CUuserObject);
 
 #[cfg(any(feature = "driver", feature = "runtime"))]
 #[cfg(not(windows))]

@@ -16,9 +16,7 @@ pub use self::cudaDataType as cublasDataType_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasHandle_t(pub *mut c_void);
-impl_newtype!(cublasHandle_t);
-unsafe impl Send for cublasHandle_t {}
-unsafe impl Sync for cublasHandle_t {}
+impl_handle!(cublasHandle_t);
 
 pub type cublasLogCallback = Option<unsafe extern "C" fn(msg: *const c_char)>;
 
@@ -26,9 +24,7 @@ pub type cublasLogCallback = Option<unsafe extern "C" fn(msg: *const c_char)>;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasXtHandle_t(pub *mut c_void);
-impl_newtype!(cublasXtHandle_t);
-unsafe impl Send for cublasXtHandle_t {}
-unsafe impl Sync for cublasXtHandle_t {}
+impl_handle!(cublasXtHandle_t);
 
 pub use super::runtime::cudaDataType;
 pub use super::runtime::cudaDataType_t;

@@ -13,7 +13,7 @@ impl_enum!(CUFileArrayConfigParameter_t {
     CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_COUNT = 3,
 });
 
-/// C's `enum CUFileBoolConfigParameter_t`.
+/// C's `enum CUFileBoolConfigParameter_t`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileBoolConfigParameter_t(pub u32);
@@ -36,7 +36,7 @@ impl_enum!(CUFileBoolConfigParameter_t {
     CUFILE_PARAM_GDS_FALLBACK_IO = 13,
 });
 
-/// C's `enum CUFileSizeTConfigParameter_t`.
+/// C's `enum CUFileSizeTConfigParameter_t`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileSizeTConfigParameter_t(pub u32);
@@ -55,7 +55,7 @@ impl_enum!(CUFileSizeTConfigParameter_t {
     CUFILE_PARAM_PROPERTIES_BATCH_IO_TIMEOUT_MS = 11,
 });
 
-/// C's `enum CUFileStringConfigParameter_t`.
+/// C's `enum CUFileStringConfigParameter_t`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileStringConfigParameter_t(pub u32);

@@ -3,16 +3,12 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUfileBatchHandle_t(pub *mut c_void);
-impl_newtype!(CUfileBatchHandle_t);
-unsafe impl Send for CUfileBatchHandle_t {}
-unsafe impl Sync for CUfileBatchHandle_t {}
+impl_handle!(CUfileBatchHandle_t);
 
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUfileHandle_t(pub *mut c_void);
-impl_newtype!(CUfileHandle_t);
-unsafe impl Send for CUfileHandle_t {}
-unsafe impl Sync for CUfileHandle_t {}
+impl_handle!(CUfileHandle_t);
 
 pub use super::driver::CUresult;
 pub use super::driver::CUstream;

@@ -15,25 +15,19 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnHandle_t(pub *mut c_void);
-impl_newtype!(cusolverDnHandle_t);
-unsafe impl Send for cusolverDnHandle_t {}
-unsafe impl Sync for cusolverDnHandle_t {}
+impl_handle!(cusolverDnHandle_t);
 
 /// A handle: C's `struct cusolverDnIRSInfos *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnIRSInfos_t(pub *mut c_void);
-impl_newtype!(cusolverDnIRSInfos_t);
-unsafe impl Send for cusolverDnIRSInfos_t {}
-unsafe impl Sync for cusolverDnIRSInfos_t {}
+impl_handle!(cusolverDnIRSInfos_t);
 
 /// A handle: C's `struct cusolverDnIRSParams *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnIRSParams_t(pub *mut c_void);
-impl_newtype!(cusolverDnIRSParams_t);
-unsafe impl Send for cusolverDnIRSParams_t {}
-unsafe impl Sync for cusolverDnIRSParams_t {}
+impl_handle!(cusolverDnIRSParams_t);
 
 pub type cusolverDnLoggerCallback_t = Option<
     unsafe extern "C" fn(
@@ -47,9 +41,7 @@ pub type cusolverDnLoggerCallback_t = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnParams_t(pub *mut c_void);
-impl_newtype!(cusolverDnParams_t);
-unsafe impl Send for cusolverDnParams_t {}
-unsafe impl Sync for cusolverDnParams_t {}
+impl_handle!(cusolverDnParams_t);
 
 pub type cusolver_int_t = c_int;
 
@@ -57,9 +49,7 @@ pub type cusolver_int_t = c_int;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct gesvdjInfo_t(pub *mut c_void);
-impl_newtype!(gesvdjInfo_t);
-unsafe impl Send for gesvdjInfo_t {}
-unsafe impl Sync for gesvdjInfo_t {}
+impl_handle!(gesvdjInfo_t);
 
 pub use super::runtime::libraryPropertyType;
 
@@ -67,6 +57,4 @@ pub use super::runtime::libraryPropertyType;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct syevjInfo_t(pub *mut c_void);
-impl_newtype!(syevjInfo_t);
-unsafe impl Send for syevjInfo_t {}
-unsafe impl Sync for syevjInfo_t {}
+impl_handle!(syevjInfo_t);

@@ -8,17 +8,13 @@ pub use super::runtime::cudaStream_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorBlockSparseTensorDescriptor_t(pub *mut c_void);
-impl_newtype!(cutensorBlockSparseTensorDescriptor_t);
-unsafe impl Send for cutensorBlockSparseTensorDescriptor_t {}
-unsafe impl Sync for cutensorBlockSparseTensorDescriptor_t {}
+impl_handle!(cutensorBlockSparseTensorDescriptor_t);
 
 /// A handle: C's `struct cutensorComputeDescriptor *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorComputeDescriptor_t(pub *mut c_void);
-impl_newtype!(cutensorComputeDescriptor_t);
-unsafe impl Send for cutensorComputeDescriptor_t {}
-unsafe impl Sync for cutensorComputeDescriptor_t {}
+impl_handle!(cutensorComputeDescriptor_t);
 
 pub use self::cudaDataType_t as cutensorDataType_t;
 
@@ -26,9 +22,7 @@ pub use self::cudaDataType_t as cutensorDataType_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorHandle_t(pub *mut c_void);
-impl_newtype!(cutensorHandle_t);
-unsafe impl Send for cutensorHandle_t {}
-unsafe impl Sync for cutensorHandle_t {}
+impl_handle!(cutensorHandle_t);
 
 pub type cutensorLoggerCallback_t = Option<
     unsafe extern "C" fn(
@@ -42,30 +36,22 @@ pub type cutensorLoggerCallback_t = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorOperationDescriptor_t(pub *mut c_void);
-impl_newtype!(cutensorOperationDescriptor_t);
-unsafe impl Send for cutensorOperationDescriptor_t {}
-unsafe impl Sync for cutensorOperationDescriptor_t {}
+impl_handle!(cutensorOperationDescriptor_t);
 
 /// A handle: C's `struct cutensorPlanPreference *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorPlanPreference_t(pub *mut c_void);
-impl_newtype!(cutensorPlanPreference_t);
-unsafe impl Send for cutensorPlanPreference_t {}
-unsafe impl Sync for cutensorPlanPreference_t {}
+impl_handle!(cutensorPlanPreference_t);
 
 /// A handle: C's `struct cutensorPlan *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorPlan_t(pub *mut c_void);
-impl_newtype!(cutensorPlan_t);
-unsafe impl Send for cutensorPlan_t {}
-unsafe impl Sync for cutensorPlan_t {}
+impl_handle!(cutensorPlan_t);
 
 /// A handle: C's `struct cutensorTensorDescriptor *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorTensorDescriptor_t(pub *mut c_void);
-impl_newtype!(cutensorTensorDescriptor_t);
-unsafe impl Send for cutensorTensorDescriptor_t {}
-unsafe impl Sync for cutensorTensorDescriptor_t {}
+impl_handle!(cutensorTensorDescriptor_t);

@@ -9,6 +9,7 @@ pub const CUDA_ARRAY3D_LAYERED: c_uint = 1;
 pub const CUDA_ARRAY3D_SPARSE: c_uint = 64;
 pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 pub const CUDA_ARRAY3D_TEXTURE_GATHER: c_uint = 8;
+/// Added in CUDA 12.5.
 pub const CUDA_ARRAY3D_VIDEO_ENCODE_DECODE: c_uint = 256;
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_uint = 2;
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_uint = 1;
@@ -26,6 +27,7 @@ pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_uint = 1;
 /// Added in CUDA 13.0.
 pub const CU_ATOMIC_OPERATION_MAX: CUatomicOperation = CUatomicOperation(13);
 pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
+/// Added in CUDA 12.9.
 pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
 /// Added in CUDA 13.0.
 pub const CU_COREDUMP_MAX: CUcoredumpSettings = CUcoredumpSettings(8);
@@ -44,9 +46,13 @@ pub const CU_EXEC_AFFINITY_TYPE_MAX: CUexecAffinityType = CUexecAffinityType(1);
 pub const CU_FUNCTION_LOADING_STATE_MAX: CUfunctionLoadingState = CUfunctionLoadingState(2);
 /// Added in CUDA 13.0.
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute = CUfunction_attribute(16);
+/// Added in CUDA 12.3.
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
+/// Added in CUDA 12.3.
 pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_uchar = 0;
+/// Added in CUDA 12.3.
 pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
+/// Added in CUDA 12.3.
 pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 pub const CU_IPC_HANDLE_SIZE: c_uint = 64;
 /// Added in CUDA 13.0.
@@ -66,6 +72,7 @@ pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunc
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = CUlaunchAttributeID(2);
 
+/// Added in CUDA 12.4.
 pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID = CUlaunchAttributeID(
     13,
 );
@@ -76,15 +83,18 @@ pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = CU
     9,
 );
 
+/// Added in CUDA 12.8.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID = CUlaunchAttributeID(
     11,
 );
 
+/// Added in CUDA 12.5.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAttributeID = CUlaunchAttributeID(
     14,
 );
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = CUlaunchAttributeID(8);
+/// Added in CUDA 12.9.
 pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_uint = 1;
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER: *mut c_void = ptr::without_provenance_mut(1);
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT: c_uint = 1;
@@ -103,8 +113,10 @@ pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
 pub const CU_MEMHOSTREGISTER_IOMEMORY: c_uint = 4;
 pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 pub const CU_MEMHOSTREGISTER_READ_ONLY: c_uint = 8;
+/// Added in CUDA 12.8.
 pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_ushort = 1;
+/// Added in CUDA 12.8.
 pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 pub const CU_PARAM_TR_DEFAULT: c_int = -1;
 pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = CUlaunchAttributeID(1);
@@ -125,5 +137,7 @@ pub const CU_TRSF_SRGB: c_uint = 16;
 #[cfg(not(windows))]
 pub const MAX_PLANES: c_uint = 3;
 
+/// Added in CUDA 12.4.
 pub const RESOURCE_ABI_EXTERNAL_BYTES: c_uint = 48;
+/// Added in CUDA 12.4.
 pub const RESOURCE_ABI_VERSION: c_uint = 1;

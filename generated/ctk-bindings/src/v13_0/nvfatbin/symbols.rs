@@ -5,14 +5,14 @@
 #[allow(unused_imports)]
 use crate::{Symbol, libraries::nvfatbin_13 as new_symbol};
 
-symbol!(nvFatbinAddCubin, "12.9");
-symbol!(nvFatbinAddIndex, "12.9");
-symbol!(nvFatbinAddLTOIR, "12.9");
-symbol!(nvFatbinAddPTX, "12.9");
-symbol!(nvFatbinAddReloc, "12.9");
-symbol!(nvFatbinCreate, "12.9");
-symbol!(nvFatbinDestroy, "12.9");
-symbol!(nvFatbinGet, "12.9");
-symbol!(nvFatbinGetErrorString, "12.9");
-symbol!(nvFatbinSize, "12.9");
-symbol!(nvFatbinVersion, "12.9");
+symbol!(nvFatbinAddCubin, "12.4");
+symbol!(nvFatbinAddIndex, "12.5");
+symbol!(nvFatbinAddLTOIR, "12.4");
+symbol!(nvFatbinAddPTX, "12.4");
+symbol!(nvFatbinAddReloc, "12.5");
+symbol!(nvFatbinCreate, "12.4");
+symbol!(nvFatbinDestroy, "12.4");
+symbol!(nvFatbinGet, "12.4");
+symbol!(nvFatbinGetErrorString, "12.4");
+symbol!(nvFatbinSize, "12.4");
+symbol!(nvFatbinVersion, "12.4");

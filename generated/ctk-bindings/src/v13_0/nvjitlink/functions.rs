@@ -4,7 +4,7 @@
 ///
 /// `nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle handle, nvJitLinkInputType inputType, const void *data, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvJitLinkAddData`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkAddData`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
@@ -19,7 +19,7 @@ pub unsafe fn nvJitLinkAddData(
 ///
 /// `nvJitLinkResult nvJitLinkAddFile(nvJitLinkHandle handle, nvJitLinkInputType inputType, const char *fileName)`
 ///
-/// Calls the symbol `nvJitLinkAddFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkAddFile`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
@@ -33,7 +33,7 @@ pub unsafe fn nvJitLinkAddFile(
 ///
 /// `nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle handle)`
 ///
-/// Calls the symbol `nvJitLinkComplete`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkComplete`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]
@@ -45,7 +45,7 @@ pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
 ///
 /// `nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle *handle, uint32_t numOptions, const char **options)`
 ///
-/// Calls the symbol `nvJitLinkCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_UNRECOGNIZED_OPTION`](nvJitLinkResult::NVJITLINK_ERROR_UNRECOGNIZED_OPTION), [`NVJITLINK_ERROR_MISSING_ARCH`](nvJitLinkResult::NVJITLINK_ERROR_MISSING_ARCH), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -61,7 +61,7 @@ pub unsafe fn nvJitLinkCreate(
 ///
 /// `nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle *handle)`
 ///
-/// Calls the symbol `nvJitLinkDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -75,7 +75,7 @@ pub unsafe fn nvJitLinkDestroy(handle: *mut nvJitLinkHandle) -> nvJitLinkResult 
 ///
 /// `nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLog`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetErrorLog`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -89,7 +89,7 @@ pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle, log: *mut c_char) ->
 ///
 /// `nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLogSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetErrorLogSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -105,7 +105,7 @@ pub unsafe fn nvJitLinkGetErrorLogSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLog`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetInfoLog`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -119,7 +119,7 @@ pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle, log: *mut c_char) -> 
 ///
 /// `nvJitLinkResult nvJitLinkGetInfoLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLogSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetInfoLogSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -135,7 +135,7 @@ pub unsafe fn nvJitLinkGetInfoLogSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle handle, void *cubin)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubin`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetLinkedCubin`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -151,7 +151,7 @@ pub unsafe fn nvJitLinkGetLinkedCubin(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubinSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetLinkedCubinSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -167,7 +167,7 @@ pub unsafe fn nvJitLinkGetLinkedCubinSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle handle, char *ptx)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtx`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetLinkedPtx`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -181,7 +181,7 @@ pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle, ptx: *mut c_char) -
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtxSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkGetLinkedPtxSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 ///
@@ -197,7 +197,7 @@ pub unsafe fn nvJitLinkGetLinkedPtxSize(
 ///
 /// `nvJitLinkResult nvJitLinkVersion(unsigned int *major, unsigned int *minor)`
 ///
-/// Calls the symbol `nvJitLinkVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvJitLinkVersion`, added in CUDA 12.3.
 ///
 /// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
 #[inline]

@@ -5,17 +5,17 @@
 #[allow(unused_imports)]
 use crate::{Symbol, libraries::nvjitlink_13 as new_symbol};
 
-symbol!(nvJitLinkAddData, "12.9");
-symbol!(nvJitLinkAddFile, "12.9");
-symbol!(nvJitLinkComplete, "12.9");
-symbol!(nvJitLinkCreate, "12.9");
-symbol!(nvJitLinkDestroy, "12.9");
-symbol!(nvJitLinkGetErrorLog, "12.9");
-symbol!(nvJitLinkGetErrorLogSize, "12.9");
-symbol!(nvJitLinkGetInfoLog, "12.9");
-symbol!(nvJitLinkGetInfoLogSize, "12.9");
-symbol!(nvJitLinkGetLinkedCubin, "12.9");
-symbol!(nvJitLinkGetLinkedCubinSize, "12.9");
-symbol!(nvJitLinkGetLinkedPtx, "12.9");
-symbol!(nvJitLinkGetLinkedPtxSize, "12.9");
-symbol!(nvJitLinkVersion, "12.9");
+symbol!(nvJitLinkAddData, "12.0");
+symbol!(nvJitLinkAddFile, "12.0");
+symbol!(nvJitLinkComplete, "12.0");
+symbol!(nvJitLinkCreate, "12.0");
+symbol!(nvJitLinkDestroy, "12.0");
+symbol!(nvJitLinkGetErrorLog, "12.0");
+symbol!(nvJitLinkGetErrorLogSize, "12.0");
+symbol!(nvJitLinkGetInfoLog, "12.0");
+symbol!(nvJitLinkGetInfoLogSize, "12.0");
+symbol!(nvJitLinkGetLinkedCubin, "12.0");
+symbol!(nvJitLinkGetLinkedCubinSize, "12.0");
+symbol!(nvJitLinkGetLinkedPtx, "12.0");
+symbol!(nvJitLinkGetLinkedPtxSize, "12.0");
+symbol!(nvJitLinkVersion, "12.3");

@@ -7,73 +7,55 @@ pub use super::runtime::libraryPropertyType;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegBufferDevice_t(pub *mut c_void);
-impl_newtype!(nvjpegBufferDevice_t);
-unsafe impl Send for nvjpegBufferDevice_t {}
-unsafe impl Sync for nvjpegBufferDevice_t {}
+impl_handle!(nvjpegBufferDevice_t);
 
 /// A handle: C's `struct nvjpegBufferPinned *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegBufferPinned_t(pub *mut c_void);
-impl_newtype!(nvjpegBufferPinned_t);
-unsafe impl Send for nvjpegBufferPinned_t {}
-unsafe impl Sync for nvjpegBufferPinned_t {}
+impl_handle!(nvjpegBufferPinned_t);
 
 /// A handle: C's `struct nvjpegDecodeParams *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegDecodeParams_t(pub *mut c_void);
-impl_newtype!(nvjpegDecodeParams_t);
-unsafe impl Send for nvjpegDecodeParams_t {}
-unsafe impl Sync for nvjpegDecodeParams_t {}
+impl_handle!(nvjpegDecodeParams_t);
 
 /// A handle: C's `struct nvjpegEncoderParams *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegEncoderParams_t(pub *mut c_void);
-impl_newtype!(nvjpegEncoderParams_t);
-unsafe impl Send for nvjpegEncoderParams_t {}
-unsafe impl Sync for nvjpegEncoderParams_t {}
+impl_handle!(nvjpegEncoderParams_t);
 
 /// A handle: C's `struct nvjpegEncoderState *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegEncoderState_t(pub *mut c_void);
-impl_newtype!(nvjpegEncoderState_t);
-unsafe impl Send for nvjpegEncoderState_t {}
-unsafe impl Sync for nvjpegEncoderState_t {}
+impl_handle!(nvjpegEncoderState_t);
 
 /// A handle: C's `struct nvjpegHandle *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegHandle_t(pub *mut c_void);
-impl_newtype!(nvjpegHandle_t);
-unsafe impl Send for nvjpegHandle_t {}
-unsafe impl Sync for nvjpegHandle_t {}
+impl_handle!(nvjpegHandle_t);
 
 /// A handle: C's `struct nvjpegJpegDecoder *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegDecoder_t(pub *mut c_void);
-impl_newtype!(nvjpegJpegDecoder_t);
-unsafe impl Send for nvjpegJpegDecoder_t {}
-unsafe impl Sync for nvjpegJpegDecoder_t {}
+impl_handle!(nvjpegJpegDecoder_t);
 
 /// A handle: C's `struct nvjpegJpegState *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegState_t(pub *mut c_void);
-impl_newtype!(nvjpegJpegState_t);
-unsafe impl Send for nvjpegJpegState_t {}
-unsafe impl Sync for nvjpegJpegState_t {}
+impl_handle!(nvjpegJpegState_t);
 
 /// A handle: C's `struct nvjpegJpegStream *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegStream_t(pub *mut c_void);
-impl_newtype!(nvjpegJpegStream_t);
-unsafe impl Send for nvjpegJpegStream_t {}
-unsafe impl Sync for nvjpegJpegStream_t {}
+impl_handle!(nvjpegJpegStream_t);
 
 pub type tDevFree = Option<unsafe extern "C" fn(arg0: *mut c_void) -> c_int>;
 

@@ -83,7 +83,7 @@ impl_enum!(nvmlComputeMode_t {
     NVML_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
 });
 
-/// C's `enum nvmlCoolerControl_enum`.
+/// C's `enum nvmlCoolerControl_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlCoolerControl_t(pub u32);
@@ -93,7 +93,7 @@ impl_enum!(nvmlCoolerControl_t {
     NVML_THERMAL_COOLER_SIGNAL_VARIABLE = 2,
 });
 
-/// C's `enum nvmlCoolerTarget_enum`.
+/// C's `enum nvmlCoolerTarget_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlCoolerTarget_t(pub u32);
@@ -124,7 +124,7 @@ impl_enum!(nvmlDeviceAddressingModeType_t {
     NVML_DEVICE_ADDRESSING_MODE_ATS = 2,
 });
 
-/// C's `enum nvmlDeviceGpuRecoveryAction_s`.
+/// C's `enum nvmlDeviceGpuRecoveryAction_s`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlDeviceGpuRecoveryAction_t(pub u32);
@@ -618,7 +618,7 @@ impl_enum!(nvmlNvLinkUtilizationCountUnits_t {
     NVML_NVLINK_COUNTER_UNIT_RESERVED = 3,
 });
 
-/// C's `enum nvmlNvlinkVersion_enum`.
+/// C's `enum nvmlNvlinkVersion_enum`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlNvlinkVersion_t(pub u32);
@@ -677,7 +677,7 @@ impl_enum!(nvmlPerfPolicyType_t {
     NVML_PERF_POLICY_TOTAL_BASE_CLOCKS = 11,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlPowerProfileType_t(pub u32);
@@ -1025,7 +1025,7 @@ impl_enum!(nvmlThermalTarget_t {
     NVML_THERMAL_TARGET_ALL = 15,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvmlUUIDType_t(pub u32);

@@ -8,6 +8,7 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 pub use crate::libraries::NVSHMEM_13 as LIBRARY;
 
 pub mod checked;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

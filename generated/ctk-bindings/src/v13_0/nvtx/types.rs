@@ -36,9 +36,7 @@ pub type nvtxDomainDestroy_impl_fntype = Option<
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxDomainHandle_t(pub *mut c_void);
-impl_newtype!(nvtxDomainHandle_t);
-unsafe impl Send for nvtxDomainHandle_t {}
-unsafe impl Sync for nvtxDomainHandle_t {}
+impl_handle!(nvtxDomainHandle_t);
 
 pub type nvtxDomainMarkEx_impl_fntype = Option<
     unsafe extern "C" fn(
@@ -161,9 +159,7 @@ pub type nvtxMemHeapDesc_t = nvtxMemHeapDesc_v1;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemHeapHandle_t(pub *mut c_void);
-impl_newtype!(nvtxMemHeapHandle_t);
-unsafe impl Send for nvtxMemHeapHandle_t {}
-unsafe impl Sync for nvtxMemHeapHandle_t {}
+impl_handle!(nvtxMemHeapHandle_t);
 
 /// C's `struct nvtxMemHeap_v1`, which only the library defines. Added in CUDA 13.0.
 #[repr(C)]
@@ -183,9 +179,7 @@ pub type nvtxMemPermissionsAssignRegionDesc_t = nvtxMemPermissionsAssignRegionDe
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemPermissionsHandle_t(pub *mut c_void);
-impl_newtype!(nvtxMemPermissionsHandle_t);
-unsafe impl Send for nvtxMemPermissionsHandle_t {}
-unsafe impl Sync for nvtxMemPermissionsHandle_t {}
+impl_handle!(nvtxMemPermissionsHandle_t);
 
 /// C's `struct nvtxMemPermissions_v1`, which only the library defines. Added in CUDA 13.0.
 #[repr(C)]
@@ -198,9 +192,7 @@ pub struct nvtxMemPermissions_t {
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemRegionHandle_t(pub *mut c_void);
-impl_newtype!(nvtxMemRegionHandle_t);
-unsafe impl Send for nvtxMemRegionHandle_t {}
-unsafe impl Sync for nvtxMemRegionHandle_t {}
+impl_handle!(nvtxMemRegionHandle_t);
 
 /// Another name for [`nvtxMemRegionNameDesc_v1`]. Added in CUDA 13.0.
 pub type nvtxMemRegionNameDesc_t = nvtxMemRegionNameDesc_v1;
@@ -386,9 +378,7 @@ pub type nvtxResourceAttributes_t = nvtxResourceAttributes_v0;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxResourceHandle_t(pub *mut c_void);
-impl_newtype!(nvtxResourceHandle_t);
-unsafe impl Send for nvtxResourceHandle_t {}
-unsafe impl Sync for nvtxResourceHandle_t {}
+impl_handle!(nvtxResourceHandle_t);
 
 pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 
@@ -396,9 +386,7 @@ pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxStringHandle_t(pub *mut c_void);
-impl_newtype!(nvtxStringHandle_t);
-unsafe impl Send for nvtxStringHandle_t {}
-unsafe impl Sync for nvtxStringHandle_t {}
+impl_handle!(nvtxStringHandle_t);
 
 /// C's `struct nvtxStringRegistration_st`, which only the library defines.
 #[repr(C)]
@@ -414,9 +402,7 @@ pub type nvtxSyncUserAttributes_t = nvtxSyncUserAttributes_v0;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxSyncUser_t(pub *mut c_void);
-impl_newtype!(nvtxSyncUser_t);
-unsafe impl Send for nvtxSyncUser_t {}
-unsafe impl Sync for nvtxSyncUser_t {}
+impl_handle!(nvtxSyncUser_t);
 
 pub type nvtx_CUcontext = *mut c_void;
 pub type nvtx_CUdevice = c_int;

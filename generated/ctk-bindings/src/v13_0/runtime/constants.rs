@@ -27,6 +27,7 @@ pub const cudaDeviceScheduleBlockingSync: c_uint = 4;
 pub const cudaDeviceScheduleMask: c_uint = 7;
 pub const cudaDeviceScheduleSpin: c_uint = 1;
 pub const cudaDeviceScheduleYield: c_uint = 2;
+/// Added in CUDA 12.1.
 pub const cudaDeviceSyncMemops: c_uint = 128;
 pub const cudaEventBlockingSync: c_uint = 1;
 pub const cudaEventDefault: c_uint = 0;
@@ -41,8 +42,11 @@ pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
 /// Added in CUDA 13.0.
 pub const cudaFuncAttributeMax: cudaFuncAttribute = cudaFuncAttribute(16);
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
+/// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
 /// Added in CUDA 13.0.
 pub const cudaGraphNodeTypeCount: cudaGraphNodeType = cudaGraphNodeType(14);
@@ -71,6 +75,7 @@ pub const cudaKernelNodeAttributeClusterSchedulingPolicyPreference: cudaLaunchAt
 
 pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID(2);
 
+/// Added in CUDA 12.4.
 pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeID = cudaLaunchAttributeID(
     13,
 );
@@ -83,6 +88,7 @@ pub const cudaKernelNodeAttributeNvlinkUtilCentricScheduling: cudaLaunchAttribut
     16,
 );
 
+/// Added in CUDA 12.5.
 pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttributeID = cudaLaunchAttributeID(
     14,
 );
@@ -91,6 +97,7 @@ pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAtt
 pub const cudaMemAttachGlobal: c_uint = 1;
 pub const cudaMemAttachHost: c_uint = 2;
 pub const cudaMemAttachSingle: c_uint = 4;
+/// Added in CUDA 12.8.
 pub const cudaMemPoolCreateUsageHwDecompress: c_ushort = 2;
 pub const cudaNvSciSyncAttrSignal: c_uint = 1;
 pub const cudaNvSciSyncAttrWait: c_uint = 2;

@@ -10,7 +10,7 @@ impl_enum!(cudaAccessProperty {
     cudaAccessPropertyPersisting = 2,
 });
 
-/// C's `enum cudaAsyncNotificationType_enum`.
+/// C's `enum cudaAsyncNotificationType_enum`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaAsyncNotificationType(pub u32);
@@ -352,7 +352,7 @@ impl_enum!(cudaDeviceAttr {
     cudaDevAttrTensorMapLargeTensorMinSize = 160,
 });
 
-/// C's `enum cudaDeviceNumaConfig`.
+/// C's `enum cudaDeviceNumaConfig`. Added in CUDA 12.2.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaDeviceNumaConfig(pub u32);
@@ -1477,7 +1477,7 @@ impl_flags!(cudaGetDriverEntryPointFlags {
     cudaEnablePerThreadDefaultStream = 2,
 });
 
-/// C's `enum cudaGraphChildGraphNodeOwnership`.
+/// C's `enum cudaGraphChildGraphNodeOwnership`. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphChildGraphNodeOwnership(pub u32);
@@ -1486,7 +1486,7 @@ impl_enum!(cudaGraphChildGraphNodeOwnership {
     cudaGraphChildGraphOwnershipMove = 1,
 });
 
-/// C's `enum cudaGraphConditionalHandleFlags`.
+/// C's `enum cudaGraphConditionalHandleFlags`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphConditionalHandleFlags(pub u32);
@@ -1494,7 +1494,7 @@ impl_flags!(cudaGraphConditionalHandleFlags {
     cudaGraphCondAssignDefault = 1,
 });
 
-/// C's `enum cudaGraphConditionalNodeType`.
+/// C's `enum cudaGraphConditionalNodeType`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphConditionalNodeType(pub u32);
@@ -1524,7 +1524,7 @@ impl_flags!(cudaGraphDebugDotFlags {
     cudaGraphDebugDotFlagsMemcpyBatchNodeParams = 0x10000,
 });
 
-/// C's `enum cudaGraphDependencyType_enum`.
+/// C's `enum cudaGraphDependencyType_enum`. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphDependencyType(pub u32);
@@ -1573,7 +1573,7 @@ impl_enum!(cudaGraphInstantiateResult {
     cudaGraphInstantiateConditionalHandleUnused = 5,
 });
 
-/// C's `enum cudaGraphKernelNodeField`.
+/// C's `enum cudaGraphKernelNodeField`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphKernelNodeField(pub u32);
@@ -1656,7 +1656,7 @@ impl_flags!(cudaGraphicsRegisterFlags {
     cudaGraphicsRegisterFlagsTextureGather = 8,
 });
 
-/// C's `enum cudaJitOption`.
+/// C's `enum cudaJitOption`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJitOption(pub u32);
@@ -1680,7 +1680,7 @@ impl_enum!(cudaJitOption {
     cudaJitOverrideDirectiveValues = 33,
 });
 
-/// C's `enum cudaJit_CacheMode`.
+/// C's `enum cudaJit_CacheMode`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJit_CacheMode(pub u32);
@@ -1690,7 +1690,7 @@ impl_enum!(cudaJit_CacheMode {
     cudaJitCacheOptionCA = 2,
 });
 
-/// C's `enum cudaJit_Fallback`.
+/// C's `enum cudaJit_Fallback`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaJit_Fallback(pub u32);
@@ -1735,7 +1735,7 @@ impl_enum!(cudaLaunchMemSyncDomain {
     cudaLaunchMemSyncDomainRemote = 1,
 });
 
-/// C's `enum cudaLibraryOption`.
+/// C's `enum cudaLibraryOption`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaLibraryOption(pub u32);
@@ -1863,7 +1863,7 @@ impl_enum!(cudaMemRangeAttribute {
     cudaMemRangeAttributeLastPrefetchLocationId = 8,
 });
 
-/// C's `enum cudaMemcpy3DOperandType`.
+/// C's `enum cudaMemcpy3DOperandType`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpy3DOperandType(pub u32);
@@ -1873,7 +1873,7 @@ impl_enum!(cudaMemcpy3DOperandType {
     cudaMemcpyOperandTypeMax = 0x7FFFFFFF,
 });
 
-/// C's `enum cudaMemcpyFlags`.
+/// C's `enum cudaMemcpyFlags`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpyFlags(pub u32);
@@ -1894,7 +1894,7 @@ impl_enum!(cudaMemcpyKind {
     cudaMemcpyDefault = 4,
 });
 
-/// C's `enum cudaMemcpySrcAccessOrder`.
+/// C's `enum cudaMemcpySrcAccessOrder`. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaMemcpySrcAccessOrder(pub u32);

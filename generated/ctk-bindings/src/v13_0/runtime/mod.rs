@@ -9,6 +9,7 @@ pub use crate::libraries::RUNTIME_13 as LIBRARY;
 
 pub mod checked;
 pub mod per_thread;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

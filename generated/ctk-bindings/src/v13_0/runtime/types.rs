@@ -38,10 +38,9 @@ pub use self::cudaArray_t as cudaArray_const_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaArray_t(pub *mut c_void);
-impl_newtype!(cudaArray_t);
-unsafe impl Send for cudaArray_t {}
-unsafe impl Sync for cudaArray_t {}
+impl_handle!(cudaArray_t);
 
+/// Added in CUDA 12.4.
 pub type cudaAsyncCallback = Option<
     unsafe extern "C" fn(
         arg0: *mut cudaAsyncNotificationInfo_t,
@@ -50,13 +49,11 @@ pub type cudaAsyncCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct cudaAsyncCallbackEntry *`.
+/// A handle: C's `struct cudaAsyncCallbackEntry *`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaAsyncCallbackHandle_t(pub *mut c_void);
-impl_newtype!(cudaAsyncCallbackHandle_t);
-unsafe impl Send for cudaAsyncCallbackHandle_t {}
-unsafe impl Sync for cudaAsyncCallbackHandle_t {}
+impl_handle!(cudaAsyncCallbackHandle_t);
 
 pub use self::cudaDataType as cudaDataType_t;
 
@@ -72,20 +69,17 @@ pub use super::shared::CUevent as cudaEvent_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExternalMemory_t(pub *mut c_void);
-impl_newtype!(cudaExternalMemory_t);
-unsafe impl Send for cudaExternalMemory_t {}
-unsafe impl Sync for cudaExternalMemory_t {}
+impl_handle!(cudaExternalMemory_t);
 
 /// A handle: C's `struct CUexternalSemaphore_st *`.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExternalSemaphore_t(pub *mut c_void);
-impl_newtype!(cudaExternalSemaphore_t);
-unsafe impl Send for cudaExternalSemaphore_t {}
-unsafe impl Sync for cudaExternalSemaphore_t {}
+impl_handle!(cudaExternalSemaphore_t);
 
 pub use super::shared::CUfunction as cudaFunction_t;
 
+/// Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaGraphConditionalHandle(pub c_ulonglong);
@@ -100,9 +94,7 @@ pub use super::shared::CUgraph as cudaGraph_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaGraphicsResource_t(pub *mut c_void);
-impl_newtype!(cudaGraphicsResource_t);
-unsafe impl Send for cudaGraphicsResource_t {}
-unsafe impl Sync for cudaGraphicsResource_t {}
+impl_handle!(cudaGraphicsResource_t);
 
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 pub use self::cudaLaunchAttributeID as cudaKernelNodeAttrID;
@@ -136,9 +128,7 @@ pub use self::cudaMipmappedArray_t as cudaMipmappedArray_const_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaMipmappedArray_t(pub *mut c_void);
-impl_newtype!(cudaMipmappedArray_t);
-unsafe impl Send for cudaMipmappedArray_t {}
-unsafe impl Sync for cudaMipmappedArray_t {}
+impl_handle!(cudaMipmappedArray_t);
 
 pub use self::cudaLaunchAttributeID as cudaStreamAttrID;
 /// Another name for [`cudaLaunchAttributeValue`].

@@ -36,7 +36,7 @@ pub unsafe fn cuFileDriverSetP2PFlags(
 ///
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.6 or earlier.
 ///
 /// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
 ///

@@ -11,4 +11,4 @@ pub use crate::releases::v13_0::cufile::symbols::*;
 
 symbol!(cuFileDriverGetP2PFlags, "13.1");
 symbol!(cuFileDriverSetP2PFlags, "13.1");
-symbol!(cuFileHandleRegister, "12.9");
+symbol!(cuFileHandleRegister, "12.6");

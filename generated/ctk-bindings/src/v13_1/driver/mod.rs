@@ -20,6 +20,7 @@ fn RESOURCE_ABI_VERSION() {}
 
 pub mod checked;
 pub mod per_thread;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

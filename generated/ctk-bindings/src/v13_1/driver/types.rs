@@ -2,7 +2,7 @@
 
 /// Another name for [`CUDA_BATCH_MEM_OP_NODE_PARAMS_v1`].
 pub type CUDA_BATCH_MEM_OP_NODE_PARAMS = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
-/// Another name for [`CUdevResource_v1`].
+/// Another name for [`CUdevResource_v1`]. Added in CUDA 12.4.
 pub type CUdevResource = CUdevResource_v1;
 /// Another name for [`CUstreamBatchMemOpParams_v1`].
 pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;

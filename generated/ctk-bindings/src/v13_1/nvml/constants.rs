@@ -39,6 +39,7 @@ pub const NVML_POWER_PROFILE_OPERATION_MAX: nvmlPowerProfileOperation_t = nvmlPo
     3,
 );
 
+/// Added in CUDA 12.8.
 pub const NVML_POWER_SMOOTHING_NUM_PROFILE_PARAMS: c_uint = 8;
 /// Added in CUDA 13.1.
 pub const NVML_POWER_SMOOTHING_PROFILE_PARAM_PRIMARY_FLOOR_ACT_OFFSET: c_uint = 7;

@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlDeviceFreezeNvLinkUtilizationCounter(nvmlDevice_t device, unsigned int link, unsigned int counter, nvmlEnableState_t freeze)`
 ///
-/// Calls the symbol `nvmlDeviceFreezeNvLinkUtilizationCounter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceFreezeNvLinkUtilizationCounter`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -19,7 +19,7 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
 ///
 /// `nvmlReturn_t nvmlDeviceGetApplicationsClock(nvmlDevice_t device, nvmlClockType_t clockType, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetApplicationsClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetApplicationsClock`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
@@ -32,7 +32,7 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *clocksThrottleReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrentClocksThrottleReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrentClocksThrottleReasons`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
@@ -45,7 +45,7 @@ pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDefaultApplicationsClock(nvmlDevice_t device, nvmlClockType_t clockType, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetDefaultApplicationsClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDefaultApplicationsClock`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
@@ -58,7 +58,7 @@ pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDetailedEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t errorType, nvmlEccCounterType_t counterType, nvmlEccErrorCounts_t *eccCounts)`
 ///
-/// Calls the symbol `nvmlDeviceGetDetailedEccErrors`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDetailedEccErrors`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -76,7 +76,7 @@ pub unsafe fn nvmlDeviceGetDetailedEccErrors(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *gpuFabricInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpuFabricInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpuFabricInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[deprecated]
@@ -91,7 +91,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleBySerial(const char *serial, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleBySerial`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleBySerial`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn nvmlDeviceGetHandleBySerial(
 ///
 /// `nvmlReturn_t nvmlDeviceGetNvLinkUtilizationControl(nvmlDevice_t device, unsigned int link, unsigned int counter, nvmlNvLinkUtilizationControl_t *control)`
 ///
-/// Calls the symbol `nvmlDeviceGetNvLinkUtilizationControl`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetNvLinkUtilizationControl`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -124,7 +124,7 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
 ///
 /// `nvmlReturn_t nvmlDeviceGetNvLinkUtilizationCounter(nvmlDevice_t device, unsigned int link, unsigned int counter, unsigned long long *rxcounter, unsigned long long *txcounter)`
 ///
-/// Calls the symbol `nvmlDeviceGetNvLinkUtilizationCounter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetNvLinkUtilizationCounter`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -140,7 +140,7 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementMode(nvmlDevice_t device, nvmlEnableState_t *mode)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerManagementMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerManagementMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -155,7 +155,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerState(nvmlDevice_t device, nvmlPstates_t *pState)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerState`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -170,7 +170,7 @@ pub unsafe fn nvmlDeviceGetPowerState(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedClocksThrottleReasons(nvmlDevice_t device, unsigned long long *supportedClocksThrottleReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedClocksThrottleReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedClocksThrottleReasons`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
@@ -183,7 +183,7 @@ pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensorType, unsigned int *temp)`
 ///
-/// Calls the symbol `nvmlDeviceGetTemperature`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTemperature`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
@@ -210,7 +210,7 @@ pub unsafe fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceGetViolationStatus(nvmlDevice_t device, nvmlPerfPolicyType_t perfPolicyType, nvmlViolationTime_t *violTime)`
 ///
-/// Calls the symbol `nvmlDeviceGetViolationStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetViolationStatus`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
@@ -237,7 +237,7 @@ pub unsafe fn nvmlDeviceReadPRMCounters_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceResetApplicationsClocks(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceResetApplicationsClocks`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceResetApplicationsClocks`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlReturn_t {
@@ -248,7 +248,7 @@ pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlRet
 ///
 /// `nvmlReturn_t nvmlDeviceResetNvLinkUtilizationCounter(nvmlDevice_t device, unsigned int link, unsigned int counter)`
 ///
-/// Calls the symbol `nvmlDeviceResetNvLinkUtilizationCounter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceResetNvLinkUtilizationCounter`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -263,7 +263,7 @@ pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
 ///
 /// `nvmlReturn_t nvmlDeviceSetApplicationsClocks(nvmlDevice_t device, unsigned int memClockMHz, unsigned int graphicsClockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceSetApplicationsClocks`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetApplicationsClocks`, from CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlDeviceSetApplicationsClocks(
@@ -276,7 +276,7 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
 ///
 /// `nvmlReturn_t nvmlDeviceSetGpcClkVfOffset(nvmlDevice_t device, int offset)`
 ///
-/// Calls the symbol `nvmlDeviceSetGpcClkVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetGpcClkVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -289,7 +289,7 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(device: nvmlDevice_t, offset: c_int) -
 ///
 /// `nvmlReturn_t nvmlDeviceSetMemClkVfOffset(nvmlDevice_t device, int offset)`
 ///
-/// Calls the symbol `nvmlDeviceSetMemClkVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetMemClkVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -302,7 +302,7 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(device: nvmlDevice_t, offset: c_int) -
 ///
 /// `nvmlReturn_t nvmlDeviceSetNvLinkUtilizationControl(nvmlDevice_t device, unsigned int link, unsigned int counter, nvmlNvLinkUtilizationControl_t *control, unsigned int reset)`
 ///
-/// Calls the symbol `nvmlDeviceSetNvLinkUtilizationControl`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetNvLinkUtilizationControl`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -332,7 +332,7 @@ pub unsafe fn nvmlDeviceSetRusdSettings_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(nvmlDevice_t device, nvmlWorkloadPowerProfileRequestedProfiles_t *requestedProfiles)`
 ///
-/// Calls the symbol `nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -347,7 +347,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
 ///
 /// `nvmlReturn_t nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(nvmlDevice_t device, nvmlWorkloadPowerProfileRequestedProfiles_t *requestedProfiles)`
 ///
-/// Calls the symbol `nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]
@@ -376,7 +376,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetLicenseStatus(nvmlVgpuInstance_t vgpuInstance, unsigned int *licensed)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetLicenseStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetLicenseStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[deprecated]

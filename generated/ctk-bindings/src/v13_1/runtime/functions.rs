@@ -210,7 +210,7 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -260,7 +260,7 @@ pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut c_ui
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -336,7 +336,7 @@ pub unsafe fn cudaGraphNodeGetToolsId(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///

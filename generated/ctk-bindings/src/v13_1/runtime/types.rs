@@ -6,6 +6,4 @@ pub use super::shared::CUdevResourceDesc as cudaDevResourceDesc_t;
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExecutionContext_t(pub *mut c_void);
-impl_newtype!(cudaExecutionContext_t);
-unsafe impl Send for cudaExecutionContext_t {}
-unsafe impl Sync for cudaExecutionContext_t {}
+impl_handle!(cudaExecutionContext_t);

@@ -10,6 +10,7 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 pub use crate::releases::v13_1::cusparse::*;
 
 pub mod checked;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

@@ -11,6 +11,7 @@ pub use crate::releases::v13_1::driver::*;
 
 pub mod checked;
 pub mod per_thread;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

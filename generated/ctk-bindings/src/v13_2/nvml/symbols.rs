@@ -10,14 +10,14 @@ use crate::{Symbol, libraries::nvml_13 as new_symbol};
 pub use crate::releases::v13_1::nvml::symbols::*;
 
 symbol!(nvmlDeviceGetRemappedRows_v2, "13.2");
-symbol!(nvmlDeviceGetVgpuSchedulerLog, "12.9");
+symbol!(nvmlDeviceGetVgpuSchedulerLog, "12.0");
 symbol!(nvmlDeviceGetVgpuSchedulerLog_v2, "13.2");
-symbol!(nvmlDeviceGetVgpuSchedulerState, "12.9");
+symbol!(nvmlDeviceGetVgpuSchedulerState, "12.0");
 symbol!(nvmlDeviceGetVgpuSchedulerState_v2, "13.2");
-symbol!(nvmlDeviceSetVgpuSchedulerState, "12.9");
+symbol!(nvmlDeviceSetVgpuSchedulerState, "12.2");
 symbol!(nvmlDeviceSetVgpuSchedulerState_v2, "13.2");
 symbol!(nvmlDeviceVgpuForceGspUnload, "13.2");
-symbol!(nvmlGpmMetricsGet, "12.9");
+symbol!(nvmlGpmMetricsGet, "12.0");
 symbol!(nvmlGpuInstanceGetVgpuSchedulerLog, "12.9");
 symbol!(nvmlGpuInstanceGetVgpuSchedulerLog_v2, "13.2");
 symbol!(nvmlGpuInstanceGetVgpuSchedulerState, "12.9");

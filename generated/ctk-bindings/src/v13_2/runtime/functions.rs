@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -30,7 +30,7 @@ pub unsafe fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize)
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -51,7 +51,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -67,7 +67,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -81,7 +81,7 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 ///
 /// `cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -111,7 +111,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -143,7 +143,7 @@ pub unsafe fn cudaLaunchHostFunc_v2(
 ///
 /// `cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)`
 ///
-/// Calls the symbol `cudaLaunchKernelExC`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchKernelExC`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
@@ -190,7 +190,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidClusterSize`](cudaError_t::cudaErrorInvalidClusterSize), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -206,7 +206,7 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 ///
 /// `cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -222,7 +222,7 @@ pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
 ///
 /// `cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)`
 ///
-/// Calls the symbol `cudaStreamGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -236,7 +236,7 @@ pub unsafe fn cudaStreamGetAttribute(
 ///
 /// `cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)`
 ///
-/// Calls the symbol `cudaStreamSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]

@@ -27,6 +27,7 @@ enum CUpti_ActivityPcie_attr_bridgeAttr {}
 enum CUpti_ActivityPcie_attr_gpuAttr {}
 
 pub mod checked;
+pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");

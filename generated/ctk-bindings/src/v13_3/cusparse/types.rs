@@ -4,6 +4,4 @@
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpGEAMDescr_t(pub *mut c_void);
-impl_newtype!(cusparseSpGEAMDescr_t);
-unsafe impl Send for cusparseSpGEAMDescr_t {}
-unsafe impl Sync for cusparseSpGEAMDescr_t {}
+impl_handle!(cusparseSpGEAMDescr_t);

@@ -10,11 +10,11 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::driver::symbols::*;
 
-symbol!(cuCheckpointProcessRestore, "12.9");
-symbol!(cuGraphAddNode = "cuGraphAddNode_v2", "12.9");
-symbol!(cuGraphExecNodeSetParams, "12.9");
+symbol!(cuCheckpointProcessRestore, "12.8");
+symbol!(cuGraphAddNode = "cuGraphAddNode_v2", "12.3");
+symbol!(cuGraphExecNodeSetParams, "12.2");
 symbol!(cuGraphNodeGetParams, "13.2");
-symbol!(cuGraphNodeSetParams, "12.9");
+symbol!(cuGraphNodeSetParams, "12.2");
 symbol!(cuLogicalEndpointAddDevice, "13.3");
 symbol!(cuLogicalEndpointBindAddr, "13.3");
 symbol!(cuLogicalEndpointBindMem, "13.3");

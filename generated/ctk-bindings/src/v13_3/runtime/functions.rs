@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -39,7 +39,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -60,7 +60,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -76,7 +76,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Calls the symbol `cudaMemAdvise`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemAdvise`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -184,7 +184,7 @@ pub unsafe fn cudaMemGetMemPool(
 ///
 /// `cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -200,7 +200,7 @@ pub unsafe fn cudaMemPoolCreate(
 ///
 /// `cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)`
 ///
-/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
@@ -214,7 +214,7 @@ pub unsafe fn cudaMemPoolGetAccess(
 ///
 /// `cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const cudaMemAccessDesc *descList, size_t count)`
 ///
-/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -230,7 +230,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 ///
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -277,7 +277,7 @@ pub unsafe fn cudaMemSetMemPool(
 ///
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DBatchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3DBatchAsync`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -307,7 +307,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 ///
 /// `cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyBatchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyBatchAsync`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]

@@ -31,7 +31,7 @@ impl_struct!(
     deviceNodeUpdateStatus, reserved1, reserved
 );
 
-/// C's `struct cudaGraphNodeParams`, of 256 bytes.
+/// C's `struct cudaGraphNodeParams`, of 256 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
@@ -42,7 +42,7 @@ pub struct cudaGraphNodeParams {
 impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
-/// A C union, of 232 bytes.
+/// A C union, of 232 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
@@ -88,7 +88,7 @@ pub struct cudaMemAllocNodeParams {
 }
 impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
-/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
+/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
@@ -131,7 +131,7 @@ impl_struct!(
     reserved
 );
 
-/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
+/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
@@ -142,7 +142,7 @@ pub struct cudaMemcpy3DBatchOp {
 }
 impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
-/// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
+/// C's `struct cudaMemcpy3DOperand`, of 40 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
@@ -150,7 +150,7 @@ pub struct cudaMemcpy3DOperand {
 }
 impl_struct!(cudaMemcpy3DOperand: type_, op);
 
-/// A C union, of 32 bytes.
+/// A C union, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
@@ -158,7 +158,7 @@ pub union cudaMemcpy3DOperand_op {
 }
 impl_union!(cudaMemcpy3DOperand_op);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
@@ -168,7 +168,7 @@ pub struct cudaMemcpy3DOperand_op_ptr {
 }
 impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
-/// C's `struct cudaMemcpyAttributes`, of 24 bytes.
+/// C's `struct cudaMemcpyAttributes`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,

@@ -9,4 +9,6 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 #[doc(inline)]
 pub use crate::releases::v13_3::cublaslt::*;
 
+pub mod prelude;
+
 include!("constants.rs");

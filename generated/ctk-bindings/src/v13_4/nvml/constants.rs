@@ -197,9 +197,11 @@ pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSens
 #[cfg(all(windows, target_arch = "aarch64"))]
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(1);
 
+/// Added in CUDA 12.2.
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 pub const nvmlClocksEventReasonAll: c_ulonglong = 2047;
 
+/// Added in CUDA 12.2.
 #[cfg(all(windows, target_arch = "aarch64"))]
 pub const nvmlClocksEventReasonAll: c_ulonglong = 511;
 

@@ -247,7 +247,7 @@ pub unsafe fn nvmlEventSetWait_v3(
 ///
 /// `nvmlReturn_t nvmlGpmMetricsGet(nvmlGpmMetricsGet_t *metricsGet)`
 ///
-/// Calls the symbol `nvmlGpmMetricsGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmMetricsGet`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]

@@ -54,4 +54,4 @@ symbol!(nvmlEventSetRegisterGpuOperationalEvents_v1, "13.4");
 #[cfg(not(all(windows, target_arch = "aarch64")))]
 symbol!(nvmlEventSetWait_v3, "13.4");
 
-symbol!(nvmlGpmMetricsGet, "12.9");
+symbol!(nvmlGpmMetricsGet, "12.0");

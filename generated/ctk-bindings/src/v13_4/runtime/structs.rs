@@ -49,7 +49,7 @@ impl_struct!(
     localityDomainId, reserved
 );
 
-/// C's `struct cudaEventRecordNodeParams`, of 16 bytes.
+/// C's `struct cudaEventRecordNodeParams`, of 16 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
@@ -57,7 +57,7 @@ pub struct cudaEventRecordNodeParams {
 }
 impl_struct!(cudaEventRecordNodeParams: event, ctx);
 
-/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 32 bytes.
+/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -67,7 +67,7 @@ pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
 }
 impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2: extSemArray, paramsArray, numExtSems, ctx);
 
-/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 32 bytes.
+/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -108,7 +108,7 @@ impl_struct!(
     deviceNodeUpdateStatus, sharedMemoryMode, reserved
 );
 
-/// C's `struct cudaGraphNodeParams`, of 256 bytes.
+/// C's `struct cudaGraphNodeParams`, of 256 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
@@ -119,7 +119,7 @@ pub struct cudaGraphNodeParams {
 impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
-/// A C union, of 232 bytes.
+/// A C union, of 232 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
@@ -146,7 +146,7 @@ pub struct cudaGraphRecaptureCallbackData {
 }
 impl_struct!(cudaGraphRecaptureCallbackData: callbackFunc, userData);
 
-/// C's `struct cudaHostNodeParamsV2`, of 32 bytes.
+/// C's `struct cudaHostNodeParamsV2`, of 32 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
@@ -175,7 +175,7 @@ pub struct cudaMemAllocNodeParams {
 }
 impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
-/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes.
+/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
@@ -227,7 +227,7 @@ impl_struct!(
     reserved
 );
 
-/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes.
+/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
@@ -238,7 +238,7 @@ pub struct cudaMemcpy3DBatchOp {
 }
 impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
-/// C's `struct cudaMemcpy3DOperand`, of 40 bytes.
+/// C's `struct cudaMemcpy3DOperand`, of 40 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
@@ -246,7 +246,7 @@ pub struct cudaMemcpy3DOperand {
 }
 impl_struct!(cudaMemcpy3DOperand: type_, op);
 
-/// A C union, of 32 bytes.
+/// A C union, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
@@ -254,7 +254,7 @@ pub union cudaMemcpy3DOperand_op {
 }
 impl_union!(cudaMemcpy3DOperand_op);
 
-/// A C struct, of 32 bytes.
+/// A C struct, of 32 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
@@ -264,7 +264,7 @@ pub struct cudaMemcpy3DOperand_op_ptr {
 }
 impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
-/// C's `struct cudaMemcpyAttributes`, of 24 bytes.
+/// C's `struct cudaMemcpyAttributes`, of 24 bytes. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,

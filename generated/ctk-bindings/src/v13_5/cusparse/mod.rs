@@ -9,5 +9,7 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 #[doc(inline)]
 pub use crate::releases::v13_4::cusparse::*;
 
+pub mod prelude;
+
 include!("constants.rs");
 include!("enums.rs");

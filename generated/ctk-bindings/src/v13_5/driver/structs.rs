@@ -86,7 +86,7 @@ pub struct CUfabricCpyOperand_op_ptr {
 }
 impl_struct!(CUfabricCpyOperand_op_ptr: ptr, locHint);
 
-/// C's `struct CUgraphNodeParams_st`, of 256 bytes.
+/// C's `struct CUgraphNodeParams_st`, of 256 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
@@ -97,7 +97,7 @@ pub struct CUgraphNodeParams {
 impl_struct!(CUgraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(CUgraphNodeParams, anon, CUgraphNodeParams_anon);
 
-/// A C union, of 232 bytes.
+/// A C union, of 232 bytes. Added in CUDA 12.2.
 #[repr(C)]
 pub union CUgraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],

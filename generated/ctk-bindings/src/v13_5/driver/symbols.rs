@@ -11,11 +11,11 @@ pub mod per_thread;
 pub use crate::releases::v13_4::driver::symbols::*;
 
 symbol!(cuFabricCpyBatchAsync, "13.5");
-symbol!(cuGraphAddNode = "cuGraphAddNode_v2", "12.9");
+symbol!(cuGraphAddNode = "cuGraphAddNode_v2", "12.3");
 symbol!(cuGraphAddNode_v3, "13.4");
-symbol!(cuGraphExecNodeSetParams, "12.9");
+symbol!(cuGraphExecNodeSetParams, "12.2");
 symbol!(cuGraphNodeGetParams, "13.2");
-symbol!(cuGraphNodeSetParams, "12.9");
+symbol!(cuGraphNodeSetParams, "12.2");
 symbol!(cuGraphNodeSetParams_v2, "13.4");
 symbol!(cuStreamBeginRecaptureToGraph, "13.3");
 symbol!(cuTensorMapSetAllocationClass, "13.5");

@@ -143,6 +143,7 @@ pub const NVML_PERF_METRICS_SAMPLE_COUNT: c_uint = 13;
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(25);
 /// Added in CUDA 13.5.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(2);
+/// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonAll: c_ulonglong = 2047;
 /// Added in CUDA 13.4.
 pub const nvmlClocksEventReasonBoardLimit: c_ulonglong = 512;

@@ -9,6 +9,8 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 #[doc(inline)]
 pub use crate::releases::v13_4::nvtx::*;
 
+pub mod prelude;
+
 include!("constants.rs");
 include!("enums.rs");
 include!("types.rs");

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -23,7 +23,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -44,7 +44,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -60,7 +60,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -92,7 +92,7 @@ pub unsafe fn cudaGraphNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///

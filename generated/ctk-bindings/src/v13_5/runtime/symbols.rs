@@ -10,11 +10,11 @@ pub mod per_thread;
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::runtime::symbols::*;
 
-symbol!(cudaGraphAddMemAllocNode, "12.9");
-symbol!(cudaGraphAddNode, "12.9");
-symbol!(cudaGraphExecNodeSetParams, "12.9");
-symbol!(cudaGraphMemAllocNodeGetParams, "12.9");
+symbol!(cudaGraphAddMemAllocNode, "12.0");
+symbol!(cudaGraphAddNode, "12.2");
+symbol!(cudaGraphExecNodeSetParams, "12.2");
+symbol!(cudaGraphMemAllocNodeGetParams, "12.0");
 symbol!(cudaGraphNodeGetParams, "13.2");
-symbol!(cudaGraphNodeSetParams, "12.9");
-symbol!(cudaMemPoolCreate, "12.9");
+symbol!(cudaGraphNodeSetParams, "12.2");
+symbol!(cudaMemPoolCreate, "12.0");
 symbol!(cudaStreamBeginRecaptureToGraph, "13.3");

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuCtxCreate(CUcontext *pctx, unsigned int flags, CUdevice dev)`
 ///
-/// Calls the symbol `cuCtxCreate_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxCreate_v2`, added in CUDA 3.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cuCtxCreate(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice) ->
 ///
 /// `CUresult cuCtxCreate_v3(CUcontext *pctx, CUexecAffinityParam *paramsArray, int numParams, unsigned int flags, CUdevice dev)`
 ///
-/// Calls the symbol `cuCtxCreate_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxCreate_v3`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY`](CUresult::CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
 ///
@@ -35,7 +35,7 @@ pub unsafe fn cuCtxCreate_v3(
 ///
 /// `CUresult cuCtxCreate_v4(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned int flags, CUdevice dev)`
 ///
-/// Calls the symbol `cuCtxCreate_v4`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxCreate_v4`, added in CUDA 12.5.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
 ///
@@ -51,7 +51,7 @@ pub unsafe fn cuCtxCreate_v4(
 ///
 /// `CUresult cuCtxDestroy(CUcontext ctx)`
 ///
-/// Calls the symbol `cuCtxDestroy_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxDestroy_v2`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -65,7 +65,7 @@ pub unsafe fn cuCtxDestroy(ctx: CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)`
 ///
-/// Calls the symbol `cuCtxGetApiVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetApiVersion`, added in CUDA 3.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
 ///
@@ -79,7 +79,7 @@ pub unsafe fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut c_uint) -> CUresu
 ///
 /// `CUresult cuCtxGetCacheConfig(CUfunc_cache *pconfig)`
 ///
-/// Calls the symbol `cuCtxGetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetCacheConfig`, added in CUDA 3.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -93,7 +93,7 @@ pub unsafe fn cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache) -> CUresult {
 ///
 /// `CUresult cuCtxGetCurrent(CUcontext *pctx)`
 ///
-/// Calls the symbol `cuCtxGetCurrent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetCurrent`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED).
 ///
@@ -107,7 +107,7 @@ pub unsafe fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxGetDevice(CUdevice *device)`
 ///
-/// Calls the symbol `cuCtxGetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetDevice`, added in CUDA 2.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult {
 ///
 /// `CUresult cuCtxGetExecAffinity(CUexecAffinityParam *pExecAffinity, CUexecAffinityType type)`
 ///
-/// Calls the symbol `cuCtxGetExecAffinity`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetExecAffinity`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY`](CUresult::CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY).
 #[inline]
@@ -135,7 +135,7 @@ pub unsafe fn cuCtxGetExecAffinity(
 ///
 /// `CUresult cuCtxGetFlags(unsigned int *flags)`
 ///
-/// Calls the symbol `cuCtxGetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetFlags`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -149,7 +149,7 @@ pub unsafe fn cuCtxGetFlags(flags: *mut c_uint) -> CUresult {
 ///
 /// `CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId)`
 ///
-/// Calls the symbol `cuCtxGetId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -163,7 +163,7 @@ pub unsafe fn cuCtxGetId(ctx: CUcontext, ctxId: *mut c_ulonglong) -> CUresult {
 ///
 /// `CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)`
 ///
-/// Calls the symbol `cuCtxGetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetLimit`, added in CUDA 3.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNSUPPORTED_LIMIT`](CUresult::CUDA_ERROR_UNSUPPORTED_LIMIT).
 ///
@@ -177,7 +177,7 @@ pub unsafe fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult {
 ///
 /// `CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
 ///
-/// Calls the symbol `cuCtxGetStreamPriorityRange`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxGetStreamPriorityRange`, added in CUDA 5.5.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -193,7 +193,7 @@ pub unsafe fn cuCtxGetStreamPriorityRange(
 ///
 /// `CUresult cuCtxPopCurrent(CUcontext *pctx)`
 ///
-/// Calls the symbol `cuCtxPopCurrent_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxPopCurrent_v2`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -207,7 +207,7 @@ pub unsafe fn cuCtxPopCurrent(pctx: *mut CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxPushCurrent(CUcontext ctx)`
 ///
-/// Calls the symbol `cuCtxPushCurrent_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxPushCurrent_v2`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -221,7 +221,7 @@ pub unsafe fn cuCtxPushCurrent(ctx: CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)`
 ///
-/// Calls the symbol `cuCtxRecordEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxRecordEvent`, added in CUDA 12.5.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED`](CUresult::CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED).
 ///
@@ -235,7 +235,7 @@ pub unsafe fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult {
 ///
 /// `CUresult cuCtxResetPersistingL2Cache(void)`
 ///
-/// Calls the symbol `cuCtxResetPersistingL2Cache`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxResetPersistingL2Cache`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -247,7 +247,7 @@ pub unsafe fn cuCtxResetPersistingL2Cache() -> CUresult {
 ///
 /// `CUresult cuCtxSetCacheConfig(CUfunc_cache config)`
 ///
-/// Calls the symbol `cuCtxSetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxSetCacheConfig`, added in CUDA 3.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -261,7 +261,7 @@ pub unsafe fn cuCtxSetCacheConfig(config: CUfunc_cache) -> CUresult {
 ///
 /// `CUresult cuCtxSetCurrent(CUcontext ctx)`
 ///
-/// Calls the symbol `cuCtxSetCurrent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxSetCurrent`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -275,7 +275,7 @@ pub unsafe fn cuCtxSetCurrent(ctx: CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxSetFlags(unsigned int flags)`
 ///
-/// Calls the symbol `cuCtxSetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxSetFlags`, added in CUDA 12.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -289,7 +289,7 @@ pub unsafe fn cuCtxSetFlags(flags: c_uint) -> CUresult {
 ///
 /// `CUresult cuCtxSetLimit(CUlimit limit, size_t value)`
 ///
-/// Calls the symbol `cuCtxSetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxSetLimit`, added in CUDA 3.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_UNSUPPORTED_LIMIT`](CUresult::CUDA_ERROR_UNSUPPORTED_LIMIT), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -303,7 +303,7 @@ pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> CUresult {
 ///
 /// `CUresult cuCtxSynchronize(void)`
 ///
-/// Calls the symbol `cuCtxSynchronize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxSynchronize`, added in CUDA 2.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -317,7 +317,7 @@ pub unsafe fn cuCtxSynchronize() -> CUresult {
 ///
 /// `CUresult cuCtxWaitEvent(CUcontext hCtx, CUevent hEvent)`
 ///
-/// Calls the symbol `cuCtxWaitEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCtxWaitEvent`, added in CUDA 12.5.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED`](CUresult::CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuDeviceGetGraphMemAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDeviceGetGraphMemAttribute`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuDeviceGetGraphMemAttribute(
 ///
 /// `CUresult cuDeviceGraphMemTrim(CUdevice device)`
 ///
-/// Calls the symbol `cuDeviceGraphMemTrim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDeviceGraphMemTrim`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult {
 ///
 /// `CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuDeviceSetGraphMemAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDeviceSetGraphMemAttribute`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
 ///
@@ -50,7 +50,7 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
 ///
 /// `CUresult cuGraphAddBatchMemOpNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddBatchMemOpNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddBatchMemOpNode`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -69,7 +69,7 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 ///
 /// `CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraph childGraph)`
 ///
-/// Calls the symbol `cuGraphAddChildGraphNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddChildGraphNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -88,7 +88,7 @@ pub unsafe fn cuGraphAddChildGraphNode(
 ///
 /// `CUresult cuGraphAddDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddDependencies`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -104,7 +104,7 @@ pub unsafe fn cuGraphAddDependencies(
 ///
 /// `CUresult cuGraphAddDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cuGraphAddDependencies_v2(
 ///
 /// `CUresult cuGraphAddEmptyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddEmptyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddEmptyNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -138,7 +138,7 @@ pub unsafe fn cuGraphAddEmptyNode(
 ///
 /// `CUresult cuGraphAddEventRecordNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)`
 ///
-/// Calls the symbol `cuGraphAddEventRecordNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddEventRecordNode`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -155,7 +155,7 @@ pub unsafe fn cuGraphAddEventRecordNode(
 ///
 /// `CUresult cuGraphAddEventWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)`
 ///
-/// Calls the symbol `cuGraphAddEventWaitNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddEventWaitNode`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -172,7 +172,7 @@ pub unsafe fn cuGraphAddEventWaitNode(
 ///
 /// `CUresult cuGraphAddExternalSemaphoresSignalNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddExternalSemaphoresSignalNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddExternalSemaphoresSignalNode`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -192,7 +192,7 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
 ///
 /// `CUresult cuGraphAddExternalSemaphoresWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddExternalSemaphoresWaitNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddExternalSemaphoresWaitNode`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -212,7 +212,7 @@ pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
 ///
 /// `CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddHostNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddHostNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -229,7 +229,7 @@ pub unsafe fn cuGraphAddHostNode(
 ///
 /// `CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddKernelNode_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddKernelNode_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -246,7 +246,7 @@ pub unsafe fn cuGraphAddKernelNode(
 ///
 /// `CUresult cuGraphAddMemAllocNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUDA_MEM_ALLOC_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddMemAllocNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddMemAllocNode`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -263,7 +263,7 @@ pub unsafe fn cuGraphAddMemAllocNode(
 ///
 /// `CUresult cuGraphAddMemFreeNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuGraphAddMemFreeNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddMemFreeNode`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -280,7 +280,7 @@ pub unsafe fn cuGraphAddMemFreeNode(
 ///
 /// `CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphAddMemcpyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddMemcpyNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -299,7 +299,7 @@ pub unsafe fn cuGraphAddMemcpyNode(
 ///
 /// `CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphAddMemsetNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddMemsetNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -318,7 +318,7 @@ pub unsafe fn cuGraphAddMemsetNode(
 ///
 /// `CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -335,7 +335,7 @@ pub unsafe fn cuGraphAddNode(
 ///
 /// `CUresult cuGraphAddNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddNode_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphAddNode_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -356,7 +356,7 @@ pub unsafe fn cuGraphAddNode_v2(
 ///
 /// `CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode hNode, CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams_out)`
 ///
-/// Calls the symbol `cuGraphBatchMemOpNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphBatchMemOpNodeGetParams`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -372,7 +372,7 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 ///
 /// `CUresult cuGraphBatchMemOpNodeSetParams(CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphBatchMemOpNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphBatchMemOpNodeSetParams`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -388,7 +388,7 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 ///
 /// `CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)`
 ///
-/// Calls the symbol `cuGraphChildGraphNodeGetGraph`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphChildGraphNodeGetGraph`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -402,7 +402,7 @@ pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CU
 ///
 /// `CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)`
 ///
-/// Calls the symbol `cuGraphClone`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphClone`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -416,7 +416,7 @@ pub unsafe fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -
 ///
 /// `CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *pHandle_out, CUgraph hGraph, CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphConditionalHandleCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphConditionalHandleCreate`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -433,7 +433,7 @@ pub unsafe fn cuGraphConditionalHandleCreate(
 ///
 /// `CUresult cuGraphCreate(CUgraph *phGraph, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphCreate`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -447,7 +447,7 @@ pub unsafe fn cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint) -> CUresult {
 ///
 /// `CUresult cuGraphDebugDotPrint(CUgraph hGraph, const char *path, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphDebugDotPrint`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphDebugDotPrint`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
 #[inline]
@@ -461,7 +461,7 @@ pub unsafe fn cuGraphDebugDotPrint(
 ///
 /// `CUresult cuGraphDestroy(CUgraph hGraph)`
 ///
-/// Calls the symbol `cuGraphDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphDestroy`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -475,7 +475,7 @@ pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> CUresult {
 ///
 /// `CUresult cuGraphDestroyNode(CUgraphNode hNode)`
 ///
-/// Calls the symbol `cuGraphDestroyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphDestroyNode`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -489,7 +489,7 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult {
 ///
 /// `CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent *event_out)`
 ///
-/// Calls the symbol `cuGraphEventRecordNodeGetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphEventRecordNodeGetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -505,7 +505,7 @@ pub unsafe fn cuGraphEventRecordNodeGetEvent(
 ///
 /// `CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphEventRecordNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphEventRecordNodeSetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -519,7 +519,7 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent)
 ///
 /// `CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent *event_out)`
 ///
-/// Calls the symbol `cuGraphEventWaitNodeGetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphEventWaitNodeGetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -535,7 +535,7 @@ pub unsafe fn cuGraphEventWaitNodeGetEvent(
 ///
 /// `CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphEventWaitNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphEventWaitNodeSetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -549,7 +549,7 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -
 ///
 /// `CUresult cuGraphExecBatchMemOpNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecBatchMemOpNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecBatchMemOpNodeSetParams`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -565,7 +565,7 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 ///
 /// `CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph childGraph)`
 ///
-/// Calls the symbol `cuGraphExecChildGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecChildGraphNodeSetParams`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -581,7 +581,7 @@ pub unsafe fn cuGraphExecChildGraphNodeSetParams(
 ///
 /// `CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)`
 ///
-/// Calls the symbol `cuGraphExecDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecDestroy`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -595,7 +595,7 @@ pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult {
 ///
 /// `CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphExecEventRecordNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecEventRecordNodeSetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -611,7 +611,7 @@ pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
 ///
 /// `CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphExecEventWaitNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecEventWaitNodeSetEvent`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -627,7 +627,7 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 ///
 /// `CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecExternalSemaphoresSignalNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecExternalSemaphoresSignalNodeSetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -643,7 +643,7 @@ pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
 ///
 /// `CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecExternalSemaphoresWaitNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecExternalSemaphoresWaitNodeSetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -659,7 +659,7 @@ pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
 ///
 /// `CUresult cuGraphExecGetFlags(CUgraphExec hGraphExec, cuuint64_t *flags)`
 ///
-/// Calls the symbol `cuGraphExecGetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecGetFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -673,7 +673,7 @@ pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_
 ///
 /// `CUresult cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecHostNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecHostNodeSetParams`, added in CUDA 10.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -689,7 +689,7 @@ pub unsafe fn cuGraphExecHostNodeSetParams(
 ///
 /// `CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -705,7 +705,7 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 ///
 /// `CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphExecMemcpyNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecMemcpyNodeSetParams`, added in CUDA 10.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -721,7 +721,7 @@ pub unsafe fn cuGraphExecMemcpyNodeSetParams(
 ///
 /// `CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphExecMemsetNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecMemsetNodeSetParams`, added in CUDA 10.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -738,7 +738,7 @@ pub unsafe fn cuGraphExecMemsetNodeSetParams(
 ///
 /// `CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -754,7 +754,7 @@ pub unsafe fn cuGraphExecNodeSetParams(
 ///
 /// `CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo *resultInfo)`
 ///
-/// Calls the symbol `cuGraphExecUpdate_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExecUpdate_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE`](CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE).
 ///
@@ -770,7 +770,7 @@ pub unsafe fn cuGraphExecUpdate(
 ///
 /// `CUresult cuGraphExternalSemaphoresSignalNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeGetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -786,7 +786,7 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresSignalNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeSetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -802,7 +802,7 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresWaitNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_WAIT_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeGetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -818,7 +818,7 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresWaitNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeSetParams`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -834,7 +834,7 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
 ///
 /// `CUresult cuGraphGetEdges(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, size_t *numEdges)`
 ///
-/// Calls the symbol `cuGraphGetEdges`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphGetEdges`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -850,7 +850,7 @@ pub unsafe fn cuGraphGetEdges(
 ///
 /// `CUresult cuGraphGetEdges_v2(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edgeData, size_t *numEdges)`
 ///
-/// Calls the symbol `cuGraphGetEdges_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphGetEdges_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -867,7 +867,7 @@ pub unsafe fn cuGraphGetEdges_v2(
 ///
 /// `CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)`
 ///
-/// Calls the symbol `cuGraphGetNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphGetNodes`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -883,7 +883,7 @@ pub unsafe fn cuGraphGetNodes(
 ///
 /// `CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)`
 ///
-/// Calls the symbol `cuGraphGetRootNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphGetRootNodes`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -899,7 +899,7 @@ pub unsafe fn cuGraphGetRootNodes(
 ///
 /// `CUresult cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphHostNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphHostNodeGetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -915,7 +915,7 @@ pub unsafe fn cuGraphHostNodeGetParams(
 ///
 /// `CUresult cuGraphHostNodeSetParams(CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphHostNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphHostNodeSetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -931,7 +931,7 @@ pub unsafe fn cuGraphHostNodeSetParams(
 ///
 /// `CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -947,7 +947,7 @@ pub unsafe fn cuGraphInstantiate(
 ///
 /// `CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -963,7 +963,7 @@ pub unsafe fn cuGraphInstantiateWithFlags(
 ///
 /// `CUresult cuGraphInstantiateWithParams(CUgraphExec *phGraphExec, CUgraph hGraph, CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphInstantiateWithParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -980,7 +980,7 @@ pub unsafe fn cuGraphInstantiateWithParams(
 ///
 /// `CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src)`
 ///
-/// Calls the symbol `cuGraphKernelNodeCopyAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphKernelNodeCopyAttributes`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -992,7 +992,7 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode
 ///
 /// `CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, CUkernelNodeAttrValue *value_out)`
 ///
-/// Calls the symbol `cuGraphKernelNodeGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphKernelNodeGetAttribute`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
@@ -1006,7 +1006,7 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 ///
 /// `CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphKernelNodeGetParams_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphKernelNodeGetParams_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1022,7 +1022,7 @@ pub unsafe fn cuGraphKernelNodeGetParams(
 ///
 /// `CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue *value)`
 ///
-/// Calls the symbol `cuGraphKernelNodeSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphKernelNodeSetAttribute`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 #[inline]
@@ -1036,7 +1036,7 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 ///
 /// `CUresult cuGraphKernelNodeSetParams(CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphKernelNodeSetParams_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphKernelNodeSetParams_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -1052,7 +1052,7 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 ///
 /// `CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)`
 ///
-/// Calls the symbol `cuGraphLaunch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphLaunch`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1066,7 +1066,7 @@ pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 ///
 /// `CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphMemAllocNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemAllocNodeGetParams`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1082,7 +1082,7 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 ///
 /// `CUresult cuGraphMemFreeNodeGetParams(CUgraphNode hNode, CUdeviceptr *dptr_out)`
 ///
-/// Calls the symbol `cuGraphMemFreeNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemFreeNodeGetParams`, added in CUDA 11.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1098,7 +1098,7 @@ pub unsafe fn cuGraphMemFreeNodeGetParams(
 ///
 /// `CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemcpyNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemcpyNodeGetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1114,7 +1114,7 @@ pub unsafe fn cuGraphMemcpyNodeGetParams(
 ///
 /// `CUresult cuGraphMemcpyNodeSetParams(CUgraphNode hNode, const CUDA_MEMCPY3D *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemcpyNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemcpyNodeSetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1130,7 +1130,7 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
 ///
 /// `CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemsetNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemsetNodeGetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1146,7 +1146,7 @@ pub unsafe fn cuGraphMemsetNodeGetParams(
 ///
 /// `CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemsetNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphMemsetNodeSetParams`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1162,7 +1162,7 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
 ///
 /// `CUresult cuGraphNodeFindInClone(CUgraphNode *phNode, CUgraphNode hOriginalNode, CUgraph hClonedGraph)`
 ///
-/// Calls the symbol `cuGraphNodeFindInClone`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeFindInClone`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1178,7 +1178,7 @@ pub unsafe fn cuGraphNodeFindInClone(
 ///
 /// `CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies, size_t *numDependencies)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetDependencies`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1194,7 +1194,7 @@ pub unsafe fn cuGraphNodeGetDependencies(
 ///
 /// `CUresult cuGraphNodeGetDependencies_v2(CUgraphNode hNode, CUgraphNode *dependencies, CUgraphEdgeData *edgeData, size_t *numDependencies)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1211,7 +1211,7 @@ pub unsafe fn cuGraphNodeGetDependencies_v2(
 ///
 /// `CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes, size_t *numDependentNodes)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependentNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetDependentNodes`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1227,7 +1227,7 @@ pub unsafe fn cuGraphNodeGetDependentNodes(
 ///
 /// `CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode hNode, CUgraphNode *dependentNodes, CUgraphEdgeData *edgeData, size_t *numDependentNodes)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependentNodes_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetDependentNodes_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1244,7 +1244,7 @@ pub unsafe fn cuGraphNodeGetDependentNodes_v2(
 ///
 /// `CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int *isEnabled)`
 ///
-/// Calls the symbol `cuGraphNodeGetEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetEnabled`, added in CUDA 11.6.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1260,7 +1260,7 @@ pub unsafe fn cuGraphNodeGetEnabled(
 ///
 /// `CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)`
 ///
-/// Calls the symbol `cuGraphNodeGetType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeGetType`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1274,7 +1274,7 @@ pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType
 ///
 /// `CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int isEnabled)`
 ///
-/// Calls the symbol `cuGraphNodeSetEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeSetEnabled`, added in CUDA 11.6.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1290,7 +1290,7 @@ pub unsafe fn cuGraphNodeSetEnabled(
 ///
 /// `CUresult cuGraphNodeSetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -1306,7 +1306,7 @@ pub unsafe fn cuGraphNodeSetParams(
 ///
 /// `CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuGraphReleaseUserObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphReleaseUserObject`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1322,7 +1322,7 @@ pub unsafe fn cuGraphReleaseUserObject(
 ///
 /// `CUresult cuGraphRemoveDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphRemoveDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphRemoveDependencies`, added in CUDA 10.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1338,7 +1338,7 @@ pub unsafe fn cuGraphRemoveDependencies(
 ///
 /// `CUresult cuGraphRemoveDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphRemoveDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphRemoveDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1355,7 +1355,7 @@ pub unsafe fn cuGraphRemoveDependencies_v2(
 ///
 /// `CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned int count, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphRetainUserObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphRetainUserObject`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1371,7 +1371,7 @@ pub unsafe fn cuGraphRetainUserObject(
 ///
 /// `CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)`
 ///
-/// Calls the symbol `cuGraphUpload`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphUpload`, added in CUDA 11.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1385,7 +1385,7 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 ///
 /// `CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy, unsigned int initialRefcount, unsigned int flags)`
 ///
-/// Calls the symbol `cuUserObjectCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuUserObjectCreate`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1402,7 +1402,7 @@ pub unsafe fn cuUserObjectCreate(
 ///
 /// `CUresult cuUserObjectRelease(CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuUserObjectRelease`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuUserObjectRelease`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -1416,7 +1416,7 @@ pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> CUresu
 ///
 /// `CUresult cuUserObjectRetain(CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuUserObjectRetain`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuUserObjectRetain`, added in CUDA 11.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuLogsCurrent(CUlogIterator *iterator_out, unsigned int flags)`
 ///
-/// Calls the symbol `cuLogsCurrent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLogsCurrent`, added in CUDA 12.9.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cuLogsCurrent(iterator_out: *mut CUlogIterator, flags: c_uint) -> 
 ///
 /// `CUresult cuLogsDumpToFile(CUlogIterator *iterator, const char *pathToFile, unsigned int flags)`
 ///
-/// Calls the symbol `cuLogsDumpToFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLogsDumpToFile`, added in CUDA 12.9.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn cuLogsDumpToFile(
 ///
 /// `CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size, unsigned int flags)`
 ///
-/// Calls the symbol `cuLogsDumpToMemory`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLogsDumpToMemory`, added in CUDA 12.9.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -44,7 +44,7 @@ pub unsafe fn cuLogsDumpToMemory(
 ///
 /// `CUresult cuLogsRegisterCallback(CUlogsCallback callbackFunc, void *userData, CUlogsCallbackHandle *callback_out)`
 ///
-/// Calls the symbol `cuLogsRegisterCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLogsRegisterCallback`, added in CUDA 12.9.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -58,7 +58,7 @@ pub unsafe fn cuLogsRegisterCallback(
 ///
 /// `CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle callback)`
 ///
-/// Calls the symbol `cuLogsUnregisterCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLogsUnregisterCallback`, added in CUDA 12.9.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]

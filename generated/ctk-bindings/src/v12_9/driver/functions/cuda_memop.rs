@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamBatchMemOp_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuStreamBatchMemOp_v2`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuStreamBatchMemOp(
 ///
 /// `CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue32_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuStreamWaitValue32_v2`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -36,7 +36,7 @@ pub unsafe fn cuStreamWaitValue32(
 ///
 /// `CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue64_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuStreamWaitValue64_v2`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -52,7 +52,7 @@ pub unsafe fn cuStreamWaitValue64(
 ///
 /// `CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue32_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuStreamWriteValue32_v2`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -68,7 +68,7 @@ pub unsafe fn cuStreamWriteValue32(
 ///
 /// `CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue64_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuStreamWriteValue64_v2`, added in CUDA 11.7.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///

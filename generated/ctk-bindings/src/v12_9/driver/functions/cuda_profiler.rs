@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuProfilerStart(void)`
 ///
-/// Calls the symbol `cuProfilerStart`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuProfilerStart`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cuProfilerStart() -> CUresult {
 ///
 /// `CUresult cuProfilerStop(void)`
 ///
-/// Calls the symbol `cuProfilerStop`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuProfilerStop`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cuDriverGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDriverGetVersion`, added in CUDA 2.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]

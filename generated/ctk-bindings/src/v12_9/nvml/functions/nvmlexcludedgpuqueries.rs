@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlGetBlacklistDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlRetur
 ///
 /// `nvmlReturn_t nvmlGetBlacklistDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 ///
@@ -32,7 +32,7 @@ pub unsafe fn nvmlGetBlacklistDeviceInfoByIndex(
 ///
 /// `nvmlReturn_t nvmlGetExcludedDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
@@ -44,7 +44,7 @@ pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn
 ///
 /// `nvmlReturn_t nvmlGetExcludedDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 ///

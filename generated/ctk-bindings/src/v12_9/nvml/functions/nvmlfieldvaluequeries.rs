@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlDeviceClearFieldValues(nvmlDevice_t device, int valuesCount, nvmlFieldValue_t *values)`
 ///
-/// Calls the symbol `nvmlDeviceClearFieldValues`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceClearFieldValues`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvmlDeviceClearFieldValues(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int valuesCount, nvmlFieldValue_t *values)`
 ///
-/// Calls the symbol `nvmlDeviceGetFieldValues`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFieldValues`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]

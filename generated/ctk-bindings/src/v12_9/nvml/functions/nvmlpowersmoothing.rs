@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlDevicePowerSmoothingActivatePresetProfile(nvmlDevice_t device, nvmlPowerSmoothingProfile_t *profile)`
 ///
-/// Calls the symbol `nvmlDevicePowerSmoothingActivatePresetProfile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDevicePowerSmoothingActivatePresetProfile`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
 ///
 /// `nvmlReturn_t nvmlDevicePowerSmoothingSetState(nvmlDevice_t device, nvmlPowerSmoothingState_t *state)`
 ///
-/// Calls the symbol `nvmlDevicePowerSmoothingSetState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDevicePowerSmoothingSetState`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn nvmlDevicePowerSmoothingSetState(
 ///
 /// `nvmlReturn_t nvmlDevicePowerSmoothingUpdatePresetProfileParam(nvmlDevice_t device, nvmlPowerSmoothingProfile_t *profile)`
 ///
-/// Calls the symbol `nvmlDevicePowerSmoothingUpdatePresetProfileParam`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDevicePowerSmoothingUpdatePresetProfileParam`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH).
 #[inline]

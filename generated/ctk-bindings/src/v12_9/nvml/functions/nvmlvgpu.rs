@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlDeviceGetActiveVgpus(nvmlDevice_t device, unsigned int *vgpuCount, nvmlVgpuInstance_t *vgpuInstances)`
 ///
-/// Calls the symbol `nvmlDeviceGetActiveVgpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetActiveVgpus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvmlDeviceGetActiveVgpus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCreatableVgpus(nvmlDevice_t device, unsigned int *vgpuCount, nvmlVgpuTypeId_t *vgpuTypeIds)`
 ///
-/// Calls the symbol `nvmlDeviceGetCreatableVgpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCreatableVgpus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn nvmlDeviceGetCreatableVgpus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedVgpus(nvmlDevice_t device, unsigned int *vgpuCount, nvmlVgpuTypeId_t *vgpuTypeIds)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedVgpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedVgpus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -46,7 +46,7 @@ pub unsafe fn nvmlDeviceGetSupportedVgpus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetVgpuCapabilities(nvmlDevice_t device, nvmlDeviceVgpuCapability_t capability, unsigned int *capResult)`
 ///
-/// Calls the symbol `nvmlDeviceGetVgpuCapabilities`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetVgpuCapabilities`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -60,7 +60,7 @@ pub unsafe fn nvmlDeviceGetVgpuCapabilities(
 ///
 /// `nvmlReturn_t nvmlGetVgpuDriverCapabilities(nvmlVgpuDriverCapability_t capability, unsigned int *capResult)`
 ///
-/// Calls the symbol `nvmlGetVgpuDriverCapabilities`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGetVgpuDriverCapabilities`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -74,7 +74,7 @@ pub unsafe fn nvmlGetVgpuDriverCapabilities(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetActiveVgpus(nvmlGpuInstance_t gpuInstance, nvmlActiveVgpuInstanceInfo_t *pVgpuInstanceInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetActiveVgpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetActiveVgpus`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -88,7 +88,7 @@ pub unsafe fn nvmlGpuInstanceGetActiveVgpus(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetCreatableVgpus(nvmlGpuInstance_t gpuInstance, nvmlVgpuTypeIdInfo_t *pVgpus)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetCreatableVgpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetCreatableVgpus`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -102,7 +102,7 @@ pub unsafe fn nvmlGpuInstanceGetCreatableVgpus(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuHeterogeneousMode(nvmlGpuInstance_t gpuInstance, nvmlVgpuHeterogeneousMode_t *pHeterogeneousMode)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuHeterogeneousMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuHeterogeneousMode`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -116,7 +116,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerLog(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerLogInfo_t *pSchedulerLogInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerLog`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -130,7 +130,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuSchedulerState(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerStateInfo_t *pSchedulerStateInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuSchedulerState`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -144,7 +144,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceGetVgpuTypeCreatablePlacements(nvmlGpuInstance_t gpuInstance, nvmlVgpuCreatablePlacementInfo_t *pCreatablePlacementInfo)`
 ///
-/// Calls the symbol `nvmlGpuInstanceGetVgpuTypeCreatablePlacements`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceGetVgpuTypeCreatablePlacements`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -158,7 +158,7 @@ pub unsafe fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceSetVgpuHeterogeneousMode(nvmlGpuInstance_t gpuInstance, const nvmlVgpuHeterogeneousMode_t *pHeterogeneousMode)`
 ///
-/// Calls the symbol `nvmlGpuInstanceSetVgpuHeterogeneousMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceSetVgpuHeterogeneousMode`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_IN_USE`](nvmlReturn_t::NVML_ERROR_IN_USE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -172,7 +172,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
 ///
 /// `nvmlReturn_t nvmlGpuInstanceSetVgpuSchedulerState(nvmlGpuInstance_t gpuInstance, nvmlVgpuSchedulerState_t *pScheduler)`
 ///
-/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpuInstanceSetVgpuSchedulerState`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_RESET_REQUIRED`](nvmlReturn_t::NVML_ERROR_RESET_REQUIRED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -186,7 +186,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetEccMode(nvmlVgpuInstance_t vgpuInstance, nvmlEnableState_t *eccMode)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetEccMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetEccMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -200,7 +200,7 @@ pub unsafe fn nvmlVgpuInstanceGetEccMode(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetEncoderCapacity(nvmlVgpuInstance_t vgpuInstance, unsigned int *encoderCapacity)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetEncoderCapacity`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetEncoderCapacity`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -214,7 +214,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetEncoderSessions(nvmlVgpuInstance_t vgpuInstance, unsigned int *sessionCount, nvmlEncoderSessionInfo_t *sessionInfo)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetEncoderSessions`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetEncoderSessions`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -229,7 +229,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetEncoderStats(nvmlVgpuInstance_t vgpuInstance, unsigned int *sessionCount, unsigned int *averageFps, unsigned int *averageLatency)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetEncoderStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetEncoderStats`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -246,7 +246,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetFBCSessions(nvmlVgpuInstance_t vgpuInstance, unsigned int *sessionCount, nvmlFBCSessionInfo_t *sessionInfo)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetFBCSessions`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetFBCSessions`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -261,7 +261,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetFBCStats(nvmlVgpuInstance_t vgpuInstance, nvmlFBCStats_t *fbcStats)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetFBCStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetFBCStats`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -275,7 +275,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCStats(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetFbUsage(nvmlVgpuInstance_t vgpuInstance, unsigned long long *fbUsage)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetFbUsage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetFbUsage`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -289,7 +289,7 @@ pub unsafe fn nvmlVgpuInstanceGetFbUsage(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetFrameRateLimit(nvmlVgpuInstance_t vgpuInstance, unsigned int *frameRateLimit)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetFrameRateLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetFrameRateLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -303,7 +303,7 @@ pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetGpuInstanceId(nvmlVgpuInstance_t vgpuInstance, unsigned int *gpuInstanceId)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetGpuInstanceId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetGpuInstanceId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -317,7 +317,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetGpuPciId(nvmlVgpuInstance_t vgpuInstance, char *vgpuPciId, unsigned int *length)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetGpuPciId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetGpuPciId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_DRIVER_NOT_LOADED`](nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -331,7 +331,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetLicenseStatus(nvmlVgpuInstance_t vgpuInstance, unsigned int *licensed)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetLicenseStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetLicenseStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -345,7 +345,7 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetMdevUUID(nvmlVgpuInstance_t vgpuInstance, char *mdevUuid, unsigned int size)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetMdevUUID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetMdevUUID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -359,7 +359,7 @@ pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetType(nvmlVgpuInstance_t vgpuInstance, nvmlVgpuTypeId_t *vgpuTypeId)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetType`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -373,7 +373,7 @@ pub unsafe fn nvmlVgpuInstanceGetType(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetUUID(nvmlVgpuInstance_t vgpuInstance, char *uuid, unsigned int size)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetUUID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetUUID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -387,7 +387,7 @@ pub unsafe fn nvmlVgpuInstanceGetUUID(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetVmDriverVersion(nvmlVgpuInstance_t vgpuInstance, char *version, unsigned int length)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetVmDriverVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetVmDriverVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -401,7 +401,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceGetVmID(nvmlVgpuInstance_t vgpuInstance, char *vmId, unsigned int size, nvmlVgpuVmIdType_t *vmIdType)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceGetVmID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceGetVmID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -416,7 +416,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmID(
 ///
 /// `nvmlReturn_t nvmlVgpuInstanceSetEncoderCapacity(nvmlVgpuInstance_t vgpuInstance, unsigned int encoderCapacity)`
 ///
-/// Calls the symbol `nvmlVgpuInstanceSetEncoderCapacity`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuInstanceSetEncoderCapacity`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -430,7 +430,7 @@ pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetBAR1Info(nvmlVgpuTypeId_t vgpuTypeId, nvmlVgpuTypeBar1Info_t *bar1Info)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetBAR1Info`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetBAR1Info`, added in CUDA 12.6.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -444,7 +444,7 @@ pub unsafe fn nvmlVgpuTypeGetBAR1Info(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetCapabilities(nvmlVgpuTypeId_t vgpuTypeId, nvmlVgpuCapability_t capability, unsigned int *capResult)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetCapabilities`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetCapabilities`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -458,7 +458,7 @@ pub unsafe fn nvmlVgpuTypeGetCapabilities(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetClass(nvmlVgpuTypeId_t vgpuTypeId, char *vgpuTypeClass, unsigned int *size)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetClass`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetClass`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -472,7 +472,7 @@ pub unsafe fn nvmlVgpuTypeGetClass(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetDeviceID(nvmlVgpuTypeId_t vgpuTypeId, unsigned long long *deviceID, unsigned long long *subsystemID)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetDeviceID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetDeviceID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -486,7 +486,7 @@ pub unsafe fn nvmlVgpuTypeGetDeviceID(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetFrameRateLimit(nvmlVgpuTypeId_t vgpuTypeId, unsigned int *frameRateLimit)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetFrameRateLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetFrameRateLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -500,7 +500,7 @@ pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetFramebufferSize(nvmlVgpuTypeId_t vgpuTypeId, unsigned long long *fbSize)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetFramebufferSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetFramebufferSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -514,7 +514,7 @@ pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetGpuInstanceProfileId(nvmlVgpuTypeId_t vgpuTypeId, unsigned int *gpuInstanceProfileId)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetGpuInstanceProfileId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetGpuInstanceProfileId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -528,7 +528,7 @@ pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetLicense(nvmlVgpuTypeId_t vgpuTypeId, char *vgpuTypeLicenseString, unsigned int size)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetLicense`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetLicense`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -542,7 +542,7 @@ pub unsafe fn nvmlVgpuTypeGetLicense(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetMaxInstances(nvmlDevice_t device, nvmlVgpuTypeId_t vgpuTypeId, unsigned int *vgpuInstanceCount)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetMaxInstances`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetMaxInstances`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -556,7 +556,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstances(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetMaxInstancesPerGpuInstance(nvmlVgpuTypeMaxInstance_t *pMaxInstance)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetMaxInstancesPerGpuInstance`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetMaxInstancesPerGpuInstance`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -570,7 +570,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetMaxInstancesPerVm(nvmlVgpuTypeId_t vgpuTypeId, unsigned int *vgpuInstanceCountPerVm)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetMaxInstancesPerVm`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetMaxInstancesPerVm`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -584,7 +584,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetName(nvmlVgpuTypeId_t vgpuTypeId, char *vgpuTypeName, unsigned int *size)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetName`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -598,7 +598,7 @@ pub unsafe fn nvmlVgpuTypeGetName(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetNumDisplayHeads(nvmlVgpuTypeId_t vgpuTypeId, unsigned int *numDisplayHeads)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetNumDisplayHeads`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetNumDisplayHeads`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -612,7 +612,7 @@ pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
 ///
 /// `nvmlReturn_t nvmlVgpuTypeGetResolution(nvmlVgpuTypeId_t vgpuTypeId, unsigned int displayIndex, unsigned int *xdim, unsigned int *ydim)`
 ///
-/// Calls the symbol `nvmlVgpuTypeGetResolution`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlVgpuTypeGetResolution`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *pConfig)`
 ///
-/// Calls the symbol `cudaDeviceGetSharedMemConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetSharedMemConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -19,7 +19,7 @@ pub unsafe fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) ->
 ///
 /// `cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config)`
 ///
-/// Calls the symbol `cudaDeviceSetSharedMemConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSetSharedMemConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)`
 ///
-/// Calls the symbol `cudaGetFuncBySymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetFuncBySymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn cudaGetFuncBySymbol(
 ///
 /// `cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)`
 ///
-/// Calls the symbol `cudaGetKernel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetKernel`, added in CUDA 12.1.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)`
 ///
-/// Calls the symbol `cudaGetDriverEntryPoint`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetDriverEntryPoint`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
@@ -19,7 +19,7 @@ pub unsafe fn cudaGetDriverEntryPoint(
 ///
 /// `cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned int cudaVersion, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)`
 ///
-/// Calls the symbol `cudaGetDriverEntryPointByVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetDriverEntryPointByVersion`, added in CUDA 12.5.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]

@@ -4,7 +4,7 @@
 ///
 /// `const char *cudaGetErrorName(cudaError_t error)`
 ///
-/// Calls the symbol `cudaGetErrorName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetErrorName`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaGetErrorString`], [`cudaGetLastError`], [`cudaPeekAtLastError`].
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cudaGetErrorName(error: cudaError_t) -> Result<*const c_char, Erro
 ///
 /// `const char *cudaGetErrorString(cudaError_t error)`
 ///
-/// Calls the symbol `cudaGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetErrorString`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaGetErrorName`], [`cudaGetLastError`], [`cudaPeekAtLastError`].
 #[inline]
@@ -28,7 +28,7 @@ pub unsafe fn cudaGetErrorString(error: cudaError_t) -> Result<*const c_char, Er
 ///
 /// `cudaError_t cudaGetLastError(void)`
 ///
-/// Calls the symbol `cudaGetLastError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetLastError`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMissingConfiguration`](cudaError_t::cudaErrorMissingConfiguration), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed), [`cudaErrorInvalidDevicePointer`](cudaError_t::cudaErrorInvalidDevicePointer), [`cudaErrorInvalidTexture`](cudaError_t::cudaErrorInvalidTexture), [`cudaErrorInvalidTextureBinding`](cudaError_t::cudaErrorInvalidTextureBinding), [`cudaErrorInvalidChannelDescriptor`](cudaError_t::cudaErrorInvalidChannelDescriptor), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorInvalidFilterSetting`](cudaError_t::cudaErrorInvalidFilterSetting), [`cudaErrorInvalidNormSetting`](cudaError_t::cudaErrorInvalidNormSetting), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInsufficientDriver`](cudaError_t::cudaErrorInsufficientDriver), [`cudaErrorNoDevice`](cudaError_t::cudaErrorNoDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess), [`cudaErrorStartupFailure`](cudaError_t::cudaErrorStartupFailure), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 ///
@@ -42,7 +42,7 @@ pub unsafe fn cudaGetLastError() -> cudaError_t {
 ///
 /// `cudaError_t cudaPeekAtLastError(void)`
 ///
-/// Calls the symbol `cudaPeekAtLastError`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaPeekAtLastError`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMissingConfiguration`](cudaError_t::cudaErrorMissingConfiguration), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed), [`cudaErrorInvalidDevicePointer`](cudaError_t::cudaErrorInvalidDevicePointer), [`cudaErrorInvalidTexture`](cudaError_t::cudaErrorInvalidTexture), [`cudaErrorInvalidTextureBinding`](cudaError_t::cudaErrorInvalidTextureBinding), [`cudaErrorInvalidChannelDescriptor`](cudaError_t::cudaErrorInvalidChannelDescriptor), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorInvalidFilterSetting`](cudaError_t::cudaErrorInvalidFilterSetting), [`cudaErrorInvalidNormSetting`](cudaError_t::cudaErrorInvalidNormSetting), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInsufficientDriver`](cudaError_t::cudaErrorInsufficientDriver), [`cudaErrorNoDevice`](cudaError_t::cudaErrorNoDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess), [`cudaErrorStartupFailure`](cudaError_t::cudaErrorStartupFailure), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 ///

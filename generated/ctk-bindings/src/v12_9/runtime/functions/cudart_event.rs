@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaEventCreate(cudaEvent_t *event)`
 ///
-/// Calls the symbol `cudaEventCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventCreateWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventCreateWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -32,7 +32,7 @@ pub unsafe fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -
 ///
 /// `cudaError_t cudaEventDestroy(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 ///
@@ -46,7 +46,7 @@ pub unsafe fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)`
 ///
-/// Calls the symbol `cudaEventElapsedTime`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventElapsedTime`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -62,7 +62,7 @@ pub unsafe fn cudaEventElapsedTime(
 ///
 /// `cudaError_t cudaEventElapsedTime_v2(float *ms, cudaEvent_t start, cudaEvent_t end)`
 ///
-/// Calls the symbol `cudaEventElapsedTime_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventElapsedTime_v2`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -78,7 +78,7 @@ pub unsafe fn cudaEventElapsedTime_v2(
 ///
 /// `cudaError_t cudaEventQuery(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventQuery`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventQuery`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 ///
@@ -92,7 +92,7 @@ pub unsafe fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaEventRecord`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventRecord`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 ///
@@ -106,7 +106,7 @@ pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaE
 ///
 /// `cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventRecordWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventRecordWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 ///
@@ -122,7 +122,7 @@ pub unsafe fn cudaEventRecordWithFlags(
 ///
 /// `cudaError_t cudaEventSynchronize(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventSynchronize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventSynchronize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// `cudaError_t cudaFuncGetName(const char **name, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncGetName`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> 
 ///
 /// `cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset, size_t *paramSize)`
 ///
-/// Calls the symbol `cudaFuncGetParamInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncGetParamInfo`, added in CUDA 12.4.
 #[inline]
 pub unsafe fn cudaFuncGetParamInfo(
     func: *const c_void, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
@@ -44,7 +44,7 @@ pub unsafe fn cudaFuncGetParamInfo(
 ///
 /// `cudaError_t cudaFuncSetAttribute(const void *func, cudaFuncAttribute attr, int value)`
 ///
-/// Calls the symbol `cudaFuncSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -58,7 +58,7 @@ pub unsafe fn cudaFuncSetAttribute(
 ///
 /// `cudaError_t cudaFuncSetCacheConfig(const void *func, cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaFuncSetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncSetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -74,7 +74,7 @@ pub unsafe fn cudaFuncSetCacheConfig(
 ///
 /// `cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaLaunchCooperativeKernel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchCooperativeKernel`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorCooperativeLaunchTooLarge`](cudaError_t::cudaErrorCooperativeLaunchTooLarge), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed).
 ///
@@ -91,7 +91,7 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 ///
 /// `cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launchParamsList, unsigned int numDevices, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLaunchCooperativeKernelMultiDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchCooperativeKernelMultiDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorCooperativeLaunchTooLarge`](cudaError_t::cudaErrorCooperativeLaunchTooLarge), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
 ///
 /// `cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)`
 ///
-/// Calls the symbol `cudaLaunchHostFunc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchHostFunc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaLaunchHostFunc(
 ///
 /// `cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaLaunchKernel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchKernel`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
@@ -139,7 +139,7 @@ pub unsafe fn cudaLaunchKernel(
 ///
 /// `cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)`
 ///
-/// Calls the symbol `cudaLaunchKernelExC`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaLaunchKernelExC`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
 #[inline]
@@ -153,7 +153,7 @@ pub unsafe fn cudaLaunchKernelExC(
 ///
 /// `cudaError_t cudaSetDoubleForDevice(double *d)`
 ///
-/// Calls the symbol `cudaSetDoubleForDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSetDoubleForDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -168,7 +168,7 @@ pub unsafe fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetDoubleForHost(double *d)`
 ///
-/// Calls the symbol `cudaSetDoubleForHost`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSetDoubleForHost`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///

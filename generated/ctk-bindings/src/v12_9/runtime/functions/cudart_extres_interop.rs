@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t extMem)`
 ///
-/// Calls the symbol `cudaDestroyExternalMemory`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDestroyExternalMemory`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> cudaErr
 ///
 /// `cudaError_t cudaDestroyExternalSemaphore(cudaExternalSemaphore_t extSem)`
 ///
-/// Calls the symbol `cudaDestroyExternalSemaphore`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDestroyExternalSemaphore`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -32,7 +32,7 @@ pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> c
 ///
 /// `cudaError_t cudaExternalMemoryGetMappedBuffer(void **devPtr, cudaExternalMemory_t extMem, const cudaExternalMemoryBufferDesc *bufferDesc)`
 ///
-/// Calls the symbol `cudaExternalMemoryGetMappedBuffer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaExternalMemoryGetMappedBuffer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -49,7 +49,7 @@ pub unsafe fn cudaExternalMemoryGetMappedBuffer(
 ///
 /// `cudaError_t cudaExternalMemoryGetMappedMipmappedArray(cudaMipmappedArray_t *mipmap, cudaExternalMemory_t extMem, const cudaExternalMemoryMipmappedArrayDesc *mipmapDesc)`
 ///
-/// Calls the symbol `cudaExternalMemoryGetMappedMipmappedArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaExternalMemoryGetMappedMipmappedArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -66,7 +66,7 @@ pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
 ///
 /// `cudaError_t cudaImportExternalMemory(cudaExternalMemory_t *extMem_out, const cudaExternalMemoryHandleDesc *memHandleDesc)`
 ///
-/// Calls the symbol `cudaImportExternalMemory`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaImportExternalMemory`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem).
 ///
@@ -82,7 +82,7 @@ pub unsafe fn cudaImportExternalMemory(
 ///
 /// `cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t *extSem_out, const cudaExternalSemaphoreHandleDesc *semHandleDesc)`
 ///
-/// Calls the symbol `cudaImportExternalSemaphore`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaImportExternalSemaphore`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem).
 ///
@@ -98,7 +98,7 @@ pub unsafe fn cudaImportExternalSemaphore(
 ///
 /// `cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const cudaExternalSemaphoreSignalParams *paramsArray, unsigned int numExtSems, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaSignalExternalSemaphoresAsync_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSignalExternalSemaphoresAsync_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -115,7 +115,7 @@ pub unsafe fn cudaSignalExternalSemaphoresAsync(
 ///
 /// `cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const cudaExternalSemaphoreWaitParams *paramsArray, unsigned int numExtSems, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaWaitExternalSemaphoresAsync_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaWaitExternalSemaphoresAsync_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorTimeout`](cudaError_t::cudaErrorTimeout).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attr, void *value)`
 ///
-/// Calls the symbol `cudaDeviceGetGraphMemAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetGraphMemAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaDeviceGetGraphMemAttribute(
 ///
 /// `cudaError_t cudaDeviceGraphMemTrim(int device)`
 ///
-/// Calls the symbol `cudaDeviceGraphMemTrim`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGraphMemTrim`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaDeviceGraphMemTrim(device: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attr, void *value)`
 ///
-/// Calls the symbol `cudaDeviceSetGraphMemAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSetGraphMemAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -50,7 +50,7 @@ pub unsafe fn cudaDeviceSetGraphMemAttribute(
 ///
 /// `cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaGraph_t childGraph)`
 ///
-/// Calls the symbol `cudaGraphAddChildGraphNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddChildGraphNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -69,7 +69,7 @@ pub unsafe fn cudaGraphAddChildGraphNode(
 ///
 /// `cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cudaGraphAddDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddDependencies`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -86,7 +86,7 @@ pub unsafe fn cudaGraphAddDependencies(
 ///
 /// `cudaError_t cudaGraphAddDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cudaGraphAddDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -103,7 +103,7 @@ pub unsafe fn cudaGraphAddDependencies_v2(
 ///
 /// `cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies)`
 ///
-/// Calls the symbol `cudaGraphAddEmptyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddEmptyNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -120,7 +120,7 @@ pub unsafe fn cudaGraphAddEmptyNode(
 ///
 /// `cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphAddEventRecordNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddEventRecordNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -137,7 +137,7 @@ pub unsafe fn cudaGraphAddEventRecordNode(
 ///
 /// `cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphAddEventWaitNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddEventWaitNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -154,7 +154,7 @@ pub unsafe fn cudaGraphAddEventWaitNode(
 ///
 /// `cudaError_t cudaGraphAddExternalSemaphoresSignalNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaExternalSemaphoreSignalNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddExternalSemaphoresSignalNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddExternalSemaphoresSignalNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -174,7 +174,7 @@ pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
 ///
 /// `cudaError_t cudaGraphAddExternalSemaphoresWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaExternalSemaphoreWaitNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddExternalSemaphoresWaitNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddExternalSemaphoresWaitNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -194,7 +194,7 @@ pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
 ///
 /// `cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaHostNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddHostNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddHostNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -211,7 +211,7 @@ pub unsafe fn cudaGraphAddHostNode(
 ///
 /// `cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaKernelNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddKernelNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddKernelNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -228,7 +228,7 @@ pub unsafe fn cudaGraphAddKernelNode(
 ///
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -247,7 +247,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dptr)`
 ///
-/// Calls the symbol `cudaGraphAddMemFreeNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemFreeNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -264,7 +264,7 @@ pub unsafe fn cudaGraphAddMemFreeNode(
 ///
 /// `cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaMemcpy3DParms *pCopyParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemcpyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemcpyNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -281,7 +281,7 @@ pub unsafe fn cudaGraphAddMemcpyNode(
 ///
 /// `cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphAddMemcpyNode1D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemcpyNode1D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -302,7 +302,7 @@ pub unsafe fn cudaGraphAddMemcpyNode1D(
 ///
 /// `cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphAddMemcpyNodeFromSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemcpyNodeFromSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -323,7 +323,7 @@ pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
 ///
 /// `cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphAddMemcpyNodeToSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemcpyNodeToSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -344,7 +344,7 @@ pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
 ///
 /// `cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaMemsetParams *pMemsetParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemsetNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddMemsetNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -363,7 +363,7 @@ pub unsafe fn cudaGraphAddMemsetNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -380,7 +380,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphAddNode_v2(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphAddNode_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -401,7 +401,7 @@ pub unsafe fn cudaGraphAddNode_v2(
 ///
 /// `cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *pGraph)`
 ///
-/// Calls the symbol `cudaGraphChildGraphNodeGetGraph`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphChildGraphNodeGetGraph`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -417,7 +417,7 @@ pub unsafe fn cudaGraphChildGraphNodeGetGraph(
 ///
 /// `cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)`
 ///
-/// Calls the symbol `cudaGraphClone`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphClone`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -433,7 +433,7 @@ pub unsafe fn cudaGraphClone(
 ///
 /// `cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphConditionalHandleCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphConditionalHandleCreate`, added in CUDA 12.3.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate(
     pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, defaultLaunchValue: c_uint,
@@ -446,7 +446,7 @@ pub unsafe fn cudaGraphConditionalHandleCreate(
 ///
 /// `cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -460,7 +460,7 @@ pub unsafe fn cudaGraphCreate(pGraph: *mut cudaGraph_t, flags: c_uint) -> cudaEr
 ///
 /// `cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphDebugDotPrint`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphDebugDotPrint`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem).
 #[inline]
@@ -474,7 +474,7 @@ pub unsafe fn cudaGraphDebugDotPrint(
 ///
 /// `cudaError_t cudaGraphDestroy(cudaGraph_t graph)`
 ///
-/// Calls the symbol `cudaGraphDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -488,7 +488,7 @@ pub unsafe fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node)`
 ///
-/// Calls the symbol `cudaGraphDestroyNode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphDestroyNode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -502,7 +502,7 @@ pub unsafe fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)`
 ///
-/// Calls the symbol `cudaGraphEventRecordNodeGetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphEventRecordNodeGetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -518,7 +518,7 @@ pub unsafe fn cudaGraphEventRecordNodeGetEvent(
 ///
 /// `cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphEventRecordNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphEventRecordNodeSetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -534,7 +534,7 @@ pub unsafe fn cudaGraphEventRecordNodeSetEvent(
 ///
 /// `cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)`
 ///
-/// Calls the symbol `cudaGraphEventWaitNodeGetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphEventWaitNodeGetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -550,7 +550,7 @@ pub unsafe fn cudaGraphEventWaitNodeGetEvent(
 ///
 /// `cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphEventWaitNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphEventWaitNodeSetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -566,7 +566,7 @@ pub unsafe fn cudaGraphEventWaitNodeSetEvent(
 ///
 /// `cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, cudaGraph_t childGraph)`
 ///
-/// Calls the symbol `cudaGraphExecChildGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecChildGraphNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -582,7 +582,7 @@ pub unsafe fn cudaGraphExecChildGraphNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)`
 ///
-/// Calls the symbol `cudaGraphExecDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -596,7 +596,7 @@ pub unsafe fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphExecEventRecordNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecEventRecordNodeSetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -612,7 +612,7 @@ pub unsafe fn cudaGraphExecEventRecordNodeSetEvent(
 ///
 /// `cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaGraphExecEventWaitNodeSetEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecEventWaitNodeSetEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -628,7 +628,7 @@ pub unsafe fn cudaGraphExecEventWaitNodeSetEvent(
 ///
 /// `cudaError_t cudaGraphExecExternalSemaphoresSignalNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, const cudaExternalSemaphoreSignalNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecExternalSemaphoresSignalNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecExternalSemaphoresSignalNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -645,7 +645,7 @@ pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, const cudaExternalSemaphoreWaitNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecExternalSemaphoresWaitNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecExternalSemaphoresWaitNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -662,7 +662,7 @@ pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags)`
 ///
-/// Calls the symbol `cudaGraphExecGetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecGetFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -678,7 +678,7 @@ pub unsafe fn cudaGraphExecGetFlags(
 ///
 /// `cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaHostNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecHostNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecHostNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -694,7 +694,7 @@ pub unsafe fn cudaGraphExecHostNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaKernelNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecKernelNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecKernelNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -710,7 +710,7 @@ pub unsafe fn cudaGraphExecKernelNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemcpy3DParms *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecMemcpyNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecMemcpyNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -726,7 +726,7 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphExecMemcpyNodeSetParams1D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecMemcpyNodeSetParams1D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -743,7 +743,7 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
 ///
 /// `cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphExecMemcpyNodeSetParamsFromSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecMemcpyNodeSetParamsFromSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -763,7 +763,7 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
 ///
 /// `cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphExecMemcpyNodeSetParamsToSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecMemcpyNodeSetParamsToSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -782,7 +782,7 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
 ///
 /// `cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemsetParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecMemsetNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecMemsetNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -798,7 +798,7 @@ pub unsafe fn cudaGraphExecMemsetNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -814,7 +814,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph, cudaGraphExecUpdateResultInfo *resultInfo)`
 ///
-/// Calls the symbol `cudaGraphExecUpdate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExecUpdate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorGraphExecUpdateFailure`](cudaError_t::cudaErrorGraphExecUpdateFailure).
 ///
@@ -831,7 +831,7 @@ pub unsafe fn cudaGraphExecUpdate(
 ///
 /// `cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(cudaGraphNode_t hNode, cudaExternalSemaphoreSignalNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphExternalSemaphoresSignalNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExternalSemaphoresSignalNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -847,7 +847,7 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
 ///
 /// `cudaError_t cudaGraphExternalSemaphoresSignalNodeSetParams(cudaGraphNode_t hNode, const cudaExternalSemaphoreSignalNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExternalSemaphoresSignalNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExternalSemaphoresSignalNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -863,7 +863,7 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
 ///
 /// `cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t hNode, cudaExternalSemaphoreWaitNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphExternalSemaphoresWaitNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExternalSemaphoresWaitNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -879,7 +879,7 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
 ///
 /// `cudaError_t cudaGraphExternalSemaphoresWaitNodeSetParams(cudaGraphNode_t hNode, const cudaExternalSemaphoreWaitNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExternalSemaphoresWaitNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphExternalSemaphoresWaitNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -895,7 +895,7 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
 ///
 /// `cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, size_t *numEdges)`
 ///
-/// Calls the symbol `cudaGraphGetEdges`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphGetEdges`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -911,7 +911,7 @@ pub unsafe fn cudaGraphGetEdges(
 ///
 /// `cudaError_t cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, cudaGraphEdgeData *edgeData, size_t *numEdges)`
 ///
-/// Calls the symbol `cudaGraphGetEdges_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphGetEdges_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLossyQuery`](cudaError_t::cudaErrorLossyQuery), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -928,7 +928,7 @@ pub unsafe fn cudaGraphGetEdges_v2(
 ///
 /// `cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)`
 ///
-/// Calls the symbol `cudaGraphGetNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphGetNodes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -944,7 +944,7 @@ pub unsafe fn cudaGraphGetNodes(
 ///
 /// `cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes, size_t *pNumRootNodes)`
 ///
-/// Calls the symbol `cudaGraphGetRootNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphGetRootNodes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -960,7 +960,7 @@ pub unsafe fn cudaGraphGetRootNodes(
 ///
 /// `cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphHostNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphHostNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -976,7 +976,7 @@ pub unsafe fn cudaGraphHostNodeGetParams(
 ///
 /// `cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphHostNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphHostNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -992,7 +992,7 @@ pub unsafe fn cudaGraphHostNodeSetParams(
 ///
 /// `cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)`
 ///
-/// Calls the symbol `cudaGraphInstantiate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphInstantiate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1008,7 +1008,7 @@ pub unsafe fn cudaGraphInstantiate(
 ///
 /// `cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)`
 ///
-/// Calls the symbol `cudaGraphInstantiateWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphInstantiateWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1024,7 +1024,7 @@ pub unsafe fn cudaGraphInstantiateWithFlags(
 ///
 /// `cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, cudaGraphInstantiateParams *instantiateParams)`
 ///
-/// Calls the symbol `cudaGraphInstantiateWithParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphInstantiateWithParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1041,7 +1041,7 @@ pub unsafe fn cudaGraphInstantiateWithParams(
 ///
 /// `cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hSrc, cudaGraphNode_t hDst)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeCopyAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeCopyAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
@@ -1055,7 +1055,7 @@ pub unsafe fn cudaGraphKernelNodeCopyAttributes(
 ///
 /// `cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -1069,7 +1069,7 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 ///
 /// `cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
 ///
@@ -1085,7 +1085,7 @@ pub unsafe fn cudaGraphKernelNodeGetParams(
 ///
 /// `cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -1099,7 +1099,7 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 ///
 /// `cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphKernelNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphKernelNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -1115,7 +1115,7 @@ pub unsafe fn cudaGraphKernelNodeSetParams(
 ///
 /// `cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphLaunch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphLaunch`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1129,7 +1129,7 @@ pub unsafe fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) 
 ///
 /// `cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1145,7 +1145,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 ///
 /// `cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *dptr_out)`
 ///
-/// Calls the symbol `cudaGraphMemFreeNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemFreeNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1161,7 +1161,7 @@ pub unsafe fn cudaGraphMemFreeNodeGetParams(
 ///
 /// `cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphMemcpyNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemcpyNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1177,7 +1177,7 @@ pub unsafe fn cudaGraphMemcpyNodeGetParams(
 ///
 /// `cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphMemcpyNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemcpyNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1193,7 +1193,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams(
 ///
 /// `cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphMemcpyNodeSetParams1D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemcpyNodeSetParams1D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1209,7 +1209,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
 ///
 /// `cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphMemcpyNodeSetParamsFromSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemcpyNodeSetParamsFromSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1226,7 +1226,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
 ///
 /// `cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaGraphMemcpyNodeSetParamsToSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemcpyNodeSetParamsToSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1243,7 +1243,7 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
 ///
 /// `cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphMemsetNodeGetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemsetNodeGetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1259,7 +1259,7 @@ pub unsafe fn cudaGraphMemsetNodeGetParams(
 ///
 /// `cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams *pNodeParams)`
 ///
-/// Calls the symbol `cudaGraphMemsetNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphMemsetNodeSetParams`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1275,7 +1275,7 @@ pub unsafe fn cudaGraphMemsetNodeSetParams(
 ///
 /// `cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode, cudaGraph_t clonedGraph)`
 ///
-/// Calls the symbol `cudaGraphNodeFindInClone`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeFindInClone`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1291,7 +1291,7 @@ pub unsafe fn cudaGraphNodeFindInClone(
 ///
 /// `cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *pDependencies, size_t *pNumDependencies)`
 ///
-/// Calls the symbol `cudaGraphNodeGetDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetDependencies`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1307,7 +1307,7 @@ pub unsafe fn cudaGraphNodeGetDependencies(
 ///
 /// `cudaError_t cudaGraphNodeGetDependencies_v2(cudaGraphNode_t node, cudaGraphNode_t *pDependencies, cudaGraphEdgeData *edgeData, size_t *pNumDependencies)`
 ///
-/// Calls the symbol `cudaGraphNodeGetDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLossyQuery`](cudaError_t::cudaErrorLossyQuery), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1324,7 +1324,7 @@ pub unsafe fn cudaGraphNodeGetDependencies_v2(
 ///
 /// `cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes, size_t *pNumDependentNodes)`
 ///
-/// Calls the symbol `cudaGraphNodeGetDependentNodes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetDependentNodes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1340,7 +1340,7 @@ pub unsafe fn cudaGraphNodeGetDependentNodes(
 ///
 /// `cudaError_t cudaGraphNodeGetDependentNodes_v2(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes, cudaGraphEdgeData *edgeData, size_t *pNumDependentNodes)`
 ///
-/// Calls the symbol `cudaGraphNodeGetDependentNodes_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetDependentNodes_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLossyQuery`](cudaError_t::cudaErrorLossyQuery), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1357,7 +1357,7 @@ pub unsafe fn cudaGraphNodeGetDependentNodes_v2(
 ///
 /// `cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned int *isEnabled)`
 ///
-/// Calls the symbol `cudaGraphNodeGetEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetEnabled`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1373,7 +1373,7 @@ pub unsafe fn cudaGraphNodeGetEnabled(
 ///
 /// `cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *pType)`
 ///
-/// Calls the symbol `cudaGraphNodeGetType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeGetType`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1389,7 +1389,7 @@ pub unsafe fn cudaGraphNodeGetType(
 ///
 /// `cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned int isEnabled)`
 ///
-/// Calls the symbol `cudaGraphNodeSetEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetEnabled`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1405,7 +1405,7 @@ pub unsafe fn cudaGraphNodeSetEnabled(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -1421,7 +1421,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int count)`
 ///
-/// Calls the symbol `cudaGraphReleaseUserObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphReleaseUserObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1437,7 +1437,7 @@ pub unsafe fn cudaGraphReleaseUserObject(
 ///
 /// `cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cudaGraphRemoveDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphRemoveDependencies`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1454,7 +1454,7 @@ pub unsafe fn cudaGraphRemoveDependencies(
 ///
 /// `cudaError_t cudaGraphRemoveDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cudaGraphRemoveDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphRemoveDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1471,7 +1471,7 @@ pub unsafe fn cudaGraphRemoveDependencies_v2(
 ///
 /// `cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int count, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphRetainUserObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphRetainUserObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1487,7 +1487,7 @@ pub unsafe fn cudaGraphRetainUserObject(
 ///
 /// `cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphUpload`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphUpload`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1501,7 +1501,7 @@ pub unsafe fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) 
 ///
 /// `cudaError_t cudaUserObjectCreate(cudaUserObject_t *object_out, void *ptr, cudaHostFn_t destroy, unsigned int initialRefcount, unsigned int flags)`
 ///
-/// Calls the symbol `cudaUserObjectCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaUserObjectCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1518,7 +1518,7 @@ pub unsafe fn cudaUserObjectCreate(
 ///
 /// `cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned int count)`
 ///
-/// Calls the symbol `cudaUserObjectRelease`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaUserObjectRelease`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -1532,7 +1532,7 @@ pub unsafe fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> 
 ///
 /// `cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned int count)`
 ///
-/// Calls the symbol `cudaUserObjectRetain`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaUserObjectRetain`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

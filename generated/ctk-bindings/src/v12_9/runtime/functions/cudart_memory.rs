@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *desc, cudaExtent *extent, unsigned int *flags, cudaArray_t array)`
 ///
-/// Calls the symbol `cudaArrayGetInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaArrayGetInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -19,7 +19,7 @@ pub unsafe fn cudaArrayGetInfo(
 ///
 /// `cudaError_t cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaArray_t array, int device)`
 ///
-/// Calls the symbol `cudaArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaArrayGetMemoryRequirements`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -35,7 +35,7 @@ pub unsafe fn cudaArrayGetMemoryRequirements(
 ///
 /// `cudaError_t cudaArrayGetPlane(cudaArray_t *pPlaneArray, cudaArray_t hArray, unsigned int planeIdx)`
 ///
-/// Calls the symbol `cudaArrayGetPlane`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaArrayGetPlane`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -49,7 +49,7 @@ pub unsafe fn cudaArrayGetPlane(
 ///
 /// `cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaArray_t array)`
 ///
-/// Calls the symbol `cudaArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaArrayGetSparseProperties`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -65,7 +65,7 @@ pub unsafe fn cudaArrayGetSparseProperties(
 ///
 /// `cudaError_t cudaFree(void *devPtr)`
 ///
-/// Calls the symbol `cudaFree`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFree`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -79,7 +79,7 @@ pub unsafe fn cudaFree(devPtr: *mut c_void) -> cudaError_t {
 ///
 /// `cudaError_t cudaFreeArray(cudaArray_t array)`
 ///
-/// Calls the symbol `cudaFreeArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFreeArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -93,7 +93,7 @@ pub unsafe fn cudaFreeArray(array: cudaArray_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaFreeHost(void *ptr)`
 ///
-/// Calls the symbol `cudaFreeHost`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFreeHost`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -107,7 +107,7 @@ pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t {
 ///
 /// `cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmappedArray)`
 ///
-/// Calls the symbol `cudaFreeMipmappedArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFreeMipmappedArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> cu
 ///
 /// `cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *levelArray, cudaMipmappedArray_const_t mipmappedArray, unsigned int level)`
 ///
-/// Calls the symbol `cudaGetMipmappedArrayLevel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetMipmappedArrayLevel`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -137,7 +137,7 @@ pub unsafe fn cudaGetMipmappedArrayLevel(
 ///
 /// `cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)`
 ///
-/// Calls the symbol `cudaGetSymbolAddress`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetSymbolAddress`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -151,7 +151,7 @@ pub unsafe fn cudaGetSymbolAddress(devPtr: *mut *mut c_void, symbol: *const c_vo
 ///
 /// `cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)`
 ///
-/// Calls the symbol `cudaGetSymbolSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetSymbolSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -165,7 +165,7 @@ pub unsafe fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cuda
 ///
 /// `cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostAlloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaHostAlloc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -179,7 +179,7 @@ pub unsafe fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: c_uint)
 ///
 /// `cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostGetDevicePointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaHostGetDevicePointer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -195,7 +195,7 @@ pub unsafe fn cudaHostGetDevicePointer(
 ///
 /// `cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost)`
 ///
-/// Calls the symbol `cudaHostGetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaHostGetFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -209,7 +209,7 @@ pub unsafe fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaE
 ///
 /// `cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaHostRegister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaHostRegister`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorHostMemoryAlreadyRegistered`](cudaError_t::cudaErrorHostMemoryAlreadyRegistered), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -223,7 +223,7 @@ pub unsafe fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> 
 ///
 /// `cudaError_t cudaHostUnregister(void *ptr)`
 ///
-/// Calls the symbol `cudaHostUnregister`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaHostUnregister`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorHostMemoryNotRegistered`](cudaError_t::cudaErrorHostMemoryNotRegistered).
 #[inline]
@@ -235,7 +235,7 @@ pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t {
 ///
 /// `cudaError_t cudaMalloc(void **devPtr, size_t size)`
 ///
-/// Calls the symbol `cudaMalloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMalloc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -249,7 +249,7 @@ pub unsafe fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t {
 ///
 /// `cudaError_t cudaMalloc3D(cudaPitchedPtr *pitchedDevPtr, cudaExtent extent)`
 ///
-/// Calls the symbol `cudaMalloc3D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMalloc3D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -263,7 +263,7 @@ pub unsafe fn cudaMalloc3D(pitchedDevPtr: *mut cudaPitchedPtr, extent: cudaExten
 ///
 /// `cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMalloc3DArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMalloc3DArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -279,7 +279,7 @@ pub unsafe fn cudaMalloc3DArray(
 ///
 /// `cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, size_t width, size_t height, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -296,7 +296,7 @@ pub unsafe fn cudaMallocArray(
 ///
 /// `cudaError_t cudaMallocHost(void **ptr, size_t size)`
 ///
-/// Calls the symbol `cudaMallocHost`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocHost`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -310,7 +310,7 @@ pub unsafe fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocManaged`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocManaged`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -326,7 +326,7 @@ pub unsafe fn cudaMallocManaged(
 ///
 /// `cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmappedArray, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int numLevels, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMallocMipmappedArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocMipmappedArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -343,7 +343,7 @@ pub unsafe fn cudaMallocMipmappedArray(
 ///
 /// `cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)`
 ///
-/// Calls the symbol `cudaMallocPitch`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocPitch`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -359,7 +359,7 @@ pub unsafe fn cudaMallocPitch(
 ///
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, int device)`
 ///
-/// Calls the symbol `cudaMemAdvise`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemAdvise`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -375,7 +375,7 @@ pub unsafe fn cudaMemAdvise(
 ///
 /// `cudaError_t cudaMemAdvise_v2(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Calls the symbol `cudaMemAdvise_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemAdvise_v2`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -391,7 +391,7 @@ pub unsafe fn cudaMemAdvise_v2(
 ///
 /// `cudaError_t cudaMemGetInfo(size_t *free, size_t *total)`
 ///
-/// Calls the symbol `cudaMemGetInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemGetInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
 #[inline]
@@ -403,7 +403,7 @@ pub unsafe fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t
 ///
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -419,7 +419,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 ///
 /// `cudaError_t cudaMemPrefetchAsync_v2(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPrefetchAsync_v2`, added in CUDA 12.2.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -436,7 +436,7 @@ pub unsafe fn cudaMemPrefetchAsync_v2(
 ///
 /// `cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)`
 ///
-/// Calls the symbol `cudaMemRangeGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemRangeGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -453,7 +453,7 @@ pub unsafe fn cudaMemRangeGetAttribute(
 ///
 /// `cudaError_t cudaMemRangeGetAttributes(void **data, size_t *dataSizes, cudaMemRangeAttribute *attributes, size_t numAttributes, const void *devPtr, size_t count)`
 ///
-/// Calls the symbol `cudaMemRangeGetAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemRangeGetAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -470,7 +470,7 @@ pub unsafe fn cudaMemRangeGetAttributes(
 ///
 /// `cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -486,7 +486,7 @@ pub unsafe fn cudaMemcpy(
 ///
 /// `cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -503,7 +503,7 @@ pub unsafe fn cudaMemcpy2D(
 ///
 /// `cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DArrayToArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DArrayToArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -523,7 +523,7 @@ pub unsafe fn cudaMemcpy2DArrayToArray(
 ///
 /// `cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -540,7 +540,7 @@ pub unsafe fn cudaMemcpy2DAsync(
 ///
 /// `cudaError_t cudaMemcpy2DFromArray(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DFromArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DFromArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -557,7 +557,7 @@ pub unsafe fn cudaMemcpy2DFromArray(
 ///
 /// `cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DFromArrayAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DFromArrayAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -576,7 +576,7 @@ pub unsafe fn cudaMemcpy2DFromArrayAsync(
 ///
 /// `cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpy2DToArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DToArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -593,7 +593,7 @@ pub unsafe fn cudaMemcpy2DToArray(
 ///
 /// `cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy2DToArrayAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy2DToArrayAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -612,7 +612,7 @@ pub unsafe fn cudaMemcpy2DToArrayAsync(
 ///
 /// `cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *p)`
 ///
-/// Calls the symbol `cudaMemcpy3D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -626,7 +626,7 @@ pub unsafe fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t {
 ///
 /// `cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *p, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3DAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -640,7 +640,7 @@ pub unsafe fn cudaMemcpy3DAsync(p: *const cudaMemcpy3DParms, stream: cudaStream_
 ///
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, size_t *failIdx, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DBatchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3DBatchAsync`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -655,7 +655,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 ///
 /// `cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *p)`
 ///
-/// Calls the symbol `cudaMemcpy3DPeer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3DPeer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue).
 ///
@@ -669,7 +669,7 @@ pub unsafe fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t {
 ///
 /// `cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *p, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DPeerAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpy3DPeerAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidPitchValue`](cudaError_t::cudaErrorInvalidPitchValue).
 ///
@@ -685,7 +685,7 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
 ///
 /// `cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -701,7 +701,7 @@ pub unsafe fn cudaMemcpyAsync(
 ///
 /// `cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, size_t *failIdx, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyBatchAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyBatchAsync`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -719,7 +719,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 ///
 /// `cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyFromSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyFromSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -735,7 +735,7 @@ pub unsafe fn cudaMemcpyFromSymbol(
 ///
 /// `cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyFromSymbolAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyFromSymbolAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -752,7 +752,7 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
 ///
 /// `cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)`
 ///
-/// Calls the symbol `cudaMemcpyPeer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyPeer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -768,7 +768,7 @@ pub unsafe fn cudaMemcpyPeer(
 ///
 /// `cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyPeerAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyPeerAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -785,7 +785,7 @@ pub unsafe fn cudaMemcpyPeerAsync(
 ///
 /// `cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyToSymbol`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyToSymbol`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -801,7 +801,7 @@ pub unsafe fn cudaMemcpyToSymbol(
 ///
 /// `cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyToSymbolAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyToSymbolAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidSymbol`](cudaError_t::cudaErrorInvalidSymbol), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice).
 ///
@@ -818,7 +818,7 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
 ///
 /// `cudaError_t cudaMemset(void *devPtr, int value, size_t count)`
 ///
-/// Calls the symbol `cudaMemset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -830,7 +830,7 @@ pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cud
 ///
 /// `cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)`
 ///
-/// Calls the symbol `cudaMemset2D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemset2D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -846,7 +846,7 @@ pub unsafe fn cudaMemset2D(
 ///
 /// `cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemset2DAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemset2DAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -863,7 +863,7 @@ pub unsafe fn cudaMemset2DAsync(
 ///
 /// `cudaError_t cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent)`
 ///
-/// Calls the symbol `cudaMemset3D`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemset3D`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -879,7 +879,7 @@ pub unsafe fn cudaMemset3D(
 ///
 /// `cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemset3DAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemset3DAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -895,7 +895,7 @@ pub unsafe fn cudaMemset3DAsync(
 ///
 /// `cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemsetAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemsetAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -911,7 +911,7 @@ pub unsafe fn cudaMemsetAsync(
 ///
 /// `cudaError_t cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaMipmappedArray_t mipmap, int device)`
 ///
-/// Calls the symbol `cudaMipmappedArrayGetMemoryRequirements`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMipmappedArrayGetMemoryRequirements`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -928,7 +928,7 @@ pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
 ///
 /// `cudaError_t cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaMipmappedArray_t mipmap)`
 ///
-/// Calls the symbol `cudaMipmappedArrayGetSparseProperties`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMipmappedArrayGetSparseProperties`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyArrayToArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyArrayToArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -25,7 +25,7 @@ pub unsafe fn cudaMemcpyArrayToArray(
 ///
 /// `cudaError_t cudaMemcpyFromArray(void *dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyFromArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyFromArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -43,7 +43,7 @@ pub unsafe fn cudaMemcpyFromArray(
 ///
 /// `cudaError_t cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyFromArrayAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyFromArrayAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -61,7 +61,7 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
 ///
 /// `cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t count, cudaMemcpyKind kind)`
 ///
-/// Calls the symbol `cudaMemcpyToArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyToArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///
@@ -79,7 +79,7 @@ pub unsafe fn cudaMemcpyToArray(
 ///
 /// `cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyToArrayAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemcpyToArrayAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidMemcpyDirection`](cudaError_t::cudaErrorInvalidMemcpyDirection).
 ///

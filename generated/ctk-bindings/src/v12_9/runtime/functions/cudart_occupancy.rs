@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize)`
 ///
-/// Calls the symbol `cudaOccupancyAvailableDynamicSMemPerBlock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyAvailableDynamicSMemPerBlock`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -38,7 +38,7 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned int flags)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -58,7 +58,7 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidClusterSize`](cudaError_t::cudaErrorInvalidClusterSize), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -74,7 +74,7 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 ///
 /// `cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceCanAccessPeer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceCanAccessPeer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaDeviceCanAccessPeer(
 ///
 /// `cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceDisablePeerAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceDisablePeerAccess`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorPeerAccessNotEnabled`](cudaError_t::cudaErrorPeerAccessNotEnabled), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)`
 ///
-/// Calls the symbol `cudaDeviceEnablePeerAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceEnablePeerAccess`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorPeerAccessAlreadyEnabled`](cudaError_t::cudaErrorPeerAccessAlreadyEnabled), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaProfilerStart(void)`
 ///
-/// Calls the symbol `cudaProfilerStart`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaProfilerStart`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaProfilerStart() -> cudaError_t {
 ///
 /// `cudaError_t cudaProfilerStop(void)`
 ///
-/// Calls the symbol `cudaProfilerStop`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaProfilerStop`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaCtxResetPersistingL2Cache(void)`
 ///
-/// Calls the symbol `cudaCtxResetPersistingL2Cache`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaCtxResetPersistingL2Cache`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cudaCtxResetPersistingL2Cache() -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamAddCallback`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamAddCallback`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -32,7 +32,7 @@ pub unsafe fn cudaStreamAddCallback(
 ///
 /// `cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamAttachMemAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamAttachMemAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -48,7 +48,7 @@ pub unsafe fn cudaStreamAttachMemAsync(
 ///
 /// `cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)`
 ///
-/// Calls the symbol `cudaStreamBeginCapture`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamBeginCapture`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -64,7 +64,7 @@ pub unsafe fn cudaStreamBeginCapture(
 ///
 /// `cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaStreamCaptureMode mode)`
 ///
-/// Calls the symbol `cudaStreamBeginCaptureToGraph`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamBeginCaptureToGraph`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -84,7 +84,7 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 ///
 /// `cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src)`
 ///
-/// Calls the symbol `cudaStreamCopyAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamCopyAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
@@ -96,7 +96,7 @@ pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> 
 ///
 /// `cudaError_t cudaStreamCreate(cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaStreamCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -110,7 +110,7 @@ pub unsafe fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamCreateWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamCreateWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: c_uin
 ///
 /// `cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int flags, int priority)`
 ///
-/// Calls the symbol `cudaStreamCreateWithPriority`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamCreateWithPriority`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -140,7 +140,7 @@ pub unsafe fn cudaStreamCreateWithPriority(
 ///
 /// `cudaError_t cudaStreamDestroy(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -154,7 +154,7 @@ pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)`
 ///
-/// Calls the symbol `cudaStreamEndCapture`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamEndCapture`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureWrongThread`](cudaError_t::cudaErrorStreamCaptureWrongThread).
 ///
@@ -168,7 +168,7 @@ pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_
 ///
 /// `cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)`
 ///
-/// Calls the symbol `cudaStreamGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -182,7 +182,7 @@ pub unsafe fn cudaStreamGetAttribute(
 ///
 /// `cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, size_t *numDependencies_out)`
 ///
-/// Calls the symbol `cudaStreamGetCaptureInfo_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetCaptureInfo_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit).
 ///
@@ -203,7 +203,7 @@ pub unsafe fn cudaStreamGetCaptureInfo(
 ///
 /// `cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out, size_t *numDependencies_out)`
 ///
-/// Calls the symbol `cudaStreamGetCaptureInfo_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetCaptureInfo_v3`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit), [`cudaErrorLossyQuery`](cudaError_t::cudaErrorLossyQuery).
 ///
@@ -224,7 +224,7 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(
 ///
 /// `cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device)`
 ///
-/// Calls the symbol `cudaStreamGetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetDevice`, added in CUDA 12.8.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -238,7 +238,7 @@ pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut c_int) -> 
 ///
 /// `cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned int *flags)`
 ///
-/// Calls the symbol `cudaStreamGetFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -252,7 +252,7 @@ pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> c
 ///
 /// `cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)`
 ///
-/// Calls the symbol `cudaStreamGetId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -266,7 +266,7 @@ pub unsafe fn cudaStreamGetId(hStream: cudaStream_t, streamId: *mut c_ulonglong)
 ///
 /// `cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)`
 ///
-/// Calls the symbol `cudaStreamGetPriority`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamGetPriority`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -280,7 +280,7 @@ pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int)
 ///
 /// `cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *pCaptureStatus)`
 ///
-/// Calls the symbol `cudaStreamIsCapturing`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamIsCapturing`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorStreamCaptureImplicit`](cudaError_t::cudaErrorStreamCaptureImplicit).
 ///
@@ -296,7 +296,7 @@ pub unsafe fn cudaStreamIsCapturing(
 ///
 /// `cudaError_t cudaStreamQuery(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamQuery`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamQuery`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -310,7 +310,7 @@ pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)`
 ///
-/// Calls the symbol `cudaStreamSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 #[inline]
@@ -324,7 +324,7 @@ pub unsafe fn cudaStreamSetAttribute(
 ///
 /// `cudaError_t cudaStreamSynchronize(cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaStreamSynchronize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamSynchronize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -338,7 +338,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies, size_t numDependencies, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamUpdateCaptureDependencies`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamUpdateCaptureDependencies`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorIllegalState`](cudaError_t::cudaErrorIllegalState).
 ///
@@ -354,7 +354,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 ///
 /// `cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamUpdateCaptureDependencies_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamUpdateCaptureDependencies_v2`, added in CUDA 12.3.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorIllegalState`](cudaError_t::cudaErrorIllegalState).
 ///
@@ -374,7 +374,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
 ///
 /// `cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags)`
 ///
-/// Calls the symbol `cudaStreamWaitEvent`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaStreamWaitEvent`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -390,7 +390,7 @@ pub unsafe fn cudaStreamWaitEvent(
 ///
 /// `cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)`
 ///
-/// Calls the symbol `cudaThreadExchangeStreamCaptureMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadExchangeStreamCaptureMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaThreadExit(void)`
 ///
-/// Calls the symbol `cudaThreadExit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadExit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -19,7 +19,7 @@ pub unsafe fn cudaThreadExit() -> cudaError_t {
 ///
 /// `cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaThreadGetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadGetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 ///
 /// `cudaError_t cudaThreadGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaThreadGetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadGetLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -49,7 +49,7 @@ pub unsafe fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// `cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaThreadSetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadSetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -64,7 +64,7 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 ///
 /// `cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaThreadSetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadSetLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -79,7 +79,7 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaThreadSynchronize(void)`
 ///
-/// Calls the symbol `cudaThreadSynchronize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaThreadSynchronize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGraphicsVDPAURegisterOutputSurface(cudaGraphicsResource_t *resource, VdpOutputSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterOutputSurface`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsVDPAURegisterOutputSurface`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -21,7 +21,7 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 ///
 /// `cudaError_t cudaGraphicsVDPAURegisterVideoSurface(cudaGraphicsResource_t *resource, VdpVideoSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterVideoSurface`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsVDPAURegisterVideoSurface`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -38,7 +38,7 @@ pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
 ///
 /// `cudaError_t cudaVDPAUGetDevice(int *device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUGetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaVDPAUGetDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -55,7 +55,7 @@ pub unsafe fn cudaVDPAUGetDevice(
 ///
 /// `cudaError_t cudaVDPAUSetVDPAUDevice(int device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUSetVDPAUDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaVDPAUSetVDPAUDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuCheckpointProcessCheckpoint(int pid, CUcheckpointCheckpointArgs *args)`
 ///
-/// Calls the symbol `cuCheckpointProcessCheckpoint`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessCheckpoint`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
 ///
 /// `CUresult cuCheckpointProcessGetRestoreThreadId(int pid, int *tid)`
 ///
-/// Calls the symbol `cuCheckpointProcessGetRestoreThreadId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessGetRestoreThreadId`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int, tid: *mut c_int)
 ///
 /// `CUresult cuCheckpointProcessGetState(int pid, CUprocessState *state)`
 ///
-/// Calls the symbol `cuCheckpointProcessGetState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessGetState`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -42,7 +42,7 @@ pub unsafe fn cuCheckpointProcessGetState(pid: c_int, state: *mut CUprocessState
 ///
 /// `CUresult cuCheckpointProcessLock(int pid, CUcheckpointLockArgs *args)`
 ///
-/// Calls the symbol `cuCheckpointProcessLock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessLock`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_NOT_READY`](CUresult::CUDA_ERROR_NOT_READY).
 #[inline]
@@ -54,7 +54,7 @@ pub unsafe fn cuCheckpointProcessLock(pid: c_int, args: *mut CUcheckpointLockArg
 ///
 /// `CUresult cuCheckpointProcessRestore(int pid, CUcheckpointRestoreArgs *args)`
 ///
-/// Calls the symbol `cuCheckpointProcessRestore`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessRestore`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -70,7 +70,7 @@ pub unsafe fn cuCheckpointProcessRestore(
 ///
 /// `CUresult cuCheckpointProcessUnlock(int pid, CUcheckpointUnlockArgs *args)`
 ///
-/// Calls the symbol `cuCheckpointProcessUnlock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCheckpointProcessUnlock`, added in CUDA 12.8.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_ILLEGAL_STATE`](CUresult::CUDA_ERROR_ILLEGAL_STATE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]

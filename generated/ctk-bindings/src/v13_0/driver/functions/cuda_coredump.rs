@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuCoredumpGetAttribute(CUcoredumpSettings attrib, void *value, size_t *size)`
 ///
-/// Calls the symbol `cuCoredumpGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCoredumpGetAttribute`, added in CUDA 12.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuCoredumpGetAttribute(
 ///
 /// `CUresult cuCoredumpGetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size)`
 ///
-/// Calls the symbol `cuCoredumpGetAttributeGlobal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCoredumpGetAttributeGlobal`, added in CUDA 12.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -36,7 +36,7 @@ pub unsafe fn cuCoredumpGetAttributeGlobal(
 ///
 /// `CUresult cuCoredumpSetAttribute(CUcoredumpSettings attrib, void *value, size_t *size)`
 ///
-/// Calls the symbol `cuCoredumpSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCoredumpSetAttribute`, added in CUDA 12.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -52,7 +52,7 @@ pub unsafe fn cuCoredumpSetAttribute(
 ///
 /// `CUresult cuCoredumpSetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size)`
 ///
-/// Calls the symbol `cuCoredumpSetAttributeGlobal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuCoredumpSetAttributeGlobal`, added in CUDA 12.1.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED).
 ///
@@ -68,7 +68,7 @@ pub unsafe fn cuCoredumpSetAttributeGlobal(
 ///
 /// `CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId)`
 ///
-/// Calls the symbol `cuGetExportTable`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGetExportTable`, added in CUDA 3.0.
 #[inline]
 pub unsafe fn cuGetExportTable(
     ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid,

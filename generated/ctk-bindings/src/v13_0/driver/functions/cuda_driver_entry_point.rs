@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags, CUdriverProcAddressQueryResult *symbolStatus)`
 ///
-/// Calls the symbol `cuGetProcAddress_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGetProcAddress_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuEGLStreamConsumerAcquireFrame(CUeglStreamConnection *conn, CUgraphicsResource *pCudaResource, CUstream *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerAcquireFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamConsumerAcquireFrame`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
 ///
@@ -22,7 +22,7 @@ pub unsafe fn cuEGLStreamConsumerAcquireFrame(
 ///
 /// `CUresult cuEGLStreamConsumerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamConsumerConnect`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -39,7 +39,7 @@ pub unsafe fn cuEGLStreamConsumerConnect(
 ///
 /// `CUresult cuEGLStreamConsumerConnectWithFlags(CUeglStreamConnection *conn, EGLStreamKHR stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnectWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamConsumerConnectWithFlags`, added in CUDA 8.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -56,7 +56,7 @@ pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
 ///
 /// `CUresult cuEGLStreamConsumerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerDisconnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamConsumerDisconnect`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -71,7 +71,7 @@ pub unsafe fn cuEGLStreamConsumerDisconnect(conn: *mut CUeglStreamConnection) ->
 ///
 /// `CUresult cuEGLStreamConsumerReleaseFrame(CUeglStreamConnection *conn, CUgraphicsResource pCudaResource, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerReleaseFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamConsumerReleaseFrame`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 ///
@@ -88,7 +88,7 @@ pub unsafe fn cuEGLStreamConsumerReleaseFrame(
 ///
 /// `CUresult cuEGLStreamProducerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cuEGLStreamProducerConnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamProducerConnect`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -105,7 +105,7 @@ pub unsafe fn cuEGLStreamProducerConnect(
 ///
 /// `CUresult cuEGLStreamProducerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamProducerDisconnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamProducerDisconnect`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -120,7 +120,7 @@ pub unsafe fn cuEGLStreamProducerDisconnect(conn: *mut CUeglStreamConnection) ->
 ///
 /// `CUresult cuEGLStreamProducerPresentFrame(CUeglStreamConnection *conn, CUeglFrame eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerPresentFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamProducerPresentFrame`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
 ///
@@ -137,7 +137,7 @@ pub unsafe fn cuEGLStreamProducerPresentFrame(
 ///
 /// `CUresult cuEGLStreamProducerReturnFrame(CUeglStreamConnection *conn, CUeglFrame *eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerReturnFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEGLStreamProducerReturnFrame`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
 ///
@@ -154,7 +154,7 @@ pub unsafe fn cuEGLStreamProducerReturnFrame(
 ///
 /// `CUresult cuEventCreateFromEGLSync(CUevent *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cuEventCreateFromEGLSync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuEventCreateFromEGLSync`, added in CUDA 9.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -171,7 +171,7 @@ pub unsafe fn cuEventCreateFromEGLSync(
 ///
 /// `CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsEGLRegisterImage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphicsEGLRegisterImage`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -188,7 +188,7 @@ pub unsafe fn cuGraphicsEGLRegisterImage(
 ///
 /// `CUresult cuGraphicsResourceGetMappedEglFrame(CUeglFrame *eglFrame, CUgraphicsResource resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cuGraphicsResourceGetMappedEglFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGraphicsResourceGetMappedEglFrame`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_MAPPED`](CUresult::CUDA_ERROR_NOT_MAPPED).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuGetErrorName(CUresult error, const char **pStr)`
 ///
-/// Calls the symbol `cuGetErrorName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGetErrorName`, added in CUDA 6.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUres
 ///
 /// `CUresult cuGetErrorString(CUresult error, const char **pStr)`
 ///
-/// Calls the symbol `cuGetErrorString`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuGetErrorString`, added in CUDA 6.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]

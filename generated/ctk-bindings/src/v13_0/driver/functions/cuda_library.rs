@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuKernelGetAttribute(int *pi, CUfunction_attribute attrib, CUkernel kernel, CUdevice dev)`
 ///
-/// Calls the symbol `cuKernelGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuKernelGetAttribute(
 ///
 /// `CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel)`
 ///
-/// Calls the symbol `cuKernelGetFunction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelGetFunction`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> C
 ///
 /// `CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel)`
 ///
-/// Calls the symbol `cuKernelGetLibrary`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelGetLibrary`, added in CUDA 12.5.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND).
 ///
@@ -48,7 +48,7 @@ pub unsafe fn cuKernelGetLibrary(pLib: *mut CUlibrary, kernel: CUkernel) -> CUre
 ///
 /// `CUresult cuKernelGetName(const char **name, CUkernel hfunc)`
 ///
-/// Calls the symbol `cuKernelGetName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelGetName`, added in CUDA 12.3.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -60,7 +60,7 @@ pub unsafe fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUre
 ///
 /// `CUresult cuKernelGetParamInfo(CUkernel kernel, size_t paramIndex, size_t *paramOffset, size_t *paramSize)`
 ///
-/// Calls the symbol `cuKernelGetParamInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelGetParamInfo`, added in CUDA 12.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -76,7 +76,7 @@ pub unsafe fn cuKernelGetParamInfo(
 ///
 /// `CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int val, CUkernel kernel, CUdevice dev)`
 ///
-/// Calls the symbol `cuKernelSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -92,7 +92,7 @@ pub unsafe fn cuKernelSetAttribute(
 ///
 /// `CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice dev)`
 ///
-/// Calls the symbol `cuKernelSetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuKernelSetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cuKernelSetCacheConfig(
 ///
 /// `CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned int numKernels, CUlibrary lib)`
 ///
-/// Calls the symbol `cuLibraryEnumerateKernels`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryEnumerateKernels`, added in CUDA 12.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cuLibraryEnumerateKernels(
 ///
 /// `CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)`
 ///
-/// Calls the symbol `cuLibraryGetGlobal`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetGlobal`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
 ///
@@ -140,7 +140,7 @@ pub unsafe fn cuLibraryGetGlobal(
 ///
 /// `CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name)`
 ///
-/// Calls the symbol `cuLibraryGetKernel`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetKernel`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND).
 ///
@@ -156,7 +156,7 @@ pub unsafe fn cuLibraryGetKernel(
 ///
 /// `CUresult cuLibraryGetKernelCount(unsigned int *count, CUlibrary lib)`
 ///
-/// Calls the symbol `cuLibraryGetKernelCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetKernelCount`, added in CUDA 12.4.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 #[inline]
@@ -168,7 +168,7 @@ pub unsafe fn cuLibraryGetKernelCount(count: *mut c_uint, lib: CUlibrary) -> CUr
 ///
 /// `CUresult cuLibraryGetManaged(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)`
 ///
-/// Calls the symbol `cuLibraryGetManaged`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetManaged`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND).
 ///
@@ -184,7 +184,7 @@ pub unsafe fn cuLibraryGetManaged(
 ///
 /// `CUresult cuLibraryGetModule(CUmodule *pMod, CUlibrary library)`
 ///
-/// Calls the symbol `cuLibraryGetModule`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetModule`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
 ///
@@ -198,7 +198,7 @@ pub unsafe fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUr
 ///
 /// `CUresult cuLibraryGetUnifiedFunction(void **fptr, CUlibrary library, const char *symbol)`
 ///
-/// Calls the symbol `cuLibraryGetUnifiedFunction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryGetUnifiedFunction`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND).
 ///
@@ -214,7 +214,7 @@ pub unsafe fn cuLibraryGetUnifiedFunction(
 ///
 /// `CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)`
 ///
-/// Calls the symbol `cuLibraryLoadData`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryLoadData`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_PTX`](CUresult::CUDA_ERROR_INVALID_PTX), [`CUDA_ERROR_UNSUPPORTED_PTX_VERSION`](CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_NO_BINARY_FOR_GPU`](CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU), [`CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`](CUresult::CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND), [`CUDA_ERROR_SHARED_OBJECT_INIT_FAILED`](CUresult::CUDA_ERROR_SHARED_OBJECT_INIT_FAILED), [`CUDA_ERROR_JIT_COMPILER_NOT_FOUND`](CUresult::CUDA_ERROR_JIT_COMPILER_NOT_FOUND), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -235,7 +235,7 @@ pub unsafe fn cuLibraryLoadData(
 ///
 /// `CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *fileName, CUjit_option *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)`
 ///
-/// Calls the symbol `cuLibraryLoadFromFile`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryLoadFromFile`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_PTX`](CUresult::CUDA_ERROR_INVALID_PTX), [`CUDA_ERROR_UNSUPPORTED_PTX_VERSION`](CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_NO_BINARY_FOR_GPU`](CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU), [`CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`](CUresult::CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND), [`CUDA_ERROR_SHARED_OBJECT_INIT_FAILED`](CUresult::CUDA_ERROR_SHARED_OBJECT_INIT_FAILED), [`CUDA_ERROR_JIT_COMPILER_NOT_FOUND`](CUresult::CUDA_ERROR_JIT_COMPILER_NOT_FOUND), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -256,7 +256,7 @@ pub unsafe fn cuLibraryLoadFromFile(
 ///
 /// `CUresult cuLibraryUnload(CUlibrary library)`
 ///
-/// Calls the symbol `cuLibraryUnload`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuLibraryUnload`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemAllocAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemAllocAsync`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuMemAllocAsync(
 ///
 /// `CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemAllocFromPoolAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemAllocFromPoolAsync`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -36,7 +36,7 @@ pub unsafe fn cuMemAllocFromPoolAsync(
 ///
 /// `CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemFreeAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemFreeAsync`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -80,7 +80,7 @@ pub unsafe fn cuMemGetMemPool(
 ///
 /// `CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cuMemPoolCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolCreate`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///
@@ -96,7 +96,7 @@ pub unsafe fn cuMemPoolCreate(
 ///
 /// `CUresult cuMemPoolDestroy(CUmemoryPool pool)`
 ///
-/// Calls the symbol `cuMemPoolDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolDestroy`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -110,7 +110,7 @@ pub unsafe fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult {
 ///
 /// `CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *shareData_out, CUdeviceptr ptr)`
 ///
-/// Calls the symbol `cuMemPoolExportPointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolExportPointer`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -126,7 +126,7 @@ pub unsafe fn cuMemPoolExportPointer(
 ///
 /// `CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)`
 ///
-/// Calls the symbol `cuMemPoolExportToShareableHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolExportToShareableHandle`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -143,7 +143,7 @@ pub unsafe fn cuMemPoolExportToShareableHandle(
 ///
 /// `CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool memPool, CUmemLocation *location)`
 ///
-/// Calls the symbol `cuMemPoolGetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolGetAccess`, added in CUDA 11.2.
 ///
 /// **See also** [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuDeviceGetDefaultMemPool`], [`cuDeviceGetMemPool`], [`cuMemPoolCreate`].
 #[inline]
@@ -157,7 +157,7 @@ pub unsafe fn cuMemPoolGetAccess(
 ///
 /// `CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuMemPoolGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolGetAttribute`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -173,7 +173,7 @@ pub unsafe fn cuMemPoolGetAttribute(
 ///
 /// `CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool_out, void *handle, CUmemAllocationHandleType handleType, unsigned long long flags)`
 ///
-/// Calls the symbol `cuMemPoolImportFromShareableHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolImportFromShareableHandle`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -190,7 +190,7 @@ pub unsafe fn cuMemPoolImportFromShareableHandle(
 ///
 /// `CUresult cuMemPoolImportPointer(CUdeviceptr *ptr_out, CUmemoryPool pool, CUmemPoolPtrExportData *shareData)`
 ///
-/// Calls the symbol `cuMemPoolImportPointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolImportPointer`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
 ///
@@ -206,7 +206,7 @@ pub unsafe fn cuMemPoolImportPointer(
 ///
 /// `CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_t count)`
 ///
-/// Calls the symbol `cuMemPoolSetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolSetAccess`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -222,7 +222,7 @@ pub unsafe fn cuMemPoolSetAccess(
 ///
 /// `CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuMemPoolSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolSetAttribute`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -238,7 +238,7 @@ pub unsafe fn cuMemPoolSetAttribute(
 ///
 /// `CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t minBytesToKeep)`
 ///
-/// Calls the symbol `cuMemPoolTrimTo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuMemPoolTrimTo`, added in CUDA 11.2.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///

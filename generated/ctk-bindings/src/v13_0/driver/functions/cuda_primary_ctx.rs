@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned int *flags, int *active)`
 ///
-/// Calls the symbol `cuDevicePrimaryCtxGetState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDevicePrimaryCtxGetState`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuDevicePrimaryCtxGetState(
 ///
 /// `CUresult cuDevicePrimaryCtxRelease(CUdevice dev)`
 ///
-/// Calls the symbol `cuDevicePrimaryCtxRelease_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDevicePrimaryCtxRelease_v2`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cuDevicePrimaryCtxRelease(dev: CUdevice) -> CUresult {
 ///
 /// `CUresult cuDevicePrimaryCtxReset(CUdevice dev)`
 ///
-/// Calls the symbol `cuDevicePrimaryCtxReset_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDevicePrimaryCtxReset_v2`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE`](CUresult::CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE).
 ///
@@ -48,7 +48,7 @@ pub unsafe fn cuDevicePrimaryCtxReset(dev: CUdevice) -> CUresult {
 ///
 /// `CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)`
 ///
-/// Calls the symbol `cuDevicePrimaryCtxRetain`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDevicePrimaryCtxRetain`, added in CUDA 7.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
 ///
@@ -62,7 +62,7 @@ pub unsafe fn cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice) -> C
 ///
 /// `CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned int flags)`
 ///
-/// Calls the symbol `cuDevicePrimaryCtxSetFlags_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuDevicePrimaryCtxSetFlags_v2`, added in CUDA 11.0.
 ///
 /// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
 ///

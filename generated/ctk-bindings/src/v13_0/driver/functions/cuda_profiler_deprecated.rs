@@ -4,7 +4,7 @@
 ///
 /// `CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode outputMode)`
 ///
-/// Calls the symbol `cuProfilerInitialize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cuProfilerInitialize`, added in CUDA 4.0.
 ///
 /// **Returns** [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
 ///

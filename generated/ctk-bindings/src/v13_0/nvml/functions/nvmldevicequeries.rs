@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlDeviceGetAPIRestriction(nvmlDevice_t device, nvmlRestrictedAPI_t apiType, nvmlEnableState_t *isRestricted)`
 ///
-/// Calls the symbol `nvmlDeviceGetAPIRestriction`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetAPIRestriction`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvmlDeviceGetAPIRestriction(
 ///
 /// `nvmlReturn_t nvmlDeviceGetAdaptiveClockInfoStatus(nvmlDevice_t device, unsigned int *adaptiveClockStatus)`
 ///
-/// Calls the symbol `nvmlDeviceGetAdaptiveClockInfoStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetAdaptiveClockInfoStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn nvmlDeviceGetAdaptiveClockInfoStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetApplicationsClock(nvmlDevice_t device, nvmlClockType_t clockType, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetApplicationsClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetApplicationsClock`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t, clockMHz: *mut c_uint,
@@ -44,7 +44,7 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetArchitecture(nvmlDevice_t device, nvmlDeviceArchitecture_t *arch)`
 ///
-/// Calls the symbol `nvmlDeviceGetArchitecture`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetArchitecture`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
@@ -58,7 +58,7 @@ pub unsafe fn nvmlDeviceGetArchitecture(
 ///
 /// `nvmlReturn_t nvmlDeviceGetAttributes(nvmlDevice_t device, nvmlDeviceAttributes_t *attributes)`
 ///
-/// Calls the symbol `nvmlDeviceGetAttributes_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetAttributes_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -72,7 +72,7 @@ pub unsafe fn nvmlDeviceGetAttributes(
 ///
 /// `nvmlReturn_t nvmlDeviceGetAttributes_v2(nvmlDevice_t device, nvmlDeviceAttributes_t *attributes)`
 ///
-/// Calls the symbol `nvmlDeviceGetAttributes_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetAttributes_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -86,7 +86,7 @@ pub unsafe fn nvmlDeviceGetAttributes_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetAutoBoostedClocksEnabled(nvmlDevice_t device, nvmlEnableState_t *isEnabled, nvmlEnableState_t *defaultIsEnabled)`
 ///
-/// Calls the symbol `nvmlDeviceGetAutoBoostedClocksEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetAutoBoostedClocksEnabled`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -101,7 +101,7 @@ pub unsafe fn nvmlDeviceGetAutoBoostedClocksEnabled(
 ///
 /// `nvmlReturn_t nvmlDeviceGetBAR1MemoryInfo(nvmlDevice_t device, nvmlBAR1Memory_t *bar1Memory)`
 ///
-/// Calls the symbol `nvmlDeviceGetBAR1MemoryInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBAR1MemoryInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -115,7 +115,7 @@ pub unsafe fn nvmlDeviceGetBAR1MemoryInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetBoardId(nvmlDevice_t device, unsigned int *boardId)`
 ///
-/// Calls the symbol `nvmlDeviceGetBoardId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBoardId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -127,7 +127,7 @@ pub unsafe fn nvmlDeviceGetBoardId(device: nvmlDevice_t, boardId: *mut c_uint) -
 ///
 /// `nvmlReturn_t nvmlDeviceGetBoardPartNumber(nvmlDevice_t device, char *partNumber, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetBoardPartNumber`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBoardPartNumber`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -141,7 +141,7 @@ pub unsafe fn nvmlDeviceGetBoardPartNumber(
 ///
 /// `nvmlReturn_t nvmlDeviceGetBrand(nvmlDevice_t device, nvmlBrandType_t *type)`
 ///
-/// Calls the symbol `nvmlDeviceGetBrand`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBrand`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -155,7 +155,7 @@ pub unsafe fn nvmlDeviceGetBrand(
 ///
 /// `nvmlReturn_t nvmlDeviceGetBridgeChipInfo(nvmlDevice_t device, nvmlBridgeChipHierarchy_t *bridgeHierarchy)`
 ///
-/// Calls the symbol `nvmlDeviceGetBridgeChipInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBridgeChipInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -169,7 +169,7 @@ pub unsafe fn nvmlDeviceGetBridgeChipInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetBusType(nvmlDevice_t device, nvmlBusType_t *type)`
 ///
-/// Calls the symbol `nvmlDeviceGetBusType`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetBusType`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetBusType(
     device: nvmlDevice_t, type_: *mut nvmlBusType_t,
@@ -181,7 +181,7 @@ pub unsafe fn nvmlDeviceGetBusType(
 ///
 /// `nvmlReturn_t nvmlDeviceGetC2cModeInfoV(nvmlDevice_t device, nvmlC2cModeInfo_v1_t *c2cModeInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetC2cModeInfoV`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetC2cModeInfoV`, added in CUDA 12.3.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -195,7 +195,7 @@ pub unsafe fn nvmlDeviceGetC2cModeInfoV(
 ///
 /// `nvmlReturn_t nvmlDeviceGetClkMonStatus(nvmlDevice_t device, nvmlClkMonStatus_t *status)`
 ///
-/// Calls the symbol `nvmlDeviceGetClkMonStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetClkMonStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -209,7 +209,7 @@ pub unsafe fn nvmlDeviceGetClkMonStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetClock(nvmlDevice_t device, nvmlClockType_t clockType, nvmlClockId_t clockId, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetClock`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -223,7 +223,7 @@ pub unsafe fn nvmlDeviceGetClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned int *clock)`
 ///
-/// Calls the symbol `nvmlDeviceGetClockInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetClockInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -237,7 +237,7 @@ pub unsafe fn nvmlDeviceGetClockInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetClockOffsets(nvmlDevice_t device, nvmlClockOffset_t *info)`
 ///
-/// Calls the symbol `nvmlDeviceGetClockOffsets`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetClockOffsets`, added in CUDA 12.5.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -251,7 +251,7 @@ pub unsafe fn nvmlDeviceGetClockOffsets(
 ///
 /// `nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t device, nvmlComputeMode_t *mode)`
 ///
-/// Calls the symbol `nvmlDeviceGetComputeMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetComputeMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -267,7 +267,7 @@ pub unsafe fn nvmlDeviceGetComputeMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetComputeRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetComputeRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -283,7 +283,7 @@ pub unsafe fn nvmlDeviceGetComputeRunningProcesses(
 ///
 /// `nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetComputeRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetComputeRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -299,7 +299,7 @@ pub unsafe fn nvmlDeviceGetComputeRunningProcesses_v3(
 ///
 /// `nvmlReturn_t nvmlDeviceGetConfComputeGpuAttestationReport(nvmlDevice_t device, nvmlConfComputeGpuAttestationReport_t *gpuAtstReport)`
 ///
-/// Calls the symbol `nvmlDeviceGetConfComputeGpuAttestationReport`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetConfComputeGpuAttestationReport`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -313,7 +313,7 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuAttestationReport(
 ///
 /// `nvmlReturn_t nvmlDeviceGetConfComputeGpuCertificate(nvmlDevice_t device, nvmlConfComputeGpuCertificate_t *gpuCert)`
 ///
-/// Calls the symbol `nvmlDeviceGetConfComputeGpuCertificate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetConfComputeGpuCertificate`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -327,7 +327,7 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuCertificate(
 ///
 /// `nvmlReturn_t nvmlDeviceGetConfComputeMemSizeInfo(nvmlDevice_t device, nvmlConfComputeMemSizeInfo_t *memInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetConfComputeMemSizeInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetConfComputeMemSizeInfo`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -341,7 +341,7 @@ pub unsafe fn nvmlDeviceGetConfComputeMemSizeInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetConfComputeProtectedMemoryUsage(nvmlDevice_t device, nvmlMemory_t *memory)`
 ///
-/// Calls the symbol `nvmlDeviceGetConfComputeProtectedMemoryUsage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetConfComputeProtectedMemoryUsage`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -355,7 +355,7 @@ pub unsafe fn nvmlDeviceGetConfComputeProtectedMemoryUsage(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCoolerInfo(nvmlDevice_t device, nvmlCoolerInfo_t *coolerInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetCoolerInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCoolerInfo`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -369,7 +369,7 @@ pub unsafe fn nvmlDeviceGetCoolerInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlDeviceGetCount_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCount_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -381,7 +381,7 @@ pub unsafe fn nvmlDeviceGetCount(deviceCount: *mut c_uint) -> nvmlReturn_t {
 ///
 /// `nvmlReturn_t nvmlDeviceGetCount_v2(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlDeviceGetCount_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCount_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -393,7 +393,7 @@ pub unsafe fn nvmlDeviceGetCount_v2(deviceCount: *mut c_uint) -> nvmlReturn_t {
 ///
 /// `nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major, int *minor)`
 ///
-/// Calls the symbol `nvmlDeviceGetCudaComputeCapability`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCudaComputeCapability`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -407,7 +407,7 @@ pub unsafe fn nvmlDeviceGetCudaComputeCapability(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t device, unsigned int *currLinkGen)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrPcieLinkGeneration`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrPcieLinkGeneration`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -421,7 +421,7 @@ pub unsafe fn nvmlDeviceGetCurrPcieLinkGeneration(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned int *currLinkWidth)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrPcieLinkWidth`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrPcieLinkWidth`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -435,7 +435,7 @@ pub unsafe fn nvmlDeviceGetCurrPcieLinkWidth(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrentClockFreqs(nvmlDevice_t device, nvmlDeviceCurrentClockFreqs_t *currentClockFreqs)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrentClockFreqs`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrentClockFreqs`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -449,7 +449,7 @@ pub unsafe fn nvmlDeviceGetCurrentClockFreqs(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrentClocksEventReasons(nvmlDevice_t device, unsigned long long *clocksEventReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrentClocksEventReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrentClocksEventReasons`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -465,7 +465,7 @@ pub unsafe fn nvmlDeviceGetCurrentClocksEventReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *clocksThrottleReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetCurrentClocksThrottleReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetCurrentClocksThrottleReasons`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
     device: nvmlDevice_t, clocksThrottleReasons: *mut c_ulonglong,
@@ -477,7 +477,7 @@ pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDecoderUtilization(nvmlDevice_t device, unsigned int *utilization, unsigned int *samplingPeriodUs)`
 ///
-/// Calls the symbol `nvmlDeviceGetDecoderUtilization`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDecoderUtilization`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -491,7 +491,7 @@ pub unsafe fn nvmlDeviceGetDecoderUtilization(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDefaultApplicationsClock(nvmlDevice_t device, nvmlClockType_t clockType, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetDefaultApplicationsClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDefaultApplicationsClock`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t, clockMHz: *mut c_uint,
@@ -503,7 +503,7 @@ pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDefaultEccMode(nvmlDevice_t device, nvmlEnableState_t *defaultMode)`
 ///
-/// Calls the symbol `nvmlDeviceGetDefaultEccMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDefaultEccMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -519,7 +519,7 @@ pub unsafe fn nvmlDeviceGetDefaultEccMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDetailedEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t errorType, nvmlEccCounterType_t counterType, nvmlEccErrorCounts_t *eccCounts)`
 ///
-/// Calls the symbol `nvmlDeviceGetDetailedEccErrors`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDetailedEccErrors`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -536,7 +536,7 @@ pub unsafe fn nvmlDeviceGetDetailedEccErrors(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDisplayActive(nvmlDevice_t device, nvmlEnableState_t *isActive)`
 ///
-/// Calls the symbol `nvmlDeviceGetDisplayActive`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDisplayActive`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -550,7 +550,7 @@ pub unsafe fn nvmlDeviceGetDisplayActive(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDisplayMode(nvmlDevice_t device, nvmlEnableState_t *display)`
 ///
-/// Calls the symbol `nvmlDeviceGetDisplayMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDisplayMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -564,7 +564,7 @@ pub unsafe fn nvmlDeviceGetDisplayMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDramEncryptionMode(nvmlDevice_t device, nvmlDramEncryptionInfo_t *current, nvmlDramEncryptionInfo_t *pending)`
 ///
-/// Calls the symbol `nvmlDeviceGetDramEncryptionMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDramEncryptionMode`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -581,7 +581,7 @@ pub unsafe fn nvmlDeviceGetDramEncryptionMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDriverModel(nvmlDevice_t device, nvmlDriverModel_t *current, nvmlDriverModel_t *pending)`
 ///
-/// Calls the symbol `nvmlDeviceGetDriverModel_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDriverModel_v2`, added in CUDA 12.5.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -595,7 +595,7 @@ pub unsafe fn nvmlDeviceGetDriverModel(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDriverModel_v2(nvmlDevice_t device, nvmlDriverModel_t *current, nvmlDriverModel_t *pending)`
 ///
-/// Calls the symbol `nvmlDeviceGetDriverModel_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDriverModel_v2`, added in CUDA 12.5.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -609,7 +609,7 @@ pub unsafe fn nvmlDeviceGetDriverModel_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetDynamicPstatesInfo(nvmlDevice_t device, nvmlGpuDynamicPstatesInfo_t *pDynamicPstatesInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetDynamicPstatesInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetDynamicPstatesInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -623,7 +623,7 @@ pub unsafe fn nvmlDeviceGetDynamicPstatesInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t *current, nvmlEnableState_t *pending)`
 ///
-/// Calls the symbol `nvmlDeviceGetEccMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEccMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -639,7 +639,7 @@ pub unsafe fn nvmlDeviceGetEccMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEncoderCapacity(nvmlDevice_t device, nvmlEncoderType_t encoderQueryType, unsigned int *encoderCapacity)`
 ///
-/// Calls the symbol `nvmlDeviceGetEncoderCapacity`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEncoderCapacity`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -653,7 +653,7 @@ pub unsafe fn nvmlDeviceGetEncoderCapacity(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEncoderSessions(nvmlDevice_t device, unsigned int *sessionCount, nvmlEncoderSessionInfo_t *sessionInfos)`
 ///
-/// Calls the symbol `nvmlDeviceGetEncoderSessions`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEncoderSessions`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -667,7 +667,7 @@ pub unsafe fn nvmlDeviceGetEncoderSessions(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEncoderStats(nvmlDevice_t device, unsigned int *sessionCount, unsigned int *averageFps, unsigned int *averageLatency)`
 ///
-/// Calls the symbol `nvmlDeviceGetEncoderStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEncoderStats`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -682,7 +682,7 @@ pub unsafe fn nvmlDeviceGetEncoderStats(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEncoderUtilization(nvmlDevice_t device, unsigned int *utilization, unsigned int *samplingPeriodUs)`
 ///
-/// Calls the symbol `nvmlDeviceGetEncoderUtilization`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEncoderUtilization`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -696,7 +696,7 @@ pub unsafe fn nvmlDeviceGetEncoderUtilization(
 ///
 /// `nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned int *limit)`
 ///
-/// Calls the symbol `nvmlDeviceGetEnforcedPowerLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetEnforcedPowerLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -710,7 +710,7 @@ pub unsafe fn nvmlDeviceGetEnforcedPowerLimit(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFBCSessions(nvmlDevice_t device, unsigned int *sessionCount, nvmlFBCSessionInfo_t *sessionInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetFBCSessions`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFBCSessions`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -724,7 +724,7 @@ pub unsafe fn nvmlDeviceGetFBCSessions(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFBCStats(nvmlDevice_t device, nvmlFBCStats_t *fbcStats)`
 ///
-/// Calls the symbol `nvmlDeviceGetFBCStats`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFBCStats`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -738,7 +738,7 @@ pub unsafe fn nvmlDeviceGetFBCStats(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFanControlPolicy_v2(nvmlDevice_t device, unsigned int fan, nvmlFanControlPolicy_t *policy)`
 ///
-/// Calls the symbol `nvmlDeviceGetFanControlPolicy_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFanControlPolicy_v2`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
     device: nvmlDevice_t, fan: c_uint, policy: *mut nvmlFanControlPolicy_t,
@@ -750,7 +750,7 @@ pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFanSpeed(nvmlDevice_t device, unsigned int *speed)`
 ///
-/// Calls the symbol `nvmlDeviceGetFanSpeed`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFanSpeed`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -762,7 +762,7 @@ pub unsafe fn nvmlDeviceGetFanSpeed(device: nvmlDevice_t, speed: *mut c_uint) ->
 ///
 /// `nvmlReturn_t nvmlDeviceGetFanSpeedRPM(nvmlDevice_t device, nvmlFanSpeedInfo_t *fanSpeed)`
 ///
-/// Calls the symbol `nvmlDeviceGetFanSpeedRPM`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFanSpeedRPM`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -776,7 +776,7 @@ pub unsafe fn nvmlDeviceGetFanSpeedRPM(
 ///
 /// `nvmlReturn_t nvmlDeviceGetFanSpeed_v2(nvmlDevice_t device, unsigned int fan, unsigned int *speed)`
 ///
-/// Calls the symbol `nvmlDeviceGetFanSpeed_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetFanSpeed_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -790,7 +790,7 @@ pub unsafe fn nvmlDeviceGetFanSpeed_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpcClkMinMaxVfOffset(nvmlDevice_t device, int *minOffset, int *maxOffset)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpcClkMinMaxVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpcClkMinMaxVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -804,7 +804,7 @@ pub unsafe fn nvmlDeviceGetGpcClkMinMaxVfOffset(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpcClkVfOffset(nvmlDevice_t device, int *offset)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpcClkVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpcClkVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -818,7 +818,7 @@ pub unsafe fn nvmlDeviceGetGpcClkVfOffset(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *gpuFabricInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpuFabricInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpuFabricInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -832,7 +832,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t *gpuFabricInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpuFabricInfoV`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpuFabricInfoV`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -846,7 +846,7 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfoV(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpuMaxPcieLinkGeneration(nvmlDevice_t device, unsigned int *maxLinkGenDevice)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpuMaxPcieLinkGeneration`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpuMaxPcieLinkGeneration`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -860,7 +860,7 @@ pub unsafe fn nvmlDeviceGetGpuMaxPcieLinkGeneration(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGpuOperationMode(nvmlDevice_t device, nvmlGpuOperationMode_t *current, nvmlGpuOperationMode_t *pending)`
 ///
-/// Calls the symbol `nvmlDeviceGetGpuOperationMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGpuOperationMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -877,7 +877,7 @@ pub unsafe fn nvmlDeviceGetGpuOperationMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetGraphicsRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGraphicsRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -893,7 +893,7 @@ pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v3(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetGraphicsRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGraphicsRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -909,7 +909,7 @@ pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses_v3(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGspFirmwareMode(nvmlDevice_t device, unsigned int *isEnabled, unsigned int *defaultMode)`
 ///
-/// Calls the symbol `nvmlDeviceGetGspFirmwareMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGspFirmwareMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -923,7 +923,7 @@ pub unsafe fn nvmlDeviceGetGspFirmwareMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetGspFirmwareVersion(nvmlDevice_t device, char *version)`
 ///
-/// Calls the symbol `nvmlDeviceGetGspFirmwareVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetGspFirmwareVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -937,7 +937,7 @@ pub unsafe fn nvmlDeviceGetGspFirmwareVersion(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByIndex(unsigned int index, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByIndex_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByIndex_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -951,7 +951,7 @@ pub unsafe fn nvmlDeviceGetHandleByIndex(index: c_uint, device: *mut nvmlDevice_
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned int index, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByIndex_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByIndex_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -967,7 +967,7 @@ pub unsafe fn nvmlDeviceGetHandleByIndex_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByPciBusId(const char *pciBusId, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByPciBusId_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByPciBusId_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -981,7 +981,7 @@ pub unsafe fn nvmlDeviceGetHandleByPciBusId(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char *pciBusId, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByPciBusId_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByPciBusId_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -995,7 +995,7 @@ pub unsafe fn nvmlDeviceGetHandleByPciBusId_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleBySerial(const char *serial, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleBySerial`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleBySerial`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1011,7 +1011,7 @@ pub unsafe fn nvmlDeviceGetHandleBySerial(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByUUID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByUUID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INSUFFICIENT_POWER`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_POWER), [`NVML_ERROR_IRQ_ISSUE`](nvmlReturn_t::NVML_ERROR_IRQ_ISSUE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1027,7 +1027,7 @@ pub unsafe fn nvmlDeviceGetHandleByUUID(
 ///
 /// `nvmlReturn_t nvmlDeviceGetHandleByUUIDV(const nvmlUUID_t *uuid, nvmlDevice_t *device)`
 ///
-/// Calls the symbol `nvmlDeviceGetHandleByUUIDV`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetHandleByUUIDV`, added in CUDA 12.9.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1057,7 +1057,7 @@ pub unsafe fn nvmlDeviceGetHostname_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceGetIndex(nvmlDevice_t device, unsigned int *index)`
 ///
-/// Calls the symbol `nvmlDeviceGetIndex`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetIndex`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1071,7 +1071,7 @@ pub unsafe fn nvmlDeviceGetIndex(device: nvmlDevice_t, index: *mut c_uint) -> nv
 ///
 /// `nvmlReturn_t nvmlDeviceGetInforomConfigurationChecksum(nvmlDevice_t device, unsigned int *checksum)`
 ///
-/// Calls the symbol `nvmlDeviceGetInforomConfigurationChecksum`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetInforomConfigurationChecksum`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_CORRUPTED_INFOROM`](nvmlReturn_t::NVML_ERROR_CORRUPTED_INFOROM), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1085,7 +1085,7 @@ pub unsafe fn nvmlDeviceGetInforomConfigurationChecksum(
 ///
 /// `nvmlReturn_t nvmlDeviceGetInforomImageVersion(nvmlDevice_t device, char *version, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetInforomImageVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetInforomImageVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1101,7 +1101,7 @@ pub unsafe fn nvmlDeviceGetInforomImageVersion(
 ///
 /// `nvmlReturn_t nvmlDeviceGetInforomVersion(nvmlDevice_t device, nvmlInforomObject_t object, char *version, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetInforomVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetInforomVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1117,7 +1117,7 @@ pub unsafe fn nvmlDeviceGetInforomVersion(
 ///
 /// `nvmlReturn_t nvmlDeviceGetIrqNum(nvmlDevice_t device, unsigned int *irqNum)`
 ///
-/// Calls the symbol `nvmlDeviceGetIrqNum`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetIrqNum`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -1129,7 +1129,7 @@ pub unsafe fn nvmlDeviceGetIrqNum(device: nvmlDevice_t, irqNum: *mut c_uint) -> 
 ///
 /// `nvmlReturn_t nvmlDeviceGetJpgUtilization(nvmlDevice_t device, unsigned int *utilization, unsigned int *samplingPeriodUs)`
 ///
-/// Calls the symbol `nvmlDeviceGetJpgUtilization`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetJpgUtilization`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1143,7 +1143,7 @@ pub unsafe fn nvmlDeviceGetJpgUtilization(
 ///
 /// `nvmlReturn_t nvmlDeviceGetLastBBXFlushTime(nvmlDevice_t device, unsigned long long *timestamp, unsigned long *durationUs)`
 ///
-/// Calls the symbol `nvmlDeviceGetLastBBXFlushTime`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetLastBBXFlushTime`, added in CUDA 12.3.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_READY`](nvmlReturn_t::NVML_ERROR_NOT_READY), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1159,7 +1159,7 @@ pub unsafe fn nvmlDeviceGetLastBBXFlushTime(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMPSComputeRunningProcesses(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetMPSComputeRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMPSComputeRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1175,7 +1175,7 @@ pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMPSComputeRunningProcesses_v3(nvmlDevice_t device, unsigned int *infoCount, nvmlProcessInfo_t *infos)`
 ///
-/// Calls the symbol `nvmlDeviceGetMPSComputeRunningProcesses_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMPSComputeRunningProcesses_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1191,7 +1191,7 @@ pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMarginTemperature(nvmlDevice_t device, nvmlMarginTemperature_t *marginTempInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetMarginTemperature`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMarginTemperature`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1205,7 +1205,7 @@ pub unsafe fn nvmlDeviceGetMarginTemperature(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned int *clock)`
 ///
-/// Calls the symbol `nvmlDeviceGetMaxClockInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMaxClockInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1219,7 +1219,7 @@ pub unsafe fn nvmlDeviceGetMaxClockInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMaxCustomerBoostClock(nvmlDevice_t device, nvmlClockType_t clockType, unsigned int *clockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetMaxCustomerBoostClock`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMaxCustomerBoostClock`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1233,7 +1233,7 @@ pub unsafe fn nvmlDeviceGetMaxCustomerBoostClock(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t device, unsigned int *maxLinkGen)`
 ///
-/// Calls the symbol `nvmlDeviceGetMaxPcieLinkGeneration`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMaxPcieLinkGeneration`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1247,7 +1247,7 @@ pub unsafe fn nvmlDeviceGetMaxPcieLinkGeneration(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t device, unsigned int *maxLinkWidth)`
 ///
-/// Calls the symbol `nvmlDeviceGetMaxPcieLinkWidth`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMaxPcieLinkWidth`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1261,7 +1261,7 @@ pub unsafe fn nvmlDeviceGetMaxPcieLinkWidth(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemClkMinMaxVfOffset(nvmlDevice_t device, int *minOffset, int *maxOffset)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemClkMinMaxVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemClkMinMaxVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1275,7 +1275,7 @@ pub unsafe fn nvmlDeviceGetMemClkMinMaxVfOffset(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemClkVfOffset(nvmlDevice_t device, int *offset)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemClkVfOffset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemClkVfOffset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1289,7 +1289,7 @@ pub unsafe fn nvmlDeviceGetMemClkVfOffset(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemoryBusWidth(nvmlDevice_t device, unsigned int *busWidth)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemoryBusWidth`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemoryBusWidth`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -1303,7 +1303,7 @@ pub unsafe fn nvmlDeviceGetMemoryBusWidth(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemoryErrorCounter(nvmlDevice_t device, nvmlMemoryErrorType_t errorType, nvmlEccCounterType_t counterType, nvmlMemoryLocation_t locationType, unsigned long long *count)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemoryErrorCounter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemoryErrorCounter`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1318,7 +1318,7 @@ pub unsafe fn nvmlDeviceGetMemoryErrorCounter(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemoryInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemoryInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1332,7 +1332,7 @@ pub unsafe fn nvmlDeviceGetMemoryInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory)`
 ///
-/// Calls the symbol `nvmlDeviceGetMemoryInfo_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMemoryInfo_v2`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryInfo_v2(
     device: nvmlDevice_t, memory: *mut nvmlMemory_v2_t,
@@ -1344,7 +1344,7 @@ pub unsafe fn nvmlDeviceGetMemoryInfo_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMinMaxClockOfPState(nvmlDevice_t device, nvmlClockType_t type, nvmlPstates_t pstate, unsigned int *minClockMHz, unsigned int *maxClockMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetMinMaxClockOfPState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMinMaxClockOfPState`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1359,7 +1359,7 @@ pub unsafe fn nvmlDeviceGetMinMaxClockOfPState(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMinMaxFanSpeed(nvmlDevice_t device, unsigned int *minSpeed, unsigned int *maxSpeed)`
 ///
-/// Calls the symbol `nvmlDeviceGetMinMaxFanSpeed`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMinMaxFanSpeed`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(
     device: nvmlDevice_t, minSpeed: *mut c_uint, maxSpeed: *mut c_uint,
@@ -1371,7 +1371,7 @@ pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(
 ///
 /// `nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned int *minorNumber)`
 ///
-/// Calls the symbol `nvmlDeviceGetMinorNumber`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMinorNumber`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1385,7 +1385,7 @@ pub unsafe fn nvmlDeviceGetMinorNumber(
 ///
 /// `nvmlReturn_t nvmlDeviceGetModuleId(nvmlDevice_t device, unsigned int *moduleId)`
 ///
-/// Calls the symbol `nvmlDeviceGetModuleId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetModuleId`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1397,7 +1397,7 @@ pub unsafe fn nvmlDeviceGetModuleId(device: nvmlDevice_t, moduleId: *mut c_uint)
 ///
 /// `nvmlReturn_t nvmlDeviceGetMultiGpuBoard(nvmlDevice_t device, unsigned int *multiGpuBool)`
 ///
-/// Calls the symbol `nvmlDeviceGetMultiGpuBoard`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetMultiGpuBoard`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1411,7 +1411,7 @@ pub unsafe fn nvmlDeviceGetMultiGpuBoard(
 ///
 /// `nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetName`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetName`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1425,7 +1425,7 @@ pub unsafe fn nvmlDeviceGetName(
 ///
 /// `nvmlReturn_t nvmlDeviceGetNumFans(nvmlDevice_t device, unsigned int *numFans)`
 ///
-/// Calls the symbol `nvmlDeviceGetNumFans`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetNumFans`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1437,7 +1437,7 @@ pub unsafe fn nvmlDeviceGetNumFans(device: nvmlDevice_t, numFans: *mut c_uint) -
 ///
 /// `nvmlReturn_t nvmlDeviceGetNumGpuCores(nvmlDevice_t device, unsigned int *numCores)`
 ///
-/// Calls the symbol `nvmlDeviceGetNumGpuCores`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetNumGpuCores`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -1451,7 +1451,7 @@ pub unsafe fn nvmlDeviceGetNumGpuCores(
 ///
 /// `nvmlReturn_t nvmlDeviceGetOfaUtilization(nvmlDevice_t device, unsigned int *utilization, unsigned int *samplingPeriodUs)`
 ///
-/// Calls the symbol `nvmlDeviceGetOfaUtilization`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetOfaUtilization`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1465,7 +1465,7 @@ pub unsafe fn nvmlDeviceGetOfaUtilization(
 ///
 /// `nvmlReturn_t nvmlDeviceGetP2PStatus(nvmlDevice_t device1, nvmlDevice_t device2, nvmlGpuP2PCapsIndex_t p2pIndex, nvmlGpuP2PStatus_t *p2pStatus)`
 ///
-/// Calls the symbol `nvmlDeviceGetP2PStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetP2PStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1480,7 +1480,7 @@ pub unsafe fn nvmlDeviceGetP2PStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPciInfo(nvmlDevice_t device, nvmlPciInfo_t *pci)`
 ///
-/// Calls the symbol `nvmlDeviceGetPciInfo_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPciInfo_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1492,7 +1492,7 @@ pub unsafe fn nvmlDeviceGetPciInfo(device: nvmlDevice_t, pci: *mut nvmlPciInfo_t
 ///
 /// `nvmlReturn_t nvmlDeviceGetPciInfoExt(nvmlDevice_t device, nvmlPciInfoExt_t *pci)`
 ///
-/// Calls the symbol `nvmlDeviceGetPciInfoExt`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPciInfoExt`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1506,7 +1506,7 @@ pub unsafe fn nvmlDeviceGetPciInfoExt(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t *pci)`
 ///
-/// Calls the symbol `nvmlDeviceGetPciInfo_v3`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPciInfo_v3`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1520,7 +1520,7 @@ pub unsafe fn nvmlDeviceGetPciInfo_v3(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPcieLinkMaxSpeed(nvmlDevice_t device, unsigned int *maxSpeed)`
 ///
-/// Calls the symbol `nvmlDeviceGetPcieLinkMaxSpeed`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPcieLinkMaxSpeed`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -1534,7 +1534,7 @@ pub unsafe fn nvmlDeviceGetPcieLinkMaxSpeed(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPcieReplayCounter(nvmlDevice_t device, unsigned int *value)`
 ///
-/// Calls the symbol `nvmlDeviceGetPcieReplayCounter`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPcieReplayCounter`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1548,7 +1548,7 @@ pub unsafe fn nvmlDeviceGetPcieReplayCounter(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPcieSpeed(nvmlDevice_t device, unsigned int *pcieSpeed)`
 ///
-/// Calls the symbol `nvmlDeviceGetPcieSpeed`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPcieSpeed`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1560,7 +1560,7 @@ pub unsafe fn nvmlDeviceGetPcieSpeed(device: nvmlDevice_t, pcieSpeed: *mut c_uin
 ///
 /// `nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounter_t counter, unsigned int *value)`
 ///
-/// Calls the symbol `nvmlDeviceGetPcieThroughput`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPcieThroughput`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1586,7 +1586,7 @@ pub unsafe fn nvmlDeviceGetPdi(device: nvmlDevice_t, pdi: *mut nvmlPdi_t) -> nvm
 ///
 /// `nvmlReturn_t nvmlDeviceGetPerformanceModes(nvmlDevice_t device, nvmlDevicePerfModes_t *perfModes)`
 ///
-/// Calls the symbol `nvmlDeviceGetPerformanceModes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPerformanceModes`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1600,7 +1600,7 @@ pub unsafe fn nvmlDeviceGetPerformanceModes(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPerformanceState(nvmlDevice_t device, nvmlPstates_t *pState)`
 ///
-/// Calls the symbol `nvmlDeviceGetPerformanceState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPerformanceState`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1614,7 +1614,7 @@ pub unsafe fn nvmlDeviceGetPerformanceState(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPersistenceMode(nvmlDevice_t device, nvmlEnableState_t *mode)`
 ///
-/// Calls the symbol `nvmlDeviceGetPersistenceMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPersistenceMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1630,7 +1630,7 @@ pub unsafe fn nvmlDeviceGetPersistenceMode(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPlatformInfo(nvmlDevice_t device, nvmlPlatformInfo_t *platformInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetPlatformInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPlatformInfo`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_MEMORY`](nvmlReturn_t::NVML_ERROR_MEMORY), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1644,7 +1644,7 @@ pub unsafe fn nvmlDeviceGetPlatformInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t device, unsigned int *defaultLimit)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerManagementDefaultLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerManagementDefaultLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1658,7 +1658,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementDefaultLimit(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementLimit(nvmlDevice_t device, unsigned int *limit)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerManagementLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerManagementLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1672,7 +1672,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementLimit(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementLimitConstraints(nvmlDevice_t device, unsigned int *minLimit, unsigned int *maxLimit)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerManagementLimitConstraints`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerManagementLimitConstraints`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1688,7 +1688,7 @@ pub unsafe fn nvmlDeviceGetPowerManagementLimitConstraints(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerManagementMode(nvmlDevice_t device, nvmlEnableState_t *mode)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerManagementMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerManagementMode`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1716,7 +1716,7 @@ pub unsafe fn nvmlDeviceGetPowerMizerMode_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerSource(nvmlDevice_t device, nvmlPowerSource_t *powerSource)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerSource`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerSource`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST).
 #[inline]
@@ -1730,7 +1730,7 @@ pub unsafe fn nvmlDeviceGetPowerSource(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerState(nvmlDevice_t device, nvmlPstates_t *pState)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerState`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1744,7 +1744,7 @@ pub unsafe fn nvmlDeviceGetPowerState(
 ///
 /// `nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned int *power)`
 ///
-/// Calls the symbol `nvmlDeviceGetPowerUsage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetPowerUsage`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1756,7 +1756,7 @@ pub unsafe fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t, power: *mut c_uint) 
 ///
 /// `nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device, nvmlProcessUtilizationSample_t *utilization, unsigned int *processSamplesCount, unsigned long long lastSeenTimeStamp)`
 ///
-/// Calls the symbol `nvmlDeviceGetProcessUtilization`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetProcessUtilization`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1773,7 +1773,7 @@ pub unsafe fn nvmlDeviceGetProcessUtilization(
 ///
 /// `nvmlReturn_t nvmlDeviceGetProcessesUtilizationInfo(nvmlDevice_t device, nvmlProcessesUtilizationInfo_t *procesesUtilInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetProcessesUtilizationInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetProcessesUtilizationInfo`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1787,7 +1787,7 @@ pub unsafe fn nvmlDeviceGetProcessesUtilizationInfo(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned int *corrRows, unsigned int *uncRows, unsigned int *isPending, unsigned int *failureOccurred)`
 ///
-/// Calls the symbol `nvmlDeviceGetRemappedRows`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRemappedRows`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1802,7 +1802,7 @@ pub unsafe fn nvmlDeviceGetRemappedRows(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRetiredPages(nvmlDevice_t device, nvmlPageRetirementCause_t cause, unsigned int *pageCount, unsigned long long *addresses)`
 ///
-/// Calls the symbol `nvmlDeviceGetRetiredPages`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRetiredPages`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1817,7 +1817,7 @@ pub unsafe fn nvmlDeviceGetRetiredPages(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t device, nvmlEnableState_t *isPending)`
 ///
-/// Calls the symbol `nvmlDeviceGetRetiredPagesPendingStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRetiredPagesPendingStatus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1831,7 +1831,7 @@ pub unsafe fn nvmlDeviceGetRetiredPagesPendingStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRetiredPages_v2(nvmlDevice_t device, nvmlPageRetirementCause_t cause, unsigned int *pageCount, unsigned long long *addresses, unsigned long long *timestamps)`
 ///
-/// Calls the symbol `nvmlDeviceGetRetiredPages_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRetiredPages_v2`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1846,7 +1846,7 @@ pub unsafe fn nvmlDeviceGetRetiredPages_v2(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRowRemapperHistogram(nvmlDevice_t device, nvmlRowRemapperHistogramValues_t *values)`
 ///
-/// Calls the symbol `nvmlDeviceGetRowRemapperHistogram`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRowRemapperHistogram`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1860,7 +1860,7 @@ pub unsafe fn nvmlDeviceGetRowRemapperHistogram(
 ///
 /// `nvmlReturn_t nvmlDeviceGetRunningProcessDetailList(nvmlDevice_t device, nvmlProcessDetailList_t *plist)`
 ///
-/// Calls the symbol `nvmlDeviceGetRunningProcessDetailList`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetRunningProcessDetailList`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1874,7 +1874,7 @@ pub unsafe fn nvmlDeviceGetRunningProcessDetailList(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type, unsigned long long lastSeenTimeStamp, nvmlValueType_t *sampleValType, unsigned int *sampleCount, nvmlSample_t *samples)`
 ///
-/// Calls the symbol `nvmlDeviceGetSamples`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSamples`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1891,7 +1891,7 @@ pub unsafe fn nvmlDeviceGetSamples(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t device, char *serial, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetSerial`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSerial`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1905,7 +1905,7 @@ pub unsafe fn nvmlDeviceGetSerial(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSramEccErrorStatus(nvmlDevice_t device, nvmlEccSramErrorStatus_t *status)`
 ///
-/// Calls the symbol `nvmlDeviceGetSramEccErrorStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSramEccErrorStatus`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1919,7 +1919,7 @@ pub unsafe fn nvmlDeviceGetSramEccErrorStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedClocksEventReasons(nvmlDevice_t device, unsigned long long *supportedClocksEventReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedClocksEventReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedClocksEventReasons`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1935,7 +1935,7 @@ pub unsafe fn nvmlDeviceGetSupportedClocksEventReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedClocksThrottleReasons(nvmlDevice_t device, unsigned long long *supportedClocksThrottleReasons)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedClocksThrottleReasons`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedClocksThrottleReasons`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
     device: nvmlDevice_t, supportedClocksThrottleReasons: *mut c_ulonglong,
@@ -1947,7 +1947,7 @@ pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedGraphicsClocks(nvmlDevice_t device, unsigned int memoryClockMHz, unsigned int *count, unsigned int *clocksMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedGraphicsClocks`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedGraphicsClocks`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_FOUND`](nvmlReturn_t::NVML_ERROR_NOT_FOUND), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1963,7 +1963,7 @@ pub unsafe fn nvmlDeviceGetSupportedGraphicsClocks(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedMemoryClocks(nvmlDevice_t device, unsigned int *count, unsigned int *clocksMHz)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedMemoryClocks`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedMemoryClocks`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -1979,7 +1979,7 @@ pub unsafe fn nvmlDeviceGetSupportedMemoryClocks(
 ///
 /// `nvmlReturn_t nvmlDeviceGetSupportedPerformanceStates(nvmlDevice_t device, nvmlPstates_t *pstates, unsigned int size)`
 ///
-/// Calls the symbol `nvmlDeviceGetSupportedPerformanceStates`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetSupportedPerformanceStates`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -1993,7 +1993,7 @@ pub unsafe fn nvmlDeviceGetSupportedPerformanceStates(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTargetFanSpeed(nvmlDevice_t device, unsigned int fan, unsigned int *targetSpeed)`
 ///
-/// Calls the symbol `nvmlDeviceGetTargetFanSpeed`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTargetFanSpeed`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2007,7 +2007,7 @@ pub unsafe fn nvmlDeviceGetTargetFanSpeed(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensorType, unsigned int *temp)`
 ///
-/// Calls the symbol `nvmlDeviceGetTemperature`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTemperature`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
     device: nvmlDevice_t, sensorType: nvmlTemperatureSensors_t, temp: *mut c_uint,
@@ -2019,7 +2019,7 @@ pub unsafe fn nvmlDeviceGetTemperature(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t device, nvmlTemperatureThresholds_t thresholdType, unsigned int *temp)`
 ///
-/// Calls the symbol `nvmlDeviceGetTemperatureThreshold`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTemperatureThreshold`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2033,7 +2033,7 @@ pub unsafe fn nvmlDeviceGetTemperatureThreshold(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTemperatureV(nvmlDevice_t device, nvmlTemperature_t *temperature)`
 ///
-/// Calls the symbol `nvmlDeviceGetTemperatureV`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTemperatureV`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2047,7 +2047,7 @@ pub unsafe fn nvmlDeviceGetTemperatureV(
 ///
 /// `nvmlReturn_t nvmlDeviceGetThermalSettings(nvmlDevice_t device, unsigned int sensorIndex, nvmlGpuThermalSettings_t *pThermalSettings)`
 ///
-/// Calls the symbol `nvmlDeviceGetThermalSettings`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetThermalSettings`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2061,7 +2061,7 @@ pub unsafe fn nvmlDeviceGetThermalSettings(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTopologyCommonAncestor(nvmlDevice_t device1, nvmlDevice_t device2, nvmlGpuTopologyLevel_t *pathInfo)`
 ///
-/// Calls the symbol `nvmlDeviceGetTopologyCommonAncestor`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTopologyCommonAncestor`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2075,7 +2075,7 @@ pub unsafe fn nvmlDeviceGetTopologyCommonAncestor(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTopologyNearestGpus(nvmlDevice_t device, nvmlGpuTopologyLevel_t level, unsigned int *count, nvmlDevice_t *deviceArray)`
 ///
-/// Calls the symbol `nvmlDeviceGetTopologyNearestGpus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTopologyNearestGpus`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2090,7 +2090,7 @@ pub unsafe fn nvmlDeviceGetTopologyNearestGpus(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t errorType, nvmlEccCounterType_t counterType, unsigned long long *eccCounts)`
 ///
-/// Calls the symbol `nvmlDeviceGetTotalEccErrors`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTotalEccErrors`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -2107,7 +2107,7 @@ pub unsafe fn nvmlDeviceGetTotalEccErrors(
 ///
 /// `nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long *energy)`
 ///
-/// Calls the symbol `nvmlDeviceGetTotalEnergyConsumption`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetTotalEnergyConsumption`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2121,7 +2121,7 @@ pub unsafe fn nvmlDeviceGetTotalEnergyConsumption(
 ///
 /// `nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetUUID`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetUUID`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2135,7 +2135,7 @@ pub unsafe fn nvmlDeviceGetUUID(
 ///
 /// `nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *utilization)`
 ///
-/// Calls the symbol `nvmlDeviceGetUtilizationRates`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetUtilizationRates`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2149,7 +2149,7 @@ pub unsafe fn nvmlDeviceGetUtilizationRates(
 ///
 /// `nvmlReturn_t nvmlDeviceGetVbiosVersion(nvmlDevice_t device, char *version, unsigned int length)`
 ///
-/// Calls the symbol `nvmlDeviceGetVbiosVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetVbiosVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2163,7 +2163,7 @@ pub unsafe fn nvmlDeviceGetVbiosVersion(
 ///
 /// `nvmlReturn_t nvmlDeviceGetViolationStatus(nvmlDevice_t device, nvmlPerfPolicyType_t perfPolicyType, nvmlViolationTime_t *violTime)`
 ///
-/// Calls the symbol `nvmlDeviceGetViolationStatus`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceGetViolationStatus`, from CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
     device: nvmlDevice_t, perfPolicyType: nvmlPerfPolicyType_t, violTime: *mut nvmlViolationTime_t,
@@ -2175,7 +2175,7 @@ pub unsafe fn nvmlDeviceGetViolationStatus(
 ///
 /// `nvmlReturn_t nvmlDeviceOnSameBoard(nvmlDevice_t device1, nvmlDevice_t device2, int *onSameBoard)`
 ///
-/// Calls the symbol `nvmlDeviceOnSameBoard`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceOnSameBoard`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2189,7 +2189,7 @@ pub unsafe fn nvmlDeviceOnSameBoard(
 ///
 /// `nvmlReturn_t nvmlDeviceSetClockOffsets(nvmlDevice_t device, nvmlClockOffset_t *info)`
 ///
-/// Calls the symbol `nvmlDeviceSetClockOffsets`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetClockOffsets`, added in CUDA 12.5.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -2203,7 +2203,7 @@ pub unsafe fn nvmlDeviceSetClockOffsets(
 ///
 /// `nvmlReturn_t nvmlDeviceSetConfComputeUnprotectedMemSize(nvmlDevice_t device, unsigned long long sizeKiB)`
 ///
-/// Calls the symbol `nvmlDeviceSetConfComputeUnprotectedMemSize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetConfComputeUnprotectedMemSize`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -2217,7 +2217,7 @@ pub unsafe fn nvmlDeviceSetConfComputeUnprotectedMemSize(
 ///
 /// `nvmlReturn_t nvmlDeviceSetDramEncryptionMode(nvmlDevice_t device, const nvmlDramEncryptionInfo_t *dramEncryption)`
 ///
-/// Calls the symbol `nvmlDeviceSetDramEncryptionMode`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetDramEncryptionMode`, added in CUDA 12.8.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_NO_PERMISSION`](nvmlReturn_t::NVML_ERROR_NO_PERMISSION), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -2249,7 +2249,7 @@ pub unsafe fn nvmlDeviceSetHostname_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceSetPowerManagementLimit_v2(nvmlDevice_t device, nvmlPowerValue_v2_t *powerValue)`
 ///
-/// Calls the symbol `nvmlDeviceSetPowerManagementLimit_v2`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceSetPowerManagementLimit_v2`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2277,7 +2277,7 @@ pub unsafe fn nvmlDeviceSetPowerMizerMode_v1(
 ///
 /// `nvmlReturn_t nvmlDeviceValidateInforom(nvmlDevice_t device)`
 ///
-/// Calls the symbol `nvmlDeviceValidateInforom`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlDeviceValidateInforom`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_CORRUPTED_INFOROM`](nvmlReturn_t::NVML_ERROR_CORRUPTED_INFOROM), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2289,7 +2289,7 @@ pub unsafe fn nvmlDeviceValidateInforom(device: nvmlDevice_t) -> nvmlReturn_t {
 ///
 /// `nvmlReturn_t nvmlSystemGetConfComputeCapabilities(nvmlConfComputeSystemCaps_t *capabilities)`
 ///
-/// Calls the symbol `nvmlSystemGetConfComputeCapabilities`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemGetConfComputeCapabilities`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -2303,7 +2303,7 @@ pub unsafe fn nvmlSystemGetConfComputeCapabilities(
 ///
 /// `nvmlReturn_t nvmlSystemGetConfComputeGpusReadyState(unsigned int *isAcceptingWork)`
 ///
-/// Calls the symbol `nvmlSystemGetConfComputeGpusReadyState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemGetConfComputeGpusReadyState`, added in CUDA 12.2.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork))
@@ -2313,7 +2313,7 @@ pub unsafe fn nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork: *mut c_uin
 ///
 /// `nvmlReturn_t nvmlSystemGetConfComputeKeyRotationThresholdInfo(nvmlConfComputeGetKeyRotationThresholdInfo_t *pKeyRotationThrInfo)`
 ///
-/// Calls the symbol `nvmlSystemGetConfComputeKeyRotationThresholdInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemGetConfComputeKeyRotationThresholdInfo`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2327,7 +2327,7 @@ pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo(
 ///
 /// `nvmlReturn_t nvmlSystemGetConfComputeSettings(nvmlSystemConfComputeSettings_t *settings)`
 ///
-/// Calls the symbol `nvmlSystemGetConfComputeSettings`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemGetConfComputeSettings`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_GPU_IS_LOST`](nvmlReturn_t::NVML_ERROR_GPU_IS_LOST), [`NVML_ERROR_ARGUMENT_VERSION_MISMATCH`](nvmlReturn_t::NVML_ERROR_ARGUMENT_VERSION_MISMATCH), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -2341,7 +2341,7 @@ pub unsafe fn nvmlSystemGetConfComputeSettings(
 ///
 /// `nvmlReturn_t nvmlSystemGetConfComputeState(nvmlConfComputeSystemState_t *state)`
 ///
-/// Calls the symbol `nvmlSystemGetConfComputeState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemGetConfComputeState`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -2355,7 +2355,7 @@ pub unsafe fn nvmlSystemGetConfComputeState(
 ///
 /// `nvmlReturn_t nvmlSystemSetConfComputeGpusReadyState(unsigned int isAcceptingWork)`
 ///
-/// Calls the symbol `nvmlSystemSetConfComputeGpusReadyState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemSetConfComputeGpusReadyState`, added in CUDA 12.2.
 #[inline]
 pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) -> nvmlReturn_t {
     forward!(nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork))
@@ -2365,7 +2365,7 @@ pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) ->
 ///
 /// `nvmlReturn_t nvmlSystemSetConfComputeKeyRotationThresholdInfo(nvmlConfComputeSetKeyRotationThresholdInfo_t *pKeyRotationThrInfo)`
 ///
-/// Calls the symbol `nvmlSystemSetConfComputeKeyRotationThresholdInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlSystemSetConfComputeKeyRotationThresholdInfo`, added in CUDA 12.4.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_INVALID_STATE`](nvmlReturn_t::NVML_ERROR_INVALID_STATE), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]

@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlGpmMetricsGet(nvmlGpmMetricsGet_t *metricsGet)`
 ///
-/// Calls the symbol `nvmlGpmMetricsGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmMetricsGet`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlRet
 ///
 /// `nvmlReturn_t nvmlGpmMigSampleGet(nvmlDevice_t device, unsigned int gpuInstanceId, nvmlGpmSample_t gpmSample)`
 ///
-/// Calls the symbol `nvmlGpmMigSampleGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmMigSampleGet`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn nvmlGpmMigSampleGet(
 ///
 /// `nvmlReturn_t nvmlGpmQueryDeviceSupport(nvmlDevice_t device, nvmlGpmSupport_t *gpmSupport)`
 ///
-/// Calls the symbol `nvmlGpmQueryDeviceSupport`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmQueryDeviceSupport`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
@@ -44,7 +44,7 @@ pub unsafe fn nvmlGpmQueryDeviceSupport(
 ///
 /// `nvmlReturn_t nvmlGpmQueryIfStreamingEnabled(nvmlDevice_t device, unsigned int *state)`
 ///
-/// Calls the symbol `nvmlGpmQueryIfStreamingEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmQueryIfStreamingEnabled`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]
@@ -58,7 +58,7 @@ pub unsafe fn nvmlGpmQueryIfStreamingEnabled(
 ///
 /// `nvmlReturn_t nvmlGpmSampleAlloc(nvmlGpmSample_t *gpmSample)`
 ///
-/// Calls the symbol `nvmlGpmSampleAlloc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmSampleAlloc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_MEMORY`](nvmlReturn_t::NVML_ERROR_MEMORY).
 #[inline]
@@ -70,7 +70,7 @@ pub unsafe fn nvmlGpmSampleAlloc(gpmSample: *mut nvmlGpmSample_t) -> nvmlReturn_
 ///
 /// `nvmlReturn_t nvmlGpmSampleFree(nvmlGpmSample_t gpmSample)`
 ///
-/// Calls the symbol `nvmlGpmSampleFree`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmSampleFree`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]
@@ -82,7 +82,7 @@ pub unsafe fn nvmlGpmSampleFree(gpmSample: nvmlGpmSample_t) -> nvmlReturn_t {
 ///
 /// `nvmlReturn_t nvmlGpmSampleGet(nvmlDevice_t device, nvmlGpmSample_t gpmSample)`
 ///
-/// Calls the symbol `nvmlGpmSampleGet`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmSampleGet`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS).
 #[inline]
@@ -94,7 +94,7 @@ pub unsafe fn nvmlGpmSampleGet(device: nvmlDevice_t, gpmSample: nvmlGpmSample_t)
 ///
 /// `nvmlReturn_t nvmlGpmSetStreamingEnabled(nvmlDevice_t device, unsigned int state)`
 ///
-/// Calls the symbol `nvmlGpmSetStreamingEnabled`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlGpmSetStreamingEnabled`, added in CUDA 12.2.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED).
 #[inline]

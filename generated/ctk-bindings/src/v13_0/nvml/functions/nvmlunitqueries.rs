@@ -4,7 +4,7 @@
 ///
 /// `nvmlReturn_t nvmlUnitGetCount(unsigned int *unitCount)`
 ///
-/// Calls the symbol `nvmlUnitGetCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetCount`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn nvmlUnitGetCount(unitCount: *mut c_uint) -> nvmlReturn_t {
 ///
 /// `nvmlReturn_t nvmlUnitGetDevices(nvmlUnit_t unit, unsigned int *deviceCount, nvmlDevice_t *devices)`
 ///
-/// Calls the symbol `nvmlUnitGetDevices`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetDevices`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INSUFFICIENT_SIZE`](nvmlReturn_t::NVML_ERROR_INSUFFICIENT_SIZE), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn nvmlUnitGetDevices(
 ///
 /// `nvmlReturn_t nvmlUnitGetFanSpeedInfo(nvmlUnit_t unit, nvmlUnitFanSpeeds_t *fanSpeeds)`
 ///
-/// Calls the symbol `nvmlUnitGetFanSpeedInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetFanSpeedInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -44,7 +44,7 @@ pub unsafe fn nvmlUnitGetFanSpeedInfo(
 ///
 /// `nvmlReturn_t nvmlUnitGetHandleByIndex(unsigned int index, nvmlUnit_t *unit)`
 ///
-/// Calls the symbol `nvmlUnitGetHandleByIndex`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetHandleByIndex`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -56,7 +56,7 @@ pub unsafe fn nvmlUnitGetHandleByIndex(index: c_uint, unit: *mut nvmlUnit_t) -> 
 ///
 /// `nvmlReturn_t nvmlUnitGetLedState(nvmlUnit_t unit, nvmlLedState_t *state)`
 ///
-/// Calls the symbol `nvmlUnitGetLedState`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetLedState`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 ///
@@ -70,7 +70,7 @@ pub unsafe fn nvmlUnitGetLedState(unit: nvmlUnit_t, state: *mut nvmlLedState_t) 
 ///
 /// `nvmlReturn_t nvmlUnitGetPsuInfo(nvmlUnit_t unit, nvmlPSUInfo_t *psu)`
 ///
-/// Calls the symbol `nvmlUnitGetPsuInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetPsuInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -82,7 +82,7 @@ pub unsafe fn nvmlUnitGetPsuInfo(unit: nvmlUnit_t, psu: *mut nvmlPSUInfo_t) -> n
 ///
 /// `nvmlReturn_t nvmlUnitGetTemperature(nvmlUnit_t unit, unsigned int type, unsigned int *temp)`
 ///
-/// Calls the symbol `nvmlUnitGetTemperature`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetTemperature`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT), [`NVML_ERROR_NOT_SUPPORTED`](nvmlReturn_t::NVML_ERROR_NOT_SUPPORTED), [`NVML_ERROR_UNKNOWN`](nvmlReturn_t::NVML_ERROR_UNKNOWN).
 #[inline]
@@ -96,7 +96,7 @@ pub unsafe fn nvmlUnitGetTemperature(
 ///
 /// `nvmlReturn_t nvmlUnitGetUnitInfo(nvmlUnit_t unit, nvmlUnitInfo_t *info)`
 ///
-/// Calls the symbol `nvmlUnitGetUnitInfo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `nvmlUnitGetUnitInfo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_UNINITIALIZED`](nvmlReturn_t::NVML_ERROR_UNINITIALIZED), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
 #[inline]

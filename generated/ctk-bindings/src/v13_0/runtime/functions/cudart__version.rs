@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cudaDriverGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDriverGetVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)`
 ///
-/// Calls the symbol `cudaRuntimeGetVersion`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaRuntimeGetVersion`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop)`
 ///
-/// Calls the symbol `cudaChooseDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaChooseDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) 
 ///
 /// `cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget target, cudaFlushGPUDirectRDMAWritesScope scope)`
 ///
-/// Calls the symbol `cudaDeviceFlushGPUDirectRDMAWrites`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceFlushGPUDirectRDMAWrites`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 #[inline]
@@ -32,7 +32,7 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 ///
 /// `cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -48,7 +48,7 @@ pub unsafe fn cudaDeviceGetAttribute(
 ///
 /// `cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)`
 ///
-/// Calls the symbol `cudaDeviceGetByPCIBusId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetByPCIBusId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -62,7 +62,7 @@ pub unsafe fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_cha
 ///
 /// `cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceGetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -76,7 +76,7 @@ pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 ///
 /// `cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetDefaultMemPool`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetDefaultMemPool`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cudaDeviceGetHostAtomicCapabilities(
 ///
 /// `cudaError_t cudaDeviceGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaDeviceGetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -122,7 +122,7 @@ pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// `cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetMemPool`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetMemPool`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -136,7 +136,7 @@ pub unsafe fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -
 ///
 /// `cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)`
 ///
-/// Calls the symbol `cudaDeviceGetNvSciSyncAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetNvSciSyncAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -171,7 +171,7 @@ pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
 ///
 /// `cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice)`
 ///
-/// Calls the symbol `cudaDeviceGetP2PAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetP2PAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -187,7 +187,7 @@ pub unsafe fn cudaDeviceGetP2PAttribute(
 ///
 /// `cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetPCIBusId`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetPCIBusId`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -203,7 +203,7 @@ pub unsafe fn cudaDeviceGetPCIBusId(
 ///
 /// `cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
 ///
-/// Calls the symbol `cudaDeviceGetStreamPriorityRange`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetStreamPriorityRange`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -219,7 +219,7 @@ pub unsafe fn cudaDeviceGetStreamPriorityRange(
 ///
 /// `cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, const cudaChannelFormatDesc *fmtDesc, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetTexture1DLinearMaxWidth`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceGetTexture1DLinearMaxWidth`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 #[inline]
@@ -233,7 +233,7 @@ pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
 ///
 /// `cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void *userData, cudaAsyncCallbackHandle_t *callback)`
 ///
-/// Calls the symbol `cudaDeviceRegisterAsyncNotification`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceRegisterAsyncNotification`, added in CUDA 12.4.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -250,7 +250,7 @@ pub unsafe fn cudaDeviceRegisterAsyncNotification(
 ///
 /// `cudaError_t cudaDeviceReset(void)`
 ///
-/// Calls the symbol `cudaDeviceReset`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceReset`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -264,7 +264,7 @@ pub unsafe fn cudaDeviceReset() -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceSetCacheConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSetCacheConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -278,7 +278,7 @@ pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 ///
 /// `cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaDeviceSetLimit`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSetLimit`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -292,7 +292,7 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaDeviceSetMemPool`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSetMemPool`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -306,7 +306,7 @@ pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cud
 ///
 /// `cudaError_t cudaDeviceSynchronize(void)`
 ///
-/// Calls the symbol `cudaDeviceSynchronize`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceSynchronize`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -320,7 +320,7 @@ pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t callback)`
 ///
-/// Calls the symbol `cudaDeviceUnregisterAsyncNotification`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDeviceUnregisterAsyncNotification`, added in CUDA 12.4.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -336,7 +336,7 @@ pub unsafe fn cudaDeviceUnregisterAsyncNotification(
 ///
 /// `cudaError_t cudaGetDevice(int *device)`
 ///
-/// Calls the symbol `cudaGetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -350,7 +350,7 @@ pub unsafe fn cudaGetDevice(device: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceCount(int *count)`
 ///
-/// Calls the symbol `cudaGetDeviceCount`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetDeviceCount`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///
@@ -364,7 +364,7 @@ pub unsafe fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceFlags(unsigned int *flags)`
 ///
-/// Calls the symbol `cudaGetDeviceFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetDeviceFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -392,7 +392,7 @@ pub unsafe fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: c_int) 
 ///
 /// `cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)`
 ///
-/// Calls the symbol `cudaInitDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaInitDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -406,7 +406,7 @@ pub unsafe fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) 
 ///
 /// `cudaError_t cudaIpcCloseMemHandle(void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcCloseMemHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaIpcCloseMemHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -420,7 +420,7 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
 ///
 /// `cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaIpcGetEventHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaIpcGetEventHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -436,7 +436,7 @@ pub unsafe fn cudaIpcGetEventHandle(
 ///
 /// `cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcGetMemHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaIpcGetMemHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -452,7 +452,7 @@ pub unsafe fn cudaIpcGetMemHandle(
 ///
 /// `cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle)`
 ///
-/// Calls the symbol `cudaIpcOpenEventHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaIpcOpenEventHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized).
 ///
@@ -468,7 +468,7 @@ pub unsafe fn cudaIpcOpenEventHandle(
 ///
 /// `cudaError_t cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle, unsigned int flags)`
 ///
-/// Calls the symbol `cudaIpcOpenMemHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaIpcOpenMemHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorTooManyPeers`](cudaError_t::cudaErrorTooManyPeers), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -484,7 +484,7 @@ pub unsafe fn cudaIpcOpenMemHandle(
 ///
 /// `cudaError_t cudaSetDevice(int device)`
 ///
-/// Calls the symbol `cudaSetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSetDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///
@@ -498,7 +498,7 @@ pub unsafe fn cudaSetDevice(device: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetDeviceFlags(unsigned int flags)`
 ///
-/// Calls the symbol `cudaSetDeviceFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSetDeviceFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -512,7 +512,7 @@ pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetValidDevices(int *device_arr, int len)`
 ///
-/// Calls the symbol `cudaSetValidDevices`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaSetValidDevices`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
 ///

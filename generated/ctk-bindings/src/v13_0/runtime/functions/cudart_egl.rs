@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaEGLStreamConsumerAcquireFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t *pCudaResource, cudaStream_t *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerAcquireFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamConsumerAcquireFrame`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout).
 ///
@@ -22,7 +22,7 @@ pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
 ///
 /// `cudaError_t cudaEGLStreamConsumerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamConsumerConnect`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -39,7 +39,7 @@ pub unsafe fn cudaEGLStreamConsumerConnect(
 ///
 /// `cudaError_t cudaEGLStreamConsumerConnectWithFlags(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnectWithFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamConsumerConnectWithFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -56,7 +56,7 @@ pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
 ///
 /// `cudaError_t cudaEGLStreamConsumerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerDisconnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamConsumerDisconnect`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -71,7 +71,7 @@ pub unsafe fn cudaEGLStreamConsumerDisconnect(conn: *mut cudaEglStreamConnection
 ///
 /// `cudaError_t cudaEGLStreamConsumerReleaseFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t pCudaResource, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerReleaseFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamConsumerReleaseFrame`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -89,7 +89,7 @@ pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
 ///
 /// `cudaError_t cudaEGLStreamProducerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerConnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamProducerConnect`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -106,7 +106,7 @@ pub unsafe fn cudaEGLStreamProducerConnect(
 ///
 /// `cudaError_t cudaEGLStreamProducerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerDisconnect`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamProducerDisconnect`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cudaEGLStreamProducerDisconnect(conn: *mut cudaEglStreamConnection
 ///
 /// `cudaError_t cudaEGLStreamProducerPresentFrame(cudaEglStreamConnection *conn, cudaEglFrame eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerPresentFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamProducerPresentFrame`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -138,7 +138,7 @@ pub unsafe fn cudaEGLStreamProducerPresentFrame(
 ///
 /// `cudaError_t cudaEGLStreamProducerReturnFrame(cudaEglStreamConnection *conn, cudaEglFrame *eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerReturnFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEGLStreamProducerReturnFrame`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -155,7 +155,7 @@ pub unsafe fn cudaEGLStreamProducerReturnFrame(
 ///
 /// `cudaError_t cudaEventCreateFromEGLSync(cudaEvent_t *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventCreateFromEGLSync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaEventCreateFromEGLSync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
 ///
@@ -172,7 +172,7 @@ pub unsafe fn cudaEventCreateFromEGLSync(
 ///
 /// `cudaError_t cudaGraphicsEGLRegisterImage(cudaGraphicsResource_t *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsEGLRegisterImage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsEGLRegisterImage`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -189,7 +189,7 @@ pub unsafe fn cudaGraphicsEGLRegisterImage(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedEglFrame(cudaEglFrame *eglFrame, cudaGraphicsResource_t resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedEglFrame`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsResourceGetMappedEglFrame`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///

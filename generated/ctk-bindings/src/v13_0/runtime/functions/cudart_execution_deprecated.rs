@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaFuncSetSharedMemConfig(const void *func, cudaSharedMemConfig config)`
 ///
-/// Calls the symbol `cudaFuncSetSharedMemConfig`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFuncSetSharedMemConfig`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

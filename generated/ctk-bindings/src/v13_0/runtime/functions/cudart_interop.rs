@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsMapResources`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsMapResources`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaGraphicsMapResources(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *mipmappedArray, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedMipmappedArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsResourceGetMappedMipmappedArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -36,7 +36,7 @@ pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedPointer(void **devPtr, size_t *size, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedPointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsResourceGetMappedPointer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -52,7 +52,7 @@ pub unsafe fn cudaGraphicsResourceGetMappedPointer(
 ///
 /// `cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsResourceSetMapFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsResourceSetMapFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -68,7 +68,7 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
 ///
 /// `cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t resource, unsigned int arrayIndex, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsSubResourceGetMappedArray`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsSubResourceGetMappedArray`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -84,7 +84,7 @@ pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
 ///
 /// `cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsUnmapResources`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsUnmapResources`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -100,7 +100,7 @@ pub unsafe fn cudaGraphicsUnmapResources(
 ///
 /// `cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsUnregisterResource`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsUnregisterResource`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)`
 ///
-/// Calls the symbol `cudaFreeAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaFreeAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -18,7 +18,7 @@ pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaE
 ///
 /// `cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)`
 ///
-/// Calls the symbol `cudaMallocAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaMallocAsync(
 ///
 /// `cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMallocFromPoolAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMallocFromPoolAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -78,7 +78,7 @@ pub unsafe fn cudaMemGetMemPool(
 ///
 /// `cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
 ///
@@ -94,7 +94,7 @@ pub unsafe fn cudaMemPoolCreate(
 ///
 /// `cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaMemPoolDestroy`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolDestroy`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData *exportData, void *ptr)`
 ///
-/// Calls the symbol `cudaMemPoolExportPointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolExportPointer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaMemPoolExportPointer(
 ///
 /// `cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMemPoolExportToShareableHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolExportToShareableHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -141,7 +141,7 @@ pub unsafe fn cudaMemPoolExportToShareableHandle(
 ///
 /// `cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)`
 ///
-/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
@@ -155,7 +155,7 @@ pub unsafe fn cudaMemPoolGetAccess(
 ///
 /// `cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr, void *value)`
 ///
-/// Calls the symbol `cudaMemPoolGetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolGetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -171,7 +171,7 @@ pub unsafe fn cudaMemPoolGetAttribute(
 ///
 /// `cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *memPool, void *shareableHandle, cudaMemAllocationHandleType handleType, unsigned int flags)`
 ///
-/// Calls the symbol `cudaMemPoolImportFromShareableHandle`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolImportFromShareableHandle`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -188,7 +188,7 @@ pub unsafe fn cudaMemPoolImportFromShareableHandle(
 ///
 /// `cudaError_t cudaMemPoolImportPointer(void **ptr, cudaMemPool_t memPool, cudaMemPoolPtrExportData *exportData)`
 ///
-/// Calls the symbol `cudaMemPoolImportPointer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolImportPointer`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaMemPoolExportToShareableHandle`], [`cudaMemPoolImportFromShareableHandle`], [`cudaMemPoolExportPointer`].
 #[inline]
@@ -202,7 +202,7 @@ pub unsafe fn cudaMemPoolImportPointer(
 ///
 /// `cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const cudaMemAccessDesc *descList, size_t count)`
 ///
-/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -218,7 +218,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 ///
 /// `cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr, void *value)`
 ///
-/// Calls the symbol `cudaMemPoolSetAttribute`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolSetAttribute`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -234,7 +234,7 @@ pub unsafe fn cudaMemPoolSetAttribute(
 ///
 /// `cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep)`
 ///
-/// Calls the symbol `cudaMemPoolTrimTo`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaMemPoolTrimTo`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

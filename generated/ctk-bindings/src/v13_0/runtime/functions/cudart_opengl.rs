@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGLGetDevices(unsigned int *pCudaDeviceCount, int *pCudaDevices, unsigned int cudaDeviceCount, cudaGLDeviceList deviceList)`
 ///
-/// Calls the symbol `cudaGLGetDevices`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLGetDevices`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNoDevice`](cudaError_t::cudaErrorNoDevice), [`cudaErrorInvalidGraphicsContext`](cudaError_t::cudaErrorInvalidGraphicsContext), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -21,7 +21,7 @@ pub unsafe fn cudaGLGetDevices(
 ///
 /// `cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, GLuint buffer, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterBuffer`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsGLRegisterBuffer`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -37,7 +37,7 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 ///
 /// `cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t *resource, GLuint image, GLenum target, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterImage`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGraphicsGLRegisterImage`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -53,7 +53,7 @@ pub unsafe fn cudaGraphicsGLRegisterImage(
 ///
 /// `cudaError_t cudaWGLGetDevice(int *device, HGPUNV hGpu)`
 ///
-/// Calls the symbol `cudaWGLGetDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaWGLGetDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 #[cfg(windows)]

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGLMapBufferObject(void **devPtr, GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLMapBufferObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLMapBufferObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
 ///
@@ -19,7 +19,7 @@ pub unsafe fn cudaGLMapBufferObject(devPtr: *mut *mut c_void, bufObj: GLuint) ->
 ///
 /// `cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLMapBufferObjectAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLMapBufferObjectAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
 ///
@@ -36,7 +36,7 @@ pub unsafe fn cudaGLMapBufferObjectAsync(
 ///
 /// `cudaError_t cudaGLRegisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLRegisterBufferObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLRegisterBufferObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
 ///
@@ -51,7 +51,7 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLSetBufferObjectMapFlags(GLuint bufObj, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGLSetBufferObjectMapFlags`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLSetBufferObjectMapFlags`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
 ///
@@ -66,7 +66,7 @@ pub unsafe fn cudaGLSetBufferObjectMapFlags(bufObj: GLuint, flags: c_uint) -> cu
 ///
 /// `cudaError_t cudaGLSetGLDevice(int device)`
 ///
-/// Calls the symbol `cudaGLSetGLDevice`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLSetGLDevice`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
 ///
@@ -81,7 +81,7 @@ pub unsafe fn cudaGLSetGLDevice(device: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLUnmapBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLUnmapBufferObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
 ///
@@ -96,7 +96,7 @@ pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLUnmapBufferObjectAsync(GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObjectAsync`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLUnmapBufferObjectAsync`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
 ///
@@ -111,7 +111,7 @@ pub unsafe fn cudaGLUnmapBufferObjectAsync(bufObj: GLuint, stream: cudaStream_t)
 ///
 /// `cudaError_t cudaGLUnregisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnregisterBufferObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGLUnregisterBufferObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *pSurfObject, const cudaResourceDesc *pResDesc)`
 ///
-/// Calls the symbol `cudaCreateSurfaceObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaCreateSurfaceObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidChannelDescriptor`](cudaError_t::cudaErrorInvalidChannelDescriptor), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaCreateSurfaceObject(
 ///
 /// `cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject)`
 ///
-/// Calls the symbol `cudaDestroySurfaceObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDestroySurfaceObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> cudaE
 ///
 /// `cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *pResDesc, cudaSurfaceObject_t surfObject)`
 ///
-/// Calls the symbol `cudaGetSurfaceObjectResourceDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetSurfaceObjectResourceDesc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

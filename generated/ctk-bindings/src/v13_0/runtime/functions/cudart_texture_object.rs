@@ -4,7 +4,7 @@
 ///
 /// `cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind f)`
 ///
-/// Calls the symbol `cudaCreateChannelDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaCreateChannelDesc`, from CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaGetChannelDesc`], [`cudaCreateTextureObject`], [`cudaCreateSurfaceObject`].
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn cudaCreateChannelDesc(
 ///
 /// `cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject, const cudaResourceDesc *pResDesc, const cudaTextureDesc *pTexDesc, const cudaResourceViewDesc *pResViewDesc)`
 ///
-/// Calls the symbol `cudaCreateTextureObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaCreateTextureObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -35,7 +35,7 @@ pub unsafe fn cudaCreateTextureObject(
 ///
 /// `cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaDestroyTextureObject`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaDestroyTextureObject`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -49,7 +49,7 @@ pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaEr
 ///
 /// `cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *desc, cudaArray_const_t array)`
 ///
-/// Calls the symbol `cudaGetChannelDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetChannelDesc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -65,7 +65,7 @@ pub unsafe fn cudaGetChannelDesc(
 ///
 /// `cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *pResDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectResourceDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetTextureObjectResourceDesc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -81,7 +81,7 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 ///
 /// `cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc *pResViewDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectResourceViewDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetTextureObjectResourceViewDesc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///
@@ -97,7 +97,7 @@ pub unsafe fn cudaGetTextureObjectResourceViewDesc(
 ///
 /// `cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *pTexDesc, cudaTextureObject_t texObject)`
 ///
-/// Calls the symbol `cudaGetTextureObjectTextureDesc`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaGetTextureObjectTextureDesc`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

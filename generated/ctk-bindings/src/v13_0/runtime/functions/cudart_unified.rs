@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)`
 ///
-/// Calls the symbol `cudaPointerGetAttributes`, from CUDA 12.9 or earlier.
+/// Calls the symbol `cudaPointerGetAttributes`, from CUDA 12.0 or earlier.
 ///
 /// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
 ///

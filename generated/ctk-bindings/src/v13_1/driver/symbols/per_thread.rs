@@ -19,5 +19,5 @@ pub use super::{
     cuMulticastBindAddr_v2, cuMulticastBindMem_v2,
 };
 
-symbol!(cuStreamBatchMemOp = "cuStreamBatchMemOp_v2_ptsz", "12.9");
+symbol!(cuStreamBatchMemOp = "cuStreamBatchMemOp_v2_ptsz", "11.7");
 symbol!(cuStreamGetDevResource = "cuStreamGetDevResource_ptsz", "13.1");

@@ -23,9 +23,9 @@ pub use super::{
 };
 
 symbol!(cuLaunchHostFunc_v2 = "cuLaunchHostFunc_v2_ptsz", "13.2");
-symbol!(cuLaunchKernelEx = "cuLaunchKernelEx_ptsz", "12.9");
+symbol!(cuLaunchKernelEx = "cuLaunchKernelEx_ptsz", "11.6");
 symbol!(cuMemDiscardAndPrefetchBatchAsync = "cuMemDiscardAndPrefetchBatchAsync_ptsz", "13.0");
-symbol!(cuMemPrefetchAsync = "cuMemPrefetchAsync_v2_ptsz", "12.9");
+symbol!(cuMemPrefetchAsync = "cuMemPrefetchAsync_v2_ptsz", "12.2");
 symbol!(cuMemPrefetchBatchAsync = "cuMemPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cuMemcpy3DBatchAsync = "cuMemcpy3DBatchAsync_v2_ptsz", "13.0");
 symbol!(cuMemcpy3DWithAttributesAsync = "cuMemcpy3DWithAttributesAsync_ptsz", "13.2");
@@ -33,5 +33,5 @@ symbol!(cuMemcpyBatchAsync = "cuMemcpyBatchAsync_v2_ptsz", "13.0");
 symbol!(cuMemcpyWithAttributesAsync = "cuMemcpyWithAttributesAsync_ptsz", "13.2");
 symbol!(cuStreamBeginCaptureToCig = "cuStreamBeginCaptureToCig_ptsz", "13.2");
 symbol!(cuStreamEndCaptureToCig = "cuStreamEndCaptureToCig_ptsz", "13.2");
-symbol!(cuStreamGetAttribute = "cuStreamGetAttribute_ptsz", "12.9");
-symbol!(cuStreamSetAttribute = "cuStreamSetAttribute_ptsz", "12.9");
+symbol!(cuStreamGetAttribute = "cuStreamGetAttribute_ptsz", "11.0");
+symbol!(cuStreamSetAttribute = "cuStreamSetAttribute_ptsz", "11.0");

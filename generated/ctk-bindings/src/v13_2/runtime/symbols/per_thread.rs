@@ -17,8 +17,8 @@ pub use super::{
 };
 
 symbol!(cudaLaunchHostFunc_v2 = "cudaLaunchHostFunc_v2_ptsz", "13.2");
-symbol!(cudaLaunchKernelExC = "cudaLaunchKernelExC_ptsz", "12.9");
+symbol!(cudaLaunchKernelExC = "cudaLaunchKernelExC_ptsz", "12.0");
 symbol!(cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2");
 symbol!(cudaMemcpyWithAttributesAsync = "cudaMemcpyWithAttributesAsync_ptsz", "13.2");
-symbol!(cudaStreamGetAttribute = "cudaStreamGetAttribute_ptsz", "12.9");
-symbol!(cudaStreamSetAttribute = "cudaStreamSetAttribute_ptsz", "12.9");
+symbol!(cudaStreamGetAttribute = "cudaStreamGetAttribute_ptsz", "12.0");
+symbol!(cudaStreamSetAttribute = "cudaStreamSetAttribute_ptsz", "12.0");

@@ -24,7 +24,7 @@ pub use super::{
 };
 
 symbol!(cuMemDiscardAndPrefetchBatchAsync = "cuMemDiscardAndPrefetchBatchAsync_ptsz", "13.0");
-symbol!(cuMemPrefetchAsync = "cuMemPrefetchAsync_v2_ptsz", "12.9");
+symbol!(cuMemPrefetchAsync = "cuMemPrefetchAsync_v2_ptsz", "12.2");
 symbol!(cuMemPrefetchBatchAsync = "cuMemPrefetchBatchAsync_ptsz", "13.0");
 symbol!(cuMemcpy3DBatchAsync = "cuMemcpy3DBatchAsync_v2_ptsz", "13.0");
 symbol!(cuMemcpy3DWithAttributesAsync = "cuMemcpy3DWithAttributesAsync_ptsz", "13.2");

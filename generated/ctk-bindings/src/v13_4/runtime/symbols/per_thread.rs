@@ -20,11 +20,11 @@ pub use super::{
 };
 
 symbol!(cudaMemDiscardAndPrefetchBatchAsync = "cudaMemDiscardAndPrefetchBatchAsync_ptsz", "13.0");
-symbol!(cudaMemPrefetchAsync = "cudaMemPrefetchAsync_ptsz", "12.9");
+symbol!(cudaMemPrefetchAsync = "cudaMemPrefetchAsync_ptsz", "12.0");
 symbol!(cudaMemPrefetchBatchAsync = "cudaMemPrefetchBatchAsync_ptsz", "13.0");
-symbol!(cudaMemcpy3DBatchAsync = "cudaMemcpy3DBatchAsync_ptsz", "12.9");
+symbol!(cudaMemcpy3DBatchAsync = "cudaMemcpy3DBatchAsync_ptsz", "12.8");
 symbol!(cudaMemcpy3DWithAttributesAsync = "cudaMemcpy3DWithAttributesAsync_ptsz", "13.2");
-symbol!(cudaMemcpyBatchAsync = "cudaMemcpyBatchAsync_ptsz", "12.9");
+symbol!(cudaMemcpyBatchAsync = "cudaMemcpyBatchAsync_ptsz", "12.8");
 symbol!(cudaMemcpyWithAttributesAsync = "cudaMemcpyWithAttributesAsync_ptsz", "13.2");
 symbol!(cudaStreamBeginRecaptureToGraph = "cudaStreamBeginRecaptureToGraph_ptsz", "13.3");
 symbol!(cudaStreamGetDevResource = "cudaStreamGetDevResource_ptsz", "13.1");
