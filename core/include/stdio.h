@@ -1,0 +1,3 @@
+// A stand-in for <stdio.h> in device code, which NVRTC lacks. It has `printf` built in.
+#pragma once
+#include <stddef.h>
