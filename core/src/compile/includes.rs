@@ -1,0 +1,103 @@
+//! Finds every file that a source may include, so that the cache can notice when one changes.
+//!
+//! NVRTC does not tell what it read. So this follows each `#include`, whatever `#if` it is under,
+//! into each folder where NVRTC could look. A file that is absent counts too, since it may appear.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Job;
+use super::cache::hash;
+
+/// A path as it was when a source was compiled.
+pub(super) struct Seen {
+    pub(super) path: String,
+    /// Empty for an absent file, a hash for a user's, and the [`age`] for the toolkit's.
+    pub(super) state: String,
+}
+
+const HASHED: char = '#';
+
+impl Seen {
+    pub(super) fn is_unchanged(&self) -> bool {
+        match self.state.starts_with(HASHED) {
+            true => fs::read(&self.path).is_ok_and(|bytes| hashed(&bytes) == self.state),
+            false => age(Path::new(&self.path)) == self.state,
+        }
+    }
+}
+
+fn hashed(bytes: &[u8]) -> String {
+    format!("{HASHED}{:x}", hash(bytes))
+}
+
+/// A file's size and time, which suffice for what only an installer writes. Empty if it is absent.
+pub(super) fn age(file: &Path) -> String {
+    match file.metadata() {
+        Ok(it) if it.is_file() => format!("{} {:?}", it.len(), it.modified().ok()),
+        _ => String::new(),
+    }
+}
+
+/// `None` if a file of the user's names an include in a way that only a preprocessor can read.
+pub(super) fn scan(job: &Job, own: &[PathBuf], toolkit: &[PathBuf]) -> Option<Vec<Seen>> {
+    let beside = |name| Path::new(name).parent().unwrap_or(Path::new("")).to_owned();
+    let given = job.headers.iter().copied().chain([(job.name, job.source)]);
+    let mut texts: Vec<_> =
+        given.map(|(name, text)| (text.to_owned(), beside(name), false)).collect();
+    let mut everywhere = vec![PathBuf::new(), beside(job.name)];
+    everywhere.extend(own.iter().chain(toolkit).cloned());
+
+    let (mut seen, mut paths, mut followed) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    while let Some((text, folder, is_toolkit)) = texts.pop() {
+        for name in names(&text) {
+            // The toolkit's few computed includes stay within it, and it is replaced as a whole.
+            let Some(name) = name.or(is_toolkit.then_some("")) else { return None };
+            let is_given = job.headers.iter().any(|header| header.0 == name);
+            if name.is_empty() || is_given {
+                continue;
+            }
+            for path in everywhere.iter().chain([&folder]).map(|folder| folder.join(name)) {
+                if !paths.insert(path.clone()) {
+                    continue;
+                }
+                let mut state = age(&path);
+                if !state.is_empty() {
+                    let (bytes, parent) = (fs::read(&path).ok()?, path.parent()?);
+                    let is_toolkit = toolkit.iter().any(|folder| path.starts_with(folder));
+                    if !is_toolkit {
+                        state = hashed(&bytes);
+                    }
+                    // `..` gives a file endless names.
+                    let real = Path::new(".").join(parent).canonicalize().ok()?;
+                    if followed.insert(real.join(path.file_name()?)) {
+                        let text = String::from_utf8_lossy(&bytes).into_owned();
+                        texts.push((text, parent.to_owned(), is_toolkit));
+                    }
+                }
+                seen.push(Seen { path: path.to_str()?.to_owned(), state });
+            }
+        }
+    }
+    Some(seen)
+}
+
+/// The name after each `#include` and `__has_include`, or `None` where it is not written out.
+fn names(text: &str) -> impl Iterator<Item = Option<&str>> {
+    let after = |mark| text.split(mark).skip(1).map(|it: &str| it.trim_start_matches([' ', '\t']));
+    let directives = after("#").filter_map(|rest| match rest.strip_prefix("include") {
+        Some(rest) => Some(rest.trim_start_matches("_next")),
+        // A comment or a line's continuation could hide the word.
+        None => (rest.starts_with("/*") || rest.starts_with('\\')).then_some(""),
+    });
+    let tests = after("__has_include").filter_map(|rest| rest.strip_prefix('('));
+    directives.chain(tests).map(|rest| {
+        let (name, _) = match rest.trim_start().split_at_checked(1)? {
+            ("\"", rest) => rest.split_once('"')?,
+            ("<", rest) => rest.split_once('>')?,
+            _ => return None,
+        };
+        Some(name)
+    })
+}

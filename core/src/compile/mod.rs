@@ -1,0 +1,194 @@
+//! Compiles CUDA C++ for the present GPU, with NVRTC.
+
+mod cache;
+mod includes;
+mod nvrtc;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::{Device, Error, Module, Result};
+use nvrtc::Nvrtc;
+
+/// NVRTC has no standard library, so these stand in for the headers that kernels include.
+const STANDARD_HEADERS: &[(&str, &str)] = {
+    macro_rules! headers {
+        ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../include/", $name)))),*] };
+    }
+    headers!(
+        "assert.h" "float.h" "limits.h" "math.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h"
+        "stdlib.h" "string.h" "cassert" "cfloat" "climits" "cmath" "cstddef" "cstdint" "cstdio"
+        "cstdlib" "cstring"
+    )
+};
+
+/// A source and how to compile it. It is `Send` and `Sync`.
+///
+/// It takes NVRTC 13 or 12, whichever the driver can run, and builds a cubin, so NVRTC may be of a later
+/// minor release than the driver. The source can include the toolkit's headers, such as `cuda_fp16.h`
+/// and CCCL, and those of standard C, such as `<stdint.h>` and `<cmath>`.
+///
+/// Results are kept on disk, by the source, each file that it may include, the options, the compiler
+/// and the GPU. A source is compiled every time if a file of yours includes through a macro.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Compiler {
+    name: String,
+    source: String,
+    headers: Vec<(String, String)>,
+    folders: Vec<PathBuf>,
+    options: Vec<String>,
+    expressions: Vec<String>,
+    cache: Option<PathBuf>,
+}
+
+/// All that one run of NVRTC is given.
+struct Job<'a> {
+    name: &'a str,
+    source: &'a str,
+    headers: Vec<(&'a str, &'a str)>,
+    options: Vec<String>,
+    expressions: &'a [String],
+}
+
+/// What a [`Compiler`] made. It is `Send` and `Sync`.
+#[derive(Clone)]
+pub struct Image {
+    /// Straight from NVRTC, or from a cache entry that is whole.
+    code: Vec<u8>,
+    symbols: Vec<(String, String)>,
+    log: String,
+}
+
+impl Compiler {
+    /// `name` is the file name that messages show.
+    pub fn new(name: impl Into<String>, source: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            source: source.into(),
+            headers: Vec::new(),
+            folders: Vec::new(),
+            options: Vec::new(),
+            expressions: Vec::new(),
+            cache: cache::usual_folder(),
+        }
+    }
+
+    /// Gives the text of a header, which `#include` finds by exactly this name before any file.
+    pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Searches this folder for headers, ahead of the toolkit's.
+    pub fn include_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.push(folder.into());
+        self
+    }
+
+    /// Passes one option to NVRTC, such as `-DN=4` or `--use_fast_math`. An `-arch`, such as
+    /// `-arch=sm_90a`, replaces the device's.
+    pub fn option(mut self, option: impl Into<String>) -> Self {
+        let option = option.into();
+        match ["-I=", "-I", "--include-path="].iter().find_map(|it| option.strip_prefix(it)) {
+            Some(folder) => self.folders.push(folder.trim_start().into()),
+            None => self.options.push(option),
+        }
+        self
+    }
+
+    /// Instantiates a C++ kernel, such as `sum<float, 256>`, or names a variable, such as `&ns::table`.
+    /// [`Module::kernel`] and [`Module::global`] then find it by the same text.
+    pub fn name_expression(mut self, expression: impl Into<String>) -> Self {
+        self.expressions.push(expression.into());
+        self
+    }
+
+    /// Keeps results in this folder, or with `None` nowhere. Whoever can write there chooses the code
+    /// that runs.
+    ///
+    /// The default is `CTK_CORE_CACHE`, or else `ctk-core` in the user's cache folder. A cache that
+    /// cannot be written is no error, and beyond 1 GB its oldest entries go.
+    pub fn cache(self, folder: Option<&Path>) -> Self {
+        Self { cache: folder.map(Path::to_owned), ..self }
+    }
+
+    /// Compiles it, and loads the result.
+    pub fn load(&self, device: &Device) -> Result<Module> {
+        self.compile(device)?.load(device)
+    }
+
+    /// Compiles it for this device, unless the cache has the result. If the source is wrong, the
+    /// error's [`log`](Error::log) has the compiler's messages.
+    pub fn compile(&self, device: &Device) -> Result<Image> {
+        let (nvrtc, architecture) = Nvrtc::for_device(device)?;
+        let job = self.job(nvrtc, architecture)?;
+        // Other options that name files, such as `--pre-include`, would bring in what no scan sees.
+        let is_scannable = !self.options.iter().any(|it| it.contains("-include"));
+        let Some(folder) = self.cache.as_deref().filter(|_| is_scannable) else {
+            return nvrtc.compile(&job);
+        };
+        let entry = cache::Entry::new(folder, &nvrtc.identity, &job);
+        if let Some(image) = entry.read() {
+            return Ok(image);
+        }
+        // Before compiling, so that a file that is edited meanwhile makes the entry stale.
+        let files = includes::scan(&job, &self.folders, nvrtc.folders());
+        let image = nvrtc.compile(&job)?;
+        if let Some(files) = files.filter(|files| files.iter().all(includes::Seen::is_unchanged)) {
+            let _ = entry.write(&files, &image);
+        }
+        Ok(image)
+    }
+
+    fn job(&self, nvrtc: &Nvrtc, architecture: String) -> Result<Job<'_>> {
+        fn plain(text: &str) -> &str {
+            text.trim_start_matches('\u{feff}')
+        }
+        let mut headers = Vec::<(&str, &str)>::new();
+        let own = self.headers.iter().rev().map(|(name, text)| (name.as_str(), plain(text)));
+        for (name, text) in own.chain(STANDARD_HEADERS.iter().copied()) {
+            if headers.iter().all(|(taken, _)| *taken != name) {
+                headers.push((name, text));
+            }
+        }
+        let mut options = self.options.clone();
+        if !options.iter().any(|it| it.starts_with("-arch") || it.starts_with("--gpu-architecture"))
+        {
+            options.push(format!("-arch={architecture}"));
+        }
+        for folder in self.folders.iter().chain(nvrtc.folders()) {
+            let unfit =
+                || Error::invalid(format!("NVRTC cannot search {folder:?}: it is not UTF-8"));
+            options.push(format!("--include-path={}", folder.to_str().ok_or_else(unfit)?));
+        }
+        let (name, source, expressions) = (&self.name, plain(&self.source), &self.expressions);
+        Ok(Job { name, source, headers, options, expressions })
+    }
+}
+
+impl Image {
+    /// Loads it on a device like the one that it was compiled for.
+    pub fn load(&self, device: &Device) -> Result<Module> {
+        // SAFETY: NVRTC wrote the image.
+        let mut module = unsafe { Module::load(device, &self.code) }?;
+        module.symbols = self.symbols.as_slice().into();
+        Ok(module)
+    }
+
+    /// The cubin. For a GPU that is newer than NVRTC, it is PTX.
+    pub fn bytes(&self) -> &[u8] {
+        &self.code
+    }
+
+    /// The compiler's warnings.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({} bytes)", self.code.len())
+    }
+}

@@ -1,0 +1,299 @@
+//! A kernel: its attributes, and launching it.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::sys::driver::checked::*;
+use crate::sys::driver::{
+    CUdevice_attribute, CUfunction, CUfunction_attribute as Attribute, CUlaunchAttribute,
+    CUlaunchAttributeID, CUlaunchAttributeValue_clusterDim, CUlaunchConfig, CUresult, symbols,
+};
+use crate::uses::Access;
+use crate::work::Work;
+use crate::{Arguments, Dim, Error, LaunchConfig, Module, Result, Stream};
+
+/// Room for this many is made on the stack.
+const MOST_ARGUMENTS: usize = 256;
+
+/// A `__global__` function of a [`Module`], which it keeps loaded. It is `Send` and `Sync`, and cheap
+/// to clone.
+#[derive(Clone)]
+pub struct Kernel(Arc<Function>);
+
+/// All that a launch needs to know is asked of the driver once.
+struct Function {
+    module: Module,
+    name: String,
+    raw: CUfunction,
+    /// The size of each parameter. Drivers tell them from 12.4.
+    parameters: Option<Vec<usize>>,
+    /// The block and the cluster of [`LaunchConfig::for_elements`].
+    block: u32,
+    cluster: u32,
+    /// The dynamic shared memory that a launch may ask for as things stand.
+    shared_limit: AtomicU32,
+}
+
+impl Module {
+    /// The kernel of this symbol or [name expression](crate::Compiler::name_expression).
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        // SAFETY: the module is alive.
+        let search = |symbol: &_| unsafe { cuModuleGetFunction(self.raw(), symbol) };
+        let raw = self.find("kernel", name, search)?;
+        let _current = self.device().enter()?;
+        // SAFETY: the function lives as long as the module.
+        let attribute =
+            |attribute| unsafe { cuFuncGetAttribute(attribute, raw) }.map(|it| it as u32);
+        let most = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+        let shared_limit = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
+        Ok(Kernel(Arc::new(Function {
+            module: self.clone(),
+            name: name.to_owned(),
+            raw,
+            // SAFETY: as above.
+            parameters: unsafe { parameters(raw) }?,
+            // A kernel that limits its blocks may also require that very size.
+            block: if most < 1024 { most.max(1) } else { 256 },
+            cluster: attribute(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH).unwrap_or(0),
+            shared_limit: AtomicU32::new(shared_limit),
+        })))
+    }
+}
+
+/// `function` must be alive, in the current context.
+unsafe fn parameters(function: CUfunction) -> Result<Option<Vec<usize>>> {
+    if !symbols::cuFuncGetParamInfo.is_available() {
+        return Ok(None);
+    }
+    let mut sizes = Vec::new();
+    // SAFETY: the caller vouches for the function.
+    unsafe {
+        // Before 13.2 only the error for an index beyond the last tells the count.
+        for index in 0..cuFuncGetParamCount(function).unwrap_or(usize::MAX) {
+            match cuFuncGetParamInfo(function, index) {
+                Err(error) if error == CUresult::CUDA_ERROR_INVALID_VALUE => break,
+                parameter => sizes.push(parameter?.1),
+            }
+        }
+    }
+    Ok(Some(sizes))
+}
+
+impl Kernel {
+    /// Queues the kernel on `stream`, after the work that its buffers must wait for.
+    ///
+    /// From driver 12.4, a wrong number or size of arguments is an error. On one stream, a launch
+    /// allocates nothing and records no event.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must have the types of the kernel's parameters. With them and this `config`, the
+    /// kernel must stay within the memory that it is given, write only what it is given to write, and
+    /// not race on its module's globals. Memory behind a [`DevicePtr`](crate::DevicePtr) must stay
+    /// valid, and free of conflicting work, until the kernel ends.
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        stream: &Stream,
+        config: LaunchConfig,
+        arguments: impl Arguments,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.0.launch(stream, &config, &arguments) }
+    }
+
+    /// Fails unless the kernel's parameters have these sizes. A driver before 12.4 cannot tell.
+    pub fn check_parameters(&self, sizes: &[usize]) -> Result<()> {
+        match &self.0.parameters {
+            Some(own) if own != sizes => Err(self.0.mismatch(sizes)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The most threads that a block of it can have.
+    pub fn max_block_size(&self) -> Result<u32> {
+        Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32)
+    }
+
+    /// The block size that keeps most threads resident, given each block's dynamic shared memory.
+    pub fn best_block_size(&self, shared_memory: u32) -> Result<u32> {
+        let _current = self.0.module.device().enter()?;
+        self.0.allow_shared(shared_memory)?;
+        // SAFETY: the function is alive, and there is no callback.
+        let best =
+            unsafe { cuOccupancyMaxPotentialBlockSize(self.raw(), None, shared_memory as _, 0) };
+        Ok(best?.1 as u32)
+    }
+
+    /// How many such blocks the whole device can run at once.
+    pub fn resident_blocks(&self, block_size: u32, shared_memory: u32) -> Result<u32> {
+        let device = self.0.module.device();
+        let _current = device.enter()?;
+        self.0.allow_shared(shared_memory)?;
+        let (threads, bytes) = (block_size.try_into().unwrap_or(i32::MAX), shared_memory as usize);
+        // SAFETY: the function is alive.
+        let each =
+            unsafe { cuOccupancyMaxActiveBlocksPerMultiprocessor(self.raw(), threads, bytes) }?;
+        let count =
+            device.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        Ok((each * count) as u32)
+    }
+
+    /// Any of the driver's facts about it, such as its number of registers.
+    pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
+        let _current = self.0.module.device().enter()?;
+        // SAFETY: the function is alive.
+        Ok(unsafe { cuFuncGetAttribute(attribute, self.raw()) }?)
+    }
+
+    /// Changes one of those that can be set, such as the preferred share of shared memory.
+    pub fn set_attribute(&self, attribute: Attribute, value: i32) -> Result<()> {
+        let _current = self.0.module.device().enter()?;
+        // SAFETY: the function is alive, and the driver checks the value.
+        unsafe { cuFuncSetAttribute(self.raw(), attribute, value) }?;
+        if attribute == Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES {
+            self.0.shared_limit.store(value as u32, Ordering::Release);
+        }
+        Ok(())
+    }
+
+    /// The module that holds it, and its global variables.
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// The driver's handle.
+    pub fn raw(&self) -> CUfunction {
+        self.0.raw
+    }
+}
+
+impl Function {
+    /// See [`Kernel::launch`].
+    unsafe fn launch(
+        &self,
+        stream: &Stream,
+        config: &LaunchConfig,
+        arguments: &dyn Arguments,
+    ) -> Result<()> {
+        let (grid, block) = config.shape(self.block, self.cluster)?;
+        let mut work = Work::on(stream)?;
+        work.uses(&self.module.resource, Access::Read)?;
+        self.allow_shared(config.shared_memory)?;
+
+        let mut addresses = [MaybeUninit::<*mut c_void>::uninit(); MOST_ARGUMENTS];
+        let (sizes, mut count) = (self.parameters.as_deref(), 0);
+        let (mut fits, mut failure) = (true, None);
+        arguments.each(&mut |argument| {
+            fits &= sizes.is_none_or(|sizes| sizes.get(count) == Some(&argument.bytes.len()));
+            if let Some(address) = addresses.get_mut(count) {
+                address.write(argument.bytes.as_ptr().cast_mut().cast());
+            }
+            if let Some((resource, access)) = argument.memory
+                && let Err(error) = work.uses(resource, access)
+            {
+                failure = Some(error);
+            }
+            count += 1;
+        });
+        if count > MOST_ARGUMENTS {
+            return Err(Error::invalid(format!(
+                "{count} arguments are more than {MOST_ARGUMENTS}"
+            )));
+        }
+        if !fits || sizes.is_some_and(|sizes| sizes.len() != count) {
+            let mut given = Vec::new();
+            arguments.each(&mut |argument| given.push(argument.bytes.len()));
+            return Err(self.mismatch(&given));
+        }
+        failure.map_or(Ok(()), Err)?;
+
+        if !grid.0.contains(&0) {
+            // SAFETY: there is an address for each argument, and every use is noted. The caller
+            // vouches for the kernel.
+            unsafe { self.start(stream, config, grid, block, addresses.as_mut_ptr().cast()) }?;
+        }
+        work.queued();
+        Ok(())
+    }
+
+    /// The driver copies the arguments before it returns.
+    #[inline]
+    unsafe fn start(
+        &self,
+        stream: &Stream,
+        config: &LaunchConfig,
+        Dim([gx, gy, gz]): Dim,
+        Dim([bx, by, bz]): Dim,
+        arguments: *mut *mut c_void,
+    ) -> Result<(), ctk_bindings::Error> {
+        let (raw, shared, stream) = (self.raw, config.shared_memory, stream.raw());
+        if config.cluster.is_none() && !config.cooperative {
+            // SAFETY: the caller vouches for all of it.
+            return unsafe {
+                cuLaunchKernel(raw, gx, gy, gz, bx, by, bz, shared, stream, arguments, null_mut())
+            };
+        }
+        // An attribute that stays zero is ignored.
+        let mut attributes = [CUlaunchAttribute::default(); 2];
+        if let Some(Dim([x, y, z])) = config.cluster {
+            attributes[0].id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+            attributes[0].value.clusterDim = CUlaunchAttributeValue_clusterDim { x, y, z };
+        }
+        if config.cooperative {
+            attributes[1].id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+            attributes[1].value.cooperative = 1;
+        }
+        let mut all = CUlaunchConfig::default();
+        (all.gridDimX, all.gridDimY, all.gridDimZ) = (gx, gy, gz);
+        (all.blockDimX, all.blockDimY, all.blockDimZ) = (bx, by, bz);
+        (all.sharedMemBytes, all.hStream) = (shared, stream);
+        (all.attrs, all.numAttrs) = (attributes.as_mut_ptr(), 2);
+        // SAFETY: as above, and the attributes outlive the call.
+        unsafe { cuLaunchKernelEx(&all, raw, arguments, null_mut()) }
+    }
+
+    #[inline]
+    fn allow_shared(&self, bytes: u32) -> Result<()> {
+        if bytes <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise(bytes) }
+    }
+
+    /// Goes straight to the device's limit, so that threads cannot lower it for each other.
+    #[cold]
+    fn raise(&self, bytes: u32) -> Result<()> {
+        let total = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        // SAFETY: the function is alive, and its context is current.
+        let fixed =
+            unsafe { cuFuncGetAttribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, self.raw) };
+        let most = self.module.device().attribute(total)? - fixed?;
+        if i64::from(bytes) > i64::from(most) {
+            return Err(Error::invalid(format!(
+                "`{}` can have {most} bytes of dynamic shared memory on this GPU, not {bytes}",
+                self.name
+            )));
+        }
+        let limit = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: as above.
+        unsafe { cuFuncSetAttribute(self.raw, limit, most) }?;
+        self.shared_limit.store(most as u32, Ordering::Release);
+        Ok(())
+    }
+
+    #[cold]
+    fn mismatch(&self, given: &[usize]) -> Error {
+        let (name, own) = (&self.name, self.parameters.as_deref().unwrap_or_default());
+        Error::invalid(format!(
+            "`{name}` takes arguments of {own:?} bytes, and was given {given:?}"
+        ))
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({} on GPU {})", self.0.name, self.0.module.device().ordinal())
+    }
+}
