@@ -1,18 +1,20 @@
-//! `codegen explain` tells what each library means by a status code. It reads only snapshots and
-//! annotations.
+//! `codegen explain` tells what each library means by a status code, or what any other name is.
+//! It reads only snapshots and annotations.
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Outcome, print};
 use crate::cli::Options;
 use crate::common::progress::list;
-use crate::model::{History, ReleaseSpec};
+use crate::common::suggest::folded;
+use crate::model::snapshot::Store;
+use crate::model::{History, ReleaseSpec, Toolkit};
 use crate::project::manifest::Manifest;
-use crate::reports::explain::{self, Catalogue};
+use crate::reports::explain::{self, Catalogue, Subjects};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A number or a name: 700, 0x2bc, CUDA_ERROR_ILLEGAL_ADDRESS or illegal_address
+    /// A status code, as 700, 0x2bc or illegal_address, or any function, type or constant
     #[arg(allow_negative_numbers = true)]
     code: String,
 
@@ -20,7 +22,7 @@ pub struct Args {
     #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
     libraries: Vec<String>,
 
-    /// Only the codes of these releases
+    /// Only what these releases have
     #[arg(long = "ctk", value_name = "VERSION", value_delimiter = ',')]
     releases: Vec<ReleaseSpec>,
 }
@@ -42,7 +44,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let is_extra = |it: &String| {
         !usual.contains(it) && (project.manifest.is_extra(it) || built_in.is_extra(it))
     };
-    let leaves_extras = named.is_empty() && explain::number(&args.code).is_some();
+    let typed = explain::bare(&args.code);
+    let name = Some(typed).filter(|_| explain::number(typed).is_none());
+    let leaves_extras = named.is_empty() && name.is_none();
     let libraries = project.manifest.libraries.keys().filter(|it| !(leaves_extras && is_extra(it)));
     let libraries = libraries.filter(|library| named.is_empty() || named.contains(library));
     let libraries: Vec<_> = libraries.map(String::as_str).filter(|it| store.has(it)).collect();
@@ -55,12 +59,51 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     };
     let releases = args.releases.iter().map(release).collect::<Result<Vec<_>>>()?;
 
-    let annotations = project.annotations(&libraries)?;
-    let statuses = libraries.iter().filter_map(|&it| Some((it, annotations[it].status_type()?)));
-    let statuses: Vec<_> = statuses.collect();
-    let toolkits = known.iter().map(|&release| store.enums(release, &statuses));
-    let toolkits = toolkits.collect::<Result<Vec<_>>>()?;
+    // One pass over the snapshots serves for a code and for any other name.
+    let annotations =
+        project.annotations_without(&libraries, &["roles", "families", "summaries"])?;
+    let sought = |it: &str| Vec::from_iter(annotations[it].status_type().into_iter().chain(name));
+    let wanted = libraries.iter().map(|&it| (it, sought(it))).filter(|it| !it.1.is_empty());
+    // The newest tables, which stay whole, tell each library's prefix and the nearest codes.
+    let may_mean = explain::may_mean(typed);
+    let toolkits = store.sifted_excerpts(&Vec::from_iter(wanted), |release, name, value| {
+        releases.contains(&release) || may_mean(name, value)
+    })?;
     let catalogue = Catalogue::new(&History::new(&toolkits), &libraries, &annotations);
-    print(&catalogue.explain(&args.code, &releases)?)?;
+    if let Some(text) = catalogue.explain(typed, &releases)? {
+        return print(&text).map(|()| Outcome::Done);
+    }
+
+    let (mut toolkits, newest) = (&toolkits, releases.iter().max().or(known.last()));
+    let mut subjects = Subjects::find(toolkits, &libraries, |it| Some(it) == name);
+    let whole;
+    if name.is_some() && subjects.libraries().is_empty() {
+        // Only a whole release can tell a name in another letter case, or the nearest ones.
+        whole = store.declarations_where(&libraries, |release| Some(&release) == newest)?;
+        let typed = folded(typed);
+        toolkits = &whole;
+        subjects =
+            Subjects::find(toolkits, &libraries, |it| !typed.is_empty() && folded(it) == typed);
+    }
+    let libraries = subjects.libraries();
+    ensure!(
+        !libraries.is_empty(),
+        explain::unknown(typed, catalogue.near(typed, &releases), toolkits)
+    );
+    let (toolkits, annotations) = rayon::join(
+        || read_about(&store, &subjects, toolkits),
+        || project.annotations_without(&libraries, &["roles", "families", "codes"]),
+    );
+    print(&subjects.explain(&toolkits?, &releases, &annotations?)?)?;
     Ok(Outcome::Done)
+}
+
+/// One symbol leads to its function, and only that to the symbols of the other releases.
+fn read_about(store: &Store, subjects: &Subjects, seen: &[Toolkit]) -> Result<Vec<Toolkit>> {
+    let wanted = subjects.to_read(seen);
+    let toolkits = store.excerpts(&wanted)?;
+    match subjects.to_read(&toolkits) {
+        more if more == wanted => Ok(toolkits),
+        more => store.excerpts(&more),
+    }
 }

@@ -85,7 +85,14 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         sides::add_used(&mut sides, usage, &project.manifest, &store, [&from, &to])?;
     }
     let versions = [&sides[0].versions, &sides[1].versions];
-    let pipeline = Pipeline::new(&project, sides[0].clone(), DocSource::Own)?;
+    let unread = ["roles", "families", "summaries"];
+    let annotations = project.annotations_without(&sides[0].library_names(), &unread)?;
+    let pipeline = Pipeline {
+        project: &project,
+        selection: sides[0].clone(),
+        annotations,
+        doc_source: DocSource::Own,
+    };
     let mut loader = Loader { pipeline, store, options, reads_notes: args.format == Format::Notes };
     let [old, new] = loader.both([(&from, versions[0]), (&to, versions[1])])?;
 

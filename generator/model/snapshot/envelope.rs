@@ -1,13 +1,15 @@
 //! The lines around a snapshot's facts: what they describe, what they were made from, and a
 //! checksum that shows whether they are whole.
 
-use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
+use crc32fast::Hasher;
 
 use super::cursor::Cursor;
 use super::write::word;
+use crate::common::files::BOM;
 use crate::model::{Api, Release, Target, TargetSet};
 
 /// The first line is these words and then the format.
@@ -47,6 +49,8 @@ pub struct Envelope<'a> {
     pub based_on: Option<Release>,
     /// That snapshot's facts, once the store has found them.
     pub base_facts: &'a str,
+    /// Their [`sum`].
+    pub base_sum: Hasher,
     pub facts: &'a str,
     /// How many lines come before the facts.
     pub head_lines: usize,
@@ -71,18 +75,27 @@ pub fn seal(
         head += &format!("inputs {inputs}{wheels}\n");
     }
     head.extend(base.map(|(release, _)| format!("based-on {release}\n")));
-    format!("{head}{facts}\nend {:08x}\n", checksum(&head, facts, base.map_or("", |it| it.1)))
+    format!(
+        "{head}{facts}\nend {:08x}\n",
+        checksum(&head, facts, &sum(base.map_or("", |it| it.1).trim_ascii()))
+    )
+}
+
+fn checksum(head: &str, facts: &str, base_sum: &Hasher) -> u32 {
+    let mut all = sum(head);
+    all.combine(&sum(facts.trim_ascii()));
+    all.combine(base_sum);
+    all.finalize()
 }
 
 /// It is the same for a file that was saved with CRLF.
-fn checksum(head: &str, facts: &str, base_facts: &str) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    for part in [head, facts.trim_ascii(), base_facts.trim_ascii()] {
-        let part =
-            if part.contains('\r') { part.replace("\r\n", "\n").into() } else { Cow::from(part) };
-        hasher.update(part.as_bytes());
+pub fn sum(text: &str) -> Hasher {
+    let mut hasher = Hasher::new();
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => hasher.update(text.replace("\r\n", "\n").as_bytes()),
+        None => hasher.update(text.as_bytes()),
     }
-    hasher.finalize()
+    hasher
 }
 
 pub fn damage_at(line: usize) -> impl Fn(Error) -> Error {
@@ -102,7 +115,7 @@ impl<'a> Envelope<'a> {
                 "line {line}: a merge conflict marker; take either side, then run `codegen --all`"
             );
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches(BOM);
         let mut head = Head { rest: text, lines: 0 };
         let format: u32 = head.line(MAGIC, |line| line.number(""))?;
         ensure!(
@@ -128,6 +141,7 @@ impl<'a> Envelope<'a> {
             origin,
             based_on,
             base_facts: "",
+            base_sum: Hasher::new(),
             facts,
             head_lines,
             format,
@@ -136,11 +150,17 @@ impl<'a> Envelope<'a> {
         })
     }
 
+    /// Where the facts lie in `text`, which this was opened from.
+    pub fn span(&self, text: &str) -> Range<usize> {
+        let start = text.len() - text.trim_start_matches(BOM).len() + self.head.len();
+        start..start + self.facts.len()
+    }
+
     /// Fails unless the head and the facts are those that were written. Format 1 cannot tell.
     pub fn verify(&self) -> Result<()> {
         match self.checksum {
             _ if self.format == 1 => Ok(()),
-            Some(written) if written == checksum(self.head, self.facts, self.base_facts) => Ok(()),
+            Some(written) if written == checksum(self.head, self.facts, &self.base_sum) => Ok(()),
             Some(_) => bail!(NotWhole("was changed or has lost lines, by its checksum".into())),
             None => bail!(NotWhole("is cut off, as it has no `end` line".into())),
         }

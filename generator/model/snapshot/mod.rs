@@ -4,6 +4,7 @@
 
 mod cursor;
 mod envelope;
+mod excerpt;
 mod fact;
 mod read;
 mod store;
@@ -11,6 +12,7 @@ mod write;
 
 pub use cursor::{MAX_NESTING, read_signature, read_type};
 pub use envelope::{MAGIC, MAX_BYTES, NotWhole, Origin};
+pub use excerpt::parts;
 pub use read::read;
 pub use store::Store;
 pub use write::{Origins, files, quoted, value_text, write};

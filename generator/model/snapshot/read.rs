@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
-use memchr::memmem;
 
 use super::REMOVED;
 use super::cursor::Cursor;
@@ -34,22 +33,6 @@ pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
     Ok(api)
 }
 
-/// It may pass over all items other than the enum `name`.
-pub fn one_enum(envelope: Envelope, name: &str) -> Result<Api> {
-    let prefix = format!("enum {name}");
-    let is_own =
-        |line: &&str| line.strip_prefix(&prefix).is_some_and(|rest| rest.starts_with([' ', ':']));
-    let is_about_it = |line: &str| line.split_once(' ').is_some_and(|(_, it)| it.starts_with(name));
-    let is_inherited = envelope.based_on.is_some() && !envelope.facts.lines().any(is_about_it);
-    let facts = if is_inherited { envelope.base_facts } else { envelope.facts };
-    let start = memmem::find(facts.as_bytes(), format!("\n{prefix} ").as_bytes());
-    let part = start.filter(|_| envelope.verify().is_ok()).and_then(|start| {
-        items(&envelope, facts[start + 1..].lines().take_while(is_own), envelope.api.clone()).ok()
-    });
-    // A full read finds what is wrong, and on which line.
-    part.map_or_else(|| whole(envelope, Notes::Skip), Ok)
-}
-
 /// The checksum comes after the file's own lines, because one that is no fact makes the better message.
 fn checked(envelope: &Envelope, notes: Notes) -> Result<Api> {
     let whole = envelope.verify();
@@ -61,7 +44,7 @@ fn checked(envelope: &Envelope, notes: Notes) -> Result<Api> {
 }
 
 /// `api`, changed as the lines say.
-fn items<'a>(
+pub fn items<'a>(
     envelope: &Envelope,
     lines: impl Iterator<Item = &'a str>,
     mut api: Api,

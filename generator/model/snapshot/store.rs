@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use crc32fast::Hasher;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::envelope::{Envelope, Origin};
+use super::envelope::{Envelope, Origin, sum};
+use super::excerpt::excerpt;
 use super::read::{self, Notes};
 use crate::common::{embedded, files};
 use crate::model::{Api, Release, Toolkit};
@@ -17,6 +20,14 @@ use crate::model::{Api, Release, Toolkit};
 pub struct Store {
     /// By release and library, the folder that has the file. `None` is the built-in one.
     pub files: BTreeMap<(Release, String), Option<PathBuf>>,
+}
+
+/// A whole snapshot that others are based on.
+struct Base {
+    place: (Release, Option<PathBuf>),
+    text: Cow<'static, str>,
+    facts: Range<usize>,
+    sum: Hasher,
 }
 
 impl Store {
@@ -45,12 +56,12 @@ impl Store {
 
     /// Those of `libraries` that the release has, in the order given.
     pub fn toolkit(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
-        self.gather(release, libraries, |_, envelope| read::whole(envelope, Notes::Read))
+        self.gather(release, libraries, Notes::Read)
     }
 
     /// Like [`Self::toolkit`], without the notes that feed the documentation.
     pub fn declarations(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
-        self.gather(release, libraries, |_, envelope| read::whole(envelope, Notes::Skip))
+        self.gather(release, libraries, Notes::Skip)
     }
 
     /// The [`Self::declarations`] of each release that is wanted, oldest first.
@@ -64,36 +75,59 @@ impl Store {
         each.collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Like [`Self::toolkit`], with one enum of each library and nothing else, which is far quicker.
-    pub fn enums(&self, release: Release, enums: &[(&str, &str)]) -> Result<Toolkit> {
-        let libraries: Vec<&str> = enums.iter().map(|(library, _)| *library).collect();
-        self.gather(release, &libraries, |index, envelope| read::one_enum(envelope, enums[index].1))
+    /// Every release, oldest first, with only what goes by the names given for each library.
+    pub fn excerpts(&self, wanted: &[(&str, Vec<&str>)]) -> Result<Vec<Toolkit>> {
+        self.sifted_excerpts(wanted, |_, _, _| true)
+    }
+
+    /// Like [`Self::excerpts`], but before a library's newest snapshot, an enum may lack the
+    /// enumerators that `sieve` does not want. It gets a release, and a name and a value as written.
+    pub fn sifted_excerpts(
+        &self,
+        wanted: &[(&str, Vec<&str>)],
+        sieve: impl Fn(Release, &str, &str) -> bool + Sync,
+    ) -> Result<Vec<Toolkit>> {
+        let releases = self.releases();
+        let of_library = |(library, names): &(&str, Vec<&str>)| {
+            let newest = self.files.keys().rfind(|(_, it)| it == library).map(|it| it.0);
+            let mut base = None;
+            let each = releases.iter().map(|&release| {
+                let sieve = |name: &str, value: &str| {
+                    Some(release) == newest || sieve(release, name, value)
+                };
+                self.open(release, library, &mut base, |envelope| excerpt(envelope, names, &sieve))
+            });
+            each.collect::<Result<Vec<_>>>()
+        };
+        let empty = |&release| Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
+        let mut toolkits = Vec::from_iter(releases.iter().map(empty));
+        for apis in wanted.par_iter().with_max_len(1).map(of_library).collect::<Vec<_>>() {
+            toolkits.iter_mut().zip(apis?).for_each(|(toolkit, api)| toolkit.apis.extend(api));
+        }
+        Ok(toolkits)
     }
 
     /// `None` if there is no such snapshot, or it does not say.
     pub fn origin(&self, release: Release, library: &str) -> Result<Option<Origin>> {
-        Ok(self.open(release, library, |envelope| Ok(envelope.origin))?.flatten())
+        Ok(self.open(release, library, &mut None, |envelope| Ok(envelope.origin))?.flatten())
     }
 
-    fn gather(
-        &self,
-        release: Release,
-        libraries: &[&str],
-        read: impl Fn(usize, Envelope) -> Result<Api> + Sync,
-    ) -> Result<Toolkit> {
-        let apis = libraries.par_iter().enumerate().filter_map(|(index, library)| {
-            self.open(release, library, |envelope| read(index, envelope)).transpose()
+    fn gather(&self, release: Release, libraries: &[&str], notes: Notes) -> Result<Toolkit> {
+        let apis = libraries.par_iter().filter_map(|library| {
+            self.open(release, library, &mut None, |envelope| read::whole(envelope, notes))
+                .transpose()
         });
         // Collected in order, so that the same error is reported on every run.
         let apis = apis.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
         Ok(Toolkit { release, apis, comments: BTreeMap::new() })
     }
 
-    /// A snapshot whose base is gone counts as gone too.
+    /// A snapshot whose base is gone counts as gone too. `base` keeps the last one for the next call.
     fn open<T>(
         &self,
         release: Release,
         library: &str,
+        base: &mut Option<Base>,
         read: impl FnOnce(Envelope) -> Result<T>,
     ) -> Result<Option<T>> {
         let Some(folder) = self.files.get(&(release, library.to_owned())) else { return Ok(None) };
@@ -113,12 +147,19 @@ impl Store {
             "{}: the file says that it holds {held:?} of {of}; delete it and run `codegen --all`",
             named(release)()
         );
-        let shared;
         if let Some(other) = envelope.based_on {
-            let Some(found) = text(other)? else { return Ok(None) };
-            shared = found;
-            let holder = Envelope::open(&shared).and_then(|it| it.verify().map(|()| it.facts));
-            envelope.base_facts = holder.with_context(named(other))?;
+            let base = match base.take().filter(|it| it.place == (other, folder.clone())) {
+                Some(kept) => base.insert(kept),
+                None => {
+                    let Some(text) = text(other)? else { return Ok(None) };
+                    let holder = Envelope::open(&text).and_then(|it| it.verify().map(|()| it));
+                    let holder = holder.with_context(named(other))?;
+                    let (facts, sum) = (holder.span(&text), sum(holder.facts.trim_ascii()));
+                    base.insert(Base { place: (other, folder.clone()), text, facts, sum })
+                }
+            };
+            envelope.base_facts = &base.text[base.facts.clone()];
+            envelope.base_sum = base.sum.clone();
         }
         read(envelope).map(Some).with_context(named(release))
     }

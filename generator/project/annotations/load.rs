@@ -4,27 +4,55 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use memchr::memmem;
 use rayon::prelude::*;
 use toml::Table;
 
 use super::{AnnotationSet, Annotations};
 use crate::common::{embedded, files};
-use crate::project::document;
+use crate::project::{Project, document};
 
 const FORMAT: u32 = 1;
 
 /// `folder` is a project's `annotations/`, which need not exist. The libraries in `own` are the
 /// project's, so a built-in file of the same name is not about them.
 pub fn load(folder: Option<&Path>, libraries: &[&str], own: &[String]) -> Result<AnnotationSet> {
+    load_without(folder, libraries, own, &[])
+}
+
+impl Project {
+    /// Like [`Self::annotations`], but the `unread` tables may stay empty. A query would spend most
+    /// of its time on those that it has no use for.
+    pub fn annotations_without(
+        &self,
+        libraries: &[&str],
+        unread: &[&str],
+    ) -> Result<AnnotationSet> {
+        let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
+        load_without(folder.as_deref(), libraries, &self.manifest.own_libraries, unread)
+    }
+}
+
+fn load_without(
+    folder: Option<&Path>,
+    libraries: &[&str],
+    own: &[String],
+    unread: &[&str],
+) -> Result<AnnotationSet> {
     let loaded: Vec<_> = libraries
         .par_iter()
-        .map(|&library| Ok((library.to_owned(), load_one(folder, library, own)?)))
+        .map(|&library| Ok((library.to_owned(), load_one(folder, library, own, unread)?)))
         .collect();
     // Collected in order, so that the same error is reported on every run.
     loaded.into_iter().collect()
 }
 
-fn load_one(folder: Option<&Path>, library: &str, own: &[String]) -> Result<Annotations> {
+fn load_one(
+    folder: Option<&Path>,
+    library: &str,
+    own: &[String],
+    unread: &[&str],
+) -> Result<Annotations> {
     let file = format!("{library}.toml");
     let built_in = embedded::text(&embedded::ANNOTATIONS, &file)
         .filter(|_| own.iter().all(|it| it != library));
@@ -33,15 +61,25 @@ fn load_one(folder: Option<&Path>, library: &str, own: &[String]) -> Result<Anno
     let name = path.unwrap_or_default().display().to_string();
     let annotations = match (&own, built_in) {
         // An entry is replaced whole: half of one function's roles would be a guess.
-        (Some(own), Some(built_in)) => {
+        (Some(own), Some(built_in)) if !files::same_text(own, built_in) => {
             document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0)
         }
         (Some(own), None) => document::parse(&name, own, FORMAT),
-        (None, Some(text)) => document::parse(&format!("the built-in {file}"), text, FORMAT),
+        (_, Some(text)) => {
+            document::parse(&format!("the built-in {file}"), &without(text, unread), FORMAT)
+        }
         (None, None) => Ok(Annotations::default()),
     }?;
     let own = built_in.map(|built_in| own_keys(own.as_deref().unwrap_or(built_in), built_in));
     Ok(Annotations { own: own.transpose()?, ..annotations })
+}
+
+/// A built-in file less some tables. In those files, only a table's heading starts a line with `[`.
+fn without(text: &str, unread: &[&str]) -> String {
+    let is_read = |table: &&str| !unread.contains(&table.split([']', '.']).next().unwrap_or(table));
+    let headings = memmem::find_iter(text.as_bytes(), "\n[").chain([text.len()]);
+    let tables = headings.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 2)..end]));
+    Vec::from_iter(tables.filter(is_read)).join("\n[")
 }
 
 /// An entry that a project has copied unchanged is still the built-in one.
@@ -64,14 +102,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn leaving_tables_out_of_a_built_in_file_leaves_the_others_whole() {
+        let unread = ["roles", "summaries", "codes"];
+        for (file, text) in embedded::texts(&embedded::ANNOTATIONS) {
+            let mut expected: Table = text.parse().unwrap();
+            expected.retain(|table, _| !unread.contains(&table));
+            assert_eq!(without(text, &unread).parse::<Table>().unwrap(), expected, "{file}");
+        }
+    }
+
+    #[test]
     fn a_projects_file_adds_to_the_built_in_one() {
         let folder = tempfile::tempdir().unwrap();
         let text = "format = 1\n[codes]\nNEW = { explanation = 'New.' }\n\
                     NVRTC_ERROR_COMPILATION = { explanation = 'Mine.' }\n";
         std::fs::write(folder.path().join("nvrtc.toml"), text).unwrap();
         let (built_in, merged) = (
-            load_one(None, "nvrtc", &[]).unwrap(),
-            load_one(Some(folder.path()), "nvrtc", &[]).unwrap(),
+            load_one(None, "nvrtc", &[], &[]).unwrap(),
+            load_one(Some(folder.path()), "nvrtc", &[], &[]).unwrap(),
         );
         assert_eq!(merged.codes.len(), built_in.codes.len() + 1);
         let replaced = &merged.codes["NVRTC_ERROR_COMPILATION"];

@@ -26,7 +26,8 @@ use crate::project::annotations::{AnnotationSet, Annotations};
 pub use accept::Accepted;
 pub use change::{Change, Datum, Facts, Kind, Property, Severity, Verb};
 pub use comments::HeaderComment;
-pub use format::Format;
+pub use format::{Format, Row, platforms, rows};
+pub use types::form;
 
 #[derive(Debug)]
 pub struct Diff {

@@ -43,14 +43,12 @@ impl<'a> Reach<'a> {
     fn add(&mut self, usage: &Usage, toolkit: &'a Toolkit) {
         let mut pending = VecDeque::new();
         for api in &toolkit.apis {
-            for used in usage.of(api) {
+            for (used, mention) in usage.of(api) {
                 let key = |name| (api.library.as_str(), name);
-                match used.enumerator {
-                    Some(value) => {
-                        self.values
-                            .extend([value, used.name].map(|it| (key(it), used.mention.clone())));
-                    }
-                    None => pending.push_back((key(used.name), used.mention)),
+                if used.is_enumerator {
+                    self.values.extend([used.text, used.name].map(|it| (key(it), mention.clone())));
+                } else {
+                    pending.push_back((key(used.name), mention));
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! name as our crate does, or as bindgen's and cudarc's do.
 
 mod files;
+mod spellings;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -15,6 +16,7 @@ use serde::Serialize;
 use crate::model::snapshot::Store;
 use crate::model::{Api, Item, Release};
 pub use files::read;
+pub use spellings::{Spelling, spellings};
 pub use words::words;
 
 #[derive(Default)]
@@ -32,15 +34,6 @@ pub struct Mention {
     pub name: String,
     pub file: String,
     pub line: usize,
-}
-
-/// A declaration that the code names.
-pub struct Use<'a> {
-    pub name: &'a str,
-    pub item: &'a Item,
-    /// Set if the code names this value of the enum, and not the enum itself.
-    pub enumerator: Option<&'a str>,
-    pub mention: Mention,
 }
 
 impl Usage {
@@ -76,32 +69,13 @@ impl Usage {
         self.asked.contains(function)
     }
 
-    /// What the code names of the library's own: by its name, its tag or a symbol.
-    pub fn of<'a>(&self, api: &'a Api) -> Vec<Use<'a>> {
-        let mut uses = Vec::new();
-        for (name, variants) in &api.items {
-            for item in variants.values() {
-                let mut add = |enumerator, mention: Option<Mention>| {
-                    uses.extend(mention.map(|mention| Use { name, item, enumerator, mention }));
-                };
-                let mut spellings = vec![name.as_str()];
-                spellings.extend(item.tag());
-                match item {
-                    Item::Import { .. } => continue,
-                    Item::Function(function) => spellings.extend(function.symbols()),
-                    Item::Enum(it) => {
-                        for value in it.enumerators.iter().map(|it| it.name.as_str()) {
-                            // By default, bindgen puts the enum's name before each of its values.
-                            let joined = format!("{}_{value}", item.tag().unwrap_or(name));
-                            add(Some(value), self.mention(value).or_else(|| self.mention(&joined)));
-                        }
-                    }
-                    _ => {}
-                }
-                spellings.into_iter().for_each(|spelling| add(None, self.mention(spelling)));
-            }
-        }
-        uses
+    /// What the code names of the library's own.
+    pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (Spelling<'a>, Mention)> {
+        spellings(api).filter_map(|it| {
+            // By default, bindgen puts the enum's name before each of its values.
+            let joined = || self.mention(&[it.item.tag().unwrap_or(it.name), it.text].join("_"));
+            Some((it, self.mention(it.text).or_else(|| it.is_enumerator.then(joined)?)?))
+        })
     }
 
     /// Those of `libraries` that the code uses, by their snapshots in any of `releases`.
@@ -125,7 +99,7 @@ impl Usage {
     /// Whether the code uses the library. Some have types called `flags` or `FILE`, and to have
     /// such a word says nothing.
     pub fn names(&self, api: &Api) -> bool {
-        self.of(api).iter().any(|Use { item, mention, .. }| {
+        self.of(api).any(|(Spelling { item, .. }, mention)| {
             let is_all = |case: fn(&u8) -> bool| mention.name.as_bytes().iter().all(case);
             let is_word = is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase);
             matches!(item, Item::Function(_)) || !is_word

@@ -1,5 +1,7 @@
 //! Tests `codegen explain`, as an installed binary runs it.
 
+use ctk_testkit::assert_has;
+
 use super::run;
 
 /// The first line of each meaning.
@@ -74,5 +76,69 @@ fn a_near_miss_gets_suggestions() {
     run("explain 698").refuses("CUDA_ERROR_ILLEGAL_ADDRESS (700)");
     for nonsense in ["zzzz", "-123456", "_", "é", &"9".repeat(5000)] {
         run(&format!("explain {nonsense}")).refuses("no status code is");
+    }
+}
+
+#[test]
+fn a_function_has_its_sentence_definition_first_release_and_changes() {
+    let text = run("explain cuCtxCreate").output();
+    assert_has(
+        &text,
+        &[
+            "driver: cuCtxCreate\n  Makes a new context",
+            "  function cuCtxCreate(pctx: *mut CUcontext, ctxCreateParams",
+            "  Links cuCtxCreate_v4, a symbol since 12.5.\n  Since 2.0.\n  In 13.0.2:\n",
+            "symbol cuCtxCreate_v2 -> cuCtxCreate_v4, new signature\n",
+        ],
+    );
+    for spelling in ["cuCtxCreate_v2", "v13_3::driver::checked::cuCtxCreate()", "CUCTXCREATE"] {
+        assert_eq!(run(&format!("explain {spelling}")).output(), text, "{spelling}");
+    }
+    run("explain cuCtxCreate --ctk 12.4").prints("(pctx: *mut CUcontext, flags: c_uint,");
+    run("explain cuGreenCtxCreate --ctk 12.3").refuses("Since 12.4.");
+    run("explain cuCtxCreate --lib nvml").refuses("nor any function, type or constant");
+    run("explain cuCtxCreat").refuses("these?\n    cuCtxCreate\n");
+}
+
+#[test]
+fn every_kind_of_name_is_explained() {
+    for (name, parts) in [
+        (
+            "CUmemLocation",
+            &["= CUmemLocation_v1", "id: c_int at 4", "In 13.2.2", "anonymous union"][..],
+        ),
+        ("CUmemLocation_st", &["struct CUmemLocation_v1, size 8", "In 13.4.1", "+ localized"]),
+        ("cudaPointerAttributes", &["On linux:", "size 88", "On windows:", "size 56"]),
+        ("CUmemLocationType", &["_HOST = 2", "In 12.2.2", "+ CU_MEM_LOCATION_TYPE_HOST "]),
+        ("CUstream_st", &["driver: CUstream\n", "runtime: cudaStream_t\n"]),
+        (
+            "NVML_GPM_METRIC_MAX",
+            &["nvmlGpmMetricId_t::NVML_GPM_METRIC_MAX", "In 13.2.2", "210 -> 333"],
+        ),
+        ("NVML_FI_PWR_SMOOTHING_ENABLED", &["Since 12.8.", "251 -> 256", "256 -> 251"]),
+        (
+            "cudaCGScopeMultiGrid",
+            &["gone in 13.0.", "cudaCGScopeReserved  was cudaCGScopeMultiGrid"],
+        ),
+        ("cublasSgemm_v2", &["cublas: cublasSgemm\n", "Since 12.9 or earlier."]),
+        ("CUDAAPI", &["is not bound: "]),
+    ] {
+        assert_has(&run(&format!("explain {name}")).output(), parts);
+    }
+}
+
+/// `explain` compares excerpts, and `diff` whole releases.
+#[test]
+fn the_changes_are_those_that_diff_shows() {
+    let changes = run("diff 12.9 13.0 --lib driver,runtime --format json").changes();
+    let mut old = Vec::from_iter(changes.iter().filter(|it| it["change"] != "added"));
+    old.dedup_by_key(|it| (&it["library"], &it["kind"], &it["change"]));
+    assert!(old.len() > 20);
+    for change in old.into_iter().step_by(4) {
+        let [name, library] = ["name", "library"].map(|key| change[key].as_str().unwrap());
+        let typed =
+            if change["kind"] == "field" { change["parent"].as_str().unwrap() } else { name };
+        let text = run(&format!("explain {typed} --lib {library}")).output();
+        assert_has(&text, &["In 13.0.2:\n", if change["kind"] == "field" { typed } else { name }]);
     }
 }

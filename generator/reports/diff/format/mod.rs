@@ -10,7 +10,9 @@ use anyhow::Result;
 
 use super::Diff;
 use outline::Outline;
+pub use rows::{Row, rows};
 use wording::Markup;
+pub use wording::platforms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -24,6 +24,21 @@ pub struct Row {
     used: Option<String>,
 }
 
+/// A row of plain text for each change, or for each record with its fields.
+pub fn rows(changes: &[Change]) -> Vec<Row> {
+    let each = changes.chunk_by(Change::has_same_owner).flat_map(|changes| {
+        let (members, own): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|change| change.subject.parent.is_some());
+        match changes[0].subject.owner() {
+            (Kind::Record, name) if !members.is_empty() => {
+                vec![record(name, &own, members, Markup::Plain)]
+            }
+            _ => changes.iter().map(|change| row(change, Markup::Plain)).collect(),
+        }
+    });
+    each.collect()
+}
+
 pub fn row(change: &Change, markup: Markup) -> Row {
     let label = match (change.subject.get(Property::Form), change.subject.kind) {
         (Some(form), _) => form.to_string(),

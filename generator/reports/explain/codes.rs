@@ -4,13 +4,13 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::text::{self, printable};
 use crate::common::suggest::{folded, nearest};
 use crate::model::{History, Release};
 use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::reports::text;
 
 /// The generated crate's own codes, from its source.
-#[path = "../../support/codes.rs"]
+#[path = "../../../support/codes.rs"]
 mod loader;
 
 /// Every status code of some libraries, in their order.
@@ -55,58 +55,60 @@ impl<'a> Catalogue<'a> {
         Self { codes: all }
     }
 
-    /// The text to print. With `releases`, only the codes that one of them has count.
-    pub fn explain(&self, typed: &str, releases: &[Release]) -> Result<String> {
-        let in_scope = |code: &&Code| {
-            let has = |release| code.releases.contains(release);
-            releases.is_empty() || code.releases.is_empty() || releases.iter().any(has)
-        };
-        // A name may come pasted as a Rust path.
-        let typed = typed.rsplit("::").next().unwrap_or(typed).trim();
+    /// The text to print, if it is a code. With `releases`, only those that one of them has count.
+    pub fn explain(&self, typed: &str, releases: &[Release]) -> Result<Option<String>> {
         let (value, name) = (number(typed), folded(typed));
         let is_meant =
             |code: &&Code| value.map_or_else(|| code.is_called(&name), |it| it == code.value);
         let (found, elsewhere): (Vec<_>, Vec<_>) =
-            self.codes.iter().filter(is_meant).partition(in_scope);
-        if !found.is_empty() {
-            return text::render("explain.txt", &IndexMap::<_, _>::from([("codes", found)]));
+            self.codes.iter().filter(is_meant).partition(|code| code.is_in(releases));
+        match (found.is_empty(), elsewhere.first()) {
+            (true, None) => Ok(None),
+            (true, Some(Code { name, history, .. })) => {
+                bail!("{name} is not in the releases chosen; change or drop --ctk. {history}")
+            }
+            _ => text::render("explain.txt", &IndexMap::<_, _>::from([("codes", found)])).map(Some),
         }
+    }
 
-        let typed = printable(typed);
-        if let Some(Code { name, history, .. }) = elsewhere.first() {
-            bail!("{name} is not in the releases chosen; change or drop --ctk. {history}");
-        }
-        let mut candidates: Vec<_> = self.codes.iter().filter(in_scope).collect();
-        let suggestions: Vec<String> = match value {
-            Some(value) => {
-                candidates.sort_by_key(|code| code.value.abs_diff(value));
-                let close = candidates.iter().filter(|code| code.value.abs_diff(value) <= 10);
-                close.take(4).map(|code| format!("{} ({})", code.name, code.value)).collect()
-            }
-            None => {
-                let names = candidates.iter().map(|code| code.name);
-                nearest(&typed, names).into_iter().map(String::from).collect()
-            }
+    /// The codes that someone may have meant.
+    pub fn near(&self, typed: &str, releases: &[Release]) -> Vec<String> {
+        let mut candidates: Vec<_> =
+            self.codes.iter().filter(|code| code.is_in(releases)).collect();
+        let Some(value) = number(typed) else {
+            let names = candidates.iter().map(|code| code.name);
+            return nearest(typed, names).into_iter().map(String::from).collect();
         };
-        if suggestions.is_empty() {
-            bail!(
-                "no status code is `{typed}`; check it and --lib, or look in a newer release with `codegen diff`"
-            );
-        }
-        bail!(
-            "no status code is `{typed}`; did you mean one of these?\n    {}",
-            suggestions.join("\n    ")
-        )
+        candidates.sort_by_key(|code| code.value.abs_diff(value));
+        let close = candidates.iter().filter(|code| code.value.abs_diff(value) <= 10);
+        close.take(4).map(|code| format!("{} ({})", code.name, code.value)).collect()
     }
 }
 
 impl Code<'_> {
+    fn is_in(&self, releases: &[Release]) -> bool {
+        let has = |release| self.releases.contains(release);
+        releases.is_empty() || self.releases.is_empty() || releases.iter().any(has)
+    }
+
     /// By its whole name, or without the library's prefix, with or without the word "error".
     fn is_called(&self, typed: &str) -> bool {
         let name = folded(self.name);
         let short = name.get(self.prefix..).unwrap_or(&name);
         [&name, short, short.strip_prefix("error").unwrap_or(short)].contains(&typed)
             && !typed.is_empty()
+    }
+}
+
+/// A quick test of an enumerator's name and value, which passes all that `typed` can mean.
+pub fn may_mean(typed: &str) -> impl Fn(&str, &str) -> bool {
+    fn backwards(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase())
+    }
+    let (number, end) = (number(typed).map(|it| it.to_string()), Vec::from_iter(backwards(typed)));
+    move |name, value| match &number {
+        Some(number) => value == number,
+        None => backwards(name).zip(&end).all(|(a, b)| a == *b),
     }
 }
 

@@ -1,0 +1,47 @@
+//! Explains a status code or any other name, however someone typed it.
+
+mod codes;
+mod definition;
+mod names;
+
+use anyhow::{Error, anyhow};
+use indexmap::IndexSet;
+
+use super::text::printable;
+use super::usage::spellings;
+use crate::common::suggest::{folded, nearest};
+use crate::model::Toolkit;
+pub use codes::{Catalogue, may_mean, number};
+pub use names::Subjects;
+
+/// Comparing a name closely is slow, so only this many of the likeliest are.
+const CANDIDATES: usize = 200;
+
+/// A name may come pasted as a Rust path, or as a call.
+pub fn bare(typed: &str) -> &str {
+    typed.rsplit("::").next().unwrap_or(typed).trim().trim_end_matches("()")
+}
+
+/// The error for what means nothing. It suggests `codes`, and then the nearest names of `toolkits`.
+pub fn unknown(typed: &str, codes: Vec<String>, toolkits: &[Toolkit]) -> Error {
+    let toolkits = if number(typed).is_some() { &[] } else { toolkits };
+    let letters = Vec::from_iter(folded(typed).chars().take(100));
+    let runs = Vec::from_iter(letters.windows(3).map(String::from_iter));
+    let mut names = Vec::from_iter(
+        toolkits.iter().flat_map(|it| &it.apis).flat_map(spellings).map(|it| it.subject()),
+    );
+    names.dedup();
+    names.sort_by_cached_key(|name| {
+        let name = folded(name);
+        (runs.iter().filter(|run| !name.contains(*run)).count(), name.len())
+    });
+    let names = nearest(typed, names.into_iter().take(CANDIDATES)).into_iter().map(printable);
+    let suggestions = Vec::from_iter(codes.into_iter().chain(names).collect::<IndexSet<_>>());
+
+    let others = if number(typed).is_some() { "" } else { ", nor any function, type or constant" };
+    let advice = match suggestions.is_empty() {
+        true => "check it and --lib, or look in a newer release with `codegen diff`".into(),
+        false => format!("did you mean one of these?\n    {}", suggestions.join("\n    ")),
+    };
+    anyhow!("no status code is `{}`{others}; {advice}", printable(typed))
+}

@@ -1,0 +1,164 @@
+//! Explains a function, type or constant: its definition, its first release and each change since.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::definition::{self, family};
+use crate::model::{Api, History, Item, MinorRelease, Release, TargetSet, Toolkit};
+use crate::project::annotations::AnnotationSet;
+use crate::reports::diff::{Change, Diff, Facts, Kind, Row, Verb, rows};
+use crate::reports::text::{self, printable};
+use crate::reports::usage::spellings;
+
+/// The declarations that someone may mean, by library.
+pub struct Subjects<'a> {
+    /// Items and enumerators.
+    by_library: IndexMap<&'a str, IndexSet<&'a str>>,
+}
+
+#[derive(Serialize)]
+struct Page<'a> {
+    library: &'a str,
+    name: String,
+    summary: Option<&'a String>,
+    definition: Vec<String>,
+    /// Sentences on when it came and went.
+    dates: Vec<String>,
+    changes: Vec<(Release, Vec<Row>)>,
+}
+
+impl<'a> Subjects<'a> {
+    /// `libraries` gives their order.
+    pub fn find(
+        toolkits: &'a [Toolkit],
+        libraries: &[&str],
+        is_meant: impl Fn(&str) -> bool,
+    ) -> Self {
+        let mut by_library: IndexMap<_, IndexSet<_>> = IndexMap::new();
+        for api in libraries.iter().flat_map(|name| toolkits.iter().filter_map(|it| it.api(name))) {
+            for meant in spellings(api).filter(|it| is_meant(it.text)) {
+                by_library.entry(api.library.as_str()).or_default().insert(meant.subject());
+            }
+        }
+        Self { by_library }
+    }
+
+    pub fn libraries(&self) -> Vec<&'a str> {
+        self.by_library.keys().copied().collect()
+    }
+
+    /// What [`Self::explain`] needs of each release: every name that they have in `toolkits`. A
+    /// rename shows by those, and so does the age of a symbol.
+    pub fn to_read<'b>(&self, toolkits: &'b [Toolkit]) -> Vec<(&'a str, Vec<&'b str>)> {
+        let names = |library, subjects: &IndexSet<&str>| {
+            let all = toolkits.iter().filter_map(|it| it.api(library)).flat_map(spellings);
+            let own = all.filter(|it| subjects.contains(it.subject()));
+            Vec::from_iter(own.flat_map(|it| [it.text, it.name]).collect::<BTreeSet<_>>())
+        };
+        self.by_library
+            .iter()
+            .map(|(&library, subjects)| (library, names(library, subjects)))
+            .collect()
+    }
+
+    /// The text to print. The definition is that of the newest of `chosen` to have it, or of all.
+    pub fn explain(
+        &self,
+        toolkits: &[Toolkit],
+        chosen: &[Release],
+        annotations: &AnnotationSet,
+    ) -> Result<String> {
+        let (history, mut pages, mut elsewhere) = (History::new(toolkits), Vec::new(), None);
+        for (&library, subjects) in &self.by_library {
+            for &name in subjects {
+                let has = |api: &Api| spellings(api).any(|it| it.subject() == name);
+                let having = Vec::from_iter(history.of(library).filter(|(_, api)| has(api)));
+                let mut dates = Vec::from_iter(lifetime(&history, name, &having));
+                let is_chosen =
+                    |it: &&(_, &Api)| chosen.is_empty() || chosen.contains(&it.1.release);
+                let Some(&(toolkit, api)) = having.iter().rfind(is_chosen) else {
+                    elsewhere.get_or_insert((printable(name), dates.join(" ")));
+                    continue;
+                };
+                dates.splice(..0, symbols(&history, api, name));
+                pages.push(Page {
+                    library,
+                    name: printable(name),
+                    summary: annotations[library].summaries.get(name),
+                    definition: definition::lines(toolkit, api, name)
+                        .iter()
+                        .map(|it| printable(it))
+                        .collect(),
+                    dates,
+                    changes: changes(&history, having[0].1, name, annotations),
+                });
+            }
+        }
+        if let Some((name, dates)) = elsewhere.filter(|_| pages.is_empty()) {
+            bail!("{name} is not in the releases chosen; change or drop --ctk. {dates}");
+        }
+        text::render("explain-name.txt", &IndexMap::<_, _>::from([("pages", pages)]))
+    }
+}
+
+fn since(history: &History, library: &str, release: MinorRelease) -> String {
+    let earlier = if history.reaches_before(library, release) { "" } else { " or earlier" };
+    format!("{release}{earlier}")
+}
+
+fn lifetime(history: &History, name: &str, having: &[(&Toolkit, &Api)]) -> Option<String> {
+    let (first, last) = (having.first()?.1, having.last()?.1);
+    // A function may be dated before every snapshot, and an enumerator may become a macro.
+    let release = first.release.minor_release();
+    let release = history.since(&first.library, name).map_or(release, |it| it.min(release));
+    let gone = history.of(&first.library).find(|(_, api)| api.release > last.release);
+    let gone = gone.map(|(_, api)| format!("; gone in {}", api.release.minor_release()));
+    Some(format!("Since {}{}.", since(history, &first.library, release), gone.unwrap_or_default()))
+}
+
+/// A sentence for each symbol of a function that is not simply its name.
+fn symbols(history: &History, api: &Api, name: &str) -> Vec<String> {
+    let Some(Item::Function(function)) = api.items.get(name).and_then(|it| it.first()) else {
+        return Vec::new();
+    };
+    let each = function.symbols().zip(["Links", "In per-thread mode, links"]);
+    let sentence = |(symbol, start)| {
+        let first = since(history, &api.library, history.symbol_since(&api.library, symbol)?);
+        Some(format!("{start} {}, a symbol since {first}.", printable(symbol)))
+    };
+    each.filter(|(symbol, _)| *symbol != name).filter_map(sentence).collect()
+}
+
+/// What happened to it in each release. Severities are left out, since only whole models tell them.
+fn changes(
+    history: &History,
+    first: &Api,
+    name: &str,
+    annotations: &AnnotationSet,
+) -> Vec<(Release, Vec<Row>)> {
+    let all = Vec::from_iter(history.of(&first.library));
+    let mut steps = Vec::new();
+    for (&(old, before), &(new, after)) in all.iter().zip(&all[1..]) {
+        if before.items == after.items {
+            continue;
+        }
+        let names = &family(before, name) | &family(after, name);
+        let is_about = |it: &Facts| {
+            names.contains(it.owner().1) || (it.name == name && it.owner().0 != Kind::Record)
+        };
+        let only = std::slice::from_ref(&first.library);
+        let mut changes = Diff::of(old, new, only, TargetSet::ALL, annotations).changes;
+        changes.retain(|change| change.sides().any(is_about));
+        // Its coming is told already, and an enum comes and goes with its values.
+        let is_whole =
+            |it: &Change| it.subject.name == name && matches!(it.verb, Verb::Added | Verb::Removed);
+        if changes.iter().any(is_whole) {
+            changes.retain(|it| is_whole(it) && after.release != first.release);
+        }
+        steps.extend((!changes.is_empty()).then(|| (after.release, rows(&changes))));
+    }
+    steps
+}
