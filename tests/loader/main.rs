@@ -7,6 +7,7 @@
 mod any_major;
 mod calls;
 mod cross;
+mod doctor;
 mod failures;
 mod includes;
 mod majors;

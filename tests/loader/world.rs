@@ -27,14 +27,17 @@ pub fn cargo_build() -> Command {
     static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
         let manifest = format!(
             r#"package = {{ name = "program", edition = "2024" }}
-            bin = [{{ name = "program", path = '{root}/tests/loader/program.rs' }}]
+            bin = [
+                {{ name = "program", path = '{root}/tests/loader/program.rs' }},
+                {{ name = "doctor", path = '{root}/examples/doctor.rs' }},
+            ]
             workspace = {{}}
             profile.dev = {{ panic = "abort", debug = false }}
             [dependencies]
             libloading = "0.9"
             [dependencies.ctk-bindings]
             path = '{root}/generated/ctk-bindings'
-            features = ["v12_9", "v13_4", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
+            features = ["v12_9", "v13_5", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
             root = root().display()
         );
         let folder = scratch("loader");
