@@ -102,3 +102,13 @@ fn an_explicit_path_may_name_the_other_major_and_still_ends_the_search() {
         &["LibraryNotLoaded", "for CUDA 12:", "since CTK_NVRTC_13_PATH gave a path"],
     );
 }
+
+#[test]
+#[ignore = "downloads wheels"]
+fn the_real_nvrtc_of_12_6_compiles_a_kernel_for_a_module_of_13() {
+    let site = ctk_testkit::wheels::toolkit("nvrtc,cudart,cccl", "12.6.3", &[]);
+    let mut world = World::new();
+    world.set("CTK_NVRTC_PATH", site.join("nvidia/cuda_nvrtc/lib"));
+    let outcome = world.run(&["compile", "any", "compile", "halve"]);
+    assert_has(&outcome, &["LibraryNotLoaded", "release 12.6", ".entry wave", ".entry halve"]);
+}
