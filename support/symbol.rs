@@ -5,6 +5,8 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use super::library::Loaded;
+use super::rule::{Effect, Rule};
 use super::turn::{self, Turn};
 use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
 
@@ -18,25 +20,12 @@ pub struct Symbol {
     /// Empty if it is the name.
     symbol: &'static str,
     since: &'static str,
-    /// The first release whose structs have this module's sizes, and the first where they have not.
-    /// For a library that cannot tell its release, they are versions of its own.
-    from: Mark,
-    before: Mark,
+    /// Those of older libraries come first.
+    rules: &'static [Rule],
 }
 
 // SAFETY: every field is `Sync`. Saying so spares rustc a proof of it for each static.
 unsafe impl Sync for Symbol where Library: Sync {}
-
-/// A release or a version as one number. Padding, as in an `Option`, makes a static slower to compile.
-type Mark = u64;
-
-// No limit.
-const OLDEST: Mark = 0;
-const NEWEST: Mark = Mark::MAX;
-
-const fn mark(major: u16, minor: u16, patch: u16) -> Mark {
-    (major as Mark) << 32 | (minor as Mark) << 16 | patch as Mark
-}
 
 impl Symbol {
     pub(crate) const fn new(
@@ -46,18 +35,11 @@ impl Symbol {
         since: &'static str,
     ) -> Self {
         let address = AtomicPtr::new(std::ptr::null_mut());
-        Self { address, library, name, symbol, since, from: OLDEST, before: NEWEST }
+        Self { address, library, name, symbol, since, rules: &[] }
     }
 
-    /// Refuses a library older than this.
-    pub(crate) const fn layout_from(mut self, major: u16, minor: u16, patch: u16) -> Self {
-        self.from = mark(major, minor, patch);
-        self
-    }
-
-    /// Refuses a library as new as this, or newer.
-    pub(crate) const fn layout_before(mut self, major: u16, minor: u16, patch: u16) -> Self {
-        self.before = mark(major, minor, patch);
+    pub(crate) const fn ruled(mut self, rules: &'static [Rule]) -> Self {
+        self.rules = rules;
         self
     }
 
@@ -67,6 +49,8 @@ impl Symbol {
     }
 
     /// The name that the library exports it under, such as `cuCtxCreate_v4`.
+    ///
+    /// A library of another release may serve the function under another.
     pub const fn symbol(&self) -> &'static str {
         if self.symbol.is_empty() { self.name } else { self.symbol }
     }
@@ -80,7 +64,7 @@ impl Symbol {
     ///
     /// # Errors
     ///
-    /// If the library cannot be loaded, lacks the symbol, or expects structs of another size.
+    /// If the library cannot be loaded, lacks the symbol, or expects other arguments.
     pub fn load(&'static self) -> Result<(), Error> {
         match self.resolve() {
             Ok(_) => Ok(()),
@@ -108,12 +92,11 @@ impl Symbol {
     #[inline(never)]
     fn resolve(&'static self) -> Result<*mut c_void, u32> {
         let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
-        let address = loaded.handle.symbol(self.symbol());
-        if address.is_null() {
-            return Err(SYMBOL_NOT_FOUND);
-        }
-        if !self.fits() {
-            return Err(LAYOUT_MISMATCH);
+        let mut address = loaded.handle.symbol(self.symbol());
+        if address.is_null() || self.refusal().is_some() {
+            let code = if address.is_null() { SYMBOL_NOT_FOUND } else { LAYOUT_MISMATCH };
+            let Some(other) = self.fallback(loaded) else { return Err(code) };
+            address = other;
         }
         self.address.store(address, Ordering::Release);
         Ok(address)
@@ -149,26 +132,30 @@ impl Symbol {
         Err(Error::refused(self, refusal))
     }
 
-    fn fits(&self) -> bool {
-        if self.from == OLDEST && self.before == NEWEST {
-            return true;
-        }
-        if_own_version! {
-            if self.goes_by_version() {
-                let Some(it) = self.library.version() else { return true };
-                return (self.from..self.before).contains(&mark(it.major, it.minor, it.patch));
+    fn refusal(&self) -> Option<&'static Rule> {
+        for rule in self.rules {
+            if !matches!(rule.effect, Effect::Instead(..)) && rule.holds_for(self.library) {
+                return Some(rule);
             }
         }
-        // A library that does not tell its release could be on either side of the change.
-        let Some((major, minor)) = self.library.release() else { return false };
-        let release = mark(major, minor, 0);
-        release >= self.from && release < self.before
+        None
     }
 
-    if_own_version! {
-        fn goes_by_version(&self) -> bool {
-            matches!(self.library.spec.probe, super::Probe::None)
+    /// The newest comes first, since a library that tells no release exports the older ones too.
+    fn fallback(&self, loaded: &Loaded) -> Option<*mut c_void> {
+        let mut rules = self.rules;
+        while let [older @ .., rule] = rules {
+            if let Effect::Instead(symbol, _) = rule.effect
+                && rule.holds_for(self.library)
+            {
+                let address = loaded.handle.symbol(symbol);
+                if !address.is_null() {
+                    return Some(address);
+                }
+            }
+            rules = older;
         }
+        None
     }
 
     #[cold]
@@ -185,29 +172,10 @@ impl Symbol {
                 "{library} does not export {symbol}; the first release known to have it is {since}"
             );
         }
-        if_own_version! {
-            if let (true, Some(version)) = (self.goes_by_version(), library.version()) {
-                write!(f, "{library} is version {version}")?;
-                f.write_str(", and this module's structs have the sizes of versions")?;
-                for (word, it) in [("from", self.from), ("before", self.before)] {
-                    if it != OLDEST && it != NEWEST {
-                        write!(f, " {word} {}.{}.{}", it >> 32, (it >> 16) as u16, it as u16)?;
-                    }
-                }
-                return Ok(());
-            }
-        }
-        match library.release() {
-            Some((major, minor)) => write!(f, "{library} is of CUDA {major}.{minor}")?,
-            None => write!(f, "{library} does not tell its release")?,
-        }
-        f.write_str(", and this module's structs have the sizes of releases")?;
-        if self.from != OLDEST {
-            write!(f, " from {}.{}", (self.from >> 32) as u16, (self.from >> 16) as u16)?;
-        }
-        match self.before {
-            NEWEST => Ok(()),
-            it => write!(f, " before {}.{}", (it >> 32) as u16, (it >> 16) as u16),
+        match self.refusal() {
+            Some(rule) => rule.explain(library, f),
+            // NVML tells its release once it is initialised.
+            None => write!(f, "{library} did not tell its release"),
         }
     }
 }

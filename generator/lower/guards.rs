@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::{Input, Mark};
-use crate::model::{Api, Passing, Release, Reshaped, Toolkit};
+use crate::model::{Api, Excuses, Passing, Release, Reshaped, Toolkit};
 
 /// The releases whose library a function may call, or the versions of one that cannot tell its
 /// release. An open end is as far as the snapshots tell.
@@ -28,7 +28,7 @@ pub struct Guards {
 }
 
 /// One library in one release.
-type Peer<'a> = (&'a Toolkit, &'a Api);
+pub type Peer<'a> = (&'a Toolkit, &'a Api);
 
 impl Guards {
     pub fn derive(input: &Input) -> Self {
@@ -73,7 +73,7 @@ fn of_library(input: &Input, library: &str) -> Guards {
 }
 
 /// Where a loaded library of this release would say that it stands, if it would.
-fn mark(input: &Input, (toolkit, api): Peer) -> Option<Mark> {
+pub(super) fn mark(input: &Input, (toolkit, api): Peer) -> Option<Mark> {
     let load = &input.manifest.libraries[&api.library].load;
     match (&load.release, &load.version) {
         (Some(_), _) => Some(Mark::Release(api.release.minor_release())),
@@ -83,7 +83,7 @@ fn mark(input: &Input, (toolkit, api): Peer) -> Option<Mark> {
 }
 
 /// The others that the loader would accept in place of `ours`, and `ours`, oldest release first.
-fn peers<'a>(input: &Input<'a>, (toolkit, api): Peer) -> Vec<Peer<'a>> {
+pub(super) fn peers<'a>(input: &Input<'a>, (toolkit, api): Peer) -> Vec<Peer<'a>> {
     let library = &api.library;
     let own_major = |toolkit| input.version(toolkit, library).map(|version| version.major);
     let may_meet = |(other, _): &Peer<'a>| match input.is_independent(library) {
@@ -134,13 +134,10 @@ fn resized<'a>(input: &Input, ours: Peer<'a>, theirs: Peer<'a>) -> BTreeMap<&'a 
     for target in ours.1.targets & theirs.1.targets {
         let [ours, theirs] = [ours, theirs].map(|(toolkit, api)| toolkit.scope(api, target));
         for Reshaped { names, overruns, .. } in Passing::between(ours, theirs).reshaped() {
-            let excuses = |library| {
-                input.annotations_of(library).why_resizable([names.ours, names.theirs]).is_some()
-            };
             // An independent library's version says nothing of the toolkit's structs.
             let is_foreign =
                 names.library != ours.api.library && input.is_independent(&ours.api.library);
-            if !is_foreign && !excuses(&ours.api.library) && !excuses(names.library) {
+            if !is_foreign && !input.is_resizable(&ours.api.library, names) {
                 overruns
                     .into_iter()
                     .for_each(|it| functions.entry(it).or_default().push(names.ours));

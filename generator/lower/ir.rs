@@ -7,6 +7,7 @@ use std::ops::Deref;
 
 use super::guards::Guard;
 use super::names::Spelling;
+use super::rules::Rule;
 use super::{CodeRow, Mark, Package, Prelude, StatusPage, Submodule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
@@ -294,6 +295,8 @@ pub struct Symbol {
     pub name: String,
     /// The first release known to have it, or the first version.
     pub since: Mark,
+    /// Where it is refused, and where another serves. Older libraries come first.
+    pub rules: Vec<Rule>,
 }
 
 /// Compares by Rust's type identity, so that `c_uint` equals `u32`.

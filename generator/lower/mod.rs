@@ -23,6 +23,7 @@ mod prelude;
 mod probes;
 mod prototype;
 mod records;
+pub mod rules;
 mod shapes;
 mod shared;
 mod spelling;

@@ -6,10 +6,18 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::guards::Guards;
+use super::rules::{self, Rules};
 use super::view::View;
 use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
 use super::{HandleKind, constants, enums, loader, platform, records};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
+
+/// What decides which libraries the functions of one module may call.
+struct Limits<'a> {
+    toolkit: &'a Toolkit,
+    guards: &'a Guards,
+    rules: Rules<'a>,
+}
 
 /// `later` holds the targets of this release and of the later ones of its major.
 pub fn release(
@@ -38,8 +46,11 @@ pub fn release(
             loader: loader::static_name(library, release.major),
             has_per_thread: input.manifest.libraries[library].headers.per_thread_macro.is_some(),
             has_includes: input.manifest.libraries[library].load.includes.is_some(),
-            definitions: definitions(&views, guards)
-                .with_context(|| format!("in {library} {}", api.release))?,
+            definitions: definitions(
+                &views,
+                &Limits { guards, toolkit, rules: rules::of(input, (toolkit, api)) },
+            )
+            .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()
         })
     });
@@ -48,7 +59,7 @@ pub fn release(
 }
 
 /// `views` has each target to compile for, with the declarations that it gets.
-fn definitions(views: &[(Target, View)], guards: &Guards) -> Result<BTreeMap<String, Definition>> {
+fn definitions(views: &[(Target, View)], limits: &Limits) -> Result<BTreeMap<String, Definition>> {
     let mut definitions = BTreeMap::new();
     let Some((_, first)) = views.first() else { return Ok(definitions) };
     let define = |name: &str, tag: Option<&str>, shapes| Definition {
@@ -66,7 +77,7 @@ fn definitions(views: &[(Target, View)], guards: &Guards) -> Result<BTreeMap<Str
         for &(compiled, view) in views {
             let Some(item) = variants.get(view.target) else { continue };
             let shape =
-                shape(view, name, item, guards).with_context(|| format!("cannot bind `{name}`"))?;
+                shape(view, name, item, limits).with_context(|| format!("cannot bind `{name}`"))?;
             shape.into_iter().for_each(|shape| shapes.insert(compiled.into(), shape));
         }
         let (counters, values): (Vec<_>, Vec<_>) = enums::values(views, name, &shapes)
@@ -89,7 +100,7 @@ fn shape<'a>(
     view: View<'a>,
     name: &'a str,
     item: &'a Item,
-    guards: &Guards,
+    limits: &Limits,
 ) -> Result<Option<Shape>> {
     if let Some(missing) =
         item.references().into_iter().find(|used| !view.item(used).is_some_and(Item::is_type))
@@ -100,7 +111,7 @@ fn shape<'a>(
         Item::Skipped { .. } => return Ok(None),
         Item::Constant(constant) => constants::shape(view, name, constant)?,
         Item::Enum(enumeration) => enums::shape(view, name, enumeration)?,
-        Item::Function(declared) => Shape::Function(function(view, name, declared, guards)),
+        Item::Function(declared) => Shape::Function(function(view, name, declared, limits)),
         Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
             inner: Same(Type::Pointer(Access::Mut, Box::new(Type::Void))),
@@ -151,16 +162,24 @@ fn function<'a>(
     view: View<'a>,
     name: &str,
     function: &'a model::Function,
-    guards: &Guards,
+    limits: &Limits,
 ) -> Function {
+    let guard = limits.guards.of(view.api, name);
+    let ours = (limits.toolkit, view.api);
+    let sizes = guard.map_or(Vec::new(), |guard| rules::of_guard(view.input, ours, guard));
     let symbol = |symbol: &String| Symbol {
         name: symbol.clone(),
         since: view.input.symbol_since(view.api, name, symbol),
+        rules: [
+            &sizes[..],
+            limits.rules.get(&(view.target, name, symbol)).map_or(&[], Vec::as_slice),
+        ]
+        .concat(),
     };
     Function {
         symbol: symbol(&function.symbol),
         per_thread_symbol: function.per_thread_symbol.as_ref().map(symbol),
-        guard: guards.of(view.api, name).cloned(),
+        guard: guard.cloned(),
         group: function.notes.group.clone(),
         deprecated: function.deprecated,
         returns_status: is_status(view, &function.signature.returns),

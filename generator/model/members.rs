@@ -12,6 +12,15 @@ pub struct Member<'a> {
     pub within: Vec<RecordKind>,
 }
 
+/// Whether a field's name says that it only holds space.
+pub fn is_reserved(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let word = name.trim_matches(|c: char| c == '_' || c.is_ascii_digit());
+    ["pad", "rsvd", "unused", "oversize"].contains(&word)
+        || word.contains("reserved")
+        || word.ends_with("padding")
+}
+
 impl<'a> Scope<'a> {
     pub fn record(self, name: &str) -> Option<&'a Record> {
         match self.item(name)? {

@@ -3,12 +3,14 @@
 //! `parse` builds it, [`snapshot`] is its text form, and `lower` and `reports` read it. It holds
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
+mod fit;
 mod history;
 mod item;
 mod layout;
 mod members;
 mod merge;
 mod passing;
+mod reach;
 mod registers;
 mod release;
 mod scope;
@@ -22,8 +24,8 @@ use indexmap::IndexMap;
 
 pub use registers::Quirks;
 pub use {
-    history::*, item::*, layout::*, members::*, merge::*, passing::*, release::*, scope::*,
-    target::*, ty::*,
+    fit::*, history::*, item::*, layout::*, members::*, merge::*, passing::*, reach::*, release::*,
+    scope::*, target::*, ty::*,
 };
 
 /// What one library declares in one release, on every target that has it.

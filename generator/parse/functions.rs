@@ -50,9 +50,8 @@ impl<'tu> Reader<'_, 'tu> {
                 && previous.get_name().is_some_and(|name| names::is_internal(&name))
         });
         comment = comment.or_else(|| self.sources.comment(wrapped?));
-        let canonical = |it: Entity<'tu>| Some(it.get_type()?.get_canonical_type());
         let wraps = wrapped
-            .filter(|wrapped| canonical(*wrapped) == canonical(entity))
+            .filter(|wrapped| passed(*wrapped) == passed(entity))
             .and_then(|wrapped| wrapped.get_name())
             .filter(|name| self.sources.source(place).body_names(place.offset, name));
         let function = self.bindable(&symbol, entity).and_then(|()| {
@@ -141,6 +140,13 @@ impl<'tu> Reader<'_, 'tu> {
         let owner = self.enumerators.get(name).and_then(|(_, owner)| owner.as_deref());
         owner.is_some() && owner == self.job.annotations.status_type()
     }
+}
+
+/// The kind and size of a function's result and parameters. A wrapper may add `const` to those.
+fn passed(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
+    let ty = function.get_type()?.get_canonical_type();
+    let types = ty.get_result_type().into_iter().chain(ty.get_argument_types()?);
+    Some(types.map(|it| (it.get_kind(), it.get_sizeof().ok())).collect())
 }
 
 /// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.

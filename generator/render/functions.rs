@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::rust;
 use crate::lower::names::Spelling;
+use crate::lower::rules::{Effect, Place, Rule};
 use crate::lower::{Function, Mark, Symbol};
 use crate::model::Type;
 
@@ -39,19 +40,28 @@ pub fn raw(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream)
 }
 
 pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
-    let Symbol { name: symbol, since } = &function.symbol;
+    let Symbol { name: symbol, since, rules } = &function.symbol;
     let (ident, since) = (rust::item(names, name), since.to_string());
     let symbol = (ident != symbol).then(|| quote!(= #symbol));
-    let limits = function.guard.iter().flat_map(|guard| {
-        [(quote!(layout_from), guard.from), (quote!(layout_before), guard.before)]
+    let rules = rules.iter().map(|Rule { effect, from, before }| {
+        let (from, before) = (place(*from), place(*before));
+        match effect {
+            Effect::Resized => quote!(, resized(#from, #before)),
+            Effect::Changed => quote!(, changed(#from, #before)),
+            Effect::Instead(other) => quote!(, instead(#from, #before, #other)),
+            Effect::InsteadUntold(other) => quote!(, instead_untold(#from, #before, #other)),
+        }
     });
-    let limits = limits.filter_map(|(method, mark)| {
-        let numbers = match mark? {
-            Mark::Release(it) => [it.major, it.minor, 0],
-            Mark::Version(it) => [it.major, it.minor, it.patch],
-        };
-        let numbers = numbers.map(Literal::u16_unsuffixed);
-        Some(quote!(, #method(#(#numbers),*)))
-    });
-    quote!(#cfg symbol!(#ident #symbol, #since #(#limits)*);)
+    quote!(#cfg symbol!(#ident #symbol, #since #(#rules)*);)
+}
+
+fn place(place: Place) -> TokenStream {
+    let numbers = match place {
+        Place::Oldest | Place::Newest => vec![],
+        Place::At(major, None) => vec![major],
+        Place::At(major, Some(Mark::Release(it))) => vec![major, it.minor],
+        Place::At(major, Some(Mark::Version(it))) => vec![major, it.major, it.minor, it.patch],
+    };
+    let numbers = numbers.into_iter().map(Literal::u16_unsuffixed);
+    quote!([#(#numbers),*])
 }

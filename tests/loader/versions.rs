@@ -102,10 +102,10 @@ fn only_versions_known_to_have_another_struct_are_refused() {
         fake(&world, "fake.so", 8, minor);
         assert_eq!(run(&world, "nccl"), format!("8.{minor}.7 Ok(())"));
     }
-    for minor in [1, 6] {
+    for (minor, versions) in [(1, "before 8.2.1"), (6, "from 8.6.0")] {
         fake(&world, "fake.so", 8, minor);
         let found = format!("is version 8.{minor}.7");
-        let parts = ["LAYOUT_MISMATCH", &found, "versions from 8.2.1 before 8.6.0"];
+        let parts = ["LAYOUT_MISMATCH", &found, "other sizes in its CUDA 13 versions", versions];
         assert_has(&run(&world, "nccl"), &parts);
     }
 }

@@ -7,16 +7,7 @@ use super::compare::Comparison;
 use super::pairing::{Named, Pairing, similarity};
 use super::side::Side;
 use super::types::form;
-use crate::model::{Member, RecordKind};
-
-/// Whether a field's name says that it only holds space.
-pub fn is_reserved(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let word = name.trim_matches(|c: char| c == '_' || c.is_ascii_digit());
-    ["pad", "rsvd", "unused", "oversize"].contains(&word)
-        || word.contains("reserved")
-        || word.ends_with("padding")
-}
+use crate::model::{Member, RecordKind, is_reserved};
 
 fn facts((name, member): Named<&Member>, parent: &str) -> Facts {
     let bits =

@@ -7,7 +7,7 @@ use ctk_codegen::common::digest::sha256;
 use ctk_testkit::{files, root};
 
 /// Of the source that was last found to give the committed snapshots.
-const REVIEWED: &str = "930dcc07fc64b3dc";
+const REVIEWED: &str = "054f0908f524c3da";
 
 #[test]
 fn a_change_to_the_parser_was_weighed_against_its_version() {

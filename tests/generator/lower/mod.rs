@@ -4,3 +4,4 @@ mod checked;
 mod families;
 mod guards;
 mod loader;
+mod rules;

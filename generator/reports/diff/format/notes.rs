@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::outline;
 use super::wording::Markup::Markdown;
-use crate::reports::diff::fields::is_reserved;
+use crate::model::is_reserved;
 use crate::reports::diff::{Change, Diff, Kind, Property, Severity, Verb};
 
 /// The template adds up to 17 other lines.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::wording::Markup;
-use crate::reports::diff::fields::is_reserved;
+use crate::model::is_reserved;
 use crate::reports::diff::types::form;
 use crate::reports::diff::{Change, Kind, Property, Verb};
 
