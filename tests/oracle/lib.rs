@@ -11,11 +11,14 @@
 //! ```
 #![cfg(target_os = "linux")]
 
+mod agreement;
+mod calls;
 mod census;
 mod claims;
 mod compiler;
 mod dwarf;
 pub mod exports;
+mod fakes;
 mod object;
 mod spelling;
 mod text;
@@ -32,6 +35,7 @@ use ctk_testkit::package::Package;
 use ctk_testkit::stages;
 use rayon::prelude::*;
 
+pub use calls::{Callers, Tally};
 use claims::Claims;
 pub use claims::Fact;
 use spelling::Spelling;

@@ -69,6 +69,8 @@ pub struct Function {
     pub deprecated: bool,
     /// What a call links.
     pub symbol: String,
+    /// The same, without the exception for an inline that the library exports too.
+    pub linked: String,
     /// What it links in per-thread mode, if the library has one.
     pub per_thread_symbol: Option<String>,
 }
@@ -103,8 +105,11 @@ impl<'a> View<'a> {
         let per_thread =
             headers.per_thread_macro.as_deref().map(|it| compiler.compile(&uses, Some(it)).0);
 
+        let needed = |object: &Object, name: &str| {
+            Vec::from_iter(object.needs(&format!("use_{name}"))).join(" and ")
+        };
         let linked = |object: &Object, name: &str| {
-            let needed = Vec::from_iter(object.needs(&format!("use_{name}"))).join(" and ");
+            let needed = needed(object, name);
             // These are bound under their own names on purpose. The real library vouches for them.
             let is_exception = annotations[&located.library].is_exported_inline(name);
             if is_exception && needed.contains(name) { name.to_owned() } else { needed }
@@ -117,7 +122,17 @@ impl<'a> View<'a> {
             let (name, params) = (name.clone(), params.clone());
             let symbol = linked(&object, &name);
             let per_thread_symbol = per_thread.as_ref().map(|object| linked(object, &name));
-            Function { name, returns, params, variadic, deprecated, symbol, per_thread_symbol }
+            let linked = needed(&object, &name);
+            Function {
+                name,
+                returns,
+                params,
+                variadic,
+                deprecated,
+                symbol,
+                linked,
+                per_thread_symbol,
+            }
         };
         let functions = of(Sort::Function).zip(deprecated).map(function).collect();
         Self { located, annotations, names, compiler, text, object, functions }

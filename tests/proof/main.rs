@@ -4,7 +4,9 @@
 
 mod exports;
 mod fake;
+mod history;
 mod matrix;
+mod older;
 mod real;
 mod spoiled;
 
