@@ -13,7 +13,20 @@ pub const SAXPY_PTX: &str = concat!(include_str!("saxpy.ptx"), "\0");
 /// Cases take turns, since a capture or a blocked stream in one would disturb the others.
 pub fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
+    if is_on_12() {
+        ctk_bindings::allow_any_major();
+    }
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `scripts/gpu-test --on-12` sets the variable.
+fn is_on_12() -> bool {
+    std::env::var_os("GPU_TEST_ON_12").is_some()
+}
+
+/// The major release of the toolkit's libraries that a module of this `CUDA_VERSION` must get.
+pub fn toolkit_major(cuda_version: i32) -> i32 {
+    if is_on_12() { 12 } else { cuda_version / 1000 }
 }
 
 /// Fails a case that this machine cannot run, in words that `scripts/gpu-test` reports as "not run".

@@ -1,4 +1,4 @@
-//! Runs a kernel from each compiler library of the module's major release.
+//! Runs a kernel from each compiler library of the toolkit.
 
 use super::cuda::nvfatbin::checked as fatbin;
 use super::cuda::nvjitlink::{checked as link, nvJitLinkHandle, nvJitLinkInputType};
@@ -19,7 +19,7 @@ const CALLEE: &str = "__device__ float step(float a, float x, float y) { return 
 #[ignore = "needs a GPU"]
 fn nvrtc() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(nvrtc::nvrtcVersion()?.0, CUDA_VERSION / 1000);
+    assert_eq!(nvrtc::nvrtcVersion()?.0, gpu.major);
     gpu.check_saxpy(&gpu.compile(KERNELS)?)
 }
 
@@ -27,7 +27,7 @@ fn nvrtc() -> Outcome {
 #[ignore = "needs a GPU"]
 fn nvjitlink_with_lto() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(link::nvJitLinkVersion()?.0 as i32, CUDA_VERSION / 1000);
+    assert_eq!(link::nvJitLinkVersion()?.0 as i32, gpu.major);
     let arch = gpu.arch_option()?;
     let mut linker = nvJitLinkHandle::default();
     unsafe {
@@ -50,7 +50,7 @@ fn nvjitlink_with_lto() -> Outcome {
 #[ignore = "needs a GPU"]
 fn nvfatbin() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(fatbin::nvFatbinVersion()?.0 as i32, CUDA_VERSION / 1000);
+    assert_eq!(fatbin::nvFatbinVersion()?.0 as i32, gpu.major);
     let own = gpu.architecture()?;
     let foreign = if own < 90 { 90 } else { 75 };
     unsafe {
@@ -81,7 +81,7 @@ fn nvvm() -> Outcome {
         let ptx = nvvm::nvvmGetCompiledResult(program)?;
         nvvm::nvvmDestroyProgram(&mut program)?;
         // NVVM's file name is the same in both majors, so only its output tells which was loaded.
-        let release = format!("release {}.", CUDA_VERSION / 1000);
+        let release = format!("release {}.", gpu.major);
         assert!(String::from_utf8_lossy(&ptx).contains(&release), "the PTX is not of {release}x");
         assert_eq!(ptx.last(), Some(&0));
         gpu.check_saxpy(&ptx)

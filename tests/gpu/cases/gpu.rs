@@ -12,15 +12,18 @@ use crate::reference::{A, BLOCKS, N, THREADS};
 pub struct Gpu {
     pub device: CUdevice,
     pub context: CUcontext,
+    /// The major release that the toolkit's libraries must be of.
+    pub major: i32,
     _turn: MutexGuard<'static, ()>,
 }
 
 impl Gpu {
     pub fn first() -> Outcome<Self> {
         let _turn = take_turn();
+        let major = toolkit_major(CUDA_VERSION);
         cu::cuInit(0)?;
         let device = cu::cuDeviceGet(0)?;
-        Ok(Self { device, context: enter(device)?, _turn })
+        Ok(Self { device, context: enter(device)?, major, _turn })
     }
 
     pub fn all(&self) -> Outcome<Vec<CUdevice>> {

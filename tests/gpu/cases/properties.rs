@@ -17,7 +17,14 @@ const OTHERS: [&str; 6] =
 #[ignore = "needs a GPU"]
 fn the_runtime_agrees_with_the_driver_field_by_field() -> Outcome {
     let gpu = Gpu::first()?;
-    assert_eq!(rt::cudaRuntimeGetVersion()? / 1000, CUDA_VERSION / 1000);
+    assert_eq!(rt::cudaRuntimeGetVersion()? / 1000, gpu.major);
+    if gpu.major != CUDA_VERSION / 1000 {
+        // The other major's struct is larger, so the call must not be made.
+        let refusal = rt::cudaGetDeviceProperties(0).expect_err("the runtime is not called");
+        assert_eq!(refusal.kind(), ctk_bindings::ErrorKind::LayoutMismatch, "{refusal}");
+        println!("refused: {refusal}");
+        return Ok(());
+    }
     let attributes: HashMap<_, _> = (0..CU_DEVICE_ATTRIBUTE_MAX.0)
         .map(|value| (format!("{:?}", CUdevice_attribute(value)), CUdevice_attribute(value)))
         .collect();
