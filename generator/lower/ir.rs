@@ -8,7 +8,7 @@ use std::ops::Deref;
 use super::guards::Guard;
 use super::names::Spelling;
 use super::rules::Rule;
-use super::{CodeRow, Mark, Package, Prelude, StatusPage, Submodule};
+use super::{CodeRow, Inherited, Mark, Package, Prelude, StatusPage, Submodule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Repr, Scalar, Signature, Target, TargetSet, Type,
     Value,
@@ -38,6 +38,10 @@ pub struct ReleaseModule {
 pub struct Module {
     pub library: String,
     pub title: String,
+    /// The address of the library's manual.
+    pub manual: Option<String>,
+    /// The oldest release of it that is known, as Markdown.
+    pub oldest: Option<String>,
     pub release: MinorRelease,
     /// Where it is compiled.
     pub targets: TargetSet,
@@ -57,6 +61,7 @@ pub struct Module {
     pub submodules: Vec<Submodule>,
     /// `None` if the earlier release's serves as it is.
     pub prelude: Option<Prelude>,
+    pub inherited: Inherited,
     /// The same in each release of the library's major.
     pub spelling: Spelling,
     /// The respelled items that users also get under their C names.

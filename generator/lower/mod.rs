@@ -13,6 +13,7 @@ mod features;
 pub mod guards;
 mod includes;
 mod inherit;
+mod inherited;
 mod ir;
 mod loader;
 pub mod names;
@@ -38,6 +39,7 @@ use rayon::prelude::*;
 use crate::model::{History, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 use crate::project::manifest::{DocSource, Manifest, Selection};
+pub use inherited::{Inherited, List};
 pub use ir::*;
 pub use package::Package;
 pub use prelude::Prelude;
@@ -113,6 +115,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let status_pages = status::pages(input);
     let unchecked = checked::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
+    inherited::fill(&mut releases);
     let warnings = [status::warnings(&status_pages), guards.warnings, unchecked].concat();
     Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
 }

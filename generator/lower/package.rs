@@ -39,6 +39,8 @@ pub struct Release<'a> {
     /// Where it is compiled only for the later releases that re-export from it.
     private_on: Option<String>,
     has_shared: bool,
+    /// Whether it is the newest to have some library. docs.rs has no room for the others.
+    pub is_newest: bool,
     libraries: Vec<Library<'a>>,
 }
 
@@ -64,7 +66,7 @@ impl<'a> Package<'a> {
         let each = releases.iter().enumerate().map(|(index, module)| {
             let base =
                 releases[..index].last().filter(|it| it.version.major == module.version.major);
-            release(module, base, &names)
+            release(module, base, &releases[index + 1..], &names)
         });
         let has_version = |name: &&str| {
             input.manifest.libraries[*name].load.version.is_some() || input.is_independent(name)
@@ -116,6 +118,7 @@ fn standalone_options(input: &Input) -> Vec<String> {
 fn release<'a>(
     release: &ReleaseModule,
     base: Option<&ReleaseModule>,
+    later: &[ReleaseModule],
     libraries: &[&'a str],
 ) -> Release<'a> {
     let on = |targets: TargetSet| {
@@ -140,6 +143,9 @@ fn release<'a>(
         base: base.map(|base| base.version.module()),
         private_on: on(compiled - release.targets),
         has_shared: targets_of(SHARED).is_some(),
+        is_newest: release.modules.iter().filter(|it| it.library != SHARED).any(|module| {
+            later.iter().flat_map(|it| &it.modules).all(|it| it.library != module.library)
+        }),
         libraries: libraries.iter().map(library).collect(),
     }
 }

@@ -34,13 +34,12 @@ pub fn fill(releases: &mut [ReleaseModule]) {
 fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude> {
     let items = items(module.own(), |_| true);
     let checked = module.checked();
-    let functions = checked.iter().flat_map(|(_, functions)| *functions);
-    let functions = collect(functions.map(|it| (it.name.as_str(), it.targets)));
+    let functions = checked.map(|it| it.contents.names()).unwrap_or_default();
     // Importing a name also imports the private item that hides its namesake.
     let dropped = [Namespace::Type, Namespace::Value].map(|namespace| {
         let mut lost = base.map(|base| lost(base, module, namespace)).unwrap_or_default();
         if namespace == Namespace::Value {
-            let gone = checked.iter().flat_map(|(submodule, _)| &submodule.dropped);
+            let gone = checked.iter().flat_map(|it| &it.dropped);
             let all = lost.iter().chain(gone).map(|(name, &on)| (name.as_str(), on));
             lost = without(&collect(all), &functions);
         }

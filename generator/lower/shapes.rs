@@ -41,6 +41,7 @@ pub fn release(
         Ok(Module {
             library: library.clone(),
             title: input.title(library).to_owned(),
+            manual: input.manifest.libraries[library].manual.clone(),
             release,
             targets: views.iter().map(|(compiled, _)| *compiled).collect(),
             loader: loader::static_name(library, release.major),

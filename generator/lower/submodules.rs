@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::checked::Checked;
-use super::{Function, Module, Namespace, SHARED};
+use super::{Function, Module, Namespace, SHARED, Shape};
 use crate::model::TargetSet;
 
 /// Names, each with the targets on which it applies.
@@ -107,16 +107,50 @@ fn per_thread(entry: &Entry, module: &Module) -> Option<Entry> {
 }
 
 impl Module {
-    /// Its own `checked`, and the functions that this defines.
-    pub fn checked(&self) -> Option<(&Submodule, &[Checked])> {
-        self.submodules.iter().find_map(|it| match (&it.contents, it.stream) {
-            (Contents::Checked(functions), Stream::Legacy) => Some((it, &functions[..])),
-            _ => None,
-        })
+    /// `None` if it has no `checked`, or takes the earlier release's as it is.
+    pub fn checked(&self) -> Option<&Submodule> {
+        self.submodules.iter().find(|it| it.path() == "checked")
+    }
+
+    /// The symbol that a search should find the function by, unless that is an item's own name.
+    pub fn search_alias(&self, name: &str, targets: TargetSet, stream: Stream) -> Option<&str> {
+        let Shape::Function(function) = self.definitions.get(name)?.shapes.get(targets.first()?)?
+        else {
+            return None;
+        };
+        let per_thread =
+            function.per_thread_symbol.as_ref().filter(|_| stream == Stream::PerThread);
+        let symbol = &per_thread.unwrap_or(&function.symbol).name;
+        // An assembler label may hold what `doc(alias)` refuses.
+        let is_word = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_other = !self.definitions.contains_key(symbol) && symbol != self.spelling.of(name);
+        (is_word && is_other && !symbol.is_empty()).then_some(symbol)
+    }
+}
+
+impl Contents {
+    pub fn names(&self) -> Names {
+        match self {
+            Self::Symbols(all) | Self::Raw(all) => {
+                collect(all.iter().map(|it| (&*it.name, it.targets)))
+            }
+            Self::Checked(all) => collect(all.iter().map(|it| (&*it.name, it.targets))),
+        }
     }
 }
 
 impl Submodule {
+    /// Below the library's module.
+    pub fn path(&self) -> &'static str {
+        match (&self.contents, self.stream) {
+            (Contents::Symbols(_), Stream::Legacy) => "symbols",
+            (Contents::Symbols(_), Stream::PerThread) => "symbols/per_thread",
+            (Contents::Raw(_), _) => "per_thread",
+            (Contents::Checked(_), Stream::Legacy) => "checked",
+            (Contents::Checked(_), Stream::PerThread) => "checked/per_thread",
+        }
+    }
+
     fn new(stream: Stream, contents: Contents, reexports: &Names, dropped: &Names) -> Self {
         let imports = match &contents {
             Contents::Symbols(_) => Names::new(),

@@ -9,7 +9,7 @@ use crate::model::TargetSet;
 
 /// The release's own module, or one around it that adds the C names of respelled items. They cannot
 /// be inside, where our code would take a `u32` or a `value` for its own.
-pub fn release(release: &ReleaseModule) -> Result<String> {
+pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
     let version = rust::member(&release.version.module());
     let libraries =
         release.modules.iter().filter(|it| it.library != SHARED && !it.aliases.is_empty());
@@ -29,10 +29,15 @@ pub fn release(release: &ReleaseModule) -> Result<String> {
             pub mod #library { pub use crate::releases::#version::#library::*; #(#aliases)* }
         }
     }));
+    let hide = |how| (!is_newest).then(|| quote!(#[cfg_attr(docsrs, doc(#how))]));
     if libraries.is_empty() {
-        return rust::print("", quote!(pub use releases::#version;));
+        let hidden = hide(quote!(hidden, no_inline));
+        return rust::print("", quote!(#hidden pub use releases::#version;));
     }
     let docs = rust::doc_attributes(&format!("CUDA Toolkit {}.", release.version));
-    let all = quote!(pub use crate::releases::#version::*;);
-    rust::print("", quote!(#docs #[allow(unused_imports)] pub mod #version { #all #(#libraries)* }))
+    let (all, hidden) = (quote!(pub use crate::releases::#version::*;), hide(quote!(hidden)));
+    rust::print(
+        "",
+        quote!(#docs #hidden #[allow(unused_imports)] pub mod #version { #all #(#libraries)* }),
+    )
 }

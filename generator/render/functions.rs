@@ -39,6 +39,11 @@ pub fn raw(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream)
     }
 }
 
+/// Lets a search for the symbol find the function.
+pub fn alias(symbol: Option<&str>) -> TokenStream {
+    symbol.map(|symbol| quote!(#[doc(alias = #symbol)])).unwrap_or_default()
+}
+
 pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
     let Symbol { name: symbol, since, rules } = &function.symbol;
     let (ident, since) = (rust::item(names, name), since.to_string());

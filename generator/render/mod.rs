@@ -6,6 +6,7 @@ mod checked;
 mod enums;
 mod exports;
 mod functions;
+mod inherited;
 mod layout;
 mod module;
 mod prelude;
@@ -73,7 +74,9 @@ fn frame(lowered: &Crate, templates: &Templates) -> Result<Files> {
         .map(|(path, text)| (format!("src/support/{path}"), with_line_feeds(&text)))
         .collect();
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
-    let exports: Vec<_> = lowered.releases.iter().map(exports::release).collect::<Result<_>>()?;
+    let releases = lowered.releases.iter().zip(&lowered.package.releases);
+    let exports = releases.map(|(release, frame)| exports::release(release, frame.is_newest));
+    let exports: Vec<_> = exports.collect::<Result<_>>()?;
     let package = context! { exports => Serde(&exports), ..Value::from(Serde(&lowered.package)) };
     for path in ["Cargo.toml", "README.md", "src/lib.rs", "src/libraries.rs"] {
         let text = templates.render(path.trim_start_matches("src/"), package.clone())?;

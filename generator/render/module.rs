@@ -8,9 +8,9 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::templates::Templates;
-use super::{enums, functions, prelude, records, rust, submodules, types};
+use super::{enums, functions, inherited, prelude, records, rust, submodules, types};
 use crate::common::Files;
-use crate::lower::{EnumKind, Module, Namespace, SHARED, Shape, names, platform};
+use crate::lower::{EnumKind, Module, Namespace, SHARED, Shape, Stream, names, platform};
 use crate::model::TargetSet;
 
 /// A module with more functions of its own is split as the header groups them.
@@ -30,10 +30,11 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     let dropped_names = module.dropped.iter().map(|it| (&*it.name, it.namespace, it.targets));
     let root = context! {
         title => module.title.as_str(),
-        library => module.library.as_str(),
+        manual => module.manual.as_deref(),
+        oldest => module.oldest.as_deref(),
         is_shared => module.library == SHARED,
         release => module.release.to_string(),
-        base => module.base.map(|base| base.module()),
+        inherited => inherited::uses(module, "")?,
         loader => module.loader.as_str(),
         has_includes => module.has_includes,
         submodules => Serde(Vec::from_iter(children.filter_map(|path| path.strip_suffix(".rs")))),
@@ -43,7 +44,8 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     files.insert("mod.rs".to_owned(), templates.render("module.rs", root)?);
     let folder = format!("src/{}/{}", module.release.module(), module.library);
     let all = files.into_iter().chain(submodules);
-    Ok(all.map(|(path, text)| (format!("{folder}/{path}"), text)).collect())
+    let all = all.map(|(path, text)| (format!("{folder}/{path}"), text));
+    Ok(all.chain(inherited::files(module)?).collect())
 }
 
 /// The files that `mod.rs` includes, by kind.
@@ -117,7 +119,10 @@ fn print(
         Shape::Reexport { module, name: original, .. } => {
             types::reexport(names, name, module.as_deref(), original, cfg)
         }
-        Shape::Function(function) => functions::raw(names, name, function, cfg),
+        Shape::Function(function) => {
+            let alias = functions::alias(module.search_alias(name, targets, Stream::Legacy));
+            functions::raw(names, name, function, &quote!(#cfg #alias))
+        }
     };
     Ok(rust::print(docs, tokens)? + &after)
 }

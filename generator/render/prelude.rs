@@ -5,19 +5,19 @@ use quote::quote;
 
 use super::module::dropped;
 use super::rust;
-use super::submodules::uses;
 use crate::lower::Module;
 
 /// Its path in the library's folder, and its text.
 pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let Some(prelude) = &module.prelude else { return Ok(None) };
-    // Rustdoc would give each name a second page. An editor must still see them.
-    let export = quote!(#[cfg_attr(doc, doc(hidden))] pub use);
+    let uses = |names, prefix| rust::uses(names, &prefix, &module.spelling, module.targets);
+    let unlisted = rust::unlisted();
+    let export = quote!(#unlisted pub use);
     let rest = match module.base {
         Some(base) => {
             let [base, library, name] =
                 [&base.module(), &module.library, &prelude.name].map(|it| rust::member(it));
-            let functions = uses(&prelude.functions, quote!(#export super::checked::), module);
+            let functions = uses(&prelude.functions, quote!(#export super::checked::));
             quote!(#functions #[allow(unused_imports)] #export crate::releases::#base::#library::#name::*;)
         }
         None if module.checked().is_none() => quote!(),
@@ -30,7 +30,7 @@ pub fn file(module: &Module) -> Result<Option<(String, String)>> {
             quote!(#[allow(unused_imports)] #export super::checked::*; #hidden)
         }
     };
-    let items = uses(&prelude.items, quote!(#export super::), module);
+    let items = uses(&prelude.items, quote!(#export super::));
     let lost = prelude.dropped.iter().flat_map(|(namespace, names)| {
         names.iter().map(|(name, &targets)| (name.as_str(), *namespace, targets))
     });

@@ -9,7 +9,7 @@ use quote::quote;
 use super::layout;
 use crate::common::Files;
 use crate::lower::names::{self, Spelling};
-use crate::lower::platform;
+use crate::lower::{Names, platform};
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
 
 pub fn item(names: &Spelling, name: &str) -> Ident {
@@ -82,6 +82,24 @@ pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
 pub fn cfg_of(predicate: Option<&String>) -> TokenStream {
     let predicate = predicate.and_then(|text| text.parse::<TokenStream>().ok()).into_iter();
     quote!(#(#[cfg(#predicate)])*)
+}
+
+/// Keeps a re-export out of rustdoc's pages, but not from an editor.
+pub fn unlisted() -> TokenStream {
+    quote!(#[cfg_attr(doc, doc(hidden, no_inline))])
+}
+
+/// One `use` for each set of targets, in a module that is compiled for `among`.
+pub fn uses(all: &Names, prefix: &TokenStream, names: &Spelling, among: TargetSet) -> TokenStream {
+    let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
+    for (name, &targets) in all {
+        by_targets.entry(targets).or_default().push(item(names, name));
+    }
+    let each = by_targets.into_iter().rev().map(|(targets, names)| {
+        let cfg = cfg(targets, among);
+        quote!(#cfg #prefix {#(#names),*};)
+    });
+    each.collect()
 }
 
 /// For a status, or a struct that holds one.

@@ -4,4 +4,5 @@
 
 mod cudarc;
 mod own;
+mod pages;
 mod real;

@@ -2,4 +2,5 @@
 //! cache.
 
 mod attachment;
+mod inherited;
 mod pages;

@@ -71,7 +71,7 @@ impl Documented {
     }
 }
 
-fn without(text: &str, open: &str, close: &str) -> String {
+pub fn without(text: &str, open: &str, close: &str) -> String {
     let mut parts = text.split(open);
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |kept, part| kept + part.split_once(close).map_or("", |(_, after)| after))
@@ -119,9 +119,11 @@ fn header_text_becomes_clean_pages() {
 }
 
 #[test]
-#[ignore = "slow: documents and lints a crate of two toolkits"]
+#[ignore = "slow: documents and lints a crate of three toolkits"]
 fn own_text_still_gives_the_facts() {
-    let docs = Documented::new("own", &["12.9.1", "13.3.0"]);
+    let releases = ["13.2.2", "13.3.0", "13.5.1"];
+    let docs = Documented::new("own", &releases);
+    releases.iter().for_each(|release| crate::inherited::check(&docs.root(), release));
     docs.for_each_page(|path, html| assert!(!html.contains("id=\"parameters\""), "{path:?}"));
     docs.shows(
         "v13_3/driver/fn.cuCtxCreate.html",
@@ -129,11 +131,16 @@ fn own_text_still_gives_the_facts() {
             "CUresult cuCtxCreate(",
             "cuCtxCreate_v4",
             "#associatedconstant.CUDA_ERROR_OUT_OF_MEMORY\"",
-            "href=\"fn.cuCtxDestroy.html\"",
+            "fn.cuCtxDestroy.html\"",
             "added in CUDA 12.5",
         ],
     );
-    docs.shows("v13_3/driver/fn.cuMemcpyWithAttributesAsync.html", &["added in CUDA 13.2"]);
+    docs.shows("v13_3/driver/fn.cuMemcpyWithAttributesAsync.html", &["Added in CUDA 13.2"]);
+    docs.shows(
+        "v13_5/driver/checked/fn.cuMemcpyHtoDAsync.html",
+        &["id=\"safety\"", "hStream must be live", "srcHost must be valid for reads", "CUDA 3.2"],
+    );
+    docs.shows("v13_5/nvml/index.html", &["href=\"https://docs.nvidia.com/deploy/nvml-api/"]);
     docs.shows(
         "v13_3/driver/struct.CUresult.html",
         &["enum cudaError_enum", "Hint: ", "Code 700."],

@@ -19,11 +19,15 @@ impl Planner<'_> {
             (_, [one]) => format!(" Returns `{one}`."),
             (_, several) => format!(" Returns `({})`.", several.join(", ")),
         };
-        let link = format!("Checked [`raw::{}`].{returns}", self.module.spelling.of(name));
+        let dates = docs::Dates { input: self.view.input, library: &self.module.library };
+        let added = dates.function(name, &self.function.symbol);
+        let raw = self.module.spelling.of(name);
+        let link = format!("Checked [`raw::{raw}`].{returns} {added}").trim_end().to_owned();
         let note = self.entry.note.as_deref().map(doxygen::escape);
-        let own = docs::summary(self.view.annotations, name);
-        let paragraphs =
-            [self.quoted_summary(name).or(own.as_deref()), Some(&link), note.as_deref()];
+        let own = docs::summary(self.view.annotations, name, self.function);
+        let safety = (!self.entry.safe).then(|| self.safety(name, params));
+        let summary = self.quoted_summary(name).or(own.as_deref());
+        let paragraphs = [summary, Some(&link), note.as_deref(), safety.as_deref()];
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 

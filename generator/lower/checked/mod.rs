@@ -7,6 +7,7 @@ mod docs;
 mod gaps;
 mod ir;
 mod plan;
+mod safety;
 
 use std::collections::HashMap;
 

@@ -1,5 +1,6 @@
 //! `annotations/<library>.toml`: what the headers do not say. Every exception carries its reason.
 
+mod groups;
 mod load;
 pub mod roles;
 mod strays;
@@ -10,6 +11,7 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::model::Os;
+pub use groups::Groups;
 pub use load::load;
 pub use strays::strays;
 
@@ -47,6 +49,10 @@ pub struct Annotations {
     pub codes: BTreeMap<String, Code>,
     /// Our own sentence on what each function does.
     pub summaries: BTreeMap<String, String>,
+    /// What a function without a summary opens with.
+    pub groups: Groups,
+    /// What the caller of a checked function must see to, beyond what its roles tell.
+    pub safety: Groups,
     /// What each parameter is for, by the prototype or the family that it was decided for. A
     /// library without the table has no `checked` module.
     pub roles: Option<roles::RoleTable>,

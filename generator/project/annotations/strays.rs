@@ -67,6 +67,13 @@ pub fn strays(
     found.patterns("exported_inlines", notes.exported_inlines.keys(), &functions);
     found.patterns("skipped", notes.skipped.keys(), &skipped);
     found.patterns("constant_types", notes.constant_types.keys(), &constants);
+    for (table, groups) in [("groups", &notes.groups), ("safety", &notes.safety)] {
+        for (key, pattern) in groups.patterns().filter(|(key, _)| is_chosen(table, key)) {
+            if !functions.all.iter().any(|name| pattern.matches(name)) {
+                found.name(table, key, &pattern.pattern(), &functions);
+            }
+        }
+    }
     let types = items.named("type", Item::is_type);
     for (key, entry) in &notes.constant_types {
         if Scalar::from_rust_name(&entry.ty).is_none() {

@@ -12,6 +12,8 @@ use crate::model::Os;
 pub struct Library {
     /// How prose refers to it.
     pub title: String,
+    /// The web address that its module links to.
+    pub manual: Option<String>,
     /// Other names that `--lib` takes.
     pub aliases: Vec<String>,
     /// Whether the committed crate turns it on by default.

@@ -135,6 +135,14 @@ impl Manifest {
             bail!("the crate needs that name for {clash}; call the library something else");
         }
         ensure!(!library.headers.required.is_empty(), "`headers.required` must name a header");
+        let is_address = |text: &String| {
+            (text.starts_with("https://") || text.starts_with("http://"))
+                && text.chars().all(|c| c.is_ascii_graphic() && !"<>".contains(c))
+        };
+        ensure!(
+            library.manual.iter().all(is_address),
+            "`manual` must be a web address that starts with https://, percent-encoded"
+        );
         ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
         all_known("component", &library.components, &self.components)?;
         all_known("library", &library.needs, &self.libraries)?;

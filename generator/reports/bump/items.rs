@@ -70,7 +70,8 @@ fn statement(item: &Item) -> Option<Statement> {
         Item::Macro(it) => (&it.attrs, invocation(&it.mac)?),
         _ => return None,
     };
-    Some(Statement { name, targets: targets(attributes), says })
+    // What only rustdoc compiles is on no target.
+    Some(Statement { name, targets: targets(attributes), says }).filter(|it| !it.targets.is_empty())
 }
 
 /// Being safe is a fact of its own, so that a function can become safe and lose nothing.

@@ -1,6 +1,7 @@
 //! Every annotation of a committed library must match something in a committed release.
 
 use ctk_codegen::model::Item;
+use ctk_codegen::project::annotations::Annotations;
 use ctk_testkit::annotations::faults;
 use ctk_testkit::stages::{COMMITTED, PROJECT, annotations, annotations_of};
 
@@ -31,14 +32,22 @@ fn a_stray_entry_and_a_missing_one_are_noticed() {
 }
 
 #[test]
-fn each_function_of_the_default_libraries_has_a_sentence() {
-    for library in &PROJECT.manifest.default_libraries {
-        let summaries = annotations_of(library).summaries;
+fn each_function_has_a_sentence_or_in_an_extra_library_a_group() {
+    for (library, entry) in &PROJECT.manifest.libraries {
+        assert!(entry.manual.is_some(), "{library} has no manual");
+        let Annotations { summaries, groups, .. } = annotations_of(library);
         let items = COMMITTED.iter().flat_map(|toolkit| &toolkit.api(library).unwrap().items);
         let functions =
             items.filter(|(_, it)| it.values().any(|it| matches!(it, Item::Function(_))));
-        let has_sentence = |name: &String| summaries.get(name).is_some_and(|it| it.ends_with('.'));
+        let has_sentence = |name: &String| {
+            summaries.get(name).is_some_and(|it| it.ends_with('.'))
+                || PROJECT.manifest.is_extra(library) && groups.of(name).is_some()
+        };
         let lacking = functions.map(|(name, _)| name).filter(|name| !has_sentence(name));
-        assert_eq!(Vec::from_iter(lacking), [""; 0], "add them to [summaries] of {library}");
+        assert_eq!(
+            Vec::from_iter(lacking),
+            [""; 0],
+            "add them to [summaries] or [groups] of {library}"
+        );
     }
 }

@@ -5,13 +5,16 @@ use ctk_testkit::stages::{Inputs, made_up, read_annotations};
 
 const STATUS: &str = "format = 1\nstatus.type = 'S'\ncodes.OK.explanation = 'Fine.'\n";
 
-/// Each release is a list of prototypes and of snapshot lines.
+/// Each release is a list of prototypes, which may end in ` symbol=NAME`, and of snapshot lines.
 pub fn run(releases: &[&[&str]], roles: &str) -> Result<Rendered, String> {
     let toolkit = |(minor, lines): (usize, &&[&str])| {
         let mut text = String::from("enum S size=4\nenum S::OK = 0\n");
         for line in *lines {
             text += &match line.split_once('(') {
-                Some((name, _)) => format!("function {line}\nfunction {name} symbol={name}\n"),
+                Some((name, _)) => {
+                    let (line, symbol) = line.split_once(" symbol=").unwrap_or((line, name));
+                    format!("function {line}\nfunction {name} symbol={symbol}\n")
+                }
                 None => format!("{line}\n"),
             };
         }

@@ -132,7 +132,7 @@ fn an_independent_librarys_history_is_not_cudas() {
     let pages =
         files.iter().filter(|(path, _)| path.contains("/cudnn/") && !path.ends_with("mod.rs"));
     let text = String::from_iter(pages.map(|(_, text)| text.as_str()));
-    assert_has(&text, &["NEW", "older than cuDNN 9.2.1", "`put`, from cuDNN 9.5.0 or earlier"]);
+    assert_has(&text, &["NEW", "older than cuDNN 9.2.1", "cuDNN 9.5.0 or earlier", "fn put("]);
     assert!(!text.contains("CUDA"), "{text}");
 }
 

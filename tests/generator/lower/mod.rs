@@ -1,6 +1,7 @@
 //! Checks the decisions that turn models into a crate.
 
 mod checked;
+mod docs;
 mod families;
 mod guards;
 mod loader;

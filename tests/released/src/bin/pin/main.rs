@@ -56,7 +56,8 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Private items are included, since they hide names that a glob would bring in.
+/// Private items are included, since they hide names that a glob would bring in. Hidden ones are
+/// too, since the preludes and the globs between releases have no pages.
 fn document(bindings: &Path, target: &str) -> rustdoc_types::Crate {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/pin");
     let manifest = format!(
@@ -78,7 +79,7 @@ fn document(bindings: &Path, target: &str) -> rustdoc_types::Crate {
         cargo.arg("-Zbuild-std=std,panic_unwind");
     }
     cargo.args(["-Zunstable-options", "--output-format=json", "--"]);
-    cargo.args(["--document-private-items", "--cap-lints=allow"]);
+    cargo.args(["--document-private-items", "--document-hidden-items", "--cap-lints=allow"]);
     assert!(cargo.status().unwrap().success(), "{cargo:?} failed");
     serde_json::from_slice(&fs::read(json).unwrap())
         .expect("`rustdoc-types` should have the format of this compiler's rustdoc")

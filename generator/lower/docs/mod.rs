@@ -1,22 +1,25 @@
 //! Writes each definition's documentation: the header's comment if `--text` allows it, and facts.
 
+mod dates;
+
 use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
 use std::slice;
 
 use rayon::prelude::*;
 
 use super::prototype::prototype;
 use super::{
-    Declaration, Definition, Enum, EnumKind, Function, Input, Mark, Module, Record, SHARED, Shape,
+    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, SHARED, Shape,
 };
 use crate::doxygen;
 use crate::model::{self, Constant, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type, Value};
 use crate::project::annotations::Annotations;
 use crate::project::manifest::DocSource;
+pub use dates::Dates;
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
+    module.oldest = Dates { input, library: &module.library }.oldest();
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
     let own = module.definitions.par_iter_mut().filter(|(_, it)| it.origin == module.release);
@@ -34,9 +37,12 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
     });
 }
 
-/// Our own sentence on a function, as Markdown.
-pub fn summary(annotations: &Annotations, function: &str) -> Option<String> {
-    annotations.summaries.get(function).map(|text| doxygen::escape(text))
+/// Our own sentence on a function, or else the name of its group, as Markdown.
+pub fn summary(annotations: &Annotations, name: &str, function: &Function) -> Option<String> {
+    let own = annotations.summaries.get(name).cloned();
+    let own = own.or_else(|| Some(format!("{}.", annotations.groups.of(name)?)));
+    let text = own.or_else(|| Some(format!("In the group {}.", function.group.as_ref()?)))?;
+    Some(doxygen::escape(&text))
 }
 
 /// The constants of each struct, by its library and name.
@@ -101,7 +107,7 @@ impl Writer<'_> {
 
     fn links(&self, names: &[String]) -> String {
         let link = |name: &String| match self.path(name) {
-            Some(path) if path == *name => format!("[`{name}`]"),
+            Some(path) if path.rsplit("::").next() == Some(name) => format!("[`{path}`]"),
             Some(path) => format!("[`{name}`]({path})"),
             None => format!("`{name}`"),
         };
@@ -123,7 +129,7 @@ impl Writer<'_> {
     }
 
     fn item(&self, shape: Option<&Shape>) -> String {
-        let (Declaration { library, name, .. }, history) = (self.declaration, self.input.history);
+        let Declaration { library, name, .. } = self.declaration;
         let comment = self.comment(name);
         let facts = match (self.declared().and_then(PerTarget::first), shape) {
             (Some(Item::Function(declared)), Some(Shape::Function(function))) => {
@@ -138,8 +144,14 @@ impl Writer<'_> {
             }
             _ => self.declared().and_then(type_facts),
         };
-        let since = history.since(library, name).unwrap_or(self.toolkit.release.minor_release());
-        let added = self.added(since).filter(|_| history.reaches_before(library, since));
+        let since = match (self.declared(), shape) {
+            // A counter is an enumerator in C.
+            (None, Some(Shape::Constant { ty: Some(ty), .. })) => {
+                ty.name().and_then(|of| self.dates().of_values(of).get(name.as_str()).copied())
+            }
+            _ => self.dates().of_item(name),
+        };
+        let added = self.dates().added(since);
         let constants = self.constants.get(&(library.as_str(), name.as_str())).map(|names| {
             let links = self.links(&Vec::from_iter(names.iter().copied().cloned()));
             format!("`default()` is all zeros. The header's own values for it: {links}.")
@@ -147,10 +159,8 @@ impl Writer<'_> {
         joined([comment, Some(joined([facts, added], " ")), constants], "\n\n")
     }
 
-    /// What differs between two releases of an independent library is not CUDA's doing.
-    fn added(&self, release: model::MinorRelease) -> Option<String> {
-        let is_dated = !self.input.is_independent(&self.declaration.library);
-        is_dated.then(|| format!("Added in CUDA {release}."))
+    fn dates(&self) -> Dates<'_> {
+        Dates { input: self.input, library: &self.declaration.library }
     }
 
     fn function(
@@ -159,48 +169,42 @@ impl Writer<'_> {
         function: &Function,
         comment: Option<String>,
     ) -> String {
-        let prototype = prototype(&self.declaration.name, &declared.signature);
-        let mut text = match &comment {
+        let Declaration { library, name, .. } = self.declaration;
+        let prototype = prototype(name, &declared.signature);
+        let opening = match &comment {
             Some(comment) if comment.starts_with('#') => {
-                format!("`{prototype}`\n\n{comment}\n\n# In C\n\n")
+                format!("`{prototype}`\n\n{comment}\n\n# In C")
             }
-            Some(comment) => format!("{comment}\n\n# In C\n\n```c\n{prototype};\n```\n\n"),
+            Some(comment) => format!("{comment}\n\n# In C\n\n```c\n{prototype};\n```"),
             None => {
-                let Declaration { library, name, .. } = self.declaration;
-                let summary = summary(self.input.annotations_of(library), name);
-                joined([summary, Some(format!("`{prototype}`\n\n"))], "\n\n")
+                let summary = summary(self.input.annotations_of(library), name, function);
+                joined([summary, Some(format!("`{prototype}`"))], "\n\n")
             }
         };
-        let (symbol, since) = (&function.symbol.name, function.symbol.since);
-        let library = &self.declaration.library;
-        let named = |mark: Mark| doxygen::escape(&mark.named(self.input.title(library)));
-        let is_new =
-            matches!(since, Mark::Release(it) if self.input.history.reaches_before(library, it));
-        let _ = match is_new {
-            true => write!(text, "Calls the symbol `{symbol}`, added in {}.", named(since)),
-            false => write!(text, "Calls the symbol `{symbol}`, from {} or earlier.", named(since)),
-        };
-        if let Some(guard) = &function.guard {
-            let older = guard.from.map(|mark| format!("older than {}", named(mark)));
-            let newer = guard.before.map(|mark| format!("of {} or later", named(mark)));
+        let dates = self.dates();
+        let guard = function.guard.as_ref().map(|guard| {
+            let older = guard.from.map(|mark| format!("older than {}", dates.named(mark)));
+            let newer = guard.before.map(|mark| format!("of {} or later", dates.named(mark)));
             let refused = joined([older, newer], " or ");
-            let _ = write!(
-                text,
-                "\nA library {refused} expects a struct of another size, and gives `LAYOUT_MISMATCH`."
-            );
-        }
-        let notes = &declared.notes;
-        for (label, names) in [("Returns", &notes.statuses), ("See also", &notes.related)] {
-            if comment.is_none() && !names.is_empty() {
-                let _ = write!(text, "\n\n**{label}** {}.", self.links(names));
-            }
-        }
-        text
+            format!(
+                "A library {refused} expects a struct of another size, and gives `LAYOUT_MISMATCH`."
+            )
+        });
+        let facts = [Some(dates.function(name, &function.symbol)), guard];
+        let lists = [("Returns", &declared.notes.statuses), ("See also", &declared.notes.related)];
+        let [returns, related] = lists.map(|(label, names)| {
+            let is_wanted = comment.is_none() && !names.is_empty();
+            is_wanted.then(|| format!("**{label}** {}.", self.links(names)))
+        });
+        joined([Some(opening), Some(joined(facts, " ")), returns, related], "\n\n")
     }
 
     fn values(&self, Enum { kind, values, .. }: &mut Enum) {
         let table = if let EnumKind::Status(table) = kind { &table[..] } else { &[] };
         let table: HashMap<_, _> = table.iter().map(|code| (&code.name, code)).collect();
+        let dates = self.dates();
+        let first = dates.of_values(&self.declaration.name);
+        let oldest = first.values().min();
         for value in values {
             let code = table.get(&value.name);
             let explanation =
@@ -208,7 +212,8 @@ impl Writer<'_> {
             let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
             // Rustdoc does not show the value of a newtype's constant.
             let number = code.map(|code| format!("Code {}.", code.value));
-            let added = value.added.and_then(|release| self.added(release));
+            let since = first.get(value.name.as_str()).filter(|&it| Some(it) > oldest);
+            let added = dates.added(since.copied());
             let paragraphs = [
                 self.comment(&value.name).or(explanation),
                 hint.map(|hint| format!("**Hint**: {hint}")),

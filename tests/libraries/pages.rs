@@ -1,0 +1,35 @@
+//! Builds the committed crate's documentation as docs.rs would.
+
+use std::fs;
+
+use ctk_testkit::stages::PROJECT;
+use ctk_testkit::{cargo, committed_crate, files, output};
+
+#[test]
+#[ignore = "slow: documents every library; run scripts/library-test"]
+fn docs_rs_shows_the_newest_module_of_every_library_in_250_mb() {
+    let manifest = fs::read_to_string(committed_crate().join("Cargo.toml")).unwrap();
+    let manifest: toml::Table = manifest.parse().unwrap();
+    let settings = &manifest["package"]["metadata"]["docs"]["rs"];
+    assert_eq!(settings["targets"].as_array().unwrap().len(), 1);
+    let features = settings["features"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+
+    let target = tempfile::tempdir().unwrap();
+    let mut cargo = cargo(&committed_crate(), target.path());
+    cargo.args(["rustdoc", "--lib", "--features", &Vec::from_iter(features).join(",")]);
+    output(cargo.args(["--", "--cfg", "docsrs", "-Dwarnings"]));
+
+    let docs = target.path().join("doc");
+    let (newest, older) = PROJECT.manifest.releases.split_last().unwrap();
+    let module = docs.join("ctk_bindings").join(newest.minor_release().module());
+    for library in PROJECT.manifest.libraries.keys() {
+        assert!(files(&module.join(library).join("checked")).len() > 10, "{library}");
+    }
+    assert!(older.iter().all(|it| !module.with_file_name(it.minor_release().module()).exists()));
+
+    let sizes = Vec::from_iter(files(&docs).iter().map(|it| fs::metadata(it).unwrap().len()));
+    let bytes: u64 = sizes.iter().sum();
+    let in_blocks: u64 = sizes.iter().map(|it| it.next_multiple_of(4096)).sum();
+    println!("{} files, {bytes} bytes, {in_blocks} in blocks of 4 KiB", sizes.len());
+    assert!(bytes < 250_000_000);
+}
