@@ -6,6 +6,7 @@
 
 pub mod cli;
 pub mod common;
+pub mod compile;
 pub mod doxygen;
 pub mod fetch;
 pub mod lower;

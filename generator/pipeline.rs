@@ -5,6 +5,8 @@
 //!                     \-> snapshots, reports
 //! ```
 
+pub mod kernels;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 

@@ -4,6 +4,7 @@ mod diff;
 mod explain;
 mod generate;
 mod init;
+mod kernels;
 mod list;
 mod outdated;
 
@@ -26,6 +27,7 @@ Examples:
   codegen --check                  list what is stale, and write nothing
   codegen diff 13.3.0 13.4.1       show what a release changed, and what it breaks
   codegen explain 700              explain a status code
+  codegen kernels k.cu --out k.rs  write typed launchers for your kernels
 
 Exit status: 0 done, 1 stale, outdated or --fail-on met, 2 error.";
 
@@ -51,6 +53,8 @@ enum Command {
     Diff(diff::Args),
     /// Explain a status code, by number or name
     Explain(explain::Args),
+    /// Write typed Rust launchers for the kernels in a CUDA source file
+    Kernels(kernels::Args),
     /// List the releases, libraries and targets, and what is cached
     List,
     /// Ask the index for newer releases and components, and exit with 1 if there are any
@@ -120,6 +124,7 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
         Command::Init(args) => init::run(&args, &options),
         Command::Diff(args) => diff::run(&args, &options),
         Command::Explain(args) => explain::run(&args, &options),
+        Command::Kernels(args) => kernels::run(&args, &options),
         Command::List => list::run(&options),
         Command::Outdated => outdated::run(&options),
         Command::Completions { shell } => {

@@ -5,6 +5,7 @@ use include_dir::{Dir, DirEntry, File, include_dir};
 pub static MANIFEST: &str = include_str!("../../headers-manifest.toml");
 pub static LOCK: &str = include_str!("../../headers-manifest.lock");
 pub static ANNOTATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/annotations");
+pub static DEVICE_HEADERS: Dir = include_dir!("$CTK_DEVICE_HEADERS");
 pub static SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/api");
 pub static SUPPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/support");
 pub static SYSROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sysroot");

@@ -4,6 +4,7 @@
 //! ```text
 //! v1/headers/<the wheel's SHA-256>/include/   its headers
 //! v1/headers/<the wheel's SHA-256>/digest     the SHA-256 of their names and contents
+//! v1/compilers/<a digest of the wheel's name>/ `lib/`, for `kernels --arch`, and its `digest`
 //! v1/seen.lock                                pins learned from the index, for runs with no lock
 //! v1/staging/                                 downloads under way
 //! ```
@@ -66,10 +67,16 @@ impl Cache {
 
     /// The wheel's headers, unless they are missing or damaged.
     pub fn headers(&self, sha256: &str) -> Option<PathBuf> {
-        let entry = self.entry(sha256);
-        let recorded = fs::read_to_string(entry.join("digest")).ok()?;
-        let include = entry.join("include");
-        (tree_digest(sha256, &include).ok()? == recorded).then_some(include)
+        verified(sha256, self.unverified_headers(sha256))
+    }
+
+    /// The libraries that were kept under `key`, unless they are missing or damaged.
+    pub fn libraries(&self, key: &str) -> Option<PathBuf> {
+        verified(key, self.unverified_libraries(key))
+    }
+
+    fn unverified_libraries(&self, key: &str) -> PathBuf {
+        self.path("compilers").join(key).join("lib")
     }
 
     /// Whether there is an entry for the wheel, sound or not.
@@ -117,23 +124,45 @@ impl Writer<'_> {
 
     /// Keeps the headers of the wheel, whose digest is `sha256`, and returns their folder.
     pub fn add(&self, file: &Path, sha256: &str) -> Result<PathBuf> {
-        if let Some(include) = self.cache.headers(sha256) {
-            return Ok(include);
+        let include = self.cache.unverified_headers(sha256);
+        self.keep(sha256, include, |draft| wheel::unpack_headers(file, draft))
+    }
+
+    /// Keeps the libraries that `fill` puts in a folder, and returns where they are.
+    pub fn add_libraries(
+        &self,
+        key: &str,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        self.keep(key, self.cache.unverified_libraries(key), fill)
+    }
+
+    /// Makes the entry that holds the folder `contents`, unless it is there and sound.
+    fn keep(
+        &self,
+        key: &str,
+        contents: PathBuf,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        if let Some(contents) = verified(key, contents.clone()) {
+            return Ok(contents);
         }
         let scratch = self.scratch()?;
-        let (draft, entry) = (scratch.path().join("entry"), self.cache.entry(sha256));
-        wheel::unpack_headers(file, &draft.join("include"))?;
+        let (draft, entry) = (scratch.path().join("entry"), contents.parent().unwrap_or(&contents));
+        let filled = draft.join(contents.file_name().unwrap_or_default());
+        fill(&filled)?;
         let publish = || {
-            fs::write(draft.join("digest"), tree_digest(sha256, &draft.join("include"))?)?;
-            let _ = fs::rename(&entry, scratch.path().join("damaged"));
-            fs::rename(&draft, &entry)
+            fs::write(draft.join("digest"), tree_digest(key, &filled)?)?;
+            fs::create_dir_all(entry.parent().unwrap_or(entry))?;
+            let _ = fs::rename(entry, scratch.path().join("damaged"));
+            fs::rename(&draft, entry)
         };
         // Another thread may have brought the same file, as the wheel of another platform.
         match publish() {
-            Err(_) if self.cache.headers(sha256).is_some() => {}
+            Err(_) if verified(key, contents.clone()).is_some() => {}
             outcome => outcome.map_err(|cause| self.cache.unwritable(cause))?,
         }
-        Ok(entry.join("include"))
+        Ok(contents)
     }
 
     pub fn remember(&self, mut learned: Lock) -> Result<()> {
@@ -142,6 +171,11 @@ impl Writer<'_> {
         let text = format!("# {}\n{body}", digest::sha256(body.as_bytes()));
         files::replace(&self.cache.path("seen.lock"), &text)
     }
+}
+
+fn verified(key: &str, contents: PathBuf) -> Option<PathBuf> {
+    let recorded = fs::read_to_string(contents.with_file_name("digest")).ok()?;
+    (tree_digest(key, &contents).ok()? == recorded).then_some(contents)
 }
 
 /// Covers the wheel's digest too, so that an entry is sound only under its own name.

@@ -2,6 +2,7 @@
 //! With a warm cache it starts no process and needs no network.
 
 mod cache;
+mod components;
 mod download;
 mod installed;
 mod lacking;

@@ -15,6 +15,7 @@ mod includes;
 mod inherit;
 mod inherited;
 mod ir;
+pub mod kernels;
 mod loader;
 pub mod names;
 mod package;

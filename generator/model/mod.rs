@@ -6,6 +6,7 @@
 mod fit;
 mod history;
 mod item;
+pub mod kernels;
 mod layout;
 mod members;
 mod merge;

@@ -6,6 +6,7 @@ mod apply;
 mod marks;
 mod plan;
 mod record;
+mod single;
 mod staleness;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::plan::Plan;
+pub use self::single::Single;
 pub use self::staleness::Staleness;
 use crate::common::{Files, files};
 

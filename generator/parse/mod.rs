@@ -12,6 +12,7 @@ mod dates;
 mod enums;
 mod functions;
 mod initializers;
+pub mod kernels;
 mod libclang;
 mod names;
 mod not_found;

@@ -19,7 +19,9 @@ pub fn files(job: &Job) -> Vec<Unsaved> {
         |folder: &&PathBuf| ["stdio.h", "features.h"].iter().all(|it| folder.join(it).is_file());
     let system = Vec::from_iter(job.include_dirs.iter().filter(has_libc));
     let mut files = Vec::new();
-    for (path, text) in embedded::texts(&embedded::SYSROOT) {
+    let for_c =
+        embedded::texts(&embedded::SYSROOT).filter(|it| !Path::new(it.0).starts_with("kernels"));
+    for (path, text) in for_c {
         let ours = format!("{FOLDER}/{path}");
         let name = Path::new(path).strip_prefix("fallback").unwrap_or(Path::new(path));
         let namesakes = system.iter().map(|folder| folder.join(name)).filter(|it| it.is_file());

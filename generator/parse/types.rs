@@ -157,7 +157,7 @@ impl<'tu> Reader<'_, 'tu> {
     }
 }
 
-fn standard_typedef(name: &str) -> Option<Scalar> {
+pub fn standard_typedef(name: &str) -> Option<Scalar> {
     Some(match name {
         "size_t" | "uintptr_t" => Scalar::Usize,
         "ssize_t" | "ptrdiff_t" | "intptr_t" => Scalar::Isize,
@@ -173,7 +173,7 @@ fn standard_typedef(name: &str) -> Option<Scalar> {
     })
 }
 
-fn arithmetic(kind: TypeKind) -> Option<Scalar> {
+pub fn arithmetic(kind: TypeKind) -> Option<Scalar> {
     Some(match kind {
         TypeKind::Bool => Scalar::Bool,
         TypeKind::CharS | TypeKind::CharU => Scalar::Char,

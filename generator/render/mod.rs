@@ -7,6 +7,7 @@ mod enums;
 mod exports;
 mod functions;
 mod inherited;
+pub mod kernels;
 mod layout;
 mod module;
 mod prelude;

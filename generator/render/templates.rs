@@ -7,7 +7,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use crate::common::embedded;
 use crate::doxygen;
 
-pub struct Templates(Environment<'static>);
+pub struct Templates(pub Environment<'static>);
 
 impl Templates {
     /// They call the crate by this name.

@@ -16,11 +16,15 @@ const MAY_IMPORT: &[(&str, &[&str])] = &[
     ("lower", &["common", "doxygen", "model", "project"]),
     // It reads the types of a finished `lower::Crate`, and never sees the project.
     ("render", &["common", "doxygen", "model", "lower"]),
+    ("compile", &["common", "model"]),
     ("output", &["common"]),
     ("reports", &["common", "doxygen", "model", "project"]),
     (
         "pipeline",
-        &["common", "model", "project", "fetch", "parse", "lower", "render", "output", "reports"],
+        &[
+            "common", "model", "project", "fetch", "parse", "lower", "render", "compile", "output",
+            "reports",
+        ],
     ),
     // It resolves and pins releases, and tells the user what was written.
     ("cli", &["common", "model", "project", "fetch", "output", "reports", "pipeline"]),

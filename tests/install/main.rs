@@ -50,6 +50,9 @@ fn installs_and_generates(source: &[&str], scratch: Option<&Path>) {
     fs::create_dir(&project).unwrap();
     assert!(codegen(&project, "init").contains("ctk-bindings = { path ="));
     assert!(codegen(&project, "--check --offline").contains("up to date"));
+
+    write(&user.join("k.cu"), "#include <stdint.h>\n__global__ void k(uint8_t x, float4 y) {}");
+    assert!(codegen(&user, "kernels k.cu --out k.rs --ctk 13.3.0").contains("1 launcher"));
 }
 
 #[test]

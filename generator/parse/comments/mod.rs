@@ -5,6 +5,7 @@
 //! better than a wrong one.
 
 mod groups;
+mod plain;
 mod scan;
 
 use std::ops::Range;

@@ -7,7 +7,7 @@ use ctk_codegen::common::digest::sha256;
 use ctk_testkit::{files, root};
 
 /// Of the source that was last found to give the committed snapshots.
-const REVIEWED: &str = "054f0908f524c3da";
+const REVIEWED: &str = "be3eeb353c9c9d84";
 
 #[test]
 fn a_change_to_the_parser_was_weighed_against_its_version() {
@@ -15,7 +15,10 @@ fn a_change_to_the_parser_was_weighed_against_its_version() {
     let models = ["layout", "merge", "registers", "scope"];
     let models = models.map(|name| root().join(format!("generator/model/{name}.rs")));
     let mut code = String::new();
-    for file in folders.concat().into_iter().chain(models) {
+    // What reads users' kernels makes no snapshot.
+    let of_kernels = ["generator/parse/kernels", "sysroot/kernels"].map(|it| root().join(it));
+    let sources = folders.concat().into_iter().chain(models);
+    for file in sources.filter(|file| !of_kernels.iter().any(|it| file.starts_with(it))) {
         let text = fs::read_to_string(file).unwrap();
         code.extend(text.lines().map(str::trim).filter(|line| !line.starts_with("//")));
     }

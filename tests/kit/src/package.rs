@@ -65,16 +65,26 @@ impl Package {
 
     /// `options` are those of the dependency in Cargo.toml.
     pub fn with(name: &str, bindings: &Path, options: &str) -> Self {
+        Self::depending_on(name, &format!("ctk-bindings = {{ path = {bindings:?}, {options} }}"))
+    }
+
+    /// `dependencies` are lines of Cargo.toml.
+    pub fn depending_on(name: &str, dependencies: &str) -> Self {
         let folder = scratch("packages").join(name);
         let manifest = format!(
             "[package]\nname = {name:?}\nedition = '2024'\nautobins = false\n\
-             [dependencies]\nctk-bindings = {{ path = {bindings:?}, {options} }}\n\
+             [dependencies]\n{dependencies}\n\
              [profile.dev]\ndebug = false\nincremental = false\n\
              [workspace]\n"
         );
         write(&folder.join("Cargo.toml"), &manifest);
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
         Self { name: name.to_owned(), folder }
+    }
+
+    /// Where the programs are, and so where their modules go.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn program(&self, name: &str, source: &str) -> &Self {
@@ -94,6 +104,21 @@ impl Package {
             cargo.env("RUSTC_BOOTSTRAP", "1");
         }
         self.run(cargo)
+    }
+
+    /// Like [`Self::check`] for the host, with clippy's lints too.
+    pub fn clippy(&self) -> Vec<Diagnostic> {
+        self.run(self.cargo("clippy"))
+    }
+
+    /// Like [`Self::build`], for a program that is timed.
+    #[track_caller]
+    pub fn build_optimized(&self, program: &str) -> PathBuf {
+        let mut cargo = self.cargo("build");
+        cargo.arg("--release");
+        let diagnostics = self.run(cargo);
+        assert!(diagnostics.is_empty(), "{diagnostics:#?}");
+        scratch("packages-target").join(format!("release/{}--{program}", self.name))
     }
 
     /// Builds every program for the host, without a warning, and returns the file of this one.

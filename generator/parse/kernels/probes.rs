@@ -1,0 +1,120 @@
+//! Writes the declarations after the source, through which clang tells each macro's value, the
+//! function that each `--instantiate` means, and the layout of templates that nothing completed.
+
+use std::collections::HashMap;
+
+use clang::{Entity, TranslationUnit};
+
+use super::Job;
+use super::cursors::{Span, words};
+use super::faults::{Fault, Site};
+use super::files::Files;
+
+const PREFIX: &str = "ctk_probe_";
+
+/// A macro without parameters, from any branch of the user's files or from `-D`.
+pub struct Macro {
+    pub name: String,
+    pub body: String,
+    pub span: Option<Span>,
+}
+
+pub fn macros(job: &Job, files: &Files) -> Vec<Macro> {
+    let options = job.options.iter().filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+    let given =
+        |(name, body): (&str, &str)| Macro { name: name.into(), body: body.into(), span: None };
+    let mut macros = Vec::from_iter(options.map(given));
+    for (file, code) in files.iter().map(|it| &it.code).enumerate() {
+        for (at, word) in words(code).filter(|(_, word)| *word == "define") {
+            let line = code[at + word.len()..].lines().next().unwrap_or_default().trim_end();
+            if code[..at].trim_end().ends_with('#')
+                && let Some((start, name)) = words(line).next()
+                && let body = &line[start + name.len()..]
+                && !body.starts_with('(')
+            {
+                let span = Some(Span { file, range: at..at + word.len() + line.len() });
+                macros.push(Macro { name: name.to_owned(), body: body.trim().to_owned(), span });
+            }
+        }
+    }
+    macros
+}
+
+#[derive(Default)]
+pub struct Probes {
+    pub source: String,
+    /// What each line declares.
+    lines: Vec<String>,
+}
+
+impl Probes {
+    pub fn new(job: &Job, macros: &[Macro], incomplete: &[String]) -> Self {
+        let mut probes = Self::default();
+        for (index, instance) in job.instances.iter().enumerate() {
+            let key = format!("instance_{index}");
+            probes.line(&key, &format!("auto *{PREFIX}{key} = {};", cast(&instance.expression)));
+        }
+        for name in incomplete {
+            probes.line("", &format!("static_assert(sizeof({name}) > 0, \"\");"));
+        }
+        for name in &job.device.circumstances {
+            probes.line("", &format!("#undef {name}"));
+        }
+        for Macro { name, .. } in macros {
+            let key = format!("macro_{name}");
+            let is_safe = || macros.iter().all(|it| it.name != *name || is_expression(&it.body));
+            if !probes.lines.contains(&key) && is_safe() {
+                probes.line("", &format!("#ifdef {name}"));
+                probes.line(&key, &format!("constexpr auto {PREFIX}{key} = ({name});"));
+                probes.line("", "#endif");
+            }
+        }
+        probes
+    }
+
+    fn line(&mut self, key: &str, code: &str) {
+        self.source.extend([code, "\n"]);
+        self.lines.push(key.to_owned());
+    }
+
+    /// By `instance_INDEX` or `macro_NAME`: the variable, or why it did not compile.
+    pub fn answers<'tu>(
+        &self,
+        unit: &'tu TranslationUnit,
+        faults: &[Fault],
+    ) -> HashMap<String, Result<Entity<'tu>, String>> {
+        let variables = unit.get_entity().get_children().into_iter().filter(Entity::is_declaration);
+        let answer = |it: Entity<'tu>| Some((it.get_name()?.strip_prefix(PREFIX)?.into(), Ok(it)));
+        let mut answers: HashMap<String, _> = variables.filter_map(answer).collect();
+        for fault in faults.iter().rev() {
+            if let Site::Probe { line } = fault.site
+                && let Some(key) = self.lines.get(line - 1)
+            {
+                answers.insert(key.clone(), Err(fault.text.clone()));
+            }
+        }
+        answers
+    }
+}
+
+/// The C++ for what `--instantiate` was given, where `scale(float *)` picks an overload.
+pub fn cast(expression: &str) -> String {
+    let mut depth = 0;
+    let opening = expression.rfind(|c| {
+        depth += i32::from(c == ')') - i32::from(c == '(');
+        depth == 0
+    });
+    match opening.filter(|_| expression.ends_with(')')).map(|at| expression.split_at(at)) {
+        Some((name, params)) if !name.is_empty() && !name.starts_with("static_cast") => {
+            format!("static_cast<void (*){params}>({})", name.trim())
+        }
+        _ => expression.to_owned(),
+    }
+}
+
+/// Whether a probe of the macro cannot derail those after it.
+fn is_expression(body: &str) -> bool {
+    !body.is_empty()
+        && !body.contains(['{', '}', '[', ']', ';', '"', '#', '\\'])
+        && body.matches('(').count() == body.matches(')').count()
+}

@@ -1,0 +1,45 @@
+//! Finds the syntax errors in the bodies of device functions.
+//!
+//! clang knows few of CUDA's built-in names, so most of what it says of a body is wrong, and an
+//! unknown type or template even derails its parser. Only what cannot come from that is reported.
+
+use super::cursors::Span;
+use super::faults::{Fault, Site};
+use super::files::Files;
+
+pub fn first_certain<'a>(
+    faults: &'a [Fault],
+    functions: &[Span],
+    files: &Files,
+) -> Option<&'a Fault> {
+    let is_parsers = |it: &Fault| it.text.starts_with("expected") || it.is_syntax();
+    let certain = |function: &Span| {
+        let inside = |it: &&Fault| it.at().is_some_and(|at| function.holds(at));
+        // After its first stumble, the parser is out of step.
+        let first = faults.iter().filter(inside).find(|it| is_parsers(it))?;
+        let Site::Source { at, is_written: true } = first.site else { return None };
+        let before = Span { range: function.range.start..at.offset, ..*function };
+        let statement = files.code(&before).rsplit([';', '{']).next()?;
+        let statement = Span { range: at.offset - statement.len()..at.offset + 1, ..before };
+        let is_doubt = |other: &Fault| {
+            let is_here = other.at().is_some_and(|at| statement.holds(at));
+            is_here && !is_parsers(other) && !is_unknown_function(other, function, files)
+        };
+        // An unknown template makes its `<` a comparison.
+        let has_template = ['<', '>'].iter().all(|&it| files.code(&statement).contains(it));
+        (first.is_syntax() && !has_template && !faults.iter().any(is_doubt)).then_some(first)
+    };
+    let unclosed = || faults.iter().find(|fault| fault.text == "expected '}'");
+    functions.iter().find_map(certain).or_else(unclosed)
+}
+
+/// A call parses alike whether or not its function is known. A name in capitals is more likely
+/// one of the compiler's macros, which may stand for anything.
+fn is_unknown_function(fault: &Fault, function: &Span, files: &Files) -> bool {
+    let name = fault.text.strip_prefix("use of undeclared identifier '");
+    name.zip(fault.at()).is_some_and(|(name, at)| {
+        let rest = files.code(&Span { range: at.offset..function.range.end, ..*function });
+        let after = rest.strip_prefix(name.trim_end_matches('\''));
+        after.is_some_and(|it| it.starts_with('(')) && name.contains(char::is_lowercase)
+    })
+}
