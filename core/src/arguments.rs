@@ -12,13 +12,13 @@ use crate::{Buffer, DevicePtr, Pinned, View, ViewMut};
 ///
 /// | the kernel takes | pass |
 /// | --- | --- |
-/// | a number or `bool` | the same |
+/// | a number, `bool`, `f16` or `bf16` | the same |
 /// | a struct, enum or vector | a [`Value`] |
 /// | `const T *` | an [`Input`], such as `&buffer` |
 /// | `T *` | an [`Output`], such as `&mut buffer` |
 ///
 /// A tuple holds up to 16, and tuples may nest, up to 256 arguments in all. A list that is made at
-/// run time is a `&[&dyn Arguments]`.
+/// run time is a `Vec<Box<dyn Arguments>>`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
     note = "pass a buffer as `&buffer` or `&mut buffer`, and a struct as `Value(it)`"
@@ -30,7 +30,7 @@ pub trait Arguments: sealed::Listed {}
     message = "the kernel takes a `const {T} *`, and `{Self}` is not one",
     note = "pass `&buffer`, a view or a `DevicePtr`, of that element type"
 )]
-pub trait Input<T>: Arguments + sealed::Points<T> {}
+pub trait Input<T>: Arguments + sealed::Read<T> {}
 
 /// Memory that a kernel may write: `&mut Buffer<T>`, `&mut Pinned<T>`, a [`ViewMut`], or a
 /// [`DevicePtr`].
@@ -38,9 +38,10 @@ pub trait Input<T>: Arguments + sealed::Points<T> {}
     message = "the kernel may write through this `{T} *`, and `{Self}` does not allow that",
     note = "pass `&mut buffer`, a `ViewMut` or a `DevicePtr`, of that element type"
 )]
-pub trait Output<T>: Arguments + sealed::Points<T> {}
+pub trait Output<T>: Arguments + sealed::Write<T> {}
 
-/// An argument that is passed as its bytes, such as a `#[repr(C)]` struct.
+/// An argument that is passed as its bytes: a `#[repr(C)]` struct that derives `bytemuck::Pod`, and so
+/// has fields for its padding.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<T>(pub T);
 
@@ -59,7 +60,8 @@ mod sealed {
         fn each<'a>(&'a self, visit: &mut dyn FnMut(Argument<'a>));
     }
 
-    pub trait Points<T> {}
+    pub trait Read<T> {}
+    pub trait Write<T> {}
 }
 
 macro_rules! argument {
@@ -93,12 +95,13 @@ argument!([T: 'static] DevicePtr<T>, |it, visit| visit(value(it)));
 
 impl<T: 'static> Input<T> for DevicePtr<T> {}
 impl<T: 'static> Output<T> for DevicePtr<T> {}
-impl<T> sealed::Points<T> for DevicePtr<T> {}
+impl<T> sealed::Read<T> for DevicePtr<T> {}
+impl<T> sealed::Write<T> for DevicePtr<T> {}
 
 macro_rules! memory {
     ($trait:ident, $access:ident: $($type:ty),*) => {$(
         impl<T: Pod> $trait<T> for $type {}
-        impl<T> sealed::Points<T> for $type {}
+        impl<T> sealed::$access<T> for $type {}
 
         argument!([T: Pod] $type, |it, visit| {
             let (resource, start, _) = it.parts();
@@ -126,4 +129,5 @@ macro_rules! tuples {
 }
 
 tuples!(A B C D E F G H I J K L M N O P);
-argument!([] &[&dyn Arguments], |it, visit| it.iter().for_each(|it| it.each(visit)));
+// It is owned, since a shared list could hold a `&mut Buffer` that others still read through.
+argument!([] Vec<Box<dyn Arguments + '_>>, |it, visit| it.iter().for_each(|it| it.each(visit)));

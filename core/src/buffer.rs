@@ -27,7 +27,7 @@ impl Stream {
     /// A new buffer of `len` zeros.
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let mut buffer = self.allocate(len)?;
-        self.zero(&mut buffer)?;
+        self.fill_zero(&mut buffer)?;
         Ok(buffer)
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use crate::resource::Resource;
+use crate::sys::driver::CUdeviceptr;
 use crate::sys::driver::checked::*;
-use crate::sys::driver::{CUdeviceptr, CUstreamCaptureMode};
 use crate::uses::Access;
 use crate::work::Work;
 use crate::{Buffer, Device, Error, ErrorKind, Pinned, Result, Stream, View, ViewMut};
@@ -63,7 +63,7 @@ impl Stream {
     }
 
     /// Sets every byte to zero.
-    pub fn zero<T: Pod>(&self, mut destination: impl Destination<T>) -> Result<()> {
+    pub fn fill_zero<T: Pod>(&self, mut destination: impl Destination<T>) -> Result<()> {
         let Place { address, len, resource } = destination.place_mut();
         let Some(resource) = resource else {
             self.refuse_in_capture(BORROWED)?;
@@ -130,21 +130,7 @@ impl Stream {
             }
         }
         work.queued();
-        if has_slice { self.finish_regardless() } else { Ok(()) }
-    }
-
-    /// Waits even while another library captures a graph in the mode that forbids all threads to.
-    /// So this fails only when the context is lost, and the copy has then stopped too.
-    fn finish_regardless(&self) -> Result<()> {
-        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
-        // SAFETY: it changes a setting of this thread, which is put back below.
-        let is_changed = unsafe { cuThreadExchangeStreamCaptureMode(&mut mode) }.is_ok();
-        let finished = self.queue.finish();
-        if is_changed {
-            // SAFETY: as above.
-            let _ = unsafe { cuThreadExchangeStreamCaptureMode(&mut mode) };
-        }
-        finished
+        if has_slice { self.queue.finish() } else { Ok(()) }
     }
 }
 
@@ -164,12 +150,13 @@ fn tracked<T>(view: View<'_, T>) -> Place<'_> {
     Place { address: view.raw(), len: view.len, resource: Some(view.resource) }
 }
 
-macro_rules! sources {
-    (|$it:ident| $place:expr, $($type:ty $([$length:ident])?),*) => {$(
-        impl<T: Pod $(, const $length: usize)?> Source<T> for $type {}
+macro_rules! places {
+    ($trait:ident, $sealed:ident, $method:ident($this:ty), |$it:ident| $place:expr,
+     $($type:ty $([$length:ident])?),*) => {$(
+        impl<T: Pod $(, const $length: usize)?> $trait<T> for $type {}
 
-        impl<T: Pod $(, const $length: usize)?> sealed::Placed<T> for $type {
-            fn place(&self) -> Place<'_> {
+        impl<T: Pod $(, const $length: usize)?> sealed::$sealed<T> for $type {
+            fn $method(self: $this) -> Place<'_> {
                 let $it = self;
                 $place
             }
@@ -177,33 +164,15 @@ macro_rules! sources {
     )*};
 }
 
-macro_rules! destinations {
-    (|$it:ident| $place:expr, $($type:ty $([$length:ident])?),*) => {$(
-        impl<T: Pod $(, const $length: usize)?> Destination<T> for $type {}
-
-        impl<T: Pod $(, const $length: usize)?> sealed::PlacedMut<T> for $type {
-            fn place_mut(&mut self) -> Place<'_> {
-                let $it = self;
-                $place
-            }
-        }
-    )*};
+places! { Source, Placed, place(&Self), |it| Place::host(it.as_ptr(), it.len()),
+    &[T], &Vec<T>, &[T; N][N]
 }
-
-sources!(|it| Place::host(it.as_ptr(), it.len()), &[T], &Vec<T>, &[T; N][N]);
-sources!(
-    |it| tracked(it.view()),
-    &Buffer<T>,
-    &Pinned<T>,
-    View<'_, T>,
-    &View<'_, T>,
-    &ViewMut<'_, T>
-);
-destinations!(|it| Place::host(it.as_mut_ptr(), it.len()), &mut [T], &mut Vec<T>, &mut [T; N][N]);
-destinations!(
-    |it| tracked(it.view()),
-    &mut Buffer<T>,
-    &mut Pinned<T>,
-    ViewMut<'_, T>,
-    &mut ViewMut<'_, T>
-);
+places! { Source, Placed, place(&Self), |it| tracked(it.view()),
+    &Buffer<T>, &Pinned<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>
+}
+places! { Destination, PlacedMut, place_mut(&mut Self), |it| Place::host(it.as_mut_ptr(), it.len()),
+    &mut [T], &mut Vec<T>, &mut [T; N][N]
+}
+places! { Destination, PlacedMut, place_mut(&mut Self), |it| tracked(it.view()),
+    &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>
+}

@@ -1,39 +1,30 @@
-//! A kernel: its attributes, and launching it.
+//! A kernel, and its attributes.
 
-use std::ffi::c_void;
 use std::fmt;
-use std::mem::MaybeUninit;
-use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{
-    CUdevice_attribute, CUfunction, CUfunction_attribute as Attribute, CUlaunchAttribute,
-    CUlaunchAttributeID, CUlaunchAttributeValue_clusterDim, CUlaunchConfig, CUresult, symbols,
+    CUdevice_attribute, CUfunction, CUfunction_attribute as Attribute, CUresult, symbols,
 };
-use crate::uses::Access;
-use crate::work::Work;
-use crate::{Arguments, Dim, Error, LaunchConfig, Module, Result, Stream};
-
-/// Room for this many is made on the stack.
-const MOST_ARGUMENTS: usize = 256;
+use crate::{Error, Module, Result};
 
 /// A `__global__` function of a [`Module`], which it keeps loaded. It is `Send` and `Sync`, and cheap
 /// to clone.
 #[derive(Clone)]
-pub struct Kernel(Arc<Function>);
+pub struct Kernel(pub(crate) Arc<Function>);
 
 /// All that a launch needs to know is asked of the driver once.
-struct Function {
-    module: Module,
+pub(crate) struct Function {
+    pub(crate) module: Module,
     name: String,
     raw: CUfunction,
     /// The size of each parameter. Drivers tell them from 12.4.
-    parameters: Option<Vec<usize>>,
+    pub(crate) parameters: Option<Vec<usize>>,
     /// The block and the cluster of [`LaunchConfig::for_elements`].
-    block: u32,
-    cluster: u32,
+    pub(crate) block: u32,
+    pub(crate) cluster: u32,
     /// The dynamic shared memory that a launch may ask for as things stand.
     shared_limit: AtomicU32,
 }
@@ -84,28 +75,6 @@ unsafe fn parameters(function: CUfunction) -> Result<Option<Vec<usize>>> {
 }
 
 impl Kernel {
-    /// Queues the kernel on `stream`, after the work that its buffers must wait for.
-    ///
-    /// From driver 12.4, a wrong number or size of arguments is an error. On one stream, a launch
-    /// allocates nothing and records no event.
-    ///
-    /// # Safety
-    ///
-    /// The arguments must have the types of the kernel's parameters. With them and this `config`, the
-    /// kernel must stay within the memory that it is given, write only what it is given to write, and
-    /// not race on its module's globals. Memory behind a [`DevicePtr`](crate::DevicePtr) must stay
-    /// valid, and free of conflicting work, until the kernel ends.
-    #[inline]
-    pub unsafe fn launch(
-        &self,
-        stream: &Stream,
-        config: LaunchConfig,
-        arguments: impl Arguments,
-    ) -> Result<()> {
-        // SAFETY: the caller's promises are the same.
-        unsafe { self.0.launch(stream, &config, &arguments) }
-    }
-
     /// Fails unless the kernel's parameters have these sizes. A driver before 12.4 cannot tell.
     pub fn check_parameters(&self, sizes: &[usize]) -> Result<()> {
         match &self.0.parameters {
@@ -173,92 +142,8 @@ impl Kernel {
 }
 
 impl Function {
-    /// See [`Kernel::launch`].
-    unsafe fn launch(
-        &self,
-        stream: &Stream,
-        config: &LaunchConfig,
-        arguments: &dyn Arguments,
-    ) -> Result<()> {
-        let (grid, block) = config.shape(self.block, self.cluster)?;
-        let mut work = Work::on(stream)?;
-        work.uses(&self.module.resource, Access::Read)?;
-        self.allow_shared(config.shared_memory)?;
-
-        let mut addresses = [MaybeUninit::<*mut c_void>::uninit(); MOST_ARGUMENTS];
-        let (sizes, mut count) = (self.parameters.as_deref(), 0);
-        let (mut fits, mut failure) = (true, None);
-        arguments.each(&mut |argument| {
-            fits &= sizes.is_none_or(|sizes| sizes.get(count) == Some(&argument.bytes.len()));
-            if let Some(address) = addresses.get_mut(count) {
-                address.write(argument.bytes.as_ptr().cast_mut().cast());
-            }
-            if let Some((resource, access)) = argument.memory
-                && let Err(error) = work.uses(resource, access)
-            {
-                failure = Some(error);
-            }
-            count += 1;
-        });
-        if count > MOST_ARGUMENTS {
-            return Err(Error::invalid(format!(
-                "{count} arguments are more than {MOST_ARGUMENTS}"
-            )));
-        }
-        if !fits || sizes.is_some_and(|sizes| sizes.len() != count) {
-            let mut given = Vec::new();
-            arguments.each(&mut |argument| given.push(argument.bytes.len()));
-            return Err(self.mismatch(&given));
-        }
-        failure.map_or(Ok(()), Err)?;
-
-        if !grid.0.contains(&0) {
-            // SAFETY: there is an address for each argument, and every use is noted. The caller
-            // vouches for the kernel.
-            unsafe { self.start(stream, config, grid, block, addresses.as_mut_ptr().cast()) }?;
-        }
-        work.queued();
-        Ok(())
-    }
-
-    /// The driver copies the arguments before it returns.
     #[inline]
-    unsafe fn start(
-        &self,
-        stream: &Stream,
-        config: &LaunchConfig,
-        Dim([gx, gy, gz]): Dim,
-        Dim([bx, by, bz]): Dim,
-        arguments: *mut *mut c_void,
-    ) -> Result<(), ctk_bindings::Error> {
-        let (raw, shared, stream) = (self.raw, config.shared_memory, stream.raw());
-        if config.cluster.is_none() && !config.cooperative {
-            // SAFETY: the caller vouches for all of it.
-            return unsafe {
-                cuLaunchKernel(raw, gx, gy, gz, bx, by, bz, shared, stream, arguments, null_mut())
-            };
-        }
-        // An attribute that stays zero is ignored.
-        let mut attributes = [CUlaunchAttribute::default(); 2];
-        if let Some(Dim([x, y, z])) = config.cluster {
-            attributes[0].id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-            attributes[0].value.clusterDim = CUlaunchAttributeValue_clusterDim { x, y, z };
-        }
-        if config.cooperative {
-            attributes[1].id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-            attributes[1].value.cooperative = 1;
-        }
-        let mut all = CUlaunchConfig::default();
-        (all.gridDimX, all.gridDimY, all.gridDimZ) = (gx, gy, gz);
-        (all.blockDimX, all.blockDimY, all.blockDimZ) = (bx, by, bz);
-        (all.sharedMemBytes, all.hStream) = (shared, stream);
-        (all.attrs, all.numAttrs) = (attributes.as_mut_ptr(), 2);
-        // SAFETY: as above, and the attributes outlive the call.
-        unsafe { cuLaunchKernelEx(&all, raw, arguments, null_mut()) }
-    }
-
-    #[inline]
-    fn allow_shared(&self, bytes: u32) -> Result<()> {
+    pub(crate) fn allow_shared(&self, bytes: u32) -> Result<()> {
         if bytes <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise(bytes) }
     }
 
@@ -284,7 +169,7 @@ impl Function {
     }
 
     #[cold]
-    fn mismatch(&self, given: &[usize]) -> Error {
+    pub(crate) fn mismatch(&self, given: &[usize]) -> Error {
         let (name, own) = (&self.name, self.parameters.as_deref().unwrap_or_default());
         Error::invalid(format!(
             "`{name}` takes arguments of {own:?} bytes, and was given {given:?}"

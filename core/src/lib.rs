@@ -2,29 +2,8 @@
 //!
 //! It runs on any driver from CUDA 12.0, and needs nothing else until something is compiled.
 //!
-//! ```no_run
-//! use ctk_core::{Compiler, Device, LaunchConfig};
-//!
-//! const SOURCE: &str = r#"extern "C" __global__ void scale(float a, float *x, int n) {
-//!     int i = blockIdx.x * blockDim.x + threadIdx.x;
-//!     if (i < n) x[i] *= a;
-//! }"#;
-//!
-//! fn main() -> ctk_core::Result<()> {
-//!     let gpu = Device::new(0)?;
-//!     let stream = gpu.stream()?;
-//!     let scale = Compiler::new("scale.cu", SOURCE).load(&gpu)?.kernel("scale")?;
-//!
-//!     let mut x = stream.upload(&[1.0f32, 2.0, 3.0])?;
-//!     // SAFETY: these are the kernel's parameters, and it touches only the first `n` elements.
-//!     unsafe { scale.launch(&stream, LaunchConfig::for_elements(3), (2.0f32, &mut x, 3)) }?;
-//!
-//!     assert_eq!(stream.download(&x)?, [2.0, 4.0, 6.0]);
-//!     Ok(())
-//! }
-//! ```
-//!
-//! `codegen kernels` writes a typed method for each kernel, in place of a name and a tuple.
+//! Start at [`Device`] and [`Stream`]. A [`Compiler`] turns source into kernels, and `codegen kernels`
+//! writes a typed method for each, in place of a name and a tuple.
 //!
 //! # What you can rely on
 //!
@@ -52,6 +31,7 @@ mod event;
 mod global;
 mod graph;
 mod kernel;
+mod launch;
 mod log;
 mod module;
 mod pinned;

@@ -1,14 +1,17 @@
 //! What memory remembers of a stream, which may be gone by the time that it is asked about.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use crate::sys::driver::CUstream;
-use crate::sys::driver::checked::cuStreamSynchronize;
+use crate::sys::driver::checked::{cuStreamSynchronize, cuThreadExchangeStreamCaptureMode};
+use crate::sys::driver::{CUstream, CUstreamCaptureMode};
 use crate::{Device, Event, Result};
 
 /// All the work that has been given to one stream.
 #[derive(Debug)]
 pub(crate) struct Queue {
+    /// Even, not 0, and never given to another queue, as its address may be.
+    pub(crate) id: u64,
     device: Device,
     state: RwLock<State>,
 }
@@ -23,7 +26,9 @@ enum State {
 
 impl Queue {
     pub(crate) fn new(device: &Device, stream: CUstream) -> Arc<Self> {
-        Arc::new(Self { device: device.clone(), state: RwLock::new(State::Open(stream)) })
+        static NEXT: AtomicU64 = AtomicU64::new(2);
+        let id = NEXT.fetch_add(2, Ordering::Relaxed);
+        Arc::new(Self { id, device: device.clone(), state: RwLock::new(State::Open(stream)) })
     }
 
     /// An event after all its work so far, or `None` if there is nothing to wait for.
@@ -37,14 +42,23 @@ impl Queue {
         }
     }
 
-    /// Waits for all its work so far.
+    /// Waits for all its work so far, even while another library captures a graph in the mode that
+    /// forbids all threads to. So this fails only when the context is lost, and the work has stopped.
     pub(crate) fn finish(&self) -> Result<()> {
         let _current = self.device.enter()?;
-        match &*self.state() {
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: it changes a setting of this thread, which is put back below.
+        let is_changed = unsafe { cuThreadExchangeStreamCaptureMode(&mut mode) }.is_ok();
+        let finished = match &*self.state() {
             // SAFETY: the queue is open.
-            &State::Open(stream) => Ok(unsafe { cuStreamSynchronize(stream) }?),
+            &State::Open(stream) => unsafe { cuStreamSynchronize(stream) }.map_err(Into::into),
             State::Closed(end) => end.as_ref().map_or(Ok(()), |end| end.synchronize()),
+        };
+        if is_changed {
+            // SAFETY: as above.
+            let _ = unsafe { cuThreadExchangeStreamCaptureMode(&mut mode) };
         }
+        finished
     }
 
     /// Whether it has no work left, and can get none.

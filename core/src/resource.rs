@@ -22,7 +22,7 @@ pub(crate) enum Kind {
     Device(CUdeviceptr),
     /// Pinned host memory of ours, likewise.
     Host(CUdeviceptr),
-    /// Device memory of another owner, who goes on using it on this queue.
+    /// Device memory of another owner, who goes on using it on this queue, after our uses.
     Borrowed(Arc<Queue>),
     Module(CUmodule),
 }
@@ -54,7 +54,7 @@ impl Resource {
                     match uses.only_queue().and_then(|queue| queue.if_open(device, free)) {
                         Some(freed) => freed?,
                         None => {
-                            uses.precede(freeing).or_else(|_| finish())?;
+                            uses.precede(freeing, None).or_else(|_| finish())?;
                             free(freeing)?;
                         }
                     }
@@ -68,23 +68,13 @@ impl Resource {
                 (&Kind::Module(module), _) => {
                     finish().and_then(|()| Ok(cuModuleUnload(module)?))?
                 }
-                (Kind::Borrowed(owner), _) => self.hand_back(owner)?,
+                (Kind::Borrowed(owner), _) => {
+                    let handed = owner.if_open(device, |stream| uses.precede(stream, Some(owner)));
+                    handed.and_then(Result::ok).map_or_else(finish, Ok)?
+                }
             }
         }
         Ok(())
-    }
-
-    /// Orders the owner's later work after ours.
-    fn hand_back(&self, owner: &Arc<Queue>) -> Result<()> {
-        if self.uses.only_queue().is_some_and(|queue| Arc::ptr_eq(&queue, owner)) {
-            return Ok(());
-        }
-        // SAFETY: the stream is open for the call, and of the current context.
-        let precede = |stream| unsafe { self.uses.precede(stream) };
-        match owner.if_open(&self.device, precede) {
-            Some(Ok(())) => Ok(()),
-            _ => self.uses.finish(Access::Write),
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which streams have used a piece of memory, and so what the next use must wait for.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::queue::Queue;
@@ -26,9 +26,8 @@ pub(crate) enum Access {
 /// `&mut`: no other use is between those two steps when a write drops the marks before it.
 #[derive(Debug, Default)]
 pub(crate) struct Uses {
-    /// The address of a queue whose open mark already covers a read, plus 1 if it covers a write too.
-    /// The mark keeps that address from being reused.
-    covered: AtomicUsize,
+    /// The id of a queue whose open mark already covers a read, plus 1 if it covers a write too.
+    covered: AtomicU64,
     state: Mutex<State>,
 }
 
@@ -62,14 +61,14 @@ impl Uses {
     pub(crate) fn new(is_host: bool) -> Self {
         let timed_uses = if is_host { TIMED_USES } else { 0 };
         let state = State { marks: Vec::with_capacity(1), timed_uses };
-        Self { covered: AtomicUsize::new(0), state: Mutex::new(state) }
+        Self { covered: AtomicU64::new(0), state: Mutex::new(state) }
     }
 
     /// Whether a use needs no [`note`](Self::note), as on one stream none does.
     #[inline]
     pub(crate) fn covers(&self, stream: &Stream, access: Access) -> bool {
-        let (covered, queue) = (self.covered.load(Ordering::Acquire), Arc::as_ptr(&stream.queue));
-        covered == queue.addr() + 1 || covered == queue.addr() + access as usize
+        let (covered, id) = (self.covered.load(Ordering::Acquire), stream.queue.id);
+        covered == id + 1 || covered == id + access as u64
     }
 
     /// Makes `stream`, whose context is current, wait for the uses that conflict, and marks it.
@@ -100,7 +99,7 @@ impl Uses {
         state.marks.push(Mark { queue: stream.queue.clone(), access, end });
 
         let writes = access == Access::Write && state.marks.len() == 1 && state.timed_uses == 0;
-        let covered = if ends { 0 } else { Arc::as_ptr(&stream.queue).addr() + writes as usize };
+        let covered = if ends { 0 } else { stream.queue.id + u64::from(writes) };
         self.covered.store(covered, Ordering::Release);
         Ok(ends)
     }
@@ -114,10 +113,13 @@ impl Uses {
         }
     }
 
-    /// Makes `stream` wait for every use. It must be a live stream of the current context.
-    pub(crate) unsafe fn precede(&self, stream: CUstream) -> Result<()> {
+    /// Makes `stream` wait for every use but those of its `own` queue. It must be a live stream of the
+    /// current context.
+    pub(crate) unsafe fn precede(&self, stream: CUstream, own: Option<&Queue>) -> Result<()> {
+        let marks = &lock(&self.state).marks;
+        let mut others = marks.iter().filter(|mark| own.is_none_or(|own| own.id != mark.queue.id));
         // SAFETY: the caller vouches for the stream.
-        lock(&self.state).marks.iter().try_for_each(|mark| unsafe { mark.precede(stream) })
+        others.try_for_each(|mark| unsafe { mark.precede(stream) })
     }
 
     /// Makes the host wait for the uses that conflict.

@@ -41,11 +41,8 @@ impl<'a> Work<'a> {
     /// Waits for all uses of the resource, without becoming one.
     pub(crate) fn follows(&self, resource: &Resource) -> Result<()> {
         self.check_device(resource)?;
-        if resource.uses.only_queue().is_some_and(|only| Arc::ptr_eq(&only, &self.stream.queue)) {
-            return Ok(());
-        }
         // SAFETY: the stream is borrowed, and its context is current.
-        unsafe { resource.uses.precede(self.stream.raw()) }
+        unsafe { resource.uses.precede(self.stream.raw(), Some(&self.stream.queue)) }
     }
 
     /// Allows the memory of a peer.

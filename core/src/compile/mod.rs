@@ -30,6 +30,18 @@ const STANDARD_HEADERS: &[(&str, &str)] = {
 ///
 /// Results are kept on disk, by the source, each file that it may include, the options, the compiler
 /// and the GPU. A source is compiled every time if a file of yours includes through a macro.
+///
+/// ```no_run
+/// # use ctk_core::*;
+/// # let gpu = Device::new(0)?;
+/// let source = r#"extern "C" __global__ void scale(float a, float *x) { x[threadIdx.x] *= a; }"#;
+/// let (scale, stream) = (Compiler::new("scale.cu", source).load(&gpu)?.kernel("scale")?, gpu.stream()?);
+/// let mut x = stream.upload(&[1.0f32, 2.0, 3.0])?;
+/// // SAFETY: these are the kernel's parameters, and there is an element for each thread.
+/// unsafe { scale.launch(&stream, LaunchConfig::new(1, 3), (2.0f32, &mut x)) }?;
+/// assert_eq!(stream.download(&x)?, [2.0, 4.0, 6.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Compiler {
