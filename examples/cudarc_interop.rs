@@ -1,58 +1,40 @@
-//! Passes a context, a stream and an allocation from cudarc to these bindings, and back.
+//! Shares a stream and memory between cudarc and `ctk-core`, in both directions.
 //!
-//! Both crates call the same driver, so a handle crosses by wrapping or unwrapping its value.
+//! Both use the device's primary context, so a handle crosses by wrapping or unwrapping its value.
 
-use ctk_bindings::v13_3::driver::{
-    CUcontext, CUctx_flags, CUdeviceptr, CUstream, CUstream_flags, checked::*,
-};
+use ctk_core::sys::driver::{CUdeviceptr, CUstream};
+use ctk_core::{Buffer, Device, DevicePtr, Stream};
 use cudarc::driver::{CudaContext, DevicePtrMut};
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
     // First, because this returns an error where there is no driver, and cudarc panics.
-    cuInit(0)?;
-    println!("cudarc's memory, filled by ctk-bindings: {:?}", from_cudarc()?);
-    println!("ctk-bindings' memory, filled by cudarc:  {:?}", to_cudarc()?);
-    Ok(())
-}
+    let gpu = Device::new(0)?;
+    let their_stream = CudaContext::new(0)?.new_stream()?;
+    // SAFETY: cudarc's stream is dropped after ours.
+    let stream = unsafe { Stream::borrow_raw(&gpu, CUstream(their_stream.cu_stream().cast())) }?;
 
-fn from_cudarc() -> Result<Vec<u32>, Box<dyn Error>> {
-    let context = CudaContext::new(0)?;
-    let stream = context.new_stream()?;
-    let mut slice = stream.alloc_zeros::<u32>(4)?;
+    let mut theirs = their_stream.alloc_zeros::<u32>(4)?;
     {
         // Dropping the guard tells cudarc that the stream has written to the slice.
-        let (address, _guard) = slice.device_ptr_mut(&stream);
-        unsafe {
-            cuCtxSetCurrent(CUcontext(context.cu_ctx().cast()))?;
-            cuMemsetD32Async(CUdeviceptr(address), 7, 4, CUstream(stream.cu_stream().cast()))?;
-        }
+        let (address, _guard) = theirs.device_ptr_mut(&their_stream);
+        let start = DevicePtr::from_raw(CUdeviceptr(address));
+        // SAFETY: the slice has four elements, and is borrowed exclusively for this block.
+        let mut borrowed = unsafe { Buffer::<u32>::borrow_raw(&stream, start, 4) }?;
+        stream.copy(&[1, 2, 3, 4], &mut borrowed)?;
     }
-    let values = stream.clone_dtoh(&slice)?;
-    stream.synchronize()?;
-    assert_eq!(values, [7; 4]);
-    Ok(values)
-}
-
-fn to_cudarc() -> Result<[u32; 4], Box<dyn Error>> {
-    let mut values = [0u32; 4];
-    let device = cuDeviceGet(0)?;
-    unsafe {
-        let context = cuCtxCreate(None, CUctx_flags::CU_CTX_SCHED_AUTO, device)?;
-        let stream = cuStreamCreate(CUstream_flags::CU_STREAM_NON_BLOCKING)?;
-        let address = cuMemAlloc(size_of_val(&values))?;
-
-        // cudarc takes over the context and the allocation, and only borrows the stream.
-        let their_context = CudaContext::from_raw_context(0, device.0, context.0.cast())?;
-        let their_stream = their_context.wrap_borrowed_stream(stream.0.cast());
-        let mut slice = their_stream.upgrade_device_ptr::<u32>(address.0, values.len());
-        their_stream.memcpy_htod(&[1, 2, 3, 4], &mut slice)?;
-
-        cuStreamSynchronize(stream)?;
-        cuMemcpyDtoH(values.as_mut_ptr().cast(), address, size_of_val(&values))?;
-        drop((slice, their_stream));
-        cuStreamDestroy(stream)?;
-    }
+    let values = their_stream.clone_dtoh(&theirs)?;
     assert_eq!(values, [1, 2, 3, 4]);
-    Ok(values)
+    println!("cudarc's memory, filled by ctk-core: {values:?}");
+
+    let mut ours = stream.zeros::<u32>(4)?;
+    // SAFETY: the buffer has four elements, and `leak` gives them back before it is next used.
+    let mut lent = unsafe { their_stream.upgrade_device_ptr(ours.ptr_mut(&stream)?.raw().0, 4) };
+    let copied = their_stream.memcpy_htod(&[5u32, 6, 7, 8], &mut lent);
+    lent.leak();
+    copied?;
+    let values = stream.download(&ours)?;
+    assert_eq!(values, [5, 6, 7, 8]);
+    println!("ctk-core's memory, filled by cudarc: {values:?}");
+    Ok(())
 }

@@ -8,6 +8,7 @@
 mod common;
 mod fake_driver;
 mod newer;
+mod owners;
 mod reference;
 
 /// What `cases` needs to know of its release.

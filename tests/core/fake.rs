@@ -1,0 +1,142 @@
+//! Builds and loads the fake driver, and asks it what it saw.
+
+use std::env;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use ctk_core::sys::driver::{self, CUstream};
+use ctk_core::{Arguments, Device, Kernel, LaunchConfig, Module, Result, Stream};
+use ctk_testkit::{c, finish, output, root, scratch};
+
+/// The fake's `-D` options, for a test that [`in_process`] started.
+const MACHINE: &str = "FAKE_MACHINE";
+
+static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
+    let machine = env::var(MACHINE).unwrap_or_default();
+    let folder = tempfile::tempdir_in(scratch("core")).unwrap();
+    let file: PathBuf = folder.path().join("libcuda.so.1");
+    let mut gcc = c::shared_library("gcc", &root().join("tests/core/driver.c"), &file);
+    for (name, usual) in [("VERSION", "13000"), ("DEVICES", "3"), ("MAJORS", "{9,9,9}")] {
+        let own = machine.split(' ').find(|it| it.starts_with(name));
+        gcc.arg(own.map_or(format!("-D{name}={usual}"), |own| format!("-D{own}")));
+    }
+    output(gcc.args(["-Wall", "-Werror", "-O1"]));
+    unsafe {
+        driver::LIBRARY.set_path(&file).unwrap();
+        libloading::Library::new(&file).unwrap()
+    }
+});
+
+macro_rules! call {
+    ($name:ident($($value:expr => $type:ty),*) -> $result:ty) => {
+        unsafe {
+            let function = LIBRARY.get::<unsafe extern "C" fn($($type),*) -> $result>(stringify!($name));
+            function.unwrap()($($value),*)
+        }
+    };
+}
+
+/// One test's turn with the driver. Declare it first: its drop requires that the driver has no
+/// complaint, and that everything was freed.
+pub struct Fake {
+    pub gpus: Vec<Device>,
+    pub leaks: c_int,
+    _turn: MutexGuard<'static, ()>,
+}
+
+pub fn fake() -> Fake {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    call!(fake_reset() -> ());
+    let gpus = (0..Device::count().unwrap()).map(|it| Device::new(it).unwrap()).collect();
+    call!(fake_reset() -> ());
+    let fake = Fake { gpus, leaks: 0, _turn: turn };
+    let _ = (fake.calls(), fake.complaints());
+    fake
+}
+
+impl Fake {
+    pub fn streams<const N: usize>(&self) -> [Stream; N] {
+        [(); N].map(|()| self.gpus[0].stream().unwrap())
+    }
+
+    pub fn module(&self, gpu: usize) -> Result<Module> {
+        unsafe { Module::load(&self.gpus[gpu], b"image") }
+    }
+
+    /// A kernel of device 0. See `driver.c` for the names.
+    pub fn kernel(&self, name: &str) -> Kernel {
+        self.module(0).unwrap().kernel(name).unwrap()
+    }
+
+    /// The calls since the last time.
+    pub fn calls(&self) -> Vec<String> {
+        lines(call!(fake_calls() -> *mut c_char))
+    }
+
+    pub fn complaints(&self) -> Vec<String> {
+        lines(call!(fake_complaints() -> *mut c_char))
+    }
+
+    pub fn host_uses<T>(&self, memory: &[T], writes: bool) {
+        call!(fake_host_uses(memory.as_ptr().cast() => *const c_void, writes.into() => c_int) -> ());
+    }
+
+    pub fn slices_are_free(&self) -> bool {
+        call!(fake_slices_are_free() -> c_int) != 0
+    }
+
+    /// Whether `later` has waited for all the work of `earlier`.
+    pub fn follows(&self, later: &Stream, earlier: &Stream) -> bool {
+        call!(fake_follows(later.raw() => CUstream, earlier.raw() => CUstream) -> c_int) != 0
+    }
+
+    /// The streams, events, allocations, modules and graphs that exist.
+    pub fn objects(&self) -> c_int {
+        call!(fake_objects() -> c_int)
+    }
+
+    /// Of the calls that can run out of memory, lets this many pass and fails the next.
+    pub fn fail_in(&self, count: c_int) {
+        call!(fake_fail_in(count => c_int) -> c_int);
+    }
+}
+
+impl Drop for Fake {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            assert_eq!(self.complaints(), [""; 0]);
+            assert!(self.slices_are_free(), "a copy still uses a slice");
+            assert_eq!(self.objects(), self.leaks, "objects that were not freed");
+        }
+    }
+}
+
+fn lines(text: *mut c_char) -> Vec<String> {
+    let text = if text.is_null() {
+        CString::default()
+    } else {
+        unsafe { std::ffi::CStr::from_ptr(text) }.to_owned()
+    };
+    text.to_str().unwrap().lines().map(str::to_owned).collect()
+}
+
+pub fn launch(kernel: &Kernel, stream: &Stream, arguments: impl Arguments) -> Result<()> {
+    unsafe { kernel.launch(stream, LaunchConfig::new(1, 1), arguments) }
+}
+
+/// A process has one driver and one NVRTC. This runs the calling test again in a process of its
+/// own, with these `-D` options for the fake, and returns whether the caller is that process.
+pub fn in_process(machine: &str, prepare: impl FnOnce(&mut Command)) -> bool {
+    if env::var(MACHINE).is_ok() {
+        return true;
+    }
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.args(["--include-ignored", "--exact", std::thread::current().name().unwrap()]);
+    child.env_clear().env("PATH", env::var("PATH").unwrap()).env(MACHINE, machine);
+    prepare(&mut child);
+    finish(&mut child).exited(0).prints("1 passed");
+    false
+}

@@ -1,0 +1,55 @@
+//! Machines without a driver, without a GPU, and with the oldest driver.
+
+use std::time::Duration;
+
+use ctk_core::{Compiler, Device, ErrorKind, Result};
+use ctk_testkit::assert_has;
+
+use crate::fake::{fake, in_process, launch};
+
+#[test]
+fn no_driver_is_an_error() {
+    if in_process("", |it| _ = it.env("CTK_DRIVER_PATH", "/nowhere/libcuda.so.1")) {
+        assert_eq!(Device::count().unwrap_err().kind(), ErrorKind::Unavailable);
+        let error = Device::new(0).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        assert_has(&format!("{error:?}"), &["cannot load", "/nowhere/libcuda.so.1", "hint: "]);
+    }
+}
+
+#[test]
+fn no_gpu_is_an_error() {
+    if in_process("DEVICES=0", |_| ()) {
+        assert!(fake().gpus.is_empty());
+        let error = Device::new(0).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        assert_has(&error.to_string(), &["no GPU 0: the driver offers 0"]);
+    }
+}
+
+#[test]
+fn no_compiler_is_an_error_only_when_something_is_compiled() {
+    if in_process("", |it| _ = it.env("CTK_NVRTC_PATH", "/nowhere")) {
+        let error = Compiler::new("a.cu", "").load(&fake().gpus[0]).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        assert_has(
+            &error.to_string(),
+            &["no NVRTC", "NVRTC 13", "pip install", "NVRTC 12", "pip install"],
+        );
+    }
+}
+
+#[test]
+fn a_driver_of_12_0_does_all_but_check_arguments() -> Result<()> {
+    if in_process("VERSION=12000", |_| ()) {
+        let fake = fake();
+        let ([stream], kernel) = (fake.streams(), fake.kernel("iw"));
+        let (start, mut x) = (stream.record()?, stream.upload(&[1u8])?);
+        let mut graph = fake.gpus[0].capture(|stream| launch(&kernel, stream, (1, &mut x)))?;
+        unsafe { graph.launch(&stream) }?;
+        assert_eq!(stream.record()?.duration_since(&start)?, Duration::from_micros(1500));
+        kernel.check_parameters(&[1, 2, 3])?;
+        assert_eq!(stream.zeros::<u8>(2 << 30).unwrap_err().log(), None);
+    }
+    Ok(())
+}
