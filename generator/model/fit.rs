@@ -15,6 +15,8 @@ pub struct Fit<'a> {
     excuses: &'a dyn Excuses,
     /// The pairs of enums and records that are known to agree, with all that they lead to.
     sound: HashSet<Key>,
+    /// Whether a name is the same sort of type on both sides. A few names make up most signatures.
+    alike: HashMap<&'a str, bool>,
 }
 
 /// What the headers cannot tell.
@@ -38,12 +40,25 @@ type Key = (*const Item, *const Item, bool);
 
 impl<'a> Fit<'a> {
     pub fn new(ours: Scope<'a>, theirs: Scope<'a>, excuses: &'a dyn Excuses) -> Self {
-        Self { ours, theirs, excuses, sound: HashSet::new() }
+        Self { ours, theirs, excuses, sound: HashSet::new(), alike: HashMap::new() }
     }
 
     /// Whether the signatures agree, whatever their structs and enums hold.
-    pub fn has_signature(&self, ours: &'a Signature, theirs: &'a Signature) -> bool {
-        in_signatures((self.ours, ours), (self.theirs, theirs)).and_then(named).is_some()
+    pub fn has_signature(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
+        (ours.same_as(theirs) && ours.types().all(|ty| self.is_plainly_alike(ty)))
+            || in_signatures((self.ours, ours), (self.theirs, theirs)).and_then(named).is_some()
+    }
+
+    /// For a type that both sides spell the same. `false` if it takes a closer look.
+    fn is_plainly_alike(&mut self, ty: &'a Type) -> bool {
+        match ty.pointee() {
+            Type::Void | Type::Scalar(_) => true,
+            ty @ Type::Named(name) => *self.alike.entry(name).or_insert_with(|| {
+                let (ours, theirs) = (self.ours.of(ty), self.theirs.of(ty));
+                named(vec![Pair { ours, theirs, is_alone: true }]).is_some()
+            }),
+            _ => false,
+        }
     }
 
     /// Whether the signatures agree, and the layouts and shared enumerators that they lead to.

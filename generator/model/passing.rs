@@ -72,6 +72,15 @@ impl<'a> Passing<'a> {
             })
             .collect();
         let anonymous = ours.anonymous_records();
+        // Most parameters are a few handles and enums, which need be looked up only once.
+        let mut known = HashMap::new();
+        let mut may_lead_on = |ty: &'a Type| match ty.pointee() {
+            Type::Void | Type::Scalar(_) => false,
+            ty @ Type::Named(name) => *known.entry(name).or_insert_with(|| {
+                !matches!(ours.of(ty).resolve().item(), Some(Item::Enum(_) | Item::Handle { .. }))
+            }),
+            _ => true,
+        };
         for (name, item) in ours.api.on(ours.target) {
             match (item, theirs.item(name)) {
                 // Under a new symbol, the library keeps the old one for the old struct.
@@ -82,6 +91,7 @@ impl<'a> Passing<'a> {
                     };
                     let Some(their) = their else { continue };
                     let types = in_signatures((ours, &our.signature), (theirs, &their.signature));
+                    let types = types.filter(|((our, _), _)| may_lead_on(our.ty));
                     passing.follow(User::Function(name), types.collect());
                 }
                 (Item::Typedef(our @ Type::Callback(_)), Some(Item::Typedef(their))) => {

@@ -133,6 +133,14 @@ impl Type {
             _ => self == other,
         }
     }
+
+    /// What is left without its pointers.
+    pub fn pointee(&self) -> &Self {
+        match self {
+            Self::Pointer(_, to) => to.pointee(),
+            _ => self,
+        }
+    }
 }
 
 impl Signature {
