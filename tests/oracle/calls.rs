@@ -120,6 +120,29 @@ impl<'a> Callers<'a> {
         tally
     }
 
+    /// Runs the same calls through `earlier`, the programs of an earlier version of the crate, on the
+    /// fakes that [`Self::meet`] and [`Self::meet_own_symbols`] have left. Returns how many reached a
+    /// library there, and the functions of those that now reach another symbol, or none.
+    pub fn compare_with(&self, earlier: &Self) -> (usize, BTreeSet<String>) {
+        let (mut reached, mut lost) = (0, BTreeSet::new());
+        let folders = std::fs::read_dir(scratch("fakes")).unwrap().map(Result::unwrap);
+        let is_ours = |name: &str| name.starts_with(&format!("{}-", self.name));
+        for folder in folders.filter(|it| is_ours(it.file_name().to_str().unwrap())) {
+            for (module, (views, program)) in &self.modules {
+                let (old_views, old) = &earlier.modules[module];
+                let paths = calls(views).map(|call| call.path(""));
+                let now: BTreeMap<_, _> = paths.zip(run(program, &folder.path(), false)).collect();
+                for (call, before) in calls(old_views).zip(run(old, &folder.path(), false)) {
+                    reached += usize::from(before.is_some());
+                    if before.is_some() && now[&call.path("")] != before {
+                        lost.insert(call.function.name.clone());
+                    }
+                }
+            }
+        }
+        (reached, lost)
+    }
+
     fn folder(&self, name: &str) -> PathBuf {
         let folder = scratch("fakes").join(format!("{}-{name}", self.name));
         let _ = std::fs::remove_dir_all(&folder);
@@ -204,8 +227,10 @@ fn calls<'a>(views: &'a [View<'a>]) -> impl Iterator<Item = Call<'a>> {
 /// Makes every call twice, since the loader asks a library for its version on the way to the first.
 fn program(module: &str, views: &[View]) -> String {
     let mut text = String::from(
-        "#![allow(deprecated)]\nuse ctk_bindings::*;\nuse std::mem::zeroed;\n\
-         fn main() {\n if std::env::args().len() > 1 { allow_any_major() }\n\
+        "#![allow(deprecated)]\nuse std::mem::zeroed;\n\
+         /// An earlier version of the crate lacks it, and then the import hides nothing.\n\
+         #[allow(dead_code)] fn allow_any_major() { unreachable!() }\n\
+         fn main() {\n #[allow(unused_imports)] use ctk_bindings::*;\n if std::env::args().len() > 1 { allow_any_major() }\n\
          for _ in 0..2 { println!(\"round\"); PARTS.iter().for_each(|it| it()) }\n println!(\"call\") }\n\
          fn mark() { println!(\"call\") }\nstatic PARTS: &[fn()] = &[\n",
     );
@@ -214,7 +239,8 @@ fn program(module: &str, views: &[View]) -> String {
         text += "|| unsafe {\n";
         for call in part {
             let arguments = "zeroed(),".repeat(call.function.params.len());
-            writeln!(text, "mark(); let _ = {}({arguments});", call.path(module)).unwrap();
+            writeln!(text, "mark(); let _ = ctk_bindings::{}({arguments});", call.path(module))
+                .unwrap();
         }
         text += "},\n";
     }

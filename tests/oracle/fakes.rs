@@ -50,7 +50,10 @@ pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&s
         }
         (None, _) => None,
     };
-    for symbol in symbols {
+    // Several modules may share one file, and only one of them declares what tells its version.
+    let shared = teller.as_ref().filter(|_| load.release.is_none()).map(|it| it.0.as_str());
+    let symbols = BTreeSet::from_iter(symbols.iter().copied().chain(shared));
+    for symbol in &symbols {
         let body = teller.as_ref().filter(|(name, _)| name == symbol).map_or("", |it| &it.1);
         source += &format!("long {symbol}(int *a, int *b) {{ {body} return say(__func__); }}\n");
     }

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use ctk_codegen::fetch::Located;
 use ctk_codegen::model::{Release, Target};
-use ctk_oracle::Subject;
 use ctk_oracle::exports::{assert_exported, exported};
+use ctk_oracle::{Callers, Subject};
 use ctk_testkit::package::Package;
 use ctk_testkit::stages::{PROJECT, annotations_of, committed};
 use ctk_testkit::{
@@ -50,17 +50,40 @@ fn cpp_prototypes(release: Release, located: &Located) -> Option<PathBuf> {
     Some(folder)
 }
 
-fn judge(target: Target) {
-    let releases = &PROJECT.manifest.releases;
-    let mut subject = Subject::committed("libraries", releases, &libraries(), &[]);
+/// `on` are the targets to fetch headers for, and none means all.
+fn subject(
+    name: &str,
+    releases: &[Release],
+    libraries: &[&str],
+    on: &[Target],
+    target: Target,
+) -> Subject {
+    let mut subject = Subject::committed(name, releases, libraries, on);
     for (set, _) in &mut subject.releases {
-        set.located.retain(|it| it.target == target && libraries().contains(&&*it.library));
+        set.located.retain(|it| it.target == target && libraries.contains(&&*it.library));
         for located in &mut set.located {
             let shown = cpp_prototypes(set.release, located);
             located.include_dirs.splice(..0, shown);
         }
     }
-    let verdict = subject.judge(target);
+    subject
+}
+
+#[test]
+#[ignore = "long: run scripts/library-test"]
+fn the_math_libraries_follow_the_loaders_rule() {
+    let math = "cublas cublaslt cufft curand cusparse cusolver cusolversp cusolverrf nvjpeg";
+    // Some load these two first.
+    let math = Vec::from_iter(math.split(' ').chain(["nvjitlink", "nvrtc"]));
+    let modules = subject("math", &PROJECT.manifest.releases, &math, &[host()], host());
+    let tally = Callers::new(&modules).meet(&[]);
+    println!("{:?} {:?}", tally.fell_back, tally.refused);
+    assert!(tally.assert_sound().own > 90_000);
+}
+
+fn judge(target: Target) {
+    let all = subject("libraries", &PROJECT.manifest.releases, &libraries(), &[], target);
+    let verdict = all.judge(target);
     verdict.assert_sound();
     // `LIBRARY.variable` reaches those that the library exports.
     let variables = ["nvshmem_error", "CUTENSOR_COMPUTE_DESC_"];
