@@ -104,10 +104,13 @@ fn windows_compiles_a_kernel_with_the_real_nvrtc() {
 #[ignore = "needs Wine and mingw: run scripts/cross-test"]
 fn windows_finds_the_headers_of_the_real_nvrtc() {
     let mut windows = Windows::new();
-    let sets = [("nvrtc", "13.3.0", "halve"), ("nvrtc,cudart,cccl", "12.9.1", "halve12")];
+    // 13.3 unpacks its own.
+    let sets =
+        [(&["nvrtc"][..], "13.3.0", "halve"), (&["nvrtc", "cudart,cccl"], "12.9.1", "halve12")];
     for (parts, release, command) in sets {
-        let site = wheels::toolkit(parts, release, &["--platform=win_amd64"]);
-        windows.0.set("PYTHONPATH", dos(site.to_str().unwrap()));
+        let sites = parts.iter().map(|it| wheels::toolkit(it, release, &["--platform=win_amd64"]));
+        let sites = Vec::from_iter(sites.map(|it| dos(it.to_str().unwrap())));
+        windows.0.set("PYTHONPATH", sites.join(";"));
         assert_has(&windows.run(&[command]), &[".entry halve", "mul.f16"]);
     }
 
