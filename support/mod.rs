@@ -12,6 +12,7 @@ pub(crate) mod forward;
 
 mod attempts;
 pub(crate) mod bits;
+mod builds;
 mod calls;
 mod candidate;
 mod codes;

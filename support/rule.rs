@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::{Library, Probe};
+use super::{Error, Library, Probe, Symbol};
 
 /// What holds for the libraries from one place up to another.
 pub(crate) struct Rule {
@@ -19,6 +19,8 @@ pub(super) enum Effect {
     Changed,
     /// The symbol to take, and whether those libraries lack the function that tells a release.
     Instead(&'static str, bool),
+    /// Its places are the versions that the first function tells. The second serves there.
+    ResizedBuild(&'static str, &'static str),
 }
 
 /// Four numbers in one: a major release of CUDA, and then its minor release or, for a library that
@@ -26,7 +28,7 @@ pub(super) enum Effect {
 type Place = u64;
 
 /// The numbers that are left out are zero.
-const fn place(numbers: &[u16]) -> Place {
+pub(super) const fn place(numbers: &[u16]) -> Place {
     let (mut place, mut index) = (0, 0);
     while index < numbers.len() {
         place |= (numbers[index] as Place) << (48 - 16 * index);
@@ -72,6 +74,20 @@ impl Rule {
         Self::new(Effect::Instead(symbol, true), from, before)
     }
 
+    /// Takes `symbol` in the builds whose version `told_by` writes, and refuses those that lack it.
+    pub(crate) const fn resized_build(
+        from: &[u16],
+        before: &[u16],
+        told_by: &'static str,
+        symbol: &'static str,
+    ) -> Self {
+        Self::new(Effect::ResizedBuild(told_by, symbol), from, before)
+    }
+
+    pub(super) fn covers(&self, place: Place) -> bool {
+        self.from <= place && place < self.before
+    }
+
     /// Whether it holds for the loaded file. That is asked for its release only if need be.
     pub(super) fn holds_for(&self, library: &'static Library) -> bool {
         if let Some(major) = library.spec_in_use().major
@@ -80,7 +96,7 @@ impl Rule {
             return false;
         }
         match (standing(library), self.effect) {
-            (Standing::At(place), _) => self.from <= place && place < self.before,
+            (Standing::At(place), _) => self.covers(place),
             (Standing::Untold, Effect::Instead(_, is_untold)) => is_untold,
             // It could be on either side of the change.
             (Standing::Untold, _) => true,
@@ -117,6 +133,21 @@ impl Rule {
                 _ if (a, b, c) == (0, 0, 0) => {}
                 _ => write!(f, " {word} {a}.{b}.{c}")?,
             }
+        }
+        Ok(())
+    }
+}
+
+impl Symbol {
+    /// For an argument that the libraries of `refusals` would take for something else. One that
+    /// cannot tell its release yet is not initialised, and says so itself.
+    #[cold]
+    pub(crate) fn vet_id(&'static self, refusals: &[Rule], why: &'static str) -> Result<(), Error> {
+        if self.library.is_available()
+            && let Standing::At(place) = standing(self.library)
+            && refusals.iter().any(|rule| rule.covers(place))
+        {
+            return Err(Error::invalid_argument(self, why));
         }
         Ok(())
     }

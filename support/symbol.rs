@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use super::builds::{self, Suspicion};
 use super::library::Loaded;
 use super::rule::{Effect, Rule};
 use super::turn::{self, Turn};
@@ -92,13 +93,26 @@ impl Symbol {
     #[inline(never)]
     fn resolve(&'static self) -> Result<*mut c_void, u32> {
         let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
+        let address = match builds::suspect(self.rules, loaded) {
+            None => self.look_up(loaded)?,
+            // Nothing is kept until the library tells its build. The other symbol is safe in all.
+            Some(Suspicion { build: None, instead }) => {
+                return if instead.is_null() { self.look_up(loaded) } else { Ok(instead) };
+            }
+            Some(Suspicion { instead, .. }) if instead.is_null() => return Err(LAYOUT_MISMATCH),
+            Some(Suspicion { instead, .. }) => instead,
+        };
+        self.address.store(address, Ordering::Release);
+        Ok(address)
+    }
+
+    fn look_up(&self, loaded: &Loaded) -> Result<*mut c_void, u32> {
         let mut address = loaded.handle.symbol(self.symbol());
         if address.is_null() || self.refusal().is_some() {
             let code = if address.is_null() { SYMBOL_NOT_FOUND } else { LAYOUT_MISMATCH };
             let Some(other) = self.fallback(loaded) else { return Err(code) };
             address = other;
         }
-        self.address.store(address, Ordering::Release);
         Ok(address)
     }
 
@@ -134,7 +148,9 @@ impl Symbol {
 
     fn refusal(&self) -> Option<&'static Rule> {
         for rule in self.rules {
-            if !matches!(rule.effect, Effect::Instead(..)) && rule.holds_for(self.library) {
+            if matches!(rule.effect, Effect::Resized | Effect::Changed)
+                && rule.holds_for(self.library)
+            {
                 return Some(rule);
             }
         }
@@ -170,6 +186,16 @@ impl Symbol {
             return write!(
                 f,
                 "{library} does not export {symbol}; the first release known to have it is {since}"
+            );
+        }
+        if let Some(loaded) = library.loaded.get()
+            && let Some(Suspicion { build: Some([a, b, c]), .. }) =
+                builds::suspect(self.rules, loaded)
+        {
+            return write!(
+                f,
+                "{library} is version {a}.{b}.{c}, in which this function's struct has another \
+                 size than in the rest of its release; update it"
             );
         }
         match self.refusal() {

@@ -4,6 +4,7 @@
 //! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
 //! release only what differs from the one before.
 
+mod builds;
 pub mod checked;
 mod constants;
 mod crossing;
@@ -11,6 +12,7 @@ mod docs;
 mod enums;
 mod features;
 pub mod guards;
+pub mod ids;
 mod includes;
 mod inherit;
 mod inherited;
@@ -108,6 +110,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);
                 docs::fill(input, major, toolkit, module);
+                ids::document(input, module);
                 submodules::add_raw(module);
             });
         });

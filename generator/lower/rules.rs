@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::guards::{self, Guard, Peer};
-use super::{Input, Mark, crossing, platform};
-use crate::model::{Excuses, Fit, Names, Promise, Reach, Target};
+use super::{Input, Mark, builds, crossing, platform};
+use crate::model::{Api, Excuses, Fit, Names, Promise, Reach, Release, Target};
 use crate::project::manifest::ReleaseProbe;
 
 /// What holds for the libraries from one place up to another.
@@ -30,6 +30,8 @@ pub enum Effect {
     Instead(String),
     /// The same, for a release that has no function to tell which it is.
     InsteadUntold(String),
+    /// Refused in the builds whose version that function tells, unless another symbol serves.
+    ResizedBuild { told_by: String, instead: Option<String> },
 }
 
 /// A point in a library's history: a major release of CUDA, and within it a minor release or one of
@@ -40,6 +42,8 @@ pub enum Place {
     /// Without a mark, the start of that major release.
     At(u16, Option<Mark>),
     Newest,
+    /// A build's own version, which is on another scale than the rest.
+    Build(Release),
 }
 
 /// By target, function and symbol.
@@ -67,13 +71,10 @@ pub fn of<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Rules<'a> {
     let each: Vec<_> = peers.par_iter().map(|&(_, peer)| subject.reaches(peer)).collect();
     let mut all = Rules::new();
     for (&(place, peer), reaches) in peers.iter().zip(each) {
-        let [first, last] = subject.bounds(place);
-        let next = places.iter().copied().find(|it| *it > place).map_or(last, |it| it.min(last));
-        let is_oldest = !places.iter().any(|it| (first..place).contains(it));
+        let [from, next] = subject.span(&places, place);
         for (target, Reach { function, symbol, is_changed, instead }) in reaches {
             let rules = all.entry((target, function, symbol)).or_default();
             if let Some(before) = subject.end_of_refusal(place, next).filter(|_| is_changed) {
-                let from = if is_oldest { first } else { place };
                 add(rules, Rule { effect: Effect::Changed, from, before });
             }
             let effect = instead.map(str::to_owned).map(match subject.is_untold(peer) {
@@ -85,7 +86,31 @@ pub fn of<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Rules<'a> {
                 .for_each(|effect| add(rules, Rule { effect, from: place, before: next }));
         }
     }
+    builds::add(input, ours, &mut all);
     all
+}
+
+/// Refusals of the libraries for which `differs` holds, each up to the next that is known.
+pub fn refusing<'a>(
+    input: &'a Input<'a>,
+    ours: Peer<'a>,
+    differs: impl Fn(&Api) -> bool,
+) -> Vec<Rule> {
+    let subject = Subject { input, ours };
+    let peers = input.history.of(&ours.1.library);
+    let placed = peers.filter_map(|it| Some((subject.place(guards::mark(input, it)?, it), it.1)));
+    let mut peers = Vec::from_iter(placed);
+    peers.sort_by_key(|(place, _)| *place);
+    let places = Vec::from_iter(peers.iter().map(|(place, _)| *place));
+    let mut rules = Vec::new();
+    for (place, _) in peers.into_iter().filter(|(_, api)| differs(api)) {
+        let [from, next] = subject.span(&places, place);
+        let before = subject.end_of_refusal(place, next);
+        before
+            .into_iter()
+            .for_each(|before| add(&mut rules, Rule { effect: Effect::Changed, from, before }));
+    }
+    rules
 }
 
 /// A guard's limits, as refusals of what lies beyond them.
@@ -130,6 +155,14 @@ impl<'a> Subject<'a> {
             }
             _ => [Place::Oldest, Place::Newest],
         }
+    }
+
+    /// Where the refusals of the snapshot at `place` start, and where the next of `places` takes over.
+    fn span(&self, places: &[Place], place: Place) -> [Place; 2] {
+        let [first, last] = self.bounds(place);
+        let next = places.iter().copied().find(|it| *it > place).map_or(last, |it| it.min(last));
+        let is_oldest = !places.iter().any(|it| (first..place).contains(it));
+        [if is_oldest { first } else { place }, next]
     }
 
     /// `None` if the loader could not tell that library from the module's own.

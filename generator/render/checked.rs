@@ -1,12 +1,12 @@
 //! Prints one checked function. The macros and helpers that it calls are in `support/checked/`.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
-use crate::lower::checked::{Call, Checked, Code, Content, Element, Param, Pass};
+use crate::lower::checked::{Call, Checked, Code, Content, Element, IdCheck, Param, Pass};
 use crate::lower::names::Spelling;
 use crate::model::{Access, Type};
-use crate::render::rust;
+use crate::render::{functions, rust};
 
 pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenStream {
     let name = rust::item(names, &function.name);
@@ -28,6 +28,7 @@ pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenS
         let (count, slices) = (rust::member(&param.name), slices.iter().map(|it| rust::member(it)));
         Some(quote!(let #count = length!(#name: #(#slices),*);))
     });
+    let ids = function.id_checks.iter().map(|check| id_check(&name, check));
     let body = match body(names, function) {
         body if function.constant => quote!(constant!(#name -> #returns { #body })),
         body if function.delays_exit => quote!(before_exit!(#name); #body),
@@ -35,8 +36,24 @@ pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenS
     };
     quote! {
         #cfg #deprecated #[inline]
-        pub #safety fn #name(#(#inputs),*) -> Result<#returns, Error> { #(#lengths)* #body }
+        pub #safety fn #name(#(#inputs),*) -> Result<#returns, Error> { #(#lengths)* #(#ids)* #body }
     }
+}
+
+fn id_check(function: &impl ToTokens, check: &IdCheck) -> TokenStream {
+    let (param, field) = (rust::member(&check.param), rust::member(&check.field));
+    let each = match (check.is_slice, check.optional) {
+        (true, true) => quote!(#param.as_deref().into_iter().flatten()),
+        (false, false) => quote!([&#param]),
+        _ => quote!(#param.iter()),
+    };
+    let ids = check.ids.iter().map(|id| {
+        let (name, number) = (rust::member(&id.name), Literal::i64_unsuffixed(id.number));
+        let from = id.refusals.iter().map(|it| functions::place(it.from));
+        let before = id.refusals.iter().map(|it| functions::place(it.before));
+        quote!(#name = #number #(#from..#before)*;)
+    });
+    quote!(renumbered!(#function, #each, #field; #(#ids)*);)
 }
 
 fn body(names: &Spelling, function: &Checked) -> TokenStream {

@@ -55,17 +55,22 @@ pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStre
             Effect::Changed => quote!(, changed(#from, #before)),
             Effect::Instead(other) => quote!(, instead(#from, #before, #other)),
             Effect::InsteadUntold(other) => quote!(, instead_untold(#from, #before, #other)),
+            Effect::ResizedBuild { told_by, instead } => {
+                let instead = instead.as_deref().unwrap_or_default();
+                quote!(, resized_build(#from, #before, #told_by, #instead))
+            }
         }
     });
     quote!(#cfg symbol!(#ident #symbol, #since #(#rules)*);)
 }
 
-fn place(place: Place) -> TokenStream {
+pub fn place(place: Place) -> TokenStream {
     let numbers = match place {
         Place::Oldest | Place::Newest => vec![],
         Place::At(major, None) => vec![major],
         Place::At(major, Some(Mark::Release(it))) => vec![major, it.minor],
         Place::At(major, Some(Mark::Version(it))) => vec![major, it.major, it.minor, it.patch],
+        Place::Build(it) => vec![it.major, it.minor, it.patch],
     };
     let numbers = numbers.into_iter().map(Literal::u16_unsuffixed);
     quote!([#(#numbers),*])

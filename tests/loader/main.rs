@@ -11,6 +11,7 @@ mod doctor;
 mod failures;
 mod includes;
 mod majors;
+mod nvml;
 mod order;
 mod safety;
 mod versions;

@@ -75,6 +75,44 @@ macro_rules! compile_with_headers {
     };
 }
 
+/// Asks for one field through both layers. The fake answers with the number that it was given.
+macro_rules! field {
+    ($release:ident, $name:expr) => {
+        (|| unsafe {
+            use $release::nvml::*;
+            let id = match &*$name {
+                "smoothing" => NVML_FI_PWR_SMOOTHING_ENABLED,
+                "slowdown" => NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN,
+                _ => NVML_FI_DEV_MEMORY_TEMP,
+            };
+            let fresh = [NVML_FI_DEV_ECC_CURRENT, id]
+                .map(|it| nvmlFieldValue_t { fieldId: it as _, ..Default::default() });
+            let (mut raw, mut values, device) = (fresh, fresh, Default::default());
+            nvmlDeviceGetFieldValues(device, 2, raw.as_mut_ptr()).result()?;
+            print!("raw {}, ", raw[1].value.uiVal);
+            checked::nvmlDeviceGetFieldValues(device, &mut values)?;
+            Ok(format!("checked {}", values[1].value.uiVal))
+        })()
+    };
+}
+
+fn processes() -> Result<String, Error> {
+    use v13_3::nvml::{checked::*, symbols};
+    // Before it is initialised, the library does not tell its version.
+    symbols::nvmlDeviceGetComputeRunningProcesses.load()?;
+    nvmlInit()?;
+    let mut text = String::new();
+    for list in [
+        nvmlDeviceGetComputeRunningProcesses,
+        nvmlDeviceGetGraphicsRunningProcesses_v3,
+        nvmlDeviceGetMPSComputeRunningProcesses,
+    ] {
+        let all = unsafe { list(Default::default()) }?;
+        text += &format!("{:?}", Vec::from_iter(all.iter().map(|it| (it.pid, it.gpuInstanceId))));
+    }
+    Ok(text)
+}
+
 fn lines(folders: Vec<std::path::PathBuf>) -> String {
     Vec::from_iter(folders.iter().map(|it| it.display().to_string())).join("\n")
 }
@@ -163,6 +201,9 @@ fn main() {
             "includes12" => report(v12_9::nvrtc::include_dirs().map(lines)),
             "halve" => report(compile_with_headers!(v13_3)),
             "halve12" => report(compile_with_headers!(v12_9)),
+            "field" => report(field!(v13_3, next())),
+            "field12" => report(field!(v12_9, next())),
+            "processes" => report(processes()),
             "race" => race(),
             "ask" => keep_asking(&next()),
             "compile" => report(compile!(v13_3)),

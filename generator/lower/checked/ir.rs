@@ -1,5 +1,6 @@
 //! A checked function as lowering leaves it: how each C parameter is passed, and what comes back.
 
+use crate::lower::ids::Renumbered;
 use crate::model::{Access, TargetSet, Type};
 pub use crate::project::annotations::roles::Content;
 
@@ -19,10 +20,22 @@ pub struct Checked {
     /// The C function's, in its order.
     pub params: Vec<Param>,
     pub call: Call,
+    pub id_checks: Vec<IdCheck>,
     /// The types that it names.
     pub imports: Vec<String>,
     /// The constants and other functions that it was built from.
     pub sources: Vec<String>,
+}
+
+/// A parameter with a field that must not hold some numbers, for some libraries.
+#[derive(Clone)]
+pub struct IdCheck {
+    pub param: String,
+    /// Whether it is a slice or an array, and not one struct.
+    pub is_slice: bool,
+    pub optional: bool,
+    pub field: String,
+    pub ids: Vec<Renumbered>,
 }
 
 #[derive(Clone)]

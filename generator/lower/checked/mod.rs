@@ -5,6 +5,7 @@
 mod calls;
 mod docs;
 mod gaps;
+mod ids;
 mod ir;
 mod plan;
 mod safety;

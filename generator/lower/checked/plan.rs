@@ -65,6 +65,7 @@ impl<'a> Planner<'a> {
             !self.entry.constant || matches!(call, Call::Status) && params.iter().all(is_number),
             "a `constant` function must return a status, and take only integers that are `out`"
         );
+        let id_checks = self.id_checks(&params);
         Ok(Checked {
             name: name.to_owned(),
             targets: self.targets,
@@ -79,6 +80,7 @@ impl<'a> Planner<'a> {
             docs: self.docs(name, &params, &call),
             params,
             call,
+            id_checks,
             imports: self.imports,
             sources: self.sources,
         })

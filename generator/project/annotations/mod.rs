@@ -2,6 +2,7 @@
 
 mod groups;
 mod load;
+mod quirks;
 pub mod roles;
 mod strays;
 
@@ -13,6 +14,7 @@ use wildmatch::WildMatch;
 use crate::model::Os;
 pub use groups::Groups;
 pub use load::load;
+pub use quirks::{Ids, ResizedBuilds};
 pub use strays::strays;
 
 /// Names, each with the reason that it is listed.
@@ -45,6 +47,10 @@ pub struct Annotations {
     pub not_exported: BTreeMap<String, NotExported>,
     /// Structs whose size may differ between a program and the library without harm.
     pub resizable: Reasons,
+    /// By struct.
+    pub resized_builds: BTreeMap<String, ResizedBuilds>,
+    /// By name pattern.
+    pub ids: BTreeMap<String, Ids>,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
     /// Our own sentence on what each function does.

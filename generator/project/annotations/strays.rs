@@ -108,6 +108,7 @@ pub fn strays(
             found.name("versioned_structs", "constants", constant, &constants);
         }
     }
+    found.quirks(notes, &items, [&functions, &constants]);
     found.roles(notes, &items, &functions);
     found.all
 }
@@ -153,6 +154,26 @@ impl Strays<'_> {
             if !among.all.iter().any(|name| pattern.matches(name)) {
                 self.name(table, key, key, among);
             }
+        }
+    }
+
+    fn quirks(&mut self, notes: &Annotations, items: &Items, [functions, constants]: [&Names; 2]) {
+        let types = items.named("struct", Item::is_type);
+        self.keys("resized_builds", notes.resized_builds.keys(), &types);
+        for (key, builds) in &notes.resized_builds {
+            for function in builds.instead.keys().chain([&builds.told_by]) {
+                self.name("resized_builds", key, function, functions);
+            }
+        }
+        self.patterns("ids", notes.ids.keys(), constants);
+        for (key, ids) in &notes.ids {
+            self.name(
+                "ids",
+                key,
+                &ids.ty,
+                &items.named("struct", |it| matches!(it, Item::Record(_))),
+            );
+            self.name("ids", key, &ids.field, &items.members("field", |name, _| name == ids.ty));
         }
     }
 

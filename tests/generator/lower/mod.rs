@@ -5,4 +5,5 @@ mod docs;
 mod families;
 mod guards;
 mod loader;
+mod quirks;
 mod rules;
