@@ -27,6 +27,15 @@ macro_rules! symbol {
     };
 }
 
+/// Rustdoc would give each a page that says nothing, and a place in every search.
+#[cfg(doc)]
+macro_rules! symbol {
+    ($name:ident $($rest:tt)*) => {
+        #[doc(hidden)]
+        pub static $name: Symbol = new_symbol("", "", "");
+    };
+}
+
 /// The C function's type, which is that of the Rust function that forwards to it.
 macro_rules! inferred {
     ($argument:ident) => { _ };

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::submodules::{collect, lines, without};
-use super::{Module, Names, ReleaseModule, Shape};
+use super::{Contents, Module, Names, ReleaseModule, Shape};
 use crate::model::MinorRelease;
 
 #[derive(Default)]
@@ -64,7 +64,10 @@ fn inherit(module: &Module, shown: &mut Pages) -> Pages {
     let older = module.definitions.iter().filter(|(_, it)| it.origin != module.release);
     let root = collect(older.map(|(name, it)| (name.as_str(), it.shapes.targets())));
     let mut kept = shown.clone();
-    for submodule in &module.submodules {
+    // The symbols have no pages.
+    for submodule in
+        module.submodules.iter().filter(|it| !matches!(it.contents, Contents::Symbols(_)))
+    {
         let (path, own) = (submodule.path(), submodule.contents.names());
         let before = shown.remove(path).unwrap_or_default();
         let hidden = [&own, &submodule.reexports, &submodule.dropped];

@@ -51,13 +51,13 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream
     let checked = |raw: TokenStream, symbols: TokenStream| quote!(use {crate::{Error, checked, releases::#release::#library #raw as raw}, crate::ffi::*, #symbols};);
     match (&submodule.contents, submodule.stream) {
         (Contents::Symbols(_), Stream::Legacy) => (
-            "A [`Symbol`] for each function, which tells whether the installed library has it.",
+            "A [`Symbol`] for each function, which tells whether the installed library has it.\n\n\
+             Each is a static with its function's name. They are not listed.",
             symbols,
         ),
-        (Contents::Symbols(_), Stream::PerThread) => (
-            "The symbols that the per-thread functions call. Only those that differ are listed.",
-            symbols,
-        ),
+        (Contents::Symbols(_), Stream::PerThread) => {
+            ("The symbols that the per-thread functions call. They are not listed.", symbols)
+        }
         (Contents::Raw(_), _) => (
             "Every function, with the null stream meaning the calling thread's own default stream.\n\n\
              Only those that the stream makes a difference to are listed.",

@@ -1,6 +1,7 @@
 //! Builds the committed crate's documentation as docs.rs would.
 
 use std::fs;
+use std::path::Path;
 
 use ctk_testkit::stages::PROJECT;
 use ctk_testkit::{cargo, committed_crate, files, output};
@@ -14,12 +15,14 @@ fn docs_rs_shows_the_newest_module_of_every_library_in_250_mb() {
     assert_eq!(settings["targets"].as_array().unwrap().len(), 1);
     let features = settings["features"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
 
-    let target = tempfile::tempdir().unwrap();
-    let mut cargo = cargo(&committed_crate(), target.path());
+    // The pages are left there to be read.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("docs-rs");
+    let _ = fs::remove_dir_all(&target);
+    let mut cargo = cargo(&committed_crate(), &target);
     cargo.args(["rustdoc", "--lib", "--features", &Vec::from_iter(features).join(",")]);
     output(cargo.args(["--", "--cfg", "docsrs", "-Dwarnings"]));
 
-    let docs = target.path().join("doc");
+    let docs = target.join("doc");
     let (newest, older) = PROJECT.manifest.releases.split_last().unwrap();
     let module = docs.join("ctk_bindings").join(newest.minor_release().module());
     for library in PROJECT.manifest.libraries.keys() {

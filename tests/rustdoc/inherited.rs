@@ -56,10 +56,10 @@ pub fn check(docs: &Path, number: &str) {
         let values = bound.iter().flat_map(|(name, _)| api.enum_values(name)).map(|it| it.0);
         all.extend(values.filter(|it| counters.contains_key(*it)).map(str::to_owned));
 
-        let mut expected = vec![("", &all), ("checked", &functions), ("symbols", &functions)];
+        let none = BTreeSet::new();
+        let mut expected = vec![("", &all), ("checked", &functions), ("symbols", &none)];
         if !special.is_empty() {
-            let paths = ["per_thread", "checked/per_thread", "symbols/per_thread"];
-            expected.extend(paths.map(|path| (path, &special)));
+            expected.extend(["per_thread", "checked/per_thread"].map(|path| (path, &special)));
         }
         for (path, expected) in expected {
             let found = names(&folder.join(path));

@@ -140,6 +140,7 @@ fn own_text_still_gives_the_facts() {
         "v13_5/driver/checked/fn.cuMemcpyHtoDAsync.html",
         &["id=\"safety\"", "hStream must be live", "srcHost must be valid for reads", "CUDA 3.2"],
     );
+    docs.shows("v13_3/driver/constant.CUDA_VERSION.html", &["= 13030;"]);
     docs.shows("v13_5/nvml/index.html", &["href=\"https://docs.nvidia.com/deploy/nvml-api/"]);
     docs.shows(
         "v13_3/driver/struct.CUresult.html",
