@@ -128,7 +128,7 @@ impl<'a> Pipeline<'a> {
         let kept = files.iter().filter(|(path, _)| !written.before.contains_key(*path));
         let replaced = written.before.iter().filter_map(|(path, old)| Some((path, old.as_ref()?)));
         let old = product.crate_among(kept.chain(replaced));
-        let bump = Bump::between(&old, &product.crate_among(files.iter()));
+        let bump = Bump::between(&old, &product.crate_among(files.iter()), &self.annotations);
         Ok((written, bump))
     }
 

@@ -47,7 +47,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let mut created = vec![home.manifest.clone()];
     let ignored = home.root.join(".gitignore");
     if ignored.symlink_metadata().is_err() {
-        create(&ignored, "target/\n")?;
+        // Cargo refuses to publish beside a lock file that is neither committed nor ignored.
+        create(&ignored, &format!("target/\n/generated/{}/Cargo.lock\n", Home::CRATE))?;
         created.push(ignored);
     }
 

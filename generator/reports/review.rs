@@ -54,22 +54,25 @@ impl Subject<'_> {
 }
 
 fn may_count(it: &Subject) -> bool {
-    let sounds_so = |name: &str| {
-        let name = name.to_ascii_lowercase();
-        name.ends_with("max") || name.ends_with("count") || name.contains("_num_")
-    };
-    // The largest `int` only fixes an enum's size.
-    let is_new_counter = |parent: &str, name: &str| {
-        let values = it.api.enum_values(parent);
-        let last = values.iter().filter_map(|(name, value)| Some((*value.first()?, *name))).max();
-        last.is_some_and(|(value, last)| last == name && value < i32::MAX.into())
-            && sounds_so(name)
-            && !it.notes.counters.contains_key(name)
-    };
-    match (&it.change.subject.parent, it.change.verb) {
-        (Some(parent), Verb::Added) => is_new_counter(parent, it.name),
-        _ => it.breaks_by(Property::Value),
+    if it.change.verb != Verb::Added {
+        return it.breaks_by(Property::Value);
     }
+    let name = it.name.to_ascii_lowercase();
+    let is_last = |parent: &str| {
+        let values = it.api.enum_values(parent);
+        let of = |name: &str| values.get(name)?.first().copied();
+        // The largest `int` only fixes an enum's size.
+        let real = values.keys().filter_map(|name| of(name)).filter(|&it| it < i32::MAX.into());
+        real.max() == of(it.name)
+    };
+    let sounds_so = match &it.change.subject.parent {
+        Some(parent) if it.change.subject.kind == Kind::Enumerator => {
+            ["max", "count", "num_", "size"].iter().any(|word| name.contains(word))
+                && is_last(parent)
+        }
+        _ => it.change.subject.kind == Kind::Constant && name.ends_with("count"),
+    };
+    sounds_so && !it.notes.counters.contains_key(it.name)
 }
 
 fn may_be_handle(it: &Subject) -> bool {

@@ -6,6 +6,7 @@ use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, FnArg, ImplItem, Item, Meta, Signature, Token, UseTree, Visibility};
 
+use super::Counters;
 use crate::model::{Os, Target, TargetSet};
 
 pub struct Statement {
@@ -26,13 +27,13 @@ pub enum Says {
 }
 
 /// `None` if it is not Rust.
-pub fn read(text: &str) -> Option<Vec<Statement>> {
+pub fn read(text: &str, counters: &Counters) -> Option<Vec<Statement>> {
     let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
     let file = syn::parse_file(&Vec::from_iter(code).join("\n")).ok()?;
-    Some(file.items.iter().filter_map(statement).collect())
+    Some(file.items.iter().filter_map(|item| statement(item, counters)).collect())
 }
 
-fn statement(item: &Item) -> Option<Statement> {
+fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
     let is_public = |vis: &Visibility| matches!(vis, Visibility::Public(_));
     let defines = |name: &syn::Ident, vis, facts| {
         (name.to_string(), Says::Defines(if is_public(vis) { facts } else { Vec::new() }))
@@ -41,7 +42,8 @@ fn statement(item: &Item) -> Option<Statement> {
     let (attributes, (name, says)) = match item {
         Item::Fn(it) => (&it.attrs, defines(&it.sig.ident, &it.vis, function(&it.sig))),
         Item::Const(syn::ItemConst { attrs, vis, ident, ty, expr, .. }) => {
-            (attrs, defines(ident, vis, one(quote!(#ty = #expr))))
+            let value = (!counters.contains(&*ident.to_string())).then_some(expr);
+            (attrs, defines(ident, vis, one(quote!(#ty = #value))))
         }
         Item::Type(syn::ItemType { attrs, vis, ident, ty, .. }) => {
             (attrs, defines(ident, vis, one(quote!(= #ty))))
@@ -111,8 +113,9 @@ fn invocation(call: &syn::Macro) -> Option<(String, Says)> {
     let mut facts = vec![call.path.to_token_stream().to_string()];
     if let Some(TokenTree::Group(values)) = tokens.next() {
         facts.extend(values.stream().to_string().split(',').map(|it| it.trim().to_owned()));
-        facts.retain(|fact| !fact.is_empty());
     }
+    // The other macros for newtypes include that one.
+    facts.retain(|fact| !fact.is_empty() && fact != "impl_newtype");
     Some((ty.to_string(), Says::Adds(facts)))
 }
 

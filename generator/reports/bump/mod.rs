@@ -6,18 +6,22 @@
 mod items;
 mod surface;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use semver::Version;
 use toml::Table;
 
+use crate::project::annotations::AnnotationSet;
 use surface::{Reader, Surface};
 
 /// A crate's text, by its path from the crate's root.
 pub type Sources<'a> = BTreeMap<&'a str, &'a str>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The constants whose value may move.
+type Counters<'a> = HashSet<&'a str>;
+
+#[derive(Clone, Copy)]
 enum Kind {
     Patch,
     Minor,
@@ -33,7 +37,7 @@ pub struct Bump {
 
 impl Bump {
     /// `None` if there is nothing to compare with, or only the version changed.
-    pub fn between(old: &Sources, new: &Sources) -> Option<Self> {
+    pub fn between(old: &Sources, new: &Sources, annotations: &AnnotationSet) -> Option<Self> {
         let manifest = |sources: &Sources| sources.get("Cargo.toml")?.parse::<Table>().ok();
         let mut manifests = [manifest(old)?, manifest(new)?];
         let [from, to] = manifests.each_mut().map(|manifest| {
@@ -47,7 +51,8 @@ impl Bump {
         if was != is || (changed.is_empty() && manifests[0] == manifests[1]) {
             return None;
         }
-        let (kind, reason) = judge([old, new], &manifests, &changed)?;
+        let counters = annotations.values().flat_map(|it| it.counters.keys().map(String::as_str));
+        let (kind, reason) = judge([old, new], &manifests, &changed, &counters.collect())?;
         Some(Self { kind, reason, versions: [from?, to?] })
     }
 
@@ -65,14 +70,19 @@ impl Bump {
 }
 
 /// `None` if the old crate is not Rust any more, as after a merge with conflicts.
-fn judge(sides: [&Sources; 2], manifests: &[Table; 2], changed: &[&str]) -> Option<(Kind, String)> {
+fn judge(
+    sides: [&Sources; 2],
+    manifests: &[Table; 2],
+    changed: &[&str],
+    counters: &Counters,
+) -> Option<(Kind, String)> {
     let [old, new] = manifests.each_ref().map(features);
     let only_in = |these: &[String], those: &[String]| {
         Vec::from_iter(these.iter().filter(|it| !those.contains(it)).cloned())
     };
     let (mut lost, mut gained) = (only_in(&old, &new), only_in(&new, &old));
     if lost.is_empty() && changed.iter().any(|path| surface::is_read(path)) {
-        let reader = Reader::new(sides)?;
+        let reader = Reader::new(sides, counters)?;
         let (old, new): (Surface, Surface) =
             rayon::join(|| reader.surface(sides[0]), || reader.surface(sides[1]));
         lost = old.not_in(&new);

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::Sources;
 use super::items::{self, Says, Statement};
+use super::{Counters, Sources};
 use crate::model::{MinorRelease, ReleaseSpec, TargetSet};
 
 /// A chain of re-exports is never this long, unless a file was edited into a circle.
@@ -52,10 +52,10 @@ fn place(path: &str) -> Option<Place<'_>> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(sides: [&Sources<'a>; 2]) -> Option<Self> {
+    pub fn new(sides: [&Sources<'a>; 2], counters: &Counters) -> Option<Self> {
         let files = sides.into_iter().flatten().filter(|(path, _)| is_read(path));
         let texts: BTreeSet<&str> = files.map(|(_, text)| *text).collect();
-        let read = texts.into_par_iter().map(|text| Some((text, items::read(text)?)));
+        let read = texts.into_par_iter().map(|text| Some((text, items::read(text, counters)?)));
         read.collect::<Option<_>>().map(Self)
     }
 

@@ -4,7 +4,7 @@ use ctk_testkit::sandbox::*;
 
 const HEADER: &str = "typedef enum { ALPHA_SLOW, ALPHA_FAST } alphaMode;
 typedef enum { ALPHA_OK, ALPHA_BUSY } alphaStatus;
-typedef unsigned alphaId;
+typedef unsigned long long alphaId;
 typedef struct { int a; unsigned b : 2; } alphaPair;
 #define ALPHA_LIMIT 4
 alphaStatus alphaCount(alphaId id, int *count);
@@ -70,6 +70,8 @@ fn annotations_are_judged_by_what_they_do_to_the_crate() {
         ("= { safe = true }", "= {}", "major", "checked::alphaSwap"),
         ("\"out\"", "\"in_out\"", "major", "checked::alphaCount"),
         ("[summaries]", "handles.alphaId = 'It is.'\n[summaries]", "major", "alpha::alphaId"),
+        ("[summaries]", "addresses.alphaId = 'It is.'\n[summaries]", "minor", "alpha::alphaId"),
+        ("addresses.", "# addresses.", "major", "alpha::alphaId"),
         ("[summaries]", "counters.ALPHA_FAST = 'It is.'\n[summaries]", "major", "alpha::alphaMode"),
     ] {
         sandbox.edit(FILE, from, to);
@@ -80,13 +82,15 @@ fn annotations_are_judged_by_what_they_do_to_the_crate() {
 #[test]
 fn other_headers_are_judged_in_a_standalone_crate_too() {
     let sandbox = Sandbox::new();
-    let mut header = alpha("2.0.0", HEADER);
+    sandbox.write(FILE, "format = 1\ncounters.ALPHA_KINDS = 'It counts.'\n");
+    let mut header = "#define ALPHA_KINDS 2\n".to_owned() + &alpha("2.0.0", HEADER);
     let run = |header: &str| {
         sandbox.write("home/alpha.h", header);
         bump(&sandbox, "--cuda-home ../home --lib alpha --out ../out")
     };
     run(&header);
     for (from, to, kind, name) in [
+        ("KINDS 2", "KINDS 3", "patch", ""),
         ("int *count", "int *total", "patch", ""),
         ("ALPHA_FAST", "ALPHA_FAST, ALPHA_TURBO", "minor", "alphaMode"),
         ("#define ALPHA_LIMIT", "int alphaNew(void);\n#define ALPHA_LIMIT", "minor", "alphaNew"),

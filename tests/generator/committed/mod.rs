@@ -5,6 +5,7 @@ mod counts;
 mod facts;
 mod history;
 mod parser;
+mod review;
 mod roles;
 
 use ctk_codegen::model::Api;
