@@ -16,12 +16,12 @@ use crate::common::{Files, progress};
 use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::lower::{self, Flavor};
 use crate::model::snapshot::{self, Origin, Origins};
-use crate::model::{self, History, Release, ReleaseSpec, Toolkit};
+use crate::model::{self, Floors, History, Release, ReleaseSpec, Toolkit};
 use crate::output::{self, Ownership, Staleness, Written};
 use crate::parse;
 use crate::project::annotations::AnnotationSet;
 use crate::project::lock::{self, Lock};
-use crate::project::manifest::{DocSource, Selection};
+use crate::project::manifest::{DocSource, Manifest, Selection};
 use crate::project::{Home, Project, unwritten};
 use crate::render;
 use crate::reports::bump::{Bump, Sources};
@@ -242,4 +242,25 @@ pub fn recall(
 ) -> Option<String> {
     let folder = fetcher.cached_headers(release, selection, comment.library, comment.target)?;
     parse::recall_comment(&folder, comment.code, comment.fingerprint)
+}
+
+/// How old each library may be for the module of `toolkit`. `may_cross` allows any major release.
+pub fn floors(
+    manifest: &Manifest,
+    annotations: &AnnotationSet,
+    history: &History,
+    toolkit: Toolkit,
+    may_cross: bool,
+) -> BTreeMap<String, Floors> {
+    let (doc_source, flavor, toolkits) = (DocSource::Own, Flavor::Committed, &[toolkit]);
+    let input = lower::Input {
+        manifest,
+        annotations,
+        toolkits,
+        history,
+        doc_source,
+        flavor,
+        selection: None,
+    };
+    lower::floors::of(&input, may_cross)
 }

@@ -3,6 +3,7 @@
 //! `scripts/bench` installs the peers and runs this.
 
 mod measure;
+mod query;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -24,7 +25,7 @@ fn main() {
         ("generate", generate),
         ("all", all),
         ("scale", scale),
-        ("query", query),
+        ("query", query::all),
         ("build", build),
     ];
     for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| name.contains(&filter)) {
@@ -123,19 +124,6 @@ fn scale() {
         ten.seconds / one.seconds,
         ten.peak_mb / one.peak_mb
     );
-}
-
-fn query() {
-    let in_project = |arguments| run([codegen_in(Path::new(ROOT), arguments)]);
-    for arguments in ["diff 13.3.0 13.4.1", "diff 12.9.1 13.5.1", "explain 700"] {
-        let [outside, inside] =
-            in_turn(21, [&|| codegen(arguments, &[]), &|| in_project(arguments)]);
-        println!(
-            "  {arguments}: {:.0} ms; in this project {:.0} ms",
-            outside.seconds * 1e3,
-            inside.seconds * 1e3
-        );
-    }
 }
 
 /// Both are built as a registry's crates are, without incremental compilation.

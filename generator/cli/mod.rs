@@ -6,6 +6,7 @@ mod generate;
 mod init;
 mod kernels;
 mod list;
+mod min_version;
 mod outdated;
 
 use std::io::{self, ErrorKind, Write};
@@ -51,10 +52,12 @@ enum Command {
     Init(init::Args),
     /// Show what changed between two releases or header folders, and what it breaks
     Diff(diff::Args),
-    /// Explain a status code, by number or name
+    /// Explain a status code, or any function, type or constant, with its history
     Explain(explain::Args),
     /// Write typed Rust launchers for the kernels in a CUDA source file
     Kernels(kernels::Args),
+    /// Tell the oldest driver and toolkit that some Rust code runs on, and why
+    MinVersion(min_version::Args),
     /// List the releases, libraries and targets, and what is cached
     List,
     /// Ask the index for newer releases and components, and exit with 1 if there are any
@@ -125,6 +128,7 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
         Command::Diff(args) => diff::run(&args, &options),
         Command::Explain(args) => explain::run(&args, &options),
         Command::Kernels(args) => kernels::run(&args, &options),
+        Command::MinVersion(args) => min_version::run(&args, &options),
         Command::List => list::run(&options),
         Command::Outdated => outdated::run(&options),
         Command::Completions { shell } => {

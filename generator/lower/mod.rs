@@ -11,6 +11,7 @@ mod crossing;
 mod docs;
 mod enums;
 mod features;
+pub mod floors;
 pub mod guards;
 pub mod ids;
 mod includes;

@@ -62,8 +62,7 @@ pub fn of<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Rules<'a> {
     if !crossing::known(input, library).is_empty() {
         peers = input.history.of(library).collect();
     }
-    let placed =
-        peers.into_iter().filter_map(|it| Some((subject.place(guards::mark(input, it)?, it), it)));
+    let placed = peers.into_iter().filter_map(|it| Some((place(input, ours, it)?, it)));
     let mut peers = Vec::from_iter(placed);
     peers.sort_by_key(|(place, _)| *place);
     let places = Vec::from_iter(peers.iter().map(|(place, _)| *place));
@@ -121,6 +120,11 @@ pub fn of_guard<'a>(input: &'a Input<'a>, ours: Peer<'a>, guard: &Guard) -> Vec<
     let newer = guard.before.map(place).map(|it| [it, subject.bounds(it)[1]]);
     let spans = older.into_iter().chain(newer);
     spans.map(|[from, before]| Rule { effect: Effect::Resized, from, before }).collect()
+}
+
+/// Where the loader would put `peer`, if that tells what it is.
+pub(super) fn place<'a>(input: &'a Input<'a>, ours: Peer<'a>, peer: Peer) -> Option<Place> {
+    Some(Subject { input, ours }.place(guards::mark(input, peer)?, peer))
 }
 
 fn add(rules: &mut Vec<Rule>, new: Rule) {

@@ -4,6 +4,7 @@
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
 mod fit;
+mod floor;
 mod history;
 mod item;
 pub mod kernels;
@@ -25,8 +26,8 @@ use indexmap::IndexMap;
 
 pub use registers::Quirks;
 pub use {
-    fit::*, history::*, item::*, layout::*, members::*, merge::*, passing::*, reach::*, release::*,
-    scope::*, target::*, ty::*,
+    fit::*, floor::*, history::*, item::*, layout::*, members::*, merge::*, passing::*, reach::*,
+    release::*, scope::*, target::*, ty::*,
 };
 
 /// What one library declares in one release, on every target that has it.

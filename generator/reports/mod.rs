@@ -4,6 +4,7 @@
 pub mod bump;
 pub mod diff;
 pub mod explain;
+pub mod needs;
 pub mod review;
 pub mod skipped;
 mod text;

@@ -1,4 +1,4 @@
-//! Renders the templates of `diff` and `explain` as text for a reader.
+//! Renders the templates of the reports as text for a reader.
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -16,6 +16,7 @@ pub fn render(name: &str, data: &impl Serialize) -> Result<String> {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.add_filter("paint", paint);
+    environment.add_filter("printable", printable);
     environment.add_filter("wrap", wrap);
     environment.add_filter("pad", |text: &str, width: usize| pad(text, width) + text);
     environment.add_filter("fill", |text: &str, width: usize| text.to_owned() + &pad(text, width));

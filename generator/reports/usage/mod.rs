@@ -7,17 +7,20 @@ mod files;
 mod spellings;
 mod words;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::model::snapshot::Store;
-use crate::model::{Api, Item, Release};
+use crate::model::{Api, Item, MinorRelease, Release};
 pub use files::read;
 pub use spellings::{Spelling, spellings};
 pub use words::words;
+
+/// The release whose module `ctk_core::sys` is, for good.
+const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 4 };
 
 #[derive(Default)]
 pub struct Usage {
@@ -69,6 +72,18 @@ impl Usage {
         self.asked.contains(function)
     }
 
+    /// The releases whose modules the code names, as `v13_3` or as `ctk_core::sys`.
+    pub fn modules(&self) -> BTreeMap<MinorRelease, Mention> {
+        let release = |name: &str| {
+            let (major, minor) = name.strip_prefix('v')?.split_once('_')?;
+            Some(MinorRelease { major: major.parse().ok()?, minor: minor.parse().ok()? })
+        };
+        let core = self.mention("ctk_core").filter(|_| self.has("sys")).map(|it| (CORE_SYS, it));
+        let named =
+            self.first_places.keys().filter_map(|it| Some((release(it)?, self.mention(it)?)));
+        core.into_iter().chain(named).collect()
+    }
+
     /// What the code names of the library's own.
     pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (Spelling<'a>, Mention)> {
         spellings(api).filter_map(|it| {
@@ -86,7 +101,7 @@ impl Usage {
         releases: &[Release],
     ) -> Result<Vec<String>> {
         let mut used = Vec::new();
-        for &release in releases {
+        for &release in BTreeSet::from_iter(releases).into_iter().rev() {
             let rest = Vec::from_iter(
                 libraries.iter().copied().filter(|it| !used.contains(&it.to_string())),
             );

@@ -4,6 +4,7 @@ mod accept;
 mod command;
 mod explain;
 mod folders;
+mod min_version;
 mod models;
 mod notes;
 mod passing;

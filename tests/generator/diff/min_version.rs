@@ -1,0 +1,129 @@
+//! Tests `codegen min-version`. The releases are those in which NVIDIA introduced each name.
+
+use std::fs;
+
+use ctk_testkit::{assert_has, root};
+use serde_json::{Value, json};
+
+use super::run_on;
+
+fn report(code: &str) -> Value {
+    serde_json::from_str(&run_on(code, "min-version . --format json").output()).unwrap()
+}
+
+/// The driver's limit and the toolkit's. `<=` marks one that is only the oldest known.
+fn limits(code: &str) -> [String; 2] {
+    let report = report(code);
+    ["driver", "toolkit"].map(|part| {
+        let mark = if report[part]["or_earlier"] == true { "<=" } else { "" };
+        format!("{mark}{}", report[part]["release"].as_str().unwrap_or("none"))
+    })
+}
+
+#[track_caller]
+fn assert_limits(cases: &[(&str, [&str; 2])]) {
+    for (code, expected) in cases {
+        assert_eq!(limits(code), *expected, "{code}");
+    }
+}
+
+#[test]
+fn a_modules_function_reaches_as_far_as_the_loader_lets_it() {
+    assert_limits(&[
+        // Its symbol is of 12.8, and the older one serves.
+        ("v13_3::driver::cuEventElapsedTime", ["12.0", "none"]),
+        // The older symbol has another signature.
+        ("v13_3::driver::cuCtxCreate", ["12.5", "none"]),
+        ("v12_9::driver::{cuCtxCreate, cuMemAllocAsync}", ["11.2", "none"]),
+        ("ctk_core::sys::driver::cuMemPrefetchAsync", ["12.2", "none"]),
+        // Its struct grew under one symbol.
+        ("v13_4::cufile::cuFileGetStatsL1", ["13.0", "13.4"]),
+        ("v12_9::nvjitlink::nvJitLinkCreate", ["12.0", "12.0"]),
+    ]);
+}
+
+#[test]
+fn a_toolkit_is_of_the_modules_major_unless_the_program_allows_any() {
+    assert_limits(&[
+        ("v13_3::runtime::cudaMalloc", ["13.0", "13.0"]),
+        ("allow_any_major(); v13_3::runtime::cudaMalloc", ["12.0", "12.0"]),
+        ("allow_any_major(); v13_3::runtime::cudaGraphAddDependencies", ["13.0", "13.0"]),
+    ]);
+}
+
+#[test]
+fn without_a_module_a_name_is_a_symbol() {
+    assert_limits(&[
+        ("sys::cuEventElapsedTime_v2", ["12.8", "none"]),
+        ("sys::cuMemAlloc_v2; sys::cuEventElapsedTime", ["3.2", "none"]),
+        ("sys::nvFatbinCreate", ["none", "12.4"]),
+        ("sys::cublasSgemm_v2", ["<=12.0", "<=12.9"]),
+    ]);
+    run_on("cuMemPrefetchAsync", "min-version src --ctk 13.0").prints("driver: CUDA 12.2\n");
+}
+
+#[test]
+fn values_count_but_not_types_statuses_counters_or_new_names_for_old_numbers() {
+    let old =
+        "CUgreenCtx CUDA_ERROR_FABRIC_NOT_READY CU_DEVICE_ATTRIBUTE_MAX CU_MEM_LOCATION_TYPE_NONE";
+    assert_limits(&[
+        (old, ["<=12.0", "none"]),
+        ("CU_MEM_LOCATION_TYPE_HOST_NUMA", ["12.2", "none"]),
+    ]);
+}
+
+const PROGRAM: &str = r#"use ctk_bindings::v12_9::{driver, nccl, nvrtc};
+// cuLogsCurrent
+fn main() {
+    check!(driver::cuGreenCtxCreate(), "cuLogsCurrent");
+    driver::cuMulticastCreate(nccl::ncclAllReduce, nvrtc::nvrtcGetPCHCreateStatus);
+    if driver::symbols::cuMemcpyBatchAsync.is_available() { driver::cuMemcpyBatchAsync() }
+}"#;
+
+#[test]
+fn the_text_gives_each_limit_with_the_names_that_set_it() {
+    assert_has(
+        &run_on(PROGRAM, "min-version .").output(),
+        &[
+            "driver: CUDA 12.4\n    cuGreenCtxCreate  src/main.rs:4  driver function\n  Without that: 12.1.\n",
+            "toolkit: CUDA 12.8\n    nvrtcGetPCHCreateStatus  src/main.rs:5  nvrtc function\n",
+            "    cuMemcpyBatchAsync, from 12.8\n",
+            "versions of their own: nccl\n",
+        ],
+    );
+    let vague = run_on("cublasSgemm_v2 nvrtcGetPCHCreateStatus", "min-version .").output();
+    assert_has(
+        &vague,
+        &["toolkit: CUDA 12.9 or earlier\n", "in cublas.", "At least 12.8", "nvrtcGetPCH"],
+    );
+}
+
+#[test]
+fn json_has_the_promised_keys() {
+    let report = report(PROGRAM);
+    let name = json!({
+        "name": "cuGreenCtxCreate", "file": "src/main.rs", "line": 4,
+        "library": "driver", "kind": "function", "release": "12.4", "or_earlier": false,
+    });
+    assert_eq!(report["driver"]["set_by"], json!([name]));
+    assert_eq!(report["driver"]["others"][0]["name"], "cuMulticastCreate");
+    assert_eq!(
+        json!([report["format"], report["optional"][0]["name"], report["not_judged"]]),
+        json!([1, "cuMemcpyBatchAsync", ["nccl"]])
+    );
+}
+
+#[test]
+fn what_cannot_be_judged_names_the_next_step() {
+    run_on("\nv13_99::driver::cuInit", "min-version .")
+        .refuses("src/main.rs:2 names v13_99: there is no snapshot");
+    run_on("", "min-version . --ctk 11.8").refuses("one of 12.0.1");
+    run_on("", "min-version nowhere").refuses("does not exist");
+    run_on("use k8s::v1_30;", "min-version .").says("names nothing").prints("driver: no limit");
+}
+
+#[test]
+fn ctk_core_still_has_the_module_that_it_is_taken_for() {
+    let source = fs::read_to_string(root().join("core/src/lib.rs")).unwrap();
+    assert!(source.contains("pub use ctk_bindings::v13_4 as sys;"));
+}
