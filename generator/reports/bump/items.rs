@@ -3,11 +3,13 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, FnArg, ImplItem, Item, Meta, Signature, Token, UseTree, Visibility};
+use syn::{Attribute, Expr, FnArg, ImplItem, Item, Signature, Token, UseTree, Visibility};
 
 use super::Counters;
-use crate::model::{Os, Target, TargetSet};
+use super::targets::targets;
+use crate::model::TargetSet;
 
 pub struct Statement {
     pub name: String,
@@ -18,8 +20,8 @@ pub struct Statement {
 pub enum Says {
     /// It defines the name, in place of what an earlier release did. A private item has no facts.
     Defines(Vec<String>),
-    /// A macro or an `impl` adds to a type.
-    Adds(Vec<String>),
+    /// An `impl` adds to a type, or a macro does, `through` which more facts come.
+    Adds { facts: Vec<String>, through: Option<String> },
     /// The name is another one, of this module or of the sibling `module`.
     Uses { module: Option<String>, name: String },
     /// The module has all that its namesake in the release `name` has.
@@ -29,8 +31,11 @@ pub enum Says {
 /// `None` if it is not Rust.
 pub fn read(text: &str, counters: &Counters) -> Option<Vec<Statement>> {
     let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let file = syn::parse_file(&Vec::from_iter(code).join("\n")).ok()?;
-    Some(file.items.iter().filter_map(|item| statement(item, counters)).collect())
+    Some(statements(&syn::parse_file(&Vec::from_iter(code).join("\n")).ok()?, counters))
+}
+
+pub fn statements(file: &syn::File, counters: &Counters) -> Vec<Statement> {
+    file.items.iter().filter_map(|item| statement(item, counters)).collect()
 }
 
 fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
@@ -49,12 +54,16 @@ fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
             (attrs, defines(ident, vis, one(quote!(= #ty))))
         }
         Item::Struct(syn::ItemStruct { attrs, vis, ident, fields, .. }) => {
-            (attrs, defines(ident, vis, one(quote!(struct #fields))))
+            let fields = fields.iter().map(field);
+            (
+                attrs,
+                defines(ident, vis, [one(quote!(struct #(#fields),*)), derived(attrs)].concat()),
+            )
         }
         // Unlike a struct, it can gain a field and break no program.
         Item::Union(it) => {
-            let fields = it.fields.named.iter().map(|it| it.to_token_stream().to_string());
-            (&it.attrs, defines(&it.ident, &it.vis, fields.collect()))
+            let fields = it.fields.named.iter().map(|it| field(it).to_string());
+            (&it.attrs, defines(&it.ident, &it.vis, fields.chain(derived(&it.attrs)).collect()))
         }
         Item::Enum(it) => (&it.attrs, defines(&it.ident, &it.vis, Vec::new())),
         // One that is written in place is empty, and stands for a library that is not there.
@@ -62,18 +71,49 @@ fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
             (&it.attrs, defines(&it.ident, &it.vis, one(quote!(mod))))
         }
         Item::Use(it) if is_public(&it.vis) => (&it.attrs, import(&it.tree, Vec::new())?),
-        Item::Impl(it) if it.trait_.is_none() => {
-            let methods = it.items.iter().flat_map(|item| match item {
-                ImplItem::Fn(it) => function(&it.sig),
-                _ => Vec::new(),
-            });
-            (&it.attrs, (it.self_ty.to_token_stream().to_string(), Says::Adds(methods.collect())))
+        Item::Impl(it) => {
+            let says = Says::Adds { facts: implemented(it), through: None };
+            (&it.attrs, (it.self_ty.to_token_stream().to_string(), says))
         }
         Item::Macro(it) => (&it.attrs, invocation(&it.mac)?),
         _ => return None,
     };
     // What only rustdoc compiles is on no target.
     Some(Statement { name, targets: targets(attributes), says }).filter(|it| !it.targets.is_empty())
+}
+
+fn field(syn::Field { vis, ident, ty, .. }: &syn::Field) -> TokenStream {
+    quote!(#vis #ident: #ty)
+}
+
+/// A trait goes by its last name. The crate's own are private.
+fn has_trait(path: &syn::Path) -> Option<String> {
+    let is_own = ["crate", "support"].iter().any(|it| path.segments[0].ident == it);
+    (!is_own).then(|| format!("impl {}", path.segments.last().to_token_stream()))
+}
+
+fn derived(attributes: &[Attribute]) -> Vec<String> {
+    let lists = attributes.iter().filter(|it| it.path().is_ident("derive"));
+    let paths =
+        lists.flat_map(|it| it.parse_args_with(Punctuated::<_, Token![,]>::parse_terminated));
+    paths.flatten().filter_map(|path| has_trait(&path)).collect()
+}
+
+fn implemented(block: &syn::ItemImpl) -> Vec<String> {
+    if let Some((path, _)) = &block.trait_ {
+        return Vec::from_iter(has_trait(path));
+    }
+    let members = block.items.iter().flat_map(|item| match item {
+        ImplItem::Fn(syn::ImplItemFn { vis: Visibility::Public(_), sig, .. }) => function(sig),
+        ImplItem::Const(syn::ImplItemConst { vis: Visibility::Public(_), ident, expr, .. }) => {
+            let Expr::Call(syn::ExprCall { args, .. }) = expr else { return Vec::new() };
+            // How a value is computed is no fact.
+            let number = args.iter().filter(|it| matches!(it, Expr::Lit(_) | Expr::Unary(_)));
+            vec![quote!(#ident = #(#number)*).to_string()]
+        }
+        _ => Vec::new(),
+    });
+    members.collect()
 }
 
 /// Being safe is a fact of its own, so that a function can become safe and lose nothing.
@@ -106,43 +146,21 @@ fn import(tree: &UseTree, mut path: Vec<String>) -> Option<(String, Says)> {
     Some((alias.to_string(), Says::Uses { module, name: name.to_string() }))
 }
 
-/// `impl_enum!(Type { A = 0, B = 1 })` gives `Type` the macro's name and each value.
+/// `impl_enum!(Type { A = 0, B = 1 })` gives `Type` each value, as its constants written out would.
 fn invocation(call: &syn::Macro) -> Option<(String, Says)> {
     let mut tokens = call.tokens.clone().into_iter();
     let TokenTree::Ident(ty) = tokens.next()? else { return None };
-    let mut facts = vec![call.path.to_token_stream().to_string()];
-    if let Some(TokenTree::Group(values)) = tokens.next() {
-        facts.extend(values.stream().to_string().split(',').map(|it| it.trim().to_owned()));
-    }
-    // The other macros for newtypes include that one.
-    facts.retain(|fact| !fact.is_empty() && fact != "impl_newtype");
-    Some((ty.to_string(), Says::Adds(facts)))
-}
-
-/// Where the item is compiled, with every feature on.
-fn targets(attributes: &[Attribute]) -> TargetSet {
-    let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
-    let conditions = Vec::from_iter(conditions.map(|it| &it.meta));
-    Target::ALL.into_iter().filter(|&on| conditions.iter().all(|it| holds(it, on))).collect()
-}
-
-fn holds(condition: &Meta, target: Target) -> bool {
-    let name = condition.path().to_token_stream().to_string();
-    match condition {
-        Meta::Path(_) => name == "windows" && target.os() == Os::Windows,
-        // A triple names its architecture and its system as `cfg` does.
-        Meta::NameValue(it) => {
-            let value = it.value.to_token_stream().to_string();
-            name == "feature" || target.triple().contains(value.trim_matches('"'))
+    let values = match tokens.next() {
+        Some(TokenTree::Group(group)) => {
+            Punctuated::<syn::Variant, Token![,]>::parse_terminated.parse2(group.stream()).ok()
         }
-        Meta::List(it) => {
-            let parts = it.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-            let mut each = parts.iter().flatten().map(|part| holds(part, target));
-            match &*name {
-                "any" => each.any(|it| it),
-                "not" => !each.all(|it| it),
-                _ => each.all(|it| it),
-            }
-        }
-    }
+        _ => None,
+    };
+    let facts =
+        values.into_iter().flatten().filter_map(|syn::Variant { ident, discriminant, .. }| {
+            let (_, number) = discriminant?;
+            Some(quote!(#ident = #number).to_string())
+        });
+    let through = Some(call.path.to_token_stream().to_string());
+    Some((ty.to_string(), Says::Adds { facts: facts.collect(), through }))
 }

@@ -4,7 +4,9 @@
 //! manifest shape the crate too, and an `--out` folder keeps no snapshots.
 
 mod items;
+mod macros;
 mod surface;
+mod targets;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
@@ -13,6 +15,7 @@ use semver::Version;
 use toml::Table;
 
 use crate::project::annotations::AnnotationSet;
+use macros::Macros;
 use surface::{Reader, Surface};
 
 /// A crate's text, by its path from the crate's root.
@@ -81,10 +84,13 @@ fn judge(
         Vec::from_iter(these.iter().filter(|it| !those.contains(it)).cloned())
     };
     let (mut lost, mut gained) = (only_in(&old, &new), only_in(&new, &old));
-    if lost.is_empty() && changed.iter().any(|path| surface::is_read(path)) {
+    let has_macros =
+        |path: &str| sides.iter().filter_map(|it| it.get(path)).any(|it| Macros::are_in(it));
+    if lost.is_empty() && changed.iter().any(|path| surface::is_read(path) || has_macros(path)) {
         let reader = Reader::new(sides, counters)?;
-        let (old, new): (Surface, Surface) =
-            rayon::join(|| reader.surface(sides[0]), || reader.surface(sides[1]));
+        let macros = sides.map(Macros::of);
+        let surface = |side: usize| reader.surface(sides[side], &macros[side]);
+        let (old, new): (Surface, Surface) = rayon::join(|| surface(0), || surface(1));
         lost = old.not_in(&new);
         if gained.is_empty() {
             gained = new.not_in(&old);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use rayon::prelude::*;
 
 use super::items::{self, Says, Statement};
+use super::macros::Macros;
 use super::{Counters, Sources};
 use crate::model::{MinorRelease, ReleaseSpec, TargetSet};
 
@@ -28,7 +29,10 @@ struct Entry<'a> {
     shared_with: Vec<&'a str>,
 }
 
-pub struct Surface<'a>(BTreeMap<Place<'a>, BTreeMap<&'a str, Entry<'a>>>);
+pub struct Surface<'a> {
+    modules: BTreeMap<Place<'a>, BTreeMap<&'a str, Entry<'a>>>,
+    macros: &'a Macros,
+}
 
 /// The statements of each file by its text, so that one which both crates have is read once.
 pub struct Reader<'a>(HashMap<&'a str, Vec<Statement>>);
@@ -59,29 +63,29 @@ impl<'a> Reader<'a> {
         read.collect::<Option<_>>().map(Self)
     }
 
-    pub fn surface(&'a self, sources: &Sources<'a>) -> Surface<'a> {
+    pub fn surface(&'a self, sources: &Sources<'a>, macros: &'a Macros) -> Surface<'a> {
         let mut own: BTreeMap<Place, Vec<&Statement>> = BTreeMap::new();
         for (place, text) in sources.iter().filter_map(|(path, text)| Some((place(path)?, text))) {
             own.entry(place).or_default().extend(&self.0[text]);
             // A library without a `checked` of its own has that of the release before.
             own.entry(Place { is_checked: !place.is_checked, ..place }).or_default();
         }
-        let mut surface = Surface(BTreeMap::new());
+        let mut surface = Surface { modules: BTreeMap::new(), macros };
         for (&place, statements) in &own {
             let library = &own[&Place { is_checked: false, ..place }];
             let base = library.iter().find(|it| matches!(it.says, Says::Inherits));
-            let base = surface.0.iter().find(|(other, _)| {
+            let base = surface.modules.iter().find(|(other, _)| {
                 base.is_some_and(|base| base.name == other.release)
                     && (other.library, other.is_checked) == (place.library, place.is_checked)
             });
             let mut names = base.map(|(_, names)| names.clone()).unwrap_or_default();
             names.values_mut().for_each(|it| it.shared_with.extend(base.map(|it| it.0.release)));
             let statements = statements.iter().filter(|it| !matches!(it.says, Says::Inherits));
-            for statement in statements.clone().filter(|it| !matches!(it.says, Says::Adds(_))) {
+            for statement in statements.clone().filter(|it| !matches!(it.says, Says::Adds { .. })) {
                 names.remove(&*statement.name);
             }
             statements.for_each(|it| names.entry(&it.name).or_default().statements.push(it));
-            surface.0.insert(place, names);
+            surface.modules.insert(place, names);
         }
         surface
     }
@@ -90,7 +94,7 @@ impl<'a> Reader<'a> {
 impl<'a> Surface<'a> {
     /// The paths of the items of which this says something that `other` does not.
     pub fn not_in(&self, other: &Self) -> Vec<String> {
-        let places = self.0.par_iter().filter(|(place, _)| place.library != Some("shared"));
+        let places = self.modules.par_iter().filter(|(place, _)| place.library != Some("shared"));
         let lost = places.flat_map_iter(|(&place, names)| {
             let is_lost = move |name: &&&str| {
                 let [ours, theirs] = [self, other].map(|side| side.facts(place, name));
@@ -129,21 +133,27 @@ impl<'a> Surface<'a> {
         hops: usize,
         facts: &mut HashMap<&'a str, TargetSet>,
     ) {
-        let Some(entry) = self.0.get(&place).and_then(|names| names.get(name)) else { return };
+        let Some(entry) = self.modules.get(&place).and_then(|names| names.get(name)) else {
+            return;
+        };
         for statement in &entry.statements {
             let targets = statement.targets & on;
-            match &statement.says {
+            let (said, through) = match &statement.says {
                 Says::Uses { module, name } if hops > 0 => {
                     let library = module.as_deref().or(place.library);
                     self.gather(Place { library, ..place }, name, targets, hops - 1, facts);
+                    continue;
                 }
-                Says::Defines(said) | Says::Adds(said) if !said.is_empty() => {
-                    for fact in said.iter().map(String::as_str).chain(entry.shared_with.clone()) {
-                        let known = facts.entry(fact).or_default();
-                        *known = *known | targets;
-                    }
-                }
-                _ => {}
+                Says::Defines(said) => (said, None),
+                Says::Adds { facts, through } => (facts, through.as_deref()),
+                _ => continue,
+            };
+            let given = through.into_iter().flat_map(|name| self.macros.given_by(name));
+            let mut said = said.iter().map(String::as_str).chain(given).peekable();
+            let twins = said.peek().map_or(&[][..], |_| &entry.shared_with);
+            for fact in said.chain(twins.iter().copied()) {
+                let known = facts.entry(fact).or_default();
+                *known = *known | targets;
             }
         }
     }

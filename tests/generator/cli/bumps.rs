@@ -72,6 +72,8 @@ fn annotations_are_judged_by_what_they_do_to_the_crate() {
         ("[summaries]", "handles.alphaId = 'It is.'\n[summaries]", "major", "alpha::alphaId"),
         ("[summaries]", "addresses.alphaId = 'It is.'\n[summaries]", "minor", "alpha::alphaId"),
         ("addresses.", "# addresses.", "major", "alpha::alphaId"),
+        ("[summaries]", "flags.alphaMode = 'It is.'\n[summaries]", "minor", "alpha::alphaMode"),
+        ("flags.", "# flags.", "major", "alpha::alphaMode"),
         ("[summaries]", "counters.ALPHA_FAST = 'It is.'\n[summaries]", "major", "alpha::alphaMode"),
     ] {
         sandbox.edit(FILE, from, to);
@@ -127,4 +129,52 @@ fn a_definition_may_move_but_not_leave_a_target_or_its_twins() {
     expect(bump(&sandbox, "--all"), "major", "");
     // `alphaMode` was one type in 2.0 and 2.2, and the release between them has another.
     expect(bump(&sandbox, "--ctk 2.1.0"), "major", "v2_2::alpha::alphaMode");
+}
+
+#[test]
+fn an_enum_may_grow_until_its_values_are_written_another_way() {
+    let sandbox = Sandbox::new();
+    let run = |count| {
+        let values = String::from_iter((0..count).map(|n| format!("V{n} = {}, ", n - 1)));
+        let header = format!("{MODES}\ntypedef enum {{ {values} }} alphaLong;");
+        sandbox.write("home/alpha.h", alpha("2.0.0", &header));
+        bump(&sandbox, "--cuda-home ../home --lib alpha --out ../out")
+    };
+    let is_written_out = || sandbox.read("out/src/v2_0/alpha/enums.rs").contains("pub const V0");
+    run(2000);
+    assert!(!is_written_out());
+    expect(run(2001), "minor", "alphaLong");
+    assert!(is_written_out());
+    expect(run(2002), "minor", "alphaLong");
+    expect(run(2001), "major", "alphaLong");
+}
+
+/// Each edit stands for the crate that another version of codegen wrote.
+#[test]
+fn a_type_is_judged_by_its_traits_and_methods_wherever_they_come_from() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("home/alpha.h", alpha("2.0.0", &format!("{MODES}\ntypedef struct q *alphaQueue;")));
+    let run = || bump(&sandbox, "--cuda-home ../home --lib alpha --out ../out");
+    run();
+    let file_with = |text| {
+        let mut files = sandbox.tree("out").into_iter();
+        format!("out/{}", files.find(|(_, it)| it.contains(text)).unwrap().0.display())
+    };
+    let call = "impl_handle!(alphaQueue);";
+    let (types, macros) = (file_with(call), file_with("macro_rules! impl_handle"));
+    let by_hand = "impl_newtype!(alphaQueue); unsafe impl Send for alphaQueue {}
+                   impl alphaQueue { pub fn is_null(self) -> bool { true } }";
+    for (file, from, to, kind) in [
+        (&types, call, by_hand, "minor"),
+        (&types, call, &format!("{call} impl Ord for alphaQueue {{}}"), "major"),
+        (&types, call, &format!("{call} impl crate::Private for alphaQueue {{}}"), "patch"),
+        (&types, "derive(Debug,", "derive(Debug, Hash,", "patch"),
+        (&types, "derive(Debug,", "derive(Debug, PartialOrd,", "major"),
+        (&macros, "unsafe impl Sync for $name {}", "", "minor"),
+        (&macros, "fn is_null", "fn is_empty", "major"),
+    ] {
+        sandbox.edit(file, from, to);
+        expect(run(), kind, if kind == "patch" { "" } else { "alphaQueue" });
+    }
 }
