@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::envelope::{Envelope, Origin, sum};
-use super::excerpt::excerpt;
+use super::excerpt::{excerpt, may_declare};
 use super::read::{self, Notes};
 use crate::common::{embedded, files};
 use crate::model::{Api, Release, Toolkit};
@@ -73,6 +73,21 @@ impl Store {
         let wanted = self.releases().into_par_iter().filter(|release| is_wanted(*release));
         let each = wanted.map(|release| self.declarations(release, libraries));
         each.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The [`Self::declarations`] of one library, unless a glance shows that it has no wanted name.
+    pub fn declarations_if(
+        &self,
+        release: Release,
+        library: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Option<Api>> {
+        let read = self.open(release, library, &mut None, |envelope| {
+            may_declare(&envelope, is_wanted)
+                .then(|| read::whole(envelope, Notes::Skip))
+                .transpose()
+        });
+        Ok(read?.flatten())
     }
 
     /// Every release, oldest first, with only what goes by the names given for each library.

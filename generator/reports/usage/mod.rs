@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::model::snapshot::Store;
@@ -100,15 +101,22 @@ impl Usage {
         libraries: &[&str],
         releases: &[Release],
     ) -> Result<Vec<String>> {
-        let mut used = Vec::new();
-        for &release in BTreeSet::from_iter(releases).into_iter().rev() {
-            let rest = Vec::from_iter(
-                libraries.iter().copied().filter(|it| !used.contains(&it.to_string())),
-            );
-            let apis = store.declarations(release, &rest)?.apis.into_iter();
-            used.extend(apis.filter(|api| self.names(api)).map(|api| api.library));
-        }
-        Ok(used)
+        // With each tail, since bindgen puts an enum's name before its values.
+        let words = self.first_places.keys().flat_map(|word| {
+            word.match_indices('_').map(|(at, _)| &word[at + 1..]).chain([&**word])
+        });
+        let (words, releases) = (HashSet::<&str>::from_iter(words), BTreeSet::from_iter(releases));
+        let if_used = |&library: &&str| {
+            for &&release in releases.iter().rev() {
+                let api = store.declarations_if(release, library, |it| words.contains(it))?;
+                if api.is_some_and(|api| self.names(&api)) {
+                    return Ok(Some(library.to_owned()));
+                }
+            }
+            Ok(None)
+        };
+        let each = libraries.par_iter().map(if_used).collect::<Vec<_>>();
+        each.into_iter().filter_map(Result::transpose).collect()
     }
 
     /// Whether the code uses the library. Some have types called `flags` or `FILE`, and to have

@@ -1,10 +1,13 @@
 //! Tests how Rust code is read for its names, and `codegen diff --used-by`.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs;
 
-use ctk_codegen::reports::usage::words;
-use ctk_testkit::{files, root, write};
+use ctk_codegen::model::snapshot::Store;
+use ctk_codegen::reports::usage::{spellings, words};
+use ctk_testkit::stages::committed_api;
+use ctk_testkit::{files, release, root, write};
 use proc_macro2::{TokenStream, TokenTree};
 use proptest::prelude::*;
 
@@ -112,6 +115,28 @@ fn a_library_that_the_code_names_is_compared_without_lib() {
     let code = "cublasLtMatmulDescSetAttribute; cuInit; let (flags, half) = FILE;";
     assert_eq!(Vec::from_iter(libraries(code, "")), ["cublaslt", "driver"]);
     assert_eq!(Vec::from_iter(libraries(code, " --lib driver")), ["driver"]);
+}
+
+/// The snapshots of a library are parsed only if a glance at them finds one of the code's names.
+#[test]
+fn a_glance_at_a_snapshot_misses_no_spelling_and_passes_over_other_words() {
+    let (store, release) = (Store::built_in(), release("13.4.1"));
+    for library in ["driver", "nvjitlink", "cublas"] {
+        let seen = RefCell::new(BTreeSet::new());
+        let api = store.declarations_if(release, library, |word| {
+            seen.borrow_mut().insert(word.to_owned());
+            false
+        });
+        let (seen, whole) = (seen.into_inner(), committed_api(release, library));
+        assert!(api.unwrap().is_none() && !seen.contains("pHandle") && !seen.contains("c_int"));
+        // A header that was skipped is an item too, and no identifier.
+        let missed =
+            spellings(&whole).find(|it| !seen.contains(it.text) && !it.text.ends_with(".h"));
+        let missed = missed.map(|it| it.text);
+        assert_eq!(missed, None, "{library}");
+    }
+    let joined = "cublasMath_t_CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH";
+    assert!(kept(joined, "12.9 13.5").contains("CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH"));
 }
 
 #[test]
