@@ -1,7 +1,7 @@
 //! Reads one generated Rust file into facts that a program can depend on. Documentation, bodies and
 //! parameter names are left out.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Group, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -51,7 +51,7 @@ fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
             (attrs, defines(ident, vis, one(quote!(#ty = #value))))
         }
         Item::Type(syn::ItemType { attrs, vis, ident, ty, .. }) => {
-            (attrs, defines(ident, vis, one(quote!(= #ty))))
+            (attrs, defines(ident, vis, one(unnamed(quote!(= #ty)))))
         }
         Item::Struct(syn::ItemStruct { attrs, vis, ident, fields, .. }) => {
             let fields = fields.iter().map(field);
@@ -83,7 +83,22 @@ fn statement(item: &Item, counters: &Counters) -> Option<Statement> {
 }
 
 fn field(syn::Field { vis, ident, ty, .. }: &syn::Field) -> TokenStream {
+    let ty = unnamed(ty.to_token_stream());
     quote!(#vis #ident: #ty)
+}
+
+/// Types, without the names of their callbacks' parameters.
+fn unnamed(types: TokenStream) -> TokenStream {
+    let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == ':' && it.spacing() == Spacing::Alone);
+    let mut tokens = types.into_iter().peekable();
+    let each = std::iter::from_fn(|| {
+        Some(match tokens.next()? {
+            TokenTree::Ident(_) if tokens.next_if(is_colon).is_some() => None,
+            TokenTree::Group(it) => Some(Group::new(it.delimiter(), unnamed(it.stream())).into()),
+            other => Some(other),
+        })
+    });
+    each.flatten().collect()
 }
 
 /// A trait goes by its last name. The crate's own are private.
@@ -125,7 +140,7 @@ fn function(signature: &Signature) -> Vec<String> {
     });
     let is_safe = !quote!(#signature).into_iter().any(|it| it.to_string() == "unsafe");
     let safe = is_safe.then(|| format!("safe {ident}"));
-    [quote!(#ident(#(#types),*) #output).to_string()].into_iter().chain(safe).collect()
+    [unnamed(quote!(#ident(#(#types),*) #output)).to_string()].into_iter().chain(safe).collect()
 }
 
 fn import(tree: &UseTree, mut path: Vec<String>) -> Option<(String, Says)> {

@@ -6,6 +6,7 @@ const HEADER: &str = "typedef enum { ALPHA_SLOW, ALPHA_FAST } alphaMode;
 typedef enum { ALPHA_OK, ALPHA_BUSY } alphaStatus;
 typedef unsigned long long alphaId;
 typedef struct { int a; unsigned b : 2; } alphaPair;
+typedef void (*alphaDone)(char why);
 #define ALPHA_LIMIT 4
 alphaStatus alphaCount(alphaId id, int *count);
 alphaStatus alphaSwap(alphaPair pair);";
@@ -94,6 +95,8 @@ fn other_headers_are_judged_in_a_standalone_crate_too() {
     for (from, to, kind, name) in [
         ("KINDS 2", "KINDS 3", "patch", ""),
         ("int *count", "int *total", "patch", ""),
+        ("char why", "char reason", "patch", ""),
+        ("char reason", "double reason", "major", "alphaDone"),
         ("ALPHA_FAST", "ALPHA_FAST, ALPHA_TURBO", "minor", "alphaMode"),
         ("#define ALPHA_LIMIT", "int alphaNew(void);\n#define ALPHA_LIMIT", "minor", "alphaNew"),
         ("int alphaNew(void);", "", "major", "alphaNew"),
