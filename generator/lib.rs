@@ -9,6 +9,7 @@ pub mod common;
 pub mod compile;
 pub mod doxygen;
 pub mod fetch;
+pub mod infer;
 pub mod lower;
 pub mod model;
 pub mod output;

@@ -36,6 +36,12 @@ mod version;
 if_own_version! {
     mod telling;
 }
+if_struct_version! {
+    mod struct_version;
+}
+if_pieces! {
+    mod pieces;
+}
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -107,7 +107,7 @@ impl Symbol {
     }
 
     fn look_up(&self, loaded: &Loaded) -> Result<*mut c_void, u32> {
-        let mut address = loaded.handle.symbol(self.symbol());
+        let mut address = loaded.symbol(self.symbol());
         if address.is_null() || self.refusal().is_some() {
             let code = if address.is_null() { SYMBOL_NOT_FOUND } else { LAYOUT_MISMATCH };
             let Some(other) = self.fallback(loaded) else { return Err(code) };
@@ -164,7 +164,7 @@ impl Symbol {
             if let Effect::Instead(symbol, _) = rule.effect
                 && rule.holds_for(self.library)
             {
-                let address = loaded.handle.symbol(symbol);
+                let address = loaded.symbol(symbol);
                 if !address.is_null() {
                     return Some(address);
                 }
@@ -183,10 +183,14 @@ impl Symbol {
     pub(super) fn explain(&self, code: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (library, symbol, since) = (self.library, self.symbol(), self.since);
         if code == SYMBOL_NOT_FOUND {
-            return write!(
+            write!(
                 f,
                 "{library} does not export {symbol}; the first release known to have it is {since}"
-            );
+            )?;
+            if_pieces! {
+                super::pieces::explain(library, f)?;
+            }
+            return Ok(());
         }
         if let Some(loaded) = library.loaded.get()
             && let Some(Suspicion { build: Some([a, b, c]), .. }) =

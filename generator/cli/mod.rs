@@ -1,5 +1,6 @@
 //! Reads the command line, runs one command, and gives the exit status.
 
+mod add_library;
 mod diff;
 mod explain;
 mod generate;
@@ -50,6 +51,8 @@ struct Cli {
 enum Command {
     /// Start a project in this folder: write its manifest, and generate its crate
     Init(init::Args),
+    /// Add a C library to the project, from its wheel or its folder
+    AddLibrary(add_library::Args),
     /// Show what changed between two releases or header folders, and what it breaks
     Diff(diff::Args),
     /// Explain a status code, or any function, type or constant, with its history
@@ -125,6 +128,7 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
     );
     match command {
         Command::Init(args) => init::run(&args, &options),
+        Command::AddLibrary(args) => add_library::run(args, &options),
         Command::Diff(args) => diff::run(&args, &options),
         Command::Explain(args) => explain::run(&args, &options),
         Command::Kernels(args) => kernels::run(&args, &options),

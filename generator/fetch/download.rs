@@ -133,7 +133,7 @@ pub fn whole(pip: &Pip, request: &Request, folder: &Path) -> Result<PathBuf> {
 }
 
 /// The file that pip saved for the request and its digest, which is the pinned one.
-fn verified(Request { file, sha256 }: &Request, folder: &Path) -> Result<(PathBuf, String)> {
+pub fn verified(Request { file, sha256 }: &Request, folder: &Path) -> Result<(PathBuf, String)> {
     let (path, _) = wheel::find(folder, &file.wheel.name)?;
     let actual = digest::sha256_of_file(&path)?;
     let expected = sha256.as_ref().unwrap_or(&actual);

@@ -1,9 +1,11 @@
 //! Gets a release's headers: from NVIDIA's wheels through the cache, or from an installed toolkit.
 //! With a warm cache it starts no process and needs no network.
 
+mod binary;
 mod cache;
 mod components;
 mod download;
+mod examine;
 mod installed;
 mod lacking;
 mod located;
@@ -26,8 +28,10 @@ use anyhow::{Context, Result, ensure};
 use crate::model::{Release, Target};
 use crate::project::lock::{Lock, Pin, WheelFile};
 use crate::project::manifest::{Manifest, Selection};
+pub use binary::Binary;
 pub use cache::Cache;
 use download::Request;
+pub use examine::binaries_under;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
 pub use newer::Newer;

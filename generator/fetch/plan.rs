@@ -127,7 +127,7 @@ impl Planner<'_> {
     }
 
     /// The file that holds the component's headers for the target, or the reason that none does.
-    fn file(
+    pub(super) fn file(
         &self,
         component: &str,
         target: Target,

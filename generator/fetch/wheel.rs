@@ -1,17 +1,19 @@
-//! Unpacks the headers or the metadata of a wheel file. Nothing in it is trusted.
+//! Reads the headers, the metadata or the libraries of a wheel file. Nothing in it is trusted.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::ZipArchive;
 
+use super::Binary;
 use crate::project::manifest::WheelName;
 
 /// NVIDIA's largest set of headers is 16 MiB in 2,000 files.
 const MAX_HEADER_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 50_000;
+const MAX_BINARY_BYTES: u64 = 4 << 30;
 const MAX_METADATA_BYTES: u64 = 4 << 20;
 
 const DAMAGED: &str =
@@ -73,6 +75,23 @@ pub fn metadata(wheel: &Path) -> Result<String> {
         }
     }
     bail!(DAMAGED)
+}
+
+/// Its shared libraries. Each is unpacked in `scratch` for as long as it is read.
+pub fn binaries(wheel: &Path, scratch: &Path) -> Result<Vec<Binary>> {
+    let (mut archive, mut binaries) = (open(wheel)?, Vec::new());
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).context(DAMAGED)?;
+        let path = entry.name().context(DAMAGED)?.replace('\\', "/");
+        if Binary::is_named_so(path.rsplit('/').next().unwrap_or_default()) {
+            let mut file = tempfile::tempfile_in(scratch)?;
+            io::copy(&mut entry.take(MAX_BINARY_BYTES), &mut file).with_context(|| {
+                format!("cannot unpack {path:?}; check the cache's free space, and the download")
+            })?;
+            binaries.extend(Binary::read(path, &file));
+        }
+    }
+    Ok(binaries)
 }
 
 fn open(wheel: &Path) -> Result<ZipArchive<BufReader<File>>> {

@@ -1,6 +1,6 @@
 //! Enums become open newtypes; their counters become constants of the module.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::view::View;
 use super::{Enum, EnumKind, EnumValue, Literal, Same, Shape, constants};
@@ -23,8 +23,15 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
     } else {
         EnumKind::Plain
     };
-    let repr = repr(view, name, enumeration);
-    Ok(Shape::Enum(Enum { repr, kind, values: Vec::new(), spelling: Default::default() }))
+    let status = view.annotations.status.as_ref();
+    let has_warnings = status.is_some_and(|it| it.ty == name && it.positive_warnings);
+    ensure!(
+        !has_warnings || enumeration.enumerators.iter().any(|it| it.value < 0),
+        "`{name}` has no code below zero, so no call could fail; remove `positive_warnings` from annotations/{}.toml",
+        view.api.library
+    );
+    let (repr, (values, spelling)) = (repr(view, name, enumeration), Default::default());
+    Ok(Shape::Enum(Enum { repr, kind, has_warnings, values, spelling }))
 }
 
 /// What support/status.rs puts in a status of so many bytes.

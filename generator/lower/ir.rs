@@ -171,6 +171,8 @@ pub enum HandleKind {
 pub struct Enum {
     pub repr: Scalar,
     pub kind: EnumKind,
+    /// Whether it is a status whose codes above zero are warnings.
+    pub has_warnings: bool,
     /// Where it is defined, those that later releases add are here too.
     pub values: Vec<EnumValue>,
     pub spelling: Spelling,

@@ -30,6 +30,10 @@ pub struct Static<'a> {
     toolkit_folder: Option<&'a String>,
     companions: Vec<String>,
     parts: Vec<String>,
+    pieces: FileNames,
+    /// These two tell whether it needs code that few libraries do.
+    has_pieces: bool,
+    has_struct_version: bool,
     homes: &'a [String],
     folders: Vec<String>,
     needs: Vec<String>,
@@ -138,6 +142,9 @@ fn of_toolkit<'a>(
         toolkit_folder: library.load.toolkit_folder.as_ref(),
         companions: select(&load.companions, |of| of == major),
         parts: select(&load.parts, |of| of == major),
+        pieces: pieces(load, |of| of == major),
+        has_pieces: !load.pieces.is_empty(),
+        has_struct_version: probes::is_in_struct(load),
         homes: &library.load.homes,
         folders: select(&load.folders, |of| of == major),
         needs: needs(input.manifest, library).iter().map(|it| static_name(it, major)).collect(),
@@ -180,6 +187,9 @@ fn of_system<'a>(
         toolkit_folder: None,
         companions: select(&library.load.companions, |of| majors.contains(&of)),
         parts: select(&library.load.parts, |of| majors.contains(&of)),
+        pieces: pieces(&library.load, |of| majors.contains(&of)),
+        has_pieces: !library.load.pieces.is_empty(),
+        has_struct_version: probes::is_in_struct(&library.load),
         homes: &[],
         folders: Vec::new(),
         needs: Vec::new(),
@@ -210,6 +220,12 @@ fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'
 
 fn file_names(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
     FileNames { linux: select(&load.linux, &wanted), windows: select(&load.windows, &wanted) }
+}
+
+fn pieces(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
+    let is_dll = |name: &String| name.to_ascii_lowercase().ends_with(".dll");
+    let (windows, linux) = select(&load.pieces, wanted).into_iter().partition(is_dll);
+    FileNames { linux, windows }
 }
 
 /// The names of the wanted major releases, newest first, each once.

@@ -39,8 +39,8 @@ const VARIABLES: &[&str] = &[
 /// What a status enum has beside the header's values, and what a struct that wraps one has.
 #[rustfmt::skip]
 pub const OF_STATUS: &[&str] = &[
-    "LAYOUT_MISMATCH", "LIBRARY_NOT_LOADED", "SYMBOL_NOT_FOUND", "explanation", "hint", "name",
-    "result", "table",
+    "LAYOUT_MISMATCH", "LIBRARY_NOT_LOADED", "SYMBOL_NOT_FOUND", "explanation", "hint",
+    "is_warning", "name", "result", "table",
 ];
 pub const OF_WRAPPER: &[&str] = &["default", "explanation", "hint", "name", "result"];
 pub const OF_FLAGS: &[&str] = &["contains"];

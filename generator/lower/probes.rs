@@ -37,7 +37,15 @@ pub fn version(load: &Load) -> String {
             format!("Returned({function:?}, {weights:?})")
         }
         Some(VersionProbe::Triple(function)) => format!("Triple({function:?})"),
+        Some(VersionProbe::Pointed(function)) => format!("Pointed({function:?})"),
+        Some(VersionProbe::Filled { function, weights, offset, preset }) => {
+            format!("Filled({function:?}, {weights:?}, {offset}, &{:?})", Vec::from_iter(preset))
+        }
     }
+}
+
+pub fn is_in_struct(load: &Load) -> bool {
+    matches!(load.version, Some(VersionProbe::Pointed(_) | VersionProbe::Filled { .. }))
 }
 
 pub fn own_major(load: &Load, major: Option<u16>) -> String {
@@ -50,9 +58,11 @@ pub fn own_major(load: &Load, major: Option<u16>) -> String {
 /// The table with the names that the library's files have in this major version of its own.
 pub fn for_version(load: &Load, major: Option<u16>) -> Load {
     let mut renamed = load.clone();
-    let Load { linux, windows, companions, parts, major: clue, .. } = &mut renamed;
-    let mut lists: Vec<&mut Vec<String>> =
-        [linux, windows, companions, parts].into_iter().flat_map(|it| it.values_mut()).collect();
+    let Load { linux, windows, companions, parts, pieces, major: clue, .. } = &mut renamed;
+    let mut lists: Vec<&mut Vec<String>> = [linux, windows, companions, parts, pieces]
+        .into_iter()
+        .flat_map(|it| it.values_mut())
+        .collect();
     if let Some(MajorClue::Banner { files, .. }) = clue {
         lists.push(files);
     }

@@ -50,6 +50,12 @@ impl Api {
         self.items.iter().filter_map(move |(name, item)| Some((name.as_str(), item.get(target)?)))
     }
 
+    /// How many functions it has on any target.
+    pub fn function_count(&self) -> usize {
+        let is_function = |item: &Item| matches!(item, Item::Function(_));
+        self.items.values().filter(|variants| variants.values().any(is_function)).count()
+    }
+
     /// The enumerators that an enum has on any target.
     pub fn enum_values(&self, name: &str) -> IndexMap<&str, PerTarget<i128>> {
         let mut values: IndexMap<&str, PerTarget<i128>> = IndexMap::new();

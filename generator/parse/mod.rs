@@ -16,6 +16,7 @@ pub mod kernels;
 mod libclang;
 mod names;
 mod not_found;
+mod outline;
 mod parts;
 mod probes;
 mod reader;
@@ -39,6 +40,7 @@ use crate::project::annotations::Annotations;
 use crate::project::manifest::{DocSource, Library};
 pub use libclang::load as load_libclang;
 pub use not_found::NotFound;
+pub use outline::{Outline, outline, weights};
 pub use recall::recall_comment;
 
 /// Raise this with any change that makes the same headers give another model. Snapshots record it,

@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use wildmatch::WildMatch;
-
 use super::Project;
 use super::annotations::{self, AnnotationSet};
 use super::manifest::Library;
@@ -28,6 +26,7 @@ impl Project {
                 continue;
             };
             warnings.extend(unowned(name, library));
+            warnings.extend(functionless(name, &generated));
             warnings.extend(unloadable(name, library, &generated));
             if !notes.has_own() {
                 continue;
@@ -63,17 +62,24 @@ impl Project {
 
 fn unowned(name: &str, library: &Library) -> Option<String> {
     let headers = &library.headers;
-    let is_owned = |header: &&String| {
-        let file = Path::new(header).file_name().unwrap_or_default().to_string_lossy();
-        headers.owns.is_empty() || headers.owns.iter().any(|it| WildMatch::new(it).matches(&file))
-    };
-    let listed = headers.required.iter().chain(&headers.optional).chain(&headers.linux);
-    let unowned = progress::list(listed.filter(|it| !is_owned(it)).map(|it| it.escape_debug()));
+    let unowned = headers.listed().filter(|it| !headers.is_owned(Path::new(it)));
+    let unowned = progress::list(unowned.map(|it| it.escape_debug()));
     (!unowned.is_empty()).then(|| {
         format!(
             "{name}: no function of {unowned} is bound, because `headers.owns` does not match it. \
              Add its file name there, without a folder; if it only lends types, move it to \
              `headers.first`"
+        )
+    })
+}
+
+fn functionless(name: &str, generated: &[&Api]) -> Option<String> {
+    let empty = generated.iter().filter(|api| api.function_count() == 0);
+    let releases = progress::list(empty.map(|api| api.release));
+    (!releases.is_empty()).then(|| {
+        format!(
+            "{name} has no function in {releases}. Only prototypes are bound, and no inline function \
+             or typedef of one; check `headers.required`, `headers.owns` and what was skipped"
         )
     })
 }

@@ -43,17 +43,17 @@ impl Project {
     }
 
     pub fn open(home: Option<Home>) -> Result<Self> {
-        let manifest = match &home {
-            Some(home) => {
-                let name = home.manifest.display().to_string();
-                let mut manifest = Manifest::parse(&name, &home.manifest_text()?)?;
-                let folders = manifest.components.values_mut().flat_map(|it| &mut it.folder);
-                folders.for_each(|folder| *folder = home.root.join(&folder));
-                manifest
-            }
-            None => Manifest::embedded()?,
-        };
-        Ok(Self { manifest, home })
+        let Some(home) = home else { return Ok(Self { manifest: Manifest::embedded()?, home }) };
+        let text = home.manifest_text()?;
+        Self::from_text(home, &text)
+    }
+
+    /// The project as it would be if its manifest had this text.
+    pub fn from_text(home: Home, text: &str) -> Result<Self> {
+        let mut manifest = Manifest::parse(&home.manifest.display().to_string(), text)?;
+        let folders = manifest.components.values_mut().flat_map(|it| &mut it.folder);
+        folders.for_each(|folder| *folder = home.root.join(&folder));
+        Ok(Self { manifest, home: Some(home) })
     }
 
     /// The project's pins, then the embedded ones.

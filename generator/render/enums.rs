@@ -44,6 +44,7 @@ pub fn values(
     let call = match enumeration.kind {
         EnumKind::Plain => "impl_enum",
         EnumKind::Flags => "impl_flags",
+        EnumKind::Status(_) if enumeration.has_warnings => "impl_status_with_warnings",
         EnumKind::Status(_) => "impl_status",
     };
     let printed = variants.into_iter().map(|(numbers, on)| {

@@ -3,6 +3,9 @@
 /// `CODES` is the table in the module's `status.rs`.
 macro_rules! impl_status {
     ($name:ident $values:tt) => {
+        impl_status!($name $values "`Ok` for success, and `Err` for any other value." self => self.0 == 0);
+    };
+    ($name:ident $values:tt $result:literal $this:tt => $is_ok:expr) => {
         impl_values!($name $values);
 
         impl $name {
@@ -19,10 +22,10 @@ macro_rules! impl_status {
                 &CODES
             }
 
-            /// `Ok` for success, and `Err` for any other value.
+            #[doc = $result]
             #[inline]
-            pub fn result(self) -> Result<(), Error> {
-                if self.0 == 0 { Ok(()) } else { Err(Self::table().error(support::widened(self.0))) }
+            pub fn result($this) -> Result<(), Error> {
+                if $is_ok { Ok(()) } else { Err(Self::table().error(support::widened($this.0))) }
             }
 
             /// The name in the header, or `None` for a code newer than these bindings.
@@ -63,8 +66,8 @@ macro_rules! impl_status {
             }
 
             #[inline]
-            fn succeeded(self) -> bool {
-                self.0 == 0
+            fn succeeded($this) -> bool {
+                $is_ok
             }
 
             #[cold]
@@ -88,6 +91,24 @@ macro_rules! impl_status {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 CODES.display(support::widened(self.0), f)
+            }
+        }
+    };
+}
+
+/// For a status whose errors are below zero. The loader's codes are above it, yet no warnings.
+macro_rules! impl_status_with_warnings {
+    ($name:ident $values:tt) => {
+        impl_status!(
+            $name $values "`Ok` for success and for [a warning](Self::is_warning), and `Err` for an error."
+            self => self.0 == 0 || self.is_warning()
+        );
+
+        impl $name {
+            /// Whether the call did not fail, and yet has something to remark.
+            #[inline]
+            pub const fn is_warning(self) -> bool {
+                0 < self.0 && self.0 < Self::LIBRARY_NOT_LOADED.0
             }
         }
     };

@@ -26,8 +26,10 @@ const MAY_IMPORT: &[(&str, &[&str])] = &[
             "reports",
         ],
     ),
+    // It tries headers, and then a whole entry, to see what they give.
+    ("infer", &["common", "model", "project", "fetch", "parse", "pipeline"]),
     // It resolves and pins releases, and tells the user what was written.
-    ("cli", &["common", "model", "project", "fetch", "output", "reports", "pipeline"]),
+    ("cli", &["common", "model", "project", "fetch", "output", "reports", "pipeline", "infer"]),
 ];
 
 /// The paths inside `quote!` are those of the generated crate.

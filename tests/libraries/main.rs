@@ -2,6 +2,7 @@
 //! NVIDIA's wheels and is run by scripts/library-test.
 #![cfg(target_os = "linux")]
 
+mod added;
 mod cudarc;
 mod own;
 mod pages;

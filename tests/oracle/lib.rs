@@ -27,12 +27,14 @@ mod view;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use ctk_codegen::cli::Options;
 use ctk_codegen::fetch::{HeaderSet, Located};
 use ctk_codegen::model::{Release, Target, Toolkit};
+use ctk_codegen::project::Project;
 use ctk_codegen::project::manifest::DocSource;
 use ctk_testkit::committed_crate;
 use ctk_testkit::package::Package;
-use ctk_testkit::stages;
+use ctk_testkit::stages::{self, PROJECT};
 use rayon::prelude::*;
 
 pub use calls::{Callers, Tally};
@@ -45,6 +47,8 @@ pub use view::View;
 pub struct Subject {
     /// Names its scratch folders, so each test needs its own.
     name: String,
+    /// Whose manifest and annotations describe the libraries.
+    project: &'static Project,
     pub folder: PathBuf,
     pub releases: Vec<(HeaderSet, Toolkit)>,
 }
@@ -88,7 +92,20 @@ impl Subject {
     }
 
     pub fn new(name: &str, folder: &Path, releases: Vec<(HeaderSet, Toolkit)>) -> Self {
-        Self { name: name.into(), folder: folder.into(), releases }
+        Self { name: name.into(), project: &PROJECT, folder: folder.into(), releases }
+    }
+
+    /// One library of the crate in another project's `generated/`, in the project's first release.
+    pub fn of_project(name: &str, root: &Path, library: &str, target: Target) -> Self {
+        let project = Box::leak(Box::new(Project::find(Some(root)).unwrap()));
+        let selection = project.manifest.select(&[library.to_owned()], &[target]).unwrap();
+        let (release, names) = (project.manifest.releases[0], selection.library_names());
+        let toolkit = project.snapshots().unwrap().toolkit(release, &names).unwrap();
+        let mut fetcher = Options::default().fetcher(project).unwrap();
+        let mut headers = fetcher.headers(&[release], &selection).unwrap().remove(0);
+        headers.located.retain(|it| it.library == library);
+        let folder = root.join("generated/ctk-bindings");
+        Self { project, ..Self::new(name, &folder, vec![(headers, toolkit)]) }
     }
 
     /// What the C compiler sees in each release and library that `target` has.
@@ -98,7 +115,7 @@ impl Subject {
         });
         Vec::from_iter(all).into_par_iter().map(|(located, toolkit): (&Located, _)| {
             let names = view::names(toolkit.api(&located.library).unwrap(), located);
-            (toolkit.release, View::new(located, names))
+            (toolkit.release, View::new(self.project, located, names))
         })
     }
 

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use ctk_codegen::fetch::Located;
 use ctk_codegen::model::{Api, Constant, Item, Record, Value};
+use ctk_codegen::project::Project;
 use ctk_codegen::project::annotations::AnnotationSet;
-use ctk_testkit::stages::{self, PROJECT};
 
 use super::compiler::Compiler;
 use super::dwarf::{Id, Node};
@@ -76,10 +76,10 @@ pub struct Function {
 }
 
 impl<'a> View<'a> {
-    pub fn new(located: &'a Located, names: Names) -> Self {
-        let libraries = PROJECT.manifest.with_needs(std::slice::from_ref(&located.library));
-        let annotations = stages::annotations(&libraries);
-        let headers = &PROJECT.manifest.libraries[&located.library].headers;
+    pub fn new(project: &'a Project, located: &'a Located, names: Names) -> Self {
+        let libraries = project.manifest.with_needs(std::slice::from_ref(&located.library));
+        let annotations = project.annotations(&libraries).unwrap();
+        let headers = &project.manifest.libraries[&located.library].headers;
         let compiler = Compiler::new(located, headers);
         let text = Text::read(&compiler.preprocess(), located, headers);
 

@@ -5,6 +5,12 @@
 macro_rules! if_own_version {
     ($($code:tt)*) => { $($code)* };
 }
+macro_rules! if_struct_version {
+    ($($code:tt)*) => { $($code)* };
+}
+macro_rules! if_pieces {
+    ($($code:tt)*) => { $($code)* };
+}
 
 #[macro_use]
 #[path = "../../support/mod.rs"]

@@ -18,7 +18,7 @@ use crate::fetch::Fetcher;
 use crate::model::{Release, ReleaseSpec, Target};
 use crate::project::manifest::{CrateName, DocSource};
 use crate::project::{Home, Project};
-pub use summary::shown;
+pub use summary::{count, shown};
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]

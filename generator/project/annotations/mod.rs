@@ -75,6 +75,9 @@ pub struct Status {
     pub wrapper: Option<StatusWrapper>,
     /// The code that asks for a longer array.
     pub too_small: Option<String>,
+    /// Whether a code above zero is a warning, with which a call has still succeeded.
+    #[serde(default)]
+    pub positive_warnings: bool,
 }
 
 /// A struct that functions return in place of the bare status.

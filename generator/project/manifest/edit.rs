@@ -1,15 +1,15 @@
-//! Changes the releases in a manifest's text. Comments, order and line ends stay.
+//! Adds releases and libraries to a manifest's text. Comments, order and line ends stay.
 
 use anyhow::{Context, Result};
-use toml_edit::{Array, DocumentMut, Value};
+use toml_edit::{Array, DocumentMut, Item, Table, Value};
 
+use super::Version;
+use crate::common::files::BOM;
 use crate::model::Release;
 
 /// Adds each release to the list, or puts it in the place of another patch of it.
 pub fn with_releases(text: &str, releases: &[Release]) -> Result<String> {
-    let body = text.trim_start_matches('\u{feff}');
-    let bom = &text[..text.len() - body.len()];
-    let mut document: DocumentMut = body.replace("\r\n", "\n").parse()?;
+    let mut document = opened(text)?;
     let list = document.entry("releases").or_insert(toml_edit::value(Array::new()));
     let list = list.as_array_mut().context("`releases` is not a list")?;
     let before = list.to_string();
@@ -19,8 +19,40 @@ pub fn with_releases(text: &str, releases: &[Release]) -> Result<String> {
     if list.to_string() == before {
         return Ok(text.to_owned());
     }
-    let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    Ok(format!("{bom}{}", document.to_string().replace('\n', line_end)))
+    Ok(saved_as(text, &document.to_string()))
+}
+
+/// Appends the `tables` of a library and of its component, whose version each of `overrides` sets.
+/// It joins `default_libraries` too, as it would by itself if there were no such list.
+pub fn with_library(
+    text: &str,
+    name: &str,
+    tables: &str,
+    overrides: &[(Release, &Version)],
+) -> Result<String> {
+    let mut document = opened(text)?;
+    if let Some(list) = document.get_mut("default_libraries").and_then(Item::as_array_mut) {
+        insert(list, list.len(), name);
+    }
+    for (release, version) in overrides {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        let all = document.entry("overrides").or_insert(table.clone().into());
+        let all = all.as_table_like_mut().context("`overrides` is not a table")?;
+        all.entry(&release.to_string()).or_insert(table.into())[name] = version.to_string().into();
+    }
+    Ok(saved_as(text, &format!("{}\n\n{tables}", document.to_string().trim_end_matches('\n'))))
+}
+
+fn opened(text: &str) -> Result<DocumentMut> {
+    Ok(text.trim_start_matches(BOM).replace("\r\n", "\n").parse()?)
+}
+
+/// The `edited` text with the byte order mark and the line ends of the `original`.
+fn saved_as(original: &str, edited: &str) -> String {
+    let bom = &original[..original.len() - original.trim_start_matches(BOM).len()];
+    let line_end = if original.contains("\r\n") { "\r\n" } else { "\n" };
+    format!("{bom}{}", edited.replace('\n', line_end))
 }
 
 fn put(list: &mut Array, release: Release) {
@@ -36,14 +68,14 @@ fn put(list: &mut Array, release: Release) {
         Some(index) => drop(list.replace(index, release.to_string())),
         None => {
             let older = held.iter().rposition(|held| *held < Some(release));
-            insert(list, older.map_or(0, |index| index + 1), release);
+            insert(list, older.map_or(0, |index| index + 1), &release.to_string());
         }
     }
 }
 
 /// A comment that ends an entry's line is stored with whatever follows the entry, so it has to be
 /// handed to the new entry to stay on its line.
-fn insert(list: &mut Array, index: usize, release: Release) {
+fn insert(list: &mut Array, index: usize, entry: &str) {
     let text = |raw: Option<&toml_edit::RawString>| raw?.as_str().map(str::to_owned);
     let prefix = |value: &Value| text(value.decor().prefix()).unwrap_or_default();
     let indent = list.iter().find_map(|value| Some(prefix(value).rsplit_once('\n')?.1.to_owned()));
@@ -72,7 +104,7 @@ fn insert(list: &mut Array, index: usize, release: Release) {
         Some(next) => next.decor_mut().set_prefix(after),
         None => list.set_trailing(after),
     }
-    list.insert_formatted(index, Value::from(release.to_string()).decorated(before, ""));
+    list.insert_formatted(index, Value::from(entry).decorated(before, ""));
 }
 
 #[cfg(test)]

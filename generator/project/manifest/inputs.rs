@@ -1,7 +1,24 @@
 //! Tells which parts of a manifest decide what is parsed for a library.
 
-use super::Manifest;
+use std::path::Path;
+
+use wildmatch::WildMatch;
+
+use super::{Headers, Manifest};
 use crate::model::Release;
+
+impl Headers {
+    /// Those that are parsed for their own sake.
+    pub fn listed(&self) -> impl Iterator<Item = &String> {
+        self.required.iter().chain(&self.optional).chain(&self.linux)
+    }
+
+    /// Whether the file declares this library, and does not only lend it types.
+    pub fn is_owned(&self, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        self.owns.is_empty() || self.owns.iter().any(|it| WildMatch::new(it).matches(&name))
+    }
+}
 
 impl Manifest {
     /// The library, after those that it takes types from.

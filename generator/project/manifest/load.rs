@@ -1,5 +1,6 @@
 //! A library's `load` table: what the generated crate looks for at run time.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
 use serde::Deserialize;
@@ -14,7 +15,7 @@ pub struct Load {
     /// File names, best first.
     pub linux: PerMajor<Vec<String>>,
     pub windows: PerMajor<Vec<String>>,
-    /// Its folder under `nvidia/` in site-packages. One beside `nvidia/` starts with `../`.
+    /// Its package's folder under `nvidia/` in site-packages. One beside `nvidia/` starts with `../`.
     pub wheel_folder: PerMajor<String>,
     /// Its folder under a toolkit's root, if it is not with the other libraries.
     pub toolkit_folder: Option<String>,
@@ -22,6 +23,8 @@ pub struct Load {
     pub companions: PerMajor<Vec<String>>,
     /// Like `companions`, for files that it finds by itself in the folder that it was opened from.
     pub parts: PerMajor<Vec<String>>,
+    /// The files beside it that hold the rest of its functions, for both systems.
+    pub pieces: PerMajor<Vec<String>>,
     /// Variables that may name an installation of this library alone.
     pub homes: Vec<String>,
     /// Other folders that hold it, under a toolkit's root or a home. A name may have one `*`.
@@ -87,6 +90,17 @@ pub enum VersionProbe {
     Returned { function: String, weights: [NonZeroU16; 2] },
     /// A function that writes the three numbers to three `int *`.
     Triple(String),
+    /// A function that returns a pointer to the three numbers, as `int`.
+    Pointed(String),
+    /// A function that fills in a struct, and returns 0 on success. The struct has a weighted number
+    /// at `offset`. It starts as zeros, but for the 32-bit values that `preset` has by offset.
+    Filled {
+        function: String,
+        weights: [NonZeroU16; 2],
+        offset: u8,
+        #[serde(default)]
+        preset: BTreeMap<u8, u32>,
+    },
 }
 
 /// What shows the major release of a library that does not tell its release.

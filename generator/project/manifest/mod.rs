@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use crate::model::{Release, Target};
 pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
-pub use edit::with_releases;
+pub use edit::{with_library, with_releases};
 pub use identity::{CrateName, Identity};
 pub use library::{Headers, Library};
 pub use load::{Load, MajorClue, ReleaseProbe, VersionProbe};

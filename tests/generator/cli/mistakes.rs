@@ -109,7 +109,7 @@ fn the_built_in_manifest_earns_no_warning() {
             let entry = &PROJECT.manifest.libraries[library];
             if PROJECT.manifest.components[&entry.components[0]].wheel.contains_key(&release.major)
             {
-                let toolkits = [made_up(library, &release.to_string(), "linux", "")];
+                let toolkits = [made_up(library, &release.to_string(), "linux", "function f()")];
                 let history = History::new(&toolkits);
                 assert_eq!(
                     PROJECT.mistakes(

@@ -1,5 +1,6 @@
 //! Tests the extra libraries on NVIDIA's wheels, which take gigabytes.
 
+mod added;
 mod calls;
 mod gpu;
 mod proof;

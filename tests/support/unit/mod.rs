@@ -20,6 +20,7 @@ const SPEC: Spec = Spec {
     toolkit_folder: None,
     companions: &[],
     parts: &[],
+    pieces: &[],
     homes: &[],
     folders: &[],
     needs: &[],

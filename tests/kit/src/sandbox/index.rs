@@ -79,6 +79,18 @@ impl Sandbox {
         fields: &str,
         files: &[(&str, &str)],
     ) -> PathBuf {
+        let files = Vec::from_iter(files.iter().map(|(name, text)| (*name, text.as_bytes())));
+        self.publish_bytes(name, version, tag, fields, &files)
+    }
+
+    pub fn publish_bytes(
+        &self,
+        name: &str,
+        version: &str,
+        tag: &str,
+        fields: &str,
+        files: &[(&str, &[u8])],
+    ) -> PathBuf {
         let info = format!("{}-{version}.dist-info", name.replace('-', "_"));
         let own = [
             (
@@ -90,11 +102,11 @@ impl Sandbox {
         let path = self.wheel_path(name, version, tag);
         fs::create_dir_all(self.path("index")).unwrap();
         let mut zip = zip::ZipWriter::new(fs::File::create(&path).unwrap());
-        for (name, text) in
-            own.iter().map(|(name, text)| (&**name, &**text)).chain(files.iter().copied())
+        for (name, bytes) in
+            own.iter().map(|(name, text)| (&**name, text.as_bytes())).chain(files.iter().copied())
         {
             zip.start_file(name, SimpleFileOptions::default()).unwrap();
-            zip.write_all(text.as_bytes()).unwrap();
+            zip.write_all(bytes).unwrap();
         }
         zip.finish().unwrap();
         path

@@ -1,0 +1,69 @@
+//! `codegen add-library` writes a library's manifest entry and annotations, as far as its files tell.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueHint;
+
+use super::generate::{count, shown};
+use super::{Options, Outcome, print};
+use crate::common::files;
+use crate::infer::{self, Addition, Source, WheelSpec};
+use crate::project::{Home, Project};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// What to call its module and its feature
+    name: String,
+
+    /// The wheel that has it, as PKG or PKG==VERSION. May repeat, for each major release
+    #[arg(long, value_name = "PKG", required_unless_present = "folder")]
+    wheel: Vec<WheelSpec>,
+
+    /// The folder that it is installed in, or that of its headers
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "wheel")]
+    folder: Option<PathBuf>,
+}
+
+pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outcome> {
+    let home = Home::find(options.manifest.as_deref())?
+        .context("there is no project here to add it to; start one with `codegen init`")?;
+    let _held = home.hold()?;
+    let project = Project::open(Some(home.clone()))?;
+    let source = folder.map_or(Source::Wheels(wheel), Source::Folder);
+    let Addition { manifest, tables, annotations, functions, untold } =
+        infer::library(&project, &home, &mut options.fetcher(&project)?, &name, &source)?;
+
+    let mut report = format!("Added to {}:\n\n{tables}\n", shown(&home.manifest));
+    let folder = home.root.join("annotations");
+    let path = folder.join(format!("{name}.toml"));
+    match files::read(&path)? {
+        Some(own) if !files::same_text(&own, &annotations) => {
+            report += &format!("Kept {}. A new one would say:\n\n{annotations}\n", shown(&path));
+        }
+        _ if path.symlink_metadata().is_ok() => {}
+        _ => {
+            fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+            files::replace(&path, &annotations)?;
+            report += &format!("Wrote {}\n", shown(&path));
+        }
+    }
+    // This comes last, so that the same command finishes a run that stopped early.
+    files::replace(&home.manifest, &manifest)?;
+
+    if !untold.is_empty() {
+        report += "Left to you:\n";
+        report.extend(untold.iter().map(|it| format!("  - {it}\n")));
+    }
+    print(&format!(
+        "{report}{name} has {}. Run `codegen --all`, and turn on the feature `{name}`.\n\
+         No file tells handles, explanations of status codes, or the roles that give a `checked` module; \
+         add those to {}.\n",
+        count(functions, "function", "functions"),
+        shown(&path)
+    ))?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,110 @@
+//! Looks into a wheel or a folder that the manifest does not know yet.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::download::{self, Request};
+use super::pip::Outcome;
+use super::{Binary, Fetcher, Network, wheel};
+use crate::common::progress;
+use crate::model::{Release, Target};
+use crate::project::lock::{Lock, Pin, Wheel, WheelFile};
+use crate::project::manifest::{Manifest, Version, WheelName};
+
+/// One platform's file of a wheel.
+pub struct Examined {
+    pub version: Version,
+    pub bytes: u64,
+    /// The line with which it describes itself.
+    pub summary: String,
+    /// Its headers, in the cache.
+    pub include: PathBuf,
+    pub binaries: Vec<Binary>,
+}
+
+impl Fetcher<'_> {
+    /// Downloads the newest version that fits `bound`, such as `==1.2`, and keeps its headers, so
+    /// that generating need not download it again. If there is none, it gives the versions there are.
+    pub fn examine(
+        &mut self,
+        name: &WheelName,
+        bound: &str,
+        platform: Target,
+    ) -> Result<Result<Examined, Vec<String>>> {
+        ensure!(
+            self.network == Network::Allowed,
+            "the cache keeps only headers, so {name} has to be downloaded; run without --offline"
+        );
+        let cache = self.cache.clone();
+        let writer = cache.writer()?;
+        let (folder, wanted) = (writer.scratch()?, format!("{name}{bound}"));
+        progress::step(format_args!("Fetching {wanted} for {} with pip", platform.short_name()));
+        let on_download = |file: &str| progress::step(format_args!("  downloading {file}"));
+        if let Outcome::NotFound { versions, .. } =
+            self.pip()?.download(&[wanted], platform, folder.path(), &on_download)?
+        {
+            return Ok(Err(versions));
+        }
+        let version = Version::try_from(wheel::find(folder.path(), name)?.1)?;
+        let wheel = Wheel { name: name.clone(), version: version.clone() };
+        let file = WheelFile { wheel, platform };
+        let request = Request { sha256: self.sha256(&file), file: file.clone() };
+        let (path, sha256) = download::verified(&request, folder.path())?;
+        let read = || -> Result<Examined> {
+            let metadata = wheel::metadata(&path)?;
+            let summary = metadata.lines().find_map(|line| line.strip_prefix("Summary:"));
+            Ok(Examined {
+                version,
+                bytes: path.metadata()?.len(),
+                summary: summary.unwrap_or_default().to_owned(),
+                include: writer.add(&path, &sha256)?,
+                binaries: wheel::binaries(&path, folder.path())?,
+            })
+        };
+        let examined = read().with_context(|| format!("cannot use {file}"))?;
+        let mut learned = Lock::default();
+        learned.set_pin(&file, Pin::Sha256(sha256));
+        writer.remember(learned.clone())?;
+        self.lock.fill_from(learned);
+        Ok(Ok(examined))
+    }
+
+    /// The headers of one component, unless the release has none of it for the target.
+    pub fn component(
+        &mut self,
+        release: Release,
+        component: &str,
+        target: Target,
+    ) -> Result<Option<PathBuf>> {
+        if let Some(folder) = &self.manifest.components[component].folder {
+            return Ok(Some(folder.clone()));
+        }
+        let selection = self.manifest.select(&[], &[])?;
+        let Ok(file) = self.planner(release).file(component, target, &selection) else {
+            return Ok(None);
+        };
+        Ok(self.folders([file].into())?.into_values().next())
+    }
+
+    /// A fetcher for another manifest, with all that this one has learned.
+    pub fn with_manifest<'b>(&self, manifest: &'b Manifest) -> Fetcher<'b> {
+        Fetcher::new(manifest, self.lock.clone(), self.cache.clone(), self.network)
+    }
+}
+
+/// The shared libraries of an installation, as deep as `targets/<platform>/lib`.
+pub fn binaries_under(root: &Path) -> Vec<Binary> {
+    let entries = WalkDir::new(root).max_depth(4).sort_by_file_name().into_iter().flatten();
+    let read = |entry: walkdir::DirEntry| {
+        let path = entry.path();
+        if !Binary::is_named_so(entry.file_name().to_str()?) || !path.is_file() {
+            return None;
+        }
+        let name = path.strip_prefix(root).ok()?.to_str()?.replace('\\', "/");
+        Binary::read(name, &File::open(path).ok()?)
+    };
+    entries.filter_map(read).collect()
+}
