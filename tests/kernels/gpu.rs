@@ -1,11 +1,11 @@
 //! Generates the launchers that `programs/` uses, and builds that program for `scripts/gpu-test`.
 //! They hold cubins and candle's names, so none is committed.
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
 use ctk_testkit::package::Package;
-use ctk_testkit::{candle, exits, files, scratch, write};
+use ctk_testkit::{candle, exits, files, write};
 
 use crate::{FLAVORS, GOLDEN_NAMES, RELEASE, here, kernels, package};
 
@@ -68,5 +68,6 @@ fn the_gpu_program_passes_clippy() {
 #[ignore = "for scripts/gpu-test"]
 fn the_gpu_program_builds_on_request() {
     let program = prepared("kernels-gpu", "sm_75,sm_80,sm_90").build_optimized("main");
-    fs::copy(program, scratch("gpu").join("kernels")).unwrap();
+    let to = env::var_os("GPU_TEST_PROGRAM").expect("run scripts/gpu-test");
+    fs::copy(program, to).unwrap();
 }
