@@ -37,6 +37,8 @@ mod submodules;
 mod versions;
 mod view;
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -49,7 +51,7 @@ pub use package::Package;
 pub use prelude::Prelude;
 pub use status::{CodeRow, StatusPage};
 pub use submodules::{Contents, Names, Stream, Submodule};
-pub use versions::Mark;
+pub use versions::{Mark, Timeline};
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
@@ -58,6 +60,8 @@ pub struct Input<'a> {
     pub toolkits: &'a [Toolkit],
     /// Those, and every other release that is known.
     pub history: &'a History<'a>,
+    /// By library, from [`Timeline::of_each`].
+    pub timelines: HashMap<&'a str, Timeline<'a>>,
     pub doc_source: DocSource,
     pub flavor: Flavor,
     /// What the user asked for, where the models alone would not tell how to make the crate again.

@@ -3,7 +3,7 @@
 //! Only what reaches the machine code counts: not names, `const` or signs. Nor do added
 //! enumerators, added members of a union, or reserved space that was put to use.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_reserved;
 use super::{Enum, Item, Member, Names, RecordKind, Scalar, Scope, ScopedType, Signature, Type};
@@ -14,9 +14,11 @@ pub struct Fit<'a> {
     pub theirs: Scope<'a>,
     excuses: &'a dyn Excuses,
     /// The pairs of enums and records that are known to agree, with all that they lead to.
-    sound: HashSet<Key>,
+    sound: FxHashSet<Key>,
     /// Whether a name is the same sort of type on both sides. A few names make up most signatures.
-    alike: HashMap<&'a str, bool>,
+    alike: FxHashMap<&'a str, bool>,
+    /// Whether its layout and values agree too.
+    same: FxHashMap<&'a str, bool>,
 }
 
 /// What the headers cannot tell.
@@ -40,7 +42,8 @@ type Key = (*const Item, *const Item, bool);
 
 impl<'a> Fit<'a> {
     pub fn new(ours: Scope<'a>, theirs: Scope<'a>, excuses: &'a dyn Excuses) -> Self {
-        Self { ours, theirs, excuses, sound: HashSet::new(), alike: HashMap::new() }
+        let (sound, alike, same) = Default::default();
+        Self { ours, theirs, excuses, sound, alike, same }
     }
 
     /// Whether the signatures agree, whatever their structs and enums hold.
@@ -63,9 +66,25 @@ impl<'a> Fit<'a> {
 
     /// Whether the signatures agree, and the layouts and shared enumerators that they lead to.
     pub fn is_same(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
-        let found = in_signatures((self.ours, ours), (self.theirs, theirs)).and_then(named);
-        let Some(mut pending) = found else { return false };
-        let mut seen = HashSet::new();
+        (ours.same_as(theirs) && ours.types().all(|ty| self.is_plainly_same(ty)))
+            || in_signatures((self.ours, ours), (self.theirs, theirs))
+                .is_some_and(|pairs| self.agree(pairs))
+    }
+
+    /// Like [`Self::is_plainly_alike`], with all that the type leads to.
+    fn is_plainly_same(&mut self, ty: &'a Type) -> bool {
+        let ty @ Type::Named(name) = ty.pointee() else { return self.is_plainly_alike(ty) };
+        self.same.get(name.as_str()).copied().unwrap_or_else(|| {
+            let (ours, theirs) = (self.ours.of(ty), self.theirs.of(ty));
+            let is_same = self.agree(vec![Pair { ours, theirs, is_alone: true }]);
+            self.same.insert(name, is_same);
+            is_same
+        })
+    }
+
+    fn agree(&mut self, pairs: Vec<Pair<'a>>) -> bool {
+        let Some(mut pending) = named(pairs) else { return false };
+        let mut seen = FxHashSet::default();
         while let Some(pair) = pending.pop() {
             let (Some(a), Some(b)) = (pair.ours.item(), pair.theirs.item()) else { return false };
             let key = (&raw const *a, &raw const *b, pair.is_alone);
@@ -85,7 +104,7 @@ impl<'a> Fit<'a> {
 
     fn numbers_agree(&self, pair: Pair, ours: &Enum, theirs: &Enum) -> bool {
         let library = &pair.ours.scope.api.library;
-        let values: HashMap<_, _> =
+        let values: FxHashMap<_, _> =
             theirs.enumerators.iter().map(|it| (&it.name, it.value)).collect();
         let shared = ours.enumerators.iter().filter_map(|it| Some((it, *values.get(&it.name)?)));
         let mut shared = shared.peekable();
@@ -157,7 +176,7 @@ fn in_signatures<'a>(
 /// The enums and records that the types lead to without passing through one. `None` if two types
 /// on the way are not alike.
 fn named(mut pending: Vec<Pair>) -> Option<Vec<Pair>> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(Pair { ours: written, theirs, is_alone }) = pending.pop() {
         let (ours, theirs) = (written.resolve(), theirs.resolve());
         let inner =

@@ -3,6 +3,7 @@
 //! `parse` builds it, [`snapshot`] is its text form, and `lower` and `reports` read it. It holds
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
+mod counterparts;
 mod fit;
 mod floor;
 mod history;

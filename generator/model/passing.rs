@@ -1,15 +1,17 @@
 //! Tells how each struct is passed between a program of one release and a library of another, and
 //! so whether its size matters. The diff and the guards both judge by this.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::counterparts::Exports;
 use super::{Item, Member, Scope, ScopedType, Signature, Type};
 
 /// The structs that two releases of one library have in the same places, on one target.
 pub struct Passing<'a> {
-    structs: IndexMap<Names<'a>, Struct<'a>>,
+    structs: IndexMap<Names<'a>, Struct<'a>, FxBuildHasher>,
 }
 
 /// A struct may be renamed as it grows, so it has a name on each side.
@@ -64,16 +66,11 @@ type Pair<'a> = (ScopedType<'a>, ScopedType<'a>);
 
 impl<'a> Passing<'a> {
     pub fn between(ours: Scope<'a>, theirs: Scope<'a>) -> Self {
-        let mut passing = Self { structs: IndexMap::new() };
-        let by_symbol: HashMap<_, _> = (theirs.api.on(theirs.target))
-            .filter_map(|(_, item)| match item {
-                Item::Function(function) => Some((&function.symbol, function)),
-                _ => None,
-            })
-            .collect();
+        let mut passing = Self { structs: IndexMap::default() };
+        let mut exports = Exports::of(theirs);
         let anonymous = ours.anonymous_records();
         // Most parameters are a few handles and enums, which need be looked up only once.
-        let mut known = HashMap::new();
+        let mut known = FxHashMap::default();
         let mut may_lead_on = |ty: &'a Type| match ty.pointee() {
             Type::Void | Type::Scalar(_) => false,
             ty @ Type::Named(name) => *known.entry(name).or_insert_with(|| {
@@ -81,15 +78,11 @@ impl<'a> Passing<'a> {
             }),
             _ => true,
         };
-        for (name, item) in ours.api.on(ours.target) {
-            match (item, theirs.item(name)) {
+        for (name, item, namesake) in ours.namesakes(theirs) {
+            match (item, namesake) {
                 // Under a new symbol, the library keeps the old one for the old struct.
-                (Item::Function(our), namesake) => {
-                    let their = match namesake {
-                        Some(Item::Function(their)) if their.symbol == our.symbol => Some(their),
-                        _ => by_symbol.get(&our.symbol).copied(),
-                    };
-                    let Some(their) = their else { continue };
+                (Item::Function(our), _) if our.signature.types().any(&mut may_lead_on) => {
+                    let Some(their) = exports.find(&our.symbol, namesake) else { continue };
                     let types = in_signatures((ours, &our.signature), (theirs, &their.signature));
                     let types = types.filter(|((our, _), _)| may_lead_on(our.ty));
                     passing.follow(User::Function(name), types.collect());
@@ -131,7 +124,7 @@ impl<'a> Passing<'a> {
 
     /// Notes each struct that the types lead to without passing through another.
     fn follow(&mut self, user: User<'a>, mut pending: Vec<(Pair<'a>, Way)>) {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         while let Some(((ours, theirs), way)) = pending.pop() {
             let (ours, theirs) = (ours.resolve(), theirs.resolve());
             let inner = |a, b| (ours.beside(a), theirs.beside(b));
@@ -178,7 +171,7 @@ impl<'a> Passing<'a> {
 
     /// The functions that lead to these users.
     fn functions(&self, mut pending: Vec<User<'a>>) -> BTreeSet<&'a str> {
-        let (mut functions, mut seen) = (BTreeSet::new(), HashSet::new());
+        let (mut functions, mut seen) = (BTreeSet::new(), FxHashSet::default());
         while let Some(user) = pending.pop() {
             match user {
                 User::Function(name) => drop(functions.insert(name)),
@@ -192,7 +185,7 @@ impl<'a> Passing<'a> {
     }
 
     fn absorbers(&self, index: usize) -> Option<BTreeSet<&'a str>> {
-        let (mut absorbers, mut seen, mut pending) = (BTreeSet::new(), HashSet::new(), vec![index]);
+        let (mut absorbers, mut seen, mut pending) = (BTreeSet::new(), FxHashSet::default(), vec![index]);
         while let Some(index) = pending.pop() {
             let uses = &self.structs[index].uses;
             if uses.is_empty() {
@@ -224,7 +217,7 @@ fn in_signatures<'a>(
 /// The fields that both records have: under one name, or renamed in the same place.
 fn in_records<'a>([ours, theirs]: [Scope<'a>; 2], names: Names<'a>) -> Vec<(Pair<'a>, Way)> {
     let (a, b) = (ours.members(names.ours), theirs.members(names.theirs));
-    let by_name: HashMap<_, _> = b.iter().map(|member| (&member.field.name, member)).collect();
+    let by_name: FxHashMap<_, _> = b.iter().map(|member| (&member.field.name, member)).collect();
     let pairs = a.iter().filter_map(|our| {
         let is_renamed =
             |their: &&Member| their.offset == our.offset && their.field.ty.same_as(&our.field.ty);

@@ -1,7 +1,6 @@
 //! The loader's rule: what a name of one release may call in a library of another.
 
-use std::collections::HashMap;
-
+use super::counterparts::Exports;
 use super::{Fit, Function, Item};
 
 /// What holds for one symbol of a function, where that is more than "call it if it is exported".
@@ -27,22 +26,14 @@ pub enum Promise {
 
 impl<'a> Fit<'a> {
     pub fn reaches(&mut self, promise: Promise) -> Vec<Reach<'a>> {
-        let functions = |scope: super::Scope<'a>| {
-            scope.api.on(scope.target).filter_map(|(name, item)| match item {
-                Item::Function(function) => Some((name, function)),
-                _ => None,
-            })
-        };
-        let by_name: HashMap<_, _> = functions(self.theirs).collect();
-        let by_symbol: HashMap<_, _> = functions(self.theirs)
-            .flat_map(|(_, it)| it.symbols().map(move |symbol| (symbol, it)))
-            .collect();
+        let mut exports = Exports::of(self.theirs);
         let is_older = self.theirs.api.release < self.ours.api.release;
         let mut found = Vec::new();
-        for (name, ours) in functions(self.ours) {
-            let namesake = by_name.get(name).copied();
+        for (name, ours, theirs) in self.ours.namesakes(self.theirs) {
+            let Item::Function(ours) = ours else { continue };
+            let namesake = if let Some(Item::Function(it)) = theirs { Some(it) } else { None };
             for (symbol, is_per_thread) in ours.symbols().zip([false, true]) {
-                let declared = by_symbol.get(symbol);
+                let declared = exports.find(symbol, theirs);
                 let is_changed = match (declared, promise) {
                     (Some(it), Promise::Compatible) => {
                         !self.has_signature(&ours.signature, &it.signature)

@@ -3,9 +3,10 @@
 /// `CODES` is the table in the module's `status.rs`.
 macro_rules! impl_status {
     ($name:ident $values:tt) => {
-        impl_status!($name $values "`Ok` for success, and `Err` for any other value." self => self.0 == 0);
+        impl_status!($name $values "`Ok` for success, and `Err` for any other value." 1);
     };
-    ($name:ident $values:tt $result:literal $this:tt => $is_ok:expr) => {
+    // No code from 0 up to `$end` is an error.
+    ($name:ident $values:tt $result:literal $end:expr) => {
         impl_values!($name $values);
 
         impl $name {
@@ -24,8 +25,11 @@ macro_rules! impl_status {
 
             #[doc = $result]
             #[inline]
-            pub fn result($this) -> Result<(), Error> {
-                if $is_ok { Ok(()) } else { Err(Self::table().error(support::widened($this.0))) }
+            pub fn result(self) -> Result<(), Error> {
+                if crate::forward::Status::succeeded(self) {
+                    return Ok(());
+                }
+                Err(Self::table().error(support::widened(self.0)))
             }
 
             /// The name in the header, or `None` for a code newer than these bindings.
@@ -66,8 +70,8 @@ macro_rules! impl_status {
             }
 
             #[inline]
-            fn succeeded($this) -> bool {
-                $is_ok
+            fn succeeded(self) -> bool {
+                (self.0 as u64) < $end
             }
 
             #[cold]
@@ -101,7 +105,7 @@ macro_rules! impl_status_with_warnings {
     ($name:ident $values:tt) => {
         impl_status!(
             $name $values "`Ok` for success and for [a warning](Self::is_warning), and `Err` for an error."
-            self => self.0 == 0 || self.is_warning()
+            Self::LIBRARY_NOT_LOADED.0 as u64
         );
 
         impl $name {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::doxygen;
 use crate::lower::rules::{Effect, Rule};
 use crate::lower::{Input, Mark, Symbol};
-use crate::model::{Api, Toolkit};
+use crate::model::Api;
 
 pub struct Dates<'a> {
     pub input: &'a Input<'a>,
@@ -26,7 +26,7 @@ impl<'a> Dates<'a> {
         if !self.input.is_independent(self.library) {
             return self.input.history.since(self.library, name).map(Mark::Release);
         }
-        self.marks().filter(|(_, api)| api.items.contains_key(name)).map(|(mark, _)| mark).min()
+        self.input.timeline(self.library).first_version(|api| api.items.contains_key(name))
     }
 
     /// The first release of each name in an enum, whatever number it had there.
@@ -34,8 +34,7 @@ impl<'a> Dates<'a> {
         let mut first = HashMap::new();
         for (mark, api) in self.marks() {
             for (name, _) in api.enum_values(enumeration) {
-                let known = first.entry(name).or_insert(mark);
-                *known = mark.min(*known);
+                first.entry(name).or_insert(mark);
             }
         }
         first
@@ -46,7 +45,7 @@ impl<'a> Dates<'a> {
         let first = self.of_item(name).map_or(symbol.since, |it| it.min(symbol.since));
         // An extra library's oldest snapshot is its oldest module, which is not worth a line on
         // thousands of pages.
-        let is_told = !self.input.manifest.is_extra(self.library);
+        let is_told = !self.input.timeline(self.library).is_extra;
         let or_earlier = is_told.then(|| format!("Added in {} or earlier.", self.named(first)));
         let Symbol { name: called, since, rules } = symbol;
         let is_other =
@@ -62,7 +61,7 @@ impl<'a> Dates<'a> {
 
     /// What an item is at least as old as, if it has no date.
     pub fn oldest(&self) -> Option<String> {
-        self.marks().map(|(mark, _)| mark).min().map(|mark| self.named(mark))
+        self.marks().next().map(|(mark, _)| self.named(mark))
     }
 
     /// The snapshots skip most versions of an independent library.
@@ -77,13 +76,7 @@ impl<'a> Dates<'a> {
         }
     }
 
-    /// What differs between two releases of an independent library is not CUDA's doing.
     fn marks(&self) -> impl Iterator<Item = (Mark, &'a Api)> {
-        let (input, library) = (self.input, self.library);
-        let mark = move |toolkit: &Toolkit| match input.is_independent(library) {
-            true => input.version(toolkit, library).map(Mark::Version),
-            false => Some(Mark::Release(toolkit.release.minor_release())),
-        };
-        input.history.of(library).filter_map(move |(toolkit, api)| Some((mark(toolkit)?, api)))
+        self.input.timeline(self.library).marks.iter().copied()
     }
 }

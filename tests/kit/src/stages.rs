@@ -196,6 +196,7 @@ impl Inputs {
             annotations,
             toolkits,
             history,
+            timelines: lower::Timeline::of_each(manifest, history),
             doc_source: *text,
             flavor,
             selection: None,
