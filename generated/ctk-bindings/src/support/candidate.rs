@@ -74,9 +74,12 @@ impl Search<'_> {
         // The system opened it without our help, or it opens some of them only later.
         self.load_needs(Some(&path));
         self.load_companions(&path);
-        super::turn::precede_destructors();
         let (spec, release) = (self.spec, AtomicU32::new(pack(told)));
-        let loaded = Loaded { spec, handle, path, release, version: OnceLock::new() };
+        let loaded = Loaded { spec, handle, path, release, version: OnceLock::new(), pieces: &[] };
+        if_pieces! {
+            let loaded = super::pieces::open(loaded);
+        }
+        super::turn::precede_destructors();
         crossing::note_loaded(self.library, &loaded);
         // This comes last, since other threads call the library as soon as it is set.
         let _ = self.library.loaded.set(loaded);

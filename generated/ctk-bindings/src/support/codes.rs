@@ -41,7 +41,7 @@ pub(crate) static LOADER_CODES: [Code; 3] = [
     Code {
         value: LAYOUT_MISMATCH as i64,
         name: "LAYOUT_MISMATCH",
-        explanation: "The loaded library expects a struct of another size, so the call was not made.",
+        explanation: "The loaded library expects other arguments, or a struct of another size, so the call was not made.",
         hint: "Call the function through the module of the library's own release, or load the \
                library that this module was made from. `LIBRARY.release()` and \
                `LIBRARY.version()` tell which is loaded.",

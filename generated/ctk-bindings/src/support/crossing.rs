@@ -93,6 +93,7 @@ impl Search<'_> {
     }
 
     /// Why a file of another major than the module's will not do. `told` is its own word.
+    #[allow(unused_mut, unused_variables, reason = "with no library that has its own version")]
     pub(super) fn objection_across(
         &self,
         told: Option<Release>,

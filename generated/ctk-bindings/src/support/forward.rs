@@ -15,13 +15,26 @@ pub(crate) trait Status: Copy {
 }
 
 /// Holds a function's address. The arguments are its name, its symbol where that is another, the
-/// first release known to have that symbol, and any limits on the installed library.
+/// first release known to have that symbol, and its rules, if it has any.
 macro_rules! symbol {
-    ($name:ident, $since:literal $(, $limit:ident $arguments:tt)*) => {
-        pub static $name: Symbol = new_symbol(stringify!($name), "", $since)$(.$limit $arguments)*;
+    ($name:ident, $since:literal) => {
+        pub static $name: Symbol = new_symbol(stringify!($name), "", $since);
     };
-    ($name:ident = $symbol:literal, $since:literal $(, $limit:ident $arguments:tt)*) => {
-        pub static $name: Symbol = new_symbol(stringify!($name), $symbol, $since)$(.$limit $arguments)*;
+    ($name:ident = $symbol:literal, $since:literal) => {
+        pub static $name: Symbol = new_symbol(stringify!($name), $symbol, $since);
+    };
+    ($name:ident $(= $symbol:literal)?, $since:literal $(, $rule:ident($from:tt, $before:tt $(, $other:literal)*))+) => {
+        pub static $name: Symbol = new_symbol(stringify!($name), concat!($($symbol)?), $since)
+            .ruled(&[$(crate::support::Rule::$rule(&$from, &$before $(, $other)*)),+]);
+    };
+}
+
+/// Rustdoc would give each a page that says nothing, and a place in every search.
+#[cfg(doc)]
+macro_rules! symbol {
+    ($name:ident $($rest:tt)*) => {
+        #[doc(hidden)]
+        pub static $name: Symbol = new_symbol("", "", "");
     };
 }
 

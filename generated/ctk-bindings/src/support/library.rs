@@ -53,6 +53,22 @@ pub(super) struct Loaded {
     /// As [`pack`] writes it.
     pub release: AtomicU32,
     pub version: OnceLock<Version>,
+    /// Each of the spec's, or why it did not load.
+    pub pieces: &'static [Result<Handle, String>],
+}
+
+impl Loaded {
+    /// Null if none of its files has the symbol.
+    #[allow(clippy::let_and_return)]
+    pub(super) fn symbol(&self, name: &str) -> *mut c_void {
+        let address = self.handle.symbol(name);
+        if_pieces! {
+            if address.is_null() {
+                return super::pieces::symbol(self, name);
+            }
+        }
+        address
+    }
 }
 
 /// Zero stands for a release that is not known yet.
@@ -147,7 +163,7 @@ impl Library {
     /// If the library does not load, or lacks the name.
     pub fn variable(&'static self, name: &str) -> Result<NonNull<c_void>, Error> {
         let Some(loaded) = self.get() else { return Err(self.failure(LIBRARY_NOT_LOADED)) };
-        NonNull::new(loaded.handle.symbol(name)).ok_or(self.failure(super::SYMBOL_NOT_FOUND))
+        NonNull::new(loaded.symbol(name)).ok_or(self.failure(super::SYMBOL_NOT_FOUND))
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod forward;
 
 mod attempts;
 pub(crate) mod bits;
+mod builds;
 mod calls;
 mod candidate;
 mod codes;
@@ -25,6 +26,7 @@ mod library;
 mod major;
 mod places;
 mod release;
+mod rule;
 mod search;
 mod spec;
 mod status;
@@ -35,6 +37,12 @@ mod version;
 
 if_own_version! {
     mod telling;
+}
+if_struct_version! {
+    mod struct_version;
+}
+if_pieces! {
+    mod pieces;
 }
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -52,6 +60,7 @@ pub(crate) use includes::Includes;
 pub use library::Library;
 pub(crate) use major::Clue;
 pub(crate) use release::Probe;
+pub(crate) use rule::Rule;
 pub(crate) use spec::Spec;
 pub(crate) use status::{StatusCode, StatusTable, held_by, narrowed, widened};
 pub use symbol::Symbol;

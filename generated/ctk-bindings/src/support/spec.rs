@@ -21,6 +21,8 @@ pub(crate) struct Spec {
     pub companions: &'static [&'static str],
     /// Like `companions`, for files that it finds by itself in the folder that it was opened from.
     pub parts: &'static [&'static str],
+    /// The files beside it that hold the rest of its functions, on this platform.
+    pub pieces: &'static [&'static str],
     /// Variables that may name an installation of this library alone.
     pub homes: &'static [&'static str],
     /// Other folders that hold it, under a toolkit's root or a home. A name may have one `*`.

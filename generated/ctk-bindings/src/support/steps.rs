@@ -79,6 +79,10 @@ impl Search<'_> {
             }
             for site in &sites {
                 if let Some(root) = places::wheel(self.spec, site) {
+                    // Some wheels have no `lib`.
+                    if root.is_absolute() && self.files_in(&root, name)? {
+                        continue;
+                    }
                     self.toolkit(&root, name)?;
                 }
             }

@@ -7,6 +7,9 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use super::builds::{self, Suspicion};
+use super::library::Loaded;
+use super::rule::{Effect, Rule};
 use super::turn::{self, Turn};
 use super::{Error, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND};
 
@@ -20,25 +23,12 @@ pub struct Symbol {
     /// Empty if it is the name.
     symbol: &'static str,
     since: &'static str,
-    /// The first release whose structs have this module's sizes, and the first where they have not.
-    /// For a library that cannot tell its release, they are versions of its own.
-    from: Mark,
-    before: Mark,
+    /// Those of older libraries come first.
+    rules: &'static [Rule],
 }
 
 // SAFETY: every field is `Sync`. Saying so spares rustc a proof of it for each static.
 unsafe impl Sync for Symbol where Library: Sync {}
-
-/// A release or a version as one number. Padding, as in an `Option`, makes a static slower to compile.
-type Mark = u64;
-
-// No limit.
-const OLDEST: Mark = 0;
-const NEWEST: Mark = Mark::MAX;
-
-const fn mark(major: u16, minor: u16, patch: u16) -> Mark {
-    (major as Mark) << 32 | (minor as Mark) << 16 | patch as Mark
-}
 
 impl Symbol {
     pub(crate) const fn new(
@@ -48,18 +38,11 @@ impl Symbol {
         since: &'static str,
     ) -> Self {
         let address = AtomicPtr::new(std::ptr::null_mut());
-        Self { address, library, name, symbol, since, from: OLDEST, before: NEWEST }
+        Self { address, library, name, symbol, since, rules: &[] }
     }
 
-    /// Refuses a library older than this.
-    pub(crate) const fn layout_from(mut self, major: u16, minor: u16, patch: u16) -> Self {
-        self.from = mark(major, minor, patch);
-        self
-    }
-
-    /// Refuses a library as new as this, or newer.
-    pub(crate) const fn layout_before(mut self, major: u16, minor: u16, patch: u16) -> Self {
-        self.before = mark(major, minor, patch);
+    pub(crate) const fn ruled(mut self, rules: &'static [Rule]) -> Self {
+        self.rules = rules;
         self
     }
 
@@ -69,6 +52,8 @@ impl Symbol {
     }
 
     /// The name that the library exports it under, such as `cuCtxCreate_v4`.
+    ///
+    /// A library of another release may serve the function under another.
     pub const fn symbol(&self) -> &'static str {
         if self.symbol.is_empty() { self.name } else { self.symbol }
     }
@@ -82,7 +67,7 @@ impl Symbol {
     ///
     /// # Errors
     ///
-    /// If the library cannot be loaded, lacks the symbol, or expects structs of another size.
+    /// If the library cannot be loaded, lacks the symbol, or expects other arguments.
     pub fn load(&'static self) -> Result<(), Error> {
         match self.resolve() {
             Ok(_) => Ok(()),
@@ -110,14 +95,26 @@ impl Symbol {
     #[inline(never)]
     fn resolve(&'static self) -> Result<*mut c_void, u32> {
         let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
-        let address = loaded.handle.symbol(self.symbol());
-        if address.is_null() {
-            return Err(SYMBOL_NOT_FOUND);
-        }
-        if !self.fits() {
-            return Err(LAYOUT_MISMATCH);
-        }
+        let address = match builds::suspect(self.rules, loaded) {
+            None => self.look_up(loaded)?,
+            // Nothing is kept until the library tells its build. The other symbol is safe in all.
+            Some(Suspicion { build: None, instead }) => {
+                return if instead.is_null() { self.look_up(loaded) } else { Ok(instead) };
+            }
+            Some(Suspicion { instead, .. }) if instead.is_null() => return Err(LAYOUT_MISMATCH),
+            Some(Suspicion { instead, .. }) => instead,
+        };
         self.address.store(address, Ordering::Release);
+        Ok(address)
+    }
+
+    fn look_up(&self, loaded: &Loaded) -> Result<*mut c_void, u32> {
+        let mut address = loaded.symbol(self.symbol());
+        if address.is_null() || self.refusal().is_some() {
+            let code = if address.is_null() { SYMBOL_NOT_FOUND } else { LAYOUT_MISMATCH };
+            let Some(other) = self.fallback(loaded) else { return Err(code) };
+            address = other;
+        }
         Ok(address)
     }
 
@@ -151,26 +148,32 @@ impl Symbol {
         Err(Error::refused(self, refusal))
     }
 
-    fn fits(&self) -> bool {
-        if self.from == OLDEST && self.before == NEWEST {
-            return true;
-        }
-        if_own_version! {
-            if self.goes_by_version() {
-                let Some(it) = self.library.version() else { return true };
-                return (self.from..self.before).contains(&mark(it.major, it.minor, it.patch));
+    fn refusal(&self) -> Option<&'static Rule> {
+        for rule in self.rules {
+            if matches!(rule.effect, Effect::Resized | Effect::Changed)
+                && rule.holds_for(self.library)
+            {
+                return Some(rule);
             }
         }
-        // A library that does not tell its release could be on either side of the change.
-        let Some((major, minor)) = self.library.release() else { return false };
-        let release = mark(major, minor, 0);
-        release >= self.from && release < self.before
+        None
     }
 
-    if_own_version! {
-        fn goes_by_version(&self) -> bool {
-            matches!(self.library.spec.probe, super::Probe::None)
+    /// The newest comes first, since a library that tells no release exports the older ones too.
+    fn fallback(&self, loaded: &Loaded) -> Option<*mut c_void> {
+        let mut rules = self.rules;
+        while let [older @ .., rule] = rules {
+            if let Effect::Instead(symbol, _) = rule.effect
+                && rule.holds_for(self.library)
+            {
+                let address = loaded.symbol(symbol);
+                if !address.is_null() {
+                    return Some(address);
+                }
+            }
+            rules = older;
         }
+        None
     }
 
     #[cold]
@@ -182,34 +185,29 @@ impl Symbol {
     pub(super) fn explain(&self, code: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (library, symbol, since) = (self.library, self.symbol(), self.since);
         if code == SYMBOL_NOT_FOUND {
-            return write!(
+            write!(
                 f,
                 "{library} does not export {symbol}; the first release known to have it is {since}"
+            )?;
+            if_pieces! {
+                super::pieces::explain(library, f)?;
+            }
+            return Ok(());
+        }
+        if let Some(loaded) = library.loaded.get()
+            && let Some(Suspicion { build: Some([a, b, c]), .. }) =
+                builds::suspect(self.rules, loaded)
+        {
+            return write!(
+                f,
+                "{library} is version {a}.{b}.{c}, in which this function's struct has another \
+                 size than in the rest of its release; update it"
             );
         }
-        if_own_version! {
-            if let (true, Some(version)) = (self.goes_by_version(), library.version()) {
-                write!(f, "{library} is version {version}")?;
-                f.write_str(", and this module's structs have the sizes of versions")?;
-                for (word, it) in [("from", self.from), ("before", self.before)] {
-                    if it != OLDEST && it != NEWEST {
-                        write!(f, " {word} {}.{}.{}", it >> 32, (it >> 16) as u16, it as u16)?;
-                    }
-                }
-                return Ok(());
-            }
-        }
-        match library.release() {
-            Some((major, minor)) => write!(f, "{library} is of CUDA {major}.{minor}")?,
-            None => write!(f, "{library} does not tell its release")?,
-        }
-        f.write_str(", and this module's structs have the sizes of releases")?;
-        if self.from != OLDEST {
-            write!(f, " from {}.{}", (self.from >> 32) as u16, (self.from >> 16) as u16)?;
-        }
-        match self.before {
-            NEWEST => Ok(()),
-            it => write!(f, " before {}.{}", (it >> 32) as u16, (it >> 16) as u16),
+        match self.refusal() {
+            Some(rule) => rule.explain(library, f),
+            // NVML tells its release once it is initialised.
+            None => write!(f, "{library} did not tell its release"),
         }
     }
 }

@@ -29,11 +29,16 @@ pub(super) fn ask(teller: &Teller, handle: &Handle) -> Option<Version> {
     type Number = unsafe extern "C" fn(Out) -> c_int;
     type Returned = unsafe extern "C" fn() -> usize;
     type Triple = unsafe extern "C" fn(Out, Out, Out);
+    if_struct_version! {
+        if let Some(told) = super::struct_version::ask(teller, handle) {
+            return Some(told);
+        }
+    }
     let (mut a, mut b, mut c) = (0, 0, 0);
     // SAFETY: the manifest names a function of each signature.
     let status = unsafe {
         match *teller {
-            Teller::None => return None,
+            Teller::None | Teller::Pointed(_) | Teller::Filled(..) => return None,
             Teller::Property(name) => {
                 let get = transmute::<*mut c_void, Option<Property>>(handle.symbol(name))?;
                 get(0, &mut a) | get(1, &mut b) | get(2, &mut c)
@@ -53,9 +58,14 @@ pub(super) fn ask(teller: &Teller, handle: &Handle) -> Option<Version> {
         }
     };
     if let Teller::Number(_, [major, minor]) | Teller::Returned(_, [major, minor]) = *teller {
+        // Its weights are those of another major version.
+        if a < major {
+            return None;
+        }
         (a, b, c) = (a / major, a % major / minor, a % minor);
     }
-    if status == 0 && a > 0 { Some(Version::new(a as u16, b as u16, c as u16)) } else { None }
+    let is_told = status == 0 && (a | b | c) > 0;
+    if is_told { Some(Version::new(a as u16, b as u16, c as u16)) } else { None }
 }
 
 /// Why the file is not of the major version that the crate was made from, if anything shows that.

@@ -42,4 +42,9 @@ pub(crate) enum Teller {
     Returned(&'static str, [c_int; 2]),
     /// A function without a result writes the three numbers.
     Triple(&'static str),
+    /// A function returns a pointer to the three numbers.
+    Pointed(&'static str),
+    /// A function fills in a struct, which has one weighted number at this offset. The struct starts
+    /// as zeros, but for the values at the listed offsets.
+    Filled(&'static str, [c_int; 2], u8, &'static [(u8, u32)]),
 }

@@ -82,6 +82,29 @@ macro_rules! length {
     };
 }
 
+/// Returns an error if a `$field` holds one of the numbers, and the library is of a release in which
+/// that is not the constant that it is here.
+macro_rules! renumbered {
+    (
+        $name:ident, $each:expr, $field:ident;
+        $($id:ident = $number:literal $([$($from:literal),*]..[$($before:literal),*])+;)+
+    ) => {
+        for it in $each {
+            let (why, refusals): (_, &[_]) = match it.$field as i64 {
+                $($number => (
+                    concat!(
+                        "`", stringify!($id), "` is ", $number, " in this module, but not in the \
+                         release of the loaded library; take it from that release's module"
+                    ),
+                    const { &[$(crate::support::Rule::changed(&[$($from),*], &[$($before),*])),+] },
+                ),)+
+                _ => continue,
+            };
+            symbols::$name.vet_id(refusals, why)?;
+        }
+    };
+}
+
 /// An array of `$count` elements. Returns it at once if it is empty, which libraries refuse to fill.
 macro_rules! filled {
     ($name:ident, $count:ident, $value:expr) => {

@@ -52,3 +52,11 @@ macro_rules! impl_newtype {
         }
     };
 }
+
+/// Shows on a module's page what these releases defined, and no later one changed.
+#[cfg(doc)]
+macro_rules! inherited {
+    ($file:literal $($release:ident)+) => {
+        $(include!(concat!("../../inherited/", stringify!($release), "/", $file));)+
+    };
+}

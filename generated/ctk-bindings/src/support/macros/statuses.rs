@@ -5,6 +5,10 @@
 /// `CODES` is the table in the module's `status.rs`.
 macro_rules! impl_status {
     ($name:ident $values:tt) => {
+        impl_status!($name $values "`Ok` for success, and `Err` for any other value." 1);
+    };
+    // No code from 0 up to `$end` is an error.
+    ($name:ident $values:tt $result:literal $end:expr) => {
         impl_values!($name $values);
 
         impl $name {
@@ -21,10 +25,13 @@ macro_rules! impl_status {
                 &CODES
             }
 
-            /// `Ok` for success, and `Err` for any other value.
+            #[doc = $result]
             #[inline]
             pub fn result(self) -> Result<(), Error> {
-                if self.0 == 0 { Ok(()) } else { Err(Self::table().error(support::widened(self.0))) }
+                if crate::forward::Status::succeeded(self) {
+                    return Ok(());
+                }
+                Err(Self::table().error(support::widened(self.0)))
             }
 
             /// The name in the header, or `None` for a code newer than these bindings.
@@ -66,7 +73,7 @@ macro_rules! impl_status {
 
             #[inline]
             fn succeeded(self) -> bool {
-                self.0 == 0
+                (self.0 as u64) < $end
             }
 
             #[cold]
@@ -90,6 +97,24 @@ macro_rules! impl_status {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 CODES.display(support::widened(self.0), f)
+            }
+        }
+    };
+}
+
+/// For a status whose errors are below zero. The loader's codes are above it, yet no warnings.
+macro_rules! impl_status_with_warnings {
+    ($name:ident $values:tt) => {
+        impl_status!(
+            $name $values "`Ok` for success and for [a warning](Self::is_warning), and `Err` for an error."
+            Self::LIBRARY_NOT_LOADED.0 as u64
+        );
+
+        impl $name {
+            /// Whether the call did not fail, and yet has something to remark.
+            #[inline]
+            pub const fn is_warning(self) -> bool {
+                0 < self.0 && self.0 < Self::LIBRARY_NOT_LOADED.0
             }
         }
     };

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUBLASXT_ROUTINE_MAX, CUBLAS_VERSION, CUBLAS_VER_BUILD, CUBLAS_VER_MAJOR,
     CUBLAS_VER_MINOR, CUBLAS_VER_PATCH, __half, __half_raw, __nv_bfloat16,
@@ -14,5 +14,5 @@ pub use super::{
     cudaDataType, cudaDataType_t, cudaStream_t, double2, float2, libraryPropertyType,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUBLASLT_CLUSTER_SHAPE_END, CUBLASLT_MATMUL_INNER_SHAPE_END,
     CUBLASLT_MATMUL_MATRIX_SCALE_END, CUBLASLT_MATMUL_STAGES_END,
@@ -36,5 +36,5 @@ pub use super::{
     cublasStatus_t, cudaDataType, cudaDataType_t, cudaStream_t, libraryPropertyType,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

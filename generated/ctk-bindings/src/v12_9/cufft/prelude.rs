@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_XT_DESCRIPTOR_VERSION, CUFFT_COMPATIBILITY_DEFAULT, CUFFT_FORWARD,
     CUFFT_INVERSE, CUFFT_VERSION, CUFFT_VER_BUILD, CUFFT_VER_MAJOR, CUFFT_VER_MINOR,
@@ -19,5 +19,5 @@ pub use super::{
     cufftXtWorkAreaPolicy, double2, float2, libFormat, libraryPropertyType,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -80,7 +80,9 @@ impl_enum!(CUfileDriverStatusFlags_t {
     CU_FILE_SCALEFLUX_CSD_SUPPORTED = 7,
     CU_FILE_NVMESH_SUPPORTED = 8,
     CU_FILE_BEEGFS_SUPPORTED = 9,
+    /// Added in CUDA 12.8.
     CU_FILE_NVME_P2P_SUPPORTED = 11,
+    /// Added in CUDA 12.9.
     CU_FILE_SCATEFS_SUPPORTED = 12,
 });
 

@@ -4,7 +4,7 @@
 ///
 /// `CUfileError_t cuFileBatchIOCancel(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIOCancel`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError_t {
     forward!(cuFileBatchIOCancel(batch_idp))
@@ -14,7 +14,7 @@ pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError
 ///
 /// `void cuFileBatchIODestroy(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIODestroy`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     try_forward!(cuFileBatchIODestroy(batch_idp))
@@ -24,7 +24,7 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 ///
 /// `CUfileError_t cuFileBatchIOGetStatus(CUfileBatchHandle_t batch_idp, unsigned int min_nr, unsigned int *nr, CUfileIOEvents_t *iocbp, timespec *timeout)`
 ///
-/// Calls the symbol `cuFileBatchIOGetStatus`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
     batch_idp: CUfileBatchHandle_t, min_nr: c_uint, nr: *mut c_uint, iocbp: *mut CUfileIOEvents_t,
@@ -37,7 +37,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 ///
 /// `CUfileError_t cuFileBatchIOSetUp(CUfileBatchHandle_t *batch_idp, unsigned int nr)`
 ///
-/// Calls the symbol `cuFileBatchIOSetUp`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: c_uint) -> CUfileError_t {
     forward!(cuFileBatchIOSetUp(batch_idp, nr))
@@ -47,7 +47,7 @@ pub unsafe fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: c_uint
 ///
 /// `CUfileError_t cuFileBatchIOSubmit(CUfileBatchHandle_t batch_idp, unsigned int nr, CUfileIOParams_t *iocbp, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileBatchIOSubmit`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
     batch_idp: CUfileBatchHandle_t, nr: c_uint, iocbp: *mut CUfileIOParams_t, flags: c_uint,
@@ -59,9 +59,9 @@ pub unsafe fn cuFileBatchIOSubmit(
 ///
 /// `CUfileError_t cuFileBufDeregister(const void *bufPtr_base)`
 ///
-/// Calls the symbol `cuFileBufDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
@@ -73,9 +73,9 @@ pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileBufRegister(const void *bufPtr_base, size_t length, int flags)`
 ///
-/// Calls the symbol `cuFileBufRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_NVFS_DRIVER_ERROR`](CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_MEMORY_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED), [`CU_FILE_GPU_MEMORY_PINNING_FAILED`](CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED`], [`CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED`].
 ///
 /// **See also** [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
@@ -89,11 +89,12 @@ pub unsafe fn cuFileBufRegister(
 ///
 /// `CUfileError_t cuFileDriverClose(void)`
 ///
-/// Calls the symbol `cuFileDriverClose_v2`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier. Calls the symbol `cuFileDriverClose_v2`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_CLOSING`](CUfileOpError::CU_FILE_DRIVER_CLOSING).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_CLOSING`].
 ///
 /// **See also** [`cuFileDriverOpen`].
+#[doc(alias = "cuFileDriverClose_v2")]
 #[inline]
 pub unsafe fn cuFileDriverClose() -> CUfileError_t {
     forward!(cuFileDriverClose())
@@ -103,9 +104,9 @@ pub unsafe fn cuFileDriverClose() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileDriverGetProperties(CUfileDrvProps_t *props)`
 ///
-/// Calls the symbol `cuFileDriverGetProperties`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`].
 ///
 /// **See also** [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
@@ -117,9 +118,9 @@ pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileE
 ///
 /// `CUfileError_t cuFileDriverOpen(void)`
 ///
-/// Calls the symbol `cuFileDriverOpen`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`].
 ///
 /// **See also** [`cuFileDriverClose`].
 #[inline]
@@ -131,9 +132,9 @@ pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileDriverSetMaxCacheSize(size_t max_cache_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxCacheSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -145,9 +146,9 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_
 ///
 /// `CUfileError_t cuFileDriverSetMaxDirectIOSize(size_t max_direct_io_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -159,9 +160,9 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> CUfil
 ///
 /// `CUfileError_t cuFileDriverSetMaxPinnedMemSize(size_t max_pinned_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -173,9 +174,9 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileE
 ///
 /// `CUfileError_t cuFileDriverSetPollMode(bool poll, size_t poll_threshold_size)`
 ///
-/// Calls the symbol `cuFileDriverSetPollMode`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -187,7 +188,7 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 ///
 /// `CUfileError_t cuFileGetParameterBool(CUFileBoolConfigParameter_t param, bool *value)`
 ///
-/// Calls the symbol `cuFileGetParameterBool`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(
     param: CUFileBoolConfigParameter_t, value: *mut bool,
@@ -199,9 +200,9 @@ pub unsafe fn cuFileGetParameterBool(
 ///
 /// `CUfileError_t cuFileGetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t *value)`
 ///
-/// Calls the symbol `cuFileGetParameterSizeT`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: *mut usize,
@@ -213,7 +214,7 @@ pub unsafe fn cuFileGetParameterSizeT(
 ///
 /// `CUfileError_t cuFileGetParameterString(CUFileStringConfigParameter_t param, char *desc_str, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterString`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: *mut c_char, len: c_int,
@@ -225,9 +226,9 @@ pub unsafe fn cuFileGetParameterString(
 ///
 /// `CUfileError_t cuFileGetVersion(int *version)`
 ///
-/// Calls the symbol `cuFileGetVersion`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_VERSION_READ_ERROR`](CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR`].
 #[inline]
 pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
     forward!(cuFileGetVersion(version))
@@ -237,7 +238,7 @@ pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
 ///
 /// `void cuFileHandleDeregister(CUfileHandle_t fh)`
 ///
-/// Calls the symbol `cuFileHandleDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileHandleRegister`].
 #[inline]
@@ -249,9 +250,9 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
 ///
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_IO_NOT_SUPPORTED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG`], [`CUfileOpError::CU_FILE_INVALID_FILE_TYPE`], [`CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED`].
 ///
 /// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
@@ -265,7 +266,7 @@ pub unsafe fn cuFileHandleRegister(
 ///
 /// `ssize_t cuFileRead(CUfileHandle_t fh, void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileRead`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
 #[inline]
@@ -280,7 +281,7 @@ pub unsafe fn cuFileRead(
 ///
 /// `CUfileError_t cuFileReadAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_read_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileReadAsync`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
@@ -298,7 +299,7 @@ pub unsafe fn cuFileReadAsync(
 ///
 /// `CUfileError_t cuFileSetParameterBool(CUFileBoolConfigParameter_t param, bool value)`
 ///
-/// Calls the symbol `cuFileSetParameterBool`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t, value: bool,
@@ -310,9 +311,9 @@ pub unsafe fn cuFileSetParameterBool(
 ///
 /// `CUfileError_t cuFileSetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t value)`
 ///
-/// Calls the symbol `cuFileSetParameterSizeT`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: usize,
@@ -324,7 +325,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 ///
 /// `CUfileError_t cuFileSetParameterString(CUFileStringConfigParameter_t param, const char *desc_str)`
 ///
-/// Calls the symbol `cuFileSetParameterString`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: *const c_char,
@@ -336,9 +337,9 @@ pub unsafe fn cuFileSetParameterString(
 ///
 /// `CUfileError_t cuFileStreamDeregister(CUstream stream)`
 ///
-/// Calls the symbol `cuFileStreamDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
 #[inline]
@@ -350,9 +351,9 @@ pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStreamRegister(CUstream stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileStreamRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
 #[inline]
@@ -364,7 +365,7 @@ pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileErr
 ///
 /// `long cuFileUseCount(void)`
 ///
-/// Calls the symbol `cuFileUseCount`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
     try_forward!(cuFileUseCount())
@@ -374,7 +375,7 @@ pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
 ///
 /// `ssize_t cuFileWrite(CUfileHandle_t fh, const void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileWrite`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
 #[inline]
@@ -389,7 +390,7 @@ pub unsafe fn cuFileWrite(
 ///
 /// `CUfileError_t cuFileWriteAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_written_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileWriteAsync`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]

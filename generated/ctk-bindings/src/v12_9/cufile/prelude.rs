@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUFILEOP_BASE_ERR, CUFileBoolConfigParameter_t, CUFileSizeTConfigParameter_t,
     CUFileStringConfigParameter_t, CU_FILE_IO_MAX_ERROR, CU_FILE_RDMA_REGISTER,
@@ -17,5 +17,5 @@ pub use super::{
     loff_t, off_t, sockaddr_t, timespec,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

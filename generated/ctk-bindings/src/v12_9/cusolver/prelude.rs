@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUSOLVER_VERSION, CUSOLVER_VER_BUILD, CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR,
     CUSOLVER_VER_PATCH, FILE, cuComplex, cuDoubleComplex, cublasDiagType_t,
@@ -15,5 +15,5 @@ pub use super::{
     cusolver_int_t, gesvdjInfo_t, libraryPropertyType, syevjInfo_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -2,12 +2,12 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     cusolverRfFactorization_t, cusolverRfHandle_t, cusolverRfMatrixFormat_t,
     cusolverRfNumericBoostReport_t, cusolverRfResetValuesFastMode_t,
     cusolverRfTriangularSolve_t, cusolverRfUnitDiagonal_t, cusolverStatus_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

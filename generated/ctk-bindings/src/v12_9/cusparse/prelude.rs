@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUSPARSE_VERSION, CUSPARSE_VER_BUILD, CUSPARSE_VER_MAJOR, CUSPARSE_VER_MINOR,
     CUSPARSE_VER_PATCH, FILE, __half, __half_raw, bsric02Info_t, bsrilu02Info_t,
@@ -23,5 +23,5 @@ pub use super::{
     cusparseStatus_t, double2, float2, libraryPropertyType, pruneInfo_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

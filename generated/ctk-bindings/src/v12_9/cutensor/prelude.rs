@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUTENSOR_C_16BF, CUTENSOR_C_16F, CUTENSOR_C_16I, CUTENSOR_C_16U, CUTENSOR_C_32F,
     CUTENSOR_C_32I, CUTENSOR_C_32U, CUTENSOR_C_4I, CUTENSOR_C_4U, CUTENSOR_C_64F,
@@ -19,5 +19,5 @@ pub use super::{
     cutensorStatus_t, cutensorTensorDescriptor_t, cutensorWorksizePreference_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -11,6 +11,7 @@ impl_flags!(CUCoredumpGenerationFlags {
     CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
     CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
     CU_COREDUMP_SKIP_ABORT = 16,
+    /// Added in CUDA 12.6.
     CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
     CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
 });
@@ -111,6 +112,7 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_SIGNED_INT32 = 10,
     CU_AD_FORMAT_HALF = 16,
     CU_AD_FORMAT_FLOAT = 32,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_UNORM_INT_101010_2 = 80,
     CU_AD_FORMAT_BC1_UNORM = 145,
     CU_AD_FORMAT_BC1_UNORM_SRGB = 146,
@@ -126,21 +128,36 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_BC6H_SF16 = 156,
     CU_AD_FORMAT_BC7_UNORM = 157,
     CU_AD_FORMAT_BC7_UNORM_SRGB = 158,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P010 = 159,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P016 = 161,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_NV16 = 162,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P210 = 163,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P216 = 164,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_YUY2 = 165,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y210 = 166,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y216 = 167,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_AYUV = 168,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y410 = 169,
     CU_AD_FORMAT_NV12 = 176,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y416 = 177,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y444_PLANAR8 = 178,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y444_PLANAR10 = 179,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_YUV444_8bit_SemiPlanar = 180,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_YUV444_16bit_SemiPlanar = 181,
     CU_AD_FORMAT_UNORM_INT8X1 = 192,
     CU_AD_FORMAT_UNORM_INT8X2 = 193,
@@ -154,6 +171,7 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_SNORM_INT16X1 = 201,
     CU_AD_FORMAT_SNORM_INT16X2 = 202,
     CU_AD_FORMAT_SNORM_INT16X4 = 203,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_MAX = 0x7FFFFFFF,
 });
 
@@ -171,6 +189,7 @@ impl_enum!(CUasyncNotificationType {
 pub struct CUcigDataType(pub u32);
 impl_enum!(CUcigDataType {
     CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1,
+    /// Added in CUDA 12.9.
     CIG_DATA_TYPE_NV_BLOB = 2,
 });
 
@@ -205,6 +224,7 @@ impl_enum!(CUcoredumpSettings {
     CU_COREDUMP_ENABLE_USER_TRIGGER = 4,
     CU_COREDUMP_FILE = 5,
     CU_COREDUMP_PIPE = 6,
+    /// Added in CUDA 12.5.
     CU_COREDUMP_GENERATION_FLAGS = 7,
 });
 
@@ -221,8 +241,11 @@ impl_flags!(CUctx_flags {
     CU_CTX_SCHED_MASK = 7,
     CU_CTX_MAP_HOST = 8,
     CU_CTX_LMEM_RESIZE_TO_MAX = 16,
+    /// Added in CUDA 12.1.
     CU_CTX_COREDUMP_ENABLE = 32,
+    /// Added in CUDA 12.1.
     CU_CTX_USER_COREDUMP_ENABLE = 64,
+    /// Added in CUDA 12.1.
     CU_CTX_SYNC_MEMOPS = 128,
     CU_CTX_FLAGS_MASK = 255,
 });
@@ -404,21 +427,36 @@ impl_enum!(CUdevice_attribute {
     CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED = 125,
     CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT = 126,
     CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED = 127,
+    /// Added in CUDA 12.3.
     CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED = 128,
     CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS = 129,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_NUMA_CONFIG = 130,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_NUMA_ID = 131,
+    /// Added in CUDA 12.1.
     CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED = 132,
+    /// Added in CUDA 12.3.
     CU_DEVICE_ATTRIBUTE_MPS_ENABLED = 133,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID = 134,
+    /// Added in CUDA 12.5.
     CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED = 135,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK = 136,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH = 137,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED = 138,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID = 139,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID = 140,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 141,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED = 142,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED = 143,
 });
 
@@ -563,8 +601,11 @@ impl_enum!(CUeglColorFormat {
     CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER = 111,
     CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER = 112,
     CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER = 113,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_709 = 114,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_709_ER = 115,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_2020 = 116,
 });
 
@@ -764,6 +805,7 @@ pub struct CUgraphConditionalNodeType(pub u32);
 impl_enum!(CUgraphConditionalNodeType {
     CU_GRAPH_COND_TYPE_IF = 0,
     CU_GRAPH_COND_TYPE_WHILE = 1,
+    /// Added in CUDA 12.8.
     CU_GRAPH_COND_TYPE_SWITCH = 2,
 });
 
@@ -787,6 +829,7 @@ impl_flags!(CUgraphDebugDot_flags {
     CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS = 4096,
     CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS = 8192,
     CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO = 16384,
+    /// Added in CUDA 12.3.
     CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = 32768,
 });
 
@@ -825,6 +868,7 @@ impl_enum!(CUgraphInstantiateResult {
     CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
     CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
     CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
+    /// Added in CUDA 12.8.
     CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED = 5,
 });
 
@@ -868,6 +912,7 @@ impl_enum!(CUgraphNodeType {
     CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
     CU_GRAPH_NODE_TYPE_MEM_FREE = 11,
     CU_GRAPH_NODE_TYPE_BATCH_MEM_OP = 12,
+    /// Added in CUDA 12.3.
     CU_GRAPH_NODE_TYPE_CONDITIONAL = 13,
 });
 
@@ -977,8 +1022,11 @@ impl_enum!(CUjit_option {
     CU_JIT_REFERENCED_VARIABLE_COUNT = 28,
     CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = 29,
     CU_JIT_POSITION_INDEPENDENT_CODE = 30,
+    /// Added in CUDA 12.3.
     CU_JIT_MIN_CTA_PER_SM = 31,
+    /// Added in CUDA 12.4.
     CU_JIT_MAX_THREADS_PER_BLOCK = 32,
+    /// Added in CUDA 12.4.
     CU_JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
 });
 
@@ -1005,21 +1053,36 @@ impl_enum!(CUjit_target {
     CU_TARGET_COMPUTE_87 = 87,
     CU_TARGET_COMPUTE_89 = 89,
     CU_TARGET_COMPUTE_90 = 90,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_100 = 100,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_101 = 101,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103 = 103,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_120 = 120,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121 = 121,
     CU_TARGET_COMPUTE_90A = 0x1005A,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_100A = 0x10064,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_101A = 0x10065,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103A = 0x10067,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_120A = 0x10078,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121A = 0x10079,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_100F = 0x20064,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_101F = 0x20065,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103F = 0x20067,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_120F = 0x20078,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121F = 0x20079,
 });
 
@@ -1039,9 +1102,13 @@ impl_enum!(CUlaunchAttributeID {
     CU_LAUNCH_ATTRIBUTE_PRIORITY = 8,
     CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = 9,
     CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = 10,
+    /// Added in CUDA 12.8.
     CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = 11,
+    /// Added in CUDA 12.3.
     CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12,
+    /// Added in CUDA 12.4.
     CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13,
+    /// Added in CUDA 12.5.
     CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 14,
 });
 
@@ -1075,8 +1142,11 @@ impl_enum!(CUlimit {
     CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = 4,
     CU_LIMIT_MAX_L2_FETCH_GRANULARITY = 5,
     CU_LIMIT_PERSISTING_L2_CACHE_SIZE = 6,
+    /// Added in CUDA 12.5.
     CU_LIMIT_SHMEM_SIZE = 7,
+    /// Added in CUDA 12.5.
     CU_LIMIT_CIG_ENABLED = 8,
+    /// Added in CUDA 12.5.
     CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9,
 });
 
@@ -1127,6 +1197,7 @@ impl_flags!(CUmemAllocationHandleType {
     CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
     CU_MEM_HANDLE_TYPE_WIN32 = 2,
     CU_MEM_HANDLE_TYPE_WIN32_KMT = 4,
+    /// Added in CUDA 12.3.
     CU_MEM_HANDLE_TYPE_FABRIC = 8,
     CU_MEM_HANDLE_TYPE_MAX = 0x7FFFFFFF,
 });
@@ -1159,6 +1230,7 @@ impl_flags!(CUmemDecompressAlgorithm {
     CU_MEM_DECOMPRESS_UNSUPPORTED = 0,
     CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = 1,
     CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = 2,
+    /// Added in CUDA 12.9.
     CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = 4,
 });
 
@@ -1177,8 +1249,11 @@ pub struct CUmemLocationType(pub u32);
 impl_enum!(CUmemLocationType {
     CU_MEM_LOCATION_TYPE_INVALID = 0,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST = 2,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST_NUMA = 3,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = 4,
     CU_MEM_LOCATION_TYPE_MAX = 0x7FFFFFFF,
 });
@@ -1246,9 +1321,13 @@ impl_enum!(CUmem_range_attribute {
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
     CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 4,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 5,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 6,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
 });
 
@@ -1355,6 +1434,7 @@ impl_enum!(CUpointer_attribute {
     CU_POINTER_ATTRIBUTE_MAPPING_SIZE = 18,
     CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR = 19,
     CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID = 20,
+    /// Added in CUDA 12.8.
     CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE = 21,
 });
 
@@ -1636,13 +1716,13 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Remove the call. Work that must follow a child grid can go into a tail launch.
     ///
-    /// Code 225.
+    /// Code 225. Added in CUDA 12.1.
     CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC = 225,
     /// The GPU caught a fault and confined it. Typical faults are a bad access to a peer's memory through NVLink, and some hardware errors.
     ///
     /// **Hint**: Check that peer memory stays allocated while in use, and look for Xid messages in the system log. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 226.
+    /// Code 226. Added in CUDA 12.8.
     CUDA_ERROR_CONTAINED = 226,
     /// The device code is not valid; it may have failed to compile or link.
     ///
@@ -1686,7 +1766,7 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Supply the optional outputs, such as edge data for a graph, or use the newer version of the function.
     ///
-    /// Code 402.
+    /// Code 402. Added in CUDA 12.3.
     CUDA_ERROR_LOSSY_QUERY = 402,
     /// Nothing has the name that was looked up, be it a kernel, variable, texture, surface or driver function.
     ///
@@ -1816,7 +1896,7 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Free all tensor memory on every path out of the kernel. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 721.
+    /// Code 721. Added in CUDA 12.8.
     CUDA_ERROR_TENSOR_MEMORY_LEAK = 721,
     /// The operation is not allowed here.
     ///
@@ -1976,23 +2056,23 @@ impl_status!(CUresult {
     ///
     /// **Hint**: With lazy loading, a function is loaded on first use. Load it with cuFuncLoad, or set CUDA_MODULE_LOADING=EAGER.
     ///
-    /// Code 913.
+    /// Code 913. Added in CUDA 12.4.
     CUDA_ERROR_FUNCTION_NOT_LOADED = 913,
     /// A resource is of the wrong type for this call.
     ///
     /// **Hint**: Check the type field of each CUdevResource.
     ///
-    /// Code 914.
+    /// Code 914. Added in CUDA 12.4.
     CUDA_ERROR_INVALID_RESOURCE_TYPE = 914,
     /// A resource is too small for this call, or does not apply to it.
     ///
     /// **Hint**: Check the requested multiprocessor counts against what the device has and how it can be split.
     ///
-    /// Code 915.
+    /// Code 915. Added in CUDA 12.4.
     CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION = 915,
     /// Rotating the encryption keys failed.
     ///
-    /// Code 916.
+    /// Code 916. Added in CUDA 12.8.
     CUDA_ERROR_KEY_ROTATION = 916,
     /// The driver failed internally and gave no reason.
     ///
@@ -2132,8 +2212,11 @@ impl_enum!(CUtensorMapDataType {
     CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ = 10,
     CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11,
     CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ = 12,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B = 13,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B = 14,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B = 15,
 });
 
@@ -2185,8 +2268,11 @@ impl_enum!(CUtensorMapSwizzle {
     CU_TENSOR_MAP_SWIZZLE_32B = 1,
     CU_TENSOR_MAP_SWIZZLE_64B = 2,
     CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B = 4,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B = 5,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B = 6,
 });
 

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NCCL_API_MAGIC, NCCL_COLLCONFIG_INITIALIZER, NCCL_COMM_NULL, NCCL_CONFIG_INITIALIZER,
     NCCL_CONFIG_UNDEF_INT, NCCL_CONFIG_UNDEF_PTR, NCCL_CTA_POLICY_DEFAULT,
@@ -20,5 +20,5 @@ pub use super::{
     ncclUniqueId, ncclWaitSignalDesc_t, ncclWindow_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

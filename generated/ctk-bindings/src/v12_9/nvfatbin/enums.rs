@@ -76,34 +76,34 @@ impl_status!(nvFatbinResult {
     ///
     /// **Hint**: Pass the whole PTX text, from its first line.
     ///
-    /// Code 12.
+    /// Code 12. Added in CUDA 12.5.
     NVFATBIN_ERROR_MISSING_PTX_ARCH = 12,
     /// The PTX targets a different architecture from the one stated.
     ///
     /// **Hint**: Make the architecture argument agree with the .target directive.
     ///
-    /// Code 13.
+    /// Code 13. Added in CUDA 12.5.
     NVFATBIN_ERROR_PTX_ARCH_MISMATCH = 13,
     /// An input that should hold a fatbin has none.
     ///
     /// **Hint**: Check that the host object was built with device code.
     ///
-    /// Code 14.
+    /// Code 14. Added in CUDA 12.5.
     NVFATBIN_ERROR_MISSING_FATBIN = 14,
     /// The data given to nvFatbinAddIndex is not a valid index.
     ///
-    /// Code 15.
+    /// Code 15. Added in CUDA 12.5.
     NVFATBIN_ERROR_INVALID_INDEX = 15,
     /// Two relocatable PTX entries for one architecture have the same identifier.
     ///
     /// **Hint**: The identifiers come from the host objects, so check that no object goes to nvFatbinAddReloc twice.
     ///
-    /// Code 16.
+    /// Code 16. Added in CUDA 12.5.
     NVFATBIN_ERROR_IDENTIFIER_REUSE = 16,
     /// A PTX option meant only for internal use was given.
     ///
     /// **Hint**: Check the options passed to nvFatbinAddPTX.
     ///
-    /// Code 17.
+    /// Code 17. Added in CUDA 12.6.
     NVFATBIN_ERROR_INTERNAL_PTX_OPTION = 17,
 });

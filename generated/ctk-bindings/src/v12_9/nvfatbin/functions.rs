@@ -4,9 +4,9 @@
 ///
 /// `nvFatbinResult nvFatbinAddCubin(nvFatbinHandle handle, const void *code, size_t size, const char *arch, const char *identifier)`
 ///
-/// Calls the symbol `nvFatbinAddCubin`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_ELF_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_ARCH_MISMATCH), [`NVFATBIN_ERROR_ELF_SIZE_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_ELF_SIZE_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_ELF_ARCH_MISMATCH`], [`nvFatbinResult::NVFATBIN_ERROR_ELF_SIZE_MISMATCH`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinAddCubin(
     handle: nvFatbinHandle, code: *const c_void, size: usize, arch: *const c_char,
@@ -19,9 +19,9 @@ pub unsafe fn nvFatbinAddCubin(
 ///
 /// `nvFatbinResult nvFatbinAddIndex(nvFatbinHandle handle, const void *code, size_t size, const char *identifier)`
 ///
-/// Calls the symbol `nvFatbinAddIndex`, added in CUDA 12.5.
+/// Added in CUDA 12.5.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_INVALID_INDEX`](nvFatbinResult::NVFATBIN_ERROR_INVALID_INDEX), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_INDEX`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinAddIndex(
     handle: nvFatbinHandle, code: *const c_void, size: usize, identifier: *const c_char,
@@ -33,9 +33,9 @@ pub unsafe fn nvFatbinAddIndex(
 ///
 /// `nvFatbinResult nvFatbinAddLTOIR(nvFatbinHandle handle, const void *code, size_t size, const char *arch, const char *identifier, const char *optionsCmdLine)`
 ///
-/// Calls the symbol `nvFatbinAddLTOIR`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
     handle: nvFatbinHandle, code: *const c_void, size: usize, arch: *const c_char,
@@ -48,9 +48,9 @@ pub unsafe fn nvFatbinAddLTOIR(
 ///
 /// `nvFatbinResult nvFatbinAddPTX(nvFatbinHandle handle, const char *code, size_t size, const char *arch, const char *identifier, const char *optionsCmdLine)`
 ///
-/// Calls the symbol `nvFatbinAddPTX`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_PTX_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_MISSING_PTX_VERSION`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION), [`NVFATBIN_ERROR_MISSING_PTX_ARCH`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION`], [`nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinAddPTX(
     handle: nvFatbinHandle, code: *const c_char, size: usize, arch: *const c_char,
@@ -63,9 +63,9 @@ pub unsafe fn nvFatbinAddPTX(
 ///
 /// `nvFatbinResult nvFatbinAddReloc(nvFatbinHandle handle, const void *code, size_t size)`
 ///
-/// Calls the symbol `nvFatbinAddReloc`, added in CUDA 12.5.
+/// Added in CUDA 12.5.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INVALID_ARCH`](nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH), [`NVFATBIN_ERROR_PTX_ARCH_MISMATCH`](nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH), [`NVFATBIN_ERROR_COMPRESSION_FAILED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`](nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED), [`NVFATBIN_ERROR_EMPTY_INPUT`](nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT), [`NVFATBIN_ERROR_MISSING_PTX_VERSION`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION), [`NVFATBIN_ERROR_MISSING_PTX_ARCH`](nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH), [`NVFATBIN_ERROR_IDENTIFIER_REUSE`](nvFatbinResult::NVFATBIN_ERROR_IDENTIFIER_REUSE), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_PTX_ARCH_MISMATCH`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_VERSION`], [`nvFatbinResult::NVFATBIN_ERROR_MISSING_PTX_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_IDENTIFIER_REUSE`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvFatbinAddPTX`].
 #[inline]
@@ -79,9 +79,9 @@ pub unsafe fn nvFatbinAddReloc(
 ///
 /// `nvFatbinResult nvFatbinCreate(nvFatbinHandle *handle_indirect, const char **options, size_t optionsCount)`
 ///
-/// Calls the symbol `nvFatbinCreate`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_UNRECOGNIZED_OPTION`](nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinCreate(
     handle_indirect: *mut nvFatbinHandle, options: *mut *const c_char, optionsCount: usize,
@@ -93,9 +93,9 @@ pub unsafe fn nvFatbinCreate(
 ///
 /// `nvFatbinResult nvFatbinDestroy(nvFatbinHandle *handle_indirect)`
 ///
-/// Calls the symbol `nvFatbinDestroy`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinDestroy(handle_indirect: *mut nvFatbinHandle) -> nvFatbinResult {
     forward!(nvFatbinDestroy(handle_indirect))
@@ -105,9 +105,9 @@ pub unsafe fn nvFatbinDestroy(handle_indirect: *mut nvFatbinHandle) -> nvFatbinR
 ///
 /// `nvFatbinResult nvFatbinGet(nvFatbinHandle handle, void *buffer)`
 ///
-/// Calls the symbol `nvFatbinGet`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvFatbinSize`].
 #[inline]
@@ -119,9 +119,9 @@ pub unsafe fn nvFatbinGet(handle: nvFatbinHandle, buffer: *mut c_void) -> nvFatb
 ///
 /// `const char *nvFatbinGetErrorString(nvFatbinResult result)`
 ///
-/// Calls the symbol `nvFatbinGetErrorString`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`].
 #[inline]
 pub unsafe fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<*const c_char, Error> {
     try_forward!(nvFatbinGetErrorString(result))
@@ -131,9 +131,9 @@ pub unsafe fn nvFatbinGetErrorString(result: nvFatbinResult) -> Result<*const c_
 ///
 /// `nvFatbinResult nvFatbinSize(nvFatbinHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvFatbinSize`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinSize(handle: nvFatbinHandle, size: *mut usize) -> nvFatbinResult {
     forward!(nvFatbinSize(handle, size))
@@ -143,9 +143,9 @@ pub unsafe fn nvFatbinSize(handle: nvFatbinHandle, size: *mut usize) -> nvFatbin
 ///
 /// `nvFatbinResult nvFatbinVersion(unsigned int *major, unsigned int *minor)`
 ///
-/// Calls the symbol `nvFatbinVersion`, from CUDA 12.4 or earlier.
+/// Added in CUDA 12.4 or earlier.
 ///
-/// **Returns** [`NVFATBIN_SUCCESS`](nvFatbinResult::NVFATBIN_SUCCESS), [`NVFATBIN_ERROR_NULL_POINTER`](nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER), [`NVFATBIN_ERROR_INTERNAL`](nvFatbinResult::NVFATBIN_ERROR_INTERNAL).
+/// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_NULL_POINTER`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvFatbinVersion(major: *mut c_uint, minor: *mut c_uint) -> nvFatbinResult {
     forward!(nvFatbinVersion(major, minor))

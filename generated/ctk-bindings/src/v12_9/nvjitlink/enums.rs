@@ -12,7 +12,9 @@ impl_enum!(nvJitLinkInputType {
     NVJITLINK_INPUT_FATBIN = 4,
     NVJITLINK_INPUT_OBJECT = 5,
     NVJITLINK_INPUT_LIBRARY = 6,
+    /// Added in CUDA 12.6.
     NVJITLINK_INPUT_INDEX = 7,
+    /// Added in CUDA 12.4.
     NVJITLINK_INPUT_ANY = 10,
 });
 
@@ -66,18 +68,18 @@ impl_status!(nvJitLinkResult {
     ///
     /// **Hint**: Check the process's limit on threads, or link without -split-compile.
     ///
-    /// Code 7.
+    /// Code 7. Added in CUDA 12.3.
     NVJITLINK_ERROR_THREADPOOL = 7,
     /// The linker cannot tell what format an input is in.
     ///
     /// **Hint**: Check that the data is whole and its size is right, and state its type instead of NVJITLINK_INPUT_ANY.
     ///
-    /// Code 8.
+    /// Code 8. Added in CUDA 12.4.
     NVJITLINK_ERROR_UNRECOGNIZED_INPUT = 8,
     /// The finalizer stage failed.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
-    /// Code 9.
+    /// Code 9. Added in CUDA 12.6.
     NVJITLINK_ERROR_FINALIZE = 9,
 });

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVJITLINK_ERROR_ARCH_MISMATCH, NVJITLINK_ERROR_INCOMPATIBLE_OPTIONS,
     NVJITLINK_ERROR_INCORRECT_INPUT_TYPE, NVJITLINK_ERROR_MISSING_FATBIN,
@@ -10,5 +10,5 @@ pub use super::{
     nvJitLinkInputType, nvJitLinkResult,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

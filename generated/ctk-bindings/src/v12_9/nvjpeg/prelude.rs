@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVJPEG_FLAGS_BITSTREAM_STRICT, NVJPEG_FLAGS_DEFAULT,
     NVJPEG_FLAGS_ENABLE_MEMORY_POOLS, NVJPEG_FLAGS_HW_DECODE_NO_PIPELINE,
@@ -20,5 +20,5 @@ pub use super::{
     tPinnedFree, tPinnedFreeV2, tPinnedMalloc, tPinnedMallocV2,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -13,7 +13,6 @@ pub const NVML_AFFINITY_SCOPE_NODE: c_uint = 0;
 pub const NVML_AFFINITY_SCOPE_SOCKET: c_uint = 1;
 pub const NVML_API_VERSION: c_uint = 12;
 pub const NVML_API_VERSION_STR: &CStr = c"12";
-/// Added in CUDA 12.9.
 pub const NVML_BRAND_COUNT: nvmlBrandType_t = nvmlBrandType_t(17);
 pub const NVML_BUS_TYPE_AGP: c_uint = 4;
 pub const NVML_BUS_TYPE_FPCI: c_uint = 3;
@@ -74,11 +73,8 @@ pub const NVML_CC_SYSTEM_GPUS_CC_NOT_CAPABLE: c_uint = 0;
 pub const NVML_CC_SYSTEM_MULTIGPU_NONE: c_uint = 0;
 /// Added in CUDA 12.4.
 pub const NVML_CC_SYSTEM_MULTIGPU_PROTECTED_PCIE: c_uint = 1;
-/// Added in CUDA 12.9.
 pub const NVML_CLOCK_COUNT: nvmlClockType_t = nvmlClockType_t(4);
-/// Added in CUDA 12.9.
 pub const NVML_CLOCK_ID_COUNT: nvmlClockId_t = nvmlClockId_t(4);
-/// Added in CUDA 12.9.
 pub const NVML_COMPUTEMODE_COUNT: nvmlComputeMode_t = nvmlComputeMode_t(4);
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_COUNT: c_uint = 1;
 pub const NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED: c_uint = 0;
@@ -124,12 +120,10 @@ pub const NVML_DEVICE_UUID_BINARY_LEN: c_uint = 16;
 pub const NVML_DEVICE_UUID_BUFFER_SIZE: c_uint = 80;
 pub const NVML_DEVICE_UUID_V2_BUFFER_SIZE: c_uint = 96;
 pub const NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE: c_uint = 32;
-/// Added in CUDA 12.9.
 pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(12);
 /// Added in CUDA 12.5.
 pub const NVML_DEV_CAP_EGM: c_uint = 1;
 pub const NVML_DOUBLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(1);
-/// Added in CUDA 12.9.
 pub const NVML_ECC_COUNTER_TYPE_COUNT: nvmlEccCounterType_t = nvmlEccCounterType_t(2);
 pub const NVML_FAN_POLICY_MANUAL: c_uint = 1;
 pub const NVML_FAN_POLICY_TEMPERATURE_CONTINOUS_SW: c_uint = 0;
@@ -147,14 +141,25 @@ pub const NVML_FI_DEV_C2C_LINK_GET_MAX_BW: c_uint = 172;
 pub const NVML_FI_DEV_C2C_LINK_GET_STATUS: c_uint = 171;
 /// Added in CUDA 12.9.
 pub const NVML_FI_DEV_C2C_LINK_POWER_STATE: c_uint = 234;
+
 /// Added in CUDA 12.9.
+///
+/// **Renumbered** between CUDA releases: 253 in 12.9, 271 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN: c_uint = 253;
+
 /// Added in CUDA 12.9.
+///
+/// **Renumbered** between CUDA releases: 252 in 12.9, 270 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN: c_uint = 252;
+
 /// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP: c_uint = 74;
+
 /// Added in CUDA 12.9.
+///
+/// **Renumbered** between CUDA releases: 251 in 12.9, 269 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN: c_uint = 251;
+
 /// Added in CUDA 12.9.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SYNC_BOOST: c_uint = 76;
 /// Added in CUDA 12.6.
@@ -191,8 +196,12 @@ pub const NVML_FI_DEV_ECC_SBE_VOL_TOTAL: c_uint = 3;
 pub const NVML_FI_DEV_ENERGY: c_uint = 191;
 /// Added in CUDA 12.8.
 pub const NVML_FI_DEV_GET_GPU_RECOVERY_ACTION: c_uint = 230;
+
 /// Added in CUDA 12.4.
+///
+/// **Renumbered** between CUDA releases: 199 in 12.4, 200 in 12.5 to 12.6, 199 in 12.8 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE: c_uint = 199;
+
 /// Added in CUDA 12.2.
 pub const NVML_FI_DEV_IS_RESETLESS_MIG_SUPPORTED: c_uint = 184;
 pub const NVML_FI_DEV_MEMORY_TEMP: c_uint = 82;
@@ -342,8 +351,12 @@ pub const NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY: c_uint = 162;
 pub const NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY: c_uint = 161;
 pub const NVML_FI_DEV_NVLINK_GET_POWER_STATE: c_uint = 167;
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD: c_uint = 168;
+
 /// Added in CUDA 12.5.
+///
+/// **Renumbered** between CUDA releases: 199 in 12.5 to 12.6, 200 in 12.8 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX: c_uint = 200;
+
 /// Added in CUDA 12.6.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MIN: c_uint = 223;
 /// Added in CUDA 12.6.
@@ -454,10 +467,17 @@ pub const NVML_FI_DEV_POWER_MAX_LIMIT: c_uint = 188;
 pub const NVML_FI_DEV_POWER_MIN_LIMIT: c_uint = 187;
 /// Added in CUDA 12.2.
 pub const NVML_FI_DEV_POWER_REQUESTED_LIMIT: c_uint = 192;
+
 /// Added in CUDA 12.9.
+///
+/// **Renumbered** between CUDA releases: 255 in 12.9, 273 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_AF: c_uint = 255;
+
 /// Added in CUDA 12.9.
+///
+/// **Renumbered** between CUDA releases: 254 in 12.9, 272 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ: c_uint = 254;
+
 pub const NVML_FI_DEV_REMAPPED_COR: c_uint = 142;
 pub const NVML_FI_DEV_REMAPPED_FAILURE: c_uint = 145;
 pub const NVML_FI_DEV_REMAPPED_PENDING: c_uint = 144;
@@ -479,42 +499,97 @@ pub const NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT: c_uint = 193;
 pub const NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT: c_uint = 194;
 pub const NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION: c_uint = 83;
 pub const NVML_FI_MAX: c_uint = 274;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 264 in 12.8, 269 in 12.9, 264 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE: c_uint = 269;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 265 in 12.8, 270 in 12.9, 265 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR: c_uint = 270;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 268 in 12.8, 273 in 12.9, 268 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL: c_uint = 273;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 267 in 12.8, 272 in 12.9, 267 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE: c_uint = 272;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 266 in 12.8, 271 in 12.9, 266 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE: c_uint = 271;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 254 in 12.8, 259 in 12.9, 254 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL: c_uint = 259;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 255 in 12.8, 260 in 12.9, 255 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR: c_uint = 260;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 251 in 12.8, 256 in 12.9, 251 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_ENABLED: c_uint = 256;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 258 in 12.8, 263 in 12.9, 258 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING: c_uint = 263;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 253 in 12.8, 258 in 12.9, 253 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED: c_uint = 258;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 259 in 12.8, 264 in 12.9, 259 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES: c_uint = 264;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 256 in 12.8, 261 in 12.9, 256 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING: c_uint = 261;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 257 in 12.8, 262 in 12.9, 257 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING: c_uint = 262;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 252 in 12.8, 257 in 12.9, 252 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_PRIV_LVL: c_uint = 257;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 260 in 12.8, 265 in 12.9, 260 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR: c_uint = 265;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 263 in 12.8, 268 in 12.9, 263 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL: c_uint = 268;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 262 in 12.8, 267 in 12.9, 262 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE: c_uint = 267;
+
 /// Added in CUDA 12.8.
+///
+/// **Renumbered** between CUDA releases: 261 in 12.8, 266 in 12.9, 261 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE: c_uint = 266;
+
 pub const NVML_GPM_METRICS_GET_VERSION: c_uint = 1;
 pub const NVML_GPM_SUPPORT_VERSION: c_uint = 1;
 /// Added in CUDA 12.2.
@@ -611,7 +686,6 @@ pub const NVML_GRID_LICENSE_STATE_UNLICENSED: c_uint = 4;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_RESTRICTED: c_uint = 3;
 pub const NVML_GRID_LICENSE_STATE_UNLICENSED_UNRESTRICTED: c_uint = 2;
 pub const NVML_GSP_FIRMWARE_VERSION_BUF_SIZE: c_uint = 64;
-/// Added in CUDA 12.9.
 pub const NVML_INFOROM_COUNT: nvmlInforomObject_t = nvmlInforomObject_t(4);
 pub const NVML_INIT_FLAG_NO_ATTACH: c_uint = 2;
 pub const NVML_INIT_FLAG_NO_GPUS: c_uint = 1;
@@ -621,9 +695,7 @@ pub const NVML_MAX_GPU_PERF_PSTATES: c_uint = 16;
 pub const NVML_MAX_GPU_UTILIZATIONS: c_uint = 8;
 pub const NVML_MAX_PHYSICAL_BRIDGE: c_uint = 128;
 pub const NVML_MAX_THERMAL_SENSORS_PER_GPU: c_uint = 3;
-/// Added in CUDA 12.9.
 pub const NVML_MEMORY_ERROR_TYPE_COUNT: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(2);
-/// Added in CUDA 12.9.
 pub const NVML_MEMORY_LOCATION_COUNT: nvmlMemoryLocation_t = nvmlMemoryLocation_t(8);
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_INFINITE: c_uint = 8;
 pub const NVML_NVFBC_SESSION_FLAG_CAPTURE_WITH_WAIT_NO_WAIT: c_uint = 4;
@@ -638,15 +710,12 @@ pub const NVML_NVLINK_BER_EXP_WIDTH: c_uint = 255;
 pub const NVML_NVLINK_BER_MANTISSA_SHIFT: c_uint = 8;
 /// Added in CUDA 12.8.
 pub const NVML_NVLINK_BER_MANTISSA_WIDTH: c_uint = 15;
-/// Added in CUDA 12.9.
 pub const NVML_NVLINK_CAP_COUNT: nvmlNvLinkCapability_t = nvmlNvLinkCapability_t(6);
 
-/// Added in CUDA 12.9.
 pub const NVML_NVLINK_COUNTER_UNIT_COUNT: nvmlNvLinkUtilizationCountUnits_t = nvmlNvLinkUtilizationCountUnits_t(
     4,
 );
 
-/// Added in CUDA 12.9.
 pub const NVML_NVLINK_ERROR_COUNT: nvmlNvLinkErrorCounter_t = nvmlNvLinkErrorCounter_t(5);
 /// Added in CUDA 12.5.
 pub const NVML_NVLINK_LOW_POWER_THRESHOLD_DEFAULT: c_uint = 0xFFFFFFFF;
@@ -669,7 +738,6 @@ pub const NVML_NVLINK_STATE_SLEEP: c_uint = 2;
 /// Added in CUDA 12.8.
 pub const NVML_NVLINK_TOTAL_SUPPORTED_BW_MODES: c_uint = 23;
 
-/// Added in CUDA 12.9.
 pub const NVML_PAGE_RETIREMENT_CAUSE_COUNT: nvmlPageRetirementCause_t = nvmlPageRetirementCause_t(
     2,
 );
@@ -697,13 +765,11 @@ pub const NVML_PCIE_LINK_MAX_SPEED_5000MBPS: c_uint = 2;
 pub const NVML_PCIE_LINK_MAX_SPEED_64000MBPS: c_uint = 6;
 pub const NVML_PCIE_LINK_MAX_SPEED_8000MBPS: c_uint = 3;
 pub const NVML_PCIE_LINK_MAX_SPEED_INVALID: c_uint = 0;
-/// Added in CUDA 12.9.
 pub const NVML_PCIE_UTIL_COUNT: nvmlPcieUtilCounter_t = nvmlPcieUtilCounter_t(2);
 /// Added in CUDA 12.8.
 pub const NVML_PERF_MODES_BUFFER_SIZE: c_uint = 2048;
-/// Added in CUDA 12.9.
 pub const NVML_PERF_POLICY_COUNT: nvmlPerfPolicyType_t = nvmlPerfPolicyType_t(12);
-/// Added in CUDA 12.9.
+/// Added in CUDA 12.8.
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(15);
 /// Added in CUDA 12.2.
 pub const NVML_POWER_SCOPE_GPU: c_uint = 0;
@@ -729,32 +795,25 @@ pub const NVML_POWER_SOURCE_AC: c_uint = 0;
 pub const NVML_POWER_SOURCE_BATTERY: c_uint = 1;
 /// Added in CUDA 12.2.
 pub const NVML_POWER_SOURCE_UNDERSIZED: c_uint = 2;
-/// Added in CUDA 12.9.
 pub const NVML_RESTRICTED_API_COUNT: nvmlRestrictedAPI_t = nvmlRestrictedAPI_t(2);
-/// Added in CUDA 12.9.
 pub const NVML_SAMPLINGTYPE_COUNT: nvmlSamplingType_t = nvmlSamplingType_t(10);
 pub const NVML_SCHEDULER_SW_MAX_LOG_ENTRIES: c_uint = 200;
 pub const NVML_SINGLE_BIT_ECC: nvmlMemoryErrorType_t = nvmlMemoryErrorType_t(0);
 pub const NVML_SUPPORTED_VGPU_SCHEDULER_POLICY_COUNT: c_uint = 3;
 pub const NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE: c_uint = 80;
 pub const NVML_SYSTEM_NVML_VERSION_BUFFER_SIZE: c_uint = 80;
-/// Added in CUDA 12.9.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(1);
 
-/// Added in CUDA 12.9.
 pub const NVML_TEMPERATURE_THRESHOLD_COUNT: nvmlTemperatureThresholds_t = nvmlTemperatureThresholds_t(
     8,
 );
 
-/// Added in CUDA 12.9.
+/// Added in CUDA 12.8.
 pub const NVML_THERMAL_COOLER_SIGNAL_COUNT: nvmlCoolerControl_t = nvmlCoolerControl_t(3);
 pub const NVML_TOPOLOGY_CPU: nvmlGpuTopologyLevel_t = nvmlGpuTopologyLevel_t(40);
 pub const NVML_VALUE_NOT_AVAILABLE: c_int = -1;
-/// Added in CUDA 12.9.
 pub const NVML_VALUE_TYPE_COUNT: nvmlValueType_t = nvmlValueType_t(7);
-/// Added in CUDA 12.9.
 pub const NVML_VGPU_CAP_COUNT: nvmlVgpuCapability_t = nvmlVgpuCapability_t(5);
-/// Added in CUDA 12.9.
 pub const NVML_VGPU_DRIVER_CAP_COUNT: nvmlVgpuDriverCapability_t = nvmlVgpuDriverCapability_t(2);
 pub const NVML_VGPU_NAME_BUFFER_SIZE: c_uint = 64;
 /// Added in CUDA 12.8.

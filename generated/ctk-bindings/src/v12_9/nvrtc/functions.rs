@@ -4,9 +4,9 @@
 ///
 /// `nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *name_expression)`
 ///
-/// Calls the symbol `nvrtcAddNameExpression`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION`](nvrtcResult::NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION`].
 ///
 /// **See also** [`nvrtcGetLoweredName`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn nvrtcAddNameExpression(
 ///
 /// `nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)`
 ///
-/// Calls the symbol `nvrtcCompileProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_OUT_OF_MEMORY`](nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_OPTION`](nvrtcResult::NVRTC_ERROR_INVALID_OPTION), [`NVRTC_ERROR_COMPILATION`](nvrtcResult::NVRTC_ERROR_COMPILATION), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE), [`NVRTC_ERROR_TIME_FILE_WRITE_FAILED`](nvrtcResult::NVRTC_ERROR_TIME_FILE_WRITE_FAILED), [`NVRTC_ERROR_CANCELLED`](nvrtcResult::NVRTC_ERROR_CANCELLED).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_OPTION`], [`nvrtcResult::NVRTC_ERROR_COMPILATION`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`], [`nvrtcResult::NVRTC_ERROR_TIME_FILE_WRITE_FAILED`], [`nvrtcResult::NVRTC_ERROR_CANCELLED`].
 #[inline]
 pub unsafe fn nvrtcCompileProgram(
     prog: nvrtcProgram, numOptions: c_int, options: *const *const c_char,
@@ -34,9 +34,9 @@ pub unsafe fn nvrtcCompileProgram(
 ///
 /// `nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name, int numHeaders, const char *const *headers, const char *const *includeNames)`
 ///
-/// Calls the symbol `nvrtcCreateProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_OUT_OF_MEMORY`](nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY), [`NVRTC_ERROR_PROGRAM_CREATION_FAILURE`](nvrtcResult::NVRTC_ERROR_PROGRAM_CREATION_FAILURE), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY`], [`nvrtcResult::NVRTC_ERROR_PROGRAM_CREATION_FAILURE`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcDestroyProgram`].
 #[inline]
@@ -51,9 +51,9 @@ pub unsafe fn nvrtcCreateProgram(
 ///
 /// `nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog)`
 ///
-/// Calls the symbol `nvrtcDestroyProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcCreateProgram`].
 #[inline]
@@ -65,9 +65,9 @@ pub unsafe fn nvrtcDestroyProgram(prog: *mut nvrtcProgram) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin)`
 ///
-/// Calls the symbol `nvrtcGetCUBIN`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetCUBINSize`].
 #[inline]
@@ -79,9 +79,9 @@ pub unsafe fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResu
 ///
 /// `nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetCUBINSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetCUBIN`].
 #[inline]
@@ -93,7 +93,7 @@ pub unsafe fn nvrtcGetCUBINSize(prog: nvrtcProgram, cubinSizeRet: *mut usize) ->
 ///
 /// `const char *nvrtcGetErrorString(nvrtcResult result)`
 ///
-/// Calls the symbol `nvrtcGetErrorString`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvrtcGetErrorString(result: nvrtcResult) -> Result<*const c_char, Error> {
     try_forward!(nvrtcGetErrorString(result))
@@ -103,9 +103,9 @@ pub unsafe fn nvrtcGetErrorString(result: nvrtcResult) -> Result<*const c_char, 
 ///
 /// `nvrtcResult nvrtcGetLTOIR(nvrtcProgram prog, char *LTOIR)`
 ///
-/// Calls the symbol `nvrtcGetLTOIR`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetLTOIRSize`].
 #[inline]
@@ -117,9 +117,9 @@ pub unsafe fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResu
 ///
 /// `nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram prog, size_t *LTOIRSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetLTOIRSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetLTOIR`].
 #[inline]
@@ -131,9 +131,9 @@ pub unsafe fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) ->
 ///
 /// `nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *name_expression, const char **lowered_name)`
 ///
-/// Calls the symbol `nvrtcGetLoweredName`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION`](nvrtcResult::NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID`](nvrtcResult::NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID`].
 ///
 /// **See also** [`nvrtcAddNameExpression`].
 #[inline]
@@ -147,7 +147,7 @@ pub unsafe fn nvrtcGetLoweredName(
 ///
 /// `nvrtcResult nvrtcGetNVVM(nvrtcProgram prog, char *nvvm)`
 ///
-/// Calls the symbol `nvrtcGetNVVM`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram, nvvm: *mut c_char) -> nvrtcResult {
@@ -158,7 +158,7 @@ pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram, nvvm: *mut c_char) -> nvrtcResult
 ///
 /// `nvrtcResult nvrtcGetNVVMSize(nvrtcProgram prog, size_t *nvvmSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetNVVMSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub unsafe fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> nvrtcResult {
@@ -169,9 +169,9 @@ pub unsafe fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> n
 ///
 /// `nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs)`
 ///
-/// Calls the symbol `nvrtcGetNumSupportedArchs`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcGetNumSupportedArchs(numArchs: *mut c_int) -> nvrtcResult {
     forward!(nvrtcGetNumSupportedArchs(numArchs))
@@ -181,9 +181,9 @@ pub unsafe fn nvrtcGetNumSupportedArchs(numArchs: *mut c_int) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcGetOptiXIR(nvrtcProgram prog, char *optixir)`
 ///
-/// Calls the symbol `nvrtcGetOptiXIR`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetOptiXIRSize`].
 #[inline]
@@ -195,9 +195,9 @@ pub unsafe fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtc
 ///
 /// `nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram prog, size_t *optixirSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetOptiXIRSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetOptiXIR`].
 #[inline]
@@ -209,9 +209,9 @@ pub unsafe fn nvrtcGetOptiXIRSize(prog: nvrtcProgram, optixirSizeRet: *mut usize
 ///
 /// `nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram prog)`
 ///
-/// Calls the symbol `nvrtcGetPCHCreateStatus`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED`](nvrtcResult::NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED), [`NVRTC_ERROR_PCH_CREATE`](nvrtcResult::NVRTC_ERROR_PCH_CREATE), [`NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`](nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED`], [`nvrtcResult::NVRTC_ERROR_PCH_CREATE`], [`nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult {
     forward!(nvrtcGetPCHCreateStatus(prog))
@@ -221,9 +221,9 @@ pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcGetPCHHeapSize(size_t *ret)`
 ///
-/// Calls the symbol `nvrtcGetPCHHeapSize`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetPCHHeapSize(ret))
@@ -233,9 +233,9 @@ pub unsafe fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram prog, size_t *size)`
 ///
-/// Calls the symbol `nvrtcGetPCHHeapSizeRequired`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`](nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED`].
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetPCHHeapSizeRequired(prog, size))
@@ -245,9 +245,9 @@ pub unsafe fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) 
 ///
 /// `nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx)`
 ///
-/// Calls the symbol `nvrtcGetPTX`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetPTXSize`].
 #[inline]
@@ -259,9 +259,9 @@ pub unsafe fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetPTXSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetPTX`].
 #[inline]
@@ -273,9 +273,9 @@ pub unsafe fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvr
 ///
 /// `nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)`
 ///
-/// Calls the symbol `nvrtcGetProgramLog`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetProgramLogSize`].
 #[inline]
@@ -287,9 +287,9 @@ pub unsafe fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcR
 ///
 /// `nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet)`
 ///
-/// Calls the symbol `nvrtcGetProgramLogSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvrtcGetProgramLog`].
 #[inline]
@@ -301,9 +301,9 @@ pub unsafe fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize)
 ///
 /// `nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs)`
 ///
-/// Calls the symbol `nvrtcGetSupportedArchs`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult {
     forward!(nvrtcGetSupportedArchs(supportedArchs))
@@ -313,9 +313,9 @@ pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult 
 ///
 /// `nvrtcResult nvrtcSetFlowCallback(nvrtcProgram prog, int (*callback)(void *arg0, void *arg1), void *payload)`
 ///
-/// Calls the symbol `nvrtcSetFlowCallback`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_PROGRAM`](nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
     prog: nvrtcProgram, callback: Option< unsafe extern "C" fn(arg0: *mut c_void,
@@ -328,9 +328,9 @@ pub unsafe fn nvrtcSetFlowCallback(
 ///
 /// `nvrtcResult nvrtcSetPCHHeapSize(size_t size)`
 ///
-/// Calls the symbol `nvrtcSetPCHHeapSize`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`].
 #[inline]
 pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult {
     forward!(nvrtcSetPCHHeapSize(size))
@@ -340,9 +340,9 @@ pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult {
 ///
 /// `nvrtcResult nvrtcVersion(int *major, int *minor)`
 ///
-/// Calls the symbol `nvrtcVersion`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> nvrtcResult {
     forward!(nvrtcVersion(major, minor))

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUlibrary, CUmodule, INIT_ARGS_SCALAR_INVALID, NVSHMEMX_INIT_ARGS_INITIALIZER,
     NVSHMEMX_INIT_ARGS_V1_RESERVED_BYTES, NVSHMEMX_INIT_ARGS_V2_INITIALIZER,
@@ -38,5 +38,5 @@ pub use super::{
     nvshmemx_uniqueid_t, nvshmemx_uniqueid_v1,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

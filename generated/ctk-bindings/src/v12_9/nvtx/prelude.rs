@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUcontext, CUdevice, CUevent, CUstream, NVTX_CBID_CORE2_SIZE, NVTX_CBID_CORE_SIZE,
     NVTX_CBID_CUDART_SIZE, NVTX_CBID_CUDA_SIZE, NVTX_CBID_OPENCL_SIZE,
@@ -65,5 +65,5 @@ pub use super::{
     nvtx_nvtxSyncUser_t, payload_t, wchar_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

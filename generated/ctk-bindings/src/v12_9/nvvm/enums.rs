@@ -62,6 +62,6 @@ impl_status!(nvvmResult {
     NVVM_ERROR_COMPILATION = 9,
     /// Compilation was cancelled before it finished.
     ///
-    /// Code 10.
+    /// Code 10. Added in CUDA 12.8.
     NVVM_ERROR_CANCELLED = 10,
 });

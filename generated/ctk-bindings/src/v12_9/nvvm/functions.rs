@@ -4,9 +4,9 @@
 ///
 /// `nvvmResult nvvmAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmAddModuleToProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_OUT_OF_MEMORY`], [`nvvmResult::NVVM_ERROR_INVALID_INPUT`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmAddModuleToProgram(
     prog: nvvmProgram, buffer: *const c_char, size: usize, name: *const c_char,
@@ -18,9 +18,9 @@ pub unsafe fn nvvmAddModuleToProgram(
 ///
 /// `nvvmResult nvvmCompileProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmCompileProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM), [`NVVM_ERROR_COMPILATION`](nvvmResult::NVVM_ERROR_COMPILATION).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_OUT_OF_MEMORY`], [`nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`], [`nvvmResult::NVVM_ERROR_INVALID_OPTION`], [`nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM`], [`nvvmResult::NVVM_ERROR_COMPILATION`].
 #[inline]
 pub unsafe fn nvvmCompileProgram(
     prog: nvvmProgram, numOptions: c_int, options: *mut *const c_char,
@@ -32,9 +32,9 @@ pub unsafe fn nvvmCompileProgram(
 ///
 /// `nvvmResult nvvmCreateProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmCreateProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_OUT_OF_MEMORY`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvvmDestroyProgram`].
 #[inline]
@@ -46,9 +46,9 @@ pub unsafe fn nvvmCreateProgram(prog: *mut nvvmProgram) -> nvvmResult {
 ///
 /// `nvvmResult nvvmDestroyProgram(nvvmProgram *prog)`
 ///
-/// Calls the symbol `nvvmDestroyProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 ///
 /// **See also** [`nvvmCreateProgram`].
 #[inline]
@@ -60,9 +60,9 @@ pub unsafe fn nvvmDestroyProgram(prog: *mut nvvmProgram) -> nvvmResult {
 ///
 /// `nvvmResult nvvmGetCompiledResult(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetCompiledResult`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram, buffer: *mut c_char) -> nvvmResult {
     forward!(nvvmGetCompiledResult(prog, buffer))
@@ -72,9 +72,9 @@ pub unsafe fn nvvmGetCompiledResult(prog: nvvmProgram, buffer: *mut c_char) -> n
 ///
 /// `nvvmResult nvvmGetCompiledResultSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetCompiledResultSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmGetCompiledResultSize(
     prog: nvvmProgram, bufferSizeRet: *mut usize,
@@ -86,7 +86,7 @@ pub unsafe fn nvvmGetCompiledResultSize(
 ///
 /// `const char *nvvmGetErrorString(nvvmResult result)`
 ///
-/// Calls the symbol `nvvmGetErrorString`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Error> {
     try_forward!(nvvmGetErrorString(result))
@@ -96,9 +96,9 @@ pub unsafe fn nvvmGetErrorString(result: nvvmResult) -> Result<*const c_char, Er
 ///
 /// `nvvmResult nvvmGetProgramLog(nvvmProgram prog, char *buffer)`
 ///
-/// Calls the symbol `nvvmGetProgramLog`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmResult {
     forward!(nvvmGetProgramLog(prog, buffer))
@@ -108,9 +108,9 @@ pub unsafe fn nvvmGetProgramLog(prog: nvvmProgram, buffer: *mut c_char) -> nvvmR
 ///
 /// `nvvmResult nvvmGetProgramLogSize(nvvmProgram prog, size_t *bufferSizeRet)`
 ///
-/// Calls the symbol `nvvmGetProgramLogSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram, bufferSizeRet: *mut usize) -> nvvmResult {
     forward!(nvvmGetProgramLogSize(prog, bufferSizeRet))
@@ -120,9 +120,9 @@ pub unsafe fn nvvmGetProgramLogSize(prog: nvvmProgram, bufferSizeRet: *mut usize
 ///
 /// `nvvmResult nvvmIRVersion(int *majorIR, int *minorIR, int *majorDbg, int *minorDbg)`
 ///
-/// Calls the symbol `nvvmIRVersion`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`].
 #[inline]
 pub unsafe fn nvvmIRVersion(
     majorIR: *mut c_int, minorIR: *mut c_int, majorDbg: *mut c_int, minorDbg: *mut c_int,
@@ -134,9 +134,9 @@ pub unsafe fn nvvmIRVersion(
 ///
 /// `nvvmResult nvvmLazyAddModuleToProgram(nvvmProgram prog, const char *buffer, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvvmLazyAddModuleToProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_OUT_OF_MEMORY`], [`nvvmResult::NVVM_ERROR_INVALID_INPUT`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`].
 #[inline]
 pub unsafe fn nvvmLazyAddModuleToProgram(
     prog: nvvmProgram, buffer: *const c_char, size: usize, name: *const c_char,
@@ -148,9 +148,9 @@ pub unsafe fn nvvmLazyAddModuleToProgram(
 ///
 /// `nvvmResult nvvmVerifyProgram(nvvmProgram prog, int numOptions, const char **options)`
 ///
-/// Calls the symbol `nvvmVerifyProgram`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_OUT_OF_MEMORY`](nvvmResult::NVVM_ERROR_OUT_OF_MEMORY), [`NVVM_ERROR_IR_VERSION_MISMATCH`](nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH), [`NVVM_ERROR_INVALID_PROGRAM`](nvvmResult::NVVM_ERROR_INVALID_PROGRAM), [`NVVM_ERROR_INVALID_IR`](nvvmResult::NVVM_ERROR_INVALID_IR), [`NVVM_ERROR_INVALID_OPTION`](nvvmResult::NVVM_ERROR_INVALID_OPTION), [`NVVM_ERROR_NO_MODULE_IN_PROGRAM`](nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_OUT_OF_MEMORY`], [`nvvmResult::NVVM_ERROR_IR_VERSION_MISMATCH`], [`nvvmResult::NVVM_ERROR_INVALID_PROGRAM`], [`nvvmResult::NVVM_ERROR_INVALID_IR`], [`nvvmResult::NVVM_ERROR_INVALID_OPTION`], [`nvvmResult::NVVM_ERROR_NO_MODULE_IN_PROGRAM`].
 ///
 /// **See also** [`nvvmCompileProgram`].
 #[inline]
@@ -164,9 +164,9 @@ pub unsafe fn nvvmVerifyProgram(
 ///
 /// `nvvmResult nvvmVersion(int *major, int *minor)`
 ///
-/// Calls the symbol `nvvmVersion`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`].
 #[inline]
 pub unsafe fn nvvmVersion(major: *mut c_int, minor: *mut c_int) -> nvvmResult {
     forward!(nvvmVersion(major, minor))

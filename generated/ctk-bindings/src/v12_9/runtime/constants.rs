@@ -18,7 +18,6 @@ pub const cudaArrayTextureGather: c_uint = 8;
 pub const cudaCooperativeLaunchMultiDeviceNoPostSync: c_uint = 2;
 pub const cudaCooperativeLaunchMultiDeviceNoPreSync: c_uint = 1;
 pub const cudaCpuDeviceId: c_int = -1;
-/// Added in CUDA 12.9.
 pub const cudaDevAttrMax: cudaDeviceAttr = cudaDeviceAttr(144);
 pub const cudaDeviceBlockingSync: c_uint = 4;
 pub const cudaDeviceLmemResizeToMax: c_uint = 16;
@@ -42,7 +41,6 @@ pub const cudaEventWaitExternal: c_uint = 1;
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
-/// Added in CUDA 12.9.
 pub const cudaFuncAttributeMax: cudaFuncAttribute = cudaFuncAttribute(16);
 /// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
@@ -50,7 +48,6 @@ pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
 /// Added in CUDA 12.3.
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
-/// Added in CUDA 12.9.
 pub const cudaGraphNodeTypeCount: cudaGraphNodeType = cudaGraphNodeType(14);
 pub const cudaHostAllocDefault: c_uint = 0;
 pub const cudaHostAllocMapped: c_uint = 2;

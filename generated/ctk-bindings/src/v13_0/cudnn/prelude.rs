@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDNN_ADV_MAJOR, CUDNN_ADV_MINOR, CUDNN_ADV_PATCH, CUDNN_ATTN_DISABLE_PROJ_BIASES,
     CUDNN_ATTN_ENABLE_PROJ_BIASES, CUDNN_ATTN_QUERYMAP_ALL_TO_ONE,
@@ -56,5 +56,5 @@ pub use super::{
     libraryPropertyType,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

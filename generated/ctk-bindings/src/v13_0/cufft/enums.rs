@@ -113,21 +113,21 @@ impl_status!(cufftResult {
     ///
     /// **Hint**: Put NVRTC and nvJitLink of the same release beside it.
     ///
-    /// Code 17.
+    /// Code 17. Added in CUDA 13.0.
     CUFFT_MISSING_DEPENDENCY = 17,
     /// NVRTC could not compile a kernel for the plan.
     ///
-    /// Code 18.
+    /// Code 18. Added in CUDA 13.0.
     CUFFT_NVRTC_FAILURE = 18,
     /// nvJitLink could not link a kernel for the plan.
     ///
     /// **Hint**: Check that a callback's LTO IR is no newer than the nvJitLink in use.
     ///
-    /// Code 19.
+    /// Code 19. Added in CUDA 13.0.
     CUFFT_NVJITLINK_FAILURE = 19,
     /// NVSHMEM reported an error to cuFFT.
     ///
-    /// Code 20.
+    /// Code 20. Added in CUDA 13.0.
     CUFFT_NVSHMEM_FAILURE = 20,
 });
 

@@ -3,7 +3,6 @@
 pub const CUFILEOP_BASE_ERR: c_uint = 5000;
 /// Added in CUDA 13.0.
 pub const CUFILE_GPU_UUID_LEN: c_uint = 16;
-/// Added in CUDA 13.0.
 pub const CU_FILE_IO_MAX_ERROR: CUfileOpError = CUfileOpError(5050);
 pub const CU_FILE_RDMA_REGISTER: c_int = 1;
 pub const CU_FILE_RDMA_RELAXED_ORDERING: c_int = 2;

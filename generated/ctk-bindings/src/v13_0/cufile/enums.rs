@@ -105,7 +105,9 @@ impl_enum!(CUfileDriverStatusFlags_t {
     CU_FILE_SCALEFLUX_CSD_SUPPORTED = 7,
     CU_FILE_NVMESH_SUPPORTED = 8,
     CU_FILE_BEEGFS_SUPPORTED = 9,
+    /// Added in CUDA 12.8.
     CU_FILE_NVME_P2P_SUPPORTED = 11,
+    /// Added in CUDA 12.9.
     CU_FILE_SCATEFS_SUPPORTED = 12,
     /// Added in CUDA 13.1.
     CU_FILE_VIRTIOFS_SUPPORTED = 13,
@@ -366,67 +368,67 @@ impl_status!(CUfileOpError {
     ///
     /// **Hint**: Try again after a pause.
     ///
-    /// Code 5039.
+    /// Code 5039. Added in CUDA 13.0.
     CU_FILE_INTERNAL_BATCH_SETUP_ERROR = 5039,
     /// cuFile failed internally while submitting a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
-    /// Code 5040.
+    /// Code 5040. Added in CUDA 13.0.
     CU_FILE_INTERNAL_BATCH_SUBMIT_ERROR = 5040,
     /// cuFile failed internally while checking on a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
-    /// Code 5041.
+    /// Code 5041. Added in CUDA 13.0.
     CU_FILE_INTERNAL_BATCH_GETSTATUS_ERROR = 5041,
     /// cuFile failed internally while cancelling a batch.
     ///
     /// **Hint**: Try again after a pause.
     ///
-    /// Code 5042.
+    /// Code 5042. Added in CUDA 13.0.
     CU_FILE_INTERNAL_BATCH_CANCEL_ERROR = 5042,
     /// cuFile ran out of memory.
     ///
     /// **Hint**: Try again after a pause, or with fewer requests in flight.
     ///
-    /// Code 5043.
+    /// Code 5043. Added in CUDA 13.0.
     CU_FILE_NOMEM_ERROR = 5043,
     /// A read or write failed.
     ///
     /// **Hint**: Read cufile.log and the kernel log.
     ///
-    /// Code 5044.
+    /// Code 5044. Added in CUDA 13.0.
     CU_FILE_IO_ERROR = 5044,
     /// cuFile failed internally while registering a buffer.
     ///
     /// **Hint**: Read cufile.log.
     ///
-    /// Code 5045.
+    /// Code 5045. Added in CUDA 13.0.
     CU_FILE_INTERNAL_BUF_REGISTER_ERROR = 5045,
     /// An operation on one of cuFile's hash tables failed.
     ///
     /// **Hint**: Read cufile.log.
     ///
-    /// Code 5046.
+    /// Code 5046. Added in CUDA 13.0.
     CU_FILE_HASH_OPR_ERROR = 5046,
     /// The context that cuFile was working with is not valid.
     ///
     /// **Hint**: Check that a live CUDA context is current on this thread, and read cufile.log.
     ///
-    /// Code 5047.
+    /// Code 5047. Added in CUDA 13.0.
     CU_FILE_INVALID_CONTEXT_ERROR = 5047,
     /// The nvidia-fs module failed internally.
     ///
     /// **Hint**: Read the kernel log and cufile.log.
     ///
-    /// Code 5048.
+    /// Code 5048. Added in CUDA 13.0.
     CU_FILE_NVFS_INTERNAL_DRIVER_ERROR = 5048,
     /// The batch needs compatibility mode, which is off.
     ///
     /// **Hint**: Turn on allow_compat_mode in cufile.json.
     ///
-    /// Code 5049.
+    /// Code 5049. Added in CUDA 13.0.
     CU_FILE_BATCH_NOCOMPAT_ERROR = 5049,
 });
 

@@ -4,7 +4,7 @@
 ///
 /// `CUfileError_t cuFileBatchIOCancel(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIOCancel`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError_t {
     forward!(cuFileBatchIOCancel(batch_idp))
@@ -14,7 +14,7 @@ pub unsafe fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError
 ///
 /// `void cuFileBatchIODestroy(CUfileBatchHandle_t batch_idp)`
 ///
-/// Calls the symbol `cuFileBatchIODestroy`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(), Error> {
     try_forward!(cuFileBatchIODestroy(batch_idp))
@@ -24,7 +24,7 @@ pub unsafe fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> Result<(),
 ///
 /// `CUfileError_t cuFileBatchIOGetStatus(CUfileBatchHandle_t batch_idp, unsigned int min_nr, unsigned int *nr, CUfileIOEvents_t *iocbp, timespec *timeout)`
 ///
-/// Calls the symbol `cuFileBatchIOGetStatus`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOGetStatus(
     batch_idp: CUfileBatchHandle_t, min_nr: c_uint, nr: *mut c_uint, iocbp: *mut CUfileIOEvents_t,
@@ -37,7 +37,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 ///
 /// `CUfileError_t cuFileBatchIOSetUp(CUfileBatchHandle_t *batch_idp, unsigned int nr)`
 ///
-/// Calls the symbol `cuFileBatchIOSetUp`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: c_uint) -> CUfileError_t {
     forward!(cuFileBatchIOSetUp(batch_idp, nr))
@@ -47,7 +47,7 @@ pub unsafe fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: c_uint
 ///
 /// `CUfileError_t cuFileBatchIOSubmit(CUfileBatchHandle_t batch_idp, unsigned int nr, CUfileIOParams_t *iocbp, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileBatchIOSubmit`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileBatchIOSubmit(
     batch_idp: CUfileBatchHandle_t, nr: c_uint, iocbp: *mut CUfileIOParams_t, flags: c_uint,
@@ -59,9 +59,9 @@ pub unsafe fn cuFileBatchIOSubmit(
 ///
 /// `CUfileError_t cuFileBufDeregister(const void *bufPtr_base)`
 ///
-/// Calls the symbol `cuFileBufDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
@@ -73,9 +73,9 @@ pub unsafe fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileBufRegister(const void *bufPtr_base, size_t length, int flags)`
 ///
-/// Calls the symbol `cuFileBufRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_NVFS_DRIVER_ERROR`](CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_MEMORY_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED), [`CU_FILE_GPU_MEMORY_PINNING_FAILED`](CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_NVFS_DRIVER_ERROR`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_MEMORY_ALREADY_REGISTERED`], [`CUfileOpError::CU_FILE_GPU_MEMORY_PINNING_FAILED`].
 ///
 /// **See also** [`cuFileBufDeregister`], [`cuFileRead`], [`cuFileWrite`].
 #[inline]
@@ -89,11 +89,12 @@ pub unsafe fn cuFileBufRegister(
 ///
 /// `CUfileError_t cuFileDriverClose(void)`
 ///
-/// Calls the symbol `cuFileDriverClose_v2`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier. Calls the symbol `cuFileDriverClose_v2`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_CLOSING`](CUfileOpError::CU_FILE_DRIVER_CLOSING).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_CLOSING`].
 ///
 /// **See also** [`cuFileDriverOpen`].
+#[doc(alias = "cuFileDriverClose_v2")]
 #[inline]
 pub unsafe fn cuFileDriverClose() -> CUfileError_t {
     forward!(cuFileDriverClose())
@@ -103,9 +104,9 @@ pub unsafe fn cuFileDriverClose() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileDriverGetProperties(CUfileDrvProps_t *props)`
 ///
-/// Calls the symbol `cuFileDriverGetProperties`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`].
 ///
 /// **See also** [`cuFileDriverSetPollMode`], [`cuFileDriverSetMaxDirectIOSize`], [`cuFileDriverSetMaxCacheSize`], [`cuFileDriverSetMaxPinnedMemSize`].
 #[inline]
@@ -117,9 +118,9 @@ pub unsafe fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileE
 ///
 /// `CUfileError_t cuFileDriverOpen(void)`
 ///
-/// Calls the symbol `cuFileDriverOpen`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`].
 ///
 /// **See also** [`cuFileDriverClose`].
 #[inline]
@@ -131,9 +132,9 @@ pub unsafe fn cuFileDriverOpen() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileDriverSetMaxCacheSize(size_t max_cache_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxCacheSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -145,9 +146,9 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_
 ///
 /// `CUfileError_t cuFileDriverSetMaxDirectIOSize(size_t max_direct_io_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxDirectIOSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -159,9 +160,9 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> CUfil
 ///
 /// `CUfileError_t cuFileDriverSetMaxPinnedMemSize(size_t max_pinned_size)`
 ///
-/// Calls the symbol `cuFileDriverSetMaxPinnedMemSize`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -173,9 +174,9 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileE
 ///
 /// `CUfileError_t cuFileDriverSetPollMode(bool poll, size_t poll_threshold_size)`
 ///
-/// Calls the symbol `cuFileDriverSetPollMode`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_DRIVER_VERSION_MISMATCH`](CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH), [`CU_FILE_DRIVER_UNSUPPORTED_LIMIT`](CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_MISMATCH`], [`CUfileOpError::CU_FILE_DRIVER_UNSUPPORTED_LIMIT`].
 ///
 /// **See also** [`cuFileDriverGetProperties`].
 #[inline]
@@ -187,9 +188,9 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 ///
 /// `CUfileError_t cuFileGetBARSizeInKB(int gpuIndex, size_t *barSize)`
 ///
-/// Calls the symbol `cuFileGetBARSizeInKB`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetBARSizeInKB(gpuIndex: c_int, barSize: *mut usize) -> CUfileError_t {
     forward!(cuFileGetBARSizeInKB(gpuIndex, barSize))
@@ -199,7 +200,7 @@ pub unsafe fn cuFileGetBARSizeInKB(gpuIndex: c_int, barSize: *mut usize) -> CUfi
 ///
 /// `CUfileError_t cuFileGetParameterBool(CUFileBoolConfigParameter_t param, bool *value)`
 ///
-/// Calls the symbol `cuFileGetParameterBool`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(
     param: CUFileBoolConfigParameter_t, value: *mut bool,
@@ -211,9 +212,9 @@ pub unsafe fn cuFileGetParameterBool(
 ///
 /// `CUfileError_t cuFileGetParameterMinMaxValue(CUFileSizeTConfigParameter_t param, size_t *min_value, size_t *max_value)`
 ///
-/// Calls the symbol `cuFileGetParameterMinMaxValue`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetParameterMinMaxValue(
     param: CUFileSizeTConfigParameter_t, min_value: *mut usize, max_value: *mut usize,
@@ -225,9 +226,9 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
 ///
 /// `CUfileError_t cuFileGetParameterPosixPoolSlabArray(size_t *size_values, size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterPosixPoolSlabArray`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
     size_values: *mut usize, count_values: *mut usize, len: c_int,
@@ -239,9 +240,9 @@ pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
 ///
 /// `CUfileError_t cuFileGetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t *value)`
 ///
-/// Calls the symbol `cuFileGetParameterSizeT`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: *mut usize,
@@ -253,7 +254,7 @@ pub unsafe fn cuFileGetParameterSizeT(
 ///
 /// `CUfileError_t cuFileGetParameterString(CUFileStringConfigParameter_t param, char *desc_str, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterString`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: *mut c_char, len: c_int,
@@ -265,10 +266,9 @@ pub unsafe fn cuFileGetParameterString(
 ///
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL1`, added in CUDA 13.0.
-/// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t {
     forward!(cuFileGetStatsL1(stats))
@@ -278,10 +278,9 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL2`, added in CUDA 13.0.
-/// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t {
     forward!(cuFileGetStatsL2(stats))
@@ -291,10 +290,9 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL3`, added in CUDA 13.0.
-/// A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t {
     forward!(cuFileGetStatsL3(stats))
@@ -304,9 +302,9 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsLevel(int *level)`
 ///
-/// Calls the symbol `cuFileGetStatsLevel`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileSetStatsLevel`].
 #[inline]
@@ -318,9 +316,9 @@ pub unsafe fn cuFileGetStatsLevel(level: *mut c_int) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileGetVersion(int *version)`
 ///
-/// Calls the symbol `cuFileGetVersion`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_VERSION_READ_ERROR`](CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_VERSION_READ_ERROR`].
 #[inline]
 pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
     forward!(cuFileGetVersion(version))
@@ -330,7 +328,7 @@ pub unsafe fn cuFileGetVersion(version: *mut c_int) -> CUfileError_t {
 ///
 /// `void cuFileHandleDeregister(CUfileHandle_t fh)`
 ///
-/// Calls the symbol `cuFileHandleDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileHandleRegister`].
 #[inline]
@@ -342,9 +340,9 @@ pub unsafe fn cuFileHandleDeregister(fh: CUfileHandle_t) -> Result<(), Error> {
 ///
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_IO_NOT_SUPPORTED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG`], [`CUfileOpError::CU_FILE_INVALID_FILE_TYPE`], [`CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED`].
 ///
 /// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]
@@ -358,7 +356,7 @@ pub unsafe fn cuFileHandleRegister(
 ///
 /// `ssize_t cuFileRead(CUfileHandle_t fh, void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileRead`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`].
 #[inline]
@@ -373,7 +371,7 @@ pub unsafe fn cuFileRead(
 ///
 /// `CUfileError_t cuFileReadAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_read_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileReadAsync`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]
@@ -391,7 +389,7 @@ pub unsafe fn cuFileReadAsync(
 ///
 /// `CUfileError_t cuFileSetParameterBool(CUFileBoolConfigParameter_t param, bool value)`
 ///
-/// Calls the symbol `cuFileSetParameterBool`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t, value: bool,
@@ -403,9 +401,9 @@ pub unsafe fn cuFileSetParameterBool(
 ///
 /// `CUfileError_t cuFileSetParameterPosixPoolSlabArray(const size_t *size_values, const size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileSetParameterPosixPoolSlabArray`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]
 pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
     size_values: *const usize, count_values: *const usize, len: c_int,
@@ -417,9 +415,9 @@ pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
 ///
 /// `CUfileError_t cuFileSetParameterSizeT(CUFileSizeTConfigParameter_t param, size_t value)`
 ///
-/// Calls the symbol `cuFileSetParameterSizeT`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: usize,
@@ -431,7 +429,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 ///
 /// `CUfileError_t cuFileSetParameterString(CUFileStringConfigParameter_t param, const char *desc_str)`
 ///
-/// Calls the symbol `cuFileSetParameterString`, added in CUDA 12.9.
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: *const c_char,
@@ -443,9 +441,9 @@ pub unsafe fn cuFileSetParameterString(
 ///
 /// `CUfileError_t cuFileSetStatsLevel(int level)`
 ///
-/// Calls the symbol `cuFileSetStatsLevel`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileGetStatsLevel`].
 #[inline]
@@ -457,9 +455,9 @@ pub unsafe fn cuFileSetStatsLevel(level: c_int) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsReset(void)`
 ///
-/// Calls the symbol `cuFileStatsReset`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileStatsReset() -> CUfileError_t {
     forward!(cuFileStatsReset())
@@ -469,9 +467,9 @@ pub unsafe fn cuFileStatsReset() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsStart(void)`
 ///
-/// Calls the symbol `cuFileStatsStart`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileStatsStart() -> CUfileError_t {
     forward!(cuFileStatsStart())
@@ -481,9 +479,9 @@ pub unsafe fn cuFileStatsStart() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsStop(void)`
 ///
-/// Calls the symbol `cuFileStatsStop`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileStatsStop() -> CUfileError_t {
     forward!(cuFileStatsStop())
@@ -493,9 +491,9 @@ pub unsafe fn cuFileStatsStop() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStreamDeregister(CUstream stream)`
 ///
-/// Calls the symbol `cuFileStreamDeregister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamRegister`].
 #[inline]
@@ -507,9 +505,9 @@ pub unsafe fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStreamRegister(CUstream stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileStreamRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileReadAsync`], [`cuFileWriteAsync`], [`cuFileStreamDeregister`].
 #[inline]
@@ -521,7 +519,7 @@ pub unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> CUfileErr
 ///
 /// `long cuFileUseCount(void)`
 ///
-/// Calls the symbol `cuFileUseCount`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 #[inline]
 pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
     try_forward!(cuFileUseCount())
@@ -531,7 +529,7 @@ pub unsafe fn cuFileUseCount() -> Result<c_long, Error> {
 ///
 /// `ssize_t cuFileWrite(CUfileHandle_t fh, const void *bufPtr_base, size_t size, off_t file_offset, off_t bufPtr_offset)`
 ///
-/// Calls the symbol `cuFileWrite`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`].
 #[inline]
@@ -546,7 +544,7 @@ pub unsafe fn cuFileWrite(
 ///
 /// `CUfileError_t cuFileWriteAsync(CUfileHandle_t fh, void *bufPtr_base, size_t *size_p, off_t *file_offset_p, off_t *bufPtr_offset_p, ssize_t *bytes_written_p, CUstream stream)`
 ///
-/// Calls the symbol `cuFileWriteAsync`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileStreamRegister`], [`cuFileStreamDeregister`].
 #[inline]

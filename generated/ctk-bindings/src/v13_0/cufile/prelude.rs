@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUFILEOP_BASE_ERR, CUFILE_GPU_UUID_LEN, CUFileArrayConfigParameter_t,
     CUFileBoolConfigParameter_t, CUFileSizeTConfigParameter_t,
@@ -19,5 +19,5 @@ pub use super::{
     CUresult, CUstream, cufileRDMAInfo_t, loff_t, off_t, sockaddr_t, timespec,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

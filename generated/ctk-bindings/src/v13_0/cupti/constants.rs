@@ -3,16 +3,13 @@
 pub const ACTIVITY_RECORD_ALIGNMENT: c_uint = 8;
 pub const CUPTILP64: c_uint = 1;
 
-/// Added in CUDA 13.0.
 pub const CUPTI_ACTIVITY_ENVIRONMENT_COUNT: CUpti_ActivityEnvironmentKind = CUpti_ActivityEnvironmentKind(
     5,
 );
 
-/// Added in CUDA 13.0.
 #[cfg(not(any(windows, all(target_os = "linux", target_arch = "aarch64"))))]
 pub const CUPTI_ACTIVITY_KIND_COUNT: CUpti_ActivityKind = CUpti_ActivityKind(56);
 
-/// Added in CUDA 13.0.
 #[cfg(
     any(
         all(target_os = "linux", target_arch = "aarch64"),
@@ -22,37 +19,28 @@ pub const CUPTI_ACTIVITY_KIND_COUNT: CUpti_ActivityKind = CUpti_ActivityKind(56)
 )]
 pub const CUPTI_ACTIVITY_KIND_COUNT: CUpti_ActivityKind = CUpti_ActivityKind(55);
 
-/// Added in CUDA 13.0.
 pub const CUPTI_ACTIVITY_THREAD_ID_TYPE_SIZE: CUpti_ActivityThreadIdType = CUpti_ActivityThreadIdType(
     2,
 );
 
-/// Added in CUDA 13.0.
 pub const CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_COUNT: CUpti_ActivityUnifiedMemoryCounterKind = CUpti_ActivityUnifiedMemoryCounterKind(
     9,
 );
 
-/// Added in CUDA 13.0.
 pub const CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_COUNT: CUpti_ActivityUnifiedMemoryCounterScope = CUpti_ActivityUnifiedMemoryCounterScope(
     3,
 );
 
 pub const CUPTI_API_VERSION: c_uint = 0x1FBD1;
 pub const CUPTI_AUTO_BOOST_INVALID_CLIENT_PID: c_uint = 0;
-/// Added in CUDA 13.0.
 pub const CUPTI_CBID_NVTX_SIZE: CUpti_nvtx_api_trace_cbid = CUpti_nvtx_api_trace_cbid(50);
-/// Added in CUDA 13.0.
 pub const CUPTI_CBID_RESOURCE_SIZE: CUpti_CallbackIdResource = CUpti_CallbackIdResource(24);
-/// Added in CUDA 13.0.
 pub const CUPTI_CBID_STATE_SIZE: CUpti_CallbackIdState = CUpti_CallbackIdState(4);
-/// Added in CUDA 13.0.
 pub const CUPTI_CBID_SYNCHRONIZE_SIZE: CUpti_CallbackIdSync = CUpti_CallbackIdSync(3);
-/// Added in CUDA 13.0.
 pub const CUPTI_CB_DOMAIN_SIZE: CUpti_CallbackDomain = CUpti_CallbackDomain(7);
 pub const CUPTI_CORRELATION_ID_UNKNOWN: c_uint = 0;
 pub const CUPTI_DECOMPRESSED_BYTES_UNKNOWN: c_longlong = 0;
 
-/// Added in CUDA 13.0.
 pub const CUPTI_DRIVER_TRACE_CBID_SIZE: CUpti_driver_api_trace_cbid = CUpti_driver_api_trace_cbid(
     807,
 );
@@ -60,7 +48,6 @@ pub const CUPTI_DRIVER_TRACE_CBID_SIZE: CUpti_driver_api_trace_cbid = CUpti_driv
 pub const CUPTI_EVENT_INVALID: u64 = 0xFFFFFFFFFFFFFFFE;
 pub const CUPTI_EVENT_OVERFLOW: u64 = 0xFFFFFFFFFFFFFFFF;
 
-/// Added in CUDA 13.0.
 pub const CUPTI_EXTERNAL_CORRELATION_KIND_SIZE: CUpti_ExternalCorrelationKind = CUpti_ExternalCorrelationKind(
     6,
 );
@@ -72,30 +59,24 @@ pub const CUPTI_INVALID_CONTEXT_ID: u32 = 0xFFFFFFFF;
 pub const CUPTI_INVALID_STREAM_ID: u32 = 0xFFFFFFFF;
 pub const CUPTI_MAX_GPUS: c_uint = 32;
 pub const CUPTI_MAX_NVLINK_PORTS: c_uint = 32;
-/// Added in CUDA 13.0.
 pub const CUPTI_METRIC_TYPE__COUNT: CUpti_MetricType = CUpti_MetricType(3);
 pub const CUPTI_NVLINK_INVALID_PORT: c_int = -1;
 /// Added in CUDA 13.0.
 pub const CUPTI_OLD_SUBSCRIBER_NAME_MIN_LEN: c_uint = 64;
 
-/// Added in CUDA 13.0.
 pub const CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNT: CUpti_PmSampling_DecodeStopReason = CUpti_PmSampling_DecodeStopReason(
     3,
 );
 
-/// Added in CUDA 13.0.
 pub const CUPTI_PM_SAMPLING_TRIGGER_MODE_COUNT: CUpti_PmSampling_TriggerMode = CUpti_PmSampling_TriggerMode(
     2,
 );
 
-/// Added in CUDA 13.0.
 pub const CUPTI_RUNTIME_TRACE_CBID_SIZE: CUpti_runtime_api_trace_cbid = CUpti_runtime_api_trace_cbid(
     523,
 );
 
-/// Added in CUDA 13.0.
 pub const CUPTI_Range_COUNT: CUpti_ProfilerRange = CUpti_ProfilerRange(3);
-/// Added in CUDA 13.0.
 pub const CUPTI_Replay_COUNT: CUpti_ProfilerReplayMode = CUpti_ProfilerReplayMode(4);
 pub const CUPTI_SOURCE_LOCATOR_ID_UNKNOWN: c_uint = 0;
 pub const CUPTI_STALL_REASON_STRING_SIZE: c_uint = 128;

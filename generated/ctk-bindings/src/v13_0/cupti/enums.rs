@@ -208,7 +208,7 @@ impl_status!(CUptiResult {
     ///
     /// **Hint**: cuptiDeviceGetChipName gives the name of an installed GPU.
     ///
-    /// Code 46.
+    /// Code 46. Added in CUDA 13.0.
     CUPTI_ERROR_INVALID_CHIP_NAME = 46,
     /// Tracing by the GPU's hardware is not available under MPS.
     ///
@@ -775,7 +775,9 @@ impl_enum!(CUpti_CallbackIdResource {
     CUPTI_CBID_RESOURCE_GRAPHEXEC_DESTROY_STARTING = 19,
     CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED = 20,
     CUPTI_CBID_RESOURCE_STREAM_ATTRIBUTE_CHANGED = 21,
+    /// Added in CUDA 13.0.
     CUPTI_CBID_RESOURCE_GRAPH_NODE_UPDATED = 22,
+    /// Added in CUDA 13.0.
     CUPTI_CBID_RESOURCE_GRAPH_NODE_SET_PARAMS = 23,
     /// Added in CUDA 13.5.
     CUPTI_CBID_RESOURCE_LOGICAL_ENDPOINT_CREATED = 24,
@@ -1148,6 +1150,7 @@ impl_enum!(CUpti_MetricValueKind {
     CUPTI_METRIC_VALUE_KIND_THROUGHPUT = 3,
     CUPTI_METRIC_VALUE_KIND_INT64 = 4,
     CUPTI_METRIC_VALUE_KIND_UTILIZATION_LEVEL = 5,
+    /// Added in CUDA 13.0.
     CUPTI_METRIC_VALUE_KIND_NVTX_EXTENDED_PAYLOAD = 6,
     CUPTI_METRIC_VALUE_KIND_FORCE_INT = 0x7FFFFFFF,
 });
@@ -2195,28 +2198,51 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuTensorMapEncodeIm2colWide = 781,
     CUPTI_DRIVER_TRACE_CBID_cuGreenCtxGetId = 782,
     CUPTI_DRIVER_TRACE_CBID_cuStreamCreateForCaptureToCig = 783,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync = 784,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync_ptsz = 785,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreCreate = 786,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreExport = 787,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreDestroy = 788,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync = 789,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync_ptsz = 790,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync = 791,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync_ptsz = 792,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMultiKernelCooperativeDomainCreate = 793,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMultiKernelCooperativeDomainDestroy = 794,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2 = 795,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2 = 796,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2_ptsz = 797,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2 = 798,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2_ptsz = 799,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize_v2 = 800,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetDefaultMemPool = 801,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetMemPool = 802,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemSetMemPool = 803,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetP2PAtomicCapabilities = 804,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetHostAtomicCapabilities = 805,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDriverGetGpuCodeIsaVersion = 806,
     CUPTI_DRIVER_TRACE_CBID_FORCE_INT = 0x7FFFFFFF,
 });
@@ -2677,9 +2703,13 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPoolImportPointer_v11020 = 390,
     CUPTI_RUNTIME_TRACE_CBID_cudaMallocFromPoolAsync_v11020 = 391,
     CUPTI_RUNTIME_TRACE_CBID_cudaMallocFromPoolAsync_ptsz_v11020 = 392,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaSignalExternalSemaphoresAsync_v11020 = 393,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaSignalExternalSemaphoresAsync_ptsz_v11020 = 394,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaWaitExternalSemaphoresAsync_v11020 = 395,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaWaitExternalSemaphoresAsync_ptsz_v11020 = 396,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddExternalSemaphoresSignalNode_v11020 = 397,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExternalSemaphoresSignalNodeGetParams_v11020 = 398,
@@ -2724,6 +2754,7 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphInstantiateWithParams_ptsz_v12000 = 437,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExecGetFlags_v12000 = 438,
     CUPTI_RUNTIME_TRACE_CBID_cudaGetKernel_v12000 = 439,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceProperties_v12000 = 440,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetId_v12000 = 441,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetId_ptsz_v12000 = 442,
@@ -2732,22 +2763,35 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddNode_v12020 = 445,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeSetParams_v12020 = 446,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExecNodeSetParams_v12020 = 447,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemAdvise_v12020 = 448,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchAsync_v12020 = 449,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchAsync_ptsz_v12020 = 450,
     CUPTI_RUNTIME_TRACE_CBID_cudaFuncGetName_v12030 = 451,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginCaptureToGraph_v12030 = 452,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginCaptureToGraph_ptsz_v12030 = 453,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphConditionalHandleCreate_v12030 = 454,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphGetEdges_v12030 = 455,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetDependencies_v12030 = 456,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetDependentNodes_v12030 = 457,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddDependencies_v12030 = 458,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphRemoveDependencies_v12030 = 459,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddNode_v12030 = 460,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetCaptureInfo_v12030 = 461,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetCaptureInfo_ptsz_v12030 = 462,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamUpdateCaptureDependencies_v12030 = 463,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamUpdateCaptureDependencies_ptsz_v12030 = 464,
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceRegisterAsyncNotification_v12040 = 465,
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceUnregisterAsyncNotification_v12040 = 466,
@@ -2770,42 +2814,79 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_ptsz_v12080 = 483,
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_v12080 = 484,
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_ptsz_v12080 = 485,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaEventElapsedTime_v12080 = 486,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchBatchAsync_v13000 = 487,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchBatchAsync_ptsz_v13000 = 488,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardBatchAsync_v13000 = 489,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardBatchAsync_ptsz_v13000 = 490,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardAndPrefetchBatchAsync_v13000 = 491,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardAndPrefetchBatchAsync_ptsz_v13000 = 492,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGetExportTable_v13000 = 493,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFatBinary_v13000 = 494,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFatBinaryEnd_v13000 = 495,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaUnregisterFatBinary_v13000 = 496,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterVar_v13000 = 497,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterHostVar_v13000 = 498,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFunction_v13000 = 499,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterManagedVar_v13000 = 500,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaInitModule_v13000 = 501,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaPushCallConfiguration_v13000 = 502,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaPopCallConfiguration_v13000 = 503,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaGetKernel_v13000 = 504,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_v13000 = 505,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_ptsz_v13000 = 506,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterUnifiedTable_v13000 = 507,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaGetProcAddress_v13000 = 508,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_v13000 = 509,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_ptsz_v13000 = 510,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_v13000 = 511,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_ptsz_v13000 = 512,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsRegisterCallback_v13000 = 513,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsUnregisterCallback_v13000 = 514,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsCurrent_v13000 = 515,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsDumpToFile_v13000 = 516,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsDumpToMemory_v13000 = 517,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemGetDefaultMemPool_v13000 = 518,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemGetMemPool_v13000 = 519,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemSetMemPool_v13000 = 520,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetHostAtomicCapabilities_v13000 = 521,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetP2PAtomicCapabilities_v13000 = 522,
     /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetDevResource_v13010 = 523,

@@ -35,6 +35,7 @@ pub struct cusolverDnFunction_t(pub u32);
 impl_enum!(cusolverDnFunction_t {
     CUSOLVERDN_GETRF = 0,
     CUSOLVERDN_POTRF = 1,
+    /// Added in CUDA 13.0.
     CUSOLVERDN_SYEVBATCHED = 2,
     /// Added in CUDA 13.2.
     CUSOLVERDN_GEQRF = 3,

@@ -2,12 +2,12 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     cublasFillMode_t, cublasOperation_t, cudaDataType, cudaLibMgGrid_t,
     cudaLibMgMatrixDesc_t, cusolverEigMode_t, cusolverMgGridMapping_t,
     cusolverMgHandle_t, cusolverStatus_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

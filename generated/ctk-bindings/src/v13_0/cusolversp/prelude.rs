@@ -2,12 +2,12 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     csrcholInfoHost_t, csrcholInfo_t, csrluInfoHost_t, csrqrInfoHost_t, csrqrInfo_t,
     cuComplex, cuDoubleComplex, cudaStream_t, cusolverSpHandle_t, cusolverStatus_t,
     cusparseMatDescr_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

@@ -199,6 +199,7 @@ impl_enum!(cusparseSpMVAlg_t {
     CUSPARSE_SPMV_CSR_ALG2 = 3,
     CUSPARSE_SPMV_COO_ALG2 = 4,
     CUSPARSE_SPMV_SELL_ALG1 = 5,
+    /// Added in CUDA 13.0.
     CUSPARSE_SPMV_BSR_ALG1 = 6,
 });
 

@@ -29,22 +29,18 @@ pub const CU_ATOMIC_OPERATION_MAX: CUatomicOperation = CUatomicOperation(13);
 pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
 /// Added in CUDA 12.9.
 pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
-/// Added in CUDA 13.0.
+/// Added in CUDA 12.1.
 pub const CU_COREDUMP_MAX: CUcoredumpSettings = CUcoredumpSettings(8);
-/// Added in CUDA 13.0.
 pub const CU_DEVICE_ATTRIBUTE_MAX: CUdevice_attribute = CUdevice_attribute(148);
 pub const CU_DEVICE_CPU: CUdevice = CUdevice(-1);
 pub const CU_DEVICE_INVALID: CUdevice = CUdevice(-2);
 
-/// Added in CUDA 13.0.
 #[cfg(not(windows))]
 pub const CU_EGL_COLOR_FORMAT_MAX: CUeglColorFormat = CUeglColorFormat(117);
 
-/// Added in CUDA 13.0.
 pub const CU_EXEC_AFFINITY_TYPE_MAX: CUexecAffinityType = CUexecAffinityType(1);
-/// Added in CUDA 13.0.
+/// Added in CUDA 12.4.
 pub const CU_FUNCTION_LOADING_STATE_MAX: CUfunctionLoadingState = CUfunctionLoadingState(2);
-/// Added in CUDA 13.0.
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute = CUfunction_attribute(16);
 /// Added in CUDA 12.3.
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
@@ -55,9 +51,7 @@ pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
 /// Added in CUDA 12.3.
 pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 pub const CU_IPC_HANDLE_SIZE: c_uint = 64;
-/// Added in CUDA 13.0.
 pub const CU_JIT_NUM_INPUT_TYPES: CUjitInputType = CUjitInputType(6);
-/// Added in CUDA 13.0.
 pub const CU_JIT_NUM_OPTIONS: CUjit_option = CUjit_option(35);
 
 pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = CUlaunchAttributeID(
@@ -102,9 +96,7 @@ pub const CU_LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = ptr::without_provenance_mut
 pub const CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: c_uint = 2;
 pub const CU_LAUNCH_PARAM_END: *mut c_void = ptr::without_provenance_mut(0);
 pub const CU_LAUNCH_PARAM_END_AS_INT: c_uint = 0;
-/// Added in CUDA 13.0.
 pub const CU_LIBRARY_NUM_OPTIONS: CUlibraryOption = CUlibraryOption(2);
-/// Added in CUDA 13.0.
 pub const CU_LIMIT_MAX: CUlimit = CUlimit(10);
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;

@@ -11,6 +11,7 @@ impl_flags!(CUCoredumpGenerationFlags {
     CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
     CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
     CU_COREDUMP_SKIP_ABORT = 16,
+    /// Added in CUDA 12.6.
     CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
     CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
     /// Added in CUDA 13.1.
@@ -113,6 +114,7 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_SIGNED_INT32 = 10,
     CU_AD_FORMAT_HALF = 16,
     CU_AD_FORMAT_FLOAT = 32,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_UNORM_INT_101010_2 = 80,
     /// Added in CUDA 13.1.
     CU_AD_FORMAT_UINT8_PACKED_422 = 81,
@@ -156,21 +158,36 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_BC6H_SF16 = 156,
     CU_AD_FORMAT_BC7_UNORM = 157,
     CU_AD_FORMAT_BC7_UNORM_SRGB = 158,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P010 = 159,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P016 = 161,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_NV16 = 162,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P210 = 163,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_P216 = 164,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_YUY2 = 165,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y210 = 166,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y216 = 167,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_AYUV = 168,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y410 = 169,
     CU_AD_FORMAT_NV12 = 176,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y416 = 177,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y444_PLANAR8 = 178,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_Y444_PLANAR10 = 179,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_YUV444_8bit_SemiPlanar = 180,
+    /// Added in CUDA 12.8.
     CU_AD_FORMAT_YUV444_16bit_SemiPlanar = 181,
     CU_AD_FORMAT_UNORM_INT8X1 = 192,
     CU_AD_FORMAT_UNORM_INT8X2 = 193,
@@ -184,6 +201,7 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_SNORM_INT16X1 = 201,
     CU_AD_FORMAT_SNORM_INT16X2 = 202,
     CU_AD_FORMAT_SNORM_INT16X4 = 203,
+    /// Added in CUDA 12.5.
     CU_AD_FORMAT_MAX = 0x7FFFFFFF,
 });
 
@@ -235,6 +253,7 @@ impl_flags!(CUatomicOperationCapability {
 pub struct CUcigDataType(pub u32);
 impl_enum!(CUcigDataType {
     CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1,
+    /// Added in CUDA 12.9.
     CIG_DATA_TYPE_NV_BLOB = 2,
 });
 
@@ -271,6 +290,7 @@ impl_enum!(CUcoredumpSettings {
     CU_COREDUMP_ENABLE_USER_TRIGGER = 4,
     CU_COREDUMP_FILE = 5,
     CU_COREDUMP_PIPE = 6,
+    /// Added in CUDA 12.5.
     CU_COREDUMP_GENERATION_FLAGS = 7,
 });
 
@@ -287,8 +307,11 @@ impl_flags!(CUctx_flags {
     CU_CTX_SCHED_MASK = 7,
     CU_CTX_MAP_HOST = 8,
     CU_CTX_LMEM_RESIZE_TO_MAX = 16,
+    /// Added in CUDA 12.1.
     CU_CTX_COREDUMP_ENABLE = 32,
+    /// Added in CUDA 12.1.
     CU_CTX_USER_COREDUMP_ENABLE = 64,
+    /// Added in CUDA 12.1.
     CU_CTX_SYNC_MEMOPS = 128,
     CU_CTX_FLAGS_MASK = 255,
 });
@@ -334,6 +357,7 @@ impl_enum!(CUdevice_P2PAttribute {
     CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 3,
     CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED = 4,
     CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED = 4,
+    /// Added in CUDA 13.0.
     CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5,
 });
 
@@ -475,25 +499,44 @@ impl_enum!(CUdevice_attribute {
     CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED = 125,
     CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT = 126,
     CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED = 127,
+    /// Added in CUDA 12.3.
     CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED = 128,
     CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS = 129,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_NUMA_CONFIG = 130,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_NUMA_ID = 131,
+    /// Added in CUDA 12.1.
     CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED = 132,
+    /// Added in CUDA 12.3.
     CU_DEVICE_ATTRIBUTE_MPS_ENABLED = 133,
+    /// Added in CUDA 12.2.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID = 134,
+    /// Added in CUDA 12.5.
     CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED = 135,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK = 136,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH = 137,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED = 138,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID = 139,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID = 140,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 141,
+    /// Added in CUDA 12.9.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED = 142,
+    /// Added in CUDA 12.8.
     CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED = 143,
+    /// Added in CUDA 13.0.
     CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED = 144,
+    /// Added in CUDA 13.0.
     CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 145,
+    /// Added in CUDA 13.0.
     CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED = 146,
+    /// Added in CUDA 13.0.
     CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED = 147,
     /// Added in CUDA 13.1.
     CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED = 148,
@@ -666,8 +709,11 @@ impl_enum!(CUeglColorFormat {
     CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER = 111,
     CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER = 112,
     CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER = 113,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_709 = 114,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_709_ER = 115,
+    /// Added in CUDA 12.8.
     CU_EGL_COLOR_FORMAT_UYVY_2020 = 116,
 });
 
@@ -754,6 +800,7 @@ impl_enum!(CUexternalMemoryHandleType {
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE = 6,
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT = 7,
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF = 8,
+    /// Added in CUDA 13.0.
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = 9,
 });
 
@@ -872,6 +919,7 @@ pub struct CUgraphConditionalNodeType(pub u32);
 impl_enum!(CUgraphConditionalNodeType {
     CU_GRAPH_COND_TYPE_IF = 0,
     CU_GRAPH_COND_TYPE_WHILE = 1,
+    /// Added in CUDA 12.8.
     CU_GRAPH_COND_TYPE_SWITCH = 2,
 });
 
@@ -895,6 +943,7 @@ impl_flags!(CUgraphDebugDot_flags {
     CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS = 4096,
     CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS = 8192,
     CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO = 16384,
+    /// Added in CUDA 12.3.
     CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = 32768,
     /// Added in CUDA 13.5.
     CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS = 0x10000,
@@ -937,6 +986,7 @@ impl_enum!(CUgraphInstantiateResult {
     CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
     CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
     CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
+    /// Added in CUDA 12.8.
     CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED = 5,
 });
 
@@ -980,6 +1030,7 @@ impl_enum!(CUgraphNodeType {
     CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
     CU_GRAPH_NODE_TYPE_MEM_FREE = 11,
     CU_GRAPH_NODE_TYPE_BATCH_MEM_OP = 12,
+    /// Added in CUDA 12.3.
     CU_GRAPH_NODE_TYPE_CONDITIONAL = 13,
     /// Added in CUDA 13.5.
     CU_GRAPH_NODE_TYPE_MEMCPY_BATCH = 14,
@@ -1099,9 +1150,13 @@ impl_enum!(CUjit_option {
     CU_JIT_REFERENCED_VARIABLE_COUNT = 28,
     CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = 29,
     CU_JIT_POSITION_INDEPENDENT_CODE = 30,
+    /// Added in CUDA 12.3.
     CU_JIT_MIN_CTA_PER_SM = 31,
+    /// Added in CUDA 12.4.
     CU_JIT_MAX_THREADS_PER_BLOCK = 32,
+    /// Added in CUDA 12.4.
     CU_JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
+    /// Added in CUDA 13.0.
     CU_JIT_SPLIT_COMPILE = 34,
     /// Added in CUDA 13.1.
     CU_JIT_BINARY_LOADER_THREAD_COUNT = 35,
@@ -1130,27 +1185,42 @@ impl_enum!(CUjit_target {
     CU_TARGET_COMPUTE_87 = 87,
     CU_TARGET_COMPUTE_89 = 89,
     CU_TARGET_COMPUTE_90 = 90,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_100 = 100,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103 = 103,
     /// Added in CUDA 13.4.
     CU_TARGET_COMPUTE_107 = 107,
+    /// Added in CUDA 13.0.
     CU_TARGET_COMPUTE_110 = 110,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_120 = 120,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121 = 121,
     CU_TARGET_COMPUTE_90A = 0x1005A,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_100A = 0x10064,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103A = 0x10067,
     /// Added in CUDA 13.4.
     CU_TARGET_COMPUTE_107A = 0x1006B,
+    /// Added in CUDA 13.0.
     CU_TARGET_COMPUTE_110A = 0x1006E,
+    /// Added in CUDA 12.8.
     CU_TARGET_COMPUTE_120A = 0x10078,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121A = 0x10079,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_100F = 0x20064,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_103F = 0x20067,
     /// Added in CUDA 13.4.
     CU_TARGET_COMPUTE_107F = 0x2006B,
+    /// Added in CUDA 13.0.
     CU_TARGET_COMPUTE_110F = 0x2006E,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_120F = 0x20078,
+    /// Added in CUDA 12.9.
     CU_TARGET_COMPUTE_121F = 0x20079,
 });
 
@@ -1170,10 +1240,15 @@ impl_enum!(CUlaunchAttributeID {
     CU_LAUNCH_ATTRIBUTE_PRIORITY = 8,
     CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = 9,
     CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = 10,
+    /// Added in CUDA 12.8.
     CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = 11,
+    /// Added in CUDA 12.3.
     CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12,
+    /// Added in CUDA 12.4.
     CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13,
+    /// Added in CUDA 12.5.
     CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 14,
+    /// Added in CUDA 13.0.
     CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = 16,
     /// Added in CUDA 13.2.
     CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = 17,
@@ -1211,8 +1286,11 @@ impl_enum!(CUlimit {
     CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = 4,
     CU_LIMIT_MAX_L2_FETCH_GRANULARITY = 5,
     CU_LIMIT_PERSISTING_L2_CACHE_SIZE = 6,
+    /// Added in CUDA 12.5.
     CU_LIMIT_SHMEM_SIZE = 7,
+    /// Added in CUDA 12.5.
     CU_LIMIT_CIG_ENABLED = 8,
+    /// Added in CUDA 12.5.
     CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9,
     /// Added in CUDA 13.4.
     CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10,
@@ -1265,6 +1343,7 @@ impl_flags!(CUmemAllocationHandleType {
     CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
     CU_MEM_HANDLE_TYPE_WIN32 = 2,
     CU_MEM_HANDLE_TYPE_WIN32_KMT = 4,
+    /// Added in CUDA 12.3.
     CU_MEM_HANDLE_TYPE_FABRIC = 8,
     CU_MEM_HANDLE_TYPE_MAX = 0x7FFFFFFF,
 });
@@ -1276,6 +1355,7 @@ pub struct CUmemAllocationType(pub u32);
 impl_enum!(CUmemAllocationType {
     CU_MEM_ALLOCATION_TYPE_INVALID = 0,
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
+    /// Added in CUDA 13.0.
     CU_MEM_ALLOCATION_TYPE_MANAGED = 2,
     CU_MEM_ALLOCATION_TYPE_MAX = 0x7FFFFFFF,
 });
@@ -1298,6 +1378,7 @@ impl_flags!(CUmemDecompressAlgorithm {
     CU_MEM_DECOMPRESS_UNSUPPORTED = 0,
     CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = 1,
     CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = 2,
+    /// Added in CUDA 12.9.
     CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = 4,
 });
 
@@ -1315,10 +1396,14 @@ impl_enum!(CUmemHandleType {
 pub struct CUmemLocationType(pub u32);
 impl_enum!(CUmemLocationType {
     CU_MEM_LOCATION_TYPE_INVALID = 0,
+    /// Added in CUDA 13.0.
     CU_MEM_LOCATION_TYPE_NONE = 0,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST = 2,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST_NUMA = 3,
+    /// Added in CUDA 12.2.
     CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = 4,
     /// Added in CUDA 13.2.
     CU_MEM_LOCATION_TYPE_INVISIBLE = 5,
@@ -1404,9 +1489,13 @@ impl_enum!(CUmem_range_attribute {
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
     CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 4,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 5,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 6,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
+    /// Added in CUDA 12.2.
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
 });
 
@@ -1513,6 +1602,7 @@ impl_enum!(CUpointer_attribute {
     CU_POINTER_ATTRIBUTE_MAPPING_SIZE = 18,
     CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR = 19,
     CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID = 20,
+    /// Added in CUDA 12.8.
     CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE = 21,
     /// Added in CUDA 13.4.
     CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL = 22,
@@ -1648,7 +1738,7 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Update the NVIDIA driver, or check cuDriverGetVersion and avoid the call on older ones.
     ///
-    /// Code 36.
+    /// Code 36. Added in CUDA 13.0.
     CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER = 36,
     /// The device cannot be used right now.
     ///
@@ -1812,13 +1902,13 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Remove the call. Work that must follow a child grid can go into a tail launch.
     ///
-    /// Code 225.
+    /// Code 225. Added in CUDA 12.1.
     CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC = 225,
     /// The GPU caught a fault and confined it. Typical faults are a bad access to a peer's memory through NVLink, and some hardware errors.
     ///
     /// **Hint**: Check that peer memory stays allocated while in use, and look for Xid messages in the system log. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 226.
+    /// Code 226. Added in CUDA 12.8.
     CUDA_ERROR_CONTAINED = 226,
     /// The fatbin needs a newer loader than the one in use.
     ///
@@ -1868,7 +1958,7 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Supply the optional outputs, such as edge data for a graph, or use the newer version of the function.
     ///
-    /// Code 402.
+    /// Code 402. Added in CUDA 12.3.
     CUDA_ERROR_LOSSY_QUERY = 402,
     /// Nothing has the name that was looked up, be it a kernel, variable, texture, surface or driver function.
     ///
@@ -1998,7 +2088,7 @@ impl_status!(CUresult {
     ///
     /// **Hint**: Free all tensor memory on every path out of the kernel. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 721.
+    /// Code 721. Added in CUDA 12.8.
     CUDA_ERROR_TENSOR_MEMORY_LEAK = 721,
     /// The operation is not allowed here.
     ///
@@ -2158,23 +2248,23 @@ impl_status!(CUresult {
     ///
     /// **Hint**: With lazy loading, a function is loaded on first use. Load it with cuFuncLoad, or set CUDA_MODULE_LOADING=EAGER.
     ///
-    /// Code 913.
+    /// Code 913. Added in CUDA 12.4.
     CUDA_ERROR_FUNCTION_NOT_LOADED = 913,
     /// A resource is of the wrong type for this call.
     ///
     /// **Hint**: Check the type field of each CUdevResource.
     ///
-    /// Code 914.
+    /// Code 914. Added in CUDA 12.4.
     CUDA_ERROR_INVALID_RESOURCE_TYPE = 914,
     /// A resource is too small for this call, or does not apply to it.
     ///
     /// **Hint**: Check the requested multiprocessor counts against what the device has and how it can be split.
     ///
-    /// Code 915.
+    /// Code 915. Added in CUDA 12.4.
     CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION = 915,
     /// Rotating the encryption keys failed.
     ///
-    /// Code 916.
+    /// Code 916. Added in CUDA 12.8.
     CUDA_ERROR_KEY_ROTATION = 916,
     /// The stream is detached and cannot do this, as happens once its green context is destroyed.
     ///
@@ -2334,8 +2424,11 @@ impl_enum!(CUtensorMapDataType {
     CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ = 10,
     CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11,
     CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ = 12,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B = 13,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B = 14,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B = 15,
 });
 
@@ -2387,8 +2480,11 @@ impl_enum!(CUtensorMapSwizzle {
     CU_TENSOR_MAP_SWIZZLE_32B = 1,
     CU_TENSOR_MAP_SWIZZLE_64B = 2,
     CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B = 4,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B = 5,
+    /// Added in CUDA 12.8.
     CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B = 6,
 });
 

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUCoredumpGenerationFlags, CUDA_ARRAY3D_2DARRAY, CUDA_ARRAY3D_COLOR_ATTACHMENT,
     CUDA_ARRAY3D_CUBEMAP, CUDA_ARRAY3D_DEFERRED_MAPPING, CUDA_ARRAY3D_DEPTH_TEXTURE,
@@ -158,10 +158,10 @@ pub use super::{
     cl_context_flags, cl_event_flags, cuuint32_t, cuuint64_t,
 };
 #[cfg(windows)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::HGPUNV;
 #[cfg(not(windows))]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_EGL_INFINITE_TIMEOUT, CU_EGL_COLOR_FORMAT_MAX, CUeglColorFormat, CUeglFrame,
     CUeglFrameType, CUeglFrame_v1, CUeglFrame_v1_frame, CUeglResourceLocationFlags,
@@ -169,6 +169,6 @@ pub use super::{
     VdpDevice, VdpGetProcAddress, VdpOutputSurface, VdpVideoSurface,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;
 mod per_thread {}

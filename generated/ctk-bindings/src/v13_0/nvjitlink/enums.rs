@@ -12,7 +12,9 @@ impl_enum!(nvJitLinkInputType {
     NVJITLINK_INPUT_FATBIN = 4,
     NVJITLINK_INPUT_OBJECT = 5,
     NVJITLINK_INPUT_LIBRARY = 6,
+    /// Added in CUDA 12.6.
     NVJITLINK_INPUT_INDEX = 7,
+    /// Added in CUDA 12.4.
     NVJITLINK_INPUT_ANY = 10,
 });
 
@@ -66,70 +68,70 @@ impl_status!(nvJitLinkResult {
     ///
     /// **Hint**: Check the process's limit on threads, or link without -split-compile.
     ///
-    /// Code 7.
+    /// Code 7. Added in CUDA 12.3.
     NVJITLINK_ERROR_THREADPOOL = 7,
     /// The linker cannot tell what format an input is in.
     ///
     /// **Hint**: Check that the data is whole and its size is right, and state its type instead of NVJITLINK_INPUT_ANY.
     ///
-    /// Code 8.
+    /// Code 8. Added in CUDA 12.4.
     NVJITLINK_ERROR_UNRECOGNIZED_INPUT = 8,
     /// The finalizer stage failed.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
-    /// Code 9.
+    /// Code 9. Added in CUDA 12.6.
     NVJITLINK_ERROR_FINALIZE = 9,
     /// A pointer that must be given is null.
     ///
-    /// Code 10.
+    /// Code 10. Added in CUDA 13.0.
     NVJITLINK_ERROR_NULL_INPUT = 10,
     /// Some of the options cannot be used together.
     ///
     /// **Hint**: nvJitLinkGetErrorLog has the linker's messages.
     ///
-    /// Code 11.
+    /// Code 11. Added in CUDA 13.0.
     NVJITLINK_ERROR_INCOMPATIBLE_OPTIONS = 11,
     /// An input is not of the type that was stated for it.
     ///
     /// **Hint**: Make the nvJitLinkInputType match the data, or use NVJITLINK_INPUT_ANY.
     ///
-    /// Code 12.
+    /// Code 12. Added in CUDA 13.0.
     NVJITLINK_ERROR_INCORRECT_INPUT_TYPE = 12,
     /// An input was built for an architecture that does not fit the link's target.
     ///
     /// **Hint**: Compile every input for the architecture given in -arch.
     ///
-    /// Code 13.
+    /// Code 13. Added in CUDA 13.0.
     NVJITLINK_ERROR_ARCH_MISMATCH = 13,
     /// This nvJitLink library is too old for an input.
     ///
     /// **Hint**: Use a library at least as new as the newest compiler that produced an input; nvJitLinkVersion tells which one is loaded.
     ///
-    /// Code 14.
+    /// Code 14. Added in CUDA 13.0.
     NVJITLINK_ERROR_OUTDATED_LIBRARY = 14,
     /// An input that should hold a fatbin has none.
     ///
     /// **Hint**: Check that the object or library was built with device code.
     ///
-    /// Code 15.
+    /// Code 15. Added in CUDA 13.0.
     NVJITLINK_ERROR_MISSING_FATBIN = 15,
     /// The value of -arch is not an architecture that the linker knows.
     ///
     /// **Hint**: Write it like sm_90. A new GPU may need a newer library.
     ///
-    /// Code 16.
+    /// Code 16. Added in CUDA 13.0.
     NVJITLINK_ERROR_UNRECOGNIZED_ARCH = 16,
     /// The linker knows the architecture in -arch, but cannot link for it.
     ///
     /// **Hint**: Use a toolkit release that supports that GPU.
     ///
-    /// Code 17.
+    /// Code 17. Added in CUDA 13.0.
     NVJITLINK_ERROR_UNSUPPORTED_ARCH = 17,
     /// The request needs link-time optimization, which is off.
     ///
     /// **Hint**: Pass -lto to nvJitLinkCreate.
     ///
-    /// Code 18.
+    /// Code 18. Added in CUDA 13.0.
     NVJITLINK_ERROR_LTO_NOT_ENABLED = 18,
 });

@@ -4,9 +4,9 @@
 ///
 /// `nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle handle, nvJitLinkInputType inputType, const void *data, size_t size, const char *name)`
 ///
-/// Calls the symbol `nvJitLinkAddData`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkAddData`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvJitLinkAddData(
     handle: nvJitLinkHandle, inputType: nvJitLinkInputType, data: *const c_void, size: usize,
@@ -19,9 +19,9 @@ pub unsafe fn nvJitLinkAddData(
 ///
 /// `nvJitLinkResult nvJitLinkAddFile(nvJitLinkHandle handle, nvJitLinkInputType inputType, const char *fileName)`
 ///
-/// Calls the symbol `nvJitLinkAddFile`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkAddFile`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvJitLinkAddFile(
     handle: nvJitLinkHandle, inputType: nvJitLinkInputType, fileName: *const c_char,
@@ -33,9 +33,9 @@ pub unsafe fn nvJitLinkAddFile(
 ///
 /// `nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle handle)`
 ///
-/// Calls the symbol `nvJitLinkComplete`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkComplete`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
     forward!(nvJitLinkComplete(handle))
@@ -45,9 +45,9 @@ pub unsafe fn nvJitLinkComplete(handle: nvJitLinkHandle) -> nvJitLinkResult {
 ///
 /// `nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle *handle, uint32_t numOptions, const char **options)`
 ///
-/// Calls the symbol `nvJitLinkCreate`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkCreate`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_UNRECOGNIZED_OPTION`](nvJitLinkResult::NVJITLINK_ERROR_UNRECOGNIZED_OPTION), [`NVJITLINK_ERROR_MISSING_ARCH`](nvJitLinkResult::NVJITLINK_ERROR_MISSING_ARCH), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_UNRECOGNIZED_OPTION`], [`nvJitLinkResult::NVJITLINK_ERROR_MISSING_ARCH`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkDestroy`].
 #[inline]
@@ -61,9 +61,9 @@ pub unsafe fn nvJitLinkCreate(
 ///
 /// `nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle *handle)`
 ///
-/// Calls the symbol `nvJitLinkDestroy`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkDestroy`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkCreate`].
 #[inline]
@@ -75,9 +75,9 @@ pub unsafe fn nvJitLinkDestroy(handle: *mut nvJitLinkHandle) -> nvJitLinkResult 
 ///
 /// `nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLog`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetErrorLog`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetErrorLogSize`].
 #[inline]
@@ -89,9 +89,9 @@ pub unsafe fn nvJitLinkGetErrorLog(handle: nvJitLinkHandle, log: *mut c_char) ->
 ///
 /// `nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetErrorLogSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetErrorLogSize`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetErrorLog`].
 #[inline]
@@ -105,9 +105,9 @@ pub unsafe fn nvJitLinkGetErrorLogSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle handle, char *log)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLog`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetInfoLog`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetInfoLogSize`].
 #[inline]
@@ -119,9 +119,9 @@ pub unsafe fn nvJitLinkGetInfoLog(handle: nvJitLinkHandle, log: *mut c_char) -> 
 ///
 /// `nvJitLinkResult nvJitLinkGetInfoLogSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetInfoLogSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetInfoLogSize`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetInfoLog`].
 #[inline]
@@ -135,9 +135,9 @@ pub unsafe fn nvJitLinkGetInfoLogSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle handle, void *cubin)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubin`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetLinkedCubin`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedCubinSize`].
 #[inline]
@@ -151,9 +151,9 @@ pub unsafe fn nvJitLinkGetLinkedCubin(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedCubinSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetLinkedCubinSize`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedCubin`].
 #[inline]
@@ -167,9 +167,9 @@ pub unsafe fn nvJitLinkGetLinkedCubinSize(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle handle, char *ptx)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtx`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetLinkedPtx`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedPtxSize`].
 #[inline]
@@ -181,9 +181,9 @@ pub unsafe fn nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle, ptx: *mut c_char) -
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedPtxSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkGetLinkedPtxSize`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedPtx`].
 #[inline]
@@ -197,9 +197,9 @@ pub unsafe fn nvJitLinkGetLinkedPtxSize(
 ///
 /// `nvJitLinkResult nvJitLinkVersion(unsigned int *major, unsigned int *minor)`
 ///
-/// Calls the symbol `nvJitLinkVersion`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 #[inline]
 pub unsafe fn nvJitLinkVersion(major: *mut c_uint, minor: *mut c_uint) -> nvJitLinkResult {
     forward!(nvJitLinkVersion(major, minor))

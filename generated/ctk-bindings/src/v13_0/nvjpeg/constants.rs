@@ -8,7 +8,6 @@ pub const NVJPEG_FLAGS_REDUCED_MEMORY_DECODE: c_uint = 8;
 pub const NVJPEG_FLAGS_REDUCED_MEMORY_DECODE_ZERO_COPY: c_uint = 16;
 pub const NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION: c_uint = 32;
 pub const NVJPEG_MAX_COMPONENT: c_uint = 4;
-/// Added in CUDA 13.0.
 pub const NVJPEG_OUTPUT_FORMAT_MAX: nvjpegOutputFormat_t = nvjpegOutputFormat_t(9);
 pub const NVJPEG_VER_BUILD: c_uint = 86;
 pub const NVJPEG_VER_MAJOR: c_uint = 13;

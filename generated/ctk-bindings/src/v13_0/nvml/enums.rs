@@ -152,12 +152,19 @@ impl_enum!(nvmlDeviceVgpuCapability_t {
     NVML_DEVICE_VGPU_CAP_HETEROGENEOUS_TIMESLICE_SIZES = 2,
     NVML_DEVICE_VGPU_CAP_READ_DEVICE_BUFFER_BW = 3,
     NVML_DEVICE_VGPU_CAP_WRITE_DEVICE_BUFFER_BW = 4,
+    /// Added in CUDA 12.4.
     NVML_DEVICE_VGPU_CAP_DEVICE_STREAMING = 5,
+    /// Added in CUDA 12.4.
     NVML_DEVICE_VGPU_CAP_MINI_QUARTER_GPU = 6,
+    /// Added in CUDA 12.4.
     NVML_DEVICE_VGPU_CAP_COMPUTE_MEDIA_ENGINE_GPU = 7,
+    /// Added in CUDA 12.6.
     NVML_DEVICE_VGPU_CAP_WARM_UPDATE = 8,
+    /// Added in CUDA 12.8.
     NVML_DEVICE_VGPU_CAP_HOMOGENEOUS_PLACEMENTS = 9,
+    /// Added in CUDA 12.9.
     NVML_DEVICE_VGPU_CAP_MIG_TIMESLICING_SUPPORTED = 10,
+    /// Added in CUDA 12.9.
     NVML_DEVICE_VGPU_CAP_MIG_TIMESLICING_ENABLED = 11,
     /// Added in CUDA 13.5.
     NVML_DEVICE_VGPU_CAP_UVM_STUN = 12,
@@ -170,6 +177,7 @@ pub struct nvmlDriverModel_t(pub u32);
 impl_enum!(nvmlDriverModel_t {
     NVML_DRIVER_WDDM = 0,
     NVML_DRIVER_WDM = 1,
+    /// Added in CUDA 12.5.
     NVML_DRIVER_MCDM = 2,
 });
 
@@ -198,7 +206,9 @@ pub struct nvmlEncoderType_t(pub u32);
 impl_enum!(nvmlEncoderType_t {
     NVML_ENCODER_QUERY_H264 = 0,
     NVML_ENCODER_QUERY_HEVC = 1,
+    /// Added in CUDA 12.3.
     NVML_ENCODER_QUERY_AV1 = 2,
+    /// Added in CUDA 12.4.
     NVML_ENCODER_QUERY_UNKNOWN = 255,
 });
 
@@ -259,6 +269,7 @@ impl_enum!(nvmlGpmMetricId_t {
     NVML_GPM_METRIC_NVJPG_6_UTIL = 46,
     NVML_GPM_METRIC_NVJPG_7_UTIL = 47,
     NVML_GPM_METRIC_NVOFA_0_UTIL = 50,
+    /// Added in CUDA 12.6.
     NVML_GPM_METRIC_NVOFA_1_UTIL = 51,
     NVML_GPM_METRIC_NVLINK_TOTAL_RX_PER_SEC = 60,
     NVML_GPM_METRIC_NVLINK_TOTAL_TX_PER_SEC = 61,
@@ -298,115 +309,225 @@ impl_enum!(nvmlGpmMetricId_t {
     NVML_GPM_METRIC_NVLINK_L16_TX_PER_SEC = 95,
     NVML_GPM_METRIC_NVLINK_L17_RX_PER_SEC = 96,
     NVML_GPM_METRIC_NVLINK_L17_TX_PER_SEC = 97,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_TOTAL_TX_PER_SEC = 100,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_TOTAL_RX_PER_SEC = 101,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_DATA_TX_PER_SEC = 102,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_DATA_RX_PER_SEC = 103,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK0_TOTAL_TX_PER_SEC = 104,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK0_TOTAL_RX_PER_SEC = 105,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK0_DATA_TX_PER_SEC = 106,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK0_DATA_RX_PER_SEC = 107,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK1_TOTAL_TX_PER_SEC = 108,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK1_TOTAL_RX_PER_SEC = 109,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK1_DATA_TX_PER_SEC = 110,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK1_DATA_RX_PER_SEC = 111,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK2_TOTAL_TX_PER_SEC = 112,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK2_TOTAL_RX_PER_SEC = 113,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK2_DATA_TX_PER_SEC = 114,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK2_DATA_RX_PER_SEC = 115,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK3_TOTAL_TX_PER_SEC = 116,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK3_TOTAL_RX_PER_SEC = 117,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK3_DATA_TX_PER_SEC = 118,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK3_DATA_RX_PER_SEC = 119,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK4_TOTAL_TX_PER_SEC = 120,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK4_TOTAL_RX_PER_SEC = 121,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK4_DATA_TX_PER_SEC = 122,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK4_DATA_RX_PER_SEC = 123,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK5_TOTAL_TX_PER_SEC = 124,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK5_TOTAL_RX_PER_SEC = 125,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK5_DATA_TX_PER_SEC = 126,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK5_DATA_RX_PER_SEC = 127,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK6_TOTAL_TX_PER_SEC = 128,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK6_TOTAL_RX_PER_SEC = 129,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK6_DATA_TX_PER_SEC = 130,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK6_DATA_RX_PER_SEC = 131,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK7_TOTAL_TX_PER_SEC = 132,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK7_TOTAL_RX_PER_SEC = 133,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK7_DATA_TX_PER_SEC = 134,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK7_DATA_RX_PER_SEC = 135,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK8_TOTAL_TX_PER_SEC = 136,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK8_TOTAL_RX_PER_SEC = 137,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK8_DATA_TX_PER_SEC = 138,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK8_DATA_RX_PER_SEC = 139,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK9_TOTAL_TX_PER_SEC = 140,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK9_TOTAL_RX_PER_SEC = 141,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK9_DATA_TX_PER_SEC = 142,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK9_DATA_RX_PER_SEC = 143,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK10_TOTAL_TX_PER_SEC = 144,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK10_TOTAL_RX_PER_SEC = 145,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK10_DATA_TX_PER_SEC = 146,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK10_DATA_RX_PER_SEC = 147,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK11_TOTAL_TX_PER_SEC = 148,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK11_TOTAL_RX_PER_SEC = 149,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK11_DATA_TX_PER_SEC = 150,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK11_DATA_RX_PER_SEC = 151,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK12_TOTAL_TX_PER_SEC = 152,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK12_TOTAL_RX_PER_SEC = 153,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK12_DATA_TX_PER_SEC = 154,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK12_DATA_RX_PER_SEC = 155,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK13_TOTAL_TX_PER_SEC = 156,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK13_TOTAL_RX_PER_SEC = 157,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK13_DATA_TX_PER_SEC = 158,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_C2C_LINK13_DATA_RX_PER_SEC = 159,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_HOSTMEM_CACHE_HIT = 160,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_HOSTMEM_CACHE_MISS = 161,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_PEERMEM_CACHE_HIT = 162,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_PEERMEM_CACHE_MISS = 163,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_DRAM_CACHE_HIT = 164,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_DRAM_CACHE_MISS = 165,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_NVENC_0_UTIL = 166,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_NVENC_1_UTIL = 167,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_NVENC_2_UTIL = 168,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_NVENC_3_UTIL = 169,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR0_CTXSW_CYCLES_ELAPSED = 170,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR0_CTXSW_CYCLES_ACTIVE = 171,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR0_CTXSW_REQUESTS = 172,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR0_CTXSW_CYCLES_PER_REQ = 173,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR0_CTXSW_ACTIVE_PCT = 174,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR1_CTXSW_CYCLES_ELAPSED = 175,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR1_CTXSW_CYCLES_ACTIVE = 176,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR1_CTXSW_REQUESTS = 177,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR1_CTXSW_CYCLES_PER_REQ = 178,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR1_CTXSW_ACTIVE_PCT = 179,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR2_CTXSW_CYCLES_ELAPSED = 180,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR2_CTXSW_CYCLES_ACTIVE = 181,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR2_CTXSW_REQUESTS = 182,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR2_CTXSW_CYCLES_PER_REQ = 183,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR2_CTXSW_ACTIVE_PCT = 184,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR3_CTXSW_CYCLES_ELAPSED = 185,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR3_CTXSW_CYCLES_ACTIVE = 186,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR3_CTXSW_REQUESTS = 187,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR3_CTXSW_CYCLES_PER_REQ = 188,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR3_CTXSW_ACTIVE_PCT = 189,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR4_CTXSW_CYCLES_ELAPSED = 190,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR4_CTXSW_CYCLES_ACTIVE = 191,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR4_CTXSW_REQUESTS = 192,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR4_CTXSW_CYCLES_PER_REQ = 193,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR4_CTXSW_ACTIVE_PCT = 194,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR5_CTXSW_CYCLES_ELAPSED = 195,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR5_CTXSW_CYCLES_ACTIVE = 196,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR5_CTXSW_REQUESTS = 197,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR5_CTXSW_CYCLES_PER_REQ = 198,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR5_CTXSW_ACTIVE_PCT = 199,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR6_CTXSW_CYCLES_ELAPSED = 200,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR6_CTXSW_CYCLES_ACTIVE = 201,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR6_CTXSW_REQUESTS = 202,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR6_CTXSW_CYCLES_PER_REQ = 203,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR6_CTXSW_ACTIVE_PCT = 204,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR7_CTXSW_CYCLES_ELAPSED = 205,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR7_CTXSW_CYCLES_ACTIVE = 206,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR7_CTXSW_REQUESTS = 207,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR7_CTXSW_CYCLES_PER_REQ = 208,
+    /// Added in CUDA 12.9.
     NVML_GPM_METRIC_GR7_CTXSW_ACTIVE_PCT = 209,
     NVML_GPM_METRIC_MAX = 210,
 });
@@ -430,6 +551,7 @@ impl_enum!(nvmlGpuP2PCapsIndex_t {
     NVML_P2P_CAPS_INDEX_WRITE = 1,
     NVML_P2P_CAPS_INDEX_NVLINK = 2,
     NVML_P2P_CAPS_INDEX_ATOMICS = 3,
+    /// Added in CUDA 12.4.
     NVML_P2P_CAPS_INDEX_PCI = 4,
     NVML_P2P_CAPS_INDEX_PROP = 4,
     NVML_P2P_CAPS_INDEX_UNKNOWN = 5,
@@ -442,6 +564,7 @@ pub struct nvmlGpuP2PStatus_t(pub u32);
 impl_enum!(nvmlGpuP2PStatus_t {
     NVML_P2P_STATUS_OK = 0,
     NVML_P2P_STATUS_CHIPSET_NOT_SUPPORED = 1,
+    /// Added in CUDA 12.1.
     NVML_P2P_STATUS_CHIPSET_NOT_SUPPORTED = 1,
     NVML_P2P_STATUS_GPU_NOT_SUPPORTED = 2,
     NVML_P2P_STATUS_IOH_TOPOLOGY_NOT_SUPPORTED = 3,
@@ -518,6 +641,7 @@ impl_enum!(nvmlInforomObject_t {
     NVML_INFOROM_OEM = 0,
     NVML_INFOROM_ECC = 1,
     NVML_INFOROM_POWER = 2,
+    /// Added in CUDA 12.8.
     NVML_INFOROM_DEN = 3,
 });
 
@@ -916,21 +1040,21 @@ impl_status!(nvmlReturn_t {
     ///
     /// **Hint**: Try again after a pause.
     ///
-    /// Code 27.
+    /// Code 27. Added in CUDA 12.2.
     NVML_ERROR_NOT_READY = 27,
     /// NVML found no GPU.
     ///
     /// **Hint**: Check that the machine, or the container, has been given one.
     ///
-    /// Code 28.
+    /// Code 28. Added in CUDA 12.3.
     NVML_ERROR_GPU_NOT_FOUND = 28,
     /// The object is in the wrong state for this call.
     ///
-    /// Code 29.
+    /// Code 29. Added in CUDA 12.4.
     NVML_ERROR_INVALID_STATE = 29,
     /// That kind of reset is not possible for this device or with these arguments.
     ///
-    /// Code 30.
+    /// Code 30. Added in CUDA 13.0.
     NVML_ERROR_RESET_TYPE_NOT_SUPPORTED = 30,
     /// The driver failed internally and gave no reason.
     ///
@@ -952,8 +1076,11 @@ impl_enum!(nvmlSamplingType_t {
     NVML_DEC_UTILIZATION_SAMPLES = 4,
     NVML_PROCESSOR_CLK_SAMPLES = 5,
     NVML_MEMORY_CLK_SAMPLES = 6,
+    /// Added in CUDA 12.2.
     NVML_MODULE_POWER_SAMPLES = 7,
+    /// Added in CUDA 12.4.
     NVML_JPG_UTILIZATION_SAMPLES = 8,
+    /// Added in CUDA 12.4.
     NVML_OFA_UTILIZATION_SAMPLES = 9,
 });
 
@@ -979,6 +1106,7 @@ impl_enum!(nvmlTemperatureThresholds_t {
     NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_MIN = 4,
     NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_CURR = 5,
     NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_MAX = 6,
+    /// Added in CUDA 12.5.
     NVML_TEMPERATURE_THRESHOLD_GPS_CURR = 7,
 });
 
@@ -1045,7 +1173,9 @@ impl_enum!(nvmlValueType_t {
     NVML_VALUE_TYPE_UNSIGNED_LONG = 2,
     NVML_VALUE_TYPE_UNSIGNED_LONG_LONG = 3,
     NVML_VALUE_TYPE_SIGNED_LONG_LONG = 4,
+    /// Added in CUDA 12.2.
     NVML_VALUE_TYPE_SIGNED_INT = 5,
+    /// Added in CUDA 12.6.
     NVML_VALUE_TYPE_UNSIGNED_SHORT = 6,
 });
 
@@ -1067,6 +1197,7 @@ impl_enum!(nvmlVgpuCapability_t {
 pub struct nvmlVgpuDriverCapability_t(pub u32);
 impl_enum!(nvmlVgpuDriverCapability_t {
     NVML_VGPU_DRIVER_CAP_HETEROGENEOUS_MULTI_VGPU = 0,
+    /// Added in CUDA 12.6.
     NVML_VGPU_DRIVER_CAP_WARM_UPDATE = 1,
 });
 

@@ -76,37 +76,37 @@ impl_status!(nvrtcResult {
     ///
     /// **Hint**: Check that the file's folder exists and is writable.
     ///
-    /// Code 12.
+    /// Code 12. Added in CUDA 12.1.
     NVRTC_ERROR_TIME_FILE_WRITE_FAILED = 12,
     /// The last compilation did not try to create a precompiled header: none was requested, or the compiler decided against one.
     ///
     /// **Hint**: In automatic mode this is an ordinary outcome, and does not mean that compiling failed.
     ///
-    /// Code 13.
+    /// Code 13. Added in CUDA 12.8.
     NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED = 13,
     /// The precompiled header was not created, because the heap set aside for it is too small.
     ///
     /// **Hint**: Pass the size from nvrtcGetPCHHeapSizeRequired to nvrtcSetPCHHeapSize, then compile again with a new program.
     ///
-    /// Code 14.
+    /// Code 14. Added in CUDA 12.8.
     NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED = 14,
     /// An error kept the precompiled header from being created.
     ///
     /// **Hint**: Read nvrtcGetProgramLog, and check that the header's folder is writable.
     ///
-    /// Code 15.
+    /// Code 15. Added in CUDA 12.8.
     NVRTC_ERROR_PCH_CREATE = 15,
     /// Compilation stopped because the callback set with nvrtcSetFlowCallback asked it to.
     ///
     /// **Hint**: The callback returns 1 to cancel and 0 to go on.
     ///
-    /// Code 16.
+    /// Code 16. Added in CUDA 12.8.
     NVRTC_ERROR_CANCELLED = 16,
     /// The trace requested with -\-fdevice-time-trace could not be written.
     ///
     /// **Hint**: Check that the file's folder exists and is writable.
     ///
-    /// Code 17.
+    /// Code 17. Added in CUDA 13.0.
     NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED = 17,
     /// Another process is installing the bundled headers, and the call was told not to wait.
     ///

@@ -90,19 +90,12 @@ pub const NVTX_BATCH_FLAG_TIME_SORTED_PARTIALLY: u64 = 2;
 pub const NVTX_BATCH_FLAG_TIME_SORTED_PER_SCOPE: u64 = 4;
 /// Added in CUDA 13.0.
 pub const NVTX_BATCH_FLAG_UNSORTED: u64 = 6;
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_CORE2_SIZE: NvtxCallbackIdCore2 = NvtxCallbackIdCore2(16);
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_CORE_SIZE: NvtxCallbackIdCore = NvtxCallbackIdCore(16);
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_CUDART_SIZE: NvtxCallbackIdCudaRt = NvtxCallbackIdCudaRt(7);
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_CUDA_SIZE: NvtxCallbackIdCuda = NvtxCallbackIdCuda(9);
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_OPENCL_SIZE: NvtxCallbackIdOpenCL = NvtxCallbackIdOpenCL(15);
-/// Added in CUDA 13.0.
 pub const NVTX_CBID_SYNC_SIZE: NvtxCallbackIdSync = NvtxCallbackIdSync(7);
-/// Added in CUDA 13.0.
 pub const NVTX_CB_MODULE_SIZE: NvtxCallbackModule = NvtxCallbackModule(7);
 /// Added in CUDA 13.0.
 pub const NVTX_COUNTER_FLAGS_NONE: u64 = 0;
@@ -156,7 +149,6 @@ pub const NVTX_ERR_INIT_LOAD_LIBRARY: c_uint = 4;
 pub const NVTX_ERR_INIT_LOAD_PROPERTY: c_uint = 2;
 pub const NVTX_ERR_INIT_MISSING_LIBRARY_ENTRY_POINT: c_uint = 5;
 pub const NVTX_ERR_NO_INJECTION_LIBRARY_AVAILABLE: c_uint = 7;
-/// Added in CUDA 13.0.
 pub const NVTX_ETID_SIZE: NvtxExportTableID = NvtxExportTableID(4);
 pub const NVTX_EVENT_ATTRIB_STRUCT_SIZE: u16 = 48;
 /// Added in CUDA 13.0.

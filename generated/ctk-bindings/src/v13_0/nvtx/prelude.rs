@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUarray, CUcontext, CUdevice, CUevent, CUstream,
     NVTX3EXT_CBID_nvtxCounterBatchSubmit, NVTX3EXT_CBID_nvtxCounterRegister,
@@ -221,5 +221,5 @@ pub use super::{
     nvtx_nvtxSyncUser_t, payload_t, wchar_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;

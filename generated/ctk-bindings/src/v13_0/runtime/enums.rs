@@ -59,6 +59,7 @@ pub struct cudaCGScope(pub u32);
 impl_enum!(cudaCGScope {
     cudaCGScopeInvalid = 0,
     cudaCGScopeGrid = 1,
+    /// Added in CUDA 13.0.
     cudaCGScopeReserved = 2,
 });
 
@@ -98,6 +99,7 @@ impl_enum!(cudaChannelFormatKind {
     cudaChannelFormatKindSignedBlockCompressed6H = 28,
     cudaChannelFormatKindUnsignedBlockCompressed7 = 29,
     cudaChannelFormatKindUnsignedBlockCompressed7SRGB = 30,
+    /// Added in CUDA 12.8.
     cudaChannelFormatKindUnsignedNormalized1010102 = 31,
     /// Added in CUDA 13.3.
     cudaChannelFormatKindUnsigned8Packed422 = 32,
@@ -186,11 +188,16 @@ impl_enum!(cudaDataType {
     CUDA_R_64U = 26,
     CUDA_C_64U = 27,
     CUDA_R_8F_E4M3 = 28,
+    /// Added in CUDA 12.8.
     CUDA_R_8F_UE4M3 = 28,
     CUDA_R_8F_E5M2 = 29,
+    /// Added in CUDA 12.8.
     CUDA_R_8F_UE8M0 = 30,
+    /// Added in CUDA 12.8.
     CUDA_R_6F_E2M3 = 31,
+    /// Added in CUDA 12.8.
     CUDA_R_6F_E3M2 = 32,
+    /// Added in CUDA 12.8.
     CUDA_R_4F_E2M1 = 33,
     /// Added in CUDA 13.4.
     CUDA_R_8F_UE5M3 = 34,
@@ -295,6 +302,7 @@ impl_enum!(cudaDeviceAttr {
     cudaDevAttrReserved93 = 93,
     cudaDevAttrReserved94 = 94,
     cudaDevAttrCooperativeLaunch = 95,
+    /// Added in CUDA 13.0.
     cudaDevAttrReserved96 = 96,
     cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
     cudaDevAttrCanFlushRemoteWrites = 98,
@@ -320,23 +328,41 @@ impl_enum!(cudaDeviceAttr {
     cudaDevAttrReserved124 = 124,
     cudaDevAttrIpcEventSupport = 125,
     cudaDevAttrMemSyncDomainCount = 126,
+    /// Added in CUDA 12.1.
     cudaDevAttrReserved127 = 127,
+    /// Added in CUDA 12.1.
     cudaDevAttrReserved128 = 128,
+    /// Added in CUDA 12.1.
     cudaDevAttrReserved129 = 129,
+    /// Added in CUDA 12.2.
     cudaDevAttrNumaConfig = 130,
+    /// Added in CUDA 12.2.
     cudaDevAttrNumaId = 131,
+    /// Added in CUDA 12.1.
     cudaDevAttrReserved132 = 132,
+    /// Added in CUDA 12.3.
     cudaDevAttrMpsEnabled = 133,
+    /// Added in CUDA 12.2.
     cudaDevAttrHostNumaId = 134,
+    /// Added in CUDA 12.5.
     cudaDevAttrD3D12CigSupported = 135,
+    /// Added in CUDA 12.9.
     cudaDevAttrVulkanCigSupported = 138,
+    /// Added in CUDA 12.8.
     cudaDevAttrGpuPciDeviceId = 139,
+    /// Added in CUDA 12.8.
     cudaDevAttrGpuPciSubsystemId = 140,
+    /// Added in CUDA 12.9.
     cudaDevAttrReserved141 = 141,
+    /// Added in CUDA 12.9.
     cudaDevAttrHostNumaMemoryPoolsSupported = 142,
+    /// Added in CUDA 12.8.
     cudaDevAttrHostNumaMultinodeIpcSupported = 143,
+    /// Added in CUDA 13.0.
     cudaDevAttrHostMemoryPoolsSupported = 144,
+    /// Added in CUDA 13.0.
     cudaDevAttrReserved145 = 145,
+    /// Added in CUDA 13.0.
     cudaDevAttrOnlyPartialHostNativeAtomicSupported = 147,
     /// Added in CUDA 13.3.
     cudaDevAttrAtomicReductionSupported = 148,
@@ -370,6 +396,7 @@ impl_enum!(cudaDeviceP2PAttr {
     cudaDevP2PAttrAccessSupported = 2,
     cudaDevP2PAttrNativeAtomicSupported = 3,
     cudaDevP2PAttrCudaArrayAccessSupported = 4,
+    /// Added in CUDA 13.0.
     cudaDevP2PAttrOnlyPartialNativeAtomicSupported = 5,
 });
 
@@ -500,8 +527,11 @@ impl_enum!(cudaEglColorFormat {
     cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER = 111,
     cudaEglColorFormatY12V12U12_444SemiPlanar_ER = 112,
     cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER = 113,
+    /// Added in CUDA 12.8.
     cudaEglColorFormatUYVY709 = 114,
+    /// Added in CUDA 12.8.
     cudaEglColorFormatUYVY709_ER = 115,
+    /// Added in CUDA 12.8.
     cudaEglColorFormatUYVY2020 = 116,
 });
 
@@ -961,13 +991,13 @@ impl_status!(cudaError_t {
     ///
     /// **Hint**: Remove the call. Work that must follow a child grid can go into a tail launch.
     ///
-    /// Code 225.
+    /// Code 225. Added in CUDA 12.1.
     cudaErrorUnsupportedDevSideSync = 225,
     /// The GPU caught a fault and confined it. Typical faults are a bad access to a peer's memory through NVLink, and some hardware errors.
     ///
     /// **Hint**: Check that peer memory stays allocated while in use, and look for Xid messages in the system log. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 226.
+    /// Code 226. Added in CUDA 12.8.
     cudaErrorContained = 226,
     /// The fatbin needs a newer loader than the one in use.
     ///
@@ -1017,7 +1047,7 @@ impl_status!(cudaError_t {
     ///
     /// **Hint**: Supply the optional outputs, such as edge data for a graph, or use the newer version of the function.
     ///
-    /// Code 402.
+    /// Code 402. Added in CUDA 12.3.
     cudaErrorLossyQuery = 402,
     /// Nothing has the name that was looked up, be it a kernel, variable, texture, surface or driver function.
     ///
@@ -1147,7 +1177,7 @@ impl_status!(cudaError_t {
     ///
     /// **Hint**: Free all tensor memory on every path out of the kernel. The context is poisoned: every later call fails until the process restarts.
     ///
-    /// Code 721.
+    /// Code 721. Added in CUDA 12.8.
     cudaErrorTensorMemoryLeak = 721,
     /// The operation is not allowed here.
     ///
@@ -1307,19 +1337,19 @@ impl_status!(cudaError_t {
     ///
     /// **Hint**: With lazy loading, a function is loaded on first use. Load it with cuFuncLoad, or set CUDA_MODULE_LOADING=EAGER.
     ///
-    /// Code 913.
+    /// Code 913. Added in CUDA 12.6.
     cudaErrorFunctionNotLoaded = 913,
     /// A resource is of the wrong type for this call.
     ///
     /// **Hint**: Check the type field of each cudaDevResource.
     ///
-    /// Code 914.
+    /// Code 914. Added in CUDA 12.6.
     cudaErrorInvalidResourceType = 914,
     /// A resource is too small for this call, or does not apply to it.
     ///
     /// **Hint**: Check the requested multiprocessor counts against what the device has and how it can be split.
     ///
-    /// Code 915.
+    /// Code 915. Added in CUDA 12.6.
     cudaErrorInvalidResourceConfiguration = 915,
     /// The stream is detached and cannot do this, as happens once its green context is destroyed.
     ///
@@ -1501,6 +1531,7 @@ pub struct cudaGraphConditionalNodeType(pub u32);
 impl_enum!(cudaGraphConditionalNodeType {
     cudaGraphCondTypeIf = 0,
     cudaGraphCondTypeWhile = 1,
+    /// Added in CUDA 12.8.
     cudaGraphCondTypeSwitch = 2,
 });
 
@@ -1519,6 +1550,7 @@ impl_flags!(cudaGraphDebugDotFlags {
     cudaGraphDebugDotFlagsExtSemasWaitNodeParams = 256,
     cudaGraphDebugDotFlagsKernelNodeAttributes = 512,
     cudaGraphDebugDotFlagsHandles = 1024,
+    /// Added in CUDA 12.3.
     cudaGraphDebugDotFlagsConditionalNodeParams = 32768,
     /// Added in CUDA 13.5.
     cudaGraphDebugDotFlagsMemcpyBatchNodeParams = 0x10000,
@@ -1570,6 +1602,7 @@ impl_enum!(cudaGraphInstantiateResult {
     cudaGraphInstantiateInvalidStructure = 2,
     cudaGraphInstantiateNodeOperationNotSupported = 3,
     cudaGraphInstantiateMultipleDevicesNotSupported = 4,
+    /// Added in CUDA 12.8.
     cudaGraphInstantiateConditionalHandleUnused = 5,
 });
 
@@ -1612,6 +1645,7 @@ impl_enum!(cudaGraphNodeType {
     cudaGraphNodeTypeExtSemaphoreWait = 9,
     cudaGraphNodeTypeMemAlloc = 10,
     cudaGraphNodeTypeMemFree = 11,
+    /// Added in CUDA 12.3.
     cudaGraphNodeTypeConditional = 13,
     /// Added in CUDA 13.5.
     cudaGraphNodeTypeMemcpyBatch = 14,
@@ -1715,10 +1749,15 @@ impl_enum!(cudaLaunchAttributeID {
     cudaLaunchAttributePriority = 8,
     cudaLaunchAttributeMemSyncDomainMap = 9,
     cudaLaunchAttributeMemSyncDomain = 10,
+    /// Added in CUDA 12.8.
     cudaLaunchAttributePreferredClusterDimension = 11,
+    /// Added in CUDA 12.3.
     cudaLaunchAttributeLaunchCompletionEvent = 12,
+    /// Added in CUDA 12.4.
     cudaLaunchAttributeDeviceUpdatableKernelNode = 13,
+    /// Added in CUDA 12.5.
     cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
+    /// Added in CUDA 13.0.
     cudaLaunchAttributeNvlinkUtilCentricScheduling = 16,
     /// Added in CUDA 13.2.
     cudaLaunchAttributePortableClusterSizeMode = 17,
@@ -1788,6 +1827,7 @@ impl_flags!(cudaMemAllocationHandleType {
     cudaMemHandleTypePosixFileDescriptor = 1,
     cudaMemHandleTypeWin32 = 2,
     cudaMemHandleTypeWin32Kmt = 4,
+    /// Added in CUDA 12.4.
     cudaMemHandleTypeFabric = 8,
 });
 
@@ -1798,6 +1838,7 @@ pub struct cudaMemAllocationType(pub u32);
 impl_enum!(cudaMemAllocationType {
     cudaMemAllocationTypeInvalid = 0,
     cudaMemAllocationTypePinned = 1,
+    /// Added in CUDA 13.0.
     cudaMemAllocationTypeManaged = 2,
     cudaMemAllocationTypeMax = 0x7FFFFFFF,
 });
@@ -1808,10 +1849,14 @@ impl_enum!(cudaMemAllocationType {
 pub struct cudaMemLocationType(pub u32);
 impl_enum!(cudaMemLocationType {
     cudaMemLocationTypeInvalid = 0,
+    /// Added in CUDA 13.0.
     cudaMemLocationTypeNone = 0,
     cudaMemLocationTypeDevice = 1,
+    /// Added in CUDA 12.2.
     cudaMemLocationTypeHost = 2,
+    /// Added in CUDA 12.2.
     cudaMemLocationTypeHostNuma = 3,
+    /// Added in CUDA 12.2.
     cudaMemLocationTypeHostNumaCurrent = 4,
     /// Added in CUDA 13.2.
     cudaMemLocationTypeInvisible = 5,
@@ -1857,9 +1902,13 @@ impl_enum!(cudaMemRangeAttribute {
     cudaMemRangeAttributePreferredLocation = 2,
     cudaMemRangeAttributeAccessedBy = 3,
     cudaMemRangeAttributeLastPrefetchLocation = 4,
+    /// Added in CUDA 12.2.
     cudaMemRangeAttributePreferredLocationType = 5,
+    /// Added in CUDA 12.2.
     cudaMemRangeAttributePreferredLocationId = 6,
+    /// Added in CUDA 12.2.
     cudaMemRangeAttributeLastPrefetchLocationType = 7,
+    /// Added in CUDA 12.2.
     cudaMemRangeAttributeLastPrefetchLocationId = 8,
 });
 

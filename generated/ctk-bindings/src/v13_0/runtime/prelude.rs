@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, CUDA_IPC_HANDLE_SIZE, CUuuid, GLenum, GLuint, char1, char2, char3,
     char4, cudaAccessPolicyWindow, cudaAccessProperty, cudaArrayColorAttachment,
@@ -123,10 +123,10 @@ pub use super::{
     ushort1, ushort2, ushort3, ushort4,
 };
 #[cfg(windows)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::HGPUNV;
 #[cfg(not(windows))]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_EGL_MAX_PLANES, EGLImageKHR, EGLStreamKHR, EGLSyncKHR, EGLint, VdpDevice,
     VdpGetProcAddress, VdpOutputSurface, VdpVideoSurface, cudaEglColorFormat,
@@ -134,6 +134,6 @@ pub use super::{
     cudaEglResourceLocationFlags, cudaEglStreamConnection, isEglSupported,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::*;
 mod per_thread {}

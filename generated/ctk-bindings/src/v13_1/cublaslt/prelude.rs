@@ -2,13 +2,13 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUBLASLT_MATMUL_MATRIX_SCALE_END, cublasLtIntegerWidth_t,
     cublasLtMatmulPreferenceOpaque_t, cublasLtMatmulPreference_t,
     cublasLtMatrixLayoutOpaque_t, cublasLtMatrixLayout_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cublasLtGroupedMatrixLayoutCreate, cublasLtGroupedMatrixLayoutInit_internal,
     cublasLtMatmul, cublasLtMatmulAlgoCheck, cublasLtMatmulAlgoGetHeuristic,
@@ -20,5 +20,5 @@ pub use super::checked::{
     cublasLtMatrixTransform,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::cublaslt::prelude::*;

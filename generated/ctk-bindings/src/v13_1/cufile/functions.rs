@@ -4,9 +4,9 @@
 ///
 /// `CUfileError_t cuFileDriverGetP2PFlags(CUfileDriverStatusFlags_t status_flag, CUfileP2PFlags_t *p2p_flags)`
 ///
-/// Calls the symbol `cuFileDriverGetP2PFlags`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileDriverSetP2PFlags`], [`cuFileDriverGetProperties`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cuFileDriverGetP2PFlags(
 ///
 /// `CUfileError_t cuFileDriverSetP2PFlags(CUfileDriverStatusFlags_t status_flag, CUfileP2PFlags_t p2p_flags)`
 ///
-/// Calls the symbol `cuFileDriverSetP2PFlags`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
 /// **See also** [`cuFileDriverGetP2PFlags`].
 #[inline]
@@ -36,9 +36,9 @@ pub unsafe fn cuFileDriverSetP2PFlags(
 ///
 /// `CUfileError_t cuFileHandleRegister(CUfileHandle_t *fh, CUfileDescr_t *descr)`
 ///
-/// Calls the symbol `cuFileHandleRegister`, from CUDA 12.6 or earlier.
+/// Added in CUDA 12.6 or earlier.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED), [`CU_FILE_IO_NOT_SUPPORTED`](CUfileOpError::CU_FILE_IO_NOT_SUPPORTED), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INVALID_FILE_OPEN_FLAG`](CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG), [`CU_FILE_INVALID_FILE_TYPE`](CUfileOpError::CU_FILE_INVALID_FILE_TYPE), [`CU_FILE_HANDLE_ALREADY_REGISTERED`](CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_IO_NOT_SUPPORTED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_INVALID_FILE_OPEN_FLAG`], [`CUfileOpError::CU_FILE_INVALID_FILE_TYPE`], [`CUfileOpError::CU_FILE_HANDLE_ALREADY_REGISTERED`].
 ///
 /// **See also** [`cuFileRead`], [`cuFileWrite`], [`cuFileHandleDeregister`].
 #[inline]

@@ -2,16 +2,16 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CU_FILE_MAX_TARGET_TYPES, CU_FILE_P2P_FLAG_C2C, CU_FILE_P2P_FLAG_DMABUF,
     CU_FILE_P2P_FLAG_NVFS, CU_FILE_P2P_FLAG_PCI_P2PDMA, CUfileDescr_t, CUfileFSOps_t,
     CUfileP2PFlags_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuFileDriverGetP2PFlags, cuFileDriverSetP2PFlags, cuFileHandleRegister,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::cufile::prelude::*;

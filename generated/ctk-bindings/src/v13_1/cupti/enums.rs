@@ -820,68 +820,131 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuEventElapsedTime_v2 = 780,
     CUPTI_DRIVER_TRACE_CBID_cuTensorMapEncodeIm2colWide = 781,
     CUPTI_DRIVER_TRACE_CBID_cuGreenCtxGetId = 782,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig = 783,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync = 784,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync_ptsz = 785,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreCreate = 786,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreExport = 787,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuSemaphoreDestroy = 788,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync = 789,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync_ptsz = 790,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync = 791,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync_ptsz = 792,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMultiKernelCooperativeDomainCreate = 793,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMultiKernelCooperativeDomainDestroy = 794,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2 = 795,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2 = 796,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2_ptsz = 797,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2 = 798,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2_ptsz = 799,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize_v2 = 800,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetDefaultMemPool = 801,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetMemPool = 802,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemSetMemPool = 803,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetP2PAtomicCapabilities = 804,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetHostAtomicCapabilities = 805,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDriverGetGpuCodeIsaVersion = 806,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource = 807,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource_ptsz = 808,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetContainingGraph = 809,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetLocalId = 810,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetToolsId = 811,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphGetId = 812,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecGetId = 813,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig_ptsz = 814,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig = 815,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig_ptsz = 816,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphCreateWithArguments = 817,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeAddRelocation = 818,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphLaunchWithArguments = 819,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindMem_v2 = 820,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindAddr_v2 = 821,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuDevSmResourceSplit = 822,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridScheduleCreate = 823,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridWorkerGridCreate = 824,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridWorksetCreate = 825,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridCreate = 826,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridScheduleFinalize = 827,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridScheduleLaunch = 828,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridScheduleLaunch_ptsz = 829,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuSubgridScheduleDestroy = 830,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2 = 831,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2_ptsz = 832,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuFuncGetDeviceCodeInfo = 833,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuKernelGetDeviceCodeInfo = 834,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuFuncGetParamCount = 835,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuKernelGetParamCount = 836,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync = 837,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync_ptsz = 838,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync = 839,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync_ptsz = 840,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetParams = 841,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterStartCallback = 842,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterCompleteCallback = 843,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterStartCallback = 844,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterCompleteCallback = 845,
     /// Added in CUDA 13.3.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginRecaptureToGraph = 846,

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_BATCH_MEM_OP_NODE_PARAMS, CUPTI_ACTIVITY_KIND_COUNT, CUPTI_API_VERSION,
     CUPTI_COMPUTE_ENGINE_CTX_SWITCH_OPERATION_COUNT, CUPTI_DRIVER_TRACE_CBID_SIZE,
@@ -50,11 +50,11 @@ pub use super::{
     cudaGreenCtxCreate_v13010_params, cudaStreamGetDevResource_ptsz_v13010_params,
     cudaStreamGetDevResource_v13010_params,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuptiProfilerDeviceSupported, cuptiProfilerGetCounterAvailability,
     cuptiProfilerHostGetMetricProperties,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::cupti::prelude::*;

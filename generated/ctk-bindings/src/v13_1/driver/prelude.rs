@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_BATCH_MEM_OP_NODE_PARAMS, CUDA_BATCH_MEM_OP_NODE_PARAMS_v1,
     CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_VERSION, CU_DEVICE_ATTRIBUTE_MAX,
@@ -14,7 +14,7 @@ pub use super::{
     CUstreamAtomicReductionOpType, CUstreamBatchMemOpParams, CUstreamBatchMemOpParams_v1,
     CUstreamMemOpAtomicReductionParams_st,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuCtxGetDevResource, cuDevResourceGenerateDesc, cuDevSmResourceSplit,
     cuDevSmResourceSplitByCount, cuDeviceGetDevResource, cuGraphAddBatchMemOpNode,
@@ -26,7 +26,7 @@ pub use super::checked::{
     cuStreamGetDevResource,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::driver::prelude::*;
 #[allow(dead_code)]
 enum CUdevSmResourceSplit_flags {}

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_FI_DEV_EDPP_MULTIPLIER, NVML_FI_MAX,
     NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PRIMARY_FLOOR_ACT_OFFSET,
@@ -33,7 +33,7 @@ pub use super::{
     nvmlWorkloadPowerProfileUpdateProfiles_v1,
     nvmlWorkloadPowerProfileUpdateProfiles_v1_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     nvmlDeviceFreezeNvLinkUtilizationCounter, nvmlDeviceGetApplicationsClock,
     nvmlDeviceGetCurrentClocksThrottleReasons, nvmlDeviceGetDefaultApplicationsClock,
@@ -51,5 +51,5 @@ pub use super::checked::{
     nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1, nvmlVgpuInstanceGetLicenseStatus,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::nvml::prelude::*;

@@ -4,9 +4,9 @@
 ///
 /// `nvvmResult nvvmLLVMVersion(const char *arch, int *major)`
 ///
-/// Calls the symbol `nvvmLLVMVersion`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`NVVM_SUCCESS`](nvvmResult::NVVM_SUCCESS), [`NVVM_ERROR_INVALID_INPUT`](nvvmResult::NVVM_ERROR_INVALID_INPUT).
+/// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvvmLLVMVersion(arch: *const c_char, major: *mut c_int) -> nvvmResult {
     forward!(nvvmLLVMVersion(arch, major))

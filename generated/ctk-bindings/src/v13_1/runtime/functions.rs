@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)`
 ///
-/// Calls the symbol `cudaDevResourceGenerateDesc`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaGreenCtxCreate`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 ///
 /// `cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplit`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
@@ -37,9 +37,9 @@ pub unsafe fn cudaDevSmResourceSplit(
 ///
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
 ///
-/// Calls the symbol `cudaDevSmResourceSplitByCount`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidResourceConfiguration`](cudaError_t::cudaErrorInvalidResourceConfiguration), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaExecutionCtxGetDevResource`], [`cudaDevResourceGenerateDesc`].
 #[inline]
@@ -54,9 +54,9 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 ///
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaDeviceGetDevResource`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaExecutionCtxGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]
@@ -70,9 +70,9 @@ pub unsafe fn cudaDeviceGetDevResource(
 ///
 /// `cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetExecutionCtx`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaExecutionCtxGetDevice`], [`cudaExecutionCtxGetId`].
 #[inline]
@@ -86,9 +86,9 @@ pub unsafe fn cudaDeviceGetExecutionCtx(
 ///
 /// `cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxDestroy`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaGreenCtxCreate`].
 #[inline]
@@ -100,9 +100,9 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_
 ///
 /// `cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetDevResource`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaGreenCtxCreate`].
 #[inline]
@@ -116,9 +116,9 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 ///
 /// `cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetDevice`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`].
 ///
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`].
 #[inline]
@@ -132,9 +132,9 @@ pub unsafe fn cudaExecutionCtxGetDevice(
 ///
 /// `cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId)`
 ///
-/// Calls the symbol `cudaExecutionCtxGetId`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`].
 ///
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaExecutionCtxGetDevice`].
 #[inline]
@@ -148,9 +148,9 @@ pub unsafe fn cudaExecutionCtxGetId(
 ///
 /// `cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaExecutionCtxRecordEvent`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorStreamCaptureUnsupported`](cudaError_t::cudaErrorStreamCaptureUnsupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorStreamCaptureUnsupported`].
 ///
 /// **See also** [`cudaEventRecord`], [`cudaExecutionCtxWaitEvent`].
 #[inline]
@@ -164,9 +164,9 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
 ///
 /// `cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx, unsigned int flags, int priority)`
 ///
-/// Calls the symbol `cudaExecutionCtxStreamCreate`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaStreamDestroy`], [`cudaGreenCtxCreate`], [`cudaDeviceGetStreamPriorityRange`], [`cudaStreamGetFlags`], [`cudaStreamGetPriority`], [`cudaStreamGetDevice`], [`cudaStreamGetDevResource`], [`cudaLaunchKernel`], [`cudaEventRecord`], [`cudaStreamWaitEvent`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamAddCallback`].
 #[inline]
@@ -180,9 +180,9 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
 ///
 /// `cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx)`
 ///
-/// Calls the symbol `cudaExecutionCtxSynchronize`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxDestroy`], [`cudaDeviceSynchronize`].
 #[inline]
@@ -194,9 +194,9 @@ pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaEr
 ///
 /// `cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaExecutionCtxWaitEvent`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorStreamCaptureUnsupported`](cudaError_t::cudaErrorStreamCaptureUnsupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorStreamCaptureUnsupported`].
 ///
 /// **See also** [`cudaExecutionCtxRecordEvent`], [`cudaStreamWaitEvent`].
 #[inline]
@@ -210,9 +210,9 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
@@ -231,7 +231,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphConditionalHandleCreate_v2`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
     pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t,
@@ -246,9 +246,9 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
 ///
 /// `cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID)`
 ///
-/// Calls the symbol `cudaGraphExecGetId`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`].
 #[inline]
@@ -260,9 +260,9 @@ pub unsafe fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut c_ui
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
@@ -276,9 +276,9 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID)`
 ///
-/// Calls the symbol `cudaGraphGetId`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphExecGetId`].
 #[inline]
@@ -290,9 +290,9 @@ pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaE
 ///
 /// `cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph)`
 ///
-/// Calls the symbol `cudaGraphNodeGetContainingGraph`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetLocalId`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
@@ -306,9 +306,9 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
 ///
 /// `cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId)`
 ///
-/// Calls the symbol `cudaGraphNodeGetLocalId`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetToolsId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
@@ -320,9 +320,9 @@ pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uin
 ///
 /// `cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId)`
 ///
-/// Calls the symbol `cudaGraphNodeGetToolsId`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphGetNodes`], [`cudaGraphDebugDotPrint`], [`cudaGraphNodeGetContainingGraph`], [`cudaGraphNodeGetLocalId`], [`cudaGraphGetId`], [`cudaGraphExecGetId`].
 #[inline]
@@ -336,9 +336,9 @@ pub unsafe fn cudaGraphNodeGetToolsId(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
@@ -352,9 +352,9 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int device, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGreenCtxCreate`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaDeviceGetDevResource`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`], [`cudaExecutionCtxGetDevResource`], [`cudaExecutionCtxDestroy`], [`cudaInitDevice`], [`cudaExecutionCtxStreamCreate`].
 #[inline]
@@ -368,9 +368,9 @@ pub unsafe fn cudaGreenCtxCreate(
 ///
 /// `cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Calls the symbol `cudaStreamGetDevResource`, added in CUDA 13.1.
+/// Added in CUDA 13.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidResourceType`](cudaError_t::cudaErrorInvalidResourceType), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorCallRequiresNewerDriver`](cudaError_t::cudaErrorCallRequiresNewerDriver).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCallRequiresNewerDriver`].
 ///
 /// **See also** [`cudaGreenCtxCreate`], [`cudaExecutionCtxStreamCreate`], [`cudaStreamCreate`], [`cudaDevSmResourceSplit`], [`cudaDevResourceGenerateDesc`].
 #[inline]

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, cudaConditionalNodeParams, cudaDevResource, cudaDevResourceDesc_t,
     cudaDevResourceType, cudaDevResource_anon, cudaDevSmResource,
@@ -12,7 +12,7 @@ pub use super::{
     cudaGraphNodeParams, cudaGraphNodeParams_anon, cudaKernelNodeParamsV2,
     cudaMemcpyNodeParams, cudaMemsetParamsV2,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cudaDevResourceGenerateDesc, cudaDevSmResourceSplit, cudaDevSmResourceSplitByCount,
     cudaDeviceGetDevResource, cudaDeviceGetExecutionCtx, cudaExecutionCtxDestroy,
@@ -25,5 +25,5 @@ pub use super::checked::{
     cudaStreamGetDevResource,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_0::runtime::prelude::*;

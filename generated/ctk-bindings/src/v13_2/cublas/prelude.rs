@@ -2,8 +2,8 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{CUBLAS_VERSION, CUBLAS_VER_BUILD, CUBLAS_VER_MINOR};
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::cublas::prelude::*;

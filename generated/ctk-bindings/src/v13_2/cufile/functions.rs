@@ -4,9 +4,9 @@
 ///
 /// `CUfileError_t cuFileExportPCIeTopology(const char *filename)`
 ///
-/// Calls the symbol `cuFileExportPCIeTopology`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_INTERNAL_ERROR`](CUfileOpError::CU_FILE_INTERNAL_ERROR).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_INTERNAL_ERROR`].
 #[inline]
 pub unsafe fn cuFileExportPCIeTopology(filename: *const c_char) -> CUfileError_t {
     forward!(cuFileExportPCIeTopology(filename))
@@ -16,9 +16,9 @@ pub unsafe fn cuFileExportPCIeTopology(filename: *const c_char) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetParameterGpuBounceBufferSlabArray(size_t *size_values, size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileGetParameterGpuBounceBufferSlabArray`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
     size_values: *mut usize, count_values: *mut usize, len: c_int,
@@ -30,9 +30,9 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 ///
 /// `CUfileError_t cuFileSetParameterGpuBounceBufferSlabArray(const size_t *size_values, const size_t *count_values, int len)`
 ///
-/// Calls the symbol `cuFileSetParameterGpuBounceBufferSlabArray`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_ALREADY_OPEN`](CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]
 pub unsafe fn cuFileSetParameterGpuBounceBufferSlabArray(
     size_values: *const usize, count_values: *const usize, len: c_int,

@@ -2,11 +2,11 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuFileExportPCIeTopology, cuFileGetParameterGpuBounceBufferSlabArray,
     cuFileSetParameterGpuBounceBufferSlabArray,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::cufile::prelude::*;

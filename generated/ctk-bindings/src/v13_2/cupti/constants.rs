@@ -21,7 +21,6 @@ pub const CUDA_EVENT_FIELD_MAX: CUpti_ActivityCudaEventFieldIds = CUpti_Activity
     8,
 );
 
-/// Added in CUDA 13.2.
 pub const CUPTI_ACTIVITY_KIND_COUNT: CUpti_ActivityKind = CUpti_ActivityKind(60);
 pub const CUPTI_API_VERSION: c_uint = 0x1FC9A;
 pub const CUPTI_INVALID_CONTEXT_ID: c_uint = 0;
@@ -33,7 +32,6 @@ pub const CUPTI_MAX_DEVICES: c_uint = 256;
 pub const CUPTI_MAX_NVLINK_PORTS: c_uint = 256;
 pub const CUPTI_NVLINK_INVALID_PORT: u32 = 0xFFFFFFFF;
 
-/// Added in CUDA 13.2.
 pub const CUPTI_RUNTIME_TRACE_CBID_SIZE: CUpti_runtime_api_trace_cbid = CUpti_runtime_api_trace_cbid(
     559,
 );

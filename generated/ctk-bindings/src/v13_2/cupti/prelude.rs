@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     API_FIELD_MAX, COMPUTE_ENGINE_CTX_SWITCH_FIELD_MAX,
     CONFIDENTIAL_COMPUTE_ROTATION_FIELD_MAX, CONTEXT_FIELD_MAX, CUDA_EVENT_FIELD_MAX,
@@ -98,7 +98,7 @@ pub use super::{
     cudaStreamGetAttribute_ptsz_v11000_params, cudaStreamGetAttribute_v11000_params,
     cudaStreamSetAttribute_ptsz_v11000_params, cudaStreamSetAttribute_v11000_params,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuptiActivityDisable_v2, cuptiActivityEnableAndDump_v2, cuptiActivityEnable_v2,
     cuptiActivityGetAttribute_v2, cuptiActivityGetEnabledKinds,
@@ -108,5 +108,5 @@ pub use super::checked::{
     cuptiProfilerHostGetSinglePassSets, cuptiProfilerHostInitialize, cuptiSubscribe_v2,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::cupti::prelude::*;

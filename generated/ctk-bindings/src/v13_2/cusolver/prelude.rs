@@ -2,13 +2,13 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUSOLVER_VERSION, CUSOLVER_VER_BUILD, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH,
     cudaEmulationMantissaControl_t, cudaEmulationSpecialValuesSupport_t,
     cusolverEigComp_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cusolverDnGetEmulationSpecialValuesSupport,
     cusolverDnGetFixedPointEmulationMantissaBitOffset,
@@ -23,5 +23,5 @@ pub use super::checked::{
     cusolverDnXsygvdx_bufferSize,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::cusolver::prelude::*;

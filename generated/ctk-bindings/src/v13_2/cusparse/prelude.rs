@@ -2,14 +2,14 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{CUSPARSE_VERSION, CUSPARSE_VER_BUILD, CUSPARSE_VER_PATCH};
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cusparseSpGEMMreuse_compute, cusparseSpGEMMreuse_copy, cusparseSpGEMMreuse_nnz,
     cusparseSpGEMMreuse_workEstimation, cusparseSpMMOp, cusparseSpMMOp_createPlan,
     cusparseSpMMOp_destroyPlan,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::cusparse::prelude::*;

@@ -5,6 +5,7 @@
 #[derive(PartialEq)]
 pub struct CUgraphChildGraphNodeOwnership(pub i32);
 impl_enum!(CUgraphChildGraphNodeOwnership {
+    /// Added in CUDA 13.2.
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = -1,
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,

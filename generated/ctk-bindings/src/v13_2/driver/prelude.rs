@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_CHILD_GRAPH_NODE_PARAMS, CUDA_HOST_NODE_PARAMS_v2, CUDA_MEMCPY3D_BATCH_OP,
     CUDA_MEMCPY3D_BATCH_OP_v1, CUDA_MEM_ALLOC_NODE_PARAMS, CUDA_MEM_ALLOC_NODE_PARAMS_v1,
@@ -17,7 +17,7 @@ pub use super::{
     CUmemcpyAttributes, CUmemcpyAttributes_v1, CUsharedMemoryMode, CUstreamAttrValue,
     CUstreamAttrValue_v1, CUstreamCigCaptureParams, CUstreamCigDataType, CUstreamCigParam,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuCoredumpDeregisterCompleteCallback, cuCoredumpDeregisterStartCallback,
     cuCoredumpRegisterCompleteCallback, cuCoredumpRegisterStartCallback,
@@ -35,5 +35,5 @@ pub use super::checked::{
     cuStreamEndCaptureToCig, cuStreamGetAttribute, cuStreamSetAttribute,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::driver::prelude::*;

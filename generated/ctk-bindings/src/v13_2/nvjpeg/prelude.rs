@@ -2,10 +2,10 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVJPEG_OUTPUT_FORMAT_MAX, NVJPEG_VER_BUILD, NVJPEG_VER_MINOR, NVJPEG_VER_PATCH,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::nvjpeg::prelude::*;

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2, NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE1_V2,
     NVML_FI_DEV_NVLINK_COUNT_RAW_BER_V2, NVML_FI_DEV_NVLINK_COUNT_RAW_ERRORS_LANE0,
@@ -21,7 +21,7 @@ pub use super::{
     nvmlVgpuSchedulerLogEntry_v2_t, nvmlVgpuSchedulerLogInfo_v2_t,
     nvmlVgpuSchedulerStateInfo_v2_t, nvmlVgpuSchedulerState_v2_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     nvmlDeviceGetRemappedRows_v2, nvmlDeviceGetVgpuSchedulerLog,
     nvmlDeviceGetVgpuSchedulerLog_v2, nvmlDeviceGetVgpuSchedulerState,
@@ -32,5 +32,5 @@ pub use super::checked::{
     nvmlGpuInstanceSetVgpuSchedulerState, nvmlGpuInstanceSetVgpuSchedulerState_v2,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::nvml::prelude::*;

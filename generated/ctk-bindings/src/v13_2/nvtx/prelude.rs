@@ -2,12 +2,12 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVTX_CORRELATION_ROLE_NONE, NVTX_CORRELATION_SEMANTIC_VERSION,
     NVTX_CORRELATION_VALUE_NONE, NVTX_SEMANTIC_ID_CORRELATION_V1,
     nvtxSemanticsCorrelation_t,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::nvtx::prelude::*;

@@ -5,6 +5,7 @@
 #[derive(PartialEq)]
 pub struct cudaGraphChildGraphNodeOwnership(pub i32);
 impl_enum!(cudaGraphChildGraphNodeOwnership {
+    /// Added in CUDA 13.2.
     cudaGraphChildGraphOwnershipInvalid = -1,
     cudaGraphChildGraphOwnershipClone = 0,
     cudaGraphChildGraphOwnershipMove = 1,

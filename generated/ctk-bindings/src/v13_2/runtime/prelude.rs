@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, cudaChildGraphNodeParams, cudaFuncAttributes,
     cudaGraphChildGraphNodeOwnership, cudaGraphNodeParams, cudaGraphNodeParams_anon,
@@ -12,7 +12,7 @@ pub use super::{
     cudaLaunchAttributeValue, cudaLaunchConfig_t, cudaSharedMemoryMode,
     cudaStreamAttrValue,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cudaFuncGetAttributes, cudaFuncGetParamCount, cudaGraphAddNode,
     cudaGraphExecNodeSetParams, cudaGraphKernelNodeGetAttribute,
@@ -22,5 +22,5 @@ pub use super::checked::{
     cudaOccupancyMaxPotentialClusterSize, cudaStreamGetAttribute, cudaStreamSetAttribute,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_1::runtime::prelude::*;

@@ -2,6 +2,7 @@
 
 //! The types that several libraries of CUDA 13.2 declare.
 
-// Whatever is not defined here is unchanged.
-#[doc(inline)]
+// Whatever is not defined here is unchanged. Rustdoc needs it by name.
+#[cfg_attr(doc, doc(hidden, no_inline))]
+#[allow(unused_imports)]
 pub use crate::releases::v13_1::shared::*;

@@ -2,7 +2,6 @@
 
 pub const CUPTI_API_VERSION: c_uint = 0x1FCFC;
 
-/// Added in CUDA 13.3.
 pub const CUPTI_DRIVER_TRACE_CBID_SIZE: CUpti_driver_api_trace_cbid = CUpti_driver_api_trace_cbid(
     848,
 );
@@ -19,7 +18,7 @@ pub const ENVIRONMENT_FIELD_MAX: CUpti_ActivityEnvironmentFieldIds = CUpti_Activ
     5,
 );
 
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.2.
 pub const KERNEL_FIELD_MAX: CUpti_ActivityKernelFieldIds = CUpti_ActivityKernelFieldIds(47);
 /// Added in CUDA 13.3.
 pub const NVLINK_FIELD_MAX: CUpti_ActivityNvLinkFieldIds = CUpti_ActivityNvLinkFieldIds(12);

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUPTI_API_VERSION, CUPTI_DRIVER_TRACE_CBID_SIZE, CUPTI_FUNC_EXECUTION_MODEL_SIZE,
     CUcheckpointRestoreArgs, CUgraphNodeParams, CUgraphRecaptureCallback,
@@ -50,7 +50,7 @@ pub use super::{
     cudaStreamBeginRecaptureToGraph_ptsz_v13030_params,
     cudaStreamBeginRecaptureToGraph_v13030_params,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuptiActivityEnableDriverApi_v2, cuptiActivityEnableRuntimeApi_v2,
     cuptiActivityGetAttribute, cuptiActivityGetAttribute_v2,
@@ -60,7 +60,7 @@ pub use super::checked::{
     cuptiProfilerHostSetDevicePartitionInfo, cuptiRangeProfilerGetDevicePartitionInfo,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_2::cupti::prelude::*;
 #[allow(dead_code)]
 enum CUpti_ActivityEnvironment_data_cooling {}

@@ -2,16 +2,16 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUSPARSE_VERSION, CUSPARSE_VER_BUILD, CUSPARSE_VER_MINOR, CUSPARSE_VER_PATCH,
     cusparseSpGEAMAlg_t, cusparseSpGEAMDescr_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cusparseSpGEAM, cusparseSpGEAM_bufferSize, cusparseSpGEAM_createDescr,
     cusparseSpGEAM_destroyDescr, cusparseSpGEAM_nnz,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_2::cusparse::prelude::*;

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUCoredumpGenerationFlags, CUDA_VERSION, CU_DEVICE_ATTRIBUTE_MAX,
     CU_FUNC_ATTRIBUTE_MAX, CUcheckpointRestoreArgs, CUgraphNodeParams,
@@ -12,7 +12,7 @@ pub use super::{
     CUlogicalEndpointProp_anon_multicast, CUlogicalEndpointProp_anon_unicast,
     CUlogicalEndpointType,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuCheckpointProcessRestore, cuGraphAddNode, cuGraphExecNodeSetParams,
     cuGraphNodeGetParams, cuGraphNodeSetParams, cuLogicalEndpointAddDevice,
@@ -22,5 +22,5 @@ pub use super::checked::{
     cuLogicalEndpointQuery, cuLogicalEndpointUnbind, cuStreamBeginRecaptureToGraph,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_2::driver::prelude::*;

@@ -4,9 +4,9 @@
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle handle, void *ltoir)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedLTOIR`, added in CUDA 13.3.
+/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIR`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedLTOIRSize`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIRSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, added in CUDA 13.3.
+/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, or an equivalent where that is absent.
 ///
-/// **Returns** [`NVJITLINK_SUCCESS`](nvJitLinkResult::NVJITLINK_SUCCESS), [`NVJITLINK_ERROR_INVALID_INPUT`](nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT), [`NVJITLINK_ERROR_INTERNAL`](nvJitLinkResult::NVJITLINK_ERROR_INTERNAL).
+/// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
 /// **See also** [`nvJitLinkGetLinkedLTOIR`].
 #[inline]

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_COMPUTE_INSTANCE_PROFILE_7_SLICE_NVL, NVML_COMPUTE_INSTANCE_PROFILE_COUNT,
     NVML_CPER_CURSOR_HANDLE_INIT, NVML_DEVICE_ARCH_RUBIN,
@@ -15,10 +15,10 @@ pub use super::{
     nvmlCPERCursorHandle_t, nvmlCPERCursor_v1_t, nvmlCPERType_t, nvmlGetCPER_v1_t,
     nvmlProcessMode_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     nvmlDeviceGetAccountingStats_v2, nvmlDeviceGetBBXTimeData_v1, nvmlSystemGetCPER_v1,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_2::nvml::prelude::*;

@@ -4,9 +4,9 @@
 ///
 /// `nvrtcResult nvrtcGetBundledHeadersInfo(nvrtcBundledHeadersInfo *info, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcGetBundledHeadersInfo`, added in CUDA 13.3.
+/// Added in CUDA 13.3.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`].
 #[inline]
 pub unsafe fn nvrtcGetBundledHeadersInfo(
     info: *mut nvrtcBundledHeadersInfo, errorLog: *mut *const c_char,
@@ -18,9 +18,9 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 ///
 /// `nvrtcResult nvrtcInstallBundledHeaders(const char *installPath, unsigned int flags, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcInstallBundledHeaders`, added in CUDA 13.3.
+/// Added in CUDA 13.3.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE), [`NVRTC_ERROR_BUSY`](nvrtcResult::NVRTC_ERROR_BUSY).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`], [`nvrtcResult::NVRTC_ERROR_BUSY`].
 ///
 /// **See also** [`nvrtcCompileProgram`].
 #[inline]
@@ -34,9 +34,9 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 ///
 /// `nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)`
 ///
-/// Calls the symbol `nvrtcRemoveBundledHeaders`, added in CUDA 13.3.
+/// Added in CUDA 13.3.
 ///
-/// **Returns** [`NVRTC_SUCCESS`](nvrtcResult::NVRTC_SUCCESS), [`NVRTC_ERROR_INVALID_INPUT`](nvrtcResult::NVRTC_ERROR_INVALID_INPUT), [`NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`](nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE).
+/// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`].
 #[inline]
 pub unsafe fn nvrtcRemoveBundledHeaders(
     installPath: *const c_char, errorLog: *mut *const c_char,

@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`].
 ///
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// `cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddMemAllocNode`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphAddMemFreeNode`], [`cudaGraphMemAllocNodeGetParams`], [`cudaDeviceGraphMemTrim`], [`cudaDeviceGetGraphMemAttribute`], [`cudaDeviceSetGraphMemAttribute`], [`cudaMallocAsync`], [`cudaFreeAsync`], [`cudaGraphCreate`], [`cudaGraphDestroyNode`], [`cudaGraphAddChildGraphNode`], [`cudaGraphAddEmptyNode`], [`cudaGraphAddEventRecordNode`], [`cudaGraphAddEventWaitNode`], [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphAddKernelNode`], [`cudaGraphAddMemcpyNode`], [`cudaGraphAddMemsetNode`].
 #[inline]
@@ -39,9 +39,9 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphAddNode`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphCreate`], [`cudaGraphNodeSetParams`], [`cudaGraphExecNodeSetParams`].
 #[inline]
@@ -60,9 +60,9 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphExecNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphAddNode`], [`cudaGraphNodeSetParams`], [`cudaGraphExecUpdate`], [`cudaGraphInstantiate`].
 #[inline]
@@ -76,9 +76,9 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)`
 ///
-/// Calls the symbol `cudaGraphMemAllocNodeGetParams`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddMemAllocNode`], [`cudaGraphMemFreeNodeGetParams`].
 #[inline]
@@ -92,9 +92,9 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeGetParams`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphNodeSetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
@@ -108,9 +108,9 @@ pub unsafe fn cudaGraphNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cudaGraphNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaGraphNodeGetParams`], [`cudaGraphAddNode`], [`cudaGraphExecNodeSetParams`].
 #[inline]
@@ -124,9 +124,9 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Calls the symbol `cudaMemAdvise`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemPrefetchAsync`].
 #[inline]
@@ -140,7 +140,7 @@ pub unsafe fn cudaMemAdvise(
 ///
 /// `cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -156,9 +156,9 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Calls the symbol `cudaMemGetDefaultMemPool`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
     memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType,
@@ -170,9 +170,9 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 ///
 /// `cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Calls the symbol `cudaMemGetMemPool`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
     memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType,
@@ -184,9 +184,9 @@ pub unsafe fn cudaMemGetMemPool(
 ///
 /// `cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)`
 ///
-/// Calls the symbol `cudaMemPoolCreate`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaDeviceSetMemPool`], [`cudaMallocFromPoolAsync`], [`cudaMemPoolExportToShareableHandle`], [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceGetMemPool`].
 #[inline]
@@ -200,7 +200,7 @@ pub unsafe fn cudaMemPoolCreate(
 ///
 /// `cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)`
 ///
-/// Calls the symbol `cudaMemPoolGetAccess`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
 /// **See also** [`cudaMemPoolSetAccess`].
 #[inline]
@@ -214,9 +214,9 @@ pub unsafe fn cudaMemPoolGetAccess(
 ///
 /// `cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const cudaMemAccessDesc *descList, size_t count)`
 ///
-/// Calls the symbol `cudaMemPoolSetAccess`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMemPoolGetAccess`], [`cudaMallocAsync`], [`cudaFreeAsync`].
 #[inline]
@@ -230,9 +230,9 @@ pub unsafe fn cudaMemPoolSetAccess(
 ///
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchAsync`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaMemcpy`], [`cudaMemcpyPeer`], [`cudaMemcpyAsync`], [`cudaMemcpy3DPeerAsync`], [`cudaMemAdvise`].
 #[inline]
@@ -247,7 +247,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 ///
 /// `cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemPrefetchBatchAsync`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -263,9 +263,9 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaMemSetMemPool`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaMemSetMemPool(
     location: *mut cudaMemLocation, type_: cudaMemAllocationType, memPool: cudaMemPool_t,
@@ -277,9 +277,9 @@ pub unsafe fn cudaMemSetMemPool(
 ///
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DBatchAsync`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
     numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t,
@@ -291,9 +291,9 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 ///
 /// `cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpy3DWithAttributesAsync`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMemcpy3DBatchAsync`].
 #[inline]
@@ -307,9 +307,9 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 ///
 /// `cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyBatchAsync`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
     dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize,
@@ -322,9 +322,9 @@ pub unsafe fn cudaMemcpyBatchAsync(
 ///
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaMemcpyWithAttributesAsync`, added in CUDA 13.2.
+/// Added in CUDA 13.2.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMemcpyBatchAsync`].
 #[inline]
@@ -339,9 +339,9 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 ///
 /// `cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)`
 ///
-/// Calls the symbol `cudaStreamBeginRecaptureToGraph`, added in CUDA 13.3.
+/// Added in CUDA 13.3.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaStreamCreate`], [`cudaStreamBeginCapture`], [`cudaStreamIsCapturing`], [`cudaStreamEndCapture`], [`cudaThreadExchangeStreamCaptureMode`].
 #[inline]

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, cudaDevAttrMax, cudaFabricOpStatusInfo, cudaFabricOpStatusSource,
     cudaFuncAttributes, cudaGraphNodeParams, cudaGraphNodeParams_anon,
@@ -12,7 +12,7 @@ pub use super::{
     cudaMemcpy3DBatchOp, cudaMemcpy3DOperand, cudaMemcpy3DOperand_op,
     cudaMemcpy3DOperand_op_ptr, cudaMemcpyAttributes,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cudaFuncGetAttributes, cudaGraphAddMemAllocNode, cudaGraphAddNode,
     cudaGraphExecNodeSetParams, cudaGraphMemAllocNodeGetParams, cudaGraphNodeGetParams,
@@ -23,5 +23,5 @@ pub use super::checked::{
     cudaMemcpyBatchAsync, cudaMemcpyWithAttributesAsync, cudaStreamBeginRecaptureToGraph,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_2::runtime::prelude::*;

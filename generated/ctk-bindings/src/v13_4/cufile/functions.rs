@@ -4,10 +4,9 @@
 ///
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL1`, added in CUDA 13.0.
-/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t {
     forward!(cuFileGetStatsL1(stats))
@@ -17,10 +16,9 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL2`, added in CUDA 13.0.
-/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t {
     forward!(cuFileGetStatsL2(stats))
@@ -30,10 +28,9 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
-/// Calls the symbol `cuFileGetStatsL3`, added in CUDA 13.0.
-/// A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
-/// **Returns** [`CU_FILE_SUCCESS`](CUfileOpError::CU_FILE_SUCCESS), [`CU_FILE_INVALID_VALUE`](CUfileOpError::CU_FILE_INVALID_VALUE), [`CU_FILE_DRIVER_NOT_INITIALIZED`](CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED).
+/// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
 pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t {
     forward!(cuFileGetStatsL3(stats))
@@ -43,7 +40,7 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 ///
 /// `ssize_t cuFileReadv(CUfileHandle_t fh, const CUfileIOVec_t *iov, size_t iovcnt, off_t file_offset, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileReadv`, added in CUDA 13.4.
+/// Added in CUDA 13.4.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileWritev`].
 #[inline]
@@ -57,7 +54,7 @@ pub unsafe fn cuFileReadv(
 ///
 /// `ssize_t cuFileWritev(CUfileHandle_t fh, const CUfileIOVec_t *iov, size_t iovcnt, off_t file_offset, unsigned int flags)`
 ///
-/// Calls the symbol `cuFileWritev`, added in CUDA 13.4.
+/// Added in CUDA 13.4.
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileReadv`].
 #[inline]

@@ -2,16 +2,16 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CU_FILE_RDMA_ERR_BASE, CU_FILE_RDMA_RESET_TOKEN, CU_FILE_RDMA_RESET_TOKEN_FAILED,
     CU_FILE_RDMA_SUCCESS, CUfileIOVec_t, CUfileStatsLevel1_t, CUfileStatsLevel2_t,
     CUfileStatsLevel3_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuFileGetStatsL1, cuFileGetStatsL2, cuFileGetStatsL3, cuFileReadv, cuFileWritev,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::cufile::prelude::*;

@@ -2,15 +2,13 @@
 
 pub const CUPTI_API_VERSION: c_uint = 0x1FD60;
 
-/// Added in CUDA 13.4.
 pub const CUPTI_DRIVER_TRACE_CBID_SIZE: CUpti_driver_api_trace_cbid = CUpti_driver_api_trace_cbid(
     868,
 );
 
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.3.
 pub const CUPTI_FUNC_EXECUTION_MODEL_SIZE: CUpti_FuncExecutionModel = CUpti_FuncExecutionModel(4);
 
-/// Added in CUDA 13.4.
 pub const CUPTI_RUNTIME_TRACE_CBID_SIZE: CUpti_runtime_api_trace_cbid = CUpti_runtime_api_trace_cbid(
     566,
 );
@@ -19,14 +17,14 @@ pub const CUPTI_RUNTIME_TRACE_CBID_SIZE: CUpti_runtime_api_trace_cbid = CUpti_ru
 pub const CUpti_ActivityConfig_STRUCT_SIZE: usize = 40;
 pub const CUpti_RangeProfiler_Enable_Params_STRUCT_SIZE: usize = 36;
 
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.2.
 pub const GREEN_CONTEXT_FIELD_MAX: CUpti_ActivityGreenContextFieldIds = CUpti_ActivityGreenContextFieldIds(
     13,
 );
 
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.2.
 pub const KERNEL_FIELD_MAX: CUpti_ActivityKernelFieldIds = CUpti_ActivityKernelFieldIds(49);
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.2.
 pub const MEMCPY_FIELD_MAX: CUpti_ActivityMemcpyFieldIds = CUpti_ActivityMemcpyFieldIds(20);
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.2.
 pub const MEMSET_FIELD_MAX: CUpti_ActivityMemsetFieldIds = CUpti_ActivityMemsetFieldIds(18);

@@ -503,11 +503,14 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuStreamWriteValue32_ptsz = 461,
     CUPTI_DRIVER_TRACE_CBID_cuStreamBatchMemOp = 462,
     CUPTI_DRIVER_TRACE_CBID_cuStreamBatchMemOp_ptsz = 463,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved464 = 464,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved465 = 465,
     CUPTI_DRIVER_TRACE_CBID_cuNNSetAllocator = 466,
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchAsync = 467,
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchAsync_ptsz = 468,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved469 = 469,
     CUPTI_DRIVER_TRACE_CBID_cuEGLStreamConsumerConnectWithFlags = 470,
     CUPTI_DRIVER_TRACE_CBID_cuMemRangeGetAttribute = 471,
@@ -822,90 +825,175 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuEventElapsedTime_v2 = 780,
     CUPTI_DRIVER_TRACE_CBID_cuTensorMapEncodeIm2colWide = 781,
     CUPTI_DRIVER_TRACE_CBID_cuGreenCtxGetId = 782,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig = 783,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync = 784,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync_ptsz = 785,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved786 = 786,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved787 = 787,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved788 = 788,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync = 789,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync_ptsz = 790,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync = 791,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync_ptsz = 792,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved793 = 793,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved794 = 794,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2 = 795,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2 = 796,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2_ptsz = 797,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2 = 798,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2_ptsz = 799,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize_v2 = 800,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetDefaultMemPool = 801,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetMemPool = 802,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemSetMemPool = 803,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetP2PAtomicCapabilities = 804,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetHostAtomicCapabilities = 805,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved806 = 806,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource = 807,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource_ptsz = 808,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetContainingGraph = 809,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetLocalId = 810,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetToolsId = 811,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphGetId = 812,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecGetId = 813,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig_ptsz = 814,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig = 815,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig_ptsz = 816,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved817 = 817,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved818 = 818,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved819 = 819,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindMem_v2 = 820,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindAddr_v2 = 821,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuDevSmResourceSplit = 822,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved823 = 823,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved824 = 824,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved825 = 825,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved826 = 826,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved827 = 827,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved828 = 828,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved829 = 829,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved830 = 830,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2 = 831,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2_ptsz = 832,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved833 = 833,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved834 = 834,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuFuncGetParamCount = 835,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuKernelGetParamCount = 836,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync = 837,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync_ptsz = 838,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync = 839,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync_ptsz = 840,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetParams = 841,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterStartCallback = 842,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterCompleteCallback = 843,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterStartCallback = 844,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterCompleteCallback = 845,
+    /// Added in CUDA 13.3.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginRecaptureToGraph = 846,
+    /// Added in CUDA 13.3.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginRecaptureToGraph_ptsz = 847,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointIdReserve = 848,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointIdRelease = 849,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointCreate = 850,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointAddDevice = 851,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointDestroy = 852,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointBindAddr = 853,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointBindMem = 854,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointUnbind = 855,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointExport = 856,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointImport = 857,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointGetLimits = 858,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointQuery = 859,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetLocationInfo = 860,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuCheckpointOperationComplete = 861,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_reserved862 = 862,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode_v3 = 863,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetParams_v2 = 864,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetFabricClusterUuid = 865,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCliqueCount = 866,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCliqueInfo = 867,
     CUPTI_DRIVER_TRACE_CBID_FORCE_INT = 0x7FFFFFFF,
 });
@@ -1308,9 +1396,13 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPoolImportPointer_v11020 = 390,
     CUPTI_RUNTIME_TRACE_CBID_cudaMallocFromPoolAsync_v11020 = 391,
     CUPTI_RUNTIME_TRACE_CBID_cudaMallocFromPoolAsync_ptsz_v11020 = 392,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaSignalExternalSemaphoresAsync_v11020 = 393,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaSignalExternalSemaphoresAsync_ptsz_v11020 = 394,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaWaitExternalSemaphoresAsync_v11020 = 395,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaWaitExternalSemaphoresAsync_ptsz_v11020 = 396,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddExternalSemaphoresSignalNode_v11020 = 397,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExternalSemaphoresSignalNodeGetParams_v11020 = 398,
@@ -1355,6 +1447,7 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphInstantiateWithParams_ptsz_v12000 = 437,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExecGetFlags_v12000 = 438,
     CUPTI_RUNTIME_TRACE_CBID_cudaGetKernel_v12000 = 439,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceProperties_v12000 = 440,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetId_v12000 = 441,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetId_ptsz_v12000 = 442,
@@ -1363,22 +1456,35 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddNode_v12020 = 445,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeSetParams_v12020 = 446,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExecNodeSetParams_v12020 = 447,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemAdvise_v12020 = 448,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchAsync_v12020 = 449,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchAsync_ptsz_v12020 = 450,
     CUPTI_RUNTIME_TRACE_CBID_cudaFuncGetName_v12030 = 451,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginCaptureToGraph_v12030 = 452,
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginCaptureToGraph_ptsz_v12030 = 453,
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphConditionalHandleCreate_v12030 = 454,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphGetEdges_v12030 = 455,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetDependencies_v12030 = 456,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetDependentNodes_v12030 = 457,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddDependencies_v12030 = 458,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphRemoveDependencies_v12030 = 459,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphAddNode_v12030 = 460,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetCaptureInfo_v12030 = 461,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetCaptureInfo_ptsz_v12030 = 462,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamUpdateCaptureDependencies_v12030 = 463,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamUpdateCaptureDependencies_ptsz_v12030 = 464,
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceRegisterAsyncNotification_v12040 = 465,
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceUnregisterAsyncNotification_v12040 = 466,
@@ -1401,85 +1507,165 @@ impl_enum!(CUpti_runtime_api_trace_cbid {
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_ptsz_v12080 = 483,
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_v12080 = 484,
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_ptsz_v12080 = 485,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaEventElapsedTime_v12080 = 486,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchBatchAsync_v13000 = 487,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemPrefetchBatchAsync_ptsz_v13000 = 488,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardBatchAsync_v13000 = 489,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardBatchAsync_ptsz_v13000 = 490,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardAndPrefetchBatchAsync_v13000 = 491,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemDiscardAndPrefetchBatchAsync_ptsz_v13000 = 492,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaGetExportTable_v13000 = 493,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFatBinary_v13000 = 494,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFatBinaryEnd_v13000 = 495,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaUnregisterFatBinary_v13000 = 496,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterVar_v13000 = 497,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterHostVar_v13000 = 498,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFunction_v13000 = 499,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterManagedVar_v13000 = 500,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaInitModule_v13000 = 501,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaPushCallConfiguration_v13000 = 502,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaPopCallConfiguration_v13000 = 503,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaGetKernel_v13000 = 504,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_v13000 = 505,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_ptsz_v13000 = 506,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaRegisterUnifiedTable_v13000 = 507,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID___cudaGetProcAddress_v13000 = 508,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_v13000 = 509,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyBatchAsync_ptsz_v13000 = 510,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_v13000 = 511,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DBatchAsync_ptsz_v13000 = 512,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsRegisterCallback_v13000 = 513,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsUnregisterCallback_v13000 = 514,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsCurrent_v13000 = 515,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsDumpToFile_v13000 = 516,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaLogsDumpToMemory_v13000 = 517,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemGetDefaultMemPool_v13000 = 518,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemGetMemPool_v13000 = 519,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemSetMemPool_v13000 = 520,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetHostAtomicCapabilities_v13000 = 521,
+    /// Added in CUDA 13.0.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetP2PAtomicCapabilities_v13000 = 522,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetDevResource_v13010 = 523,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDevSmResourceSplitByCount_v13010 = 524,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDevResourceGenerateDesc_v13010 = 525,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGreenCtxCreate_v13010 = 526,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxDestroy_v13010 = 527,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxGetDevResource_v13010 = 528,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxGetDevice_v13010 = 529,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxGetId_v13010 = 530,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda531 = 531,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda532 = 532,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxStreamCreate_v13010 = 533,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxSynchronize_v13010 = 534,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphConditionalHandleCreate_v2_v13010 = 535,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetDevResource_v13010 = 536,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamGetDevResource_ptsz_v13010 = 537,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetContainingGraph_v13010 = 538,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetLocalId_v13010 = 539,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetToolsId_v13010 = 540,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphGetId_v13010 = 541,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphExecGetId_v13010 = 542,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxRecordEvent_v13010 = 543,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaExecutionCtxWaitEvent_v13010 = 544,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda545 = 545,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda546 = 546,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda547 = 547,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetExecutionCtx_v13010 = 548,
+    /// Added in CUDA 13.1.
     CUPTI_RUNTIME_TRACE_CBID_cudaDevSmResourceSplit_v13010 = 549,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaLaunchHostFunc_v2_v13020 = 550,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaLaunchHostFunc_v2_ptsz_v13020 = 551,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaFuncGetParamCount_v13020 = 552,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda553 = 553,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyWithAttributesAsync_v13020 = 554,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyWithAttributesAsync_ptsz_v13020 = 555,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DWithAttributesAsync_v13020 = 556,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DWithAttributesAsync_ptsz_v13020 = 557,
+    /// Added in CUDA 13.2.
     CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeGetParams_v13020 = 558,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda559 = 559,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda560 = 560,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda561 = 561,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginRecaptureToGraph_v13030 = 562,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cudaStreamBeginRecaptureToGraph_ptsz_v13030 = 563,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cuda564 = 564,
+    /// Added in CUDA 13.4.
     CUPTI_RUNTIME_TRACE_CBID_cudaMemGetLocationInfo_v13040 = 565,
     /// Added in CUDA 13.5.
     CUPTI_RUNTIME_TRACE_CBID_cuda566 = 566,

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_MEMCPY3D_BATCH_OP, CUDA_MEM_ALLOC_NODE_PARAMS, CUPTI_API_VERSION,
     CUPTI_DRIVER_TRACE_CBID_SIZE, CUPTI_FUNC_EXECUTION_MODEL_SIZE,
@@ -81,12 +81,12 @@ pub use super::{
     cudaStreamGetDevResource_ptsz_v13010_params, cudaStreamGetDevResource_v13010_params,
     cudaUUID_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuptiActivityDisable_v2, cuptiActivityEnableAndDump_v2, cuptiActivityEnable_v2,
     cuptiClockControlGetStatus, cuptiClockControlLock, cuptiClockControlUnlock,
     cuptiGetCudaEventId, cuptiRangeProfilerEnable,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::cupti::prelude::*;

@@ -2,13 +2,13 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{CUSOLVER_VERSION, CUSOLVER_VER_BUILD, CUSOLVER_VER_MINOR};
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cusolverDnXhetrf, cusolverDnXhetrf_bufferSize, cusolverDnXhetrs,
     cusolverDnXhetrs_bufferSize, cusolverDnXsytrf, cusolverDnXsytrf_bufferSize,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::cusolver::prelude::*;

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_EVENT_RECORD_NODE_PARAMS, CUDA_EVENT_RECORD_NODE_PARAMS_anon,
     CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon,
@@ -22,7 +22,7 @@ pub use super::{
     CUmemcpy3DOperand_v1_op, CUmemcpy3DOperand_v1_op_ptr, CUmemcpyAttributes,
     CUmemcpyAttributes_v1,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuCheckpointOperationComplete, cuCheckpointProcessCheckpoint,
     cuCheckpointProcessRestore, cuCtxGetDevResource, cuDevResourceGenerateDesc,
@@ -39,5 +39,5 @@ pub use super::checked::{
     cuMemcpyWithAttributesAsync, cuStreamBeginRecaptureToGraph, cuStreamGetDevResource,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::driver::prelude::*;

@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_BRAND_COUNT, NVML_DEVICE_ARCH_DLA, NVML_DEVICE_ARCH_DLA2, NVML_DEVICE_ARCH_NPU3,
     NVML_FI_MAX, NVML_GPU_FABRIC_HEALTH_MASK_GFM_STATE_CONNECTED,
@@ -14,7 +14,7 @@ pub use super::{
     nvmlGpmMetricId_t, nvmlGpmMetricsGet_t,
 };
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_COMPUTE_INSTANCE_ID_ANY, NVML_DEVICE_MEMORY_LIMIT_MAX,
     NVML_FI_DEV_ACTIVE_BANK_REMAPPINGS, NVML_FI_DEV_BANK_REMAPPER_HISTOGRAM_MAX,
@@ -63,10 +63,10 @@ pub use super::{
     nvmlPwrModelMetricsPfpp1x_t, nvmlPwrModelMetricsSamplePfpp1x_t,
     nvmlPwrModelOperatingPointPfpp1x_t, nvmlRailMetrics_t, nvmlSetMemoryLimits_v1_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::nvmlGpmMetricsGet;
 #[cfg(not(all(windows, target_arch = "aarch64")))]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     nvmlDeviceGetAdaptiveTgpModeInfo_v1, nvmlDeviceGetBankRemapperStatus_v1,
     nvmlDeviceGetGpuFabricInfo_v4, nvmlDeviceGetMemoryLimits_v1,
@@ -78,5 +78,5 @@ pub use super::checked::{
     nvmlEventSetRegisterGpuOperationalEvents_v1, nvmlEventSetWait_v3,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::nvml::prelude::*;

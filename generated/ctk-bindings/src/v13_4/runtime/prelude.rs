@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, cudaDevAttrMax, cudaDevResource, cudaDevResource_anon,
     cudaDevSmResource, cudaDevSmResourceGroupParams, cudaEventRecordNodeParams,
@@ -16,7 +16,7 @@ pub use super::{
     cudaMemcpy3DOperand_op_ptr, cudaMemcpyAttributes, cudaPointerAttributes,
     cudaPointerAttributes_anon,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cudaDevResourceGenerateDesc, cudaDevSmResourceSplit, cudaDevSmResourceSplitByCount,
     cudaDeviceGetDevResource, cudaExecutionCtxGetDevResource, cudaFuncGetAttributes,
@@ -30,5 +30,5 @@ pub use super::checked::{
     cudaStreamBeginRecaptureToGraph, cudaStreamGetDevResource,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_3::runtime::prelude::*;

@@ -16,21 +16,37 @@ impl_enum!(CUpti_ActivityAttribute {
     CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED = 8,
     CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER = 9,
     CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE_DEVICE_GRAPHS = 10,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_USER_DEFINED_RECORDS = 11,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE = 12,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_HES = 13,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_ALLOCATION_SOURCE_TRACKING = 14,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_KERNEL_LATENCY_TIMESTAMPS = 15,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_ALL_SYNC_RECORDS = 16,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_CUDA_EVENT_DEVICE_TIMESTAMPS = 17,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_KERNEL_LAUNCH_ATTRIBUTES = 18,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_ENABLE_DEVICE_GRAPH_TRACE = 19,
+    /// Added in CUDA 13.3.
     CUPTI_ACTIVITY_ATTR_ENABLE_MULTI_SUBSCRIBER_GRAPH_TRACE = 20,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_THREAD_ID_TYPE = 21,
+    /// Added in CUDA 13.2.
     CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22,
+    /// Added in CUDA 13.3.
     CUPTI_ACTIVITY_ATTR_ENABLE_CIG_MODE = 23,
+    /// Added in CUDA 13.5.
     CUPTI_ACTIVITY_ATTR_HES_BUFFER_SIZE = 24,
+    /// Added in CUDA 13.5.
     CUPTI_ACTIVITY_ATTR_RESERVED_26 = 26,
+    /// Added in CUDA 13.4.
     CUPTI_ACTIVITY_ATTR_COUNT = 27,
     CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_FORCE_INT = 0x7FFFFFFF,
 });
@@ -76,33 +92,45 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuModuleUnload = 22,
     CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction = 23,
     CUPTI_DRIVER_TRACE_CBID_cuModuleGetGlobal = 24,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda25 = 25,
     CUPTI_DRIVER_TRACE_CBID_cuModuleGetTexRef = 26,
     CUPTI_DRIVER_TRACE_CBID_cuMemGetInfo = 27,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda28 = 28,
     CUPTI_DRIVER_TRACE_CBID_cuMemAlloc = 29,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda30 = 30,
     CUPTI_DRIVER_TRACE_CBID_cuMemAllocPitch = 31,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda32 = 32,
     CUPTI_DRIVER_TRACE_CBID_cuMemFree = 33,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda34 = 34,
     CUPTI_DRIVER_TRACE_CBID_cuMemGetAddressRange = 35,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda36 = 36,
     CUPTI_DRIVER_TRACE_CBID_cuMemAllocHost = 37,
     CUPTI_DRIVER_TRACE_CBID_cuMemFreeHost = 38,
     CUPTI_DRIVER_TRACE_CBID_cuMemHostAlloc = 39,
     CUPTI_DRIVER_TRACE_CBID_cuMemHostGetDevicePointer = 40,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda41 = 41,
     CUPTI_DRIVER_TRACE_CBID_cuMemHostGetFlags = 42,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD = 43,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda44 = 44,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH = 45,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda46 = 46,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoD = 47,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda48 = 48,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoA = 49,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda50 = 50,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyAtoD = 51,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda52 = 52,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoA = 53,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyAtoH = 54,
@@ -110,29 +138,40 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy2D = 56,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy2DUnaligned = 57,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3D = 58,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda59 = 59,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoDAsync = 60,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda61 = 61,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoHAsync = 62,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda63 = 63,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoDAsync = 64,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda65 = 65,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoAAsync = 66,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyAtoHAsync = 67,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy2DAsync = 68,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DAsync = 69,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda70 = 70,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD8 = 71,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda72 = 72,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD16 = 73,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda74 = 74,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD32 = 75,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda76 = 76,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D8 = 77,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda78 = 78,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D16 = 79,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda80 = 80,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D32 = 81,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda82 = 82,
     CUPTI_DRIVER_TRACE_CBID_cuFuncSetBlockShape = 83,
     CUPTI_DRIVER_TRACE_CBID_cuFuncSetSharedSize = 84,
@@ -147,14 +186,17 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuTexRefDestroy = 93,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetArray = 94,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetAddress = 95,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda96 = 96,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetAddress2D = 97,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda98 = 98,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetFormat = 99,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetAddressMode = 100,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetFilterMode = 101,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefSetFlags = 102,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefGetAddress = 103,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda104 = 104,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefGetArray = 105,
     CUPTI_DRIVER_TRACE_CBID_cuTexRefGetAddressMode = 106,
@@ -182,6 +224,7 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsUnregisterResource = 128,
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsSubResourceGetMappedArray = 129,
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsResourceGetMappedPointer = 130,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda131 = 131,
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsResourceSetMapFlags = 132,
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsMapResources = 133,
@@ -242,23 +285,39 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsVDPAURegisterVideoSurface = 188,
     CUPTI_DRIVER_TRACE_CBID_cuGraphicsVDPAURegisterOutputSurface = 189,
     CUPTI_DRIVER_TRACE_CBID_cuModuleGetSurfRef = 190,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda191 = 191,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda192 = 192,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda193 = 193,
     CUPTI_DRIVER_TRACE_CBID_cuSurfRefSetArray = 194,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda195 = 195,
     CUPTI_DRIVER_TRACE_CBID_cuSurfRefGetArray = 196,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda197 = 197,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda198 = 198,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda199 = 199,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda200 = 200,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda201 = 201,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda202 = 202,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda203 = 203,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda204 = 204,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda205 = 205,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda206 = 206,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda207 = 207,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda208 = 208,
     CUPTI_DRIVER_TRACE_CBID_cuD3D11GetDevices = 209,
     CUPTI_DRIVER_TRACE_CBID_cuD3D11CtxCreateOnDevice = 210,
@@ -266,25 +325,39 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuD3D10CtxCreateOnDevice = 212,
     CUPTI_DRIVER_TRACE_CBID_cuD3D9GetDevices = 213,
     CUPTI_DRIVER_TRACE_CBID_cuD3D9CtxCreateOnDevice = 214,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda215 = 215,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async = 216,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda217 = 217,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD16Async = 218,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda219 = 219,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD32Async = 220,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda221 = 221,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D8Async = 222,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda223 = 223,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D16Async = 224,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda225 = 225,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD2D32Async = 226,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda227 = 227,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda228 = 228,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda229 = 229,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda230 = 230,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda231 = 231,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda232 = 232,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda233 = 233,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda234 = 234,
     CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v2 = 235,
     CUPTI_DRIVER_TRACE_CBID_cuD3D10CtxCreate_v2 = 236,
@@ -299,6 +372,7 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2 = 245,
     CUPTI_DRIVER_TRACE_CBID_cuMemGetAddressRange_v2 = 246,
     CUPTI_DRIVER_TRACE_CBID_cuMemHostGetDevicePointer_v2 = 247,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda248 = 248,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD8_v2 = 249,
     CUPTI_DRIVER_TRACE_CBID_cuMemsetD16_v2 = 250,
@@ -322,6 +396,7 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuD3D9MapVertexBuffer_v2 = 268,
     CUPTI_DRIVER_TRACE_CBID_cuGLMapBufferObject_v2 = 269,
     CUPTI_DRIVER_TRACE_CBID_cuGLMapBufferObjectAsync_v2 = 270,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda271 = 271,
     CUPTI_DRIVER_TRACE_CBID_cuArrayCreate_v2 = 272,
     CUPTI_DRIVER_TRACE_CBID_cuArrayGetDescriptor_v2 = 273,
@@ -366,8 +441,11 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuDeviceCanAccessPeer = 312,
     CUPTI_DRIVER_TRACE_CBID_cuCtxEnablePeerAccess = 313,
     CUPTI_DRIVER_TRACE_CBID_cuCtxDisablePeerAccess = 314,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda315 = 315,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda316 = 316,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda317 = 317,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeer = 318,
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeerAsync = 319,
@@ -426,7 +504,9 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuGetErrorString = 372,
     CUPTI_DRIVER_TRACE_CBID_cuGetErrorName = 373,
     CUPTI_DRIVER_TRACE_CBID_cuOccupancyMaxActiveBlocksPerMultiprocessor = 374,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda375 = 375,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda376 = 376,
     CUPTI_DRIVER_TRACE_CBID_cuStreamAttachMemAsync = 377,
     CUPTI_DRIVER_TRACE_CBID_cuPointerSetAttribute = 378,
@@ -515,11 +595,14 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuStreamWriteValue32_ptsz = 461,
     CUPTI_DRIVER_TRACE_CBID_cuStreamBatchMemOp = 462,
     CUPTI_DRIVER_TRACE_CBID_cuStreamBatchMemOp_ptsz = 463,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda464 = 464,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda465 = 465,
     CUPTI_DRIVER_TRACE_CBID_cuNNSetAllocator = 466,
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchAsync = 467,
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchAsync_ptsz = 468,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda469 = 469,
     CUPTI_DRIVER_TRACE_CBID_cuEGLStreamConsumerConnectWithFlags = 470,
     CUPTI_DRIVER_TRACE_CBID_cuMemRangeGetAttribute = 471,
@@ -610,7 +693,9 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuMemGetAllocationGranularity = 556,
     CUPTI_DRIVER_TRACE_CBID_cuMemGetAllocationPropertiesFromHandle = 557,
     CUPTI_DRIVER_TRACE_CBID_cuMemGetAccess = 558,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda559 = 559,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda560 = 560,
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate = 561,
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams = 562,
@@ -834,99 +919,193 @@ impl_enum!(CUpti_driver_api_trace_cbid {
     CUPTI_DRIVER_TRACE_CBID_cuEventElapsedTime_v2 = 780,
     CUPTI_DRIVER_TRACE_CBID_cuTensorMapEncodeIm2colWide = 781,
     CUPTI_DRIVER_TRACE_CBID_cuGreenCtxGetId = 782,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig = 783,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync = 784,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchBatchAsync_ptsz = 785,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda786 = 786,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda787 = 787,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda788 = 788,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync = 789,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardBatchAsync_ptsz = 790,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync = 791,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemDiscardAndPrefetchBatchAsync_ptsz = 792,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda793 = 793,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda794 = 794,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2 = 795,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2 = 796,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyBatchAsync_v2_ptsz = 797,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2 = 798,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DBatchAsync_v2_ptsz = 799,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize_v2 = 800,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetDefaultMemPool = 801,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetMemPool = 802,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuMemSetMemPool = 803,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetP2PAtomicCapabilities = 804,
+    /// Added in CUDA 13.0.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetHostAtomicCapabilities = 805,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda806 = 806,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource = 807,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamGetDevResource_ptsz = 808,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetContainingGraph = 809,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetLocalId = 810,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetToolsId = 811,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphGetId = 812,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecGetId = 813,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToCig_ptsz = 814,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig = 815,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCaptureToCig_ptsz = 816,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda817 = 817,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda818 = 818,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda819 = 819,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindMem_v2 = 820,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMulticastBindAddr_v2 = 821,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuDevSmResourceSplit = 822,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda823 = 823,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda824 = 824,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda825 = 825,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda826 = 826,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda827 = 827,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda828 = 828,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda829 = 829,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda830 = 830,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2 = 831,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc_v2_ptsz = 832,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda833 = 833,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda834 = 834,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuFuncGetParamCount = 835,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuKernelGetParamCount = 836,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync = 837,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpyWithAttributesAsync_ptsz = 838,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync = 839,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuMemcpy3DWithAttributesAsync_ptsz = 840,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeGetParams = 841,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterStartCallback = 842,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpRegisterCompleteCallback = 843,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterStartCallback = 844,
+    /// Added in CUDA 13.1.
     CUPTI_DRIVER_TRACE_CBID_cuCoredumpDeregisterCompleteCallback = 845,
+    /// Added in CUDA 13.3.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginRecaptureToGraph = 846,
+    /// Added in CUDA 13.3.
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginRecaptureToGraph_ptsz = 847,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointIdReserve = 848,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointIdRelease = 849,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointCreate = 850,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointAddDevice = 851,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointDestroy = 852,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointBindAddr = 853,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointBindMem = 854,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointUnbind = 855,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointExport = 856,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointImport = 857,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointGetLimits = 858,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuLogicalEndpointQuery = 859,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuMemGetLocationInfo = 860,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuCheckpointOperationComplete = 861,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda862 = 862,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode_v3 = 863,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetParams_v2 = 864,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetFabricClusterUuid = 865,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCliqueCount = 866,
+    /// Added in CUDA 13.4.
     CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCliqueInfo = 867,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda868 = 868,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda869 = 869,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda870 = 870,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda871 = 871,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda872 = 872,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda873 = 873,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda874 = 874,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda875 = 875,
+    /// Added in CUDA 13.5.
     CUPTI_DRIVER_TRACE_CBID_cuda876 = 876,
     CUPTI_DRIVER_TRACE_CBID_FORCE_INT = 0x7FFFFFFF,
 });

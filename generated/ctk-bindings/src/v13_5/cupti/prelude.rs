@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDA_EVENT_FIELD_MAX, CUPTI_API_VERSION, CUPTI_CBID_RESOURCE_SIZE,
     CUPTI_DRIVER_TRACE_CBID_SIZE, CUPTI_RUNTIME_TRACE_CBID_SIZE, CUgraphNodeParams,
@@ -22,11 +22,11 @@ pub use super::{
     cudaStreamBeginRecaptureToGraph_ptsz_v13030_params,
     cudaStreamBeginRecaptureToGraph_v13030_params,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuptiActivityGetAttribute, cuptiActivityGetAttribute_v2, cuptiActivitySetAttribute,
     cuptiActivitySetAttribute_v2,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::cupti::prelude::*;

@@ -2,12 +2,12 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{CUSOLVER_VERSION, CUSOLVER_VER_BUILD, CUSOLVER_VER_MINOR};
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cusolverDnXsygvStridedBatched, cusolverDnXsygvStridedBatched_bufferSize,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::cusolver::prelude::*;

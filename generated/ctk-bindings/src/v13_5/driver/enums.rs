@@ -5,6 +5,7 @@
 #[derive(PartialEq)]
 pub struct CUCoredumpGenerationFlags(pub i32);
 impl_flags!(CUCoredumpGenerationFlags {
+    /// Added in CUDA 13.3.
     CU_COREDUMP_LOG_ONLY = -2147483648,
     CU_COREDUMP_DEFAULT_FLAGS = 0,
     CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = 1,
@@ -12,11 +13,16 @@ impl_flags!(CUCoredumpGenerationFlags {
     CU_COREDUMP_SKIP_SHARED_MEMORY = 4,
     CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
     CU_COREDUMP_SKIP_ABORT = 16,
+    /// Added in CUDA 12.6.
     CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
+    /// Added in CUDA 13.1.
     CU_COREDUMP_GZIP_COMPRESS = 64,
+    /// Added in CUDA 13.3.
     CU_COREDUMP_FAULTED_CONTEXTS_ONLY = 128,
+    /// Added in CUDA 13.5.
     CU_COREDUMP_SKIP_TENSOR_MEMORY = 256,
     CU_COREDUMP_LIGHTWEIGHT_FLAGS = 303,
+    /// Added in CUDA 13.3.
     CU_COREDUMP_NO_ERRBAR_AT_EXIT = 0x40000000,
 });
 

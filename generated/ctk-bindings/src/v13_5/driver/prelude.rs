@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUCoredumpGenerationFlags, CUDA_FABRIC_COPY_BATCH_OP, CUDA_FABRIC_COPY_BATCH_OP_v1,
     CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1,
@@ -13,12 +13,12 @@ pub use super::{
     CUfabricCpyOperand_op_ptr, CUgraphNodeParams, CUgraphNodeParams_anon,
     CUgraphRecaptureCallback, CUtensorMapAllocClass,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cuFabricCpyBatchAsync, cuGraphAddNode, cuGraphAddNode_v3, cuGraphExecNodeSetParams,
     cuGraphNodeGetParams, cuGraphNodeSetParams, cuGraphNodeSetParams_v2,
     cuStreamBeginRecaptureToGraph, cuTensorMapSetAllocationClass,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::driver::prelude::*;

@@ -20,7 +20,6 @@ pub const NVML_CC_SYSTEM_TDISP_STATE_READY: c_uint = 2;
 pub const NVML_COMPUTE_INSTANCE_ID_ANY: c_uint = 0xFFFFFFFF;
 /// Added in CUDA 13.4.
 pub const NVML_DEVICE_MEMORY_LIMIT_MAX: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
-/// Added in CUDA 13.5.
 pub const NVML_DEVICE_VGPU_CAP_COUNT: nvmlDeviceVgpuCapability_t = nvmlDeviceVgpuCapability_t(13);
 /// Added in CUDA 13.4.
 pub const NVML_FI_DEV_ACTIVE_BANK_REMAPPINGS: c_uint = 303;
@@ -88,7 +87,7 @@ pub const NVML_NVLINK_REMAP_TABLE_ENTRIES_CHUNK: c_uint = 128;
 /// Added in CUDA 13.4.
 pub const NVML_NVLINK_STATE_ACTIVE_TRAFFIC_DISABLED: c_uint = 3;
 
-/// Added in CUDA 13.5.
+/// Added in CUDA 13.4.
 pub const NVML_NVLINK_TELEMETRY_SAMPLE_TYPE_COUNT: nvmlNvlinkTelemetrySampleType_t = nvmlNvlinkTelemetrySampleType_t(
     2,
 );
@@ -139,9 +138,8 @@ pub const NVML_PERF_METRICS_PWR_MODEL_SCALE_METRICS_INPUT_MAX: c_uint = 16;
 pub const NVML_PERF_METRICS_PWR_MODEL_SCALE_METRICS_PFPP_1X_GPCCLK_IDX: c_uint = 0;
 /// Added in CUDA 13.4.
 pub const NVML_PERF_METRICS_SAMPLE_COUNT: c_uint = 13;
-/// Added in CUDA 13.5.
+/// Added in CUDA 12.8.
 pub const NVML_POWER_PROFILE_MAX: nvmlPowerProfileType_t = nvmlPowerProfileType_t(25);
-/// Added in CUDA 13.5.
 pub const NVML_TEMPERATURE_COUNT: nvmlTemperatureSensors_t = nvmlTemperatureSensors_t(2);
 /// Added in CUDA 12.2.
 pub const nvmlClocksEventReasonAll: c_ulonglong = 2047;

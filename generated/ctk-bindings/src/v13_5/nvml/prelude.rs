@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVML_CC_SYSTEM_CPU_CAPS_AMD_SEV_TIO, NVML_CC_SYSTEM_CPU_CAPS_ARM_CCA,
     NVML_CC_SYSTEM_CPU_CAPS_INTEL_TDX_CONNECT, NVML_CC_SYSTEM_FEATURE_BMSAI_ENABLED,
@@ -74,7 +74,7 @@ pub use super::{
     nvmlRailMetrics_t, nvmlSetMemoryLimits_v1_t, nvmlSystemConfComputeSettings_v2,
     nvmlSystemConfComputeSettings_v2_t,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     nvmlDeviceGetAdaptiveTgpModeInfo_v1, nvmlDeviceGetBankRemapperStatus_v1,
     nvmlDeviceGetGpuFabricInfo_v4, nvmlDeviceGetGpuFabricInfo_v5,
@@ -90,5 +90,5 @@ pub use super::checked::{
     nvmlSystemGetConfComputeSettings_v2,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::nvml::prelude::*;

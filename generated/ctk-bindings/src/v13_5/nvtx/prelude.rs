@@ -2,7 +2,7 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     NVTX_COUNTER_FLAG_INTERPOLATIONS, NVTX_COUNTER_FLAG_VALUETYPES,
     NVTX_PAYLOAD_ENTRY_FLAG_IS_ARRAY, NVTX_PAYLOAD_ENTRY_TYPE_RANGE_ID,
@@ -12,5 +12,5 @@ pub use super::{
     NvtxInjectionInitializerKind,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::nvtx::prelude::*;

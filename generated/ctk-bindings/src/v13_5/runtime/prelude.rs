@@ -2,19 +2,19 @@
 
 //! The library's types and constants, and its checked functions, for `use ...::prelude::*`.
 
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::{
     CUDART_VERSION, cudaDevAttrMax, cudaDevSmResourceGroupLocalityDomainIdAny,
     cudaGraphNodeParams, cudaGraphNodeParams_anon, cudaGraphNodeTypeCount,
     cudaGraphRecaptureCallbackData, cudaGraphRecaptureCallback_t, cudaMemAllocNodeParams,
     cudaMemAllocNodeParamsV2, cudaMemPoolProps, cudaMemcpyBatchNodeParams,
 };
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use super::checked::{
     cudaGraphAddMemAllocNode, cudaGraphAddNode, cudaGraphExecNodeSetParams,
     cudaGraphMemAllocNodeGetParams, cudaGraphNodeGetParams, cudaGraphNodeSetParams,
     cudaMemPoolCreate, cudaStreamBeginRecaptureToGraph,
 };
 #[allow(unused_imports)]
-#[cfg_attr(doc, doc(hidden))]
+#[cfg_attr(doc, doc(hidden, no_inline))]
 pub use crate::releases::v13_4::runtime::prelude::*;

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuEGLStreamConsumerAcquireFrame(CUeglStreamConnection *conn, CUgraphicsResource *pCudaResource, CUstream *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerAcquireFrame`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_LAUNCH_TIMEOUT`].
 ///
 /// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -22,9 +22,9 @@ pub unsafe fn cuEGLStreamConsumerAcquireFrame(
 ///
 /// `CUresult cuEGLStreamConsumerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnect`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -39,9 +39,9 @@ pub unsafe fn cuEGLStreamConsumerConnect(
 ///
 /// `CUresult cuEGLStreamConsumerConnectWithFlags(CUeglStreamConnection *conn, EGLStreamKHR stream, unsigned int flags)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerConnectWithFlags`, added in CUDA 8.0.
+/// Added in CUDA 8.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -56,9 +56,9 @@ pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
 ///
 /// `CUresult cuEGLStreamConsumerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerDisconnect`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerAcquireFrame`], [`cuEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -71,9 +71,9 @@ pub unsafe fn cuEGLStreamConsumerDisconnect(conn: *mut CUeglStreamConnection) ->
 ///
 /// `CUresult cuEGLStreamConsumerReleaseFrame(CUeglStreamConnection *conn, CUgraphicsResource pCudaResource, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamConsumerReleaseFrame`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuEGLStreamConsumerConnect`], [`cuEGLStreamConsumerDisconnect`], [`cuEGLStreamConsumerAcquireFrame`].
 #[cfg(not(windows))]
@@ -88,9 +88,9 @@ pub unsafe fn cuEGLStreamConsumerReleaseFrame(
 ///
 /// `CUresult cuEGLStreamProducerConnect(CUeglStreamConnection *conn, EGLStreamKHR stream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cuEGLStreamProducerConnect`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
@@ -105,9 +105,9 @@ pub unsafe fn cuEGLStreamProducerConnect(
 ///
 /// `CUresult cuEGLStreamProducerDisconnect(CUeglStreamConnection *conn)`
 ///
-/// Calls the symbol `cuEGLStreamProducerDisconnect`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
@@ -120,9 +120,9 @@ pub unsafe fn cuEGLStreamProducerDisconnect(conn: *mut CUeglStreamConnection) ->
 ///
 /// `CUresult cuEGLStreamProducerPresentFrame(CUeglStreamConnection *conn, CUeglFrame eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerPresentFrame`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
@@ -137,9 +137,9 @@ pub unsafe fn cuEGLStreamProducerPresentFrame(
 ///
 /// `CUresult cuEGLStreamProducerReturnFrame(CUeglStreamConnection *conn, CUeglFrame *eglframe, CUstream *pStream)`
 ///
-/// Calls the symbol `cuEGLStreamProducerReturnFrame`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_LAUNCH_TIMEOUT`](CUresult::CUDA_ERROR_LAUNCH_TIMEOUT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_LAUNCH_TIMEOUT`].
 ///
 /// **See also** [`cuEGLStreamProducerConnect`], [`cuEGLStreamProducerDisconnect`], [`cuEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
@@ -154,9 +154,9 @@ pub unsafe fn cuEGLStreamProducerReturnFrame(
 ///
 /// `CUresult cuEventCreateFromEGLSync(CUevent *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cuEventCreateFromEGLSync`, added in CUDA 9.0.
+/// Added in CUDA 9.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuEventQuery`], [`cuEventSynchronize`], [`cuEventDestroy`].
 #[cfg(not(windows))]
@@ -171,9 +171,9 @@ pub unsafe fn cuEventCreateFromEGLSync(
 ///
 /// `CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsEGLRegisterImage`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`].
 #[cfg(not(windows))]
@@ -188,9 +188,9 @@ pub unsafe fn cuGraphicsEGLRegisterImage(
 ///
 /// `CUresult cuGraphicsResourceGetMappedEglFrame(CUeglFrame *eglFrame, CUgraphicsResource resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cuGraphicsResourceGetMappedEglFrame`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_NOT_MAPPED`](CUresult::CUDA_ERROR_NOT_MAPPED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_NOT_MAPPED`].
 ///
 /// **See also** [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuGraphicsResourceGetMappedPointer`].
 #[cfg(not(windows))]

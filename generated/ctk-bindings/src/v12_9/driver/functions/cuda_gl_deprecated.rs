@@ -4,11 +4,12 @@
 ///
 /// `CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)`
 ///
-/// Calls the symbol `cuGLCtxCreate_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuGLCtxCreate_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuCtxCreate`], [`cuGLInit`], [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
+#[doc(alias = "cuGLCtxCreate_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLCtxCreate(pCtx: *mut CUcontext, Flags: c_uint, device: CUdevice) -> CUresult {
@@ -19,9 +20,9 @@ pub unsafe fn cuGLCtxCreate(pCtx: *mut CUcontext, Flags: c_uint, device: CUdevic
 ///
 /// `CUresult cuGLInit(void)`
 ///
-/// Calls the symbol `cuGLInit`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLMapBufferObjectAsync`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[deprecated]
@@ -34,11 +35,12 @@ pub unsafe fn cuGLInit() -> CUresult {
 ///
 /// `CUresult cuGLMapBufferObject(CUdeviceptr *dptr, size_t *size, GLuint buffer)`
 ///
-/// Calls the symbol `cuGLMapBufferObject_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuGLMapBufferObject_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_MAP_FAILED`].
 ///
 /// **See also** [`cuGraphicsMapResources`].
+#[doc(alias = "cuGLMapBufferObject_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObject(
@@ -51,11 +53,12 @@ pub unsafe fn cuGLMapBufferObject(
 ///
 /// `CUresult cuGLMapBufferObjectAsync(CUdeviceptr *dptr, size_t *size, GLuint buffer, CUstream hStream)`
 ///
-/// Calls the symbol `cuGLMapBufferObjectAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.3. Calls the symbol `cuGLMapBufferObjectAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_MAP_FAILED`].
 ///
 /// **See also** [`cuGraphicsMapResources`].
+#[doc(alias = "cuGLMapBufferObjectAsync_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
@@ -68,9 +71,9 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 ///
 /// `CUresult cuGLRegisterBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLRegisterBufferObject`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`].
 ///
 /// **See also** [`cuGraphicsGLRegisterBuffer`].
 #[deprecated]
@@ -83,9 +86,9 @@ pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> CUresult {
 ///
 /// `CUresult cuGLSetBufferObjectMapFlags(GLuint buffer, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGLSetBufferObjectMapFlags`, added in CUDA 2.3.
+/// Added in CUDA 2.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuGraphicsResourceSetMapFlags`].
 #[deprecated]
@@ -98,9 +101,9 @@ pub unsafe fn cuGLSetBufferObjectMapFlags(buffer: GLuint, Flags: c_uint) -> CUre
 ///
 /// `CUresult cuGLUnmapBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLUnmapBufferObject`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphicsUnmapResources`].
 #[deprecated]
@@ -113,9 +116,9 @@ pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> CUresult {
 ///
 /// `CUresult cuGLUnmapBufferObjectAsync(GLuint buffer, CUstream hStream)`
 ///
-/// Calls the symbol `cuGLUnmapBufferObjectAsync`, added in CUDA 2.3.
+/// Added in CUDA 2.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphicsUnmapResources`].
 #[deprecated]
@@ -128,9 +131,9 @@ pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> C
 ///
 /// `CUresult cuGLUnregisterBufferObject(GLuint buffer)`
 ///
-/// Calls the symbol `cuGLUnregisterBufferObject`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphicsUnregisterResource`].
 #[deprecated]

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuDeviceGetGraphMemAttribute`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuDeviceSetGraphMemAttribute`], [`cuGraphAddMemAllocNode`], [`cuGraphAddMemFreeNode`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cuDeviceGetGraphMemAttribute(
 ///
 /// `CUresult cuDeviceGraphMemTrim(CUdevice device)`
 ///
-/// Calls the symbol `cuDeviceGraphMemTrim`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuGraphAddMemAllocNode`], [`cuGraphAddMemFreeNode`], [`cuDeviceSetGraphMemAttribute`], [`cuDeviceGetGraphMemAttribute`].
 #[inline]
@@ -34,9 +34,9 @@ pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult {
 ///
 /// `CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`
 ///
-/// Calls the symbol `cuDeviceSetGraphMemAttribute`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuDeviceGetGraphMemAttribute`], [`cuGraphAddMemAllocNode`], [`cuGraphAddMemFreeNode`].
 #[inline]
@@ -50,9 +50,9 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
 ///
 /// `CUresult cuGraphAddBatchMemOpNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddBatchMemOpNode`, added in CUDA 11.7.
+/// Added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuStreamBatchMemOp`], [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue64`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -69,9 +69,9 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 ///
 /// `CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraph childGraph)`
 ///
-/// Calls the symbol `cuGraphAddChildGraphNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`], [`cuGraphClone`].
 #[inline]
@@ -88,9 +88,9 @@ pub unsafe fn cuGraphAddChildGraphNode(
 ///
 /// `CUresult cuGraphAddDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddDependencies`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphRemoveDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -104,9 +104,9 @@ pub unsafe fn cuGraphAddDependencies(
 ///
 /// `CUresult cuGraphAddDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddDependencies_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphRemoveDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -121,9 +121,9 @@ pub unsafe fn cuGraphAddDependencies_v2(
 ///
 /// `CUresult cuGraphAddEmptyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphAddEmptyNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -138,9 +138,9 @@ pub unsafe fn cuGraphAddEmptyNode(
 ///
 /// `CUresult cuGraphAddEventRecordNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)`
 ///
-/// Calls the symbol `cuGraphAddEventRecordNode`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddEventWaitNode`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -155,9 +155,9 @@ pub unsafe fn cuGraphAddEventRecordNode(
 ///
 /// `CUresult cuGraphAddEventWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)`
 ///
-/// Calls the symbol `cuGraphAddEventWaitNode`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddEventRecordNode`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -172,9 +172,9 @@ pub unsafe fn cuGraphAddEventWaitNode(
 ///
 /// `CUresult cuGraphAddExternalSemaphoresSignalNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddExternalSemaphoresSignalNode`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphExternalSemaphoresSignalNodeGetParams`], [`cuGraphExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -192,9 +192,9 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
 ///
 /// `CUresult cuGraphAddExternalSemaphoresWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddExternalSemaphoresWaitNode`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphExternalSemaphoresWaitNodeGetParams`], [`cuGraphExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -212,9 +212,9 @@ pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
 ///
 /// `CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddHostNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuLaunchHostFunc`], [`cuGraphHostNodeGetParams`], [`cuGraphHostNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -229,11 +229,12 @@ pub unsafe fn cuGraphAddHostNode(
 ///
 /// `CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddKernelNode_v2`, from CUDA 12.0 or earlier.
+/// Added in CUDA 10.0. Calls the symbol `cuGraphAddKernelNode_v2`, added in CUDA 12.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuLaunchKernel`], [`cuLaunchCooperativeKernel`], [`cuGraphKernelNodeGetParams`], [`cuGraphKernelNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
+#[doc(alias = "cuGraphAddKernelNode_v2")]
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
     phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
@@ -246,9 +247,9 @@ pub unsafe fn cuGraphAddKernelNode(
 ///
 /// `CUresult cuGraphAddMemAllocNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUDA_MEM_ALLOC_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddMemAllocNode`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -263,9 +264,9 @@ pub unsafe fn cuGraphAddMemAllocNode(
 ///
 /// `CUresult cuGraphAddMemFreeNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuGraphAddMemFreeNode`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`], [`cuDeviceGraphMemTrim`], [`cuDeviceGetGraphMemAttribute`], [`cuDeviceSetGraphMemAttribute`], [`cuMemAllocAsync`], [`cuMemFreeAsync`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddEventRecordNode`], [`cuGraphAddEventWaitNode`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphAddKernelNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -280,9 +281,9 @@ pub unsafe fn cuGraphAddMemFreeNode(
 ///
 /// `CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphAddMemcpyNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuMemcpy3D`], [`cuGraphMemcpyNodeGetParams`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -299,9 +300,9 @@ pub unsafe fn cuGraphAddMemcpyNode(
 ///
 /// `CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphAddMemsetNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuMemsetD2D32`], [`cuGraphMemsetNodeGetParams`], [`cuGraphMemsetNodeSetParams`], [`cuGraphCreate`], [`cuGraphDestroyNode`], [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`].
 #[inline]
@@ -318,9 +319,9 @@ pub unsafe fn cuGraphAddMemsetNode(
 ///
 /// `CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddNode`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
@@ -335,9 +336,9 @@ pub unsafe fn cuGraphAddNode(
 ///
 /// `CUresult cuGraphAddNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphAddNode_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeSetParams`], [`cuGraphExecNodeSetParams`].
 #[inline]
@@ -356,9 +357,9 @@ pub unsafe fn cuGraphAddNode_v2(
 ///
 /// `CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode hNode, CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams_out)`
 ///
-/// Calls the symbol `cuGraphBatchMemOpNodeGetParams`, added in CUDA 11.7.
+/// Added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeSetParams`].
 #[inline]
@@ -372,9 +373,9 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 ///
 /// `CUresult cuGraphBatchMemOpNodeSetParams(CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphBatchMemOpNodeSetParams`, added in CUDA 11.7.
+/// Added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`].
 #[inline]
@@ -388,9 +389,9 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 ///
 /// `CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)`
 ///
-/// Calls the symbol `cuGraphChildGraphNodeGetGraph`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddChildGraphNode`], [`cuGraphNodeFindInClone`].
 #[inline]
@@ -402,9 +403,9 @@ pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CU
 ///
 /// `CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)`
 ///
-/// Calls the symbol `cuGraphClone`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphNodeFindInClone`].
 #[inline]
@@ -416,9 +417,9 @@ pub unsafe fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -
 ///
 /// `CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *pHandle_out, CUgraph hGraph, CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphConditionalHandleCreate`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuGraphAddNode`].
 #[inline]
@@ -433,9 +434,9 @@ pub unsafe fn cuGraphConditionalHandleCreate(
 ///
 /// `CUresult cuGraphCreate(CUgraph *phGraph, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphCreate`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`], [`cuGraphInstantiate`], [`cuGraphDestroy`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphClone`].
 #[inline]
@@ -447,9 +448,9 @@ pub unsafe fn cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint) -> CUresult {
 ///
 /// `CUresult cuGraphDebugDotPrint(CUgraph hGraph, const char *path, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphDebugDotPrint`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OPERATING_SYSTEM`].
 #[inline]
 pub unsafe fn cuGraphDebugDotPrint(
     hGraph: CUgraph, path: *const c_char, flags: c_uint,
@@ -461,9 +462,9 @@ pub unsafe fn cuGraphDebugDotPrint(
 ///
 /// `CUresult cuGraphDestroy(CUgraph hGraph)`
 ///
-/// Calls the symbol `cuGraphDestroy`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphCreate`].
 #[inline]
@@ -475,9 +476,9 @@ pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> CUresult {
 ///
 /// `CUresult cuGraphDestroyNode(CUgraphNode hNode)`
 ///
-/// Calls the symbol `cuGraphDestroyNode`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddChildGraphNode`], [`cuGraphAddEmptyNode`], [`cuGraphAddKernelNode`], [`cuGraphAddHostNode`], [`cuGraphAddMemcpyNode`], [`cuGraphAddMemsetNode`].
 #[inline]
@@ -489,9 +490,9 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult {
 ///
 /// `CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent *event_out)`
 ///
-/// Calls the symbol `cuGraphEventRecordNodeGetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeSetEvent`], [`cuGraphEventWaitNodeGetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
@@ -505,9 +506,9 @@ pub unsafe fn cuGraphEventRecordNodeGetEvent(
 ///
 /// `CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphEventRecordNodeSetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeGetEvent`], [`cuGraphEventWaitNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
@@ -519,9 +520,9 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent)
 ///
 /// `CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent *event_out)`
 ///
-/// Calls the symbol `cuGraphEventWaitNodeGetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeSetEvent`], [`cuGraphEventRecordNodeGetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
@@ -535,9 +536,9 @@ pub unsafe fn cuGraphEventWaitNodeGetEvent(
 ///
 /// `CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphEventWaitNodeSetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeGetEvent`], [`cuGraphEventRecordNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`].
 #[inline]
@@ -549,9 +550,9 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -
 ///
 /// `CUresult cuGraphExecBatchMemOpNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecBatchMemOpNodeSetParams`, added in CUDA 11.7.
+/// Added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuStreamBatchMemOp`], [`cuGraphAddBatchMemOpNode`], [`cuGraphBatchMemOpNodeGetParams`], [`cuGraphBatchMemOpNodeSetParams`], [`cuGraphInstantiate`].
 #[inline]
@@ -565,9 +566,9 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 ///
 /// `CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph childGraph)`
 ///
-/// Calls the symbol `cuGraphExecChildGraphNodeSetParams`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddChildGraphNode`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -581,9 +582,9 @@ pub unsafe fn cuGraphExecChildGraphNodeSetParams(
 ///
 /// `CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)`
 ///
-/// Calls the symbol `cuGraphExecDestroy`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphUpload`], [`cuGraphLaunch`].
 #[inline]
@@ -595,9 +596,9 @@ pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult {
 ///
 /// `CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphExecEventRecordNodeSetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddEventRecordNode`], [`cuGraphEventRecordNodeGetEvent`], [`cuGraphEventWaitNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -611,9 +612,9 @@ pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
 ///
 /// `CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)`
 ///
-/// Calls the symbol `cuGraphExecEventWaitNodeSetEvent`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddEventWaitNode`], [`cuGraphEventWaitNodeGetEvent`], [`cuGraphEventRecordNodeSetEvent`], [`cuEventRecordWithFlags`], [`cuStreamWaitEvent`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -627,9 +628,9 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 ///
 /// `CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecExternalSemaphoresSignalNodeSetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -643,9 +644,9 @@ pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
 ///
 /// `CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecExternalSemaphoresWaitNodeSetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuImportExternalSemaphore`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -659,9 +660,9 @@ pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
 ///
 /// `CUresult cuGraphExecGetFlags(CUgraphExec hGraphExec, cuuint64_t *flags)`
 ///
-/// Calls the symbol `cuGraphExecGetFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphInstantiateWithParams`].
 #[inline]
@@ -673,9 +674,9 @@ pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_
 ///
 /// `CUresult cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecHostNodeSetParams`, added in CUDA 10.2.
+/// Added in CUDA 10.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddHostNode`], [`cuGraphHostNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -689,11 +690,12 @@ pub unsafe fn cuGraphExecHostNodeSetParams(
 ///
 /// `CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, from CUDA 12.0 or earlier.
+/// Added in CUDA 10.1. Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, added in CUDA 12.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
+#[doc(alias = "cuGraphExecKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphExecKernelNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
@@ -705,9 +707,9 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 ///
 /// `CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphExecMemcpyNodeSetParams`, added in CUDA 10.2.
+/// Added in CUDA 10.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemsetNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -721,9 +723,9 @@ pub unsafe fn cuGraphExecMemcpyNodeSetParams(
 ///
 /// `CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)`
 ///
-/// Calls the symbol `cuGraphExecMemsetNodeSetParams`, added in CUDA 10.2.
+/// Added in CUDA 10.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphExecNodeSetParams`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeSetParams`], [`cuGraphExecKernelNodeSetParams`], [`cuGraphExecMemcpyNodeSetParams`], [`cuGraphExecHostNodeSetParams`], [`cuGraphExecChildGraphNodeSetParams`], [`cuGraphExecEventRecordNodeSetEvent`], [`cuGraphExecEventWaitNodeSetEvent`], [`cuGraphExecExternalSemaphoresSignalNodeSetParams`], [`cuGraphExecExternalSemaphoresWaitNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -738,9 +740,9 @@ pub unsafe fn cuGraphExecMemsetNodeSetParams(
 ///
 /// `CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExecNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphNodeSetParams`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`].
 #[inline]
@@ -754,11 +756,12 @@ pub unsafe fn cuGraphExecNodeSetParams(
 ///
 /// `CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo *resultInfo)`
 ///
-/// Calls the symbol `cuGraphExecUpdate_v2`, from CUDA 12.0 or earlier.
+/// Added in CUDA 10.2. Calls the symbol `cuGraphExecUpdate_v2`, added in CUDA 12.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE`](CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE`].
 ///
 /// **See also** [`cuGraphInstantiate`].
+#[doc(alias = "cuGraphExecUpdate_v2")]
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
     hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo,
@@ -770,9 +773,9 @@ pub unsafe fn cuGraphExecUpdate(
 ///
 /// `CUresult cuGraphExternalSemaphoresSignalNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeGetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphExternalSemaphoresSignalNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
@@ -786,9 +789,9 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresSignalNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresSignalNodeSetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddExternalSemaphoresSignalNode`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
@@ -802,9 +805,9 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresWaitNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_WAIT_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeGetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuGraphExternalSemaphoresWaitNodeSetParams`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
@@ -818,9 +821,9 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
 ///
 /// `CUresult cuGraphExternalSemaphoresWaitNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphExternalSemaphoresWaitNodeSetParams`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuGraphAddExternalSemaphoresWaitNode`], [`cuSignalExternalSemaphoresAsync`], [`cuWaitExternalSemaphoresAsync`].
 #[inline]
@@ -834,9 +837,9 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
 ///
 /// `CUresult cuGraphGetEdges(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, size_t *numEdges)`
 ///
-/// Calls the symbol `cuGraphGetEdges`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -850,9 +853,9 @@ pub unsafe fn cuGraphGetEdges(
 ///
 /// `CUresult cuGraphGetEdges_v2(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edgeData, size_t *numEdges)`
 ///
-/// Calls the symbol `cuGraphGetEdges_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_LOSSY_QUERY`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -867,9 +870,9 @@ pub unsafe fn cuGraphGetEdges_v2(
 ///
 /// `CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)`
 ///
-/// Calls the symbol `cuGraphGetNodes`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphNodeGetType`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -883,9 +886,9 @@ pub unsafe fn cuGraphGetNodes(
 ///
 /// `CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)`
 ///
-/// Calls the symbol `cuGraphGetRootNodes`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphGetNodes`], [`cuGraphGetEdges`], [`cuGraphNodeGetType`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -899,9 +902,9 @@ pub unsafe fn cuGraphGetRootNodes(
 ///
 /// `CUresult cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphHostNodeGetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuLaunchHostFunc`], [`cuGraphAddHostNode`], [`cuGraphHostNodeSetParams`].
 #[inline]
@@ -915,9 +918,9 @@ pub unsafe fn cuGraphHostNodeGetParams(
 ///
 /// `CUresult cuGraphHostNodeSetParams(CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphHostNodeSetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuLaunchHostFunc`], [`cuGraphAddHostNode`], [`cuGraphHostNodeGetParams`].
 #[inline]
@@ -931,9 +934,9 @@ pub unsafe fn cuGraphHostNodeSetParams(
 ///
 /// `CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
+/// Added in CUDA 10.0. Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphUpload`], [`cuGraphLaunch`], [`cuGraphExecDestroy`].
 #[inline]
@@ -947,9 +950,9 @@ pub unsafe fn cuGraphInstantiate(
 ///
 /// `CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphCreate`], [`cuGraphUpload`], [`cuGraphLaunch`], [`cuGraphExecDestroy`].
 #[inline]
@@ -963,9 +966,9 @@ pub unsafe fn cuGraphInstantiateWithFlags(
 ///
 /// `CUresult cuGraphInstantiateWithParams(CUgraphExec *phGraphExec, CUgraph hGraph, CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams)`
 ///
-/// Calls the symbol `cuGraphInstantiateWithParams`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphCreate`], [`cuGraphInstantiate`], [`cuGraphExecDestroy`].
 #[inline]
@@ -980,9 +983,9 @@ pub unsafe fn cuGraphInstantiateWithParams(
 ///
 /// `CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src)`
 ///
-/// Calls the symbol `cuGraphKernelNodeCopyAttributes`, added in CUDA 11.0.
+/// Added in CUDA 11.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult {
     forward!(cuGraphKernelNodeCopyAttributes(dst, src))
@@ -992,9 +995,9 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode
 ///
 /// `CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, CUkernelNodeAttrValue *value_out)`
 ///
-/// Calls the symbol `cuGraphKernelNodeGetAttribute`, added in CUDA 11.0.
+/// Added in CUDA 11.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue,
@@ -1006,11 +1009,12 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 ///
 /// `CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphKernelNodeGetParams_v2`, from CUDA 12.0 or earlier.
+/// Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeGetParams_v2`, added in CUDA 12.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuLaunchKernel`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeSetParams`].
+#[doc(alias = "cuGraphKernelNodeGetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
     hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS,
@@ -1022,9 +1026,9 @@ pub unsafe fn cuGraphKernelNodeGetParams(
 ///
 /// `CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue *value)`
 ///
-/// Calls the symbol `cuGraphKernelNodeSetAttribute`, added in CUDA 11.0.
+/// Added in CUDA 11.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue,
@@ -1036,11 +1040,12 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 ///
 /// `CUresult cuGraphKernelNodeSetParams(CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphKernelNodeSetParams_v2`, from CUDA 12.0 or earlier.
+/// Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeSetParams_v2`, added in CUDA 12.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuLaunchKernel`], [`cuGraphAddKernelNode`], [`cuGraphKernelNodeGetParams`].
+#[doc(alias = "cuGraphKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetParams(
     hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS,
@@ -1052,9 +1057,9 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 ///
 /// `CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)`
 ///
-/// Calls the symbol `cuGraphLaunch`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphUpload`], [`cuGraphExecDestroy`].
 #[inline]
@@ -1066,9 +1071,9 @@ pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 ///
 /// `CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS *params_out)`
 ///
-/// Calls the symbol `cuGraphMemAllocNodeGetParams`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddMemAllocNode`], [`cuGraphMemFreeNodeGetParams`].
 #[inline]
@@ -1082,9 +1087,9 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 ///
 /// `CUresult cuGraphMemFreeNodeGetParams(CUgraphNode hNode, CUdeviceptr *dptr_out)`
 ///
-/// Calls the symbol `cuGraphMemFreeNodeGetParams`, added in CUDA 11.4.
+/// Added in CUDA 11.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddMemFreeNode`], [`cuGraphMemAllocNodeGetParams`].
 #[inline]
@@ -1098,9 +1103,9 @@ pub unsafe fn cuGraphMemFreeNodeGetParams(
 ///
 /// `CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemcpyNodeGetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemcpy3D`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeSetParams`].
 #[inline]
@@ -1114,9 +1119,9 @@ pub unsafe fn cuGraphMemcpyNodeGetParams(
 ///
 /// `CUresult cuGraphMemcpyNodeSetParams(CUgraphNode hNode, const CUDA_MEMCPY3D *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemcpyNodeSetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuMemcpy3D`], [`cuGraphAddMemcpyNode`], [`cuGraphMemcpyNodeGetParams`].
 #[inline]
@@ -1130,9 +1135,9 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
 ///
 /// `CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemsetNodeGetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemsetD2D32`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeSetParams`].
 #[inline]
@@ -1146,9 +1151,9 @@ pub unsafe fn cuGraphMemsetNodeGetParams(
 ///
 /// `CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *nodeParams)`
 ///
-/// Calls the symbol `cuGraphMemsetNodeSetParams`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeSetParams`], [`cuMemsetD2D32`], [`cuGraphAddMemsetNode`], [`cuGraphMemsetNodeGetParams`].
 #[inline]
@@ -1162,9 +1167,9 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
 ///
 /// `CUresult cuGraphNodeFindInClone(CUgraphNode *phNode, CUgraphNode hOriginalNode, CUgraph hClonedGraph)`
 ///
-/// Calls the symbol `cuGraphNodeFindInClone`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphClone`].
 #[inline]
@@ -1178,9 +1183,9 @@ pub unsafe fn cuGraphNodeFindInClone(
 ///
 /// `CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies, size_t *numDependencies)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependencies`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeGetDependentNodes`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
@@ -1194,9 +1199,9 @@ pub unsafe fn cuGraphNodeGetDependencies(
 ///
 /// `CUresult cuGraphNodeGetDependencies_v2(CUgraphNode hNode, CUgraphNode *dependencies, CUgraphEdgeData *edgeData, size_t *numDependencies)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependencies_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_LOSSY_QUERY`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeGetDependentNodes`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
@@ -1211,9 +1216,9 @@ pub unsafe fn cuGraphNodeGetDependencies_v2(
 ///
 /// `CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes, size_t *numDependentNodes)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependentNodes`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeGetDependencies`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
@@ -1227,9 +1232,9 @@ pub unsafe fn cuGraphNodeGetDependentNodes(
 ///
 /// `CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode hNode, CUgraphNode *dependentNodes, CUgraphEdgeData *edgeData, size_t *numDependentNodes)`
 ///
-/// Calls the symbol `cuGraphNodeGetDependentNodes_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_LOSSY_QUERY`](CUresult::CUDA_ERROR_LOSSY_QUERY), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_LOSSY_QUERY`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeGetDependencies`], [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphGetEdges`], [`cuGraphAddDependencies`], [`cuGraphRemoveDependencies`].
 #[inline]
@@ -1244,9 +1249,9 @@ pub unsafe fn cuGraphNodeGetDependentNodes_v2(
 ///
 /// `CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int *isEnabled)`
 ///
-/// Calls the symbol `cuGraphNodeGetEnabled`, added in CUDA 11.6.
+/// Added in CUDA 11.6.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeSetEnabled`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`], [`cuGraphLaunch`].
 #[inline]
@@ -1260,9 +1265,9 @@ pub unsafe fn cuGraphNodeGetEnabled(
 ///
 /// `CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)`
 ///
-/// Calls the symbol `cuGraphNodeGetType`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphGetNodes`], [`cuGraphGetRootNodes`], [`cuGraphChildGraphNodeGetGraph`], [`cuGraphKernelNodeGetParams`], [`cuGraphKernelNodeSetParams`], [`cuGraphHostNodeGetParams`], [`cuGraphHostNodeSetParams`], [`cuGraphMemcpyNodeGetParams`], [`cuGraphMemcpyNodeSetParams`], [`cuGraphMemsetNodeGetParams`], [`cuGraphMemsetNodeSetParams`].
 #[inline]
@@ -1274,9 +1279,9 @@ pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType
 ///
 /// `CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int isEnabled)`
 ///
-/// Calls the symbol `cuGraphNodeSetEnabled`, added in CUDA 11.6.
+/// Added in CUDA 11.6.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphNodeGetEnabled`], [`cuGraphExecUpdate`], [`cuGraphInstantiate`], [`cuGraphLaunch`].
 #[inline]
@@ -1290,9 +1295,9 @@ pub unsafe fn cuGraphNodeSetEnabled(
 ///
 /// `CUresult cuGraphNodeSetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)`
 ///
-/// Calls the symbol `cuGraphNodeSetParams`, added in CUDA 12.2.
+/// Added in CUDA 12.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuGraphAddNode`], [`cuGraphExecNodeSetParams`].
 #[inline]
@@ -1306,9 +1311,9 @@ pub unsafe fn cuGraphNodeSetParams(
 ///
 /// `CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuGraphReleaseUserObject`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphRetainUserObject`], [`cuGraphCreate`].
 #[inline]
@@ -1322,9 +1327,9 @@ pub unsafe fn cuGraphReleaseUserObject(
 ///
 /// `CUresult cuGraphRemoveDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphRemoveDependencies`, added in CUDA 10.0.
+/// Added in CUDA 10.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -1338,9 +1343,9 @@ pub unsafe fn cuGraphRemoveDependencies(
 ///
 /// `CUresult cuGraphRemoveDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)`
 ///
-/// Calls the symbol `cuGraphRemoveDependencies_v2`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphAddDependencies`], [`cuGraphGetEdges`], [`cuGraphNodeGetDependencies`], [`cuGraphNodeGetDependentNodes`].
 #[inline]
@@ -1355,9 +1360,9 @@ pub unsafe fn cuGraphRemoveDependencies_v2(
 ///
 /// `CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned int count, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphRetainUserObject`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]
@@ -1371,9 +1376,9 @@ pub unsafe fn cuGraphRetainUserObject(
 ///
 /// `CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)`
 ///
-/// Calls the symbol `cuGraphUpload`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGraphInstantiate`], [`cuGraphLaunch`], [`cuGraphExecDestroy`].
 #[inline]
@@ -1385,9 +1390,9 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUres
 ///
 /// `CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy, unsigned int initialRefcount, unsigned int flags)`
 ///
-/// Calls the symbol `cuUserObjectCreate`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuUserObjectRetain`], [`cuUserObjectRelease`], [`cuGraphRetainUserObject`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]
@@ -1402,9 +1407,9 @@ pub unsafe fn cuUserObjectCreate(
 ///
 /// `CUresult cuUserObjectRelease(CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuUserObjectRelease`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRetain`], [`cuGraphRetainUserObject`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]
@@ -1416,9 +1421,9 @@ pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> CUresu
 ///
 /// `CUresult cuUserObjectRetain(CUuserObject object, unsigned int count)`
 ///
-/// Calls the symbol `cuUserObjectRetain`, added in CUDA 11.3.
+/// Added in CUDA 11.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuUserObjectCreate`], [`cuUserObjectRelease`], [`cuGraphRetainUserObject`], [`cuGraphReleaseUserObject`], [`cuGraphCreate`].
 #[inline]

@@ -4,11 +4,12 @@
 ///
 /// `CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamBatchMemOp_v2`, added in CUDA 11.7.
+/// Added in CUDA 8.0. Calls the symbol `cuStreamBatchMemOp_v2`, added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuMemHostRegister`].
+#[doc(alias = "cuStreamBatchMemOp_v2")]
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
     stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint,
@@ -20,11 +21,12 @@ pub unsafe fn cuStreamBatchMemOp(
 ///
 /// `CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue32_v2`, added in CUDA 11.7.
+/// Added in CUDA 8.0. Calls the symbol `cuStreamWaitValue32_v2`, added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuStreamWaitValue64`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
+#[doc(alias = "cuStreamWaitValue32_v2")]
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
     stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
@@ -36,11 +38,12 @@ pub unsafe fn cuStreamWaitValue32(
 ///
 /// `CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWaitValue64_v2`, added in CUDA 11.7.
+/// Added in CUDA 9.0. Calls the symbol `cuStreamWaitValue64_v2`, added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuStreamWaitValue32`], [`cuStreamWriteValue32`], [`cuStreamWriteValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuStreamWaitEvent`].
+#[doc(alias = "cuStreamWaitValue64_v2")]
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
     stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,
@@ -52,11 +55,12 @@ pub unsafe fn cuStreamWaitValue64(
 ///
 /// `CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue32_v2`, added in CUDA 11.7.
+/// Added in CUDA 8.0. Calls the symbol `cuStreamWriteValue32_v2`, added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuStreamWriteValue64`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
+#[doc(alias = "cuStreamWriteValue32_v2")]
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
     stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint,
@@ -68,11 +72,12 @@ pub unsafe fn cuStreamWriteValue32(
 ///
 /// `CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
 ///
-/// Calls the symbol `cuStreamWriteValue64_v2`, added in CUDA 11.7.
+/// Added in CUDA 9.0. Calls the symbol `cuStreamWriteValue64_v2`, added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuStreamWriteValue32`], [`cuStreamWaitValue32`], [`cuStreamWaitValue64`], [`cuStreamBatchMemOp`], [`cuMemHostRegister`], [`cuEventRecord`].
+#[doc(alias = "cuStreamWriteValue64_v2")]
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
     stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint,

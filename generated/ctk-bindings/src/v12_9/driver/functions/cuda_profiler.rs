@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuProfilerStart(void)`
 ///
-/// Calls the symbol `cuProfilerStart`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuProfilerInitialize`], [`cuProfilerStop`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cuProfilerStart() -> CUresult {
 ///
 /// `CUresult cuProfilerStop(void)`
 ///
-/// Calls the symbol `cuProfilerStop`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuProfilerInitialize`], [`cuProfilerStart`].
 #[inline]

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuGraphicsVDPAURegisterOutputSurface(CUgraphicsResource *pCudaResource, VdpOutputSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsVDPAURegisterOutputSurface`, added in CUDA 3.1.
+/// Added in CUDA 3.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
@@ -21,9 +21,9 @@ pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
 ///
 /// `CUresult cuGraphicsVDPAURegisterVideoSurface(CUgraphicsResource *pCudaResource, VdpVideoSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cuGraphicsVDPAURegisterVideoSurface`, added in CUDA 3.1.
+/// Added in CUDA 3.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
@@ -38,12 +38,13 @@ pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
 ///
 /// `CUresult cuVDPAUCtxCreate(CUcontext *pCtx, unsigned int flags, CUdevice device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cuVDPAUCtxCreate_v2`, added in CUDA 3.2.
+/// Added in CUDA 3.1. Calls the symbol `cuVDPAUCtxCreate_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`], [`cuVDPAUGetDevice`].
 #[cfg(not(windows))]
+#[doc(alias = "cuVDPAUCtxCreate_v2")]
 #[inline]
 pub unsafe fn cuVDPAUCtxCreate(
     pCtx: *mut CUcontext, flags: c_uint, device: CUdevice, vdpDevice: VdpDevice,
@@ -56,9 +57,9 @@ pub unsafe fn cuVDPAUCtxCreate(
 ///
 /// `CUresult cuVDPAUGetDevice(CUdevice *pDevice, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cuVDPAUGetDevice`, added in CUDA 3.1.
+/// Added in CUDA 3.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuCtxCreate`], [`cuVDPAUCtxCreate`], [`cuGraphicsVDPAURegisterVideoSurface`], [`cuGraphicsVDPAURegisterOutputSurface`], [`cuGraphicsUnregisterResource`], [`cuGraphicsResourceSetMapFlags`], [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]

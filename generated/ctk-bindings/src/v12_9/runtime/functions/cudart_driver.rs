@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)`
 ///
-/// Calls the symbol `cudaGetFuncBySymbol`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 #[inline]
 pub unsafe fn cudaGetFuncBySymbol(
     functionPtr: *mut cudaFunction_t, symbolPtr: *const c_void,
@@ -18,9 +18,9 @@ pub unsafe fn cudaGetFuncBySymbol(
 ///
 /// `cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)`
 ///
-/// Calls the symbol `cudaGetKernel`, added in CUDA 12.1.
+/// Added in CUDA 12.1.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 #[inline]
 pub unsafe fn cudaGetKernel(
     kernelPtr: *mut cudaKernel_t, entryFuncAddr: *const c_void,

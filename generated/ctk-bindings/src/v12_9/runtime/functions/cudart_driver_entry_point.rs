@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)`
 ///
-/// Calls the symbol `cudaGetDriverEntryPoint`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
     symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong,
@@ -19,9 +19,9 @@ pub unsafe fn cudaGetDriverEntryPoint(
 ///
 /// `cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned int cudaVersion, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)`
 ///
-/// Calls the symbol `cudaGetDriverEntryPointByVersion`, added in CUDA 12.5.
+/// Added in CUDA 12.5.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
     symbol: *const c_char, funcPtr: *mut *mut c_void, cudaVersion: c_uint, flags: c_ulonglong,

@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaEGLStreamConsumerAcquireFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t *pCudaResource, cudaStream_t *pStream, unsigned int timeout)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerAcquireFrame`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`], [`cudaError_t::cudaErrorLaunchTimeout`].
 ///
 /// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -22,9 +22,9 @@ pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
 ///
 /// `cudaError_t cudaEGLStreamConsumerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnect`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -39,9 +39,9 @@ pub unsafe fn cudaEGLStreamConsumerConnect(
 ///
 /// `cudaError_t cudaEGLStreamConsumerConnectWithFlags(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerConnectWithFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -56,9 +56,9 @@ pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
 ///
 /// `cudaError_t cudaEGLStreamConsumerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerDisconnect`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerAcquireFrame`], [`cudaEGLStreamConsumerReleaseFrame`].
 #[cfg(not(windows))]
@@ -71,9 +71,9 @@ pub unsafe fn cudaEGLStreamConsumerDisconnect(conn: *mut cudaEglStreamConnection
 ///
 /// `cudaError_t cudaEGLStreamConsumerReleaseFrame(cudaEglStreamConnection *conn, cudaGraphicsResource_t pCudaResource, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamConsumerReleaseFrame`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamConsumerConnect`], [`cudaEGLStreamConsumerDisconnect`], [`cudaEGLStreamConsumerAcquireFrame`].
 #[cfg(not(windows))]
@@ -89,9 +89,9 @@ pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
 ///
 /// `cudaError_t cudaEGLStreamProducerConnect(cudaEglStreamConnection *conn, EGLStreamKHR eglStream, EGLint width, EGLint height)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerConnect`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
@@ -106,9 +106,9 @@ pub unsafe fn cudaEGLStreamProducerConnect(
 ///
 /// `cudaError_t cudaEGLStreamProducerDisconnect(cudaEglStreamConnection *conn)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerDisconnect`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerPresentFrame`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
@@ -121,9 +121,9 @@ pub unsafe fn cudaEGLStreamProducerDisconnect(conn: *mut cudaEglStreamConnection
 ///
 /// `cudaError_t cudaEGLStreamProducerPresentFrame(cudaEglStreamConnection *conn, cudaEglFrame eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerPresentFrame`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerReturnFrame`].
 #[cfg(not(windows))]
@@ -138,9 +138,9 @@ pub unsafe fn cudaEGLStreamProducerPresentFrame(
 ///
 /// `cudaError_t cudaEGLStreamProducerReturnFrame(cudaEglStreamConnection *conn, cudaEglFrame *eglframe, cudaStream_t *pStream)`
 ///
-/// Calls the symbol `cudaEGLStreamProducerReturnFrame`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEGLStreamProducerConnect`], [`cudaEGLStreamProducerDisconnect`], [`cudaEGLStreamProducerPresentFrame`].
 #[cfg(not(windows))]
@@ -155,9 +155,9 @@ pub unsafe fn cudaEGLStreamProducerReturnFrame(
 ///
 /// `cudaError_t cudaEventCreateFromEGLSync(cudaEvent_t *phEvent, EGLSyncKHR eglSync, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventCreateFromEGLSync`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorMemoryAllocation`].
 ///
 /// **See also** [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`].
 #[cfg(not(windows))]
@@ -172,9 +172,9 @@ pub unsafe fn cudaEventCreateFromEGLSync(
 ///
 /// `cudaError_t cudaGraphicsEGLRegisterImage(cudaGraphicsResource_t *pCudaResource, EGLImageKHR image, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsEGLRegisterImage`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsResourceGetMappedEglFrame`].
 #[cfg(not(windows))]
@@ -189,9 +189,9 @@ pub unsafe fn cudaGraphicsEGLRegisterImage(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedEglFrame(cudaEglFrame *eglFrame, cudaGraphicsResource_t resource, unsigned int index, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedEglFrame`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
 #[cfg(not(windows))]

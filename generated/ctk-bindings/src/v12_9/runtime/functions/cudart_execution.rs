@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetAttributes`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`].
 ///
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaLaunchKernel`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// `cudaError_t cudaFuncGetName(const char **name, const void *func)`
 ///
-/// Calls the symbol `cudaFuncGetName`, added in CUDA 12.3.
+/// Added in CUDA 12.3.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`].
 #[inline]
 pub unsafe fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t {
     forward!(cudaFuncGetName(name, func))
@@ -32,7 +32,7 @@ pub unsafe fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> 
 ///
 /// `cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset, size_t *paramSize)`
 ///
-/// Calls the symbol `cudaFuncGetParamInfo`, added in CUDA 12.4.
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cudaFuncGetParamInfo(
     func: *const c_void, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
@@ -44,9 +44,9 @@ pub unsafe fn cudaFuncGetParamInfo(
 ///
 /// `cudaError_t cudaFuncSetAttribute(const void *func, cudaFuncAttribute attr, int value)`
 ///
-/// Calls the symbol `cudaFuncSetAttribute`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaFuncSetAttribute(
     func: *const c_void, attr: cudaFuncAttribute, value: c_int,
@@ -58,9 +58,9 @@ pub unsafe fn cudaFuncSetAttribute(
 ///
 /// `cudaError_t cudaFuncSetCacheConfig(const void *func, cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaFuncSetCacheConfig`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`].
 ///
 /// **See also** [`cudaFuncGetAttributes`], [`cudaLaunchKernel`].
 #[inline]
@@ -74,9 +74,9 @@ pub unsafe fn cudaFuncSetCacheConfig(
 ///
 /// `cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaLaunchCooperativeKernel`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorCooperativeLaunchTooLarge`](cudaError_t::cudaErrorCooperativeLaunchTooLarge), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidConfiguration`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorLaunchOutOfResources`], [`cudaError_t::cudaErrorCooperativeLaunchTooLarge`], [`cudaError_t::cudaErrorSharedObjectInitFailed`].
 ///
 /// **See also** [`cudaLaunchCooperativeKernelMultiDevice`].
 #[inline]
@@ -91,9 +91,9 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 ///
 /// `cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launchParamsList, unsigned int numDevices, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLaunchCooperativeKernelMultiDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorCooperativeLaunchTooLarge`](cudaError_t::cudaErrorCooperativeLaunchTooLarge), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidConfiguration`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorLaunchOutOfResources`], [`cudaError_t::cudaErrorCooperativeLaunchTooLarge`], [`cudaError_t::cudaErrorSharedObjectInitFailed`].
 ///
 /// **See also** [`cudaLaunchCooperativeKernel`].
 #[deprecated]
@@ -108,9 +108,9 @@ pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
 ///
 /// `cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)`
 ///
-/// Calls the symbol `cudaLaunchHostFunc`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaStreamCreate`], [`cudaStreamQuery`], [`cudaStreamSynchronize`], [`cudaStreamWaitEvent`], [`cudaStreamDestroy`], [`cudaMallocManaged`], [`cudaStreamAttachMemAsync`], [`cudaStreamAddCallback`].
 #[inline]
@@ -124,9 +124,9 @@ pub unsafe fn cudaLaunchHostFunc(
 ///
 /// `cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaLaunchKernel`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidConfiguration`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorLaunchOutOfResources`], [`cudaError_t::cudaErrorSharedObjectInitFailed`], [`cudaError_t::cudaErrorInvalidPtx`], [`cudaError_t::cudaErrorUnsupportedPtxVersion`], [`cudaError_t::cudaErrorNoKernelImageForDevice`], [`cudaError_t::cudaErrorJitCompilerNotFound`], [`cudaError_t::cudaErrorJitCompilationDisabled`].
 #[inline]
 pub unsafe fn cudaLaunchKernel(
     func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
@@ -139,9 +139,9 @@ pub unsafe fn cudaLaunchKernel(
 ///
 /// `cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)`
 ///
-/// Calls the symbol `cudaLaunchKernelExC`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidConfiguration`](cudaError_t::cudaErrorInvalidConfiguration), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorLaunchTimeout`](cudaError_t::cudaErrorLaunchTimeout), [`cudaErrorLaunchOutOfResources`](cudaError_t::cudaErrorLaunchOutOfResources), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound), [`cudaErrorJitCompilationDisabled`](cudaError_t::cudaErrorJitCompilationDisabled).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidConfiguration`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorLaunchOutOfResources`], [`cudaError_t::cudaErrorSharedObjectInitFailed`], [`cudaError_t::cudaErrorInvalidPtx`], [`cudaError_t::cudaErrorUnsupportedPtxVersion`], [`cudaError_t::cudaErrorNoKernelImageForDevice`], [`cudaError_t::cudaErrorJitCompilerNotFound`], [`cudaError_t::cudaErrorJitCompilationDisabled`].
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
     config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
@@ -153,9 +153,9 @@ pub unsafe fn cudaLaunchKernelExC(
 ///
 /// `cudaError_t cudaSetDoubleForDevice(double *d)`
 ///
-/// Calls the symbol `cudaSetDoubleForDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaFuncGetAttributes`], [`cudaSetDoubleForHost`].
 #[deprecated]
@@ -168,9 +168,9 @@ pub unsafe fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetDoubleForHost(double *d)`
 ///
-/// Calls the symbol `cudaSetDoubleForHost`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaFuncSetCacheConfig`], [`cudaFuncGetAttributes`], [`cudaSetDoubleForDevice`].
 #[deprecated]

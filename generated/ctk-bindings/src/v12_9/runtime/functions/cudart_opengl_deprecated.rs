@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGLMapBufferObject(void **devPtr, GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLMapBufferObject`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMapBufferObjectFailed`].
 ///
 /// **See also** [`cudaGraphicsMapResources`].
 #[deprecated]
@@ -19,9 +19,9 @@ pub unsafe fn cudaGLMapBufferObject(devPtr: *mut *mut c_void, bufObj: GLuint) ->
 ///
 /// `cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLMapBufferObjectAsync`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMapBufferObjectFailed`].
 ///
 /// **See also** [`cudaGraphicsMapResources`].
 #[deprecated]
@@ -36,9 +36,9 @@ pub unsafe fn cudaGLMapBufferObjectAsync(
 ///
 /// `cudaError_t cudaGLRegisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLRegisterBufferObject`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInitializationError`].
 ///
 /// **See also** [`cudaGraphicsGLRegisterBuffer`].
 #[deprecated]
@@ -51,9 +51,9 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLSetBufferObjectMapFlags(GLuint bufObj, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGLSetBufferObjectMapFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsResourceSetMapFlags`].
 #[deprecated]
@@ -66,9 +66,9 @@ pub unsafe fn cudaGLSetBufferObjectMapFlags(bufObj: GLuint, flags: c_uint) -> cu
 ///
 /// `cudaError_t cudaGLSetGLDevice(int device)`
 ///
-/// Calls the symbol `cudaGLSetGLDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorSetOnActiveProcess`].
 ///
 /// **See also** [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
 #[deprecated]
@@ -81,9 +81,9 @@ pub unsafe fn cudaGLSetGLDevice(device: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLUnmapBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObject`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnmapBufferObjectFailed`].
 ///
 /// **See also** [`cudaGraphicsUnmapResources`].
 #[deprecated]
@@ -96,9 +96,9 @@ pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGLUnmapBufferObjectAsync(GLuint bufObj, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGLUnmapBufferObjectAsync`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnmapBufferObjectFailed`](cudaError_t::cudaErrorUnmapBufferObjectFailed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnmapBufferObjectFailed`].
 ///
 /// **See also** [`cudaGraphicsUnmapResources`].
 #[deprecated]
@@ -111,9 +111,9 @@ pub unsafe fn cudaGLUnmapBufferObjectAsync(bufObj: GLuint, stream: cudaStream_t)
 ///
 /// `cudaError_t cudaGLUnregisterBufferObject(GLuint bufObj)`
 ///
-/// Calls the symbol `cudaGLUnregisterBufferObject`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaGraphicsUnregisterResource`].
 #[deprecated]

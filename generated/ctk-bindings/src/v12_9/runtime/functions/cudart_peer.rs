@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceCanAccessPeer`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaDeviceCanAccessPeer(
 ///
 /// `cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)`
 ///
-/// Calls the symbol `cudaDeviceDisablePeerAccess`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorPeerAccessNotEnabled`](cudaError_t::cudaErrorPeerAccessNotEnabled), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorPeerAccessNotEnabled`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaDeviceCanAccessPeer`], [`cudaDeviceEnablePeerAccess`].
 #[inline]
@@ -34,9 +34,9 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)`
 ///
-/// Calls the symbol `cudaDeviceEnablePeerAccess`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorPeerAccessAlreadyEnabled`](cudaError_t::cudaErrorPeerAccessAlreadyEnabled), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorPeerAccessAlreadyEnabled`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceCanAccessPeer`], [`cudaDeviceDisablePeerAccess`].
 #[inline]

@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaThreadExit(void)`
 ///
-/// Calls the symbol `cudaThreadExit`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceReset`].
 #[deprecated]
@@ -19,9 +19,9 @@ pub unsafe fn cudaThreadExit() -> cudaError_t {
 ///
 /// `cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaThreadGetCacheConfig`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceGetCacheConfig`].
 #[deprecated]
@@ -34,9 +34,9 @@ pub unsafe fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 ///
 /// `cudaError_t cudaThreadGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaThreadGetLimit`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceGetLimit`].
 #[deprecated]
@@ -49,9 +49,9 @@ pub unsafe fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// `cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaThreadSetCacheConfig`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceSetCacheConfig`].
 #[deprecated]
@@ -64,9 +64,9 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 ///
 /// `cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaThreadSetLimit`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceSetLimit`].
 #[deprecated]
@@ -79,9 +79,9 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaThreadSynchronize(void)`
 ///
-/// Calls the symbol `cudaThreadSynchronize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceSynchronize`].
 #[deprecated]

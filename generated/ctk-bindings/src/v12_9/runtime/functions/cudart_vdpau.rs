@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGraphicsVDPAURegisterOutputSurface(cudaGraphicsResource_t *resource, VdpOutputSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterOutputSurface`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]
@@ -21,9 +21,9 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 ///
 /// `cudaError_t cudaGraphicsVDPAURegisterVideoSurface(cudaGraphicsResource_t *resource, VdpVideoSurface vdpSurface, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsVDPAURegisterVideoSurface`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaVDPAUSetVDPAUDevice`], [`cudaGraphicsUnregisterResource`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[cfg(not(windows))]
@@ -38,9 +38,9 @@ pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
 ///
 /// `cudaError_t cudaVDPAUGetDevice(int *device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUGetDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaVDPAUSetVDPAUDevice`].
 #[cfg(not(windows))]
@@ -55,9 +55,9 @@ pub unsafe fn cudaVDPAUGetDevice(
 ///
 /// `cudaError_t cudaVDPAUSetVDPAUDevice(int device, VdpDevice vdpDevice, VdpGetProcAddress vdpGetProcAddress)`
 ///
-/// Calls the symbol `cudaVDPAUSetVDPAUDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorSetOnActiveProcess`](cudaError_t::cudaErrorSetOnActiveProcess).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorSetOnActiveProcess`].
 ///
 /// **See also** [`cudaGraphicsVDPAURegisterVideoSurface`], [`cudaGraphicsVDPAURegisterOutputSurface`], [`cudaDeviceReset`].
 #[cfg(not(windows))]

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuGetErrorName(CUresult error, const char **pStr)`
 ///
-/// Calls the symbol `cuGetErrorName`, added in CUDA 6.0.
+/// Added in CUDA 6.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult {
     forward!(cuGetErrorName(error, pStr))
@@ -16,9 +16,9 @@ pub unsafe fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUres
 ///
 /// `CUresult cuGetErrorString(CUresult error, const char **pStr)`
 ///
-/// Calls the symbol `cuGetErrorString`, added in CUDA 6.0.
+/// Added in CUDA 6.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult {
     forward!(cuGetErrorString(error, pStr))

@@ -4,9 +4,10 @@
 ///
 /// `CUresult cuGLGetDevices(unsigned int *pCudaDeviceCount, CUdevice *pCudaDevices, unsigned int cudaDeviceCount, CUGLDeviceList deviceList)`
 ///
-/// Calls the symbol `cuGLGetDevices_v2`, added in CUDA 6.5.
+/// Added in CUDA 4.1. Calls the symbol `cuGLGetDevices_v2`, added in CUDA 6.5.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NO_DEVICE`](CUresult::CUDA_ERROR_NO_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_GRAPHICS_CONTEXT`](CUresult::CUDA_ERROR_INVALID_GRAPHICS_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_NO_DEVICE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_GRAPHICS_CONTEXT`], [`CUresult::CUDA_ERROR_OPERATING_SYSTEM`].
+#[doc(alias = "cuGLGetDevices_v2")]
 #[inline]
 pub unsafe fn cuGLGetDevices(
     pCudaDeviceCount: *mut c_uint, pCudaDevices: *mut CUdevice, cudaDeviceCount: c_uint,
@@ -19,9 +20,9 @@ pub unsafe fn cuGLGetDevices(
 ///
 /// `CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *pCudaResource, GLuint buffer, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGraphicsGLRegisterBuffer`, added in CUDA 3.0.
+/// Added in CUDA 3.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_OPERATING_SYSTEM`].
 ///
 /// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsResourceGetMappedPointer`].
 #[inline]
@@ -35,9 +36,9 @@ pub unsafe fn cuGraphicsGLRegisterBuffer(
 ///
 /// `CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *pCudaResource, GLuint image, GLenum target, unsigned int Flags)`
 ///
-/// Calls the symbol `cuGraphicsGLRegisterImage`, added in CUDA 3.0.
+/// Added in CUDA 3.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ALREADY_MAPPED`](CUresult::CUDA_ERROR_ALREADY_MAPPED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OPERATING_SYSTEM`](CUresult::CUDA_ERROR_OPERATING_SYSTEM).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ALREADY_MAPPED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_OPERATING_SYSTEM`].
 ///
 /// **See also** [`cuGraphicsUnregisterResource`], [`cuGraphicsMapResources`], [`cuGraphicsSubResourceGetMappedArray`].
 #[inline]
@@ -51,9 +52,9 @@ pub unsafe fn cuGraphicsGLRegisterImage(
 ///
 /// `CUresult cuWGLGetDevice(CUdevice *pDevice, HGPUNV hGpu)`
 ///
-/// Calls the symbol `cuWGLGetDevice`, added in CUDA 2.2.
+/// Added in CUDA 2.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuGLMapBufferObject`], [`cuGLRegisterBufferObject`], [`cuGLUnmapBufferObject`], [`cuGLUnregisterBufferObject`], [`cuGLUnmapBufferObjectAsync`], [`cuGLSetBufferObjectMapFlags`].
 #[cfg(windows)]

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuInit(unsigned int Flags)`
 ///
-/// Calls the symbol `cuInit`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_SYSTEM_DRIVER_MISMATCH`](CUresult::CUDA_ERROR_SYSTEM_DRIVER_MISMATCH), [`CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE`](CUresult::CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`], [`CUresult::CUDA_ERROR_SYSTEM_DRIVER_MISMATCH`], [`CUresult::CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE`].
 #[inline]
 pub unsafe fn cuInit(Flags: c_uint) -> CUresult {
     forward!(cuInit(Flags))

@@ -4,11 +4,12 @@
 ///
 /// `CUresult cuArray3DCreate(CUarray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pAllocateArray)`
 ///
-/// Calls the symbol `cuArray3DCreate_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuArray3DCreate_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuArray3DCreate_v2")]
 #[inline]
 pub unsafe fn cuArray3DCreate(
     pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR,
@@ -20,11 +21,12 @@ pub unsafe fn cuArray3DCreate(
 ///
 /// `CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *pArrayDescriptor, CUarray hArray)`
 ///
-/// Calls the symbol `cuArray3DGetDescriptor_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuArray3DGetDescriptor_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuArray3DGetDescriptor_v2")]
 #[inline]
 pub unsafe fn cuArray3DGetDescriptor(
     pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray,
@@ -36,11 +38,12 @@ pub unsafe fn cuArray3DGetDescriptor(
 ///
 /// `CUresult cuArrayCreate(CUarray *pHandle, const CUDA_ARRAY_DESCRIPTOR *pAllocateArray)`
 ///
-/// Calls the symbol `cuArrayCreate_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuArrayCreate_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuArrayCreate_v2")]
 #[inline]
 pub unsafe fn cuArrayCreate(
     pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR,
@@ -52,9 +55,9 @@ pub unsafe fn cuArrayCreate(
 ///
 /// `CUresult cuArrayDestroy(CUarray hArray)`
 ///
-/// Calls the symbol `cuArrayDestroy`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ARRAY_IS_MAPPED`](CUresult::CUDA_ERROR_ARRAY_IS_MAPPED), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ARRAY_IS_MAPPED`], [`CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
@@ -66,11 +69,12 @@ pub unsafe fn cuArrayDestroy(hArray: CUarray) -> CUresult {
 ///
 /// `CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *pArrayDescriptor, CUarray hArray)`
 ///
-/// Calls the symbol `cuArrayGetDescriptor_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuArrayGetDescriptor_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuArrayGetDescriptor_v2")]
 #[inline]
 pub unsafe fn cuArrayGetDescriptor(
     pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray,
@@ -82,9 +86,9 @@ pub unsafe fn cuArrayGetDescriptor(
 ///
 /// `CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUarray array, CUdevice device)`
 ///
-/// Calls the symbol `cuArrayGetMemoryRequirements`, added in CUDA 11.6.
+/// Added in CUDA 11.6.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMipmappedArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
@@ -98,9 +102,9 @@ pub unsafe fn cuArrayGetMemoryRequirements(
 ///
 /// `CUresult cuArrayGetPlane(CUarray *pPlaneArray, CUarray hArray, unsigned int planeIdx)`
 ///
-/// Calls the symbol `cuArrayGetPlane`, added in CUDA 11.2.
+/// Added in CUDA 11.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArrayCreate`].
 #[inline]
@@ -114,9 +118,9 @@ pub unsafe fn cuArrayGetPlane(
 ///
 /// `CUresult cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUarray array)`
 ///
-/// Calls the symbol `cuArrayGetSparseProperties`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMipmappedArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]
@@ -130,9 +134,9 @@ pub unsafe fn cuArrayGetSparseProperties(
 ///
 /// `CUresult cuDeviceGetByPCIBusId(CUdevice *dev, const char *pciBusId)`
 ///
-/// Calls the symbol `cuDeviceGetByPCIBusId`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetPCIBusId`].
 #[inline]
@@ -144,9 +148,9 @@ pub unsafe fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char)
 ///
 /// `CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)`
 ///
-/// Calls the symbol `cuDeviceGetPCIBusId`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuDeviceGet`], [`cuDeviceGetAttribute`], [`cuDeviceGetByPCIBusId`].
 #[inline]
@@ -158,9 +162,9 @@ pub unsafe fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, dev: CUdevi
 ///
 /// `CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void *userData, CUasyncCallbackHandle *callback)`
 ///
-/// Calls the symbol `cuDeviceRegisterAsyncNotification`, added in CUDA 12.4.
+/// Added in CUDA 12.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_PERMITTED`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuDeviceUnregisterAsyncNotification`].
 #[inline]
@@ -175,9 +179,9 @@ pub unsafe fn cuDeviceRegisterAsyncNotification(
 ///
 /// `CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle callback)`
 ///
-/// Calls the symbol `cuDeviceUnregisterAsyncNotification`, added in CUDA 12.4.
+/// Added in CUDA 12.4.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_PERMITTED`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuDeviceRegisterAsyncNotification`].
 #[inline]
@@ -191,9 +195,9 @@ pub unsafe fn cuDeviceUnregisterAsyncNotification(
 ///
 /// `CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuIpcCloseMemHandle`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_MAP_FAILED`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`].
 #[inline]
@@ -205,9 +209,9 @@ pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult {
 ///
 /// `CUresult cuIpcGetEventHandle(CUipcEventHandle *pHandle, CUevent event)`
 ///
-/// Calls the symbol `cuIpcGetEventHandle`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_MAP_FAILED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
@@ -219,9 +223,9 @@ pub unsafe fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent
 ///
 /// `CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuIpcGetMemHandle`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_MAP_FAILED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
@@ -233,9 +237,9 @@ pub unsafe fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr)
 ///
 /// `CUresult cuIpcOpenEventHandle(CUevent *phEvent, CUipcEventHandle handle)`
 ///
-/// Calls the symbol `cuIpcOpenEventHandle`, added in CUDA 4.1.
+/// Added in CUDA 4.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`](CUresult::CUDA_ERROR_PEER_ACCESS_UNSUPPORTED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_MAP_FAILED`], [`CUresult::CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuEventCreate`], [`cuEventDestroy`], [`cuEventSynchronize`], [`cuEventQuery`], [`cuStreamWaitEvent`], [`cuIpcGetEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcOpenMemHandle`], [`cuIpcCloseMemHandle`].
 #[inline]
@@ -247,11 +251,12 @@ pub unsafe fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHand
 ///
 /// `CUresult cuIpcOpenMemHandle(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)`
 ///
-/// Calls the symbol `cuIpcOpenMemHandle_v2`, added in CUDA 11.0.
+/// Added in CUDA 4.1. Calls the symbol `cuIpcOpenMemHandle_v2`, added in CUDA 11.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_MAP_FAILED`](CUresult::CUDA_ERROR_MAP_FAILED), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_TOO_MANY_PEERS`](CUresult::CUDA_ERROR_TOO_MANY_PEERS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_MAP_FAILED`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_TOO_MANY_PEERS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemAlloc`], [`cuMemFree`], [`cuIpcGetEventHandle`], [`cuIpcOpenEventHandle`], [`cuIpcGetMemHandle`], [`cuIpcCloseMemHandle`], [`cuCtxEnablePeerAccess`], [`cuDeviceCanAccessPeer`].
+#[doc(alias = "cuIpcOpenMemHandle_v2")]
 #[inline]
 pub unsafe fn cuIpcOpenMemHandle(
     pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: c_uint,
@@ -263,11 +268,12 @@ pub unsafe fn cuIpcOpenMemHandle(
 ///
 /// `CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)`
 ///
-/// Calls the symbol `cuMemAlloc_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemAlloc_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemAlloc_v2")]
 #[inline]
 pub unsafe fn cuMemAlloc(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult {
     forward!(cuMemAlloc(dptr, bytesize))
@@ -277,11 +283,12 @@ pub unsafe fn cuMemAlloc(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult {
 ///
 /// `CUresult cuMemAllocHost(void **pp, size_t bytesize)`
 ///
-/// Calls the symbol `cuMemAllocHost_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemAllocHost_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemAllocHost_v2")]
 #[inline]
 pub unsafe fn cuMemAllocHost(pp: *mut *mut c_void, bytesize: usize) -> CUresult {
     forward!(cuMemAllocHost(pp, bytesize))
@@ -291,9 +298,9 @@ pub unsafe fn cuMemAllocHost(pp: *mut *mut c_void, bytesize: usize) -> CUresult 
 ///
 /// `CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)`
 ///
-/// Calls the symbol `cuMemAllocManaged`, added in CUDA 6.0.
+/// Added in CUDA 6.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuDeviceGetAttribute`], [`cuStreamAttachMemAsync`].
 #[inline]
@@ -307,11 +314,12 @@ pub unsafe fn cuMemAllocManaged(
 ///
 /// `CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height, unsigned int ElementSizeBytes)`
 ///
-/// Calls the symbol `cuMemAllocPitch_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemAllocPitch_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemAllocPitch_v2")]
 #[inline]
 pub unsafe fn cuMemAllocPitch(
     dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize, Height: usize,
@@ -324,9 +332,9 @@ pub unsafe fn cuMemAllocPitch(
 ///
 /// `CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned int flags, size_t *errorIndex, CUstream stream)`
 ///
-/// Calls the symbol `cuMemBatchDecompressAsync`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuMemAlloc`], [`cuMemPoolCreate`], [`cuMemAllocFromPoolAsync`].
 #[inline]
@@ -341,11 +349,12 @@ pub unsafe fn cuMemBatchDecompressAsync(
 ///
 /// `CUresult cuMemFree(CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuMemFree_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemFree_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemAllocManaged`], [`cuMemAllocAsync`], [`cuMemAllocFromPoolAsync`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemFreeAsync`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemFree_v2")]
 #[inline]
 pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> CUresult {
     forward!(cuMemFree(dptr))
@@ -355,9 +364,9 @@ pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> CUresult {
 ///
 /// `CUresult cuMemFreeHost(void *p)`
 ///
-/// Calls the symbol `cuMemFreeHost`, added in CUDA 2.0.
+/// Added in CUDA 2.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
@@ -369,11 +378,12 @@ pub unsafe fn cuMemFreeHost(p: *mut c_void) -> CUresult {
 ///
 /// `CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)`
 ///
-/// Calls the symbol `cuMemGetAddressRange_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemGetAddressRange_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_NOT_FOUND`](CUresult::CUDA_ERROR_NOT_FOUND), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_NOT_FOUND`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemGetAddressRange_v2")]
 #[inline]
 pub unsafe fn cuMemGetAddressRange(
     pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr,
@@ -385,9 +395,9 @@ pub unsafe fn cuMemGetAddressRange(
 ///
 /// `CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size, CUmemRangeHandleType handleType, unsigned long long flags)`
 ///
-/// Calls the symbol `cuMemGetHandleForAddressRange`, added in CUDA 11.7.
+/// Added in CUDA 11.7.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 #[inline]
 pub unsafe fn cuMemGetHandleForAddressRange(
     handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType,
@@ -400,11 +410,12 @@ pub unsafe fn cuMemGetHandleForAddressRange(
 ///
 /// `CUresult cuMemGetInfo(size_t *free, size_t *total)`
 ///
-/// Calls the symbol `cuMemGetInfo_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemGetInfo_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemGetInfo_v2")]
 #[inline]
 pub unsafe fn cuMemGetInfo(free: *mut usize, total: *mut usize) -> CUresult {
     forward!(cuMemGetInfo(free, total))
@@ -414,9 +425,9 @@ pub unsafe fn cuMemGetInfo(free: *mut usize, total: *mut usize) -> CUresult {
 ///
 /// `CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostAlloc`, added in CUDA 2.2.
+/// Added in CUDA 2.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
@@ -428,11 +439,12 @@ pub unsafe fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: c_uin
 ///
 /// `CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostGetDevicePointer_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.2. Calls the symbol `cuMemHostGetDevicePointer_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemHostGetDevicePointer_v2")]
 #[inline]
 pub unsafe fn cuMemHostGetDevicePointer(
     pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: c_uint,
@@ -444,9 +456,9 @@ pub unsafe fn cuMemHostGetDevicePointer(
 ///
 /// `CUresult cuMemHostGetFlags(unsigned int *pFlags, void *p)`
 ///
-/// Calls the symbol `cuMemHostGetFlags`, added in CUDA 2.3.
+/// Added in CUDA 2.3.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemAllocHost`], [`cuMemHostAlloc`].
 #[inline]
@@ -458,11 +470,12 @@ pub unsafe fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult
 ///
 /// `CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned int Flags)`
 ///
-/// Calls the symbol `cuMemHostRegister_v2`, added in CUDA 6.5.
+/// Added in CUDA 4.0. Calls the symbol `cuMemHostRegister_v2`, added in CUDA 6.5.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED`](CUresult::CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED), [`CUDA_ERROR_NOT_PERMITTED`](CUresult::CUDA_ERROR_NOT_PERMITTED), [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED`], [`CUresult::CUDA_ERROR_NOT_PERMITTED`], [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuMemHostUnregister`], [`cuMemHostGetFlags`], [`cuMemHostGetDevicePointer`].
+#[doc(alias = "cuMemHostRegister_v2")]
 #[inline]
 pub unsafe fn cuMemHostRegister(p: *mut c_void, bytesize: usize, Flags: c_uint) -> CUresult {
     forward!(cuMemHostRegister(p, bytesize, Flags))
@@ -472,9 +485,9 @@ pub unsafe fn cuMemHostRegister(p: *mut c_void, bytesize: usize, Flags: c_uint) 
 ///
 /// `CUresult cuMemHostUnregister(void *p)`
 ///
-/// Calls the symbol `cuMemHostUnregister`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED`](CUresult::CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED`].
 ///
 /// **See also** [`cuMemHostRegister`].
 #[inline]
@@ -486,9 +499,9 @@ pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> CUresult {
 ///
 /// `CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpy`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
 #[inline]
@@ -500,11 +513,12 @@ pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> 
 ///
 /// `CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy2D_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpy2D_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpy2D_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
     forward!(cuMemcpy2D(pCopy))
@@ -514,11 +528,12 @@ pub unsafe fn cuMemcpy2D(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 ///
 /// `CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy2DAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpy2DAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpy2DAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2DAsync(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy2DAsync(pCopy, hStream))
@@ -528,11 +543,12 @@ pub unsafe fn cuMemcpy2DAsync(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) ->
 ///
 /// `CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy2DUnaligned_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpy2DUnaligned_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpy2DUnaligned_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2DUnaligned(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
     forward!(cuMemcpy2DUnaligned(pCopy))
@@ -542,11 +558,12 @@ pub unsafe fn cuMemcpy2DUnaligned(pCopy: *const CUDA_MEMCPY2D) -> CUresult {
 ///
 /// `CUresult cuMemcpy3D(const CUDA_MEMCPY3D *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy3D_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpy3D_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpy3D_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
     forward!(cuMemcpy3D(pCopy))
@@ -556,11 +573,12 @@ pub unsafe fn cuMemcpy3D(pCopy: *const CUDA_MEMCPY3D) -> CUresult {
 ///
 /// `CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpy3DAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpy3DAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3DAsync(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult {
     forward!(cuMemcpy3DAsync(pCopy, hStream))
@@ -570,9 +588,10 @@ pub unsafe fn cuMemcpy3DAsync(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) ->
 ///
 /// `CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long long flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DBatchAsync_v2`, added in CUDA 13.0.
+/// Added in CUDA 12.8. Calls the symbol `cuMemcpy3DBatchAsync_v2`, added in CUDA 13.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
+#[doc(alias = "cuMemcpy3DBatchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
     numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream,
@@ -584,9 +603,9 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 ///
 /// `CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *pCopy)`
 ///
-/// Calls the symbol `cuMemcpy3DPeer`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
@@ -598,9 +617,9 @@ pub unsafe fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult {
 ///
 /// `CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpy3DPeerAsync`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`].
 #[inline]
@@ -612,9 +631,9 @@ pub unsafe fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUs
 ///
 /// `CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyAsync`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -628,11 +647,12 @@ pub unsafe fn cuMemcpyAsync(
 ///
 /// `CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoA_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoA_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyAtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
     dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -644,11 +664,12 @@ pub unsafe fn cuMemcpyAtoA(
 ///
 /// `CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoD_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoD_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyAtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
     dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -660,11 +681,12 @@ pub unsafe fn cuMemcpyAtoD(
 ///
 /// `CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyAtoH_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoH_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyAtoH_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
     dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -676,11 +698,12 @@ pub unsafe fn cuMemcpyAtoH(
 ///
 /// `CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyAtoHAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoHAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpyAtoHAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
     dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream,
@@ -692,9 +715,10 @@ pub unsafe fn cuMemcpyAtoHAsync(
 ///
 /// `CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyBatchAsync_v2`, added in CUDA 13.0.
+/// Added in CUDA 12.8. Calls the symbol `cuMemcpyBatchAsync_v2`, added in CUDA 13.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
+#[doc(alias = "cuMemcpyBatchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
     dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize,
@@ -707,11 +731,12 @@ pub unsafe fn cuMemcpyBatchAsync(
 ///
 /// `CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoA_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoA_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyDtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
     dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -723,11 +748,12 @@ pub unsafe fn cuMemcpyDtoA(
 ///
 /// `CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoD_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoD_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyDtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
     dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -739,11 +765,12 @@ pub unsafe fn cuMemcpyDtoD(
 ///
 /// `CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyDtoDAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 3.0. Calls the symbol `cuMemcpyDtoDAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpyDtoDAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
     dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
@@ -755,11 +782,12 @@ pub unsafe fn cuMemcpyDtoDAsync(
 ///
 /// `CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyDtoH_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoH_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyDtoH_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
     dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -771,11 +799,12 @@ pub unsafe fn cuMemcpyDtoH(
 ///
 /// `CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyDtoHAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoHAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpyDtoHAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
     dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
@@ -787,11 +816,12 @@ pub unsafe fn cuMemcpyDtoHAsync(
 ///
 /// `CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyHtoA_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoA_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyHtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
     dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
@@ -803,11 +833,12 @@ pub unsafe fn cuMemcpyHtoA(
 ///
 /// `CUresult cuMemcpyHtoAAsync(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyHtoAAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoAAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpyHtoAAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
     dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
@@ -820,11 +851,12 @@ pub unsafe fn cuMemcpyHtoAAsync(
 ///
 /// `CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyHtoD_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoD_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD32`].
+#[doc(alias = "cuMemcpyHtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
     dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
@@ -836,11 +868,12 @@ pub unsafe fn cuMemcpyHtoD(
 ///
 /// `CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyHtoDAsync_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoDAsync_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemcpyHtoDAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
     dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream,
@@ -852,9 +885,9 @@ pub unsafe fn cuMemcpyHtoDAsync(
 ///
 /// `CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount)`
 ///
-/// Calls the symbol `cuMemcpyPeer`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpyPeerAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
@@ -869,9 +902,9 @@ pub unsafe fn cuMemcpyPeer(
 ///
 /// `CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemcpyPeerAsync`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuMemcpyDtoD`], [`cuMemcpyPeer`], [`cuMemcpy3DPeer`], [`cuMemcpyDtoDAsync`], [`cuMemcpy3DPeerAsync`].
 #[inline]
@@ -886,11 +919,12 @@ pub unsafe fn cuMemcpyPeerAsync(
 ///
 /// `CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD16_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD16_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD16_v2")]
 #[inline]
 pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUresult {
     forward!(cuMemsetD16(dstDevice, us, N))
@@ -900,9 +934,9 @@ pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUr
 ///
 /// `CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD16Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -916,11 +950,12 @@ pub unsafe fn cuMemsetD16Async(
 ///
 /// `CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D16_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD2D16_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD2D16_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D16(
     dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
@@ -932,9 +967,9 @@ pub unsafe fn cuMemsetD2D16(
 ///
 /// `CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D16Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -949,11 +984,12 @@ pub unsafe fn cuMemsetD2D16Async(
 ///
 /// `CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D32_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD2D32_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD2D32_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D32(
     dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
@@ -965,9 +1001,9 @@ pub unsafe fn cuMemsetD2D32(
 ///
 /// `CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D32Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -982,11 +1018,12 @@ pub unsafe fn cuMemsetD2D32Async(
 ///
 /// `CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height)`
 ///
-/// Calls the symbol `cuMemsetD2D8_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD2D8_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD2D8_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D8(
     dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
@@ -998,9 +1035,9 @@ pub unsafe fn cuMemsetD2D8(
 ///
 /// `CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD2D8Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -1015,11 +1052,12 @@ pub unsafe fn cuMemsetD2D8Async(
 ///
 /// `CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD32_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD32_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD32_v2")]
 #[inline]
 pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUresult {
     forward!(cuMemsetD32(dstDevice, ui, N))
@@ -1029,9 +1067,9 @@ pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUres
 ///
 /// `CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD32Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`].
 #[inline]
@@ -1045,11 +1083,12 @@ pub unsafe fn cuMemsetD32Async(
 ///
 /// `CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)`
 ///
-/// Calls the symbol `cuMemsetD8_v2`, added in CUDA 3.2.
+/// Added in CUDA 2.0. Calls the symbol `cuMemsetD8_v2`, added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8Async`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
+#[doc(alias = "cuMemsetD8_v2")]
 #[inline]
 pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUresult {
     forward!(cuMemsetD8(dstDevice, uc, N))
@@ -1059,9 +1098,9 @@ pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUres
 ///
 /// `CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemsetD8Async`, added in CUDA 3.2.
+/// Added in CUDA 3.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArray3DCreate`], [`cuArray3DGetDescriptor`], [`cuArrayCreate`], [`cuArrayDestroy`], [`cuArrayGetDescriptor`], [`cuMemAlloc`], [`cuMemAllocHost`], [`cuMemAllocPitch`], [`cuMemcpy2D`], [`cuMemcpy2DAsync`], [`cuMemcpy2DUnaligned`], [`cuMemcpy3D`], [`cuMemcpy3DAsync`], [`cuMemcpyAtoA`], [`cuMemcpyAtoD`], [`cuMemcpyAtoH`], [`cuMemcpyAtoHAsync`], [`cuMemcpyDtoA`], [`cuMemcpyDtoD`], [`cuMemcpyDtoDAsync`], [`cuMemcpyDtoH`], [`cuMemcpyDtoHAsync`], [`cuMemcpyHtoA`], [`cuMemcpyHtoAAsync`], [`cuMemcpyHtoD`], [`cuMemcpyHtoDAsync`], [`cuMemFree`], [`cuMemFreeHost`], [`cuMemGetAddressRange`], [`cuMemGetInfo`], [`cuMemHostAlloc`], [`cuMemHostGetDevicePointer`], [`cuMemsetD2D8`], [`cuMemsetD2D8Async`], [`cuMemsetD2D16`], [`cuMemsetD2D16Async`], [`cuMemsetD2D32`], [`cuMemsetD2D32Async`], [`cuMemsetD8`], [`cuMemsetD16`], [`cuMemsetD16Async`], [`cuMemsetD32`], [`cuMemsetD32Async`].
 #[inline]
@@ -1075,9 +1114,9 @@ pub unsafe fn cuMemsetD8Async(
 ///
 /// `CUresult cuMipmappedArrayCreate(CUmipmappedArray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pMipmappedArrayDesc, unsigned int numMipmapLevels)`
 ///
-/// Calls the symbol `cuMipmappedArrayCreate`, added in CUDA 5.0.
+/// Added in CUDA 5.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_OUT_OF_MEMORY`](CUresult::CUDA_ERROR_OUT_OF_MEMORY), [`CUDA_ERROR_UNKNOWN`](CUresult::CUDA_ERROR_UNKNOWN).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_OUT_OF_MEMORY`], [`CUresult::CUDA_ERROR_UNKNOWN`].
 ///
 /// **See also** [`cuMipmappedArrayDestroy`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
 #[inline]
@@ -1092,9 +1131,9 @@ pub unsafe fn cuMipmappedArrayCreate(
 ///
 /// `CUresult cuMipmappedArrayDestroy(CUmipmappedArray hMipmappedArray)`
 ///
-/// Calls the symbol `cuMipmappedArrayDestroy`, added in CUDA 5.0.
+/// Added in CUDA 5.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE), [`CUDA_ERROR_ARRAY_IS_MAPPED`](CUresult::CUDA_ERROR_ARRAY_IS_MAPPED), [`CUDA_ERROR_CONTEXT_IS_DESTROYED`](CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`], [`CUresult::CUDA_ERROR_ARRAY_IS_MAPPED`], [`CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED`].
 ///
 /// **See also** [`cuMipmappedArrayCreate`], [`cuMipmappedArrayGetLevel`], [`cuArrayCreate`].
 #[inline]
@@ -1106,9 +1145,9 @@ pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUre
 ///
 /// `CUresult cuMipmappedArrayGetLevel(CUarray *pLevelArray, CUmipmappedArray hMipmappedArray, unsigned int level)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetLevel`, added in CUDA 5.0.
+/// Added in CUDA 5.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_HANDLE`](CUresult::CUDA_ERROR_INVALID_HANDLE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_HANDLE`].
 ///
 /// **See also** [`cuMipmappedArrayCreate`], [`cuMipmappedArrayDestroy`], [`cuArrayCreate`].
 #[inline]
@@ -1122,9 +1161,9 @@ pub unsafe fn cuMipmappedArrayGetLevel(
 ///
 /// `CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUmipmappedArray mipmap, CUdevice device)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetMemoryRequirements`, added in CUDA 11.6.
+/// Added in CUDA 11.6.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArrayGetMemoryRequirements`], [`cuMemMapArrayAsync`].
 #[inline]
@@ -1139,9 +1178,9 @@ pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
 ///
 /// `CUresult cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUmipmappedArray mipmap)`
 ///
-/// Calls the symbol `cuMipmappedArrayGetSparseProperties`, added in CUDA 11.1.
+/// Added in CUDA 11.1.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuArrayGetSparseProperties`], [`cuMemMapArrayAsync`].
 #[inline]

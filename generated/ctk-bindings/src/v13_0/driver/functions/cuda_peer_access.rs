@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuCtxDisablePeerAccess(CUcontext peerContext)`
 ///
-/// Calls the symbol `cuCtxDisablePeerAccess`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_PEER_ACCESS_NOT_ENABLED`](CUresult::CUDA_ERROR_PEER_ACCESS_NOT_ENABLED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_PEER_ACCESS_NOT_ENABLED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`].
 ///
 /// **See also** [`cuDeviceCanAccessPeer`], [`cuCtxEnablePeerAccess`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> CUresult {
 ///
 /// `CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)`
 ///
-/// Calls the symbol `cuCtxEnablePeerAccess`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED`](CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED), [`CUDA_ERROR_TOO_MANY_PEERS`](CUresult::CUDA_ERROR_TOO_MANY_PEERS), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`](CUresult::CUDA_ERROR_PEER_ACCESS_UNSUPPORTED), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED`], [`CUresult::CUDA_ERROR_TOO_MANY_PEERS`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_PEER_ACCESS_UNSUPPORTED`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuDeviceCanAccessPeer`], [`cuCtxDisablePeerAccess`].
 #[inline]
@@ -32,9 +32,9 @@ pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> CU
 ///
 /// `CUresult cuDeviceCanAccessPeer(int *canAccessPeer, CUdevice dev, CUdevice peerDev)`
 ///
-/// Calls the symbol `cuDeviceCanAccessPeer`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`].
 #[inline]
@@ -48,9 +48,9 @@ pub unsafe fn cuDeviceCanAccessPeer(
 ///
 /// `CUresult cuDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const CUatomicOperation *operations, unsigned int count, CUdevice srcDevice, CUdevice dstDevice)`
 ///
-/// Calls the symbol `cuDeviceGetP2PAtomicCapabilities`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuDeviceGetP2PAttribute`].
 #[inline]
@@ -67,9 +67,9 @@ pub unsafe fn cuDeviceGetP2PAtomicCapabilities(
 ///
 /// `CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attrib, CUdevice srcDevice, CUdevice dstDevice)`
 ///
-/// Calls the symbol `cuDeviceGetP2PAttribute`, added in CUDA 8.0.
+/// Added in CUDA 8.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 ///
 /// **See also** [`cuCtxEnablePeerAccess`], [`cuCtxDisablePeerAccess`], [`cuDeviceCanAccessPeer`], [`cuDeviceGetP2PAtomicCapabilities`].
 #[inline]

@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode outputMode)`
 ///
-/// Calls the symbol `cuProfilerInitialize`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_ERROR_NOT_SUPPORTED`](CUresult::CUDA_ERROR_NOT_SUPPORTED).
+/// **Returns** [`CUresult::CUDA_ERROR_NOT_SUPPORTED`].
 ///
 /// **See also** [`cuProfilerStart`], [`cuProfilerStop`].
 #[deprecated]

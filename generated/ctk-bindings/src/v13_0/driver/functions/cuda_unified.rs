@@ -4,11 +4,12 @@
 ///
 /// `CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location)`
 ///
-/// Calls the symbol `cuMemAdvise_v2`, added in CUDA 12.2.
+/// Added in CUDA 8.0. Calls the symbol `cuMemAdvise_v2`, added in CUDA 12.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemPrefetchAsync`].
+#[doc(alias = "cuMemAdvise_v2")]
 #[inline]
 pub unsafe fn cuMemAdvise(
     devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
@@ -20,7 +21,7 @@ pub unsafe fn cuMemAdvise(
 ///
 /// `CUresult cuMemDiscardAndPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemDiscardAndPrefetchBatchAsync`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
@@ -36,7 +37,7 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
 ///
 /// `CUresult cuMemDiscardBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, unsigned long long flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemDiscardBatchAsync`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemDiscardBatchAsync(
     dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, flags: c_ulonglong, hStream: CUstream,
@@ -48,11 +49,12 @@ pub unsafe fn cuMemDiscardBatchAsync(
 ///
 /// `CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned int flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemPrefetchAsync_v2`, added in CUDA 12.2.
+/// Added in CUDA 8.0. Calls the symbol `cuMemPrefetchAsync_v2`, added in CUDA 12.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuMemcpy`], [`cuMemcpyPeer`], [`cuMemcpyAsync`], [`cuMemcpy3DPeerAsync`], [`cuMemAdvise`].
+#[doc(alias = "cuMemPrefetchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
     devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
@@ -64,7 +66,7 @@ pub unsafe fn cuMemPrefetchAsync(
 ///
 /// `CUresult cuMemPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)`
 ///
-/// Calls the symbol `cuMemPrefetchBatchAsync`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
     dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation,
@@ -80,9 +82,9 @@ pub unsafe fn cuMemPrefetchBatchAsync(
 ///
 /// `CUresult cuMemRangeGetAttribute(void *data, size_t dataSize, CUmem_range_attribute attribute, CUdeviceptr devPtr, size_t count)`
 ///
-/// Calls the symbol `cuMemRangeGetAttribute`, added in CUDA 8.0.
+/// Added in CUDA 8.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuMemRangeGetAttributes`], [`cuMemPrefetchAsync`], [`cuMemAdvise`].
 #[inline]
@@ -97,9 +99,9 @@ pub unsafe fn cuMemRangeGetAttribute(
 ///
 /// `CUresult cuMemRangeGetAttributes(void **data, size_t *dataSizes, CUmem_range_attribute *attributes, size_t numAttributes, CUdeviceptr devPtr, size_t count)`
 ///
-/// Calls the symbol `cuMemRangeGetAttributes`, added in CUDA 8.0.
+/// Added in CUDA 8.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuMemRangeGetAttribute`], [`cuMemAdvise`], [`cuMemPrefetchAsync`].
 #[inline]
@@ -114,9 +116,9 @@ pub unsafe fn cuMemRangeGetAttributes(
 ///
 /// `CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)`
 ///
-/// Calls the symbol `cuPointerGetAttribute`, added in CUDA 4.0.
+/// Added in CUDA 4.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuPointerSetAttribute`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]
@@ -130,9 +132,9 @@ pub unsafe fn cuPointerGetAttribute(
 ///
 /// `CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes, void **data, CUdeviceptr ptr)`
 ///
-/// Calls the symbol `cuPointerGetAttributes`, added in CUDA 7.0.
+/// Added in CUDA 7.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerSetAttribute`].
 #[inline]
@@ -147,9 +149,9 @@ pub unsafe fn cuPointerGetAttributes(
 ///
 /// `CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr ptr)`
 ///
-/// Calls the symbol `cuPointerSetAttribute`, added in CUDA 6.0.
+/// Added in CUDA 6.0.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_DEINITIALIZED`](CUresult::CUDA_ERROR_DEINITIALIZED), [`CUDA_ERROR_NOT_INITIALIZED`](CUresult::CUDA_ERROR_NOT_INITIALIZED), [`CUDA_ERROR_INVALID_CONTEXT`](CUresult::CUDA_ERROR_INVALID_CONTEXT), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE), [`CUDA_ERROR_INVALID_DEVICE`](CUresult::CUDA_ERROR_INVALID_DEVICE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_DEINITIALIZED`], [`CUresult::CUDA_ERROR_NOT_INITIALIZED`], [`CUresult::CUDA_ERROR_INVALID_CONTEXT`], [`CUresult::CUDA_ERROR_INVALID_VALUE`], [`CUresult::CUDA_ERROR_INVALID_DEVICE`].
 ///
 /// **See also** [`cuPointerGetAttribute`], [`cuPointerGetAttributes`], [`cuMemAlloc`], [`cuMemFree`], [`cuMemAllocHost`], [`cuMemFreeHost`], [`cuMemHostAlloc`], [`cuMemHostRegister`], [`cuMemHostUnregister`].
 #[inline]

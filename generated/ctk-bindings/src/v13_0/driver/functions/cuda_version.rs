@@ -4,9 +4,9 @@
 ///
 /// `CUresult cuDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cuDriverGetVersion`, added in CUDA 2.2.
+/// Added in CUDA 2.2.
 ///
-/// **Returns** [`CUDA_SUCCESS`](CUresult::CUDA_SUCCESS), [`CUDA_ERROR_INVALID_VALUE`](CUresult::CUDA_ERROR_INVALID_VALUE).
+/// **Returns** [`CUresult::CUDA_SUCCESS`], [`CUresult::CUDA_ERROR_INVALID_VALUE`].
 #[inline]
 pub unsafe fn cuDriverGetVersion(driverVersion: *mut c_int) -> CUresult {
     forward!(cuDriverGetVersion(driverVersion))

@@ -4,7 +4,7 @@
 ///
 /// `const char *nvmlErrorString(nvmlReturn_t result)`
 ///
-/// Calls the symbol `nvmlErrorString`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn nvmlErrorString(result: nvmlReturn_t) -> Result<*const c_char, Error> {
     try_forward!(nvmlErrorString(result))

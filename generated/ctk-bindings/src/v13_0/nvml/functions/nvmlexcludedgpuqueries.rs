@@ -4,9 +4,9 @@
 ///
 /// `nvmlReturn_t nvmlGetBlacklistDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvmlGetExcludedDeviceCount`.
 ///
-/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+/// **Returns** [`nvmlReturn_t::NVML_SUCCESS`], [`nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT`].
 #[inline]
 pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlGetBlacklistDeviceCount(deviceCount))
@@ -16,9 +16,9 @@ pub unsafe fn nvmlGetBlacklistDeviceCount(deviceCount: *mut c_uint) -> nvmlRetur
 ///
 /// `nvmlReturn_t nvmlGetBlacklistDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`.
 ///
-/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+/// **Returns** [`nvmlReturn_t::NVML_SUCCESS`], [`nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT`].
 ///
 /// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]
@@ -32,9 +32,9 @@ pub unsafe fn nvmlGetBlacklistDeviceInfoByIndex(
 ///
 /// `nvmlReturn_t nvmlGetExcludedDeviceCount(unsigned int *deviceCount)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceCount`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+/// **Returns** [`nvmlReturn_t::NVML_SUCCESS`], [`nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT`].
 #[inline]
 pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn_t {
     forward!(nvmlGetExcludedDeviceCount(deviceCount))
@@ -44,9 +44,9 @@ pub unsafe fn nvmlGetExcludedDeviceCount(deviceCount: *mut c_uint) -> nvmlReturn
 ///
 /// `nvmlReturn_t nvmlGetExcludedDeviceInfoByIndex(unsigned int index, nvmlExcludedDeviceInfo_t *info)`
 ///
-/// Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`NVML_SUCCESS`](nvmlReturn_t::NVML_SUCCESS), [`NVML_ERROR_INVALID_ARGUMENT`](nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT).
+/// **Returns** [`nvmlReturn_t::NVML_SUCCESS`], [`nvmlReturn_t::NVML_ERROR_INVALID_ARGUMENT`].
 ///
 /// **See also** [`nvmlGetExcludedDeviceCount`].
 #[inline]

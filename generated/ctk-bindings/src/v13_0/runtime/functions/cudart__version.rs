@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaDriverGetVersion(int *driverVersion)`
 ///
-/// Calls the symbol `cudaDriverGetVersion`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaRuntimeGetVersion`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)`
 ///
-/// Calls the symbol `cudaRuntimeGetVersion`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDriverGetVersion`].
 #[inline]

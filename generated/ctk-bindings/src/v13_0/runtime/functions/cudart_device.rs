@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop)`
 ///
-/// Calls the symbol `cudaChooseDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) 
 ///
 /// `cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget target, cudaFlushGPUDirectRDMAWritesScope scope)`
 ///
-/// Calls the symbol `cudaDeviceFlushGPUDirectRDMAWrites`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
     target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope,
@@ -32,9 +32,9 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 ///
 /// `cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetAttribute`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaGetDeviceProperties`], [`cudaInitDevice`].
 #[inline]
@@ -48,9 +48,9 @@ pub unsafe fn cudaDeviceGetAttribute(
 ///
 /// `cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)`
 ///
-/// Calls the symbol `cudaDeviceGetByPCIBusId`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaDeviceGetPCIBusId`].
 #[inline]
@@ -62,9 +62,9 @@ pub unsafe fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_cha
 ///
 /// `cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceGetCacheConfig`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceSetCacheConfig`], [`cudaFuncSetCacheConfig`].
 #[inline]
@@ -76,9 +76,9 @@ pub unsafe fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 ///
 /// `cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetDefaultMemPool`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaMallocAsync`], [`cudaMemPoolTrimTo`], [`cudaMemPoolGetAttribute`], [`cudaDeviceSetMemPool`], [`cudaMemPoolSetAttribute`], [`cudaMemPoolSetAccess`].
 #[inline]
@@ -92,9 +92,9 @@ pub unsafe fn cudaDeviceGetDefaultMemPool(
 ///
 /// `cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetHostAtomicCapabilities`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceGetAttribute`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
@@ -108,9 +108,9 @@ pub unsafe fn cudaDeviceGetHostAtomicCapabilities(
 ///
 /// `cudaError_t cudaDeviceGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Calls the symbol `cudaDeviceGetLimit`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceSetLimit`].
 #[inline]
@@ -122,9 +122,9 @@ pub unsafe fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// `cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetMemPool`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaDeviceGetDefaultMemPool`], [`cudaDeviceSetMemPool`].
 #[inline]
@@ -136,9 +136,9 @@ pub unsafe fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -
 ///
 /// `cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)`
 ///
-/// Calls the symbol `cudaDeviceGetNvSciSyncAttributes`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorMemoryAllocation`].
 ///
 /// **See also** [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`], [`cudaSignalExternalSemaphoresAsync`], [`cudaWaitExternalSemaphoresAsync`].
 #[inline]
@@ -152,9 +152,9 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 ///
 /// `cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int srcDevice, int dstDevice)`
 ///
-/// Calls the symbol `cudaDeviceGetP2PAtomicCapabilities`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceGetP2PAttribute`].
 #[inline]
@@ -171,9 +171,9 @@ pub unsafe fn cudaDeviceGetP2PAtomicCapabilities(
 ///
 /// `cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice)`
 ///
-/// Calls the symbol `cudaDeviceGetP2PAttribute`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaDeviceEnablePeerAccess`], [`cudaDeviceDisablePeerAccess`], [`cudaDeviceCanAccessPeer`], [`cudaDeviceGetP2PAtomicCapabilities`].
 #[inline]
@@ -187,9 +187,9 @@ pub unsafe fn cudaDeviceGetP2PAttribute(
 ///
 /// `cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetPCIBusId`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaDeviceGetByPCIBusId`].
 #[inline]
@@ -203,9 +203,9 @@ pub unsafe fn cudaDeviceGetPCIBusId(
 ///
 /// `cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
 ///
-/// Calls the symbol `cudaDeviceGetStreamPriorityRange`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaStreamCreateWithPriority`], [`cudaStreamGetPriority`].
 #[inline]
@@ -219,9 +219,9 @@ pub unsafe fn cudaDeviceGetStreamPriorityRange(
 ///
 /// `cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, const cudaChannelFormatDesc *fmtDesc, int device)`
 ///
-/// Calls the symbol `cudaDeviceGetTexture1DLinearMaxWidth`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
     maxWidthInElements: *mut usize, fmtDesc: *const cudaChannelFormatDesc, device: c_int,
@@ -233,9 +233,9 @@ pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
 ///
 /// `cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void *userData, cudaAsyncCallbackHandle_t *callback)`
 ///
-/// Calls the symbol `cudaDeviceRegisterAsyncNotification`, added in CUDA 12.4.
+/// Added in CUDA 12.4.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaDeviceUnregisterAsyncNotification`].
 #[inline]
@@ -250,9 +250,9 @@ pub unsafe fn cudaDeviceRegisterAsyncNotification(
 ///
 /// `cudaError_t cudaDeviceReset(void)`
 ///
-/// Calls the symbol `cudaDeviceReset`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceSynchronize`].
 #[inline]
@@ -264,9 +264,9 @@ pub unsafe fn cudaDeviceReset() -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Calls the symbol `cudaDeviceSetCacheConfig`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceGetCacheConfig`], [`cudaFuncSetCacheConfig`].
 #[inline]
@@ -278,9 +278,9 @@ pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 ///
 /// `cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Calls the symbol `cudaDeviceSetLimit`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorUnsupportedLimit`](cudaError_t::cudaErrorUnsupportedLimit), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorMemoryAllocation`].
 ///
 /// **See also** [`cudaDeviceGetLimit`].
 #[inline]
@@ -292,9 +292,9 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)`
 ///
-/// Calls the symbol `cudaDeviceSetMemPool`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotSupported`].
 ///
 /// **See also** [`cudaDeviceGetMemPool`], [`cudaDeviceGetDefaultMemPool`], [`cudaMemPoolCreate`], [`cudaMemPoolDestroy`], [`cudaMallocFromPoolAsync`].
 #[inline]
@@ -306,9 +306,9 @@ pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cud
 ///
 /// `cudaError_t cudaDeviceSynchronize(void)`
 ///
-/// Calls the symbol `cudaDeviceSynchronize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaDeviceReset`].
 #[inline]
@@ -320,9 +320,9 @@ pub unsafe fn cudaDeviceSynchronize() -> cudaError_t {
 ///
 /// `cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t callback)`
 ///
-/// Calls the symbol `cudaDeviceUnregisterAsyncNotification`, added in CUDA 12.4.
+/// Added in CUDA 12.4.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorNotPermitted`](cudaError_t::cudaErrorNotPermitted), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaDeviceRegisterAsyncNotification`].
 #[inline]
@@ -336,9 +336,9 @@ pub unsafe fn cudaDeviceUnregisterAsyncNotification(
 ///
 /// `cudaError_t cudaGetDevice(int *device)`
 ///
-/// Calls the symbol `cudaGetDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`].
 #[inline]
@@ -350,9 +350,9 @@ pub unsafe fn cudaGetDevice(device: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceCount(int *count)`
 ///
-/// Calls the symbol `cudaGetDeviceCount`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaGetDevice`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
@@ -364,9 +364,9 @@ pub unsafe fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceFlags(unsigned int *flags)`
 ///
-/// Calls the symbol `cudaGetDeviceFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetDeviceFlags`], [`cudaInitDevice`].
 #[inline]
@@ -378,9 +378,9 @@ pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)`
 ///
-/// Calls the symbol `cudaGetDeviceProperties`, added in CUDA 13.0.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties`, added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaSetDevice`], [`cudaChooseDevice`], [`cudaDeviceGetAttribute`], [`cudaInitDevice`].
 #[inline]
@@ -392,9 +392,9 @@ pub unsafe fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: c_int) 
 ///
 /// `cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)`
 ///
-/// Calls the symbol `cudaInitDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaSetDevice`].
 #[inline]
@@ -406,9 +406,9 @@ pub unsafe fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) 
 ///
 /// `cudaError_t cudaIpcCloseMemHandle(void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcCloseMemHandle`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMapBufferObjectFailed`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`].
 #[inline]
@@ -420,9 +420,9 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t {
 ///
 /// `cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaIpcGetEventHandle`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorMemoryAllocation`], [`cudaError_t::cudaErrorMapBufferObjectFailed`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
@@ -436,9 +436,9 @@ pub unsafe fn cudaIpcGetEventHandle(
 ///
 /// `cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)`
 ///
-/// Calls the symbol `cudaIpcGetMemHandle`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMemoryAllocation`], [`cudaError_t::cudaErrorMapBufferObjectFailed`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
@@ -452,9 +452,9 @@ pub unsafe fn cudaIpcGetMemHandle(
 ///
 /// `cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle)`
 ///
-/// Calls the symbol `cudaIpcOpenEventHandle`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMapBufferObjectFailed`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorDeviceUninitialized`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventDestroy`], [`cudaEventSynchronize`], [`cudaEventQuery`], [`cudaStreamWaitEvent`], [`cudaIpcGetEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcOpenMemHandle`], [`cudaIpcCloseMemHandle`].
 #[inline]
@@ -468,9 +468,9 @@ pub unsafe fn cudaIpcOpenEventHandle(
 ///
 /// `cudaError_t cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle, unsigned int flags)`
 ///
-/// Calls the symbol `cudaIpcOpenMemHandle`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorMapBufferObjectFailed`](cudaError_t::cudaErrorMapBufferObjectFailed), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorTooManyPeers`](cudaError_t::cudaErrorTooManyPeers), [`cudaErrorNotSupported`](cudaError_t::cudaErrorNotSupported), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorMapBufferObjectFailed`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorTooManyPeers`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaMalloc`], [`cudaFree`], [`cudaIpcGetEventHandle`], [`cudaIpcOpenEventHandle`], [`cudaIpcGetMemHandle`], [`cudaIpcCloseMemHandle`], [`cudaDeviceEnablePeerAccess`], [`cudaDeviceCanAccessPeer`].
 #[inline]
@@ -484,9 +484,9 @@ pub unsafe fn cudaIpcOpenMemHandle(
 ///
 /// `cudaError_t cudaSetDevice(int device)`
 ///
-/// Calls the symbol `cudaSetDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaChooseDevice`], [`cudaInitDevice`].
 #[inline]
@@ -498,9 +498,9 @@ pub unsafe fn cudaSetDevice(device: c_int) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetDeviceFlags(unsigned int flags)`
 ///
-/// Calls the symbol `cudaSetDeviceFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaGetDeviceFlags`], [`cudaGetDeviceCount`], [`cudaGetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDevice`], [`cudaSetValidDevices`], [`cudaInitDevice`], [`cudaChooseDevice`].
 #[inline]
@@ -512,9 +512,9 @@ pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetValidDevices(int *device_arr, int len)`
 ///
-/// Calls the symbol `cudaSetValidDevices`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
 /// **See also** [`cudaGetDeviceCount`], [`cudaSetDevice`], [`cudaGetDeviceProperties`], [`cudaSetDeviceFlags`], [`cudaChooseDevice`].
 #[inline]

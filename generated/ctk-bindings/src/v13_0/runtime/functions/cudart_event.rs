@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaEventCreate(cudaEvent_t *event)`
 ///
-/// Calls the symbol `cudaEventCreate`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorMemoryAllocation`].
 ///
 /// **See also** [`cudaEventCreateWithFlags`], [`cudaEventRecord`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventCreateWithFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorMemoryAllocation`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`].
 #[inline]
@@ -32,9 +32,9 @@ pub unsafe fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -
 ///
 /// `cudaError_t cudaEventDestroy(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventDestroy`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventRecord`], [`cudaEventElapsedTime`].
 #[inline]
@@ -46,9 +46,9 @@ pub unsafe fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)`
 ///
-/// Calls the symbol `cudaEventElapsedTime`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotReady`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventRecord`].
 #[inline]
@@ -62,9 +62,9 @@ pub unsafe fn cudaEventElapsedTime(
 ///
 /// `cudaError_t cudaEventQuery(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventQuery`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNotReady`](cudaError_t::cudaErrorNotReady), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotReady`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventRecord`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`].
 #[inline]
@@ -76,9 +76,9 @@ pub unsafe fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaEventRecord`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`], [`cudaEventRecordWithFlags`].
 #[inline]
@@ -90,9 +90,9 @@ pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaE
 ///
 /// `cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int flags)`
 ///
-/// Calls the symbol `cudaEventRecordWithFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventQuery`], [`cudaEventSynchronize`], [`cudaEventDestroy`], [`cudaEventElapsedTime`], [`cudaStreamWaitEvent`], [`cudaEventRecord`].
 #[inline]
@@ -106,9 +106,9 @@ pub unsafe fn cudaEventRecordWithFlags(
 ///
 /// `cudaError_t cudaEventSynchronize(cudaEvent_t event)`
 ///
-/// Calls the symbol `cudaEventSynchronize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorLaunchFailure`](cudaError_t::cudaErrorLaunchFailure).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`].
 ///
 /// **See also** [`cudaEventCreate`], [`cudaEventCreateWithFlags`], [`cudaEventRecord`], [`cudaEventQuery`], [`cudaEventDestroy`], [`cudaEventElapsedTime`].
 #[inline]

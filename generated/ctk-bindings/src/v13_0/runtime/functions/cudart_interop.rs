@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsMapResources`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsUnmapResources`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaGraphicsMapResources(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *mipmappedArray, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedMipmappedArray`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
@@ -36,9 +36,9 @@ pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
 ///
 /// `cudaError_t cudaGraphicsResourceGetMappedPointer(void **devPtr, size_t *size, cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsResourceGetMappedPointer`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
@@ -52,9 +52,9 @@ pub unsafe fn cudaGraphicsResourceGetMappedPointer(
 ///
 /// `cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsResourceSetMapFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsMapResources`].
 #[inline]
@@ -68,9 +68,9 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
 ///
 /// `cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t resource, unsigned int arrayIndex, unsigned int mipLevel)`
 ///
-/// Calls the symbol `cudaGraphicsSubResourceGetMappedArray`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
@@ -84,9 +84,9 @@ pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
 ///
 /// `cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)`
 ///
-/// Calls the symbol `cudaGraphicsUnmapResources`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsMapResources`].
 #[inline]
@@ -100,9 +100,9 @@ pub unsafe fn cudaGraphicsUnmapResources(
 ///
 /// `cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource)`
 ///
-/// Calls the symbol `cudaGraphicsUnregisterResource`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsGLRegisterBuffer`], [`cudaGraphicsGLRegisterImage`].
 #[inline]

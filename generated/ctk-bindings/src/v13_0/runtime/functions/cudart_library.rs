@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaGetExportTable(const void **ppExportTable, const cudaUUID_t *pExportTableId)`
 ///
-/// Calls the symbol `cudaGetExportTable`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 #[inline]
 pub unsafe fn cudaGetExportTable(
     ppExportTable: *mut *const c_void, pExportTableId: *const cudaUUID_t,
@@ -16,9 +16,9 @@ pub unsafe fn cudaGetExportTable(
 ///
 /// `cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attr, int value, int device)`
 ///
-/// Calls the symbol `cudaKernelSetAttributeForDevice`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetKernel`], [`cudaLaunchKernel`], [`cudaFuncSetAttribute`].
 #[inline]
@@ -32,9 +32,9 @@ pub unsafe fn cudaKernelSetAttributeForDevice(
 ///
 /// `cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int numKernels, cudaLibrary_t lib)`
 ///
-/// Calls the symbol `cudaLibraryEnumerateKernels`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`].
 ///
 /// **See also** [`cudaLibraryGetKernelCount`].
 #[inline]
@@ -48,9 +48,9 @@ pub unsafe fn cudaLibraryEnumerateKernels(
 ///
 /// `cudaError_t cudaLibraryGetGlobal(void **dptr, size_t *bytes, cudaLibrary_t library, const char *name)`
 ///
-/// Calls the symbol `cudaLibraryGetGlobal`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorSymbolNotFound`](cudaError_t::cudaErrorSymbolNotFound), [`cudaErrorDeviceUninitialized`](cudaError_t::cudaErrorDeviceUninitialized), [`cudaErrorContextIsDestroyed`](cudaError_t::cudaErrorContextIsDestroyed).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorSymbolNotFound`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorContextIsDestroyed`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetManaged`].
 #[inline]
@@ -64,9 +64,9 @@ pub unsafe fn cudaLibraryGetGlobal(
 ///
 /// `cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, const char *name)`
 ///
-/// Calls the symbol `cudaLibraryGetKernel`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorSymbolNotFound`](cudaError_t::cudaErrorSymbolNotFound).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorSymbolNotFound`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
@@ -80,9 +80,9 @@ pub unsafe fn cudaLibraryGetKernel(
 ///
 /// `cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t lib)`
 ///
-/// Calls the symbol `cudaLibraryGetKernelCount`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`].
 ///
 /// **See also** [`cudaLibraryEnumerateKernels`], [`cudaLibraryLoadFromFile`], [`cudaLibraryLoadData`].
 #[inline]
@@ -94,9 +94,9 @@ pub unsafe fn cudaLibraryGetKernelCount(count: *mut c_uint, lib: cudaLibrary_t) 
 ///
 /// `cudaError_t cudaLibraryGetManaged(void **dptr, size_t *bytes, cudaLibrary_t library, const char *name)`
 ///
-/// Calls the symbol `cudaLibraryGetManaged`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorSymbolNotFound`](cudaError_t::cudaErrorSymbolNotFound).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorSymbolNotFound`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`], [`cudaLibraryGetGlobal`].
 #[inline]
@@ -110,9 +110,9 @@ pub unsafe fn cudaLibraryGetManaged(
 ///
 /// `cudaError_t cudaLibraryGetUnifiedFunction(void **fptr, cudaLibrary_t library, const char *symbol)`
 ///
-/// Calls the symbol `cudaLibraryGetUnifiedFunction`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorSymbolNotFound`](cudaError_t::cudaErrorSymbolNotFound).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorSymbolNotFound`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
@@ -126,9 +126,9 @@ pub unsafe fn cudaLibraryGetUnifiedFunction(
 ///
 /// `cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)`
 ///
-/// Calls the symbol `cudaLibraryLoadData`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorSharedObjectSymbolNotFound`](cudaError_t::cudaErrorSharedObjectSymbolNotFound), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorMemoryAllocation`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInvalidPtx`], [`cudaError_t::cudaErrorUnsupportedPtxVersion`], [`cudaError_t::cudaErrorNoKernelImageForDevice`], [`cudaError_t::cudaErrorSharedObjectSymbolNotFound`], [`cudaError_t::cudaErrorSharedObjectInitFailed`], [`cudaError_t::cudaErrorJitCompilerNotFound`].
 ///
 /// **See also** [`cudaLibraryLoadFromFile`], [`cudaLibraryUnload`].
 #[inline]
@@ -148,9 +148,9 @@ pub unsafe fn cudaLibraryLoadData(
 ///
 /// `cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *fileName, cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)`
 ///
-/// Calls the symbol `cudaLibraryLoadFromFile`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorMemoryAllocation`](cudaError_t::cudaErrorMemoryAllocation), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInvalidPtx`](cudaError_t::cudaErrorInvalidPtx), [`cudaErrorUnsupportedPtxVersion`](cudaError_t::cudaErrorUnsupportedPtxVersion), [`cudaErrorNoKernelImageForDevice`](cudaError_t::cudaErrorNoKernelImageForDevice), [`cudaErrorSharedObjectSymbolNotFound`](cudaError_t::cudaErrorSharedObjectSymbolNotFound), [`cudaErrorSharedObjectInitFailed`](cudaError_t::cudaErrorSharedObjectInitFailed), [`cudaErrorJitCompilerNotFound`](cudaError_t::cudaErrorJitCompilerNotFound).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorMemoryAllocation`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInvalidPtx`], [`cudaError_t::cudaErrorUnsupportedPtxVersion`], [`cudaError_t::cudaErrorNoKernelImageForDevice`], [`cudaError_t::cudaErrorSharedObjectSymbolNotFound`], [`cudaError_t::cudaErrorSharedObjectInitFailed`], [`cudaError_t::cudaErrorJitCompilerNotFound`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryUnload`].
 #[inline]
@@ -170,9 +170,9 @@ pub unsafe fn cudaLibraryLoadFromFile(
 ///
 /// `cudaError_t cudaLibraryUnload(cudaLibrary_t library)`
 ///
-/// Calls the symbol `cudaLibraryUnload`, added in CUDA 12.8.
+/// Added in CUDA 12.8.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorCudartUnloading`](cudaError_t::cudaErrorCudartUnloading), [`cudaErrorInitializationError`](cudaError_t::cudaErrorInitializationError), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
 /// **See also** [`cudaLibraryLoadData`], [`cudaLibraryLoadFromFile`].
 #[inline]

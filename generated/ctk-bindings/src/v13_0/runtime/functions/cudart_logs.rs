@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaLogsCurrent(cudaLogIterator *iterator_out, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsCurrent`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint) -> cudaError_t {
     forward!(cudaLogsCurrent(iterator_out, flags))
@@ -16,9 +16,9 @@ pub unsafe fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint)
 ///
 /// `cudaError_t cudaLogsDumpToFile(cudaLogIterator *iterator, const char *pathToFile, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsDumpToFile`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaLogsDumpToFile(
     iterator: *mut cudaLogIterator, pathToFile: *const c_char, flags: c_uint,
@@ -30,9 +30,9 @@ pub unsafe fn cudaLogsDumpToFile(
 ///
 /// `cudaError_t cudaLogsDumpToMemory(cudaLogIterator *iterator, char *buffer, size_t *size, unsigned int flags)`
 ///
-/// Calls the symbol `cudaLogsDumpToMemory`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaLogsDumpToMemory(
     iterator: *mut cudaLogIterator, buffer: *mut c_char, size: *mut usize, flags: c_uint,
@@ -44,9 +44,9 @@ pub unsafe fn cudaLogsDumpToMemory(
 ///
 /// `cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callbackFunc, void *userData, cudaLogsCallbackHandle *callback_out)`
 ///
-/// Calls the symbol `cudaLogsRegisterCallback`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaLogsRegisterCallback(
     callbackFunc: cudaLogsCallback_t, userData: *mut c_void,
@@ -59,9 +59,9 @@ pub unsafe fn cudaLogsRegisterCallback(
 ///
 /// `cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback)`
 ///
-/// Calls the symbol `cudaLogsUnregisterCallback`, added in CUDA 13.0.
+/// Added in CUDA 13.0.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
 pub unsafe fn cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle) -> cudaError_t {
     forward!(cudaLogsUnregisterCallback(callback))

@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize)`
 ///
-/// Calls the symbol `cudaOccupancyAvailableDynamicSMemPerBlock`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`].
 #[inline]
@@ -20,9 +20,9 @@ pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
@@ -38,9 +38,9 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned int flags)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaOccupancyMaxActiveBlocksPerMultiprocessor`], [`cudaOccupancyAvailableDynamicSMemPerBlock`].
 #[inline]
@@ -58,9 +58,9 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 ///
 /// `cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxActiveClusters`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidClusterSize`](cudaError_t::cudaErrorInvalidClusterSize), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidClusterSize`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]
@@ -74,9 +74,9 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 ///
 /// `cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *launchConfig)`
 ///
-/// Calls the symbol `cudaOccupancyMaxPotentialClusterSize`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDeviceFunction`](cudaError_t::cudaErrorInvalidDeviceFunction), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaFuncGetAttributes`].
 #[inline]

@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaGLGetDevices(unsigned int *pCudaDeviceCount, int *pCudaDevices, unsigned int cudaDeviceCount, cudaGLDeviceList deviceList)`
 ///
-/// Calls the symbol `cudaGLGetDevices`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorNoDevice`](cudaError_t::cudaErrorNoDevice), [`cudaErrorInvalidGraphicsContext`](cudaError_t::cudaErrorInvalidGraphicsContext), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNoDevice`], [`cudaError_t::cudaErrorInvalidGraphicsContext`], [`cudaError_t::cudaErrorOperatingSystem`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
@@ -21,9 +21,9 @@ pub unsafe fn cudaGLGetDevices(
 ///
 /// `cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, GLuint buffer, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterBuffer`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorOperatingSystem`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsResourceGetMappedPointer`].
 #[inline]
@@ -37,9 +37,9 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 ///
 /// `cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t *resource, GLuint image, GLenum target, unsigned int flags)`
 ///
-/// Calls the symbol `cudaGraphicsGLRegisterImage`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess), [`cudaErrorInvalidDevice`](cudaError_t::cudaErrorInvalidDevice), [`cudaErrorInvalidValue`](cudaError_t::cudaErrorInvalidValue), [`cudaErrorInvalidResourceHandle`](cudaError_t::cudaErrorInvalidResourceHandle), [`cudaErrorOperatingSystem`](cudaError_t::cudaErrorOperatingSystem), [`cudaErrorUnknown`](cudaError_t::cudaErrorUnknown).
+/// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorOperatingSystem`], [`cudaError_t::cudaErrorUnknown`].
 ///
 /// **See also** [`cudaGraphicsUnregisterResource`], [`cudaGraphicsMapResources`], [`cudaGraphicsSubResourceGetMappedArray`].
 #[inline]
@@ -53,9 +53,9 @@ pub unsafe fn cudaGraphicsGLRegisterImage(
 ///
 /// `cudaError_t cudaWGLGetDevice(int *device, HGPUNV hGpu)`
 ///
-/// Calls the symbol `cudaWGLGetDevice`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 #[cfg(windows)]
 #[inline]
 pub unsafe fn cudaWGLGetDevice(device: *mut c_int, hGpu: HGPUNV) -> cudaError_t {

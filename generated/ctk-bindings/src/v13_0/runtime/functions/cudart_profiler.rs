@@ -4,9 +4,9 @@
 ///
 /// `cudaError_t cudaProfilerStart(void)`
 ///
-/// Calls the symbol `cudaProfilerStart`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaProfilerStop`].
 #[inline]
@@ -18,9 +18,9 @@ pub unsafe fn cudaProfilerStart() -> cudaError_t {
 ///
 /// `cudaError_t cudaProfilerStop(void)`
 ///
-/// Calls the symbol `cudaProfilerStop`, from CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier.
 ///
-/// **Returns** [`cudaSuccess`](cudaError_t::cudaSuccess).
+/// **Returns** [`cudaError_t::cudaSuccess`].
 ///
 /// **See also** [`cudaProfilerStart`].
 #[inline]

@@ -2,7 +2,10 @@
 
 /// Saves a locked process's GPU memory, by default to the host, and frees its GPU resources.
 ///
-/// Checked [`raw::cuCheckpointProcessCheckpoint`].
+/// Checked [`raw::cuCheckpointProcessCheckpoint`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessCheckpoint(
     pid: c_int, args: Option<&CUcheckpointCheckpointArgs>,
@@ -12,7 +15,10 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
 
 /// Tells which thread of a process CUDA uses to restore it from a checkpoint.
 ///
-/// Checked [`raw::cuCheckpointProcessGetRestoreThreadId`]. Returns `tid`.
+/// Checked [`raw::cuCheckpointProcessGetRestoreThreadId`]. Returns `tid`. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int) -> Result<c_int, Error> {
     call!(cuCheckpointProcessGetRestoreThreadId(pid, &mut tid) => tid)
@@ -20,7 +26,10 @@ pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int) -> Result<c_int,
 
 /// Tells where a process stands in checkpointing, such as running, locked or checkpointed.
 ///
-/// Checked [`raw::cuCheckpointProcessGetState`]. Returns `state`.
+/// Checked [`raw::cuCheckpointProcessGetState`]. Returns `state`. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetState(pid: c_int) -> Result<CUprocessState, Error> {
     call!(cuCheckpointProcessGetState(pid, &mut state) => state)
@@ -28,7 +37,10 @@ pub unsafe fn cuCheckpointProcessGetState(pid: c_int) -> Result<CUprocessState, 
 
 /// Makes a running process's further CUDA calls block, as the first step of a checkpoint.
 ///
-/// Checked [`raw::cuCheckpointProcessLock`].
+/// Checked [`raw::cuCheckpointProcessLock`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessLock(
     pid: c_int, args: Option<&CUcheckpointLockArgs>,
@@ -38,7 +50,10 @@ pub unsafe fn cuCheckpointProcessLock(
 
 /// Puts a checkpointed process's memory back on its GPUs, or on others of the same kind.
 ///
-/// Checked [`raw::cuCheckpointProcessRestore`].
+/// Checked [`raw::cuCheckpointProcessRestore`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
     pid: c_int, args: Option<&CUcheckpointRestoreArgs>,
@@ -48,7 +63,10 @@ pub unsafe fn cuCheckpointProcessRestore(
 
 /// Lets a locked process run again, so that its CUDA calls no longer block.
 ///
-/// Checked [`raw::cuCheckpointProcessUnlock`].
+/// Checked [`raw::cuCheckpointProcessUnlock`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCheckpointProcessUnlock(
     pid: c_int, args: Option<&CUcheckpointUnlockArgs>,

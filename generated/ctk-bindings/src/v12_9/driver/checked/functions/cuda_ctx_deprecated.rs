@@ -2,7 +2,10 @@
 
 /// Takes another reference to the current context, for cuCtxDetach to drop; deprecated.
 ///
-/// Checked [`raw::cuCtxAttach`]. Returns `pctx`.
+/// Checked [`raw::cuCtxAttach`]. Returns `pctx`. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuCtxAttach(flags: c_uint) -> Result<CUcontext, Error> {
@@ -11,7 +14,10 @@ pub unsafe fn cuCtxAttach(flags: c_uint) -> Result<CUcontext, Error> {
 
 /// Drops a reference to a context, and destroys it with the last one; deprecated.
 ///
-/// Checked [`raw::cuCtxDetach`].
+/// Checked [`raw::cuCtxDetach`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `ctx` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuCtxDetach(ctx: CUcontext) -> Result<(), Error> {
@@ -20,7 +26,7 @@ pub unsafe fn cuCtxDetach(ctx: CUcontext) -> Result<(), Error> {
 
 /// Gives the width of shared memory banks that the current context uses; deprecated.
 ///
-/// Checked [`raw::cuCtxGetSharedMemConfig`]. Returns `pConfig`.
+/// Checked [`raw::cuCtxGetSharedMemConfig`]. Returns `pConfig`. Added in CUDA 4.2.
 #[deprecated]
 #[inline]
 pub fn cuCtxGetSharedMemConfig() -> Result<CUsharedconfig, Error> {
@@ -29,7 +35,10 @@ pub fn cuCtxGetSharedMemConfig() -> Result<CUsharedconfig, Error> {
 
 /// Chooses the width of shared memory banks for the current context's later launches; deprecated.
 ///
-/// Checked [`raw::cuCtxSetSharedMemConfig`].
+/// Checked [`raw::cuCtxSetSharedMemConfig`]. Added in CUDA 4.2.
+///
+/// # Safety
+/// Nothing here checks `config`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> Result<(), Error> {

@@ -2,7 +2,11 @@
 
 /// Looks up a driver function by name, in the form that a given CUDA version expects.
 ///
-/// Checked [`raw::cuGetProcAddress`]. Returns `(pfn, symbolStatus)`.
+/// Checked [`raw::cuGetProcAddress`]. Returns `(pfn, symbolStatus)`. Added in CUDA 11.3. Calls the symbol `cuGetProcAddress_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuGetProcAddress_v2")]
 #[inline]
 pub unsafe fn cuGetProcAddress(
     symbol: &CStr, cudaVersion: c_int, flags: CUdriverProcAddress_flags,

@@ -2,7 +2,10 @@
 
 /// Sets the block dimensions for a kernel's old-style launches; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuFuncSetBlockShape`].
+/// Checked [`raw::cuFuncSetBlockShape`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuFuncSetBlockShape(
@@ -13,7 +16,10 @@ pub unsafe fn cuFuncSetBlockShape(
 
 /// Chooses the width of shared memory banks for one kernel function; deprecated.
 ///
-/// Checked [`raw::cuFuncSetSharedMemConfig`].
+/// Checked [`raw::cuFuncSetSharedMemConfig`]. Added in CUDA 4.2.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuFuncSetSharedMemConfig(
@@ -24,7 +30,10 @@ pub unsafe fn cuFuncSetSharedMemConfig(
 
 /// Sets dynamic shared memory for a kernel's old-style launches; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuFuncSetSharedSize`].
+/// Checked [`raw::cuFuncSetSharedSize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: c_uint) -> Result<(), Error> {
@@ -33,7 +42,10 @@ pub unsafe fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: c_uint) -> Result<()
 
 /// Runs a kernel as a single block with preset arguments; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuLaunch`].
+/// Checked [`raw::cuLaunch`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `f` must be live. The kernel must be sound with these arguments and this grid.
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunch(f: CUfunction) -> Result<(), Error> {
@@ -42,7 +54,10 @@ pub unsafe fn cuLaunch(f: CUfunction) -> Result<(), Error> {
 
 /// Runs a kernel on a 2D grid with preset arguments; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuLaunchGrid`].
+/// Checked [`raw::cuLaunchGrid`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `f` must be live. The kernel must be sound with these arguments and this grid.
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunchGrid(
@@ -53,7 +68,10 @@ pub unsafe fn cuLaunchGrid(
 
 /// Queues a kernel on a stream with a 2D grid and preset arguments; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuLaunchGridAsync`].
+/// Checked [`raw::cuLaunchGridAsync`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `f` and `hStream` must be live. The kernel must be sound with these arguments and this grid.
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunchGridAsync(
@@ -64,7 +82,10 @@ pub unsafe fn cuLaunchGridAsync(
 
 /// Sets the length of a kernel's argument block for old-style launches; deprecated.
 ///
-/// Checked [`raw::cuParamSetSize`].
+/// Checked [`raw::cuParamSetSize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSetSize(hfunc: CUfunction, numbytes: c_uint) -> Result<(), Error> {
@@ -73,7 +94,10 @@ pub unsafe fn cuParamSetSize(hfunc: CUfunction, numbytes: c_uint) -> Result<(), 
 
 /// Exposes a texture reference to a kernel for old-style launches; deprecated.
 ///
-/// Checked [`raw::cuParamSetTexRef`].
+/// Checked [`raw::cuParamSetTexRef`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` and `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSetTexRef(
@@ -84,7 +108,10 @@ pub unsafe fn cuParamSetTexRef(
 
 /// Stores a float in a kernel's argument block; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuParamSetf`].
+/// Checked [`raw::cuParamSetf`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSetf(hfunc: CUfunction, offset: c_int, value: f32) -> Result<(), Error> {
@@ -93,7 +120,10 @@ pub unsafe fn cuParamSetf(hfunc: CUfunction, offset: c_int, value: f32) -> Resul
 
 /// Stores an integer in a kernel's argument block; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuParamSeti`].
+/// Checked [`raw::cuParamSeti`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSeti(hfunc: CUfunction, offset: c_int, value: c_uint) -> Result<(), Error> {
@@ -102,7 +132,10 @@ pub unsafe fn cuParamSeti(hfunc: CUfunction, offset: c_int, value: c_uint) -> Re
 
 /// Stores raw bytes in a kernel's argument block; deprecated in favour of cuLaunchKernel.
 ///
-/// Checked [`raw::cuParamSetv`].
+/// Checked [`raw::cuParamSetv`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuParamSetv(hfunc: CUfunction, offset: c_int, ptr: &[u8]) -> Result<(), Error> {

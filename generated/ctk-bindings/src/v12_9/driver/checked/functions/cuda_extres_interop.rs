@@ -2,7 +2,10 @@
 
 /// Releases imported memory; buffers and arrays mapped from it must still be freed separately.
 ///
-/// Checked [`raw::cuDestroyExternalMemory`].
+/// Checked [`raw::cuDestroyExternalMemory`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `extMem` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> Result<(), Error> {
     call!(cuDestroyExternalMemory(extMem))
@@ -10,7 +13,10 @@ pub unsafe fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> Result<(), Er
 
 /// Releases an imported semaphore, which must have no signal or wait still pending.
 ///
-/// Checked [`raw::cuDestroyExternalSemaphore`].
+/// Checked [`raw::cuDestroyExternalSemaphore`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `extSem` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> Result<(), Error> {
     call!(cuDestroyExternalSemaphore(extSem))
@@ -18,7 +24,10 @@ pub unsafe fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> Result<
 
 /// Gives a device address for a range of imported memory, to be freed with cuMemFree.
 ///
-/// Checked [`raw::cuExternalMemoryGetMappedBuffer`]. Returns `devPtr`.
+/// Checked [`raw::cuExternalMemoryGetMappedBuffer`]. Returns `devPtr`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `extMem` must be live.
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedBuffer(
     extMem: CUexternalMemory, bufferDesc: &CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
@@ -28,7 +37,10 @@ pub unsafe fn cuExternalMemoryGetMappedBuffer(
 
 /// Views part of an imported memory object as a mipmapped array.
 ///
-/// Checked [`raw::cuExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`.
+/// Checked [`raw::cuExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `extMem` must be live.
 #[inline]
 pub unsafe fn cuExternalMemoryGetMappedMipmappedArray(
     extMem: CUexternalMemory, mipmapDesc: &CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC,
@@ -38,7 +50,10 @@ pub unsafe fn cuExternalMemoryGetMappedMipmappedArray(
 
 /// Opens memory that another API, such as Vulkan or Direct3D, allocated and exported.
 ///
-/// Checked [`raw::cuImportExternalMemory`]. Returns `extMem_out`.
+/// Checked [`raw::cuImportExternalMemory`]. Returns `extMem_out`. Added in CUDA 10.0.
+///
+/// # Safety
+/// Each pointer or handle read from `memHandleDesc` must be valid.
 #[inline]
 pub unsafe fn cuImportExternalMemory(
     memHandleDesc: &CUDA_EXTERNAL_MEMORY_HANDLE_DESC,
@@ -48,7 +63,10 @@ pub unsafe fn cuImportExternalMemory(
 
 /// Opens a semaphore or fence that another API, such as Vulkan or Direct3D, exported.
 ///
-/// Checked [`raw::cuImportExternalSemaphore`]. Returns `extSem_out`.
+/// Checked [`raw::cuImportExternalSemaphore`]. Returns `extSem_out`. Added in CUDA 10.0.
+///
+/// # Safety
+/// Each pointer or handle read from `semHandleDesc` must be valid.
 #[inline]
 pub unsafe fn cuImportExternalSemaphore(
     semHandleDesc: &CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
@@ -58,7 +76,10 @@ pub unsafe fn cuImportExternalSemaphore(
 
 /// Signals imported semaphores once a stream's earlier work is done.
 ///
-/// Checked [`raw::cuSignalExternalSemaphoresAsync`].
+/// Checked [`raw::cuSignalExternalSemaphoresAsync`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `extSemArray` and `paramsArray` must be valid.
 #[inline]
 pub unsafe fn cuSignalExternalSemaphoresAsync(
     extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
@@ -73,7 +94,10 @@ pub unsafe fn cuSignalExternalSemaphoresAsync(
 
 /// Holds back a stream's later work until imported semaphores are signalled.
 ///
-/// Checked [`raw::cuWaitExternalSemaphoresAsync`].
+/// Checked [`raw::cuWaitExternalSemaphoresAsync`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `extSemArray` and `paramsArray` must be valid.
 #[inline]
 pub unsafe fn cuWaitExternalSemaphoresAsync(
     extSemArray: &[CUexternalSemaphore], paramsArray: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],

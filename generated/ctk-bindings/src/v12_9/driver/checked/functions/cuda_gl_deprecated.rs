@@ -2,7 +2,11 @@
 
 /// Makes a context for sharing with OpenGL; deprecated, since any context now serves.
 ///
-/// Checked [`raw::cuGLCtxCreate`]. Returns `pCtx`.
+/// Checked [`raw::cuGLCtxCreate`]. Returns `pCtx`. Added in CUDA 2.0. Calls the symbol `cuGLCtxCreate_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `device` must come from the library. Nothing here checks `Flags`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuGLCtxCreate_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLCtxCreate(Flags: c_uint, device: CUdevice) -> Result<CUcontext, Error> {
@@ -11,7 +15,10 @@ pub unsafe fn cuGLCtxCreate(Flags: c_uint, device: CUdevice) -> Result<CUcontext
 
 /// Prepares sharing with OpenGL; deprecated, and no longer needed.
 ///
-/// Checked [`raw::cuGLInit`].
+/// Checked [`raw::cuGLInit`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLInit() -> Result<(), Error> {
@@ -20,7 +27,11 @@ pub unsafe fn cuGLInit() -> Result<(), Error> {
 
 /// Gives an OpenGL buffer a device address; deprecated in favour of cuGraphicsMapResources.
 ///
-/// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`.
+/// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`. Added in CUDA 2.0. Calls the symbol `cuGLMapBufferObject_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuGLMapBufferObject_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObject(buffer: GLuint) -> Result<(CUdeviceptr, usize), Error> {
@@ -29,7 +40,11 @@ pub unsafe fn cuGLMapBufferObject(buffer: GLuint) -> Result<(CUdeviceptr, usize)
 
 /// Gives an OpenGL buffer a device address in stream order; deprecated in favour of cuGraphicsMapResources.
 ///
-/// Checked [`raw::cuGLMapBufferObjectAsync`]. Returns `(dptr, size)`.
+/// Checked [`raw::cuGLMapBufferObjectAsync`]. Returns `(dptr, size)`. Added in CUDA 2.3. Calls the symbol `cuGLMapBufferObjectAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live.
+#[doc(alias = "cuGLMapBufferObjectAsync_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLMapBufferObjectAsync(
@@ -40,7 +55,10 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 
 /// Readies an OpenGL buffer for mapping; deprecated in favour of cuGraphicsGLRegisterBuffer.
 ///
-/// Checked [`raw::cuGLRegisterBufferObject`].
+/// Checked [`raw::cuGLRegisterBufferObject`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> Result<(), Error> {
@@ -49,7 +67,10 @@ pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> Result<(), Error> {
 
 /// Hints how CUDA will use an OpenGL buffer; deprecated in favour of cuGraphicsResourceSetMapFlags.
 ///
-/// Checked [`raw::cuGLSetBufferObjectMapFlags`].
+/// Checked [`raw::cuGLSetBufferObjectMapFlags`]. Added in CUDA 2.3.
+///
+/// # Safety
+/// Nothing here checks `buffer` and `Flags`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLSetBufferObjectMapFlags(
@@ -60,7 +81,10 @@ pub unsafe fn cuGLSetBufferObjectMapFlags(
 
 /// Hands a mapped buffer back to OpenGL; deprecated in favour of cuGraphicsUnmapResources.
 ///
-/// Checked [`raw::cuGLUnmapBufferObject`].
+/// Checked [`raw::cuGLUnmapBufferObject`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> Result<(), Error> {
@@ -69,7 +93,10 @@ pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> Result<(), Error> {
 
 /// Hands a mapped buffer back to OpenGL in stream order; deprecated in favour of cuGraphicsUnmapResources.
 ///
-/// Checked [`raw::cuGLUnmapBufferObjectAsync`].
+/// Checked [`raw::cuGLUnmapBufferObjectAsync`]. Added in CUDA 2.3.
+///
+/// # Safety
+/// `hStream` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> Result<(), Error> {
@@ -78,7 +105,10 @@ pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> R
 
 /// Ends CUDA's use of an OpenGL buffer; deprecated in favour of cuGraphicsUnregisterResource.
 ///
-/// Checked [`raw::cuGLUnregisterBufferObject`].
+/// Checked [`raw::cuGLUnregisterBufferObject`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnregisterBufferObject(buffer: GLuint) -> Result<(), Error> {

@@ -2,7 +2,10 @@
 
 /// Gives the current or peak amount of a device's memory that graphs use or reserve.
 ///
-/// Checked [`raw::cuDeviceGetGraphMemAttribute`].
+/// Checked [`raw::cuDeviceGetGraphMemAttribute`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDeviceGetGraphMemAttribute(
     device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
@@ -12,7 +15,10 @@ pub unsafe fn cuDeviceGetGraphMemAttribute(
 
 /// Hands back to the system the device memory kept for graphs that no running or queued graph needs.
 ///
-/// Checked [`raw::cuDeviceGraphMemTrim`].
+/// Checked [`raw::cuDeviceGraphMemTrim`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> Result<(), Error> {
     call!(cuDeviceGraphMemTrim(device))
@@ -20,7 +26,10 @@ pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> Result<(), Error> {
 
 /// Resets a device's record of the peak memory that graphs have used or reserved.
 ///
-/// Checked [`raw::cuDeviceSetGraphMemAttribute`].
+/// Checked [`raw::cuDeviceSetGraphMemAttribute`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDeviceSetGraphMemAttribute(
     device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
@@ -30,7 +39,10 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
 
 /// Extends a graph with a node that performs a list of waits on and writes to memory words.
 ///
-/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -44,7 +56,10 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 
 /// Extends a graph with a node that runs a copy of another graph.
 ///
-/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `childGraph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddChildGraphNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], childGraph: CUgraph,
@@ -58,7 +73,10 @@ pub unsafe fn cuGraphAddChildGraphNode(
 
 /// Joins pairs of a graph's nodes with edges, so that one of each pair waits for the other.
 ///
-/// Checked [`raw::cuGraphAddDependencies`].
+/// Checked [`raw::cuGraphAddDependencies`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddDependencies(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
@@ -69,7 +87,10 @@ pub unsafe fn cuGraphAddDependencies(
 
 /// Joins pairs of a graph's nodes with edges, each of which may carry edge data.
 ///
-/// Checked [`raw::cuGraphAddDependencies_v2`].
+/// Checked [`raw::cuGraphAddDependencies_v2`]. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddDependencies_v2(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
@@ -83,7 +104,10 @@ pub unsafe fn cuGraphAddDependencies_v2(
 
 /// Extends a graph with a node that does nothing, useful as a meeting point for many edges.
 ///
-/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEmptyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode],
@@ -97,7 +121,10 @@ pub unsafe fn cuGraphAddEmptyNode(
 
 /// Extends a graph with a node that records an event on every launch.
 ///
-/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraph` and `event` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEventRecordNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -111,7 +138,10 @@ pub unsafe fn cuGraphAddEventRecordNode(
 
 /// Extends a graph with a node that holds back its dependents until an event completes.
 ///
-/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraph` and `event` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEventWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -125,7 +155,10 @@ pub unsafe fn cuGraphAddEventWaitNode(
 
 /// Extends a graph with a node that signals semaphores imported from another API.
 ///
-/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -139,7 +172,10 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
 
 /// Extends a graph with a node that waits on semaphores imported from another API.
 ///
-/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -153,7 +189,10 @@ pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
 
 /// Extends a graph with a node that calls a function on the CPU.
 ///
-/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddHostNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -167,7 +206,11 @@ pub unsafe fn cuGraphAddHostNode(
 
 /// Extends a graph with a node that launches a kernel.
 ///
-/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`. Added in CUDA 10.0. Calls the symbol `cuGraphAddKernelNode_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
+#[doc(alias = "cuGraphAddKernelNode_v2")]
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -181,7 +224,10 @@ pub unsafe fn cuGraphAddKernelNode(
 
 /// Extends a graph with a node that allocates memory, at an address known straight away.
 ///
-/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
@@ -195,7 +241,10 @@ pub unsafe fn cuGraphAddMemAllocNode(
 
 /// Extends a graph with a node that frees memory from an allocation node.
 ///
-/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live. While in use, the memory at `dptr` must be valid and large enough. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemFreeNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dptr: CUdeviceptr,
@@ -209,7 +258,10 @@ pub unsafe fn cuGraphAddMemFreeNode(
 
 /// Extends a graph with a node that copies memory in up to three dimensions.
 ///
-/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live. Each pointer or handle read from `dependencies` and `copyParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemcpyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
@@ -223,7 +275,10 @@ pub unsafe fn cuGraphAddMemcpyNode(
 
 /// Extends a graph with a node that fills memory with a value of 1, 2 or 4 bytes.
 ///
-/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live. Each pointer or handle read from `dependencies` and `memsetParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemsetNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], memsetParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -238,7 +293,10 @@ pub unsafe fn cuGraphAddMemsetNode(
 
 /// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
 ///
-/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUgraphNodeParams,
@@ -252,7 +310,10 @@ pub unsafe fn cuGraphAddNode(
 
 /// Extends a graph with a node of any kind, whose incoming edges may carry edge data.
 ///
-/// Checked [`raw::cuGraphAddNode_v2`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode_v2`]. Returns `phGraphNode`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddNode_v2(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
@@ -268,7 +329,10 @@ pub unsafe fn cuGraphAddNode_v2(
 
 /// Gives the waits and writes that a batch memory node performs, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
+/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     hNode: CUgraphNode,
@@ -278,7 +342,10 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 
 /// Replaces the waits and writes that a batch memory node performs.
 ///
-/// Checked [`raw::cuGraphBatchMemOpNodeSetParams`].
+/// Checked [`raw::cuGraphBatchMemOpNodeSetParams`]. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -288,7 +355,10 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 
 /// Gives the graph inside a child node, which still owns it and sees any edits.
 ///
-/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`.
+/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphChildGraphNodeGetGraph(hNode, &mut phGraph) => phGraph)
@@ -296,7 +366,10 @@ pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgrap
 
 /// Makes an independent deep copy of a graph that has no allocation, free or conditional nodes.
 ///
-/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`.
+/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `originalGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
     call!(cuGraphClone(&mut phGraphClone, originalGraph) => phGraphClone)
@@ -304,7 +377,10 @@ pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
 
 /// Makes the variable that device code sets to steer a graph's conditional node.
 ///
-/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`.
+/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live.
 #[inline]
 pub unsafe fn cuGraphConditionalHandleCreate(
     hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: c_uint, flags: c_uint,
@@ -317,7 +393,10 @@ pub unsafe fn cuGraphConditionalHandleCreate(
 
 /// Makes a new graph that has no nodes yet.
 ///
-/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`.
+/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`. Added in CUDA 10.0.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
     call!(cuGraphCreate(&mut phGraph, flags) => phGraph)
@@ -325,7 +404,10 @@ pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
 
 /// Saves a graph's nodes and edges to a file that Graphviz can draw.
 ///
-/// Checked [`raw::cuGraphDebugDotPrint`].
+/// Checked [`raw::cuGraphDebugDotPrint`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphDebugDotPrint(
     hGraph: CUgraph, path: &CStr, flags: CUgraphDebugDot_flags,
@@ -335,7 +417,10 @@ pub unsafe fn cuGraphDebugDotPrint(
 
 /// Frees a graph together with every node in it.
 ///
-/// Checked [`raw::cuGraphDestroy`].
+/// Checked [`raw::cuGraphDestroy`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> Result<(), Error> {
     call!(cuGraphDestroy(hGraph))
@@ -343,7 +428,10 @@ pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> Result<(), Error> {
 
 /// Deletes a node and its edges, unless its graph has allocation or free nodes.
 ///
-/// Checked [`raw::cuGraphDestroyNode`].
+/// Checked [`raw::cuGraphDestroyNode`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
     call!(cuGraphDestroyNode(hNode))
@@ -351,7 +439,10 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
 
 /// Tells which event a node records.
 ///
-/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventRecordNodeGetEvent(hNode, &mut event_out) => event_out)
@@ -359,7 +450,10 @@ pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUeve
 
 /// Changes which event a node records.
 ///
-/// Checked [`raw::cuGraphEventRecordNodeSetEvent`].
+/// Checked [`raw::cuGraphEventRecordNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphEventRecordNodeSetEvent(
     hNode: CUgraphNode, event: CUevent,
@@ -369,7 +463,10 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(
 
 /// Tells which event a node waits for.
 ///
-/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventWaitNodeGetEvent(hNode, &mut event_out) => event_out)
@@ -377,7 +474,10 @@ pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent
 
 /// Changes which event a node waits for.
 ///
-/// Checked [`raw::cuGraphEventWaitNodeSetEvent`].
+/// Checked [`raw::cuGraphEventWaitNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphEventWaitNodeSetEvent(
     hNode: CUgraphNode, event: CUevent,
@@ -387,7 +487,10 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(
 
 /// Changes a batch memory node's addresses and values for later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
+/// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`]. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -397,7 +500,10 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 
 /// Updates a child graph within an instantiated graph from another of the same shape.
 ///
-/// Checked [`raw::cuGraphExecChildGraphNodeSetParams`].
+/// Checked [`raw::cuGraphExecChildGraphNodeSetParams`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `childGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphExecChildGraphNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph,
@@ -407,7 +513,10 @@ pub unsafe fn cuGraphExecChildGraphNodeSetParams(
 
 /// Frees an instantiated graph, letting any launch under way finish first.
 ///
-/// Checked [`raw::cuGraphExecDestroy`].
+/// Checked [`raw::cuGraphExecDestroy`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraphExec` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> Result<(), Error> {
     call!(cuGraphExecDestroy(hGraphExec))
@@ -415,7 +524,10 @@ pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> Result<(), Error> {
 
 /// Changes which event a node records in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecEventRecordNodeSetEvent`].
+/// Checked [`raw::cuGraphExecEventRecordNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
@@ -425,7 +537,10 @@ pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
 
 /// Changes which event a node waits for in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecEventWaitNodeSetEvent`].
+/// Checked [`raw::cuGraphExecEventWaitNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
@@ -435,7 +550,10 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 
 /// Changes the semaphores and values that a node signals in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -445,7 +563,10 @@ pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
 
 /// Changes the semaphores and values that a node awaits in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -455,7 +576,10 @@ pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
 
 /// Gives the flags that a graph was instantiated with, except the one that asks for an upload.
 ///
-/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`.
+/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` must be live.
 #[inline]
 pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t, Error> {
     call!(cuGraphExecGetFlags(hGraphExec, &mut flags) => flags)
@@ -463,7 +587,10 @@ pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t,
 
 /// Changes the CPU function and data that a node uses in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecHostNodeSetParams`].
+/// Checked [`raw::cuGraphExecHostNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecHostNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -473,7 +600,11 @@ pub unsafe fn cuGraphExecHostNodeSetParams(
 
 /// Changes a node's kernel, dimensions or arguments for later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecKernelNodeSetParams`].
+/// Checked [`raw::cuGraphExecKernelNodeSetParams`]. Added in CUDA 10.1. Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
+#[doc(alias = "cuGraphExecKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphExecKernelNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -483,7 +614,10 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 
 /// Changes what a node copies in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecMemcpyNodeSetParams`].
+/// Checked [`raw::cuGraphExecMemcpyNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `ctx` must be live. Each pointer or handle read from `copyParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecMemcpyNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
@@ -493,7 +627,10 @@ pub unsafe fn cuGraphExecMemcpyNodeSetParams(
 
 /// Changes what a node fills, and with what, in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecMemsetNodeSetParams`].
+/// Checked [`raw::cuGraphExecMemsetNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `ctx` must be live. Each pointer or handle read from `memsetParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecMemsetNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -504,7 +641,10 @@ pub unsafe fn cuGraphExecMemsetNodeSetParams(
 
 /// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
 ///
-/// Checked [`raw::cuGraphExecNodeSetParams`].
+/// Checked [`raw::cuGraphExecNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &mut CUgraphNodeParams,
@@ -514,7 +654,11 @@ pub unsafe fn cuGraphExecNodeSetParams(
 
 /// Gives an instantiated graph the node settings of a graph of the same shape, or tells why it cannot.
 ///
-/// Checked [`raw::cuGraphExecUpdate`].
+/// Checked [`raw::cuGraphExecUpdate`]. Added in CUDA 10.2. Calls the symbol `cuGraphExecUpdate_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraphExec` and `hGraph` must be live. Each pointer or handle read from `resultInfo` must be valid.
+#[doc(alias = "cuGraphExecUpdate_v2")]
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
     hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: &mut CUgraphExecUpdateResultInfo,
@@ -524,7 +668,10 @@ pub unsafe fn cuGraphExecUpdate(
 
 /// Gives the semaphores and values that a node signals, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
     hNode: CUgraphNode,
@@ -534,7 +681,10 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
 
 /// Replaces the semaphores and values that a node signals.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -544,7 +694,10 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
 
 /// Gives the semaphores and values that a node awaits, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
     hNode: CUgraphNode,
@@ -554,7 +707,10 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
 
 /// Replaces the semaphores and values that a node awaits.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -564,7 +720,10 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
 
 /// Lists or counts a graph's edges, each as the pair of nodes that it joins.
 ///
-/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to)`.
+/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to)`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetEdges(
     hGraph: CUgraph,
@@ -575,7 +734,10 @@ pub unsafe fn cuGraphGetEdges(
 
 /// Lists or counts a graph's edges, each as a pair of nodes with its edge data.
 ///
-/// Checked [`raw::cuGraphGetEdges_v2`]. Returns `(from, to, edgeData)`.
+/// Checked [`raw::cuGraphGetEdges_v2`]. Returns `(from, to, edgeData)`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetEdges_v2(
     hGraph: CUgraph,
@@ -589,7 +751,10 @@ pub unsafe fn cuGraphGetEdges_v2(
 
 /// Lists or counts all the nodes of a graph.
 ///
-/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`.
+/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(cuGraphGetNodes(hGraph, nodes, &mut numNodes), numNodes = 0 => nodes);
@@ -598,7 +763,10 @@ pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error
 
 /// Lists or counts those nodes of a graph that depend on no other.
 ///
-/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`.
+/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
@@ -609,7 +777,10 @@ pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, E
 
 /// Gives the CPU function that a host node calls, and the data passed to it.
 ///
-/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
     call!(cuGraphHostNodeGetParams(hNode, &mut nodeParams) => nodeParams)
@@ -617,7 +788,10 @@ pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_N
 
 /// Replaces the CPU function that a host node calls, and the data passed to it.
 ///
-/// Checked [`raw::cuGraphHostNodeSetParams`].
+/// Checked [`raw::cuGraphHostNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphHostNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -627,7 +801,10 @@ pub unsafe fn cuGraphHostNodeSetParams(
 
 /// Checks a graph and builds from it an executable form that can be launched many times.
 ///
-/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`. Added in CUDA 10.0. Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphInstantiate(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -637,7 +814,10 @@ pub unsafe fn cuGraphInstantiate(
 
 /// Checks a graph and builds its executable form; this is the symbol behind cuGraphInstantiate.
 ///
-/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithFlags(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -647,7 +827,10 @@ pub unsafe fn cuGraphInstantiateWithFlags(
 
 /// Builds a graph's executable form, optionally uploading it, and tells which node caused a failure.
 ///
-/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `instantiateParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
     hGraph: CUgraph, instantiateParams: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
@@ -657,7 +840,10 @@ pub unsafe fn cuGraphInstantiateWithParams(
 
 /// Gives one kernel node the launch attributes of another in the same context.
 ///
-/// Checked [`raw::cuGraphKernelNodeCopyAttributes`].
+/// Checked [`raw::cuGraphKernelNodeCopyAttributes`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[inline]
 pub unsafe fn cuGraphKernelNodeCopyAttributes(
     dst: CUgraphNode, src: CUgraphNode,
@@ -667,7 +853,10 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(
 
 /// Gives one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
+/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID,
@@ -677,7 +866,11 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 
 /// Gives a node's kernel, launch dimensions and arguments, the last in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeGetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hNode` must be live.
+#[doc(alias = "cuGraphKernelNodeGetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
     hNode: CUgraphNode,
@@ -687,7 +880,10 @@ pub unsafe fn cuGraphKernelNodeGetParams(
 
 /// Changes one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cuGraphKernelNodeSetAttribute`].
+/// Checked [`raw::cuGraphKernelNodeSetAttribute`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `value` must be valid.
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: &mut CUkernelNodeAttrValue,
@@ -697,7 +893,11 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 
 /// Replaces a node's kernel, launch dimensions and arguments.
 ///
-/// Checked [`raw::cuGraphKernelNodeSetParams`].
+/// Checked [`raw::cuGraphKernelNodeSetParams`]. Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeSetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
+#[doc(alias = "cuGraphKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -707,7 +907,10 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 
 /// Queues a run of an instantiated graph on a stream; runs of the same one never overlap.
 ///
-/// Checked [`raw::cuGraphLaunch`].
+/// Checked [`raw::cuGraphLaunch`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraphExec` and `hStream` must be live. The graph's work must be sound, and all that it uses still valid.
 #[inline]
 pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
@@ -715,7 +918,10 @@ pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Resul
 
 /// Gives the size, address, pool properties and access rights of what a node allocates.
 ///
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -725,7 +931,10 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 
 /// Gives the device address that a node frees.
 ///
-/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`.
+/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdeviceptr, Error> {
     call!(cuGraphMemFreeNodeGetParams(hNode, &mut dptr_out) => dptr_out)
@@ -733,7 +942,10 @@ pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdevice
 
 /// Gives the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMCPY3D, Error> {
     call!(cuGraphMemcpyNodeGetParams(hNode, &mut nodeParams) => nodeParams)
@@ -741,7 +953,10 @@ pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMC
 
 /// Replaces the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cuGraphMemcpyNodeSetParams`].
+/// Checked [`raw::cuGraphMemcpyNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_MEMCPY3D,
@@ -751,7 +966,10 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
 
 /// Gives the destination, extent and fill value of a memset node.
 ///
-/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeGetParams(
     hNode: CUgraphNode,
@@ -761,7 +979,10 @@ pub unsafe fn cuGraphMemsetNodeGetParams(
 
 /// Replaces the destination, extent and fill value of a memset node.
 ///
-/// Checked [`raw::cuGraphMemsetNodeSetParams`].
+/// Checked [`raw::cuGraphMemsetNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -771,7 +992,10 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
 
 /// Gives a node's counterpart in a copy of its graph made by cuGraphClone.
 ///
-/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`.
+/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hOriginalNode` and `hClonedGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeFindInClone(
     hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
@@ -781,7 +1005,10 @@ pub unsafe fn cuGraphNodeFindInClone(
 
 /// Lists or counts the nodes that a node waits for.
 ///
-/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `dependencies`.
+/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `dependencies`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies(hNode: CUgraphNode) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
@@ -793,7 +1020,10 @@ pub unsafe fn cuGraphNodeGetDependencies(hNode: CUgraphNode) -> Result<Vec<CUgra
 
 /// Lists or counts the nodes that a node waits for, with the data of each edge.
 ///
-/// Checked [`raw::cuGraphNodeGetDependencies_v2`]. Returns `(dependencies, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependencies_v2`]. Returns `(dependencies, edgeData)`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies_v2(
     hNode: CUgraphNode,
@@ -807,7 +1037,10 @@ pub unsafe fn cuGraphNodeGetDependencies_v2(
 
 /// Lists or counts the nodes that wait for a node.
 ///
-/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `dependentNodes`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `dependentNodes`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
@@ -819,7 +1052,10 @@ pub unsafe fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> Result<Vec<CUg
 
 /// Lists or counts the nodes that wait for a node, with the data of each edge.
 ///
-/// Checked [`raw::cuGraphNodeGetDependentNodes_v2`]. Returns `(dependentNodes, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes_v2`]. Returns `(dependentNodes, edgeData)`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes_v2(
     hNode: CUgraphNode,
@@ -833,7 +1069,10 @@ pub unsafe fn cuGraphNodeGetDependentNodes_v2(
 
 /// Tells whether a node of an instantiated graph is switched on, ignoring changes by device code.
 ///
-/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`.
+/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`. Added in CUDA 11.6.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode,
@@ -843,7 +1082,10 @@ pub unsafe fn cuGraphNodeGetEnabled(
 
 /// Tells what kind of work a graph node does, such as a kernel launch or a copy.
 ///
-/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`.
+/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, Error> {
     call!(cuGraphNodeGetType(hNode, &mut type_) => type_)
@@ -851,7 +1093,10 @@ pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, 
 
 /// Switches a node of an instantiated graph on or off; while off, it acts as an empty node.
 ///
-/// Checked [`raw::cuGraphNodeSetEnabled`].
+/// Checked [`raw::cuGraphNodeSetEnabled`]. Added in CUDA 11.6.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeSetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: c_uint,
@@ -861,7 +1106,10 @@ pub unsafe fn cuGraphNodeSetEnabled(
 
 /// Replaces the settings of a graph node, unless it allocates or frees memory.
 ///
-/// Checked [`raw::cuGraphNodeSetParams`].
+/// Checked [`raw::cuGraphNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
     hNode: CUgraphNode, nodeParams: &mut CUgraphNodeParams,
@@ -871,7 +1119,10 @@ pub unsafe fn cuGraphNodeSetParams(
 
 /// Drops references that a graph holds to a user object.
 ///
-/// Checked [`raw::cuGraphReleaseUserObject`].
+/// Checked [`raw::cuGraphReleaseUserObject`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cuGraphReleaseUserObject(
     graph: CUgraph, object: CUuserObject, count: c_uint,
@@ -881,7 +1132,10 @@ pub unsafe fn cuGraphReleaseUserObject(
 
 /// Deletes the edges between given pairs of a graph's nodes.
 ///
-/// Checked [`raw::cuGraphRemoveDependencies`].
+/// Checked [`raw::cuGraphRemoveDependencies`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode],
@@ -894,7 +1148,10 @@ pub unsafe fn cuGraphRemoveDependencies(
 
 /// Deletes the edges of a graph that match given pairs of nodes and their edge data.
 ///
-/// Checked [`raw::cuGraphRemoveDependencies_v2`].
+/// Checked [`raw::cuGraphRemoveDependencies_v2`]. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies_v2(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
@@ -908,7 +1165,10 @@ pub unsafe fn cuGraphRemoveDependencies_v2(
 
 /// Makes a graph keep a user object alive, with new references or ones taken over from you.
 ///
-/// Checked [`raw::cuGraphRetainUserObject`].
+/// Checked [`raw::cuGraphRetainUserObject`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cuGraphRetainUserObject(
     graph: CUgraph, object: CUuserObject, count: c_uint, flags: CUuserObjectRetain_flags,
@@ -918,7 +1178,10 @@ pub unsafe fn cuGraphRetainUserObject(
 
 /// Sends an instantiated graph to the device ahead of its launch, in stream order.
 ///
-/// Checked [`raw::cuGraphUpload`].
+/// Checked [`raw::cuGraphUpload`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec` and `hStream` must be live.
 #[inline]
 pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
@@ -926,7 +1189,10 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Resul
 
 /// Wraps a resource of yours and its destructor in a counted object that graphs can keep alive.
 ///
-/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`.
+/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`. Added in CUDA 11.3.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes. `destroy` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuUserObjectCreate(
     ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint, flags: CUuserObject_flags,
@@ -936,7 +1202,10 @@ pub unsafe fn cuUserObjectCreate(
 
 /// Drops your references to a user object, whose destructor runs when none is left.
 ///
-/// Checked [`raw::cuUserObjectRelease`].
+/// Checked [`raw::cuUserObjectRelease`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRelease(object, count))
@@ -944,7 +1213,10 @@ pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result
 
 /// Takes more references to a user object, for cuUserObjectRelease to drop.
 ///
-/// Checked [`raw::cuUserObjectRetain`].
+/// Checked [`raw::cuUserObjectRetain`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cuUserObjectRetain(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRetain(object, count))

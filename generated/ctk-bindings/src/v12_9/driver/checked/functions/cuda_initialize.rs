@@ -2,7 +2,7 @@
 
 /// Starts the driver for this process, which nearly every other call needs first; repeating it is harmless.
 ///
-/// Checked [`raw::cuInit`].
+/// Checked [`raw::cuInit`]. Added in CUDA 2.0.
 #[inline]
 pub fn cuInit(Flags: c_uint) -> Result<(), Error> {
     call!(cuInit(Flags))

@@ -2,7 +2,10 @@
 
 /// Marks the present end of the driver's log, so that a later dump can start there.
 ///
-/// Checked [`raw::cuLogsCurrent`]. Returns `iterator_out`.
+/// Checked [`raw::cuLogsCurrent`]. Returns `iterator_out`. Added in CUDA 12.9.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuLogsCurrent(flags: c_uint) -> Result<CUlogIterator, Error> {
     call!(cuLogsCurrent(&mut iterator_out, flags) => iterator_out)
@@ -10,7 +13,10 @@ pub unsafe fn cuLogsCurrent(flags: c_uint) -> Result<CUlogIterator, Error> {
 
 /// Saves the driver's log to a file, either all that it retains or from a mark onwards.
 ///
-/// Checked [`raw::cuLogsDumpToFile`].
+/// Checked [`raw::cuLogsDumpToFile`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// Nothing here checks `iterator`, `pathToFile` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuLogsDumpToFile(
     iterator: Option<&mut CUlogIterator>, pathToFile: &CStr, flags: c_uint,
@@ -20,7 +26,10 @@ pub unsafe fn cuLogsDumpToFile(
 
 /// Copies the driver's log into a buffer as lines of text, optionally from a mark onwards.
 ///
-/// Checked [`raw::cuLogsDumpToMemory`]. Returns `buffer`.
+/// Checked [`raw::cuLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 12.9.
+///
+/// # Safety
+/// Nothing here checks `iterator` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuLogsDumpToMemory(
     iterator: Option<&mut CUlogIterator>, flags: c_uint,
@@ -35,7 +44,10 @@ pub unsafe fn cuLogsDumpToMemory(
 
 /// Adds a callback that is handed each message the driver logs.
 ///
-/// Checked [`raw::cuLogsRegisterCallback`]. Returns `callback_out`.
+/// Checked [`raw::cuLogsRegisterCallback`]. Returns `callback_out`. Added in CUDA 12.9.
+///
+/// # Safety
+/// While in use, `userData` must be valid for reads and writes. `callbackFunc` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuLogsRegisterCallback(
     callbackFunc: CUlogsCallback, userData: *mut c_void,
@@ -45,7 +57,10 @@ pub unsafe fn cuLogsRegisterCallback(
 
 /// Removes a callback added with cuLogsRegisterCallback.
 ///
-/// Checked [`raw::cuLogsUnregisterCallback`].
+/// Checked [`raw::cuLogsUnregisterCallback`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `callback` must be live.
 #[inline]
 pub unsafe fn cuLogsUnregisterCallback(callback: CUlogsCallbackHandle) -> Result<(), Error> {
     call!(cuLogsUnregisterCallback(callback))

@@ -2,7 +2,10 @@
 
 /// Allocates in stream order from the current pool of the stream's device.
 ///
-/// Checked [`raw::cuMemAllocAsync`]. Returns `dptr`.
+/// Checked [`raw::cuMemAllocAsync`]. Returns `dptr`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuMemAllocAsync(bytesize: usize, hStream: CUstream) -> Result<CUdeviceptr, Error> {
     call!(cuMemAllocAsync(&mut dptr, bytesize, hStream) => dptr)
@@ -10,7 +13,10 @@ pub unsafe fn cuMemAllocAsync(bytesize: usize, hStream: CUstream) -> Result<CUde
 
 /// Allocates in stream order from a chosen pool, which may belong to another device.
 ///
-/// Checked [`raw::cuMemAllocFromPoolAsync`]. Returns `dptr`.
+/// Checked [`raw::cuMemAllocFromPoolAsync`]. Returns `dptr`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` and `hStream` must be live.
 #[inline]
 pub unsafe fn cuMemAllocFromPoolAsync(
     bytesize: usize, pool: CUmemoryPool, hStream: CUstream,
@@ -20,7 +26,10 @@ pub unsafe fn cuMemAllocFromPoolAsync(
 
 /// Frees an allocation once a stream's earlier work is done, without blocking the host.
 ///
-/// Checked [`raw::cuMemFreeAsync`].
+/// Checked [`raw::cuMemFreeAsync`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dptr` must be valid and large enough. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemFreeAsync(dptr, hStream))
@@ -28,7 +37,10 @@ pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> Result<(),
 
 /// Makes a pool for stream-ordered allocation, with a chosen location and ways of sharing.
 ///
-/// Checked [`raw::cuMemPoolCreate`]. Returns `pool`.
+/// Checked [`raw::cuMemPoolCreate`]. Returns `pool`. Added in CUDA 11.2.
+///
+/// # Safety
+/// Each pointer or handle read from `poolProps` must be valid.
 #[inline]
 pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool, Error> {
     call!(cuMemPoolCreate(&mut pool, poolProps) => pool)
@@ -36,7 +48,10 @@ pub unsafe fn cuMemPoolCreate(poolProps: &CUmemPoolProps) -> Result<CUmemoryPool
 
 /// Destroys a pool without blocking; its memory goes once every allocation from it is freed.
 ///
-/// Checked [`raw::cuMemPoolDestroy`].
+/// Checked [`raw::cuMemPoolDestroy`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemPoolDestroy(pool: CUmemoryPool) -> Result<(), Error> {
     call!(cuMemPoolDestroy(pool))
@@ -44,7 +59,10 @@ pub unsafe fn cuMemPoolDestroy(pool: CUmemoryPool) -> Result<(), Error> {
 
 /// Gives a token for one allocation of a pool that another process has imported.
 ///
-/// Checked [`raw::cuMemPoolExportPointer`]. Returns `shareData_out`.
+/// Checked [`raw::cuMemPoolExportPointer`]. Returns `shareData_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemPoolExportPointer(ptr: CUdeviceptr) -> Result<CUmemPoolPtrExportData, Error> {
     call!(cuMemPoolExportPointer(&mut shareData_out, ptr) => shareData_out)
@@ -52,7 +70,10 @@ pub unsafe fn cuMemPoolExportPointer(ptr: CUdeviceptr) -> Result<CUmemPoolPtrExp
 
 /// Gives a handle, such as a file descriptor, through which another process can import a pool.
 ///
-/// Checked [`raw::cuMemPoolExportToShareableHandle`].
+/// Checked [`raw::cuMemPoolExportToShareableHandle`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live. While in use, `handle_out` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemPoolExportToShareableHandle(
     handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType,
@@ -63,7 +84,10 @@ pub unsafe fn cuMemPoolExportToShareableHandle(
 
 /// Tells whether a given location may read or write a pool's memory.
 ///
-/// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`.
+/// Checked [`raw::cuMemPoolGetAccess`]. Returns `flags`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cuMemPoolGetAccess(
     memPool: CUmemoryPool, location: &CUmemLocation,
@@ -73,7 +97,10 @@ pub unsafe fn cuMemPoolGetAccess(
 
 /// Gives a pool's setting or statistic, such as its release threshold or the bytes in use.
 ///
-/// Checked [`raw::cuMemPoolGetAttribute`].
+/// Checked [`raw::cuMemPoolGetAttribute`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemPoolGetAttribute(
     pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
@@ -83,7 +110,10 @@ pub unsafe fn cuMemPoolGetAttribute(
 
 /// Opens another process's pool, which serves to import allocations but not to make new ones.
 ///
-/// Checked [`raw::cuMemPoolImportFromShareableHandle`]. Returns `pool_out`.
+/// Checked [`raw::cuMemPoolImportFromShareableHandle`]. Returns `pool_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// While in use, `handle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemPoolImportFromShareableHandle(
     handle: *mut c_void, handleType: CUmemAllocationHandleType, flags: c_ulonglong,
@@ -93,7 +123,10 @@ pub unsafe fn cuMemPoolImportFromShareableHandle(
 
 /// Gives a local address for another process's pool allocation, which the importer must free first.
 ///
-/// Checked [`raw::cuMemPoolImportPointer`]. Returns `ptr_out`.
+/// Checked [`raw::cuMemPoolImportPointer`]. Returns `ptr_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live.
 #[inline]
 pub unsafe fn cuMemPoolImportPointer(
     pool: CUmemoryPool, shareData: &CUmemPoolPtrExportData,
@@ -103,7 +136,10 @@ pub unsafe fn cuMemPoolImportPointer(
 
 /// Grants or withdraws devices' access to all the memory of a pool.
 ///
-/// Checked [`raw::cuMemPoolSetAccess`].
+/// Checked [`raw::cuMemPoolSetAccess`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live.
 #[inline]
 pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) -> Result<(), Error> {
     let count = length!(cuMemPoolSetAccess: map);
@@ -112,7 +148,10 @@ pub unsafe fn cuMemPoolSetAccess(pool: CUmemoryPool, map: &[CUmemAccessDesc]) ->
 
 /// Changes a pool's setting, such as its release threshold or its rules for reuse.
 ///
-/// Checked [`raw::cuMemPoolSetAttribute`].
+/// Checked [`raw::cuMemPoolSetAttribute`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemPoolSetAttribute(
     pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void,
@@ -122,7 +161,10 @@ pub unsafe fn cuMemPoolSetAttribute(
 
 /// Shrinks a pool towards a given size by handing its unused memory back to the system.
 ///
-/// Checked [`raw::cuMemPoolTrimTo`].
+/// Checked [`raw::cuMemPoolTrimTo`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live.
 #[inline]
 pub unsafe fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> Result<(), Error> {
     call!(cuMemPoolTrimTo(pool, minBytesToKeep))

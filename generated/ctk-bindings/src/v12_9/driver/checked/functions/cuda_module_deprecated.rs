@@ -2,7 +2,10 @@
 
 /// Finds a module's surface reference by name; deprecated in favour of surface objects.
 ///
-/// Checked [`raw::cuModuleGetSurfRef`]. Returns `pSurfRef`.
+/// Checked [`raw::cuModuleGetSurfRef`]. Returns `pSurfRef`. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hmod` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuModuleGetSurfRef(hmod: CUmodule, name: &CStr) -> Result<CUsurfref, Error> {
@@ -11,7 +14,10 @@ pub unsafe fn cuModuleGetSurfRef(hmod: CUmodule, name: &CStr) -> Result<CUsurfre
 
 /// Finds a module's texture reference by name; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuModuleGetTexRef`]. Returns `pTexRef`.
+/// Checked [`raw::cuModuleGetTexRef`]. Returns `pTexRef`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hmod` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuModuleGetTexRef(hmod: CUmodule, name: &CStr) -> Result<CUtexref, Error> {

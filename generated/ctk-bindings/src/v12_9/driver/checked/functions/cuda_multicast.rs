@@ -2,7 +2,10 @@
 
 /// Enrols a device for good in a multicast object; all must join before memory is bound.
 ///
-/// Checked [`raw::cuMulticastAddDevice`].
+/// Checked [`raw::cuMulticastAddDevice`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// `mcHandle` and `dev` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMulticastAddDevice(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice,
@@ -12,7 +15,10 @@ pub unsafe fn cuMulticastAddDevice(
 
 /// Backs part of a multicast object with memory named by its mapped address.
 ///
-/// Checked [`raw::cuMulticastBindAddr`].
+/// Checked [`raw::cuMulticastBindAddr`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// `mcHandle` must come from the library. While in use, the memory at `memptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMulticastBindAddr(
     mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr, size: usize,
@@ -23,7 +29,10 @@ pub unsafe fn cuMulticastBindAddr(
 
 /// Backs part of a multicast object with memory named by its handle from cuMemCreate.
 ///
-/// Checked [`raw::cuMulticastBindMem`].
+/// Checked [`raw::cuMulticastBindMem`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// `mcHandle` and `memHandle` must come from the library. Nothing here checks `mcOffset`, `memOffset`, `size` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMulticastBindMem(
     mcHandle: CUmemGenericAllocationHandle, mcOffset: usize,
@@ -34,7 +43,10 @@ pub unsafe fn cuMulticastBindMem(
 
 /// Makes a multicast object, through which one access reaches memory on several devices.
 ///
-/// Checked [`raw::cuMulticastCreate`]. Returns `mcHandle`.
+/// Checked [`raw::cuMulticastCreate`]. Returns `mcHandle`. Added in CUDA 12.1.
+///
+/// # Safety
+/// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMulticastCreate(
     prop: &CUmulticastObjectProp,
@@ -44,7 +56,10 @@ pub unsafe fn cuMulticastCreate(
 
 /// Gives the required or advised unit for a multicast object's size and binding offsets.
 ///
-/// Checked [`raw::cuMulticastGetGranularity`]. Returns `granularity`.
+/// Checked [`raw::cuMulticastGetGranularity`]. Returns `granularity`. Added in CUDA 12.1.
+///
+/// # Safety
+/// Nothing here checks `prop` and `option`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMulticastGetGranularity(
     prop: &CUmulticastObjectProp, option: CUmulticastGranularity_flags,
@@ -54,7 +69,10 @@ pub unsafe fn cuMulticastGetGranularity(
 
 /// Detaches a device's memory from a range of a multicast object.
 ///
-/// Checked [`raw::cuMulticastUnbind`].
+/// Checked [`raw::cuMulticastUnbind`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// `mcHandle` and `dev` must come from the library. Nothing here checks `mcOffset` and `size`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMulticastUnbind(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, size: usize,

@@ -2,7 +2,10 @@
 
 /// Ends the current context's direct access to another context's memory.
 ///
-/// Checked [`raw::cuCtxDisablePeerAccess`].
+/// Checked [`raw::cuCtxDisablePeerAccess`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `peerContext` must be live.
 #[inline]
 pub unsafe fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> Result<(), Error> {
     call!(cuCtxDisablePeerAccess(peerContext))
@@ -10,7 +13,10 @@ pub unsafe fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> Result<(), Error
 
 /// Lets the current context reach another context's memory directly, in that direction only.
 ///
-/// Checked [`raw::cuCtxEnablePeerAccess`].
+/// Checked [`raw::cuCtxEnablePeerAccess`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `peerContext` must be live.
 #[inline]
 pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> Result<(), Error> {
     call!(cuCtxEnablePeerAccess(peerContext, Flags))
@@ -18,7 +24,7 @@ pub unsafe fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> Re
 
 /// Tells whether one device is able to reach another's memory directly.
 ///
-/// Checked [`raw::cuDeviceCanAccessPeer`]. Returns `canAccessPeer`.
+/// Checked [`raw::cuDeviceCanAccessPeer`]. Returns `canAccessPeer`. Added in CUDA 4.0.
 #[inline]
 pub fn cuDeviceCanAccessPeer(dev: CUdevice, peerDev: CUdevice) -> Result<c_int, Error> {
     call!(cuDeviceCanAccessPeer(&mut canAccessPeer, dev, peerDev) => canAccessPeer)
@@ -26,7 +32,7 @@ pub fn cuDeviceCanAccessPeer(dev: CUdevice, peerDev: CUdevice) -> Result<c_int, 
 
 /// Gives a property of the link from one GPU to another, such as its relative speed.
 ///
-/// Checked [`raw::cuDeviceGetP2PAttribute`]. Returns `value`.
+/// Checked [`raw::cuDeviceGetP2PAttribute`]. Returns `value`. Added in CUDA 8.0.
 #[inline]
 pub fn cuDeviceGetP2PAttribute(
     attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice,

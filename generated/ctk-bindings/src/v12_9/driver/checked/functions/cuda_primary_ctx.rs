@@ -2,7 +2,7 @@
 
 /// Tells whether a device's primary context is active, and which flags it has.
 ///
-/// Checked [`raw::cuDevicePrimaryCtxGetState`]. Returns `(flags, active)`.
+/// Checked [`raw::cuDevicePrimaryCtxGetState`]. Returns `(flags, active)`. Added in CUDA 7.0.
 #[inline]
 pub fn cuDevicePrimaryCtxGetState(dev: CUdevice) -> Result<(c_uint, c_int), Error> {
     call!(cuDevicePrimaryCtxGetState(dev, &mut flags, &mut active) => flags, active)
@@ -10,7 +10,11 @@ pub fn cuDevicePrimaryCtxGetState(dev: CUdevice) -> Result<(c_uint, c_int), Erro
 
 /// Drops a reference to a device's primary context, which is reset when the last one goes.
 ///
-/// Checked [`raw::cuDevicePrimaryCtxRelease`].
+/// Checked [`raw::cuDevicePrimaryCtxRelease`]. Added in CUDA 7.0. Calls the symbol `cuDevicePrimaryCtxRelease_v2`, added in CUDA 11.0.
+///
+/// # Safety
+/// `dev` must come from the library. Nothing may use what this releases afterwards.
+#[doc(alias = "cuDevicePrimaryCtxRelease_v2")]
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxRelease(dev: CUdevice) -> Result<(), Error> {
     call!(cuDevicePrimaryCtxRelease(dev))
@@ -18,7 +22,11 @@ pub unsafe fn cuDevicePrimaryCtxRelease(dev: CUdevice) -> Result<(), Error> {
 
 /// Wipes a device's primary context, with all its memory and state, for every user in the process.
 ///
-/// Checked [`raw::cuDevicePrimaryCtxReset`].
+/// Checked [`raw::cuDevicePrimaryCtxReset`]. Added in CUDA 7.0. Calls the symbol `cuDevicePrimaryCtxReset_v2`, added in CUDA 11.0.
+///
+/// # Safety
+/// `dev` must come from the library. Nothing may use what this releases afterwards.
+#[doc(alias = "cuDevicePrimaryCtxReset_v2")]
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxReset(dev: CUdevice) -> Result<(), Error> {
     call!(cuDevicePrimaryCtxReset(dev))
@@ -26,7 +34,10 @@ pub unsafe fn cuDevicePrimaryCtxReset(dev: CUdevice) -> Result<(), Error> {
 
 /// Takes a reference to the context that a device shares with the runtime, without making it current.
 ///
-/// Checked [`raw::cuDevicePrimaryCtxRetain`]. Returns `pctx`.
+/// Checked [`raw::cuDevicePrimaryCtxRetain`]. Returns `pctx`. Added in CUDA 7.0.
+///
+/// # Safety
+/// `dev` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxRetain(dev: CUdevice) -> Result<CUcontext, Error> {
     call!(cuDevicePrimaryCtxRetain(&mut pctx, dev) => pctx)
@@ -34,7 +45,11 @@ pub unsafe fn cuDevicePrimaryCtxRetain(dev: CUdevice) -> Result<CUcontext, Error
 
 /// Replaces the flags of a device's primary context, such as how host threads wait for the GPU.
 ///
-/// Checked [`raw::cuDevicePrimaryCtxSetFlags`].
+/// Checked [`raw::cuDevicePrimaryCtxSetFlags`]. Added in CUDA 7.0. Calls the symbol `cuDevicePrimaryCtxSetFlags_v2`, added in CUDA 11.0.
+///
+/// # Safety
+/// `dev` must come from the library. Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuDevicePrimaryCtxSetFlags_v2")]
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxSetFlags(dev: CUdevice, flags: CUctx_flags) -> Result<(), Error> {
     call!(cuDevicePrimaryCtxSetFlags(dev, flags.0))

@@ -2,7 +2,10 @@
 
 /// Builds the descriptor for TMA loads that unfold a tensor for convolution, from compute capability 9.0.
 ///
-/// Checked [`raw::cuTensorMapEncodeIm2col`]. Returns `tensorMap`.
+/// Checked [`raw::cuTensorMapEncodeIm2col`]. Returns `tensorMap`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `globalStrides`, `pixelBoxLowerCorner` and `pixelBoxUpperCorner` must be valid for reads; `globalAddress` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuTensorMapEncodeIm2col(
     tensorDataType: CUtensorMapDataType, globalAddress: *mut c_void, globalDim: &[cuuint64_t],
@@ -22,7 +25,10 @@ pub unsafe fn cuTensorMapEncodeIm2col(
 
 /// Builds the descriptor for im2col TMA loads along the width only, from compute capability 10.0.
 ///
-/// Checked [`raw::cuTensorMapEncodeIm2colWide`]. Returns `tensorMap`.
+/// Checked [`raw::cuTensorMapEncodeIm2colWide`]. Returns `tensorMap`. Added in CUDA 12.8.
+///
+/// # Safety
+/// While in use, `globalStrides` must be valid for reads; `globalAddress` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuTensorMapEncodeIm2colWide(
     tensorDataType: CUtensorMapDataType, globalAddress: *mut c_void, globalDim: &[cuuint64_t],
@@ -43,7 +49,10 @@ pub unsafe fn cuTensorMapEncodeIm2colWide(
 
 /// Builds the descriptor for TMA copies of a tensor's rectangular tiles, from compute capability 9.0.
 ///
-/// Checked [`raw::cuTensorMapEncodeTiled`]. Returns `tensorMap`.
+/// Checked [`raw::cuTensorMapEncodeTiled`]. Returns `tensorMap`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `globalStrides` must be valid for reads; `globalAddress` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuTensorMapEncodeTiled(
     tensorDataType: CUtensorMapDataType, globalAddress: *mut c_void, globalDim: &[cuuint64_t],
@@ -61,7 +70,10 @@ pub unsafe fn cuTensorMapEncodeTiled(
 
 /// Points a tensor map at other device memory, and keeps the rest of its layout.
 ///
-/// Checked [`raw::cuTensorMapReplaceAddress`].
+/// Checked [`raw::cuTensorMapReplaceAddress`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `globalAddress` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuTensorMapReplaceAddress(
     tensorMap: &mut CUtensorMap, globalAddress: *mut c_void,

@@ -2,7 +2,10 @@
 
 /// Hints how a range of managed memory will be used, to guide where its pages live.
 ///
-/// Checked [`raw::cuMemAdvise`].
+/// Checked [`raw::cuMemAdvise`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// `device` must come from the library. While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemAdvise(
     devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice,
@@ -12,7 +15,10 @@ pub unsafe fn cuMemAdvise(
 
 /// Hints how managed memory will be used, naming a location that may be a host NUMA node.
 ///
-/// Checked [`raw::cuMemAdvise_v2`].
+/// Checked [`raw::cuMemAdvise_v2`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemAdvise_v2(
     devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
@@ -22,7 +28,10 @@ pub unsafe fn cuMemAdvise_v2(
 
 /// Migrates managed memory to a device or the host ahead of its use, in stream order.
 ///
-/// Checked [`raw::cuMemPrefetchAsync`].
+/// Checked [`raw::cuMemPrefetchAsync`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// `hStream` must be live. `dstDevice` must come from the library. While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
     devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream,
@@ -32,7 +41,10 @@ pub unsafe fn cuMemPrefetchAsync(
 
 /// Migrates managed memory in stream order to a location that may be a host NUMA node.
 ///
-/// Checked [`raw::cuMemPrefetchAsync_v2`].
+/// Checked [`raw::cuMemPrefetchAsync_v2`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemPrefetchAsync_v2(
     devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
@@ -42,7 +54,10 @@ pub unsafe fn cuMemPrefetchAsync_v2(
 
 /// Gives one fact about a managed range, such as its preferred location or last prefetch target.
 ///
-/// Checked [`raw::cuMemRangeGetAttribute`].
+/// Checked [`raw::cuMemRangeGetAttribute`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemRangeGetAttribute(
     data: &mut [u8], attribute: CUmem_range_attribute, devPtr: CUdeviceptr, count: usize,
@@ -55,7 +70,10 @@ pub unsafe fn cuMemRangeGetAttribute(
 
 /// Gives several facts about a managed range in a single call.
 ///
-/// Checked [`raw::cuMemRangeGetAttributes`].
+/// Checked [`raw::cuMemRangeGetAttributes`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough. Each pointer or handle read from `data` must be valid.
 #[inline]
 pub unsafe fn cuMemRangeGetAttributes(
     data: &[*mut c_void], dataSizes: &[usize], attributes: &[CUmem_range_attribute],
@@ -70,7 +88,10 @@ pub unsafe fn cuMemRangeGetAttributes(
 
 /// Gives one fact about the memory at an address, such as its kind, device or owning context.
 ///
-/// Checked [`raw::cuPointerGetAttribute`].
+/// Checked [`raw::cuPointerGetAttribute`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough; `data` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuPointerGetAttribute(
     data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
@@ -80,7 +101,10 @@ pub unsafe fn cuPointerGetAttribute(
 
 /// Gives several facts about the memory at an address, with defaults if CUDA does not know it.
 ///
-/// Checked [`raw::cuPointerGetAttributes`].
+/// Checked [`raw::cuPointerGetAttributes`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough. Each pointer or handle read from `data` must be valid.
 #[inline]
 pub unsafe fn cuPointerGetAttributes(
     attributes: &[CUpointer_attribute], data: &[*mut c_void], ptr: CUdeviceptr,
@@ -93,7 +117,10 @@ pub unsafe fn cuPointerGetAttributes(
 
 /// Chooses whether synchronous memory operations on an allocation always really synchronise.
 ///
-/// Checked [`raw::cuPointerSetAttribute`].
+/// Checked [`raw::cuPointerSetAttribute`]. Added in CUDA 6.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough; `value` must be valid for reads.
 #[inline]
 pub unsafe fn cuPointerSetAttribute(
     value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,

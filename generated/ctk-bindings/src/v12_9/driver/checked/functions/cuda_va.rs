@@ -2,7 +2,10 @@
 
 /// Gives up a whole range of virtual addresses from cuMemAddressReserve.
 ///
-/// Checked [`raw::cuMemAddressFree`].
+/// Checked [`raw::cuMemAddressFree`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> Result<(), Error> {
     call!(cuMemAddressFree(ptr, size))
@@ -10,7 +13,10 @@ pub unsafe fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> Result<(), Erro
 
 /// Sets aside a range of virtual addresses with no memory behind it, for cuMemMap to fill.
 ///
-/// Checked [`raw::cuMemAddressReserve`]. Returns `ptr`.
+/// Checked [`raw::cuMemAddressReserve`]. Returns `ptr`. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, the memory at `addr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemAddressReserve(
     size: usize, alignment: usize, addr: CUdeviceptr, flags: c_ulonglong,
@@ -20,7 +26,10 @@ pub unsafe fn cuMemAddressReserve(
 
 /// Allocates physical memory that has no address until cuMemMap gives it one.
 ///
-/// Checked [`raw::cuMemCreate`]. Returns `handle`.
+/// Checked [`raw::cuMemCreate`]. Returns `handle`. Added in CUDA 10.2.
+///
+/// # Safety
+/// Each pointer or handle read from `prop` must be valid.
 #[inline]
 pub unsafe fn cuMemCreate(
     size: usize, prop: &CUmemAllocationProp, flags: c_ulonglong,
@@ -30,7 +39,10 @@ pub unsafe fn cuMemCreate(
 
 /// Gives a handle, such as a file descriptor, that shares a physical allocation with other processes.
 ///
-/// Checked [`raw::cuMemExportToShareableHandle`].
+/// Checked [`raw::cuMemExportToShareableHandle`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `handle` must come from the library. While in use, `shareableHandle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemExportToShareableHandle(
     shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle,
@@ -41,7 +53,10 @@ pub unsafe fn cuMemExportToShareableHandle(
 
 /// Tells whether a device or the host may read or write a mapped virtual address.
 ///
-/// Checked [`raw::cuMemGetAccess`]. Returns `flags`.
+/// Checked [`raw::cuMemGetAccess`]. Returns `flags`. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemGetAccess(
     location: &CUmemLocation, ptr: CUdeviceptr,
@@ -51,7 +66,10 @@ pub unsafe fn cuMemGetAccess(
 
 /// Gives the required or advised unit for the size and alignment of physical allocations.
 ///
-/// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`.
+/// Checked [`raw::cuMemGetAllocationGranularity`]. Returns `granularity`. Added in CUDA 10.2.
+///
+/// # Safety
+/// Each pointer or handle read from `prop` must be valid.
 #[inline]
 pub unsafe fn cuMemGetAllocationGranularity(
     prop: &CUmemAllocationProp, option: CUmemAllocationGranularity_flags,
@@ -61,7 +79,10 @@ pub unsafe fn cuMemGetAllocationGranularity(
 
 /// Gives the location, type and sharing options that a physical allocation was made with.
 ///
-/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`.
+/// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`. Added in CUDA 10.2.
+///
+/// # Safety
+/// `handle` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,
@@ -71,7 +92,10 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
 
 /// Opens a physical allocation that another process exported, ready for cuMemMap.
 ///
-/// Checked [`raw::cuMemImportFromShareableHandle`]. Returns `handle`.
+/// Checked [`raw::cuMemImportFromShareableHandle`]. Returns `handle`. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, `osHandle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemImportFromShareableHandle(
     osHandle: *mut c_void, shHandleType: CUmemAllocationHandleType,
@@ -81,7 +105,10 @@ pub unsafe fn cuMemImportFromShareableHandle(
 
 /// Puts a physical allocation behind reserved addresses, unusable until cuMemSetAccess grants access.
 ///
-/// Checked [`raw::cuMemMap`].
+/// Checked [`raw::cuMemMap`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `handle` must come from the library. While in use, the memory at `ptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemMap(
     ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle,
@@ -92,7 +119,10 @@ pub unsafe fn cuMemMap(
 
 /// Attaches physical memory to parts of sparse arrays, or detaches it, in stream order.
 ///
-/// Checked [`raw::cuMemMapArrayAsync`].
+/// Checked [`raw::cuMemMapArrayAsync`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `mapInfoList` must be valid.
 #[inline]
 pub unsafe fn cuMemMapArrayAsync(
     mapInfoList: &[CUarrayMapInfo], hStream: CUstream,
@@ -103,7 +133,10 @@ pub unsafe fn cuMemMapArrayAsync(
 
 /// Drops a handle to a physical allocation, which is freed once no handle or mapping remains.
 ///
-/// Checked [`raw::cuMemRelease`].
+/// Checked [`raw::cuMemRelease`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `handle` must come from the library. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> Result<(), Error> {
     call!(cuMemRelease(handle))
@@ -111,7 +144,10 @@ pub unsafe fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> Result<(), E
 
 /// Takes a new reference to the physical allocation behind an address, for cuMemRelease to drop.
 ///
-/// Checked [`raw::cuMemRetainAllocationHandle`]. Returns `handle`.
+/// Checked [`raw::cuMemRetainAllocationHandle`]. Returns `handle`. Added in CUDA 11.0.
+///
+/// # Safety
+/// While in use, `addr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemRetainAllocationHandle(
     addr: *mut c_void,
@@ -121,7 +157,10 @@ pub unsafe fn cuMemRetainAllocationHandle(
 
 /// Chooses which devices or host locations may read or write a range mapped with cuMemMap.
 ///
-/// Checked [`raw::cuMemSetAccess`].
+/// Checked [`raw::cuMemSetAccess`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemSetAccess(
     ptr: CUdeviceptr, size: usize, desc: &[CUmemAccessDesc],
@@ -132,7 +171,10 @@ pub unsafe fn cuMemSetAccess(
 
 /// Undoes a whole mapping made by cuMemMap, and leaves its addresses reserved.
 ///
-/// Checked [`raw::cuMemUnmap`].
+/// Checked [`raw::cuMemUnmap`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemUnmap(ptr: CUdeviceptr, size: usize) -> Result<(), Error> {
     call!(cuMemUnmap(ptr, size))

@@ -2,7 +2,10 @@
 
 /// Makes a VDPAU output surface into a graphics resource that CUDA can map.
 ///
-/// Checked [`raw::cuGraphicsVDPAURegisterOutputSurface`]. Returns `pCudaResource`.
+/// Checked [`raw::cuGraphicsVDPAURegisterOutputSurface`]. Returns `pCudaResource`. Added in CUDA 3.1.
+///
+/// # Safety
+/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
@@ -16,7 +19,10 @@ pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
 
 /// Makes a VDPAU video surface into a graphics resource that CUDA can map.
 ///
-/// Checked [`raw::cuGraphicsVDPAURegisterVideoSurface`]. Returns `pCudaResource`.
+/// Checked [`raw::cuGraphicsVDPAURegisterVideoSurface`]. Returns `pCudaResource`. Added in CUDA 3.1.
+///
+/// # Safety
+/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
@@ -30,8 +36,12 @@ pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(
 
 /// Makes a new current context that can share surfaces with a VDPAU device.
 ///
-/// Checked [`raw::cuVDPAUCtxCreate`]. Returns `pCtx`.
+/// Checked [`raw::cuVDPAUCtxCreate`]. Returns `pCtx`. Added in CUDA 3.1. Calls the symbol `cuVDPAUCtxCreate_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `device` must come from the library. `vdpGetProcAddress` must be sound to call later, on any thread.
 #[cfg(not(windows))]
+#[doc(alias = "cuVDPAUCtxCreate_v2")]
 #[inline]
 pub unsafe fn cuVDPAUCtxCreate(
     flags: CUctx_flags, device: CUdevice, vdpDevice: VdpDevice,
@@ -42,7 +52,10 @@ pub unsafe fn cuVDPAUCtxCreate(
 
 /// Tells which CUDA device is behind a VDPAU device.
 ///
-/// Checked [`raw::cuVDPAUGetDevice`]. Returns `pDevice`.
+/// Checked [`raw::cuVDPAUGetDevice`]. Returns `pDevice`. Added in CUDA 3.1.
+///
+/// # Safety
+/// `vdpGetProcAddress` must be sound to call later, on any thread.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuVDPAUGetDevice(

@@ -2,7 +2,10 @@
 
 /// Gives a mask of the optional features that a GPU has, such as extended GPU memory.
 ///
-/// Checked [`raw::nvmlDeviceGetCapabilities`]. Returns `caps`.
+/// Checked [`raw::nvmlDeviceGetCapabilities`]. Returns `caps`. Added in CUDA 12.5.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCapabilities(
     device: nvmlDevice_t,

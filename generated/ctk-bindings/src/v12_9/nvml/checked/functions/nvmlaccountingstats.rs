@@ -2,7 +2,10 @@
 
 /// Discards the accounting records of processes that have exited; needs root.
 ///
-/// Checked [`raw::nvmlDeviceClearAccountingPids`].
+/// Checked [`raw::nvmlDeviceClearAccountingPids`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceClearAccountingPids(device))
@@ -10,7 +13,10 @@ pub unsafe fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> Result<(), 
 
 /// Gives how many processes' accounting records are kept before the oldest are overwritten.
 ///
-/// Checked [`raw::nvmlDeviceGetAccountingBufferSize`]. Returns `bufferSize`.
+/// Checked [`raw::nvmlDeviceGetAccountingBufferSize`]. Returns `bufferSize`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingBufferSize(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetAccountingBufferSize(device, &mut bufferSize) => bufferSize)
@@ -18,7 +24,10 @@ pub unsafe fn nvmlDeviceGetAccountingBufferSize(device: nvmlDevice_t) -> Result<
 
 /// Tells whether a GPU keeps usage records for each process.
 ///
-/// Checked [`raw::nvmlDeviceGetAccountingMode`]. Returns `mode`.
+/// Checked [`raw::nvmlDeviceGetAccountingMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingMode(
     device: nvmlDevice_t,
@@ -28,7 +37,10 @@ pub unsafe fn nvmlDeviceGetAccountingMode(
 
 /// Lists the processes, running or exited, for which a GPU holds accounting records.
 ///
-/// Checked [`raw::nvmlDeviceGetAccountingPids`]. Returns `pids`.
+/// Checked [`raw::nvmlDeviceGetAccountingPids`]. Returns `pids`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingPids(device: nvmlDevice_t) -> Result<Vec<c_uint>, Error> {
     gather!(
@@ -40,7 +52,10 @@ pub unsafe fn nvmlDeviceGetAccountingPids(device: nvmlDevice_t) -> Result<Vec<c_
 
 /// Gives a process's GPU utilisation, peak memory and run time over its whole life.
 ///
-/// Checked [`raw::nvmlDeviceGetAccountingStats`]. Returns `stats`.
+/// Checked [`raw::nvmlDeviceGetAccountingStats`]. Returns `stats`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAccountingStats(
     device: nvmlDevice_t, pid: c_uint,
@@ -50,7 +65,10 @@ pub unsafe fn nvmlDeviceGetAccountingStats(
 
 /// Starts keeping usage records for each process on a GPU, or stops and discards them; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetAccountingMode`].
+/// Checked [`raw::nvmlDeviceSetAccountingMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetAccountingMode(
     device: nvmlDevice_t, mode: nvmlEnableState_t,
@@ -60,7 +78,10 @@ pub unsafe fn nvmlDeviceSetAccountingMode(
 
 /// Caps a GPU's power until the driver unloads, superseding nvmlDeviceSetPowerManagementLimit; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetPowerManagementLimit_v2`].
+/// Checked [`raw::nvmlDeviceSetPowerManagementLimit_v2`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetPowerManagementLimit_v2(
     device: nvmlDevice_t, powerValue: &mut nvmlPowerValue_v2_t,

@@ -2,7 +2,10 @@
 
 /// Zeroes a GPU's volatile or lifetime memory error counters; needs root.
 ///
-/// Checked [`raw::nvmlDeviceClearEccErrorCounts`].
+/// Checked [`raw::nvmlDeviceClearEccErrorCounts`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceClearEccErrorCounts(
     device: nvmlDevice_t, counterType: nvmlEccCounterType_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDeviceClearEccErrorCounts(
 
 /// Restores the default application clocks; deprecated in favour of the calls that reset locked clocks.
 ///
-/// Checked [`raw::nvmlDeviceResetApplicationsClocks`].
+/// Checked [`raw::nvmlDeviceResetApplicationsClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetApplicationsClocks(device))
@@ -20,7 +26,10 @@ pub unsafe fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> Result<
 
 /// Lifts the limits that nvmlDeviceSetGpuLockedClocks put on a GPU's core clock.
 ///
-/// Checked [`raw::nvmlDeviceResetGpuLockedClocks`].
+/// Checked [`raw::nvmlDeviceResetGpuLockedClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetGpuLockedClocks(device))
@@ -28,7 +37,10 @@ pub unsafe fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> Result<(),
 
 /// Lifts the limits that nvmlDeviceSetMemoryLockedClocks put on a GPU's memory clock.
 ///
-/// Checked [`raw::nvmlDeviceResetMemoryLockedClocks`].
+/// Checked [`raw::nvmlDeviceResetMemoryLockedClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceResetMemoryLockedClocks(device))
@@ -36,7 +48,10 @@ pub unsafe fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> Result<
 
 /// Opens a group of NVML calls to all users, or reserves it for root, until the driver unloads; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetAPIRestriction`].
+/// Checked [`raw::nvmlDeviceSetAPIRestriction`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetAPIRestriction(
     device: nvmlDevice_t, apiType: nvmlRestrictedAPI_t, isRestricted: nvmlEnableState_t,
@@ -46,7 +61,10 @@ pub unsafe fn nvmlDeviceSetAPIRestriction(
 
 /// Sets the frequencies at which applications run; deprecated in favour of the calls that lock clocks.
 ///
-/// Checked [`raw::nvmlDeviceSetApplicationsClocks`].
+/// Checked [`raw::nvmlDeviceSetApplicationsClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetApplicationsClocks(
     device: nvmlDevice_t, memClockMHz: c_uint, graphicsClockMHz: c_uint,
@@ -56,7 +74,10 @@ pub unsafe fn nvmlDeviceSetApplicationsClocks(
 
 /// Turns Auto Boost on or off for a GPU, which must be in persistence mode.
 ///
-/// Checked [`raw::nvmlDeviceSetAutoBoostedClocksEnabled`].
+/// Checked [`raw::nvmlDeviceSetAutoBoostedClocksEnabled`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
     device: nvmlDevice_t, enabled: nvmlEnableState_t,
@@ -66,7 +87,10 @@ pub unsafe fn nvmlDeviceSetAutoBoostedClocksEnabled(
 
 /// Makes compute on a GPU shared, exclusive to one process or prohibited; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetComputeMode`].
+/// Checked [`raw::nvmlDeviceSetComputeMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetComputeMode(
     device: nvmlDevice_t, mode: nvmlComputeMode_t,
@@ -76,7 +100,10 @@ pub unsafe fn nvmlDeviceSetComputeMode(
 
 /// Chooses the Auto Boost setting that a GPU reverts to once no compute process runs; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetDefaultAutoBoostedClocksEnabled`].
+/// Checked [`raw::nvmlDeviceSetDefaultAutoBoostedClocksEnabled`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
     device: nvmlDevice_t, enabled: nvmlEnableState_t, flags: c_uint,
@@ -86,7 +113,10 @@ pub unsafe fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
 
 /// Puts one of a GPU's fans back under its default, automatic control.
 ///
-/// Checked [`raw::nvmlDeviceSetDefaultFanSpeed_v2`].
+/// Checked [`raw::nvmlDeviceSetDefaultFanSpeed_v2`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
     device: nvmlDevice_t, fan: c_uint,
@@ -96,7 +126,10 @@ pub unsafe fn nvmlDeviceSetDefaultFanSpeed_v2(
 
 /// Chooses the Windows driver model, such as WDDM or TCC, for a GPU; needs administrator rights.
 ///
-/// Checked [`raw::nvmlDeviceSetDriverModel`].
+/// Checked [`raw::nvmlDeviceSetDriverModel`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetDriverModel(
     device: nvmlDevice_t, driverModel: nvmlDriverModel_t, flags: c_uint,
@@ -106,7 +139,10 @@ pub unsafe fn nvmlDeviceSetDriverModel(
 
 /// Turns a GPU's ECC on or off from the next reboot; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetEccMode`].
+/// Checked [`raw::nvmlDeviceSetEccMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetEccMode(
     device: nvmlDevice_t, ecc: nvmlEnableState_t,
@@ -116,7 +152,10 @@ pub unsafe fn nvmlDeviceSetEccMode(
 
 /// Puts one of a GPU's fans under automatic or manual control; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetFanControlPolicy`].
+/// Checked [`raw::nvmlDeviceSetFanControlPolicy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanControlPolicy(
     device: nvmlDevice_t, fan: c_uint, policy: nvmlFanControlPolicy_t,
@@ -126,7 +165,10 @@ pub unsafe fn nvmlDeviceSetFanControlPolicy(
 
 /// Fixes a fan's speed and ends its automatic control, so that too low a speed can overheat the GPU.
 ///
-/// Checked [`raw::nvmlDeviceSetFanSpeed_v2`].
+/// Checked [`raw::nvmlDeviceSetFanSpeed_v2`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetFanSpeed_v2(
     device: nvmlDevice_t, fan: c_uint, speed: c_uint,
@@ -136,7 +178,10 @@ pub unsafe fn nvmlDeviceSetFanSpeed_v2(
 
 /// Sets the graphics clock's voltage-frequency offset; deprecated in favour of nvmlDeviceSetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceSetGpcClkVfOffset`].
+/// Checked [`raw::nvmlDeviceSetGpcClkVfOffset`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
     device: nvmlDevice_t, offset: c_int,
@@ -146,7 +191,10 @@ pub unsafe fn nvmlDeviceSetGpcClkVfOffset(
 
 /// Holds a GPU's core clock within a range, as for steady performance; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetGpuLockedClocks`].
+/// Checked [`raw::nvmlDeviceSetGpuLockedClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuLockedClocks(
     device: nvmlDevice_t, minGpuClockMHz: c_uint, maxGpuClockMHz: c_uint,
@@ -156,7 +204,10 @@ pub unsafe fn nvmlDeviceSetGpuLockedClocks(
 
 /// Chooses a GPU's operation mode, such as compute only, from the next reboot; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetGpuOperationMode`].
+/// Checked [`raw::nvmlDeviceSetGpuOperationMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetGpuOperationMode(
     device: nvmlDevice_t, mode: nvmlGpuOperationMode_t,
@@ -166,7 +217,10 @@ pub unsafe fn nvmlDeviceSetGpuOperationMode(
 
 /// Shifts the memory clock's voltage-frequency curve, as root; deprecated, so use nvmlDeviceSetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceSetMemClkVfOffset`].
+/// Checked [`raw::nvmlDeviceSetMemClkVfOffset`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetMemClkVfOffset(
     device: nvmlDevice_t, offset: c_int,
@@ -176,7 +230,10 @@ pub unsafe fn nvmlDeviceSetMemClkVfOffset(
 
 /// Holds a GPU's memory clock within a range until the lock is lifted or the driver reloads; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetMemoryLockedClocks`].
+/// Checked [`raw::nvmlDeviceSetMemoryLockedClocks`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
     device: nvmlDevice_t, minMemClockMHz: c_uint, maxMemClockMHz: c_uint,
@@ -186,7 +243,10 @@ pub unsafe fn nvmlDeviceSetMemoryLockedClocks(
 
 /// Chooses, until a reboot, whether the Linux driver keeps an unused GPU initialised; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetPersistenceMode`].
+/// Checked [`raw::nvmlDeviceSetPersistenceMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetPersistenceMode(
     device: nvmlDevice_t, mode: nvmlEnableState_t,
@@ -196,7 +256,10 @@ pub unsafe fn nvmlDeviceSetPersistenceMode(
 
 /// Caps a GPU's power, in milliwatts, until the driver unloads; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetPowerManagementLimit`].
+/// Checked [`raw::nvmlDeviceSetPowerManagementLimit`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetPowerManagementLimit(
     device: nvmlDevice_t, limit: c_uint,
@@ -206,7 +269,10 @@ pub unsafe fn nvmlDeviceSetPowerManagementLimit(
 
 /// Changes one of a GPU's temperature limits, in degrees Celsius.
 ///
-/// Checked [`raw::nvmlDeviceSetTemperatureThreshold`].
+/// Checked [`raw::nvmlDeviceSetTemperatureThreshold`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetTemperatureThreshold(
     device: nvmlDevice_t, thresholdType: nvmlTemperatureThresholds_t, temp: &mut c_int,

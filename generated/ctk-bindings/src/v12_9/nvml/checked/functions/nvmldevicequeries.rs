@@ -2,7 +2,10 @@
 
 /// Tells whether a group of NVML calls is reserved for root on a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetAPIRestriction`]. Returns `isRestricted`.
+/// Checked [`raw::nvmlDeviceGetAPIRestriction`]. Returns `isRestricted`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAPIRestriction(
     device: nvmlDevice_t, apiType: nvmlRestrictedAPI_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDeviceGetAPIRestriction(
 
 /// Tells whether adaptive clocking is on for a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetAdaptiveClockInfoStatus`]. Returns `adaptiveClockStatus`.
+/// Checked [`raw::nvmlDeviceGetAdaptiveClockInfoStatus`]. Returns `adaptiveClockStatus`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAdaptiveClockInfoStatus(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(
@@ -23,7 +29,10 @@ pub unsafe fn nvmlDeviceGetAdaptiveClockInfoStatus(device: nvmlDevice_t) -> Resu
 
 /// Gives the frequency at which a clock is set to run applications; deprecated, and due to go in CUDA 14.0.
 ///
-/// Checked [`raw::nvmlDeviceGetApplicationsClock`]. Returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetApplicationsClock`]. Returns `clockMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
@@ -33,7 +42,10 @@ pub unsafe fn nvmlDeviceGetApplicationsClock(
 
 /// Gives a GPU's hardware generation, such as Ampere or Hopper.
 ///
-/// Checked [`raw::nvmlDeviceGetArchitecture`]. Returns `arch`.
+/// Checked [`raw::nvmlDeviceGetArchitecture`]. Returns `arch`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetArchitecture(
     device: nvmlDevice_t,
@@ -43,7 +55,10 @@ pub unsafe fn nvmlDeviceGetArchitecture(
 
 /// Gives the resources of a MIG device, such as how many engines of each kind it has.
 ///
-/// Checked [`raw::nvmlDeviceGetAttributes`]. Returns `attributes`.
+/// Checked [`raw::nvmlDeviceGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetAttributes_v2`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAttributes(
     device: nvmlDevice_t,
@@ -53,7 +68,10 @@ pub unsafe fn nvmlDeviceGetAttributes(
 
 /// Gives the resources of a MIG device, such as how many engines of each kind it has.
 ///
-/// Checked [`raw::nvmlDeviceGetAttributes_v2`]. Returns `attributes`.
+/// Checked [`raw::nvmlDeviceGetAttributes_v2`]. Returns `attributes`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAttributes_v2(
     device: nvmlDevice_t,
@@ -63,7 +81,10 @@ pub unsafe fn nvmlDeviceGetAttributes_v2(
 
 /// Tells whether Auto Boost may raise a GPU's clocks, both now and by default.
 ///
-/// Checked [`raw::nvmlDeviceGetAutoBoostedClocksEnabled`]. Returns `(isEnabled, defaultIsEnabled)`.
+/// Checked [`raw::nvmlDeviceGetAutoBoostedClocksEnabled`]. Returns `(isEnabled, defaultIsEnabled)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAutoBoostedClocksEnabled(
     device: nvmlDevice_t,
@@ -76,7 +97,10 @@ pub unsafe fn nvmlDeviceGetAutoBoostedClocksEnabled(
 
 /// Gives the size and use of BAR1, the window through which the CPU and PCIe peers reach GPU memory.
 ///
-/// Checked [`raw::nvmlDeviceGetBAR1MemoryInfo`]. Returns `bar1Memory`.
+/// Checked [`raw::nvmlDeviceGetBAR1MemoryInfo`]. Returns `bar1Memory`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBAR1MemoryInfo(device: nvmlDevice_t) -> Result<nvmlBAR1Memory_t, Error> {
     call!(nvmlDeviceGetBAR1MemoryInfo(device, &mut bar1Memory) => bar1Memory)
@@ -84,7 +108,10 @@ pub unsafe fn nvmlDeviceGetBAR1MemoryInfo(device: nvmlDevice_t) -> Result<nvmlBA
 
 /// Gives an ID shared by the GPUs behind one PLX switch, which may change at a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetBoardId`]. Returns `boardId`.
+/// Checked [`raw::nvmlDeviceGetBoardId`]. Returns `boardId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBoardId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetBoardId(device, &mut boardId) => boardId)
@@ -92,7 +119,10 @@ pub unsafe fn nvmlDeviceGetBoardId(device: nvmlDevice_t) -> Result<c_uint, Error
 
 /// Gives the part number of a GPU's board, as its InfoROM records it.
 ///
-/// Checked [`raw::nvmlDeviceGetBoardPartNumber`]. Returns `partNumber`.
+/// Checked [`raw::nvmlDeviceGetBoardPartNumber`]. Returns `partNumber`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBoardPartNumber(device: nvmlDevice_t) -> Result<String, Error> {
     let mut partNumber = checked::buffer(80);
@@ -102,7 +132,10 @@ pub unsafe fn nvmlDeviceGetBoardPartNumber(device: nvmlDevice_t) -> Result<Strin
 
 /// Gives a GPU's product line, such as GeForce or Tesla.
 ///
-/// Checked [`raw::nvmlDeviceGetBrand`]. Returns `type_`.
+/// Checked [`raw::nvmlDeviceGetBrand`]. Returns `type_`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBrand(device: nvmlDevice_t) -> Result<nvmlBrandType_t, Error> {
     call!(nvmlDeviceGetBrand(device, &mut type_) => type_)
@@ -110,7 +143,10 @@ pub unsafe fn nvmlDeviceGetBrand(device: nvmlDevice_t) -> Result<nvmlBrandType_t
 
 /// Lists the bridge chips of a multi-GPU board.
 ///
-/// Checked [`raw::nvmlDeviceGetBridgeChipInfo`]. Returns `bridgeHierarchy`.
+/// Checked [`raw::nvmlDeviceGetBridgeChipInfo`]. Returns `bridgeHierarchy`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBridgeChipInfo(
     device: nvmlDevice_t,
@@ -120,7 +156,10 @@ pub unsafe fn nvmlDeviceGetBridgeChipInfo(
 
 /// Gives the kind of bus, such as PCIe, that a GPU is attached by.
 ///
-/// Checked [`raw::nvmlDeviceGetBusType`]. Returns `type_`.
+/// Checked [`raw::nvmlDeviceGetBusType`]. Returns `type_`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetBusType(device: nvmlDevice_t) -> Result<nvmlBusType_t, Error> {
     call!(nvmlDeviceGetBusType(device, &mut type_) => type_)
@@ -128,7 +167,10 @@ pub unsafe fn nvmlDeviceGetBusType(device: nvmlDevice_t) -> Result<nvmlBusType_t
 
 /// Tells whether a GPU's chip-to-chip (C2C) link is enabled.
 ///
-/// Checked [`raw::nvmlDeviceGetC2cModeInfoV`]. Returns `c2cModeInfo`.
+/// Checked [`raw::nvmlDeviceGetC2cModeInfoV`]. Returns `c2cModeInfo`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetC2cModeInfoV(
     device: nvmlDevice_t,
@@ -138,7 +180,10 @@ pub unsafe fn nvmlDeviceGetC2cModeInfoV(
 
 /// Gives the faults that a GPU's clock monitor has found; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetClkMonStatus`]. Returns `status`.
+/// Checked [`raw::nvmlDeviceGetClkMonStatus`]. Returns `status`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetClkMonStatus(device: nvmlDevice_t) -> Result<nvmlClkMonStatus_t, Error> {
     call!(nvmlDeviceGetClkMonStatus(device, &mut status) => status)
@@ -146,7 +191,10 @@ pub unsafe fn nvmlDeviceGetClkMonStatus(device: nvmlDevice_t) -> Result<nvmlClkM
 
 /// Gives a chosen frequency of a clock domain, such as the current or the target one, in MHz.
 ///
-/// Checked [`raw::nvmlDeviceGetClock`]. Returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetClock`]. Returns `clockMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t, clockId: nvmlClockId_t,
@@ -156,7 +204,10 @@ pub unsafe fn nvmlDeviceGetClock(
 
 /// Gives the frequency, in MHz, at which one of a GPU's clock domains is running now.
 ///
-/// Checked [`raw::nvmlDeviceGetClockInfo`]. Returns `clock`.
+/// Checked [`raw::nvmlDeviceGetClockInfo`]. Returns `clock`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetClockInfo(
     device: nvmlDevice_t, type_: nvmlClockType_t,
@@ -166,7 +217,10 @@ pub unsafe fn nvmlDeviceGetClockInfo(
 
 /// Gives a clock domain's offset in one performance state, and the range that it may take.
 ///
-/// Checked [`raw::nvmlDeviceGetClockOffsets`].
+/// Checked [`raw::nvmlDeviceGetClockOffsets`]. Added in CUDA 12.5.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetClockOffsets(
     device: nvmlDevice_t, info: &mut nvmlClockOffset_t,
@@ -176,7 +230,10 @@ pub unsafe fn nvmlDeviceGetClockOffsets(
 
 /// Tells whether compute on a GPU is shared, exclusive to one process or prohibited.
 ///
-/// Checked [`raw::nvmlDeviceGetComputeMode`]. Returns `mode`.
+/// Checked [`raw::nvmlDeviceGetComputeMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeMode(device: nvmlDevice_t) -> Result<nvmlComputeMode_t, Error> {
     call!(nvmlDeviceGetComputeMode(device, &mut mode) => mode)
@@ -184,7 +241,10 @@ pub unsafe fn nvmlDeviceGetComputeMode(device: nvmlDevice_t) -> Result<nvmlCompu
 
 /// Lists the processes that hold a CUDA or other compute context on a GPU, with their memory use.
 ///
-/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses`]. Returns `infos`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetComputeRunningProcesses_v3`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeRunningProcesses(
     device: nvmlDevice_t,
@@ -198,7 +258,10 @@ pub unsafe fn nvmlDeviceGetComputeRunningProcesses(
 
 /// Lists the processes that hold a CUDA or other compute context on a GPU, with their memory use.
 ///
-/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses_v3`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetComputeRunningProcesses_v3`]. Returns `infos`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeRunningProcesses_v3(
     device: nvmlDevice_t,
@@ -212,7 +275,10 @@ pub unsafe fn nvmlDeviceGetComputeRunningProcesses_v3(
 
 /// Gives the report by which a GPU attests its state for confidential computing.
 ///
-/// Checked [`raw::nvmlDeviceGetConfComputeGpuAttestationReport`].
+/// Checked [`raw::nvmlDeviceGetConfComputeGpuAttestationReport`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeGpuAttestationReport(
     device: nvmlDevice_t, gpuAtstReport: &mut nvmlConfComputeGpuAttestationReport_t,
@@ -222,7 +288,10 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuAttestationReport(
 
 /// Gives the certificates that identify a GPU for confidential computing.
 ///
-/// Checked [`raw::nvmlDeviceGetConfComputeGpuCertificate`]. Returns `gpuCert`.
+/// Checked [`raw::nvmlDeviceGetConfComputeGpuCertificate`]. Returns `gpuCert`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeGpuCertificate(
     device: nvmlDevice_t,
@@ -232,7 +301,10 @@ pub unsafe fn nvmlDeviceGetConfComputeGpuCertificate(
 
 /// Gives how a GPU's memory is split into protected and unprotected for confidential computing.
 ///
-/// Checked [`raw::nvmlDeviceGetConfComputeMemSizeInfo`]. Returns `memInfo`.
+/// Checked [`raw::nvmlDeviceGetConfComputeMemSizeInfo`]. Returns `memInfo`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeMemSizeInfo(
     device: nvmlDevice_t,
@@ -242,7 +314,10 @@ pub unsafe fn nvmlDeviceGetConfComputeMemSizeInfo(
 
 /// Gives how much of the memory that confidential computing protects is used and free.
 ///
-/// Checked [`raw::nvmlDeviceGetConfComputeProtectedMemoryUsage`]. Returns `memory`.
+/// Checked [`raw::nvmlDeviceGetConfComputeProtectedMemoryUsage`]. Returns `memory`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetConfComputeProtectedMemoryUsage(
     device: nvmlDevice_t,
@@ -252,7 +327,10 @@ pub unsafe fn nvmlDeviceGetConfComputeProtectedMemoryUsage(
 
 /// Tells how one of a GPU's coolers is controlled and which parts it cools.
 ///
-/// Checked [`raw::nvmlDeviceGetCoolerInfo`].
+/// Checked [`raw::nvmlDeviceGetCoolerInfo`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCoolerInfo(
     device: nvmlDevice_t, coolerInfo: &mut nvmlCoolerInfo_t,
@@ -262,7 +340,7 @@ pub unsafe fn nvmlDeviceGetCoolerInfo(
 
 /// Counts the machine's GPUs, including any that the caller has no permission to open.
 ///
-/// Checked [`raw::nvmlDeviceGetCount`]. Returns `deviceCount`.
+/// Checked [`raw::nvmlDeviceGetCount`]. Returns `deviceCount`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetCount_v2`.
 #[inline]
 pub fn nvmlDeviceGetCount() -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCount(&mut deviceCount) => deviceCount)
@@ -270,7 +348,7 @@ pub fn nvmlDeviceGetCount() -> Result<c_uint, Error> {
 
 /// Counts the machine's GPUs, including any that the caller has no permission to open.
 ///
-/// Checked [`raw::nvmlDeviceGetCount_v2`]. Returns `deviceCount`.
+/// Checked [`raw::nvmlDeviceGetCount_v2`]. Returns `deviceCount`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlDeviceGetCount_v2() -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCount_v2(&mut deviceCount) => deviceCount)
@@ -278,7 +356,10 @@ pub fn nvmlDeviceGetCount_v2() -> Result<c_uint, Error> {
 
 /// Gives a GPU's compute capability as a major and a minor number.
 ///
-/// Checked [`raw::nvmlDeviceGetCudaComputeCapability`]. Returns `(major, minor)`.
+/// Checked [`raw::nvmlDeviceGetCudaComputeCapability`]. Returns `(major, minor)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCudaComputeCapability(
     device: nvmlDevice_t,
@@ -288,7 +369,10 @@ pub unsafe fn nvmlDeviceGetCudaComputeCapability(
 
 /// Gives the PCIe generation at which a GPU's link is running now.
 ///
-/// Checked [`raw::nvmlDeviceGetCurrPcieLinkGeneration`]. Returns `currLinkGen`.
+/// Checked [`raw::nvmlDeviceGetCurrPcieLinkGeneration`]. Returns `currLinkGen`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCurrPcieLinkGeneration(device, &mut currLinkGen) => currLinkGen)
@@ -296,7 +380,10 @@ pub unsafe fn nvmlDeviceGetCurrPcieLinkGeneration(device: nvmlDevice_t) -> Resul
 
 /// Gives how many PCIe lanes a GPU is using now.
 ///
-/// Checked [`raw::nvmlDeviceGetCurrPcieLinkWidth`]. Returns `currLinkWidth`.
+/// Checked [`raw::nvmlDeviceGetCurrPcieLinkWidth`]. Returns `currLinkWidth`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrPcieLinkWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetCurrPcieLinkWidth(device, &mut currLinkWidth) => currLinkWidth)
@@ -304,7 +391,10 @@ pub unsafe fn nvmlDeviceGetCurrPcieLinkWidth(device: nvmlDevice_t) -> Result<c_u
 
 /// Describes a GPU's present core and memory clocks as text made of token=value pairs.
 ///
-/// Checked [`raw::nvmlDeviceGetCurrentClockFreqs`]. Returns `currentClockFreqs`.
+/// Checked [`raw::nvmlDeviceGetCurrentClockFreqs`]. Returns `currentClockFreqs`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClockFreqs(
     device: nvmlDevice_t,
@@ -317,7 +407,10 @@ pub unsafe fn nvmlDeviceGetCurrentClockFreqs(
 
 /// Gives a mask of what is holding a GPU's clocks down now, such as power, heat or idleness.
 ///
-/// Checked [`raw::nvmlDeviceGetCurrentClocksEventReasons`]. Returns `clocksEventReasons`.
+/// Checked [`raw::nvmlDeviceGetCurrentClocksEventReasons`]. Returns `clocksEventReasons`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksEventReasons(
     device: nvmlDevice_t,
@@ -330,7 +423,10 @@ pub unsafe fn nvmlDeviceGetCurrentClocksEventReasons(
 
 /// Gives what is slowing a GPU's clocks; deprecated, so use nvmlDeviceGetCurrentClocksEventReasons.
 ///
-/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`]. Returns `clocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetCurrentClocksThrottleReasons`]. Returns `clocksThrottleReasons`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
     device: nvmlDevice_t,
@@ -343,7 +439,10 @@ pub unsafe fn nvmlDeviceGetCurrentClocksThrottleReasons(
 
 /// Gives how busy a GPU's video decoder is, and the period over which that was measured.
 ///
-/// Checked [`raw::nvmlDeviceGetDecoderUtilization`]. Returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetDecoderUtilization`]. Returns `(utilization, samplingPeriodUs)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDecoderUtilization(
     device: nvmlDevice_t,
@@ -356,7 +455,10 @@ pub unsafe fn nvmlDeviceGetDecoderUtilization(
 
 /// Gives a clock's default frequency for applications; deprecated, and due to go in CUDA 14.0.
 ///
-/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`]. Returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetDefaultApplicationsClock`]. Returns `clockMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
@@ -366,7 +468,10 @@ pub unsafe fn nvmlDeviceGetDefaultApplicationsClock(
 
 /// Tells whether a GPU has ECC on by default.
 ///
-/// Checked [`raw::nvmlDeviceGetDefaultEccMode`]. Returns `defaultMode`.
+/// Checked [`raw::nvmlDeviceGetDefaultEccMode`]. Returns `defaultMode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDefaultEccMode(
     device: nvmlDevice_t,
@@ -376,7 +481,10 @@ pub unsafe fn nvmlDeviceGetDefaultEccMode(
 
 /// Counts ECC errors in a fixed set of locations; deprecated in favour of nvmlDeviceGetMemoryErrorCounter.
 ///
-/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`]. Returns `eccCounts`.
+/// Checked [`raw::nvmlDeviceGetDetailedEccErrors`]. Returns `eccCounts`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDetailedEccErrors(
     device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
@@ -388,7 +496,10 @@ pub unsafe fn nvmlDeviceGetDetailedEccErrors(
 
 /// Tells whether a GPU is driving a screen, as for an X server, even with no monitor plugged in.
 ///
-/// Checked [`raw::nvmlDeviceGetDisplayActive`]. Returns `isActive`.
+/// Checked [`raw::nvmlDeviceGetDisplayActive`]. Returns `isActive`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDisplayActive(device: nvmlDevice_t) -> Result<nvmlEnableState_t, Error> {
     call!(nvmlDeviceGetDisplayActive(device, &mut isActive) => isActive)
@@ -396,7 +507,10 @@ pub unsafe fn nvmlDeviceGetDisplayActive(device: nvmlDevice_t) -> Result<nvmlEna
 
 /// Tells whether a monitor is plugged into a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetDisplayMode`]. Returns `display`.
+/// Checked [`raw::nvmlDeviceGetDisplayMode`]. Returns `display`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDisplayMode(device: nvmlDevice_t) -> Result<nvmlEnableState_t, Error> {
     call!(nvmlDeviceGetDisplayMode(device, &mut display) => display)
@@ -404,7 +518,10 @@ pub unsafe fn nvmlDeviceGetDisplayMode(device: nvmlDevice_t) -> Result<nvmlEnabl
 
 /// Tells whether a GPU encrypts its DRAM now, and whether it will after a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetDramEncryptionMode`]. Returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDramEncryptionMode`]. Returns `(current, pending)`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDramEncryptionMode(
     device: nvmlDevice_t,
@@ -418,7 +535,10 @@ pub unsafe fn nvmlDeviceGetDramEncryptionMode(
 
 /// Tells whether Windows runs a GPU under WDDM, MCDM or TCC, and which model is pending.
 ///
-/// Checked [`raw::nvmlDeviceGetDriverModel`]. Returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDriverModel`]. Returns `(current, pending)`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetDriverModel_v2`, added in CUDA 12.5, or an equivalent where that is absent.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDriverModel(
     device: nvmlDevice_t,
@@ -428,7 +548,10 @@ pub unsafe fn nvmlDeviceGetDriverModel(
 
 /// Tells whether Windows runs a GPU under WDDM, MCDM or TCC, and which model is pending.
 ///
-/// Checked [`raw::nvmlDeviceGetDriverModel_v2`]. Returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetDriverModel_v2`]. Returns `(current, pending)`. Added in CUDA 12.5.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDriverModel_v2(
     device: nvmlDevice_t,
@@ -438,7 +561,10 @@ pub unsafe fn nvmlDeviceGetDriverModel_v2(
 
 /// Gives how busy each domain of a GPU is, and the loads at which its performance state changes.
 ///
-/// Checked [`raw::nvmlDeviceGetDynamicPstatesInfo`]. Returns `pDynamicPstatesInfo`.
+/// Checked [`raw::nvmlDeviceGetDynamicPstatesInfo`]. Returns `pDynamicPstatesInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDynamicPstatesInfo(
     device: nvmlDevice_t,
@@ -448,7 +574,10 @@ pub unsafe fn nvmlDeviceGetDynamicPstatesInfo(
 
 /// Tells whether a GPU has ECC on now, and whether it will after a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetEccMode`]. Returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetEccMode`]. Returns `(current, pending)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEccMode(
     device: nvmlDevice_t,
@@ -458,7 +587,10 @@ pub unsafe fn nvmlDeviceGetEccMode(
 
 /// Gives a GPU's present video encoding capacity for a codec, in percent of the maximum.
 ///
-/// Checked [`raw::nvmlDeviceGetEncoderCapacity`]. Returns `encoderCapacity`.
+/// Checked [`raw::nvmlDeviceGetEncoderCapacity`]. Returns `encoderCapacity`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderCapacity(
     device: nvmlDevice_t, encoderQueryType: nvmlEncoderType_t,
@@ -471,7 +603,10 @@ pub unsafe fn nvmlDeviceGetEncoderCapacity(
 
 /// Lists the video encoding sessions open on a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetEncoderSessions`]. Returns `sessionInfos`.
+/// Checked [`raw::nvmlDeviceGetEncoderSessions`]. Returns `sessionInfos`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderSessions(
     device: nvmlDevice_t,
@@ -485,7 +620,10 @@ pub unsafe fn nvmlDeviceGetEncoderSessions(
 
 /// Gives the number of video encoding sessions on a GPU, with their mean frame rate and latency.
 ///
-/// Checked [`raw::nvmlDeviceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`.
+/// Checked [`raw::nvmlDeviceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderStats(
     device: nvmlDevice_t,
@@ -498,7 +636,10 @@ pub unsafe fn nvmlDeviceGetEncoderStats(
 
 /// Gives how busy a GPU's video encoder is, and the period over which that was measured.
 ///
-/// Checked [`raw::nvmlDeviceGetEncoderUtilization`]. Returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetEncoderUtilization`]. Returns `(utilization, samplingPeriodUs)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEncoderUtilization(
     device: nvmlDevice_t,
@@ -511,7 +652,10 @@ pub unsafe fn nvmlDeviceGetEncoderUtilization(
 
 /// Gives the power cap in force on a GPU, in milliwatts, out-of-band limits included.
 ///
-/// Checked [`raw::nvmlDeviceGetEnforcedPowerLimit`]. Returns `limit`.
+/// Checked [`raw::nvmlDeviceGetEnforcedPowerLimit`]. Returns `limit`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetEnforcedPowerLimit(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetEnforcedPowerLimit(device, &mut limit) => limit)
@@ -519,7 +663,10 @@ pub unsafe fn nvmlDeviceGetEnforcedPowerLimit(device: nvmlDevice_t) -> Result<c_
 
 /// Lists the NvFBC screen capture sessions open on a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetFBCSessions`]. Returns `sessionInfo`.
+/// Checked [`raw::nvmlDeviceGetFBCSessions`]. Returns `sessionInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFBCSessions(
     device: nvmlDevice_t,
@@ -533,7 +680,10 @@ pub unsafe fn nvmlDeviceGetFBCSessions(
 
 /// Gives overall figures for the NvFBC screen capture sessions on a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetFBCStats`]. Returns `fbcStats`.
+/// Checked [`raw::nvmlDeviceGetFBCStats`]. Returns `fbcStats`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFBCStats(device: nvmlDevice_t) -> Result<nvmlFBCStats_t, Error> {
     call!(nvmlDeviceGetFBCStats(device, &mut fbcStats) => fbcStats)
@@ -541,7 +691,10 @@ pub unsafe fn nvmlDeviceGetFBCStats(device: nvmlDevice_t) -> Result<nvmlFBCStats
 
 /// Tells whether one of a GPU's fans is under automatic or manual control.
 ///
-/// Checked [`raw::nvmlDeviceGetFanControlPolicy_v2`]. Returns `policy`.
+/// Checked [`raw::nvmlDeviceGetFanControlPolicy_v2`]. Returns `policy`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
     device: nvmlDevice_t, fan: c_uint,
@@ -551,7 +704,10 @@ pub unsafe fn nvmlDeviceGetFanControlPolicy_v2(
 
 /// Gives the speed, in percent, that a GPU's fan is meant to turn at, even if it is blocked.
 ///
-/// Checked [`raw::nvmlDeviceGetFanSpeed`]. Returns `speed`.
+/// Checked [`raw::nvmlDeviceGetFanSpeed`]. Returns `speed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetFanSpeed(device, &mut speed) => speed)
@@ -559,7 +715,10 @@ pub unsafe fn nvmlDeviceGetFanSpeed(device: nvmlDevice_t) -> Result<c_uint, Erro
 
 /// Gives the speed, in RPM, that a chosen fan is meant to turn at, even if it is blocked.
 ///
-/// Checked [`raw::nvmlDeviceGetFanSpeedRPM`].
+/// Checked [`raw::nvmlDeviceGetFanSpeedRPM`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanSpeedRPM(
     device: nvmlDevice_t, fanSpeed: &mut nvmlFanSpeedInfo_t,
@@ -569,7 +728,10 @@ pub unsafe fn nvmlDeviceGetFanSpeedRPM(
 
 /// Gives the speed, in percent, that a chosen fan is meant to turn at, even if it is blocked.
 ///
-/// Checked [`raw::nvmlDeviceGetFanSpeed_v2`]. Returns `speed`.
+/// Checked [`raw::nvmlDeviceGetFanSpeed_v2`]. Returns `speed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetFanSpeed_v2(device: nvmlDevice_t, fan: c_uint) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetFanSpeed_v2(device, fan, &mut speed) => speed)
@@ -577,7 +739,10 @@ pub unsafe fn nvmlDeviceGetFanSpeed_v2(device: nvmlDevice_t, fan: c_uint) -> Res
 
 /// Gives the range allowed for the graphics clock's voltage-frequency offset; prefer nvmlDeviceGetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceGetGpcClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`.
+/// Checked [`raw::nvmlDeviceGetGpcClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpcClkMinMaxVfOffset(
     device: nvmlDevice_t,
@@ -590,7 +755,10 @@ pub unsafe fn nvmlDeviceGetGpcClkMinMaxVfOffset(
 
 /// Gives the graphics clock's voltage-frequency offset; prefer nvmlDeviceGetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceGetGpcClkVfOffset`]. Returns `offset`.
+/// Checked [`raw::nvmlDeviceGetGpcClkVfOffset`]. Returns `offset`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpcClkVfOffset(device: nvmlDevice_t) -> Result<c_int, Error> {
     call!(nvmlDeviceGetGpcClkVfOffset(device, &mut offset) => offset)
@@ -598,7 +766,10 @@ pub unsafe fn nvmlDeviceGetGpcClkVfOffset(device: nvmlDevice_t) -> Result<c_int,
 
 /// Gives a GPU's state in its NVLink fabric; deprecated in favour of nvmlDeviceGetGpuFabricInfoV.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`]. Returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfo`]. Returns `gpuFabricInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfo(
     device: nvmlDevice_t,
@@ -608,7 +779,10 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfo(
 
 /// Gives the state of a GPU's registration with its NVLink fabric, in a versioned structure.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuFabricInfoV`]. Returns `gpuFabricInfo`.
+/// Checked [`raw::nvmlDeviceGetGpuFabricInfoV`]. Returns `gpuFabricInfo`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuFabricInfoV(
     device: nvmlDevice_t,
@@ -621,7 +795,10 @@ pub unsafe fn nvmlDeviceGetGpuFabricInfoV(
 
 /// Gives the newest PCIe generation that the GPU itself supports, whatever its slot allows.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuMaxPcieLinkGeneration`]. Returns `maxLinkGenDevice`.
+/// Checked [`raw::nvmlDeviceGetGpuMaxPcieLinkGeneration`]. Returns `maxLinkGenDevice`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuMaxPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetGpuMaxPcieLinkGeneration(device, &mut maxLinkGenDevice) => maxLinkGenDevice)
@@ -629,7 +806,10 @@ pub unsafe fn nvmlDeviceGetGpuMaxPcieLinkGeneration(device: nvmlDevice_t) -> Res
 
 /// Gives a GPU's operation mode, such as compute only, both now and after a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuOperationMode`]. Returns `(current, pending)`.
+/// Checked [`raw::nvmlDeviceGetGpuOperationMode`]. Returns `(current, pending)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuOperationMode(
     device: nvmlDevice_t,
@@ -639,7 +819,10 @@ pub unsafe fn nvmlDeviceGetGpuOperationMode(
 
 /// Lists the processes that hold an OpenGL or other graphics context on a GPU, with their memory use.
 ///
-/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses`]. Returns `infos`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetGraphicsRunningProcesses_v3`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses(
     device: nvmlDevice_t,
@@ -653,7 +836,10 @@ pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses(
 
 /// Lists the processes that hold an OpenGL or other graphics context on a GPU, with their memory use.
 ///
-/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses_v3`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetGraphicsRunningProcesses_v3`]. Returns `infos`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses_v3(
     device: nvmlDevice_t,
@@ -667,7 +853,10 @@ pub unsafe fn nvmlDeviceGetGraphicsRunningProcesses_v3(
 
 /// Tells whether a GPU uses GSP firmware, both now and by default.
 ///
-/// Checked [`raw::nvmlDeviceGetGspFirmwareMode`]. Returns `(isEnabled, defaultMode)`.
+/// Checked [`raw::nvmlDeviceGetGspFirmwareMode`]. Returns `(isEnabled, defaultMode)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGspFirmwareMode(
     device: nvmlDevice_t,
@@ -680,7 +869,10 @@ pub unsafe fn nvmlDeviceGetGspFirmwareMode(
 
 /// Gives the version of a GPU's GSP firmware as text.
 ///
-/// Checked [`raw::nvmlDeviceGetGspFirmwareVersion`]. Returns `version`.
+/// Checked [`raw::nvmlDeviceGetGspFirmwareVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGspFirmwareVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(64);
@@ -690,7 +882,7 @@ pub unsafe fn nvmlDeviceGetGspFirmwareVersion(device: nvmlDevice_t) -> Result<St
 
 /// Opens a GPU by its NVML index, which may differ from CUDA's and may change at a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByIndex`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByIndex`]. Returns `device`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetHandleByIndex_v2`.
 #[inline]
 pub fn nvmlDeviceGetHandleByIndex(index: c_uint) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByIndex(index, &mut device) => device)
@@ -698,7 +890,7 @@ pub fn nvmlDeviceGetHandleByIndex(index: c_uint) -> Result<nvmlDevice_t, Error> 
 
 /// Opens a GPU by its NVML index, which may differ from CUDA's and may change at a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByIndex_v2`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByIndex_v2`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlDeviceGetHandleByIndex_v2(index: c_uint) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByIndex_v2(index, &mut device) => device)
@@ -706,7 +898,7 @@ pub fn nvmlDeviceGetHandleByIndex_v2(index: c_uint) -> Result<nvmlDevice_t, Erro
 
 /// Opens the GPU at a PCI address.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByPciBusId`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByPciBusId`]. Returns `device`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetHandleByPciBusId_v2`.
 #[inline]
 pub fn nvmlDeviceGetHandleByPciBusId(pciBusId: &CStr) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByPciBusId(pciBusId.as_ptr(), &mut device) => device)
@@ -714,7 +906,7 @@ pub fn nvmlDeviceGetHandleByPciBusId(pciBusId: &CStr) -> Result<nvmlDevice_t, Er
 
 /// Opens the GPU at a PCI address.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByPciBusId_v2`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByPciBusId_v2`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlDeviceGetHandleByPciBusId_v2(pciBusId: &CStr) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByPciBusId_v2(pciBusId.as_ptr(), &mut device) => device)
@@ -722,7 +914,7 @@ pub fn nvmlDeviceGetHandleByPciBusId_v2(pciBusId: &CStr) -> Result<nvmlDevice_t,
 
 /// Opens a GPU by its board's serial number; deprecated in favour of nvmlDeviceGetHandleByUUID.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleBySerial`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleBySerial`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlDeviceGetHandleBySerial(serial: &CStr) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) => device)
@@ -730,7 +922,7 @@ pub fn nvmlDeviceGetHandleBySerial(serial: &CStr) -> Result<nvmlDevice_t, Error>
 
 /// Opens a GPU or MIG device by its UUID, given as text.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByUUID`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByUUID`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlDeviceGetHandleByUUID(uuid: &CStr) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByUUID(uuid.as_ptr(), &mut device) => device)
@@ -738,7 +930,10 @@ pub fn nvmlDeviceGetHandleByUUID(uuid: &CStr) -> Result<nvmlDevice_t, Error> {
 
 /// Opens a GPU or MIG device by its UUID, given as text or as bytes.
 ///
-/// Checked [`raw::nvmlDeviceGetHandleByUUIDV`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetHandleByUUIDV`]. Returns `device`. Added in CUDA 12.9.
+///
+/// # Safety
+/// Nothing here checks `uuid`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceGetHandleByUUIDV(uuid: &nvmlUUID_t) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByUUIDV(uuid, &mut device) => device)
@@ -746,7 +941,10 @@ pub unsafe fn nvmlDeviceGetHandleByUUIDV(uuid: &nvmlUUID_t) -> Result<nvmlDevice
 
 /// Gives a device's position in NVML's numbering, which may change at a reboot.
 ///
-/// Checked [`raw::nvmlDeviceGetIndex`]. Returns `index`.
+/// Checked [`raw::nvmlDeviceGetIndex`]. Returns `index`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetIndex(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetIndex(device, &mut index) => index)
@@ -754,7 +952,10 @@ pub unsafe fn nvmlDeviceGetIndex(device: nvmlDevice_t) -> Result<c_uint, Error> 
 
 /// Gives a checksum over a GPU's InfoROM settings, for telling whether two GPUs are set up alike.
 ///
-/// Checked [`raw::nvmlDeviceGetInforomConfigurationChecksum`]. Returns `checksum`.
+/// Checked [`raw::nvmlDeviceGetInforomConfigurationChecksum`]. Returns `checksum`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetInforomConfigurationChecksum(
     device: nvmlDevice_t,
@@ -764,7 +965,10 @@ pub unsafe fn nvmlDeviceGetInforomConfigurationChecksum(
 
 /// Gives the version of the whole InfoROM image that a board was flashed with.
 ///
-/// Checked [`raw::nvmlDeviceGetInforomImageVersion`]. Returns `version`.
+/// Checked [`raw::nvmlDeviceGetInforomImageVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetInforomImageVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(16);
@@ -774,7 +978,10 @@ pub unsafe fn nvmlDeviceGetInforomImageVersion(device: nvmlDevice_t) -> Result<S
 
 /// Gives the format version of one object, such as the ECC data, in a GPU's InfoROM.
 ///
-/// Checked [`raw::nvmlDeviceGetInforomVersion`]. Returns `version`.
+/// Checked [`raw::nvmlDeviceGetInforomVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetInforomVersion(
     device: nvmlDevice_t, object: nvmlInforomObject_t,
@@ -786,7 +993,10 @@ pub unsafe fn nvmlDeviceGetInforomVersion(
 
 /// Gives the number of the interrupt that a GPU uses.
 ///
-/// Checked [`raw::nvmlDeviceGetIrqNum`]. Returns `irqNum`.
+/// Checked [`raw::nvmlDeviceGetIrqNum`]. Returns `irqNum`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetIrqNum(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetIrqNum(device, &mut irqNum) => irqNum)
@@ -794,7 +1004,10 @@ pub unsafe fn nvmlDeviceGetIrqNum(device: nvmlDevice_t) -> Result<c_uint, Error>
 
 /// Gives how busy a GPU's JPEG engine is, and the period over which that was measured.
 ///
-/// Checked [`raw::nvmlDeviceGetJpgUtilization`]. Returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetJpgUtilization`]. Returns `(utilization, samplingPeriodUs)`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetJpgUtilization(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
@@ -805,7 +1018,10 @@ pub unsafe fn nvmlDeviceGetJpgUtilization(device: nvmlDevice_t) -> Result<(c_uin
 
 /// Tells when a GPU last saved its black box data to the InfoROM, and how long that took.
 ///
-/// Checked [`raw::nvmlDeviceGetLastBBXFlushTime`]. Returns `(timestamp, durationUs)`.
+/// Checked [`raw::nvmlDeviceGetLastBBXFlushTime`]. Returns `(timestamp, durationUs)`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetLastBBXFlushTime(
     device: nvmlDevice_t,
@@ -818,7 +1034,10 @@ pub unsafe fn nvmlDeviceGetLastBBXFlushTime(
 
 /// Lists the processes that compute on a GPU through the Multi-Process Service.
 ///
-/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses`]. Returns `infos`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetMPSComputeRunningProcesses_v3`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses(
     device: nvmlDevice_t,
@@ -832,7 +1051,10 @@ pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses(
 
 /// Lists the processes that compute on a GPU through the Multi-Process Service.
 ///
-/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses_v3`]. Returns `infos`.
+/// Checked [`raw::nvmlDeviceGetMPSComputeRunningProcesses_v3`]. Returns `infos`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
     device: nvmlDevice_t,
@@ -846,7 +1068,10 @@ pub unsafe fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
 
 /// Gives how many degrees a GPU can warm up before it starts to slow down.
 ///
-/// Checked [`raw::nvmlDeviceGetMarginTemperature`]. Returns `marginTempInfo`.
+/// Checked [`raw::nvmlDeviceGetMarginTemperature`]. Returns `marginTempInfo`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMarginTemperature(
     device: nvmlDevice_t,
@@ -859,7 +1084,10 @@ pub unsafe fn nvmlDeviceGetMarginTemperature(
 
 /// Gives the top frequency, in MHz, of one of a GPU's clock domains.
 ///
-/// Checked [`raw::nvmlDeviceGetMaxClockInfo`]. Returns `clock`.
+/// Checked [`raw::nvmlDeviceGetMaxClockInfo`]. Returns `clock`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxClockInfo(
     device: nvmlDevice_t, type_: nvmlClockType_t,
@@ -869,7 +1097,10 @@ pub unsafe fn nvmlDeviceGetMaxClockInfo(
 
 /// Gives the boost ceiling, in MHz, that the customer has defined for a clock domain.
 ///
-/// Checked [`raw::nvmlDeviceGetMaxCustomerBoostClock`]. Returns `clockMHz`.
+/// Checked [`raw::nvmlDeviceGetMaxCustomerBoostClock`]. Returns `clockMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxCustomerBoostClock(
     device: nvmlDevice_t, clockType: nvmlClockType_t,
@@ -879,7 +1110,10 @@ pub unsafe fn nvmlDeviceGetMaxCustomerBoostClock(
 
 /// Gives the newest PCIe generation that both a GPU and its slot support.
 ///
-/// Checked [`raw::nvmlDeviceGetMaxPcieLinkGeneration`]. Returns `maxLinkGen`.
+/// Checked [`raw::nvmlDeviceGetMaxPcieLinkGeneration`]. Returns `maxLinkGen`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxPcieLinkGeneration(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxPcieLinkGeneration(device, &mut maxLinkGen) => maxLinkGen)
@@ -887,7 +1121,10 @@ pub unsafe fn nvmlDeviceGetMaxPcieLinkGeneration(device: nvmlDevice_t) -> Result
 
 /// Gives the most PCIe lanes that both a GPU and its slot support.
 ///
-/// Checked [`raw::nvmlDeviceGetMaxPcieLinkWidth`]. Returns `maxLinkWidth`.
+/// Checked [`raw::nvmlDeviceGetMaxPcieLinkWidth`]. Returns `maxLinkWidth`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxPcieLinkWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxPcieLinkWidth(device, &mut maxLinkWidth) => maxLinkWidth)
@@ -895,7 +1132,10 @@ pub unsafe fn nvmlDeviceGetMaxPcieLinkWidth(device: nvmlDevice_t) -> Result<c_ui
 
 /// Gives the range allowed for the memory clock's voltage-frequency offset; prefer nvmlDeviceGetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceGetMemClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`.
+/// Checked [`raw::nvmlDeviceGetMemClkMinMaxVfOffset`]. Returns `(minOffset, maxOffset)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemClkMinMaxVfOffset(
     device: nvmlDevice_t,
@@ -908,7 +1148,10 @@ pub unsafe fn nvmlDeviceGetMemClkMinMaxVfOffset(
 
 /// Gives the memory clock's voltage-frequency offset; prefer nvmlDeviceGetClockOffsets.
 ///
-/// Checked [`raw::nvmlDeviceGetMemClkVfOffset`]. Returns `offset`.
+/// Checked [`raw::nvmlDeviceGetMemClkVfOffset`]. Returns `offset`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemClkVfOffset(device: nvmlDevice_t) -> Result<c_int, Error> {
     call!(nvmlDeviceGetMemClkVfOffset(device, &mut offset) => offset)
@@ -916,7 +1159,10 @@ pub unsafe fn nvmlDeviceGetMemClkVfOffset(device: nvmlDevice_t) -> Result<c_int,
 
 /// Gives the width of the bus between a GPU and its memory.
 ///
-/// Checked [`raw::nvmlDeviceGetMemoryBusWidth`]. Returns `busWidth`.
+/// Checked [`raw::nvmlDeviceGetMemoryBusWidth`]. Returns `busWidth`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryBusWidth(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMemoryBusWidth(device, &mut busWidth) => busWidth)
@@ -924,7 +1170,10 @@ pub unsafe fn nvmlDeviceGetMemoryBusWidth(device: nvmlDevice_t) -> Result<c_uint
 
 /// Counts the memory errors of one kind in one part of a GPU, which must have ECC on.
 ///
-/// Checked [`raw::nvmlDeviceGetMemoryErrorCounter`]. Returns `count`.
+/// Checked [`raw::nvmlDeviceGetMemoryErrorCounter`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryErrorCounter(
     device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
@@ -938,7 +1187,10 @@ pub unsafe fn nvmlDeviceGetMemoryErrorCounter(
 
 /// Gives a device's total, free and used memory in bytes.
 ///
-/// Checked [`raw::nvmlDeviceGetMemoryInfo`]. Returns `memory`.
+/// Checked [`raw::nvmlDeviceGetMemoryInfo`]. Returns `memory`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryInfo(device: nvmlDevice_t) -> Result<nvmlMemory_t, Error> {
     call!(nvmlDeviceGetMemoryInfo(device, &mut memory) => memory)
@@ -946,7 +1198,10 @@ pub unsafe fn nvmlDeviceGetMemoryInfo(device: nvmlDevice_t) -> Result<nvmlMemory
 
 /// Gives a device's total, free and used memory in bytes, and also how much is reserved.
 ///
-/// Checked [`raw::nvmlDeviceGetMemoryInfo_v2`]. Returns `memory`.
+/// Checked [`raw::nvmlDeviceGetMemoryInfo_v2`]. Returns `memory`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryInfo_v2(device: nvmlDevice_t) -> Result<nvmlMemory_v2_t, Error> {
     call!(nvmlDeviceGetMemoryInfo_v2(device, &mut memory) => memory = nvmlMemory_v2_t::versioned())
@@ -954,7 +1209,10 @@ pub unsafe fn nvmlDeviceGetMemoryInfo_v2(device: nvmlDevice_t) -> Result<nvmlMem
 
 /// Gives a clock domain's lowest and highest frequency, in MHz, in one performance state.
 ///
-/// Checked [`raw::nvmlDeviceGetMinMaxClockOfPState`]. Returns `(minClockMHz, maxClockMHz)`.
+/// Checked [`raw::nvmlDeviceGetMinMaxClockOfPState`]. Returns `(minClockMHz, maxClockMHz)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinMaxClockOfPState(
     device: nvmlDevice_t, type_: nvmlClockType_t, pstate: nvmlPstates_t,
@@ -967,7 +1225,10 @@ pub unsafe fn nvmlDeviceGetMinMaxClockOfPState(
 
 /// Gives the range of speeds that a GPU's fans may be set to.
 ///
-/// Checked [`raw::nvmlDeviceGetMinMaxFanSpeed`]. Returns `(minSpeed, maxSpeed)`.
+/// Checked [`raw::nvmlDeviceGetMinMaxFanSpeed`]. Returns `(minSpeed, maxSpeed)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(nvmlDeviceGetMinMaxFanSpeed(device, &mut minSpeed, &mut maxSpeed) => minSpeed, maxSpeed)
@@ -975,7 +1236,10 @@ pub unsafe fn nvmlDeviceGetMinMaxFanSpeed(device: nvmlDevice_t) -> Result<(c_uin
 
 /// Gives the N of a GPU's /dev/nvidiaN file on Linux.
 ///
-/// Checked [`raw::nvmlDeviceGetMinorNumber`]. Returns `minorNumber`.
+/// Checked [`raw::nvmlDeviceGetMinorNumber`]. Returns `minorNumber`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMinorNumber(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMinorNumber(device, &mut minorNumber) => minorNumber)
@@ -983,7 +1247,10 @@ pub unsafe fn nvmlDeviceGetMinorNumber(device: nvmlDevice_t) -> Result<c_uint, E
 
 /// Gives the ID of a GPU's module on its baseboard, or zero where there is no baseboard.
 ///
-/// Checked [`raw::nvmlDeviceGetModuleId`]. Returns `moduleId`.
+/// Checked [`raw::nvmlDeviceGetModuleId`]. Returns `moduleId`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetModuleId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetModuleId(device, &mut moduleId) => moduleId)
@@ -991,7 +1258,10 @@ pub unsafe fn nvmlDeviceGetModuleId(device: nvmlDevice_t) -> Result<c_uint, Erro
 
 /// Tells whether a GPU shares its board with other GPUs.
 ///
-/// Checked [`raw::nvmlDeviceGetMultiGpuBoard`]. Returns `multiGpuBool`.
+/// Checked [`raw::nvmlDeviceGetMultiGpuBoard`]. Returns `multiGpuBool`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMultiGpuBoard(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMultiGpuBoard(device, &mut multiGpuBool) => multiGpuBool)
@@ -999,7 +1269,10 @@ pub unsafe fn nvmlDeviceGetMultiGpuBoard(device: nvmlDevice_t) -> Result<c_uint,
 
 /// Gives the product name of a GPU or MIG device.
 ///
-/// Checked [`raw::nvmlDeviceGetName`]. Returns `name`.
+/// Checked [`raw::nvmlDeviceGetName`]. Returns `name`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetName(device: nvmlDevice_t) -> Result<String, Error> {
     let mut name = checked::buffer(96);
@@ -1009,7 +1282,10 @@ pub unsafe fn nvmlDeviceGetName(device: nvmlDevice_t) -> Result<String, Error> {
 
 /// Counts a GPU's fans.
 ///
-/// Checked [`raw::nvmlDeviceGetNumFans`]. Returns `numFans`.
+/// Checked [`raw::nvmlDeviceGetNumFans`]. Returns `numFans`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumFans(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumFans(device, &mut numFans) => numFans)
@@ -1017,7 +1293,10 @@ pub unsafe fn nvmlDeviceGetNumFans(device: nvmlDevice_t) -> Result<c_uint, Error
 
 /// Counts the cores of a GPU, which must have MIG off.
 ///
-/// Checked [`raw::nvmlDeviceGetNumGpuCores`]. Returns `numCores`.
+/// Checked [`raw::nvmlDeviceGetNumGpuCores`]. Returns `numCores`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumGpuCores(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumGpuCores(device, &mut numCores) => numCores)
@@ -1025,7 +1304,10 @@ pub unsafe fn nvmlDeviceGetNumGpuCores(device: nvmlDevice_t) -> Result<c_uint, E
 
 /// Gives how busy a GPU's optical flow engine is, and the period over which that was measured.
 ///
-/// Checked [`raw::nvmlDeviceGetOfaUtilization`]. Returns `(utilization, samplingPeriodUs)`.
+/// Checked [`raw::nvmlDeviceGetOfaUtilization`]. Returns `(utilization, samplingPeriodUs)`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetOfaUtilization(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
@@ -1036,7 +1318,10 @@ pub unsafe fn nvmlDeviceGetOfaUtilization(device: nvmlDevice_t) -> Result<(c_uin
 
 /// Tells whether one kind of peer-to-peer access works between two GPUs, and if not, why.
 ///
-/// Checked [`raw::nvmlDeviceGetP2PStatus`]. Returns `p2pStatus`.
+/// Checked [`raw::nvmlDeviceGetP2PStatus`]. Returns `p2pStatus`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device1` and `device2` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetP2PStatus(
     device1: nvmlDevice_t, device2: nvmlDevice_t, p2pIndex: nvmlGpuP2PCapsIndex_t,
@@ -1046,7 +1331,10 @@ pub unsafe fn nvmlDeviceGetP2PStatus(
 
 /// Gives a GPU's PCI address and its device and subsystem IDs.
 ///
-/// Checked [`raw::nvmlDeviceGetPciInfo`]. Returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfo`]. Returns `pci`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetPciInfo_v3`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPciInfo(device: nvmlDevice_t) -> Result<nvmlPciInfo_t, Error> {
     call!(nvmlDeviceGetPciInfo(device, &mut pci) => pci)
@@ -1054,7 +1342,10 @@ pub unsafe fn nvmlDeviceGetPciInfo(device: nvmlDevice_t) -> Result<nvmlPciInfo_t
 
 /// Gives a GPU's PCI address and IDs, together with its PCI class codes.
 ///
-/// Checked [`raw::nvmlDeviceGetPciInfoExt`]. Returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfoExt`]. Returns `pci`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPciInfoExt(device: nvmlDevice_t) -> Result<nvmlPciInfoExt_t, Error> {
     call!(nvmlDeviceGetPciInfoExt(device, &mut pci) => pci = nvmlPciInfoExt_t::versioned())
@@ -1062,7 +1353,10 @@ pub unsafe fn nvmlDeviceGetPciInfoExt(device: nvmlDevice_t) -> Result<nvmlPciInf
 
 /// Gives a GPU's PCI address and its device and subsystem IDs.
 ///
-/// Checked [`raw::nvmlDeviceGetPciInfo_v3`]. Returns `pci`.
+/// Checked [`raw::nvmlDeviceGetPciInfo_v3`]. Returns `pci`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPciInfo_v3(device: nvmlDevice_t) -> Result<nvmlPciInfo_t, Error> {
     call!(nvmlDeviceGetPciInfo_v3(device, &mut pci) => pci)
@@ -1070,7 +1364,10 @@ pub unsafe fn nvmlDeviceGetPciInfo_v3(device: nvmlDevice_t) -> Result<nvmlPciInf
 
 /// Gives the top speed of a GPU's PCIe link.
 ///
-/// Checked [`raw::nvmlDeviceGetPcieLinkMaxSpeed`]. Returns `maxSpeed`.
+/// Checked [`raw::nvmlDeviceGetPcieLinkMaxSpeed`]. Returns `maxSpeed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieLinkMaxSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieLinkMaxSpeed(device, &mut maxSpeed) => maxSpeed)
@@ -1078,7 +1375,10 @@ pub unsafe fn nvmlDeviceGetPcieLinkMaxSpeed(device: nvmlDevice_t) -> Result<c_ui
 
 /// Gives how often a GPU's PCIe link has had to send a packet again.
 ///
-/// Checked [`raw::nvmlDeviceGetPcieReplayCounter`]. Returns `value`.
+/// Checked [`raw::nvmlDeviceGetPcieReplayCounter`]. Returns `value`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieReplayCounter(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieReplayCounter(device, &mut value) => value)
@@ -1086,7 +1386,10 @@ pub unsafe fn nvmlDeviceGetPcieReplayCounter(device: nvmlDevice_t) -> Result<c_u
 
 /// Gives the speed of a GPU's PCIe link in megabits a second.
 ///
-/// Checked [`raw::nvmlDeviceGetPcieSpeed`]. Returns `pcieSpeed`.
+/// Checked [`raw::nvmlDeviceGetPcieSpeed`]. Returns `pcieSpeed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieSpeed(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPcieSpeed(device, &mut pcieSpeed) => pcieSpeed)
@@ -1094,7 +1397,10 @@ pub unsafe fn nvmlDeviceGetPcieSpeed(device: nvmlDevice_t) -> Result<c_uint, Err
 
 /// Measures a GPU's PCIe traffic in one direction over 20 ms, in KB a second.
 ///
-/// Checked [`raw::nvmlDeviceGetPcieThroughput`]. Returns `value`.
+/// Checked [`raw::nvmlDeviceGetPcieThroughput`]. Returns `value`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPcieThroughput(
     device: nvmlDevice_t, counter: nvmlPcieUtilCounter_t,
@@ -1104,7 +1410,10 @@ pub unsafe fn nvmlDeviceGetPcieThroughput(
 
 /// Describes each of a GPU's performance levels and its clocks as text made of token=value pairs.
 ///
-/// Checked [`raw::nvmlDeviceGetPerformanceModes`]. Returns `perfModes`.
+/// Checked [`raw::nvmlDeviceGetPerformanceModes`]. Returns `perfModes`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPerformanceModes(
     device: nvmlDevice_t,
@@ -1117,7 +1426,10 @@ pub unsafe fn nvmlDeviceGetPerformanceModes(
 
 /// Gives the performance state that a GPU is in, from P0, the fastest, to P15.
 ///
-/// Checked [`raw::nvmlDeviceGetPerformanceState`]. Returns `pState`.
+/// Checked [`raw::nvmlDeviceGetPerformanceState`]. Returns `pState`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPerformanceState(device: nvmlDevice_t) -> Result<nvmlPstates_t, Error> {
     call!(nvmlDeviceGetPerformanceState(device, &mut pState) => pState)
@@ -1125,7 +1437,10 @@ pub unsafe fn nvmlDeviceGetPerformanceState(device: nvmlDevice_t) -> Result<nvml
 
 /// Tells whether the Linux driver keeps a GPU initialised while nothing uses it.
 ///
-/// Checked [`raw::nvmlDeviceGetPersistenceMode`]. Returns `mode`.
+/// Checked [`raw::nvmlDeviceGetPersistenceMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPersistenceMode(
     device: nvmlDevice_t,
@@ -1135,7 +1450,10 @@ pub unsafe fn nvmlDeviceGetPersistenceMode(
 
 /// Tells where a GPU sits in its platform, by chassis, slot, tray, host and module.
 ///
-/// Checked [`raw::nvmlDeviceGetPlatformInfo`]. Returns `platformInfo`.
+/// Checked [`raw::nvmlDeviceGetPlatformInfo`]. Returns `platformInfo`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPlatformInfo(device: nvmlDevice_t) -> Result<nvmlPlatformInfo_t, Error> {
     call!(
@@ -1146,7 +1464,10 @@ pub unsafe fn nvmlDeviceGetPlatformInfo(device: nvmlDevice_t) -> Result<nvmlPlat
 
 /// Gives the power cap, in milliwatts, that a GPU has after booting.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerManagementDefaultLimit`]. Returns `defaultLimit`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementDefaultLimit`]. Returns `defaultLimit`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementDefaultLimit(
     device: nvmlDevice_t,
@@ -1156,7 +1477,10 @@ pub unsafe fn nvmlDeviceGetPowerManagementDefaultLimit(
 
 /// Gives the power cap set for a GPU, in milliwatts, which other limits may undercut.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerManagementLimit`]. Returns `limit`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementLimit`]. Returns `limit`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementLimit(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPowerManagementLimit(device, &mut limit) => limit)
@@ -1164,7 +1488,10 @@ pub unsafe fn nvmlDeviceGetPowerManagementLimit(device: nvmlDevice_t) -> Result<
 
 /// Gives the range, in milliwatts, within which a GPU's power cap may be set.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerManagementLimitConstraints`]. Returns `(minLimit, maxLimit)`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementLimitConstraints`]. Returns `(minLimit, maxLimit)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementLimitConstraints(
     device: nvmlDevice_t,
@@ -1177,7 +1504,10 @@ pub unsafe fn nvmlDeviceGetPowerManagementLimitConstraints(
 
 /// Tells whether the driver would throttle a GPU to limit its power; deprecated.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerManagementMode`]. Returns `mode`.
+/// Checked [`raw::nvmlDeviceGetPowerManagementMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerManagementMode(
     device: nvmlDevice_t,
@@ -1187,7 +1517,10 @@ pub unsafe fn nvmlDeviceGetPowerManagementMode(
 
 /// Tells what a GPU is powered from, such as mains or a battery.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerSource`]. Returns `powerSource`.
+/// Checked [`raw::nvmlDeviceGetPowerSource`]. Returns `powerSource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerSource(device: nvmlDevice_t) -> Result<nvmlPowerSource_t, Error> {
     call!(nvmlDeviceGetPowerSource(device, &mut powerSource) => powerSource)
@@ -1195,7 +1528,10 @@ pub unsafe fn nvmlDeviceGetPowerSource(device: nvmlDevice_t) -> Result<nvmlPower
 
 /// Gives a GPU's performance state; deprecated in favour of nvmlDeviceGetPerformanceState.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerState`]. Returns `pState`.
+/// Checked [`raw::nvmlDeviceGetPowerState`]. Returns `pState`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerState(device: nvmlDevice_t) -> Result<nvmlPstates_t, Error> {
     call!(nvmlDeviceGetPowerState(device, &mut pState) => pState)
@@ -1203,7 +1539,10 @@ pub unsafe fn nvmlDeviceGetPowerState(device: nvmlDevice_t) -> Result<nvmlPstate
 
 /// Gives the milliwatts that a GPU and its memory draw, averaged over a second on newer GPUs.
 ///
-/// Checked [`raw::nvmlDeviceGetPowerUsage`]. Returns `power`.
+/// Checked [`raw::nvmlDeviceGetPowerUsage`]. Returns `power`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetPowerUsage(device, &mut power) => power)
@@ -1211,7 +1550,10 @@ pub unsafe fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t) -> Result<c_uint, Er
 
 /// Gives each process's use of a GPU's SMs, memory, encoder and decoder since a given time.
 ///
-/// Checked [`raw::nvmlDeviceGetProcessUtilization`]. Returns `utilization`.
+/// Checked [`raw::nvmlDeviceGetProcessUtilization`]. Returns `utilization`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetProcessUtilization(
     device: nvmlDevice_t, lastSeenTimeStamp: c_ulonglong,
@@ -1226,7 +1568,10 @@ pub unsafe fn nvmlDeviceGetProcessUtilization(
 
 /// Gives each process's recent use of a GPU, the JPEG and optical flow engines included.
 ///
-/// Checked [`raw::nvmlDeviceGetProcessesUtilizationInfo`].
+/// Checked [`raw::nvmlDeviceGetProcessesUtilizationInfo`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live. Each pointer or handle read from `procesesUtilInfo` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetProcessesUtilizationInfo(
     device: nvmlDevice_t, procesesUtilInfo: &mut nvmlProcessesUtilizationInfo_t,
@@ -1236,7 +1581,10 @@ pub unsafe fn nvmlDeviceGetProcessesUtilizationInfo(
 
 /// Counts a GPU's remapped memory rows by cause, and tells whether a remapping is pending or has failed.
 ///
-/// Checked [`raw::nvmlDeviceGetRemappedRows`]. Returns `(corrRows, uncRows, isPending, failureOccurred)`.
+/// Checked [`raw::nvmlDeviceGetRemappedRows`]. Returns `(corrRows, uncRows, isPending, failureOccurred)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRemappedRows(
     device: nvmlDevice_t,
@@ -1249,7 +1597,10 @@ pub unsafe fn nvmlDeviceGetRemappedRows(
 
 /// Lists the hardware addresses of memory pages retired, or about to be, for a given cause.
 ///
-/// Checked [`raw::nvmlDeviceGetRetiredPages`]. Returns `addresses`.
+/// Checked [`raw::nvmlDeviceGetRetiredPages`]. Returns `addresses`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRetiredPages(
     device: nvmlDevice_t, cause: nvmlPageRetirementCause_t,
@@ -1263,7 +1614,10 @@ pub unsafe fn nvmlDeviceGetRetiredPages(
 
 /// Tells whether a GPU has bad memory pages that only a reboot will take out of use.
 ///
-/// Checked [`raw::nvmlDeviceGetRetiredPagesPendingStatus`]. Returns `isPending`.
+/// Checked [`raw::nvmlDeviceGetRetiredPagesPendingStatus`]. Returns `isPending`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRetiredPagesPendingStatus(
     device: nvmlDevice_t,
@@ -1273,7 +1627,10 @@ pub unsafe fn nvmlDeviceGetRetiredPagesPendingStatus(
 
 /// Lists the memory pages retired, or about to be, for a given cause, each with its time.
 ///
-/// Checked [`raw::nvmlDeviceGetRetiredPages_v2`]. Returns `(addresses, timestamps)`.
+/// Checked [`raw::nvmlDeviceGetRetiredPages_v2`]. Returns `(addresses, timestamps)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRetiredPages_v2(
     device: nvmlDevice_t, cause: nvmlPageRetirementCause_t,
@@ -1287,7 +1644,10 @@ pub unsafe fn nvmlDeviceGetRetiredPages_v2(
 
 /// Counts a GPU's memory banks by how many spare rows they have left.
 ///
-/// Checked [`raw::nvmlDeviceGetRowRemapperHistogram`]. Returns `values`.
+/// Checked [`raw::nvmlDeviceGetRowRemapperHistogram`]. Returns `values`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRowRemapperHistogram(
     device: nvmlDevice_t,
@@ -1297,7 +1657,10 @@ pub unsafe fn nvmlDeviceGetRowRemapperHistogram(
 
 /// Lists in detail the processes that hold a chosen kind of context on a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetRunningProcessDetailList`].
+/// Checked [`raw::nvmlDeviceGetRunningProcessDetailList`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live. Each pointer or handle read from `plist` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetRunningProcessDetailList(
     device: nvmlDevice_t, plist: &mut nvmlProcessDetailList_t,
@@ -1307,7 +1670,10 @@ pub unsafe fn nvmlDeviceGetRunningProcessDetailList(
 
 /// Gives the power, utilisation or clock readings that the driver has buffered since a given time.
 ///
-/// Checked [`raw::nvmlDeviceGetSamples`]. Returns `(sampleValType, samples)`.
+/// Checked [`raw::nvmlDeviceGetSamples`]. Returns `(sampleValType, samples)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSamples(
     device: nvmlDevice_t, type_: nvmlSamplingType_t, lastSeenTimeStamp: c_ulonglong,
@@ -1322,7 +1688,10 @@ pub unsafe fn nvmlDeviceGetSamples(
 
 /// Gives the serial number on the label of a GPU's board.
 ///
-/// Checked [`raw::nvmlDeviceGetSerial`]. Returns `serial`.
+/// Checked [`raw::nvmlDeviceGetSerial`]. Returns `serial`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSerial(device: nvmlDevice_t) -> Result<String, Error> {
     let mut serial = checked::buffer(30);
@@ -1332,7 +1701,10 @@ pub unsafe fn nvmlDeviceGetSerial(device: nvmlDevice_t) -> Result<String, Error>
 
 /// Gives the state of ECC errors in a GPU's on-chip SRAM; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetSramEccErrorStatus`]. Returns `status`.
+/// Checked [`raw::nvmlDeviceGetSramEccErrorStatus`]. Returns `status`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSramEccErrorStatus(
     device: nvmlDevice_t,
@@ -1345,7 +1717,10 @@ pub unsafe fn nvmlDeviceGetSramEccErrorStatus(
 
 /// Gives a mask of the causes that a GPU can report for lowered clocks.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedClocksEventReasons`]. Returns `supportedClocksEventReasons`.
+/// Checked [`raw::nvmlDeviceGetSupportedClocksEventReasons`]. Returns `supportedClocksEventReasons`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksEventReasons(
     device: nvmlDevice_t,
@@ -1358,7 +1733,10 @@ pub unsafe fn nvmlDeviceGetSupportedClocksEventReasons(
 
 /// Gives what can slow a GPU's clocks; deprecated, so use nvmlDeviceGetSupportedClocksEventReasons.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`]. Returns `supportedClocksThrottleReasons`.
+/// Checked [`raw::nvmlDeviceGetSupportedClocksThrottleReasons`]. Returns `supportedClocksThrottleReasons`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
     device: nvmlDevice_t,
@@ -1371,7 +1749,10 @@ pub unsafe fn nvmlDeviceGetSupportedClocksThrottleReasons(
 
 /// Lists the graphics frequencies, in MHz, that a GPU offers at a given memory frequency.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedGraphicsClocks`]. Returns `clocksMHz`.
+/// Checked [`raw::nvmlDeviceGetSupportedGraphicsClocks`]. Returns `clocksMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedGraphicsClocks(
     device: nvmlDevice_t, memoryClockMHz: c_uint,
@@ -1385,7 +1766,10 @@ pub unsafe fn nvmlDeviceGetSupportedGraphicsClocks(
 
 /// Lists the frequencies, in MHz, that a GPU's memory can be set to.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedMemoryClocks`]. Returns `clocksMHz`.
+/// Checked [`raw::nvmlDeviceGetSupportedMemoryClocks`]. Returns `clocksMHz`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedMemoryClocks(
     device: nvmlDevice_t,
@@ -1399,7 +1783,10 @@ pub unsafe fn nvmlDeviceGetSupportedMemoryClocks(
 
 /// Lists the performance states that a GPU can be in.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedPerformanceStates`].
+/// Checked [`raw::nvmlDeviceGetSupportedPerformanceStates`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live. While in use, `pstates` must be valid for reads and writes.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedPerformanceStates(
     device: nvmlDevice_t, pstates: *mut nvmlPstates_t, size: c_uint,
@@ -1409,7 +1796,10 @@ pub unsafe fn nvmlDeviceGetSupportedPerformanceStates(
 
 /// Gives the speed, in percent, that the driver is steering a chosen fan towards.
 ///
-/// Checked [`raw::nvmlDeviceGetTargetFanSpeed`]. Returns `targetSpeed`.
+/// Checked [`raw::nvmlDeviceGetTargetFanSpeed`]. Returns `targetSpeed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTargetFanSpeed(
     device: nvmlDevice_t, fan: c_uint,
@@ -1419,7 +1809,10 @@ pub unsafe fn nvmlDeviceGetTargetFanSpeed(
 
 /// Gives a GPU's temperature in degrees Celsius; deprecated in favour of nvmlDeviceGetTemperatureV.
 ///
-/// Checked [`raw::nvmlDeviceGetTemperature`]. Returns `temp`.
+/// Checked [`raw::nvmlDeviceGetTemperature`]. Returns `temp`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperature(
     device: nvmlDevice_t, sensorType: nvmlTemperatureSensors_t,
@@ -1429,7 +1822,10 @@ pub unsafe fn nvmlDeviceGetTemperature(
 
 /// Gives one of a GPU's temperature limits, such as for slowdown or shutdown, in degrees Celsius.
 ///
-/// Checked [`raw::nvmlDeviceGetTemperatureThreshold`]. Returns `temp`.
+/// Checked [`raw::nvmlDeviceGetTemperatureThreshold`]. Returns `temp`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperatureThreshold(
     device: nvmlDevice_t, thresholdType: nvmlTemperatureThresholds_t,
@@ -1439,7 +1835,10 @@ pub unsafe fn nvmlDeviceGetTemperatureThreshold(
 
 /// Gives a GPU's temperature in whole degrees Celsius.
 ///
-/// Checked [`raw::nvmlDeviceGetTemperatureV`].
+/// Checked [`raw::nvmlDeviceGetTemperatureV`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTemperatureV(
     device: nvmlDevice_t, temperature: &mut nvmlTemperature_t,
@@ -1449,7 +1848,10 @@ pub unsafe fn nvmlDeviceGetTemperatureV(
 
 /// Gives the reading, default range, controller and monitored part of a GPU's thermal sensors.
 ///
-/// Checked [`raw::nvmlDeviceGetThermalSettings`]. Returns `pThermalSettings`.
+/// Checked [`raw::nvmlDeviceGetThermalSettings`]. Returns `pThermalSettings`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetThermalSettings(
     device: nvmlDevice_t, sensorIndex: c_uint,
@@ -1461,7 +1863,10 @@ pub unsafe fn nvmlDeviceGetThermalSettings(
 
 /// Gives the closest level of the system's topology, such as a PCIe switch, that two GPUs share.
 ///
-/// Checked [`raw::nvmlDeviceGetTopologyCommonAncestor`]. Returns `pathInfo`.
+/// Checked [`raw::nvmlDeviceGetTopologyCommonAncestor`]. Returns `pathInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device1` and `device2` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTopologyCommonAncestor(
     device1: nvmlDevice_t, device2: nvmlDevice_t,
@@ -1471,7 +1876,10 @@ pub unsafe fn nvmlDeviceGetTopologyCommonAncestor(
 
 /// Lists a GPU's neighbours at a given level of the system's topology.
 ///
-/// Checked [`raw::nvmlDeviceGetTopologyNearestGpus`]. Returns `deviceArray`.
+/// Checked [`raw::nvmlDeviceGetTopologyNearestGpus`]. Returns `deviceArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTopologyNearestGpus(
     device: nvmlDevice_t, level: nvmlGpuTopologyLevel_t,
@@ -1485,7 +1893,10 @@ pub unsafe fn nvmlDeviceGetTopologyNearestGpus(
 
 /// Counts the corrected or uncorrected ECC errors over all of a GPU's memories.
 ///
-/// Checked [`raw::nvmlDeviceGetTotalEccErrors`]. Returns `eccCounts`.
+/// Checked [`raw::nvmlDeviceGetTotalEccErrors`]. Returns `eccCounts`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTotalEccErrors(
     device: nvmlDevice_t, errorType: nvmlMemoryErrorType_t, counterType: nvmlEccCounterType_t,
@@ -1495,7 +1906,10 @@ pub unsafe fn nvmlDeviceGetTotalEccErrors(
 
 /// Gives the millijoules that a GPU has used since its driver was loaded.
 ///
-/// Checked [`raw::nvmlDeviceGetTotalEnergyConsumption`]. Returns `energy`.
+/// Checked [`raw::nvmlDeviceGetTotalEnergyConsumption`]. Returns `energy`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetTotalEnergyConsumption(
     device: nvmlDevice_t,
@@ -1505,7 +1919,10 @@ pub unsafe fn nvmlDeviceGetTotalEnergyConsumption(
 
 /// Gives the UUID of a GPU or MIG device as text.
 ///
-/// Checked [`raw::nvmlDeviceGetUUID`]. Returns `uuid`.
+/// Checked [`raw::nvmlDeviceGetUUID`]. Returns `uuid`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetUUID(device: nvmlDevice_t) -> Result<String, Error> {
     let mut uuid = checked::buffer(96);
@@ -1515,7 +1932,10 @@ pub unsafe fn nvmlDeviceGetUUID(device: nvmlDevice_t) -> Result<String, Error> {
 
 /// Gives how busy a GPU and its memory have lately been, in percent; not available under MIG.
 ///
-/// Checked [`raw::nvmlDeviceGetUtilizationRates`]. Returns `utilization`.
+/// Checked [`raw::nvmlDeviceGetUtilizationRates`]. Returns `utilization`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetUtilizationRates(
     device: nvmlDevice_t,
@@ -1525,7 +1945,10 @@ pub unsafe fn nvmlDeviceGetUtilizationRates(
 
 /// Gives the version of a GPU's video BIOS as text.
 ///
-/// Checked [`raw::nvmlDeviceGetVbiosVersion`]. Returns `version`.
+/// Checked [`raw::nvmlDeviceGetVbiosVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVbiosVersion(device: nvmlDevice_t) -> Result<String, Error> {
     let mut version = checked::buffer(32);
@@ -1535,7 +1958,10 @@ pub unsafe fn nvmlDeviceGetVbiosVersion(device: nvmlDevice_t) -> Result<String, 
 
 /// Gives how long a limit such as power has slowed a GPU; deprecated in favour of nvmlDeviceGetFieldValues.
 ///
-/// Checked [`raw::nvmlDeviceGetViolationStatus`]. Returns `violTime`.
+/// Checked [`raw::nvmlDeviceGetViolationStatus`]. Returns `violTime`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetViolationStatus(
     device: nvmlDevice_t, perfPolicyType: nvmlPerfPolicyType_t,
@@ -1545,7 +1971,10 @@ pub unsafe fn nvmlDeviceGetViolationStatus(
 
 /// Tells whether two GPUs share a board.
 ///
-/// Checked [`raw::nvmlDeviceOnSameBoard`]. Returns `onSameBoard`.
+/// Checked [`raw::nvmlDeviceOnSameBoard`]. Returns `onSameBoard`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device1` and `device2` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceOnSameBoard(
     device1: nvmlDevice_t, device2: nvmlDevice_t,
@@ -1555,7 +1984,10 @@ pub unsafe fn nvmlDeviceOnSameBoard(
 
 /// Shifts the frequency of a clock domain in one performance state; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetClockOffsets`].
+/// Checked [`raw::nvmlDeviceSetClockOffsets`]. Added in CUDA 12.5.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetClockOffsets(
     device: nvmlDevice_t, info: &nvmlClockOffset_t,
@@ -1565,7 +1997,10 @@ pub unsafe fn nvmlDeviceSetClockOffsets(
 
 /// Sets how many KiB of a GPU's memory confidential computing leaves unprotected.
 ///
-/// Checked [`raw::nvmlDeviceSetConfComputeUnprotectedMemSize`].
+/// Checked [`raw::nvmlDeviceSetConfComputeUnprotectedMemSize`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetConfComputeUnprotectedMemSize(
     device: nvmlDevice_t, sizeKiB: c_ulonglong,
@@ -1575,7 +2010,10 @@ pub unsafe fn nvmlDeviceSetConfComputeUnprotectedMemSize(
 
 /// Turns a GPU's DRAM encryption on or off from the next reboot; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetDramEncryptionMode`].
+/// Checked [`raw::nvmlDeviceSetDramEncryptionMode`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetDramEncryptionMode(
     device: nvmlDevice_t, dramEncryption: &nvmlDramEncryptionInfo_t,
@@ -1585,7 +2023,10 @@ pub unsafe fn nvmlDeviceSetDramEncryptionMode(
 
 /// Checks a GPU's InfoROM against its checksums to find corruption.
 ///
-/// Checked [`raw::nvmlDeviceValidateInforom`].
+/// Checked [`raw::nvmlDeviceValidateInforom`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceValidateInforom(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceValidateInforom(device))
@@ -1593,7 +2034,7 @@ pub unsafe fn nvmlDeviceValidateInforom(device: nvmlDevice_t) -> Result<(), Erro
 
 /// Tells what support the machine's CPU and GPUs have for confidential computing.
 ///
-/// Checked [`raw::nvmlSystemGetConfComputeCapabilities`]. Returns `capabilities`.
+/// Checked [`raw::nvmlSystemGetConfComputeCapabilities`]. Returns `capabilities`. Added in CUDA 12.2.
 #[inline]
 pub fn nvmlSystemGetConfComputeCapabilities() -> Result<
     nvmlConfComputeSystemCaps_t,
@@ -1604,7 +2045,7 @@ pub fn nvmlSystemGetConfComputeCapabilities() -> Result<
 
 /// Tells whether the GPUs are accepting work under confidential computing.
 ///
-/// Checked [`raw::nvmlSystemGetConfComputeGpusReadyState`]. Returns `isAcceptingWork`.
+/// Checked [`raw::nvmlSystemGetConfComputeGpusReadyState`]. Returns `isAcceptingWork`. Added in CUDA 12.2.
 #[inline]
 pub fn nvmlSystemGetConfComputeGpusReadyState() -> Result<c_uint, Error> {
     call!(nvmlSystemGetConfComputeGpusReadyState(&mut isAcceptingWork) => isAcceptingWork)
@@ -1612,7 +2053,10 @@ pub fn nvmlSystemGetConfComputeGpusReadyState() -> Result<c_uint, Error> {
 
 /// Gives the threshold at which confidential computing replaces its encryption keys.
 ///
-/// Checked [`raw::nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Returns `pKeyRotationThrInfo`.
+/// Checked [`raw::nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Returns `pKeyRotationThrInfo`. Added in CUDA 12.4.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo() -> Result<
     nvmlConfComputeGetKeyRotationThresholdInfo_t,
@@ -1626,7 +2070,10 @@ pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo() -> Result<
 
 /// Gives the machine's confidential computing configuration, its multi-GPU mode included.
 ///
-/// Checked [`raw::nvmlSystemGetConfComputeSettings`]. Returns `settings`.
+/// Checked [`raw::nvmlSystemGetConfComputeSettings`]. Returns `settings`. Added in CUDA 12.4.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings() -> Result<
     nvmlSystemConfComputeSettings_t,
@@ -1640,7 +2087,7 @@ pub unsafe fn nvmlSystemGetConfComputeSettings() -> Result<
 
 /// Tells whether confidential computing and its developer tools mode are on, and in what environment.
 ///
-/// Checked [`raw::nvmlSystemGetConfComputeState`]. Returns `state`.
+/// Checked [`raw::nvmlSystemGetConfComputeState`]. Returns `state`. Added in CUDA 12.2.
 #[inline]
 pub fn nvmlSystemGetConfComputeState() -> Result<nvmlConfComputeSystemState_t, Error> {
     call!(nvmlSystemGetConfComputeState(&mut state) => state)
@@ -1648,7 +2095,10 @@ pub fn nvmlSystemGetConfComputeState() -> Result<nvmlConfComputeSystemState_t, E
 
 /// Lets the GPUs accept work under confidential computing, or stops them.
 ///
-/// Checked [`raw::nvmlSystemSetConfComputeGpusReadyState`].
+/// Checked [`raw::nvmlSystemSetConfComputeGpusReadyState`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// Nothing here checks `isAcceptingWork`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) -> Result<(), Error> {
     call!(nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork))
@@ -1656,7 +2106,10 @@ pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) ->
 
 /// Sets the threshold at which confidential computing replaces its encryption keys.
 ///
-/// Checked [`raw::nvmlSystemSetConfComputeKeyRotationThresholdInfo`].
+/// Checked [`raw::nvmlSystemSetConfComputeKeyRotationThresholdInfo`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// Nothing here checks `pKeyRotationThrInfo`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemSetConfComputeKeyRotationThresholdInfo(
     pKeyRotationThrInfo: &nvmlConfComputeSetKeyRotationThresholdInfo_t,

@@ -2,7 +2,7 @@
 
 /// Gives a readable description of an NVML error.
 ///
-/// Checked [`raw::nvmlErrorString`].
+/// Checked [`raw::nvmlErrorString`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlErrorString(result: nvmlReturn_t) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::nvmlErrorString(result)?)) }

@@ -2,7 +2,10 @@
 
 /// Gives a mask of the events that a GPU can report, which is empty on Windows.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedEventTypes`]. Returns `eventTypes`.
+/// Checked [`raw::nvmlDeviceGetSupportedEventTypes`]. Returns `eventTypes`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedEventTypes(device: nvmlDevice_t) -> Result<c_ulonglong, Error> {
     call!(nvmlDeviceGetSupportedEventTypes(device, &mut eventTypes) => eventTypes)
@@ -10,7 +13,10 @@ pub unsafe fn nvmlDeviceGetSupportedEventTypes(device: nvmlDevice_t) -> Result<c
 
 /// Subscribes an event set to chosen kinds of a GPU's events, from now on.
 ///
-/// Checked [`raw::nvmlDeviceRegisterEvents`].
+/// Checked [`raw::nvmlDeviceRegisterEvents`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` and `set` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceRegisterEvents(
     device: nvmlDevice_t, eventTypes: c_ulonglong, set: nvmlEventSet_t,
@@ -20,7 +26,10 @@ pub unsafe fn nvmlDeviceRegisterEvents(
 
 /// Makes an event set with no subscriptions, to be released with nvmlEventSetFree.
 ///
-/// Checked [`raw::nvmlEventSetCreate`]. Returns `set`.
+/// Checked [`raw::nvmlEventSetCreate`]. Returns `set`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlEventSetCreate() -> Result<nvmlEventSet_t, Error> {
     call!(nvmlEventSetCreate(&mut set) => set)
@@ -28,7 +37,10 @@ pub unsafe fn nvmlEventSetCreate() -> Result<nvmlEventSet_t, Error> {
 
 /// Releases an event set and its subscriptions.
 ///
-/// Checked [`raw::nvmlEventSetFree`].
+/// Checked [`raw::nvmlEventSetFree`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `set` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlEventSetFree(set: nvmlEventSet_t) -> Result<(), Error> {
     call!(nvmlEventSetFree(set))
@@ -36,7 +48,10 @@ pub unsafe fn nvmlEventSetFree(set: nvmlEventSet_t) -> Result<(), Error> {
 
 /// Blocks until an event set has a GPU event to deliver, or a timeout passes.
 ///
-/// Checked [`raw::nvmlEventSetWait`]. Returns `data`.
+/// Checked [`raw::nvmlEventSetWait`]. Returns `data`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlEventSetWait_v2`.
+///
+/// # Safety
+/// `set` must be live.
 #[inline]
 pub unsafe fn nvmlEventSetWait(
     set: nvmlEventSet_t, timeoutms: c_uint,
@@ -46,7 +61,10 @@ pub unsafe fn nvmlEventSetWait(
 
 /// Blocks until an event set has a GPU event to deliver, or a timeout passes.
 ///
-/// Checked [`raw::nvmlEventSetWait_v2`]. Returns `data`.
+/// Checked [`raw::nvmlEventSetWait_v2`]. Returns `data`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `set` must be live.
 #[inline]
 pub unsafe fn nvmlEventSetWait_v2(
     set: nvmlEventSet_t, timeoutms: c_uint,
@@ -56,7 +74,10 @@ pub unsafe fn nvmlEventSetWait_v2(
 
 /// Makes a set for system-wide events, to be released with nvmlSystemEventSetFree.
 ///
-/// Checked [`raw::nvmlSystemEventSetCreate`]. Returns `request`.
+/// Checked [`raw::nvmlSystemEventSetCreate`]. Returns `request`. Added in CUDA 12.9.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemEventSetCreate() -> Result<
     nvmlSystemEventSetCreateRequest_t,
@@ -70,7 +91,10 @@ pub unsafe fn nvmlSystemEventSetCreate() -> Result<
 
 /// Releases a set made by nvmlSystemEventSetCreate.
 ///
-/// Checked [`raw::nvmlSystemEventSetFree`].
+/// Checked [`raw::nvmlSystemEventSetFree`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// Each pointer or handle read from `request` must be valid. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlSystemEventSetFree(
     request: &mut nvmlSystemEventSetFreeRequest_t,
@@ -80,7 +104,10 @@ pub unsafe fn nvmlSystemEventSetFree(
 
 /// Blocks until a set has system-wide events to deliver, or a timeout passes.
 ///
-/// Checked [`raw::nvmlSystemEventSetWait`].
+/// Checked [`raw::nvmlSystemEventSetWait`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// Each pointer or handle read from `request` must be valid.
 #[inline]
 pub unsafe fn nvmlSystemEventSetWait(
     request: &mut nvmlSystemEventSetWaitRequest_t,
@@ -90,7 +117,10 @@ pub unsafe fn nvmlSystemEventSetWait(
 
 /// Subscribes a set to system-wide events, such as the driver binding or unbinding a GPU.
 ///
-/// Checked [`raw::nvmlSystemRegisterEvents`].
+/// Checked [`raw::nvmlSystemRegisterEvents`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// Each pointer or handle read from `request` must be valid.
 #[inline]
 pub unsafe fn nvmlSystemRegisterEvents(
     request: &nvmlSystemRegisterEventRequest_t,

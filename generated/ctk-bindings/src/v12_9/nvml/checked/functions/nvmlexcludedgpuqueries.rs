@@ -2,7 +2,7 @@
 
 /// Counts the GPUs that the driver excludes from use, as an older name for nvmlGetExcludedDeviceCount.
 ///
-/// Checked [`raw::nvmlGetBlacklistDeviceCount`]. Returns `deviceCount`.
+/// Checked [`raw::nvmlGetBlacklistDeviceCount`]. Returns `deviceCount`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlGetExcludedDeviceCount`.
 #[inline]
 pub fn nvmlGetBlacklistDeviceCount() -> Result<c_uint, Error> {
     call!(nvmlGetBlacklistDeviceCount(&mut deviceCount) => deviceCount)
@@ -10,7 +10,7 @@ pub fn nvmlGetBlacklistDeviceCount() -> Result<c_uint, Error> {
 
 /// Identifies an excluded GPU, as an older name for nvmlGetExcludedDeviceInfoByIndex.
 ///
-/// Checked [`raw::nvmlGetBlacklistDeviceInfoByIndex`]. Returns `info`.
+/// Checked [`raw::nvmlGetBlacklistDeviceInfoByIndex`]. Returns `info`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlGetExcludedDeviceInfoByIndex`.
 #[inline]
 pub fn nvmlGetBlacklistDeviceInfoByIndex(index: c_uint) -> Result<nvmlExcludedDeviceInfo_t, Error> {
     call!(nvmlGetBlacklistDeviceInfoByIndex(index, &mut info) => info)
@@ -18,7 +18,7 @@ pub fn nvmlGetBlacklistDeviceInfoByIndex(index: c_uint) -> Result<nvmlExcludedDe
 
 /// Counts the GPUs that the driver excludes from use.
 ///
-/// Checked [`raw::nvmlGetExcludedDeviceCount`]. Returns `deviceCount`.
+/// Checked [`raw::nvmlGetExcludedDeviceCount`]. Returns `deviceCount`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlGetExcludedDeviceCount() -> Result<c_uint, Error> {
     call!(nvmlGetExcludedDeviceCount(&mut deviceCount) => deviceCount)
@@ -26,7 +26,7 @@ pub fn nvmlGetExcludedDeviceCount() -> Result<c_uint, Error> {
 
 /// Identifies, by index, one of the GPUs that the driver excludes from use.
 ///
-/// Checked [`raw::nvmlGetExcludedDeviceInfoByIndex`]. Returns `info`.
+/// Checked [`raw::nvmlGetExcludedDeviceInfoByIndex`]. Returns `info`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlGetExcludedDeviceInfoByIndex(index: c_uint) -> Result<nvmlExcludedDeviceInfo_t, Error> {
     call!(nvmlGetExcludedDeviceInfoByIndex(index, &mut info) => info)

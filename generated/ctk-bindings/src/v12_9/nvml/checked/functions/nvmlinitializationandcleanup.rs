@@ -2,7 +2,7 @@
 
 /// Starts NVML, which must come before other calls and be paired with nvmlShutdown.
 ///
-/// Checked [`raw::nvmlInit`].
+/// Checked [`raw::nvmlInit`]. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlInit_v2`.
 #[inline]
 pub fn nvmlInit() -> Result<(), Error> {
     call!(nvmlInit())
@@ -10,7 +10,7 @@ pub fn nvmlInit() -> Result<(), Error> {
 
 /// Starts NVML with options, such as tolerating a machine with no GPU or attaching to none.
 ///
-/// Checked [`raw::nvmlInitWithFlags`].
+/// Checked [`raw::nvmlInitWithFlags`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlInitWithFlags(flags: c_uint) -> Result<(), Error> {
     call!(nvmlInitWithFlags(flags))
@@ -18,7 +18,7 @@ pub fn nvmlInitWithFlags(flags: c_uint) -> Result<(), Error> {
 
 /// Starts NVML, which must come before other calls and be paired with nvmlShutdown.
 ///
-/// Checked [`raw::nvmlInit_v2`].
+/// Checked [`raw::nvmlInit_v2`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlInit_v2() -> Result<(), Error> {
     call!(nvmlInit_v2())
@@ -26,7 +26,10 @@ pub fn nvmlInit_v2() -> Result<(), Error> {
 
 /// Undoes one initialisation of NVML, and frees its resources when the last is undone.
 ///
-/// Checked [`raw::nvmlShutdown`].
+/// Checked [`raw::nvmlShutdown`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlShutdown() -> Result<(), Error> {
     call!(nvmlShutdown())

@@ -2,7 +2,10 @@
 
 /// Removes a MIG compute instance from its GPU instance; needs root.
 ///
-/// Checked [`raw::nvmlComputeInstanceDestroy`].
+/// Checked [`raw::nvmlComputeInstanceDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `computeInstance` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlComputeInstanceDestroy(
     computeInstance: nvmlComputeInstance_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlComputeInstanceDestroy(
 
 /// Gives a MIG compute instance's ID, profile, placement and parents.
 ///
-/// Checked [`raw::nvmlComputeInstanceGetInfo`]. Returns `info`.
+/// Checked [`raw::nvmlComputeInstanceGetInfo`]. Returns `info`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlComputeInstanceGetInfo_v2`.
+///
+/// # Safety
+/// `computeInstance` must be live.
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo(
     computeInstance: nvmlComputeInstance_t,
@@ -22,7 +28,10 @@ pub unsafe fn nvmlComputeInstanceGetInfo(
 
 /// Gives a MIG compute instance's ID, profile, placement and parents.
 ///
-/// Checked [`raw::nvmlComputeInstanceGetInfo_v2`]. Returns `info`.
+/// Checked [`raw::nvmlComputeInstanceGetInfo_v2`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `computeInstance` must be live.
 #[inline]
 pub unsafe fn nvmlComputeInstanceGetInfo_v2(
     computeInstance: nvmlComputeInstance_t,
@@ -32,7 +41,10 @@ pub unsafe fn nvmlComputeInstanceGetInfo_v2(
 
 /// Carves a MIG GPU instance of a given profile out of a GPU; needs root.
 ///
-/// Checked [`raw::nvmlDeviceCreateGpuInstance`]. Returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceCreateGpuInstance`]. Returns `gpuInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstance(
     device: nvmlDevice_t, profileId: c_uint,
@@ -42,7 +54,10 @@ pub unsafe fn nvmlDeviceCreateGpuInstance(
 
 /// Carves a MIG GPU instance out of a GPU at a position that you choose; needs root.
 ///
-/// Checked [`raw::nvmlDeviceCreateGpuInstanceWithPlacement`]. Returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceCreateGpuInstanceWithPlacement`]. Returns `gpuInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceCreateGpuInstanceWithPlacement(
     device: nvmlDevice_t, profileId: c_uint, placement: &nvmlGpuInstancePlacement_t,
@@ -55,7 +70,10 @@ pub unsafe fn nvmlDeviceCreateGpuInstanceWithPlacement(
 
 /// Gives the ID of the compute instance behind a MIG device, unique within its GPU instance.
 ///
-/// Checked [`raw::nvmlDeviceGetComputeInstanceId`]. Returns `id`.
+/// Checked [`raw::nvmlDeviceGetComputeInstanceId`]. Returns `id`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetComputeInstanceId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetComputeInstanceId(device, &mut id) => id)
@@ -63,7 +81,10 @@ pub unsafe fn nvmlDeviceGetComputeInstanceId(device: nvmlDevice_t) -> Result<c_u
 
 /// Gives the physical GPU that a MIG device is part of.
 ///
-/// Checked [`raw::nvmlDeviceGetDeviceHandleFromMigDeviceHandle`]. Returns `device`.
+/// Checked [`raw::nvmlDeviceGetDeviceHandleFromMigDeviceHandle`]. Returns `device`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `migDevice` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
     migDevice: nvmlDevice_t,
@@ -73,7 +94,10 @@ pub unsafe fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
 
 /// Looks up one of a GPU's MIG GPU instances by its ID; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstanceById`]. Returns `gpuInstance`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceById`]. Returns `gpuInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceById(
     device: nvmlDevice_t, id: c_uint,
@@ -83,7 +107,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceById(
 
 /// Gives the ID of the GPU instance behind a MIG device, unique within its GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstanceId`]. Returns `id`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceId`]. Returns `id`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetGpuInstanceId(device, &mut id) => id)
@@ -91,7 +118,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceId(device: nvmlDevice_t) -> Result<c_uint,
 
 /// Lists every position, free or taken, that a MIG profile can occupy on a GPU; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements`]. Returns `placements`.
+/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements`]. Returns `placements`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetGpuInstancePossiblePlacements_v2`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements(
     device: nvmlDevice_t, profileId: c_uint,
@@ -105,7 +135,10 @@ pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements(
 
 /// Lists every position, free or taken, that a MIG profile can occupy on a GPU; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements_v2`]. Returns `placements`.
+/// Checked [`raw::nvmlDeviceGetGpuInstancePossiblePlacements_v2`]. Returns `placements`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
     device: nvmlDevice_t, profileId: c_uint,
@@ -119,7 +152,10 @@ pub unsafe fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
 
 /// Describes one of the profiles from which MIG GPU instances are made.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfo`]. Returns `info`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfo`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
     device: nvmlDevice_t, profile: c_uint,
@@ -129,7 +165,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfo(
 
 /// Describes one of the profiles from which MIG GPU instances are made, in a versioned structure.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfoV`]. Returns `info`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceProfileInfoV`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfoV(
     device: nvmlDevice_t, profile: c_uint,
@@ -142,7 +181,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceProfileInfoV(
 
 /// Gives how many more MIG GPU instances of a profile fit on a GPU; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstanceRemainingCapacity`]. Returns `count`.
+/// Checked [`raw::nvmlDeviceGetGpuInstanceRemainingCapacity`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstanceRemainingCapacity(
     device: nvmlDevice_t, profileId: c_uint,
@@ -152,7 +194,10 @@ pub unsafe fn nvmlDeviceGetGpuInstanceRemainingCapacity(
 
 /// Lists a GPU's existing MIG GPU instances of one profile; needs root.
 ///
-/// Checked [`raw::nvmlDeviceGetGpuInstances`]. Returns `count`.
+/// Checked [`raw::nvmlDeviceGetGpuInstances`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live. While in use, `gpuInstances` must be valid for reads and writes. Each pointer or handle read from `gpuInstances` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetGpuInstances(
     device: nvmlDevice_t, profileId: c_uint, gpuInstances: *mut nvmlGpuInstance_t,
@@ -162,7 +207,10 @@ pub unsafe fn nvmlDeviceGetGpuInstances(
 
 /// Gives how many MIG devices a GPU can hold at most, or zero when MIG is off.
 ///
-/// Checked [`raw::nvmlDeviceGetMaxMigDeviceCount`]. Returns `count`.
+/// Checked [`raw::nvmlDeviceGetMaxMigDeviceCount`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetMaxMigDeviceCount(device, &mut count) => count)
@@ -170,7 +218,10 @@ pub unsafe fn nvmlDeviceGetMaxMigDeviceCount(device: nvmlDevice_t) -> Result<c_u
 
 /// Opens one of a GPU's MIG devices by its index.
 ///
-/// Checked [`raw::nvmlDeviceGetMigDeviceHandleByIndex`]. Returns `migDevice`.
+/// Checked [`raw::nvmlDeviceGetMigDeviceHandleByIndex`]. Returns `migDevice`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMigDeviceHandleByIndex(
     device: nvmlDevice_t, index: c_uint,
@@ -180,7 +231,10 @@ pub unsafe fn nvmlDeviceGetMigDeviceHandleByIndex(
 
 /// Tells whether a GPU has MIG on now, and which setting awaits activation.
 ///
-/// Checked [`raw::nvmlDeviceGetMigMode`]. Returns `(currentMode, pendingMode)`.
+/// Checked [`raw::nvmlDeviceGetMigMode`]. Returns `(currentMode, pendingMode)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMigMode(device: nvmlDevice_t) -> Result<(c_uint, c_uint), Error> {
     call!(
@@ -190,7 +244,10 @@ pub unsafe fn nvmlDeviceGetMigMode(device: nvmlDevice_t) -> Result<(c_uint, c_ui
 
 /// Tells whether a handle stands for a MIG device and not a whole GPU.
 ///
-/// Checked [`raw::nvmlDeviceIsMigDeviceHandle`]. Returns `isMigDevice`.
+/// Checked [`raw::nvmlDeviceIsMigDeviceHandle`]. Returns `isMigDevice`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceIsMigDeviceHandle(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceIsMigDeviceHandle(device, &mut isMigDevice) => isMigDevice)
@@ -198,7 +255,10 @@ pub unsafe fn nvmlDeviceIsMigDeviceHandle(device: nvmlDevice_t) -> Result<c_uint
 
 /// Turns MIG on or off for a GPU, which may reset it; needs root.
 ///
-/// Checked [`raw::nvmlDeviceSetMigMode`].
+/// Checked [`raw::nvmlDeviceSetMigMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetMigMode(
     device: nvmlDevice_t, mode: c_uint, activationStatus: &mut nvmlReturn_t,
@@ -208,7 +268,10 @@ pub unsafe fn nvmlDeviceSetMigMode(
 
 /// Carves a compute instance of a given profile out of a MIG GPU instance; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceCreateComputeInstance`]. Returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceCreateComputeInstance`]. Returns `computeInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstance(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
@@ -221,7 +284,10 @@ pub unsafe fn nvmlGpuInstanceCreateComputeInstance(
 
 /// Carves a compute instance out of a MIG GPU instance at a position that you choose; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceCreateComputeInstanceWithPlacement`]. Returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceCreateComputeInstanceWithPlacement`]. Returns `computeInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint, placement: &nvmlComputeInstancePlacement_t,
@@ -234,7 +300,10 @@ pub unsafe fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
 
 /// Removes a MIG GPU instance from its GPU; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceDestroy`].
+/// Checked [`raw::nvmlGpuInstanceDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlGpuInstanceDestroy(gpuInstance: nvmlGpuInstance_t) -> Result<(), Error> {
     call!(nvmlGpuInstanceDestroy(gpuInstance))
@@ -242,7 +311,10 @@ pub unsafe fn nvmlGpuInstanceDestroy(gpuInstance: nvmlGpuInstance_t) -> Result<(
 
 /// Looks up one of a MIG GPU instance's compute instances by its ID; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceById`]. Returns `computeInstance`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceById`]. Returns `computeInstance`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceById(
     gpuInstance: nvmlGpuInstance_t, id: c_uint,
@@ -255,7 +327,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceById(
 
 /// Lists every position that a compute profile can occupy in a MIG GPU instance; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstancePossiblePlacements`]. Returns `placements`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstancePossiblePlacements`]. Returns `placements`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
@@ -269,7 +344,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
 
 /// Describes one of the profiles from which MIG compute instances are made.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfo`]. Returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfo`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
     gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
@@ -282,7 +360,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
 
 /// Describes one of the profiles from which MIG compute instances are made, in a versioned structure.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfoV`]. Returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceProfileInfoV`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
     gpuInstance: nvmlGpuInstance_t, profile: c_uint, engProfile: c_uint,
@@ -295,7 +376,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
 
 /// Gives how many more compute instances of a profile fit in a MIG GPU instance; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceRemainingCapacity`]. Returns `count`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstanceRemainingCapacity`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint,
@@ -308,7 +392,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
 
 /// Lists a MIG GPU instance's existing compute instances of one profile; needs root.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetComputeInstances`]. Returns `count`.
+/// Checked [`raw::nvmlGpuInstanceGetComputeInstances`]. Returns `count`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live. While in use, `computeInstances` must be valid for reads and writes. Each pointer or handle read from `computeInstances` must be valid.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetComputeInstances(
     gpuInstance: nvmlGpuInstance_t, profileId: c_uint, computeInstances: *mut nvmlComputeInstance_t,
@@ -321,7 +408,10 @@ pub unsafe fn nvmlGpuInstanceGetComputeInstances(
 
 /// Gives a MIG GPU instance's ID, profile, placement and parent GPU.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetInfo`]. Returns `info`.
+/// Checked [`raw::nvmlGpuInstanceGetInfo`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetInfo(
     gpuInstance: nvmlGpuInstance_t,

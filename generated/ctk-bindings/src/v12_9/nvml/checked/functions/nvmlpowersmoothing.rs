@@ -2,7 +2,10 @@
 
 /// Switches a GPU to one of its power smoothing presets; needs root.
 ///
-/// Checked [`raw::nvmlDevicePowerSmoothingActivatePresetProfile`].
+/// Checked [`raw::nvmlDevicePowerSmoothingActivatePresetProfile`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
     device: nvmlDevice_t, profile: &nvmlPowerSmoothingProfile_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDevicePowerSmoothingActivatePresetProfile(
 
 /// Turns a GPU's power smoothing on or off; needs root.
 ///
-/// Checked [`raw::nvmlDevicePowerSmoothingSetState`].
+/// Checked [`raw::nvmlDevicePowerSmoothingSetState`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingSetState(
     device: nvmlDevice_t, state: &nvmlPowerSmoothingState_t,
@@ -22,7 +28,10 @@ pub unsafe fn nvmlDevicePowerSmoothingSetState(
 
 /// Changes one setting, such as a ramp rate, in a power smoothing preset; needs root.
 ///
-/// Checked [`raw::nvmlDevicePowerSmoothingUpdatePresetProfileParam`].
+/// Checked [`raw::nvmlDevicePowerSmoothingUpdatePresetProfileParam`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDevicePowerSmoothingUpdatePresetProfileParam(
     device: nvmlDevice_t, profile: &nvmlPowerSmoothingProfile_t,

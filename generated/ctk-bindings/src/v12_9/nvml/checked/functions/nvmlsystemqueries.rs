@@ -2,7 +2,7 @@
 
 /// Gives the installed CUDA driver's version, or one known to be supported if its library is missing.
 ///
-/// Checked [`raw::nvmlSystemGetCudaDriverVersion`]. Returns `cudaDriverVersion`.
+/// Checked [`raw::nvmlSystemGetCudaDriverVersion`]. Returns `cudaDriverVersion`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlSystemGetCudaDriverVersion() -> Result<c_int, Error> {
     call!(nvmlSystemGetCudaDriverVersion(&mut cudaDriverVersion) => cudaDriverVersion)
@@ -10,7 +10,7 @@ pub fn nvmlSystemGetCudaDriverVersion() -> Result<c_int, Error> {
 
 /// Gives the CUDA driver's version by asking the driver's own library.
 ///
-/// Checked [`raw::nvmlSystemGetCudaDriverVersion_v2`]. Returns `cudaDriverVersion`.
+/// Checked [`raw::nvmlSystemGetCudaDriverVersion_v2`]. Returns `cudaDriverVersion`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlSystemGetCudaDriverVersion_v2() -> Result<c_int, Error> {
     call!(nvmlSystemGetCudaDriverVersion_v2(&mut cudaDriverVersion) => cudaDriverVersion)
@@ -18,7 +18,10 @@ pub fn nvmlSystemGetCudaDriverVersion_v2() -> Result<c_int, Error> {
 
 /// Gives the name of the release branch that the installed driver comes from.
 ///
-/// Checked [`raw::nvmlSystemGetDriverBranch`]. Returns `branchInfo`.
+/// Checked [`raw::nvmlSystemGetDriverBranch`]. Returns `branchInfo`. Added in CUDA 12.6.
+///
+/// # Safety
+/// Nothing here checks `length`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemGetDriverBranch(
     length: c_uint,
@@ -31,7 +34,7 @@ pub unsafe fn nvmlSystemGetDriverBranch(
 
 /// Gives the installed NVIDIA driver's version as text.
 ///
-/// Checked [`raw::nvmlSystemGetDriverVersion`]. Returns `version`.
+/// Checked [`raw::nvmlSystemGetDriverVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlSystemGetDriverVersion() -> Result<String, Error> {
     let mut version = checked::buffer(80);
@@ -41,7 +44,10 @@ pub fn nvmlSystemGetDriverVersion() -> Result<String, Error> {
 
 /// Lists the host interface cards attached to S-class systems, each with its ID and firmware version.
 ///
-/// Checked [`raw::nvmlSystemGetHicVersion`]. Returns `hwbcEntries`.
+/// Checked [`raw::nvmlSystemGetHicVersion`]. Returns `hwbcEntries`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemGetHicVersion() -> Result<Vec<nvmlHwbcEntry_t>, Error> {
     gather!(
@@ -53,7 +59,7 @@ pub unsafe fn nvmlSystemGetHicVersion() -> Result<Vec<nvmlHwbcEntry_t>, Error> {
 
 /// Gives NVML's own version as text.
 ///
-/// Checked [`raw::nvmlSystemGetNVMLVersion`]. Returns `version`.
+/// Checked [`raw::nvmlSystemGetNVMLVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlSystemGetNVMLVersion() -> Result<String, Error> {
     let mut version = checked::buffer(80);
@@ -63,7 +69,7 @@ pub fn nvmlSystemGetNVMLVersion() -> Result<String, Error> {
 
 /// Looks up a process's name by its ID, cutting it short if it does not fit.
 ///
-/// Checked [`raw::nvmlSystemGetProcessName`]. Returns `name`.
+/// Checked [`raw::nvmlSystemGetProcessName`]. Returns `name`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlSystemGetProcessName(pid: c_uint) -> Result<String, Error> {
     let mut name = checked::buffer(4096);
@@ -73,7 +79,10 @@ pub fn nvmlSystemGetProcessName(pid: c_uint) -> Result<String, Error> {
 
 /// Lists the GPUs nearest to a given CPU.
 ///
-/// Checked [`raw::nvmlSystemGetTopologyGpuSet`]. Returns `deviceArray`.
+/// Checked [`raw::nvmlSystemGetTopologyGpuSet`]. Returns `deviceArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `cpuNumber`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemGetTopologyGpuSet(cpuNumber: c_uint) -> Result<Vec<nvmlDevice_t>, Error> {
     gather!(

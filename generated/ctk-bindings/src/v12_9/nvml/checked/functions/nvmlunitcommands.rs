@@ -2,7 +2,10 @@
 
 /// Turns the status light of an S-class unit green or amber; needs root.
 ///
-/// Checked [`raw::nvmlUnitSetLedState`].
+/// Checked [`raw::nvmlUnitSetLedState`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitSetLedState(unit: nvmlUnit_t, color: nvmlLedColor_t) -> Result<(), Error> {
     call!(nvmlUnitSetLedState(unit, color))

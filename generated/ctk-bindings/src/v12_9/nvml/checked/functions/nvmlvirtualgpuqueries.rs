@@ -2,7 +2,10 @@
 
 /// Lists the vGPU software features that can be licensed on a GPU, and whether each is.
 ///
-/// Checked [`raw::nvmlDeviceGetGridLicensableFeatures`]. Returns `pGridLicensableFeatures`.
+/// Checked [`raw::nvmlDeviceGetGridLicensableFeatures`]. Returns `pGridLicensableFeatures`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetGridLicensableFeatures_v4`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGridLicensableFeatures(
     device: nvmlDevice_t,
@@ -15,7 +18,10 @@ pub unsafe fn nvmlDeviceGetGridLicensableFeatures(
 
 /// Lists the vGPU software features that can be licensed on a GPU, and whether each is.
 ///
-/// Checked [`raw::nvmlDeviceGetGridLicensableFeatures_v4`]. Returns `pGridLicensableFeatures`.
+/// Checked [`raw::nvmlDeviceGetGridLicensableFeatures_v4`]. Returns `pGridLicensableFeatures`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetGridLicensableFeatures_v4(
     device: nvmlDevice_t,
@@ -28,7 +34,10 @@ pub unsafe fn nvmlDeviceGetGridLicensableFeatures_v4(
 
 /// Tells whether a GPU hosts its vGPUs through SR-IOV.
 ///
-/// Checked [`raw::nvmlDeviceGetHostVgpuMode`]. Returns `pHostVgpuMode`.
+/// Checked [`raw::nvmlDeviceGetHostVgpuMode`]. Returns `pHostVgpuMode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetHostVgpuMode(device: nvmlDevice_t) -> Result<nvmlHostVgpuMode_t, Error> {
     call!(nvmlDeviceGetHostVgpuMode(device, &mut pHostVgpuMode) => pHostVgpuMode)
@@ -36,7 +45,10 @@ pub unsafe fn nvmlDeviceGetHostVgpuMode(device: nvmlDevice_t) -> Result<nvmlHost
 
 /// Tells whether a GPU may run time-sliced vGPUs of different memory sizes together.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuHeterogeneousMode`]. Returns `pHeterogeneousMode`.
+/// Checked [`raw::nvmlDeviceGetVgpuHeterogeneousMode`]. Returns `pHeterogeneousMode`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuHeterogeneousMode(
     device: nvmlDevice_t,
@@ -49,7 +61,10 @@ pub unsafe fn nvmlDeviceGetVgpuHeterogeneousMode(
 
 /// Lists the positions on a GPU where a vGPU of a given type could start now.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuTypeCreatablePlacements`].
+/// Checked [`raw::nvmlDeviceGetVgpuTypeCreatablePlacements`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live. `vgpuTypeId` must come from the library. Each pointer or handle read from `pPlacementList` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuTypeCreatablePlacements(
     device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t,
@@ -60,7 +75,10 @@ pub unsafe fn nvmlDeviceGetVgpuTypeCreatablePlacements(
 
 /// Lists every position on a GPU that a vGPU of a given type can occupy.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuTypeSupportedPlacements`].
+/// Checked [`raw::nvmlDeviceGetVgpuTypeSupportedPlacements`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live. `vgpuTypeId` must come from the library. Each pointer or handle read from `pPlacementList` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuTypeSupportedPlacements(
     device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t,
@@ -71,7 +89,10 @@ pub unsafe fn nvmlDeviceGetVgpuTypeSupportedPlacements(
 
 /// Tells how a GPU is virtualised, if at all, such as by pass-through or as a vGPU.
 ///
-/// Checked [`raw::nvmlDeviceGetVirtualizationMode`]. Returns `pVirtualMode`.
+/// Checked [`raw::nvmlDeviceGetVirtualizationMode`]. Returns `pVirtualMode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVirtualizationMode(
     device: nvmlDevice_t,
@@ -81,7 +102,10 @@ pub unsafe fn nvmlDeviceGetVirtualizationMode(
 
 /// Turns one of a physical GPU's vGPU features on or off.
 ///
-/// Checked [`raw::nvmlDeviceSetVgpuCapabilities`].
+/// Checked [`raw::nvmlDeviceSetVgpuCapabilities`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuCapabilities(
     device: nvmlDevice_t, capability: nvmlDeviceVgpuCapability_t, state: nvmlEnableState_t,
@@ -91,7 +115,10 @@ pub unsafe fn nvmlDeviceSetVgpuCapabilities(
 
 /// Allows or forbids vGPUs of different memory sizes together on a GPU, while none is running.
 ///
-/// Checked [`raw::nvmlDeviceSetVgpuHeterogeneousMode`].
+/// Checked [`raw::nvmlDeviceSetVgpuHeterogeneousMode`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuHeterogeneousMode(
     device: nvmlDevice_t, pHeterogeneousMode: &nvmlVgpuHeterogeneousMode_t,
@@ -101,7 +128,10 @@ pub unsafe fn nvmlDeviceSetVgpuHeterogeneousMode(
 
 /// Chooses how a GPU is virtualised.
 ///
-/// Checked [`raw::nvmlDeviceSetVirtualizationMode`].
+/// Checked [`raw::nvmlDeviceSetVirtualizationMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetVirtualizationMode(
     device: nvmlDevice_t, virtualMode: nvmlGpuVirtualizationMode_t,
@@ -111,7 +141,10 @@ pub unsafe fn nvmlDeviceSetVirtualizationMode(
 
 /// Gives a vGPU's position on its GPU, which is valid only in heterogeneous mode.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetPlacementId`]. Returns `pPlacement`.
+/// Checked [`raw::nvmlVgpuInstanceGetPlacementId`]. Returns `pPlacement`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetPlacementId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -124,7 +157,10 @@ pub unsafe fn nvmlVgpuInstanceGetPlacementId(
 
 /// Gives the size of a vGPU's state in memory, not counting its framebuffer.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetRuntimeStateSize`]. Returns `pState`.
+/// Checked [`raw::nvmlVgpuInstanceGetRuntimeStateSize`]. Returns `pState`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -137,7 +173,10 @@ pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
 
 /// Gives how many bytes of framebuffer a vGPU type holds in reserve.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetFbReservation`]. Returns `fbReservation`.
+/// Checked [`raw::nvmlVgpuTypeGetFbReservation`]. Returns `fbReservation`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFbReservation(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -147,7 +186,10 @@ pub unsafe fn nvmlVgpuTypeGetFbReservation(
 
 /// Gives how many bytes of heap the GSP firmware has for a vGPU type.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetGspHeapSize`]. Returns `gspHeapSize`.
+/// Checked [`raw::nvmlVgpuTypeGetGspHeapSize`]. Returns `gspHeapSize`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGspHeapSize(
     vgpuTypeId: nvmlVgpuTypeId_t,

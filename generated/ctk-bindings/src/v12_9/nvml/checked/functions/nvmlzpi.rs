@@ -2,7 +2,10 @@
 
 /// Rescans the PCI tree to bring back removed GPUs, which may invalidate device handles; needs root.
 ///
-/// Checked [`raw::nvmlDeviceDiscoverGpus`].
+/// Checked [`raw::nvmlDeviceDiscoverGpus`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `pciInfo`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceDiscoverGpus(pciInfo: &nvmlPciInfo_t) -> Result<(), Error> {
     call!(nvmlDeviceDiscoverGpus(checked::shared(pciInfo)))
@@ -10,7 +13,10 @@ pub unsafe fn nvmlDeviceDiscoverGpus(pciInfo: &nvmlPciInfo_t) -> Result<(), Erro
 
 /// Starts or stops draining a GPU, which hides it from new processes; needs root.
 ///
-/// Checked [`raw::nvmlDeviceModifyDrainState`].
+/// Checked [`raw::nvmlDeviceModifyDrainState`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `pciInfo` and `newState`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceModifyDrainState(
     pciInfo: &nvmlPciInfo_t, newState: nvmlEnableState_t,
@@ -20,7 +26,10 @@ pub unsafe fn nvmlDeviceModifyDrainState(
 
 /// Tells whether the GPU at a PCI address is being drained.
 ///
-/// Checked [`raw::nvmlDeviceQueryDrainState`]. Returns `currentState`.
+/// Checked [`raw::nvmlDeviceQueryDrainState`]. Returns `currentState`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `pciInfo`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceQueryDrainState(
     pciInfo: &nvmlPciInfo_t,
@@ -30,7 +39,10 @@ pub unsafe fn nvmlDeviceQueryDrainState(
 
 /// Detaches a GPU that no process is using from NVML and the kernel driver; needs root.
 ///
-/// Checked [`raw::nvmlDeviceRemoveGpu`].
+/// Checked [`raw::nvmlDeviceRemoveGpu`]. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceRemoveGpu_v2`.
+///
+/// # Safety
+/// Nothing here checks `pciInfo`, `gpuState` and `linkState`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu(
     pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
@@ -40,7 +52,10 @@ pub unsafe fn nvmlDeviceRemoveGpu(
 
 /// Detaches a GPU that no process is using from NVML and the kernel driver; needs root.
 ///
-/// Checked [`raw::nvmlDeviceRemoveGpu_v2`].
+/// Checked [`raw::nvmlDeviceRemoveGpu_v2`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `pciInfo`, `gpuState` and `linkState`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu_v2(
     pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,

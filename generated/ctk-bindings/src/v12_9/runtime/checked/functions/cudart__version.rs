@@ -2,7 +2,7 @@
 
 /// Gives the newest CUDA version the driver can run, as 1000 \* major + 10 \* minor, or 0 with no driver.
 ///
-/// Checked [`raw::cudaDriverGetVersion`]. Returns `driverVersion`.
+/// Checked [`raw::cudaDriverGetVersion`]. Returns `driverVersion`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDriverGetVersion() -> Result<c_int, Error> {
     constant!(
@@ -13,7 +13,7 @@ pub fn cudaDriverGetVersion() -> Result<c_int, Error> {
 
 /// Gives the version of the runtime library in use, as 1000 \* major + 10 \* minor.
 ///
-/// Checked [`raw::cudaRuntimeGetVersion`]. Returns `runtimeVersion`.
+/// Checked [`raw::cudaRuntimeGetVersion`]. Returns `runtimeVersion`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaRuntimeGetVersion() -> Result<c_int, Error> {
     before_exit!(cudaRuntimeGetVersion);

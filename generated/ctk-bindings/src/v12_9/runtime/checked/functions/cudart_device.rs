@@ -2,7 +2,10 @@
 
 /// Finds the device that comes closest to a wanted set of properties, without making it current.
 ///
-/// Checked [`raw::cudaChooseDevice`]. Returns `device`.
+/// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaChooseDevice(prop: &cudaDeviceProp) -> Result<c_int, Error> {
     call!(cudaChooseDevice(&mut device, prop) => device)
@@ -10,7 +13,10 @@ pub unsafe fn cudaChooseDevice(prop: &cudaDeviceProp) -> Result<c_int, Error> {
 
 /// Blocks the host until writes made through GPUDirect RDMA can be seen within the chosen scope.
 ///
-/// Checked [`raw::cudaDeviceFlushGPUDirectRDMAWrites`].
+/// Checked [`raw::cudaDeviceFlushGPUDirectRDMAWrites`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `target` and `scope`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
     target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope,
@@ -20,7 +26,7 @@ pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
 
 /// Gives one limit or capability of a device as an integer.
 ///
-/// Checked [`raw::cudaDeviceGetAttribute`]. Returns `value`.
+/// Checked [`raw::cudaDeviceGetAttribute`]. Returns `value`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetAttribute(attr: cudaDeviceAttr, device: c_int) -> Result<c_int, Error> {
     before_exit!(cudaDeviceGetAttribute);
@@ -29,7 +35,7 @@ pub fn cudaDeviceGetAttribute(attr: cudaDeviceAttr, device: c_int) -> Result<c_i
 
 /// Finds the ordinal of the device at a PCI address given as text.
 ///
-/// Checked [`raw::cudaDeviceGetByPCIBusId`]. Returns `device`.
+/// Checked [`raw::cudaDeviceGetByPCIBusId`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<c_int, Error> {
     before_exit!(cudaDeviceGetByPCIBusId);
@@ -38,7 +44,7 @@ pub fn cudaDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<c_int, Error> {
 
 /// Gives the current device's preferred split between L1 cache and shared memory.
 ///
-/// Checked [`raw::cudaDeviceGetCacheConfig`]. Returns `pCacheConfig`.
+/// Checked [`raw::cudaDeviceGetCacheConfig`]. Returns `pCacheConfig`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetCacheConfig() -> Result<cudaFuncCache, Error> {
     before_exit!(cudaDeviceGetCacheConfig);
@@ -47,7 +53,10 @@ pub fn cudaDeviceGetCacheConfig() -> Result<cudaFuncCache, Error> {
 
 /// Gives the built-in pool of a device, which serves stream-ordered allocations until another is set.
 ///
-/// Checked [`raw::cudaDeviceGetDefaultMemPool`]. Returns `memPool`.
+/// Checked [`raw::cudaDeviceGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceGetDefaultMemPool(device: c_int) -> Result<cudaMemPool_t, Error> {
     call!(cudaDeviceGetDefaultMemPool(&mut memPool, device) => memPool)
@@ -55,7 +64,7 @@ pub unsafe fn cudaDeviceGetDefaultMemPool(device: c_int) -> Result<cudaMemPool_t
 
 /// Gives one resource limit of the current device, such as its thread stack or malloc heap size.
 ///
-/// Checked [`raw::cudaDeviceGetLimit`]. Returns `pValue`.
+/// Checked [`raw::cudaDeviceGetLimit`]. Returns `pValue`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetLimit(limit: cudaLimit) -> Result<usize, Error> {
     before_exit!(cudaDeviceGetLimit);
@@ -64,7 +73,10 @@ pub fn cudaDeviceGetLimit(limit: cudaLimit) -> Result<usize, Error> {
 
 /// Gives the pool that now serves a device's stream-ordered allocations.
 ///
-/// Checked [`raw::cudaDeviceGetMemPool`]. Returns `memPool`.
+/// Checked [`raw::cudaDeviceGetMemPool`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceGetMemPool(device: c_int) -> Result<cudaMemPool_t, Error> {
     call!(cudaDeviceGetMemPool(&mut memPool, device) => memPool)
@@ -72,7 +84,10 @@ pub unsafe fn cudaDeviceGetMemPool(device: c_int) -> Result<cudaMemPool_t, Error
 
 /// Fills an NvSciSync attribute list with what a device supports as a signaller or waiter.
 ///
-/// Checked [`raw::cudaDeviceGetNvSciSyncAttributes`].
+/// Checked [`raw::cudaDeviceGetNvSciSyncAttributes`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `nvSciSyncAttrList` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
     nvSciSyncAttrList: *mut c_void, device: c_int, flags: c_int,
@@ -82,7 +97,7 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 
 /// Gives one property of the connection from one device to another, such as its performance rank.
 ///
-/// Checked [`raw::cudaDeviceGetP2PAttribute`]. Returns `value`.
+/// Checked [`raw::cudaDeviceGetP2PAttribute`]. Returns `value`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetP2PAttribute(
     attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int,
@@ -93,7 +108,7 @@ pub fn cudaDeviceGetP2PAttribute(
 
 /// Gives the PCI address of a device as text.
 ///
-/// Checked [`raw::cudaDeviceGetPCIBusId`]. Returns `pciBusId`.
+/// Checked [`raw::cudaDeviceGetPCIBusId`]. Returns `pciBusId`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetPCIBusId(device: c_int) -> Result<String, Error> {
     before_exit!(cudaDeviceGetPCIBusId);
@@ -104,7 +119,7 @@ pub fn cudaDeviceGetPCIBusId(device: c_int) -> Result<String, Error> {
 
 /// Gives the least and most urgent priorities that a stream can have, lower numbers being more urgent.
 ///
-/// Checked [`raw::cudaDeviceGetStreamPriorityRange`]. Returns `(leastPriority, greatestPriority)`.
+/// Checked [`raw::cudaDeviceGetStreamPriorityRange`]. Returns `(leastPriority, greatestPriority)`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
     before_exit!(cudaDeviceGetStreamPriorityRange);
@@ -116,7 +131,7 @@ pub fn cudaDeviceGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
 
 /// Gives how many elements of a format a 1D texture over linear memory can hold on a device.
 ///
-/// Checked [`raw::cudaDeviceGetTexture1DLinearMaxWidth`]. Returns `maxWidthInElements`.
+/// Checked [`raw::cudaDeviceGetTexture1DLinearMaxWidth`]. Returns `maxWidthInElements`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceGetTexture1DLinearMaxWidth(
     fmtDesc: &cudaChannelFormatDesc, device: c_int,
@@ -130,7 +145,10 @@ pub fn cudaDeviceGetTexture1DLinearMaxWidth(
 
 /// Installs a callback for a device's asynchronous notifications, which should return quickly.
 ///
-/// Checked [`raw::cudaDeviceRegisterAsyncNotification`]. Returns `callback`.
+/// Checked [`raw::cudaDeviceRegisterAsyncNotification`]. Returns `callback`. Added in CUDA 12.4.
+///
+/// # Safety
+/// While in use, `userData` must be valid for reads and writes. `callbackFunc` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cudaDeviceRegisterAsyncNotification(
     device: c_int, callbackFunc: cudaAsyncCallback, userData: *mut c_void,
@@ -143,7 +161,10 @@ pub unsafe fn cudaDeviceRegisterAsyncNotification(
 
 /// Destroys everything this process holds on the current device, invalidating its pointers and handles.
 ///
-/// Checked [`raw::cudaDeviceReset`].
+/// Checked [`raw::cudaDeviceReset`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaDeviceReset() -> Result<(), Error> {
     call!(cudaDeviceReset())
@@ -151,7 +172,10 @@ pub unsafe fn cudaDeviceReset() -> Result<(), Error> {
 
 /// Sets how the current device should split L1 cache and shared memory for kernels with no preference.
 ///
-/// Checked [`raw::cudaDeviceSetCacheConfig`].
+/// Checked [`raw::cudaDeviceSetCacheConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `cacheConfig`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(), Error> {
     call!(cudaDeviceSetCacheConfig(cacheConfig))
@@ -159,7 +183,10 @@ pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(),
 
 /// Requests a new resource limit for the current device, which the driver may round or clamp.
 ///
-/// Checked [`raw::cudaDeviceSetLimit`].
+/// Checked [`raw::cudaDeviceSetLimit`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `limit` and `value`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> Result<(), Error> {
     call!(cudaDeviceSetLimit(limit, value))
@@ -167,7 +194,10 @@ pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> Result<(), E
 
 /// Chooses which of a device's pools serves its stream-ordered allocations.
 ///
-/// Checked [`raw::cudaDeviceSetMemPool`].
+/// Checked [`raw::cudaDeviceSetMemPool`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> Result<(), Error> {
     call!(cudaDeviceSetMemPool(device, memPool))
@@ -175,7 +205,7 @@ pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> Res
 
 /// Blocks the host until all the work submitted so far to the current device is done.
 ///
-/// Checked [`raw::cudaDeviceSynchronize`].
+/// Checked [`raw::cudaDeviceSynchronize`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceSynchronize() -> Result<(), Error> {
     before_exit!(cudaDeviceSynchronize);
@@ -184,7 +214,10 @@ pub fn cudaDeviceSynchronize() -> Result<(), Error> {
 
 /// Removes a callback that was installed for a device's asynchronous notifications.
 ///
-/// Checked [`raw::cudaDeviceUnregisterAsyncNotification`].
+/// Checked [`raw::cudaDeviceUnregisterAsyncNotification`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `callback` must be live.
 #[inline]
 pub unsafe fn cudaDeviceUnregisterAsyncNotification(
     device: c_int, callback: cudaAsyncCallbackHandle_t,
@@ -194,7 +227,7 @@ pub unsafe fn cudaDeviceUnregisterAsyncNotification(
 
 /// Gives the ordinal of the device that is current on this thread.
 ///
-/// Checked [`raw::cudaGetDevice`]. Returns `device`.
+/// Checked [`raw::cudaGetDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetDevice() -> Result<c_int, Error> {
     before_exit!(cudaGetDevice);
@@ -203,7 +236,7 @@ pub fn cudaGetDevice() -> Result<c_int, Error> {
 
 /// Gives how many CUDA devices this process can use.
 ///
-/// Checked [`raw::cudaGetDeviceCount`]. Returns `count`.
+/// Checked [`raw::cudaGetDeviceCount`]. Returns `count`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetDeviceCount() -> Result<c_int, Error> {
     before_exit!(cudaGetDeviceCount);
@@ -212,7 +245,7 @@ pub fn cudaGetDeviceCount() -> Result<c_int, Error> {
 
 /// Gives the current device's scheduling and other flags, or the first device's if none is current.
 ///
-/// Checked [`raw::cudaGetDeviceFlags`]. Returns `flags`.
+/// Checked [`raw::cudaGetDeviceFlags`]. Returns `flags`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
     before_exit!(cudaGetDeviceFlags);
@@ -221,7 +254,8 @@ pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
 
 /// Gives a device's name, memory size, compute capability and other properties all at once.
 ///
-/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`.
+/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties_v2`.
+#[doc(alias = "cudaGetDeviceProperties_v2")]
 #[inline]
 pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {
     before_exit!(cudaGetDeviceProperties);
@@ -230,7 +264,10 @@ pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {
 
 /// Initialises the primary context of a chosen device, optionally with flags, without making it current.
 ///
-/// Checked [`raw::cudaInitDevice`].
+/// Checked [`raw::cudaInitDevice`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device`, `deviceFlags` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaInitDevice(
     device: c_int, deviceFlags: c_uint, flags: c_uint,
@@ -240,7 +277,10 @@ pub unsafe fn cudaInitDevice(
 
 /// Drops one reference to memory opened from another process, and unmaps it with the last.
 ///
-/// Checked [`raw::cudaIpcCloseMemHandle`].
+/// Checked [`raw::cudaIpcCloseMemHandle`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads and writes. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> Result<(), Error> {
     call!(cudaIpcCloseMemHandle(devPtr))
@@ -248,7 +288,10 @@ pub unsafe fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> Result<(), Error> {
 
 /// Exports an event, created as interprocess and untimed, as a handle that another process can open.
 ///
-/// Checked [`raw::cudaIpcGetEventHandle`]. Returns `handle`.
+/// Checked [`raw::cudaIpcGetEventHandle`]. Returns `handle`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` must be live.
 #[inline]
 pub unsafe fn cudaIpcGetEventHandle(event: cudaEvent_t) -> Result<cudaIpcEventHandle_t, Error> {
     call!(cudaIpcGetEventHandle(&mut handle, event) => handle)
@@ -256,7 +299,10 @@ pub unsafe fn cudaIpcGetEventHandle(event: cudaEvent_t) -> Result<cudaIpcEventHa
 
 /// Exports a cudaMalloc allocation as a handle that another process can open.
 ///
-/// Checked [`raw::cudaIpcGetMemHandle`]. Returns `handle`.
+/// Checked [`raw::cudaIpcGetMemHandle`]. Returns `handle`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaIpcGetMemHandle(devPtr: *mut c_void) -> Result<cudaIpcMemHandle_t, Error> {
     call!(cudaIpcGetMemHandle(&mut handle, devPtr) => handle)
@@ -264,7 +310,10 @@ pub unsafe fn cudaIpcGetMemHandle(devPtr: *mut c_void) -> Result<cudaIpcMemHandl
 
 /// Opens an event that another process exported, to be released with cudaEventDestroy.
 ///
-/// Checked [`raw::cudaIpcOpenEventHandle`]. Returns `event`.
+/// Checked [`raw::cudaIpcOpenEventHandle`]. Returns `event`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `handle`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> Result<cudaEvent_t, Error> {
     call!(cudaIpcOpenEventHandle(&mut event, handle) => event)
@@ -272,7 +321,10 @@ pub unsafe fn cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> Result<cud
 
 /// Maps device memory that another process exported, to be released with cudaIpcCloseMemHandle.
 ///
-/// Checked [`raw::cudaIpcOpenMemHandle`]. Returns `devPtr`.
+/// Checked [`raw::cudaIpcOpenMemHandle`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `handle` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaIpcOpenMemHandle(
     handle: cudaIpcMemHandle_t, flags: c_uint,
@@ -282,7 +334,7 @@ pub unsafe fn cudaIpcOpenMemHandle(
 
 /// Chooses the device on which the calling thread's later allocations and launches happen.
 ///
-/// Checked [`raw::cudaSetDevice`].
+/// Checked [`raw::cudaSetDevice`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaSetDevice(device: c_int) -> Result<(), Error> {
     before_exit!(cudaSetDevice);
@@ -291,7 +343,10 @@ pub fn cudaSetDevice(device: c_int) -> Result<(), Error> {
 
 /// Sets the current device's options, such as whether a waiting host thread spins, yields or sleeps.
 ///
-/// Checked [`raw::cudaSetDeviceFlags`].
+/// Checked [`raw::cudaSetDeviceFlags`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> Result<(), Error> {
     call!(cudaSetDeviceFlags(flags))
@@ -299,7 +354,10 @@ pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> Result<(), Error> {
 
 /// Sets which devices the runtime tries, and in what order, when it has to pick one itself.
 ///
-/// Checked [`raw::cudaSetValidDevices`].
+/// Checked [`raw::cudaSetValidDevices`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device_arr`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaSetValidDevices(device_arr: &[c_int]) -> Result<(), Error> {
     let len = length!(cudaSetValidDevices: device_arr);

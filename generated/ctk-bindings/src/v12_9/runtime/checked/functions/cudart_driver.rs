@@ -2,7 +2,10 @@
 
 /// Gives the driver's function handle for a kernel known by its host-side symbol.
 ///
-/// Checked [`raw::cudaGetFuncBySymbol`]. Returns `functionPtr`.
+/// Checked [`raw::cudaGetFuncBySymbol`]. Returns `functionPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `symbolPtr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGetFuncBySymbol(symbolPtr: *const c_void) -> Result<cudaFunction_t, Error> {
     call!(cudaGetFuncBySymbol(&mut functionPtr, symbolPtr) => functionPtr)
@@ -10,7 +13,10 @@ pub unsafe fn cudaGetFuncBySymbol(symbolPtr: *const c_void) -> Result<cudaFuncti
 
 /// Gives the kernel handle for an entry function known by its host-side address.
 ///
-/// Checked [`raw::cudaGetKernel`]. Returns `kernelPtr`.
+/// Checked [`raw::cudaGetKernel`]. Returns `kernelPtr`. Added in CUDA 12.1.
+///
+/// # Safety
+/// While in use, `entryFuncAddr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGetKernel(entryFuncAddr: *const c_void) -> Result<cudaKernel_t, Error> {
     call!(cudaGetKernel(&mut kernelPtr, entryFuncAddr) => kernelPtr)

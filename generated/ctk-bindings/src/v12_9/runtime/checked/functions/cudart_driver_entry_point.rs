@@ -2,7 +2,10 @@
 
 /// Looks up a driver function for this runtime's version; deprecated in favour of cudaGetDriverEntryPointByVersion.
 ///
-/// Checked [`raw::cudaGetDriverEntryPoint`]. Returns `(funcPtr, driverStatus)`.
+/// Checked [`raw::cudaGetDriverEntryPoint`]. Returns `(funcPtr, driverStatus)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `symbol` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
     symbol: &CStr, flags: cudaGetDriverEntryPointFlags,
@@ -15,7 +18,10 @@ pub unsafe fn cudaGetDriverEntryPoint(
 
 /// Looks up a driver function by name, in the form that it has in a chosen CUDA version.
 ///
-/// Checked [`raw::cudaGetDriverEntryPointByVersion`]. Returns `(funcPtr, driverStatus)`.
+/// Checked [`raw::cudaGetDriverEntryPointByVersion`]. Returns `(funcPtr, driverStatus)`. Added in CUDA 12.5.
+///
+/// # Safety
+/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(
     symbol: &CStr, cudaVersion: c_uint, flags: cudaGetDriverEntryPointFlags,

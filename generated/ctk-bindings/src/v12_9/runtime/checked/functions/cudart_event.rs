@@ -2,7 +2,10 @@
 
 /// Creates an event on the current device that can be timed and that the host waits for by spinning.
 ///
-/// Checked [`raw::cudaEventCreate`]. Returns `event`.
+/// Checked [`raw::cudaEventCreate`]. Returns `event`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaEventCreate() -> Result<cudaEvent_t, Error> {
     call!(cudaEventCreate(&mut event) => event)
@@ -10,7 +13,10 @@ pub unsafe fn cudaEventCreate() -> Result<cudaEvent_t, Error> {
 
 /// Creates an event with options for sleeping waits, no timing or sharing between processes.
 ///
-/// Checked [`raw::cudaEventCreateWithFlags`]. Returns `event`.
+/// Checked [`raw::cudaEventCreateWithFlags`]. Returns `event`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaEventCreateWithFlags(flags: c_uint) -> Result<cudaEvent_t, Error> {
     call!(cudaEventCreateWithFlags(&mut event, flags) => event)
@@ -18,7 +24,10 @@ pub unsafe fn cudaEventCreateWithFlags(flags: c_uint) -> Result<cudaEvent_t, Err
 
 /// Destroys an event without waiting; a pending one is released once it completes.
 ///
-/// Checked [`raw::cudaEventDestroy`].
+/// Checked [`raw::cudaEventDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaEventDestroy(event: cudaEvent_t) -> Result<(), Error> {
     call!(cudaEventDestroy(event))
@@ -26,7 +35,10 @@ pub unsafe fn cudaEventDestroy(event: cudaEvent_t) -> Result<(), Error> {
 
 /// Gives the milliseconds that passed between two completed events.
 ///
-/// Checked [`raw::cudaEventElapsedTime`]. Returns `ms`.
+/// Checked [`raw::cudaEventElapsedTime`]. Returns `ms`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `start` and `end` must be live.
 #[inline]
 pub unsafe fn cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> Result<f32, Error> {
     call!(cudaEventElapsedTime(&mut ms, start, end) => ms)
@@ -34,7 +46,10 @@ pub unsafe fn cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> Resu
 
 /// Gives the milliseconds between two completed events; CUDA 13 has only cudaEventElapsedTime.
 ///
-/// Checked [`raw::cudaEventElapsedTime_v2`]. Returns `ms`.
+/// Checked [`raw::cudaEventElapsedTime_v2`]. Returns `ms`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `start` and `end` must be live.
 #[inline]
 pub unsafe fn cudaEventElapsedTime_v2(start: cudaEvent_t, end: cudaEvent_t) -> Result<f32, Error> {
     call!(cudaEventElapsedTime_v2(&mut ms, start, end) => ms)
@@ -42,7 +57,10 @@ pub unsafe fn cudaEventElapsedTime_v2(start: cudaEvent_t, end: cudaEvent_t) -> R
 
 /// Tells, without blocking, whether the work that an event marks has finished.
 ///
-/// Checked [`raw::cudaEventQuery`]. Returns `false` for `cudaErrorNotReady`.
+/// Checked [`raw::cudaEventQuery`]. Returns `false` for `cudaErrorNotReady`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` must be live.
 #[inline]
 pub unsafe fn cudaEventQuery(event: cudaEvent_t) -> Result<bool, Error> {
     ready!(cudaEventQuery(event), cudaError_t::cudaErrorNotReady)
@@ -50,7 +68,10 @@ pub unsafe fn cudaEventQuery(event: cudaEvent_t) -> Result<bool, Error> {
 
 /// Makes an event mark the work queued on a stream so far, replacing what it marked before.
 ///
-/// Checked [`raw::cudaEventRecord`].
+/// Checked [`raw::cudaEventRecord`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` and `stream` must be live.
 #[inline]
 pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaEventRecord(event, stream))
@@ -58,7 +79,10 @@ pub unsafe fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> Resul
 
 /// Makes an event mark a stream's work so far, optionally as an external event node during capture.
 ///
-/// Checked [`raw::cudaEventRecordWithFlags`].
+/// Checked [`raw::cudaEventRecordWithFlags`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` and `stream` must be live.
 #[inline]
 pub unsafe fn cudaEventRecordWithFlags(
     event: cudaEvent_t, stream: cudaStream_t, flags: c_uint,
@@ -68,7 +92,10 @@ pub unsafe fn cudaEventRecordWithFlags(
 
 /// Blocks the host until the work that an event marks has finished.
 ///
-/// Checked [`raw::cudaEventSynchronize`].
+/// Checked [`raw::cudaEventSynchronize`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `event` must be live.
 #[inline]
 pub unsafe fn cudaEventSynchronize(event: cudaEvent_t) -> Result<(), Error> {
     call!(cudaEventSynchronize(event))

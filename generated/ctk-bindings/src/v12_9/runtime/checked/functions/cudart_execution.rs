@@ -2,7 +2,10 @@
 
 /// Gives a kernel's properties, such as its register use, memory needs and largest block size.
 ///
-/// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`.
+/// Checked [`raw::cudaFuncGetAttributes`]. Returns `attr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttributes, Error> {
     call!(cudaFuncGetAttributes(&mut attr, func) => attr)
@@ -10,7 +13,10 @@ pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttri
 
 /// Gives a kernel's name, which may be mangled unless it has C linkage.
 ///
-/// Checked [`raw::cudaFuncGetName`]. Returns `name`.
+/// Checked [`raw::cudaFuncGetName`]. Returns `name`. Added in CUDA 12.3.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaFuncGetName(func: *const c_void) -> Result<String, Error> {
     let mut name = blank!();
@@ -20,7 +26,10 @@ pub unsafe fn cudaFuncGetName(func: *const c_void) -> Result<String, Error> {
 
 /// Gives where one parameter lies in a kernel's argument block and how many bytes it takes.
 ///
-/// Checked [`raw::cudaFuncGetParamInfo`]. Returns `(paramOffset, paramSize)`.
+/// Checked [`raw::cudaFuncGetParamInfo`]. Returns `(paramOffset, paramSize)`. Added in CUDA 12.4.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaFuncGetParamInfo(
     func: *const c_void, paramIndex: usize,
@@ -33,7 +42,10 @@ pub unsafe fn cudaFuncGetParamInfo(
 
 /// Changes one setting of a kernel, such as the most dynamic shared memory that it may ask for.
 ///
-/// Checked [`raw::cudaFuncSetAttribute`].
+/// Checked [`raw::cudaFuncSetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaFuncSetAttribute(
     func: *const c_void, attr: cudaFuncAttribute, value: c_int,
@@ -43,7 +55,10 @@ pub unsafe fn cudaFuncSetAttribute(
 
 /// Sets one kernel's preferred split between L1 cache and shared memory, overriding the device's.
 ///
-/// Checked [`raw::cudaFuncSetCacheConfig`].
+/// Checked [`raw::cudaFuncSetCacheConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaFuncSetCacheConfig(
     func: *const c_void, cacheConfig: cudaFuncCache,
@@ -53,7 +68,10 @@ pub unsafe fn cudaFuncSetCacheConfig(
 
 /// Queues a kernel whose blocks all run at once, so that the whole grid can synchronise.
 ///
-/// Checked [`raw::cudaLaunchCooperativeKernel`].
+/// Checked [`raw::cudaLaunchCooperativeKernel`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `func` must be valid for reads; `args` must be valid for reads and writes. Each pointer or handle read from `args` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernel(
     func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
@@ -64,7 +82,10 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 
 /// Queues a kernel on several devices whose grids can synchronise with each other; deprecated.
 ///
-/// Checked [`raw::cudaLaunchCooperativeKernelMultiDevice`].
+/// Checked [`raw::cudaLaunchCooperativeKernelMultiDevice`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `launchParamsList` must be valid. The kernel must be sound with these arguments and this grid.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
@@ -78,7 +99,10 @@ pub unsafe fn cudaLaunchCooperativeKernelMultiDevice(
 
 /// Queues a CPU function on a stream, which holds up later work and must not call CUDA.
 ///
-/// Checked [`raw::cudaLaunchHostFunc`].
+/// Checked [`raw::cudaLaunchHostFunc`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `userData` must be valid for reads and writes. `fn_` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cudaLaunchHostFunc(
     stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void,
@@ -88,7 +112,10 @@ pub unsafe fn cudaLaunchHostFunc(
 
 /// Queues a kernel on a stream with a given grid, block size, arguments and dynamic shared memory.
 ///
-/// Checked [`raw::cudaLaunchKernel`].
+/// Checked [`raw::cudaLaunchKernel`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `func` must be valid for reads; `args` must be valid for reads and writes. Each pointer or handle read from `args` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cudaLaunchKernel(
     func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize,
@@ -99,7 +126,10 @@ pub unsafe fn cudaLaunchKernel(
 
 /// Queues a kernel on a stream with extra launch attributes, such as a cluster size or priority.
 ///
-/// Checked [`raw::cudaLaunchKernelExC`].
+/// Checked [`raw::cudaLaunchKernelExC`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads; `args` must be valid for reads and writes. Each pointer or handle read from `config` and `args` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cudaLaunchKernelExC(
     config: &cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void,
@@ -109,7 +139,10 @@ pub unsafe fn cudaLaunchKernelExC(
 
 /// Narrows a double for a device without double precision, and does nothing on any other; deprecated.
 ///
-/// Checked [`raw::cudaSetDoubleForDevice`].
+/// Checked [`raw::cudaSetDoubleForDevice`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `d`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaSetDoubleForDevice(d: &mut f64) -> Result<(), Error> {
@@ -118,7 +151,10 @@ pub unsafe fn cudaSetDoubleForDevice(d: &mut f64) -> Result<(), Error> {
 
 /// Widens a double from a device without double precision, and does nothing on any other; deprecated.
 ///
-/// Checked [`raw::cudaSetDoubleForHost`].
+/// Checked [`raw::cudaSetDoubleForHost`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `d`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaSetDoubleForHost(d: &mut f64) -> Result<(), Error> {

@@ -2,7 +2,10 @@
 
 /// Sets the shared memory bank width for one kernel's launches; deprecated.
 ///
-/// Checked [`raw::cudaFuncSetSharedMemConfig`].
+/// Checked [`raw::cudaFuncSetSharedMemConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaFuncSetSharedMemConfig(

@@ -2,7 +2,10 @@
 
 /// Queues the release of an allocation on a stream, after which no work may touch it.
 ///
-/// Checked [`raw::cudaFreeAsync`].
+/// Checked [`raw::cudaFreeAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live. While in use, `devPtr` must be valid for reads and writes. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Result<(), Error> {
     call!(cudaFreeAsync(devPtr, hStream))
@@ -10,7 +13,10 @@ pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Resul
 
 /// Queues an allocation from the current pool of a stream's device, usable once the stream reaches it.
 ///
-/// Checked [`raw::cudaMallocAsync`]. Returns `devPtr`.
+/// Checked [`raw::cudaMallocAsync`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaMallocAsync(size: usize, hStream: cudaStream_t) -> Result<*mut c_void, Error> {
     call!(cudaMallocAsync(&mut devPtr, size, hStream) => devPtr)
@@ -18,7 +24,10 @@ pub unsafe fn cudaMallocAsync(size: usize, hStream: cudaStream_t) -> Result<*mut
 
 /// Queues an allocation from a chosen pool on a stream, usable once the stream reaches it.
 ///
-/// Checked [`raw::cudaMallocFromPoolAsync`]. Returns `ptr`.
+/// Checked [`raw::cudaMallocFromPoolAsync`]. Returns `ptr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` and `stream` must be live.
 #[inline]
 pub unsafe fn cudaMallocFromPoolAsync(
     size: usize, memPool: cudaMemPool_t, stream: cudaStream_t,
@@ -28,7 +37,10 @@ pub unsafe fn cudaMallocFromPoolAsync(
 
 /// Creates a pool for stream-ordered allocations, with a chosen location and ways of being shared.
 ///
-/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`.
+/// Checked [`raw::cudaMemPoolCreate`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `poolProps` must be valid.
 #[inline]
 pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemPool_t, Error> {
     call!(cudaMemPoolCreate(&mut memPool, poolProps) => memPool)
@@ -36,7 +48,10 @@ pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemP
 
 /// Destroys a pool without waiting; its memory goes once its last allocation is freed.
 ///
-/// Checked [`raw::cudaMemPoolDestroy`].
+/// Checked [`raw::cudaMemPoolDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> Result<(), Error> {
     call!(cudaMemPoolDestroy(memPool))
@@ -44,7 +59,10 @@ pub unsafe fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> Result<(), Error> {
 
 /// Exports one allocation of an already shared pool as plain data that another process can import.
 ///
-/// Checked [`raw::cudaMemPoolExportPointer`]. Returns `exportData`.
+/// Checked [`raw::cudaMemPoolExportPointer`]. Returns `exportData`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemPoolExportPointer(
     ptr: *mut c_void,
@@ -54,7 +72,10 @@ pub unsafe fn cudaMemPoolExportPointer(
 
 /// Exports a pool as an operating system handle that another process can import.
 ///
-/// Checked [`raw::cudaMemPoolExportToShareableHandle`].
+/// Checked [`raw::cudaMemPoolExportToShareableHandle`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live. While in use, `shareableHandle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemPoolExportToShareableHandle(
     shareableHandle: *mut c_void, memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType,
@@ -65,7 +86,10 @@ pub unsafe fn cudaMemPoolExportToShareableHandle(
 
 /// Tells whether a device or other location may read and write a pool's memory.
 ///
-/// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`.
+/// Checked [`raw::cudaMemPoolGetAccess`]. Returns `flags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cudaMemPoolGetAccess(
     memPool: cudaMemPool_t, location: &cudaMemLocation,
@@ -75,7 +99,10 @@ pub unsafe fn cudaMemPoolGetAccess(
 
 /// Gives one setting or statistic of a pool, such as its release threshold or the bytes in use.
 ///
-/// Checked [`raw::cudaMemPoolGetAttribute`].
+/// Checked [`raw::cudaMemPoolGetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemPoolGetAttribute(
     memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void,
@@ -85,7 +112,10 @@ pub unsafe fn cudaMemPoolGetAttribute(
 
 /// Opens a pool that another process exported, which can import allocations but not make new ones.
 ///
-/// Checked [`raw::cudaMemPoolImportFromShareableHandle`]. Returns `memPool`.
+/// Checked [`raw::cudaMemPoolImportFromShareableHandle`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `shareableHandle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemPoolImportFromShareableHandle(
     shareableHandle: *mut c_void, handleType: cudaMemAllocationHandleType, flags: c_uint,
@@ -98,7 +128,10 @@ pub unsafe fn cudaMemPoolImportFromShareableHandle(
 
 /// Opens one allocation of a shared pool, which must be freed here before its exporter frees it.
 ///
-/// Checked [`raw::cudaMemPoolImportPointer`]. Returns `ptr`.
+/// Checked [`raw::cudaMemPoolImportPointer`]. Returns `ptr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cudaMemPoolImportPointer(
     memPool: cudaMemPool_t, exportData: &cudaMemPoolPtrExportData,
@@ -108,7 +141,10 @@ pub unsafe fn cudaMemPoolImportPointer(
 
 /// Grants or withdraws devices' access to a pool's memory.
 ///
-/// Checked [`raw::cudaMemPoolSetAccess`].
+/// Checked [`raw::cudaMemPoolSetAccess`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cudaMemPoolSetAccess(
     memPool: cudaMemPool_t, descList: &[cudaMemAccessDesc],
@@ -119,7 +155,10 @@ pub unsafe fn cudaMemPoolSetAccess(
 
 /// Changes one setting of a pool, such as its release threshold or its rules for reuse.
 ///
-/// Checked [`raw::cudaMemPoolSetAttribute`].
+/// Checked [`raw::cudaMemPoolSetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemPoolSetAttribute(
     memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void,
@@ -129,7 +168,10 @@ pub unsafe fn cudaMemPoolSetAttribute(
 
 /// Hands a pool's unused memory back to the system, down to a number of bytes to keep.
 ///
-/// Checked [`raw::cudaMemPoolTrimTo`].
+/// Checked [`raw::cudaMemPoolTrimTo`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `memPool` must be live.
 #[inline]
 pub unsafe fn cudaMemPoolTrimTo(
     memPool: cudaMemPool_t, minBytesToKeep: usize,

@@ -2,7 +2,10 @@
 
 /// Gives the most dynamic shared memory a block can take if so many are to fit on one multiprocessor.
 ///
-/// Checked [`raw::cudaOccupancyAvailableDynamicSMemPerBlock`]. Returns `dynamicSmemSize`.
+/// Checked [`raw::cudaOccupancyAvailableDynamicSMemPerBlock`]. Returns `dynamicSmemSize`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
     func: *const c_void, numBlocks: c_int, blockSize: c_int,
@@ -15,7 +18,10 @@ pub unsafe fn cudaOccupancyAvailableDynamicSMemPerBlock(
 
 /// Gives how many blocks of a kernel fit on one multiprocessor at once.
 ///
-/// Checked [`raw::cudaOccupancyMaxActiveBlocksPerMultiprocessor`]. Returns `numBlocks`.
+/// Checked [`raw::cudaOccupancyMaxActiveBlocksPerMultiprocessor`]. Returns `numBlocks`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     func: *const c_void, blockSize: c_int, dynamicSMemSize: usize,
@@ -28,7 +34,10 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 
 /// Gives how many blocks of a kernel fit on one multiprocessor, with a choice of how caching counts.
 ///
-/// Checked [`raw::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Returns `numBlocks`.
+/// Checked [`raw::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Returns `numBlocks`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads.
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     func: *const c_void, blockSize: c_int, dynamicSMemSize: usize, flags: c_uint,
@@ -41,7 +50,10 @@ pub unsafe fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 
 /// Gives how many clusters of a kernel fit on the device at once under a launch configuration.
 ///
-/// Checked [`raw::cudaOccupancyMaxActiveClusters`]. Returns `numClusters`.
+/// Checked [`raw::cudaOccupancyMaxActiveClusters`]. Returns `numClusters`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads. Each pointer or handle read from `launchConfig` must be valid.
 #[inline]
 pub unsafe fn cudaOccupancyMaxActiveClusters(
     func: *const c_void, launchConfig: &cudaLaunchConfig_t,
@@ -51,7 +63,10 @@ pub unsafe fn cudaOccupancyMaxActiveClusters(
 
 /// Gives the largest cluster that a kernel can be launched with under a launch configuration.
 ///
-/// Checked [`raw::cudaOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
+/// Checked [`raw::cudaOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `func` must be valid for reads. Each pointer or handle read from `launchConfig` must be valid.
 #[inline]
 pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
     func: *const c_void, launchConfig: &cudaLaunchConfig_t,

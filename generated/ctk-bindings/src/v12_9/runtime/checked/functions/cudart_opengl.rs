@@ -2,7 +2,10 @@
 
 /// Lists the CUDA devices that drive the calling thread's OpenGL context.
 ///
-/// Checked [`raw::cudaGLGetDevices`]. Returns `pCudaDeviceCount`.
+/// Checked [`raw::cudaGLGetDevices`]. Returns `pCudaDeviceCount`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `pCudaDevices` and `deviceList`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGLGetDevices(
     pCudaDevices: &mut [c_int], deviceList: cudaGLDeviceList,
@@ -16,7 +19,10 @@ pub unsafe fn cudaGLGetDevices(
 
 /// Makes an OpenGL buffer available to CUDA as a graphics resource that can be mapped.
 ///
-/// Checked [`raw::cudaGraphicsGLRegisterBuffer`]. Returns `resource`.
+/// Checked [`raw::cudaGraphicsGLRegisterBuffer`]. Returns `resource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `buffer` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterBuffer(
     buffer: GLuint, flags: cudaGraphicsRegisterFlags,
@@ -26,7 +32,10 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 
 /// Makes an OpenGL texture or renderbuffer available to CUDA as a graphics resource that can be mapped.
 ///
-/// Checked [`raw::cudaGraphicsGLRegisterImage`]. Returns `resource`.
+/// Checked [`raw::cudaGraphicsGLRegisterImage`]. Returns `resource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `image`, `target` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterImage(
     image: GLuint, target: GLenum, flags: cudaGraphicsRegisterFlags,
@@ -36,7 +45,10 @@ pub unsafe fn cudaGraphicsGLRegisterImage(
 
 /// Finds which CUDA device is behind a WGL GPU affinity handle on Windows.
 ///
-/// Checked [`raw::cudaWGLGetDevice`]. Returns `device`.
+/// Checked [`raw::cudaWGLGetDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `hGpu` must be valid for reads and writes.
 #[cfg(windows)]
 #[inline]
 pub unsafe fn cudaWGLGetDevice(hGpu: HGPUNV) -> Result<c_int, Error> {

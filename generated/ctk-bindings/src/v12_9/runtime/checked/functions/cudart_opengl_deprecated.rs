@@ -2,7 +2,10 @@
 
 /// Maps a registered OpenGL buffer into device memory; deprecated in favour of cudaGraphicsMapResources.
 ///
-/// Checked [`raw::cudaGLMapBufferObject`]. Returns `devPtr`.
+/// Checked [`raw::cudaGLMapBufferObject`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObject(bufObj: GLuint) -> Result<*mut c_void, Error> {
@@ -11,7 +14,10 @@ pub unsafe fn cudaGLMapBufferObject(bufObj: GLuint) -> Result<*mut c_void, Error
 
 /// Maps a registered OpenGL buffer in stream order; deprecated in favour of cudaGraphicsMapResources.
 ///
-/// Checked [`raw::cudaGLMapBufferObjectAsync`]. Returns `devPtr`.
+/// Checked [`raw::cudaGLMapBufferObjectAsync`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObjectAsync(
@@ -22,7 +28,10 @@ pub unsafe fn cudaGLMapBufferObjectAsync(
 
 /// Prepares an OpenGL buffer for mapping by CUDA; deprecated in favour of cudaGraphicsGLRegisterBuffer.
 ///
-/// Checked [`raw::cudaGLRegisterBufferObject`].
+/// Checked [`raw::cudaGLRegisterBufferObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> Result<(), Error> {
@@ -31,7 +40,10 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> Result<(), Error> {
 
 /// Sets how CUDA will use an OpenGL buffer; deprecated in favour of cudaGraphicsResourceSetMapFlags.
 ///
-/// Checked [`raw::cudaGLSetBufferObjectMapFlags`].
+/// Checked [`raw::cudaGLSetBufferObjectMapFlags`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `bufObj` and `flags`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetBufferObjectMapFlags(
@@ -42,7 +54,10 @@ pub unsafe fn cudaGLSetBufferObjectMapFlags(
 
 /// Readies a device for sharing with OpenGL; deprecated, as that step is no longer needed.
 ///
-/// Checked [`raw::cudaGLSetGLDevice`].
+/// Checked [`raw::cudaGLSetGLDevice`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetGLDevice(device: c_int) -> Result<(), Error> {
@@ -51,7 +66,10 @@ pub unsafe fn cudaGLSetGLDevice(device: c_int) -> Result<(), Error> {
 
 /// Hands a mapped buffer back to OpenGL; deprecated in favour of cudaGraphicsUnmapResources.
 ///
-/// Checked [`raw::cudaGLUnmapBufferObject`].
+/// Checked [`raw::cudaGLUnmapBufferObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> Result<(), Error> {
@@ -60,7 +78,10 @@ pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> Result<(), Error> {
 
 /// Hands a mapped buffer back to OpenGL in stream order; deprecated in favour of cudaGraphicsUnmapResources.
 ///
-/// Checked [`raw::cudaGLUnmapBufferObjectAsync`].
+/// Checked [`raw::cudaGLUnmapBufferObjectAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnmapBufferObjectAsync(
@@ -71,7 +92,10 @@ pub unsafe fn cudaGLUnmapBufferObjectAsync(
 
 /// Ends CUDA's registration of an OpenGL buffer; deprecated in favour of cudaGraphicsUnregisterResource.
 ///
-/// Checked [`raw::cudaGLUnregisterBufferObject`].
+/// Checked [`raw::cudaGLUnregisterBufferObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnregisterBufferObject(bufObj: GLuint) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 /// Tells whether one device is able to address the memory of another directly.
 ///
-/// Checked [`raw::cudaDeviceCanAccessPeer`]. Returns `canAccessPeer`.
+/// Checked [`raw::cudaDeviceCanAccessPeer`]. Returns `canAccessPeer`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaDeviceCanAccessPeer(device: c_int, peerDevice: c_int) -> Result<c_int, Error> {
     before_exit!(cudaDeviceCanAccessPeer);
@@ -11,7 +11,10 @@ pub fn cudaDeviceCanAccessPeer(device: c_int, peerDevice: c_int) -> Result<c_int
 
 /// Withdraws the current device's direct access to a peer's memory.
 ///
-/// Checked [`raw::cudaDeviceDisablePeerAccess`].
+/// Checked [`raw::cudaDeviceDisablePeerAccess`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `peerDevice`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> Result<(), Error> {
     call!(cudaDeviceDisablePeerAccess(peerDevice))
@@ -19,7 +22,10 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> Result<(), Error
 
 /// Lets the current device address a peer's allocations directly, in that direction only.
 ///
-/// Checked [`raw::cudaDeviceEnablePeerAccess`].
+/// Checked [`raw::cudaDeviceEnablePeerAccess`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `peerDevice` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> Result<(), Error> {
     call!(cudaDeviceEnablePeerAccess(peerDevice, flags))

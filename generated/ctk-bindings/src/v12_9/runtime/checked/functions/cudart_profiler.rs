@@ -2,7 +2,10 @@
 
 /// Tells an attached profiler to begin collecting data on the current context.
 ///
-/// Checked [`raw::cudaProfilerStart`].
+/// Checked [`raw::cudaProfilerStart`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaProfilerStart() -> Result<(), Error> {
     call!(cudaProfilerStart())
@@ -10,7 +13,10 @@ pub unsafe fn cudaProfilerStart() -> Result<(), Error> {
 
 /// Tells an attached profiler to stop collecting data on the current context.
 ///
-/// Checked [`raw::cudaProfilerStop`].
+/// Checked [`raw::cudaProfilerStop`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaProfilerStop() -> Result<(), Error> {
     call!(cudaProfilerStop())

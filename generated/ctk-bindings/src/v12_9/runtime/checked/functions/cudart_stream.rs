@@ -2,7 +2,10 @@
 
 /// Demotes every persisting line of the L2 cache to an ordinary one before it returns.
 ///
-/// Checked [`raw::cudaCtxResetPersistingL2Cache`].
+/// Checked [`raw::cudaCtxResetPersistingL2Cache`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaCtxResetPersistingL2Cache() -> Result<(), Error> {
     call!(cudaCtxResetPersistingL2Cache())
@@ -10,7 +13,10 @@ pub unsafe fn cudaCtxResetPersistingL2Cache() -> Result<(), Error> {
 
 /// Queues a CPU callback that runs even after a device error; unlike cudaLaunchHostFunc, not capturable.
 ///
-/// Checked [`raw::cudaStreamAddCallback`].
+/// Checked [`raw::cudaStreamAddCallback`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `userData` must be valid for reads and writes. `callback` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cudaStreamAddCallback(
     stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint,
@@ -20,7 +26,10 @@ pub unsafe fn cudaStreamAddCallback(
 
 /// Queues a change to whether managed memory is tied to one stream, the host or every stream.
 ///
-/// Checked [`raw::cudaStreamAttachMemAsync`].
+/// Checked [`raw::cudaStreamAttachMemAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaStreamAttachMemAsync(
     stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint,
@@ -30,7 +39,10 @@ pub unsafe fn cudaStreamAttachMemAsync(
 
 /// Starts recording a stream's work into a new graph instead of running it.
 ///
-/// Checked [`raw::cudaStreamBeginCapture`].
+/// Checked [`raw::cudaStreamBeginCapture`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamBeginCapture(
     stream: cudaStream_t, mode: cudaStreamCaptureMode,
@@ -40,7 +52,10 @@ pub unsafe fn cudaStreamBeginCapture(
 
 /// Starts recording a stream's work into a graph that already exists, behind chosen nodes.
 ///
-/// Checked [`raw::cudaStreamBeginCaptureToGraph`].
+/// Checked [`raw::cudaStreamBeginCaptureToGraph`]. Added in CUDA 12.3.
+///
+/// # Safety
+/// `stream` and `graph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cudaStreamBeginCaptureToGraph(
     stream: cudaStream_t, graph: cudaGraph_t, dependencies: &[cudaGraphNode_t],
@@ -55,7 +70,10 @@ pub unsafe fn cudaStreamBeginCaptureToGraph(
 
 /// Copies the attributes of one stream to another in the same context.
 ///
-/// Checked [`raw::cudaStreamCopyAttributes`].
+/// Checked [`raw::cudaStreamCopyAttributes`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[inline]
 pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamCopyAttributes(dst, src))
@@ -63,7 +81,10 @@ pub unsafe fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> 
 
 /// Creates an ordered queue of device work that synchronises with the legacy default stream.
 ///
-/// Checked [`raw::cudaStreamCreate`]. Returns `pStream`.
+/// Checked [`raw::cudaStreamCreate`]. Returns `pStream`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaStreamCreate() -> Result<cudaStream_t, Error> {
     call!(cudaStreamCreate(&mut pStream) => pStream)
@@ -71,7 +92,10 @@ pub unsafe fn cudaStreamCreate() -> Result<cudaStream_t, Error> {
 
 /// Creates a stream, optionally one that does not synchronise with the legacy default stream.
 ///
-/// Checked [`raw::cudaStreamCreateWithFlags`]. Returns `pStream`.
+/// Checked [`raw::cudaStreamCreateWithFlags`]. Returns `pStream`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaStreamCreateWithFlags(flags: c_uint) -> Result<cudaStream_t, Error> {
     call!(cudaStreamCreateWithFlags(&mut pStream, flags) => pStream)
@@ -79,7 +103,10 @@ pub unsafe fn cudaStreamCreateWithFlags(flags: c_uint) -> Result<cudaStream_t, E
 
 /// Creates a stream with flags and a scheduling priority, lower numbers being more urgent.
 ///
-/// Checked [`raw::cudaStreamCreateWithPriority`]. Returns `pStream`.
+/// Checked [`raw::cudaStreamCreateWithPriority`]. Returns `pStream`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `flags` and `priority`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaStreamCreateWithPriority(
     flags: c_uint, priority: c_int,
@@ -89,7 +116,10 @@ pub unsafe fn cudaStreamCreateWithPriority(
 
 /// Destroys a stream without waiting; the work already queued on it still runs.
 ///
-/// Checked [`raw::cudaStreamDestroy`].
+/// Checked [`raw::cudaStreamDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamDestroy(stream))
@@ -97,7 +127,10 @@ pub unsafe fn cudaStreamDestroy(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Stops recording a stream's work, and gives the graph that was recorded.
 ///
-/// Checked [`raw::cudaStreamEndCapture`]. Returns `pGraph`.
+/// Checked [`raw::cudaStreamEndCapture`]. Returns `pGraph`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t) -> Result<cudaGraph_t, Error> {
     call!(cudaStreamEndCapture(stream, &mut pGraph) => pGraph)
@@ -105,7 +138,10 @@ pub unsafe fn cudaStreamEndCapture(stream: cudaStream_t) -> Result<cudaGraph_t, 
 
 /// Gives one setting of a stream, such as its L2 access policy window.
 ///
-/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`.
+/// Checked [`raw::cudaStreamGetAttribute`]. Returns `value_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID,
@@ -115,7 +151,11 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`.
+///
+/// # Safety
+/// `stream` must be live.
+#[doc(alias = "cudaStreamGetCaptureInfo_v2")]
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
     (cudaStreamCaptureStatus, c_ulonglong, cudaGraph_t, *const cudaGraphNode_t, usize),
@@ -130,7 +170,10 @@ pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
 
 /// Describes a stream's capture, edge data included; CUDA 13 calls it cudaStreamGetCaptureInfo.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t) -> Result<
     (
@@ -152,7 +195,10 @@ pub unsafe fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t) -> Result<
 
 /// Gives the device that a stream belongs to.
 ///
-/// Checked [`raw::cudaStreamGetDevice`]. Returns `device`.
+/// Checked [`raw::cudaStreamGetDevice`]. Returns `device`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetDevice(hStream, &mut device) => device)
@@ -160,7 +206,10 @@ pub unsafe fn cudaStreamGetDevice(hStream: cudaStream_t) -> Result<c_int, Error>
 
 /// Gives a stream's creation flags, which tell whether it is non-blocking.
 ///
-/// Checked [`raw::cudaStreamGetFlags`]. Returns `flags`.
+/// Checked [`raw::cudaStreamGetFlags`]. Returns `flags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t) -> Result<c_uint, Error> {
     call!(cudaStreamGetFlags(hStream, &mut flags) => flags)
@@ -168,7 +217,10 @@ pub unsafe fn cudaStreamGetFlags(hStream: cudaStream_t) -> Result<c_uint, Error>
 
 /// Gives a number that identifies a stream and is never reused in this process.
 ///
-/// Checked [`raw::cudaStreamGetId`]. Returns `streamId`.
+/// Checked [`raw::cudaStreamGetId`]. Returns `streamId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetId(hStream: cudaStream_t) -> Result<c_ulonglong, Error> {
     call!(cudaStreamGetId(hStream, &mut streamId) => streamId)
@@ -176,7 +228,10 @@ pub unsafe fn cudaStreamGetId(hStream: cudaStream_t) -> Result<c_ulonglong, Erro
 
 /// Gives a stream's scheduling priority, as clamped to the device's range.
 ///
-/// Checked [`raw::cudaStreamGetPriority`]. Returns `priority`.
+/// Checked [`raw::cudaStreamGetPriority`]. Returns `priority`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t) -> Result<c_int, Error> {
     call!(cudaStreamGetPriority(hStream, &mut priority) => priority)
@@ -184,7 +239,10 @@ pub unsafe fn cudaStreamGetPriority(hStream: cudaStream_t) -> Result<c_int, Erro
 
 /// Tells whether a stream is being captured into a graph, and whether an error has spoilt the capture.
 ///
-/// Checked [`raw::cudaStreamIsCapturing`]. Returns `pCaptureStatus`.
+/// Checked [`raw::cudaStreamIsCapturing`]. Returns `pCaptureStatus`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamIsCapturing(
     stream: cudaStream_t,
@@ -194,7 +252,10 @@ pub unsafe fn cudaStreamIsCapturing(
 
 /// Tells, without blocking, whether all the work queued on a stream has finished.
 ///
-/// Checked [`raw::cudaStreamQuery`]. Returns `false` for `cudaErrorNotReady`.
+/// Checked [`raw::cudaStreamQuery`]. Returns `false` for `cudaErrorNotReady`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> Result<bool, Error> {
     ready!(cudaStreamQuery(stream), cudaError_t::cudaErrorNotReady)
@@ -202,7 +263,10 @@ pub unsafe fn cudaStreamQuery(stream: cudaStream_t) -> Result<bool, Error> {
 
 /// Changes one setting of a stream, for work that is queued from now on.
 ///
-/// Checked [`raw::cudaStreamSetAttribute`].
+/// Checked [`raw::cudaStreamSetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `value` must be valid.
 #[inline]
 pub unsafe fn cudaStreamSetAttribute(
     hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: &cudaLaunchAttributeValue,
@@ -212,7 +276,10 @@ pub unsafe fn cudaStreamSetAttribute(
 
 /// Blocks the host until all the work queued on a stream has finished.
 ///
-/// Checked [`raw::cudaStreamSynchronize`].
+/// Checked [`raw::cudaStreamSynchronize`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live.
 #[inline]
 pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaStreamSynchronize(stream))
@@ -220,7 +287,10 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Extends or replaces the nodes that a capturing stream's next node will wait for.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies`].
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies(
     stream: cudaStream_t, dependencies: &[cudaGraphNode_t],
@@ -235,7 +305,10 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 
 /// Changes what the next captured node waits for, with edge data; CUDA 13 drops the suffix.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`].
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`]. Added in CUDA 12.3.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
     stream: cudaStream_t, dependencies: &[cudaGraphNode_t],
@@ -252,7 +325,10 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies_v2(
 
 /// Holds back a stream's later work until an event completes, without blocking the host.
 ///
-/// Checked [`raw::cudaStreamWaitEvent`].
+/// Checked [`raw::cudaStreamWaitEvent`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` and `event` must be live.
 #[inline]
 pub unsafe fn cudaStreamWaitEvent(
     stream: cudaStream_t, event: cudaEvent_t, flags: c_uint,
@@ -262,7 +338,10 @@ pub unsafe fn cudaStreamWaitEvent(
 
 /// Sets how strictly this thread is barred from unsafe calls during captures, and gives the old mode.
 ///
-/// Checked [`raw::cudaThreadExchangeStreamCaptureMode`].
+/// Checked [`raw::cudaThreadExchangeStreamCaptureMode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `mode`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaThreadExchangeStreamCaptureMode(
     mode: &mut cudaStreamCaptureMode,

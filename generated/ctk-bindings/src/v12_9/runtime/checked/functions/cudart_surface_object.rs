@@ -2,7 +2,10 @@
 
 /// Creates a handle through which kernels load from and store to a CUDA array.
 ///
-/// Checked [`raw::cudaCreateSurfaceObject`]. Returns `pSurfObject`.
+/// Checked [`raw::cudaCreateSurfaceObject`]. Returns `pSurfObject`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `pResDesc` must be valid.
 #[inline]
 pub unsafe fn cudaCreateSurfaceObject(
     pResDesc: &cudaResourceDesc,
@@ -12,7 +15,10 @@ pub unsafe fn cudaCreateSurfaceObject(
 
 /// Destroys a surface object, but not the array behind it.
 ///
-/// Checked [`raw::cudaDestroySurfaceObject`].
+/// Checked [`raw::cudaDestroySurfaceObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `surfObject` must come from the library. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> Result<(), Error> {
     call!(cudaDestroySurfaceObject(surfObject))
@@ -20,7 +26,10 @@ pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> Resul
 
 /// Describes the array behind a surface object.
 ///
-/// Checked [`raw::cudaGetSurfaceObjectResourceDesc`]. Returns `pResDesc`.
+/// Checked [`raw::cudaGetSurfaceObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `surfObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetSurfaceObjectResourceDesc(
     surfObject: cudaSurfaceObject_t,

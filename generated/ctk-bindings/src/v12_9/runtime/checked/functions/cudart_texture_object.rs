@@ -2,7 +2,7 @@
 
 /// Builds the description of an element format from its numeric kind and the bits in each channel.
 ///
-/// Checked [`raw::cudaCreateChannelDesc`].
+/// Checked [`raw::cudaCreateChannelDesc`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaCreateChannelDesc(
     x: c_int, y: c_int, z: c_int, w: c_int, f: cudaChannelFormatKind,
@@ -13,7 +13,10 @@ pub fn cudaCreateChannelDesc(
 
 /// Creates a handle through which kernels sample an array or linear memory with the chosen settings.
 ///
-/// Checked [`raw::cudaCreateTextureObject`]. Returns `pTexObject`.
+/// Checked [`raw::cudaCreateTextureObject`]. Returns `pTexObject`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `pResDesc` must be valid.
 #[inline]
 pub unsafe fn cudaCreateTextureObject(
     pResDesc: &cudaResourceDesc, pTexDesc: &cudaTextureDesc,
@@ -27,7 +30,10 @@ pub unsafe fn cudaCreateTextureObject(
 
 /// Destroys a texture object, but not the memory that it samples.
 ///
-/// Checked [`raw::cudaDestroyTextureObject`].
+/// Checked [`raw::cudaDestroyTextureObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `texObject` must come from the library. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> Result<(), Error> {
     call!(cudaDestroyTextureObject(texObject))
@@ -35,7 +41,10 @@ pub unsafe fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> Result
 
 /// Gives the element format of a CUDA array.
 ///
-/// Checked [`raw::cudaGetChannelDesc`]. Returns `desc`.
+/// Checked [`raw::cudaGetChannelDesc`]. Returns `desc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `array` must be live.
 #[inline]
 pub unsafe fn cudaGetChannelDesc(array: cudaArray_const_t) -> Result<cudaChannelFormatDesc, Error> {
     call!(cudaGetChannelDesc(&mut desc, array) => desc)
@@ -43,7 +52,10 @@ pub unsafe fn cudaGetChannelDesc(array: cudaArray_const_t) -> Result<cudaChannel
 
 /// Describes the array or linear memory that a texture object samples.
 ///
-/// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`.
+/// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceDesc(
     texObject: cudaTextureObject_t,
@@ -53,7 +65,10 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 
 /// Gives the view through which a texture object sees its resource, and fails if it has none.
 ///
-/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`.
+/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceViewDesc(
     texObject: cudaTextureObject_t,
@@ -63,7 +78,10 @@ pub unsafe fn cudaGetTextureObjectResourceViewDesc(
 
 /// Gives a texture object's sampling settings, such as its addressing and filtering.
 ///
-/// Checked [`raw::cudaGetTextureObjectTextureDesc`]. Returns `pTexDesc`.
+/// Checked [`raw::cudaGetTextureObjectTextureDesc`]. Returns `pTexDesc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGetTextureObjectTextureDesc(
     texObject: cudaTextureObject_t,

@@ -2,7 +2,10 @@
 
 /// Destroys everything this process holds on the current device; deprecated in favour of cudaDeviceReset.
 ///
-/// Checked [`raw::cudaThreadExit`].
+/// Checked [`raw::cudaThreadExit`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadExit() -> Result<(), Error> {
@@ -11,7 +14,7 @@ pub unsafe fn cudaThreadExit() -> Result<(), Error> {
 
 /// Gives the device's preferred L1 and shared memory split; deprecated in favour of cudaDeviceGetCacheConfig.
 ///
-/// Checked [`raw::cudaThreadGetCacheConfig`]. Returns `pCacheConfig`.
+/// Checked [`raw::cudaThreadGetCacheConfig`]. Returns `pCacheConfig`. Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
@@ -21,7 +24,7 @@ pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
 
 /// Gives one resource limit of the current device; deprecated in favour of cudaDeviceGetLimit.
 ///
-/// Checked [`raw::cudaThreadGetLimit`]. Returns `pValue`.
+/// Checked [`raw::cudaThreadGetLimit`]. Returns `pValue`. Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
@@ -31,7 +34,10 @@ pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
 
 /// Sets the device's preferred L1 and shared memory split; deprecated in favour of cudaDeviceSetCacheConfig.
 ///
-/// Checked [`raw::cudaThreadSetCacheConfig`].
+/// Checked [`raw::cudaThreadSetCacheConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `cacheConfig`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(), Error> {
@@ -40,7 +46,10 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(),
 
 /// Requests a new resource limit for the current device; deprecated in favour of cudaDeviceSetLimit.
 ///
-/// Checked [`raw::cudaThreadSetLimit`].
+/// Checked [`raw::cudaThreadSetLimit`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `limit` and `value`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), Error> {
@@ -49,7 +58,7 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), E
 
 /// Blocks the host until the current device's work is done; deprecated in favour of cudaDeviceSynchronize.
 ///
-/// Checked [`raw::cudaThreadSynchronize`].
+/// Checked [`raw::cudaThreadSynchronize`]. Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub fn cudaThreadSynchronize() -> Result<(), Error> {

@@ -2,7 +2,10 @@
 
 /// Tells what kind of memory an address lies in, its device, and how the host and device reach it.
 ///
-/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`.
+/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaPointerGetAttributes(ptr: *const c_void) -> Result<cudaPointerAttributes, Error> {
     call!(cudaPointerGetAttributes(&mut attributes, ptr) => attributes)

@@ -2,7 +2,10 @@
 
 /// Gives one of the current context's GPU core dump settings.
 ///
-/// Checked [`raw::cuCoredumpGetAttribute`].
+/// Checked [`raw::cuCoredumpGetAttribute`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuCoredumpGetAttribute(
     attrib: CUcoredumpSettings, value: *mut c_void, size: &mut usize,
@@ -12,7 +15,10 @@ pub unsafe fn cuCoredumpGetAttribute(
 
 /// Gives one of the process-wide GPU core dump settings.
 ///
-/// Checked [`raw::cuCoredumpGetAttributeGlobal`].
+/// Checked [`raw::cuCoredumpGetAttributeGlobal`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuCoredumpGetAttributeGlobal(
     attrib: CUcoredumpSettings, value: *mut c_void, size: &mut usize,
@@ -22,7 +28,10 @@ pub unsafe fn cuCoredumpGetAttributeGlobal(
 
 /// Changes a GPU core dump setting of the current context, unless an environment variable fixed it.
 ///
-/// Checked [`raw::cuCoredumpSetAttribute`].
+/// Checked [`raw::cuCoredumpSetAttribute`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuCoredumpSetAttribute(
     attrib: CUcoredumpSettings, value: *mut c_void, size: &mut usize,
@@ -32,7 +41,10 @@ pub unsafe fn cuCoredumpSetAttribute(
 
 /// Changes a process-wide GPU core dump setting, unless an environment variable fixed it.
 ///
-/// Checked [`raw::cuCoredumpSetAttributeGlobal`].
+/// Checked [`raw::cuCoredumpSetAttributeGlobal`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuCoredumpSetAttributeGlobal(
     attrib: CUcoredumpSettings, value: *mut c_void, size: &mut usize,
@@ -42,7 +54,10 @@ pub unsafe fn cuCoredumpSetAttributeGlobal(
 
 /// Gives the driver table that a UUID names; the header documents neither the call nor the tables.
 ///
-/// Checked [`raw::cuGetExportTable`].
+/// Checked [`raw::cuGetExportTable`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// While in use, `pExportTableId` must be valid for reads; `ppExportTable` must be valid for reads and writes. Each pointer or handle read from `ppExportTable` must be valid.
 #[inline]
 pub unsafe fn cuGetExportTable(
     ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid,

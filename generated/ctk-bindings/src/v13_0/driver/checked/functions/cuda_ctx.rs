@@ -2,7 +2,11 @@
 
 /// Makes a new context on a device, apart from its primary one, and makes it current on this thread.
 ///
-/// Checked [`raw::cuCtxCreate`]. Returns `pctx`.
+/// Checked [`raw::cuCtxCreate`]. Returns `pctx`. Added in CUDA 2.0. Calls the symbol `cuCtxCreate_v4`, added in CUDA 12.5.
+///
+/// # Safety
+/// `dev` must come from the library. Each pointer or handle read from `ctxCreateParams` must be valid.
+#[doc(alias = "cuCtxCreate_v4")]
 #[inline]
 pub unsafe fn cuCtxCreate(
     ctxCreateParams: Option<&CUctxCreateParams>, flags: CUctx_flags, dev: CUdevice,
@@ -12,7 +16,11 @@ pub unsafe fn cuCtxCreate(
 
 /// Destroys a context and all that it owns, even while other threads have it current.
 ///
-/// Checked [`raw::cuCtxDestroy`].
+/// Checked [`raw::cuCtxDestroy`]. Added in CUDA 2.0. Calls the symbol `cuCtxDestroy_v2`, added in CUDA 4.0.
+///
+/// # Safety
+/// `ctx` must be live. Nothing may use what this releases afterwards.
+#[doc(alias = "cuCtxDestroy_v2")]
 #[inline]
 pub unsafe fn cuCtxDestroy(ctx: CUcontext) -> Result<(), Error> {
     call!(cuCtxDestroy(ctx))
@@ -20,7 +28,10 @@ pub unsafe fn cuCtxDestroy(ctx: CUcontext) -> Result<(), Error> {
 
 /// Gives the API version that a context was made with, which may differ from the driver's version.
 ///
-/// Checked [`raw::cuCtxGetApiVersion`]. Returns `version`.
+/// Checked [`raw::cuCtxGetApiVersion`]. Returns `version`. Added in CUDA 3.2.
+///
+/// # Safety
+/// `ctx` must be live.
 #[inline]
 pub unsafe fn cuCtxGetApiVersion(ctx: CUcontext) -> Result<c_uint, Error> {
     call!(cuCtxGetApiVersion(ctx, &mut version) => version)
@@ -28,7 +39,7 @@ pub unsafe fn cuCtxGetApiVersion(ctx: CUcontext) -> Result<c_uint, Error> {
 
 /// Gives the split between L1 cache and shared memory that the current context prefers.
 ///
-/// Checked [`raw::cuCtxGetCacheConfig`]. Returns `pconfig`.
+/// Checked [`raw::cuCtxGetCacheConfig`]. Returns `pconfig`. Added in CUDA 3.2.
 #[inline]
 pub fn cuCtxGetCacheConfig() -> Result<CUfunc_cache, Error> {
     call!(cuCtxGetCacheConfig(&mut pconfig) => pconfig)
@@ -36,7 +47,7 @@ pub fn cuCtxGetCacheConfig() -> Result<CUfunc_cache, Error> {
 
 /// Gives this thread's current context, or null if it has none.
 ///
-/// Checked [`raw::cuCtxGetCurrent`]. Returns `pctx`.
+/// Checked [`raw::cuCtxGetCurrent`]. Returns `pctx`. Added in CUDA 4.0.
 #[inline]
 pub fn cuCtxGetCurrent() -> Result<CUcontext, Error> {
     call!(cuCtxGetCurrent(&mut pctx) => pctx)
@@ -44,7 +55,7 @@ pub fn cuCtxGetCurrent() -> Result<CUcontext, Error> {
 
 /// Tells which device the current context runs on.
 ///
-/// Checked [`raw::cuCtxGetDevice`]. Returns `device`.
+/// Checked [`raw::cuCtxGetDevice`]. Returns `device`. Added in CUDA 2.0.
 #[inline]
 pub fn cuCtxGetDevice() -> Result<CUdevice, Error> {
     call!(cuCtxGetDevice(&mut device) => device)
@@ -52,7 +63,10 @@ pub fn cuCtxGetDevice() -> Result<CUdevice, Error> {
 
 /// Tells which device a given context runs on, without its having to be current.
 ///
-/// Checked [`raw::cuCtxGetDevice_v2`]. Returns `device`.
+/// Checked [`raw::cuCtxGetDevice_v2`]. Returns `device`. Added in CUDA 13.0.
+///
+/// # Safety
+/// `ctx` must be live.
 #[inline]
 pub unsafe fn cuCtxGetDevice_v2(ctx: CUcontext) -> Result<CUdevice, Error> {
     call!(cuCtxGetDevice_v2(&mut device, ctx) => device)
@@ -60,7 +74,7 @@ pub unsafe fn cuCtxGetDevice_v2(ctx: CUcontext) -> Result<CUdevice, Error> {
 
 /// Tells how much of an execution resource, such as multiprocessors, the current context may use.
 ///
-/// Checked [`raw::cuCtxGetExecAffinity`]. Returns `pExecAffinity`.
+/// Checked [`raw::cuCtxGetExecAffinity`]. Returns `pExecAffinity`. Added in CUDA 11.4.
 #[inline]
 pub fn cuCtxGetExecAffinity(type_: CUexecAffinityType) -> Result<CUexecAffinityParam, Error> {
     call!(cuCtxGetExecAffinity(&mut pExecAffinity, type_) => pExecAffinity)
@@ -68,7 +82,7 @@ pub fn cuCtxGetExecAffinity(type_: CUexecAffinityType) -> Result<CUexecAffinityP
 
 /// Gives the current context's flags, such as how host threads wait for the GPU.
 ///
-/// Checked [`raw::cuCtxGetFlags`]. Returns `flags`.
+/// Checked [`raw::cuCtxGetFlags`]. Returns `flags`. Added in CUDA 7.0.
 #[inline]
 pub fn cuCtxGetFlags() -> Result<c_uint, Error> {
     call!(cuCtxGetFlags(&mut flags) => flags)
@@ -76,7 +90,10 @@ pub fn cuCtxGetFlags() -> Result<c_uint, Error> {
 
 /// Gives a number that identifies a context and is never reused while the program runs.
 ///
-/// Checked [`raw::cuCtxGetId`]. Returns `ctxId`.
+/// Checked [`raw::cuCtxGetId`]. Returns `ctxId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `ctx` must be live.
 #[inline]
 pub unsafe fn cuCtxGetId(ctx: CUcontext) -> Result<c_ulonglong, Error> {
     call!(cuCtxGetId(ctx, &mut ctxId) => ctxId)
@@ -84,7 +101,7 @@ pub unsafe fn cuCtxGetId(ctx: CUcontext) -> Result<c_ulonglong, Error> {
 
 /// Gives one of the current context's limits, such as the thread stack or device heap size.
 ///
-/// Checked [`raw::cuCtxGetLimit`]. Returns `pvalue`.
+/// Checked [`raw::cuCtxGetLimit`]. Returns `pvalue`. Added in CUDA 3.1.
 #[inline]
 pub fn cuCtxGetLimit(limit: CUlimit) -> Result<usize, Error> {
     call!(cuCtxGetLimit(&mut pvalue, limit) => pvalue)
@@ -92,7 +109,7 @@ pub fn cuCtxGetLimit(limit: CUlimit) -> Result<usize, Error> {
 
 /// Gives the lowest and highest priority a stream can have, where smaller numbers are more urgent.
 ///
-/// Checked [`raw::cuCtxGetStreamPriorityRange`]. Returns `(leastPriority, greatestPriority)`.
+/// Checked [`raw::cuCtxGetStreamPriorityRange`]. Returns `(leastPriority, greatestPriority)`. Added in CUDA 5.5.
 #[inline]
 pub fn cuCtxGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
     call!(
@@ -103,7 +120,11 @@ pub fn cuCtxGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
 
 /// Takes the top context off this thread's stack and gives it, making the one below current.
 ///
-/// Checked [`raw::cuCtxPopCurrent`]. Returns `pctx`.
+/// Checked [`raw::cuCtxPopCurrent`]. Returns `pctx`. Added in CUDA 2.0. Calls the symbol `cuCtxPopCurrent_v2`, added in CUDA 4.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
+#[doc(alias = "cuCtxPopCurrent_v2")]
 #[inline]
 pub unsafe fn cuCtxPopCurrent() -> Result<CUcontext, Error> {
     call!(cuCtxPopCurrent(&mut pctx) => pctx)
@@ -111,7 +132,11 @@ pub unsafe fn cuCtxPopCurrent() -> Result<CUcontext, Error> {
 
 /// Makes a context current on this thread, keeping the previous one for cuCtxPopCurrent to restore.
 ///
-/// Checked [`raw::cuCtxPushCurrent`].
+/// Checked [`raw::cuCtxPushCurrent`]. Added in CUDA 2.0. Calls the symbol `cuCtxPushCurrent_v2`, added in CUDA 4.0.
+///
+/// # Safety
+/// `ctx` must be live.
+#[doc(alias = "cuCtxPushCurrent_v2")]
 #[inline]
 pub unsafe fn cuCtxPushCurrent(ctx: CUcontext) -> Result<(), Error> {
     call!(cuCtxPushCurrent(ctx))
@@ -119,7 +144,10 @@ pub unsafe fn cuCtxPushCurrent(ctx: CUcontext) -> Result<(), Error> {
 
 /// Makes an event stand for all the work submitted so far to a context, across its streams.
 ///
-/// Checked [`raw::cuCtxRecordEvent`].
+/// Checked [`raw::cuCtxRecordEvent`]. Added in CUDA 12.5.
+///
+/// # Safety
+/// `hCtx` and `hEvent` must be live.
 #[inline]
 pub unsafe fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> Result<(), Error> {
     call!(cuCtxRecordEvent(hCtx, hEvent))
@@ -127,7 +155,10 @@ pub unsafe fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> Result<(), E
 
 /// Turns every persisting L2 cache line back into an ordinary one.
 ///
-/// Checked [`raw::cuCtxResetPersistingL2Cache`].
+/// Checked [`raw::cuCtxResetPersistingL2Cache`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
     call!(cuCtxResetPersistingL2Cache())
@@ -135,7 +166,10 @@ pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
 
 /// Hints how the current context should split on-chip storage between L1 cache and shared memory.
 ///
-/// Checked [`raw::cuCtxSetCacheConfig`].
+/// Checked [`raw::cuCtxSetCacheConfig`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `config`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result<(), Error> {
     call!(cuCtxSetCacheConfig(config))
@@ -143,7 +177,10 @@ pub unsafe fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result<(), Error> {
 
 /// Makes a context current on this thread in place of the top of its stack; null pops the stack.
 ///
-/// Checked [`raw::cuCtxSetCurrent`].
+/// Checked [`raw::cuCtxSetCurrent`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `ctx` must be live.
 #[inline]
 pub unsafe fn cuCtxSetCurrent(ctx: CUcontext) -> Result<(), Error> {
     call!(cuCtxSetCurrent(ctx))
@@ -151,7 +188,10 @@ pub unsafe fn cuCtxSetCurrent(ctx: CUcontext) -> Result<(), Error> {
 
 /// Replaces the current context's flags, such as how host threads wait for the GPU.
 ///
-/// Checked [`raw::cuCtxSetFlags`].
+/// Checked [`raw::cuCtxSetFlags`]. Added in CUDA 12.1.
+///
+/// # Safety
+/// Nothing here checks `flags`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
     call!(cuCtxSetFlags(flags.0))
@@ -159,7 +199,10 @@ pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
 
 /// Changes a limit of the current context, such as stack or heap size; the driver may adjust the value.
 ///
-/// Checked [`raw::cuCtxSetLimit`].
+/// Checked [`raw::cuCtxSetLimit`]. Added in CUDA 3.1.
+///
+/// # Safety
+/// Nothing here checks `limit` and `value`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
     call!(cuCtxSetLimit(limit, value))
@@ -167,7 +210,7 @@ pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
 
 /// Blocks the host until all work in the current context is done.
 ///
-/// Checked [`raw::cuCtxSynchronize`].
+/// Checked [`raw::cuCtxSynchronize`]. Added in CUDA 2.0.
 #[inline]
 pub fn cuCtxSynchronize() -> Result<(), Error> {
     call!(cuCtxSynchronize())
@@ -175,7 +218,10 @@ pub fn cuCtxSynchronize() -> Result<(), Error> {
 
 /// Blocks the host until all work in a given context is done.
 ///
-/// Checked [`raw::cuCtxSynchronize_v2`].
+/// Checked [`raw::cuCtxSynchronize_v2`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `ctx` must be live.
 #[inline]
 pub unsafe fn cuCtxSynchronize_v2(ctx: CUcontext) -> Result<(), Error> {
     call!(cuCtxSynchronize_v2(ctx))
@@ -183,7 +229,10 @@ pub unsafe fn cuCtxSynchronize_v2(ctx: CUcontext) -> Result<(), Error> {
 
 /// Holds back a context's later work until an event completes, without blocking the host.
 ///
-/// Checked [`raw::cuCtxWaitEvent`].
+/// Checked [`raw::cuCtxWaitEvent`]. Added in CUDA 12.5.
+///
+/// # Safety
+/// `hCtx` and `hEvent` must be live.
 #[inline]
 pub unsafe fn cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> Result<(), Error> {
     call!(cuCtxWaitEvent(hCtx, hEvent))

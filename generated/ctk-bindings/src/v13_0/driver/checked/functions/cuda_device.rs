@@ -2,7 +2,7 @@
 
 /// Gives the device that has a given ordinal, counting from zero.
 ///
-/// Checked [`raw::cuDeviceGet`]. Returns `device`.
+/// Checked [`raw::cuDeviceGet`]. Returns `device`. Added in CUDA 2.0.
 #[inline]
 pub fn cuDeviceGet(ordinal: c_int) -> Result<CUdevice, Error> {
     call!(cuDeviceGet(&mut device, ordinal) => device)
@@ -10,7 +10,7 @@ pub fn cuDeviceGet(ordinal: c_int) -> Result<CUdevice, Error> {
 
 /// Gives one numeric property of a device, such as a hardware limit or support for a feature.
 ///
-/// Checked [`raw::cuDeviceGetAttribute`]. Returns `pi`.
+/// Checked [`raw::cuDeviceGetAttribute`]. Returns `pi`. Added in CUDA 2.0.
 #[inline]
 pub fn cuDeviceGetAttribute(attrib: CUdevice_attribute, dev: CUdevice) -> Result<c_int, Error> {
     call!(cuDeviceGetAttribute(&mut pi, attrib, dev) => pi)
@@ -18,7 +18,7 @@ pub fn cuDeviceGetAttribute(attrib: CUdevice_attribute, dev: CUdevice) -> Result
 
 /// Tells how many CUDA devices this process can use.
 ///
-/// Checked [`raw::cuDeviceGetCount`]. Returns `count`.
+/// Checked [`raw::cuDeviceGetCount`]. Returns `count`. Added in CUDA 2.0.
 #[inline]
 pub fn cuDeviceGetCount() -> Result<c_int, Error> {
     call!(cuDeviceGetCount(&mut count) => count)
@@ -26,7 +26,10 @@ pub fn cuDeviceGetCount() -> Result<c_int, Error> {
 
 /// Gives a device's built-in memory pool, whichever pool is current.
 ///
-/// Checked [`raw::cuDeviceGetDefaultMemPool`]. Returns `pool_out`.
+/// Checked [`raw::cuDeviceGetDefaultMemPool`]. Returns `pool_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `dev` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDeviceGetDefaultMemPool(dev: CUdevice) -> Result<CUmemoryPool, Error> {
     call!(cuDeviceGetDefaultMemPool(&mut pool_out, dev) => pool_out)
@@ -34,7 +37,7 @@ pub unsafe fn cuDeviceGetDefaultMemPool(dev: CUdevice) -> Result<CUmemoryPool, E
 
 /// Tells whether a device can confine a context by a given kind of execution affinity.
 ///
-/// Checked [`raw::cuDeviceGetExecAffinitySupport`]. Returns `pi`.
+/// Checked [`raw::cuDeviceGetExecAffinitySupport`]. Returns `pi`. Added in CUDA 11.4.
 #[inline]
 pub fn cuDeviceGetExecAffinitySupport(
     type_: CUexecAffinityType, dev: CUdevice,
@@ -44,7 +47,7 @@ pub fn cuDeviceGetExecAffinitySupport(
 
 /// Tells, for each atomic operation asked about, what a device's link to the host does natively.
 ///
-/// Checked [`raw::cuDeviceGetHostAtomicCapabilities`].
+/// Checked [`raw::cuDeviceGetHostAtomicCapabilities`]. Added in CUDA 13.0.
 #[inline]
 pub fn cuDeviceGetHostAtomicCapabilities(
     capabilities: &mut [c_uint], operations: &[CUatomicOperation], dev: CUdevice,
@@ -58,7 +61,7 @@ pub fn cuDeviceGetHostAtomicCapabilities(
 
 /// Gives the LUID and node mask by which graphics APIs know a device.
 ///
-/// Checked [`raw::cuDeviceGetLuid`]. Returns `(luid, deviceNodeMask)`.
+/// Checked [`raw::cuDeviceGetLuid`]. Returns `(luid, deviceNodeMask)`. Added in CUDA 10.0.
 #[inline]
 pub fn cuDeviceGetLuid(dev: CUdevice) -> Result<([c_char; 8], c_uint), Error> {
     call!(
@@ -68,7 +71,10 @@ pub fn cuDeviceGetLuid(dev: CUdevice) -> Result<([c_char; 8], c_uint), Error> {
 
 /// Gives the pool that a device's stream-ordered allocations now come from.
 ///
-/// Checked [`raw::cuDeviceGetMemPool`]. Returns `pool`.
+/// Checked [`raw::cuDeviceGetMemPool`]. Returns `pool`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `dev` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDeviceGetMemPool(dev: CUdevice) -> Result<CUmemoryPool, Error> {
     call!(cuDeviceGetMemPool(&mut pool, dev) => pool)
@@ -76,7 +82,7 @@ pub unsafe fn cuDeviceGetMemPool(dev: CUdevice) -> Result<CUmemoryPool, Error> {
 
 /// Gives a device's product name, cut short if the buffer is too small.
 ///
-/// Checked [`raw::cuDeviceGetName`]. Returns `name`.
+/// Checked [`raw::cuDeviceGetName`]. Returns `name`. Added in CUDA 2.0.
 #[inline]
 pub fn cuDeviceGetName(dev: CUdevice) -> Result<String, Error> {
     let mut name = checked::buffer(256);
@@ -86,7 +92,10 @@ pub fn cuDeviceGetName(dev: CUdevice) -> Result<String, Error> {
 
 /// Fills an NvSciSync attribute list with what a device needs to signal or wait on such an object.
 ///
-/// Checked [`raw::cuDeviceGetNvSciSyncAttributes`].
+/// Checked [`raw::cuDeviceGetNvSciSyncAttributes`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `dev` must come from the library. While in use, `nvSciSyncAttrList` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDeviceGetNvSciSyncAttributes(
     nvSciSyncAttrList: *mut c_void, dev: CUdevice, flags: c_int,
@@ -96,7 +105,7 @@ pub unsafe fn cuDeviceGetNvSciSyncAttributes(
 
 /// Tells how many elements of a given format a 1D texture over linear memory can hold on a device.
 ///
-/// Checked [`raw::cuDeviceGetTexture1DLinearMaxWidth`]. Returns `maxWidthInElements`.
+/// Checked [`raw::cuDeviceGetTexture1DLinearMaxWidth`]. Returns `maxWidthInElements`. Added in CUDA 11.1.
 #[inline]
 pub fn cuDeviceGetTexture1DLinearMaxWidth(
     format: CUarray_format, numChannels: c_uint, dev: CUdevice,
@@ -109,7 +118,8 @@ pub fn cuDeviceGetTexture1DLinearMaxWidth(
 
 /// Gives the 16-byte unique identifier of a device.
 ///
-/// Checked [`raw::cuDeviceGetUuid`]. Returns `uuid`.
+/// Checked [`raw::cuDeviceGetUuid`]. Returns `uuid`. Added in CUDA 9.2. Calls the symbol `cuDeviceGetUuid_v2`, added in CUDA 11.4.
+#[doc(alias = "cuDeviceGetUuid_v2")]
 #[inline]
 pub fn cuDeviceGetUuid(dev: CUdevice) -> Result<CUuuid, Error> {
     call!(cuDeviceGetUuid(&mut uuid, dev) => uuid)
@@ -117,7 +127,10 @@ pub fn cuDeviceGetUuid(dev: CUdevice) -> Result<CUuuid, Error> {
 
 /// Chooses the pool that cuMemAllocAsync draws from on a device.
 ///
-/// Checked [`raw::cuDeviceSetMemPool`].
+/// Checked [`raw::cuDeviceSetMemPool`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `pool` must be live. `dev` must come from the library.
 #[inline]
 pub unsafe fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> Result<(), Error> {
     call!(cuDeviceSetMemPool(dev, pool))
@@ -125,7 +138,8 @@ pub unsafe fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> Result<()
 
 /// Gives the size of a device's memory in bytes, whether free or in use.
 ///
-/// Checked [`raw::cuDeviceTotalMem`]. Returns `bytes`.
+/// Checked [`raw::cuDeviceTotalMem`]. Returns `bytes`. Added in CUDA 2.0. Calls the symbol `cuDeviceTotalMem_v2`, added in CUDA 3.2.
+#[doc(alias = "cuDeviceTotalMem_v2")]
 #[inline]
 pub fn cuDeviceTotalMem(dev: CUdevice) -> Result<usize, Error> {
     call!(cuDeviceTotalMem(&mut bytes, dev) => bytes)
@@ -133,7 +147,10 @@ pub fn cuDeviceTotalMem(dev: CUdevice) -> Result<usize, Error> {
 
 /// Blocks the host until what other devices wrote by GPUDirect RDMA can be seen in a chosen scope.
 ///
-/// Checked [`raw::cuFlushGPUDirectRDMAWrites`].
+/// Checked [`raw::cuFlushGPUDirectRDMAWrites`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// Nothing here checks `target` and `scope`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuFlushGPUDirectRDMAWrites(
     target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope,

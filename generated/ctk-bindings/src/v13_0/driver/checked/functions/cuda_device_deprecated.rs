@@ -2,7 +2,7 @@
 
 /// Gives a device's major and minor compute capability; deprecated in favour of cuDeviceGetAttribute.
 ///
-/// Checked [`raw::cuDeviceComputeCapability`]. Returns `(major, minor)`.
+/// Checked [`raw::cuDeviceComputeCapability`]. Returns `(major, minor)`. Added in CUDA 2.0.
 #[deprecated]
 #[inline]
 pub fn cuDeviceComputeCapability(dev: CUdevice) -> Result<(c_int, c_int), Error> {
@@ -11,7 +11,7 @@ pub fn cuDeviceComputeCapability(dev: CUdevice) -> Result<(c_int, c_int), Error>
 
 /// Gives a fixed set of a device's basic limits; deprecated in favour of cuDeviceGetAttribute.
 ///
-/// Checked [`raw::cuDeviceGetProperties`]. Returns `prop`.
+/// Checked [`raw::cuDeviceGetProperties`]. Returns `prop`. Added in CUDA 2.0.
 #[deprecated]
 #[inline]
 pub fn cuDeviceGetProperties(dev: CUdevice) -> Result<CUdevprop, Error> {

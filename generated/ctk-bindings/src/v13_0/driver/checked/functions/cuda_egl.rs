@@ -2,7 +2,10 @@
 
 /// Takes a frame from an EGLStream, as a graphics resource that CUDA can read.
 ///
-/// Checked [`raw::cuEGLStreamConsumerAcquireFrame`]. Returns `pCudaResource`.
+/// Checked [`raw::cuEGLStreamConsumerAcquireFrame`]. Returns `pCudaResource`. Added in CUDA 7.0.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerAcquireFrame(
@@ -16,7 +19,10 @@ pub unsafe fn cuEGLStreamConsumerAcquireFrame(
 
 /// Attaches CUDA to the receiving end of an EGLStream.
 ///
-/// Checked [`raw::cuEGLStreamConsumerConnect`]. Returns `conn`.
+/// Checked [`raw::cuEGLStreamConsumerConnect`]. Returns `conn`. Added in CUDA 7.0.
+///
+/// # Safety
+/// While in use, `stream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnect(
@@ -27,7 +33,10 @@ pub unsafe fn cuEGLStreamConsumerConnect(
 
 /// Attaches CUDA to the receiving end of an EGLStream, with frames in system or video memory as chosen.
 ///
-/// Checked [`raw::cuEGLStreamConsumerConnectWithFlags`]. Returns `conn`.
+/// Checked [`raw::cuEGLStreamConsumerConnectWithFlags`]. Returns `conn`. Added in CUDA 8.0.
+///
+/// # Safety
+/// While in use, `stream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
@@ -38,7 +47,10 @@ pub unsafe fn cuEGLStreamConsumerConnectWithFlags(
 
 /// Detaches CUDA from the receiving end of an EGLStream.
 ///
-/// Checked [`raw::cuEGLStreamConsumerDisconnect`].
+/// Checked [`raw::cuEGLStreamConsumerDisconnect`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerDisconnect(conn: &mut CUeglStreamConnection) -> Result<(), Error> {
@@ -47,7 +59,10 @@ pub unsafe fn cuEGLStreamConsumerDisconnect(conn: &mut CUeglStreamConnection) ->
 
 /// Hands an acquired frame back to its EGLStream.
 ///
-/// Checked [`raw::cuEGLStreamConsumerReleaseFrame`].
+/// Checked [`raw::cuEGLStreamConsumerReleaseFrame`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// `pCudaResource` must be live. Each pointer or handle read from `conn` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamConsumerReleaseFrame(
@@ -61,7 +76,10 @@ pub unsafe fn cuEGLStreamConsumerReleaseFrame(
 
 /// Attaches CUDA to the sending end of an EGLStream.
 ///
-/// Checked [`raw::cuEGLStreamProducerConnect`]. Returns `conn`.
+/// Checked [`raw::cuEGLStreamProducerConnect`]. Returns `conn`. Added in CUDA 7.0.
+///
+/// # Safety
+/// While in use, `stream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerConnect(
@@ -72,7 +90,10 @@ pub unsafe fn cuEGLStreamProducerConnect(
 
 /// Detaches CUDA from the sending end of an EGLStream.
 ///
-/// Checked [`raw::cuEGLStreamProducerDisconnect`].
+/// Checked [`raw::cuEGLStreamProducerDisconnect`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerDisconnect(conn: &mut CUeglStreamConnection) -> Result<(), Error> {
@@ -81,7 +102,10 @@ pub unsafe fn cuEGLStreamProducerDisconnect(conn: &mut CUeglStreamConnection) ->
 
 /// Sends a frame down an EGLStream; it must stay allocated until the producer disconnects.
 ///
-/// Checked [`raw::cuEGLStreamProducerPresentFrame`].
+/// Checked [`raw::cuEGLStreamProducerPresentFrame`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// Each pointer or handle read from `conn`, `eglframe` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerPresentFrame(
@@ -94,7 +118,10 @@ pub unsafe fn cuEGLStreamProducerPresentFrame(
 
 /// Takes back a frame that an EGLStream's consumer has finished with.
 ///
-/// Checked [`raw::cuEGLStreamProducerReturnFrame`].
+/// Checked [`raw::cuEGLStreamProducerReturnFrame`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// Each pointer or handle read from `conn`, `eglframe` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEGLStreamProducerReturnFrame(
@@ -107,7 +134,10 @@ pub unsafe fn cuEGLStreamProducerReturnFrame(
 
 /// Wraps an EGL sync object in an event, so that CUDA can wait for it.
 ///
-/// Checked [`raw::cuEventCreateFromEGLSync`]. Returns `phEvent`.
+/// Checked [`raw::cuEventCreateFromEGLSync`]. Returns `phEvent`. Added in CUDA 9.0.
+///
+/// # Safety
+/// While in use, `eglSync` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuEventCreateFromEGLSync(
@@ -118,7 +148,10 @@ pub unsafe fn cuEventCreateFromEGLSync(
 
 /// Makes an EGL image usable from CUDA, as a graphics resource that needs no mapping.
 ///
-/// Checked [`raw::cuGraphicsEGLRegisterImage`]. Returns `pCudaResource`.
+/// Checked [`raw::cuGraphicsEGLRegisterImage`]. Returns `pCudaResource`. Added in CUDA 7.0.
+///
+/// # Safety
+/// While in use, `image` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsEGLRegisterImage(
@@ -129,7 +162,10 @@ pub unsafe fn cuGraphicsEGLRegisterImage(
 
 /// Gives the frame, with its planes and format, behind a registered EGL resource.
 ///
-/// Checked [`raw::cuGraphicsResourceGetMappedEglFrame`]. Returns `eglFrame`.
+/// Checked [`raw::cuGraphicsResourceGetMappedEglFrame`]. Returns `eglFrame`. Added in CUDA 7.0.
+///
+/// # Safety
+/// `resource` must be live.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedEglFrame(

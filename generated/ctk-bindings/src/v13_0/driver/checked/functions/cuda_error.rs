@@ -2,7 +2,7 @@
 
 /// Gives the name of an error's constant as text, such as CUDA_ERROR_OUT_OF_MEMORY.
 ///
-/// Checked [`raw::cuGetErrorName`]. Returns `pStr`.
+/// Checked [`raw::cuGetErrorName`]. Returns `pStr`. Added in CUDA 6.0.
 #[inline]
 pub fn cuGetErrorName(error: CUresult) -> Result<String, Error> {
     let mut pStr = blank!();
@@ -12,7 +12,7 @@ pub fn cuGetErrorName(error: CUresult) -> Result<String, Error> {
 
 /// Gives a short message that explains an error to a reader.
 ///
-/// Checked [`raw::cuGetErrorString`]. Returns `pStr`.
+/// Checked [`raw::cuGetErrorString`]. Returns `pStr`. Added in CUDA 6.0.
 #[inline]
 pub fn cuGetErrorString(error: CUresult) -> Result<String, Error> {
     let mut pStr = blank!();

@@ -2,7 +2,10 @@
 
 /// Makes an event in the current context, for ordering or timing work in streams.
 ///
-/// Checked [`raw::cuEventCreate`]. Returns `phEvent`.
+/// Checked [`raw::cuEventCreate`]. Returns `phEvent`. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `Flags`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuEventCreate(Flags: CUevent_flags) -> Result<CUevent, Error> {
     call!(cuEventCreate(&mut phEvent, Flags.0) => phEvent)
@@ -10,7 +13,11 @@ pub unsafe fn cuEventCreate(Flags: CUevent_flags) -> Result<CUevent, Error> {
 
 /// Destroys an event without blocking; one still pending is cleaned up when it completes.
 ///
-/// Checked [`raw::cuEventDestroy`].
+/// Checked [`raw::cuEventDestroy`]. Added in CUDA 2.0. Calls the symbol `cuEventDestroy_v2`, added in CUDA 4.0.
+///
+/// # Safety
+/// `hEvent` must be live. Nothing may use what this releases afterwards.
+#[doc(alias = "cuEventDestroy_v2")]
 #[inline]
 pub unsafe fn cuEventDestroy(hEvent: CUevent) -> Result<(), Error> {
     call!(cuEventDestroy(hEvent))
@@ -18,7 +25,11 @@ pub unsafe fn cuEventDestroy(hEvent: CUevent) -> Result<(), Error> {
 
 /// Gives the milliseconds that passed from one completed event to another.
 ///
-/// Checked [`raw::cuEventElapsedTime`]. Returns `pMilliseconds`.
+/// Checked [`raw::cuEventElapsedTime`]. Returns `pMilliseconds`. Added in CUDA 2.0. Calls the symbol `cuEventElapsedTime_v2`, added in CUDA 12.8, or an equivalent where that is absent.
+///
+/// # Safety
+/// `hStart` and `hEnd` must be live.
+#[doc(alias = "cuEventElapsedTime_v2")]
 #[inline]
 pub unsafe fn cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> Result<f32, Error> {
     call!(cuEventElapsedTime(&mut pMilliseconds, hStart, hEnd) => pMilliseconds)
@@ -26,7 +37,10 @@ pub unsafe fn cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> Result<f32, 
 
 /// Tells, without blocking, whether the work that an event stands for is done.
 ///
-/// Checked [`raw::cuEventQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`.
+/// Checked [`raw::cuEventQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hEvent` must be live.
 #[inline]
 pub unsafe fn cuEventQuery(hEvent: CUevent) -> Result<bool, Error> {
     ready!(cuEventQuery(hEvent), CUresult::CUDA_ERROR_NOT_READY)
@@ -34,7 +48,10 @@ pub unsafe fn cuEventQuery(hEvent: CUevent) -> Result<bool, Error> {
 
 /// Makes an event stand for the work queued so far on a stream.
 ///
-/// Checked [`raw::cuEventRecord`].
+/// Checked [`raw::cuEventRecord`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hEvent` and `hStream` must be live.
 #[inline]
 pub unsafe fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> Result<(), Error> {
     call!(cuEventRecord(hEvent, hStream))
@@ -42,7 +59,10 @@ pub unsafe fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> Result<(), Er
 
 /// Makes an event stand for a stream's work so far, optionally as an external event node under capture.
 ///
-/// Checked [`raw::cuEventRecordWithFlags`].
+/// Checked [`raw::cuEventRecordWithFlags`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hEvent` and `hStream` must be live.
 #[inline]
 pub unsafe fn cuEventRecordWithFlags(
     hEvent: CUevent, hStream: CUstream, flags: CUevent_record_flags,
@@ -52,7 +72,10 @@ pub unsafe fn cuEventRecordWithFlags(
 
 /// Blocks the host until the work that an event stands for is done.
 ///
-/// Checked [`raw::cuEventSynchronize`].
+/// Checked [`raw::cuEventSynchronize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hEvent` must be live.
 #[inline]
 pub unsafe fn cuEventSynchronize(hEvent: CUevent) -> Result<(), Error> {
     call!(cuEventSynchronize(hEvent))

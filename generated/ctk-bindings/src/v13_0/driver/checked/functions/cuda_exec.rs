@@ -2,7 +2,10 @@
 
 /// Gives one property of a kernel function, such as its register count or largest block size.
 ///
-/// Checked [`raw::cuFuncGetAttribute`]. Returns `pi`.
+/// Checked [`raw::cuFuncGetAttribute`]. Returns `pi`. Added in CUDA 2.2.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuFuncGetAttribute(
     attrib: CUfunction_attribute, hfunc: CUfunction,
@@ -12,7 +15,10 @@ pub unsafe fn cuFuncGetAttribute(
 
 /// Tells which module a kernel function belongs to.
 ///
-/// Checked [`raw::cuFuncGetModule`]. Returns `hmod`.
+/// Checked [`raw::cuFuncGetModule`]. Returns `hmod`. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuFuncGetModule(hfunc: CUfunction) -> Result<CUmodule, Error> {
     call!(cuFuncGetModule(&mut hmod, hfunc) => hmod)
@@ -20,7 +26,10 @@ pub unsafe fn cuFuncGetModule(hfunc: CUfunction) -> Result<CUmodule, Error> {
 
 /// Gives a kernel function's name, which may be mangled and lasts while its module is loaded.
 ///
-/// Checked [`raw::cuFuncGetName`]. Returns `name`.
+/// Checked [`raw::cuFuncGetName`]. Returns `name`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuFuncGetName(hfunc: CUfunction) -> Result<String, Error> {
     let mut name = blank!();
@@ -30,7 +39,10 @@ pub unsafe fn cuFuncGetName(hfunc: CUfunction) -> Result<String, Error> {
 
 /// Tells where one argument of a kernel function lies in its argument block, and how large it is.
 ///
-/// Checked [`raw::cuFuncGetParamInfo`]. Returns `(paramOffset, paramSize)`.
+/// Checked [`raw::cuFuncGetParamInfo`]. Returns `(paramOffset, paramSize)`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `func` must be live.
 #[inline]
 pub unsafe fn cuFuncGetParamInfo(
     func: CUfunction, paramIndex: usize,
@@ -43,7 +55,10 @@ pub unsafe fn cuFuncGetParamInfo(
 
 /// Tells whether lazy loading has fully loaded a kernel function yet.
 ///
-/// Checked [`raw::cuFuncIsLoaded`]. Returns `state`.
+/// Checked [`raw::cuFuncIsLoaded`]. Returns `state`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `function` must be live.
 #[inline]
 pub unsafe fn cuFuncIsLoaded(function: CUfunction) -> Result<CUfunctionLoadingState, Error> {
     call!(cuFuncIsLoaded(&mut state, function) => state)
@@ -51,7 +66,10 @@ pub unsafe fn cuFuncIsLoaded(function: CUfunction) -> Result<CUfunctionLoadingSt
 
 /// Finishes loading a kernel function now, so that its first use need not.
 ///
-/// Checked [`raw::cuFuncLoad`].
+/// Checked [`raw::cuFuncLoad`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `function` must be live.
 #[inline]
 pub unsafe fn cuFuncLoad(function: CUfunction) -> Result<(), Error> {
     call!(cuFuncLoad(function))
@@ -59,7 +77,10 @@ pub unsafe fn cuFuncLoad(function: CUfunction) -> Result<(), Error> {
 
 /// Changes a setting of a kernel function, such as its ceiling on dynamic shared memory.
 ///
-/// Checked [`raw::cuFuncSetAttribute`].
+/// Checked [`raw::cuFuncSetAttribute`]. Added in CUDA 9.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuFuncSetAttribute(
     hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int,
@@ -69,7 +90,10 @@ pub unsafe fn cuFuncSetAttribute(
 
 /// Hints how to split L1 cache and shared memory for one kernel function, overriding the context's hint.
 ///
-/// Checked [`raw::cuFuncSetCacheConfig`].
+/// Checked [`raw::cuFuncSetCacheConfig`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> Result<(), Error> {
     call!(cuFuncSetCacheConfig(hfunc, config))
@@ -77,7 +101,10 @@ pub unsafe fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> R
 
 /// Queues a kernel whose blocks are all resident at once, so that the whole grid can synchronise.
 ///
-/// Checked [`raw::cuLaunchCooperativeKernel`].
+/// Checked [`raw::cuLaunchCooperativeKernel`]. Added in CUDA 9.0.
+///
+/// # Safety
+/// `f` and `hStream` must be live. While in use, `kernelParams` must be valid for reads and writes. Each pointer or handle read from `kernelParams` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernel(
     f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
@@ -92,7 +119,10 @@ pub unsafe fn cuLaunchCooperativeKernel(
 
 /// Queues a kernel on each of several devices, able to synchronise with one another; deprecated.
 ///
-/// Checked [`raw::cuLaunchCooperativeKernelMultiDevice`].
+/// Checked [`raw::cuLaunchCooperativeKernelMultiDevice`]. Added in CUDA 9.0.
+///
+/// # Safety
+/// Each pointer or handle read from `launchParamsList` must be valid. The kernel must be sound with these arguments and this grid.
 #[deprecated]
 #[inline]
 pub unsafe fn cuLaunchCooperativeKernelMultiDevice(
@@ -104,7 +134,10 @@ pub unsafe fn cuLaunchCooperativeKernelMultiDevice(
 
 /// Queues a CPU function on a stream, which holds back later work and must not call CUDA.
 ///
-/// Checked [`raw::cuLaunchHostFunc`].
+/// Checked [`raw::cuLaunchHostFunc`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hStream` must be live. While in use, `userData` must be valid for reads and writes. `fn_` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuLaunchHostFunc(
     hStream: CUstream, fn_: CUhostFn, userData: *mut c_void,
@@ -114,7 +147,10 @@ pub unsafe fn cuLaunchHostFunc(
 
 /// Queues a kernel on a stream, with its grid, block size, dynamic shared memory and arguments.
 ///
-/// Checked [`raw::cuLaunchKernel`].
+/// Checked [`raw::cuLaunchKernel`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `f` and `hStream` must be live. While in use, `kernelParams` and `extra` must be valid for reads and writes. Each pointer or handle read from `kernelParams` and `extra` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cuLaunchKernel(
     f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint,
@@ -129,7 +165,10 @@ pub unsafe fn cuLaunchKernel(
 
 /// Queues a kernel on a stream with extra launch attributes, such as cluster size or priority.
 ///
-/// Checked [`raw::cuLaunchKernelEx`].
+/// Checked [`raw::cuLaunchKernelEx`]. Added in CUDA 11.6.
+///
+/// # Safety
+/// `f` must be live. While in use, `kernelParams` and `extra` must be valid for reads and writes. Each pointer or handle read from `config`, `kernelParams` and `extra` must be valid. The kernel must be sound with these arguments and this grid.
 #[inline]
 pub unsafe fn cuLaunchKernelEx(
     config: &CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,

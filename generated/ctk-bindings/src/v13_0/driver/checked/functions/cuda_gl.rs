@@ -2,7 +2,11 @@
 
 /// Lists the CUDA devices that drive this thread's OpenGL context.
 ///
-/// Checked [`raw::cuGLGetDevices`]. Returns `pCudaDeviceCount`.
+/// Checked [`raw::cuGLGetDevices`]. Returns `pCudaDeviceCount`. Added in CUDA 4.1. Calls the symbol `cuGLGetDevices_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// Nothing here checks `pCudaDevices` and `deviceList`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuGLGetDevices_v2")]
 #[inline]
 pub unsafe fn cuGLGetDevices(
     pCudaDevices: &mut [CUdevice], deviceList: CUGLDeviceList,
@@ -16,7 +20,10 @@ pub unsafe fn cuGLGetDevices(
 
 /// Makes an OpenGL buffer into a graphics resource that CUDA can map.
 ///
-/// Checked [`raw::cuGraphicsGLRegisterBuffer`]. Returns `pCudaResource`.
+/// Checked [`raw::cuGraphicsGLRegisterBuffer`]. Returns `pCudaResource`. Added in CUDA 3.0.
+///
+/// # Safety
+/// Nothing here checks `buffer` and `Flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterBuffer(
     buffer: GLuint, Flags: CUgraphicsRegisterFlags,
@@ -26,7 +33,10 @@ pub unsafe fn cuGraphicsGLRegisterBuffer(
 
 /// Makes an OpenGL texture or renderbuffer into a graphics resource that CUDA can map.
 ///
-/// Checked [`raw::cuGraphicsGLRegisterImage`]. Returns `pCudaResource`.
+/// Checked [`raw::cuGraphicsGLRegisterImage`]. Returns `pCudaResource`. Added in CUDA 3.0.
+///
+/// # Safety
+/// Nothing here checks `image`, `target` and `Flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterImage(
     image: GLuint, target: GLenum, Flags: CUgraphicsRegisterFlags,
@@ -36,7 +46,10 @@ pub unsafe fn cuGraphicsGLRegisterImage(
 
 /// Tells which CUDA device is behind a WGL GPU affinity handle on Windows.
 ///
-/// Checked [`raw::cuWGLGetDevice`]. Returns `pDevice`.
+/// Checked [`raw::cuWGLGetDevice`]. Returns `pDevice`. Added in CUDA 2.2.
+///
+/// # Safety
+/// While in use, `hGpu` must be valid for reads and writes.
 #[cfg(windows)]
 #[inline]
 pub unsafe fn cuWGLGetDevice(hGpu: HGPUNV) -> Result<CUdevice, Error> {

@@ -2,7 +2,10 @@
 
 /// Gives the current or peak amount of a device's memory that graphs use or reserve.
 ///
-/// Checked [`raw::cuDeviceGetGraphMemAttribute`].
+/// Checked [`raw::cuDeviceGetGraphMemAttribute`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDeviceGetGraphMemAttribute(
     device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
@@ -12,7 +15,10 @@ pub unsafe fn cuDeviceGetGraphMemAttribute(
 
 /// Hands back to the system the device memory kept for graphs that no running or queued graph needs.
 ///
-/// Checked [`raw::cuDeviceGraphMemTrim`].
+/// Checked [`raw::cuDeviceGraphMemTrim`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> Result<(), Error> {
     call!(cuDeviceGraphMemTrim(device))
@@ -20,7 +26,10 @@ pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> Result<(), Error> {
 
 /// Resets a device's record of the peak memory that graphs have used or reserved.
 ///
-/// Checked [`raw::cuDeviceSetGraphMemAttribute`].
+/// Checked [`raw::cuDeviceSetGraphMemAttribute`]. Added in CUDA 11.4.
+///
+/// # Safety
+/// `device` must come from the library. While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDeviceSetGraphMemAttribute(
     device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void,
@@ -30,7 +39,10 @@ pub unsafe fn cuDeviceSetGraphMemAttribute(
 
 /// Extends a graph with a node that performs a list of waits on and writes to memory words.
 ///
-/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddBatchMemOpNode`]. Returns `phGraphNode`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddBatchMemOpNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -44,7 +56,10 @@ pub unsafe fn cuGraphAddBatchMemOpNode(
 
 /// Extends a graph with a node that runs a copy of another graph.
 ///
-/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddChildGraphNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `childGraph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddChildGraphNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], childGraph: CUgraph,
@@ -58,7 +73,11 @@ pub unsafe fn cuGraphAddChildGraphNode(
 
 /// Joins pairs of a graph's nodes with edges, so that one of each pair waits for the other.
 ///
-/// Checked [`raw::cuGraphAddDependencies`].
+/// Checked [`raw::cuGraphAddDependencies`]. Added in CUDA 10.0. Calls the symbol `cuGraphAddDependencies_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
+#[doc(alias = "cuGraphAddDependencies_v2")]
 #[inline]
 pub unsafe fn cuGraphAddDependencies(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
@@ -72,7 +91,10 @@ pub unsafe fn cuGraphAddDependencies(
 
 /// Extends a graph with a node that does nothing, useful as a meeting point for many edges.
 ///
-/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEmptyNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEmptyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode],
@@ -86,7 +108,10 @@ pub unsafe fn cuGraphAddEmptyNode(
 
 /// Extends a graph with a node that records an event on every launch.
 ///
-/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventRecordNode`]. Returns `phGraphNode`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraph` and `event` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEventRecordNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -100,7 +125,10 @@ pub unsafe fn cuGraphAddEventRecordNode(
 
 /// Extends a graph with a node that holds back its dependents until an event completes.
 ///
-/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddEventWaitNode`]. Returns `phGraphNode`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraph` and `event` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddEventWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], event: CUevent,
@@ -114,7 +142,10 @@ pub unsafe fn cuGraphAddEventWaitNode(
 
 /// Extends a graph with a node that signals semaphores imported from another API.
 ///
-/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresSignalNode`]. Returns `phGraphNode`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -128,7 +159,10 @@ pub unsafe fn cuGraphAddExternalSemaphoresSignalNode(
 
 /// Extends a graph with a node that waits on semaphores imported from another API.
 ///
-/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddExternalSemaphoresWaitNode`]. Returns `phGraphNode`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -142,7 +176,10 @@ pub unsafe fn cuGraphAddExternalSemaphoresWaitNode(
 
 /// Extends a graph with a node that calls a function on the CPU.
 ///
-/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddHostNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddHostNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -156,7 +193,11 @@ pub unsafe fn cuGraphAddHostNode(
 
 /// Extends a graph with a node that launches a kernel.
 ///
-/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddKernelNode`]. Returns `phGraphNode`. Added in CUDA 10.0. Calls the symbol `cuGraphAddKernelNode_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
+#[doc(alias = "cuGraphAddKernelNode_v2")]
 #[inline]
 pub unsafe fn cuGraphAddKernelNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -170,7 +211,10 @@ pub unsafe fn cuGraphAddKernelNode(
 
 /// Extends a graph with a node that allocates memory, at an address known straight away.
 ///
-/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemAllocNode`]. Returns `phGraphNode`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemAllocNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], nodeParams: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
@@ -184,7 +228,10 @@ pub unsafe fn cuGraphAddMemAllocNode(
 
 /// Extends a graph with a node that frees memory from an allocation node.
 ///
-/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemFreeNode`]. Returns `phGraphNode`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live. While in use, the memory at `dptr` must be valid and large enough. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemFreeNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dptr: CUdeviceptr,
@@ -198,7 +245,10 @@ pub unsafe fn cuGraphAddMemFreeNode(
 
 /// Extends a graph with a node that copies memory in up to three dimensions.
 ///
-/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemcpyNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live. Each pointer or handle read from `dependencies` and `copyParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemcpyNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
@@ -212,7 +262,10 @@ pub unsafe fn cuGraphAddMemcpyNode(
 
 /// Extends a graph with a node that fills memory with a value of 1, 2 or 4 bytes.
 ///
-/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddMemsetNode`]. Returns `phGraphNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live. Each pointer or handle read from `dependencies` and `memsetParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphAddMemsetNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], memsetParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -227,7 +280,11 @@ pub unsafe fn cuGraphAddMemsetNode(
 
 /// Extends a graph with a node of any kind, and is preferred to the calls for single kinds.
 ///
-/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`.
+/// Checked [`raw::cuGraphAddNode`]. Returns `phGraphNode`. Added in CUDA 12.2. Calls the symbol `cuGraphAddNode_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `dependencies` and `nodeParams` must be valid.
+#[doc(alias = "cuGraphAddNode_v2")]
 #[inline]
 pub unsafe fn cuGraphAddNode(
     hGraph: CUgraph, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
@@ -243,7 +300,10 @@ pub unsafe fn cuGraphAddNode(
 
 /// Gives the waits and writes that a batch memory node performs, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`.
+/// Checked [`raw::cuGraphBatchMemOpNodeGetParams`]. Returns `nodeParams_out`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeGetParams(
     hNode: CUgraphNode,
@@ -253,7 +313,10 @@ pub unsafe fn cuGraphBatchMemOpNodeGetParams(
 
 /// Replaces the waits and writes that a batch memory node performs.
 ///
-/// Checked [`raw::cuGraphBatchMemOpNodeSetParams`].
+/// Checked [`raw::cuGraphBatchMemOpNodeSetParams`]. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphBatchMemOpNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -263,7 +326,10 @@ pub unsafe fn cuGraphBatchMemOpNodeSetParams(
 
 /// Gives the graph inside a child node, which still owns it and sees any edits.
 ///
-/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`.
+/// Checked [`raw::cuGraphChildGraphNodeGetGraph`]. Returns `phGraph`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgraph, Error> {
     call!(cuGraphChildGraphNodeGetGraph(hNode, &mut phGraph) => phGraph)
@@ -271,7 +337,10 @@ pub unsafe fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> Result<CUgrap
 
 /// Makes an independent deep copy of a graph that has no allocation, free or conditional nodes.
 ///
-/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`.
+/// Checked [`raw::cuGraphClone`]. Returns `phGraphClone`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `originalGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
     call!(cuGraphClone(&mut phGraphClone, originalGraph) => phGraphClone)
@@ -279,7 +348,10 @@ pub unsafe fn cuGraphClone(originalGraph: CUgraph) -> Result<CUgraph, Error> {
 
 /// Makes the variable that device code sets to steer a graph's conditional node.
 ///
-/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`.
+/// Checked [`raw::cuGraphConditionalHandleCreate`]. Returns `pHandle_out`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` and `ctx` must be live.
 #[inline]
 pub unsafe fn cuGraphConditionalHandleCreate(
     hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: c_uint, flags: c_uint,
@@ -292,7 +364,10 @@ pub unsafe fn cuGraphConditionalHandleCreate(
 
 /// Makes a new graph that has no nodes yet.
 ///
-/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`.
+/// Checked [`raw::cuGraphCreate`]. Returns `phGraph`. Added in CUDA 10.0.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
     call!(cuGraphCreate(&mut phGraph, flags) => phGraph)
@@ -300,7 +375,10 @@ pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
 
 /// Saves a graph's nodes and edges to a file that Graphviz can draw.
 ///
-/// Checked [`raw::cuGraphDebugDotPrint`].
+/// Checked [`raw::cuGraphDebugDotPrint`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphDebugDotPrint(
     hGraph: CUgraph, path: &CStr, flags: CUgraphDebugDot_flags,
@@ -310,7 +388,10 @@ pub unsafe fn cuGraphDebugDotPrint(
 
 /// Frees a graph together with every node in it.
 ///
-/// Checked [`raw::cuGraphDestroy`].
+/// Checked [`raw::cuGraphDestroy`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> Result<(), Error> {
     call!(cuGraphDestroy(hGraph))
@@ -318,7 +399,10 @@ pub unsafe fn cuGraphDestroy(hGraph: CUgraph) -> Result<(), Error> {
 
 /// Deletes a node and its edges, unless its graph has allocation or free nodes.
 ///
-/// Checked [`raw::cuGraphDestroyNode`].
+/// Checked [`raw::cuGraphDestroyNode`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
     call!(cuGraphDestroyNode(hNode))
@@ -326,7 +410,10 @@ pub unsafe fn cuGraphDestroyNode(hNode: CUgraphNode) -> Result<(), Error> {
 
 /// Tells which event a node records.
 ///
-/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cuGraphEventRecordNodeGetEvent`]. Returns `event_out`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventRecordNodeGetEvent(hNode, &mut event_out) => event_out)
@@ -334,7 +421,10 @@ pub unsafe fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> Result<CUeve
 
 /// Changes which event a node records.
 ///
-/// Checked [`raw::cuGraphEventRecordNodeSetEvent`].
+/// Checked [`raw::cuGraphEventRecordNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphEventRecordNodeSetEvent(
     hNode: CUgraphNode, event: CUevent,
@@ -344,7 +434,10 @@ pub unsafe fn cuGraphEventRecordNodeSetEvent(
 
 /// Tells which event a node waits for.
 ///
-/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cuGraphEventWaitNodeGetEvent`]. Returns `event_out`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent, Error> {
     call!(cuGraphEventWaitNodeGetEvent(hNode, &mut event_out) => event_out)
@@ -352,7 +445,10 @@ pub unsafe fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> Result<CUevent
 
 /// Changes which event a node waits for.
 ///
-/// Checked [`raw::cuGraphEventWaitNodeSetEvent`].
+/// Checked [`raw::cuGraphEventWaitNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphEventWaitNodeSetEvent(
     hNode: CUgraphNode, event: CUevent,
@@ -362,7 +458,10 @@ pub unsafe fn cuGraphEventWaitNodeSetEvent(
 
 /// Changes a batch memory node's addresses and values for later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`].
+/// Checked [`raw::cuGraphExecBatchMemOpNodeSetParams`]. Added in CUDA 11.7.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
@@ -372,7 +471,10 @@ pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
 
 /// Updates a child graph within an instantiated graph from another of the same shape.
 ///
-/// Checked [`raw::cuGraphExecChildGraphNodeSetParams`].
+/// Checked [`raw::cuGraphExecChildGraphNodeSetParams`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `childGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphExecChildGraphNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph,
@@ -382,7 +484,10 @@ pub unsafe fn cuGraphExecChildGraphNodeSetParams(
 
 /// Frees an instantiated graph, letting any launch under way finish first.
 ///
-/// Checked [`raw::cuGraphExecDestroy`].
+/// Checked [`raw::cuGraphExecDestroy`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraphExec` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> Result<(), Error> {
     call!(cuGraphExecDestroy(hGraphExec))
@@ -390,7 +495,10 @@ pub unsafe fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> Result<(), Error> {
 
 /// Changes which event a node records in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecEventRecordNodeSetEvent`].
+/// Checked [`raw::cuGraphExecEventRecordNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
@@ -400,7 +508,10 @@ pub unsafe fn cuGraphExecEventRecordNodeSetEvent(
 
 /// Changes which event a node waits for in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecEventWaitNodeSetEvent`].
+/// Checked [`raw::cuGraphExecEventWaitNodeSetEvent`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
@@ -410,7 +521,10 @@ pub unsafe fn cuGraphExecEventWaitNodeSetEvent(
 
 /// Changes the semaphores and values that a node signals in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cuGraphExecExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -420,7 +534,10 @@ pub unsafe fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
 
 /// Changes the semaphores and values that a node awaits in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cuGraphExecExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -430,7 +547,10 @@ pub unsafe fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
 
 /// Gives the flags that a graph was instantiated with, except the one that asks for an upload.
 ///
-/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`.
+/// Checked [`raw::cuGraphExecGetFlags`]. Returns `flags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` must be live.
 #[inline]
 pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t, Error> {
     call!(cuGraphExecGetFlags(hGraphExec, &mut flags) => flags)
@@ -438,7 +558,10 @@ pub unsafe fn cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> Result<cuuint64_t,
 
 /// Changes the CPU function and data that a node uses in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecHostNodeSetParams`].
+/// Checked [`raw::cuGraphExecHostNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecHostNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -448,7 +571,11 @@ pub unsafe fn cuGraphExecHostNodeSetParams(
 
 /// Changes a node's kernel, dimensions or arguments for later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecKernelNodeSetParams`].
+/// Checked [`raw::cuGraphExecKernelNodeSetParams`]. Added in CUDA 10.1. Calls the symbol `cuGraphExecKernelNodeSetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
+#[doc(alias = "cuGraphExecKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphExecKernelNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -458,7 +585,10 @@ pub unsafe fn cuGraphExecKernelNodeSetParams(
 
 /// Changes what a node copies in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecMemcpyNodeSetParams`].
+/// Checked [`raw::cuGraphExecMemcpyNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `ctx` must be live. Each pointer or handle read from `copyParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecMemcpyNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: &CUDA_MEMCPY3D, ctx: CUcontext,
@@ -468,7 +598,10 @@ pub unsafe fn cuGraphExecMemcpyNodeSetParams(
 
 /// Changes what a node fills, and with what, in later launches of an instantiated graph.
 ///
-/// Checked [`raw::cuGraphExecMemsetNodeSetParams`].
+/// Checked [`raw::cuGraphExecMemsetNodeSetParams`]. Added in CUDA 10.2.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `ctx` must be live. Each pointer or handle read from `memsetParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecMemsetNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -479,7 +612,10 @@ pub unsafe fn cuGraphExecMemsetNodeSetParams(
 
 /// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
 ///
-/// Checked [`raw::cuGraphExecNodeSetParams`].
+/// Checked [`raw::cuGraphExecNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExecNodeSetParams(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: &mut CUgraphNodeParams,
@@ -489,7 +625,11 @@ pub unsafe fn cuGraphExecNodeSetParams(
 
 /// Gives an instantiated graph the node settings of a graph of the same shape, or tells why it cannot.
 ///
-/// Checked [`raw::cuGraphExecUpdate`].
+/// Checked [`raw::cuGraphExecUpdate`]. Added in CUDA 10.2. Calls the symbol `cuGraphExecUpdate_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hGraphExec` and `hGraph` must be live. Each pointer or handle read from `resultInfo` must be valid.
+#[doc(alias = "cuGraphExecUpdate_v2")]
 #[inline]
 pub unsafe fn cuGraphExecUpdate(
     hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: &mut CUgraphExecUpdateResultInfo,
@@ -499,7 +639,10 @@ pub unsafe fn cuGraphExecUpdate(
 
 /// Gives the semaphores and values that a node signals, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
     hNode: CUgraphNode,
@@ -509,7 +652,10 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeGetParams(
 
 /// Replaces the semaphores and values that a node signals.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cuGraphExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
@@ -519,7 +665,10 @@ pub unsafe fn cuGraphExternalSemaphoresSignalNodeSetParams(
 
 /// Gives the semaphores and values that a node awaits, in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
     hNode: CUgraphNode,
@@ -529,7 +678,10 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeGetParams(
 
 /// Replaces the semaphores and values that a node awaits.
 ///
-/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cuGraphExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -539,7 +691,11 @@ pub unsafe fn cuGraphExternalSemaphoresWaitNodeSetParams(
 
 /// Lists or counts a graph's edges, each as the pair of nodes that it joins.
 ///
-/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to, edgeData)`.
+/// Checked [`raw::cuGraphGetEdges`]. Returns `(from, to, edgeData)`. Added in CUDA 10.0. Calls the symbol `cuGraphGetEdges_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live.
+#[doc(alias = "cuGraphGetEdges_v2")]
 #[inline]
 pub unsafe fn cuGraphGetEdges(
     hGraph: CUgraph,
@@ -553,7 +709,10 @@ pub unsafe fn cuGraphGetEdges(
 
 /// Lists or counts all the nodes of a graph.
 ///
-/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`.
+/// Checked [`raw::cuGraphGetNodes`]. Returns `nodes`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(cuGraphGetNodes(hGraph, nodes, &mut numNodes), numNodes = 0 => nodes);
@@ -562,7 +721,10 @@ pub unsafe fn cuGraphGetNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error
 
 /// Lists or counts those nodes of a graph that depend on no other.
 ///
-/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`.
+/// Checked [`raw::cuGraphGetRootNodes`]. Returns `rootNodes`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, Error> {
     gather!(
@@ -573,7 +735,10 @@ pub unsafe fn cuGraphGetRootNodes(hGraph: CUgraph) -> Result<Vec<CUgraphNode>, E
 
 /// Gives the CPU function that a host node calls, and the data passed to it.
 ///
-/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphHostNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_NODE_PARAMS, Error> {
     call!(cuGraphHostNodeGetParams(hNode, &mut nodeParams) => nodeParams)
@@ -581,7 +746,10 @@ pub unsafe fn cuGraphHostNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_HOST_N
 
 /// Replaces the CPU function that a host node calls, and the data passed to it.
 ///
-/// Checked [`raw::cuGraphHostNodeSetParams`].
+/// Checked [`raw::cuGraphHostNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphHostNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_HOST_NODE_PARAMS,
@@ -591,7 +759,10 @@ pub unsafe fn cuGraphHostNodeSetParams(
 
 /// Checks a graph and builds from it an executable form that can be launched many times.
 ///
-/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiate`]. Returns `phGraphExec`. Added in CUDA 10.0. Calls the symbol `cuGraphInstantiateWithFlags`, added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphInstantiate(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -601,7 +772,10 @@ pub unsafe fn cuGraphInstantiate(
 
 /// Checks a graph and builds its executable form; this is the symbol behind cuGraphInstantiate.
 ///
-/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithFlags`]. Returns `phGraphExec`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithFlags(
     hGraph: CUgraph, flags: CUgraphInstantiate_flags,
@@ -611,7 +785,10 @@ pub unsafe fn cuGraphInstantiateWithFlags(
 
 /// Builds a graph's executable form, optionally uploading it, and tells which node caused a failure.
 ///
-/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`.
+/// Checked [`raw::cuGraphInstantiateWithParams`]. Returns `phGraphExec`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `instantiateParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphInstantiateWithParams(
     hGraph: CUgraph, instantiateParams: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
@@ -621,7 +798,10 @@ pub unsafe fn cuGraphInstantiateWithParams(
 
 /// Gives one kernel node the launch attributes of another in the same context.
 ///
-/// Checked [`raw::cuGraphKernelNodeCopyAttributes`].
+/// Checked [`raw::cuGraphKernelNodeCopyAttributes`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[inline]
 pub unsafe fn cuGraphKernelNodeCopyAttributes(
     dst: CUgraphNode, src: CUgraphNode,
@@ -631,7 +811,10 @@ pub unsafe fn cuGraphKernelNodeCopyAttributes(
 
 /// Gives one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`.
+/// Checked [`raw::cuGraphKernelNodeGetAttribute`]. Returns `value_out`. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID,
@@ -641,7 +824,11 @@ pub unsafe fn cuGraphKernelNodeGetAttribute(
 
 /// Gives a node's kernel, launch dimensions and arguments, the last in storage that the node owns.
 ///
-/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphKernelNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeGetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hNode` must be live.
+#[doc(alias = "cuGraphKernelNodeGetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeGetParams(
     hNode: CUgraphNode,
@@ -651,7 +838,10 @@ pub unsafe fn cuGraphKernelNodeGetParams(
 
 /// Changes one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cuGraphKernelNodeSetAttribute`].
+/// Checked [`raw::cuGraphKernelNodeSetAttribute`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `value` must be valid.
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetAttribute(
     hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: &mut CUkernelNodeAttrValue,
@@ -661,7 +851,11 @@ pub unsafe fn cuGraphKernelNodeSetAttribute(
 
 /// Replaces a node's kernel, launch dimensions and arguments.
 ///
-/// Checked [`raw::cuGraphKernelNodeSetParams`].
+/// Checked [`raw::cuGraphKernelNodeSetParams`]. Added in CUDA 10.0. Calls the symbol `cuGraphKernelNodeSetParams_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
+#[doc(alias = "cuGraphKernelNodeSetParams_v2")]
 #[inline]
 pub unsafe fn cuGraphKernelNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_KERNEL_NODE_PARAMS,
@@ -671,7 +865,10 @@ pub unsafe fn cuGraphKernelNodeSetParams(
 
 /// Queues a run of an instantiated graph on a stream; runs of the same one never overlap.
 ///
-/// Checked [`raw::cuGraphLaunch`].
+/// Checked [`raw::cuGraphLaunch`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hGraphExec` and `hStream` must be live. The graph's work must be sound, and all that it uses still valid.
 #[inline]
 pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphLaunch(hGraphExec, hStream))
@@ -679,7 +876,10 @@ pub unsafe fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> Resul
 
 /// Gives the size, address, pool properties and access rights of what a node allocates.
 ///
-/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cuGraphMemAllocNodeGetParams`]. Returns `params_out`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemAllocNodeGetParams(
     hNode: CUgraphNode,
@@ -689,7 +889,10 @@ pub unsafe fn cuGraphMemAllocNodeGetParams(
 
 /// Gives the device address that a node frees.
 ///
-/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`.
+/// Checked [`raw::cuGraphMemFreeNodeGetParams`]. Returns `dptr_out`. Added in CUDA 11.4.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdeviceptr, Error> {
     call!(cuGraphMemFreeNodeGetParams(hNode, &mut dptr_out) => dptr_out)
@@ -697,7 +900,10 @@ pub unsafe fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> Result<CUdevice
 
 /// Gives the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphMemcpyNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMCPY3D, Error> {
     call!(cuGraphMemcpyNodeGetParams(hNode, &mut nodeParams) => nodeParams)
@@ -705,7 +911,10 @@ pub unsafe fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode) -> Result<CUDA_MEMC
 
 /// Replaces the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cuGraphMemcpyNodeSetParams`].
+/// Checked [`raw::cuGraphMemcpyNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphMemcpyNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_MEMCPY3D,
@@ -715,7 +924,10 @@ pub unsafe fn cuGraphMemcpyNodeSetParams(
 
 /// Gives the destination, extent and fill value of a memset node.
 ///
-/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`.
+/// Checked [`raw::cuGraphMemsetNodeGetParams`]. Returns `nodeParams`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeGetParams(
     hNode: CUgraphNode,
@@ -725,7 +937,10 @@ pub unsafe fn cuGraphMemsetNodeGetParams(
 
 /// Replaces the destination, extent and fill value of a memset node.
 ///
-/// Checked [`raw::cuGraphMemsetNodeSetParams`].
+/// Checked [`raw::cuGraphMemsetNodeSetParams`]. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphMemsetNodeSetParams(
     hNode: CUgraphNode, nodeParams: &CUDA_MEMSET_NODE_PARAMS,
@@ -735,7 +950,10 @@ pub unsafe fn cuGraphMemsetNodeSetParams(
 
 /// Gives a node's counterpart in a copy of its graph made by cuGraphClone.
 ///
-/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`.
+/// Checked [`raw::cuGraphNodeFindInClone`]. Returns `phNode`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hOriginalNode` and `hClonedGraph` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeFindInClone(
     hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
@@ -745,7 +963,11 @@ pub unsafe fn cuGraphNodeFindInClone(
 
 /// Lists or counts the nodes that a node waits for.
 ///
-/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `(dependencies, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependencies`]. Returns `(dependencies, edgeData)`. Added in CUDA 10.0. Calls the symbol `cuGraphNodeGetDependencies_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hNode` must be live.
+#[doc(alias = "cuGraphNodeGetDependencies_v2")]
 #[inline]
 pub unsafe fn cuGraphNodeGetDependencies(
     hNode: CUgraphNode,
@@ -759,7 +981,11 @@ pub unsafe fn cuGraphNodeGetDependencies(
 
 /// Lists or counts the nodes that wait for a node.
 ///
-/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `(dependentNodes, edgeData)`.
+/// Checked [`raw::cuGraphNodeGetDependentNodes`]. Returns `(dependentNodes, edgeData)`. Added in CUDA 10.0. Calls the symbol `cuGraphNodeGetDependentNodes_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hNode` must be live.
+#[doc(alias = "cuGraphNodeGetDependentNodes_v2")]
 #[inline]
 pub unsafe fn cuGraphNodeGetDependentNodes(
     hNode: CUgraphNode,
@@ -773,7 +999,10 @@ pub unsafe fn cuGraphNodeGetDependentNodes(
 
 /// Tells whether a node of an instantiated graph is switched on, ignoring changes by device code.
 ///
-/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`.
+/// Checked [`raw::cuGraphNodeGetEnabled`]. Returns `isEnabled`. Added in CUDA 11.6.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode,
@@ -783,7 +1012,10 @@ pub unsafe fn cuGraphNodeGetEnabled(
 
 /// Tells what kind of work a graph node does, such as a kernel launch or a copy.
 ///
-/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`.
+/// Checked [`raw::cuGraphNodeGetType`]. Returns `type_`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, Error> {
     call!(cuGraphNodeGetType(hNode, &mut type_) => type_)
@@ -791,7 +1023,10 @@ pub unsafe fn cuGraphNodeGetType(hNode: CUgraphNode) -> Result<CUgraphNodeType, 
 
 /// Switches a node of an instantiated graph on or off; while off, it acts as an empty node.
 ///
-/// Checked [`raw::cuGraphNodeSetEnabled`].
+/// Checked [`raw::cuGraphNodeSetEnabled`]. Added in CUDA 11.6.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cuGraphNodeSetEnabled(
     hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: c_uint,
@@ -801,7 +1036,10 @@ pub unsafe fn cuGraphNodeSetEnabled(
 
 /// Replaces the settings of a graph node, unless it allocates or frees memory.
 ///
-/// Checked [`raw::cuGraphNodeSetParams`].
+/// Checked [`raw::cuGraphNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cuGraphNodeSetParams(
     hNode: CUgraphNode, nodeParams: &mut CUgraphNodeParams,
@@ -811,7 +1049,10 @@ pub unsafe fn cuGraphNodeSetParams(
 
 /// Drops references that a graph holds to a user object.
 ///
-/// Checked [`raw::cuGraphReleaseUserObject`].
+/// Checked [`raw::cuGraphReleaseUserObject`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cuGraphReleaseUserObject(
     graph: CUgraph, object: CUuserObject, count: c_uint,
@@ -821,7 +1062,11 @@ pub unsafe fn cuGraphReleaseUserObject(
 
 /// Deletes the edges between given pairs of a graph's nodes.
 ///
-/// Checked [`raw::cuGraphRemoveDependencies`].
+/// Checked [`raw::cuGraphRemoveDependencies`]. Added in CUDA 10.0. Calls the symbol `cuGraphRemoveDependencies_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hGraph` must be live. Each pointer or handle read from `from` and `to` must be valid.
+#[doc(alias = "cuGraphRemoveDependencies_v2")]
 #[inline]
 pub unsafe fn cuGraphRemoveDependencies(
     hGraph: CUgraph, from: &[CUgraphNode], to: &[CUgraphNode], edgeData: Option<&[CUgraphEdgeData]>,
@@ -835,7 +1080,10 @@ pub unsafe fn cuGraphRemoveDependencies(
 
 /// Makes a graph keep a user object alive, with new references or ones taken over from you.
 ///
-/// Checked [`raw::cuGraphRetainUserObject`].
+/// Checked [`raw::cuGraphRetainUserObject`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cuGraphRetainUserObject(
     graph: CUgraph, object: CUuserObject, count: c_uint, flags: CUuserObjectRetain_flags,
@@ -845,7 +1093,10 @@ pub unsafe fn cuGraphRetainUserObject(
 
 /// Sends an instantiated graph to the device ahead of its launch, in stream order.
 ///
-/// Checked [`raw::cuGraphUpload`].
+/// Checked [`raw::cuGraphUpload`]. Added in CUDA 11.1.
+///
+/// # Safety
+/// `hGraphExec` and `hStream` must be live.
 #[inline]
 pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Result<(), Error> {
     call!(cuGraphUpload(hGraphExec, hStream))
@@ -853,7 +1104,10 @@ pub unsafe fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> Resul
 
 /// Wraps a resource of yours and its destructor in a counted object that graphs can keep alive.
 ///
-/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`.
+/// Checked [`raw::cuUserObjectCreate`]. Returns `object_out`. Added in CUDA 11.3.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes. `destroy` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuUserObjectCreate(
     ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint, flags: CUuserObject_flags,
@@ -863,7 +1117,10 @@ pub unsafe fn cuUserObjectCreate(
 
 /// Drops your references to a user object, whose destructor runs when none is left.
 ///
-/// Checked [`raw::cuUserObjectRelease`].
+/// Checked [`raw::cuUserObjectRelease`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRelease(object, count))
@@ -871,7 +1128,10 @@ pub unsafe fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> Result
 
 /// Takes more references to a user object, for cuUserObjectRelease to drop.
 ///
-/// Checked [`raw::cuUserObjectRetain`].
+/// Checked [`raw::cuUserObjectRetain`]. Added in CUDA 11.3.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cuUserObjectRetain(object: CUuserObject, count: c_uint) -> Result<(), Error> {
     call!(cuUserObjectRetain(object, count))

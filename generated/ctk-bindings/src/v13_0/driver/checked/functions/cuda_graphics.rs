@@ -2,7 +2,10 @@
 
 /// Hands graphics resources to CUDA, ordering a stream's later work after earlier graphics calls.
 ///
-/// Checked [`raw::cuGraphicsMapResources`].
+/// Checked [`raw::cuGraphicsMapResources`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `resources` must be valid.
 #[inline]
 pub unsafe fn cuGraphicsMapResources(
     resources: &[CUgraphicsResource], hStream: CUstream,
@@ -13,7 +16,10 @@ pub unsafe fn cuGraphicsMapResources(
 
 /// Gives a mapped graphics texture as a mipmapped array, which may differ with each mapping.
 ///
-/// Checked [`raw::cuGraphicsResourceGetMappedMipmappedArray`]. Returns `pMipmappedArray`.
+/// Checked [`raw::cuGraphicsResourceGetMappedMipmappedArray`]. Returns `pMipmappedArray`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedMipmappedArray(
     resource: CUgraphicsResource,
@@ -25,7 +31,11 @@ pub unsafe fn cuGraphicsResourceGetMappedMipmappedArray(
 
 /// Gives the device address and size of a mapped graphics buffer, which may move with each mapping.
 ///
-/// Checked [`raw::cuGraphicsResourceGetMappedPointer`]. Returns `(pDevPtr, pSize)`.
+/// Checked [`raw::cuGraphicsResourceGetMappedPointer`]. Returns `(pDevPtr, pSize)`. Added in CUDA 3.0. Calls the symbol `cuGraphicsResourceGetMappedPointer_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `resource` must be live.
+#[doc(alias = "cuGraphicsResourceGetMappedPointer_v2")]
 #[inline]
 pub unsafe fn cuGraphicsResourceGetMappedPointer(
     resource: CUgraphicsResource,
@@ -35,7 +45,11 @@ pub unsafe fn cuGraphicsResourceGetMappedPointer(
 
 /// Hints whether CUDA will read, overwrite or do both to a graphics resource when next mapped.
 ///
-/// Checked [`raw::cuGraphicsResourceSetMapFlags`].
+/// Checked [`raw::cuGraphicsResourceSetMapFlags`]. Added in CUDA 3.0. Calls the symbol `cuGraphicsResourceSetMapFlags_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// `resource` must be live.
+#[doc(alias = "cuGraphicsResourceSetMapFlags_v2")]
 #[inline]
 pub unsafe fn cuGraphicsResourceSetMapFlags(
     resource: CUgraphicsResource, flags: CUgraphicsMapResourceFlags,
@@ -45,7 +59,10 @@ pub unsafe fn cuGraphicsResourceSetMapFlags(
 
 /// Gives one layer and mip level of a mapped graphics texture as a CUDA array.
 ///
-/// Checked [`raw::cuGraphicsSubResourceGetMappedArray`]. Returns `pArray`.
+/// Checked [`raw::cuGraphicsSubResourceGetMappedArray`]. Returns `pArray`. Added in CUDA 3.0.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cuGraphicsSubResourceGetMappedArray(
     resource: CUgraphicsResource, arrayIndex: c_uint, mipLevel: c_uint,
@@ -57,7 +74,10 @@ pub unsafe fn cuGraphicsSubResourceGetMappedArray(
 
 /// Hands resources back to their graphics API, whose later work follows a stream's earlier work.
 ///
-/// Checked [`raw::cuGraphicsUnmapResources`].
+/// Checked [`raw::cuGraphicsUnmapResources`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `resources` must be valid.
 #[inline]
 pub unsafe fn cuGraphicsUnmapResources(
     resources: &[CUgraphicsResource], hStream: CUstream,
@@ -68,7 +88,10 @@ pub unsafe fn cuGraphicsUnmapResources(
 
 /// Ends CUDA's use of a graphics resource, undoing its registration.
 ///
-/// Checked [`raw::cuGraphicsUnregisterResource`].
+/// Checked [`raw::cuGraphicsUnregisterResource`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> Result<(), Error> {
     call!(cuGraphicsUnregisterResource(resource))

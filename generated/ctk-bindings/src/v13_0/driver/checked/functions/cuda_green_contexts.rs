@@ -2,7 +2,10 @@
 
 /// Gives an ordinary context handle that stands for a green context, for calls that need one.
 ///
-/// Checked [`raw::cuCtxFromGreenCtx`]. Returns `pContext`.
+/// Checked [`raw::cuCtxFromGreenCtx`]. Returns `pContext`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` must be live.
 #[inline]
 pub unsafe fn cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> Result<CUcontext, Error> {
     call!(cuCtxFromGreenCtx(&mut pContext, hCtx) => pContext)
@@ -10,7 +13,10 @@ pub unsafe fn cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> Result<CUcontext, Error> {
 
 /// Gives a context's share of one kind of device resource, such as multiprocessors.
 ///
-/// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`.
+/// Checked [`raw::cuCtxGetDevResource`]. Returns `resource`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` must be live.
 #[inline]
 pub unsafe fn cuCtxGetDevResource(
     hCtx: CUcontext, type_: CUdevResourceType,
@@ -20,7 +26,10 @@ pub unsafe fn cuCtxGetDevResource(
 
 /// Bundles device resources into the descriptor that cuGreenCtxCreate needs.
 ///
-/// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`.
+/// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 12.4.
+///
+/// # Safety
+/// Nothing here checks `resources`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
     resources: &[CUdevResource],
@@ -31,7 +40,10 @@ pub unsafe fn cuDevResourceGenerateDesc(
 
 /// Divides a set of multiprocessors into equal groups of at least a given size, plus a remainder.
 ///
-/// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remaining`.
+/// Checked [`raw::cuDevSmResourceSplitByCount`]. Returns `remaining`. Added in CUDA 12.4.
+///
+/// # Safety
+/// While in use, `result` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuDevSmResourceSplitByCount(
     result: *mut CUdevResource, nbGroups: &mut c_uint, input: &CUdevResource, useFlags: c_uint,
@@ -45,7 +57,7 @@ pub unsafe fn cuDevSmResourceSplitByCount(
 
 /// Gives all that a device has of one kind of resource, ready to be split among green contexts.
 ///
-/// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`.
+/// Checked [`raw::cuDeviceGetDevResource`]. Returns `resource`. Added in CUDA 12.4.
 #[inline]
 pub fn cuDeviceGetDevResource(
     device: CUdevice, type_: CUdevResourceType,
@@ -55,7 +67,10 @@ pub fn cuDeviceGetDevResource(
 
 /// Makes a green context, which runs on a chosen share of a device, without making it current.
 ///
-/// Checked [`raw::cuGreenCtxCreate`]. Returns `phCtx`.
+/// Checked [`raw::cuGreenCtxCreate`]. Returns `phCtx`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `desc` must be live. `dev` must come from the library.
 #[inline]
 pub unsafe fn cuGreenCtxCreate(
     desc: CUdevResourceDesc, dev: CUdevice, flags: CUgreenCtxCreate_flags,
@@ -65,7 +80,10 @@ pub unsafe fn cuGreenCtxCreate(
 
 /// Frees a green context and its share of the device, but not the streams made in it.
 ///
-/// Checked [`raw::cuGreenCtxDestroy`].
+/// Checked [`raw::cuGreenCtxDestroy`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> Result<(), Error> {
     call!(cuGreenCtxDestroy(hCtx))
@@ -73,7 +91,10 @@ pub unsafe fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> Result<(), Error> {
 
 /// Gives a green context's share of one kind of device resource, such as multiprocessors.
 ///
-/// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`.
+/// Checked [`raw::cuGreenCtxGetDevResource`]. Returns `resource`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` must be live.
 #[inline]
 pub unsafe fn cuGreenCtxGetDevResource(
     hCtx: CUgreenCtx, type_: CUdevResourceType,
@@ -83,7 +104,10 @@ pub unsafe fn cuGreenCtxGetDevResource(
 
 /// Gives a number that identifies a green context and is never reused while the program runs.
 ///
-/// Checked [`raw::cuGreenCtxGetId`]. Returns `greenCtxId`.
+/// Checked [`raw::cuGreenCtxGetId`]. Returns `greenCtxId`. Added in CUDA 13.0.
+///
+/// # Safety
+/// `greenCtx` must be live.
 #[inline]
 pub unsafe fn cuGreenCtxGetId(greenCtx: CUgreenCtx) -> Result<c_ulonglong, Error> {
     call!(cuGreenCtxGetId(greenCtx, &mut greenCtxId) => greenCtxId)
@@ -91,7 +115,10 @@ pub unsafe fn cuGreenCtxGetId(greenCtx: CUgreenCtx) -> Result<c_ulonglong, Error
 
 /// Makes an event stand for all the work submitted so far to a green context.
 ///
-/// Checked [`raw::cuGreenCtxRecordEvent`].
+/// Checked [`raw::cuGreenCtxRecordEvent`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` and `hEvent` must be live.
 #[inline]
 pub unsafe fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> Result<(), Error> {
     call!(cuGreenCtxRecordEvent(hCtx, hEvent))
@@ -99,7 +126,10 @@ pub unsafe fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> Result
 
 /// Makes a non-blocking stream in a given green context, whichever context is current.
 ///
-/// Checked [`raw::cuGreenCtxStreamCreate`]. Returns `phStream`.
+/// Checked [`raw::cuGreenCtxStreamCreate`]. Returns `phStream`. Added in CUDA 12.5.
+///
+/// # Safety
+/// `greenCtx` must be live.
 #[inline]
 pub unsafe fn cuGreenCtxStreamCreate(
     greenCtx: CUgreenCtx, flags: CUstream_flags, priority: c_int,
@@ -109,7 +139,10 @@ pub unsafe fn cuGreenCtxStreamCreate(
 
 /// Holds back a green context's later work until an event completes, without blocking the host.
 ///
-/// Checked [`raw::cuGreenCtxWaitEvent`].
+/// Checked [`raw::cuGreenCtxWaitEvent`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hCtx` and `hEvent` must be live.
 #[inline]
 pub unsafe fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> Result<(), Error> {
     call!(cuGreenCtxWaitEvent(hCtx, hEvent))
@@ -117,7 +150,10 @@ pub unsafe fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> Result<(
 
 /// Gives the green context that a stream belongs to, or null if there is none.
 ///
-/// Checked [`raw::cuStreamGetGreenCtx`]. Returns `phCtx`.
+/// Checked [`raw::cuStreamGetGreenCtx`]. Returns `phCtx`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetGreenCtx(hStream: CUstream) -> Result<CUgreenCtx, Error> {
     call!(cuStreamGetGreenCtx(hStream, &mut phCtx) => phCtx)

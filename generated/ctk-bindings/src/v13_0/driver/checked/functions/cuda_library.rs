@@ -2,7 +2,10 @@
 
 /// Gives one property of a library kernel on a given device, such as its register count.
 ///
-/// Checked [`raw::cuKernelGetAttribute`]. Returns `pi`.
+/// Checked [`raw::cuKernelGetAttribute`]. Returns `pi`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `kernel` must be live. `dev` must come from the library.
 #[inline]
 pub unsafe fn cuKernelGetAttribute(
     attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice,
@@ -12,7 +15,10 @@ pub unsafe fn cuKernelGetAttribute(
 
 /// Gives the function that stands for a library kernel in the current context.
 ///
-/// Checked [`raw::cuKernelGetFunction`]. Returns `pFunc`.
+/// Checked [`raw::cuKernelGetFunction`]. Returns `pFunc`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `kernel` must be live.
 #[inline]
 pub unsafe fn cuKernelGetFunction(kernel: CUkernel) -> Result<CUfunction, Error> {
     call!(cuKernelGetFunction(&mut pFunc, kernel) => pFunc)
@@ -20,7 +26,10 @@ pub unsafe fn cuKernelGetFunction(kernel: CUkernel) -> Result<CUfunction, Error>
 
 /// Tells which library a kernel belongs to.
 ///
-/// Checked [`raw::cuKernelGetLibrary`]. Returns `pLib`.
+/// Checked [`raw::cuKernelGetLibrary`]. Returns `pLib`. Added in CUDA 12.5.
+///
+/// # Safety
+/// `kernel` must be live.
 #[inline]
 pub unsafe fn cuKernelGetLibrary(kernel: CUkernel) -> Result<CUlibrary, Error> {
     call!(cuKernelGetLibrary(&mut pLib, kernel) => pLib)
@@ -28,7 +37,10 @@ pub unsafe fn cuKernelGetLibrary(kernel: CUkernel) -> Result<CUlibrary, Error> {
 
 /// Gives a library kernel's name, which may be mangled and lasts while the library is loaded.
 ///
-/// Checked [`raw::cuKernelGetName`]. Returns `name`.
+/// Checked [`raw::cuKernelGetName`]. Returns `name`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hfunc` must be live.
 #[inline]
 pub unsafe fn cuKernelGetName(hfunc: CUkernel) -> Result<String, Error> {
     let mut name = blank!();
@@ -38,7 +50,10 @@ pub unsafe fn cuKernelGetName(hfunc: CUkernel) -> Result<String, Error> {
 
 /// Tells where one argument of a library kernel lies in its argument block, and how large it is.
 ///
-/// Checked [`raw::cuKernelGetParamInfo`]. Returns `(paramOffset, paramSize)`.
+/// Checked [`raw::cuKernelGetParamInfo`]. Returns `(paramOffset, paramSize)`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `kernel` must be live.
 #[inline]
 pub unsafe fn cuKernelGetParamInfo(
     kernel: CUkernel, paramIndex: usize,
@@ -51,7 +66,10 @@ pub unsafe fn cuKernelGetParamInfo(
 
 /// Changes a setting of a library kernel across a device, unless cuFuncSetAttribute overrides it.
 ///
-/// Checked [`raw::cuKernelSetAttribute`].
+/// Checked [`raw::cuKernelSetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `kernel` must be live. `dev` must come from the library.
 #[inline]
 pub unsafe fn cuKernelSetAttribute(
     attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice,
@@ -61,7 +79,10 @@ pub unsafe fn cuKernelSetAttribute(
 
 /// Hints how to split L1 cache and shared memory for a library kernel on a given device.
 ///
-/// Checked [`raw::cuKernelSetCacheConfig`].
+/// Checked [`raw::cuKernelSetCacheConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `kernel` must be live. `dev` must come from the library.
 #[inline]
 pub unsafe fn cuKernelSetCacheConfig(
     kernel: CUkernel, config: CUfunc_cache, dev: CUdevice,
@@ -71,7 +92,10 @@ pub unsafe fn cuKernelSetCacheConfig(
 
 /// Lists a library's kernels, whose handles last until it is unloaded.
 ///
-/// Checked [`raw::cuLibraryEnumerateKernels`]. Returns `kernels`.
+/// Checked [`raw::cuLibraryEnumerateKernels`]. Returns `kernels`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `lib` must be live.
 #[inline]
 pub unsafe fn cuLibraryEnumerateKernels(lib: CUlibrary) -> Result<Vec<CUkernel>, Error> {
     let numKernels = call!(cuLibraryGetKernelCount(&mut numKernels, lib) => numKernels)?;
@@ -82,7 +106,10 @@ pub unsafe fn cuLibraryEnumerateKernels(lib: CUlibrary) -> Result<Vec<CUkernel>,
 
 /// Finds a library's device variable by name, and gives its address and size in the current context.
 ///
-/// Checked [`raw::cuLibraryGetGlobal`]. Returns `(dptr, bytes)`.
+/// Checked [`raw::cuLibraryGetGlobal`]. Returns `(dptr, bytes)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetGlobal(
     library: CUlibrary, name: &CStr,
@@ -92,7 +119,10 @@ pub unsafe fn cuLibraryGetGlobal(
 
 /// Finds a library's kernel by name, as a handle that is tied to no context.
 ///
-/// Checked [`raw::cuLibraryGetKernel`]. Returns `pKernel`.
+/// Checked [`raw::cuLibraryGetKernel`]. Returns `pKernel`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetKernel(library: CUlibrary, name: &CStr) -> Result<CUkernel, Error> {
     call!(cuLibraryGetKernel(&mut pKernel, library, name.as_ptr()) => pKernel)
@@ -100,7 +130,10 @@ pub unsafe fn cuLibraryGetKernel(library: CUlibrary, name: &CStr) -> Result<CUke
 
 /// Tells how many kernels a library holds.
 ///
-/// Checked [`raw::cuLibraryGetKernelCount`]. Returns `count`.
+/// Checked [`raw::cuLibraryGetKernelCount`]. Returns `count`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `lib` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetKernelCount(lib: CUlibrary) -> Result<c_uint, Error> {
     call!(cuLibraryGetKernelCount(&mut count, lib) => count)
@@ -108,7 +141,10 @@ pub unsafe fn cuLibraryGetKernelCount(lib: CUlibrary) -> Result<c_uint, Error> {
 
 /// Finds a library's managed variable by name, and gives its size and the address all devices share.
 ///
-/// Checked [`raw::cuLibraryGetManaged`]. Returns `(dptr, bytes)`.
+/// Checked [`raw::cuLibraryGetManaged`]. Returns `(dptr, bytes)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetManaged(
     library: CUlibrary, name: &CStr,
@@ -118,7 +154,10 @@ pub unsafe fn cuLibraryGetManaged(
 
 /// Gives the module that stands for a library in the current context.
 ///
-/// Checked [`raw::cuLibraryGetModule`]. Returns `pMod`.
+/// Checked [`raw::cuLibraryGetModule`]. Returns `pMod`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetModule(library: CUlibrary) -> Result<CUmodule, Error> {
     call!(cuLibraryGetModule(&mut pMod, library) => pMod)
@@ -126,7 +165,10 @@ pub unsafe fn cuLibraryGetModule(library: CUlibrary) -> Result<CUmodule, Error> 
 
 /// Finds a library's function by name, on systems whose devices support unified function pointers.
 ///
-/// Checked [`raw::cuLibraryGetUnifiedFunction`]. Returns `fptr`.
+/// Checked [`raw::cuLibraryGetUnifiedFunction`]. Returns `fptr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cuLibraryGetUnifiedFunction(
     library: CUlibrary, symbol: &CStr,
@@ -136,7 +178,10 @@ pub unsafe fn cuLibraryGetUnifiedFunction(
 
 /// Loads device code from memory as a library, which every context can use.
 ///
-/// Checked [`raw::cuLibraryLoadData`]. Returns `library`.
+/// Checked [`raw::cuLibraryLoadData`]. Returns `library`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `code` must be valid for reads. Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid. The image must be well-formed, and end in a NUL if it is PTX.
 #[inline]
 pub unsafe fn cuLibraryLoadData(
     code: *const c_void, jitOptions: &[CUjit_option], jitOptionsValues: &mut [*mut c_void],
@@ -153,7 +198,10 @@ pub unsafe fn cuLibraryLoadData(
 
 /// Loads device code from a file as a library, which every context can use.
 ///
-/// Checked [`raw::cuLibraryLoadFromFile`]. Returns `library`.
+/// Checked [`raw::cuLibraryLoadFromFile`]. Returns `library`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid.
 #[inline]
 pub unsafe fn cuLibraryLoadFromFile(
     fileName: &CStr, jitOptions: &[CUjit_option], jitOptionsValues: &mut [*mut c_void],
@@ -170,7 +218,10 @@ pub unsafe fn cuLibraryLoadFromFile(
 
 /// Removes a library from all contexts, which invalidates its kernels.
 ///
-/// Checked [`raw::cuLibraryUnload`].
+/// Checked [`raw::cuLibraryUnload`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `library` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuLibraryUnload(library: CUlibrary) -> Result<(), Error> {
     call!(cuLibraryUnload(library))

@@ -2,7 +2,11 @@
 
 /// Allocates a CUDA array of up to three dimensions, which may be layered or a cubemap.
 ///
-/// Checked [`raw::cuArray3DCreate`]. Returns `pHandle`.
+/// Checked [`raw::cuArray3DCreate`]. Returns `pHandle`. Added in CUDA 2.0. Calls the symbol `cuArray3DCreate_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `pAllocateArray`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuArray3DCreate_v2")]
 #[inline]
 pub unsafe fn cuArray3DCreate(pAllocateArray: &CUDA_ARRAY3D_DESCRIPTOR) -> Result<CUarray, Error> {
     call!(cuArray3DCreate(&mut pHandle, pAllocateArray) => pHandle)
@@ -10,7 +14,11 @@ pub unsafe fn cuArray3DCreate(pAllocateArray: &CUDA_ARRAY3D_DESCRIPTOR) -> Resul
 
 /// Gives the extents, element format and flags of a CUDA array of any dimension.
 ///
-/// Checked [`raw::cuArray3DGetDescriptor`]. Returns `pArrayDescriptor`.
+/// Checked [`raw::cuArray3DGetDescriptor`]. Returns `pArrayDescriptor`. Added in CUDA 2.0. Calls the symbol `cuArray3DGetDescriptor_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hArray` must be live.
+#[doc(alias = "cuArray3DGetDescriptor_v2")]
 #[inline]
 pub unsafe fn cuArray3DGetDescriptor(hArray: CUarray) -> Result<CUDA_ARRAY3D_DESCRIPTOR, Error> {
     call!(cuArray3DGetDescriptor(&mut pArrayDescriptor, hArray) => pArrayDescriptor)
@@ -18,7 +26,11 @@ pub unsafe fn cuArray3DGetDescriptor(hArray: CUarray) -> Result<CUDA_ARRAY3D_DES
 
 /// Allocates a CUDA array with one or two dimensions; cuArray3DCreate makes the other shapes.
 ///
-/// Checked [`raw::cuArrayCreate`]. Returns `pHandle`.
+/// Checked [`raw::cuArrayCreate`]. Returns `pHandle`. Added in CUDA 2.0. Calls the symbol `cuArrayCreate_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `pAllocateArray`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuArrayCreate_v2")]
 #[inline]
 pub unsafe fn cuArrayCreate(pAllocateArray: &CUDA_ARRAY_DESCRIPTOR) -> Result<CUarray, Error> {
     call!(cuArrayCreate(&mut pHandle, pAllocateArray) => pHandle)
@@ -26,7 +38,10 @@ pub unsafe fn cuArrayCreate(pAllocateArray: &CUDA_ARRAY_DESCRIPTOR) -> Result<CU
 
 /// Frees a CUDA array and the storage that it holds.
 ///
-/// Checked [`raw::cuArrayDestroy`].
+/// Checked [`raw::cuArrayDestroy`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hArray` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuArrayDestroy(hArray: CUarray) -> Result<(), Error> {
     call!(cuArrayDestroy(hArray))
@@ -34,7 +49,11 @@ pub unsafe fn cuArrayDestroy(hArray: CUarray) -> Result<(), Error> {
 
 /// Gives the width, height and element format of a one- or two-dimensional CUDA array.
 ///
-/// Checked [`raw::cuArrayGetDescriptor`]. Returns `pArrayDescriptor`.
+/// Checked [`raw::cuArrayGetDescriptor`]. Returns `pArrayDescriptor`. Added in CUDA 2.0. Calls the symbol `cuArrayGetDescriptor_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hArray` must be live.
+#[doc(alias = "cuArrayGetDescriptor_v2")]
 #[inline]
 pub unsafe fn cuArrayGetDescriptor(hArray: CUarray) -> Result<CUDA_ARRAY_DESCRIPTOR, Error> {
     call!(cuArrayGetDescriptor(&mut pArrayDescriptor, hArray) => pArrayDescriptor)
@@ -42,7 +61,10 @@ pub unsafe fn cuArrayGetDescriptor(hArray: CUarray) -> Result<CUDA_ARRAY_DESCRIP
 
 /// Gives the size and alignment needed to back a CUDA array created for deferred mapping.
 ///
-/// Checked [`raw::cuArrayGetMemoryRequirements`]. Returns `memoryRequirements`.
+/// Checked [`raw::cuArrayGetMemoryRequirements`]. Returns `memoryRequirements`. Added in CUDA 11.6.
+///
+/// # Safety
+/// `array` must be live. `device` must come from the library.
 #[inline]
 pub unsafe fn cuArrayGetMemoryRequirements(
     array: CUarray, device: CUdevice,
@@ -54,7 +76,10 @@ pub unsafe fn cuArrayGetMemoryRequirements(
 
 /// Gives one plane of a multi-planar array, such as the luma of NV12, as an array in its own right.
 ///
-/// Checked [`raw::cuArrayGetPlane`]. Returns `pPlaneArray`.
+/// Checked [`raw::cuArrayGetPlane`]. Returns `pPlaneArray`. Added in CUDA 11.2.
+///
+/// # Safety
+/// `hArray` must be live.
 #[inline]
 pub unsafe fn cuArrayGetPlane(hArray: CUarray, planeIdx: c_uint) -> Result<CUarray, Error> {
     call!(cuArrayGetPlane(&mut pPlaneArray, hArray, planeIdx) => pPlaneArray)
@@ -62,7 +87,10 @@ pub unsafe fn cuArrayGetPlane(hArray: CUarray, planeIdx: c_uint) -> Result<CUarr
 
 /// Gives the tile shape and mip tail of an array that was created sparse.
 ///
-/// Checked [`raw::cuArrayGetSparseProperties`]. Returns `sparseProperties`.
+/// Checked [`raw::cuArrayGetSparseProperties`]. Returns `sparseProperties`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `array` must be live.
 #[inline]
 pub unsafe fn cuArrayGetSparseProperties(
     array: CUarray,
@@ -72,7 +100,7 @@ pub unsafe fn cuArrayGetSparseProperties(
 
 /// Finds the device at a PCI address written as text.
 ///
-/// Checked [`raw::cuDeviceGetByPCIBusId`]. Returns `dev`.
+/// Checked [`raw::cuDeviceGetByPCIBusId`]. Returns `dev`. Added in CUDA 4.1.
 #[inline]
 pub fn cuDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<CUdevice, Error> {
     call!(cuDeviceGetByPCIBusId(&mut dev, pciBusId.as_ptr()) => dev)
@@ -80,7 +108,7 @@ pub fn cuDeviceGetByPCIBusId(pciBusId: &CStr) -> Result<CUdevice, Error> {
 
 /// Gives a device's PCI address as text.
 ///
-/// Checked [`raw::cuDeviceGetPCIBusId`]. Returns `pciBusId`.
+/// Checked [`raw::cuDeviceGetPCIBusId`]. Returns `pciBusId`. Added in CUDA 4.1.
 #[inline]
 pub fn cuDeviceGetPCIBusId(dev: CUdevice) -> Result<String, Error> {
     let mut pciBusId = checked::buffer(64);
@@ -90,7 +118,10 @@ pub fn cuDeviceGetPCIBusId(dev: CUdevice) -> Result<String, Error> {
 
 /// Adds a callback for notices from a device, such as the process going over its memory budget.
 ///
-/// Checked [`raw::cuDeviceRegisterAsyncNotification`]. Returns `callback`.
+/// Checked [`raw::cuDeviceRegisterAsyncNotification`]. Returns `callback`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must come from the library. While in use, `userData` must be valid for reads and writes. `callbackFunc` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuDeviceRegisterAsyncNotification(
     device: CUdevice, callbackFunc: CUasyncCallback, userData: *mut c_void,
@@ -102,7 +133,10 @@ pub unsafe fn cuDeviceRegisterAsyncNotification(
 
 /// Removes a callback added with cuDeviceRegisterAsyncNotification.
 ///
-/// Checked [`raw::cuDeviceUnregisterAsyncNotification`].
+/// Checked [`raw::cuDeviceUnregisterAsyncNotification`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `callback` must be live. `device` must come from the library.
 #[inline]
 pub unsafe fn cuDeviceUnregisterAsyncNotification(
     device: CUdevice, callback: CUasyncCallbackHandle,
@@ -112,7 +146,10 @@ pub unsafe fn cuDeviceUnregisterAsyncNotification(
 
 /// Undoes one cuIpcOpenMemHandle, and unmaps the memory from this process with the last.
 ///
-/// Checked [`raw::cuIpcCloseMemHandle`].
+/// Checked [`raw::cuIpcCloseMemHandle`]. Added in CUDA 4.1.
+///
+/// # Safety
+/// While in use, the memory at `dptr` must be valid and large enough. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> Result<(), Error> {
     call!(cuIpcCloseMemHandle(dptr))
@@ -120,7 +157,10 @@ pub unsafe fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> Result<(), Error> {
 
 /// Gives a token with which another process can open an event that was made for sharing.
 ///
-/// Checked [`raw::cuIpcGetEventHandle`]. Returns `pHandle`.
+/// Checked [`raw::cuIpcGetEventHandle`]. Returns `pHandle`. Added in CUDA 4.1.
+///
+/// # Safety
+/// `event` must be live.
 #[inline]
 pub unsafe fn cuIpcGetEventHandle(event: CUevent) -> Result<CUipcEventHandle, Error> {
     call!(cuIpcGetEventHandle(&mut pHandle, event) => pHandle)
@@ -128,7 +168,10 @@ pub unsafe fn cuIpcGetEventHandle(event: CUevent) -> Result<CUipcEventHandle, Er
 
 /// Gives a token with which another process can map an allocation from cuMemAlloc.
 ///
-/// Checked [`raw::cuIpcGetMemHandle`]. Returns `pHandle`.
+/// Checked [`raw::cuIpcGetMemHandle`]. Returns `pHandle`. Added in CUDA 4.1.
+///
+/// # Safety
+/// While in use, the memory at `dptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuIpcGetMemHandle(dptr: CUdeviceptr) -> Result<CUipcMemHandle, Error> {
     call!(cuIpcGetMemHandle(&mut pHandle, dptr) => pHandle)
@@ -136,7 +179,10 @@ pub unsafe fn cuIpcGetMemHandle(dptr: CUdeviceptr) -> Result<CUipcMemHandle, Err
 
 /// Turns another process's event token into a local event, which cannot be used for timing.
 ///
-/// Checked [`raw::cuIpcOpenEventHandle`]. Returns `phEvent`.
+/// Checked [`raw::cuIpcOpenEventHandle`]. Returns `phEvent`. Added in CUDA 4.1.
+///
+/// # Safety
+/// Nothing here checks `handle`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuIpcOpenEventHandle(handle: CUipcEventHandle) -> Result<CUevent, Error> {
     call!(cuIpcOpenEventHandle(&mut phEvent, handle) => phEvent)
@@ -144,7 +190,11 @@ pub unsafe fn cuIpcOpenEventHandle(handle: CUipcEventHandle) -> Result<CUevent, 
 
 /// Maps another process's device allocation from its token, and gives the local address.
 ///
-/// Checked [`raw::cuIpcOpenMemHandle`]. Returns `pdptr`.
+/// Checked [`raw::cuIpcOpenMemHandle`]. Returns `pdptr`. Added in CUDA 4.1. Calls the symbol `cuIpcOpenMemHandle_v2`, added in CUDA 11.0.
+///
+/// # Safety
+/// Nothing here checks `handle` and `Flags`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuIpcOpenMemHandle_v2")]
 #[inline]
 pub unsafe fn cuIpcOpenMemHandle(
     handle: CUipcMemHandle, Flags: CUipcMem_flags,
@@ -154,7 +204,11 @@ pub unsafe fn cuIpcOpenMemHandle(
 
 /// Allocates device memory in the current context, and leaves it uninitialised.
 ///
-/// Checked [`raw::cuMemAlloc`]. Returns `dptr`.
+/// Checked [`raw::cuMemAlloc`]. Returns `dptr`. Added in CUDA 2.0. Calls the symbol `cuMemAlloc_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `bytesize`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuMemAlloc_v2")]
 #[inline]
 pub unsafe fn cuMemAlloc(bytesize: usize) -> Result<CUdeviceptr, Error> {
     call!(cuMemAlloc(&mut dptr, bytesize) => dptr)
@@ -162,7 +216,11 @@ pub unsafe fn cuMemAlloc(bytesize: usize) -> Result<CUdeviceptr, Error> {
 
 /// Allocates pinned host memory, which devices reach directly and copy faster than ordinary memory.
 ///
-/// Checked [`raw::cuMemAllocHost`]. Returns `pp`.
+/// Checked [`raw::cuMemAllocHost`]. Returns `pp`. Added in CUDA 2.0. Calls the symbol `cuMemAllocHost_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `bytesize`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuMemAllocHost_v2")]
 #[inline]
 pub unsafe fn cuMemAllocHost(bytesize: usize) -> Result<*mut c_void, Error> {
     call!(cuMemAllocHost(&mut pp, bytesize) => pp)
@@ -170,7 +228,10 @@ pub unsafe fn cuMemAllocHost(bytesize: usize) -> Result<*mut c_void, Error> {
 
 /// Allocates uninitialised unified memory, which host and devices reach at one address.
 ///
-/// Checked [`raw::cuMemAllocManaged`]. Returns `dptr`.
+/// Checked [`raw::cuMemAllocManaged`]. Returns `dptr`. Added in CUDA 6.0.
+///
+/// # Safety
+/// Nothing here checks `bytesize` and `flags`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMemAllocManaged(
     bytesize: usize, flags: CUmemAttach_flags,
@@ -180,7 +241,11 @@ pub unsafe fn cuMemAllocManaged(
 
 /// Allocates 2D device memory with rows padded for fast access, and gives the row stride too.
 ///
-/// Checked [`raw::cuMemAllocPitch`]. Returns `(dptr, pPitch)`.
+/// Checked [`raw::cuMemAllocPitch`]. Returns `(dptr, pPitch)`. Added in CUDA 2.0. Calls the symbol `cuMemAllocPitch_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Nothing here checks `WidthInBytes`, `Height` and `ElementSizeBytes`. No other thread may destroy the current context during the call.
+#[doc(alias = "cuMemAllocPitch_v2")]
 #[inline]
 pub unsafe fn cuMemAllocPitch(
     WidthInBytes: usize, Height: usize, ElementSizeBytes: c_uint,
@@ -193,7 +258,10 @@ pub unsafe fn cuMemAllocPitch(
 
 /// Queues several unrelated decompressions on a stream, as one piece of work.
 ///
-/// Checked [`raw::cuMemBatchDecompressAsync`].
+/// Checked [`raw::cuMemBatchDecompressAsync`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `paramsArray` must be valid.
 #[inline]
 pub unsafe fn cuMemBatchDecompressAsync(
     paramsArray: &[CUmemDecompressParams], flags: c_uint, errorIndex: Option<&mut usize>,
@@ -208,7 +276,11 @@ pub unsafe fn cuMemBatchDecompressAsync(
 
 /// Frees device or managed memory, without waiting for pending work if it came from a pool.
 ///
-/// Checked [`raw::cuMemFree`].
+/// Checked [`raw::cuMemFree`]. Added in CUDA 2.0. Calls the symbol `cuMemFree_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dptr` must be valid and large enough. Nothing may use what this releases afterwards.
+#[doc(alias = "cuMemFree_v2")]
 #[inline]
 pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> Result<(), Error> {
     call!(cuMemFree(dptr))
@@ -216,7 +288,10 @@ pub unsafe fn cuMemFree(dptr: CUdeviceptr) -> Result<(), Error> {
 
 /// Frees pinned host memory that the driver allocated.
 ///
-/// Checked [`raw::cuMemFreeHost`].
+/// Checked [`raw::cuMemFreeHost`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// While in use, `p` must be valid for reads and writes. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMemFreeHost(p: *mut c_void) -> Result<(), Error> {
     call!(cuMemFreeHost(p))
@@ -224,7 +299,11 @@ pub unsafe fn cuMemFreeHost(p: *mut c_void) -> Result<(), Error> {
 
 /// Gives the start and length of the allocation that a device address falls in.
 ///
-/// Checked [`raw::cuMemGetAddressRange`]. Returns `(pbase, psize)`.
+/// Checked [`raw::cuMemGetAddressRange`]. Returns `(pbase, psize)`. Added in CUDA 2.0. Calls the symbol `cuMemGetAddressRange_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dptr` must be valid and large enough.
+#[doc(alias = "cuMemGetAddressRange_v2")]
 #[inline]
 pub unsafe fn cuMemGetAddressRange(dptr: CUdeviceptr) -> Result<(CUdeviceptr, usize), Error> {
     call!(cuMemGetAddressRange(&mut pbase, &mut psize, dptr) => pbase, psize)
@@ -232,7 +311,10 @@ pub unsafe fn cuMemGetAddressRange(dptr: CUdeviceptr) -> Result<(CUdeviceptr, us
 
 /// Exports a range of memory as an operating system handle, such as a dma-buf descriptor.
 ///
-/// Checked [`raw::cuMemGetHandleForAddressRange`].
+/// Checked [`raw::cuMemGetHandleForAddressRange`]. Added in CUDA 11.7.
+///
+/// # Safety
+/// While in use, the memory at `dptr` must be valid and large enough; `handle` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemGetHandleForAddressRange(
     handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType,
@@ -243,7 +325,8 @@ pub unsafe fn cuMemGetHandleForAddressRange(
 
 /// Gives the free and total bytes of device memory for the current context; the free figure is an estimate.
 ///
-/// Checked [`raw::cuMemGetInfo`]. Returns `(free, total)`.
+/// Checked [`raw::cuMemGetInfo`]. Returns `(free, total)`. Added in CUDA 2.0. Calls the symbol `cuMemGetInfo_v2`, added in CUDA 3.2.
+#[doc(alias = "cuMemGetInfo_v2")]
 #[inline]
 pub fn cuMemGetInfo() -> Result<(usize, usize), Error> {
     call!(cuMemGetInfo(&mut free, &mut total) => free, total)
@@ -251,7 +334,10 @@ pub fn cuMemGetInfo() -> Result<(usize, usize), Error> {
 
 /// Allocates pinned host memory that can be made portable, device-mapped or write-combined.
 ///
-/// Checked [`raw::cuMemHostAlloc`]. Returns `pp`.
+/// Checked [`raw::cuMemHostAlloc`]. Returns `pp`. Added in CUDA 2.2.
+///
+/// # Safety
+/// Nothing here checks `bytesize` and `Flags`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMemHostAlloc(bytesize: usize, Flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cuMemHostAlloc(&mut pp, bytesize, Flags) => pp)
@@ -259,7 +345,11 @@ pub unsafe fn cuMemHostAlloc(bytesize: usize, Flags: c_uint) -> Result<*mut c_vo
 
 /// Gives the address at which the device sees a piece of mapped, pinned host memory.
 ///
-/// Checked [`raw::cuMemHostGetDevicePointer`]. Returns `pdptr`.
+/// Checked [`raw::cuMemHostGetDevicePointer`]. Returns `pdptr`. Added in CUDA 2.2. Calls the symbol `cuMemHostGetDevicePointer_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, `p` must be valid for reads and writes.
+#[doc(alias = "cuMemHostGetDevicePointer_v2")]
 #[inline]
 pub unsafe fn cuMemHostGetDevicePointer(
     p: *mut c_void, Flags: c_uint,
@@ -269,7 +359,10 @@ pub unsafe fn cuMemHostGetDevicePointer(
 
 /// Gives the options that a piece of pinned host memory was allocated with.
 ///
-/// Checked [`raw::cuMemHostGetFlags`]. Returns `pFlags`.
+/// Checked [`raw::cuMemHostGetFlags`]. Returns `pFlags`. Added in CUDA 2.3.
+///
+/// # Safety
+/// While in use, `p` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemHostGetFlags(p: *mut c_void) -> Result<c_uint, Error> {
     call!(cuMemHostGetFlags(&mut pFlags, p) => pFlags)
@@ -277,7 +370,11 @@ pub unsafe fn cuMemHostGetFlags(p: *mut c_void) -> Result<c_uint, Error> {
 
 /// Pins host memory that you already own, so that devices can reach it directly and copy it faster.
 ///
-/// Checked [`raw::cuMemHostRegister`].
+/// Checked [`raw::cuMemHostRegister`]. Added in CUDA 4.0. Calls the symbol `cuMemHostRegister_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// While in use, `p` must be valid for reads and writes.
+#[doc(alias = "cuMemHostRegister_v2")]
 #[inline]
 pub unsafe fn cuMemHostRegister(
     p: *mut c_void, bytesize: usize, Flags: c_uint,
@@ -287,7 +384,10 @@ pub unsafe fn cuMemHostRegister(
 
 /// Unpins host memory that cuMemHostRegister pinned, without freeing it.
 ///
-/// Checked [`raw::cuMemHostUnregister`].
+/// Checked [`raw::cuMemHostUnregister`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// While in use, `p` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> Result<(), Error> {
     call!(cuMemHostUnregister(p))
@@ -295,7 +395,10 @@ pub unsafe fn cuMemHostUnregister(p: *mut c_void) -> Result<(), Error> {
 
 /// Copies bytes between any two unified addresses, working out the direction from them.
 ///
-/// Checked [`raw::cuMemcpy`].
+/// Checked [`raw::cuMemcpy`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// While in use, the memory at `dst` and `src` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> Result<(), Error> {
     call!(cuMemcpy(dst, src, ByteCount))
@@ -303,7 +406,11 @@ pub unsafe fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> 
 
 /// Copies a rectangle between host memory, device memory or CUDA arrays.
 ///
-/// Checked [`raw::cuMemcpy2D`].
+/// Checked [`raw::cuMemcpy2D`]. Added in CUDA 2.0. Calls the symbol `cuMemcpy2D_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Each pointer or handle read from `pCopy` must be valid.
+#[doc(alias = "cuMemcpy2D_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2D(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
     call!(cuMemcpy2D(pCopy))
@@ -311,7 +418,11 @@ pub unsafe fn cuMemcpy2D(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
 
 /// Queues on a stream the copy of a rectangle between host memory, device memory or CUDA arrays.
 ///
-/// Checked [`raw::cuMemcpy2DAsync`].
+/// Checked [`raw::cuMemcpy2DAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpy2DAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `pCopy` must be valid.
+#[doc(alias = "cuMemcpy2DAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2DAsync(pCopy: &CUDA_MEMCPY2D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy2DAsync(pCopy, hStream))
@@ -319,7 +430,11 @@ pub unsafe fn cuMemcpy2DAsync(pCopy: &CUDA_MEMCPY2D, hStream: CUstream) -> Resul
 
 /// Copies a rectangle even with row strides that cuMemcpy2D refuses, though perhaps much more slowly.
 ///
-/// Checked [`raw::cuMemcpy2DUnaligned`].
+/// Checked [`raw::cuMemcpy2DUnaligned`]. Added in CUDA 2.0. Calls the symbol `cuMemcpy2DUnaligned_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Each pointer or handle read from `pCopy` must be valid.
+#[doc(alias = "cuMemcpy2DUnaligned_v2")]
 #[inline]
 pub unsafe fn cuMemcpy2DUnaligned(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
     call!(cuMemcpy2DUnaligned(pCopy))
@@ -327,7 +442,11 @@ pub unsafe fn cuMemcpy2DUnaligned(pCopy: &CUDA_MEMCPY2D) -> Result<(), Error> {
 
 /// Copies a 3D box between host memory, device memory or CUDA arrays.
 ///
-/// Checked [`raw::cuMemcpy3D`].
+/// Checked [`raw::cuMemcpy3D`]. Added in CUDA 2.0. Calls the symbol `cuMemcpy3D_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// Each pointer or handle read from `pCopy` must be valid.
+#[doc(alias = "cuMemcpy3D_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3D(pCopy: &CUDA_MEMCPY3D) -> Result<(), Error> {
     call!(cuMemcpy3D(pCopy))
@@ -335,7 +454,11 @@ pub unsafe fn cuMemcpy3D(pCopy: &CUDA_MEMCPY3D) -> Result<(), Error> {
 
 /// Queues on a stream the copy of a 3D box between host memory, device memory or CUDA arrays.
 ///
-/// Checked [`raw::cuMemcpy3DAsync`].
+/// Checked [`raw::cuMemcpy3DAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpy3DAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `pCopy` must be valid.
+#[doc(alias = "cuMemcpy3DAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3DAsync(pCopy: &CUDA_MEMCPY3D, hStream: CUstream) -> Result<(), Error> {
     call!(cuMemcpy3DAsync(pCopy, hStream))
@@ -343,7 +466,11 @@ pub unsafe fn cuMemcpy3DAsync(pCopy: &CUDA_MEMCPY3D, hStream: CUstream) -> Resul
 
 /// Queues several 3D copies of linear memory or CUDA arrays on a stream, unordered among themselves.
 ///
-/// Checked [`raw::cuMemcpy3DBatchAsync`].
+/// Checked [`raw::cuMemcpy3DBatchAsync`]. Added in CUDA 12.8. Calls the symbol `cuMemcpy3DBatchAsync_v2`, added in CUDA 13.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `opList` must be valid.
+#[doc(alias = "cuMemcpy3DBatchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpy3DBatchAsync(
     opList: &[CUDA_MEMCPY3D_BATCH_OP], flags: c_ulonglong, hStream: CUstream,
@@ -354,7 +481,10 @@ pub unsafe fn cuMemcpy3DBatchAsync(
 
 /// Copies a 3D box from one context's memory to another's.
 ///
-/// Checked [`raw::cuMemcpy3DPeer`].
+/// Checked [`raw::cuMemcpy3DPeer`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// Each pointer or handle read from `pCopy` must be valid.
 #[inline]
 pub unsafe fn cuMemcpy3DPeer(pCopy: &CUDA_MEMCPY3D_PEER) -> Result<(), Error> {
     call!(cuMemcpy3DPeer(pCopy))
@@ -362,7 +492,10 @@ pub unsafe fn cuMemcpy3DPeer(pCopy: &CUDA_MEMCPY3D_PEER) -> Result<(), Error> {
 
 /// Queues on a stream the copy of a 3D box from one context's memory to another's.
 ///
-/// Checked [`raw::cuMemcpy3DPeerAsync`].
+/// Checked [`raw::cuMemcpy3DPeerAsync`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `pCopy` must be valid.
 #[inline]
 pub unsafe fn cuMemcpy3DPeerAsync(
     pCopy: &CUDA_MEMCPY3D_PEER, hStream: CUstream,
@@ -372,7 +505,10 @@ pub unsafe fn cuMemcpy3DPeerAsync(
 
 /// Queues on a stream a copy between any two unified addresses, working out the direction from them.
 ///
-/// Checked [`raw::cuMemcpyAsync`].
+/// Checked [`raw::cuMemcpyAsync`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dst` and `src` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemcpyAsync(
     dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream,
@@ -382,7 +518,11 @@ pub unsafe fn cuMemcpyAsync(
 
 /// Copies bytes between two 1D CUDA arrays whose elements are equally large.
 ///
-/// Checked [`raw::cuMemcpyAtoA`].
+/// Checked [`raw::cuMemcpyAtoA`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoA_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `dstArray` and `srcArray` must be live.
+#[doc(alias = "cuMemcpyAtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoA(
     dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -392,7 +532,11 @@ pub unsafe fn cuMemcpyAtoA(
 
 /// Copies bytes out of a 1D CUDA array into linear device memory.
 ///
-/// Checked [`raw::cuMemcpyAtoD`].
+/// Checked [`raw::cuMemcpyAtoD`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoD_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `srcArray` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemcpyAtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoD(
     dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -402,7 +546,11 @@ pub unsafe fn cuMemcpyAtoD(
 
 /// Copies bytes out of a 1D CUDA array into host memory.
 ///
-/// Checked [`raw::cuMemcpyAtoH`].
+/// Checked [`raw::cuMemcpyAtoH`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoH_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `srcArray` must be live. While in use, `dstHost` must be valid for reads and writes.
+#[doc(alias = "cuMemcpyAtoH_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoH(
     dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize,
@@ -412,7 +560,11 @@ pub unsafe fn cuMemcpyAtoH(
 
 /// Queues on a stream a copy out of a 1D CUDA array into host memory.
 ///
-/// Checked [`raw::cuMemcpyAtoHAsync`].
+/// Checked [`raw::cuMemcpyAtoHAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyAtoHAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `srcArray` and `hStream` must be live. While in use, `dstHost` must be valid for reads and writes.
+#[doc(alias = "cuMemcpyAtoHAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyAtoHAsync(
     dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream,
@@ -422,7 +574,11 @@ pub unsafe fn cuMemcpyAtoHAsync(
 
 /// Queues several copies of linear memory on a stream, unordered among themselves.
 ///
-/// Checked [`raw::cuMemcpyBatchAsync`].
+/// Checked [`raw::cuMemcpyBatchAsync`]. Added in CUDA 12.8. Calls the symbol `cuMemcpyBatchAsync_v2`, added in CUDA 13.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
+#[doc(alias = "cuMemcpyBatchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyBatchAsync(
     dsts: &[CUdeviceptr], srcs: &[CUdeviceptr], sizes: &[usize], attrs: &[CUmemcpyAttributes],
@@ -438,7 +594,11 @@ pub unsafe fn cuMemcpyBatchAsync(
 
 /// Copies bytes of linear device memory into a 1D CUDA array.
 ///
-/// Checked [`raw::cuMemcpyDtoA`].
+/// Checked [`raw::cuMemcpyDtoA`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoA_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `dstArray` must be live. While in use, the memory at `srcDevice` must be valid and large enough.
+#[doc(alias = "cuMemcpyDtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoA(
     dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -448,7 +608,11 @@ pub unsafe fn cuMemcpyDtoA(
 
 /// Copies bytes between two device addresses, without the host necessarily waiting for the end.
 ///
-/// Checked [`raw::cuMemcpyDtoD`].
+/// Checked [`raw::cuMemcpyDtoD`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoD_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` and `srcDevice` must be valid and large enough.
+#[doc(alias = "cuMemcpyDtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoD(
     dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -458,7 +622,11 @@ pub unsafe fn cuMemcpyDtoD(
 
 /// Queues on a stream a copy between two device addresses.
 ///
-/// Checked [`raw::cuMemcpyDtoDAsync`].
+/// Checked [`raw::cuMemcpyDtoDAsync`]. Added in CUDA 3.0. Calls the symbol `cuMemcpyDtoDAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` and `srcDevice` must be valid and large enough.
+#[doc(alias = "cuMemcpyDtoDAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoDAsync(
     dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
@@ -468,7 +636,11 @@ pub unsafe fn cuMemcpyDtoDAsync(
 
 /// Copies device memory to the host, and blocks until the bytes have arrived.
 ///
-/// Checked [`raw::cuMemcpyDtoH`].
+/// Checked [`raw::cuMemcpyDtoH`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoH_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `srcDevice` must be valid and large enough; `dstHost` must be valid for reads and writes.
+#[doc(alias = "cuMemcpyDtoH_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoH(
     dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -478,7 +650,11 @@ pub unsafe fn cuMemcpyDtoH(
 
 /// Queues on a stream a copy of device memory to the host, which may block unless the target is pinned.
 ///
-/// Checked [`raw::cuMemcpyDtoHAsync`].
+/// Checked [`raw::cuMemcpyDtoHAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyDtoHAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `srcDevice` must be valid and large enough; `dstHost` must be valid for reads and writes.
+#[doc(alias = "cuMemcpyDtoHAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyDtoHAsync(
     dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream,
@@ -488,7 +664,11 @@ pub unsafe fn cuMemcpyDtoHAsync(
 
 /// Copies bytes of host memory into a 1D CUDA array.
 ///
-/// Checked [`raw::cuMemcpyHtoA`].
+/// Checked [`raw::cuMemcpyHtoA`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoA_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `dstArray` must be live. While in use, `srcHost` must be valid for reads.
+#[doc(alias = "cuMemcpyHtoA_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoA(
     dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
@@ -498,7 +678,11 @@ pub unsafe fn cuMemcpyHtoA(
 
 /// Queues on a stream a copy of host memory into a 1D CUDA array.
 ///
-/// Checked [`raw::cuMemcpyHtoAAsync`].
+/// Checked [`raw::cuMemcpyHtoAAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoAAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `dstArray` and `hStream` must be live. While in use, `srcHost` must be valid for reads.
+#[doc(alias = "cuMemcpyHtoAAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoAAsync(
     dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize,
@@ -509,7 +693,11 @@ pub unsafe fn cuMemcpyHtoAAsync(
 
 /// Copies host memory to the device, and returns once the source may be reused.
 ///
-/// Checked [`raw::cuMemcpyHtoD`].
+/// Checked [`raw::cuMemcpyHtoD`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoD_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough; `srcHost` must be valid for reads.
+#[doc(alias = "cuMemcpyHtoD_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoD(
     dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
@@ -519,7 +707,11 @@ pub unsafe fn cuMemcpyHtoD(
 
 /// Queues on a stream a copy of host memory to the device, which may block unless the source is pinned.
 ///
-/// Checked [`raw::cuMemcpyHtoDAsync`].
+/// Checked [`raw::cuMemcpyHtoDAsync`]. Added in CUDA 2.0. Calls the symbol `cuMemcpyHtoDAsync_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough; `srcHost` must be valid for reads.
+#[doc(alias = "cuMemcpyHtoDAsync_v2")]
 #[inline]
 pub unsafe fn cuMemcpyHtoDAsync(
     dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream,
@@ -529,7 +721,10 @@ pub unsafe fn cuMemcpyHtoDAsync(
 
 /// Copies bytes from one context's device memory to another's.
 ///
-/// Checked [`raw::cuMemcpyPeer`].
+/// Checked [`raw::cuMemcpyPeer`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `dstContext` and `srcContext` must be live. While in use, the memory at `dstDevice` and `srcDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemcpyPeer(
     dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
@@ -540,7 +735,10 @@ pub unsafe fn cuMemcpyPeer(
 
 /// Queues on a stream a copy from one context's device memory to another's.
 ///
-/// Checked [`raw::cuMemcpyPeerAsync`].
+/// Checked [`raw::cuMemcpyPeerAsync`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// `dstContext`, `srcContext` and `hStream` must be live. While in use, the memory at `dstDevice` and `srcDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemcpyPeerAsync(
     dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext,
@@ -551,7 +749,11 @@ pub unsafe fn cuMemcpyPeerAsync(
 
 /// Fills a range of device memory with one 16-bit value.
 ///
-/// Checked [`raw::cuMemsetD16`].
+/// Checked [`raw::cuMemsetD16`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD16_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD16_v2")]
 #[inline]
 pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> Result<(), Error> {
     call!(cuMemsetD16(dstDevice, us, N))
@@ -559,7 +761,10 @@ pub unsafe fn cuMemsetD16(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> Res
 
 /// Fills a range of device memory with one 16-bit value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD16Async`].
+/// Checked [`raw::cuMemsetD16Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD16Async(
     dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream,
@@ -569,7 +774,11 @@ pub unsafe fn cuMemsetD16Async(
 
 /// Fills a rectangle of pitched device memory with one 16-bit value.
 ///
-/// Checked [`raw::cuMemsetD2D16`].
+/// Checked [`raw::cuMemsetD2D16`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD2D16_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD2D16_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D16(
     dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
@@ -579,7 +788,10 @@ pub unsafe fn cuMemsetD2D16(
 
 /// Fills a rectangle of pitched device memory with one 16-bit value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD2D16Async`].
+/// Checked [`raw::cuMemsetD2D16Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD2D16Async(
     dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize,
@@ -590,7 +802,11 @@ pub unsafe fn cuMemsetD2D16Async(
 
 /// Fills a rectangle of pitched device memory with one 32-bit value.
 ///
-/// Checked [`raw::cuMemsetD2D32`].
+/// Checked [`raw::cuMemsetD2D32`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD2D32_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD2D32_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D32(
     dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
@@ -600,7 +816,10 @@ pub unsafe fn cuMemsetD2D32(
 
 /// Fills a rectangle of pitched device memory with one 32-bit value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD2D32Async`].
+/// Checked [`raw::cuMemsetD2D32Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD2D32Async(
     dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize,
@@ -611,7 +830,11 @@ pub unsafe fn cuMemsetD2D32Async(
 
 /// Fills a rectangle of pitched device memory with one byte value.
 ///
-/// Checked [`raw::cuMemsetD2D8`].
+/// Checked [`raw::cuMemsetD2D8`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD2D8_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD2D8_v2")]
 #[inline]
 pub unsafe fn cuMemsetD2D8(
     dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
@@ -621,7 +844,10 @@ pub unsafe fn cuMemsetD2D8(
 
 /// Fills a rectangle of pitched device memory with one byte value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD2D8Async`].
+/// Checked [`raw::cuMemsetD2D8Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD2D8Async(
     dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize,
@@ -632,7 +858,11 @@ pub unsafe fn cuMemsetD2D8Async(
 
 /// Fills a range of device memory with one 32-bit value.
 ///
-/// Checked [`raw::cuMemsetD32`].
+/// Checked [`raw::cuMemsetD32`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD32_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD32_v2")]
 #[inline]
 pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> Result<(), Error> {
     call!(cuMemsetD32(dstDevice, ui, N))
@@ -640,7 +870,10 @@ pub unsafe fn cuMemsetD32(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> Resul
 
 /// Fills a range of device memory with one 32-bit value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD32Async`].
+/// Checked [`raw::cuMemsetD32Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD32Async(
     dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream,
@@ -650,7 +883,11 @@ pub unsafe fn cuMemsetD32Async(
 
 /// Fills a range of device memory with one byte value.
 ///
-/// Checked [`raw::cuMemsetD8`].
+/// Checked [`raw::cuMemsetD8`]. Added in CUDA 2.0. Calls the symbol `cuMemsetD8_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// While in use, the memory at `dstDevice` must be valid and large enough.
+#[doc(alias = "cuMemsetD8_v2")]
 #[inline]
 pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> Result<(), Error> {
     call!(cuMemsetD8(dstDevice, uc, N))
@@ -658,7 +895,10 @@ pub unsafe fn cuMemsetD8(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> Resul
 
 /// Fills a range of device memory with one byte value, asynchronously on a stream.
 ///
-/// Checked [`raw::cuMemsetD8Async`].
+/// Checked [`raw::cuMemsetD8Async`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dstDevice` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemsetD8Async(
     dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream,
@@ -668,7 +908,10 @@ pub unsafe fn cuMemsetD8Async(
 
 /// Allocates a CUDA array together with a chain of ever smaller mip levels.
 ///
-/// Checked [`raw::cuMipmappedArrayCreate`]. Returns `pHandle`.
+/// Checked [`raw::cuMipmappedArrayCreate`]. Returns `pHandle`. Added in CUDA 5.0.
+///
+/// # Safety
+/// Nothing here checks `pMipmappedArrayDesc` and `numMipmapLevels`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMipmappedArrayCreate(
     pMipmappedArrayDesc: &CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: c_uint,
@@ -678,7 +921,10 @@ pub unsafe fn cuMipmappedArrayCreate(
 
 /// Frees a mipmapped array with all of its levels.
 ///
-/// Checked [`raw::cuMipmappedArrayDestroy`].
+/// Checked [`raw::cuMipmappedArrayDestroy`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hMipmappedArray` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> Result<(), Error> {
     call!(cuMipmappedArrayDestroy(hMipmappedArray))
@@ -686,7 +932,10 @@ pub unsafe fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> Resu
 
 /// Gives one level of a mipmapped array as an ordinary CUDA array.
 ///
-/// Checked [`raw::cuMipmappedArrayGetLevel`]. Returns `pLevelArray`.
+/// Checked [`raw::cuMipmappedArrayGetLevel`]. Returns `pLevelArray`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hMipmappedArray` must be live.
 #[inline]
 pub unsafe fn cuMipmappedArrayGetLevel(
     hMipmappedArray: CUmipmappedArray, level: c_uint,
@@ -696,7 +945,10 @@ pub unsafe fn cuMipmappedArrayGetLevel(
 
 /// Gives the size and alignment needed to back a mipmapped array created for deferred mapping.
 ///
-/// Checked [`raw::cuMipmappedArrayGetMemoryRequirements`]. Returns `memoryRequirements`.
+/// Checked [`raw::cuMipmappedArrayGetMemoryRequirements`]. Returns `memoryRequirements`. Added in CUDA 11.6.
+///
+/// # Safety
+/// `mipmap` must be live. `device` must come from the library.
 #[inline]
 pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
     mipmap: CUmipmappedArray, device: CUdevice,
@@ -709,7 +961,10 @@ pub unsafe fn cuMipmappedArrayGetMemoryRequirements(
 
 /// Gives the tile shape and mip tail of a mipmapped array that was created sparse.
 ///
-/// Checked [`raw::cuMipmappedArrayGetSparseProperties`]. Returns `sparseProperties`.
+/// Checked [`raw::cuMipmappedArrayGetSparseProperties`]. Returns `sparseProperties`. Added in CUDA 11.1.
+///
+/// # Safety
+/// `mipmap` must be live.
 #[inline]
 pub unsafe fn cuMipmappedArrayGetSparseProperties(
     mipmap: CUmipmappedArray,

@@ -2,7 +2,11 @@
 
 /// Queues a list of waits on and writes to memory words, more cheaply than one call for each.
 ///
-/// Checked [`raw::cuStreamBatchMemOp`].
+/// Checked [`raw::cuStreamBatchMemOp`]. Added in CUDA 8.0. Calls the symbol `cuStreamBatchMemOp_v2`, added in CUDA 11.7.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `paramArray` must be valid.
+#[doc(alias = "cuStreamBatchMemOp_v2")]
 #[inline]
 pub unsafe fn cuStreamBatchMemOp(
     stream: CUstream, paramArray: &[CUstreamBatchMemOpParams], flags: c_uint,
@@ -13,7 +17,11 @@ pub unsafe fn cuStreamBatchMemOp(
 
 /// Holds back a stream's later work until a 32-bit word in memory meets a condition.
 ///
-/// Checked [`raw::cuStreamWaitValue32`].
+/// Checked [`raw::cuStreamWaitValue32`]. Added in CUDA 8.0. Calls the symbol `cuStreamWaitValue32_v2`, added in CUDA 11.7.
+///
+/// # Safety
+/// `stream` must be live. While in use, the memory at `addr` must be valid and large enough.
+#[doc(alias = "cuStreamWaitValue32_v2")]
 #[inline]
 pub unsafe fn cuStreamWaitValue32(
     stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWaitValue_flags,
@@ -23,7 +31,11 @@ pub unsafe fn cuStreamWaitValue32(
 
 /// Holds back a stream's later work until a 64-bit word in memory meets a condition.
 ///
-/// Checked [`raw::cuStreamWaitValue64`].
+/// Checked [`raw::cuStreamWaitValue64`]. Added in CUDA 9.0. Calls the symbol `cuStreamWaitValue64_v2`, added in CUDA 11.7.
+///
+/// # Safety
+/// `stream` must be live. While in use, the memory at `addr` must be valid and large enough.
+#[doc(alias = "cuStreamWaitValue64_v2")]
 #[inline]
 pub unsafe fn cuStreamWaitValue64(
     stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWaitValue_flags,
@@ -33,7 +45,11 @@ pub unsafe fn cuStreamWaitValue64(
 
 /// Stores a 32-bit word in memory once a stream's earlier work is done.
 ///
-/// Checked [`raw::cuStreamWriteValue32`].
+/// Checked [`raw::cuStreamWriteValue32`]. Added in CUDA 8.0. Calls the symbol `cuStreamWriteValue32_v2`, added in CUDA 11.7.
+///
+/// # Safety
+/// `stream` must be live. While in use, the memory at `addr` must be valid and large enough.
+#[doc(alias = "cuStreamWriteValue32_v2")]
 #[inline]
 pub unsafe fn cuStreamWriteValue32(
     stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: CUstreamWriteValue_flags,
@@ -43,7 +59,11 @@ pub unsafe fn cuStreamWriteValue32(
 
 /// Stores a 64-bit word in memory once a stream's earlier work is done.
 ///
-/// Checked [`raw::cuStreamWriteValue64`].
+/// Checked [`raw::cuStreamWriteValue64`]. Added in CUDA 9.0. Calls the symbol `cuStreamWriteValue64_v2`, added in CUDA 11.7.
+///
+/// # Safety
+/// `stream` must be live. While in use, the memory at `addr` must be valid and large enough.
+#[doc(alias = "cuStreamWriteValue64_v2")]
 #[inline]
 pub unsafe fn cuStreamWriteValue64(
     stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: CUstreamWriteValue_flags,

@@ -2,7 +2,11 @@
 
 /// Feeds PTX, a cubin or other device code from memory to a link in progress.
 ///
-/// Checked [`raw::cuLinkAddData`].
+/// Checked [`raw::cuLinkAddData`]. Added in CUDA 5.5. Calls the symbol `cuLinkAddData_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// `state` must be live. Each pointer or handle read from `optionValues` must be valid.
+#[doc(alias = "cuLinkAddData_v2")]
 #[inline]
 pub unsafe fn cuLinkAddData(
     state: CUlinkState, type_: CUjitInputType, data: &[u8], name: Option<&CStr>,
@@ -18,7 +22,11 @@ pub unsafe fn cuLinkAddData(
 
 /// Feeds PTX, a cubin or other device code from a file to a link in progress.
 ///
-/// Checked [`raw::cuLinkAddFile`].
+/// Checked [`raw::cuLinkAddFile`]. Added in CUDA 5.5. Calls the symbol `cuLinkAddFile_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// `state` must be live. Each pointer or handle read from `optionValues` must be valid.
+#[doc(alias = "cuLinkAddFile_v2")]
 #[inline]
 pub unsafe fn cuLinkAddFile(
     state: CUlinkState, type_: CUjitInputType, path: &CStr, options: &[CUjit_option],
@@ -33,7 +41,10 @@ pub unsafe fn cuLinkAddFile(
 
 /// Links the inputs and gives the cubin, which lives only until cuLinkDestroy.
 ///
-/// Checked [`raw::cuLinkComplete`]. Returns `(cubinOut, sizeOut)`.
+/// Checked [`raw::cuLinkComplete`]. Returns `(cubinOut, sizeOut)`. Added in CUDA 5.5.
+///
+/// # Safety
+/// `state` must be live.
 #[inline]
 pub unsafe fn cuLinkComplete(state: CUlinkState) -> Result<(*mut c_void, usize), Error> {
     call!(cuLinkComplete(state, &mut cubinOut, &mut sizeOut) => cubinOut, sizeOut)
@@ -41,7 +52,11 @@ pub unsafe fn cuLinkComplete(state: CUlinkState) -> Result<(*mut c_void, usize),
 
 /// Starts a run-time link of device code, with options for the compiler and the linker.
 ///
-/// Checked [`raw::cuLinkCreate`]. Returns `stateOut`.
+/// Checked [`raw::cuLinkCreate`]. Returns `stateOut`. Added in CUDA 5.5. Calls the symbol `cuLinkCreate_v2`, added in CUDA 6.5.
+///
+/// # Safety
+/// While in use, `optionValues` must be valid for reads and writes. Each pointer or handle read from `optionValues` must be valid.
+#[doc(alias = "cuLinkCreate_v2")]
 #[inline]
 pub unsafe fn cuLinkCreate(
     options: &[CUjit_option], optionValues: *mut *mut c_void,
@@ -54,7 +69,10 @@ pub unsafe fn cuLinkCreate(
 
 /// Frees a run-time link, along with any cubin that it produced.
 ///
-/// Checked [`raw::cuLinkDestroy`].
+/// Checked [`raw::cuLinkDestroy`]. Added in CUDA 5.5.
+///
+/// # Safety
+/// `state` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuLinkDestroy(state: CUlinkState) -> Result<(), Error> {
     call!(cuLinkDestroy(state))
@@ -62,7 +80,10 @@ pub unsafe fn cuLinkDestroy(state: CUlinkState) -> Result<(), Error> {
 
 /// Lists a module's kernel functions, which lazy loading may have loaded only in part.
 ///
-/// Checked [`raw::cuModuleEnumerateFunctions`]. Returns `functions`.
+/// Checked [`raw::cuModuleEnumerateFunctions`]. Returns `functions`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `mod_` must be live.
 #[inline]
 pub unsafe fn cuModuleEnumerateFunctions(mod_: CUmodule) -> Result<Vec<CUfunction>, Error> {
     let numFunctions = call!(cuModuleGetFunctionCount(&mut numFunctions, mod_) => numFunctions)?;
@@ -73,7 +94,10 @@ pub unsafe fn cuModuleEnumerateFunctions(mod_: CUmodule) -> Result<Vec<CUfunctio
 
 /// Finds a module's kernel function by name, ready to launch.
 ///
-/// Checked [`raw::cuModuleGetFunction`]. Returns `hfunc`.
+/// Checked [`raw::cuModuleGetFunction`]. Returns `hfunc`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hmod` must be live.
 #[inline]
 pub unsafe fn cuModuleGetFunction(hmod: CUmodule, name: &CStr) -> Result<CUfunction, Error> {
     call!(cuModuleGetFunction(&mut hfunc, hmod, name.as_ptr()) => hfunc)
@@ -81,7 +105,10 @@ pub unsafe fn cuModuleGetFunction(hmod: CUmodule, name: &CStr) -> Result<CUfunct
 
 /// Tells how many kernel functions a module holds.
 ///
-/// Checked [`raw::cuModuleGetFunctionCount`]. Returns `count`.
+/// Checked [`raw::cuModuleGetFunctionCount`]. Returns `count`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `mod_` must be live.
 #[inline]
 pub unsafe fn cuModuleGetFunctionCount(mod_: CUmodule) -> Result<c_uint, Error> {
     call!(cuModuleGetFunctionCount(&mut count, mod_) => count)
@@ -89,7 +116,11 @@ pub unsafe fn cuModuleGetFunctionCount(mod_: CUmodule) -> Result<c_uint, Error> 
 
 /// Finds a module's device variable by name, and gives its address and size.
 ///
-/// Checked [`raw::cuModuleGetGlobal`]. Returns `(dptr, bytes)`.
+/// Checked [`raw::cuModuleGetGlobal`]. Returns `(dptr, bytes)`. Added in CUDA 2.0. Calls the symbol `cuModuleGetGlobal_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hmod` must be live.
+#[doc(alias = "cuModuleGetGlobal_v2")]
 #[inline]
 pub unsafe fn cuModuleGetGlobal(
     hmod: CUmodule, name: &CStr,
@@ -99,7 +130,7 @@ pub unsafe fn cuModuleGetGlobal(
 
 /// Tells whether device code is loaded eagerly or on first use, as CUDA_MODULE_LOADING decides.
 ///
-/// Checked [`raw::cuModuleGetLoadingMode`]. Returns `mode`.
+/// Checked [`raw::cuModuleGetLoadingMode`]. Returns `mode`. Added in CUDA 11.7.
 #[inline]
 pub fn cuModuleGetLoadingMode() -> Result<CUmoduleLoadingMode, Error> {
     call!(cuModuleGetLoadingMode(&mut mode) => mode)
@@ -107,7 +138,10 @@ pub fn cuModuleGetLoadingMode() -> Result<CUmoduleLoadingMode, Error> {
 
 /// Loads a file of device code, such as a cubin, PTX or fatbin, as a module of the current context.
 ///
-/// Checked [`raw::cuModuleLoad`]. Returns `module`.
+/// Checked [`raw::cuModuleLoad`]. Returns `module`. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `fname`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuModuleLoad(fname: &CStr) -> Result<CUmodule, Error> {
     call!(cuModuleLoad(&mut module, fname.as_ptr()) => module)
@@ -115,7 +149,10 @@ pub unsafe fn cuModuleLoad(fname: &CStr) -> Result<CUmodule, Error> {
 
 /// Loads device code from memory, such as a cubin or NUL-terminated PTX, into the current context.
 ///
-/// Checked [`raw::cuModuleLoadData`]. Returns `module`.
+/// Checked [`raw::cuModuleLoadData`]. Returns `module`. Added in CUDA 2.0.
+///
+/// # Safety
+/// While in use, `image` must be valid for reads. The image must be well-formed, and end in a NUL if it is PTX.
 #[inline]
 pub unsafe fn cuModuleLoadData(image: *const c_void) -> Result<CUmodule, Error> {
     call!(cuModuleLoadData(&mut module, image) => module)
@@ -123,7 +160,10 @@ pub unsafe fn cuModuleLoadData(image: *const c_void) -> Result<CUmodule, Error> 
 
 /// Loads device code from memory into the current context, with JIT options such as log buffers.
 ///
-/// Checked [`raw::cuModuleLoadDataEx`]. Returns `module`.
+/// Checked [`raw::cuModuleLoadDataEx`]. Returns `module`. Added in CUDA 2.1.
+///
+/// # Safety
+/// While in use, `image` must be valid for reads. Each pointer or handle read from `optionValues` must be valid. The image must be well-formed, and end in a NUL if it is PTX.
 #[inline]
 pub unsafe fn cuModuleLoadDataEx(
     image: *const c_void, options: &[CUjit_option], optionValues: &mut [*mut c_void],
@@ -137,7 +177,10 @@ pub unsafe fn cuModuleLoadDataEx(
 
 /// Loads into the current context the code in a fat binary that suits its device.
 ///
-/// Checked [`raw::cuModuleLoadFatBinary`]. Returns `module`.
+/// Checked [`raw::cuModuleLoadFatBinary`]. Returns `module`. Added in CUDA 2.0.
+///
+/// # Safety
+/// While in use, `fatCubin` must be valid for reads.
 #[inline]
 pub unsafe fn cuModuleLoadFatBinary(fatCubin: *const c_void) -> Result<CUmodule, Error> {
     call!(cuModuleLoadFatBinary(&mut module, fatCubin) => module)
@@ -145,7 +188,10 @@ pub unsafe fn cuModuleLoadFatBinary(fatCubin: *const c_void) -> Result<CUmodule,
 
 /// Removes a module from the current context, unless it belongs to a library.
 ///
-/// Checked [`raw::cuModuleUnload`].
+/// Checked [`raw::cuModuleUnload`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hmod` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuModuleUnload(hmod: CUmodule) -> Result<(), Error> {
     call!(cuModuleUnload(hmod))

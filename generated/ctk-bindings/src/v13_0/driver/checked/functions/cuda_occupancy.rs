@@ -2,7 +2,10 @@
 
 /// Tells how much dynamic shared memory each block can have if so many are to fit on a multiprocessor.
 ///
-/// Checked [`raw::cuOccupancyAvailableDynamicSMemPerBlock`]. Returns `dynamicSmemSize`.
+/// Checked [`raw::cuOccupancyAvailableDynamicSMemPerBlock`]. Returns `dynamicSmemSize`. Added in CUDA 10.2.
+///
+/// # Safety
+/// `func` must be live.
 #[inline]
 pub unsafe fn cuOccupancyAvailableDynamicSMemPerBlock(
     func: CUfunction, numBlocks: c_int, blockSize: c_int,
@@ -15,7 +18,10 @@ pub unsafe fn cuOccupancyAvailableDynamicSMemPerBlock(
 
 /// Tells how many blocks of a kernel can run at once on one multiprocessor.
 ///
-/// Checked [`raw::cuOccupancyMaxActiveBlocksPerMultiprocessor`]. Returns `numBlocks`.
+/// Checked [`raw::cuOccupancyMaxActiveBlocksPerMultiprocessor`]. Returns `numBlocks`. Added in CUDA 6.5.
+///
+/// # Safety
+/// `func` must be live.
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
     func: CUfunction, blockSize: c_int, dynamicSMemSize: usize,
@@ -28,7 +34,10 @@ pub unsafe fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
 
 /// Tells how many blocks of a kernel fit on one multiprocessor, with a say in how global caching counts.
 ///
-/// Checked [`raw::cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Returns `numBlocks`.
+/// Checked [`raw::cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Returns `numBlocks`. Added in CUDA 7.0.
+///
+/// # Safety
+/// `func` must be live.
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     func: CUfunction, blockSize: c_int, dynamicSMemSize: usize, flags: CUoccupancy_flags,
@@ -41,7 +50,10 @@ pub unsafe fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 
 /// Tells how many clusters of a kernel can run at once on the device under a launch configuration.
 ///
-/// Checked [`raw::cuOccupancyMaxActiveClusters`]. Returns `numClusters`.
+/// Checked [`raw::cuOccupancyMaxActiveClusters`]. Returns `numClusters`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `func` must be live. Each pointer or handle read from `config` must be valid.
 #[inline]
 pub unsafe fn cuOccupancyMaxActiveClusters(
     func: CUfunction, config: &CUlaunchConfig,
@@ -51,7 +63,10 @@ pub unsafe fn cuOccupancyMaxActiveClusters(
 
 /// Proposes the block size, and the smallest grid, at which a kernel best fills the device.
 ///
-/// Checked [`raw::cuOccupancyMaxPotentialBlockSize`]. Returns `(minGridSize, blockSize)`.
+/// Checked [`raw::cuOccupancyMaxPotentialBlockSize`]. Returns `(minGridSize, blockSize)`. Added in CUDA 6.5.
+///
+/// # Safety
+/// `func` must be live. `blockSizeToDynamicSMemSize` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialBlockSize(
     func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize,
@@ -65,7 +80,10 @@ pub unsafe fn cuOccupancyMaxPotentialBlockSize(
 
 /// Proposes the block and grid size that best fill the device, with a say in how global caching counts.
 ///
-/// Checked [`raw::cuOccupancyMaxPotentialBlockSizeWithFlags`]. Returns `(minGridSize, blockSize)`.
+/// Checked [`raw::cuOccupancyMaxPotentialBlockSizeWithFlags`]. Returns `(minGridSize, blockSize)`. Added in CUDA 7.0.
+///
+/// # Safety
+/// `func` must be live. `blockSizeToDynamicSMemSize` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialBlockSizeWithFlags(
     func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize,
@@ -80,7 +98,10 @@ pub unsafe fn cuOccupancyMaxPotentialBlockSizeWithFlags(
 
 /// Gives the largest cluster that a kernel can be launched with under a launch configuration.
 ///
-/// Checked [`raw::cuOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`.
+/// Checked [`raw::cuOccupancyMaxPotentialClusterSize`]. Returns `clusterSize`. Added in CUDA 11.7.
+///
+/// # Safety
+/// `func` must be live. Each pointer or handle read from `config` must be valid.
 #[inline]
 pub unsafe fn cuOccupancyMaxPotentialClusterSize(
     func: CUfunction, config: &CUlaunchConfig,

@@ -2,7 +2,10 @@
 
 /// Tells an attached profiler to begin collecting data on the current context.
 ///
-/// Checked [`raw::cuProfilerStart`].
+/// Checked [`raw::cuProfilerStart`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuProfilerStart() -> Result<(), Error> {
     call!(cuProfilerStart())
@@ -10,7 +13,10 @@ pub unsafe fn cuProfilerStart() -> Result<(), Error> {
 
 /// Tells an attached profiler to stop collecting data on the current context.
 ///
-/// Checked [`raw::cuProfilerStop`].
+/// Checked [`raw::cuProfilerStop`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuProfilerStop() -> Result<(), Error> {
     call!(cuProfilerStop())

@@ -2,7 +2,10 @@
 
 /// Fails always since CUDA 12.0, being the deprecated way to set up the profiler from a file.
 ///
-/// Checked [`raw::cuProfilerInitialize`].
+/// Checked [`raw::cuProfilerInitialize`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// Nothing here checks `configFile`, `outputFile` and `outputMode`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuProfilerInitialize(

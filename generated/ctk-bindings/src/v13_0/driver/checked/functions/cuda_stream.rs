@@ -2,7 +2,10 @@
 
 /// Queues a CPU callback that runs even after a device error; cuLaunchHostFunc is usually the better choice.
 ///
-/// Checked [`raw::cuStreamAddCallback`].
+/// Checked [`raw::cuStreamAddCallback`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hStream` must be live. While in use, `userData` must be valid for reads and writes. `callback` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cuStreamAddCallback(
     hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: c_uint,
@@ -12,7 +15,10 @@ pub unsafe fn cuStreamAddCallback(
 
 /// Ties managed memory to one stream, to the host or to all streams, taking effect in stream order.
 ///
-/// Checked [`raw::cuStreamAttachMemAsync`].
+/// Checked [`raw::cuStreamAttachMemAsync`]. Added in CUDA 6.0.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `dptr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuStreamAttachMemAsync(
     hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: CUmemAttach_flags,
@@ -22,7 +28,11 @@ pub unsafe fn cuStreamAttachMemAsync(
 
 /// Makes a stream record its work into a new graph instead of running it.
 ///
-/// Checked [`raw::cuStreamBeginCapture`].
+/// Checked [`raw::cuStreamBeginCapture`]. Added in CUDA 10.0. Calls the symbol `cuStreamBeginCapture_v2`, added in CUDA 10.1.
+///
+/// # Safety
+/// `hStream` must be live.
+#[doc(alias = "cuStreamBeginCapture_v2")]
 #[inline]
 pub unsafe fn cuStreamBeginCapture(
     hStream: CUstream, mode: CUstreamCaptureMode,
@@ -32,7 +42,10 @@ pub unsafe fn cuStreamBeginCapture(
 
 /// Makes a stream record its work as further nodes of a graph that you supply.
 ///
-/// Checked [`raw::cuStreamBeginCaptureToGraph`].
+/// Checked [`raw::cuStreamBeginCaptureToGraph`]. Added in CUDA 12.3.
+///
+/// # Safety
+/// `hStream` and `hGraph` must be live. Each pointer or handle read from `dependencies` must be valid.
 #[inline]
 pub unsafe fn cuStreamBeginCaptureToGraph(
     hStream: CUstream, hGraph: CUgraph, dependencies: &[CUgraphNode],
@@ -47,7 +60,10 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
 
 /// Gives one stream the attributes of another in the same context.
 ///
-/// Checked [`raw::cuStreamCopyAttributes`].
+/// Checked [`raw::cuStreamCopyAttributes`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[inline]
 pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(), Error> {
     call!(cuStreamCopyAttributes(dst, src))
@@ -55,7 +71,10 @@ pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(),
 
 /// Makes a stream, a queue of work that runs in order, in the current context.
 ///
-/// Checked [`raw::cuStreamCreate`]. Returns `phStream`.
+/// Checked [`raw::cuStreamCreate`]. Returns `phStream`. Added in CUDA 2.0.
+///
+/// # Safety
+/// Nothing here checks `Flags`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuStreamCreate(Flags: CUstream_flags) -> Result<CUstream, Error> {
     call!(cuStreamCreate(&mut phStream, Flags.0) => phStream)
@@ -63,7 +82,10 @@ pub unsafe fn cuStreamCreate(Flags: CUstream_flags) -> Result<CUstream, Error> {
 
 /// Makes a stream whose work the scheduler favours more or less; smaller numbers are more urgent.
 ///
-/// Checked [`raw::cuStreamCreateWithPriority`]. Returns `phStream`.
+/// Checked [`raw::cuStreamCreateWithPriority`]. Returns `phStream`. Added in CUDA 5.5.
+///
+/// # Safety
+/// Nothing here checks `flags` and `priority`. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuStreamCreateWithPriority(
     flags: CUstream_flags, priority: c_int,
@@ -73,7 +95,11 @@ pub unsafe fn cuStreamCreateWithPriority(
 
 /// Destroys a stream without blocking; work already queued on it still finishes.
 ///
-/// Checked [`raw::cuStreamDestroy`].
+/// Checked [`raw::cuStreamDestroy`]. Added in CUDA 2.0. Calls the symbol `cuStreamDestroy_v2`, added in CUDA 4.0.
+///
+/// # Safety
+/// `hStream` must be live. Nothing may use what this releases afterwards.
+#[doc(alias = "cuStreamDestroy_v2")]
 #[inline]
 pub unsafe fn cuStreamDestroy(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamDestroy(hStream))
@@ -81,7 +107,10 @@ pub unsafe fn cuStreamDestroy(hStream: CUstream) -> Result<(), Error> {
 
 /// Stops a stream's recording, and gives the graph that resulted.
 ///
-/// Checked [`raw::cuStreamEndCapture`]. Returns `phGraph`.
+/// Checked [`raw::cuStreamEndCapture`]. Returns `phGraph`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamEndCapture(hStream: CUstream) -> Result<CUgraph, Error> {
     call!(cuStreamEndCapture(hStream, &mut phGraph) => phGraph)
@@ -89,7 +118,10 @@ pub unsafe fn cuStreamEndCapture(hStream: CUstream) -> Result<CUgraph, Error> {
 
 /// Gives one setting of a stream, such as its L2 access policy window.
 ///
-/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`.
+/// Checked [`raw::cuStreamGetAttribute`]. Returns `value_out`. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetAttribute(
     hStream: CUstream, attr: CUstreamAttrID,
@@ -99,7 +131,11 @@ pub unsafe fn cuStreamGetAttribute(
 
 /// Tells whether a stream is recording, into which graph, and what its next node will depend on.
 ///
-/// Checked [`raw::cuStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`.
+/// Checked [`raw::cuStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 10.1. Calls the symbol `cuStreamGetCaptureInfo_v3`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hStream` must be live.
+#[doc(alias = "cuStreamGetCaptureInfo_v3")]
 #[inline]
 pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
     (
@@ -121,7 +157,10 @@ pub unsafe fn cuStreamGetCaptureInfo(hStream: CUstream) -> Result<
 
 /// Tells which context a stream belongs to, giving a green one as an ordinary handle.
 ///
-/// Checked [`raw::cuStreamGetCtx`]. Returns `pctx`.
+/// Checked [`raw::cuStreamGetCtx`]. Returns `pctx`. Added in CUDA 9.2.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetCtx(hStream: CUstream) -> Result<CUcontext, Error> {
     call!(cuStreamGetCtx(hStream, &mut pctx) => pctx)
@@ -129,7 +168,10 @@ pub unsafe fn cuStreamGetCtx(hStream: CUstream) -> Result<CUcontext, Error> {
 
 /// Gives a stream's ordinary or primary context, and also its green context if it has one.
 ///
-/// Checked [`raw::cuStreamGetCtx_v2`]. Returns `(pCtx, pGreenCtx)`.
+/// Checked [`raw::cuStreamGetCtx_v2`]. Returns `(pCtx, pGreenCtx)`. Added in CUDA 12.5.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetCtx_v2(hStream: CUstream) -> Result<(CUcontext, CUgreenCtx), Error> {
     call!(cuStreamGetCtx_v2(hStream, &mut pCtx, &mut pGreenCtx) => pCtx, pGreenCtx)
@@ -137,7 +179,10 @@ pub unsafe fn cuStreamGetCtx_v2(hStream: CUstream) -> Result<(CUcontext, CUgreen
 
 /// Tells which device a stream's work runs on.
 ///
-/// Checked [`raw::cuStreamGetDevice`]. Returns `device`.
+/// Checked [`raw::cuStreamGetDevice`]. Returns `device`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetDevice(hStream: CUstream) -> Result<CUdevice, Error> {
     call!(cuStreamGetDevice(hStream, &mut device) => device)
@@ -145,7 +190,10 @@ pub unsafe fn cuStreamGetDevice(hStream: CUstream) -> Result<CUdevice, Error> {
 
 /// Gives the flags that a stream was made with, such as whether it is non-blocking.
 ///
-/// Checked [`raw::cuStreamGetFlags`]. Returns `flags`.
+/// Checked [`raw::cuStreamGetFlags`]. Returns `flags`. Added in CUDA 5.5.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetFlags(hStream: CUstream) -> Result<c_uint, Error> {
     call!(cuStreamGetFlags(hStream, &mut flags) => flags)
@@ -153,7 +201,10 @@ pub unsafe fn cuStreamGetFlags(hStream: CUstream) -> Result<c_uint, Error> {
 
 /// Gives a number that identifies a stream and is never reused while the program runs.
 ///
-/// Checked [`raw::cuStreamGetId`]. Returns `streamId`.
+/// Checked [`raw::cuStreamGetId`]. Returns `streamId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetId(hStream: CUstream) -> Result<c_ulonglong, Error> {
     call!(cuStreamGetId(hStream, &mut streamId) => streamId)
@@ -161,7 +212,10 @@ pub unsafe fn cuStreamGetId(hStream: CUstream) -> Result<c_ulonglong, Error> {
 
 /// Gives a stream's priority, as clamped to what the device allows.
 ///
-/// Checked [`raw::cuStreamGetPriority`]. Returns `priority`.
+/// Checked [`raw::cuStreamGetPriority`]. Returns `priority`. Added in CUDA 5.5.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamGetPriority(hStream: CUstream) -> Result<c_int, Error> {
     call!(cuStreamGetPriority(hStream, &mut priority) => priority)
@@ -169,7 +223,10 @@ pub unsafe fn cuStreamGetPriority(hStream: CUstream) -> Result<c_int, Error> {
 
 /// Tells whether a stream is recording a graph, and whether an error has spoilt the recording.
 ///
-/// Checked [`raw::cuStreamIsCapturing`]. Returns `captureStatus`.
+/// Checked [`raw::cuStreamIsCapturing`]. Returns `captureStatus`. Added in CUDA 10.0.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamIsCapturing(hStream: CUstream) -> Result<CUstreamCaptureStatus, Error> {
     call!(cuStreamIsCapturing(hStream, &mut captureStatus) => captureStatus)
@@ -177,7 +234,10 @@ pub unsafe fn cuStreamIsCapturing(hStream: CUstream) -> Result<CUstreamCaptureSt
 
 /// Tells, without blocking, whether all the work queued on a stream is done.
 ///
-/// Checked [`raw::cuStreamQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`.
+/// Checked [`raw::cuStreamQuery`]. Returns `false` for `CUDA_ERROR_NOT_READY`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamQuery(hStream: CUstream) -> Result<bool, Error> {
     ready!(cuStreamQuery(hStream), CUresult::CUDA_ERROR_NOT_READY)
@@ -185,7 +245,10 @@ pub unsafe fn cuStreamQuery(hStream: CUstream) -> Result<bool, Error> {
 
 /// Changes one setting of a stream, for work queued from then on.
 ///
-/// Checked [`raw::cuStreamSetAttribute`].
+/// Checked [`raw::cuStreamSetAttribute`]. Added in CUDA 11.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `value` must be valid.
 #[inline]
 pub unsafe fn cuStreamSetAttribute(
     hStream: CUstream, attr: CUstreamAttrID, value: &CUstreamAttrValue,
@@ -195,7 +258,10 @@ pub unsafe fn cuStreamSetAttribute(
 
 /// Blocks the host until all the work queued on a stream is done.
 ///
-/// Checked [`raw::cuStreamSynchronize`].
+/// Checked [`raw::cuStreamSynchronize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hStream` must be live.
 #[inline]
 pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> Result<(), Error> {
     call!(cuStreamSynchronize(hStream))
@@ -203,7 +269,11 @@ pub unsafe fn cuStreamSynchronize(hStream: CUstream) -> Result<(), Error> {
 
 /// Adds to or replaces the nodes that a recording stream's next operation will follow.
 ///
-/// Checked [`raw::cuStreamUpdateCaptureDependencies`].
+/// Checked [`raw::cuStreamUpdateCaptureDependencies`]. Added in CUDA 11.3. Calls the symbol `cuStreamUpdateCaptureDependencies_v2`, added in CUDA 12.3.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `dependencies` must be valid.
+#[doc(alias = "cuStreamUpdateCaptureDependencies_v2")]
 #[inline]
 pub unsafe fn cuStreamUpdateCaptureDependencies(
     hStream: CUstream, dependencies: &[CUgraphNode], dependencyData: Option<&[CUgraphEdgeData]>,
@@ -218,7 +288,10 @@ pub unsafe fn cuStreamUpdateCaptureDependencies(
 
 /// Holds back a stream's later work until an event completes, without blocking the host.
 ///
-/// Checked [`raw::cuStreamWaitEvent`].
+/// Checked [`raw::cuStreamWaitEvent`]. Added in CUDA 3.2.
+///
+/// # Safety
+/// `hStream` and `hEvent` must be live.
 #[inline]
 pub unsafe fn cuStreamWaitEvent(
     hStream: CUstream, hEvent: CUevent, Flags: CUevent_wait_flags,
@@ -228,7 +301,10 @@ pub unsafe fn cuStreamWaitEvent(
 
 /// Sets how strictly this thread's unsafe calls are barred during stream capture, and gives the old mode.
 ///
-/// Checked [`raw::cuThreadExchangeStreamCaptureMode`].
+/// Checked [`raw::cuThreadExchangeStreamCaptureMode`]. Added in CUDA 10.1.
+///
+/// # Safety
+/// Nothing here checks `mode`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuThreadExchangeStreamCaptureMode(
     mode: &mut CUstreamCaptureMode,

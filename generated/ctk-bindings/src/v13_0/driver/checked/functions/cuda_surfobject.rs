@@ -2,7 +2,10 @@
 
 /// Makes a surface object, through which kernels read and write a CUDA array.
 ///
-/// Checked [`raw::cuSurfObjectCreate`]. Returns `pSurfObject`.
+/// Checked [`raw::cuSurfObjectCreate`]. Returns `pSurfObject`. Added in CUDA 5.0.
+///
+/// # Safety
+/// Each pointer or handle read from `pResDesc` must be valid.
 #[inline]
 pub unsafe fn cuSurfObjectCreate(pResDesc: &CUDA_RESOURCE_DESC) -> Result<CUsurfObject, Error> {
     call!(cuSurfObjectCreate(&mut pSurfObject, pResDesc) => pSurfObject)
@@ -10,7 +13,10 @@ pub unsafe fn cuSurfObjectCreate(pResDesc: &CUDA_RESOURCE_DESC) -> Result<CUsurf
 
 /// Frees a surface object, but not the array behind it.
 ///
-/// Checked [`raw::cuSurfObjectDestroy`].
+/// Checked [`raw::cuSurfObjectDestroy`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `surfObject` must come from the library. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> Result<(), Error> {
     call!(cuSurfObjectDestroy(surfObject))
@@ -18,7 +24,10 @@ pub unsafe fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> Result<(), Error>
 
 /// Describes the array behind a surface object.
 ///
-/// Checked [`raw::cuSurfObjectGetResourceDesc`]. Returns `pResDesc`.
+/// Checked [`raw::cuSurfObjectGetResourceDesc`]. Returns `pResDesc`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `surfObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuSurfObjectGetResourceDesc(
     surfObject: CUsurfObject,

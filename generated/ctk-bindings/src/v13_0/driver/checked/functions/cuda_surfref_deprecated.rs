@@ -2,7 +2,10 @@
 
 /// Tells which CUDA array is behind a surface reference; deprecated in favour of surface objects.
 ///
-/// Checked [`raw::cuSurfRefGetArray`]. Returns `phArray`.
+/// Checked [`raw::cuSurfRefGetArray`]. Returns `phArray`. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hSurfRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuSurfRefGetArray(hSurfRef: CUsurfref) -> Result<CUarray, Error> {
@@ -11,7 +14,10 @@ pub unsafe fn cuSurfRefGetArray(hSurfRef: CUsurfref) -> Result<CUarray, Error> {
 
 /// Points a surface reference at a CUDA array; deprecated in favour of surface objects.
 ///
-/// Checked [`raw::cuSurfRefSetArray`].
+/// Checked [`raw::cuSurfRefSetArray`]. Added in CUDA 3.0.
+///
+/// # Safety
+/// `hSurfRef` and `hArray` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuSurfRefSetArray(

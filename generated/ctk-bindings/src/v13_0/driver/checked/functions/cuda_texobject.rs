@@ -2,7 +2,10 @@
 
 /// Makes a texture object, through which kernels sample an array or linear memory.
 ///
-/// Checked [`raw::cuTexObjectCreate`]. Returns `pTexObject`.
+/// Checked [`raw::cuTexObjectCreate`]. Returns `pTexObject`. Added in CUDA 5.0.
+///
+/// # Safety
+/// Each pointer or handle read from `pResDesc` must be valid.
 #[inline]
 pub unsafe fn cuTexObjectCreate(
     pResDesc: &CUDA_RESOURCE_DESC, pTexDesc: &CUDA_TEXTURE_DESC,
@@ -16,7 +19,10 @@ pub unsafe fn cuTexObjectCreate(
 
 /// Frees a texture object, but not the memory behind it.
 ///
-/// Checked [`raw::cuTexObjectDestroy`].
+/// Checked [`raw::cuTexObjectDestroy`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `texObject` must come from the library. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuTexObjectDestroy(texObject: CUtexObject) -> Result<(), Error> {
     call!(cuTexObjectDestroy(texObject))
@@ -24,7 +30,10 @@ pub unsafe fn cuTexObjectDestroy(texObject: CUtexObject) -> Result<(), Error> {
 
 /// Describes the array or linear memory behind a texture object.
 ///
-/// Checked [`raw::cuTexObjectGetResourceDesc`]. Returns `pResDesc`.
+/// Checked [`raw::cuTexObjectGetResourceDesc`]. Returns `pResDesc`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuTexObjectGetResourceDesc(
     texObject: CUtexObject,
@@ -34,7 +43,10 @@ pub unsafe fn cuTexObjectGetResourceDesc(
 
 /// Gives the format, levels and layers of a texture object's view, if it was made with one.
 ///
-/// Checked [`raw::cuTexObjectGetResourceViewDesc`]. Returns `pResViewDesc`.
+/// Checked [`raw::cuTexObjectGetResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuTexObjectGetResourceViewDesc(
     texObject: CUtexObject,
@@ -44,7 +56,10 @@ pub unsafe fn cuTexObjectGetResourceViewDesc(
 
 /// Gives a texture object's sampling settings, such as its filtering and addressing.
 ///
-/// Checked [`raw::cuTexObjectGetTextureDesc`]. Returns `pTexDesc`.
+/// Checked [`raw::cuTexObjectGetTextureDesc`]. Returns `pTexDesc`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cuTexObjectGetTextureDesc(
     texObject: CUtexObject,

@@ -2,7 +2,10 @@
 
 /// Makes a texture reference that has no memory behind it yet; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefCreate`]. Returns `pTexRef`.
+/// Checked [`raw::cuTexRefCreate`]. Returns `pTexRef`. Added in CUDA 2.0.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefCreate() -> Result<CUtexref, Error> {
@@ -11,7 +14,10 @@ pub unsafe fn cuTexRefCreate() -> Result<CUtexref, Error> {
 
 /// Frees a texture reference from cuTexRefCreate; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefDestroy`].
+/// Checked [`raw::cuTexRefDestroy`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live. Nothing may use what this releases afterwards.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefDestroy(hTexRef: CUtexref) -> Result<(), Error> {
@@ -20,7 +26,11 @@ pub unsafe fn cuTexRefDestroy(hTexRef: CUtexref) -> Result<(), Error> {
 
 /// Gives the device address behind a texture reference; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetAddress`]. Returns `pdptr`.
+/// Checked [`raw::cuTexRefGetAddress`]. Returns `pdptr`. Added in CUDA 2.0. Calls the symbol `cuTexRefGetAddress_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hTexRef` must be live.
+#[doc(alias = "cuTexRefGetAddress_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetAddress(hTexRef: CUtexref) -> Result<CUdeviceptr, Error> {
@@ -29,7 +39,10 @@ pub unsafe fn cuTexRefGetAddress(hTexRef: CUtexref) -> Result<CUdeviceptr, Error
 
 /// Tells how a texture reference treats out-of-range coordinates; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetAddressMode`]. Returns `pam`.
+/// Checked [`raw::cuTexRefGetAddressMode`]. Returns `pam`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetAddressMode(
@@ -40,7 +53,10 @@ pub unsafe fn cuTexRefGetAddressMode(
 
 /// Tells which CUDA array is behind a texture reference; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetArray`]. Returns `phArray`.
+/// Checked [`raw::cuTexRefGetArray`]. Returns `phArray`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetArray(hTexRef: CUtexref) -> Result<CUarray, Error> {
@@ -49,7 +65,10 @@ pub unsafe fn cuTexRefGetArray(hTexRef: CUtexref) -> Result<CUarray, Error> {
 
 /// Gives the RGBA colour beyond a texture reference's edges; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetBorderColor`]. Returns `pBorderColor`.
+/// Checked [`raw::cuTexRefGetBorderColor`]. Returns `pBorderColor`. Added in CUDA 8.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetBorderColor(hTexRef: CUtexref) -> Result<[f32; 4], Error> {
@@ -58,7 +77,10 @@ pub unsafe fn cuTexRefGetBorderColor(hTexRef: CUtexref) -> Result<[f32; 4], Erro
 
 /// Tells whether a texture reference interpolates between texels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetFilterMode`]. Returns `pfm`.
+/// Checked [`raw::cuTexRefGetFilterMode`]. Returns `pfm`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetFilterMode(hTexRef: CUtexref) -> Result<CUfilter_mode, Error> {
@@ -67,7 +89,10 @@ pub unsafe fn cuTexRefGetFilterMode(hTexRef: CUtexref) -> Result<CUfilter_mode, 
 
 /// Gives a texture reference's sampling options; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetFlags`]. Returns `pFlags`.
+/// Checked [`raw::cuTexRefGetFlags`]. Returns `pFlags`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetFlags(hTexRef: CUtexref) -> Result<c_uint, Error> {
@@ -76,7 +101,10 @@ pub unsafe fn cuTexRefGetFlags(hTexRef: CUtexref) -> Result<c_uint, Error> {
 
 /// Gives a texture reference's element type and channel count; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetFormat`]. Returns `(pFormat, pNumChannels)`.
+/// Checked [`raw::cuTexRefGetFormat`]. Returns `(pFormat, pNumChannels)`. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetFormat(hTexRef: CUtexref) -> Result<(CUarray_format, c_int), Error> {
@@ -85,7 +113,10 @@ pub unsafe fn cuTexRefGetFormat(hTexRef: CUtexref) -> Result<(CUarray_format, c_
 
 /// Gives a texture reference's cap on anisotropic filtering; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetMaxAnisotropy`]. Returns `pmaxAniso`.
+/// Checked [`raw::cuTexRefGetMaxAnisotropy`]. Returns `pmaxAniso`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> Result<c_int, Error> {
@@ -94,7 +125,10 @@ pub unsafe fn cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> Result<c_int, Error
 
 /// Tells whether a texture reference blends between mip levels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetMipmapFilterMode`]. Returns `pfm`.
+/// Checked [`raw::cuTexRefGetMipmapFilterMode`]. Returns `pfm`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> Result<CUfilter_mode, Error> {
@@ -103,7 +137,10 @@ pub unsafe fn cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> Result<CUfilter_
 
 /// Gives the offset that a texture reference adds to mip levels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetMipmapLevelBias`]. Returns `pbias`.
+/// Checked [`raw::cuTexRefGetMipmapLevelBias`]. Returns `pbias`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> Result<f32, Error> {
@@ -112,7 +149,10 @@ pub unsafe fn cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> Result<f32, Error
 
 /// Gives the range of mip levels that a texture reference samples; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetMipmapLevelClamp`]. Returns `(pminMipmapLevelClamp, pmaxMipmapLevelClamp)`.
+/// Checked [`raw::cuTexRefGetMipmapLevelClamp`]. Returns `(pminMipmapLevelClamp, pmaxMipmapLevelClamp)`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> Result<(f32, f32), Error> {
@@ -124,7 +164,10 @@ pub unsafe fn cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> Result<(f32, f32
 
 /// Tells which mipmapped array is behind a texture reference; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefGetMipmappedArray`]. Returns `phMipmappedArray`.
+/// Checked [`raw::cuTexRefGetMipmappedArray`]. Returns `phMipmappedArray`. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> Result<CUmipmappedArray, Error> {
@@ -133,7 +176,11 @@ pub unsafe fn cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> Result<CUmipmapped
 
 /// Points a texture reference at linear device memory; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetAddress`]. Returns `ByteOffset`.
+/// Checked [`raw::cuTexRefSetAddress`]. Returns `ByteOffset`. Added in CUDA 2.0. Calls the symbol `cuTexRefSetAddress_v2`, added in CUDA 3.2.
+///
+/// # Safety
+/// `hTexRef` must be live. While in use, the memory at `dptr` must be valid and large enough.
+#[doc(alias = "cuTexRefSetAddress_v2")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddress(
@@ -144,7 +191,11 @@ pub unsafe fn cuTexRefSetAddress(
 
 /// Points a texture reference at pitched 2D device memory; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetAddress2D`].
+/// Checked [`raw::cuTexRefSetAddress2D`]. Added in CUDA 2.2. Calls the symbol `cuTexRefSetAddress2D_v3`, added in CUDA 4.1.
+///
+/// # Safety
+/// `hTexRef` must be live. While in use, the memory at `dptr` must be valid and large enough.
+#[doc(alias = "cuTexRefSetAddress2D_v3")]
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddress2D(
@@ -155,7 +206,10 @@ pub unsafe fn cuTexRefSetAddress2D(
 
 /// Chooses how a texture reference treats out-of-range coordinates; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetAddressMode`].
+/// Checked [`raw::cuTexRefSetAddressMode`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetAddressMode(
@@ -166,7 +220,10 @@ pub unsafe fn cuTexRefSetAddressMode(
 
 /// Points a texture reference at a CUDA array; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetArray`].
+/// Checked [`raw::cuTexRefSetArray`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` and `hArray` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetArray(
@@ -177,7 +234,10 @@ pub unsafe fn cuTexRefSetArray(
 
 /// Chooses the RGBA colour beyond a texture reference's edges; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetBorderColor`].
+/// Checked [`raw::cuTexRefSetBorderColor`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetBorderColor(
@@ -188,7 +248,10 @@ pub unsafe fn cuTexRefSetBorderColor(
 
 /// Chooses whether a texture reference interpolates between texels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetFilterMode`].
+/// Checked [`raw::cuTexRefSetFilterMode`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> Result<(), Error> {
@@ -197,7 +260,10 @@ pub unsafe fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> Res
 
 /// Chooses a texture reference's sampling options; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetFlags`].
+/// Checked [`raw::cuTexRefSetFlags`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: c_uint) -> Result<(), Error> {
@@ -206,7 +272,10 @@ pub unsafe fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: c_uint) -> Result<(), E
 
 /// Chooses a texture reference's element type and channel count; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetFormat`].
+/// Checked [`raw::cuTexRefSetFormat`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetFormat(
@@ -217,7 +286,10 @@ pub unsafe fn cuTexRefSetFormat(
 
 /// Caps a texture reference's anisotropic filtering; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetMaxAnisotropy`].
+/// Checked [`raw::cuTexRefSetMaxAnisotropy`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: c_uint) -> Result<(), Error> {
@@ -226,7 +298,10 @@ pub unsafe fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: c_uint) -> R
 
 /// Chooses whether a texture reference blends between mip levels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetMipmapFilterMode`].
+/// Checked [`raw::cuTexRefSetMipmapFilterMode`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmapFilterMode(
@@ -237,7 +312,10 @@ pub unsafe fn cuTexRefSetMipmapFilterMode(
 
 /// Chooses the offset that a texture reference adds to mip levels; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetMipmapLevelBias`].
+/// Checked [`raw::cuTexRefSetMipmapLevelBias`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> Result<(), Error> {
@@ -246,7 +324,10 @@ pub unsafe fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> Result
 
 /// Limits the range of mip levels that a texture reference samples; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetMipmapLevelClamp`].
+/// Checked [`raw::cuTexRefSetMipmapLevelClamp`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmapLevelClamp(
@@ -257,7 +338,10 @@ pub unsafe fn cuTexRefSetMipmapLevelClamp(
 
 /// Points a texture reference at a mipmapped array; deprecated in favour of texture objects.
 ///
-/// Checked [`raw::cuTexRefSetMipmappedArray`].
+/// Checked [`raw::cuTexRefSetMipmappedArray`]. Added in CUDA 5.0.
+///
+/// # Safety
+/// `hTexRef` and `hMipmappedArray` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefSetMipmappedArray(

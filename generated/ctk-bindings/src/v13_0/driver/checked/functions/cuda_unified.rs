@@ -2,7 +2,11 @@
 
 /// Hints how a range of managed memory will be used, to guide where its pages live.
 ///
-/// Checked [`raw::cuMemAdvise`].
+/// Checked [`raw::cuMemAdvise`]. Added in CUDA 8.0. Calls the symbol `cuMemAdvise_v2`, added in CUDA 12.2.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough.
+#[doc(alias = "cuMemAdvise_v2")]
 #[inline]
 pub unsafe fn cuMemAdvise(
     devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation,
@@ -12,7 +16,10 @@ pub unsafe fn cuMemAdvise(
 
 /// Queues dropping the contents of several managed ranges and then placing them at new locations.
 ///
-/// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`].
+/// Checked [`raw::cuMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
     dptrs: &[CUdeviceptr], sizes: &[usize], prefetchLocs: &[CUmemLocation],
@@ -29,7 +36,10 @@ pub unsafe fn cuMemDiscardAndPrefetchBatchAsync(
 
 /// Queues dropping the contents of several managed ranges, so that they need not be migrated.
 ///
-/// Checked [`raw::cuMemDiscardBatchAsync`].
+/// Checked [`raw::cuMemDiscardBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cuMemDiscardBatchAsync(
     dptrs: &[CUdeviceptr], sizes: &[usize], flags: c_ulonglong, hStream: CUstream,
@@ -42,7 +52,11 @@ pub unsafe fn cuMemDiscardBatchAsync(
 
 /// Migrates managed memory to a device or the host ahead of its use, in stream order.
 ///
-/// Checked [`raw::cuMemPrefetchAsync`].
+/// Checked [`raw::cuMemPrefetchAsync`]. Added in CUDA 8.0. Calls the symbol `cuMemPrefetchAsync_v2`, added in CUDA 12.2.
+///
+/// # Safety
+/// `hStream` must be live. While in use, the memory at `devPtr` must be valid and large enough.
+#[doc(alias = "cuMemPrefetchAsync_v2")]
 #[inline]
 pub unsafe fn cuMemPrefetchAsync(
     devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream,
@@ -52,7 +66,10 @@ pub unsafe fn cuMemPrefetchAsync(
 
 /// Queues the migration of several managed ranges on a stream, unordered among themselves.
 ///
-/// Checked [`raw::cuMemPrefetchBatchAsync`].
+/// Checked [`raw::cuMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `hStream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cuMemPrefetchBatchAsync(
     dptrs: &[CUdeviceptr], sizes: &[usize], prefetchLocs: &[CUmemLocation],
@@ -69,7 +86,10 @@ pub unsafe fn cuMemPrefetchBatchAsync(
 
 /// Gives one fact about a managed range, such as its preferred location or last prefetch target.
 ///
-/// Checked [`raw::cuMemRangeGetAttribute`].
+/// Checked [`raw::cuMemRangeGetAttribute`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough.
 #[inline]
 pub unsafe fn cuMemRangeGetAttribute(
     data: &mut [u8], attribute: CUmem_range_attribute, devPtr: CUdeviceptr, count: usize,
@@ -82,7 +102,10 @@ pub unsafe fn cuMemRangeGetAttribute(
 
 /// Gives several facts about a managed range in a single call.
 ///
-/// Checked [`raw::cuMemRangeGetAttributes`].
+/// Checked [`raw::cuMemRangeGetAttributes`]. Added in CUDA 8.0.
+///
+/// # Safety
+/// While in use, the memory at `devPtr` must be valid and large enough. Each pointer or handle read from `data` must be valid.
 #[inline]
 pub unsafe fn cuMemRangeGetAttributes(
     data: &[*mut c_void], dataSizes: &[usize], attributes: &[CUmem_range_attribute],
@@ -97,7 +120,10 @@ pub unsafe fn cuMemRangeGetAttributes(
 
 /// Gives one fact about the memory at an address, such as its kind, device or owning context.
 ///
-/// Checked [`raw::cuPointerGetAttribute`].
+/// Checked [`raw::cuPointerGetAttribute`]. Added in CUDA 4.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough; `data` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cuPointerGetAttribute(
     data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,
@@ -107,7 +133,10 @@ pub unsafe fn cuPointerGetAttribute(
 
 /// Gives several facts about the memory at an address, with defaults if CUDA does not know it.
 ///
-/// Checked [`raw::cuPointerGetAttributes`].
+/// Checked [`raw::cuPointerGetAttributes`]. Added in CUDA 7.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough. Each pointer or handle read from `data` must be valid.
 #[inline]
 pub unsafe fn cuPointerGetAttributes(
     attributes: &[CUpointer_attribute], data: &[*mut c_void], ptr: CUdeviceptr,
@@ -120,7 +149,10 @@ pub unsafe fn cuPointerGetAttributes(
 
 /// Chooses whether synchronous memory operations on an allocation always really synchronise.
 ///
-/// Checked [`raw::cuPointerSetAttribute`].
+/// Checked [`raw::cuPointerSetAttribute`]. Added in CUDA 6.0.
+///
+/// # Safety
+/// While in use, the memory at `ptr` must be valid and large enough; `value` must be valid for reads.
 #[inline]
 pub unsafe fn cuPointerSetAttribute(
     value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr,

@@ -2,7 +2,7 @@
 
 /// Gives the newest CUDA release that the installed driver supports, such as 12090 for 12.9.
 ///
-/// Checked [`raw::cuDriverGetVersion`]. Returns `driverVersion`.
+/// Checked [`raw::cuDriverGetVersion`]. Returns `driverVersion`. Added in CUDA 2.2.
 #[inline]
 pub fn cuDriverGetVersion() -> Result<c_int, Error> {
     call!(cuDriverGetVersion(&mut driverVersion) => driverVersion)

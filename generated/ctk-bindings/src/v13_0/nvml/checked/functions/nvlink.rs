@@ -2,7 +2,10 @@
 
 /// Pauses or resumes an NVLink traffic counter; deprecated and no longer supported.
 ///
-/// Checked [`raw::nvmlDeviceFreezeNvLinkUtilizationCounter`].
+/// Checked [`raw::nvmlDeviceFreezeNvLinkUtilizationCounter`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
     device: nvmlDevice_t, link: c_uint, counter: c_uint, freeze: nvmlEnableState_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDeviceFreezeNvLinkUtilizationCounter(
 
 /// Tells whether one of a GPU's NVLinks has a given feature.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkCapability`]. Returns `capResult`.
+/// Checked [`raw::nvmlDeviceGetNvLinkCapability`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkCapability(
     device: nvmlDevice_t, link: c_uint, capability: nvmlNvLinkCapability_t,
@@ -22,7 +28,10 @@ pub unsafe fn nvmlDeviceGetNvLinkCapability(
 
 /// Counts the errors of one kind on one of a GPU's NVLinks.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkErrorCounter`]. Returns `counterValue`.
+/// Checked [`raw::nvmlDeviceGetNvLinkErrorCounter`]. Returns `counterValue`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkErrorCounter(
     device: nvmlDevice_t, link: c_uint, counter: nvmlNvLinkErrorCounter_t,
@@ -32,7 +41,10 @@ pub unsafe fn nvmlDeviceGetNvLinkErrorCounter(
 
 /// Gives a GPU's NVLink firmware versions, and whether link encryption is on.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkInfo`]. Returns `info`.
+/// Checked [`raw::nvmlDeviceGetNvLinkInfo`]. Returns `info`. Added in CUDA 13.0.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkInfo(device: nvmlDevice_t) -> Result<nvmlNvLinkInfo_t, Error> {
     call!(nvmlDeviceGetNvLinkInfo(device, &mut info) => info = nvmlNvLinkInfo_t::versioned())
@@ -40,7 +52,10 @@ pub unsafe fn nvmlDeviceGetNvLinkInfo(device: nvmlDevice_t) -> Result<nvmlNvLink
 
 /// Tells what kind of device, such as a GPU or a switch, is at the far end of an NVLink.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkRemoteDeviceType`]. Returns `pNvLinkDeviceType`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemoteDeviceType`]. Returns `pNvLinkDeviceType`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemoteDeviceType(
     device: nvmlDevice_t, link: c_uint,
@@ -53,7 +68,10 @@ pub unsafe fn nvmlDeviceGetNvLinkRemoteDeviceType(
 
 /// Gives the PCI address and device ID of whatever is at the far end of an NVLink.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo`]. Returns `pci`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo`]. Returns `pci`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceGetNvLinkRemotePciInfo_v2`.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
     device: nvmlDevice_t, link: c_uint,
@@ -63,7 +81,10 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo(
 
 /// Gives the PCI address and device ID of whatever is at the far end of an NVLink.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo_v2`]. Returns `pci`.
+/// Checked [`raw::nvmlDeviceGetNvLinkRemotePciInfo_v2`]. Returns `pci`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
     device: nvmlDevice_t, link: c_uint,
@@ -73,7 +94,10 @@ pub unsafe fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
 
 /// Tells whether one of a GPU's NVLinks is up.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkState`]. Returns `isActive`.
+/// Checked [`raw::nvmlDeviceGetNvLinkState`]. Returns `isActive`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkState(
     device: nvmlDevice_t, link: c_uint,
@@ -83,7 +107,10 @@ pub unsafe fn nvmlDeviceGetNvLinkState(
 
 /// Tells what an NVLink traffic counter is set to count; deprecated and no longer supported.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`]. Returns `control`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationControl`]. Returns `control`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
@@ -93,7 +120,10 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationControl(
 
 /// Reads an NVLink traffic counter; deprecated in favour of nvmlDeviceGetFieldValues.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`]. Returns `(rxcounter, txcounter)`.
+/// Checked [`raw::nvmlDeviceGetNvLinkUtilizationCounter`]. Returns `(rxcounter, txcounter)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
@@ -106,7 +136,10 @@ pub unsafe fn nvmlDeviceGetNvLinkUtilizationCounter(
 
 /// Gives the NVLink generation of one of a GPU's links.
 ///
-/// Checked [`raw::nvmlDeviceGetNvLinkVersion`]. Returns `version`.
+/// Checked [`raw::nvmlDeviceGetNvLinkVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvLinkVersion(
     device: nvmlDevice_t, link: c_uint,
@@ -116,7 +149,10 @@ pub unsafe fn nvmlDeviceGetNvLinkVersion(
 
 /// Gives the mode by which one GPU's NVLink bandwidth is reduced.
 ///
-/// Checked [`raw::nvmlDeviceGetNvlinkBwMode`]. Returns `getBwMode`.
+/// Checked [`raw::nvmlDeviceGetNvlinkBwMode`]. Returns `getBwMode`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkBwMode(
     device: nvmlDevice_t,
@@ -129,7 +165,10 @@ pub unsafe fn nvmlDeviceGetNvlinkBwMode(
 
 /// Lists the modes by which a GPU's NVLink bandwidth can be reduced.
 ///
-/// Checked [`raw::nvmlDeviceGetNvlinkSupportedBwModes`]. Returns `supportedBwMode`.
+/// Checked [`raw::nvmlDeviceGetNvlinkSupportedBwModes`]. Returns `supportedBwMode`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNvlinkSupportedBwModes(
     device: nvmlDevice_t,
@@ -142,7 +181,10 @@ pub unsafe fn nvmlDeviceGetNvlinkSupportedBwModes(
 
 /// Zeroes every error count of one of a GPU's NVLinks.
 ///
-/// Checked [`raw::nvmlDeviceResetNvLinkErrorCounters`].
+/// Checked [`raw::nvmlDeviceResetNvLinkErrorCounters`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceResetNvLinkErrorCounters(
     device: nvmlDevice_t, link: c_uint,
@@ -152,7 +194,10 @@ pub unsafe fn nvmlDeviceResetNvLinkErrorCounters(
 
 /// Zeroes an NVLink traffic counter; deprecated and no longer supported.
 ///
-/// Checked [`raw::nvmlDeviceResetNvLinkUtilizationCounter`].
+/// Checked [`raw::nvmlDeviceResetNvLinkUtilizationCounter`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
     device: nvmlDevice_t, link: c_uint, counter: c_uint,
@@ -162,7 +207,10 @@ pub unsafe fn nvmlDeviceResetNvLinkUtilizationCounter(
 
 /// Sets the threshold at which a GPU's NVLinks drop to low power.
 ///
-/// Checked [`raw::nvmlDeviceSetNvLinkDeviceLowPowerThreshold`].
+/// Checked [`raw::nvmlDeviceSetNvLinkDeviceLowPowerThreshold`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkDeviceLowPowerThreshold(
     device: nvmlDevice_t, info: &nvmlNvLinkPowerThres_t,
@@ -172,7 +220,10 @@ pub unsafe fn nvmlDeviceSetNvLinkDeviceLowPowerThreshold(
 
 /// Chooses what an NVLink traffic counter counts; deprecated and no longer supported.
 ///
-/// Checked [`raw::nvmlDeviceSetNvLinkUtilizationControl`].
+/// Checked [`raw::nvmlDeviceSetNvLinkUtilizationControl`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
     device: nvmlDevice_t, link: c_uint, counter: c_uint, control: &nvmlNvLinkUtilizationControl_t,
@@ -186,7 +237,10 @@ pub unsafe fn nvmlDeviceSetNvLinkUtilizationControl(
 
 /// Chooses the mode by which one GPU's NVLink bandwidth is reduced.
 ///
-/// Checked [`raw::nvmlDeviceSetNvlinkBwMode`].
+/// Checked [`raw::nvmlDeviceSetNvlinkBwMode`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetNvlinkBwMode(
     device: nvmlDevice_t, setBwMode: &nvmlNvlinkSetBwMode_t,
@@ -196,7 +250,7 @@ pub unsafe fn nvmlDeviceSetNvlinkBwMode(
 
 /// Gives the NVLink bandwidth mode that applies to the whole machine.
 ///
-/// Checked [`raw::nvmlSystemGetNvlinkBwMode`]. Returns `nvlinkBwMode`.
+/// Checked [`raw::nvmlSystemGetNvlinkBwMode`]. Returns `nvlinkBwMode`. Added in CUDA 12.2.
 #[inline]
 pub fn nvmlSystemGetNvlinkBwMode() -> Result<c_uint, Error> {
     call!(nvmlSystemGetNvlinkBwMode(&mut nvlinkBwMode) => nvlinkBwMode)
@@ -204,7 +258,10 @@ pub fn nvmlSystemGetNvlinkBwMode() -> Result<c_uint, Error> {
 
 /// Chooses the NVLink bandwidth mode for the whole machine.
 ///
-/// Checked [`raw::nvmlSystemSetNvlinkBwMode`].
+/// Checked [`raw::nvmlSystemSetNvlinkBwMode`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// Nothing here checks `nvlinkBwMode`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSystemSetNvlinkBwMode(nvlinkBwMode: c_uint) -> Result<(), Error> {
     call!(nvmlSystemSetNvlinkBwMode(nvlinkBwMode))

@@ -2,7 +2,10 @@
 
 /// Frees the calling thread to run on any CPU again.
 ///
-/// Checked [`raw::nvmlDeviceClearCpuAffinity`].
+/// Checked [`raw::nvmlDeviceClearCpuAffinity`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceClearCpuAffinity(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceClearCpuAffinity(device))
@@ -10,7 +13,10 @@ pub unsafe fn nvmlDeviceClearCpuAffinity(device: nvmlDevice_t) -> Result<(), Err
 
 /// Tells whether a GPU reaches ordinary host allocations through HMM, through ATS or not at all.
 ///
-/// Checked [`raw::nvmlDeviceGetAddressingMode`]. Returns `mode`.
+/// Checked [`raw::nvmlDeviceGetAddressingMode`]. Returns `mode`. Added in CUDA 13.0.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetAddressingMode(
     device: nvmlDevice_t,
@@ -23,7 +29,10 @@ pub unsafe fn nvmlDeviceGetAddressingMode(
 
 /// Gives a mask of the CPUs nearest to a GPU, at the scope of a NUMA node.
 ///
-/// Checked [`raw::nvmlDeviceGetCpuAffinity`].
+/// Checked [`raw::nvmlDeviceGetCpuAffinity`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCpuAffinity(
     device: nvmlDevice_t, cpuSet: &mut [c_ulong],
@@ -34,7 +43,10 @@ pub unsafe fn nvmlDeviceGetCpuAffinity(
 
 /// Gives a mask of the CPUs nearest to a GPU, at the scope of either a NUMA node or a socket.
 ///
-/// Checked [`raw::nvmlDeviceGetCpuAffinityWithinScope`].
+/// Checked [`raw::nvmlDeviceGetCpuAffinityWithinScope`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCpuAffinityWithinScope(
     device: nvmlDevice_t, cpuSet: &mut [c_ulong], scope: nvmlAffinityScope_t,
@@ -47,7 +59,10 @@ pub unsafe fn nvmlDeviceGetCpuAffinityWithinScope(
 
 /// Gives a mask of the NUMA nodes whose memory is nearest to a GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetMemoryAffinity`].
+/// Checked [`raw::nvmlDeviceGetMemoryAffinity`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetMemoryAffinity(
     device: nvmlDevice_t, nodeSet: &mut [c_ulong], scope: nvmlAffinityScope_t,
@@ -58,7 +73,10 @@ pub unsafe fn nvmlDeviceGetMemoryAffinity(
 
 /// Gives a GPU's own NUMA node, on platforms that make each GPU one.
 ///
-/// Checked [`raw::nvmlDeviceGetNumaNodeId`]. Returns `node`.
+/// Checked [`raw::nvmlDeviceGetNumaNodeId`]. Returns `node`. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetNumaNodeId(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlDeviceGetNumaNodeId(device, &mut node) => node)
@@ -66,7 +84,10 @@ pub unsafe fn nvmlDeviceGetNumaNodeId(device: nvmlDevice_t) -> Result<c_uint, Er
 
 /// Tells whether a GPU has a channel or TPC repair pending.
 ///
-/// Checked [`raw::nvmlDeviceGetRepairStatus`]. Returns `repairStatus`.
+/// Checked [`raw::nvmlDeviceGetRepairStatus`]. Returns `repairStatus`. Added in CUDA 13.0.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetRepairStatus(device: nvmlDevice_t) -> Result<nvmlRepairStatus_t, Error> {
     call!(
@@ -77,7 +98,10 @@ pub unsafe fn nvmlDeviceGetRepairStatus(device: nvmlDevice_t) -> Result<nvmlRepa
 
 /// Pins the calling thread to the CPUs nearest to a GPU.
 ///
-/// Checked [`raw::nvmlDeviceSetCpuAffinity`].
+/// Checked [`raw::nvmlDeviceSetCpuAffinity`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetCpuAffinity(device: nvmlDevice_t) -> Result<(), Error> {
     call!(nvmlDeviceSetCpuAffinity(device))

@@ -2,7 +2,10 @@
 
 /// Computes chosen GPU performance monitoring (GPM) metrics for the time between two samples.
 ///
-/// Checked [`raw::nvmlGpmMetricsGet`].
+/// Checked [`raw::nvmlGpmMetricsGet`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `metricsGet` must be valid.
 #[inline]
 pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<(), Error> {
     call!(nvmlGpmMetricsGet(metricsGet))
@@ -10,7 +13,10 @@ pub unsafe fn nvmlGpmMetricsGet(metricsGet: &mut nvmlGpmMetricsGet_t) -> Result<
 
 /// Takes a snapshot of a MIG GPU instance's performance counters, for nvmlGpmMetricsGet to compare.
 ///
-/// Checked [`raw::nvmlGpmMigSampleGet`].
+/// Checked [`raw::nvmlGpmMigSampleGet`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` and `gpmSample` must be live.
 #[inline]
 pub unsafe fn nvmlGpmMigSampleGet(
     device: nvmlDevice_t, gpuInstanceId: c_uint, gpmSample: nvmlGpmSample_t,
@@ -20,7 +26,10 @@ pub unsafe fn nvmlGpmMigSampleGet(
 
 /// Tells whether a device offers GPU performance monitoring (GPM).
 ///
-/// Checked [`raw::nvmlGpmQueryDeviceSupport`]. Returns `gpmSupport`.
+/// Checked [`raw::nvmlGpmQueryDeviceSupport`]. Returns `gpmSupport`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlGpmQueryDeviceSupport(device: nvmlDevice_t) -> Result<nvmlGpmSupport_t, Error> {
     call!(
@@ -31,7 +40,10 @@ pub unsafe fn nvmlGpmQueryDeviceSupport(device: nvmlDevice_t) -> Result<nvmlGpmS
 
 /// Tells whether streaming of GPU performance monitoring (GPM) data is on for a device.
 ///
-/// Checked [`raw::nvmlGpmQueryIfStreamingEnabled`]. Returns `state`.
+/// Checked [`raw::nvmlGpmQueryIfStreamingEnabled`]. Returns `state`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlGpmQueryIfStreamingEnabled(device: nvmlDevice_t) -> Result<c_uint, Error> {
     call!(nvmlGpmQueryIfStreamingEnabled(device, &mut state) => state)
@@ -39,7 +51,10 @@ pub unsafe fn nvmlGpmQueryIfStreamingEnabled(device: nvmlDevice_t) -> Result<c_u
 
 /// Allocates room for one snapshot of performance counters, of which computing a metric takes two.
 ///
-/// Checked [`raw::nvmlGpmSampleAlloc`]. Returns `gpmSample`.
+/// Checked [`raw::nvmlGpmSampleAlloc`]. Returns `gpmSample`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlGpmSampleAlloc() -> Result<nvmlGpmSample_t, Error> {
     call!(nvmlGpmSampleAlloc(&mut gpmSample) => gpmSample)
@@ -47,7 +62,10 @@ pub unsafe fn nvmlGpmSampleAlloc() -> Result<nvmlGpmSample_t, Error> {
 
 /// Releases a counter snapshot that came from nvmlGpmSampleAlloc.
 ///
-/// Checked [`raw::nvmlGpmSampleFree`].
+/// Checked [`raw::nvmlGpmSampleFree`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `gpmSample` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn nvmlGpmSampleFree(gpmSample: nvmlGpmSample_t) -> Result<(), Error> {
     call!(nvmlGpmSampleFree(gpmSample))
@@ -55,7 +73,10 @@ pub unsafe fn nvmlGpmSampleFree(gpmSample: nvmlGpmSample_t) -> Result<(), Error>
 
 /// Takes a snapshot of a device's performance counters, for comparison with one over 100 ms away.
 ///
-/// Checked [`raw::nvmlGpmSampleGet`].
+/// Checked [`raw::nvmlGpmSampleGet`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` and `gpmSample` must be live.
 #[inline]
 pub unsafe fn nvmlGpmSampleGet(
     device: nvmlDevice_t, gpmSample: nvmlGpmSample_t,
@@ -65,7 +86,10 @@ pub unsafe fn nvmlGpmSampleGet(
 
 /// Turns streaming of GPU performance monitoring (GPM) data on or off for a device.
 ///
-/// Checked [`raw::nvmlGpmSetStreamingEnabled`].
+/// Checked [`raw::nvmlGpmSetStreamingEnabled`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlGpmSetStreamingEnabled(
     device: nvmlDevice_t, state: nvmlEnableState_t,

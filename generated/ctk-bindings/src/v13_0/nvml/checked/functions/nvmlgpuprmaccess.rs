@@ -2,7 +2,10 @@
 
 /// Reads or changes one of a GPU's PRM registers through a big-endian TLV message.
 ///
-/// Checked [`raw::nvmlDeviceReadWritePRM_v1`].
+/// Checked [`raw::nvmlDeviceReadWritePRM_v1`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceReadWritePRM_v1(
     device: nvmlDevice_t, buffer: &mut nvmlPRMTLV_v1_t,

@@ -2,7 +2,10 @@
 
 /// Withdraws power profile requests, as root; deprecated, so use nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1.
 ///
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`].
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileClearRequestedProfiles`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
     device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,
@@ -15,7 +18,10 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
 
 /// Tells which workload power profiles a GPU supports, which are requested and which are in force.
 ///
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`]. Returns `currentProfiles`.
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`]. Returns `currentProfiles`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
     device: nvmlDevice_t,
@@ -28,7 +34,10 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
 
 /// Lists a GPU's workload power profiles, with the priority and the conflicts of each.
 ///
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetProfilesInfo`]. Returns `profilesInfo`.
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileGetProfilesInfo`]. Returns `profilesInfo`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileGetProfilesInfo(
     device: nvmlDevice_t,
@@ -41,7 +50,10 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileGetProfilesInfo(
 
 /// Requests further power profiles, as root; deprecated, so use nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1.
 ///
-/// Checked [`raw::nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`].
+/// Checked [`raw::nvmlDeviceWorkloadPowerProfileSetRequestedProfiles`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
     device: nvmlDevice_t, requestedProfiles: &nvmlWorkloadPowerProfileRequestedProfiles_t,

@@ -2,7 +2,7 @@
 
 /// Counts the S-class units attached to the machine.
 ///
-/// Checked [`raw::nvmlUnitGetCount`]. Returns `unitCount`.
+/// Checked [`raw::nvmlUnitGetCount`]. Returns `unitCount`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlUnitGetCount() -> Result<c_uint, Error> {
     call!(nvmlUnitGetCount(&mut unitCount) => unitCount)
@@ -10,7 +10,10 @@ pub fn nvmlUnitGetCount() -> Result<c_uint, Error> {
 
 /// Lists the GPUs in an S-class unit.
 ///
-/// Checked [`raw::nvmlUnitGetDevices`]. Returns `devices`.
+/// Checked [`raw::nvmlUnitGetDevices`]. Returns `devices`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetDevices(unit: nvmlUnit_t) -> Result<Vec<nvmlDevice_t>, Error> {
     gather!(
@@ -22,7 +25,10 @@ pub unsafe fn nvmlUnitGetDevices(unit: nvmlUnit_t) -> Result<Vec<nvmlDevice_t>, 
 
 /// Gives how fast each of an S-class unit's fans turns.
 ///
-/// Checked [`raw::nvmlUnitGetFanSpeedInfo`]. Returns `fanSpeeds`.
+/// Checked [`raw::nvmlUnitGetFanSpeedInfo`]. Returns `fanSpeeds`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetFanSpeedInfo(unit: nvmlUnit_t) -> Result<nvmlUnitFanSpeeds_t, Error> {
     call!(nvmlUnitGetFanSpeedInfo(unit, &mut fanSpeeds) => fanSpeeds)
@@ -30,7 +36,7 @@ pub unsafe fn nvmlUnitGetFanSpeedInfo(unit: nvmlUnit_t) -> Result<nvmlUnitFanSpe
 
 /// Opens an S-class unit by its index, which may change at a reboot.
 ///
-/// Checked [`raw::nvmlUnitGetHandleByIndex`]. Returns `unit`.
+/// Checked [`raw::nvmlUnitGetHandleByIndex`]. Returns `unit`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlUnitGetHandleByIndex(index: c_uint) -> Result<nvmlUnit_t, Error> {
     call!(nvmlUnitGetHandleByIndex(index, &mut unit) => unit)
@@ -38,7 +44,10 @@ pub fn nvmlUnitGetHandleByIndex(index: c_uint) -> Result<nvmlUnit_t, Error> {
 
 /// Tells what the status light of an S-class unit is showing.
 ///
-/// Checked [`raw::nvmlUnitGetLedState`]. Returns `state`.
+/// Checked [`raw::nvmlUnitGetLedState`]. Returns `state`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetLedState(unit: nvmlUnit_t) -> Result<nvmlLedState_t, Error> {
     call!(nvmlUnitGetLedState(unit, &mut state) => state)
@@ -46,7 +55,10 @@ pub unsafe fn nvmlUnitGetLedState(unit: nvmlUnit_t) -> Result<nvmlLedState_t, Er
 
 /// Gives the state, current, voltage and load of an S-class unit's power supply.
 ///
-/// Checked [`raw::nvmlUnitGetPsuInfo`]. Returns `psu`.
+/// Checked [`raw::nvmlUnitGetPsuInfo`]. Returns `psu`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetPsuInfo(unit: nvmlUnit_t) -> Result<nvmlPSUInfo_t, Error> {
     call!(nvmlUnitGetPsuInfo(unit, &mut psu) => psu)
@@ -54,7 +66,10 @@ pub unsafe fn nvmlUnitGetPsuInfo(unit: nvmlUnit_t) -> Result<nvmlPSUInfo_t, Erro
 
 /// Gives an S-class unit's intake, exhaust or board temperature in degrees Celsius.
 ///
-/// Checked [`raw::nvmlUnitGetTemperature`]. Returns `temp`.
+/// Checked [`raw::nvmlUnitGetTemperature`]. Returns `temp`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetTemperature(unit: nvmlUnit_t, type_: c_uint) -> Result<c_uint, Error> {
     call!(nvmlUnitGetTemperature(unit, type_, &mut temp) => temp)
@@ -62,7 +77,10 @@ pub unsafe fn nvmlUnitGetTemperature(unit: nvmlUnit_t, type_: c_uint) -> Result<
 
 /// Gives an S-class unit's name, product ID, serial number and firmware version.
 ///
-/// Checked [`raw::nvmlUnitGetUnitInfo`]. Returns `info`.
+/// Checked [`raw::nvmlUnitGetUnitInfo`]. Returns `info`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `unit` must be live.
 #[inline]
 pub unsafe fn nvmlUnitGetUnitInfo(unit: nvmlUnit_t) -> Result<nvmlUnitInfo_t, Error> {
     call!(nvmlUnitGetUnitInfo(unit, &mut info) => info)

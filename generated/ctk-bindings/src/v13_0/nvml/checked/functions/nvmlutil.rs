@@ -2,7 +2,10 @@
 
 /// Gives each vGPU's recent use of a GPU, the JPEG and optical flow engines included.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuInstancesUtilizationInfo`].
+/// Checked [`raw::nvmlDeviceGetVgpuInstancesUtilizationInfo`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live. Each pointer or handle read from `vgpuUtilInfo` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuInstancesUtilizationInfo(
     device: nvmlDevice_t, vgpuUtilInfo: &mut nvmlVgpuInstancesUtilizationInfo_t,
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDeviceGetVgpuInstancesUtilizationInfo(
 
 /// Gives the recent SM, memory, encoder and decoder use of each process inside a GPU's vGPUs.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuProcessUtilization`]. Returns `utilizationSamples`.
+/// Checked [`raw::nvmlDeviceGetVgpuProcessUtilization`]. Returns `utilizationSamples`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuProcessUtilization(
     device: nvmlDevice_t, lastSeenTimeStamp: c_ulonglong,
@@ -27,7 +33,10 @@ pub unsafe fn nvmlDeviceGetVgpuProcessUtilization(
 
 /// Gives the recent load of each process inside a GPU's vGPUs, JPEG and optical flow engines included.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuProcessesUtilizationInfo`].
+/// Checked [`raw::nvmlDeviceGetVgpuProcessesUtilizationInfo`]. Added in CUDA 12.4.
+///
+/// # Safety
+/// `device` must be live. Each pointer or handle read from `vgpuProcUtilInfo` must be valid.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuProcessesUtilizationInfo(
     device: nvmlDevice_t, vgpuProcUtilInfo: &mut nvmlVgpuProcessesUtilizationInfo_t,
@@ -37,7 +46,10 @@ pub unsafe fn nvmlDeviceGetVgpuProcessesUtilizationInfo(
 
 /// Gives each vGPU's recent use of a GPU's SMs, memory, encoder and decoder.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuUtilization`]. Returns `(sampleValType, utilizationSamples)`.
+/// Checked [`raw::nvmlDeviceGetVgpuUtilization`]. Returns `(sampleValType, utilizationSamples)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuUtilization(
     device: nvmlDevice_t, lastSeenTimeStamp: c_ulonglong,
@@ -53,7 +65,10 @@ pub unsafe fn nvmlDeviceGetVgpuUtilization(
 
 /// Discards a vGPU's accounting records of processes that have exited; needs root.
 ///
-/// Checked [`raw::nvmlVgpuInstanceClearAccountingPids`].
+/// Checked [`raw::nvmlVgpuInstanceClearAccountingPids`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceClearAccountingPids(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -63,7 +78,10 @@ pub unsafe fn nvmlVgpuInstanceClearAccountingPids(
 
 /// Tells whether a vGPU keeps usage records for each process.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingMode`]. Returns `mode`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -73,7 +91,10 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
 
 /// Lists the processes, running or exited, for which a vGPU holds accounting records.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingPids`]. Returns `pids`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingPids`]. Returns `pids`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingPids(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -87,7 +108,10 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingPids(
 
 /// Gives a process's use of a vGPU over its whole life.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetAccountingStats`]. Returns `stats`.
+/// Checked [`raw::nvmlVgpuInstanceGetAccountingStats`]. Returns `stats`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. Nothing here checks `pid`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
     vgpuInstance: nvmlVgpuInstance_t, pid: c_uint,
@@ -97,7 +121,10 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
 
 /// Gives the state and expiry of a vGPU's licence.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo`]. Returns `licenseInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo`]. Returns `licenseInfo`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlVgpuInstanceGetLicenseInfo_v2`.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -107,7 +134,10 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
 
 /// Gives the state and expiry of a vGPU's licence.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo_v2`]. Returns `licenseInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo_v2`]. Returns `licenseInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo_v2(
     vgpuInstance: nvmlVgpuInstance_t,

@@ -2,7 +2,10 @@
 
 /// Lists the vGPUs now running on a physical GPU.
 ///
-/// Checked [`raw::nvmlDeviceGetActiveVgpus`]. Returns `vgpuInstances`.
+/// Checked [`raw::nvmlDeviceGetActiveVgpus`]. Returns `vgpuInstances`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetActiveVgpus(
     device: nvmlDevice_t,
@@ -16,7 +19,10 @@ pub unsafe fn nvmlDeviceGetActiveVgpus(
 
 /// Lists the vGPU types that a GPU could start now, given what already runs on it.
 ///
-/// Checked [`raw::nvmlDeviceGetCreatableVgpus`]. Returns `vgpuTypeIds`.
+/// Checked [`raw::nvmlDeviceGetCreatableVgpus`]. Returns `vgpuTypeIds`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetCreatableVgpus(
     device: nvmlDevice_t,
@@ -30,7 +36,10 @@ pub unsafe fn nvmlDeviceGetCreatableVgpus(
 
 /// Lists every vGPU type that a GPU can host, whether or not one could start now.
 ///
-/// Checked [`raw::nvmlDeviceGetSupportedVgpus`]. Returns `vgpuTypeIds`.
+/// Checked [`raw::nvmlDeviceGetSupportedVgpus`]. Returns `vgpuTypeIds`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetSupportedVgpus(
     device: nvmlDevice_t,
@@ -44,7 +53,10 @@ pub unsafe fn nvmlDeviceGetSupportedVgpus(
 
 /// Tells whether, or to what extent, a physical GPU has a given vGPU feature.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuCapabilities`]. Returns `capResult`.
+/// Checked [`raw::nvmlDeviceGetVgpuCapabilities`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuCapabilities(
     device: nvmlDevice_t, capability: nvmlDeviceVgpuCapability_t,
@@ -54,7 +66,10 @@ pub unsafe fn nvmlDeviceGetVgpuCapabilities(
 
 /// Tells whether the driver has a given vGPU feature.
 ///
-/// Checked [`raw::nvmlGetVgpuDriverCapabilities`]. Returns `capResult`.
+/// Checked [`raw::nvmlGetVgpuDriverCapabilities`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `capability`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlGetVgpuDriverCapabilities(
     capability: nvmlVgpuDriverCapability_t,
@@ -64,7 +79,10 @@ pub unsafe fn nvmlGetVgpuDriverCapabilities(
 
 /// Lists the vGPUs now running on a MIG GPU instance.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetActiveVgpus`].
+/// Checked [`raw::nvmlGpuInstanceGetActiveVgpus`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live. Each pointer or handle read from `pVgpuInstanceInfo` must be valid.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetActiveVgpus(
     gpuInstance: nvmlGpuInstance_t, pVgpuInstanceInfo: &mut nvmlActiveVgpuInstanceInfo_t,
@@ -74,7 +92,10 @@ pub unsafe fn nvmlGpuInstanceGetActiveVgpus(
 
 /// Lists the vGPU types that a MIG GPU instance could start now.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetCreatableVgpus`].
+/// Checked [`raw::nvmlGpuInstanceGetCreatableVgpus`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live. Each pointer or handle read from `pVgpus` must be valid.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetCreatableVgpus(
     gpuInstance: nvmlGpuInstance_t, pVgpus: &mut nvmlVgpuTypeIdInfo_t,
@@ -84,7 +105,10 @@ pub unsafe fn nvmlGpuInstanceGetCreatableVgpus(
 
 /// Tells whether a MIG GPU instance may run time-sliced vGPUs of different memory sizes together.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetVgpuHeterogeneousMode`]. Returns `pHeterogeneousMode`.
+/// Checked [`raw::nvmlGpuInstanceGetVgpuHeterogeneousMode`]. Returns `pHeterogeneousMode`. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
     gpuInstance: nvmlGpuInstance_t,
@@ -97,7 +121,10 @@ pub unsafe fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
 
 /// Reads a GPU instance's vGPU scheduler log; deprecated, so use nvmlGpuInstanceGetVgpuSchedulerLog_v2.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerLog`].
+/// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerLog`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
     gpuInstance: nvmlGpuInstance_t, pSchedulerLogInfo: &mut nvmlVgpuSchedulerLogInfo_t,
@@ -107,7 +134,10 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerLog(
 
 /// Tells how a GPU instance schedules vGPUs; deprecated, so use nvmlGpuInstanceGetVgpuSchedulerState_v2.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerState`].
+/// Checked [`raw::nvmlGpuInstanceGetVgpuSchedulerState`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
     gpuInstance: nvmlGpuInstance_t, pSchedulerStateInfo: &mut nvmlVgpuSchedulerStateInfo_t,
@@ -117,7 +147,10 @@ pub unsafe fn nvmlGpuInstanceGetVgpuSchedulerState(
 
 /// Lists the positions in a MIG GPU instance where a vGPU of a given type could start now.
 ///
-/// Checked [`raw::nvmlGpuInstanceGetVgpuTypeCreatablePlacements`].
+/// Checked [`raw::nvmlGpuInstanceGetVgpuTypeCreatablePlacements`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live. Each pointer or handle read from `pCreatablePlacementInfo` must be valid.
 #[inline]
 pub unsafe fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
     gpuInstance: nvmlGpuInstance_t, pCreatablePlacementInfo: &mut nvmlVgpuCreatablePlacementInfo_t,
@@ -127,7 +160,10 @@ pub unsafe fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
 
 /// Allows or forbids vGPUs of different memory sizes together on a MIG GPU instance, while none is running.
 ///
-/// Checked [`raw::nvmlGpuInstanceSetVgpuHeterogeneousMode`].
+/// Checked [`raw::nvmlGpuInstanceSetVgpuHeterogeneousMode`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
     gpuInstance: nvmlGpuInstance_t, pHeterogeneousMode: &nvmlVgpuHeterogeneousMode_t,
@@ -137,7 +173,10 @@ pub unsafe fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
 
 /// Sets how a GPU instance schedules vGPUs; deprecated, so use nvmlGpuInstanceSetVgpuSchedulerState_v2.
 ///
-/// Checked [`raw::nvmlGpuInstanceSetVgpuSchedulerState`].
+/// Checked [`raw::nvmlGpuInstanceSetVgpuSchedulerState`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// `gpuInstance` must be live.
 #[inline]
 pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
     gpuInstance: nvmlGpuInstance_t, pScheduler: &nvmlVgpuSchedulerState_t,
@@ -147,7 +186,10 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 
 /// Tells whether a vGPU has ECC on.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetEccMode`]. Returns `eccMode`.
+/// Checked [`raw::nvmlVgpuInstanceGetEccMode`]. Returns `eccMode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEccMode(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -157,7 +199,10 @@ pub unsafe fn nvmlVgpuInstanceGetEccMode(
 
 /// Gives a vGPU's video encoding capacity, in percent of the maximum.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetEncoderCapacity`]. Returns `encoderCapacity`.
+/// Checked [`raw::nvmlVgpuInstanceGetEncoderCapacity`]. Returns `encoderCapacity`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -167,7 +212,10 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
 
 /// Lists the video encoding sessions open on a vGPU.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetEncoderSessions`]. Returns `sessionInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetEncoderSessions`]. Returns `sessionInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -181,7 +229,10 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
 
 /// Gives the number of video encoding sessions on a vGPU, with their mean frame rate and latency.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`.
+/// Checked [`raw::nvmlVgpuInstanceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -194,7 +245,10 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
 
 /// Lists the NvFBC screen capture sessions open on a vGPU.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetFBCSessions`]. Returns `sessionInfo`.
+/// Checked [`raw::nvmlVgpuInstanceGetFBCSessions`]. Returns `sessionInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -208,7 +262,10 @@ pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
 
 /// Gives overall figures for the NvFBC screen capture sessions on a vGPU.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetFBCStats`]. Returns `fbcStats`.
+/// Checked [`raw::nvmlVgpuInstanceGetFBCStats`]. Returns `fbcStats`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCStats(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -218,7 +275,10 @@ pub unsafe fn nvmlVgpuInstanceGetFBCStats(
 
 /// Gives how many bytes of a vGPU's memory its VM is using.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetFbUsage`]. Returns `fbUsage`.
+/// Checked [`raw::nvmlVgpuInstanceGetFbUsage`]. Returns `fbUsage`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFbUsage(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -228,7 +288,10 @@ pub unsafe fn nvmlVgpuInstanceGetFbUsage(
 
 /// Gives the cap on a running vGPU's frame rate.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetFrameRateLimit`]. Returns `frameRateLimit`.
+/// Checked [`raw::nvmlVgpuInstanceGetFrameRateLimit`]. Returns `frameRateLimit`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -238,7 +301,10 @@ pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
 
 /// Gives the ID of the MIG GPU instance that backs a vGPU, or an invalid ID if none does.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetGpuInstanceId`]. Returns `gpuInstanceId`.
+/// Checked [`raw::nvmlVgpuInstanceGetGpuInstanceId`]. Returns `gpuInstanceId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -248,7 +314,10 @@ pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
 
 /// Gives the PCI address at which a vGPU appears to its guest.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetGpuPciId`]. Returns `vgpuPciId`.
+/// Checked [`raw::nvmlVgpuInstanceGetGpuPciId`]. Returns `vgpuPciId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -260,7 +329,10 @@ pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
 
 /// Tells whether a vGPU is licensed; deprecated in favour of nvmlVgpuInstanceGetLicenseInfo_v2.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`.
+/// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -270,7 +342,10 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
 
 /// Gives the UUID of the mediated device behind a vGPU on KVM.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetMdevUUID`]. Returns `mdevUuid`.
+/// Checked [`raw::nvmlVgpuInstanceGetMdevUUID`]. Returns `mdevUuid`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -282,7 +357,10 @@ pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
 
 /// Gives the type that a vGPU was created from.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetType`]. Returns `vgpuTypeId`.
+/// Checked [`raw::nvmlVgpuInstanceGetType`]. Returns `vgpuTypeId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetType(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -292,7 +370,10 @@ pub unsafe fn nvmlVgpuInstanceGetType(
 
 /// Gives a vGPU's UUID as text.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetUUID`]. Returns `uuid`.
+/// Checked [`raw::nvmlVgpuInstanceGetUUID`]. Returns `uuid`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetUUID(vgpuInstance: nvmlVgpuInstance_t) -> Result<String, Error> {
     let mut uuid = checked::buffer(80);
@@ -302,7 +383,10 @@ pub unsafe fn nvmlVgpuInstanceGetUUID(vgpuInstance: nvmlVgpuInstance_t) -> Resul
 
 /// Gives the version of the NVIDIA driver in a vGPU's guest, once the guest has loaded it.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetVmDriverVersion`]. Returns `version`.
+/// Checked [`raw::nvmlVgpuInstanceGetVmDriverVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -314,7 +398,10 @@ pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
 
 /// Identifies the VM that a vGPU belongs to, in a form that depends on the platform.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetVmID`]. Returns `(vmId, vmIdType)`.
+/// Checked [`raw::nvmlVgpuInstanceGetVmID`]. Returns `(vmId, vmIdType)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmID(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -327,7 +414,10 @@ pub unsafe fn nvmlVgpuInstanceGetVmID(
 
 /// Limits a vGPU's video encoding capacity to a percentage of the maximum.
 ///
-/// Checked [`raw::nvmlVgpuInstanceSetEncoderCapacity`].
+/// Checked [`raw::nvmlVgpuInstanceSetEncoderCapacity`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. Nothing here checks `encoderCapacity`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
     vgpuInstance: nvmlVgpuInstance_t, encoderCapacity: c_uint,
@@ -337,7 +427,10 @@ pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
 
 /// Gives the size of the BAR1 window that vGPUs of a type have.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetBAR1Info`]. Returns `bar1Info`.
+/// Checked [`raw::nvmlVgpuTypeGetBAR1Info`]. Returns `bar1Info`. Added in CUDA 12.6.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetBAR1Info(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -350,7 +443,10 @@ pub unsafe fn nvmlVgpuTypeGetBAR1Info(
 
 /// Tells whether vGPUs of a type have a given feature.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetCapabilities`]. Returns `capResult`.
+/// Checked [`raw::nvmlVgpuTypeGetCapabilities`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. Nothing here checks `capability`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetCapabilities(
     vgpuTypeId: nvmlVgpuTypeId_t, capability: nvmlVgpuCapability_t,
@@ -360,7 +456,10 @@ pub unsafe fn nvmlVgpuTypeGetCapabilities(
 
 /// Gives the name of the class that a vGPU type belongs to.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetClass`]. Returns `vgpuTypeClass`.
+/// Checked [`raw::nvmlVgpuTypeGetClass`]. Returns `vgpuTypeClass`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetClass(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeClass = checked::buffer(64);
@@ -370,7 +469,10 @@ pub unsafe fn nvmlVgpuTypeGetClass(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<Strin
 
 /// Gives the PCI device and subsystem IDs of a vGPU type, each joined with its vendor ID.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetDeviceID`]. Returns `(deviceID, subsystemID)`.
+/// Checked [`raw::nvmlVgpuTypeGetDeviceID`]. Returns `(deviceID, subsystemID)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetDeviceID(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -383,7 +485,10 @@ pub unsafe fn nvmlVgpuTypeGetDeviceID(
 
 /// Gives the cap on frame rate that a vGPU type defines.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetFrameRateLimit`]. Returns `frameRateLimit`.
+/// Checked [`raw::nvmlVgpuTypeGetFrameRateLimit`]. Returns `frameRateLimit`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<c_uint, Error> {
     call!(nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId, &mut frameRateLimit) => frameRateLimit)
@@ -391,7 +496,10 @@ pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId: nvmlVgpuTypeId_t) -> Res
 
 /// Gives how many bytes of memory a vGPU of a type has.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetFramebufferSize`]. Returns `fbSize`.
+/// Checked [`raw::nvmlVgpuTypeGetFramebufferSize`]. Returns `fbSize`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -401,7 +509,10 @@ pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
 
 /// Gives the MIG profile that backs a vGPU type, or an invalid ID if none does.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetGpuInstanceProfileId`]. Returns `gpuInstanceProfileId`.
+/// Checked [`raw::nvmlVgpuTypeGetGpuInstanceProfileId`]. Returns `gpuInstanceProfileId`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -414,7 +525,10 @@ pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
 
 /// Lists, as text, the licences under which a vGPU type may run.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetLicense`]. Returns `vgpuTypeLicenseString`.
+/// Checked [`raw::nvmlVgpuTypeGetLicense`]. Returns `vgpuTypeLicenseString`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetLicense(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeLicenseString = checked::buffer(128);
@@ -424,7 +538,10 @@ pub unsafe fn nvmlVgpuTypeGetLicense(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<Str
 
 /// Gives how many vGPUs of a type fit on a GPU.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetMaxInstances`]. Returns `vgpuInstanceCount`.
+/// Checked [`raw::nvmlVgpuTypeGetMaxInstances`]. Returns `vgpuInstanceCount`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live. `vgpuTypeId` must come from the library.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstances(
     device: nvmlDevice_t, vgpuTypeId: nvmlVgpuTypeId_t,
@@ -436,7 +553,10 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstances(
 
 /// Gives how many vGPUs of a type fit on one MIG GPU instance.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerGpuInstance`].
+/// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerGpuInstance`]. Added in CUDA 12.9.
+///
+/// # Safety
+/// Nothing here checks `pMaxInstance`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
     pMaxInstance: &mut nvmlVgpuTypeMaxInstance_t,
@@ -446,7 +566,10 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
 
 /// Gives how many vGPUs of a type one VM may have.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerVm`]. Returns `vgpuInstanceCountPerVm`.
+/// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerVm`]. Returns `vgpuInstanceCountPerVm`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -459,7 +582,10 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
 
 /// Gives the product name of a vGPU type.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetName`]. Returns `vgpuTypeName`.
+/// Checked [`raw::nvmlVgpuTypeGetName`]. Returns `vgpuTypeName`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetName(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeName = checked::buffer(64);
@@ -469,7 +595,10 @@ pub unsafe fn nvmlVgpuTypeGetName(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String
 
 /// Gives how many displays a vGPU of a type can drive.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetNumDisplayHeads`]. Returns `numDisplayHeads`.
+/// Checked [`raw::nvmlVgpuTypeGetNumDisplayHeads`]. Returns `numDisplayHeads`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -479,7 +608,10 @@ pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
 
 /// Gives the largest width and height, in pixels, of one of a vGPU type's displays.
 ///
-/// Checked [`raw::nvmlVgpuTypeGetResolution`]. Returns `(xdim, ydim)`.
+/// Checked [`raw::nvmlVgpuTypeGetResolution`]. Returns `(xdim, ydim)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuTypeId` must come from the library. Nothing here checks `displayIndex`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetResolution(
     vgpuTypeId: nvmlVgpuTypeId_t, displayIndex: c_uint,

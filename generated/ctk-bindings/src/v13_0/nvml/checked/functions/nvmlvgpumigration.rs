@@ -2,7 +2,10 @@
 
 /// Describes a physical GPU's properties as ASCII text, for use in hosting vGPUs.
 ///
-/// Checked [`raw::nvmlDeviceGetPgpuMetadataString`]. Returns `pgpuMetadata`.
+/// Checked [`raw::nvmlDeviceGetPgpuMetadataString`]. Returns `pgpuMetadata`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetPgpuMetadataString(device: nvmlDevice_t) -> Result<String, Error> {
     let mut pgpuMetadata = checked::buffer(16384);
@@ -12,7 +15,10 @@ pub unsafe fn nvmlDeviceGetPgpuMetadataString(device: nvmlDevice_t) -> Result<St
 
 /// Gives the description of a physical GPU and its host driver that nvmlGetVgpuCompatibility needs.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuMetadata`].
+/// Checked [`raw::nvmlDeviceGetVgpuMetadata`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live. While in use, `pgpuMetadata` must be valid for reads and writes.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuMetadata(
     device: nvmlDevice_t, pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t, bufferSize: &mut c_uint,
@@ -22,7 +28,10 @@ pub unsafe fn nvmlDeviceGetVgpuMetadata(
 
 /// Gives the policies and limits that a GPU's vGPU scheduler supports.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuSchedulerCapabilities`]. Returns `pCapabilities`.
+/// Checked [`raw::nvmlDeviceGetVgpuSchedulerCapabilities`]. Returns `pCapabilities`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerCapabilities(
     device: nvmlDevice_t,
@@ -32,7 +41,10 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerCapabilities(
 
 /// Reads a GPU's vGPU scheduler log; deprecated in favour of nvmlDeviceGetVgpuSchedulerLog_v2.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuSchedulerLog`].
+/// Checked [`raw::nvmlDeviceGetVgpuSchedulerLog`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
     device: nvmlDevice_t, pSchedulerLog: &mut nvmlVgpuSchedulerLog_t,
@@ -42,7 +54,10 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerLog(
 
 /// Tells how a GPU schedules vGPUs; deprecated in favour of nvmlDeviceGetVgpuSchedulerState_v2.
 ///
-/// Checked [`raw::nvmlDeviceGetVgpuSchedulerState`]. Returns `pSchedulerState`.
+/// Checked [`raw::nvmlDeviceGetVgpuSchedulerState`]. Returns `pSchedulerState`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
     device: nvmlDevice_t,
@@ -52,7 +67,10 @@ pub unsafe fn nvmlDeviceGetVgpuSchedulerState(
 
 /// Sets how a GPU schedules vGPUs; deprecated in favour of nvmlDeviceSetVgpuSchedulerState_v2.
 ///
-/// Checked [`raw::nvmlDeviceSetVgpuSchedulerState`].
+/// Checked [`raw::nvmlDeviceSetVgpuSchedulerState`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `device` must be live.
 #[inline]
 pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
     device: nvmlDevice_t, pSchedulerState: &nvmlVgpuSchedulerSetState_t,
@@ -62,7 +80,10 @@ pub unsafe fn nvmlDeviceSetVgpuSchedulerState(
 
 /// Tells from their metadata in which states a vGPU's VM can start on a physical GPU, and what limits it.
 ///
-/// Checked [`raw::nvmlGetVgpuCompatibility`]. Returns `compatibilityInfo`.
+/// Checked [`raw::nvmlGetVgpuCompatibility`]. Returns `compatibilityInfo`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `vgpuMetadata` and `pgpuMetadata` must be valid for reads and writes.
 #[inline]
 pub unsafe fn nvmlGetVgpuCompatibility(
     vgpuMetadata: *mut nvmlVgpuMetadata_t, pgpuMetadata: *mut nvmlVgpuPgpuMetadata_t,
@@ -75,7 +96,7 @@ pub unsafe fn nvmlGetVgpuCompatibility(
 
 /// Gives the vGPU versions that the host can support, and those that its administrator allows.
 ///
-/// Checked [`raw::nvmlGetVgpuVersion`]. Returns `(supported, current)`.
+/// Checked [`raw::nvmlGetVgpuVersion`]. Returns `(supported, current)`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn nvmlGetVgpuVersion() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t), Error> {
     call!(nvmlGetVgpuVersion(&mut supported, &mut current) => supported, current)
@@ -83,7 +104,10 @@ pub fn nvmlGetVgpuVersion() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t), Er
 
 /// Narrows the range of vGPU versions that the host offers to its guests; needs root.
 ///
-/// Checked [`raw::nvmlSetVgpuVersion`].
+/// Checked [`raw::nvmlSetVgpuVersion`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `vgpuVersion`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn nvmlSetVgpuVersion(vgpuVersion: &nvmlVgpuVersion_t) -> Result<(), Error> {
     call!(nvmlSetVgpuVersion(checked::shared(vgpuVersion)))
@@ -91,7 +115,10 @@ pub unsafe fn nvmlSetVgpuVersion(vgpuVersion: &nvmlVgpuVersion_t) -> Result<(), 
 
 /// Gives the description of a running vGPU and its drivers that nvmlGetVgpuCompatibility needs.
 ///
-/// Checked [`raw::nvmlVgpuInstanceGetMetadata`].
+/// Checked [`raw::nvmlVgpuInstanceGetMetadata`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vgpuInstance` must come from the library. While in use, `vgpuMetadata` must be valid for reads and writes.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetMetadata(
     vgpuInstance: nvmlVgpuInstance_t, vgpuMetadata: *mut nvmlVgpuMetadata_t,

@@ -2,7 +2,7 @@
 
 /// Gives the current device's shared memory bank width; deprecated.
 ///
-/// Checked [`raw::cudaDeviceGetSharedMemConfig`]. Returns `pConfig`.
+/// Checked [`raw::cudaDeviceGetSharedMemConfig`]. Returns `pConfig`. Added in CUDA 12.0 or earlier.
 #[deprecated]
 #[inline]
 pub fn cudaDeviceGetSharedMemConfig() -> Result<cudaSharedMemConfig, Error> {
@@ -12,7 +12,10 @@ pub fn cudaDeviceGetSharedMemConfig() -> Result<cudaSharedMemConfig, Error> {
 
 /// Sets the current device's shared memory bank width, where the hardware allows it; deprecated.
 ///
-/// Checked [`raw::cudaDeviceSetSharedMemConfig`].
+/// Checked [`raw::cudaDeviceSetSharedMemConfig`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `config`. C's rules on threads and the order of calls apply.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> Result<(), Error> {

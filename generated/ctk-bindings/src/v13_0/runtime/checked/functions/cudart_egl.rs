@@ -2,7 +2,10 @@
 
 /// Takes a frame from an EGL stream that CUDA consumes, as a graphics resource.
 ///
-/// Checked [`raw::cudaEGLStreamConsumerAcquireFrame`]. Returns `pCudaResource`.
+/// Checked [`raw::cudaEGLStreamConsumerAcquireFrame`]. Returns `pCudaResource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
@@ -16,7 +19,10 @@ pub unsafe fn cudaEGLStreamConsumerAcquireFrame(
 
 /// Attaches CUDA to the receiving end of an EGL stream.
 ///
-/// Checked [`raw::cudaEGLStreamConsumerConnect`]. Returns `conn`.
+/// Checked [`raw::cudaEGLStreamConsumerConnect`]. Returns `conn`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `eglStream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnect(
@@ -27,7 +33,10 @@ pub unsafe fn cudaEGLStreamConsumerConnect(
 
 /// Attaches CUDA to the receiving end of an EGL stream, with frames in either system or video memory.
 ///
-/// Checked [`raw::cudaEGLStreamConsumerConnectWithFlags`]. Returns `conn`.
+/// Checked [`raw::cudaEGLStreamConsumerConnectWithFlags`]. Returns `conn`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `eglStream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
@@ -38,7 +47,10 @@ pub unsafe fn cudaEGLStreamConsumerConnectWithFlags(
 
 /// Detaches CUDA from the receiving end of an EGL stream.
 ///
-/// Checked [`raw::cudaEGLStreamConsumerDisconnect`].
+/// Checked [`raw::cudaEGLStreamConsumerDisconnect`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerDisconnect(
@@ -49,7 +61,10 @@ pub unsafe fn cudaEGLStreamConsumerDisconnect(
 
 /// Hands an acquired frame back to the EGL stream that it came from.
 ///
-/// Checked [`raw::cudaEGLStreamConsumerReleaseFrame`].
+/// Checked [`raw::cudaEGLStreamConsumerReleaseFrame`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `pCudaResource` must be live. Each pointer or handle read from `conn` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
@@ -64,7 +79,10 @@ pub unsafe fn cudaEGLStreamConsumerReleaseFrame(
 
 /// Attaches CUDA to the sending end of an EGL stream.
 ///
-/// Checked [`raw::cudaEGLStreamProducerConnect`]. Returns `conn`.
+/// Checked [`raw::cudaEGLStreamProducerConnect`]. Returns `conn`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `eglStream` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerConnect(
@@ -75,7 +93,10 @@ pub unsafe fn cudaEGLStreamProducerConnect(
 
 /// Detaches CUDA from the sending end of an EGL stream.
 ///
-/// Checked [`raw::cudaEGLStreamProducerDisconnect`].
+/// Checked [`raw::cudaEGLStreamProducerDisconnect`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `conn` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerDisconnect(
@@ -86,7 +107,10 @@ pub unsafe fn cudaEGLStreamProducerDisconnect(
 
 /// Sends a frame held in CUDA memory to the consumer of an EGL stream.
 ///
-/// Checked [`raw::cudaEGLStreamProducerPresentFrame`].
+/// Checked [`raw::cudaEGLStreamProducerPresentFrame`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `conn`, `eglframe` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerPresentFrame(
@@ -100,7 +124,10 @@ pub unsafe fn cudaEGLStreamProducerPresentFrame(
 
 /// Takes back the frame that an EGL stream's consumer last released, and may time out if there is none.
 ///
-/// Checked [`raw::cudaEGLStreamProducerReturnFrame`].
+/// Checked [`raw::cudaEGLStreamProducerReturnFrame`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `conn`, `eglframe` and `pStream` must be valid.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEGLStreamProducerReturnFrame(
@@ -114,7 +141,10 @@ pub unsafe fn cudaEGLStreamProducerReturnFrame(
 
 /// Wraps an EGL sync object in an event, which can be waited for but not recorded or timed.
 ///
-/// Checked [`raw::cudaEventCreateFromEGLSync`]. Returns `phEvent`.
+/// Checked [`raw::cudaEventCreateFromEGLSync`]. Returns `phEvent`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `eglSync` must be valid for reads and writes. No other thread may reset the current device during the call.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaEventCreateFromEGLSync(
@@ -125,7 +155,10 @@ pub unsafe fn cudaEventCreateFromEGLSync(
 
 /// Makes an EGL image usable by CUDA, as a graphics resource that needs no mapping.
 ///
-/// Checked [`raw::cudaGraphicsEGLRegisterImage`]. Returns `pCudaResource`.
+/// Checked [`raw::cudaGraphicsEGLRegisterImage`]. Returns `pCudaResource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `image` must be valid for reads and writes.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsEGLRegisterImage(
@@ -136,7 +169,10 @@ pub unsafe fn cudaGraphicsEGLRegisterImage(
 
 /// Gives the frame that describes the planes of a registered EGL resource.
 ///
-/// Checked [`raw::cudaGraphicsResourceGetMappedEglFrame`]. Returns `eglFrame`.
+/// Checked [`raw::cudaGraphicsResourceGetMappedEglFrame`]. Returns `eglFrame`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedEglFrame(

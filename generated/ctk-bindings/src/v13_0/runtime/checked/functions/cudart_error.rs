@@ -2,7 +2,7 @@
 
 /// Gives the name of an error's constant, such as cudaErrorInvalidValue.
 ///
-/// Checked [`raw::cudaGetErrorName`].
+/// Checked [`raw::cudaGetErrorName`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetErrorName(error: cudaError_t) -> Result<String, Error> {
     before_exit!(cudaGetErrorName);
@@ -11,7 +11,7 @@ pub fn cudaGetErrorName(error: cudaError_t) -> Result<String, Error> {
 
 /// Gives a short readable explanation of an error.
 ///
-/// Checked [`raw::cudaGetErrorString`].
+/// Checked [`raw::cudaGetErrorString`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetErrorString(error: cudaError_t) -> Result<String, Error> {
     before_exit!(cudaGetErrorString);
@@ -20,7 +20,7 @@ pub fn cudaGetErrorString(error: cudaError_t) -> Result<String, Error> {
 
 /// Gives the calling thread's most recent runtime error, and clears it.
 ///
-/// Checked [`raw::cudaGetLastError`].
+/// Checked [`raw::cudaGetLastError`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaGetLastError() -> Result<(), Error> {
     before_exit!(cudaGetLastError);
@@ -29,7 +29,7 @@ pub fn cudaGetLastError() -> Result<(), Error> {
 
 /// Gives the calling thread's most recent runtime error without clearing it.
 ///
-/// Checked [`raw::cudaPeekAtLastError`].
+/// Checked [`raw::cudaPeekAtLastError`]. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaPeekAtLastError() -> Result<(), Error> {
     before_exit!(cudaPeekAtLastError);

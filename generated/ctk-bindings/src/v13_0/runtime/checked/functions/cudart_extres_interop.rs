@@ -2,7 +2,10 @@
 
 /// Releases imported memory; the buffers and arrays mapped onto it still have to be freed separately.
 ///
-/// Checked [`raw::cudaDestroyExternalMemory`].
+/// Checked [`raw::cudaDestroyExternalMemory`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `extMem` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> Result<(), Error> {
     call!(cudaDestroyExternalMemory(extMem))
@@ -10,7 +13,10 @@ pub unsafe fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> Result<
 
 /// Releases an imported semaphore, which must have no signal or wait still pending.
 ///
-/// Checked [`raw::cudaDestroyExternalSemaphore`].
+/// Checked [`raw::cudaDestroyExternalSemaphore`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `extSem` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> Result<(), Error> {
     call!(cudaDestroyExternalSemaphore(extSem))
@@ -18,7 +24,10 @@ pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> R
 
 /// Maps a range of imported memory as a device buffer, to be released with cudaFree.
 ///
-/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`]. Returns `devPtr`.
+/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `extMem` must be live.
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedBuffer(
     extMem: cudaExternalMemory_t, bufferDesc: &cudaExternalMemoryBufferDesc,
@@ -28,7 +37,10 @@ pub unsafe fn cudaExternalMemoryGetMappedBuffer(
 
 /// Maps part of imported memory as a mipmapped array, to be released with cudaFreeMipmappedArray.
 ///
-/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`.
+/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `extMem` must be live.
 #[inline]
 pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
     extMem: cudaExternalMemory_t, mipmapDesc: &cudaExternalMemoryMipmappedArrayDesc,
@@ -38,7 +50,10 @@ pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
 
 /// Brings in memory that another API, such as Vulkan or Direct3D, allocated and exported.
 ///
-/// Checked [`raw::cudaImportExternalMemory`]. Returns `extMem_out`.
+/// Checked [`raw::cudaImportExternalMemory`]. Returns `extMem_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `memHandleDesc` must be valid.
 #[inline]
 pub unsafe fn cudaImportExternalMemory(
     memHandleDesc: &cudaExternalMemoryHandleDesc,
@@ -48,7 +63,10 @@ pub unsafe fn cudaImportExternalMemory(
 
 /// Brings in a semaphore or fence that another API, such as Vulkan or Direct3D, exported.
 ///
-/// Checked [`raw::cudaImportExternalSemaphore`]. Returns `extSem_out`.
+/// Checked [`raw::cudaImportExternalSemaphore`]. Returns `extSem_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `semHandleDesc` must be valid.
 #[inline]
 pub unsafe fn cudaImportExternalSemaphore(
     semHandleDesc: &cudaExternalSemaphoreHandleDesc,
@@ -58,7 +76,10 @@ pub unsafe fn cudaImportExternalSemaphore(
 
 /// Queues on a stream the signalling of imported semaphores, after its earlier work.
 ///
-/// Checked [`raw::cudaSignalExternalSemaphoresAsync`].
+/// Checked [`raw::cudaSignalExternalSemaphoresAsync`]. Added in CUDA 12.0 or earlier. Calls the symbol `cudaSignalExternalSemaphoresAsync`, added in CUDA 13.0, or an equivalent where that is absent.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `extSemArray` and `paramsArray` must be valid.
 #[inline]
 pub unsafe fn cudaSignalExternalSemaphoresAsync(
     extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreSignalParams],
@@ -73,7 +94,10 @@ pub unsafe fn cudaSignalExternalSemaphoresAsync(
 
 /// Holds back a stream's later work until imported semaphores are signalled, without blocking the host.
 ///
-/// Checked [`raw::cudaWaitExternalSemaphoresAsync`].
+/// Checked [`raw::cudaWaitExternalSemaphoresAsync`]. Added in CUDA 12.0 or earlier. Calls the symbol `cudaWaitExternalSemaphoresAsync`, added in CUDA 13.0, or an equivalent where that is absent.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `extSemArray` and `paramsArray` must be valid.
 #[inline]
 pub unsafe fn cudaWaitExternalSemaphoresAsync(
     extSemArray: &[cudaExternalSemaphore_t], paramsArray: &[cudaExternalSemaphoreWaitParams],

@@ -2,7 +2,10 @@
 
 /// Gives how much of a device's memory graphs use or reserve, now or at the peak.
 ///
-/// Checked [`raw::cudaDeviceGetGraphMemAttribute`].
+/// Checked [`raw::cudaDeviceGetGraphMemAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaDeviceGetGraphMemAttribute(
     device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void,
@@ -12,7 +15,10 @@ pub unsafe fn cudaDeviceGetGraphMemAttribute(
 
 /// Hands a device's cached graph memory back to the system, except what running or queued graphs need.
 ///
-/// Checked [`raw::cudaDeviceGraphMemTrim`].
+/// Checked [`raw::cudaDeviceGraphMemTrim`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaDeviceGraphMemTrim(device: c_int) -> Result<(), Error> {
     call!(cudaDeviceGraphMemTrim(device))
@@ -20,7 +26,10 @@ pub unsafe fn cudaDeviceGraphMemTrim(device: c_int) -> Result<(), Error> {
 
 /// Resets a device's recorded peak of used or reserved graph memory to zero.
 ///
-/// Checked [`raw::cudaDeviceSetGraphMemAttribute`].
+/// Checked [`raw::cudaDeviceSetGraphMemAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `value` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaDeviceSetGraphMemAttribute(
     device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void,
@@ -30,7 +39,10 @@ pub unsafe fn cudaDeviceSetGraphMemAttribute(
 
 /// Adds a node that runs a copy of another graph.
 ///
-/// Checked [`raw::cudaGraphAddChildGraphNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddChildGraphNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` and `childGraph` must be live. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddChildGraphNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], childGraph: cudaGraph_t,
@@ -44,7 +56,10 @@ pub unsafe fn cudaGraphAddChildGraphNode(
 
 /// Adds edges between pairs of a graph's nodes, and fails if one is already there.
 ///
-/// Checked [`raw::cudaGraphAddDependencies`].
+/// Checked [`raw::cudaGraphAddDependencies`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddDependencies(
     graph: cudaGraph_t, from: &[cudaGraphNode_t], to: &[cudaGraphNode_t],
@@ -59,7 +74,10 @@ pub unsafe fn cudaGraphAddDependencies(
 
 /// Adds a node that does no work and serves only to order other nodes.
 ///
-/// Checked [`raw::cudaGraphAddEmptyNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEmptyNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddEmptyNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -73,7 +91,10 @@ pub unsafe fn cudaGraphAddEmptyNode(
 
 /// Adds a node that records an event at each launch of the graph.
 ///
-/// Checked [`raw::cudaGraphAddEventRecordNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEventRecordNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` and `event` must be live. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddEventRecordNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], event: cudaEvent_t,
@@ -87,7 +108,10 @@ pub unsafe fn cudaGraphAddEventRecordNode(
 
 /// Adds a node that holds back its dependents until an event completes.
 ///
-/// Checked [`raw::cudaGraphAddEventWaitNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddEventWaitNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` and `event` must be live. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddEventWaitNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], event: cudaEvent_t,
@@ -101,7 +125,10 @@ pub unsafe fn cudaGraphAddEventWaitNode(
 
 /// Adds a node that signals imported semaphores once its dependencies are done.
 ///
-/// Checked [`raw::cudaGraphAddExternalSemaphoresSignalNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddExternalSemaphoresSignalNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -116,7 +143,10 @@ pub unsafe fn cudaGraphAddExternalSemaphoresSignalNode(
 
 /// Adds a node that holds back its dependents until imported semaphores are signalled.
 ///
-/// Checked [`raw::cudaGraphAddExternalSemaphoresWaitNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddExternalSemaphoresWaitNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -131,7 +161,10 @@ pub unsafe fn cudaGraphAddExternalSemaphoresWaitNode(
 
 /// Adds a node that calls a function on the CPU.
 ///
-/// Checked [`raw::cudaGraphAddHostNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddHostNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddHostNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pNodeParams: &cudaHostNodeParams,
@@ -145,7 +178,10 @@ pub unsafe fn cudaGraphAddHostNode(
 
 /// Adds a node that launches a kernel with a given grid and arguments.
 ///
-/// Checked [`raw::cudaGraphAddKernelNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddKernelNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddKernelNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pNodeParams: &cudaKernelNodeParams,
@@ -159,7 +195,10 @@ pub unsafe fn cudaGraphAddKernelNode(
 
 /// Adds a node that allocates memory when the graph runs, at an address that is known at once.
 ///
-/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemAllocNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemAllocNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], nodeParams: &mut cudaMemAllocNodeParams,
@@ -173,7 +212,10 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 
 /// Adds a node that frees memory which an allocation node provided.
 ///
-/// Checked [`raw::cudaGraphAddMemFreeNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemFreeNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. While in use, `dptr` must be valid for reads and writes. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemFreeNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dptr: *mut c_void,
@@ -187,7 +229,10 @@ pub unsafe fn cudaGraphAddMemFreeNode(
 
 /// Adds a node that copies a region of up to three dimensions, described as for cudaMemcpy3D.
 ///
-/// Checked [`raw::cudaGraphAddMemcpyNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `pCopyParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pCopyParams: &cudaMemcpy3DParms,
@@ -201,7 +246,10 @@ pub unsafe fn cudaGraphAddMemcpyNode(
 
 /// Adds a node that copies a contiguous run of bytes.
 ///
-/// Checked [`raw::cudaGraphAddMemcpyNode1D`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNode1D`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNode1D(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void, src: *const c_void,
@@ -216,7 +264,10 @@ pub unsafe fn cudaGraphAddMemcpyNode1D(
 
 /// Adds a node that copies bytes out of a device variable.
 ///
-/// Checked [`raw::cudaGraphAddMemcpyNodeFromSymbol`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNodeFromSymbol`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. While in use, `symbol` must be valid for reads; `dst` must be valid for reads and writes. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], dst: *mut c_void, symbol: *const c_void,
@@ -231,7 +282,10 @@ pub unsafe fn cudaGraphAddMemcpyNodeFromSymbol(
 
 /// Adds a node that copies bytes into a device variable.
 ///
-/// Checked [`raw::cudaGraphAddMemcpyNodeToSymbol`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemcpyNodeToSymbol`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. While in use, `symbol` and `src` must be valid for reads. Each pointer or handle read from `pDependencies` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], symbol: *const c_void,
@@ -246,7 +300,10 @@ pub unsafe fn cudaGraphAddMemcpyNodeToSymbol(
 
 /// Adds a node that fills memory with a value of 1, 2 or 4 bytes.
 ///
-/// Checked [`raw::cudaGraphAddMemsetNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddMemsetNode`]. Returns `pGraphNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `pMemsetParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddMemsetNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t], pMemsetParams: &cudaMemsetParams,
@@ -260,7 +317,10 @@ pub unsafe fn cudaGraphAddMemsetNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphAddNode(
     graph: cudaGraph_t, pDependencies: &[cudaGraphNode_t],
@@ -276,7 +336,10 @@ pub unsafe fn cudaGraphAddNode(
 
 /// Gives the graph inside a child graph node, not a copy of it; the node still owns it.
 ///
-/// Checked [`raw::cudaGraphChildGraphNodeGetGraph`]. Returns `pGraph`.
+/// Checked [`raw::cudaGraphChildGraphNodeGetGraph`]. Returns `pGraph`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphChildGraphNodeGetGraph(node, &mut pGraph) => pGraph)
@@ -284,7 +347,10 @@ pub unsafe fn cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> Result<c
 
 /// Makes an independent deep copy of a graph that has no allocation, free or conditional nodes.
 ///
-/// Checked [`raw::cudaGraphClone`]. Returns `pGraphClone`.
+/// Checked [`raw::cudaGraphClone`]. Returns `pGraphClone`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `originalGraph` must be live.
 #[inline]
 pub unsafe fn cudaGraphClone(originalGraph: cudaGraph_t) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphClone(&mut pGraphClone, originalGraph) => pGraphClone)
@@ -292,7 +358,10 @@ pub unsafe fn cudaGraphClone(originalGraph: cudaGraph_t) -> Result<cudaGraph_t, 
 
 /// Creates the variable whose value steers a conditional node of a graph.
 ///
-/// Checked [`raw::cudaGraphConditionalHandleCreate`]. Returns `pHandle_out`.
+/// Checked [`raw::cudaGraphConditionalHandleCreate`]. Returns `pHandle_out`. Added in CUDA 12.3.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate(
     graph: cudaGraph_t, defaultLaunchValue: c_uint, flags: cudaGraphConditionalHandleFlags,
@@ -305,7 +374,10 @@ pub unsafe fn cudaGraphConditionalHandleCreate(
 
 /// Creates a graph with no nodes yet.
 ///
-/// Checked [`raw::cudaGraphCreate`]. Returns `pGraph`.
+/// Checked [`raw::cudaGraphCreate`]. Returns `pGraph`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaGraphCreate(flags: c_uint) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphCreate(&mut pGraph, flags) => pGraph)
@@ -313,7 +385,10 @@ pub unsafe fn cudaGraphCreate(flags: c_uint) -> Result<cudaGraph_t, Error> {
 
 /// Saves a graph's nodes and edges to a Graphviz DOT file, in as much detail as asked for.
 ///
-/// Checked [`raw::cudaGraphDebugDotPrint`].
+/// Checked [`raw::cudaGraphDebugDotPrint`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphDebugDotPrint(
     graph: cudaGraph_t, path: &CStr, flags: cudaGraphDebugDotFlags,
@@ -323,7 +398,10 @@ pub unsafe fn cudaGraphDebugDotPrint(
 
 /// Destroys a graph together with every node in it.
 ///
-/// Checked [`raw::cudaGraphDestroy`].
+/// Checked [`raw::cudaGraphDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaGraphDestroy(graph: cudaGraph_t) -> Result<(), Error> {
     call!(cudaGraphDestroy(graph))
@@ -331,7 +409,10 @@ pub unsafe fn cudaGraphDestroy(graph: cudaGraph_t) -> Result<(), Error> {
 
 /// Deletes a node and its edges from a graph that has no allocation or free nodes.
 ///
-/// Checked [`raw::cudaGraphDestroyNode`].
+/// Checked [`raw::cudaGraphDestroyNode`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> Result<(), Error> {
     call!(cudaGraphDestroyNode(node))
@@ -339,7 +420,10 @@ pub unsafe fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> Result<(), Error> {
 
 /// Gives the event that a record node records.
 ///
-/// Checked [`raw::cudaGraphEventRecordNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cudaGraphEventRecordNodeGetEvent`]. Returns `event_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphEventRecordNodeGetEvent(
     node: cudaGraphNode_t,
@@ -349,7 +433,10 @@ pub unsafe fn cudaGraphEventRecordNodeGetEvent(
 
 /// Changes which event a record node records.
 ///
-/// Checked [`raw::cudaGraphEventRecordNodeSetEvent`].
+/// Checked [`raw::cudaGraphEventRecordNodeSetEvent`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` and `event` must be live.
 #[inline]
 pub unsafe fn cudaGraphEventRecordNodeSetEvent(
     node: cudaGraphNode_t, event: cudaEvent_t,
@@ -359,7 +446,10 @@ pub unsafe fn cudaGraphEventRecordNodeSetEvent(
 
 /// Gives the event that a wait node waits for.
 ///
-/// Checked [`raw::cudaGraphEventWaitNodeGetEvent`]. Returns `event_out`.
+/// Checked [`raw::cudaGraphEventWaitNodeGetEvent`]. Returns `event_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> Result<cudaEvent_t, Error> {
     call!(cudaGraphEventWaitNodeGetEvent(node, &mut event_out) => event_out)
@@ -367,7 +457,10 @@ pub unsafe fn cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> Result<cu
 
 /// Changes which event a wait node waits for.
 ///
-/// Checked [`raw::cudaGraphEventWaitNodeSetEvent`].
+/// Checked [`raw::cudaGraphEventWaitNodeSetEvent`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` and `event` must be live.
 #[inline]
 pub unsafe fn cudaGraphEventWaitNodeSetEvent(
     node: cudaGraphNode_t, event: cudaEvent_t,
@@ -377,7 +470,10 @@ pub unsafe fn cudaGraphEventWaitNodeSetEvent(
 
 /// Updates a child graph within an executable graph from another graph of the same topology.
 ///
-/// Checked [`raw::cudaGraphExecChildGraphNodeSetParams`].
+/// Checked [`raw::cudaGraphExecChildGraphNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec`, `node` and `childGraph` must be live.
 #[inline]
 pub unsafe fn cudaGraphExecChildGraphNodeSetParams(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, childGraph: cudaGraph_t,
@@ -387,7 +483,10 @@ pub unsafe fn cudaGraphExecChildGraphNodeSetParams(
 
 /// Destroys an executable graph, but not the graph that it was instantiated from.
 ///
-/// Checked [`raw::cudaGraphExecDestroy`].
+/// Checked [`raw::cudaGraphExecDestroy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graphExec` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> Result<(), Error> {
     call!(cudaGraphExecDestroy(graphExec))
@@ -395,7 +494,10 @@ pub unsafe fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> Result<(), Err
 
 /// Changes which event a node records in later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecEventRecordNodeSetEvent`].
+/// Checked [`raw::cudaGraphExecEventRecordNodeSetEvent`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cudaGraphExecEventRecordNodeSetEvent(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t,
@@ -405,7 +507,10 @@ pub unsafe fn cudaGraphExecEventRecordNodeSetEvent(
 
 /// Changes which event a node waits for in later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecEventWaitNodeSetEvent`].
+/// Checked [`raw::cudaGraphExecEventWaitNodeSetEvent`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec`, `hNode` and `event` must be live.
 #[inline]
 pub unsafe fn cudaGraphExecEventWaitNodeSetEvent(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t,
@@ -415,7 +520,10 @@ pub unsafe fn cudaGraphExecEventWaitNodeSetEvent(
 
 /// Changes the semaphores that a node of an executable graph signals, but not their number.
 ///
-/// Checked [`raw::cudaGraphExecExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cudaGraphExecExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
@@ -426,7 +534,10 @@ pub unsafe fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
 
 /// Changes the semaphores that a node of an executable graph waits for, but not their number.
 ///
-/// Checked [`raw::cudaGraphExecExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cudaGraphExecExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
@@ -437,7 +548,10 @@ pub unsafe fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
 
 /// Gives the flags that an executable graph was instantiated with, less the upload flag.
 ///
-/// Checked [`raw::cudaGraphExecGetFlags`]. Returns `flags`.
+/// Checked [`raw::cudaGraphExecGetFlags`]. Returns `flags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graphExec` must be live.
 #[inline]
 pub unsafe fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> Result<c_ulonglong, Error> {
     call!(cudaGraphExecGetFlags(graphExec, &mut flags) => flags)
@@ -445,7 +559,10 @@ pub unsafe fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> Result<c_ulon
 
 /// Changes a host node's function and data for later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecHostNodeSetParams`].
+/// Checked [`raw::cudaGraphExecHostNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecHostNodeSetParams(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: &cudaHostNodeParams,
@@ -455,7 +572,10 @@ pub unsafe fn cudaGraphExecHostNodeSetParams(
 
 /// Changes a node's kernel, grid or arguments for later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecKernelNodeSetParams`].
+/// Checked [`raw::cudaGraphExecKernelNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecKernelNodeSetParams(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: &cudaKernelNodeParams,
@@ -465,7 +585,10 @@ pub unsafe fn cudaGraphExecKernelNodeSetParams(
 
 /// Changes what a copy node copies in later launches of an executable graph, for 1D operands only.
 ///
-/// Checked [`raw::cudaGraphExecMemcpyNodeSetParams`].
+/// Checked [`raw::cudaGraphExecMemcpyNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: &cudaMemcpy3DParms,
@@ -475,7 +598,10 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams(
 
 /// Makes a copy node move a given run of bytes in later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecMemcpyNodeSetParams1D`].
+/// Checked [`raw::cudaGraphExecMemcpyNodeSetParams1D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void,
@@ -486,7 +612,10 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParams1D(
 
 /// Makes a copy node read a device variable in later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsFromSymbol`].
+/// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsFromSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. While in use, `symbol` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void,
@@ -500,7 +629,10 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
 
 /// Makes a copy node write a device variable in later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsToSymbol`].
+/// Checked [`raw::cudaGraphExecMemcpyNodeSetParamsToSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. While in use, `symbol` and `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void,
@@ -513,7 +645,10 @@ pub unsafe fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
 
 /// Changes a memset node's destination or value for later launches of an executable graph.
 ///
-/// Checked [`raw::cudaGraphExecMemsetNodeSetParams`].
+/// Checked [`raw::cudaGraphExecMemsetNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecMemsetNodeSetParams(
     hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: &cudaMemsetParams,
@@ -523,7 +658,10 @@ pub unsafe fn cudaGraphExecMemsetNodeSetParams(
 
 /// Changes what a node does in later launches of an executable graph; not for allocation or free nodes.
 ///
-/// Checked [`raw::cudaGraphExecNodeSetParams`].
+/// Checked [`raw::cudaGraphExecNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `graphExec` and `node` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecNodeSetParams(
     graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
@@ -533,7 +671,10 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 
 /// Updates an executable graph in place from a graph of the same topology, or tells why it cannot.
 ///
-/// Checked [`raw::cudaGraphExecUpdate`].
+/// Checked [`raw::cudaGraphExecUpdate`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `hGraph` must be live. Each pointer or handle read from `resultInfo` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExecUpdate(
     hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t,
@@ -544,7 +685,10 @@ pub unsafe fn cudaGraphExecUpdate(
 
 /// Gives the semaphores and values that a node signals, in arrays that the node still owns.
 ///
-/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeGetParams`]. Returns `params_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
     hNode: cudaGraphNode_t,
@@ -554,7 +698,10 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeGetParams(
 
 /// Changes the imported semaphores and values that a node signals.
 ///
-/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeSetParams`].
+/// Checked [`raw::cudaGraphExternalSemaphoresSignalNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
     hNode: cudaGraphNode_t, nodeParams: &cudaExternalSemaphoreSignalNodeParams,
@@ -564,7 +711,10 @@ pub unsafe fn cudaGraphExternalSemaphoresSignalNodeSetParams(
 
 /// Gives the semaphores and values that a node waits for, in arrays that the node still owns.
 ///
-/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeGetParams`]. Returns `params_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
     hNode: cudaGraphNode_t,
@@ -574,7 +724,10 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeGetParams(
 
 /// Changes the imported semaphores and values that a node waits for.
 ///
-/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeSetParams`].
+/// Checked [`raw::cudaGraphExternalSemaphoresWaitNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
     hNode: cudaGraphNode_t, nodeParams: &cudaExternalSemaphoreWaitNodeParams,
@@ -584,7 +737,10 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
 
 /// Lists or counts a graph's edges, each as a pair of nodes.
 ///
-/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to, edgeData)`.
+/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to, edgeData)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphGetEdges(graph: cudaGraph_t) -> Result<
     (Vec<cudaGraphNode_t>, Vec<cudaGraphNode_t>, Vec<cudaGraphEdgeData>),
@@ -599,7 +755,10 @@ pub unsafe fn cudaGraphGetEdges(graph: cudaGraph_t) -> Result<
 
 /// Lists or counts all the nodes of a graph.
 ///
-/// Checked [`raw::cudaGraphGetNodes`]. Returns `nodes`.
+/// Checked [`raw::cudaGraphGetNodes`]. Returns `nodes`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphGetNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphNode_t>, Error> {
     gather!(cudaGraphGetNodes(graph, nodes, &mut numNodes), numNodes = 0 => nodes);
@@ -608,7 +767,10 @@ pub unsafe fn cudaGraphGetNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphNode_
 
 /// Lists or counts the nodes of a graph that depend on no other.
 ///
-/// Checked [`raw::cudaGraphGetRootNodes`]. Returns `pRootNodes`.
+/// Checked [`raw::cudaGraphGetRootNodes`]. Returns `pRootNodes`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphGetRootNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphNode_t>, Error> {
     gather!(
@@ -620,7 +782,10 @@ pub unsafe fn cudaGraphGetRootNodes(graph: cudaGraph_t) -> Result<Vec<cudaGraphN
 
 /// Gives the function that a host node calls and the data passed to it.
 ///
-/// Checked [`raw::cudaGraphHostNodeGetParams`]. Returns `pNodeParams`.
+/// Checked [`raw::cudaGraphHostNodeGetParams`]. Returns `pNodeParams`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphHostNodeGetParams(
     node: cudaGraphNode_t,
@@ -630,7 +795,10 @@ pub unsafe fn cudaGraphHostNodeGetParams(
 
 /// Changes the function that a host node calls and the data passed to it.
 ///
-/// Checked [`raw::cudaGraphHostNodeSetParams`].
+/// Checked [`raw::cudaGraphHostNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphHostNodeSetParams(
     node: cudaGraphNode_t, pNodeParams: &cudaHostNodeParams,
@@ -640,7 +808,10 @@ pub unsafe fn cudaGraphHostNodeSetParams(
 
 /// Validates a graph and builds from it an executable graph that can be launched many times.
 ///
-/// Checked [`raw::cudaGraphInstantiate`]. Returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiate`]. Returns `pGraphExec`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphInstantiate(
     graph: cudaGraph_t, flags: cudaGraphInstantiateFlags,
@@ -650,7 +821,10 @@ pub unsafe fn cudaGraphInstantiate(
 
 /// Builds an executable graph, with options such as launching from the device or per-node priorities.
 ///
-/// Checked [`raw::cudaGraphInstantiateWithFlags`]. Returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiateWithFlags`]. Returns `pGraphExec`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithFlags(
     graph: cudaGraph_t, flags: cudaGraphInstantiateFlags,
@@ -660,7 +834,10 @@ pub unsafe fn cudaGraphInstantiateWithFlags(
 
 /// Builds an executable graph, optionally uploads it, and on failure tells which node is at fault and why.
 ///
-/// Checked [`raw::cudaGraphInstantiateWithParams`]. Returns `pGraphExec`.
+/// Checked [`raw::cudaGraphInstantiateWithParams`]. Returns `pGraphExec`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `instantiateParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphInstantiateWithParams(
     graph: cudaGraph_t, instantiateParams: &mut cudaGraphInstantiateParams,
@@ -670,7 +847,10 @@ pub unsafe fn cudaGraphInstantiateWithParams(
 
 /// Copies the launch attributes of one kernel node to another in the same context.
 ///
-/// Checked [`raw::cudaGraphKernelNodeCopyAttributes`].
+/// Checked [`raw::cudaGraphKernelNodeCopyAttributes`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hDst` and `hSrc` must be live.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeCopyAttributes(
     hDst: cudaGraphNode_t, hSrc: cudaGraphNode_t,
@@ -680,7 +860,10 @@ pub unsafe fn cudaGraphKernelNodeCopyAttributes(
 
 /// Gives one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cudaGraphKernelNodeGetAttribute`]. Returns `value_out`.
+/// Checked [`raw::cudaGraphKernelNodeGetAttribute`]. Returns `value_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetAttribute(
     hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID,
@@ -690,7 +873,10 @@ pub unsafe fn cudaGraphKernelNodeGetAttribute(
 
 /// Gives a node's kernel, grid and arguments, the last in memory that the node still owns.
 ///
-/// Checked [`raw::cudaGraphKernelNodeGetParams`]. Returns `pNodeParams`.
+/// Checked [`raw::cudaGraphKernelNodeGetParams`]. Returns `pNodeParams`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeGetParams(
     node: cudaGraphNode_t,
@@ -700,7 +886,10 @@ pub unsafe fn cudaGraphKernelNodeGetParams(
 
 /// Changes one launch attribute of a kernel node, such as its priority.
 ///
-/// Checked [`raw::cudaGraphKernelNodeSetAttribute`].
+/// Checked [`raw::cudaGraphKernelNodeSetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hNode` must be live. Each pointer or handle read from `value` must be valid.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetAttribute(
     hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: &cudaLaunchAttributeValue,
@@ -710,7 +899,10 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 
 /// Changes the kernel, grid and arguments that a node launches.
 ///
-/// Checked [`raw::cudaGraphKernelNodeSetParams`].
+/// Checked [`raw::cudaGraphKernelNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphKernelNodeSetParams(
     node: cudaGraphNode_t, pNodeParams: &cudaKernelNodeParams,
@@ -720,7 +912,10 @@ pub unsafe fn cudaGraphKernelNodeSetParams(
 
 /// Queues one run of an executable graph on a stream, behind any earlier run of it.
 ///
-/// Checked [`raw::cudaGraphLaunch`].
+/// Checked [`raw::cudaGraphLaunch`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graphExec` and `stream` must be live. The graph's work must be sound, and all that it uses still valid.
 #[inline]
 pub unsafe fn cudaGraphLaunch(
     graphExec: cudaGraphExec_t, stream: cudaStream_t,
@@ -730,7 +925,10 @@ pub unsafe fn cudaGraphLaunch(
 
 /// Gives the size, address, pool properties and access rights of an allocation node's memory.
 ///
-/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`.
+/// Checked [`raw::cudaGraphMemAllocNodeGetParams`]. Returns `params_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphMemAllocNodeGetParams(
     node: cudaGraphNode_t,
@@ -740,7 +938,10 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 
 /// Gives the address that a free node releases.
 ///
-/// Checked [`raw::cudaGraphMemFreeNodeGetParams`].
+/// Checked [`raw::cudaGraphMemFreeNodeGetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. While in use, `dptr_out` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaGraphMemFreeNodeGetParams(
     node: cudaGraphNode_t, dptr_out: *mut c_void,
@@ -750,7 +951,10 @@ pub unsafe fn cudaGraphMemFreeNodeGetParams(
 
 /// Gives the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cudaGraphMemcpyNodeGetParams`]. Returns `pNodeParams`.
+/// Checked [`raw::cudaGraphMemcpyNodeGetParams`]. Returns `pNodeParams`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeGetParams(
     node: cudaGraphNode_t,
@@ -760,7 +964,10 @@ pub unsafe fn cudaGraphMemcpyNodeGetParams(
 
 /// Changes the source, destination and extent of a copy node.
 ///
-/// Checked [`raw::cudaGraphMemcpyNodeSetParams`].
+/// Checked [`raw::cudaGraphMemcpyNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParams(
     node: cudaGraphNode_t, pNodeParams: &cudaMemcpy3DParms,
@@ -770,7 +977,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams(
 
 /// Makes a copy node move a contiguous run of bytes.
 ///
-/// Checked [`raw::cudaGraphMemcpyNodeSetParams1D`].
+/// Checked [`raw::cudaGraphMemcpyNodeSetParams1D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
     node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
@@ -780,7 +990,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParams1D(
 
 /// Makes a copy node read its bytes from a device variable.
 ///
-/// Checked [`raw::cudaGraphMemcpyNodeSetParamsFromSymbol`].
+/// Checked [`raw::cudaGraphMemcpyNodeSetParamsFromSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. While in use, `symbol` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
     node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize,
@@ -791,7 +1004,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsFromSymbol(
 
 /// Makes a copy node write its bytes into a device variable.
 ///
-/// Checked [`raw::cudaGraphMemcpyNodeSetParamsToSymbol`].
+/// Checked [`raw::cudaGraphMemcpyNodeSetParamsToSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. While in use, `symbol` and `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
     node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize, offset: usize,
@@ -802,7 +1018,10 @@ pub unsafe fn cudaGraphMemcpyNodeSetParamsToSymbol(
 
 /// Gives the region that a memset node fills and the value that it uses.
 ///
-/// Checked [`raw::cudaGraphMemsetNodeGetParams`]. Returns `pNodeParams`.
+/// Checked [`raw::cudaGraphMemsetNodeGetParams`]. Returns `pNodeParams`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphMemsetNodeGetParams(
     node: cudaGraphNode_t,
@@ -812,7 +1031,10 @@ pub unsafe fn cudaGraphMemsetNodeGetParams(
 
 /// Changes the region that a memset node fills and the value that it uses.
 ///
-/// Checked [`raw::cudaGraphMemsetNodeSetParams`].
+/// Checked [`raw::cudaGraphMemsetNodeSetParams`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live. Each pointer or handle read from `pNodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphMemsetNodeSetParams(
     node: cudaGraphNode_t, pNodeParams: &cudaMemsetParams,
@@ -822,7 +1044,10 @@ pub unsafe fn cudaGraphMemsetNodeSetParams(
 
 /// Finds a node's counterpart in a clone of its graph.
 ///
-/// Checked [`raw::cudaGraphNodeFindInClone`]. Returns `pNode`.
+/// Checked [`raw::cudaGraphNodeFindInClone`]. Returns `pNode`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `originalNode` and `clonedGraph` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeFindInClone(
     originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t,
@@ -832,7 +1057,10 @@ pub unsafe fn cudaGraphNodeFindInClone(
 
 /// Lists or counts the nodes that a node directly waits for.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `(pDependencies, edgeData)`.
+/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `(pDependencies, edgeData)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependencies(
     node: cudaGraphNode_t,
@@ -846,7 +1074,10 @@ pub unsafe fn cudaGraphNodeGetDependencies(
 
 /// Lists or counts the nodes that directly wait for a node.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `(pDependentNodes, edgeData)`.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `(pDependentNodes, edgeData)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeGetDependentNodes(
     node: cudaGraphNode_t,
@@ -860,7 +1091,10 @@ pub unsafe fn cudaGraphNodeGetDependentNodes(
 
 /// Tells whether a kernel, copy or memset node is switched on in an executable graph.
 ///
-/// Checked [`raw::cudaGraphNodeGetEnabled`]. Returns `isEnabled`.
+/// Checked [`raw::cudaGraphNodeGetEnabled`]. Returns `isEnabled`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeGetEnabled(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
@@ -870,7 +1104,10 @@ pub unsafe fn cudaGraphNodeGetEnabled(
 
 /// Tells what kind of work a graph node does, such as a kernel launch or a copy.
 ///
-/// Checked [`raw::cudaGraphNodeGetType`]. Returns `pType`.
+/// Checked [`raw::cudaGraphNodeGetType`]. Returns `pType`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `node` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeGetType(node: cudaGraphNode_t) -> Result<cudaGraphNodeType, Error> {
     call!(cudaGraphNodeGetType(node, &mut pType) => pType)
@@ -878,7 +1115,10 @@ pub unsafe fn cudaGraphNodeGetType(node: cudaGraphNode_t) -> Result<cudaGraphNod
 
 /// Switches a node of an executable graph on or off; while off, it acts as an empty node.
 ///
-/// Checked [`raw::cudaGraphNodeSetEnabled`].
+/// Checked [`raw::cudaGraphNodeSetEnabled`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hGraphExec` and `hNode` must be live.
 #[inline]
 pub unsafe fn cudaGraphNodeSetEnabled(
     hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: c_uint,
@@ -888,7 +1128,10 @@ pub unsafe fn cudaGraphNodeSetEnabled(
 
 /// Changes a node's settings, given as a tagged union, unless it allocates or frees memory.
 ///
-/// Checked [`raw::cudaGraphNodeSetParams`].
+/// Checked [`raw::cudaGraphNodeSetParams`]. Added in CUDA 12.2.
+///
+/// # Safety
+/// `node` must be live. Each pointer or handle read from `nodeParams` must be valid.
 #[inline]
 pub unsafe fn cudaGraphNodeSetParams(
     node: cudaGraphNode_t, nodeParams: &mut cudaGraphNodeParams,
@@ -898,7 +1141,10 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// Drops references that a graph holds to a user object.
 ///
-/// Checked [`raw::cudaGraphReleaseUserObject`].
+/// Checked [`raw::cudaGraphReleaseUserObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cudaGraphReleaseUserObject(
     graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint,
@@ -908,7 +1154,10 @@ pub unsafe fn cudaGraphReleaseUserObject(
 
 /// Deletes edges between pairs of a graph's nodes.
 ///
-/// Checked [`raw::cudaGraphRemoveDependencies`].
+/// Checked [`raw::cudaGraphRemoveDependencies`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
 #[inline]
 pub unsafe fn cudaGraphRemoveDependencies(
     graph: cudaGraph_t, from: &[cudaGraphNode_t], to: &[cudaGraphNode_t],
@@ -923,7 +1172,10 @@ pub unsafe fn cudaGraphRemoveDependencies(
 
 /// Makes a graph hold references to a user object, either new ones or the caller's.
 ///
-/// Checked [`raw::cudaGraphRetainUserObject`].
+/// Checked [`raw::cudaGraphRetainUserObject`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graph` and `object` must be live.
 #[inline]
 pub unsafe fn cudaGraphRetainUserObject(
     graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint, flags: cudaUserObjectRetainFlags,
@@ -933,7 +1185,10 @@ pub unsafe fn cudaGraphRetainUserObject(
 
 /// Queues the transfer of an executable graph to the device on a stream, without running it.
 ///
-/// Checked [`raw::cudaGraphUpload`].
+/// Checked [`raw::cudaGraphUpload`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `graphExec` and `stream` must be live.
 #[inline]
 pub unsafe fn cudaGraphUpload(
     graphExec: cudaGraphExec_t, stream: cudaStream_t,
@@ -943,7 +1198,10 @@ pub unsafe fn cudaGraphUpload(
 
 /// Wraps a resource in a reference count that graphs can share, with a destructor that must not call CUDA.
 ///
-/// Checked [`raw::cudaUserObjectCreate`]. Returns `object_out`.
+/// Checked [`raw::cudaUserObjectCreate`]. Returns `object_out`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes. `destroy` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cudaUserObjectCreate(
     ptr: *mut c_void, destroy: cudaHostFn_t, initialRefcount: c_uint, flags: cudaUserObjectFlags,
@@ -955,7 +1213,10 @@ pub unsafe fn cudaUserObjectCreate(
 
 /// Drops some of the caller's references to a user object, whose destructor runs when none are left.
 ///
-/// Checked [`raw::cudaUserObjectRelease`].
+/// Checked [`raw::cudaUserObjectRelease`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> Result<(), Error> {
     call!(cudaUserObjectRelease(object, count))
@@ -963,7 +1224,10 @@ pub unsafe fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> 
 
 /// Takes more references to a user object for the caller.
 ///
-/// Checked [`raw::cudaUserObjectRetain`].
+/// Checked [`raw::cudaUserObjectRetain`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `object` must be live.
 #[inline]
 pub unsafe fn cudaUserObjectRetain(object: cudaUserObject_t, count: c_uint) -> Result<(), Error> {
     call!(cudaUserObjectRetain(object, count))

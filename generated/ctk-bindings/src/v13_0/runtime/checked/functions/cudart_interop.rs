@@ -2,7 +2,10 @@
 
 /// Lends graphics resources to CUDA, ordering a stream's later work behind earlier graphics calls.
 ///
-/// Checked [`raw::cudaGraphicsMapResources`].
+/// Checked [`raw::cudaGraphicsMapResources`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `resources` must be valid.
 #[inline]
 pub unsafe fn cudaGraphicsMapResources(
     resources: &[cudaGraphicsResource_t], stream: cudaStream_t,
@@ -13,7 +16,10 @@ pub unsafe fn cudaGraphicsMapResources(
 
 /// Gives a mapped graphics texture as a mipmapped array, which may differ at each mapping.
 ///
-/// Checked [`raw::cudaGraphicsResourceGetMappedMipmappedArray`]. Returns `mipmappedArray`.
+/// Checked [`raw::cudaGraphicsResourceGetMappedMipmappedArray`]. Returns `mipmappedArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
     resource: cudaGraphicsResource_t,
@@ -25,7 +31,10 @@ pub unsafe fn cudaGraphicsResourceGetMappedMipmappedArray(
 
 /// Gives the device address and size of a mapped graphics buffer, which may move at each mapping.
 ///
-/// Checked [`raw::cudaGraphicsResourceGetMappedPointer`]. Returns `(devPtr, size)`.
+/// Checked [`raw::cudaGraphicsResourceGetMappedPointer`]. Returns `(devPtr, size)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cudaGraphicsResourceGetMappedPointer(
     resource: cudaGraphicsResource_t,
@@ -35,7 +44,10 @@ pub unsafe fn cudaGraphicsResourceGetMappedPointer(
 
 /// Declares whether CUDA will read, overwrite or do both to a graphics resource from its next mapping.
 ///
-/// Checked [`raw::cudaGraphicsResourceSetMapFlags`].
+/// Checked [`raw::cudaGraphicsResourceSetMapFlags`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cudaGraphicsResourceSetMapFlags(
     resource: cudaGraphicsResource_t, flags: cudaGraphicsMapFlags,
@@ -45,7 +57,10 @@ pub unsafe fn cudaGraphicsResourceSetMapFlags(
 
 /// Gives one layer and mip level of a mapped graphics texture as a CUDA array.
 ///
-/// Checked [`raw::cudaGraphicsSubResourceGetMappedArray`]. Returns `array`.
+/// Checked [`raw::cudaGraphicsSubResourceGetMappedArray`]. Returns `array`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
     resource: cudaGraphicsResource_t, arrayIndex: c_uint, mipLevel: c_uint,
@@ -57,7 +72,10 @@ pub unsafe fn cudaGraphicsSubResourceGetMappedArray(
 
 /// Hands resources back to their graphics API, ordering its later calls behind a stream's earlier work.
 ///
-/// Checked [`raw::cudaGraphicsUnmapResources`].
+/// Checked [`raw::cudaGraphicsUnmapResources`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `resources` must be valid.
 #[inline]
 pub unsafe fn cudaGraphicsUnmapResources(
     resources: &[cudaGraphicsResource_t], stream: cudaStream_t,
@@ -68,7 +86,10 @@ pub unsafe fn cudaGraphicsUnmapResources(
 
 /// Ends CUDA's registration of a graphics resource, invalidating its handle.
 ///
-/// Checked [`raw::cudaGraphicsUnregisterResource`].
+/// Checked [`raw::cudaGraphicsUnregisterResource`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `resource` must be live.
 #[inline]
 pub unsafe fn cudaGraphicsUnregisterResource(
     resource: cudaGraphicsResource_t,

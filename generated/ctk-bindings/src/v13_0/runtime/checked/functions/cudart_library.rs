@@ -2,7 +2,10 @@
 
 /// Gives an internal table identified by a UUID; NVIDIA keeps it private and undocumented.
 ///
-/// Checked [`raw::cudaGetExportTable`].
+/// Checked [`raw::cudaGetExportTable`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `pExportTableId` must be valid for reads; `ppExportTable` must be valid for reads and writes. Each pointer or handle read from `ppExportTable` must be valid.
 #[inline]
 pub unsafe fn cudaGetExportTable(
     ppExportTable: *mut *const c_void, pExportTableId: *const cudaUUID_t,
@@ -12,7 +15,10 @@ pub unsafe fn cudaGetExportTable(
 
 /// Changes one setting of a kernel on one device only.
 ///
-/// Checked [`raw::cudaKernelSetAttributeForDevice`].
+/// Checked [`raw::cudaKernelSetAttributeForDevice`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `kernel` must be live.
 #[inline]
 pub unsafe fn cudaKernelSetAttributeForDevice(
     kernel: cudaKernel_t, attr: cudaFuncAttribute, value: c_int, device: c_int,
@@ -22,7 +28,10 @@ pub unsafe fn cudaKernelSetAttributeForDevice(
 
 /// Lists the kernels of a loaded library, whose handles last until it is unloaded.
 ///
-/// Checked [`raw::cudaLibraryEnumerateKernels`]. Returns `kernels`.
+/// Checked [`raw::cudaLibraryEnumerateKernels`]. Returns `kernels`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `lib` must be live.
 #[inline]
 pub unsafe fn cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> Result<Vec<cudaKernel_t>, Error> {
     let numKernels = call!(cudaLibraryGetKernelCount(&mut numKernels, lib) => numKernels)?;
@@ -33,7 +42,10 @@ pub unsafe fn cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> Result<Vec<cuda
 
 /// Finds a library's global variable by name, and gives its address and size on the current device.
 ///
-/// Checked [`raw::cudaLibraryGetGlobal`]. Returns `(dptr, bytes)`.
+/// Checked [`raw::cudaLibraryGetGlobal`]. Returns `(dptr, bytes)`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cudaLibraryGetGlobal(
     library: cudaLibrary_t, name: &CStr,
@@ -43,7 +55,10 @@ pub unsafe fn cudaLibraryGetGlobal(
 
 /// Finds a kernel of a loaded library by name.
 ///
-/// Checked [`raw::cudaLibraryGetKernel`]. Returns `pKernel`.
+/// Checked [`raw::cudaLibraryGetKernel`]. Returns `pKernel`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cudaLibraryGetKernel(
     library: cudaLibrary_t, name: &CStr,
@@ -53,7 +68,10 @@ pub unsafe fn cudaLibraryGetKernel(
 
 /// Gives how many kernels a loaded library has.
 ///
-/// Checked [`raw::cudaLibraryGetKernelCount`]. Returns `count`.
+/// Checked [`raw::cudaLibraryGetKernelCount`]. Returns `count`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `lib` must be live.
 #[inline]
 pub unsafe fn cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> Result<c_uint, Error> {
     call!(cudaLibraryGetKernelCount(&mut count, lib) => count)
@@ -61,7 +79,10 @@ pub unsafe fn cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> Result<c_uint, Er
 
 /// Finds a library's managed variable by name, and gives its size and the address all devices share.
 ///
-/// Checked [`raw::cudaLibraryGetManaged`]. Returns `(dptr, bytes)`.
+/// Checked [`raw::cudaLibraryGetManaged`]. Returns `(dptr, bytes)`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cudaLibraryGetManaged(
     library: cudaLibrary_t, name: &CStr,
@@ -71,7 +92,10 @@ pub unsafe fn cudaLibraryGetManaged(
 
 /// Finds a library's unified function by name, on systems that have unified function pointers.
 ///
-/// Checked [`raw::cudaLibraryGetUnifiedFunction`]. Returns `fptr`.
+/// Checked [`raw::cudaLibraryGetUnifiedFunction`]. Returns `fptr`. Added in CUDA 12.8.
+///
+/// # Safety
+/// `library` must be live.
 #[inline]
 pub unsafe fn cudaLibraryGetUnifiedFunction(
     library: cudaLibrary_t, symbol: &CStr,
@@ -81,7 +105,10 @@ pub unsafe fn cudaLibraryGetUnifiedFunction(
 
 /// Loads device code, such as a cubin, fatbin or PTX, from memory as a library for every context.
 ///
-/// Checked [`raw::cudaLibraryLoadData`]. Returns `library`.
+/// Checked [`raw::cudaLibraryLoadData`]. Returns `library`. Added in CUDA 12.8.
+///
+/// # Safety
+/// While in use, `code` must be valid for reads. Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid. The image must be well-formed, and end in a NUL if it is PTX.
 #[inline]
 pub unsafe fn cudaLibraryLoadData(
     code: *const c_void, jitOptions: &[cudaJitOption], jitOptionsValues: &mut [*mut c_void],
@@ -98,7 +125,10 @@ pub unsafe fn cudaLibraryLoadData(
 
 /// Loads device code, such as a cubin, fatbin or PTX, from a file as a library for every context.
 ///
-/// Checked [`raw::cudaLibraryLoadFromFile`]. Returns `library`.
+/// Checked [`raw::cudaLibraryLoadFromFile`]. Returns `library`. Added in CUDA 12.8.
+///
+/// # Safety
+/// Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid.
 #[inline]
 pub unsafe fn cudaLibraryLoadFromFile(
     fileName: &CStr, jitOptions: &[cudaJitOption], jitOptionsValues: &mut [*mut c_void],
@@ -115,7 +145,10 @@ pub unsafe fn cudaLibraryLoadFromFile(
 
 /// Unloads a library of device code, invalidating its kernel handles.
 ///
-/// Checked [`raw::cudaLibraryUnload`].
+/// Checked [`raw::cudaLibraryUnload`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `library` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaLibraryUnload(library: cudaLibrary_t) -> Result<(), Error> {
     call!(cudaLibraryUnload(library))

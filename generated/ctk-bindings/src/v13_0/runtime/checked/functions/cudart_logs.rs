@@ -2,7 +2,10 @@
 
 /// Gives the present end of the driver's log, so that a later dump can show only newer messages.
 ///
-/// Checked [`raw::cudaLogsCurrent`]. Returns `iterator_out`.
+/// Checked [`raw::cudaLogsCurrent`]. Returns `iterator_out`. Added in CUDA 13.0.
+///
+/// # Safety
+/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaLogsCurrent(flags: c_uint) -> Result<cudaLogIterator, Error> {
     call!(cudaLogsCurrent(&mut iterator_out, flags) => iterator_out)
@@ -10,7 +13,10 @@ pub unsafe fn cudaLogsCurrent(flags: c_uint) -> Result<cudaLogIterator, Error> {
 
 /// Saves the driver's buffered log messages to a file, optionally from a remembered position.
 ///
-/// Checked [`raw::cudaLogsDumpToFile`].
+/// Checked [`raw::cudaLogsDumpToFile`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// Nothing here checks `iterator`, `pathToFile` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaLogsDumpToFile(
     iterator: Option<&mut cudaLogIterator>, pathToFile: &CStr, flags: c_uint,
@@ -20,7 +26,10 @@ pub unsafe fn cudaLogsDumpToFile(
 
 /// Copies the driver's buffered log messages out as lines of text, optionally from a remembered position.
 ///
-/// Checked [`raw::cudaLogsDumpToMemory`]. Returns `buffer`.
+/// Checked [`raw::cudaLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 13.0.
+///
+/// # Safety
+/// Nothing here checks `iterator` and `flags`. C's rules on threads and the order of calls apply.
 #[inline]
 pub unsafe fn cudaLogsDumpToMemory(
     iterator: Option<&mut cudaLogIterator>, flags: c_uint,
@@ -35,7 +44,10 @@ pub unsafe fn cudaLogsDumpToMemory(
 
 /// Installs a function that is called with each error message that the driver logs.
 ///
-/// Checked [`raw::cudaLogsRegisterCallback`]. Returns `callback_out`.
+/// Checked [`raw::cudaLogsRegisterCallback`]. Returns `callback_out`. Added in CUDA 13.0.
+///
+/// # Safety
+/// While in use, `userData` must be valid for reads and writes. `callbackFunc` must be sound to call later, on any thread.
 #[inline]
 pub unsafe fn cudaLogsRegisterCallback(
     callbackFunc: cudaLogsCallback_t, userData: *mut c_void,
@@ -45,7 +57,10 @@ pub unsafe fn cudaLogsRegisterCallback(
 
 /// Removes a function that was installed for the driver's log messages.
 ///
-/// Checked [`raw::cudaLogsUnregisterCallback`].
+/// Checked [`raw::cudaLogsUnregisterCallback`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `callback` must be live.
 #[inline]
 pub unsafe fn cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle) -> Result<(), Error> {
     call!(cudaLogsUnregisterCallback(callback))

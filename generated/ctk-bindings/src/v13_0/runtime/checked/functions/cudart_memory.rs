@@ -2,7 +2,10 @@
 
 /// Gives the element format, dimensions and allocation flags of a CUDA array.
 ///
-/// Checked [`raw::cudaArrayGetInfo`]. Returns `(desc, extent, flags)`.
+/// Checked [`raw::cudaArrayGetInfo`]. Returns `(desc, extent, flags)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `array` must be live.
 #[inline]
 pub unsafe fn cudaArrayGetInfo(
     array: cudaArray_t,
@@ -12,7 +15,10 @@ pub unsafe fn cudaArrayGetInfo(
 
 /// Gives the size and alignment of the memory needed to back a deferred-mapping CUDA array.
 ///
-/// Checked [`raw::cudaArrayGetMemoryRequirements`]. Returns `memoryRequirements`.
+/// Checked [`raw::cudaArrayGetMemoryRequirements`]. Returns `memoryRequirements`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `array` must be live.
 #[inline]
 pub unsafe fn cudaArrayGetMemoryRequirements(
     array: cudaArray_t, device: c_int,
@@ -24,7 +30,10 @@ pub unsafe fn cudaArrayGetMemoryRequirements(
 
 /// Gives one plane of a multi-planar CUDA array, such as an NV12 one, as an array of its own.
 ///
-/// Checked [`raw::cudaArrayGetPlane`]. Returns `pPlaneArray`.
+/// Checked [`raw::cudaArrayGetPlane`]. Returns `pPlaneArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `hArray` must be live.
 #[inline]
 pub unsafe fn cudaArrayGetPlane(
     hArray: cudaArray_t, planeIdx: c_uint,
@@ -34,7 +43,10 @@ pub unsafe fn cudaArrayGetPlane(
 
 /// Gives the tile dimensions and mip tail layout of a CUDA array that was allocated as sparse.
 ///
-/// Checked [`raw::cudaArrayGetSparseProperties`]. Returns `sparseProperties`.
+/// Checked [`raw::cudaArrayGetSparseProperties`]. Returns `sparseProperties`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `array` must be live.
 #[inline]
 pub unsafe fn cudaArrayGetSparseProperties(
     array: cudaArray_t,
@@ -44,7 +56,10 @@ pub unsafe fn cudaArrayGetSparseProperties(
 
 /// Frees device or managed memory, and may first wait for the device unless it came from a pool.
 ///
-/// Checked [`raw::cudaFree`].
+/// Checked [`raw::cudaFree`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads and writes. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaFree(devPtr: *mut c_void) -> Result<(), Error> {
     call!(cudaFree(devPtr))
@@ -52,7 +67,10 @@ pub unsafe fn cudaFree(devPtr: *mut c_void) -> Result<(), Error> {
 
 /// Frees a CUDA array, and does nothing for a null one.
 ///
-/// Checked [`raw::cudaFreeArray`].
+/// Checked [`raw::cudaFreeArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `array` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaFreeArray(array: cudaArray_t) -> Result<(), Error> {
     call!(cudaFreeArray(array))
@@ -60,7 +78,10 @@ pub unsafe fn cudaFreeArray(array: cudaArray_t) -> Result<(), Error> {
 
 /// Frees pinned host memory that came from cudaMallocHost or cudaHostAlloc.
 ///
-/// Checked [`raw::cudaFreeHost`].
+/// Checked [`raw::cudaFreeHost`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> Result<(), Error> {
     call!(cudaFreeHost(ptr))
@@ -68,7 +89,10 @@ pub unsafe fn cudaFreeHost(ptr: *mut c_void) -> Result<(), Error> {
 
 /// Frees a mipmapped array with all its levels.
 ///
-/// Checked [`raw::cudaFreeMipmappedArray`].
+/// Checked [`raw::cudaFreeMipmappedArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `mipmappedArray` must be live. Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> Result<(), Error> {
     call!(cudaFreeMipmappedArray(mipmappedArray))
@@ -76,7 +100,10 @@ pub unsafe fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> Re
 
 /// Gives one level of a mipmapped array as an ordinary CUDA array.
 ///
-/// Checked [`raw::cudaGetMipmappedArrayLevel`]. Returns `levelArray`.
+/// Checked [`raw::cudaGetMipmappedArrayLevel`]. Returns `levelArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `mipmappedArray` must be live.
 #[inline]
 pub unsafe fn cudaGetMipmappedArrayLevel(
     mipmappedArray: cudaMipmappedArray_const_t, level: c_uint,
@@ -86,7 +113,10 @@ pub unsafe fn cudaGetMipmappedArrayLevel(
 
 /// Gives the device address of a variable in global or constant memory.
 ///
-/// Checked [`raw::cudaGetSymbolAddress`]. Returns `devPtr`.
+/// Checked [`raw::cudaGetSymbolAddress`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `symbol` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGetSymbolAddress(symbol: *const c_void) -> Result<*mut c_void, Error> {
     call!(cudaGetSymbolAddress(&mut devPtr, symbol) => devPtr)
@@ -94,7 +124,10 @@ pub unsafe fn cudaGetSymbolAddress(symbol: *const c_void) -> Result<*mut c_void,
 
 /// Gives the bytes taken by a device variable in global or constant memory.
 ///
-/// Checked [`raw::cudaGetSymbolSize`]. Returns `size`.
+/// Checked [`raw::cudaGetSymbolSize`]. Returns `size`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `symbol` must be valid for reads.
 #[inline]
 pub unsafe fn cudaGetSymbolSize(symbol: *const c_void) -> Result<usize, Error> {
     call!(cudaGetSymbolSize(&mut size, symbol) => size)
@@ -102,7 +135,10 @@ pub unsafe fn cudaGetSymbolSize(symbol: *const c_void) -> Result<usize, Error> {
 
 /// Allocates pinned host memory, with options to make it portable, mapped or write-combined.
 ///
-/// Checked [`raw::cudaHostAlloc`]. Returns `pHost`.
+/// Checked [`raw::cudaHostAlloc`]. Returns `pHost`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `size` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaHostAlloc(size: usize, flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cudaHostAlloc(&mut pHost, size, flags) => pHost)
@@ -110,7 +146,10 @@ pub unsafe fn cudaHostAlloc(size: usize, flags: c_uint) -> Result<*mut c_void, E
 
 /// Gives the address at which kernels reach pinned host memory that is mapped to the device.
 ///
-/// Checked [`raw::cudaHostGetDevicePointer`]. Returns `pDevice`.
+/// Checked [`raw::cudaHostGetDevicePointer`]. Returns `pDevice`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `pHost` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaHostGetDevicePointer(
     pHost: *mut c_void, flags: c_uint,
@@ -120,7 +159,10 @@ pub unsafe fn cudaHostGetDevicePointer(
 
 /// Gives the options that a block of pinned host memory was allocated with.
 ///
-/// Checked [`raw::cudaHostGetFlags`]. Returns `pFlags`.
+/// Checked [`raw::cudaHostGetFlags`]. Returns `pFlags`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `pHost` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaHostGetFlags(pHost: *mut c_void) -> Result<c_uint, Error> {
     call!(cudaHostGetFlags(&mut pFlags, pHost) => pFlags)
@@ -128,7 +170,10 @@ pub unsafe fn cudaHostGetFlags(pHost: *mut c_void) -> Result<c_uint, Error> {
 
 /// Pins host memory that is already allocated, so that devices can reach it directly and copy it faster.
 ///
-/// Checked [`raw::cudaHostRegister`].
+/// Checked [`raw::cudaHostRegister`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> Result<(), Error> {
     call!(cudaHostRegister(ptr, size, flags))
@@ -136,7 +181,10 @@ pub unsafe fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> 
 
 /// Unpins host memory that cudaHostRegister pinned, without freeing it.
 ///
-/// Checked [`raw::cudaHostUnregister`].
+/// Checked [`raw::cudaHostUnregister`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `ptr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> Result<(), Error> {
     call!(cudaHostUnregister(ptr))
@@ -144,7 +192,10 @@ pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> Result<(), Error> {
 
 /// Allocates memory on the current device, and leaves it uninitialised.
 ///
-/// Checked [`raw::cudaMalloc`]. Returns `devPtr`.
+/// Checked [`raw::cudaMalloc`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `size`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc(size: usize) -> Result<*mut c_void, Error> {
     call!(cudaMalloc(&mut devPtr, size) => devPtr)
@@ -152,7 +203,10 @@ pub unsafe fn cudaMalloc(size: usize) -> Result<*mut c_void, Error> {
 
 /// Allocates a volume of linear device memory with rows padded for alignment, and gives their pitch.
 ///
-/// Checked [`raw::cudaMalloc3D`]. Returns `pitchedDevPtr`.
+/// Checked [`raw::cudaMalloc3D`]. Returns `pitchedDevPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `extent`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc3D(extent: cudaExtent) -> Result<cudaPitchedPtr, Error> {
     call!(cudaMalloc3D(&mut pitchedDevPtr, extent) => pitchedDevPtr)
@@ -160,7 +214,10 @@ pub unsafe fn cudaMalloc3D(extent: cudaExtent) -> Result<cudaPitchedPtr, Error> 
 
 /// Allocates a CUDA array of up to three dimensions, which may be layered or a cubemap.
 ///
-/// Checked [`raw::cudaMalloc3DArray`]. Returns `array`.
+/// Checked [`raw::cudaMalloc3DArray`]. Returns `array`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `desc`, `extent` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc3DArray(
     desc: &cudaChannelFormatDesc, extent: cudaExtent, flags: c_uint,
@@ -170,7 +227,10 @@ pub unsafe fn cudaMalloc3DArray(
 
 /// Allocates a CUDA array of one or two dimensions, the opaque storage that textures and surfaces use.
 ///
-/// Checked [`raw::cudaMallocArray`]. Returns `array`.
+/// Checked [`raw::cudaMallocArray`]. Returns `array`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `desc`, `width`, `height` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocArray(
     desc: &cudaChannelFormatDesc, width: usize, height: usize, flags: c_uint,
@@ -180,7 +240,10 @@ pub unsafe fn cudaMallocArray(
 
 /// Allocates pinned host memory, which devices copy faster than pageable memory.
 ///
-/// Checked [`raw::cudaMallocHost`]. Returns `ptr`.
+/// Checked [`raw::cudaMallocHost`]. Returns `ptr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `size`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocHost(size: usize) -> Result<*mut c_void, Error> {
     call!(cudaMallocHost(&mut ptr, size) => ptr)
@@ -188,7 +251,10 @@ pub unsafe fn cudaMallocHost(size: usize) -> Result<*mut c_void, Error> {
 
 /// Allocates unified memory, which the host and the devices all reach at one address.
 ///
-/// Checked [`raw::cudaMallocManaged`]. Returns `devPtr`.
+/// Checked [`raw::cudaMallocManaged`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `size` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocManaged(size: usize, flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cudaMallocManaged(&mut devPtr, size, flags) => devPtr)
@@ -196,7 +262,10 @@ pub unsafe fn cudaMallocManaged(size: usize, flags: c_uint) -> Result<*mut c_voi
 
 /// Allocates a CUDA array with a chain of ever smaller mip levels.
 ///
-/// Checked [`raw::cudaMallocMipmappedArray`]. Returns `mipmappedArray`.
+/// Checked [`raw::cudaMallocMipmappedArray`]. Returns `mipmappedArray`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `desc`, `extent`, `numLevels` and `flags`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocMipmappedArray(
     desc: &cudaChannelFormatDesc, extent: cudaExtent, numLevels: c_uint, flags: c_uint,
@@ -209,7 +278,10 @@ pub unsafe fn cudaMallocMipmappedArray(
 
 /// Allocates 2D linear device memory with rows padded for alignment, and gives their pitch.
 ///
-/// Checked [`raw::cudaMallocPitch`]. Returns `(devPtr, pitch)`.
+/// Checked [`raw::cudaMallocPitch`]. Returns `(devPtr, pitch)`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `width` and `height`. No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocPitch(width: usize, height: usize) -> Result<(*mut c_void, usize), Error> {
     call!(cudaMallocPitch(&mut devPtr, &mut pitch, width, height) => devPtr, pitch)
@@ -217,7 +289,10 @@ pub unsafe fn cudaMallocPitch(width: usize, height: usize) -> Result<(*mut c_voi
 
 /// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
 ///
-/// Checked [`raw::cudaMemAdvise`].
+/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemAdvise(
     devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
@@ -227,7 +302,10 @@ pub unsafe fn cudaMemAdvise(
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`].
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     dptrs: &[*mut c_void], sizes: &[usize], prefetchLocs: &[cudaMemLocation],
@@ -246,7 +324,10 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Queues a notice that the contents of several unified memory ranges need no longer be kept.
 ///
-/// Checked [`raw::cudaMemDiscardBatchAsync`].
+/// Checked [`raw::cudaMemDiscardBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cudaMemDiscardBatchAsync(
     dptrs: &[*mut c_void], sizes: &[usize], flags: c_ulonglong, stream: cudaStream_t,
@@ -259,7 +340,7 @@ pub unsafe fn cudaMemDiscardBatchAsync(
 
 /// Gives the current device's total memory and an estimate of how much is free, in bytes.
 ///
-/// Checked [`raw::cudaMemGetInfo`]. Returns `(free, total)`.
+/// Checked [`raw::cudaMemGetInfo`]. Returns `(free, total)`. Added in CUDA 12.0 or earlier.
 #[inline]
 pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
     before_exit!(cudaMemGetInfo);
@@ -268,7 +349,10 @@ pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`].
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `devPtr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemPrefetchAsync(
     devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint,
@@ -279,7 +363,10 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`].
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
     dptrs: &[*mut c_void], sizes: &[usize], prefetchLocs: &[cudaMemLocation],
@@ -296,7 +383,10 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 
 /// Gives one property of a managed memory range, such as its preferred location.
 ///
-/// Checked [`raw::cudaMemRangeGetAttribute`].
+/// Checked [`raw::cudaMemRangeGetAttribute`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemRangeGetAttribute(
     data: &mut [u8], attribute: cudaMemRangeAttribute, devPtr: *const c_void, count: usize,
@@ -310,7 +400,10 @@ pub unsafe fn cudaMemRangeGetAttribute(
 
 /// Gives several properties of a managed memory range in one call.
 ///
-/// Checked [`raw::cudaMemRangeGetAttributes`].
+/// Checked [`raw::cudaMemRangeGetAttributes`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads. Each pointer or handle read from `data` must be valid.
 #[inline]
 pub unsafe fn cudaMemRangeGetAttributes(
     data: &[*mut c_void], dataSizes: &[usize], attributes: &[cudaMemRangeAttribute],
@@ -325,7 +418,10 @@ pub unsafe fn cudaMemRangeGetAttributes(
 
 /// Copies bytes within or between host and device memory, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpy`].
+/// Checked [`raw::cudaMemcpy`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpy(
     dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind,
@@ -335,7 +431,10 @@ pub unsafe fn cudaMemcpy(
 
 /// Copies a rectangle of bytes between two pitched buffers, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpy2D`].
+/// Checked [`raw::cudaMemcpy2D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpy2D(
     dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
@@ -346,7 +445,10 @@ pub unsafe fn cudaMemcpy2D(
 
 /// Copies a rectangle of bytes from one CUDA array to another.
 ///
-/// Checked [`raw::cudaMemcpy2DArrayToArray`].
+/// Checked [`raw::cudaMemcpy2DArrayToArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[inline]
 pub unsafe fn cudaMemcpy2DArrayToArray(
     dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t,
@@ -360,7 +462,10 @@ pub unsafe fn cudaMemcpy2DArrayToArray(
 
 /// Queues on a stream a copy of a rectangle of bytes between two pitched buffers.
 ///
-/// Checked [`raw::cudaMemcpy2DAsync`].
+/// Checked [`raw::cudaMemcpy2DAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpy2DAsync(
     dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize,
@@ -371,7 +476,10 @@ pub unsafe fn cudaMemcpy2DAsync(
 
 /// Copies a rectangle out of a CUDA array into a pitched buffer, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpy2DFromArray`].
+/// Checked [`raw::cudaMemcpy2DFromArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `src` must be live. While in use, `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArray(
     dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
@@ -382,7 +490,10 @@ pub unsafe fn cudaMemcpy2DFromArray(
 
 /// Queues on a stream a copy of a rectangle out of a CUDA array into a pitched buffer.
 ///
-/// Checked [`raw::cudaMemcpy2DFromArrayAsync`].
+/// Checked [`raw::cudaMemcpy2DFromArrayAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `src` and `stream` must be live. While in use, `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpy2DFromArrayAsync(
     dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize,
@@ -395,7 +506,10 @@ pub unsafe fn cudaMemcpy2DFromArrayAsync(
 
 /// Copies a rectangle out of a pitched buffer into a CUDA array, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpy2DToArray`].
+/// Checked [`raw::cudaMemcpy2DToArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` must be live. While in use, `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemcpy2DToArray(
     dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
@@ -406,7 +520,10 @@ pub unsafe fn cudaMemcpy2DToArray(
 
 /// Queues on a stream a copy of a rectangle out of a pitched buffer into a CUDA array.
 ///
-/// Checked [`raw::cudaMemcpy2DToArrayAsync`].
+/// Checked [`raw::cudaMemcpy2DToArrayAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` and `stream` must be live. While in use, `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemcpy2DToArrayAsync(
     dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize,
@@ -417,7 +534,10 @@ pub unsafe fn cudaMemcpy2DToArrayAsync(
 
 /// Copies a 3D region between pitched buffers or CUDA arrays, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpy3D`].
+/// Checked [`raw::cudaMemcpy3D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `p` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpy3D(p: &cudaMemcpy3DParms) -> Result<(), Error> {
     call!(cudaMemcpy3D(p))
@@ -425,7 +545,10 @@ pub unsafe fn cudaMemcpy3D(p: &cudaMemcpy3DParms) -> Result<(), Error> {
 
 /// Queues on a stream a copy of a 3D region between pitched buffers or CUDA arrays.
 ///
-/// Checked [`raw::cudaMemcpy3DAsync`].
+/// Checked [`raw::cudaMemcpy3DAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `p` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> Result<(), Error> {
     call!(cudaMemcpy3DAsync(p, stream))
@@ -433,7 +556,10 @@ pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> 
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`].
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `opList` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpy3DBatchAsync(
     opList: &[cudaMemcpy3DBatchOp], flags: c_ulonglong, stream: cudaStream_t,
@@ -444,7 +570,10 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// Copies a 3D region from one device to another, in order with all other work on both.
 ///
-/// Checked [`raw::cudaMemcpy3DPeer`].
+/// Checked [`raw::cudaMemcpy3DPeer`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `p` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpy3DPeer(p: &cudaMemcpy3DPeerParms) -> Result<(), Error> {
     call!(cudaMemcpy3DPeer(p))
@@ -452,7 +581,10 @@ pub unsafe fn cudaMemcpy3DPeer(p: &cudaMemcpy3DPeerParms) -> Result<(), Error> {
 
 /// Queues on a stream a copy of a 3D region from one device to another.
 ///
-/// Checked [`raw::cudaMemcpy3DPeerAsync`].
+/// Checked [`raw::cudaMemcpy3DPeerAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `p` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpy3DPeerAsync(
     p: &cudaMemcpy3DPeerParms, stream: cudaStream_t,
@@ -462,7 +594,10 @@ pub unsafe fn cudaMemcpy3DPeerAsync(
 
 /// Queues on a stream a copy of bytes within or between host and device memory.
 ///
-/// Checked [`raw::cudaMemcpyAsync`].
+/// Checked [`raw::cudaMemcpyAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpyAsync(
     dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
@@ -472,7 +607,10 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`].
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
 #[inline]
 pub unsafe fn cudaMemcpyBatchAsync(
     dsts: &[*mut c_void], srcs: &[*const c_void], sizes: &[usize], attrs: &[cudaMemcpyAttributes],
@@ -488,7 +626,10 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// Copies bytes out of a global or constant device variable, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpyFromSymbol`].
+/// Checked [`raw::cudaMemcpyFromSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `symbol` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbol(
     dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
@@ -498,7 +639,10 @@ pub unsafe fn cudaMemcpyFromSymbol(
 
 /// Queues on a stream a copy of bytes out of a global or constant device variable.
 ///
-/// Checked [`raw::cudaMemcpyFromSymbolAsync`].
+/// Checked [`raw::cudaMemcpyFromSymbolAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `symbol` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpyFromSymbolAsync(
     dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
@@ -509,7 +653,10 @@ pub unsafe fn cudaMemcpyFromSymbolAsync(
 
 /// Copies bytes from one device to another, in order with all work on both, without blocking the host.
 ///
-/// Checked [`raw::cudaMemcpyPeer`].
+/// Checked [`raw::cudaMemcpyPeer`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpyPeer(
     dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize,
@@ -519,7 +666,10 @@ pub unsafe fn cudaMemcpyPeer(
 
 /// Queues on a stream a copy of bytes from one device to another.
 ///
-/// Checked [`raw::cudaMemcpyPeerAsync`].
+/// Checked [`raw::cudaMemcpyPeerAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemcpyPeerAsync(
     dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize,
@@ -530,7 +680,10 @@ pub unsafe fn cudaMemcpyPeerAsync(
 
 /// Copies bytes into a global or constant device variable, usually blocking the host.
 ///
-/// Checked [`raw::cudaMemcpyToSymbol`].
+/// Checked [`raw::cudaMemcpyToSymbol`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `symbol` and `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemcpyToSymbol(
     symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
@@ -540,7 +693,10 @@ pub unsafe fn cudaMemcpyToSymbol(
 
 /// Queues on a stream a copy of bytes into a global or constant device variable.
 ///
-/// Checked [`raw::cudaMemcpyToSymbolAsync`].
+/// Checked [`raw::cudaMemcpyToSymbolAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `symbol` and `src` must be valid for reads.
 #[inline]
 pub unsafe fn cudaMemcpyToSymbolAsync(
     symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind,
@@ -551,7 +707,10 @@ pub unsafe fn cudaMemcpyToSymbolAsync(
 
 /// Fills device memory with one byte value, and may return before the fill is done.
 ///
-/// Checked [`raw::cudaMemset`].
+/// Checked [`raw::cudaMemset`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> Result<(), Error> {
     call!(cudaMemset(devPtr, value, count))
@@ -559,7 +718,10 @@ pub unsafe fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> Res
 
 /// Fills a rectangle of pitched device memory with one byte value, and may return before it is done.
 ///
-/// Checked [`raw::cudaMemset2D`].
+/// Checked [`raw::cudaMemset2D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemset2D(
     devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
@@ -569,7 +731,10 @@ pub unsafe fn cudaMemset2D(
 
 /// Queues on a stream the filling of a rectangle of pitched device memory with one byte value.
 ///
-/// Checked [`raw::cudaMemset2DAsync`].
+/// Checked [`raw::cudaMemset2DAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemset2DAsync(
     devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize,
@@ -580,7 +745,10 @@ pub unsafe fn cudaMemset2DAsync(
 
 /// Fills a 3D region of pitched device memory with one byte value, and may return before it is done.
 ///
-/// Checked [`raw::cudaMemset3D`].
+/// Checked [`raw::cudaMemset3D`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Each pointer or handle read from `pitchedDevPtr` must be valid.
 #[inline]
 pub unsafe fn cudaMemset3D(
     pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent,
@@ -590,7 +758,10 @@ pub unsafe fn cudaMemset3D(
 
 /// Queues on a stream the filling of a 3D region of pitched device memory with one byte value.
 ///
-/// Checked [`raw::cudaMemset3DAsync`].
+/// Checked [`raw::cudaMemset3DAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. Each pointer or handle read from `pitchedDevPtr` must be valid.
 #[inline]
 pub unsafe fn cudaMemset3DAsync(
     pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent, stream: cudaStream_t,
@@ -600,7 +771,10 @@ pub unsafe fn cudaMemset3DAsync(
 
 /// Queues on a stream the filling of device memory with one byte value.
 ///
-/// Checked [`raw::cudaMemsetAsync`].
+/// Checked [`raw::cudaMemsetAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `stream` must be live. While in use, `devPtr` must be valid for reads and writes.
 #[inline]
 pub unsafe fn cudaMemsetAsync(
     devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t,
@@ -610,7 +784,10 @@ pub unsafe fn cudaMemsetAsync(
 
 /// Gives the size and alignment of the memory needed to back a deferred-mapping mipmapped array.
 ///
-/// Checked [`raw::cudaMipmappedArrayGetMemoryRequirements`]. Returns `memoryRequirements`.
+/// Checked [`raw::cudaMipmappedArrayGetMemoryRequirements`]. Returns `memoryRequirements`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `mipmap` must be live.
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
     mipmap: cudaMipmappedArray_t, device: c_int,
@@ -623,7 +800,10 @@ pub unsafe fn cudaMipmappedArrayGetMemoryRequirements(
 
 /// Gives the tile dimensions and mip tail layout of a mipmapped array that was allocated as sparse.
 ///
-/// Checked [`raw::cudaMipmappedArrayGetSparseProperties`]. Returns `sparseProperties`.
+/// Checked [`raw::cudaMipmappedArrayGetSparseProperties`]. Returns `sparseProperties`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `mipmap` must be live.
 #[inline]
 pub unsafe fn cudaMipmappedArrayGetSparseProperties(
     mipmap: cudaMipmappedArray_t,

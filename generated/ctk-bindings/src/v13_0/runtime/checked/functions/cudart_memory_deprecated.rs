@@ -2,7 +2,10 @@
 
 /// Copies a run of bytes between two CUDA arrays; deprecated, unlike the rectangular cudaMemcpy2DArrayToArray.
 ///
-/// Checked [`raw::cudaMemcpyArrayToArray`].
+/// Checked [`raw::cudaMemcpyArrayToArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` and `src` must be live.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyArrayToArray(
@@ -17,7 +20,10 @@ pub unsafe fn cudaMemcpyArrayToArray(
 
 /// Copies a run of bytes out of a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DFromArray.
 ///
-/// Checked [`raw::cudaMemcpyFromArray`].
+/// Checked [`raw::cudaMemcpyFromArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `src` must be live. While in use, `dst` must be valid for reads and writes.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArray(
@@ -29,7 +35,10 @@ pub unsafe fn cudaMemcpyFromArray(
 
 /// Queues copying a run of bytes from a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DFromArrayAsync.
 ///
-/// Checked [`raw::cudaMemcpyFromArrayAsync`].
+/// Checked [`raw::cudaMemcpyFromArrayAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `src` and `stream` must be live. While in use, `dst` must be valid for reads and writes.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyFromArrayAsync(
@@ -41,7 +50,10 @@ pub unsafe fn cudaMemcpyFromArrayAsync(
 
 /// Copies a run of bytes into a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DToArray.
 ///
-/// Checked [`raw::cudaMemcpyToArray`].
+/// Checked [`raw::cudaMemcpyToArray`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` must be live. While in use, `src` must be valid for reads.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArray(
@@ -53,7 +65,10 @@ pub unsafe fn cudaMemcpyToArray(
 
 /// Queues copying a run of bytes into a CUDA array; deprecated, unlike the rectangular cudaMemcpy2DToArrayAsync.
 ///
-/// Checked [`raw::cudaMemcpyToArrayAsync`].
+/// Checked [`raw::cudaMemcpyToArrayAsync`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `dst` and `stream` must be live. While in use, `src` must be valid for reads.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaMemcpyToArrayAsync(

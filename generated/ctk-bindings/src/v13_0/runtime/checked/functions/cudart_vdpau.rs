@@ -2,7 +2,10 @@
 
 /// Makes a VDPAU output surface available to CUDA as a graphics resource.
 ///
-/// Checked [`raw::cudaGraphicsVDPAURegisterOutputSurface`]. Returns `resource`.
+/// Checked [`raw::cudaGraphicsVDPAURegisterOutputSurface`]. Returns `resource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
@@ -13,7 +16,10 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 
 /// Makes a VDPAU video surface available to CUDA as a graphics resource.
 ///
-/// Checked [`raw::cudaGraphicsVDPAURegisterVideoSurface`]. Returns `resource`.
+/// Checked [`raw::cudaGraphicsVDPAURegisterVideoSurface`]. Returns `resource`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
@@ -24,7 +30,10 @@ pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(
 
 /// Finds which CUDA device is behind a VDPAU device.
 ///
-/// Checked [`raw::cudaVDPAUGetDevice`]. Returns `device`.
+/// Checked [`raw::cudaVDPAUGetDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vdpGetProcAddress` must be sound to call later, on any thread.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUGetDevice(
@@ -35,7 +44,10 @@ pub unsafe fn cudaVDPAUGetDevice(
 
 /// Pairs a not yet initialised CUDA device with a VDPAU device, and makes it current.
 ///
-/// Checked [`raw::cudaVDPAUSetVDPAUDevice`].
+/// Checked [`raw::cudaVDPAUSetVDPAUDevice`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// `vdpGetProcAddress` must be sound to call later, on any thread.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaVDPAUSetVDPAUDevice(
