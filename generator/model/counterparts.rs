@@ -15,7 +15,11 @@ impl<'a> Scope<'a> {
         self.api.items.iter().filter_map(move |(name, ours)| {
             while others.next_if(|other| other.0 < name).is_some() {}
             let other = others.next_if(|other| other.0 == name);
-            Some((name.as_str(), ours.get(self.target)?, other.and_then(|it| it.1.get(theirs.target))))
+            Some((
+                name.as_str(),
+                ours.get(self.target)?,
+                other.and_then(|it| it.1.get(theirs.target)),
+            ))
         })
     }
 }

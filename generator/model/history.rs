@@ -4,9 +4,10 @@
 //! The headers' own dates count only in the oldest snapshot. Later ones date some functions by a
 //! driver that no toolkit declared them for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::{Api, Function, Item, MinorRelease, Release, Toolkit};
 
@@ -14,14 +15,14 @@ pub struct History<'a> {
     /// Oldest first.
     toolkits: Vec<&'a Toolkit>,
     /// By library and symbol.
-    first_exports: HashMap<(&'a str, &'a str), MinorRelease>,
+    first_exports: FxHashMap<(&'a str, &'a str), MinorRelease>,
 }
 
 impl<'a> History<'a> {
     pub fn new(toolkits: impl IntoIterator<Item = &'a Toolkit>) -> Self {
         let mut toolkits = Vec::from_iter(toolkits);
         toolkits.sort_by_key(|toolkit| toolkit.release);
-        let mut first_exports = HashMap::new();
+        let mut first_exports = FxHashMap::default();
         let mut seen = HashSet::new();
         for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
             let is_oldest = seen.insert(&api.library);

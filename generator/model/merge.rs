@@ -1,11 +1,12 @@
 //! Joins what each library declares on each target into the model of one release.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::registers::{Quirks, Registers};
-use super::{Api, Comments, Item, Layout, PerTarget, Release, Scope, Target, Toolkit};
+use super::{Api, Comments, Item, Layout, Release, Scope, Target, Toolkit};
 
 /// What one library's headers declare for one target.
 pub struct Declarations {
@@ -40,7 +41,7 @@ pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
         };
         all.targets = all.targets | target.into();
         for (name, item) in api.items {
-            all.items.entry(name).or_default().extend(item);
+            all.item_mut(name).extend(Arc::unwrap_or_clone(item));
         }
     }
     toolkit
@@ -48,7 +49,7 @@ pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
 
 impl Declarations {
     fn replace(&mut self, name: String, item: Item) {
-        self.api.items.insert(name, PerTarget::from_iter([(self.target.into(), item)]));
+        self.api.item_mut(name).insert(self.target.into(), item);
     }
 
     /// Skips what Rust cannot lay out or call, and whatever depends on something skipped.

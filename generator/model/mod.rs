@@ -22,6 +22,7 @@ mod target;
 mod ty;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -38,12 +39,18 @@ pub struct Api {
     pub release: Release,
     pub targets: TargetSet,
     /// By C name. A type goes by its first typedef, or by its tag where it has none.
-    pub items: BTreeMap<String, PerTarget<Item>>,
+    /// A snapshot shares those that it has from its base with the others that are based on it.
+    pub items: BTreeMap<String, Arc<PerTarget<Item>>>,
 }
 
 impl Api {
     pub fn get(&self, name: &str, target: Target) -> Option<&Item> {
         self.items.get(name)?.get(target)
+    }
+
+    /// The item of that name, which has no target yet if it is new.
+    pub fn item_mut(&mut self, name: String) -> &mut PerTarget<Item> {
+        Arc::make_mut(self.items.entry(name).or_default())
     }
 
     /// The items that `target` has, in name order.
@@ -60,7 +67,7 @@ impl Api {
     /// The enumerators that an enum has on any target.
     pub fn enum_values(&self, name: &str) -> IndexMap<&str, PerTarget<i128>> {
         let mut values: IndexMap<&str, PerTarget<i128>> = IndexMap::new();
-        for (targets, item) in self.items.get(name).into_iter().flat_map(PerTarget::variants) {
+        for (targets, item) in self.items.get(name).into_iter().flat_map(|it| it.variants()) {
             let Item::Enum(enumeration) = item else { continue };
             for Enumerator { name, value, .. } in &enumeration.enumerators {
                 values.entry(name).or_default().insert(targets, *value);

@@ -185,7 +185,8 @@ impl<'a> Passing<'a> {
     }
 
     fn absorbers(&self, index: usize) -> Option<BTreeSet<&'a str>> {
-        let (mut absorbers, mut seen, mut pending) = (BTreeSet::new(), FxHashSet::default(), vec![index]);
+        let (mut absorbers, mut seen, mut pending) =
+            (BTreeSet::new(), FxHashSet::default(), vec![index]);
         while let Some(index) = pending.pop() {
             let uses = &self.structs[index].uses;
             if uses.is_empty() {

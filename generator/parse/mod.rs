@@ -98,8 +98,9 @@ pub fn all(jobs: &[Job]) -> Result<Vec<Declarations>> {
         let index = libclang.index();
         let Parsed { items, borrowed, comments, quirks, initializers } = read(&index, job)?;
         let (target, targets) = (job.target, job.target.into());
-        let items =
-            items.into_iter().map(|(name, item)| (name, PerTarget::from_iter([(targets, item)])));
+        let items = items
+            .into_iter()
+            .map(|(name, item)| (name, PerTarget::from_iter([(targets, item)]).into()));
         let mut api = Api {
             library: job.name.to_owned(),
             release: job.release,

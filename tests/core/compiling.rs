@@ -114,7 +114,7 @@ fn the_cache_misses_when_anything_changes() -> Result<()> {
     let [cache, early, late] = ["cache", "early", "late"].map(|name| folder.path().join(name));
     write(&late.join("outer.h"), "#pragma once\n  #  include \"sub/inner.h\"\n");
     let inner = |value| format!("#pragma once\n#include \"../outer.h\"\n#define N {value}\n");
-    write(&late.join("sub/inner.h"), &inner(1));
+    write(&late.join("sub/inner.h"), inner(1));
     let with = |source: &str| {
         let source = format!("{source}\n__global__ void k(int *x) {{ *x = N; }}");
         let compiler = Compiler::new("k.cu", source).include_dir(&early).name_expression("k");
@@ -140,7 +140,7 @@ fn the_cache_misses_when_anything_changes() -> Result<()> {
     misses_once(&usual.clone().option("-lineinfo"), 0);
     misses_once(&usual.clone().header("outer.h", "#define N 2"), 0);
     misses_once(&usual.clone().header("outer.h", "#define N 3"), 0);
-    write(&late.join("sub/inner.h"), &inner(4));
+    write(&late.join("sub/inner.h"), inner(4));
     misses_once(&usual, 0);
     write(&early.join("outer.h"), "#define N 5");
     misses_once(&usual, 0);
@@ -149,7 +149,7 @@ fn the_cache_misses_when_anything_changes() -> Result<()> {
     let hidden =
         [with("#define H <outer.h>\n#include H"), with("").option("--pre-include=outer.h")];
     for value in [6, 7] {
-        write(&early.join("outer.h"), &format!("#define N {value}"));
+        write(&early.join("outer.h"), format!("#define N {value}"));
         assert!(hidden.iter().all(|compiler| is_hit(compiler, 0)));
     }
     Ok(())

@@ -53,7 +53,7 @@ pub(super) fn scan(job: &Job, own: &[PathBuf], toolkit: &[PathBuf]) -> Option<Ve
     while let Some((text, folder, is_toolkit)) = texts.pop() {
         for name in names(&text) {
             // The toolkit's few computed includes stay within it, and it is replaced as a whole.
-            let Some(name) = name.or(is_toolkit.then_some("")) else { return None };
+            let name = name.or(is_toolkit.then_some(""))?;
             let is_given = job.headers.iter().any(|header| header.0 == name);
             if name.is_empty() || is_given {
                 continue;

@@ -1,11 +1,11 @@
 //! Says when an item first appeared, as far as the history tells.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::doxygen;
 use crate::lower::rules::{Effect, Rule};
 use crate::lower::{Input, Mark, Symbol};
-use crate::model::Api;
+use crate::model::{Api, Item};
 
 pub struct Dates<'a> {
     pub input: &'a Input<'a>,
@@ -30,11 +30,12 @@ impl<'a> Dates<'a> {
     }
 
     /// The first release of each name in an enum, whatever number it had there.
-    pub fn of_values(&self, enumeration: &str) -> HashMap<&'a str, Mark> {
-        let mut first = HashMap::new();
+    pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, Mark> {
+        let mut first = FxHashMap::default();
         for (mark, api) in self.marks() {
-            for (name, _) in api.enum_values(enumeration) {
-                first.entry(name).or_insert(mark);
+            for item in api.items.get(enumeration).into_iter().flat_map(|it| it.values()) {
+                let Item::Enum(it) = item else { continue };
+                it.enumerators.iter().for_each(|it| _ = first.entry(&*it.name).or_insert(mark));
             }
         }
         first

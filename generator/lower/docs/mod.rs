@@ -125,7 +125,11 @@ impl Writer<'_> {
     }
 
     fn declared(&self) -> Option<&PerTarget<Item>> {
-        self.toolkit.api(&self.declaration.library)?.items.get(&self.declaration.name)
+        self.toolkit
+            .api(&self.declaration.library)?
+            .items
+            .get(&self.declaration.name)
+            .map(|it| &**it)
     }
 
     fn item(&self, shape: Option<&Shape>) -> String {

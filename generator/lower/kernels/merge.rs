@@ -10,7 +10,7 @@ use crate::lower::names;
 use crate::model::kernels::{
     Definition, Kernel, NamedConstant, Origin, Program, Variant, describe,
 };
-use crate::model::{Api, Constant, Item, Layout, Param, PerTarget, Release, Scope, Target, Type};
+use crate::model::{Api, Constant, Item, Layout, Param, Release, Scope, Target, Type};
 
 /// The layouts are those of this target's devices.
 const TARGET: Target = Target::LinuxX64;
@@ -124,7 +124,7 @@ impl<'a> Merged<'a> {
 fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definition>, Api) {
     let mut api = Api { library: String::new(), release, targets: TARGET.into(), items: [].into() };
     let put = |api: &mut Api, key: &str, item| {
-        api.items.insert(key.to_owned(), PerTarget::from_iter([(TARGET.into(), item)]));
+        api.item_mut(key.to_owned()).insert(TARGET.into(), item);
     };
     let skipped = |reason: &str| Item::Skipped { reason: reason.to_owned() };
     let mut all = HashMap::new();

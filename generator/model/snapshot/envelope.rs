@@ -1,6 +1,7 @@
 //! The lines around a snapshot's facts: what they describe, what they were made from, and a
 //! checksum that shows whether they are whole.
 
+use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
 
@@ -51,6 +52,8 @@ pub struct Envelope<'a> {
     pub base_facts: &'a str,
     /// Their [`sum`].
     pub base_sum: Hasher,
+    /// Keeps them, once they are read, for the next snapshot that has this base.
+    pub base_model: Option<&'a Cell<Option<Api>>>,
     pub facts: &'a str,
     /// How many lines come before the facts.
     pub head_lines: usize,
@@ -142,6 +145,7 @@ impl<'a> Envelope<'a> {
             based_on,
             base_facts: "",
             base_sum: Hasher::new(),
+            base_model: None,
             facts,
             head_lines,
             format,

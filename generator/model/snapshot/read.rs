@@ -26,7 +26,7 @@ pub fn read(text: &str) -> Result<Api> {
 /// Also notices most cuts in a file of format 1, since types are declared after the functions.
 pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
     let api = checked(&envelope, notes)?;
-    let items = api.items.values().flat_map(PerTarget::values).filter(|_| envelope.format == 1);
+    let items = api.items.values().flat_map(|it| it.values()).filter(|_| envelope.format == 1);
     if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
         bail!(NotWhole(format!("is cut off, as it does not declare {name:?}")));
     }
@@ -37,8 +37,16 @@ pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
 fn checked(envelope: &Envelope, notes: Notes) -> Result<Api> {
     let whole = envelope.verify();
     let is_wanted = |line: &&str| notes == Notes::Read || !line.starts_with("note ");
-    let base = envelope.base_facts.lines().filter(is_wanted).filter(|_| whole.is_ok());
-    let base = items(envelope, base, envelope.api.clone())?;
+    let mut base = envelope.api.clone();
+    if let Some(kept) = envelope.base_model.filter(|_| whole.is_ok()) {
+        // A line without targets holds on those of the snapshot that is being read.
+        let model = match kept.take().filter(|it| it.targets == base.targets) {
+            Some(model) => model,
+            None => items(envelope, envelope.base_facts.lines().filter(is_wanted), base.clone())?,
+        };
+        base.items.clone_from(&model.items);
+        kept.set(Some(model));
+    }
     let api = items(envelope, envelope.facts.lines().filter(is_wanted), base)?;
     whole.map(|()| api)
 }
@@ -59,7 +67,7 @@ pub fn items<'a>(
         read.map_err(damage_at(envelope.head_lines + index + 1))?;
     }
     let finish =
-        |(name, variants): (Cow<str>, Vec<_>)| (name.into(), variants.into_iter().collect());
+        |(name, variants): (Cow<str>, Vec<_>)| (name.into(), PerTarget::from_iter(variants).into());
     api.items.append(&mut items.by_name.into_iter().map(finish).collect());
     Ok(api)
 }

@@ -1,6 +1,7 @@
 //! Knows where the snapshots are, and reads one only when it is asked for.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ struct Base {
     text: Cow<'static, str>,
     facts: Range<usize>,
     sum: Hasher,
+    model: Cell<Option<Api>>,
 }
 
 impl Store {
@@ -68,11 +70,13 @@ impl Store {
     pub fn declarations_where(
         &self,
         libraries: &[&str],
-        is_wanted: impl Fn(Release) -> bool + Sync,
+        is_wanted: impl Fn(Release) -> bool,
     ) -> Result<Vec<Toolkit>> {
-        let wanted = self.releases().into_par_iter().filter(|release| is_wanted(*release));
-        let each = wanted.map(|release| self.declarations(release, libraries));
-        each.collect::<Vec<_>>().into_iter().collect()
+        let mut releases = self.releases();
+        releases.retain(|release| is_wanted(*release));
+        by_library(&releases, libraries, |library, release, base| {
+            self.open(release, library, base, |envelope| read::whole(envelope, Notes::Skip))
+        })
     }
 
     /// The [`Self::declarations`] of one library, unless a glance shows that it has no wanted name.
@@ -102,24 +106,12 @@ impl Store {
         wanted: &[(&str, Vec<&str>)],
         sieve: impl Fn(Release, &str, &str) -> bool + Sync,
     ) -> Result<Vec<Toolkit>> {
-        let releases = self.releases();
-        let of_library = |(library, names): &(&str, Vec<&str>)| {
+        by_library(&self.releases(), wanted, |(library, names), release, base| {
             let newest = self.files.keys().rfind(|(_, it)| it == library).map(|it| it.0);
-            let mut base = None;
-            let each = releases.iter().map(|&release| {
-                let sieve = |name: &str, value: &str| {
-                    Some(release) == newest || sieve(release, name, value)
-                };
-                self.open(release, library, &mut base, |envelope| excerpt(envelope, names, &sieve))
-            });
-            each.collect::<Result<Vec<_>>>()
-        };
-        let empty = |&release| Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
-        let mut toolkits = Vec::from_iter(releases.iter().map(empty));
-        for apis in wanted.par_iter().with_max_len(1).map(of_library).collect::<Vec<_>>() {
-            toolkits.iter_mut().zip(apis?).for_each(|(toolkit, api)| toolkit.apis.extend(api));
-        }
-        Ok(toolkits)
+            let sieve =
+                |name: &str, value: &str| Some(release) == newest || sieve(release, name, value);
+            self.open(release, library, base, |envelope| excerpt(envelope, names, &sieve))
+        })
     }
 
     /// `None` if there is no such snapshot, or it does not say.
@@ -170,14 +162,34 @@ impl Store {
                     let holder = Envelope::open(&text).and_then(|it| it.verify().map(|()| it));
                     let holder = holder.with_context(named(other))?;
                     let (facts, sum) = (holder.span(&text), sum(holder.facts.trim_ascii()));
-                    base.insert(Base { place: (other, folder.clone()), text, facts, sum })
+                    let (place, model) = ((other, folder.clone()), Cell::new(None));
+                    base.insert(Base { place, text, facts, sum, model })
                 }
             };
             envelope.base_facts = &base.text[base.facts.clone()];
             envelope.base_sum = base.sum.clone();
+            envelope.base_model = Some(&base.model);
         }
         read(envelope).map(Some).with_context(named(release))
     }
+}
+
+/// Reads one library's releases in turn, so that they share their base.
+fn by_library<L: Sync>(
+    releases: &[Release],
+    libraries: &[L],
+    read: impl Fn(&L, Release, &mut Option<Base>) -> Result<Option<Api>> + Sync,
+) -> Result<Vec<Toolkit>> {
+    let of_library = |library| {
+        let mut base = None;
+        releases.iter().map(|&it| read(library, it, &mut base)).collect::<Result<Vec<_>>>()
+    };
+    let empty = |&release| Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
+    let mut toolkits = Vec::from_iter(releases.iter().map(empty));
+    for apis in libraries.par_iter().with_max_len(1).map(of_library).collect::<Vec<_>>() {
+        toolkits.iter_mut().zip(apis?).for_each(|(toolkit, api)| toolkit.apis.extend(api));
+    }
+    Ok(toolkits)
 }
 
 /// Where a snapshot is, below `generated/api`.

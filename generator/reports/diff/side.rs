@@ -61,7 +61,7 @@ impl<'a> Side<'a> {
 
 /// Groups the targets that see the same declarations, each with one that can stand for the rest.
 pub fn distinct_targets(apis: &[&Api], among: TargetSet) -> Vec<(Target, TargetSet)> {
-    let variants = apis.iter().flat_map(|api| api.items.values()).flat_map(PerTarget::variants);
+    let variants = apis.iter().flat_map(|api| api.items.values()).flat_map(|it| it.variants());
     // The system decides the size of `long`.
     let splits: BTreeSet<_> =
         variants.map(|(targets, _)| targets).chain([TargetSet::LINUX]).collect();

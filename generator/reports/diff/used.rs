@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::{Diff, Facts, Kind};
-use crate::model::{Item, PerTarget, Toolkit, Type};
+use crate::model::{Item, Toolkit, Type};
 use crate::reports::usage::{Mention, Usage};
 
 /// A library, and a name in it.
@@ -36,7 +36,7 @@ impl Diff {
 
 fn variants<'a>(toolkit: &'a Toolkit, (library, name): Key) -> impl Iterator<Item = &'a Item> {
     let item = toolkit.api(library).and_then(|api| api.items.get(name));
-    item.into_iter().flat_map(PerTarget::values)
+    item.into_iter().flat_map(|it| it.values())
 }
 
 impl<'a> Reach<'a> {

@@ -10,7 +10,7 @@ use crate::reports::diff::{form, platforms};
 pub fn family<'a>(api: &'a Api, name: &'a str) -> IndexSet<&'a str> {
     let (mut family, mut next) = (IndexSet::from([name]), 0);
     while let Some(&name) = family.get_index(next) {
-        let variants = api.items.get(name).into_iter().flat_map(PerTarget::values);
+        let variants = api.items.get(name).into_iter().flat_map(|it| it.values());
         family.extend(variants.flat_map(|item| parts(name, item)));
         next += 1;
     }

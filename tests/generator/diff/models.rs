@@ -158,7 +158,10 @@ pub fn api() -> impl Strategy<Value = Api> {
             library: "demo".into(),
             release: Release { major: 1, minor: 0, patch: 0 },
             targets,
-            items: items.filter(|(_, item)| item.first().is_some()).collect(),
+            items: items
+                .filter(|it| it.1.first().is_some())
+                .map(|(name, it)| (name, it.into()))
+                .collect(),
         }
     })
 }

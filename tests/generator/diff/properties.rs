@@ -37,7 +37,7 @@ fn valid(mut api: Api) -> Api {
             }
             (targets, item)
         };
-        *variants = variants.variants().map(qualify).collect();
+        *variants = PerTarget::from_iter(variants.variants().map(qualify)).into();
     }
     api
 }
@@ -144,7 +144,7 @@ proptest! {
         let &(name, item) = pick.get(&items);
         for mutant in mutants(item) {
             let mut new = old.clone();
-            new.items.get_mut(name).unwrap().insert(target.into(), mutant.clone());
+            new.item_mut(name.to_string()).insert(target.into(), mutant.clone());
             let changes = diff(&old, &new).changes;
             prop_assert!(!changes.is_empty(), "{item:?} to {mutant:?}");
             prop_assert!(changes.iter().all(|change| change.targets == Some(target.into())));

@@ -180,7 +180,7 @@ fn history_tells_first_releases_and_the_store_names_damaged_files() {
 
 /// Less its notes, which an excerpt does not read.
 fn declared(api: &Api, name: &str) -> Option<PerTarget<Item>> {
-    let mut variants = api.items.get(name)?.clone();
+    let mut variants = PerTarget::clone(api.items.get(name)?);
     for item in variants.values_mut() {
         if let Item::Function(function) = item {
             function.notes = Notes::default();
