@@ -2,6 +2,7 @@
 //!
 //! `scripts/bench` installs the peers and runs this.
 
+mod building;
 mod measure;
 mod query;
 
@@ -12,7 +13,7 @@ use std::{env, fs};
 
 use ctk_codegen::model::Target;
 use ctk_testkit::stages::{PROJECT, committed_api, headers, select};
-use ctk_testkit::{codegen_in, release};
+use ctk_testkit::{candle, codegen_in, release};
 use measure::{Cost, in_turn, run};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -21,12 +22,14 @@ const ONE_TARGET: &str = "--ctk 13.3.0 --target x86_64-unknown-linux-gnu --text 
 fn main() {
     let filter =
         env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let benchmarks: [(&str, fn()); 5] = [
+    let benchmarks: [(&str, fn()); 7] = [
         ("generate", generate),
         ("all", all),
         ("scale", scale),
         ("query", query::all),
-        ("build", build),
+        ("kernels", kernels),
+        ("build", building::all),
+        ("first-run", first_run),
     ];
     for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| name.contains(&filter)) {
         println!("{name}");
@@ -70,7 +73,8 @@ fn generate() {
 }
 
 fn all() {
-    let manifest = fs::read_to_string(Path::new(ROOT).join("headers-manifest.toml")).unwrap();
+    let releases = Vec::from_iter(PROJECT.manifest.releases.iter().map(|it| it.to_string()));
+    let manifest = format!("format = 1\nreleases = {releases:?}\n");
     let targets = |release| committed_api(release, "driver").targets.into_iter().count();
     let pairs: usize = PROJECT.manifest.releases.iter().copied().map(targets).sum();
     let [all, one] = in_turn(
@@ -126,33 +130,27 @@ fn scale() {
     );
 }
 
-/// Both are built as a registry's crates are, without incremental compilation.
-fn build() {
-    let user = |dependency: String| {
+fn kernels() {
+    for file in candle::sources() {
+        let arguments = format!("kernels {} --out k.rs --ctk 13.3.0", file.display());
+        let [cost] = in_turn(5, [&|| codegen(&arguments, &[])]);
+        println!("  {}: {cost}", file.file_name().unwrap().display());
+    }
+}
+
+/// From a clone to the end of the README's first command, against the first release. Nothing is
+/// cached but the crates' sources.
+fn first_run() {
+    let [first, now] = ["fe72359", "HEAD"].map(|commit| {
         let folder = tempfile::tempdir().unwrap();
-        let manifest = format!(
-            "[package]\nname = \"user\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n[dependencies]\n{dependency}"
-        );
-        fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
-        fs::write(folder.path().join("lib.rs"), "").unwrap();
-        run([command(env!("CARGO"), folder.path(), "fetch")]);
-        move || {
-            let target = tempfile::tempdir().unwrap();
-            let mut cargo = command(env!("CARGO"), folder.path(), "build --offline");
-            cargo.env("CARGO_TARGET_DIR", target.path()).env("CARGO_INCREMENTAL", "0");
-            run([cargo])
-        }
-    };
-    let ours = user(format!(
-        "ctk-bindings = {{ path = '{ROOT}/generated/ctk-bindings', features = ['v13_3'] }}"
-    ));
-    let features = "['std', 'driver', 'runtime', 'nvrtc', 'dynamic-loading', 'cuda-13030']";
-    let peer = user(format!(
-        "cudarc = {{ version = '=0.19.10', default-features = false, features = {features} }}"
-    ));
-    let [ours, peer] = in_turn(5, [&ours, &peer]);
-    println!(
-        "  ctk-bindings {ours}; cudarc {peer}; {:.2} times faster",
-        peer.seconds / ours.seconds
-    );
+        let clone = folder.path().join("clone");
+        let mut script = command(clone.join("scripts/codegen"), &clone, "--ctk 13.3.0");
+        script.env("CTK_CODEGEN_CACHE", folder.path().join("cache")).env("PIP_NO_CACHE_DIR", "1");
+        run([
+            command("git", folder.path(), &format!("clone {ROOT} clone")),
+            command("git", &clone, &format!("checkout {commit}")),
+            script,
+        ])
+    });
+    println!("  now {now}; at first {first}; {:.2} of the time", now.seconds / first.seconds);
 }
