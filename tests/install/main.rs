@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ctk_testkit::{codegen, output, root, scratch, write};
+use ctk_testkit::{codegen, finish, output, root, scratch, write};
 
 const PROGRAM: &str = r#"
 use ctk_bindings::v13_3::driver::CUresult;
@@ -23,9 +23,8 @@ fn cargo(folder: &Path, arguments: &str) -> Command {
 }
 
 fn program(folder: &Path, dependency: &str, source: &str) {
-    let manifest = format!(
-        "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\nctk-bindings = {{ {dependency} }}\n"
-    );
+    let manifest =
+        format!("[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependency}\n");
     write(&folder.join("Cargo.toml"), manifest);
     write(&folder.join("src/main.rs"), source);
 }
@@ -43,7 +42,7 @@ fn installs_and_generates(source: &[&str], scratch: Option<&Path>) {
     };
     codegen(&user, "--ctk 13.3.0");
     assert!(codegen(&user, "explain 700").contains("CUDA_ERROR_ILLEGAL_ADDRESS"));
-    program(&user, "path = 'ctk-bindings'", PROGRAM);
+    program(&user, "ctk-bindings.path = 'ctk-bindings'", PROGRAM);
     assert_eq!(output(&mut cargo(&user, "run")), "CUDA_ERROR_ILLEGAL_ADDRESS");
 
     let project = folder.path().join("project");
@@ -80,11 +79,26 @@ fn the_generator_installs_from_its_package() {
 
 #[test]
 #[ignore = "slow: builds the crate again"]
-fn the_crate_packages_within_the_registrys_limit() {
-    output(&mut cargo(root(), "package --allow-dirty -p ctk-bindings --features v13_5"));
-    assert!(
-        target().join("package/ctk-bindings-0.1.0.crate").metadata().unwrap().len() < 10_000_000
-    );
+fn the_crates_package_within_the_registrys_limit() {
+    // Cargo builds `ctk-core` from its package, on that of `ctk-bindings`.
+    output(&mut cargo(root(), "package --allow-dirty -p ctk-bindings -p ctk-core"));
+    for name in ["ctk-bindings", "ctk-core"] {
+        let archive = target().join(format!("package/{name}-0.1.0.crate"));
+        assert!(archive.metadata().unwrap().len() < 10_000_000);
+        assert!(output(Command::new("tar").arg("tzf").arg(archive)).contains("LICENSE-MIT"));
+    }
+}
+
+#[test]
+#[ignore = "slow: builds the crates again"]
+fn the_readmes_example_runs_on_a_git_dependency() {
+    let (folder, example) = (tempfile::tempdir().unwrap(), root().join("examples/kernels"));
+    program(folder.path(), &format!("ctk-core.git = 'file://{}'", root().display()), "");
+    for file in ["main.rs", "saxpy.rs", "saxpy.cu"] {
+        fs::copy(example.join(file), folder.path().join("src").join(file)).unwrap();
+    }
+    let said = finish(cargo(folder.path(), "run").env("CTK_DRIVER_PATH", "/nowhere")).exited(1);
+    assert!(said.stderr.contains("LIBRARY_NOT_LOADED"), "{}", said.stderr);
 }
 
 #[test]
@@ -99,7 +113,7 @@ fn the_crate_is_a_git_dependency_and_links_only_what_is_called() {
     let folder = tempfile::tempdir().unwrap();
     program(
         folder.path(),
-        &format!("git = 'file://{}', features = ['v13_3']", root().display()),
+        &format!("ctk-bindings = {{ git = 'file://{}', features = ['v13_3'] }}", root().display()),
         calls,
     );
     output(&mut cargo(folder.path(), "build --release"));
