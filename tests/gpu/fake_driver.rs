@@ -58,8 +58,8 @@ impl Fake {
 }
 
 fn releases() -> Outcome<usize> {
-    let entries = fs::read_dir(root().join("generated/api"))?;
-    Ok(entries.flatten().filter(|entry| entry.path().is_dir()).count())
+    let entries = fs::read_dir(root().join("generated/ctk-bindings/src"))?;
+    Ok(entries.flatten().filter(|it| it.file_name().as_encoded_bytes().starts_with(b"v")).count())
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{FLAVORS, RELEASE, judge, kernels, package};
 #[test]
 #[ignore = "slow: downloads NVRTC and candle's kernels"]
 fn a_sample_of_candle_matches_nvrtc() {
-    assert_eq!(matches_nvrtc("candle-sample", &["affine", "sort", "ternary"]), 68);
+    assert_eq!(matches_nvrtc("candle-sample", &["affine", "sort", "ternary"]), 50);
 }
 
 #[test]

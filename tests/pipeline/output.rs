@@ -102,7 +102,7 @@ fn no_committed_file_repeats_a_sentence_of_the_headers() {
         theirs.extend(words(&header).windows(RUN).filter(is_prose).map(|run| run.join(" ")));
     }
     assert!(theirs.len() > 10_000);
-    for file in ["annotations", "docs", "generated", "generator", "templates", "tests"]
+    for file in ["annotations", "core", "docs", "generated", "generator", "templates", "tests"]
         .iter()
         .flat_map(|folder| files(&root().join(folder)))
     {
@@ -121,7 +121,10 @@ fn every_libclang_gives_the_same_bytes() {
     let folder = tempfile::tempdir().unwrap();
     for version in [14, 19, 22] {
         let libclang = format!("/usr/lib/llvm-{version}/lib");
-        output(codegen_in(root(), "--check").env("LIBCLANG_PATH", &libclang));
+        // CI's own `--check` takes the newest.
+        if version != 22 {
+            output(codegen_in(root(), "--check").env("LIBCLANG_PATH", &libclang));
+        }
         output(
             codegen_in(folder.path(), &format!("--ctk 12.9.1 --ctk 13.3.0 --out {version}"))
                 .env("LIBCLANG_PATH", &libclang),
@@ -132,18 +135,22 @@ fn every_libclang_gives_the_same_bytes() {
 
 #[test]
 #[ignore = "slow: needs every release's headers"]
-fn releases_added_in_any_order_give_the_committed_tree() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("headers-manifest.toml"), "format = 1\n").unwrap();
-    let mut releases = PROJECT.manifest.releases.clone();
+fn releases_added_in_any_order_give_one_tree() {
+    let [one_by_one, at_once] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let mut releases = Vec::from_iter(PROJECT.manifest.releases.iter().map(|it| it.to_string()));
+    let manifest = format!("format = 1\nreleases = {releases:?}\n");
+    fs::write(at_once.path().join("headers-manifest.toml"), manifest).unwrap();
+    output(&mut codegen_in(at_once.path(), "--all"));
+    fs::write(one_by_one.path().join("headers-manifest.toml"), "format = 1\n").unwrap();
     releases.reverse();
     releases.swap(0, 3);
     for release in releases {
-        output(&mut codegen_in(folder.path(), &format!("--ctk {release}")));
+        output(&mut codegen_in(one_by_one.path(), &format!("--ctk {release}")));
     }
-    assert_same(&folder.path().join("generated/api"), &root().join("generated/api"));
-    assert_same(
-        &folder.path().join("generated/ctk-bindings/src"),
-        &root().join("generated/ctk-bindings/src"),
-    );
+    assert_same(&one_by_one.path().join("generated"), &at_once.path().join("generated"));
+    // This repository has more libraries, so only the snapshots can be compared with it.
+    for file in files(&at_once.path().join("generated/api")) {
+        let committed = root().join(file.strip_prefix(&at_once).unwrap());
+        assert!(fs::read(&file).unwrap() == fs::read(committed).unwrap(), "{}", file.display());
+    }
 }

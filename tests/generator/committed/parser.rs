@@ -7,7 +7,7 @@ use ctk_codegen::common::digest::sha256;
 use ctk_testkit::{files, root};
 
 /// Of the source that was last found to give the committed snapshots.
-const REVIEWED: &str = "be3eeb353c9c9d84";
+const REVIEWED: &str = "760b33ceb7ee12cf";
 
 #[test]
 fn a_change_to_the_parser_was_weighed_against_its_version() {

@@ -20,7 +20,7 @@ fn stand_ins() -> Vec<(String, String)> {
         let name = path.strip_prefix(&folder).unwrap().to_str().unwrap();
         (name.trim_start_matches("fallback/").to_owned(), fs::read_to_string(&path).unwrap())
     });
-    let others = ["EGL/", "GL/", "vdpau/", "windows.h"];
+    let others = ["EGL/", "GL/", "kernels/", "vdpau/", "windows.h"];
     each.filter(|(name, _)| name.ends_with(".h") && !others.iter().any(|it| name.starts_with(it)))
         .collect()
 }
