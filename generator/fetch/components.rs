@@ -1,4 +1,4 @@
-//! Gets what compiling a user's kernels takes: some components' headers, and the compiler itself.
+//! Gets single components: the headers that a user's kernels include, their compiler, or a whole wheel.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader};
@@ -60,9 +60,8 @@ impl Fetcher<'_> {
                 progress::step(format_args!("Fetching {file} with pip, to compile with"));
                 let writer = self.cache.writer()?;
                 writer.add_libraries(&key, |into| {
-                    let (scratch, sha256) = (writer.scratch()?, self.sha256(&file));
-                    let request = Request { file: file.clone(), sha256 };
-                    let wheel = download::whole(self.pip()?, &request, scratch.path())?;
+                    let scratch = writer.scratch()?;
+                    let wheel = self.download(&file, scratch.path())?;
                     unpack(&wheel, &patterns, into).with_context(|| format!("cannot use {file}"))
                 })?
             }
@@ -72,6 +71,29 @@ impl Fetcher<'_> {
             patterns.iter().position(|own| own.matches(&it.file_name().to_string_lossy()))
         });
         Ok(files.iter().map(fs::DirEntry::path).collect())
+    }
+
+    /// Downloads the whole of a component's wheel into `folder`, for those who need its libraries.
+    pub fn whole_wheel(
+        &mut self,
+        release: Release,
+        component: &str,
+        platform: Target,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        let file = self.component_file(release, component, platform)?;
+        ensure!(self.network == Network::Allowed, "--offline forbids downloading {file}");
+        fs::create_dir_all(folder)?;
+        let scratch = tempfile::tempdir_in(folder)?;
+        let saved = self.download(&file, scratch.path())?;
+        let kept = folder.join(saved.file_name().unwrap_or_default());
+        fs::rename(saved, &kept)?;
+        Ok(kept)
+    }
+
+    fn download(&self, file: &WheelFile, into: &Path) -> Result<PathBuf> {
+        let request = Request { file: file.clone(), sha256: self.sha256(file) };
+        download::whole(self.pip()?, &request, into)
     }
 
     fn component_file(

@@ -20,17 +20,16 @@ mod supply;
 mod wheel;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::model::{Release, Target};
 use crate::project::lock::{Lock, Pin, WheelFile};
 use crate::project::manifest::{Manifest, Selection};
 pub use binary::Binary;
 pub use cache::Cache;
-use download::Request;
 pub use examine::binaries_under;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
@@ -124,33 +123,6 @@ impl<'a> Fetcher<'a> {
             Ok(set)
         };
         releases.iter().map(locate).collect()
-    }
-
-    /// Downloads the whole of a component's wheel into `folder`, for those who need its libraries.
-    pub fn whole_wheel(
-        &mut self,
-        release: Release,
-        component: &str,
-        platform: Target,
-        folder: &Path,
-    ) -> Result<PathBuf> {
-        self.describe(release)?;
-        let (wheel, _) = self
-            .planner(release)
-            .wheel(component)
-            .with_context(|| format!("{release} has no {component} component"))?;
-        let file = WheelFile { wheel, platform };
-        ensure!(self.network == Network::Allowed, "--offline forbids downloading {file}");
-        std::fs::create_dir_all(folder)?;
-        let scratch = tempfile::tempdir_in(folder)?;
-        let saved = download::whole(
-            self.pip()?,
-            &Request { sha256: self.sha256(&file), file },
-            scratch.path(),
-        )?;
-        let kept = folder.join(saved.file_name().unwrap_or_default());
-        std::fs::rename(saved, &kept)?;
-        Ok(kept)
     }
 
     fn sha256(&self, file: &WheelFile) -> Option<String> {

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::guards::{self, Guards, Peer};
+use super::Input;
+use super::guards::{Guards, Peer};
 use super::rules::{self, Effect, Rule};
-use super::{Input, crossing};
 use crate::model::{Floor, Floors, Item, MinorRelease};
 
 /// By library, for the one module of `input`. `may_cross` if the program allows any major release.
@@ -17,10 +17,7 @@ pub fn of(input: &Input, may_cross: bool) -> BTreeMap<String, Floors> {
 
 fn of_library<'a>(input: &'a Input, guards: &Guards, ours: Peer<'a>, may_cross: bool) -> Floors {
     let (api, library) = (ours.1, &ours.1.library);
-    let mut peers = match may_cross && !crossing::known(input, library).is_empty() {
-        true => input.history.of(library).collect(),
-        false => guards::peers(input, ours),
-    };
+    let mut peers = rules::peers(input, ours, may_cross);
     peers.retain(|(_, peer)| peer.release <= api.release);
     let oldest = peers.first().map_or(api, |it| it.1).release.minor_release();
     let is_system = input.manifest.libraries[library].load.system;

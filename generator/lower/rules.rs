@@ -57,16 +57,7 @@ struct Subject<'a> {
 
 pub fn of<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Rules<'a> {
     let subject = Subject { input, ours };
-    let library = &ours.1.library;
-    let mut peers = guards::peers(input, ours);
-    if !crossing::known(input, library).is_empty() {
-        peers = input.history.of(library).collect();
-    }
-    let placed = peers.into_iter().filter_map(|it| Some((place(input, ours, it)?, it)));
-    let mut peers = Vec::from_iter(placed);
-    peers.sort_by_key(|(place, _)| *place);
-    let places = Vec::from_iter(peers.iter().map(|(place, _)| *place));
-
+    let (peers, places) = subject.in_order(peers(input, ours, true));
     let each: Vec<_> = peers.par_iter().map(|&(_, peer)| subject.reaches(peer)).collect();
     let mut all = Rules::new();
     for (&(place, peer), reaches) in peers.iter().zip(each) {
@@ -89,6 +80,14 @@ pub fn of<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Rules<'a> {
     all
 }
 
+/// The releases whose library the module may meet, oldest first.
+pub(super) fn peers<'a>(input: &Input<'a>, ours: Peer<'a>, may_cross: bool) -> Vec<Peer<'a>> {
+    match may_cross && !crossing::known(input, &ours.1.library).is_empty() {
+        true => input.history.of(&ours.1.library).collect(),
+        false => guards::peers(input, ours),
+    }
+}
+
 /// Refusals of the libraries for which `differs` holds, each up to the next that is known.
 pub fn refusing<'a>(
     input: &'a Input<'a>,
@@ -96,13 +95,9 @@ pub fn refusing<'a>(
     differs: impl Fn(&Api) -> bool,
 ) -> Vec<Rule> {
     let subject = Subject { input, ours };
-    let peers = input.history.of(&ours.1.library);
-    let placed = peers.filter_map(|it| Some((subject.place(guards::mark(input, it)?, it), it.1)));
-    let mut peers = Vec::from_iter(placed);
-    peers.sort_by_key(|(place, _)| *place);
-    let places = Vec::from_iter(peers.iter().map(|(place, _)| *place));
+    let (peers, places) = subject.in_order(input.history.of(&ours.1.library));
     let mut rules = Vec::new();
-    for (place, _) in peers.into_iter().filter(|(_, api)| differs(api)) {
+    for (place, _) in peers.into_iter().filter(|(_, (_, api))| differs(api)) {
         let [from, next] = subject.span(&places, place);
         let before = subject.end_of_refusal(place, next);
         before
@@ -149,6 +144,19 @@ impl<'a> Subject<'a> {
             Mark::Version(_) => api.release.major,
         };
         Place::At(major, Some(mark))
+    }
+
+    /// Those of them that the loader can tell, each with its place, and then the places alone.
+    fn in_order(
+        &self,
+        peers: impl IntoIterator<Item = Peer<'a>>,
+    ) -> (Vec<(Place, Peer<'a>)>, Vec<Place>) {
+        let placed =
+            peers.into_iter().filter_map(|it| Some((place(self.input, self.ours, it)?, it)));
+        let mut placed = Vec::from_iter(placed);
+        placed.sort_by_key(|(place, _)| *place);
+        let places = placed.iter().map(|(place, _)| *place).collect();
+        (placed, places)
     }
 
     /// How far a snapshot can speak: one driver serves every major, and other libraries one each.

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::{Kind, Supply};
+use crate::common::paths::relative;
 use crate::fetch;
 use crate::model::{Os, Release, Target};
 use crate::project::Home;
@@ -20,19 +21,14 @@ pub fn supply(home: &Home, typed: &Path, release: Release) -> Result<Supply> {
         _ => (&*folder, folder.clone()),
     };
     let project = home.root.canonicalize()?;
-    let shared = project.ancestors().enumerate().find(|(_, it)| include.starts_with(it));
-    let spelled = match shared.filter(|(above, _)| *above == 0 || typed.is_relative()) {
-        Some((above, shared)) => {
-            let below = include.strip_prefix(shared)?.iter().map(|it| it.to_str());
-            let parts = std::iter::repeat_n(Some(".."), above).chain(below);
-            parts.collect::<Option<Vec<_>>>().map(|parts| parts.join("/"))
+    let spelled = match typed.is_relative() || include.starts_with(&project) {
+        true => relative(&include, &project)?,
+        false => {
+            let mut path = std::path::absolute(typed)?;
+            path.extend((folder != include).then_some("include"));
+            path.to_str().with_context(|| format!("{origin} is not Unicode; rename it"))?.to_owned()
         }
-        None => std::path::absolute(typed)?.to_str().map(|typed| match folder == include {
-            true => typed.to_owned(),
-            false => format!("{}/include", typed.trim_end_matches('/')),
-        }),
     };
-    let spelled = spelled.with_context(|| format!("{origin} is not Unicode; rename it"))?;
     let (binaries, kind) = (fetch::binaries_under(root), Kind::Folder(spelled));
     let is_windows = binaries.iter().any(|it| it.os == Os::Windows)
         && binaries.iter().all(|it| it.os == Os::Windows);
