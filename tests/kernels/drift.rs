@@ -141,6 +141,7 @@ fn host_code_is_still_found_after_edits() {
     );
     let edited =
         source.replace("*x = ", "x[1] = 0;\n    *x = ").replace("if (x)", "Timer t;\n    if (x)");
+    let edited = edited.replace("launch(int *x) {", "launch(int *x, int) {");
     folder.write("k.cu", edited.replace('\n', "\r\n"));
     let kept = run(&folder, &item, r#"print!("{}", without(HOST_CODE_1, include_str!("k.cu")))"#);
     assert_eq!(kept.lines().count(), edited.lines().count());

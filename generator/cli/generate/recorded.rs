@@ -10,6 +10,8 @@ use crate::common::files;
 use crate::output;
 use crate::project::lock;
 
+const CHOICES: [&str; 3] = ["--lib", "--target", "--text"];
+
 /// The words between `codegen` and `--out DIR`. There are none if the folder holds no crate yet.
 pub struct Recorded(Vec<String>);
 
@@ -25,6 +27,15 @@ impl Recorded {
         Self(words.unwrap_or_default())
     }
 
+    /// The options that choose what the crate holds of a release, if it holds any.
+    pub fn choices(&self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.only(&CHOICES).join(" "))
+    }
+
+    fn only(&self, flags: &[&str]) -> Vec<String> {
+        self.0.chunks(2).filter(|pair| flags.contains(&&*pair[0])).flatten().cloned().collect()
+    }
+
     /// A crate keeps its name. A `--check` that chooses nothing itself takes the rest too, and the
     /// words that a run needs to do the same are returned.
     pub fn fill_in(&self, typed: &Args, out: &Path) -> Result<(Args, Vec<String>)> {
@@ -32,7 +43,7 @@ impl Recorded {
         let is_bare = *typed == Args { check: true, out: folder, cuda_home, ..Args::default() };
         let mut taken = vec!["--name"];
         if is_bare && !self.0.is_empty() {
-            taken.extend(["--lib", "--target", "--text"]);
+            taken.extend(CHOICES);
             let is_pinned = output::lists(out, lock::FILE_NAME)?;
             ensure!(
                 is_pinned || typed.cuda_home.is_some(),
@@ -44,13 +55,10 @@ impl Recorded {
             let has_lock = out.join(lock::FILE_NAME).exists() && typed.cuda_home.is_none();
             taken.extend((!has_lock).then_some("--ctk"));
         }
-        let only = |flags: &[&str]| {
-            let pairs = self.0.chunks(2).filter(|pair| flags.contains(&&*pair[0]));
-            Vec::from_iter(pairs.flatten().cloned())
-        };
         let command = Args::augment_args(Command::new("codegen").no_binary_name(true));
-        let recorded =
-            command.try_get_matches_from(only(&taken)).and_then(|it| Args::from_arg_matches(&it));
+        let recorded = command
+            .try_get_matches_from(self.only(&taken))
+            .and_then(|it| Args::from_arg_matches(&it));
         let Args { ctk, lib, target, text, name, .. } = recorded.map_err(|_| {
             anyhow!(
                 "cannot use the options in the first line of {}; restore that line, or delete the file",
@@ -59,7 +67,7 @@ impl Recorded {
         })?;
         let args = Args { name: typed.name.clone().or(name), ..typed.clone() };
         Ok(match is_bare {
-            true => (Args { ctk, lib, target, text, ..args }, only(&taken[1..])),
+            true => (Args { ctk, lib, target, text, ..args }, self.only(&taken[1..])),
             false => (args, Vec::new()),
         })
     }

@@ -10,6 +10,7 @@ use super::recorded::Recorded;
 use super::{Args, named_releases, overlaid, summary, verdict};
 use crate::cli::Options;
 use crate::cli::{Outcome, print};
+use crate::common::progress;
 use crate::model::{Release, Toolkit};
 use crate::output;
 use crate::pipeline::{Pipeline, Product};
@@ -19,7 +20,8 @@ use crate::project::manifest::DocSource;
 use crate::reports::skipped;
 
 pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> Result<Outcome> {
-    let (args, implied) = &Recorded::read(out).fill_in(args, out)?;
+    let recorded = Recorded::read(out);
+    let (ref args, mut implied) = recorded.fill_in(args, out)?;
     if let Some(name) = &args.name {
         project.manifest.identity.name = name.clone();
     }
@@ -37,9 +39,18 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     let product = Product::Crate { pins, known: known? };
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, out)?;
-        return verdict(out, staleness.count(), &staleness.to_string(), implied);
+        let names_releases = args.all || !args.ctk.is_empty() || args.cuda_home.is_some();
+        if !names_releases && !out.join(lock::FILE_NAME).exists() {
+            implied.push("--all".to_owned());
+        }
+        return verdict(out, staleness.count(), &staleness.to_string(), &implied);
     }
     let (written, bump) = pipeline.write(&toolkits, &product, out)?;
+    if let Some(old) = recorded.choices().filter(|it| !it.is_empty())
+        && Recorded::read(out).choices().as_ref() != Some(&old)
+    {
+        progress::note(format_args!("it was made with `{old}` before, which a run does not keep"));
+    }
     let name = |toolkit: &Toolkit| match args.cuda_home {
         Some(_) => toolkit.release.minor_release().to_string(),
         None => toolkit.release.to_string(),

@@ -43,12 +43,14 @@ pub fn source(program: &Program, folder: &Path, options: &[String]) -> Result<So
 }
 
 /// Texts by which to find each stretch again after other parts of the file, or its own middle,
-/// were edited: as few of its first lines, and of its last, as are found nowhere earlier.
+/// were edited: as little of its start, and as few of its last lines, as are found nowhere earlier.
 fn landmarks(text: &str, stretches: &[Range<usize>]) -> Vec<(String, String)> {
     let mut from = 0;
     let mark = |stretch: &Range<usize>| {
         let (code, rest) = (&text[stretch.clone()], &text[from..]);
-        let mut heads = code.match_indices('\n').map(|(at, _)| &code[..at]);
+        // A function's parameters may change too.
+        let ends = code.match_indices(['(', '\n']).map(|(at, it)| at + usize::from(it == "("));
+        let mut heads = ends.map(|end| &code[..end]);
         let head = heads.find(|it| rest.find(it) == Some(stretch.start - from)).unwrap_or(code);
         let body = &code[head.len()..];
         let mut tails = body.rmatch_indices('\n').map(|(at, _)| &body[at..]);

@@ -47,6 +47,8 @@ impl Accepted {
                 has_format = true;
             } else if !text.is_empty() && !text.starts_with('#') {
                 ensure!(has_format, "{}: the file must begin with `{MAGIC} {FORMAT}`", place());
+                // An editor may have saved no line end before the next run was appended.
+                let text = text.strip_suffix(&format!("{MAGIC} {FORMAT}")).unwrap_or(text);
                 entries.push(Entry::read(line, text).with_context(place)?);
             }
         }

@@ -65,3 +65,20 @@ fn a_crate_from_an_installed_toolkit_needs_only_its_folder() {
     sandbox.fails(CHECK).says("--cuda-home");
     assert_eq!(sandbox.pip_runs(), 0);
 }
+
+#[test]
+fn a_run_that_drops_an_option_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("--ctk 2.0.0 --out ../out --lib alpha --text own");
+    assert!(!sandbox.ok("--out ../out --lib alpha --text own").stderr.contains("made with"));
+    sandbox.ok("--out ../out --lib alpha").says("--text own` before");
+}
+
+#[test]
+fn the_fix_for_a_folder_that_is_not_there_makes_it() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("--ctk 2.0.0");
+    sandbox.stale(CHECK).prints("`codegen --out ../out --all`");
+    sandbox.ok("--out ../out --all");
+    sandbox.ok(CHECK);
+}

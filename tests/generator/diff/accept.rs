@@ -57,6 +57,7 @@ fn what_a_run_writes_opens_its_gate_and_each_line_is_needed() {
     let lacking = gate(&half(0), &format!("{step} --format accept")).exited(1).stdout;
     assert_eq!(lacking, half(1));
     gate(&(half(0) + &lacking), step).exited(0);
+    gate(&(half(0).trim_end().to_owned() + &lacking), step).exited(0);
 }
 
 #[test]

@@ -23,6 +23,10 @@ fn notes_tell_what_breaks_then_new_codes_then_new_functions_by_group() {
             "- cufile: `cuFileReadv`, `cuFileWritev`\n",
         ],
     );
+    // The other targets had it in 13.4.
+    let later = run("diff 13.4 13.5 --lib nvml --format notes").output();
+    let line = later.lines().find(|it| it.contains("nvmlDeviceGetAdaptiveTgpModeInfo_v1"));
+    assert!(line.is_some_and(|it| it.ends_with("(windows-aarch64 only)")), "{later}");
     let none = run("diff 13.3 13.3 --format notes").output();
     assert_eq!(none, "## Changes from 13.3.0 to 13.3.0\n\nNo changes.\n");
 }

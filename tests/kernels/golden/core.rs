@@ -926,11 +926,8 @@ mod source {
     }
 
     const HOST_CODE_1: &[(&str, &str)] = &[
-        (
-            "static void report(const std::vector<int> &values) {",
-            "\n}",
-        ),
-        ("int main() {", "\n}"),
+        ("static void report(", "\n}"),
+        ("int main(", "\n}"),
     ];
 
     /// What the compiler says if a check fails, or if the source has gained a header.

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::outline;
 use super::wording::Markup::Markdown;
+use super::wording::platforms;
 use crate::model::is_reserved;
 use crate::reports::diff::{Change, Diff, Kind, Property, Severity, Verb};
 
@@ -165,24 +166,24 @@ fn codes(changes: &[Change]) -> Vec<Entry> {
     new.filter_map(entry).collect()
 }
 
-/// An entry for each of the header's groups, largest first.
+/// An entry for each of the header's groups, largest first. What only some targets gain comes last.
 fn functions(changes: &[Change]) -> Vec<Entry> {
     let mut groups: IndexMap<_, Vec<&Change>> = IndexMap::new();
     for change in
         changes.iter().filter(|it| (it.verb, it.subject.kind) == (Verb::Added, Kind::Function))
     {
-        groups.entry(change.group.as_deref()).or_default().push(change);
+        groups.entry((change.group.as_deref(), change.targets)).or_default().push(change);
     }
-    groups.sort_by_cached_key(|group, changes| (group.is_none(), Reverse(changes.len())));
-    let entry = |(group, changes): (Option<&str>, Vec<&Change>)| {
-        let names = names(changes);
-        let Some(group) = group.map(|it| Markdown.prose(it)) else {
-            return Entry { text: list(&names), names };
-        };
-        Entry {
-            text: format!("{} in {group}", list(&names)),
-            names: vec![format!("{group} ({})", names.len())],
-        }
-    };
-    groups.into_iter().map(entry).collect()
+    groups.sort_by_cached_key(|(group, targets), changes| {
+        (targets.is_some(), group.is_none(), Reverse(changes.len()))
+    });
+    let entries = groups.into_iter().map(|((group, targets), changes)| {
+        let (mut names, group) = (names(changes), group.map(|it| Markdown.prose(it)));
+        let only = targets.map(|it| format!(" ({} only)", platforms(it))).unwrap_or_default();
+        let within = group.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+        let text = format!("{}{within}{only}", list(&names));
+        names = group.map(|it| vec![format!("{it} ({})", names.len())]).unwrap_or(names);
+        Entry { text, names: names.into_iter().map(|it| it + &only).collect() }
+    });
+    entries.collect()
 }
