@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ctk_core::{Compiler, Device, ErrorKind, Result};
-use ctk_testkit::assert_has;
+use ctk_testkit::package::Package;
+use ctk_testkit::{assert_has, root};
 
 use crate::fake::{fake, in_process, launch};
 
@@ -52,4 +53,16 @@ fn a_driver_of_12_0_does_all_but_check_arguments() -> Result<()> {
         assert_eq!(stream.zeros::<u8>(2 << 30).unwrap_err().log(), None);
     }
     Ok(())
+}
+
+#[test]
+#[ignore = "slow: other targets, through scripts/with-cross-tools"]
+fn the_crate_and_a_launcher_compile_on_every_platform() {
+    let (core, example) = (root().join("core"), root().join("examples/kernels/saxpy.rs"));
+    let package = Package::depending_on("core-platforms", &format!("ctk-core.path = {core:?}"));
+    package.program("main", &format!("#[path = {example:?}] mod saxpy; fn main() {{}}"));
+    for system in ["unknown-linux-gnu", "pc-windows-msvc", "apple-darwin"] {
+        let diagnostics = package.check(&format!("aarch64-{system}"));
+        assert!(diagnostics.is_empty(), "{system}: {diagnostics:#?}");
+    }
 }

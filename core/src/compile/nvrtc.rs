@@ -26,7 +26,12 @@ impl Nvrtc {
         let (driver, (major, minor)) = (cuDriverGetVersion()? / 1000, device.capability()?);
         let own = (major * 10 + minor) as i32;
         let mut reasons = String::new();
-        for (needs, open) in [(13, cuda_13 as fn() -> _), (12, cuda_12)] {
+        let majors = [
+            (13, cuda_13 as fn() -> Result<&'static Self>),
+            #[cfg(not(all(windows, target_arch = "aarch64")))]
+            (12, cuda_12),
+        ];
+        for (needs, open) in majors {
             let reason = match (driver >= needs).then(open) {
                 Some(Err(error)) => format!("{error:?}"),
                 // After `allow_any_major`, either module may have the other's library.
@@ -139,4 +144,6 @@ macro_rules! nvrtc {
 }
 
 nvrtc!(cuda_13, v13_4);
+// Windows on Arm has no CUDA 12.
+#[cfg(not(all(windows, target_arch = "aarch64")))]
 nvrtc!(cuda_12, v12_9);
