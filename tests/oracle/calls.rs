@@ -133,8 +133,10 @@ impl<'a> Callers<'a> {
                 let paths = calls(views).map(|call| call.path(""));
                 let now: BTreeMap<_, _> = paths.zip(run(program, &folder.path(), false)).collect();
                 for (call, before) in calls(old_views).zip(run(old, &folder.path(), false)) {
+                    // A call that was refused printed only the function that tells the release.
+                    let before = before.filter(|it| it.lines().last() == Some(call.symbol));
                     reached += usize::from(before.is_some());
-                    if before.is_some() && now[&call.path("")] != before {
+                    if before.is_some() && now[&call.path("")].as_deref() != Some(call.symbol) {
                         lost.insert(call.function.name.clone());
                     }
                 }

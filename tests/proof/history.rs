@@ -53,7 +53,8 @@ fn nvjitlink_links_without_the_plain_names() {
 #[ignore = "long: run scripts/library-test"]
 fn gcc_agrees_with_each_snapshot() {
     for release in &PROJECT.manifest.history {
-        let (name, text) = (format!("history-{release}"), release.to_string());
+        let (name, text) =
+            (format!("history-{}", release.minor_release().module()), release.to_string());
         let folder = standalone_crate(&name, &["--ctk", &text, "--target", host().triple()]);
         let subject = Subject::standalone(&name, &folder, &text, &[], &[host()]);
         let verdict = subject.judge(host());
