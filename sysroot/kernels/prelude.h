@@ -61,7 +61,8 @@
 #define __shared__ __device__
 #define __managed__ __device__
 #define __host__ __attribute__((annotate("ctk host")))
-#define __align__(bytes) __attribute__((aligned(bytes)))
+#define CTK_TEXT(text) #text
+#define __align__(bytes) __attribute__((aligned(bytes), annotate("ctk align " CTK_TEXT(bytes))))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __forceinline__ inline
 #define __inline_hint__ inline

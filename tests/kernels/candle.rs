@@ -53,8 +53,9 @@ fn device_code(source: &std::path::Path, rust: &str) -> String {
     let literals = listed.lines().map(|it| it.trim().trim_matches(['(', ')', ',']));
     let literals = Vec::from_iter(literals.filter(|it| !it.is_empty())).join(",");
     let literals: Vec<String> = serde_json::from_str(&format!("[{literals}]")).unwrap();
+    let mut from = 0;
     for (start, end) in literals.chunks(2).map(|pair| (&pair[0], &pair[1])) {
-        let from = text.find(start).unwrap();
+        from += text[from..].find(start).unwrap();
         let length = start.len() + text[from + start.len()..].find(end).unwrap() + end.len();
         text.replace_range(from..from + length, "");
     }

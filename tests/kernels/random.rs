@@ -34,7 +34,7 @@ const VECTORS: &[&str] = &[
 #[test]
 #[ignore = "slow: downloads NVRTC"]
 fn nvrtc_agrees_on_random_signatures() {
-    let range = env::var("CTK_RANDOM_SEEDS").unwrap_or("0..6".into());
+    let range = env::var("CTK_RANDOM_SEEDS").unwrap_or("0..10".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..200");
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let package = package("random-kernels");
@@ -162,7 +162,8 @@ impl Source {
     fn without(&self, warnings: &str) -> String {
         let mut lines = Vec::from_iter(self.text.lines());
         for warning in warnings.lines().filter(|it| it.starts_with("warning")) {
-            assert!(warning.ends_with("Rust cannot express its layout"), "{warning}");
+            let reasons = ["Rust cannot express its layout", "on which compilers disagree"];
+            assert!(reasons.iter().any(|it| warning.ends_with(it)), "{warning}");
             lines[judge::between(warning, ".cu:", ":").parse::<usize>().unwrap() - 1] = "";
         }
         lines.join("\n")

@@ -193,3 +193,15 @@ fn comments_stay_text() {
     );
     assert!(!rust.contains(['\u{202e}', '\r']) && !rust.contains("Not about"));
 }
+
+/// NVRTC lowers the alignment then, and clang does not.
+#[test]
+fn an_alignment_below_the_natural_one_is_skipped() {
+    let folder = Folder::new(
+        "struct __align__(8) Whole { float4 v; };\nstruct Part { float4 v __align__(8); };\n\
+         struct __align__(16) Same { float4 v __align__(16); };\n\
+         __global__ void a(Whole) {}\n__global__ void b(Part) {}\n__global__ void c(Same) {}",
+    );
+    let said = folder.generate(&[]).exited(0).prints("with 1 launcher\n");
+    assert_eq!(said.stderr.matches("compilers disagree").count(), 2, "{}", said.stderr);
+}

@@ -25,6 +25,9 @@ impl<'tu> Reader<'_, 'tu> {
         };
         self.bulks.check(ty)?;
         let declared = fields(ty)?;
+        if declared.iter().copied().chain([entity]).any(lowers_alignment) {
+            return unbound("an `__align__` is below the natural one, on which compilers disagree");
+        }
         let mut fields: Vec<Field> = Vec::new();
         for field in &declared {
             let written = cursors::name(*field);
@@ -77,6 +80,14 @@ impl<'tu> Reader<'_, 'tu> {
         let comment = Span::of(member, self.files).and_then(|span| self.files.comment(&span));
         into.comments.extend(comment.map(|text| (name.to_owned(), text)));
     }
+}
+
+/// NVRTC obeys such an attribute, and clang does not. The prelude notes its argument.
+fn lowers_alignment(entity: Entity) -> bool {
+    let marks = cursors::marks(entity);
+    let asked =
+        marks.iter().filter_map(|it| it.strip_prefix("align ")?.parse::<usize>().ok()).max();
+    asked.is_some() && asked < entity.get_type().and_then(|ty| ty.get_alignof().ok())
 }
 
 /// An enum's enumerators, with their names and values.
