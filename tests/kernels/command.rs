@@ -60,10 +60,10 @@ fn check_takes_the_recorded_options_and_writes_nothing() {
 fn the_output_depends_on_neither_the_place_nor_how_files_were_saved() {
     let header = "// A pair.\nstruct Pair {\n    int a; // The first.\n};\n";
     let source =
-        format!("#include \"../shared/pair.h\"\n{}", SOURCE.replace("int value", "Pair value"));
+        format!("#include \"../common/pair.h\"\n{}", SOURCE.replace("int value", "Pair value"));
     let generate = |save: fn(&str) -> String| {
         let folder = Folder::new("");
-        folder.write("cuda/k.cu", save(&source)).write("shared/pair.h", save(header));
+        folder.write("cuda/k.cu", save(&source)).write("common/pair.h", save(header));
         let (source, out) =
             (folder.0.path().join("cuda/k.cu"), folder.0.path().join("src/gpu/k.rs"));
         exits(0, crate::kernels(&source, &out).args(["--ctk", crate::RELEASE]));
@@ -80,7 +80,7 @@ fn the_output_depends_on_neither_the_place_nor_how_files_were_saved() {
             "/// A pair.",
             "/// The first.",
             r#"include_str!("../../cuda/k.cu")"#,
-            r#"header("../shared/pair.h", include_str!("../../shared/pair.h"))"#,
+            r#"header("../common/pair.h", include_str!("../../common/pair.h"))"#,
         ],
     );
 }
