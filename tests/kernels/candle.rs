@@ -50,7 +50,7 @@ fn device_code(source: &std::path::Path, rust: &str) -> String {
     let mut text = fs::read_to_string(source).unwrap();
     let listed =
         rust.split_once("const HOST_CODE_1:").map_or("", |it| judge::between(it.1, "&[\n", "];\n"));
-    let literals = listed.lines().map(|it| it.trim().trim_matches(['(', ')', ',']));
+    let literals = listed.lines().skip(1).map(|it| it.trim().trim_matches(['(', ')', ',']));
     let literals = Vec::from_iter(literals.filter(|it| !it.is_empty())).join(",");
     let literals: Vec<String> = serde_json::from_str(&format!("[{literals}]")).unwrap();
     let mut from = 0;

@@ -926,6 +926,7 @@ mod source {
     }
 
     const HOST_CODE_1: &[(&str, &str)] = &[
+        // How each stretch starts, and how it ends.
         ("static void report(", "\n}"),
         ("int main(", "\n}"),
     ];
