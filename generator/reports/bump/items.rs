@@ -87,13 +87,16 @@ fn field(syn::Field { vis, ident, ty, .. }: &syn::Field) -> TokenStream {
     quote!(#vis #ident: #ty)
 }
 
-/// Types, without the names of their callbacks' parameters.
+/// Types, without the names of their callbacks' parameters, or the commas that end a broken list.
 fn unnamed(types: TokenStream) -> TokenStream {
     let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == ':' && it.spacing() == Spacing::Alone);
+    let is =
+        |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
     let mut tokens = types.into_iter().peekable();
     let each = std::iter::from_fn(|| {
         Some(match tokens.next()? {
             TokenTree::Ident(_) if tokens.next_if(is_colon).is_some() => None,
+            it if is(&it, ',') && tokens.peek().is_none_or(|next| is(next, '>')) => None,
             TokenTree::Group(it) => Some(Group::new(it.delimiter(), unnamed(it.stream())).into()),
             other => Some(other),
         })

@@ -96,6 +96,8 @@ fn other_headers_are_judged_in_a_standalone_crate_too() {
         ("KINDS 2", "KINDS 3", "patch", ""),
         ("int *count", "int *total", "patch", ""),
         ("char why", "char reason", "patch", ""),
+        // The longer name breaks the list over several lines.
+        ("char reason", "char reason_why_the_work_that_was_asked_for_is_done", "patch", ""),
         ("char reason", "double reason", "major", "alphaDone"),
         ("ALPHA_FAST", "ALPHA_FAST, ALPHA_TURBO", "minor", "alphaMode"),
         ("#define ALPHA_LIMIT", "int alphaNew(void);\n#define ALPHA_LIMIT", "minor", "alphaNew"),
