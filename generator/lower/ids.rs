@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use wildmatch::WildMatch;
 
 use super::guards::Peer;
@@ -21,7 +23,7 @@ pub struct Renumbered {
 /// The constants that one pattern matches, through the history.
 struct Numbering<'a> {
     /// Oldest first.
-    releases: BTreeMap<MinorRelease, BTreeMap<&'a str, i64>>,
+    releases: BTreeMap<MinorRelease, IndexMap<&'a str, i64, FxBuildHasher>>,
     /// Those that have had more than one number.
     moved: BTreeSet<&'a str>,
 }
@@ -39,10 +41,10 @@ impl<'a> Numbering<'a> {
                 }
                 _ => None,
             });
-            (api.release.minor_release(), BTreeMap::from_iter(each))
+            (api.release.minor_release(), IndexMap::from_iter(each))
         };
         let releases = BTreeMap::from_iter(input.history.of(library).map(|(_, api)| numbers(api)));
-        let mut first = BTreeMap::new();
+        let mut first = FxHashMap::default();
         let all = releases.values().flatten();
         let moved = all.filter(|&(name, number)| *first.entry(name).or_insert(number) != number);
         Self { moved: moved.map(|(name, _)| *name).collect(), releases }

@@ -4,7 +4,9 @@
 //! their words to every kind of C name.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use crate::model::Scalar;
 
@@ -47,12 +49,12 @@ pub const OF_FLAGS: &[&str] = &["contains"];
 pub const OF_VERSIONED: &[&str] = &["versioned"];
 
 pub fn is_keyword(name: &str) -> bool {
-    KEYWORDS.binary_search(&name).is_ok()
+    KEYWORDS.contains(&name)
 }
 
 /// Whether no item of a module may have the name, even as its users see it.
 pub fn is_taken(name: &str) -> bool {
-    TAKEN.binary_search(&name).is_ok()
+    TAKEN.contains(&name)
 }
 
 pub fn is_our_type(name: &str) -> bool {
@@ -98,7 +100,7 @@ impl Spelling {
 #[derive(Default)]
 pub struct Speller {
     pub spelling: Spelling,
-    given: HashSet<String>,
+    given: FxHashSet<String>,
 }
 
 impl Speller {
@@ -162,11 +164,6 @@ fn escape(name: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_lists_are_sorted_for_binary_search() {
-        assert!(KEYWORDS.is_sorted() && TAKEN.is_sorted());
-    }
 
     #[test]
     fn every_name_becomes_an_identifier() {

@@ -1,6 +1,6 @@
 //! Pairs the declarations of one library in two releases.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Function, Item, Scope};
 
@@ -28,7 +28,7 @@ impl<'a> Scope<'a> {
 pub struct Exports<'a> {
     scope: Scope<'a>,
     /// The symbols that are not their function's name. Most lookups need none of them.
-    renamed: Option<HashMap<&'a str, &'a Function>>,
+    renamed: Option<FxHashMap<&'a str, &'a Function>>,
 }
 
 impl<'a> Exports<'a> {
@@ -48,8 +48,8 @@ impl<'a> Exports<'a> {
     }
 }
 
-fn renamed<'a>(scope: Scope<'a>) -> HashMap<&'a str, &'a Function> {
-    let mut all = HashMap::new();
+fn renamed<'a>(scope: Scope<'a>) -> FxHashMap<&'a str, &'a Function> {
+    let mut all = FxHashMap::default();
     for (name, item) in scope.api.on(scope.target) {
         if let Item::Function(function) = item {
             all.extend(function.symbols().filter(|it| *it != name).map(|it| (it, function)));

@@ -1,6 +1,6 @@
 //! A record's fields as C code sees them: an anonymous member does not hide its own.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::{Field, Item, Record, RecordKind, Scope, Type};
 
@@ -40,8 +40,8 @@ impl<'a> Scope<'a> {
     }
 
     /// The types of all anonymous members, which C code cannot name.
-    pub fn anonymous_records(self) -> HashSet<&'a str> {
-        let mut names = HashSet::new();
+    pub fn anonymous_records(self) -> FxHashSet<&'a str> {
+        let mut names = FxHashSet::default();
         for (parent, item) in self.api.on(self.target) {
             let Item::Record(record) = item else { continue };
             let inner = record.fields.iter().filter_map(|field| self.anonymous(parent, field));
@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
 
     /// The fields of the record `name`.
     pub fn members(self, name: &'a str) -> Vec<Member<'a>> {
-        let (mut members, mut seen) = (Vec::new(), HashSet::new());
+        let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
         let mut records = Vec::from_iter(self.record(name).map(|record| (name, record, 0, vec![])));
         while let Some((name, record, base, within)) = records.pop() {
             for field in &record.fields {

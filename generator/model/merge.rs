@@ -1,7 +1,6 @@
 //! Joins what each library declares on each target into the model of one release.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -40,16 +39,14 @@ pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
             continue;
         };
         all.targets = all.targets | target.into();
-        for (name, item) in api.items {
-            all.item_mut(name).extend(Arc::unwrap_or_clone(item));
-        }
+        all.items.join(api.items);
     }
     toolkit
 }
 
 impl Declarations {
     fn replace(&mut self, name: String, item: Item) {
-        self.api.item_mut(name).insert(self.target.into(), item);
+        self.api.items.variants_mut(name).insert(self.target.into(), item);
     }
 
     /// Skips what Rust cannot lay out or call, and whatever depends on something skipped.

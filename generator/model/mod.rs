@@ -8,6 +8,7 @@ mod fit;
 mod floor;
 mod history;
 mod item;
+mod items;
 pub mod kernels;
 mod layout;
 mod members;
@@ -22,14 +23,13 @@ mod target;
 mod ty;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 pub use registers::Quirks;
 pub use {
-    fit::*, floor::*, history::*, item::*, layout::*, members::*, merge::*, passing::*, reach::*,
-    release::*, scope::*, target::*, ty::*,
+    fit::*, floor::*, history::*, item::*, items::*, layout::*, members::*, merge::*, passing::*,
+    reach::*, release::*, scope::*, target::*, ty::*,
 };
 
 /// What one library declares in one release, on every target that has it.
@@ -39,18 +39,12 @@ pub struct Api {
     pub release: Release,
     pub targets: TargetSet,
     /// By C name. A type goes by its first typedef, or by its tag where it has none.
-    /// A snapshot shares those that it has from its base with the others that are based on it.
-    pub items: BTreeMap<String, Arc<PerTarget<Item>>>,
+    pub items: Items,
 }
 
 impl Api {
     pub fn get(&self, name: &str, target: Target) -> Option<&Item> {
         self.items.get(name)?.get(target)
-    }
-
-    /// The item of that name, which has no target yet if it is new.
-    pub fn item_mut(&mut self, name: String) -> &mut PerTarget<Item> {
-        Arc::make_mut(self.items.entry(name).or_default())
     }
 
     /// The items that `target` has, in name order.

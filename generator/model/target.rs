@@ -92,7 +92,7 @@ impl TargetSet {
     pub const ALL: Self = Self(0b1111);
 
     pub fn contains(self, target: Target) -> bool {
-        !(self & target.into()).is_empty()
+        self.0 >> target as u8 & 1 != 0
     }
 
     pub fn is_empty(self) -> bool {
@@ -170,7 +170,10 @@ impl<T> Default for PerTarget<T> {
 
 impl<T> PerTarget<T> {
     pub fn get(&self, target: Target) -> Option<&T> {
-        self.variants().find(|(targets, _)| targets.contains(target)).map(|(_, value)| value)
+        match self.0.as_slice() {
+            [(targets, only)] => targets.contains(target).then_some(only),
+            all => all.iter().find(|(targets, _)| targets.contains(target)).map(|(_, value)| value),
+        }
     }
 
     pub fn variants(&self) -> impl Iterator<Item = (TargetSet, &T)> {

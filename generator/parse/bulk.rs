@@ -3,9 +3,8 @@
 //! libclang visits every nested field to tell one offset, and so does rustc to pass or to zero a
 //! value. Thirty types that each hold two of the one before would take them hours.
 
-use std::collections::HashMap;
-
 use clang::{Entity, Type, TypeKind};
+use rustc_hash::FxHashMap;
 
 use super::reader::{Bound, unbound};
 use super::types::unwrap_elaborated;
@@ -22,7 +21,7 @@ struct Bulk {
 
 /// What is known of each typedef and record.
 #[derive(Default)]
-pub struct Bulks<'tu>(HashMap<(Entity<'tu>, Held), Bulk>);
+pub struct Bulks<'tu>(FxHashMap<(Entity<'tu>, Held), Bulk>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Held {

@@ -1,24 +1,23 @@
 //! Decides what each struct, union and enum is called: by its first typedef, else by its tag.
 
-use std::collections::{HashMap, HashSet};
-
 use clang::{Entity, EntityKind, TypeKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::unwrap_elaborated;
 
 #[derive(Default)]
 pub struct Names<'tu> {
     /// The typedef that names a type, by the type's canonical declaration.
-    typedefs: HashMap<Entity<'tu>, Entity<'tu>>,
+    typedefs: FxHashMap<Entity<'tu>, Entity<'tu>>,
     /// The typedef that names the pointer to an undefined struct.
-    handles: HashMap<Entity<'tu>, Entity<'tu>>,
+    handles: FxHashMap<Entity<'tu>, Entity<'tu>>,
     /// C keeps tags apart from all other names, and the model does not.
-    ordinary: HashSet<String>,
+    ordinary: FxHashSet<String>,
     /// The type that each tag names at file scope. A parameter list can declare another.
-    tags: HashMap<String, Entity<'tu>>,
-    macros: HashSet<String>,
+    tags: FxHashMap<String, Entity<'tu>>,
+    macros: FxHashSet<String>,
     /// The names that no header wrote.
-    invented: HashSet<String>,
+    invented: FxHashSet<String>,
 }
 
 pub fn is_internal(name: &str) -> bool {
@@ -56,7 +55,7 @@ impl<'tu> Names<'tu> {
                 _ => types.push(entity),
             }
         }
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         while let Some(entity) = types.pop() {
             let kind = entity.get_kind();
             if !matches!(kind, StructDecl | UnionDecl | EnumDecl) || !seen.insert(entity) {

@@ -94,7 +94,7 @@ pub fn fill(
             Ok(Item::Constant(Constant { ty, value }))
         });
         let item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
-        api.item_mut(name.clone()).insert(job.target.into(), item);
+        api.items.variants_mut(name.clone()).insert(job.target.into(), item);
     }
     Ok(())
 }

@@ -1,9 +1,8 @@
 //! Walks the second parse, and collects the library's items with every type that they reach.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use clang::{Entity, EntityKind, TranslationUnit};
+use rustc_hash::FxHashMap;
 
 use super::bulk::Bulks;
 use super::functions::Declared;
@@ -35,13 +34,13 @@ pub struct Reader<'a, 'tu> {
     pub bulks: Bulks<'tu>,
     pub parsed: Parsed,
     /// The name of every type met so far, by canonical declaration.
-    pub met: HashMap<Entity<'tu>, String>,
+    pub met: FxHashMap<Entity<'tu>, String>,
     /// Those not yet read. A queue keeps a long chain of types from exhausting the stack.
     pub pending: Vec<(String, Entity<'tu>)>,
     /// Each enumerator's value, and the name of its enum if that has one.
-    pub enumerators: HashMap<String, (i128, Option<String>)>,
+    pub enumerators: FxHashMap<String, (i128, Option<String>)>,
     /// By symbol.
-    pub functions: HashMap<String, Declared>,
+    pub functions: FxHashMap<String, Declared>,
 }
 
 impl<'a, 'tu> Reader<'a, 'tu> {
@@ -53,10 +52,10 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             names: Names::default(),
             bulks: Bulks::default(),
             parsed: Parsed::default(),
-            met: HashMap::new(),
+            met: FxHashMap::default(),
             pending: Vec::new(),
-            enumerators: HashMap::new(),
-            functions: HashMap::new(),
+            enumerators: FxHashMap::default(),
+            functions: FxHashMap::default(),
         }
     }
 

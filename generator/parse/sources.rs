@@ -1,10 +1,10 @@
 //! The files that declarations come from: who owns each, and its text.
 
-use std::collections::HashMap;
 use std::fs;
 
 use clang::Entity;
 use clang::source::{File, SourceLocation};
+use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::Job;
@@ -20,15 +20,15 @@ pub struct Place {
 
 pub struct Sources {
     owns: Vec<WildMatch>,
-    ids: HashMap<(u64, u64, u64), Option<usize>>,
-    by_path: HashMap<std::path::PathBuf, usize>,
+    ids: FxHashMap<(u64, u64, u64), Option<usize>>,
+    by_path: FxHashMap<std::path::PathBuf, usize>,
     files: Vec<Source>,
 }
 
 impl Sources {
     pub fn new(job: &Job) -> Self {
         let owns = job.library.headers.owns.iter().map(|pattern| WildMatch::new(pattern)).collect();
-        Self { owns, ids: HashMap::new(), by_path: HashMap::new(), files: Vec::new() }
+        Self { owns, ids: FxHashMap::default(), by_path: FxHashMap::default(), files: Vec::new() }
     }
 
     /// Where the entity's name is written, or `None` if that is not in this library's headers.

@@ -4,6 +4,7 @@
 //! Nothing has been written by then, and the process can only say so and leave.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -31,7 +32,10 @@ pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Resul
             THREADS.get_or_init(|| built)
         }
     };
-    Ok(threads.install(|| jobs.par_iter().with_max_len(1).map(&work).collect()))
+    // The threads take jobs from one queue. Halving the list would leave one with the long ones.
+    let each = jobs.iter().enumerate().par_bridge().map(|(index, job)| (index, work(job)));
+    let done: BTreeMap<usize, T> = threads.install(|| each.collect());
+    Ok(done.into_values().collect())
 }
 
 #[cfg(not(unix))]

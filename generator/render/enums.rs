@@ -49,17 +49,20 @@ pub fn values(
     };
     let printed = variants.into_iter().map(|(numbers, on)| {
         let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
-            let name = rust::item(&enumeration.spelling, &value.name);
-            Some((rust::doc_attributes(&value.docs), name, rust::integer(number?)))
+            Some((value.docs.as_str(), enumeration.spelling.of(&value.name), number?))
         });
         let cfg = TokenStream::from_iter([gate.clone(), rust::cfg(on, among)]);
         if enumeration.values.len() > MAX_MATCHED {
             return written_out(&name, call, values.collect(), &cfg);
         }
-        // `prettyplease` lays out an enum, but not a macro's arguments.
-        let values = values.map(|(docs, name, number)| quote!(#docs #name = #number));
-        let text = rust::print("", quote!(#cfg enum #name { #(#values),* }))?;
-        Ok(text.trim_end().replacen("enum ", &format!("{call}!("), 1) + ");\n")
+        // `prettyplease` cannot lay out a macro's arguments.
+        let mut lines = String::new();
+        for (docs, name, number) in values {
+            rust::push_docs(&mut lines, "    ", docs);
+            lines.extend(["    ", name, " = ", &rust::digits(number), ",\n"]);
+        }
+        let gap = if lines.is_empty() { "" } else { "\n" };
+        Ok(format!("{}{call}!({name} {{{gap}{lines}}});\n", rust::attributes(&cfg)?))
     });
     printed.collect()
 }
@@ -68,14 +71,16 @@ pub fn values(
 fn written_out(
     name: &Ident,
     call: &str,
-    values: Vec<(TokenStream, Ident, TokenStream)>,
+    values: Vec<(&str, &str, i128)>,
     cfg: &TokenStream,
 ) -> Result<String> {
-    let constants = values
-        .iter()
-        .map(|(docs, name, number)| quote!(#docs pub const #name: Self = Self(#number);));
-    let names = values.iter().fold(name.to_string(), |names, it| names + " " + &it.1.to_string());
-    let (call, numbers) = (rust::member(call), values.iter().map(|it| &it.2));
+    let constants = values.iter().map(|&(docs, name, number)| {
+        let (docs, name, number) =
+            (rust::doc_attributes(docs), rust::member(name), rust::integer(number));
+        quote!(#docs pub const #name: Self = Self(#number);)
+    });
+    let names = values.iter().fold(name.to_string(), |names, it| names + " " + it.1);
+    let (call, numbers) = (rust::member(call), values.iter().map(|it| rust::integer(it.2)));
     rust::print(
         "",
         quote!(#cfg impl #name { #(#constants)* } #cfg #call!(#name { #names [#(#numbers),*] });),

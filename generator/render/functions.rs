@@ -1,42 +1,51 @@
 //! The raw functions, and the statics that hold their addresses.
+//!
+//! They are most of a crate and all have one form, so they are written as text, without `syn`.
 
+use anyhow::Result;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::rust;
-use crate::lower::names::Spelling;
+use super::{layout, rust};
+use crate::lower::names::{Spelling, member};
 use crate::lower::rules::{Effect, Place, Rule};
 use crate::lower::{Function, Mark, Symbol};
 use crate::model::Type;
 
 /// The body's macro names `symbols`, which each module binds to the statics of its own mode.
-pub fn raw(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
-    let (name, signature) = (rust::item(names, name), &*function.signature);
-    let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
+pub fn raw(
+    names: &Spelling,
+    name: &str,
+    function: &Function,
+    docs: &str,
+    attributes: &TokenStream,
+) -> Result<String> {
+    let (name, signature) = (names.of(name), &*function.signature);
+    let mut text = String::with_capacity(docs.len() * 9 / 8 + 512);
+    rust::push_docs(&mut text, "", docs);
+    text += &rust::attributes(attributes)?;
+    text += if function.deprecated { "#[deprecated]\n#[inline]\n" } else { "#[inline]\n" };
     if signature.variadic {
         // Rust can call a variadic function but not forward to one.
         let pointer = rust::function_pointer(names, signature);
-        return quote! {
-            #cfg #deprecated #[inline]
-            pub fn #name() -> Result<#pointer, Error> { address!(#name) }
-        };
+        let head = format!("pub fn {name}() -> Result<{pointer}, Error>");
+        return Ok(format!("{text}{head} {{\n    address!({name})\n}}\n"));
     }
 
-    let params = rust::parameters(names, signature);
-    let arguments = signature.params.iter().map(|param| rust::member(&param.name));
-    let declared = if signature.returns == Type::Void {
-        quote!(())
-    } else {
-        rust::ty(names, &signature.returns)
+    let declared = match &signature.returns {
+        Type::Void => "()".to_owned(),
+        returns => rust::spell(names, returns),
     };
     let (returns, forward) = match function.returns_status {
-        true => (declared, quote!(forward)),
-        false => (quote!(Result<#declared, Error>), quote!(try_forward)),
+        true => (format!(") -> {declared} {{"), "    forward!("),
+        false => (format!(") -> Result<{declared}, Error> {{"), "    try_forward!("),
     };
-    quote! {
-        #cfg #deprecated #[inline]
-        pub unsafe fn #name(#(#params),*) -> #returns { #forward!(#name(#(#arguments),*)) }
-    }
+    let comma = if signature.params.is_empty() { "" } else { "," };
+    let params = rust::parameters(names, signature) + comma;
+    layout::list(&mut text, &format!("pub unsafe fn {name}("), &params, &returns);
+    let arguments = Vec::from_iter(signature.params.iter().map(|it| member(&it.name)));
+    layout::list(&mut text, forward, &format!("{name}({})", arguments.join(", ")), "    )");
+    Ok(text + "}\n")
 }
 
 /// Lets a search for the symbol find the function.
@@ -44,34 +53,46 @@ pub fn alias(symbol: Option<&str>) -> TokenStream {
     symbol.map(|symbol| quote!(#[doc(alias = #symbol)])).unwrap_or_default()
 }
 
-pub fn symbol(names: &Spelling, name: &str, function: &Function, cfg: &TokenStream) -> TokenStream {
+pub fn symbol(
+    names: &Spelling,
+    name: &str,
+    function: &Function,
+    cfg: &TokenStream,
+) -> Result<String> {
     let Symbol { name: symbol, since, rules } = &function.symbol;
-    let (ident, since) = (rust::item(names, name), since.to_string());
-    let symbol = (ident != symbol).then(|| quote!(= #symbol));
-    let rules = rules.iter().map(|Rule { effect, from, before }| {
-        let (from, before) = (place(*from), place(*before));
+    let mut arguments = match names.of(name) {
+        name if name == symbol => format!("{name}, \"{since}\""),
+        name => format!("{name} = {symbol:?}, \"{since}\""),
+    };
+    arguments.extend(rules.iter().map(|Rule { effect, from, before }| {
+        let span = format!("{:?}, {:?}", numbers(*from), numbers(*before));
         match effect {
-            Effect::Resized => quote!(, resized(#from, #before)),
-            Effect::Changed => quote!(, changed(#from, #before)),
-            Effect::Instead(other) => quote!(, instead(#from, #before, #other)),
-            Effect::InsteadUntold(other) => quote!(, instead_untold(#from, #before, #other)),
+            Effect::Resized => format!(", resized({span})"),
+            Effect::Changed => format!(", changed({span})"),
+            Effect::Instead(other) => format!(", instead({span}, {other:?})"),
+            Effect::InsteadUntold(other) => format!(", instead_untold({span}, {other:?})"),
             Effect::ResizedBuild { told_by, instead } => {
                 let instead = instead.as_deref().unwrap_or_default();
-                quote!(, resized_build(#from, #before, #told_by, #instead))
+                format!(", resized_build({span}, {told_by:?}, {instead:?})")
             }
         }
-    });
-    quote!(#cfg symbol!(#ident #symbol, #since #(#rules)*);)
+    }));
+    let mut text = rust::attributes(cfg)?;
+    layout::list(&mut text, "symbol!(", &arguments, ");");
+    Ok(text)
 }
 
 pub fn place(place: Place) -> TokenStream {
-    let numbers = match place {
+    let numbers = numbers(place).into_iter().map(Literal::u16_unsuffixed);
+    quote!([#(#numbers),*])
+}
+
+fn numbers(place: Place) -> Vec<u16> {
+    match place {
         Place::Oldest | Place::Newest => vec![],
         Place::At(major, None) => vec![major],
         Place::At(major, Some(Mark::Release(it))) => vec![major, it.minor],
         Place::At(major, Some(Mark::Version(it))) => vec![major, it.major, it.minor, it.patch],
         Place::Build(it) => vec![it.major, it.minor, it.patch],
-    };
-    let numbers = numbers.into_iter().map(Literal::u16_unsuffixed);
-    quote!([#(#numbers),*])
+    }
 }

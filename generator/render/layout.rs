@@ -5,8 +5,8 @@
 const WIDTH: usize = 100;
 const INDENT: usize = 4;
 
-pub fn compact(items: &str) -> String {
-    let mut text = String::with_capacity(items.len());
+/// Adds the items to `text`.
+pub fn compact(text: &mut String, items: &str) {
     let mut lines = items.lines();
     while let Some(line) = lines.next() {
         let depth = indent(line);
@@ -27,14 +27,17 @@ pub fn compact(items: &str) -> String {
             }
             inner.push(line.trim_start());
         }
-        let inner = close_gaps(&inner.join(" "));
-        let joined = [line, inner.trim_end_matches(','), end.trim_start()].concat();
-        match joined.len() <= WIDTH {
-            true => text.extend([&joined, "\n"]),
-            false => text.extend([line, &fill(&inner, depth + INDENT), "\n", end, "\n"]),
-        }
+        list(text, line, &close_gaps(&inner.join(" ")), end);
     }
-    text
+}
+
+/// Adds `inner` to `text` between `open` and `close`, on their line if all of it fits.
+pub fn list(text: &mut String, open: &str, inner: &str, close: &str) {
+    let joined = [open, inner.trim_end_matches(','), close.trim_start(), "\n"];
+    match joined.iter().map(|it| it.len()).sum::<usize>() <= WIDTH + 1 {
+        true => text.extend(joined),
+        false => text.extend([open, &fill(inner, indent(open) + INDENT), "\n", close, "\n"]),
+    }
 }
 
 fn indent(line: &str) -> usize {
@@ -81,6 +84,8 @@ mod tests {
             "pub fn f(x: u8, y: u8) -> R {{\n    call!(\n        f({a}, x.0,\n        \
              &mut {b})\n        => {b}\n    )\n}}\n"
         );
-        assert_eq!(compact(&printed), expected);
+        let mut text = String::new();
+        compact(&mut text, &printed);
+        assert_eq!(text, expected);
     }
 }

@@ -121,7 +121,7 @@ fn print(
         }
         Shape::Function(function) => {
             let alias = functions::alias(module.search_alias(name, targets, Stream::Legacy));
-            functions::raw(names, name, function, &quote!(#cfg #alias))
+            return functions::raw(names, name, function, docs, &quote!(#cfg #alias));
         }
     };
     Ok(rust::print(docs, tokens)? + &after)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::layout;
@@ -25,53 +25,43 @@ pub fn scalar(scalar: Scalar) -> Ident {
 }
 
 pub fn ty(names: &Spelling, of: &Type) -> TokenStream {
+    spell(names, of).parse().unwrap_or_default()
+}
+
+pub fn spell(names: &Spelling, of: &Type) -> String {
     match of {
-        Type::Void => quote!(c_void),
-        Type::Scalar(kind) => {
-            let name = scalar(*kind);
-            quote!(#name)
-        }
-        Type::Named(name) => {
-            let name = item(names, name);
-            quote!(#name)
-        }
-        Type::Pointer(access, to) => {
-            let to = ty(names, to);
-            if *access == Access::Const { quote!(*const #to) } else { quote!(*mut #to) }
-        }
-        Type::Array(element, length) => {
-            let (element, length) = (ty(names, element), Literal::u64_unsuffixed(*length));
-            quote!([#element; #length])
-        }
-        Type::Callback(signature) => {
-            let pointer = function_pointer(names, signature);
-            quote!(Option<#pointer>)
-        }
+        Type::Void => "c_void".to_owned(),
+        Type::Scalar(kind) => kind.rust_name().to_owned(),
+        Type::Named(name) => names.of(name).to_owned(),
+        Type::Pointer(Access::Const, to) => ["*const ", &spell(names, to)].concat(),
+        Type::Pointer(Access::Mut, to) => ["*mut ", &spell(names, to)].concat(),
+        Type::Array(element, length) => format!("[{}; {length}]", spell(names, element)),
+        Type::Callback(signature) => format!("Option<{}>", function_pointer(names, signature)),
     }
 }
 
-/// `name: Type` for each parameter.
-pub fn parameters(names: &Spelling, signature: &Signature) -> impl Iterator<Item = TokenStream> {
-    signature.params.iter().map(|param| {
-        let (name, ty) = (member(&param.name), ty(names, &param.ty));
-        quote!(#name: #ty)
-    })
+/// `name: Type` for each parameter, with commas between.
+pub fn parameters(names: &Spelling, signature: &Signature) -> String {
+    let each = signature.params.iter();
+    let each = each.map(|it| [&names::member(&it.name), ": ", &spell(names, &it.ty)].concat());
+    Vec::from_iter(each.chain(signature.variadic.then(|| "...".to_owned()))).join(", ")
 }
 
-pub fn function_pointer(names: &Spelling, signature: &Signature) -> TokenStream {
-    let params = parameters(names, signature).chain(signature.variadic.then(|| quote!(...)));
-    let returns =
-        (signature.returns != Type::Void).then(|| ty(names, &signature.returns)).into_iter();
-    quote!(unsafe extern "C" fn(#(#params),*) #(-> #returns)*)
+pub fn function_pointer(names: &Spelling, signature: &Signature) -> String {
+    let pointer = format!(r#"unsafe extern "C" fn({})"#, parameters(names, signature));
+    match &signature.returns {
+        Type::Void => pointer,
+        returns => format!("{pointer} -> {}", spell(names, returns)),
+    }
 }
 
 /// Large values are nearly always masks or packed fields, which read better in hexadecimal.
+pub fn digits(value: i128) -> String {
+    if value < 0x10000 { value.to_string() } else { format!("0x{value:X}") }
+}
+
 pub fn integer(value: i128) -> TokenStream {
-    let literal = match value {
-        0x10000.. => format!("0x{value:X}").parse().unwrap_or(Literal::i128_unsuffixed(value)),
-        _ => Literal::u128_unsuffixed(value.unsigned_abs()),
-    };
-    if value < 0 { quote!(-#literal) } else { quote!(#literal) }
+    digits(value).parse().unwrap_or_default()
 }
 
 /// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
@@ -119,16 +109,30 @@ pub fn doc_attributes(markdown: &str) -> TokenStream {
 pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     let file = syn::parse2::<syn::File>(items)
         .context("the generated Rust does not parse, which is a bug in codegen")?;
-    let mut text = String::with_capacity(markdown.len() + 512);
+    let mut text = String::with_capacity(markdown.len() * 9 / 8 + 512);
+    push_docs(&mut text, "", markdown);
+    layout::compact(&mut text, &prettyplease::unparse(&file));
+    Ok(text)
+}
+
+pub fn push_docs(text: &mut String, margin: &str, markdown: &str) {
     for line in markdown.lines() {
-        text.extend([if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+        text.extend([margin, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
     }
-    Ok(text + &layout::compact(&prettyplease::unparse(&file)))
+}
+
+/// The lines of the attributes, to go before an item that is written as text.
+pub fn attributes(attributes: &TokenStream) -> Result<String> {
+    if attributes.is_empty() {
+        return Ok(String::new());
+    }
+    Ok(print("", quote!(#attributes mod item;))?.replace("mod item;\n", ""))
 }
 
 /// Puts a blank line around each item that takes more than a line, or two with its comment.
 pub fn join(items: &[String]) -> String {
-    let is_tall = |item: &String| item.lines().count() > 1 + usize::from(item.starts_with("///"));
+    let is_tall =
+        |item: &String| item.lines().nth(1 + usize::from(item.starts_with("///"))).is_some();
     let mut text = String::with_capacity(items.iter().map(|item| item.len() + 1).sum());
     for (index, item) in items.iter().enumerate() {
         if index > 0 && (is_tall(item) || is_tall(&items[index - 1])) {

@@ -89,22 +89,13 @@ fn items(submodule: &Submodule, module: &Module) -> Result<Vec<String>> {
     match &submodule.contents {
         Contents::Symbols(entries) => entries
             .par_iter()
-            .map(|it| {
-                rust::print("", functions::symbol(names, &it.name, &it.function, &cfg(it.targets)))
-            })
+            .map(|it| functions::symbol(names, &it.name, &it.function, &cfg(it.targets)))
             .collect(),
         Contents::Raw(entries) => entries
             .par_iter()
             .map(|it| {
-                rust::print(
-                    &it.docs,
-                    functions::raw(
-                        names,
-                        &it.name,
-                        &it.function,
-                        &attributes(&it.name, it.targets),
-                    ),
-                )
+                let attributes = attributes(&it.name, it.targets);
+                functions::raw(names, &it.name, &it.function, &it.docs, &attributes)
             })
             .collect(),
         Contents::Checked(functions) => functions

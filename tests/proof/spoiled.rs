@@ -91,7 +91,7 @@ fn a_needless_skip_is_noticed() {
     let (mut subject, _) = awkward("skips", host());
     for name in ["LIMIT", "measure"] {
         let skipped = ctk_codegen::model::Item::Skipped { reason: "none".into() };
-        let item = subject.releases[0].1.apis[0].item_mut(name.to_string());
+        let item = subject.releases[0].1.apis[0].items.variants_mut(name.to_string());
         item.insert(host().into(), skipped);
     }
     assert_eq!(Vec::from_iter(subject.judge(host()).bindable), ["LIMIT", "measure"]);

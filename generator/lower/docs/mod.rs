@@ -2,10 +2,11 @@
 
 mod dates;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::slice;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::prototype::prototype;
 use super::{
@@ -46,10 +47,10 @@ pub fn summary(annotations: &Annotations, name: &str, function: &Function) -> Op
 }
 
 /// The constants of each struct, by its library and name.
-type Constants<'a> = HashMap<(&'a str, &'a str), BTreeSet<&'a String>>;
+type Constants<'a> = FxHashMap<(&'a str, &'a str), BTreeSet<&'a String>>;
 
 fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
-    let mut constants = Constants::new();
+    let mut constants = Constants::default();
     for api in toolkit.apis.iter().filter(|api| library == SHARED || api.library == library) {
         for (name, item) in &api.items {
             let of = item.variants().filter_map(|(targets, item)| match item {
@@ -66,8 +67,8 @@ fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
 }
 
 /// The path of each C name from the module, and where it exists.
-fn paths(module: &Module) -> HashMap<String, (String, TargetSet)> {
-    let mut paths = HashMap::new();
+fn paths(module: &Module) -> FxHashMap<String, (String, TargetSet)> {
+    let mut paths = FxHashMap::default();
     for (name, definition) in &module.definitions {
         let (path, targets) = (module.spelling.of(name), definition.shapes.targets());
         let enumeration = definition.enumeration().into_iter();
@@ -92,7 +93,7 @@ struct Writer<'a> {
     input: &'a Input<'a>,
     major: &'a [Toolkit],
     toolkit: &'a Toolkit,
-    paths: &'a HashMap<String, (String, TargetSet)>,
+    paths: &'a FxHashMap<String, (String, TargetSet)>,
     constants: &'a Constants<'a>,
     declaration: &'a Declaration,
     targets: TargetSet,
@@ -205,7 +206,7 @@ impl Writer<'_> {
 
     fn values(&self, Enum { kind, values, .. }: &mut Enum) {
         let table = if let EnumKind::Status(table) = kind { &table[..] } else { &[] };
-        let table: HashMap<_, _> = table.iter().map(|code| (&code.name, code)).collect();
+        let table: FxHashMap<_, _> = table.iter().map(|code| (&code.name, code)).collect();
         let dates = self.dates();
         let first = dates.of_values(&self.declaration.name);
         let oldest = first.values().min();

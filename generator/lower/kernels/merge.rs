@@ -122,9 +122,10 @@ impl<'a> Merged<'a> {
 
 /// Every type, and the same as a library's items, where those that cannot be bound are skipped.
 fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definition>, Api) {
-    let mut api = Api { library: String::new(), release, targets: TARGET.into(), items: [].into() };
+    let mut api =
+        Api { library: String::new(), release, targets: TARGET.into(), items: Default::default() };
     let put = |api: &mut Api, key: &str, item| {
-        api.item_mut(key.to_owned()).insert(TARGET.into(), item);
+        api.items.variants_mut(key.to_owned()).insert(TARGET.into(), item);
     };
     let skipped = |reason: &str| Item::Skipped { reason: reason.to_owned() };
     let mut all = HashMap::new();

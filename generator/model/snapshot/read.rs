@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::REMOVED;
 use super::cursor::Cursor;
@@ -57,27 +58,32 @@ pub fn items<'a>(
     lines: impl Iterator<Item = &'a str>,
     mut api: Api,
 ) -> Result<Api> {
-    let mut items = Items { targets: api.targets, by_name: IndexMap::new() };
+    let mut items = Stated { targets: api.targets, by_name: IndexMap::default() };
+    let mut removed = FxHashSet::default();
     for (index, mut line) in lines.map(Cursor::new).enumerate().filter(|(_, line)| !line.is_done())
     {
         let read = match envelope.based_on.is_some() && line.eat(REMOVED) {
-            true => line.name().map(|name| drop(api.items.remove(&*name))),
+            true => line.name().map(|name| _ = removed.insert(name)),
             false => items.read_line(line),
         };
         read.map_err(damage_at(envelope.head_lines + index + 1))?;
     }
     let finish =
         |(name, variants): (Cow<str>, Vec<_>)| (name.into(), PerTarget::from_iter(variants).into());
-    api.items.append(&mut items.by_name.into_iter().map(finish).collect());
+    if !removed.is_empty() {
+        api.items.retain(|name, _| !removed.contains(name));
+    }
+    api.items.extend(items.by_name.into_iter().map(finish));
     Ok(api)
 }
 
-struct Items<'a> {
+/// What the lines so far have said.
+struct Stated<'a> {
     targets: TargetSet,
-    by_name: IndexMap<Cow<'a, str>, Vec<(TargetSet, Item)>>,
+    by_name: IndexMap<Cow<'a, str>, Vec<(TargetSet, Item)>, FxBuildHasher>,
 }
 
-impl<'a> Items<'a> {
+impl<'a> Stated<'a> {
     fn read_line(&mut self, mut line: Cursor<'a>) -> Result<()> {
         let (name, fact) = read_fact(&mut line)?;
         let on = if line.eat("@ ") { targets(&mut line, self.targets)? } else { self.targets };

@@ -27,31 +27,26 @@ impl Manifest {
     /// manifest's, except that `releases`, `history`, `extra_libraries` and `[crate]` are empty,
     /// and `default_libraries` gains its own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
+        if files::same_text(text, embedded::MANIFEST) {
+            return Self::embedded();
+        }
         let replaces = |_, ours: &Table, theirs: &Table| {
             ours.contains_key("replaceable")
                 && ["components", "wheel", "folder"].iter().any(|key| theirs.contains_key(*key))
         };
         let mut manifest: Self =
             document::parse_over(name, text, embedded::MANIFEST, FORMAT, &replaces)?;
-        if !files::same_text(text, embedded::MANIFEST) {
-            let (own, built_in): (Self, _) =
-                (document::parse(name, text, FORMAT)?, Self::embedded()?);
-            (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
-            (manifest.history, manifest.identity) = (own.history, own.identity);
-            let added = manifest.libraries.iter().filter(|(name, library)| {
-                built_in
-                    .libraries
-                    .get(*name)
-                    .is_none_or(|it| it.replaceable && !library.replaceable)
-            });
-            manifest.own_libraries = added.map(|(name, _)| name.clone()).collect();
-            if !document::parse::<Table>(name, text, FORMAT)?.contains_key("default_libraries") {
-                let added = manifest
-                    .own_libraries
-                    .iter()
-                    .filter(|it| !manifest.extra_libraries.contains(it));
-                manifest.default_libraries.extend(added.cloned());
-            }
+        let (own, built_in): (Self, _) = (document::parse(name, text, FORMAT)?, Self::embedded()?);
+        (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
+        (manifest.history, manifest.identity) = (own.history, own.identity);
+        let added = manifest.libraries.iter().filter(|(name, library)| {
+            built_in.libraries.get(*name).is_none_or(|it| it.replaceable && !library.replaceable)
+        });
+        manifest.own_libraries = added.map(|(name, _)| name.clone()).collect();
+        if !document::parse::<Table>(name, text, FORMAT)?.contains_key("default_libraries") {
+            let added =
+                manifest.own_libraries.iter().filter(|it| !manifest.extra_libraries.contains(it));
+            manifest.default_libraries.extend(added.cloned());
         }
         manifest.checked(name)
     }

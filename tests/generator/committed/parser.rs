@@ -7,7 +7,7 @@ use ctk_codegen::common::digest::sha256;
 use ctk_testkit::{files, root};
 
 /// Of the source that was last found to give the committed snapshots.
-const REVIEWED: &str = "760b33ceb7ee12cf";
+const REVIEWED: &str = "ba677d84912ffc4f";
 
 #[test]
 fn a_change_to_the_parser_was_weighed_against_its_version() {

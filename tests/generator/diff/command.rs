@@ -112,7 +112,7 @@ fn a_projects_own_snapshots_are_read_however_they_were_saved() {
     let diff = "diff 13.2 13.3 --lib nvrtc";
 
     let mut api = snapshot::read(real).unwrap();
-    api.items.insert("EXTRA".into(), api.items["nvrtcVersion"].clone());
+    api.items.extend([("EXTRA".into(), api.items["nvrtcVersion"].clone())]);
     save(format!("\u{feff}{}", snapshot::write(&api)).replace('\n', "\r\n"));
     assert!(run_in(root, diff).output().contains("EXTRA"));
     for (text, message) in [

@@ -29,7 +29,7 @@ fn states(diff: &Diff, flip: bool) -> Vec<String> {
 /// The model on every target, with no enumerator declared twice, as in C.
 fn valid(mut api: Api) -> Api {
     api.targets = TargetSet::ALL;
-    for (name, variants) in &mut api.items {
+    for (name, variants) in api.items.clone() {
         let qualify = |(targets, item): (TargetSet, &Item)| {
             let mut item = item.clone();
             if let Item::Enum(item) = &mut item {
@@ -37,7 +37,7 @@ fn valid(mut api: Api) -> Api {
             }
             (targets, item)
         };
-        *variants = PerTarget::from_iter(variants.variants().map(qualify)).into();
+        *api.items.variants_mut(name.clone()) = variants.variants().map(qualify).collect();
     }
     api
 }
@@ -144,7 +144,7 @@ proptest! {
         let &(name, item) = pick.get(&items);
         for mutant in mutants(item) {
             let mut new = old.clone();
-            new.item_mut(name.to_string()).insert(target.into(), mutant.clone());
+            new.items.variants_mut(name.to_string()).insert(target.into(), mutant.clone());
             let changes = diff(&old, &new).changes;
             prop_assert!(!changes.is_empty(), "{item:?} to {mutant:?}");
             prop_assert!(changes.iter().all(|change| change.targets == Some(target.into())));

@@ -1,0 +1,86 @@
+//! A library's items, in name order and quick to look up.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use indexmap::map::{Entry, IntoIter, Iter};
+use rustc_hash::FxBuildHasher;
+
+use super::{Item, PerTarget};
+
+/// A snapshot shares those that it has from its base with the others that are based on it.
+type Variants = Arc<PerTarget<Item>>;
+type Map = IndexMap<String, Variants, FxBuildHasher>;
+
+/// It reads as a map. Changes go through its own methods, which keep the order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Items(Map);
+
+impl Items {
+    /// The item of that name, which has no target yet if it is new. A new one takes linear time.
+    pub fn variants_mut(&mut self, name: String) -> &mut PerTarget<Item> {
+        let index = self.0.get_index_of(&name);
+        let index = index.unwrap_or_else(|| self.0.insert_sorted(name, Variants::default()).0);
+        Arc::make_mut(&mut self.0[index])
+    }
+
+    /// Adds what other targets have.
+    pub fn join(&mut self, other: Self) {
+        for (name, variants) in other {
+            match self.0.entry(name) {
+                Entry::Occupied(ours) => {
+                    Arc::make_mut(ours.into_mut()).extend(Arc::unwrap_or_clone(variants));
+                }
+                Entry::Vacant(place) => _ = place.insert(variants),
+            }
+        }
+        self.0.sort_keys();
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &PerTarget<Item>) -> bool) {
+        self.0.retain(|name, variants| keep(name, variants));
+    }
+}
+
+impl Deref for Items {
+    type Target = Map;
+
+    fn deref(&self) -> &Map {
+        &self.0
+    }
+}
+
+impl Extend<(String, Variants)> for Items {
+    fn extend<I: IntoIterator<Item = (String, Variants)>>(&mut self, items: I) {
+        self.0.extend(items);
+        // The stable sort is the one that makes use of sorted runs.
+        self.0.sort_keys();
+    }
+}
+
+impl FromIterator<(String, Variants)> for Items {
+    fn from_iter<I: IntoIterator<Item = (String, Variants)>>(items: I) -> Self {
+        let mut all = Self::default();
+        all.extend(items);
+        all
+    }
+}
+
+impl IntoIterator for Items {
+    type Item = (String, Variants);
+    type IntoIter = IntoIter<String, Variants>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Items {
+    type Item = (&'a String, &'a Variants);
+    type IntoIter = Iter<'a, String, Variants>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
