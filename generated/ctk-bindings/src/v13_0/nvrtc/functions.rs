@@ -296,8 +296,8 @@ pub unsafe fn nvrtcGetSupportedArchs(supportedArchs: *mut c_int) -> nvrtcResult 
 /// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_PROGRAM`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`].
 #[inline]
 pub unsafe fn nvrtcSetFlowCallback(
-    prog: nvrtcProgram, callback: Option< unsafe extern "C" fn(arg0: *mut c_void,
-    arg1: *mut c_void) -> c_int, >, payload: *mut c_void,
+    prog: nvrtcProgram, callback: Option<unsafe extern "C" fn(arg0: *mut c_void,
+    arg1: *mut c_void) -> c_int>, payload: *mut c_void,
 ) -> nvrtcResult {
     forward!(nvrtcSetFlowCallback(prog, callback, payload))
 }
