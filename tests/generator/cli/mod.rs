@@ -10,7 +10,5 @@ mod init;
 mod manifest;
 mod mistakes;
 mod moves;
-mod outdated;
 mod project;
 mod recorded;
-mod upgrade;

@@ -19,7 +19,7 @@ static CODEGEN: LazyLock<PathBuf> = LazyLock::new(|| {
         // There are none. The flag brings in the features of the dev-dependencies, so that this is
         // the binary that the generator's own tests run, and not a second build in its place.
         cargo.arg("--examples");
-        output(cargo.args(["--profile", if profile == "debug" { "dev" } else { profile }]));
+        output(cargo.args(["--profile", if profile == "debug" { "test" } else { profile }]));
     }
     folder.join("codegen").with_extension(env::consts::EXE_EXTENSION)
 });
