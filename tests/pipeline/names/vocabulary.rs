@@ -17,7 +17,7 @@ const C_KEYWORDS: &str = "auto break case char const continue default do double 
     float for goto if inline int long register restrict return short signed sizeof static struct \
     switch typedef union unsigned void volatile while defined size_t";
 
-/// Every word of the shipped macros, of what the renderer quotes, and of the templates of a module.
+/// Every word of the shipped macros, of what the renderer quotes or spells, and of the templates of a module.
 pub fn words() -> BTreeSet<String> {
     let mut words: BTreeSet<String> = RUSTS.split_whitespace().map(Into::into).collect();
     let tokens = |path: &Path| fs::read_to_string(path).unwrap().parse().unwrap();
@@ -25,6 +25,11 @@ pub fn words() -> BTreeSet<String> {
         files(&root().join(folder))
             .iter()
             .for_each(|it| collect(tokens(it), Some(inside), &mut words));
+    }
+    for file in ["functions.rs", "rust.rs"] {
+        let text = fs::read_to_string(root().join("generator/render").join(file)).unwrap();
+        let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        collect_spelled(Vec::from_iter(code).join("\n").parse().unwrap(), &mut words);
     }
     for library in ["nvvm", "shared"] {
         let module = root().join("generated/ctk-bindings/src/v12_9").join(library);
@@ -53,5 +58,20 @@ fn collect(tokens: TokenStream, inside: Option<&str>, words: &mut BTreeSet<Strin
             _ => {}
         }
         is_variable = matches!(&token, TokenTree::Punct(it) if "$#".contains(it.as_char()));
+    }
+}
+
+/// Takes the words in each string.
+fn collect_spelled(tokens: TokenStream, words: &mut BTreeSet<String>) {
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => collect_spelled(group.stream(), words),
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string().replace("\\n", " ");
+                let all = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                words.extend(all.filter(|it| it.starts_with(char::is_alphabetic)).map(Into::into));
+            }
+            _ => {}
+        }
     }
 }
