@@ -92,7 +92,7 @@ impl TargetSet {
     pub const ALL: Self = Self(0b1111);
 
     pub fn contains(self, target: Target) -> bool {
-        self.0 >> target as u8 & 1 != 0
+        self.0 & Self::from(target).0 != 0
     }
 
     pub fn is_empty(self) -> bool {

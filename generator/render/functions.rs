@@ -21,9 +21,7 @@ pub fn raw(
     attributes: &TokenStream,
 ) -> Result<String> {
     let (name, signature) = (names.of(name), &*function.signature);
-    let mut text = String::with_capacity(docs.len() * 9 / 8 + 512);
-    rust::push_docs(&mut text, "", docs);
-    text += &rust::attributes(attributes)?;
+    let mut text = rust::start_item(docs) + &rust::attributes(attributes)?;
     text += if function.deprecated { "#[deprecated]\n#[inline]\n" } else { "#[inline]\n" };
     if signature.variadic {
         // Rust can call a variadic function but not forward to one.

@@ -109,10 +109,16 @@ pub fn doc_attributes(markdown: &str) -> TokenStream {
 pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     let file = syn::parse2::<syn::File>(items)
         .context("the generated Rust does not parse, which is a bug in codegen")?;
-    let mut text = String::with_capacity(markdown.len() * 9 / 8 + 512);
-    push_docs(&mut text, "", markdown);
+    let mut text = start_item(markdown);
     layout::compact(&mut text, &prettyplease::unparse(&file));
     Ok(text)
+}
+
+/// An item's documentation, with room for its code.
+pub fn start_item(markdown: &str) -> String {
+    let mut text = String::with_capacity(markdown.len() * 9 / 8 + 512);
+    push_docs(&mut text, "", markdown);
+    text
 }
 
 pub fn push_docs(text: &mut String, margin: &str, markdown: &str) {

@@ -70,9 +70,7 @@ pub fn items<'a>(
     }
     let finish =
         |(name, variants): (Cow<str>, Vec<_>)| (name.into(), PerTarget::from_iter(variants).into());
-    if !removed.is_empty() {
-        api.items.retain(|name, _| !removed.contains(name));
-    }
+    api.items.retain(|name, _| !removed.contains(name));
     api.items.extend(items.by_name.into_iter().map(finish));
     Ok(api)
 }
