@@ -104,7 +104,8 @@ impl Device {
     /// Waits for all work on the device. It makes a capture on any thread fail.
     pub fn synchronize(&self) -> Result<()> {
         let _current = self.enter()?;
-        Ok(cuCtxSynchronize()?)
+        // SAFETY: this is sound only while no other thread captures.
+        Ok(unsafe { cuCtxSynchronize() }?)
     }
 
     /// Lets this device reach `peer`'s buffers directly, so that copies between them do not pass

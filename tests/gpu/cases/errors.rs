@@ -56,14 +56,14 @@ fn an_illegal_address() -> Outcome {
         return gpu.check_saxpy(SAXPY_PTX.as_bytes());
     }
 
-    rt::cudaDeviceSynchronize()?;
+    unsafe { rt::cudaDeviceSynchronize() }?;
     let saxpy = Saxpy::from_ptx()?;
     saxpy.launch_into(CUdeviceptr(0), CUstream::default())?;
     let (name, code) = ("CUDA_ERROR_ILLEGAL_ADDRESS", 700);
-    assert_fails(cu::cuCtxSynchronize(), "cuCtxSynchronize", name, code);
+    assert_fails(unsafe { cu::cuCtxSynchronize() }, "cuCtxSynchronize", name, code);
     assert_fails(unsafe { cu::cuMemAlloc(4) }, "cuMemAlloc", name, code);
     let name = "cudaErrorIllegalAddress";
-    assert_fails(rt::cudaDeviceSynchronize(), "cudaDeviceSynchronize", name, code);
+    assert_fails(unsafe { rt::cudaDeviceSynchronize() }, "cudaDeviceSynchronize", name, code);
     Ok(())
 }
 

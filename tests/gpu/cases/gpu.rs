@@ -122,7 +122,7 @@ impl<T: Clone + Default> Buffer<T> {
         let address = unsafe { cu::cuMemAlloc(size_of_val(values)) }?;
         unsafe { cu::cuMemcpyHtoD(address, values.as_ptr().cast(), size_of_val(values)) }?;
         // The copy may still be under way, and non-blocking streams would not wait for it.
-        cu::cuCtxSynchronize()?;
+        unsafe { cu::cuCtxSynchronize() }?;
         Ok(Self { address, length: values.len(), element: PhantomData })
     }
 
