@@ -225,8 +225,11 @@ pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
 /// Blocks the host until all work in the current context is done.
 ///
 /// Checked [`raw::cuCtxSynchronize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// No other thread may be capturing a stream of the context during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.
 #[inline]
-pub fn cuCtxSynchronize() -> Result<(), Error> {
+pub unsafe fn cuCtxSynchronize() -> Result<(), Error> {
     call!(cuCtxSynchronize())
 }
 

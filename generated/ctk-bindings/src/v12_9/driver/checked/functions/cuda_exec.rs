@@ -80,7 +80,7 @@ pub unsafe fn cuFuncLoad(function: CUfunction) -> Result<(), Error> {
 /// Checked [`raw::cuFuncSetAttribute`]. Added in CUDA 9.0.
 ///
 /// # Safety
-/// `hfunc` must be live.
+/// `hfunc` must be live. The attribute must be one that the header defines; the driver crashes on some other values.
 #[inline]
 pub unsafe fn cuFuncSetAttribute(
     hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int,

@@ -206,9 +206,11 @@ pub unsafe fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> Res
 /// Blocks the host until all the work submitted so far to the current device is done.
 ///
 /// Checked [`raw::cudaDeviceSynchronize`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// No other thread may be capturing a stream of the device during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.
 #[inline]
-pub fn cudaDeviceSynchronize() -> Result<(), Error> {
-    before_exit!(cudaDeviceSynchronize);
+pub unsafe fn cudaDeviceSynchronize() -> Result<(), Error> {
     call!(cudaDeviceSynchronize())
 }
 

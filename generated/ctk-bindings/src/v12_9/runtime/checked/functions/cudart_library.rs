@@ -18,7 +18,7 @@ pub unsafe fn cudaGetExportTable(
 /// Checked [`raw::cudaKernelSetAttributeForDevice`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// `kernel` must be live.
+/// `kernel` must be live. The attribute must be one that the header defines; the driver can crash on other values.
 #[inline]
 pub unsafe fn cudaKernelSetAttributeForDevice(
     kernel: cudaKernel_t, attr: cudaFuncAttribute, value: c_int, device: c_int,

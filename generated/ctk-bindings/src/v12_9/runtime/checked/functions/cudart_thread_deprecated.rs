@@ -59,9 +59,11 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), E
 /// Blocks the host until the current device's work is done; deprecated in favour of cudaDeviceSynchronize.
 ///
 /// Checked [`raw::cudaThreadSynchronize`]. Added in CUDA 12.0 or earlier.
+///
+/// # Safety
+/// No other thread may be capturing a stream of the device during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.
 #[deprecated]
 #[inline]
-pub fn cudaThreadSynchronize() -> Result<(), Error> {
-    before_exit!(cudaThreadSynchronize);
+pub unsafe fn cudaThreadSynchronize() -> Result<(), Error> {
     call!(cudaThreadSynchronize())
 }

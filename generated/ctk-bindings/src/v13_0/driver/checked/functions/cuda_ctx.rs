@@ -211,8 +211,11 @@ pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
 /// Blocks the host until all work in the current context is done.
 ///
 /// Checked [`raw::cuCtxSynchronize`]. Added in CUDA 2.0.
+///
+/// # Safety
+/// No other thread may be capturing a stream of the context during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.
 #[inline]
-pub fn cuCtxSynchronize() -> Result<(), Error> {
+pub unsafe fn cuCtxSynchronize() -> Result<(), Error> {
     call!(cuCtxSynchronize())
 }
 
@@ -221,7 +224,7 @@ pub fn cuCtxSynchronize() -> Result<(), Error> {
 /// Checked [`raw::cuCtxSynchronize_v2`]. Added in CUDA 13.0.
 ///
 /// # Safety
-/// `ctx` must be live.
+/// `ctx` must be live. No other thread may be capturing a stream of the context during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.
 #[inline]
 pub unsafe fn cuCtxSynchronize_v2(ctx: CUcontext) -> Result<(), Error> {
     call!(cuCtxSynchronize_v2(ctx))

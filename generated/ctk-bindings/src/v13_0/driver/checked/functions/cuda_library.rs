@@ -69,7 +69,7 @@ pub unsafe fn cuKernelGetParamInfo(
 /// Checked [`raw::cuKernelSetAttribute`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `kernel` must be live. `dev` must come from the library.
+/// `kernel` must be live. `dev` must come from the library. The attribute must be one that the header defines; the driver crashes on some other values.
 #[inline]
 pub unsafe fn cuKernelSetAttribute(
     attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice,

@@ -45,7 +45,7 @@ pub unsafe fn cudaFuncGetParamInfo(
 /// Checked [`raw::cudaFuncSetAttribute`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// While in use, `func` must be valid for reads.
+/// While in use, `func` must be valid for reads. The attribute must be one that the header defines; the driver can crash on other values.
 #[inline]
 pub unsafe fn cudaFuncSetAttribute(
     func: *const c_void, attr: cudaFuncAttribute, value: c_int,
