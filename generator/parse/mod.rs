@@ -11,6 +11,7 @@ mod cpp;
 mod dates;
 mod enums;
 mod functions;
+mod hidden_names;
 mod initializers;
 pub mod kernels;
 mod libclang;

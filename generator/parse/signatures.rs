@@ -2,6 +2,7 @@
 
 use clang::{CallingConvention, Entity, EntityKind, TypeKind};
 
+use super::hidden_names;
 use super::reader::{Bound, Reader, unbound};
 use super::types::{Site, known, unwrap_elaborated};
 use crate::model::{Param, Signature, Type};
@@ -27,6 +28,9 @@ impl<'tu> Reader<'_, 'tu> {
             let declaration = declarations.get(position).copied();
             if declaration.is_some_and(has_hidden_size) {
                 return unbound("`pass_object_size` gives it a hidden parameter");
+            }
+            if declaration.is_some_and(hidden_names::lacks_a_type) {
+                return unbound("libclang finds no type for one of its parameters");
             }
             let mut name = declaration
                 .and_then(|param| param.get_name())

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::{Job, NotFound, cpp, stand_ins};
+use super::{Job, NotFound, cpp, hidden_names, stand_ins};
 use crate::model::Os;
 
 /// This path exists only in clang's memory.
@@ -146,6 +146,9 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
             text.strip_prefix('\'').and_then(|it| it.strip_suffix("' file not found"))
         {
             bail!(NotFound { library: job.name.to_owned(), header: header.to_owned(), place });
+        }
+        if hidden_names::is_hidden(unit, diagnostic.get_location()) {
+            bail!("{place}{text}\n{}", hidden_names::ADVICE);
         }
         bail!(
             "{place}{}\nthe headers of {} must compile as C11 for {}; fix that line, or supply the file that it needs",

@@ -28,6 +28,27 @@ fn an_error_names_its_file_and_line() {
     assert!(error([0xff, 0xfe, b'i', 0]).contains("must compile as C11"));
 }
 
+/// Whichever libclang runs this, the result is gcc's or there is none.
+#[test]
+fn a_member_of_an_anonymous_union_does_not_pass_for_a_typedef() {
+    let header = |member: &str| {
+        format!(
+            "typedef long T; enum {{ N = 8 }}; struct S {{ union {{ char T, N; }}; {member} }};"
+        )
+    };
+    for member in ["T x;", "char x[sizeof(T)];", "char x[N];", "T (*x)(void);", "void (*x)(T);"] {
+        match generate(header(member)) {
+            Ok(demo) => assert!(matches!(item(&demo, "S"), Item::Record(it) if it.size >= 9)),
+            Err(error) => assert!(error.to_string().contains("libclang 22"), "{member}: {error}"),
+        }
+    }
+    match item(&generate(header("void (*x)(int, T);")).unwrap(), "S") {
+        Item::Record(record) => assert!(record.fields[1].ty.to_string().contains("arg1: T")),
+        other => assert!(matches!(other, Item::Skipped { reason } if reason.contains("no type"))),
+    }
+    assert!(error(header("U x;")).contains("must compile as C11"));
+}
+
 #[test]
 fn a_macro_that_derails_the_probes_is_an_error_and_not_a_silent_loss() {
     let message = error("#define OPEN() ({\n#define AAA OPEN()\n#define LATER 1\n");

@@ -1,6 +1,6 @@
 //! Gives every word of Rust's and our own vocabulary to every kind of C name, and compiles that.
 
-pub mod vocabulary;
+mod vocabulary;
 
 use ctk_codegen::lower::names::{is_keyword, is_taken};
 use ctk_codegen::project::manifest::Manifest;

@@ -58,10 +58,20 @@ pub struct Header<'a> {
     pub records: Vec<Vec<Leaf>>,
     random: &'a mut Random,
     /// Few, so that they meet.
-    words: Vec<String>,
+    words: Vec<&'static str>,
+    /// The names of typedefs and enumerators.
+    file_scope: HashSet<String>,
     types: Vec<Type>,
     marks: usize,
 }
+
+/// Words that mean something to Rust or to the generated crate. Changing the list changes every
+/// seed's header; `names` is the test that follows the renderer's own vocabulary.
+const WORDS: &str = "Self self super crate type fn impl match mod move ref use where loop dyn async \
+    box gen try in as let mut pub true Option Some None Result Ok Err Default Debug Clone Copy \
+    core ffi c_int c_void u8 u32 i64 usize f32 bool str clone fmt eq hash into from new \
+    get set bits read write value values names other size_of align transparent repr anon arg0 \
+    _padding1 _bits0 _opaque checked symbols prelude LIBRARY Error NULL";
 
 const INTEGERS: &[(&str, usize)] = &[
     ("char", 8),
@@ -81,14 +91,15 @@ fn number(c: &str, bits: usize, kind: Kind) -> Type {
 }
 
 impl<'a> Header<'a> {
-    pub fn new(random: &'a mut Random, vocabulary: &[String], records: usize) -> Self {
+    pub fn new(random: &'a mut Random, records: usize) -> Self {
         // No two headers have a mark in common, since their types may move to the shared module.
         let marks = random.0 as usize * 10_000;
-        let words = (0..5).map(|_| random.pick(vocabulary)).collect();
+        let vocabulary = Vec::from_iter(WORDS.split_whitespace());
+        let words = (0..5).map(|_| random.pick(&vocabulary)).collect();
+        let (text, file_scope, mut tags) = (String::new(), HashSet::new(), HashSet::new());
         let mut header =
-            Self { text: String::new(), records: vec![], random, words, types: vec![], marks };
-        let (mut names, mut tags) = (HashSet::new(), HashSet::new());
-        let [constant, alias, enumeration, first, last] = [(); 5].map(|()| header.name(&mut names));
+            Self { text, records: vec![], random, words, file_scope, types: vec![], marks };
+        let [constant, alias, enumeration, first, last] = [(); 5].map(|()| header.global_name());
         let (integer, bits) = header.random.pick(INTEGERS);
         let packed = header.random.pick(&["", "", "__attribute__((packed))"]);
         let value = header.random.pick(&["1", "-1", "200", "70000", "-5000000000"]);
@@ -99,7 +110,7 @@ impl<'a> Header<'a> {
         header.types =
             vec![number(&alias, bits, Kind::Integer), number(&enumeration, 8, Kind::Enum)];
         for index in 0..records {
-            let (tag, name) = (header.name(&mut tags), header.name(&mut names));
+            let (tag, name) = (header.name(&mut tags), header.global_name());
             let pack = header.random.one_in(8).then(|| header.random.pick(&[1, 2, 4, 8]));
             let Type { c, leaves, .. } = header.record(&tag, &mut HashSet::new(), 0);
             let (definition, name) = match header.random.one_in(2) {
@@ -119,12 +130,16 @@ impl<'a> Header<'a> {
         header
     }
 
-    pub fn name(&mut self, taken: &mut HashSet<String>) -> String {
+    fn global_name(&mut self) -> String {
+        let name = self.name(&mut self.file_scope.clone());
+        self.file_scope.insert(name.clone());
+        name
+    }
+
+    fn name(&mut self, taken: &mut HashSet<String>) -> String {
         let word = self.random.pick(&self.words);
-        let mut name = self
-            .random
-            .pick(&["@", "@", "@", "@_", "set_@", "@_tag", "@_anon"])
-            .replace('@', &word);
+        let mut name =
+            self.random.pick(&["@", "@", "@", "@_", "set_@", "@_tag", "@_anon"]).replace('@', word);
         while !taken.insert(name.clone()) {
             name.push('_');
         }
@@ -174,6 +189,9 @@ impl<'a> Header<'a> {
         };
         let ty = match self.random.below(20) {
             0 if depth < 2 => {
+                // Older libclangs refuse an anonymous member's field that is named like a typedef.
+                // `a_member_of_an_anonymous_union_does_not_pass_for_a_typedef` tests that case.
+                names.extend(self.file_scope.iter().cloned());
                 let Type { c, leaves, .. } = self.record("", names, depth + 1);
                 return (format!("{comment}{c};\n"), within(&leaves, "", &mark, false));
             }

@@ -12,7 +12,6 @@ use std::env;
 
 use self::header::{Header, Random};
 use self::sides::Exchange;
-use crate::names::vocabulary;
 use crate::project::Project;
 
 const RECORDS: usize = 4;
@@ -38,25 +37,21 @@ fn gcc_agrees_on_random_headers() {
     let range = env::var("CTK_RANDOM_SEEDS").unwrap_or("0..48".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..2000");
     let seeds = Vec::from_iter(first.parse::<u64>().unwrap()..end.parse().unwrap());
-    let mut words = Vec::from_iter(vocabulary::words());
-    // With one more underscore it would be the compiler's own.
-    words.retain(|word| word != "_" && !word.starts_with("__"));
-
     let mut counts = Counts::default();
-    let faults: String = seeds.chunks(PER_CRATE).map(|it| run(it, &words, &mut counts)).collect();
+    let faults: String = seeds.chunks(PER_CRATE).map(|it| run(it, &mut counts)).collect();
     println!("{} headers: {counts:?}", seeds.len());
     assert!(faults.is_empty(), "{faults}");
     assert!(counts.passed_by_value * 3 > counts.records * 2, "too much is skipped: {counts:?}");
 }
 
-fn run(seeds: &[u64], words: &[String], counts: &mut Counts) -> String {
+fn run(seeds: &[u64], counts: &mut Counts) -> String {
     let on_arm = env::var_os("CTK_RANDOM_ARM").is_some();
     let mut project = Project::new(if on_arm { "random-arm" } else { "random" });
     project.emulates_arm = on_arm;
     let (mut c_files, mut cases) = (Vec::new(), Vec::new());
     for &seed in seeds {
         let (library, mut random) = (format!("c{seed}"), Random(seed));
-        let Header { mut text, records, .. } = Header::new(&mut random, words, RECORDS);
+        let Header { mut text, records, .. } = Header::new(&mut random, RECORDS);
         let exchange =
             |(index, leaves): (_, &Vec<_>)| Exchange::new(&mut random, &library, index, leaves);
         let exchanges = Vec::from_iter(records.iter().enumerate().map(exchange));

@@ -1,0 +1,44 @@
+//! Recognises a fault of libclang 14 and 19, which libclang 22 does not have.
+//!
+//! They let a member of an anonymous struct or union hide a typedef or an enumerator of the same name
+//! for the rest of the enclosing record, as C++ does. In C, members have a namespace of their own.
+
+use clang::source::{SourceLocation, SourceRange};
+use clang::{Entity, EntityKind, TranslationUnit};
+
+pub const ADVICE: &str = "this libclang mistakes that name for the member of an anonymous struct or \
+    union, though the header is valid C; install libclang 22 or later, or rename the member";
+
+/// Whether the name at this place is also that of an anonymous member of a record around it.
+pub fn is_hidden(unit: &TranslationUnit, at: SourceLocation) -> bool {
+    let Some(token) = SourceRange::new(at, at).tokenize().into_iter().next() else { return false };
+    let (name, at) = (token.get_spelling(), at.get_expansion_location());
+    let surrounds = |entity: &Entity| {
+        entity.get_range().is_some_and(|range| {
+            let [start, end] =
+                [range.get_start(), range.get_end()].map(|it| it.get_expansion_location());
+            start.file == at.file && (start.offset..end.offset).contains(&at.offset)
+        })
+    };
+    let declarations = unit.get_entity().get_children().into_iter();
+    declarations.filter(surrounds).any(|record| has_anonymous_member(record, &name))
+}
+
+fn has_anonymous_member(record: Entity, name: &str) -> bool {
+    record.get_children().into_iter().any(|child| match child.get_kind() {
+        EntityKind::StructDecl | EntityKind::UnionDecl => has_anonymous_member(child, name),
+        EntityKind::FieldDecl => {
+            record.is_anonymous_record_decl() && child.get_name().as_deref() == Some(name)
+        }
+        _ => false,
+    })
+}
+
+/// A hidden typedef draws no error in `void (*f)(int, T)`. It becomes the name of an `int` parameter
+/// whose type was left out, which is not valid C11.
+pub fn lacks_a_type(parameter: Entity) -> bool {
+    let is_int = parameter.get_type().is_some_and(|ty| ty.get_kind() == clang::TypeKind::Int);
+    is_int
+        && parameter.get_range().map(|range| range.get_start()) == parameter.get_location()
+        && parameter.get_name().is_some()
+}
