@@ -210,7 +210,7 @@ impl<'a> Pipeline<'a> {
             selection: Some(&self.selection),
         })?;
         lowered.warnings.iter().for_each(progress::warning);
-        if self.doc_source == DocSource::Own {
+        if self.doc_source == DocSource::Own && flavor == Flavor::Committed {
             unwritten::summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
         }
         render::render(&lowered)

@@ -125,6 +125,6 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let unchecked = checked::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
     inherited::fill(&mut releases);
-    let warnings = [status::warnings(&status_pages), guards.warnings, unchecked].concat();
+    let warnings = [status::warnings(input, &status_pages), guards.warnings, unchecked].concat();
     Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
-use crate::model::{Target, TargetSet, Toolkit};
-use crate::project::manifest::{CrateName, DocSource, Identity};
+use crate::model::TargetSet;
+use crate::project::manifest::{CrateName, DocSource, Identity, Selection};
 
 /// What the templates of the crate's top files are given.
 #[derive(Serialize)]
@@ -71,7 +71,10 @@ impl<'a> Package<'a> {
         let has_version = |name: &&str| {
             input.manifest.libraries[*name].load.version.is_some() || input.is_independent(name)
         };
-        let options = if standalone { standalone_options(input).join(" ") } else { "--all".into() };
+        let options = match input.selection.filter(|_| standalone) {
+            Some(selection) => standalone_options(input, selection).join(" "),
+            None => "--all".to_owned(),
+        };
         Self {
             identity: &input.manifest.identity,
             command: format!("codegen {options}"),
@@ -85,30 +88,31 @@ impl<'a> Package<'a> {
     }
 }
 
-fn standalone_options(input: &Input) -> Vec<String> {
+fn standalone_options(input: &Input, selection: &Selection) -> Vec<String> {
     let releases =
         input.toolkits.iter().map(|toolkit| format!("--ctk {}", toolkit.release.minor_release()));
     let mut options: Vec<String> = releases.collect();
     let with_version = |name: &str| {
         let component = input.manifest.own_versioned_component(name);
-        match component.and_then(|it| input.selection?.versions.get(it)) {
+        match component.and_then(|it| selection.versions.get(it)) {
             Some(version) => format!("{name}={version}"),
             None => name.to_owned(),
         }
     };
-    let libraries: Vec<String> = input.libraries().map(with_version).collect();
+    // The next run keeps what is recorded, so a library or a target that these releases merely
+    // lack must not look like a choice.
+    let Selection { libraries, named_targets, .. } = selection;
+    let libraries: Vec<String> = libraries.iter().map(|name| with_version(name)).collect();
     if libraries != input.manifest.with_needs(&input.manifest.default_libraries) {
         options.push(format!("--lib {}", libraries.join(",")));
     }
-    // Only the later releases have Windows on Arm, so lacking it does not show a choice.
-    let targets: TargetSet = input.toolkits.iter().flat_map(Toolkit::targets).collect();
-    let named = input.selection.map(|it| it.named_targets).filter(|it| !it.is_empty());
-    let is_chosen = named.is_some_and(|it| it != input.manifest.targets.iter().copied().collect());
-    if is_chosen || targets | Target::WindowsArm64.into() != TargetSet::ALL {
-        let targets = named.unwrap_or(targets);
-        options.extend(targets.into_iter().map(|target| format!("--target {target}")));
+    if *named_targets != input.manifest.targets.iter().copied().collect() {
+        options.extend(named_targets.into_iter().map(|target| format!("--target {target}")));
     }
-    options.extend((input.doc_source == DocSource::Own).then(|| "--text own".to_owned()));
+    options.push(match input.doc_source {
+        DocSource::Own => "--text own".to_owned(),
+        DocSource::Header => "--text header".to_owned(),
+    });
     let name = &input.manifest.identity.name;
     options.extend((*name != CrateName::default()).then(|| format!("--name {name}")));
     options.push("--out DIR".to_owned());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Definition, Enum, EnumKind, Input, Module};
+use super::{Definition, Enum, EnumKind, Flavor, Input, Module};
 use crate::common::progress;
 use crate::doxygen;
 use crate::model::{History, Release, Toolkit};
@@ -92,13 +92,21 @@ fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> 
 }
 
 /// A code's entry may do without a hint, but one that is left empty is still to be written.
-pub fn warnings(pages: &[StatusPage]) -> Vec<String> {
+pub fn warnings(input: &Input, pages: &[StatusPage]) -> Vec<String> {
+    let could_quote = input.flavor == Flavor::Standalone && input.doc_source == DocSource::Own;
     let mut warnings = Vec::new();
     for StatusPage { library, rows, .. } in pages {
         let rows = || rows.iter().map(|(row, _)| row);
         let is_unexplained = |row: &&CodeRow| row.explanation.as_deref().is_none_or(str::is_empty);
         let names = BTreeSet::from_iter(rows().filter(is_unexplained).map(|row| &row.name));
-        if !names.is_empty() {
+        if !names.is_empty() && could_quote {
+            warnings.push(format!(
+                "we have no explanation for these status codes of {library}, so `explanation()` \
+                 gives `None` for them: {}. `--text header` takes it from the headers' comments, \
+                 which you may not republish",
+                progress::list(&names),
+            ));
+        } else if !names.is_empty() {
             let entry = |name| format!("\n[codes.{name}]\nexplanation = \"\"\nhint = \"\"");
             warnings.push(format!(
                 "no explanation yet for {}. Paste this into annotations/{library}.toml, and say \

@@ -126,7 +126,7 @@ fn each_platform_has_its_own_modules_and_no_warning() {
 #[test]
 #[ignore = "slow: other targets, through scripts/with-cross-tools"]
 fn a_standalone_crate_has_no_warning_on_any_platform() {
-    let folder = standalone_crate("13.4-everywhere", &["--ctk", "13.4.1"]);
+    let folder = standalone_crate("13.4-everywhere", &["--ctk", "13.4.1", "--text", "header"]);
     for triple in Target::ALL.map(Target::triple).into_iter().chain([MACOS]) {
         let program = "fn main() { let _ = ctk_bindings::v13_4::driver::cuInit; }";
         assert_clean(&Package::new("standalone-platforms", &folder), triple, program);

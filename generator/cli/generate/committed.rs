@@ -86,7 +86,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
             &folder,
             staleness.count() + edits.len(),
             &format!("{staleness}{edited}"),
-            &[],
+            None,
         );
     }
     let (written, bump) = pipeline.write(&toolkits, &product, &folder)?;
@@ -152,7 +152,7 @@ fn untrusted(folder: &Path, work: &[Work]) -> Result<Outcome> {
             format!("stale: {path} (missing, damaged, or made from other wheels or settings)\n")
         }));
     }
-    verdict(folder, lines.len(), &lines.concat(), &[])
+    verdict(folder, lines.len(), &lines.concat(), None)
 }
 
 /// The project's pins for the libraries that only `--lib` asks for, while a release still uses them.

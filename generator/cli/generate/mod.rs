@@ -55,7 +55,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "all")]
     cuda_home: Option<PathBuf>,
 
-    /// Whose words go into docs and explanations [default: header for --out, else the manifest's]
+    /// Whose words go into docs and explanations [default: what DIR has, or own for a new --out DIR; else the manifest's]
     #[arg(long, value_name = "WHOSE")]
     text: Option<DocSource>,
 
@@ -66,6 +66,12 @@ pub struct Args {
     /// Move a committed minor release to another patch or wheel even if that breaks its users
     #[arg(long)]
     allow_breaking: bool,
+}
+
+impl Args {
+    fn names_releases(&self) -> bool {
+        self.all || !self.ctk.is_empty() || self.cuda_home.is_some()
+    }
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
@@ -114,9 +120,9 @@ fn overlaid(base: &[Release], named: &[Release]) -> Vec<Release> {
     releases
 }
 
-/// Ends a `--check`. `report` has a line for each of the `stale` files. The fix needs the options in
+/// Ends a `--check`. `report` has a line for each of the `stale` files. The fix needs the option
 /// `implied` beside those that were typed.
-fn verdict(folder: &Path, stale: usize, report: &str, implied: &[String]) -> Result<Outcome> {
+fn verdict(folder: &Path, stale: usize, report: &str, implied: Option<&str>) -> Result<Outcome> {
     if stale == 0 {
         print(&format!("{} is up to date\n", summary::shown(folder)))?;
         return Ok(Outcome::Done);
@@ -126,10 +132,10 @@ fn verdict(folder: &Path, stale: usize, report: &str, implied: &[String]) -> Res
     Ok(Outcome::Flagged)
 }
 
-fn command_without_check(implied: &[String]) -> String {
+fn command_without_check(implied: Option<&str>) -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words: Vec<String> = typed.filter(|word| word != "--check").collect();
-    words.extend_from_slice(implied);
+    words.extend(implied.map(str::to_owned));
     let chooses = |word: &String| {
         ["--ctk", "--all", "--refresh", "--cuda-home", "--out"]
             .iter()

@@ -115,9 +115,9 @@ pub fn plan(
     };
     for library in &selection.libraries {
         let is_costly = is_history || manifest.is_extra(library);
-        // Only a pin can tell that headers have not changed.
-        let is_trusted = standing != Standing::Asked
-            || (is_costly && manifest.header_folders(library).is_empty());
+        let is_trusted = standing != Standing::Asked || is_costly;
+        // Only a wheel's pin proves that headers have not changed. A folder has no pin.
+        let is_pinned = manifest.header_folders(library).is_empty();
         let units = || plan.units.iter().filter(|unit| unit.library == *library);
         let held = before.release(release).and_then(|toolkit| toolkit.api(library));
         let recorded = before.store.origin(release, library)?;
@@ -128,6 +128,8 @@ pub fn plan(
             && !units().flat_map(|unit| &unit.files).all(|file| fetcher.can_get(file))
         {
             work.unproven.push(library.clone());
+        } else if !is_pinned {
+            work.parse.push(library.clone());
         } else if origins.get(library).is_some_and(|origin| recorded.as_ref() != Some(origin)) {
             work.parse.push(library.clone());
             work.no_longer_trusted.extend(is_costly.then(|| library.clone()));

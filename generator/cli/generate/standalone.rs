@@ -6,12 +6,10 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
-use super::recorded::Recorded;
-use super::{Args, named_releases, overlaid, summary, verdict};
+use super::{Args, named_releases, overlaid, recorded, summary, verdict};
 use crate::cli::Options;
 use crate::cli::{Outcome, print};
-use crate::common::progress;
-use crate::model::{Release, Toolkit};
+use crate::model::{Release, ReleaseSpec, Toolkit};
 use crate::output;
 use crate::pipeline::{Pipeline, Product};
 use crate::project::Project;
@@ -20,37 +18,38 @@ use crate::project::manifest::DocSource;
 use crate::reports::skipped;
 
 pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> Result<Outcome> {
-    let recorded = Recorded::read(out);
-    let (ref args, mut implied) = recorded.fill_in(args, out)?;
+    let recorded = recorded::read(out)?;
+    let args = &recorded::fill_in(args, &recorded);
     if let Some(name) = &args.name {
         project.manifest.identity.name = name.clone();
     }
     let project = &project;
     let selection = project.manifest.select(&args.lib, &args.target)?;
     output::vet(out)?;
-    let pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Header))?;
+    let mut pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Own))?;
     // The snapshots are read while libclang loads, which would leave a core idle.
     let (modelled, known) = thread::scope(|scope| {
         let known =
             scope.spawn(|| project.other_releases(&args.ctk, &pipeline.selection.library_names()));
-        (models(args, options, &pipeline, out), known.join().unwrap_or_else(|it| resume_unwind(it)))
+        let modelled = match &args.cuda_home {
+            Some(folder) => installed(&pipeline, folder, &args.ctk, &recorded.ctk),
+            None => from_wheels(args, &recorded.ctk, options, &pipeline, out),
+        };
+        (modelled, known.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
     let (toolkits, pins) = modelled?;
+    if args.cuda_home.is_some() && args.target.is_empty() {
+        // These may depend on the host, so the crate records them as if they had been named.
+        pipeline.selection.named_targets = toolkits.iter().flat_map(Toolkit::targets).collect();
+    }
     let product = Product::Crate { pins, known: known? };
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, out)?;
-        let names_releases = args.all || !args.ctk.is_empty() || args.cuda_home.is_some();
-        if !names_releases && !out.join(lock::FILE_NAME).exists() {
-            implied.push("--all".to_owned());
-        }
-        return verdict(out, staleness.count(), &staleness.to_string(), &implied);
+        let has_releases = args.names_releases() || !recorded.ctk.is_empty();
+        let implied = (!has_releases).then_some("--all");
+        return verdict(out, staleness.count(), &staleness.to_string(), implied);
     }
     let (written, bump) = pipeline.write(&toolkits, &product, out)?;
-    if let Some(old) = recorded.choices().filter(|it| !it.is_empty())
-        && Recorded::read(out).choices().as_ref() != Some(&old)
-    {
-        progress::note(format_args!("it was made with `{old}` before, which a run does not keep"));
-    }
     let name = |toolkit: &Toolkit| match args.cuda_home {
         Some(_) => toolkit.release.minor_release().to_string(),
         None => toolkit.release.to_string(),
@@ -64,24 +63,47 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     Ok(Outcome::Done)
 }
 
-/// With their pins, if they come from wheels.
-fn models(
+/// The releases' models, with their pins if they come from wheels.
+type Models = (Vec<Toolkit>, Option<Lock>);
+
+fn installed(
+    pipeline: &Pipeline,
+    folder: &Path,
+    typed: &[ReleaseSpec],
+    recorded: &[ReleaseSpec],
+) -> Result<Models> {
+    ensure!(typed.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
+    let toolkit = match (pipeline.installed(folder, typed.first().copied()), typed, recorded) {
+        // The toolkit may have been upgraded, so the recorded release counts only where the folder
+        // does not settle the matter: it holds two major releases, or no header with a version.
+        (Err(error), [], &[release]) => pipeline.installed(folder, Some(release)).or(Err(error)),
+        (toolkit, ..) => toolkit,
+    };
+    Ok((vec![toolkit?], None))
+}
+
+fn from_wheels(
     args: &Args,
+    recorded: &[ReleaseSpec],
     options: &Options,
     pipeline: &Pipeline,
     out: &Path,
-) -> Result<(Vec<Toolkit>, Option<Lock>)> {
-    if let Some(folder) = &args.cuda_home {
-        ensure!(args.ctk.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
-        return Ok((vec![pipeline.installed(folder, args.ctk.first().copied())?], None));
-    }
+) -> Result<Models> {
+    ensure!(
+        args.names_releases() || recorded.is_empty() || output::lists(out, lock::FILE_NAME)?,
+        "{} was made from an installed toolkit, and does not record where that is; name it with \
+         --cuda-home",
+        out.display()
+    );
     let committed = &pipeline.project.manifest.releases;
     let own = Lock::read(&out.join(lock::FILE_NAME))?;
     let held: Vec<Release> = own.releases.keys().copied().collect();
     let mut fetcher = options.fetcher(pipeline.project)?;
     fetcher.prefer(own);
 
-    let named = named_releases(&args.ctk, &mut fetcher, &[&held[..], committed].concat())?;
+    let has_lost_its_lock = !args.names_releases() && held.is_empty();
+    let ctk = if has_lost_its_lock { recorded } else { &args.ctk };
+    let named = named_releases(ctk, &mut fetcher, &[&held[..], committed].concat())?;
     let releases = if args.all || (args.check && named.is_empty() && held.is_empty()) {
         overlaid(committed, &named)
     } else if named.is_empty() {

@@ -136,9 +136,9 @@ fn the_headers_words_reach_only_a_tree_that_asks_for_them() {
     sandbox.ok("--ctk 2.0.0");
     assert!(!quotes("project"));
     sandbox.ok("--ctk 2.0.0 --out ../out");
-    assert!(quotes("out"));
-    sandbox.ok("--ctk 2.0.0 --out ../out --text own");
     assert!(!quotes("out"));
+    sandbox.ok("--ctk 2.0.0 --out ../out --text header");
+    assert!(quotes("out"));
 
     sandbox.publish("2.1.0", MODES);
     sandbox.edit_manifest("format = 1", "format = 1\ntext = 'header'");

@@ -91,6 +91,7 @@ fn two_target_folders_are_picked_by_target() {
 
     sandbox.ok(&format!("{command} --target aarch64-unknown-linux-gnu")).says("beta is left out");
     assert!(has("alphaArm") && !has("alphaIntel"));
+    sandbox.remove("out");
     sandbox.ok(command).prints("2 targets");
     assert!(has("alphaArm") && has("alphaIntel"));
     sandbox
