@@ -1,13 +1,13 @@
 //! `codegen init` starts a project: it writes a manifest, and generates from it.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Options, Outcome, generate, print};
+use crate::common::files;
 use crate::model::{Release, ReleaseSpec};
 use crate::project::manifest::{CrateName, Manifest, Selection};
 use crate::project::{Home, MANIFEST_NAME, Project};
@@ -30,6 +30,7 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let path = options.manifest.as_deref().unwrap_or(Path::new(MANIFEST_NAME));
     let home = Home::find(Some(path))?.context("--manifest must name a file or a folder")?;
+    let held = home.hold()?;
     vet(&home)?;
     let built_in = Project::open(None)?;
     let known = &built_in.manifest.releases;
@@ -41,19 +42,22 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     }
 
     let text = manifest_text(&built_in.manifest, &args.name, &releases, &selection);
-    create(&home.manifest, &text)?;
-    // Without it, the same command can be tried again.
-    generate::all(options, home.clone()).inspect_err(|_| drop(fs::remove_file(&home.manifest)))?;
-    let mut created = vec![home.manifest.clone()];
+    let mut new_files = vec![(home.manifest.clone(), text)];
     let ignored = home.root.join(".gitignore");
     if ignored.symlink_metadata().is_err() {
         // Cargo refuses to publish beside a lock file that is neither committed nor ignored.
-        create(&ignored, &format!("target/\n/generated/{}/Cargo.lock\n", Home::CRATE))?;
-        created.push(ignored);
+        new_files.push((ignored, format!("target/\n/generated/{}/Cargo.lock\n", Home::CRATE)));
     }
+    // The manifest comes last. A run that is killed before it can be repeated, and one that is
+    // killed after it is finished by `codegen --all`.
+    let written = new_files.iter().rev().try_for_each(|(path, text)| files::replace(path, text));
+    drop(held);
+    written.and_then(|()| generate::all(options, home.clone())).inspect_err(|_| {
+        new_files.iter().for_each(|(path, _)| drop(fs::remove_file(path)));
+    })?;
 
     let mut report: String =
-        created.iter().map(|path| format!("Created {}\n", generate::shown(path))).collect();
+        new_files.iter().map(|(path, _)| format!("Created {}\n", generate::shown(path))).collect();
     let modules = releases.last().map(|it| it.minor_release().module());
     let features = Vec::from_iter(modules.iter().chain(&selection.named_libraries));
     let folder = toml::Value::from(generate::shown(&home.generated().join(Home::CRATE)));
@@ -83,15 +87,6 @@ fn vet(home: &Home) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn create(path: &Path, text: &str) -> Result<()> {
-    let write = |mut file: File| {
-        file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))
-    };
-    File::create_new(path).and_then(write).with_context(|| {
-        format!("cannot create {}; check its folder's space and rights", path.display())
-    })
 }
 
 /// No value needs escaping, since each has passed as a name or a version.

@@ -1,7 +1,7 @@
 //! Tries one more header after those chosen so far, and supplies what it turns out to need.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use anyhow::{Error, Result};
 
@@ -25,16 +25,27 @@ pub struct Chosen {
 }
 
 impl Chosen {
+    fn include_dirs(&self, supply: &Supply) -> Vec<PathBuf> {
+        [&supply.include].into_iter().chain(self.lenders.values()).cloned().collect()
+    }
+
+    /// clang's message with each file named as an `#include` would name it. The message goes into
+    /// the manifest and the snapshots, which must be the same on every machine.
+    fn without_folders(&self, message: &str, supply: &Supply) -> String {
+        self.include_dirs(supply).iter().fold(message.to_owned(), |message, folder| {
+            message.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")
+        })
+    }
+
     /// Runs a question of `parse` on the headers chosen so far.
     pub fn ask<T>(&self, supply: &Supply, question: impl Fn(&Job) -> Result<T>) -> Result<T> {
-        let folders = [&supply.include].into_iter().chain(self.lenders.values());
         question(&Job {
             release: supply.release,
             target: supply.target,
             name: &supply.origin,
             library: &Library { headers: self.headers.clone(), ..Library::default() },
             annotations: &Default::default(),
-            include_dirs: &Vec::from_iter(folders.cloned()),
+            include_dirs: &self.include_dirs(supply),
             doc_source: DocSource::Own,
         })
     }
@@ -57,6 +68,7 @@ impl Chosen {
                 if self.mend(&fault) {
                     continue;
                 }
+                let fault = self.without_folders(&fault, supply);
                 return Ok(Err(format!("it does not compile as C: {fault}")));
             };
             if !lacking.contains(['.', '/']) {

@@ -92,7 +92,12 @@ impl<'tu> Reader<'_, 'tu> {
             kind => match arithmetic(kind) {
                 Some(scalar) => Ok(Type::Scalar(scalar)),
                 None => {
-                    unbound(format!("Rust has no `{}`", ty.get_canonical_type().get_display_name()))
+                    // clang names a nameless type by its path, which must stay out of snapshots.
+                    let name = ty.get_canonical_type().get_display_name();
+                    match name.contains(" at ") {
+                        true => unbound("Rust has no such type"),
+                        false => unbound(format!("Rust has no `{name}`")),
+                    }
                 }
             },
         }

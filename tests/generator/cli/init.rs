@@ -1,5 +1,8 @@
 //! `codegen init`. It follows the built-in manifest, so the index has a made-up release of that toolkit.
 
+use std::process::Command;
+
+use ctk_testkit::finish;
 use ctk_testkit::sandbox::*;
 
 const INIT: &str = "init --ctk 13.99.0 --lib NVRTC";
@@ -87,6 +90,32 @@ fn a_failure_leaves_the_folder_as_it_was() {
     sandbox.fails("init --lib nvrct").says("did you mean `nvrtc`?");
     sandbox.fails("init --name 3d").says("begin with a letter");
     sandbox.fails("init --offline").says("--offline forbids");
-    sandbox.fails("init --manifest absent/bindings.toml").says("cannot create");
+    sandbox.fails("init --manifest absent/bindings.toml").says("cannot open the project");
     sandbox.ok(INIT);
+}
+
+/// The system kills a process that writes past its limit on the size of a file.
+#[test]
+fn a_run_that_is_killed_while_it_writes_can_be_finished() {
+    let mut finished_by = Vec::new();
+    for bytes in [0, 100, 2000] {
+        let sandbox = empty_folder();
+        sandbox.ok("--ctk 13.99.0 --lib nvrtc --out ../fills-the-cache");
+        let init = sandbox.command(INIT);
+        let mut limited = Command::new("prlimit");
+        limited.args([&format!("--fsize={bytes}"), "--core=0"]).arg(init.get_program());
+        limited.args(init.get_args()).current_dir(sandbox.path("project"));
+        limited.env("CTK_CODEGEN_CACHE", sandbox.path("cache"));
+        assert_eq!(finish(limited.arg("--offline")).status.code(), None, "it was not killed");
+
+        let has_manifest = sandbox.path("project/headers-manifest.toml").exists();
+        finished_by.push(if has_manifest { "--all" } else { INIT });
+        sandbox.ok(finished_by.last().unwrap());
+        sandbox.ok("--check");
+        assert!(sandbox.read("project/.gitignore").contains("Cargo.lock"));
+        assert!(
+            sandbox.tree("project").keys().all(|path| !path.to_str().unwrap().contains("draft"))
+        );
+    }
+    assert_eq!(finished_by, [INIT, INIT, "--all"]);
 }

@@ -195,3 +195,37 @@ fn each_major_release_takes_its_own_wheel() {
     assert_has(&sandbox.read(MANIFEST), &entry);
     sandbox.ok("add-library ember --wheel acme-spark-x3==2").prints("its wheel for 2.x");
 }
+
+#[test]
+fn what_is_stored_names_no_folder_of_this_machine() {
+    let sandbox = sandbox();
+    let odd = "void sparkOdd(_Atomic(struct { int heat; }) *state);";
+    sandbox.write("project/vendor/spark.h", format!("{SPARK}{odd}"));
+    let utf16 = "\u{feff}int sparkWide(void);".encode_utf16().flat_map(u16::to_le_bytes);
+    sandbox.write("project/vendor/spark_wide.h", Vec::from_iter(utf16));
+    sandbox.write("project/vendor/spark_wrong.h", "struct { int a; } value; int wrong[value];");
+    sandbox.ok("add-library spark --folder vendor").prints("mark detected in 'spark_wide.h'");
+    sandbox.ok("--all");
+
+    let (manifest, generated) = (sandbox.read(MANIFEST), sandbox.tree("project/generated"));
+    assert!(manifest.contains("spark_wrong.h"));
+    assert!(sandbox.read("project/generated/api/2.0.0/spark.txt").contains("skipped sparkOdd"));
+    for text in generated.values().chain([&manifest]) {
+        assert!(!text.contains("au lait"), "{text}");
+    }
+}
+
+#[test]
+fn an_edit_to_a_folders_header_reaches_every_release() {
+    let sandbox = sandbox();
+    sandbox.write("project/vendor/spark.h", format!("{SPARK}#include \"state.inc\"\n"));
+    sandbox.write("project/vendor/state.inc", "typedef struct { int heat; } sparkState;");
+    sandbox.ok("add-library spark --folder vendor");
+    sandbox.ok("--all");
+
+    sandbox.edit("project/vendor/state.inc", "int heat", "double heat");
+    sandbox.publish("2.1.0", ctk_testkit::sandbox::MODES);
+    sandbox.ok("--ctk 2.1.0");
+    assert!(sandbox.read("project/generated/api/2.0.0/spark.txt").contains("sparkState size=8"));
+    sandbox.ok("--check");
+}
