@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use ctk_testkit::package::Package;
 use ctk_testkit::{candle, exits, write};
 
-use crate::{FLAVORS, RELEASE, judge, kernels, package};
+use crate::{FLAVORS, RELEASE, judge, kernels};
 
 #[test]
 #[ignore = "slow: downloads NVRTC and candle's kernels"]
@@ -22,7 +23,7 @@ fn all_of_candle_on_request() {
 
 /// The number of kernels.
 fn matches_nvrtc(name: &str, files: &[&str]) -> usize {
-    let (package, folder) = (package(name), candle::folder());
+    let (package, folder) = (Package::for_launchers(name), candle::folder());
     let (mut program, mut count) = ("fn main() {}\n".to_owned(), 0);
     for file in files {
         let (source, mut ptx) = (folder.join(file).with_extension("cu"), None);

@@ -5,9 +5,10 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
+use ctk_testkit::package::Package;
 use ctk_testkit::{exits, files, output, root, write};
 
-use crate::{FLAVORS, Folder, RELEASE, here, kernels, package};
+use crate::{FLAVORS, Folder, RELEASE, here, kernels};
 
 #[test]
 fn rustfmt_would_change_nothing() {
@@ -48,7 +49,7 @@ const CALLS: [(&str, &str); 9] = [
 #[test]
 #[ignore = "slow: builds ctk-core and cudarc"]
 fn misuse_does_not_compile() {
-    let package = package("misuse");
+    let package = Package::for_launchers("misuse");
     let imports = [
         "use ctk_core::{Buffer, DevicePtr, LaunchConfig, Stream};",
         "use {cudarc::driver::{CudaSlice as Buffer, CudaStream as Stream, LaunchConfig}, k::DevicePtr};",
@@ -121,7 +122,7 @@ fn no_name_in_a_source_collides_with_ours() {
             if is_method(it) { String::new() } else { format!("__global__ void {it}(int) {{}}\n") }
         }),
     ];
-    let (package, mut program) = (package("names"), "fn main() {}\n".to_owned());
+    let (package, mut program) = (Package::for_launchers("names"), "fn main() {}\n".to_owned());
     for (index, source) in sources.iter().enumerate() {
         let path = package.folder().join(format!("k{index}.cu"));
         write(&path, common.replace("void all", "void every_kind") + source);

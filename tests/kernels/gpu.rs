@@ -7,12 +7,12 @@ use std::{env, fs};
 use ctk_testkit::package::Package;
 use ctk_testkit::{candle, exits, files, write};
 
-use crate::{FLAVORS, GOLDEN_NAMES, RELEASE, here, kernels, package};
+use crate::{FLAVORS, GOLDEN_NAMES, RELEASE, here, kernels};
 
 const EDITED: &str = "extern \"C\" __global__ void set(int *x, int to) { *x = to; }\n";
 
 fn prepared(name: &str, architectures: &str) -> Package {
-    let package = package(name);
+    let package = Package::for_launchers(name);
     let folder = package.folder();
     let generate = |source: &Path, out: &str, flavor: &str, options: &[&str]| {
         let mut command = kernels(source, &folder.join(format!("{out}_{flavor}.rs")));

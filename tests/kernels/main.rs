@@ -14,7 +14,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ctk_testkit::package::Package;
 use ctk_testkit::{Said, codegen, finish, root, write};
 
 const FLAVORS: [&str; 2] = ["core", "cudarc"];
@@ -37,17 +36,6 @@ fn kernels(source: &Path, out: &Path) -> Command {
     let mut command = codegen();
     command.arg("kernels").arg(source).arg("--out").arg(out);
     command
-}
-
-/// A package that has what users of either flavour depend on.
-fn package(name: &str) -> Package {
-    let dependencies = format!(
-        "ctk-core = {{ path = {:?}, features = ['half'] }}\nhalf = '2'\n\
-         cudarc = {{ version = '0.19.10', default-features = false, features = [\
-         'std', 'driver', 'nvrtc', 'f16', 'dynamic-loading', 'cuda-12000'] }}",
-        root().join("core")
-    );
-    Package::depending_on(name, &dependencies)
 }
 
 /// A user's folder, with `k.cu` in it.

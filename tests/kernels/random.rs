@@ -5,9 +5,10 @@
 use std::fmt::Write;
 use std::{env, fs};
 
+use ctk_testkit::package::Package;
 use ctk_testkit::{exits, write};
 
-use crate::{FLAVORS, RELEASE, judge, kernels, package};
+use crate::{FLAVORS, RELEASE, judge, kernels};
 
 const TYPES: usize = 12;
 const KERNELS: usize = 12;
@@ -37,7 +38,7 @@ fn nvrtc_agrees_on_random_signatures() {
     let range = env::var("CTK_RANDOM_SEEDS").unwrap_or("0..10".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..200");
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
-    let package = package("random-kernels");
+    let package = Package::for_launchers("random-kernels");
     let (mut program, mut bound, mut offsets) = ("fn main() {}\n".to_owned(), 0, 0);
     for seed in seeds.clone() {
         let (source, path) = (Source::new(seed), package.folder().join(format!("k{seed}.cu")));

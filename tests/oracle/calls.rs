@@ -120,31 +120,6 @@ impl<'a> Callers<'a> {
         tally
     }
 
-    /// Runs the same calls through `earlier`, the programs of an earlier version of the crate, on the
-    /// fakes that [`Self::meet`] and [`Self::meet_own_symbols`] have left. Returns how many reached a
-    /// library there, and the functions of those that now reach another symbol, or none.
-    pub fn compare_with(&self, earlier: &Self) -> (usize, BTreeSet<String>) {
-        let (mut reached, mut lost) = (0, BTreeSet::new());
-        let folders = std::fs::read_dir(scratch("fakes")).unwrap().map(Result::unwrap);
-        let is_ours = |name: &str| name.starts_with(&format!("{}-", self.name));
-        for folder in folders.filter(|it| is_ours(it.file_name().to_str().unwrap())) {
-            for (module, (views, program)) in &self.modules {
-                let (old_views, old) = &earlier.modules[module];
-                let paths = calls(views).map(|call| call.path(""));
-                let now: BTreeMap<_, _> = paths.zip(run(program, &folder.path(), false)).collect();
-                for (call, before) in calls(old_views).zip(run(old, &folder.path(), false)) {
-                    // A call that was refused printed only the function that tells the release.
-                    let before = before.filter(|it| it.lines().last() == Some(call.symbol));
-                    reached += usize::from(before.is_some());
-                    if before.is_some() && now[&call.path("")].as_deref() != Some(call.symbol) {
-                        lost.insert(call.function.name.clone());
-                    }
-                }
-            }
-        }
-        (reached, lost)
-    }
-
     fn folder(&self, name: &str) -> PathBuf {
         let folder = scratch("fakes").join(format!("{}-{name}", self.name));
         let _ = std::fs::remove_dir_all(&folder);

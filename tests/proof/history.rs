@@ -1,11 +1,9 @@
 //! Proves what rests on the history's wheels, which CI does not download.
 
-use std::process::Command;
-
 use ctk_oracle::{Callers, Subject};
+use ctk_testkit::host;
 use ctk_testkit::package::standalone_crate;
 use ctk_testkit::stages::{PROJECT, committed, select};
-use ctk_testkit::{host, output, root, scratch};
 
 use crate::fake::{assert_nothing_is_newly_refused, subject};
 use crate::older::run;
@@ -20,24 +18,6 @@ fn every_release_serves_every_module_by_the_rule() {
     assert!(tally.assert_sound().fell_back.contains("nvJitLinkCreate -> __nvJitLinkCreate_12_1"));
     println!("{:?}", tally.refused);
     assert_nothing_is_newly_refused(&callers, &[&history[..], releases].concat());
-
-    let first = first_release();
-    let (reached, lost) = callers.compare_with(&Callers::new(&first));
-    println!("{reached} calls reached a library in the first release");
-    assert!(reached > 100_000 && lost.is_empty(), "{lost:?}");
-}
-
-/// The crate as it was first released, from this repository's history.
-fn first_release() -> Subject {
-    let (folder, mut subject) =
-        (scratch("first-release"), subject("first-calls", &PROJECT.manifest.releases, &[]));
-    let archive = folder.join("crate.tar");
-    let mut git = Command::new("git");
-    git.current_dir(root()).args(["archive", "fe72359", "generated/ctk-bindings", "--output"]);
-    output(git.arg(&archive));
-    output(Command::new("tar").current_dir(&folder).arg("-xf").arg(archive));
-    subject.folder = folder.join("generated/ctk-bindings");
-    subject
 }
 
 #[test]

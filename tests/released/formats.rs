@@ -116,8 +116,8 @@ fn idle_lines(
     commands: &[&str],
     mut is_chosen: impl FnMut(&str) -> bool,
 ) -> Vec<String> {
-    let text = fs::read_to_string(here("fixtures/project").join(file)).unwrap();
     let whole = new();
+    let text = fs::read_to_string(whole.path(file)).unwrap();
     let expected: Vec<_> = commands.iter().map(|command| observe(&whole, command)).collect();
     let is_as_expected = |project: Project| {
         commands.iter().zip(&expected).all(|(command, it)| observe(&project, command) == *it)
@@ -146,6 +146,20 @@ fn every_key_has_an_effect() {
     let files = [MANIFEST, LOCK].into_iter().chain(ANNOTATIONS);
     let idle = files.flat_map(|file| idle_lines(Project::new, file, FROM_HEADERS, is_key));
     assert_kept(&idle.collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "slow: runs codegen for each line"]
+fn every_key_of_the_second_project_has_an_effect() {
+    let first = fs::read_to_string(here("fixtures/project").join(MANIFEST)).unwrap();
+    // These must only be accepted. The first two have their default values, and the others matter
+    // only with an older installed toolkit, a second major release or a struct that changed size.
+    let exempt = ["name", "load.opens", "since", "driver", "load.version_macros"];
+    let is_exempt = |line: &str| exempt.iter().any(|key| line.starts_with(key));
+    let is_new = |line: &str| line.contains(" = ") && !first.contains(line) && !is_exempt(line);
+    let idle = [MANIFEST, "annotations/epsilon.toml"]
+        .map(|file| idle_lines(Project::second, file, &["--all --offline"], is_new));
+    assert_kept(&idle.concat());
 }
 
 /// A line's first word, its keys and its punctuation, which tell its kind.

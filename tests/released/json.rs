@@ -1,5 +1,5 @@
-//! `diff --format json` keeps every key, type of value and fixed word of `pins/diff.json`, which the
-//! release printed for the format 1 project.
+//! `--format json` keeps every key, type of value and fixed word that the releases printed:
+//! `pins/diff.json` for the first project, and `pins/used.json` for the second.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,6 +14,11 @@ const COMMANDS: [&str; 3] = [
     "diff 20.0.0 20.1.0 --format json",
     "diff 20.1.0 20.2.0 --format json --lib alpha",
     "diff 20.2.0 20.1.0 --format json --lib alpha",
+];
+
+const USED_COMMANDS: [&str; 2] = [
+    "min-version src --format json",
+    "diff 20.0.0 20.1.0 --used-by src --accept accepted.txt --format json",
 ];
 
 /// The keys whose values are a fixed set of words, or must read as they did.
@@ -54,20 +59,21 @@ fn shape(documents: &str) -> BTreeSet<String> {
     lines
 }
 
-fn gone(project: &Project) -> Vec<String> {
-    let pinned = shape(&fs::read_to_string(here("pins/diff.json")).unwrap());
-    let present = shape(&COMMANDS.map(|command| project.run(command).output()).concat());
+fn gone(project: &Project, pins: &str, commands: &[&str]) -> Vec<String> {
+    let pinned = shape(&fs::read_to_string(here(pins)).unwrap());
+    let present = shape(&String::from_iter(commands.iter().map(|it| project.run(it).output())));
     pinned.difference(&present).map(|line| format!("`{line}` is gone")).collect()
 }
 
 #[test]
 fn every_key_is_kept() {
-    assert_kept(&gone(&Project::new()));
+    assert_kept(&gone(&Project::new(), "pins/diff.json", &COMMANDS));
+    assert_kept(&gone(&Project::second(), "pins/used.json", &USED_COMMANDS));
 }
 
 #[test]
 fn a_removed_key_or_another_type_is_reported() {
     let script = r#""$0" "$@" | sed -E 's/"old_name"/"was"/; s/"align": ?([0-9]+)/"align": "\1"/'"#;
-    let gone = gone(&Project::new().spoiled_by(script));
+    let gone = gone(&Project::new().spoiled_by(script), "pins/diff.json", &COMMANDS);
     assert_reports(&gone, &[".old_name: string", ".align: number"]);
 }

@@ -1,5 +1,5 @@
-//! Holds the project to what it has released: the API of generated crates, the command line, and
-//! the files that users store. Everything is judged through the `codegen` binary and rustc.
+//! Holds the project to what it has released: the API of generated crates, of `ctk-core` and of
+//! launchers, the command line, and the files that users store.
 
 #![cfg(unix)]
 
@@ -8,7 +8,9 @@ mod commands;
 mod file_list;
 mod formats;
 mod json;
+mod programs;
 mod project;
+mod second_project;
 mod spoiled_api;
 
 use std::path::{Path, PathBuf};

@@ -44,11 +44,26 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for (path, text) in tree(&here("fixtures/project")) {
-            write(&folder.path().join("project").join(path), text);
-        }
-        Self { folder, spoiler: None, cache: cache() }
+        let project = Self { folder: tempfile::tempdir().unwrap(), spoiler: None, cache: cache() };
+        project.copy_from("fixtures/project");
+        project
+    }
+
+    /// `fixtures/project-2`, which uses the first project's headers and annotations too.
+    pub fn second() -> Self {
+        let project = Self::new();
+        fs::remove_dir_all(project.path("generated")).unwrap();
+        project.copy_from("fixtures/project-2");
+        project
+    }
+
+    fn copy_from(&self, fixture: &str) {
+        tree(&here(fixture)).iter().for_each(|(path, text)| write(&self.path(path), text));
+    }
+
+    pub fn filled_cache(&self) -> &Path {
+        LazyLock::force(&FIRST_RUN);
+        &self.cache
     }
 
     pub fn with_one_release_cached() -> Self {

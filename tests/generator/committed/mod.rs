@@ -4,7 +4,6 @@ mod annotations;
 mod counts;
 mod facts;
 mod history;
-mod parser;
 mod review;
 mod roles;
 

@@ -34,9 +34,9 @@ pub fn standalone_crate(name: &str, arguments: &[&str]) -> PathBuf {
     folder
 }
 
-/// A standalone crate of 13.3.0's default libraries, for the host.
+/// A standalone crate of 13.3.0's default libraries, for the host, with the headers' comments.
 pub fn standalone_13_3() -> PathBuf {
-    standalone_crate("13.3", &["--ctk", "13.3.0", "--target", host().triple()])
+    standalone_crate("13.3", &["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"])
 }
 
 /// Every feature of a generated crate.
@@ -66,6 +66,19 @@ impl Package {
     /// `options` are those of the dependency in Cargo.toml.
     pub fn with(name: &str, bindings: &Path, options: &str) -> Self {
         Self::depending_on(name, &format!("ctk-bindings = {{ path = {bindings:?}, {options} }}"))
+    }
+
+    /// With what the users of either flavour of launchers depend on.
+    pub fn for_launchers(name: &str) -> Self {
+        let dependencies = format!(
+            "ctk-core = {{ path = {:?}, features = ['half'] }}\nhalf = '2'\n\
+             ctk-bindings = {{ path = {:?}, default-features = false, features = ['v13_4', 'driver'] }}\n\
+             cudarc = {{ version = '0.19.10', default-features = false, features = [\
+             'std', 'driver', 'nvrtc', 'f16', 'dynamic-loading', 'cuda-12000'] }}",
+            root().join("core"),
+            committed_crate()
+        );
+        Self::depending_on(name, &dependencies)
     }
 
     /// `dependencies` are lines of Cargo.toml.

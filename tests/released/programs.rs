@@ -1,0 +1,65 @@
+//! The programs in `pins/programs` still compile: one uses all of `ctk-core`, and one the launcher
+//! files that the release wrote, both as they were stored and after they are generated again.
+
+use std::fs;
+
+use ctk_testkit::package::Package;
+use ctk_testkit::{codegen_in, exits, host, tree, write};
+
+use crate::{assert_kept, assert_reports, here};
+
+fn program(name: &str) -> String {
+    fs::read_to_string(here("pins/programs").join(name)).unwrap()
+}
+
+fn errors(package: &Package) -> Vec<String> {
+    Vec::from_iter(package.check(host().triple()).into_iter().map(|error| error.message))
+}
+
+fn with_stored_launchers(name: &str) -> Package {
+    let package = Package::for_launchers(name);
+    for (path, text) in tree(&here("fixtures/launchers")) {
+        write(&package.folder().join(path), text);
+    }
+    package.program("launchers", &program("launchers.rs"));
+    package
+}
+
+#[test]
+fn core_keeps_its_api() {
+    let package = Package::for_launchers("released-core");
+    assert_kept(&errors(package.program("core", &program("core.rs"))));
+}
+
+#[test]
+fn a_changed_signature_of_core_is_reported() {
+    let package = Package::for_launchers("released-spoiled-core");
+    let spoiled = program("core.rs").replace("let _: String = gpu.name", "let _: u8 = gpu.name");
+    assert_reports(&errors(package.program("core", &spoiled)), &["gpu.name()"]);
+}
+
+#[test]
+fn stored_launchers_keep_compiling() {
+    assert_kept(&errors(&with_stored_launchers("released-launchers")));
+}
+
+#[test]
+#[ignore = "needs the network: downloads NVRTC"]
+fn stored_launchers_are_generated_again_from_their_first_line() {
+    let package = with_stored_launchers("released-new-launchers");
+    let folder = package.folder();
+    for name in ["core_source", "core_arch", "cudarc_module", "cudarc_arch", "core_host_code"] {
+        let path = folder.join(format!("{name}.rs"));
+        let stored = fs::read_to_string(&path).unwrap();
+        write(&path, String::from_iter(stored.split_inclusive('\n').take(2)));
+        exits(1, &mut codegen_in(folder, &format!("kernels --check --out {name}.rs")));
+        exits(0, &mut codegen_in(folder, &format!("kernels --out {name}.rs")));
+        exits(0, &mut codegen_in(folder, &format!("kernels --check --out {name}.rs")));
+
+        let new = fs::read_to_string(&path).unwrap();
+        let options = stored.split('`').nth(1).unwrap().split(' ');
+        let lost = options.filter(|option| !new.lines().next().unwrap().contains(option));
+        assert_kept(&Vec::from_iter(lost.map(|option| format!("{name} lost `{option}`"))));
+    }
+    assert_kept(&errors(&package));
+}
