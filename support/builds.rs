@@ -1,4 +1,4 @@
-//! Tells the builds in which a struct has another size than in the rest of their release.
+//! Detects the builds of a library that differ from the rest of their release.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::mem::transmute;
@@ -20,7 +20,7 @@ pub(super) struct Suspicion {
 pub(super) fn suspect(rules: &[Rule], loaded: &Loaded) -> Option<Suspicion> {
     for rule in rules {
         let Effect::ResizedBuild(told_by, instead) = rule.effect else { continue };
-        let build = ask(loaded.handle.symbol(told_by));
+        let build = version(loaded, told_by);
         if build.is_none_or(|it| rule.covers(place(&it))) {
             return Some(Suspicion { instead: loaded.handle.symbol(instead), build });
         }
@@ -28,9 +28,16 @@ pub(super) fn suspect(rules: &[Rule], loaded: &Loaded) -> Option<Suspicion> {
     None
 }
 
-/// A number that is not told is zero.
-fn ask(teller: *mut c_void) -> Option<[u16; 3]> {
+/// The version that the function `told_by` writes, with zeros for the numbers that it leaves out.
+/// `None` if the library cannot answer yet.
+pub(super) fn version(loaded: &Loaded, told_by: &'static str) -> Option<[u16; 3]> {
     type Text = unsafe extern "C" fn(*mut u8, c_uint) -> c_int;
+    if let Some(&(asked, version)) = loaded.build.get()
+        && asked == told_by
+    {
+        return Some(version);
+    }
+    let teller = loaded.handle.symbol(told_by);
     // SAFETY: the annotation names a function of this signature.
     let Some(teller) = (unsafe { transmute::<*mut c_void, Option<Text>>(teller) }) else {
         return Some([0; 3]);
@@ -49,5 +56,6 @@ fn ask(teller: *mut c_void) -> Option<[u16; 3]> {
         let [b'.', rest @ ..] = rest else { break };
         text = rest;
     }
+    let _ = loaded.build.set((told_by, version));
     Some(version)
 }

@@ -1,10 +1,10 @@
-//! The rows by which a function refuses a library, or takes another of its symbols.
+//! The rows by which a function refuses a library, takes another of its symbols, or translates ids.
 //!
-//! Few functions have any, and they are read only until a call succeeds.
+//! Few functions have any. Apart from those for ids, they are read only until a call succeeds.
 
 use std::fmt;
 
-use super::{Error, Library, Probe, Symbol};
+use super::{Library, Numbering, Probe};
 
 /// What holds for the libraries from one place up to another.
 pub(crate) struct Rule {
@@ -21,6 +21,7 @@ pub(super) enum Effect {
     Instead(&'static str, bool),
     /// Its places are the versions that the first function tells. The second serves there.
     ResizedBuild(&'static str, &'static str),
+    Renumbered(&'static Numbering),
 }
 
 /// Four numbers in one: a major release of CUDA, and then its minor release or, for a library that
@@ -84,6 +85,11 @@ impl Rule {
         Self::new(Effect::ResizedBuild(told_by, symbol), from, before)
     }
 
+    /// Gives those libraries their own numbers for some constants.
+    pub(crate) const fn renumbered(from: &[u16], before: &[u16], ids: &'static Numbering) -> Self {
+        Self::new(Effect::Renumbered(ids), from, before)
+    }
+
     pub(super) fn covers(&self, place: Place) -> bool {
         self.from <= place && place < self.before
     }
@@ -138,22 +144,7 @@ impl Rule {
     }
 }
 
-impl Symbol {
-    /// For an argument that the libraries of `refusals` would take for something else. One that
-    /// cannot tell its release yet is not initialised, and says so itself.
-    #[cold]
-    pub(crate) fn vet_id(&'static self, refusals: &[Rule], why: &'static str) -> Result<(), Error> {
-        if self.library.is_available()
-            && let Standing::At(place) = standing(self.library)
-            && refusals.iter().any(|rule| rule.covers(place))
-        {
-            return Err(Error::invalid_argument(self, why));
-        }
-        Ok(())
-    }
-}
-
-fn standing(library: &'static Library) -> Standing {
+pub(super) fn standing(library: &'static Library) -> Standing {
     if !matches!(library.spec.probe, Probe::None) {
         let Some((major, minor)) = library.release() else { return Standing::Untold };
         return Standing::At(place(&[major, minor]));

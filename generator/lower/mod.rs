@@ -23,6 +23,7 @@ mod loader;
 pub mod names;
 mod package;
 mod parts;
+pub mod per_thread;
 pub mod platform;
 mod prelude;
 mod probes;
@@ -125,6 +126,12 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let unchecked = checked::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
     inherited::fill(&mut releases);
-    let warnings = [status::warnings(input, &status_pages), guards.warnings, unchecked].concat();
+    let warnings = [
+        status::warnings(input, &status_pages),
+        guards.warnings,
+        ids::warnings(&releases),
+        unchecked,
+    ]
+    .concat();
     Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
 }

@@ -88,23 +88,15 @@ pub(super) fn peers<'a>(input: &Input<'a>, ours: Peer<'a>, may_cross: bool) -> V
     }
 }
 
-/// Refusals of the libraries for which `differs` holds, each up to the next that is known.
-pub fn refusing<'a>(
-    input: &'a Input<'a>,
-    ours: Peer<'a>,
-    differs: impl Fn(&Api) -> bool,
-) -> Vec<Rule> {
+/// Each other known release, oldest first, with the libraries that it speaks for.
+pub fn spans<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Vec<(&'a Api, [Place; 2])> {
     let subject = Subject { input, ours };
     let (peers, places) = subject.in_order(input.history.of(&ours.1.library));
-    let mut rules = Vec::new();
-    for (place, _) in peers.into_iter().filter(|(_, (_, api))| differs(api)) {
+    let spans = peers.into_iter().filter_map(|(place, (_, api))| {
         let [from, next] = subject.span(&places, place);
-        let before = subject.end_of_refusal(place, next);
-        before
-            .into_iter()
-            .for_each(|before| add(&mut rules, Rule { effect: Effect::Changed, from, before }));
-    }
-    rules
+        Some((api, [from, subject.end_of_refusal(place, next)?]))
+    });
+    spans.collect()
 }
 
 /// A guard's limits, as refusals of what lies beyond them.

@@ -6,10 +6,11 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::guards::Guards;
+use super::ids::{self, IdSet};
 use super::rules::{self, Rules};
 use super::view::View;
 use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
-use super::{HandleKind, constants, enums, loader, platform, records};
+use super::{HandleKind, constants, enums, loader, per_thread, platform, records};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
 /// What decides which libraries the functions of one module may call.
@@ -17,6 +18,7 @@ struct Limits<'a> {
     toolkit: &'a Toolkit,
     guards: &'a Guards,
     rules: Rules<'a>,
+    ids: Vec<IdSet<'a>>,
 }
 
 /// `later` holds the targets of this release and of the later ones of its major.
@@ -49,7 +51,12 @@ pub fn release(
             has_includes: input.manifest.libraries[library].load.includes.is_some(),
             definitions: definitions(
                 &views,
-                &Limits { guards, toolkit, rules: rules::of(input, (toolkit, api)) },
+                &Limits {
+                    guards,
+                    toolkit,
+                    rules: rules::of(input, (toolkit, api)),
+                    ids: ids::sets(input, (toolkit, api)),
+                },
             )
             .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()
@@ -176,10 +183,16 @@ fn function<'a>(
             limits.rules.get(&(view.target, name, symbol)).map_or(&[], Vec::as_slice),
         ]
         .concat(),
+        ids: ids::passed(view, name, function, &limits.ids),
+        flag: None,
     };
+    let per_thread_symbol = function.per_thread_symbol.as_ref().map(symbol).or_else(|| {
+        let flag = per_thread::flag(view, name, function)?;
+        Some(Symbol { flag: Some(flag), ..symbol(&function.symbol) })
+    });
     Function {
         symbol: symbol(&function.symbol),
-        per_thread_symbol: function.per_thread_symbol.as_ref().map(symbol),
+        per_thread_symbol,
         guard: guard.cloned(),
         group: function.notes.group.clone(),
         deprecated: function.deprecated,

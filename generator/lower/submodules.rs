@@ -98,11 +98,12 @@ pub fn add_checked(module: &mut Module, own: Vec<Checked>, dropped: &Names) {
 
 fn per_thread(entry: &Entry, module: &Module) -> Option<Entry> {
     let symbol = entry.function.per_thread_symbol.clone()?;
-    let docs = format!(
-        "[`super::{}`] on the per-thread default stream, by the symbol `{}`.",
-        module.spelling.of(&entry.name),
-        symbol.name
-    );
+    let means = match &symbol.flag {
+        Some(flag) => format!("by adding `{}` unless the flags choose a stream", flag.name),
+        None => format!("by the symbol `{}`", symbol.name),
+    };
+    let plain = module.spelling.of(&entry.name);
+    let docs = format!("[`super::{plain}`] on the per-thread default stream, {means}.");
     Some(Entry { function: Function { symbol, ..entry.function.clone() }, docs, ..entry.clone() })
 }
 

@@ -3,10 +3,10 @@
 //! They are most of a crate and all have one form, so they are written as text, without `syn`.
 
 use anyhow::Result;
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{layout, rust};
+use super::{adjustments, layout, rust};
 use crate::lower::names::{Spelling, member};
 use crate::lower::rules::{Effect, Place, Rule};
 use crate::lower::{Function, Mark, Symbol};
@@ -41,6 +41,7 @@ pub fn raw(
     let comma = if signature.params.is_empty() { "" } else { "," };
     let params = rust::parameters(names, signature) + comma;
     layout::list(&mut text, &format!("pub unsafe fn {name}("), &params, &returns);
+    text += &adjustments::statements(name, function);
     let arguments = Vec::from_iter(signature.params.iter().map(|it| member(&it.name)));
     layout::list(&mut text, forward, &format!("{name}({})", arguments.join(", ")), "    )");
     Ok(text + "}\n")
@@ -57,7 +58,7 @@ pub fn symbol(
     function: &Function,
     cfg: &TokenStream,
 ) -> Result<String> {
-    let Symbol { name: symbol, since, rules } = &function.symbol;
+    let Symbol { name: symbol, since, rules, ids, .. } = &function.symbol;
     let mut arguments = match names.of(name) {
         name if name == symbol => format!("{name}, \"{since}\""),
         name => format!("{name} = {symbol:?}, \"{since}\""),
@@ -75,14 +76,16 @@ pub fn symbol(
             }
         }
     }));
+    for ids in ids {
+        arguments.extend(ids.tables.iter().map(|table| {
+            let (from, before) = (numbers(table.from), numbers(table.before));
+            let numbering = adjustments::numbering(&ids.pattern, table);
+            format!(", renumbered({from:?}, {before:?}, {numbering})")
+        }));
+    }
     let mut text = rust::attributes(cfg)?;
     layout::list(&mut text, "symbol!(", &arguments, ");");
     Ok(text)
-}
-
-pub fn place(place: Place) -> TokenStream {
-    let numbers = numbers(place).into_iter().map(Literal::u16_unsuffixed);
-    quote!([#(#numbers),*])
 }
 
 fn numbers(place: Place) -> Vec<u16> {

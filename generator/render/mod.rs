@@ -2,6 +2,7 @@
 //!
 //! `quote`, `syn` and `prettyplease` build the items whose form varies. Templates build documents.
 
+mod adjustments;
 mod checked;
 mod enums;
 mod exports;

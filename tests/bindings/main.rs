@@ -4,6 +4,7 @@ mod cost;
 mod features;
 mod preludes;
 mod releases;
+mod safety;
 mod statuses;
 mod table;
 

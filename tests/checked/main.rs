@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod fake;
+#[cfg(target_os = "linux")]
+mod ids;
 mod peer;
 #[cfg(target_os = "linux")]
 mod plain;

@@ -42,17 +42,24 @@ fn a_kernel_goes_from_source_to_a_fat_binary() -> Result<(), ctk_bindings::Error
         nvJitLinkDestroy(&mut linker)?;
         nvJitLinkCreate(&mut linker, &[c"-arch=sm_90"])?;
         let kind = nvjitlink::nvJitLinkInputType::NVJITLINK_INPUT_PTX;
-        nvJitLinkAddData(linker, kind, ptx.as_bytes(), c"set.ptx")?;
+        // The linker would fail on the text behind the slice, if it read that far.
+        let followed = format!("{ptx}nonsense");
+        let unterminated = &followed.as_bytes()[..ptx.len()];
+        nvJitLinkAddData(linker, kind, unterminated, c"set.ptx")?;
         nvJitLinkComplete(linker)?;
         assert_eq!(nvJitLinkGetErrorLog(linker)?, "");
         let cubin = nvJitLinkGetLinkedCubin(linker)?;
         assert!(cubin.starts_with(b"\x7fELF"));
         nvJitLinkDestroy(&mut linker)?;
 
-        let mut fatbin = nvFatbinCreate(&[])?;
+        let error = nvFatbinCreate(&[c"-nonsense"]).unwrap_err();
+        assert_eq!(error.name(), Some("NVFATBIN_ERROR_UNRECOGNIZED_OPTION"));
+        let mut fatbin = nvFatbinCreate(&[c"-compress=false"])?;
         nvFatbinAddCubin(fatbin, &cubin, c"90", c"set")?;
-        nvFatbinAddPTX(fatbin, ptx.as_bytes(), c"90", c"set", c"")?;
-        assert!(nvFatbinGet(fatbin)?.starts_with(&0xBA55_ED50_u32.to_le_bytes()));
+        nvFatbinAddPTX(fatbin, unterminated, c"90", c"set", c"")?;
+        let image = nvFatbinGet(fatbin)?;
+        assert!(image.starts_with(&0xBA55_ED50_u32.to_le_bytes()));
+        assert!(!image.windows(8).any(|bytes| bytes == b"nonsense"));
         nvFatbinDestroy(&mut fatbin)?;
 
         let mut program = nvvmCreateProgram()?;

@@ -29,6 +29,11 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldV
     return 0;
 }
 
+/* Fails with the number that the last entry has, to show it. */
+nvmlReturn_t nvmlDeviceClearFieldValues(nvmlDevice_t device, int count, nvmlFieldValue_t *values) {
+    return values[count - 1].fieldId;
+}
+
 /* Three processes, whose instance id is the version of the symbol that listed them. */
 #define LIST(name, type, version)                                             \
     nvmlReturn_t name(nvmlDevice_t device, unsigned *count, type *infos) {    \

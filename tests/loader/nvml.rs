@@ -52,32 +52,70 @@ fn the_process_lists_are_right_with_the_headers_of_each_12_2() {
     }
 }
 
+/// What each of the two majors' modules makes of a field, once NVML is initialised.
+fn ask(world: &World, field: &str) -> [String; 2] {
+    ["field12", "field"].map(|command| world.run(&["nvmlInit", command, field]).trim().to_owned())
+}
+
+#[track_caller]
+fn assert_reads(world: &World, field: &str, number: u32) {
+    let expected = format!("raw {number}, checked {number}, cleared {number}");
+    assert_eq!(ask(world, field), [expected.clone(), expected], "{field}");
+}
+
 #[test]
-fn a_renumbered_id_passes_the_raw_call_and_only_the_checked_call_that_agrees_on_it() {
-    // 12.8 has the numbers of 13 for the fields that it has, and 12.9 does not.
-    for (cuda, passing) in [
-        (12040, &["field12 smoothing", "field12 slowdown"][..]),
-        (12080, &["field smoothing"]),
-        (12090, &["field12 smoothing", "field12 slowdown"]),
-        (13000, &["field smoothing", "field slowdown"]),
-        (14000, &["field smoothing", "field slowdown"]),
+fn every_module_reads_a_renumbered_field_by_the_librarys_own_number() {
+    for (driver, cuda, smoothing, slowdown) in [
+        ("575.57.08", 12090, 256, 251),
+        ("580.65.06", 13000, 256, 251),
+        ("580.88", 13000, 256, 251),
+        ("580.82.07", 13000, 251, 269),
+        ("581.15", 13000, 251, 269),
+        ("700.1", 14000, 251, 269),
     ] {
-        let world = machine("600.1", cuda, &["-DWORDS=6"]);
-        for (command, id, name) in [
-            ("field smoothing", 251, "NVML_FI_PWR_SMOOTHING_ENABLED"),
-            ("field12 smoothing", 256, "NVML_FI_PWR_SMOOTHING_ENABLED"),
-            ("field slowdown", 269, "SW_THERM_SLOWDOWN"),
-            ("field12 slowdown", 251, "SW_THERM_SLOWDOWN"),
+        let world = machine(driver, cuda, &["-DWORDS=6"]);
+        assert_reads(&world, "smoothing", smoothing);
+        assert_reads(&world, "slowdown", slowdown);
+        assert_reads(&world, "temperature", 82);
+    }
+    assert_reads(&machine("570.124.06", 12080, &["-DWORDS=6"]), "smoothing", 251);
+    assert_reads(&machine("560.35.03", 12060, &["-DWORDS=6"]), "threshold", 199);
+}
+
+#[test]
+fn a_field_whose_number_is_anothers_is_refused_by_both_layers() {
+    // 12.8 lacks the field, and has another under the number that 12.9 gave it.
+    for outcome in ask(&machine("570.124.06", 12080, &["-DWORDS=6"]), "slowdown") {
+        assert_has(&outcome, &["raw LayoutMismatch, InvalidArgument", "SW_THERM_SLOWDOWN"]);
+    }
+}
+
+#[test]
+fn a_library_that_cannot_tell_its_numbers_gets_only_the_ids_that_never_moved() {
+    let world = machine("580.65.06", 13000, &["-DWORDS=6"]);
+    let outcome = world.run(&["field", "slowdown"]);
+    assert_has(&outcome, &["raw LayoutMismatch, InvalidArgument", "initialise the library"]);
+    assert_eq!(world.run(&["field", "temperature"]), "raw 82, checked 82, cleared 82");
+}
+
+#[test]
+#[ignore = "downloads wheels"]
+fn the_numbers_are_those_of_the_header_that_came_with_each_driver() {
+    for (wheel, folder, driver, cuda) in [
+        ("nvidia-nvml-dev-cu12==12.9.40", "nvml_dev", "575.51.03", 12090),
+        ("nvidia-nvml-dev==13.0.39", "cu13", "580.65.06", 13000),
+        ("nvidia-nvml-dev==13.0.87", "cu13", "580.82.07", 13000),
+    ] {
+        let header = pip_install(wheel, &[]).join(format!("nvidia/{folder}/include/nvml.h"));
+        let text = std::fs::read_to_string(&header).unwrap();
+        let world = machine(driver, cuda, &[&format!("-DHEADER={header:?}")]);
+        for (field, name) in [
+            ("smoothing", "NVML_FI_PWR_SMOOTHING_ENABLED"),
+            ("slowdown", "NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN"),
         ] {
-            let outcome = world.run(&Vec::from_iter(command.split(' ')));
-            if passing.contains(&command) {
-                assert_eq!(outcome, format!("raw {id}, checked {id}"), "{command} on {cuda}");
-            } else {
-                assert_has(&outcome, &[&format!("raw {id}, InvalidArgument"), name]);
-            }
-        }
-        for command in ["field", "field12"] {
-            assert_eq!(world.run(&[command, "temperature"]), "raw 82, checked 82");
+            let (_, definition) = text.split_once(&format!("#define {name} ")).unwrap();
+            let number = definition.split_whitespace().next().unwrap().parse().unwrap();
+            assert_reads(&world, field, number);
         }
     }
 }

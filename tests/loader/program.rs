@@ -75,7 +75,8 @@ macro_rules! compile_with_headers {
     };
 }
 
-/// Asks for one field through both layers. The fake answers with the number that it was given.
+/// Asks for one field through both layers, and clears it. The fake answers with the number that it
+/// was given.
 macro_rules! field {
     ($release:ident, $name:expr) => {
         (|| unsafe {
@@ -83,15 +84,23 @@ macro_rules! field {
             let id = match &*$name {
                 "smoothing" => NVML_FI_PWR_SMOOTHING_ENABLED,
                 "slowdown" => NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN,
+                "threshold" => NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX,
                 _ => NVML_FI_DEV_MEMORY_TEMP,
             };
-            let fresh = [NVML_FI_DEV_ECC_CURRENT, id]
-                .map(|it| nvmlFieldValue_t { fieldId: it as _, ..Default::default() });
+            let ids = [NVML_FI_DEV_ECC_CURRENT, id];
+            let fresh = ids.map(|id| nvmlFieldValue_t { fieldId: id, ..Default::default() });
             let (mut raw, mut values, device) = (fresh, fresh, Default::default());
-            nvmlDeviceGetFieldValues(device, 2, raw.as_mut_ptr()).result()?;
-            print!("raw {}, ", raw[1].value.uiVal);
+            match nvmlDeviceGetFieldValues(device, 2, raw.as_mut_ptr()).result() {
+                Ok(()) => print!("raw {}, ", raw[1].value.uiVal),
+                Err(error) => print!("raw {:?}, ", error.kind()),
+            }
             checked::nvmlDeviceGetFieldValues(device, &mut values)?;
-            Ok(format!("checked {}", values[1].value.uiVal))
+            let cleared = nvmlDeviceClearFieldValues(device, 2, raw.as_mut_ptr()).0;
+            for answers in [raw, values] {
+                assert_eq!(answers.map(|answer| answer.fieldId), ids);
+                assert_eq!(answers[0].value.uiVal, NVML_FI_DEV_ECC_CURRENT);
+            }
+            Ok(format!("checked {}, cleared {cleared}", values[1].value.uiVal))
         })()
     };
 }
@@ -201,6 +210,7 @@ fn main() {
             "includes12" => report(v12_9::nvrtc::include_dirs().map(lines)),
             "halve" => report(compile_with_headers!(v13_3)),
             "halve12" => report(compile_with_headers!(v12_9)),
+            "nvmlInit" => report(v13_3::nvml::checked::nvmlInit().map(|()| String::new())),
             "field" => report(field!(v13_3, next())),
             "field12" => report(field!(v12_9, next())),
             "processes" => report(processes()),

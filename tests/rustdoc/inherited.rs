@@ -46,8 +46,9 @@ pub fn check(docs: &Path, number: &str) {
             bound.iter().filter(|(_, it)| is(it)).map(|(name, _)| name.to_string()).collect()
         };
         let functions = those(|it| matches!(it, Item::Function(_)));
-        let special =
+        let mut special =
             those(|it| matches!(it, Item::Function(it) if it.per_thread_symbol.is_some()));
+        special.extend(annotations_of(library).per_thread_flags.keys().cloned());
 
         let mut all = those(|_| true);
         all.insert("LIBRARY".into());

@@ -12,6 +12,9 @@ impl Planner<'_> {
     pub fn call(&mut self) -> Result<Call> {
         let (function, entry) = (self.function, self.entry);
         let outputs: Vec<&Role> = entry.roles.iter().filter(|role| role.is_output()).collect();
+        if let Some(cleanup) = &entry.cleanup {
+            return self.create(cleanup);
+        }
         if entry.returns.is_some() || !function.returns_status {
             let call = self.result()?;
             ensure!(
@@ -42,6 +45,31 @@ impl Planner<'_> {
             first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
             too_small: too_small.map(|name| self.code(name)).transpose()?,
         })
+    }
+
+    /// `cleanup` must take the function's one output, or a pointer to it, and nothing else.
+    fn create(&mut self, cleanup: &str) -> Result<Call> {
+        let params = self.function.signature.params.iter().zip(&self.entry.roles);
+        let outputs = params.filter(|(_, role)| role.is_output());
+        let outputs = Vec::from_iter(outputs.map(|(param, role)| (&param.ty, role)));
+        let [(pointer @ Type::Pointer(_, handle), Role::Out { length: None })] = outputs[..] else {
+            bail!("`cleanup` is for a function whose only output is one `out` handle");
+        };
+        ensure!(
+            self.is_address(handle) && self.function.returns_status && self.entry.returns.is_none(),
+            "`cleanup` is for a function that returns the status type, and creates a pointer handle"
+        );
+        let takes = match self.find(cleanup) {
+            Some(Item::Function(other)) => &other.signature.params[..],
+            _ => &[],
+        };
+        let by_pointer = match takes {
+            [only] if only.ty.same_as(pointer) => true,
+            [only] if only.ty.same_as(handle) => false,
+            _ => return Err(missing("function that takes only that handle, by the name", cleanup)),
+        };
+        self.sources.push(cleanup.to_owned());
+        Ok(Call::Create { cleanup: cleanup.to_owned(), by_pointer })
     }
 
     /// For a function whose result is not just the status type.

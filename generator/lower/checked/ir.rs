@@ -1,6 +1,5 @@
 //! A checked function as lowering leaves it: how each C parameter is passed, and what comes back.
 
-use crate::lower::ids::Renumbered;
 use crate::model::{Access, TargetSet, Type};
 pub use crate::project::annotations::roles::Content;
 
@@ -27,15 +26,15 @@ pub struct Checked {
     pub sources: Vec<String>,
 }
 
-/// A parameter with a field that must not hold some numbers, for some libraries.
+/// A parameter with a field that holds an id, which the loaded library may lack.
 #[derive(Clone)]
 pub struct IdCheck {
+    pub pattern: String,
     pub param: String,
     /// Whether it is a slice or an array, and not one struct.
     pub is_slice: bool,
     pub optional: bool,
     pub field: String,
-    pub ids: Vec<Renumbered>,
 }
 
 #[derive(Clone)]
@@ -106,6 +105,11 @@ pub struct Element {
 #[derive(Clone)]
 pub enum Call {
     Status,
+    /// The one output is a handle that even a failed call may create. `cleanup` then frees it.
+    Create {
+        cleanup: String,
+        by_pointer: bool,
+    },
     /// `pending` means `Ok(false)`.
     Ready {
         pending: Code,

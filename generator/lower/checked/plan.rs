@@ -201,7 +201,7 @@ impl<'a> Planner<'a> {
         ty.clone()
     }
 
-    fn is_address(&self, ty: &'a Type) -> bool {
+    pub fn is_address(&self, ty: &'a Type) -> bool {
         let is_pointer = |ty: &Type| matches!(ty, Type::Pointer(..) | Type::Callback(_));
         is_pointer(ty)
             || self.view.resolve(ty).is_some_and(|it| match it.item {

@@ -48,7 +48,7 @@ impl<'a> Dates<'a> {
         // thousands of pages.
         let is_told = !self.input.timeline(self.library).is_extra;
         let or_earlier = is_told.then(|| format!("Added in {} or earlier.", self.named(first)));
-        let Symbol { name: called, since, rules } = symbol;
+        let Symbol { name: called, since, rules, .. } = symbol;
         let is_other =
             |it: &Rule| matches!(it.effect, Effect::Instead(_) | Effect::InsteadUntold(_));
         let instead =

@@ -6,7 +6,9 @@ use std::ops::Deref;
 
 use super::Namespace;
 use crate::lower::guards::Guard;
+use crate::lower::ids::PassedIds;
 use crate::lower::names::Spelling;
+use crate::lower::per_thread::DefaultFlag;
 use crate::lower::rules::Rule;
 use crate::lower::{CodeRow, Mark};
 use crate::model::{
@@ -184,6 +186,10 @@ pub struct Symbol {
     pub since: Mark,
     /// Where it is refused, and where another serves. Older libraries come first.
     pub rules: Vec<Rule>,
+    /// The constants in its arguments that some libraries number otherwise.
+    pub ids: Vec<PassedIds>,
+    /// Set where C's per-thread form is an inline function that adds a flag.
+    pub flag: Option<DefaultFlag>,
 }
 
 /// Compares by Rust's type identity, so that `c_uint` equals `u32`.

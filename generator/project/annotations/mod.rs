@@ -14,7 +14,7 @@ use wildmatch::WildMatch;
 use crate::model::Os;
 pub use groups::Groups;
 pub use load::load;
-pub use quirks::{Ids, ResizedBuilds};
+pub use quirks::{Ids, PerThreadFlag, ResizedBuilds};
 pub use strays::strays;
 
 /// Names, each with the reason that it is listed.
@@ -51,6 +51,8 @@ pub struct Annotations {
     pub resized_builds: BTreeMap<String, ResizedBuilds>,
     /// By name pattern.
     pub ids: BTreeMap<String, Ids>,
+    /// By function.
+    pub per_thread_flags: BTreeMap<String, PerThreadFlag>,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
     /// Our own sentence on what each function does.

@@ -1,4 +1,4 @@
-//! `[resized_builds]` and `[ids]`: differences between libraries that no signature shows.
+//! `[resized_builds]`, `[ids]` and `[per_thread_flags]`: differences that no signature shows.
 
 use std::collections::BTreeMap;
 
@@ -54,5 +54,29 @@ pub struct Ids {
     #[serde(rename = "type")]
     pub ty: String,
     pub field: String,
+    pub builds: Option<RenumberedBuilds>,
+    pub reason: String,
+}
+
+/// Builds of a library whose numbers do not follow from the release that they report.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RenumberedBuilds {
+    /// As in [`ResizedBuilds`].
+    pub told_by: String,
+    /// By the release whose numbers they have. Where ranges overlap, the oldest release wins.
+    pub numbered_as: BTreeMap<Release, Vec<Span>>,
+}
+
+/// What the header's inline function adds to an argument in per-thread mode.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PerThreadFlag {
+    pub param: String,
+    /// A constant or an enumerator.
+    pub flag: String,
+    /// The flags with which a caller chooses another stream.
+    #[serde(default)]
+    pub unless: Vec<String>,
     pub reason: String,
 }

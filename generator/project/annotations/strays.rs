@@ -108,7 +108,7 @@ pub fn strays(
             found.name("versioned_structs", "constants", constant, &constants);
         }
     }
-    found.quirks(notes, &items, [&functions, &constants]);
+    found.quirks(notes, &items, [&functions, &constants, &values]);
     found.roles(notes, &items, &functions);
     found.all
 }
@@ -118,13 +118,16 @@ impl<'a> Items<'a> {
         Names { kind, all: self.0.iter().filter(|(_, it)| is(it)).map(|(name, _)| *name).collect() }
     }
 
-    /// The enumerators and fields of the chosen items.
+    /// The enumerators, fields and parameters of the chosen items.
     fn members(&self, kind: &'static str, of: impl Fn(&str, &Item) -> bool) -> Names<'a> {
         let mut all = BTreeSet::new();
         for (_, item) in self.0.iter().filter(|(name, item)| of(name, item)) {
             match item {
                 Item::Enum(it) => all.extend(it.enumerators.iter().map(|it| it.name.as_str())),
                 Item::Record(it) => all.extend(it.fields.iter().map(|it| it.name.as_str())),
+                Item::Function(function) => {
+                    all.extend(function.signature.params.iter().map(|param| param.name.as_str()));
+                }
                 _ => {}
             }
         }
@@ -157,7 +160,12 @@ impl Strays<'_> {
         }
     }
 
-    fn quirks(&mut self, notes: &Annotations, items: &Items, [functions, constants]: [&Names; 2]) {
+    fn quirks(
+        &mut self,
+        notes: &Annotations,
+        items: &Items,
+        [functions, constants, values]: [&Names; 3],
+    ) {
         let types = items.named("struct", Item::is_type);
         self.keys("resized_builds", notes.resized_builds.keys(), &types);
         for (key, builds) in &notes.resized_builds {
@@ -174,6 +182,17 @@ impl Strays<'_> {
                 &items.named("struct", |it| matches!(it, Item::Record(_))),
             );
             self.name("ids", key, &ids.field, &items.members("field", |name, _| name == ids.ty));
+            ids.builds.iter().for_each(|builds| self.name("ids", key, &builds.told_by, functions));
+        }
+        self.keys("per_thread_flags", notes.per_thread_flags.keys(), functions);
+        for (key, entry) in &notes.per_thread_flags {
+            for flag in entry.unless.iter().chain([&entry.flag]) {
+                self.name("per_thread_flags", key, flag, values);
+            }
+            if functions.all.contains(key.as_str()) {
+                let params = items.members("parameter", |name, _| name == key);
+                self.name("per_thread_flags", key, &entry.param, &params);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 
 use crate::lower::checked::{Call, Checked, Code, Content, Element, IdCheck, Param, Pass};
 use crate::lower::names::Spelling;
-use crate::render::{functions, rust};
+use crate::render::rust;
 use passing::{argument, input_type, output_type};
 
 pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenStream {
@@ -49,13 +49,8 @@ fn id_check(function: &impl ToTokens, check: &IdCheck) -> TokenStream {
         (false, false) => quote!([&#param]),
         _ => quote!(#param.iter()),
     };
-    let ids = check.ids.iter().map(|id| {
-        let (name, number) = (rust::member(&id.name), Literal::i64_unsuffixed(id.number));
-        let from = id.refusals.iter().map(|it| functions::place(it.from));
-        let before = id.refusals.iter().map(|it| functions::place(it.before));
-        quote!(#name = #number #(#from..#before)*;)
-    });
-    quote!(renumbered!(#function, #each, #field; #(#ids)*);)
+    let pattern = &check.pattern;
+    quote!(known_ids!(#function, #pattern, #each, #field);)
 }
 
 fn body(names: &Spelling, function: &Checked) -> TokenStream {
@@ -76,6 +71,10 @@ fn body(names: &Spelling, function: &Checked) -> TokenStream {
             quote!(call!(#call #arrow #(#outputs),*))
         }
         Call::Status => then_outputs(quote!(call!(#call))),
+        Call::Create { cleanup, by_pointer } => {
+            let (cleanup, borrow) = (rust::item(names, cleanup), by_pointer.then(|| quote!(&mut)));
+            quote!(create!(#call => #values, #cleanup(#borrow #values)))
+        }
         Call::Sized { function, arguments, size } => {
             let (function, size) = (rust::item(names, function), rust::member(size));
             let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::member) {

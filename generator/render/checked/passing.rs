@@ -26,7 +26,7 @@ pub fn input_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
         Pass::Slice { of, ref element, access, optional } => {
             let element = match of {
                 Content::Elements => rust::ty(names, element),
-                Content::Bytes => quote!(u8),
+                Content::Bytes | Content::Terminated => quote!(u8),
                 Content::Text => quote!(&CStr),
             };
             reference(access, quote!([#element]), optional)
@@ -68,6 +68,9 @@ pub fn argument(param: &Param) -> TokenStream {
         Pass::Str { declared: Access::Const, .. } => quote!(#name.as_ptr()),
         Pass::Str { .. } => quote!(#name.as_ptr().cast_mut()),
         Pass::Slice { of: Content::Text, .. } => quote!(checked::Strings::new(#name).pointer()),
+        Pass::Slice { of: Content::Terminated, .. } => {
+            quote!(checked::slice(&checked::terminated(#name)).cast())
+        }
         Pass::Slice { of, access, optional, .. } => {
             let slice = if optional { quote!(#name.unwrap_or_default()) } else { quote!(#name) };
             let cast = (of == Content::Bytes).then(|| quote!(.cast()));

@@ -114,3 +114,42 @@ fn an_output_that_matters_on_failure_is_still_there() {
         unsafe { checked::cuGraphExecUpdate(Default::default(), Default::default(), &mut info) };
     assert_eq!((result.unwrap_err().code(), info.result.0), (Some(910), 2));
 }
+
+#[test]
+fn text_without_a_nul_gets_one_and_other_data_is_not_copied() {
+    use ctk_bindings::v12_9::nvjitlink::{checked::nvJitLinkAddData, nvJitLinkHandle};
+    load();
+    // Each gives the address, the size and the length of the text that the library saw.
+    let both = |data: &[u8]| unsafe {
+        let (mut linker, mut driver) = ([0usize; 3], [0usize; 3]);
+        let handle = nvJitLinkHandle((&raw mut linker).cast());
+        nvJitLinkAddData(handle, Default::default(), data, c"name").unwrap();
+        let state = CUlinkState((&raw mut driver).cast());
+        checked::cuLinkAddData(state, Default::default(), data, None, &[], &mut []).unwrap();
+        [linker, driver]
+    };
+    let text = b"ptx and what lies behind it\0";
+    assert_eq!(both(&text[..3]).map(|[_, size, length]| (size, length)), [(3, 3); 2]);
+    for data in [&b"ptx\0"[..], b"ELF\0binary"] {
+        assert_eq!(both(data), [[data.as_ptr().addr(), data.len(), 3]; 2]);
+    }
+    assert_eq!(both(&[]), [[0; 3]; 2]);
+}
+
+#[test]
+fn a_per_thread_lookup_asks_for_per_thread_functions_unless_told_otherwise() {
+    load();
+    for (given, per_thread) in [(0, 2), (1, 1), (2, 2), (3, 3), (8, 10)] {
+        let flags = CUdriverProcAddress_flags(given);
+        let sent = [checked::cuGetProcAddress, checked::per_thread::cuGetProcAddress]
+            .map(|look_up| unsafe { look_up(c"cuMemcpy", 13000, flags) }.unwrap().0.addr());
+        assert_eq!(sent, [given as usize, per_thread]);
+
+        let (mut found, name) = (ptr::null_mut(), c"cuMemcpy".as_ptr());
+        let look_up = ctk_bindings::v12_9::driver::per_thread::cuGetProcAddress;
+        unsafe { look_up(name, &mut found, 12000, given.into(), ptr::null_mut()) }
+            .result()
+            .unwrap();
+        assert_eq!(found.addr(), per_thread);
+    }
+}

@@ -1,10 +1,11 @@
-// Stands in for five libraries, each function in the most awkward way that a real one behaves.
+// Stands in for six libraries, each function in the most awkward way that a real one behaves.
 // There is no global state: a handle points to the test's own `struct list`, or is a number.
 
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { INVALID = 1, TOO_SMALL = 7, NOT_READY = 600 };
@@ -50,6 +51,23 @@ int cuFuncGetName(const char **name, intptr_t function) {
 int cuModuleGetFunction(size_t *function, void *module, const char *name) {
     *function = strlen(name);
     return 0;
+}
+
+int cuGetProcAddress_v2(const char *name, uint64_t *found, int version, uint64_t flags, int *status) {
+    *found = flags;
+    return 0;
+}
+
+// Like the real ones, these two read text up to its NUL. Their handle receives what they saw.
+struct seen { const char *data; size_t size, text; };
+
+int cuLinkAddData_v2(struct seen *seen, int type, const char *data, size_t size) {
+    *seen = (struct seen){data, size, data ? strlen(data) : 0};
+    return 0;
+}
+
+int nvJitLinkAddData(struct seen *seen, int type, const char *data, size_t size) {
+    return cuLinkAddData_v2(seen, type, data, size);
 }
 
 int cuStreamQuery(intptr_t stream) { return stream; }
@@ -186,3 +204,17 @@ int nvrtcGetPTX(void *program, char *ptx) { strcpy(ptx, "ptx"); return 0; }
 const char *nvrtcGetErrorString(int status) { return status ? "bad" : NULL; }
 int nvJitLinkGetErrorLogSize(void *linker, size_t *size) { *size = 0; return 0; }
 int nvJitLinkGetErrorLog(void *linker, char *log) { *log = 0; return 0; }
+
+// nvFatbin. It refuses every option, and makes a handle all the same unless there are two.
+
+int nvFatbinCreate(void **handle, const char **options, size_t count) {
+    if (count < 2) *handle = malloc(1);
+    return count ? 8 : 0;
+}
+
+int nvFatbinDestroy(void **handle) {
+    if (!*handle) abort();
+    free(*handle);
+    *handle = NULL;
+    return 0;
+}

@@ -12,7 +12,7 @@ use std::ffi::c_void;
 use std::process::Command;
 use std::sync::Once;
 
-use ctk_bindings::v12_9::{nvjitlink, nvrtc};
+use ctk_bindings::v12_9::{nvfatbin, nvjitlink, nvrtc};
 use ctk_bindings::v13_5::{cufile, driver, nvml};
 use ctk_testkit::{c, output, scratch};
 
@@ -22,7 +22,7 @@ fn load() {
         let folder = tempfile::tempdir_in(scratch("checked")).unwrap();
         let file =
             c::library_of(include_str!("library.c"), folder.path().join("libfake.so"), &["-g"]);
-        let compilers = [&nvrtc::LIBRARY, &nvjitlink::LIBRARY];
+        let compilers = [&nvrtc::LIBRARY, &nvjitlink::LIBRARY, &nvfatbin::LIBRARY];
         for library in [&driver::LIBRARY, &nvml::LIBRARY, &cufile::LIBRARY].iter().chain(&compilers)
         {
             unsafe { library.set_path(&file) }.unwrap();

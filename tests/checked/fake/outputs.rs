@@ -135,3 +135,15 @@ fn the_drivers_status_behind_cufiles_counts_only_when_cufile_says_so() {
     assert_eq!(error.function(), Some("cuFileGetParameterBool"));
     assert_eq!(error.detail().unwrap().name(), Some("CUDA_ERROR_OUT_OF_MEMORY"));
 }
+
+/// It is valgrind's run of this test that would find the leak.
+#[test]
+fn a_handle_that_a_failed_call_made_is_freed() {
+    use ctk_bindings::v12_9::nvfatbin::checked::{nvFatbinCreate, nvFatbinDestroy};
+    load();
+    for options in [&[c"-bad"][..], &[c"-bad", c"-worse"]] {
+        let error = unsafe { nvFatbinCreate(options) }.unwrap_err();
+        assert_eq!((error.function(), error.code()), (Some("nvFatbinCreate"), Some(8)));
+    }
+    unsafe { nvFatbinDestroy(&mut nvFatbinCreate(&[]).unwrap()) }.unwrap();
+}

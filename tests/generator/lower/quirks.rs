@@ -1,4 +1,4 @@
-//! Checks what `[resized_builds]` and `[ids]` put into the crate.
+//! Checks what `[resized_builds]`, `[ids]` and `[per_thread_flags]` put into the crate.
 
 use ctk_testkit::assert_has;
 use ctk_testkit::stages::{Inputs, read_annotations, snapshot_text, store};
@@ -33,7 +33,7 @@ fn only_a_module_with_another_size_than_the_builds_avoids_them() {
 }
 
 #[test]
-fn an_id_is_refused_where_its_number_is_another_or_anothers() {
+fn an_id_is_translated_where_it_has_another_number_and_refused_where_that_is_anothers() {
     let notes = "counters.ID_END = 'x'\nids.'ID_*' = { reason = 'x', type = 'S', field = 'id' }\n\
                  roles.'f(s: *mut S)' = { s = 'in_out?' }";
     let facts = |ids| facts(4, ids).replace("[c_uint; 1]", "c_uint");
@@ -45,8 +45,10 @@ fn an_id_is_refused_where_its_number_is_another_or_anothers() {
             ("13.0.0", facts(&["KEPT = 0", "NEW = 1", "MOVED = 2", "NEW_NAME = 3", "END = 5"])),
         ],
     );
-    let check = "renumbered!(f,s.iter(),id;ID_NEW=1[12,4]..[13,0];ID_MOVED=2[]..[13,0];);";
-    assert_has(&text, &[check]);
+    assert_has(&text, &[r#"renumber!(f,"ID_*",s[1usize].id,writes=true);"#]);
+    let oldest = r#"renumbered([],[12,4],numbering!("ID_*","",ID_MOVED=2))"#;
+    let next = r#"renumbered([12,4],[13,0],numbering!("ID_*","",ID_NEW=1,ID_MOVED=2->1))"#;
+    assert_has(&text, &[&format!("{oldest},{next});")]);
     assert_has(&text, &["**Renumbered**betweenCUDAreleases:1in12.4,2in13.0.", "constID_MOVED"]);
     assert_eq!(text.matches("**Renumbered**").count(), 1);
 }

@@ -18,6 +18,8 @@ pub struct Entry {
     pub constant: bool,
     /// A sentence for the function's documentation.
     pub note: Option<String>,
+    /// The function that frees the handle which a failed call leaves in its output.
+    pub cleanup: Option<String>,
 }
 
 impl Entry {
@@ -42,6 +44,7 @@ impl Entry {
     pub(super) fn fit(signature: Signature, values: &toml::Table) -> Result<Self> {
         let mut roles = vec![None; signature.params.len()];
         let (mut returns, mut safe, mut constant, mut note) = (None, false, false, None);
+        let mut cleanup = None;
         for (key, value) in values {
             match (key.as_str(), value, position(&signature, key)) {
                 ("safe", toml::Value::Boolean(value), _) => safe = *value,
@@ -55,14 +58,17 @@ impl Entry {
                     returns = Some(ReturnRole::parse(text)?);
                 }
                 ("note", toml::Value::String(text), _) => note = Some(text.clone()),
+                ("cleanup", toml::Value::String(text), _) => cleanup = Some(text.clone()),
                 ("safe" | "constant", ..) => bail!("`{key}` must be true or false"),
-                ("return" | "note", ..) | (_, _, Ok(_)) => bail!("`{key}` must be text in quotes"),
+                ("return" | "note" | "cleanup", ..) | (_, _, Ok(_)) => {
+                    bail!("`{key}` must be text in quotes")
+                }
                 (_, _, Err(unknown)) => return Err(unknown),
             }
         }
         mark_counts(&mut roles, &signature)?;
         let roles = roles.into_iter().map(|role| role.unwrap_or(Role::Unchanged)).collect();
-        Ok(Self { signature, roles, returns, safe, constant, note })
+        Ok(Self { signature, roles, returns, safe, constant, note, cleanup })
     }
 }
 
@@ -70,7 +76,8 @@ impl Entry {
 pub(super) fn check_grammar(values: &toml::Table) -> Result<()> {
     for (key, value) in values {
         match (key.as_str(), value) {
-            ("safe" | "constant", toml::Value::Boolean(_)) | ("note", toml::Value::String(_)) => {}
+            ("safe" | "constant", toml::Value::Boolean(_))
+            | ("note" | "cleanup", toml::Value::String(_)) => {}
             ("safe" | "constant", _) => bail!("`{key}` must be true or false"),
             ("return", toml::Value::String(text)) => drop(ReturnRole::parse(text)?),
             (_, toml::Value::String(text)) => {

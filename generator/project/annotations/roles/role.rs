@@ -12,10 +12,10 @@ pub(super) const UNDECIDED: &str = "undecided";
 const FORMS: &[&str] = &[
     "raw", "out", "out[N]", "in", "in?", "in[N]", "in?[N]", "in_out", "in_out?", "str", "str?",
     "static_str", "static_str?", "strs(count)", "slice(count)", "slice?(count)",
-    "slice_mut(count)", "slice_mut?(count)", "bytes(count)", "bytes_mut(count)", "text(N)",
-    "text(count, N)", "text_ptr", "text_sized(function)", "bytes_sized(function)",
-    "vec_sized(function)", "vec_sized(function, count)", "vec(count)", "vec(count, N)",
-    "enum(Type)",
+    "slice_mut(count)", "slice_mut?(count)", "bytes(count)", "bytes_mut(count)",
+    "bytes_nul(count)", "text(N)", "text(count, N)", "text_ptr", "text_sized(function)",
+    "bytes_sized(function)", "vec_sized(function)", "vec_sized(function, count)", "vec(count)",
+    "vec(count, N)", "enum(Type)",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +66,8 @@ pub enum Content {
     /// Whatever the parameter points to.
     Elements,
     Bytes,
+    /// Bytes that the library may read up to a NUL, whatever length it is given.
+    Terminated,
     Text,
 }
 
@@ -102,7 +104,7 @@ impl Role {
     /// `at` finds the position of a parameter that the role names.
     pub(super) fn parse(text: &str, at: impl Fn(&str) -> Result<usize>) -> Result<Self> {
         use Access::{Const, Mut};
-        use Content::{Bytes, Elements, Text};
+        use Content::{Bytes, Elements, Terminated, Text};
         ensure!(text != UNDECIDED, "read the function's documentation, and choose a role for it");
         let unknown = || anyhow!(suggest::unknown("role", text, FORMS.iter().copied()));
         let (word, rest) = text.split_at(text.find(['(', '[']).unwrap_or(text.len()));
@@ -130,6 +132,7 @@ impl Role {
             ("slice_mut" | "slice_mut?", [count]) => slice(Elements, Mut, at(count)?),
             ("bytes", [count]) => slice(Bytes, Const, at(count)?),
             ("bytes_mut", [count]) => slice(Bytes, Mut, at(count)?),
+            ("bytes_nul", [count]) => slice(Terminated, Const, at(count)?),
             ("text", [n]) => Self::Text { count: None, capacity: amount(n) },
             ("text", [count, n]) => Self::Text { count: Some(at(count)?), capacity: amount(n) },
             ("text_ptr", []) => Self::TextPointer,
@@ -175,7 +178,8 @@ impl Role {
             Self::Str { .. } | Self::Text { .. } | Self::Sized { of: Content::Text, .. } => {
                 (is_char(to), "`c_char`")
             }
-            Self::Slice { of: Content::Bytes, .. } | Self::Sized { of: Content::Bytes, .. } => {
+            Self::Slice { of: Content::Bytes | Content::Terminated, .. }
+            | Self::Sized { of: Content::Bytes, .. } => {
                 let is_byte = is_char(to) || to.same_as(&Type::Scalar(Scalar::U8));
                 (is_byte || *to == Type::Void, "bytes or `c_void`")
             }

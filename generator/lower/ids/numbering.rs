@@ -7,17 +7,38 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use wildmatch::WildMatch;
 
-use super::guards::Peer;
-use super::rules::{self, Rule};
-use super::{Input, Module};
+use crate::lower::guards::Peer;
+use crate::lower::rules::{self, Place};
+use crate::lower::{Input, Module};
 use crate::model::{Api, Constant, Item, MinorRelease, Value};
+use crate::project::annotations::Ids;
 
-/// One number of a module, and the libraries that must not be given it.
-#[derive(Clone)]
+/// The constants that the libraries from one place up to another number otherwise than a module.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub libraries: Libraries,
+    pub from: Place,
+    pub before: Place,
+    /// By the module's number.
+    pub ids: Vec<Renumbered>,
+}
+
+/// What the places of a table are.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Libraries {
+    Releases,
+    /// The build versions that this function reports.
+    Builds {
+        told_by: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Renumbered {
     pub name: String,
-    pub number: i64,
-    pub refusals: Vec<Rule>,
+    pub ours: i64,
+    /// `None` if those libraries lack the constant, and may take `ours` for something else.
+    pub theirs: Option<i64>,
 }
 
 /// The constants that one pattern matches, through the history.
@@ -64,27 +85,53 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    fn differences(&self, ours: MinorRelease, theirs: MinorRelease) -> Vec<Renumbered> {
+        let mut all = BTreeMap::<i64, Renumbered>::new();
+        let known = &self.releases[&theirs];
+        for (&name, &number) in &self.releases[&ours] {
+            // Of several names for one number, one that the library has decides.
+            if all.get(&number).is_none_or(|id| id.theirs.is_none())
+                && (known.contains_key(name) || self.differs(name, ours, theirs))
+            {
+                let theirs = known.get(name).copied();
+                all.insert(number, Renumbered { name: name.to_owned(), ours: number, theirs });
+            }
+        }
+        all.into_values().filter(|id| id.theirs != Some(id.ours)).collect()
+    }
+
     fn newest_of(&self, major: u16, name: &str) -> Option<i64> {
         self.releases.iter().rfind(|(it, _)| it.major == major)?.1.get(name).copied()
     }
 }
 
-/// By number.
-pub fn renumbered<'a>(input: &'a Input<'a>, ours: Peer<'a>, pattern: &str) -> Vec<Renumbered> {
+/// The annotated builds come first, so that they override the release that they report.
+pub fn tables<'a>(input: &'a Input<'a>, ours: Peer<'a>, pattern: &str, entry: &Ids) -> Vec<Table> {
     let numbering = Numbering::of(input, &ours.1.library, pattern);
     let own = ours.1.release.minor_release();
-    let mut all = BTreeMap::new();
-    for (&name, &number) in &numbering.releases[&own] {
-        let differs = |theirs| numbering.differs(name, own, theirs);
-        if !numbering.releases.keys().copied().any(differs) {
-            continue;
-        }
-        let refusals = rules::refusing(input, ours, |api| differs(api.release.minor_release()));
-        if !refusals.is_empty() {
-            all.entry(number).or_insert(Renumbered { name: name.to_owned(), number, refusals });
+    let mut tables = Vec::new();
+    if let Some(builds) = &entry.builds {
+        for (release, spans) in &builds.numbered_as {
+            if !numbering.releases.contains_key(&release.minor_release()) {
+                continue;
+            }
+            tables.extend(spans.iter().map(|span| Table {
+                libraries: Libraries::Builds { told_by: builds.told_by.clone() },
+                from: Place::Build(span.from),
+                before: Place::Build(span.before),
+                ids: numbering.differences(own, release.minor_release()),
+            }));
         }
     }
-    all.into_values().collect()
+    for (api, [from, before]) in rules::spans(input, ours) {
+        let ids = numbering.differences(own, api.release.minor_release());
+        match tables.last_mut() {
+            _ if ids.is_empty() => {}
+            Some(last) if last.before == from && last.ids == ids => last.before = before,
+            _ => tables.push(Table { libraries: Libraries::Releases, from, before, ids }),
+        }
+    }
+    tables
 }
 
 /// Adds to the page of each constant that has had another number.
@@ -106,9 +153,9 @@ pub fn document(input: &Input, module: &mut Module) {
             let gap = if it.docs.is_empty() { "" } else { "\n\n" };
             let _ = write!(
                 it.docs,
-                "{gap}**Renumbered** between CUDA releases: {}. A raw call passes this number \
-                 unchanged, so a library that numbers otherwise takes it for something else. A \
-                 checked call refuses it there.",
+                "{gap}**Renumbered** between CUDA releases: {}. Each function of this module translates \
+                 the number for the loaded library, and fails if that library lacks the constant. \
+                 So take the constant and the function from the same module.",
                 Vec::from_iter(runs).join(", ")
             );
         }

@@ -1,0 +1,37 @@
+//! Finds the flag that `[per_thread_flags]` adds to an argument in per-thread mode.
+
+use super::view::View;
+use crate::model::{Constant, Function, Item, Value};
+
+/// Bits that a call sets in an integer argument, unless the caller has set any of `mask`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DefaultFlag {
+    /// The parameter's position.
+    pub param: usize,
+    /// The constant that has the bits.
+    pub name: String,
+    pub bits: i128,
+    pub mask: i128,
+}
+
+/// `None` also where the release lacks something that the entry names.
+pub fn flag<'a>(view: View<'a>, name: &str, function: &'a Function) -> Option<DefaultFlag> {
+    let entry = view.annotations.per_thread_flags.get(name)?;
+    let params = &function.signature.params;
+    let param = params.iter().position(|param| param.name == entry.param)?;
+    view.integer(&params[param].ty)?;
+    let bits = value(view, &entry.flag)?;
+    let mask = entry.unless.iter().try_fold(bits, |mask, name| Some(mask | value(view, name)?))?;
+    Some(DefaultFlag { param, name: entry.flag.clone(), bits, mask })
+}
+
+/// The value of a constant or an enumerator.
+fn value(view: View, wanted: &str) -> Option<i128> {
+    view.api.on(view.target).find_map(|(name, item)| match item {
+        Item::Constant(Constant { value: Value::Int(value), .. }) if name == wanted => Some(*value),
+        Item::Enum(enumeration) => {
+            Some(enumeration.enumerators.iter().find(|member| member.name == wanted)?.value)
+        }
+        _ => None,
+    })
+}
