@@ -75,7 +75,8 @@ impl Search<'_> {
         self.load_needs(Some(&path));
         self.load_companions(&path);
         let (spec, release) = (self.spec, AtomicU32::new(pack(told)));
-        let loaded = Loaded { spec, handle, path, release, version: OnceLock::new(), pieces: &[] };
+        let (version, build) = (OnceLock::new(), OnceLock::new());
+        let loaded = Loaded { spec, handle, path, release, version, build, pieces: &[] };
         if_pieces! {
             let loaded = super::pieces::open(loaded);
         }

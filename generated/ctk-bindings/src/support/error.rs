@@ -28,7 +28,7 @@ pub enum ErrorKind {
     LibraryNotLoaded,
     /// The library lacks the function.
     SymbolNotFound,
-    /// The library expects a struct of another size than the module's.
+    /// The library expects a struct of another size than the module's, or lacks an id.
     LayoutMismatch,
     /// The library returned a status other than success.
     Status,
@@ -235,7 +235,10 @@ impl fmt::Display for Error {
                     (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{tried}"),
                     (_, Some(function)) => function.explain(code, f),
                     (LAYOUT_MISMATCH, None) => {
-                        write!(f, "{library} expects a struct of another size")
+                        write!(
+                            f,
+                            "{library} expects a struct of another size, or lacks an id that was passed"
+                        )
                     }
                     (_, None) => write!(f, "{library} lacks the function"),
                 }

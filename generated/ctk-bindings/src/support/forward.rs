@@ -23,7 +23,7 @@ macro_rules! symbol {
     ($name:ident = $symbol:literal, $since:literal) => {
         pub static $name: Symbol = new_symbol(stringify!($name), $symbol, $since);
     };
-    ($name:ident $(= $symbol:literal)?, $since:literal $(, $rule:ident($from:tt, $before:tt $(, $other:literal)*))+) => {
+    ($name:ident $(= $symbol:literal)?, $since:literal $(, $rule:ident($from:tt, $before:tt $(, $other:expr)*))+) => {
         pub static $name: Symbol = new_symbol(stringify!($name), concat!($($symbol)?), $since)
             .ruled(&[$(crate::support::Rule::$rule(&$from, &$before $(, $other)*)),+]);
     };

@@ -53,6 +53,8 @@ pub(super) struct Loaded {
     /// As [`pack`] writes it.
     pub release: AtomicU32,
     pub version: OnceLock<Version>,
+    /// A function that reports the file's build version, and its answer.
+    pub build: OnceLock<(&'static str, [u16; 3])>,
     /// Each of the spec's, or why it did not load.
     pub pieces: &'static [Result<Handle, String>],
 }

@@ -11,6 +11,8 @@ mod macros;
 pub(crate) mod checked;
 #[macro_use]
 pub(crate) mod forward;
+#[macro_use]
+mod ids;
 
 mod attempts;
 pub(crate) mod bits;
@@ -56,6 +58,7 @@ pub(crate) use crossing::Crossing;
 pub use crossing::allow_any_major;
 pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
+pub(crate) use ids::{Id, Numbering, Refusal, Renumbered};
 pub(crate) use includes::Includes;
 pub use library::Library;
 pub(crate) use major::Clue;

@@ -24,7 +24,7 @@ pub struct Symbol {
     symbol: &'static str,
     since: &'static str,
     /// Those of older libraries come first.
-    rules: &'static [Rule],
+    pub(super) rules: &'static [Rule],
 }
 
 // SAFETY: every field is `Sync`. Saying so spares rustc a proof of it for each static.

@@ -37,6 +37,22 @@ macro_rules! call {
     }};
 }
 
+/// Like `call!`, for a function that may create its handle even when it fails.
+macro_rules! create {
+    ($name:ident $arguments:tt => $handle:ident, $cleanup:ident $cleanup_arguments:tt) => {{
+        let mut $handle = blank!();
+        match call!($name $arguments) {
+            Ok(()) => Ok($handle),
+            Err(error) => {
+                if !$handle.is_null() {
+                    let _ = unsafe { raw::$cleanup $cleanup_arguments };
+                }
+                Err(error)
+            }
+        }
+    }};
+}
+
 macro_rules! outputs {
     ($one:ident) => { $one };
     ($($output:ident),+) => { ($($output),+) };
@@ -79,29 +95,6 @@ macro_rules! length {
             concat!("`", stringify!($($slice),+), "` has more elements than the count can hold"),
             &symbols::$name,
         )?
-    };
-}
-
-/// Returns an error if a `$field` holds one of the numbers, and the library is of a release in which
-/// that is not the constant that it is here.
-macro_rules! renumbered {
-    (
-        $name:ident, $each:expr, $field:ident;
-        $($id:ident = $number:literal $([$($from:literal),*]..[$($before:literal),*])+;)+
-    ) => {
-        for it in $each {
-            let (why, refusals): (_, &[_]) = match it.$field as i64 {
-                $($number => (
-                    concat!(
-                        "`", stringify!($id), "` is ", $number, " in this module, but not in the \
-                         release of the loaded library; take it from that release's module"
-                    ),
-                    const { &[$(crate::support::Rule::changed(&[$($from),*], &[$($before),*])),+] },
-                ),)+
-                _ => continue,
-            };
-            symbols::$name.vet_id(refusals, why)?;
-        }
     };
 }
 

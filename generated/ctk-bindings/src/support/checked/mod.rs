@@ -18,7 +18,9 @@ pub(crate) use crate::forward::Status;
 use crate::support::StatusTable;
 use crate::{Error, Symbol};
 pub(crate) use room::{Room, filled};
-pub(crate) use text::{Strings, buffer, bytes, copy_text, optional_str, sized_buffer, text};
+pub(crate) use text::{
+    Strings, buffer, bytes, copy_text, optional_str, sized_buffer, terminated, text,
+};
 
 /// No `errno` is larger.
 const MAX_ERRNO: i32 = 4095;

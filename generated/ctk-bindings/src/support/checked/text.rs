@@ -3,6 +3,7 @@
 //! Strings on their way to a library, and text and bytes on their way back.
 
 use std::alloc::{Layout, alloc_zeroed};
+use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
@@ -15,6 +16,15 @@ const ON_STACK: usize = 256;
 #[inline]
 pub(crate) fn optional_str(text: Option<&CStr>) -> *mut c_char {
     text.map_or(ptr::null(), CStr::as_ptr).cast_mut()
+}
+
+/// The bytes, or a copy with a NUL behind it if they have none, so that reading to a NUL stays in
+/// bounds. A binary image has one within its header, and is not copied.
+pub(crate) fn terminated(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.is_empty() || bytes.contains(&0) {
+        return Cow::Borrowed(bytes);
+    }
+    Cow::Owned([bytes, &[0]].concat())
 }
 
 /// An array of C strings. A `&CStr` is wider than a pointer, so the caller's slice is not one.
@@ -74,7 +84,7 @@ pub(crate) fn bytes(mut buffer: Vec<u8>) -> Vec<u8> {
 
 /// What a [`buffer`] holds before its first NUL.
 ///
-/// A NUL stays behind the string, for the functions that read PTX past the length they are given.
+/// A NUL stays behind the string, so that its address can be passed where PTX must end in one.
 pub(crate) fn text(mut buffer: Vec<u8>) -> String {
     buffer.truncate(CStr::from_bytes_until_nul(&buffer).map_or(buffer.len(), CStr::count_bytes));
     let mut text = match String::from_utf8(buffer) {

@@ -16,7 +16,7 @@ macro_rules! impl_status {
             pub const LIBRARY_NOT_LOADED: Self = Self(support::narrowed::<Self>(support::LIBRARY_NOT_LOADED) as _);
             /// Not NVIDIA's: the installed library lacks the function.
             pub const SYMBOL_NOT_FOUND: Self = Self(support::narrowed::<Self>(support::SYMBOL_NOT_FOUND) as _);
-            /// Not NVIDIA's: the installed library has another size for a struct of this call.
+            /// Not NVIDIA's: the installed library expects another struct or id in this call.
             pub const LAYOUT_MISMATCH: Self = Self(support::narrowed::<Self>(support::LAYOUT_MISMATCH) as _);
 
             // Rust 1.88 lets no constant reach the mutable `LIBRARY`.

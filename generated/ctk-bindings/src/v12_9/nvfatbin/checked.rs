@@ -17,7 +17,7 @@ use {
 /// Checked [`raw::nvFatbinAddCubin`]. Added in CUDA 12.4 or earlier.
 ///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[inline]
 pub unsafe fn nvFatbinAddCubin(
     handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr,
@@ -34,7 +34,7 @@ pub unsafe fn nvFatbinAddCubin(
 /// Checked [`raw::nvFatbinAddIndex`]. Added in CUDA 12.5.
 ///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[inline]
 pub unsafe fn nvFatbinAddIndex(
     handle: nvFatbinHandle, code: &[u8], identifier: &CStr,
@@ -48,7 +48,7 @@ pub unsafe fn nvFatbinAddIndex(
 /// Checked [`raw::nvFatbinAddLTOIR`]. Added in CUDA 12.4 or earlier.
 ///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[inline]
 pub unsafe fn nvFatbinAddLTOIR(
     handle: nvFatbinHandle, code: &[u8], arch: &CStr, identifier: &CStr, optionsCmdLine: &CStr,
@@ -82,7 +82,7 @@ pub unsafe fn nvFatbinAddPTX(
 /// Checked [`raw::nvFatbinAddReloc`]. Added in CUDA 12.5.
 ///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[inline]
 pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<(), Error> {
     let size = length!(nvFatbinAddReloc: code);
@@ -98,9 +98,9 @@ pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<()
 #[inline]
 pub unsafe fn nvFatbinCreate(options: &[&CStr]) -> Result<nvFatbinHandle, Error> {
     let optionsCount = length!(nvFatbinCreate: options);
-    call!(
+    create!(
         nvFatbinCreate(&mut handle_indirect, checked::Strings::new(options).pointer(), optionsCount)
-        => handle_indirect
+        => handle_indirect, nvFatbinDestroy(&mut handle_indirect)
     )
 }
 

@@ -16,26 +16,25 @@ use {
 ///
 /// Checked [`raw::nvJitLinkAddData`]. Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkAddData`, or an equivalent where that is absent.
 ///
-/// PTX is read up to its NUL, whatever the length, so data must end in one.
-///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. A binary image in data must be whole and well-formed, since the sizes in its own headers are trusted.
 #[inline]
 pub unsafe fn nvJitLinkAddData(
     handle: nvJitLinkHandle, inputType: nvJitLinkInputType, data: &[u8], name: &'static CStr,
 ) -> Result<(), Error> {
     let size = length!(nvJitLinkAddData: data);
-    call!(nvJitLinkAddData(handle, inputType, checked::slice(data).cast(), size, name.as_ptr()))
+    call!(
+        nvJitLinkAddData(handle, inputType, checked::slice(& checked::terminated(data)).cast(),
+        size, name.as_ptr())
+    )
 }
 
 /// Adds an input read from a file, such as a cubin, PTX or LTO IR, to a link.
 ///
 /// Checked [`raw::nvJitLinkAddFile`]. Added in CUDA 12.0 or earlier. Calls the symbol `nvJitLinkAddFile`, or an equivalent where that is absent.
 ///
-/// The linker reads fileName again in later calls, so it must outlive the handle.
-///
 /// # Safety
-/// `handle` must be live. While in use, `fileName` must be valid for reads.
+/// `handle` must be live. While in use, `fileName` must be valid for reads. The linker reads fileName again in later calls, so it must outlive the handle.
 #[inline]
 pub unsafe fn nvJitLinkAddFile(
     handle: nvJitLinkHandle, inputType: nvJitLinkInputType, fileName: *const c_char,

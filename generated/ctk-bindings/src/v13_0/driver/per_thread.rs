@@ -8,12 +8,12 @@ use super::{
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     CUDA_GRAPH_INSTANTIATE_PARAMS, CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_MEMCPY3D_BATCH_OP,
     CUDA_MEMCPY3D_PEER, CUarray, CUarrayMapInfo, CUcontext, CUdevice, CUdeviceptr,
-    CUevent, CUexternalSemaphore, CUfunction, CUgraph, CUgraphEdgeData, CUgraphExec,
-    CUgraphNode, CUgraphicsResource, CUgreenCtx, CUhostFn, CUlaunchConfig,
-    CUmemDecompressParams, CUmemLocation, CUmemcpyAttributes, CUmemoryPool, CUresult,
-    CUstream, CUstreamAttrID, CUstreamAttrValue, CUstreamBatchMemOpParams,
-    CUstreamCallback, CUstreamCaptureMode, CUstreamCaptureStatus, GLuint, cuuint32_t,
-    cuuint64_t,
+    CUdriverProcAddressQueryResult, CUevent, CUexternalSemaphore, CUfunction, CUgraph,
+    CUgraphEdgeData, CUgraphExec, CUgraphNode, CUgraphicsResource, CUgreenCtx, CUhostFn,
+    CUlaunchConfig, CUmemDecompressParams, CUmemLocation, CUmemcpyAttributes,
+    CUmemoryPool, CUresult, CUstream, CUstreamAttrID, CUstreamAttrValue,
+    CUstreamBatchMemOpParams, CUstreamCallback, CUstreamCaptureMode,
+    CUstreamCaptureStatus, GLuint, cuuint32_t, cuuint64_t,
 };
 #[allow(unused_imports)]
 use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
@@ -54,7 +54,7 @@ pub use super::{
     cuFuncSetSharedSize, cuGLCtxCreate, cuGLGetDevices, cuGLInit,
     cuGLRegisterBufferObject, cuGLSetBufferObjectMapFlags, cuGLUnmapBufferObject,
     cuGLUnmapBufferObjectAsync, cuGLUnregisterBufferObject, cuGetErrorName,
-    cuGetErrorString, cuGetExportTable, cuGetProcAddress, cuGraphAddBatchMemOpNode,
+    cuGetErrorString, cuGetExportTable, cuGraphAddBatchMemOpNode,
     cuGraphAddChildGraphNode, cuGraphAddDependencies, cuGraphAddEmptyNode,
     cuGraphAddEventRecordNode, cuGraphAddEventWaitNode,
     cuGraphAddExternalSemaphoresSignalNode, cuGraphAddExternalSemaphoresWaitNode,
@@ -193,6 +193,17 @@ pub unsafe fn cuGLMapBufferObjectAsync(
     dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint, hStream: CUstream,
 ) -> CUresult {
     forward!(cuGLMapBufferObjectAsync(dptr, size, buffer, hStream))
+}
+
+/// [`super::cuGetProcAddress`] on the per-thread default stream, by adding `CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM` unless the flags choose a stream.
+#[doc(alias = "cuGetProcAddress_v2")]
+#[inline]
+pub unsafe fn cuGetProcAddress(
+    symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t,
+    symbolStatus: *mut CUdriverProcAddressQueryResult,
+) -> CUresult {
+    let flags = if flags & 3 == 0 { flags | 2 } else { flags };
+    forward!(cuGetProcAddress(symbol, pfn, cudaVersion, flags, symbolStatus))
 }
 
 /// [`super::cuGraphInstantiateWithParams`] on the per-thread default stream, by the symbol `cuGraphInstantiateWithParams_ptsz`.

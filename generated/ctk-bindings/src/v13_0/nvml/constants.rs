@@ -146,12 +146,12 @@ pub const NVML_FI_DEV_C2C_LINK_POWER_STATE: c_uint = 234;
 
 /// Added in CUDA 12.9.
 ///
-/// **Renumbered** between CUDA releases: 253 in 12.9, 271 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 253 in 12.9, 271 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN: c_uint = 271;
 
 /// Added in CUDA 12.9.
 ///
-/// **Renumbered** between CUDA releases: 252 in 12.9, 270 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 252 in 12.9, 270 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN: c_uint = 270;
 
 /// Added in CUDA 12.9.
@@ -159,7 +159,7 @@ pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP: c_uint = 74;
 
 /// Added in CUDA 12.9.
 ///
-/// **Renumbered** between CUDA releases: 251 in 12.9, 269 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 251 in 12.9, 269 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN: c_uint = 269;
 
 /// Added in CUDA 12.9.
@@ -201,7 +201,7 @@ pub const NVML_FI_DEV_GET_GPU_RECOVERY_ACTION: c_uint = 230;
 
 /// Added in CUDA 12.4.
 ///
-/// **Renumbered** between CUDA releases: 199 in 12.4, 200 in 12.5 to 12.6, 199 in 12.8 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 199 in 12.4, 200 in 12.5 to 12.6, 199 in 12.8 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE: c_uint = 199;
 
 /// Added in CUDA 12.2.
@@ -356,7 +356,7 @@ pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD: c_uint = 168;
 
 /// Added in CUDA 12.5.
 ///
-/// **Renumbered** between CUDA releases: 199 in 12.5 to 12.6, 200 in 12.8 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 199 in 12.5 to 12.6, 200 in 12.8 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX: c_uint = 200;
 
 /// Added in CUDA 12.6.
@@ -472,12 +472,12 @@ pub const NVML_FI_DEV_POWER_REQUESTED_LIMIT: c_uint = 192;
 
 /// Added in CUDA 12.9.
 ///
-/// **Renumbered** between CUDA releases: 255 in 12.9, 273 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 255 in 12.9, 273 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_AF: c_uint = 273;
 
 /// Added in CUDA 12.9.
 ///
-/// **Renumbered** between CUDA releases: 254 in 12.9, 272 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 254 in 12.9, 272 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ: c_uint = 272;
 
 pub const NVML_FI_DEV_REMAPPED_COR: c_uint = 142;
@@ -504,92 +504,92 @@ pub const NVML_FI_MAX: c_uint = 274;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 264 in 12.8, 269 in 12.9, 264 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 264 in 12.8, 269 in 12.9, 264 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE: c_uint = 264;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 265 in 12.8, 270 in 12.9, 265 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 265 in 12.8, 270 in 12.9, 265 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR: c_uint = 265;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 268 in 12.8, 273 in 12.9, 268 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 268 in 12.8, 273 in 12.9, 268 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL: c_uint = 268;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 267 in 12.8, 272 in 12.9, 267 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 267 in 12.8, 272 in 12.9, 267 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE: c_uint = 267;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 266 in 12.8, 271 in 12.9, 266 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 266 in 12.8, 271 in 12.9, 266 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE: c_uint = 266;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 254 in 12.8, 259 in 12.9, 254 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 254 in 12.8, 259 in 12.9, 254 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL: c_uint = 254;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 255 in 12.8, 260 in 12.9, 255 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 255 in 12.8, 260 in 12.9, 255 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR: c_uint = 255;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 251 in 12.8, 256 in 12.9, 251 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 251 in 12.8, 256 in 12.9, 251 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_ENABLED: c_uint = 251;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 258 in 12.8, 263 in 12.9, 258 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 258 in 12.8, 263 in 12.9, 258 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING: c_uint = 258;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 253 in 12.8, 258 in 12.9, 253 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 253 in 12.8, 258 in 12.9, 253 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED: c_uint = 253;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 259 in 12.8, 264 in 12.9, 259 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 259 in 12.8, 264 in 12.9, 259 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES: c_uint = 259;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 256 in 12.8, 261 in 12.9, 256 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 256 in 12.8, 261 in 12.9, 256 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING: c_uint = 256;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 257 in 12.8, 262 in 12.9, 257 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 257 in 12.8, 262 in 12.9, 257 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING: c_uint = 257;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 252 in 12.8, 257 in 12.9, 252 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 252 in 12.8, 257 in 12.9, 252 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_PRIV_LVL: c_uint = 252;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 260 in 12.8, 265 in 12.9, 260 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 260 in 12.8, 265 in 12.9, 260 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR: c_uint = 260;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 263 in 12.8, 268 in 12.9, 263 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 263 in 12.8, 268 in 12.9, 263 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL: c_uint = 263;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 262 in 12.8, 267 in 12.9, 262 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 262 in 12.8, 267 in 12.9, 262 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE: c_uint = 262;
 
 /// Added in CUDA 12.8.
 ///
-/// **Renumbered** between CUDA releases: 261 in 12.8, 266 in 12.9, 261 in 13.0 to 13.5. A raw call passes this number unchanged, so a library that numbers otherwise takes it for something else. A checked call refuses it there.
+/// **Renumbered** between CUDA releases: 261 in 12.8, 266 in 12.9, 261 in 13.0 to 13.5. Each function of this module translates the number for the loaded library, and fails if that library lacks the constant. So take the constant and the function from the same module.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE: c_uint = 261;
 
 pub const NVML_GPM_METRICS_GET_VERSION: c_uint = 1;

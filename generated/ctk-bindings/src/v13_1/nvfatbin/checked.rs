@@ -25,7 +25,7 @@ inherited!("nvfatbin.functions.rs" v13_0);
 /// Checked [`raw::nvFatbinAddTileIR`]. Added in CUDA 13.1.
 ///
 /// # Safety
-/// `handle` must be live.
+/// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[inline]
 pub unsafe fn nvFatbinAddTileIR(
     handle: nvFatbinHandle, code: &[u8], identifier: &CStr, optionsCmdLine: &CStr,

@@ -21,12 +21,12 @@ use crate::releases::v13_3::driver::per_thread as __earlier;
 #[doc(inline)]
 pub use __earlier::{
     cuEventRecord, cuEventRecordWithFlags, cuGLMapBufferObject, cuGLMapBufferObjectAsync,
-    cuGraphInstantiateWithParams, cuGraphLaunch, cuGraphUpload, cuGraphicsMapResources,
-    cuGraphicsUnmapResources, cuLaunchCooperativeKernel, cuLaunchHostFunc,
-    cuLaunchHostFunc_v2, cuLaunchKernel, cuLaunchKernelEx, cuMemAllocAsync,
-    cuMemAllocFromPoolAsync, cuMemBatchDecompressAsync, cuMemDiscardBatchAsync,
-    cuMemFreeAsync, cuMemMapArrayAsync, cuMemcpy, cuMemcpy2D, cuMemcpy2DAsync,
-    cuMemcpy2DUnaligned, cuMemcpy3D, cuMemcpy3DAsync, cuMemcpy3DPeer,
+    cuGetProcAddress, cuGraphInstantiateWithParams, cuGraphLaunch, cuGraphUpload,
+    cuGraphicsMapResources, cuGraphicsUnmapResources, cuLaunchCooperativeKernel,
+    cuLaunchHostFunc, cuLaunchHostFunc_v2, cuLaunchKernel, cuLaunchKernelEx,
+    cuMemAllocAsync, cuMemAllocFromPoolAsync, cuMemBatchDecompressAsync,
+    cuMemDiscardBatchAsync, cuMemFreeAsync, cuMemMapArrayAsync, cuMemcpy, cuMemcpy2D,
+    cuMemcpy2DAsync, cuMemcpy2DUnaligned, cuMemcpy3D, cuMemcpy3DAsync, cuMemcpy3DPeer,
     cuMemcpy3DPeerAsync, cuMemcpyAsync, cuMemcpyAtoA, cuMemcpyAtoD, cuMemcpyAtoH,
     cuMemcpyAtoHAsync, cuMemcpyDtoA, cuMemcpyDtoD, cuMemcpyDtoDAsync, cuMemcpyDtoH,
     cuMemcpyDtoHAsync, cuMemcpyHtoA, cuMemcpyHtoAAsync, cuMemcpyHtoD, cuMemcpyHtoDAsync,

@@ -41,14 +41,13 @@ pub use super::{
     cuFuncSetCacheConfig, cuFuncSetSharedMemConfig, cuFuncSetSharedSize, cuGLCtxCreate,
     cuGLGetDevices, cuGLInit, cuGLRegisterBufferObject, cuGLSetBufferObjectMapFlags,
     cuGLUnmapBufferObject, cuGLUnmapBufferObjectAsync, cuGLUnregisterBufferObject,
-    cuGetErrorName, cuGetErrorString, cuGetExportTable, cuGetProcAddress,
-    cuGraphAddBatchMemOpNode, cuGraphAddChildGraphNode, cuGraphAddDependencies,
-    cuGraphAddDependencies_v2, cuGraphAddEmptyNode, cuGraphAddEventRecordNode,
-    cuGraphAddEventWaitNode, cuGraphAddExternalSemaphoresSignalNode,
-    cuGraphAddExternalSemaphoresWaitNode, cuGraphAddHostNode, cuGraphAddKernelNode,
-    cuGraphAddMemAllocNode, cuGraphAddMemFreeNode, cuGraphAddMemcpyNode,
-    cuGraphAddMemsetNode, cuGraphAddNode, cuGraphAddNode_v2,
-    cuGraphBatchMemOpNodeGetParams, cuGraphBatchMemOpNodeSetParams,
+    cuGetErrorName, cuGetErrorString, cuGetExportTable, cuGraphAddBatchMemOpNode,
+    cuGraphAddChildGraphNode, cuGraphAddDependencies, cuGraphAddDependencies_v2,
+    cuGraphAddEmptyNode, cuGraphAddEventRecordNode, cuGraphAddEventWaitNode,
+    cuGraphAddExternalSemaphoresSignalNode, cuGraphAddExternalSemaphoresWaitNode,
+    cuGraphAddHostNode, cuGraphAddKernelNode, cuGraphAddMemAllocNode,
+    cuGraphAddMemFreeNode, cuGraphAddMemcpyNode, cuGraphAddMemsetNode, cuGraphAddNode,
+    cuGraphAddNode_v2, cuGraphBatchMemOpNodeGetParams, cuGraphBatchMemOpNodeSetParams,
     cuGraphChildGraphNodeGetGraph, cuGraphClone, cuGraphConditionalHandleCreate,
     cuGraphCreate, cuGraphDebugDotPrint, cuGraphDestroy, cuGraphDestroyNode,
     cuGraphEventRecordNodeGetEvent, cuGraphEventRecordNodeSetEvent,
@@ -152,6 +151,7 @@ symbol!(cuEventRecord = "cuEventRecord_ptsz", "7.0");
 symbol!(cuEventRecordWithFlags = "cuEventRecordWithFlags_ptsz", "11.1");
 symbol!(cuGLMapBufferObject = "cuGLMapBufferObject_v2_ptds", "7.0");
 symbol!(cuGLMapBufferObjectAsync = "cuGLMapBufferObjectAsync_v2_ptsz", "7.0");
+symbol!(cuGetProcAddress = "cuGetProcAddress_v2", "12.0");
 symbol!(cuGraphInstantiateWithParams = "cuGraphInstantiateWithParams_ptsz", "12.0");
 symbol!(cuGraphLaunch = "cuGraphLaunch_ptsz", "10.0");
 symbol!(cuGraphUpload = "cuGraphUpload_ptsz", "11.1");

@@ -11,6 +11,7 @@
 pub unsafe fn nvmlDeviceClearFieldValues(
     device: nvmlDevice_t, valuesCount: c_int, values: *mut nvmlFieldValue_t,
 ) -> nvmlReturn_t {
+    renumber!(nvmlDeviceClearFieldValues, "NVML_FI_*", values[valuesCount].fieldId, writes = true);
     forward!(nvmlDeviceClearFieldValues(device, valuesCount, values))
 }
 
@@ -25,5 +26,6 @@ pub unsafe fn nvmlDeviceClearFieldValues(
 pub unsafe fn nvmlDeviceGetFieldValues(
     device: nvmlDevice_t, valuesCount: c_int, values: *mut nvmlFieldValue_t,
 ) -> nvmlReturn_t {
+    renumber!(nvmlDeviceGetFieldValues, "NVML_FI_*", values[valuesCount].fieldId, writes = true);
     forward!(nvmlDeviceGetFieldValues(device, valuesCount, values))
 }

@@ -8,9 +8,10 @@ use super::super::{
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     CUDA_GRAPH_INSTANTIATE_PARAMS, CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_MEMCPY3D_BATCH_OP,
     CUDA_MEMCPY3D_PEER, CUarray, CUarrayMapInfo, CUcontext, CUdevice, CUdeviceptr,
-    CUevent, CUevent_record_flags, CUevent_wait_flags, CUexternalSemaphore, CUfunction,
-    CUgraph, CUgraphEdgeData, CUgraphExec, CUgraphNode, CUgraphicsResource, CUgreenCtx,
-    CUhostFn, CUlaunchConfig, CUmemAttach_flags, CUmemDecompressParams, CUmemLocation,
+    CUdriverProcAddressQueryResult, CUdriverProcAddress_flags, CUevent,
+    CUevent_record_flags, CUevent_wait_flags, CUexternalSemaphore, CUfunction, CUgraph,
+    CUgraphEdgeData, CUgraphExec, CUgraphNode, CUgraphicsResource, CUgreenCtx, CUhostFn,
+    CUlaunchConfig, CUmemAttach_flags, CUmemDecompressParams, CUmemLocation,
     CUmemcpyAttributes, CUmemoryPool, CUresult, CUstream, CUstreamAttrID,
     CUstreamAttrValue, CUstreamBatchMemOpParams, CUstreamCallback, CUstreamCaptureMode,
     CUstreamCaptureStatus, CUstreamUpdateCaptureDependencies_flags,
@@ -58,7 +59,7 @@ pub use super::{
     cuFuncSetSharedSize, cuGLCtxCreate, cuGLGetDevices, cuGLInit,
     cuGLRegisterBufferObject, cuGLSetBufferObjectMapFlags, cuGLUnmapBufferObject,
     cuGLUnmapBufferObjectAsync, cuGLUnregisterBufferObject, cuGetErrorName,
-    cuGetErrorString, cuGetExportTable, cuGetProcAddress, cuGraphAddBatchMemOpNode,
+    cuGetErrorString, cuGetExportTable, cuGraphAddBatchMemOpNode,
     cuGraphAddChildGraphNode, cuGraphAddDependencies, cuGraphAddEmptyNode,
     cuGraphAddEventRecordNode, cuGraphAddEventWaitNode,
     cuGraphAddExternalSemaphoresSignalNode, cuGraphAddExternalSemaphoresWaitNode,
@@ -215,6 +216,23 @@ pub unsafe fn cuGLMapBufferObjectAsync(
     buffer: GLuint, hStream: CUstream,
 ) -> Result<(CUdeviceptr, usize), Error> {
     call!(cuGLMapBufferObjectAsync(&mut dptr, &mut size, buffer, hStream) => dptr, size)
+}
+
+/// Looks up a driver function by name, in the form that a given CUDA version expects.
+///
+/// Checked [`raw::cuGetProcAddress`]. Returns `(pfn, symbolStatus)`. Added in CUDA 11.3. Calls the symbol `cuGetProcAddress_v2`, added in CUDA 12.0.
+///
+/// # Safety
+/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
+#[doc(alias = "cuGetProcAddress_v2")]
+#[inline]
+pub unsafe fn cuGetProcAddress(
+    symbol: &CStr, cudaVersion: c_int, flags: CUdriverProcAddress_flags,
+) -> Result<(*mut c_void, CUdriverProcAddressQueryResult), Error> {
+    call!(
+        cuGetProcAddress(symbol.as_ptr(), &mut pfn, cudaVersion, flags.0 as _, &mut symbolStatus)
+        => pfn, symbolStatus
+    )
 }
 
 /// Builds a graph's executable form, optionally uploading it, and tells which node caused a failure.

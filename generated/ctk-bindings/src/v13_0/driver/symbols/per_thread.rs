@@ -41,7 +41,7 @@ pub use super::{
     cuFuncSetSharedSize, cuGLCtxCreate, cuGLGetDevices, cuGLInit,
     cuGLRegisterBufferObject, cuGLSetBufferObjectMapFlags, cuGLUnmapBufferObject,
     cuGLUnmapBufferObjectAsync, cuGLUnregisterBufferObject, cuGetErrorName,
-    cuGetErrorString, cuGetExportTable, cuGetProcAddress, cuGraphAddBatchMemOpNode,
+    cuGetErrorString, cuGetExportTable, cuGraphAddBatchMemOpNode,
     cuGraphAddChildGraphNode, cuGraphAddDependencies, cuGraphAddEmptyNode,
     cuGraphAddEventRecordNode, cuGraphAddEventWaitNode,
     cuGraphAddExternalSemaphoresSignalNode, cuGraphAddExternalSemaphoresWaitNode,
@@ -150,6 +150,7 @@ symbol!(cuEventRecord = "cuEventRecord_ptsz", "7.0");
 symbol!(cuEventRecordWithFlags = "cuEventRecordWithFlags_ptsz", "11.1");
 symbol!(cuGLMapBufferObject = "cuGLMapBufferObject_v2_ptds", "7.0");
 symbol!(cuGLMapBufferObjectAsync = "cuGLMapBufferObjectAsync_v2_ptsz", "7.0");
+symbol!(cuGetProcAddress = "cuGetProcAddress_v2", "12.0");
 symbol!(cuGraphInstantiateWithParams = "cuGraphInstantiateWithParams_ptsz", "12.0");
 symbol!(cuGraphLaunch = "cuGraphLaunch_ptsz", "10.0");
 symbol!(cuGraphUpload = "cuGraphUpload_ptsz", "11.1");

@@ -23,10 +23,10 @@ use crate::releases::v13_4::driver::checked::per_thread as __earlier;
 #[doc(inline)]
 pub use __earlier::{
     cuEventRecord, cuEventRecordWithFlags, cuGLMapBufferObject, cuGLMapBufferObjectAsync,
-    cuGraphInstantiateWithParams, cuGraphLaunch, cuGraphUpload, cuGraphicsMapResources,
-    cuGraphicsUnmapResources, cuLaunchCooperativeKernel, cuLaunchHostFunc,
-    cuLaunchHostFunc_v2, cuLaunchKernel, cuLaunchKernelEx, cuMemAllocAsync,
-    cuMemAllocFromPoolAsync, cuMemBatchDecompressAsync,
+    cuGetProcAddress, cuGraphInstantiateWithParams, cuGraphLaunch, cuGraphUpload,
+    cuGraphicsMapResources, cuGraphicsUnmapResources, cuLaunchCooperativeKernel,
+    cuLaunchHostFunc, cuLaunchHostFunc_v2, cuLaunchKernel, cuLaunchKernelEx,
+    cuMemAllocAsync, cuMemAllocFromPoolAsync, cuMemBatchDecompressAsync,
     cuMemDiscardAndPrefetchBatchAsync, cuMemDiscardBatchAsync, cuMemFreeAsync,
     cuMemMapArrayAsync, cuMemPrefetchAsync, cuMemPrefetchBatchAsync, cuMemcpy,
     cuMemcpy2D, cuMemcpy2DAsync, cuMemcpy2DUnaligned, cuMemcpy3D, cuMemcpy3DAsync,

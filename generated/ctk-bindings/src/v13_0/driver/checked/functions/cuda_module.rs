@@ -5,7 +5,7 @@
 /// Checked [`raw::cuLinkAddData`]. Added in CUDA 5.5. Calls the symbol `cuLinkAddData_v2`, added in CUDA 6.5.
 ///
 /// # Safety
-/// `state` must be live. Each pointer or handle read from `optionValues` must be valid.
+/// `state` must be live. Each pointer or handle read from `optionValues` must be valid. A binary image in data must be whole and well-formed, since the sizes in its own headers may be trusted.
 #[doc(alias = "cuLinkAddData_v2")]
 #[inline]
 pub unsafe fn cuLinkAddData(
@@ -15,8 +15,9 @@ pub unsafe fn cuLinkAddData(
     let size = length!(cuLinkAddData: data);
     let numOptions = length!(cuLinkAddData: options, optionValues);
     call!(
-        cuLinkAddData(state, type_, checked::slice(data).cast(), size, checked::optional_str(name),
-        numOptions, checked::slice(options), checked::slice_mut(optionValues))
+        cuLinkAddData(state, type_, checked::slice(& checked::terminated(data)).cast(), size,
+        checked::optional_str(name), numOptions, checked::slice(options),
+        checked::slice_mut(optionValues))
     )
 }
 

@@ -237,10 +237,8 @@ pub unsafe fn ncclCommGrow(
 ///
 /// Checked [`raw::ncclCommInitAll`].
 ///
-/// It is a group of its own; do not call it inside another.
-///
 /// # Safety
-/// Each pointer or handle read from `comm` must be valid.
+/// Each pointer or handle read from `comm` must be valid. No group may be open on this thread, or NCCL writes to comm after the call has returned.
 #[inline]
 pub unsafe fn ncclCommInitAll(
     comm: &mut [ncclComm_t], devlist: Option<&[c_int]>,
@@ -1163,10 +1161,8 @@ pub unsafe fn pncclCommGrow(
 ///
 /// Checked [`raw::pncclCommInitAll`].
 ///
-/// It is a group of its own; do not call it inside another.
-///
 /// # Safety
-/// Each pointer or handle read from `comm` must be valid.
+/// Each pointer or handle read from `comm` must be valid. No group may be open on this thread, or NCCL writes to comm after the call has returned.
 #[inline]
 pub unsafe fn pncclCommInitAll(
     comm: &mut [ncclComm_t], devlist: Option<&[c_int]>,

@@ -11,34 +11,7 @@ pub unsafe fn nvmlDeviceClearFieldValues(
     device: nvmlDevice_t, values: &mut [nvmlFieldValue_t],
 ) -> Result<(), Error> {
     let valuesCount = length!(nvmlDeviceClearFieldValues: values);
-    renumbered!(
-        nvmlDeviceClearFieldValues, values.iter(), fieldId;
-        NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE = 199[12, 5].. [12, 8];
-        NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX = 200[12, 5].. [12, 8];
-        NVML_FI_PWR_SMOOTHING_ENABLED = 251[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PRIV_LVL = 252[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED = 253[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL = 254[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR = 255[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING = 256[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING = 257[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING = 258[].. [12, 8] [12,
-        9].. [13, 0]; NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES = 259[].. [12, 8] [12, 9].. [13,
-        0]; NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR = 260[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE = 261[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE = 262[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL = 263[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE = 264[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR = 265[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE = 266[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE = 267[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL = 268[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN = 269[].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN = 270[].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN = 271[].. [13, 0];
-        NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ = 272[].. [13, 0];
-        NVML_FI_DEV_POWER_SYNC_BALANCING_AF = 273[].. [13, 0];
-    );
+    known_ids!(nvmlDeviceClearFieldValues, "NVML_FI_*", values.iter(), fieldId);
     call!(nvmlDeviceClearFieldValues(device, valuesCount, checked::slice_mut(values)))
 }
 
@@ -53,33 +26,6 @@ pub unsafe fn nvmlDeviceGetFieldValues(
     device: nvmlDevice_t, values: &mut [nvmlFieldValue_t],
 ) -> Result<(), Error> {
     let valuesCount = length!(nvmlDeviceGetFieldValues: values);
-    renumbered!(
-        nvmlDeviceGetFieldValues, values.iter(), fieldId;
-        NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE = 199[12, 5].. [12, 8];
-        NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX = 200[12, 5].. [12, 8];
-        NVML_FI_PWR_SMOOTHING_ENABLED = 251[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PRIV_LVL = 252[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED = 253[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL = 254[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR = 255[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING = 256[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING = 257[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING = 258[].. [12, 8] [12,
-        9].. [13, 0]; NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES = 259[].. [12, 8] [12, 9].. [13,
-        0]; NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR = 260[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE = 261[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE = 262[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL = 263[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE = 264[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR = 265[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE = 266[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE = 267[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL = 268[].. [12, 8] [12, 9].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN = 269[].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN = 270[].. [13, 0];
-        NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN = 271[].. [13, 0];
-        NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ = 272[].. [13, 0];
-        NVML_FI_DEV_POWER_SYNC_BALANCING_AF = 273[].. [13, 0];
-    );
+    known_ids!(nvmlDeviceGetFieldValues, "NVML_FI_*", values.iter(), fieldId);
     call!(nvmlDeviceGetFieldValues(device, valuesCount, checked::slice_mut(values)))
 }
