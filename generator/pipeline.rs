@@ -24,7 +24,7 @@ use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Manifest, Selection};
 use crate::project::{Home, Project, unwritten};
 use crate::render;
-use crate::reports::bump::{Bump, Sources};
+use crate::reports::bump::{Bump, Sources, listing};
 use crate::reports::diff::{self, HeaderComment};
 use crate::reports::skipped;
 
@@ -128,7 +128,14 @@ impl<'a> Pipeline<'a> {
         let kept = files.iter().filter(|(path, _)| !written.before.contains_key(*path));
         let replaced = written.before.iter().filter_map(|(path, old)| Some((path, old.as_ref()?)));
         let old = product.crate_among(kept.chain(replaced));
-        let bump = Bump::between(&old, &product.crate_among(files.iter()), &self.annotations);
+        // A project's lock is written after its first crate, so there has been one before.
+        let is_pinned = self.project.home.as_ref().is_some_and(|home| home.lock_path().exists());
+        let bump = match product {
+            Product::Tree { .. } if old.is_empty() && is_pinned => {
+                Some(Bump::unknown("there was no earlier crate to compare with"))
+            }
+            _ => Bump::between(&old, &product.crate_among(files.iter())),
+        };
         Ok((written, bump))
     }
 
@@ -199,7 +206,7 @@ impl<'a> Pipeline<'a> {
             .mistakes(&self.annotations, toolkits, &history)
             .iter()
             .for_each(progress::warning);
-        let lowered = lower::lower(&lower::Input {
+        let input = lower::Input {
             manifest: &self.project.manifest,
             annotations: &self.annotations,
             toolkits,
@@ -208,12 +215,19 @@ impl<'a> Pipeline<'a> {
             doc_source: self.doc_source,
             flavor,
             selection: Some(&self.selection),
-        })?;
+        };
+        let lowered = lower::lower(&input)?;
         lowered.warnings.iter().for_each(progress::warning);
         if self.doc_source == DocSource::Own && flavor == Flavor::Committed {
             unwritten::summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
         }
-        render::render(&lowered)
+        let (rendered, surface) =
+            rayon::join(|| render::render(&lowered), || lower::surface::list(&input, &lowered));
+        let mut rendered = rendered?;
+        let sources = rendered.bindings.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        let list = listing::write(&surface, &sources.collect(), &rendered.notice);
+        rendered.bindings.insert(listing::FILE_NAME.to_owned(), list);
+        Ok(rendered)
     }
 }
 

@@ -35,6 +35,7 @@ mod shared;
 mod spelling;
 mod status;
 mod submodules;
+pub mod surface;
 mod versions;
 mod view;
 

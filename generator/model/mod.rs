@@ -19,6 +19,7 @@ mod registers;
 mod release;
 mod scope;
 pub mod snapshot;
+pub mod surface;
 mod target;
 mod ty;
 

@@ -1,70 +1,68 @@
-//! Tells which kind of version bump a run calls for.
-//!
-//! It compares the crate's files before and after the run. Models would not do: annotations and the
-//! manifest shape the crate too, and an `--out` folder keeps no snapshots.
+//! Finds the version bump that a run calls for, by comparing the list of the crate's public surface
+//! with the list that the previous run left. Where that cannot settle it, the bump is unknown.
 
-mod items;
-mod macros;
-mod surface;
-mod targets;
+mod compare;
+pub mod listing;
 
-use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use semver::Version;
 use toml::Table;
 
-use crate::project::annotations::AnnotationSet;
-use macros::Macros;
-use surface::{Reader, Surface};
+use crate::model::surface::Surface;
+use compare::Changes;
+pub use listing::Sources;
+use listing::{FILE_NAME, Unusable};
 
-/// A crate's text, by its path from the crate's root.
-pub type Sources<'a> = BTreeMap<&'a str, &'a str>;
+const MANIFEST: &str = "Cargo.toml";
 
-/// The constants whose value may move.
-type Counters<'a> = HashSet<&'a str>;
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Patch,
     Minor,
     Major,
+    Unknown,
 }
 
 pub struct Bump {
     kind: Kind,
+    /// A clause that follows "since".
     reason: String,
     /// The crate's version before the run, and after it.
-    versions: [Version; 2],
+    versions: Option<[Version; 2]>,
 }
 
 impl Bump {
-    /// `None` if there is nothing to compare with, or only the version changed.
-    pub fn between(old: &Sources, new: &Sources, annotations: &AnnotationSet) -> Option<Self> {
-        let manifest = |sources: &Sources| sources.get("Cargo.toml")?.parse::<Table>().ok();
-        let mut manifests = [manifest(old)?, manifest(new)?];
-        let [from, to] = manifests.each_mut().map(|manifest| {
-            let version = manifest.get_mut("package")?.as_table_mut()?.remove("version")?;
-            Version::parse(version.as_str()?).ok()
-        });
-        let [was, is] = manifests.each_ref().map(|it| it.get("package")?.get("name"));
-        let differs = |path: &&str| *path != "Cargo.toml" && old.get(path) != new.get(path);
-        let changed = Vec::from_iter(old.keys().chain(new.keys()).copied().filter(differs));
-        // Under another name it is another crate.
-        if was != is || (changed.is_empty() && manifests[0] == manifests[1]) {
+    /// `None` if the crate is new or renamed, or if nothing but its version changed.
+    pub fn between(old: &Sources, new: &Sources) -> Option<Self> {
+        if old.is_empty() {
             return None;
         }
-        let counters = annotations.values().flat_map(|it| it.counters.keys().map(String::as_str));
-        let (kind, reason) = judge([old, new], &manifests, &changed, &counters.collect())?;
-        Some(Self { kind, reason, versions: [from?, to?] })
+        let (Some((old_manifest, from)), Some((new_manifest, to))) = (manifest(old), manifest(new))
+        else {
+            return Some(Self::unknown("the crate's Cargo.toml was missing or damaged"));
+        };
+        let is_same =
+            |path: &&str| [MANIFEST, FILE_NAME].contains(path) || old.get(path) == new.get(path);
+        let is_unchanged =
+            old_manifest == new_manifest && old.keys().chain(new.keys()).all(is_same);
+        if is_unchanged || package_key(&old_manifest, "name") != package_key(&new_manifest, "name")
+        {
+            return None;
+        }
+        let (kind, reason) = judge(old, new, [&old_manifest, &new_manifest]);
+        Some(Self { kind, reason, versions: Some([from, to]) })
+    }
+
+    pub fn unknown(reason: &str) -> Self {
+        Self { kind: Kind::Unknown, reason: reason.to_owned(), versions: None }
     }
 
     /// Cargo takes the first number that is not 0 for the major one.
-    fn least_version(&self) -> Version {
-        let Version { major, minor, patch, .. } = self.versions[0];
+    fn least_version_after(&self, &Version { major, minor, patch, .. }: &Version) -> Version {
         match (self.kind, major, minor) {
-            (Kind::Major, 1.., _) => Version::new(major.saturating_add(1), 0, 0),
-            (Kind::Major, 0, 1..) | (Kind::Minor, 1.., _) => {
+            (Kind::Major | Kind::Unknown, 1.., _) => Version::new(major.saturating_add(1), 0, 0),
+            (Kind::Major | Kind::Unknown, 0, 1..) | (Kind::Minor, 1.., _) => {
                 Version::new(major, minor.saturating_add(1), 0)
             }
             _ => Version::new(major, minor, patch.saturating_add(1)),
@@ -72,65 +70,94 @@ impl Bump {
     }
 }
 
-/// `None` if the old crate is not Rust any more, as after a merge with conflicts.
-fn judge(
-    sides: [&Sources; 2],
-    manifests: &[Table; 2],
-    changed: &[&str],
-    counters: &Counters,
-) -> Option<(Kind, String)> {
-    let [old, new] = manifests.each_ref().map(features);
-    let only_in = |these: &[String], those: &[String]| {
-        Vec::from_iter(these.iter().filter(|it| !those.contains(it)).cloned())
-    };
-    let (mut lost, mut gained) = (only_in(&old, &new), only_in(&new, &old));
-    let has_macros =
-        |path: &str| sides.iter().filter_map(|it| it.get(path)).any(|it| Macros::are_in(it));
-    if lost.is_empty() && changed.iter().any(|path| surface::is_read(path) || has_macros(path)) {
-        let reader = Reader::new(sides, counters)?;
-        let macros = sides.map(Macros::of);
-        let surface = |side: usize| reader.surface(sides[side], &macros[side]);
-        let (old, new): (Surface, Surface) = rayon::join(|| surface(0), || surface(1));
-        lost = old.not_in(&new);
-        if gained.is_empty() {
-            gained = new.not_in(&old);
-        }
-    }
-    let some = |names: &[String]| match names.len() {
-        1 => names[0].clone(),
-        count => format!("{} and {} more", names[0], count - 1),
-    };
-    Some(if !lost.is_empty() {
-        (Kind::Major, format!("changes or removes {}", some(&lost)))
-    } else if !gained.is_empty() {
-        (Kind::Minor, format!("adds {}", some(&gained)))
-    } else if changed.iter().any(|path| path.starts_with("src/support/")) {
-        (Kind::Minor, "brings another codegen's loader, which may offer more".to_owned())
-    } else {
-        (Kind::Patch, "changes no name or signature".to_owned())
-    })
+/// The crate's `Cargo.toml` without its version, and that version.
+fn manifest(sources: &Sources) -> Option<(Table, Version)> {
+    let mut manifest: Table = sources.get(MANIFEST)?.parse().ok()?;
+    let version = manifest.get_mut("package")?.as_table_mut()?.remove("version")?;
+    Some((manifest, Version::parse(version.as_str()?).ok()?))
 }
 
-fn features(manifest: &Table) -> Vec<String> {
-    let all = manifest.get("features").and_then(|it| it.as_table());
-    let defaults = all.and_then(|all| all.get("default")?.as_array()).into_iter().flatten();
-    let names = all.into_iter().flat_map(Table::keys).map(|name| format!("the feature {name}"));
-    let defaults = defaults.filter_map(|it| it.as_str());
-    names.chain(defaults.map(|name| format!("the default feature {name}"))).collect()
+fn package_key<'a>(manifest: &'a Table, key: &str) -> Option<&'a toml::Value> {
+    manifest.get("package")?.get(key)
+}
+
+fn judge(
+    old: &Sources,
+    new: &Sources,
+    [old_manifest, new_manifest]: [&Table; 2],
+) -> (Kind, String) {
+    let major = |names| (Kind::Major, format!("this run changes or removes {}", first_of(names)));
+    let features = compare::features(old_manifest, new_manifest);
+    if !features.breaking.is_empty() {
+        return major(&features.breaking);
+    }
+    let another_codegen = "another version of codegen wrote the crate";
+    let items = match changed_items(old, new) {
+        Ok(items) => items,
+        Err(unusable) => {
+            let reason = match unusable {
+                Unusable::Missing => format!("the crate had no {FILE_NAME} to compare with"),
+                Unusable::OtherFormat => another_codegen.to_owned(),
+                Unusable::Mismatch => format!("the crate did not match its {FILE_NAME}"),
+            };
+            return (Kind::Unknown, reason);
+        }
+    };
+    // The list has neither the loader's own API, nor the methods that its macros give each type.
+    let [old_loader, new_loader] =
+        [(old, old_manifest), (new, new_manifest)].map(|(sources, manifest)| {
+            let requirements =
+                (manifest.get("dependencies"), package_key(manifest, "rust-version"));
+            (listing::code_checksum(sources, "src/support/"), requirements)
+        });
+    let added = if features.added.is_empty() { &items.added } else { &features.added };
+    if !items.breaking.is_empty() {
+        major(&items.breaking)
+    } else if old_loader != new_loader {
+        (Kind::Unknown, another_codegen.to_owned())
+    } else if !added.is_empty() {
+        (Kind::Minor, format!("this run adds {}", first_of(added)))
+    } else if !items.deprecations.is_empty() {
+        (
+            Kind::Minor,
+            format!("this run changes the deprecation of {}", first_of(&items.deprecations)),
+        )
+    } else {
+        (Kind::Patch, "this run changes no name, signature or layout".to_owned())
+    }
+}
+
+fn changed_items(old: &Sources, new: &Sources) -> Result<Changes, Unusable> {
+    let (old, (_, new)) = (listing::verified(old)?, listing::split(new).ok_or(Unusable::Missing)?);
+    if old == new {
+        return Ok(Changes::default());
+    }
+    match rayon::join(|| Surface::parse(old), || Surface::parse(new)) {
+        (Some(old), Some(new)) => Ok(compare::surfaces(&old, &new)),
+        _ => Err(Unusable::Mismatch),
+    }
+}
+
+fn first_of(names: &[String]) -> String {
+    match names.len() {
+        1 => names[0].clone(),
+        count => format!("{} and {} more", names[0], count - 1),
+    }
 }
 
 impl fmt::Display for Bump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            Kind::Patch => "patch",
-            Kind::Minor => "minor",
-            Kind::Major => "major",
+        let (kind, advice) = match self.kind {
+            Kind::Patch => ("patch", ""),
+            Kind::Minor => ("minor", ""),
+            Kind::Major => ("major", ""),
+            Kind::Unknown => ("unknown", ". Take it as major"),
         };
-        let (Self { reason, versions: [from, to], .. }, least) = (self, self.least_version());
-        write!(f, "Version bump: {kind}, since this run {reason}. ")?;
-        match *to >= least {
-            true => writeln!(f, "{from} to {to} is enough"),
-            false => writeln!(f, "If {from} is published, the next is {least}"),
+        write!(f, "Version bump: {kind}, since {}{advice}", self.reason)?;
+        let Some([from, to]) = &self.versions else { return writeln!(f) };
+        match self.least_version_after(from) {
+            least if *to >= least => writeln!(f, ". {from} to {to} is enough"),
+            least => writeln!(f, ". If {from} is published, the next is {least}"),
         }
     }
 }

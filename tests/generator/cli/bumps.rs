@@ -1,5 +1,7 @@
 //! A run says which kind of version bump its changes call for.
 
+use ctk_codegen::model::surface::Surface;
+use ctk_codegen::reports::bump::{Bump, Sources, listing};
 use ctk_testkit::sandbox::*;
 
 const HEADER: &str = "typedef enum { ALPHA_SLOW, ALPHA_FAST } alphaMode;
@@ -75,6 +77,12 @@ fn annotations_are_judged_by_what_they_do_to_the_crate() {
         ("addresses.", "# addresses.", "major", "alpha::alphaId"),
         ("[summaries]", "flags.alphaMode = 'It is.'\n[summaries]", "minor", "alpha::alphaMode"),
         ("flags.", "# flags.", "major", "alpha::alphaMode"),
+        (
+            "[summaries]\n",
+            "counters.ALPHA_LIMIT = 'It is.'\n[summaries]\nalphaSwap = 'Swaps.'\n",
+            "patch",
+            "",
+        ),
         ("[summaries]", "counters.ALPHA_FAST = 'It is.'\n[summaries]", "major", "alpha::alphaMode"),
     ] {
         sandbox.edit(FILE, from, to);
@@ -110,6 +118,77 @@ fn other_headers_are_judged_in_a_standalone_crate_too() {
         header = header.replace(from, to);
         expect(run(&header), kind, name);
     }
+}
+
+#[test]
+fn layout_and_linkage_count() {
+    let sandbox = Sandbox::new();
+    let run = |declarations: &str| {
+        sandbox.write("home/alpha.h", alpha("2.0.0", &format!("{MODES}\n{declarations}")));
+        bump(&sandbox, "--cuda-home ../home --lib alpha --text header --out ../out")
+    };
+    let record = "typedef struct { int a; unsigned b : 4, c : 2; } alphaIt;";
+    let union = "typedef union { int a; char b[4]; } alphaIt;";
+    let wide = "typedef union { double a; } alphaIt;";
+    let function = "int alphaIt(int a);";
+    for (base, from, to, kind) in [
+        (record, "struct", "struct __attribute__((packed))", "major"),
+        (record, "struct", "struct __attribute__((aligned(64)))", "major"),
+        (record, "c : 2", "c : 1", "major"),
+        (record, "b : 4, c : 2", "c : 2, b : 4", "major"),
+        (record, "unsigned b", "int b", "major"),
+        (record, "c : 2", "c : 2, d : 1", "minor"),
+        (record, "int a", "/** A comment. */ int a", "patch"),
+        (union, "int a;", "int a; char c[256];", "major"),
+        (union, "int a;", "int a; float c;", "minor"),
+        (union, "union", "union __attribute__((packed))", "major"),
+        ("typedef union { char a[8]; } alphaIt;", "];", "]; double b;", "major"),
+        (wide, "a;", "a; struct { void *c[1]; } b;", "major"),
+        (wide, "a;", "a; struct alphaQueue *b;", "major"),
+        (wide, "a;", "a; void (*b)(void);", "minor"),
+        (function, ";", " __asm__(\"alphaIt_v2\");", "major"),
+        (function, "int alphaIt", "#define alphaIt alphaIt_v2\nint alphaIt", "major"),
+        (function, ";", " __attribute__((deprecated));", "minor"),
+        ("typedef enum { ALPHA_A } alphaIt;", "enum", "enum __attribute__((packed))", "major"),
+    ] {
+        run(base);
+        let said = run(&base.replacen(from, to, 1));
+        expect(said, kind, if kind == "patch" { "" } else { "alphaIt" });
+    }
+}
+
+#[test]
+fn the_manifest_is_judged_by_what_a_program_loads_and_turns_on() {
+    let sandbox = published("1.0.0");
+    for (from, to, kind, name) in [
+        ("\"libalpha.so.2\"", "\"libalpha.so.2\", \"libalpha.so\"", "minor", "alpha::LIBRARY"),
+        ("\"libalpha.so.2\", ", "", "major", "alpha::LIBRARY"),
+        (
+            "title = \"Beta\"",
+            "title = \"Beta\"\ndefault_feature = true",
+            "minor",
+            "a part of default",
+        ),
+        ("default_feature = true", "", "major", "a part of default"),
+        (
+            "needs = [\"alpha\"]\ncomponents = [",
+            "components = [\"alpha\", ",
+            "major",
+            "a part of beta",
+        ),
+    ] {
+        sandbox.edit_manifest(from, to);
+        expect(bump(&sandbox, "--all"), kind, name);
+    }
+}
+
+#[test]
+fn two_types_may_not_become_one() {
+    let sandbox = published("1.0.0");
+    sandbox.publish("2.1.0", &HEADER.replace("ALPHA_SLOW, ALPHA_FAST", "ALPHA_SLOW"));
+    sandbox.publish("2.1.1", HEADER);
+    sandbox.ok("--ctk 2.1.0");
+    expect(bump(&sandbox, "--ctk 2.1.1"), "major", "v2_1::alpha::alphaMode");
 }
 
 #[test]
@@ -154,32 +233,54 @@ fn an_enum_may_grow_until_its_values_are_written_another_way() {
     expect(run(2001), "major", "alphaLong");
 }
 
-/// Each edit stands for the crate that another version of codegen wrote.
 #[test]
-fn a_type_is_judged_by_its_traits_and_methods_wherever_they_come_from() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .write("home/alpha.h", alpha("2.0.0", &format!("{MODES}\ntypedef struct q *alphaQueue;")));
-    let run = || bump(&sandbox, "--cuda-home ../home --lib alpha --out ../out");
-    run();
-    let file_with = |text| {
-        let mut files = sandbox.tree("out").into_iter();
-        format!("out/{}", files.find(|(_, it)| it.contains(text)).unwrap().0.display())
+fn the_bump_is_unknown_unless_the_list_describes_the_crate() {
+    let sandbox = published("1.2.3");
+    let in_crate = |path: &str| format!("project/generated/ctk-bindings/{path}");
+    let list = in_crate("public-surface.txt");
+    // By itself, each of these runs would be a patch.
+    let mut summary = "Counts".to_owned();
+    let mut run = || {
+        sandbox.edit(FILE, &summary, &format!("{summary} all"));
+        summary += " all";
+        bump(&sandbox, "--all")
     };
-    let call = "impl_handle!(alphaQueue);";
-    let (types, macros) = (file_with(call), file_with("macro_rules! impl_handle"));
-    let by_hand = "impl_newtype!(alphaQueue); unsafe impl Send for alphaQueue {}
-                   impl alphaQueue { pub fn is_null(self) -> bool { true } }";
-    for (file, from, to, kind) in [
-        (&types, call, by_hand, "minor"),
-        (&types, call, &format!("{call} impl Ord for alphaQueue {{}}"), "major"),
-        (&types, call, &format!("{call} impl crate::Private for alphaQueue {{}}"), "patch"),
-        (&types, "derive(Debug,", "derive(Debug, Hash,", "patch"),
-        (&types, "derive(Debug,", "derive(Debug, PartialOrd,", "major"),
-        (&macros, "unsafe impl Sync for $name {}", "", "minor"),
-        (&macros, "fn is_null", "fn is_empty", "major"),
+    let advice = "Take it as major. If 1.2.3 is published, the next is 2.0.0";
+    for (file, from, to, reason) in [
+        (&list, "ALPHA_LIMIT: value 4\n", "", "did not match"),
+        (&list, "\n[alpha", "\n<<<<<<< HEAD\n[alpha", "did not match"),
+        (&list, "surface 1", "surface 99", "another version of codegen"),
+        (&in_crate("src/v2_0/alpha/constants.rs"), "= 4", "= 5", "did not match"),
+        (&in_crate("Cargo.toml"), "1.88", "1.70", "another version of codegen"),
     ] {
         sandbox.edit(file, from, to);
-        expect(run(), kind, if kind == "patch" { "" } else { "alphaQueue" });
+        let said = run();
+        assert!(said.ends_with(advice), "{said}");
+        expect(said, "unknown", reason);
+        expect(run(), "patch", "1.2.4");
     }
+    // That is how a codegen from before the list left the crate.
+    sandbox.remove(&list);
+    expect(run(), "unknown", "no public-surface.txt");
+    sandbox.write(&list, format!("\u{feff}{}", sandbox.read(&list).replace('\n', "\r\n")));
+    expect(run(), "patch", "1.2.4");
+    sandbox.edit(&in_crate("Cargo.toml"), "[package]", "<<<<<<< HEAD");
+    expect(run(), "unknown", "Cargo.toml");
+    sandbox.remove("project/generated");
+    expect(run(), "unknown", "no earlier crate");
+}
+
+#[test]
+fn another_loader_may_have_lost_anything() {
+    let cargo_toml = "[package]\nname = 'it'\nversion = '1.0.0'";
+    let sources = |loader: &'static str| {
+        let mut sources =
+            Sources::from([("Cargo.toml", cargo_toml), ("src/support/mod.rs", loader)]);
+        let list = listing::write(&Surface::default(), &sources, "Generated.");
+        sources.insert(listing::FILE_NAME, list.leak());
+        sources
+    };
+    let between = |old, new| Bump::between(&sources(old), &sources(new)).unwrap().to_string();
+    assert!(between("pub fn old() {}", "").contains("unknown, since another version of codegen"));
+    assert!(between("/// Old.\npub fn f() {}", "/// New.\npub fn f() {}").contains("patch"));
 }

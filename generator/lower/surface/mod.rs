@@ -1,0 +1,112 @@
+//! Lists the public surface of a lowered crate, from which `reports::bump` finds the version bump.
+//!
+//! Facts are worded so that a change that can break a program removes one, and a compatible change
+//! only adds some. A struct's fields are therefore one fact, while each value of an enum is its own.
+
+mod checked;
+mod definitions;
+mod items;
+mod text;
+mod unions;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Crate, Input, Module};
+use crate::model::surface::{Availability, Fact, Facts, Surface};
+use crate::model::{MinorRelease, TargetSet, Toolkit};
+use definitions::Modules;
+use text::has;
+
+pub fn list(input: &Input, lowered: &Crate) -> Surface {
+    let modules = Modules::of(lowered);
+    let libraries = Vec::from_iter(input.libraries()).into_par_iter().map(|library| {
+        let releases = lowered.releases.iter().zip(input.toolkits);
+        let views = releases.filter_map(|(release, toolkit)| {
+            let module = modules.get(release.version, library)?;
+            Some(PublicModule { module, toolkit, targets: module.targets & release.targets })
+        });
+        (library.to_owned(), library_facts(input, &modules, &Vec::from_iter(views)))
+    });
+    Surface(libraries.collect())
+}
+
+/// A library's module, with the targets on which programs see it.
+struct PublicModule<'a> {
+    module: &'a Module,
+    toolkit: &'a Toolkit,
+    targets: TargetSet,
+}
+
+/// `releases` come oldest first.
+fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) -> Facts {
+    let mut facts = Facts::new();
+    let mut add = |fact: Fact, targets: TargetSet, holders: &[&PublicModule]| {
+        let visible =
+            holders.iter().map(|holder| (holder.module.release, targets & holder.targets));
+        let mut visible = visible.filter(|(_, targets)| !targets.is_empty()).peekable();
+        if visible.peek().is_some() {
+            let availability: &mut Availability = facts.entry(fact).or_default();
+            for (release, targets) in visible {
+                let known = availability.entry(release).or_default();
+                *known = *known | targets;
+            }
+        }
+    };
+
+    // Most definitions serve many releases, and are described once for all of them.
+    let mut holders: BTreeMap<(&str, MinorRelease), Vec<&PublicModule>> = BTreeMap::new();
+    for public in releases {
+        for (name, definition) in &public.module.definitions {
+            holders.entry((name, definition.origin)).or_default().push(public);
+        }
+    }
+    for ((name, _), holders) in &holders {
+        let module = holders[0].module;
+        let is_counter = input.annotations_of(&module.library).counters.contains_key(*name);
+        for defined in modules.resolve(module, name, TargetSet::ALL) {
+            for (targets, fact) in items::facts(module.spelling.of(name), &defined, is_counter) {
+                add(fact, targets, holders);
+            }
+        }
+    }
+
+    let mut inherited = Vec::new();
+    for public in releases {
+        let PublicModule { module, toolkit, .. } = public;
+        let own = [module_facts(input, modules, module), unions::facts(modules, module, toolkit)];
+        for (targets, fact) in own.into_iter().flatten() {
+            add(fact, targets, &[public]);
+        }
+        inherited = checked::facts(module, inherited);
+        for (targets, fact) in &inherited {
+            add(fact.clone(), *targets, &[public]);
+        }
+    }
+    facts
+}
+
+/// What a module offers beside the items of the headers.
+fn module_facts(input: &Input, modules: &Modules, module: &Module) -> Vec<(TargetSet, Fact)> {
+    let mut everywhere = vec![has("LIBRARY", "static")];
+    everywhere.extend(module.has_includes.then(|| has("include_dirs", "fn")));
+    everywhere.extend(module.has_per_thread.then(|| has("per_thread", "mod")));
+    let mut lineage = modules.lineage(module);
+    let prelude = lineage.find_map(|module| module.prelude.as_ref());
+    everywhere.extend(prelude.map(|prelude| has(&prelude.name, "mod")));
+    let has_checked = modules.lineage(module).any(|module| module.checked().is_some());
+    everywhere.extend(has_checked.then(|| has("checked", "mod")));
+    let aliases = module.aliases.iter();
+    everywhere.extend(aliases.map(|name| has(name, format!("use {}", module.spelling.of(name)))));
+
+    let load = &input.manifest.libraries[&module.library].load;
+    let homes = load.homes.iter().map(|variable| format!("is found through {variable:?}"));
+    everywhere.extend(homes.map(|text| has("LIBRARY", text)));
+    let mut facts = Vec::from_iter(everywhere.into_iter().map(|fact| (TargetSet::ALL, fact)));
+    for (targets, files) in [(TargetSet::LINUX, &load.linux), (TargetSet::WINDOWS, &load.windows)] {
+        let files = files.get(&module.release.major).into_iter().flatten();
+        facts.extend(files.map(|file| (targets, has("LIBRARY", format!("loads {file:?}")))));
+    }
+    facts
+}

@@ -1,0 +1,66 @@
+//! Writes and reads the file in which a crate keeps the list of its public surface.
+//!
+//! The next run needs that list as its "before", and cannot work it out again: the annotations, the
+//! headers and codegen itself may all have changed since.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::model::surface::Surface;
+
+pub const FILE_NAME: &str = "public-surface.txt";
+
+/// Raise the number when the same crate would be listed differently, or when `render` changes what
+/// it gives an item of some kind. Lists with different lines here are never compared.
+const FORMAT: &str = concat!("ctk-codegen surface 1, by version ", env!("CARGO_PKG_VERSION"));
+
+/// A crate's text, by its path from the crate's root.
+pub type Sources<'a> = BTreeMap<&'a str, &'a str>;
+
+/// Why a crate's list cannot be relied on.
+pub enum Unusable {
+    Missing,
+    OtherFormat,
+    /// The list or the Rust beside it was edited, merged or only partly written.
+    Mismatch,
+}
+
+/// The file's text. Its checksum ties the list to the crate's Rust.
+pub fn write(surface: &Surface, sources: &Sources, notice: &str) -> String {
+    let list = surface.to_string();
+    format!("# {notice}\n{FORMAT}\nchecksum {}\n\n{list}", checksum(&list, sources))
+}
+
+/// The text of the list, if it is whole and describes these sources.
+pub fn verified<'a>(sources: &Sources<'a>) -> Result<&'a str, Unusable> {
+    let (head, list) = split(sources).ok_or(Unusable::Missing)?;
+    match Vec::from_iter(head.lines())[..] {
+        [_, FORMAT, line] if line == format!("checksum {}", checksum(list, sources)) => Ok(list),
+        [_, format, _] if format != FORMAT => Err(Unusable::OtherFormat),
+        _ => Err(Unusable::Mismatch),
+    }
+}
+
+/// The file's opening lines, and the list after them.
+pub fn split<'a>(sources: &Sources<'a>) -> Option<(&'a str, &'a str)> {
+    let text = sources.get(FILE_NAME)?;
+    Some(text.split_once("\n\n").unwrap_or((text, "")))
+}
+
+fn checksum(list: &str, sources: &Sources) -> String {
+    format!("{:08x} {:08x}", crc32fast::hash(list.as_bytes()), code_checksum(sources, "src/"))
+}
+
+/// A checksum of the Rust below `folder`. Comments are left out, so rewording one changes nothing.
+pub fn code_checksum(sources: &Sources, folder: &str) -> u32 {
+    let files = Vec::from_iter(sources.iter().filter(|(path, _)| path.starts_with(folder)));
+    let each = files.par_iter().flat_map_iter(|(path, text)| {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(path.as_bytes());
+        let code = text.lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
+        code.for_each(|line| hasher.update(line.as_bytes()));
+        hasher.finalize().to_le_bytes()
+    });
+    crc32fast::hash(&each.collect::<Vec<u8>>())
+}
