@@ -10,6 +10,7 @@ use anyhow::Result;
 
 use super::Diff;
 use outline::Outline;
+pub use outline::summary;
 pub use rows::{Row, rows};
 use wording::Markup;
 pub use wording::platforms;
@@ -39,5 +40,12 @@ impl Diff {
             Format::Markdown => ("diff.md", Markup::Markdown),
         };
         crate::reports::text::render(template, &Outline::new(self, markup))
+    }
+
+    /// Prints a part of a diff as text, under the `summary` of the whole.
+    pub(super) fn render_excerpt(&self, summary: String) -> Result<String> {
+        let mut outline = Outline::new(self, Markup::Plain);
+        outline.summary = summary;
+        crate::reports::text::render("diff.txt", &outline)
     }
 }

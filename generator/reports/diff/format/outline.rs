@@ -11,7 +11,7 @@ use crate::reports::diff::{Change, Diff, End, Kind, Severity, Verb};
 pub struct Outline {
     from: String,
     to: String,
-    summary: String,
+    pub summary: String,
     gaps: Vec<String>,
     abi: Vec<Group>,
     source: Vec<Group>,
