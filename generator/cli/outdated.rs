@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 
 use super::list::table;
 use super::{Options, Outcome, print};
+use crate::common::progress;
 use crate::fetch::Newer;
+use crate::model::Release;
 use crate::project::manifest::Manifest;
 
 pub fn run(options: &Options) -> Result<Outcome> {
@@ -16,12 +18,29 @@ pub fn run(options: &Options) -> Result<Outcome> {
     );
     let newer = options.fetcher(&project)?.newer()?;
     if newer.is_empty() {
-        print("The index has nothing newer\n")?;
+        let is_pending = |release: &&Release| !is_superseded(manifest, **release);
+        match progress::list(manifest.declined.keys().filter(is_pending)).as_str() {
+            "" => print("The index has nothing newer\n")?,
+            declined => print(&format!(
+                "The index has nothing newer, apart from the declined {declined}\n"
+            ))?,
+        }
         return Ok(Outcome::Done);
     }
     let rows = newer.iter().map(|newer| row(manifest, newer));
     print(&table(["WHAT", "PINNED", "NEWEST", "TO TAKE IT"], rows))?;
+    if newer.iter().any(|newer| !matches!(newer, Newer::Component { .. })) {
+        progress::note(
+            "to pass over a release, list it with a reason under [declined] in the manifest",
+        );
+    }
     Ok(Outcome::Flagged)
+}
+
+/// Whether the project commits this patch release, or a later one.
+fn is_superseded(manifest: &Manifest, release: Release) -> bool {
+    let mut committed = manifest.releases.iter();
+    committed.any(|other| other.minor_release() == release.minor_release() && *other >= release)
 }
 
 /// Scripts read the first three cells, so none of those has a space.

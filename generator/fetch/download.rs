@@ -86,15 +86,14 @@ fn run(
     mut batch: Vec<&Request>,
     bar: &ProgressBar,
 ) -> Result<Vec<Fetched>> {
-    let say = |message: String| bar.suspend(|| progress::step(message));
+    let say = |line: &str| bar.suspend(|| progress::step(line));
     let folder = cache.scratch()?;
     let mut fetched = Vec::new();
     while let Some(first) = batch.first() {
         let requirements: Vec<_> =
             batch.iter().map(|request| request.file.wheel.to_string()).collect();
-        let on_download = |file: &str| say(format!("  downloading {file}"));
         let Outcome::NotFound { requirement, versions, log } =
-            pip.download(&requirements, first.file.platform, folder.path(), &on_download)?
+            pip.download(&requirements, first.file.platform, folder.path(), &say)?
         else {
             break;
         };
@@ -115,7 +114,7 @@ fn run(
         let (path, sha256) = verified(request, folder.path())?;
         let file = request.file.clone();
         let include = cache.add(&path, &sha256).with_context(|| format!("cannot use {file}"))?;
-        say(format!("  fetched {file}"));
+        say(&format!("  fetched {file}"));
         fetched.push(Fetched { file, pin: Pin::Sha256(sha256), include: Some(include) });
         bar.inc(1);
     }
@@ -125,8 +124,8 @@ fn run(
 /// Downloads one wheel into `folder` and keeps it whole.
 pub fn whole(pip: &Pip, request: &Request, folder: &Path) -> Result<PathBuf> {
     let file = &request.file;
-    let on_download = |name: &str| progress::step(format_args!("  downloading {name}"));
-    match pip.download(&[file.wheel.to_string()], file.platform, folder, &on_download)? {
+    let report = |line: &str| progress::step(line);
+    match pip.download(&[file.wheel.to_string()], file.platform, folder, &report)? {
         Outcome::Saved => Ok(verified(request, folder)?.0),
         Outcome::NotFound { versions, .. } => bail!(not_found(file, &versions)),
     }

@@ -42,9 +42,9 @@ impl Fetcher<'_> {
         let writer = cache.writer()?;
         let (folder, wanted) = (writer.scratch()?, format!("{name}{bound}"));
         progress::step(format_args!("Fetching {wanted} for {} with pip", platform.short_name()));
-        let on_download = |file: &str| progress::step(format_args!("  downloading {file}"));
+        let report = |line: &str| progress::step(line);
         if let Outcome::NotFound { versions, .. } =
-            self.pip()?.download(&[wanted], platform, folder.path(), &on_download)?
+            self.pip()?.download(&[wanted], platform, folder.path(), &report)?
         {
             return Ok(Err(versions));
         }

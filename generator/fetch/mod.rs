@@ -14,6 +14,7 @@ mod newer;
 mod origins;
 mod pip;
 mod pip_log;
+mod pip_process;
 mod plan;
 mod releases;
 mod supply;

@@ -25,7 +25,8 @@ pub enum Newer {
 }
 
 impl Fetcher<'_> {
-    /// Releases come first, oldest first. Nothing is downloaded.
+    /// Releases come first, oldest first. Yanked and declined versions are left out, and nothing is
+    /// downloaded.
     pub fn newer(&self) -> Result<Vec<Newer>> {
         ensure!(self.network == Network::Allowed, "--offline forbids asking the index; drop it");
         let (toolkit, components) = (&self.manifest.toolkit.wheel, self.versioned_components()?);
@@ -36,44 +37,64 @@ impl Fetcher<'_> {
         let listed: Vec<_> = wheels.par_iter().map(|&it| Ok((it, versions(pip, it)?))).collect();
         let listed: BTreeMap<_, _> = listed.into_iter().collect::<Result<_>>()?;
 
-        let mut newer = self.newer_releases(&listed[toolkit]);
+        // For each thing to update, the versions that would do so, oldest first.
+        let mut choices: Vec<Vec<(&WheelName, &Version, Newer)>> = Vec::new();
+        let releases = listed[toolkit]
+            .iter()
+            .filter_map(|version| Some((version.to_string().parse::<Release>().ok()?, version)));
+        let releases = Vec::from_iter(releases);
+        for patches in releases.chunk_by(|a, b| a.0.minor_release() == b.0.minor_release()) {
+            let offers = patches.iter().filter_map(|&(release, version)| {
+                Some((toolkit, version, self.newer_release(release)?))
+            });
+            choices.push(offers.collect());
+        }
         for (name, release, pinned) in &components {
             let excluded = &self.manifest.components[*name].exclude;
-            let mut usable = listed[&pinned.name].iter().filter(|version| {
+            let usable = listed[&pinned.name].iter().filter(|version| {
                 rank(version) > rank(&pinned.version)
-                    && !excluded.keys().any(|it| it.is_same(version))
+                    && !excluded.keys().any(|excluded| excluded.is_same(version))
             });
-            newer.extend(usable.next_back().map(|version| Newer::Component {
-                name: (*name).to_owned(),
-                release: *release,
-                pinned: pinned.clone(),
-                version: version.clone(),
-            }));
+            let offers = usable.map(|version| {
+                let newer = Newer::Component {
+                    name: (*name).to_owned(),
+                    release: *release,
+                    pinned: pinned.clone(),
+                    version: version.clone(),
+                };
+                (&pinned.name, version, newer)
+            });
+            choices.push(offers.collect());
         }
-        Ok(newer)
+        let newest = choices.into_par_iter().map(|offers| {
+            for (wheel, version, newer) in offers.into_iter().rev() {
+                if !pip.is_yanked(wheel, version, Target::LinuxX64)? {
+                    return Ok(Some(newer));
+                }
+            }
+            Ok(None)
+        });
+        newest.filter_map(Result::transpose).collect()
     }
 
-    fn newer_releases(&self, listed: &[Version]) -> Vec<Newer> {
-        let listed = listed.iter().filter_map(|it| it.to_string().parse::<Release>().ok());
-        // Each patch replaces the one before.
-        let newest: BTreeMap<_, _> = listed.map(|it| (it.minor_release(), it)).collect();
-        let committed = &self.manifest.releases;
-        let judge = |release: Release| {
-            let minor = release.minor_release();
-            let (earlier, later) =
-                committed.split_at(committed.partition_point(|it| it.minor_release() <= minor));
-            let pinned = *earlier.last()?;
-            if pinned.minor_release() == minor {
-                let is_out = release == pinned && self.manifest.prereleases.contains_key(&pinned);
-                return (release > pinned || is_out).then_some(Newer::Patch { pinned, release });
-            }
-            // A project that passed over a release chose to.
-            let is_next = later
-                .first()
-                .is_none_or(|next| pinned.major == release.major && next.major != release.major);
-            is_next.then_some(Newer::Release { after: pinned, release })
-        };
-        newest.into_values().filter_map(judge).collect()
+    /// What the release would be to the project. `None` if it has no reason to take it.
+    fn newer_release(&self, release: Release) -> Option<Newer> {
+        if self.manifest.declined.contains_key(&release) {
+            return None;
+        }
+        let (committed, minor) = (&self.manifest.releases, release.minor_release());
+        let (earlier, later) =
+            committed.split_at(committed.partition_point(|other| other.minor_release() <= minor));
+        let pinned = *earlier.last()?;
+        if pinned.minor_release() == minor {
+            let is_out = release == pinned && self.manifest.prereleases.contains_key(&pinned);
+            return (release > pinned || is_out).then_some(Newer::Patch { pinned, release });
+        }
+        // A project that passed over a release chose to.
+        let is_next = later
+            .first()
+            .is_none_or(|next| pinned.major == release.major && next.major != release.major);
+        is_next.then_some(Newer::Release { after: pinned, release })
     }
 
     /// Those of the committed libraries, each with the last release of a major and its wheel there.
@@ -99,7 +120,8 @@ impl Fetcher<'_> {
 /// The final versions that have a wheel for Linux x86-64, oldest first.
 fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
     let (folder, asked) = (tempfile::tempdir()?, [format!("{name}=={NO_VERSION}")]);
-    let outcome = pip.download(&asked, Target::LinuxX64, folder.path(), &|_| {});
+    let outcome =
+        pip.download(&asked, Target::LinuxX64, folder.path(), &|line| progress::step(line));
     match outcome.map_err(|error| error.context(format!("cannot list the versions of {name}")))? {
         Outcome::NotFound { versions, .. } if !versions.is_empty() => {
             let versions = versions.into_iter().filter_map(|it| Version::try_from(it).ok());

@@ -1,14 +1,16 @@
 //! Runs `pip download`. The user's mirror, proxy and credentials therefore apply, and this project
 //! names no package host.
 
-use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::pip_log::Log;
+use super::pip_process::{self, Finished};
+use crate::common::progress;
 use crate::model::Target;
+use crate::project::manifest::{Version, WheelName};
 
 /// `python -m pip`, which before Python 3.11 would run a `pip.py` in the current folder. That folder
 /// stays current, since the user's settings may name paths from it.
@@ -70,22 +72,55 @@ impl Pip {
         command
     }
 
-    /// Saves the wheels for `platform` in `folder`. `on_download` gets each file's name and size.
+    /// Saves the wheels for `platform` in `folder`. `report` gets each line of progress.
     pub fn download(
         &self,
         requirements: &[String],
         platform: Target,
         folder: &Path,
-        on_download: &dyn Fn(&str),
+        report: &dyn Fn(&str),
     ) -> Result<Outcome> {
-        // A file, unlike a second pipe, cannot fill up while the first is being read.
-        let mut errors = tempfile::tempfile_in(folder)?;
+        let (run, log) = self.run_download(&[], requirements, platform, folder, report)?;
+        if !run.is_success {
+            return failure(&run.stderr, log, requirements);
+        }
+        // pip takes a yanked version only when asked for exactly that one, and warns of it.
+        let yanked = run.stderr.lines().filter(|line| line.contains("yanked"));
+        yanked.for_each(|line| report(&format!("  pip: {line}")));
+        Ok(Outcome::Saved)
+    }
+
+    /// Whether the publisher has withdrawn the version's wheels for `platform`.
+    ///
+    /// Before 23.3, pip lists such versions like any other, but no pip takes one for a range. With
+    /// `--require-hashes` it then rejects the range itself, before it downloads anything.
+    pub fn is_yanked(&self, name: &WheelName, version: &Version, platform: Target) -> Result<bool> {
+        let (folder, range) = (tempfile::tempdir()?, [format!("{name}>={version},<={version}")]);
+        let options = ["--require-hashes"];
+        let (run, log) = self.run_download(&options, &range, platform, folder.path(), &|line| {
+            progress::step(line)
+        })?;
+        if run.is_success || run.stderr.contains("--require-hashes mode") {
+            return Ok(false);
+        }
+        failure(&run.stderr, log, &range).map(|_| true)
+    }
+
+    fn run_download(
+        &self,
+        options: &[&str],
+        requirements: &[String],
+        platform: Target,
+        folder: &Path,
+        report: &dyn Fn(&str),
+    ) -> Result<(Finished, Log)> {
         let log = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
         let tags = platform_tags(platform);
-        let mut child = self
-            .command()
-            .args(["download", "--no-deps", "--only-binary=:all:", "--no-input", "--no-color"])
+        let mut command = self.command();
+        command
+            .args(["download", "--no-deps", "--only-binary=:all:", "--no-color"])
             .args(["--disable-pip-version-check", "--progress-bar=off"])
+            .args(options)
             .args(tags.iter().map(|tag| format!("--platform={tag}")))
             // The options would only add to a platform that the user has set.
             .env("PIP_PLATFORM", &tags[0])
@@ -93,34 +128,10 @@ impl Pip {
             .arg(&log)
             .arg("--dest")
             .arg(folder)
-            .args(requirements)
-            .env("PYTHONUNBUFFERED", "1")
-            .stdout(Stdio::piped())
-            .stderr(errors.try_clone()?)
-            .spawn()
-            .context("cannot start pip")?;
-        let lines =
-            child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).split(b'\n'));
-        for line in lines.map_while(Result::ok) {
-            if let Some(file) = downloaded_file(&String::from_utf8_lossy(&line)) {
-                on_download(file);
-            }
-        }
-        if child.wait()?.success() {
-            return Ok(Outcome::Saved);
-        }
-        let mut said = Vec::new();
-        errors.rewind()?;
-        errors.read_to_end(&mut said)?;
-        let log = Log::parse(&String::from_utf8_lossy(&std::fs::read(log)?));
-        failure(&String::from_utf8_lossy(&said), log, requirements)
+            .args(requirements);
+        let run = pip_process::run(&mut command, folder, report)?;
+        Ok((run, Log::parse(&String::from_utf8_lossy(&std::fs::read(log)?))))
     }
-}
-
-/// `name.whl (2.3 MB)` from pip's `Downloading https://host/name.whl (2.3 MB)`.
-fn downloaded_file(line: &str) -> Option<&str> {
-    let file = line.trim().strip_prefix("Downloading ")?.rsplit('/').next()?;
-    (!file.contains(".metadata")).then_some(file)
 }
 
 fn failure(said: &str, log: Log, requirements: &[String]) -> Result<Outcome> {

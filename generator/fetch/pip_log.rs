@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use crate::project::lock::Wheel;
 use crate::project::manifest::{Version, WheelName};
 
+const NOT_FETCHED: &str = "Could not fetch URL ";
+
 #[derive(Default)]
 pub struct Log {
-    /// What pip said of each page that it could not read.
+    /// What pip said of each page that it could not read, unless that index only lacks the project.
     pub unread: Vec<String>,
     /// The name of each wheel file that an index listed.
     files: BTreeSet<String>,
@@ -17,17 +19,38 @@ pub struct Log {
 
 impl Log {
     pub fn parse(text: &str) -> Self {
-        let unread = text.lines().filter_map(|line| {
-            let at = line.find("Could not fetch URL ").or_else(|| line.find("Skipping page "))?;
-            // That is how one index among several says that a package is not its own.
-            (!line.contains(": 404 Client Error")).then(|| line[at..].to_owned())
-        });
         let words = text.split(|c: char| c.is_whitespace() || "/\\#?".contains(c));
         let files = words.filter(|word| word.ends_with(".whl"));
-        Self {
-            unread: unread.collect(),
-            files: files.map(|file| file.replace("%2B", "+")).collect(),
+        let files = files.map(|file| file.replace("%2B", "+")).collect();
+        let mut log = Self { files, ..Self::default() };
+
+        let indexes = text.lines().find_map(|line| line.split_once("Looking in indexes: "));
+        let extra_indexes = indexes.into_iter().flat_map(|(_, list)| list.split(", ").skip(1));
+        let extra_indexes = Vec::from_iter(extra_indexes.map(|url| url.trim_end_matches('/')));
+        for line in text.lines() {
+            let start = line.find(NOT_FETCHED).or_else(|| line.find("Skipping page "));
+            let Some(complaint) = start.map(|start| &line[start..]) else { continue };
+            // A server that lists nothing, as S3 does, answers 403 for a project that it lacks. From
+            // the main index, or when no other has the project, it more likely refuses the user.
+            let is_lacking = match client_error(complaint) {
+                Some((.., "404" | "410")) => true,
+                Some((index, project, "403")) => {
+                    extra_indexes.contains(&index) && log.lists(project)
+                }
+                _ => false,
+            };
+            if !is_lacking {
+                log.unread.push(complaint.to_owned());
+            }
         }
+        log
+    }
+
+    /// Whether some index listed a wheel of the project.
+    fn lists(&self, project: &str) -> bool {
+        let names = self.files.iter().filter_map(|file| file.split('-').next());
+        let mut names = names.filter_map(|name| WheelName::try_from(name.to_owned()).ok());
+        names.any(|name| name.as_str() == project)
     }
 
     /// Whether the index lists this very version, and only for platforms without these tags.
@@ -42,4 +65,12 @@ impl Log {
         !listed.is_empty()
             && listed.iter().all(|it| *it != "any" && tags.iter().all(|tag| tag != it))
     }
+}
+
+/// The index, the project and the status in `Could not fetch URL INDEX/PROJECT/: 403 Client Error`.
+fn client_error(complaint: &str) -> Option<(&str, &str, &str)> {
+    let (start, _) = complaint.strip_prefix(NOT_FETCHED)?.split_once(" Client Error")?;
+    let (page, status) = start.rsplit_once(": ")?;
+    let (index, project) = page.trim_end_matches('/').rsplit_once('/')?;
+    Some((index, project, status))
 }

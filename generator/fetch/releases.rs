@@ -26,7 +26,8 @@ impl Fetcher<'_> {
             return Ok(*release);
         }
         let seen = self.cache.seen();
-        match self.lock.releases.keys().chain(seen.releases.keys()).filter(is_patch_of_it).max() {
+        let known = self.lock.releases.keys().chain(seen.releases.keys()).filter(is_patch_of_it);
+        match known.filter(|release| !self.manifest.declined.contains_key(release)).max() {
             Some(newest) if self.network == Network::Offline => Ok(*newest),
             _ => self.look_up(spec),
         }
@@ -91,11 +92,31 @@ fn ask_index(
         ReleaseSpec::Minor(minor) => format!("{name}=={minor}.*"),
     };
     progress::step(format_args!("Looking up {requirement} with pip"));
+    // A declined release can still be named in full, but is never what a minor release means.
+    let is_passed_over =
+        |release: &&Release| matches!(spec, ReleaseSpec::Minor(_)) && spec.admits(**release);
+    let declined = Vec::from_iter(manifest.declined.keys().filter(is_passed_over));
+    let requirement =
+        declined.iter().fold(requirement, |text, release| format!("{text},!={release}"));
     let folder = cache.scratch()?;
+    // The wheel is tiny, so its download is not worth a line.
+    let report = |line: &str| {
+        if !line.trim_start().starts_with("downloading") {
+            progress::step(line);
+        }
+    };
     if let Outcome::NotFound { versions, .. } =
-        pip.download(&[requirement], Target::LinuxX64, folder.path(), &|_| {})?
+        pip.download(&[requirement], Target::LinuxX64, folder.path(), &report)?
     {
+        ensure!(
+            declined.is_empty(),
+            "the manifest declines {}, and the index offers no other patch of {spec}; name the \
+             release in full to take it all the same",
+            progress::list(&declined)
+        );
         let exist = versions.iter().filter_map(|version| version.parse::<Release>().ok());
+        // Older versions of pip list a yanked release, though they do not take it for a minor one.
+        let exist = exist.filter(|&release| !spec.admits(release));
         let exist = progress::list(exist.filter(|release| names_wheels(manifest, release.major)));
         ensure!(
             !exist.is_empty(),

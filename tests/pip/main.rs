@@ -4,5 +4,8 @@
 #![cfg(unix)]
 
 mod downloads;
+mod indexes;
+mod jobs;
 mod outdated;
+mod server;
 mod upgrade;

@@ -2,7 +2,7 @@
 
 use ctk_testkit::sandbox::*;
 
-const GAMMA: &str = r#"
+pub const GAMMA: &str = r#"
 [components.gamma]
 wheel = { 2 = "acme-gamma" }
 version = { 2 = "1.9" }
@@ -17,13 +17,13 @@ components = ["gamma"]
 headers.required = ["gamma.h"]
 "#;
 
-fn committing(releases: &str) -> Sandbox {
+pub fn committing(releases: &str) -> Sandbox {
     let sandbox = Sandbox::with_real_pip();
     sandbox.edit_manifest("releases = []", &format!("releases = [{releases}]"));
     sandbox
 }
 
-fn rows(table: &str) -> Vec<String> {
+pub fn rows(table: &str) -> Vec<String> {
     table.lines().skip(1).map(|line| Vec::from_iter(line.split_whitespace()).join(" ")).collect()
 }
 
@@ -61,4 +61,25 @@ fn it_is_content_only_when_the_index_has_answered() {
     std::fs::remove_file(sandbox.wheel_path("acme-toolkit", "2.0.0", "any")).unwrap();
     sandbox.fails("outdated").says("pip finds no version of acme-toolkit");
     Sandbox::new().fails("outdated").says("commits no release");
+}
+
+#[test]
+fn a_declined_release_is_not_offered_but_a_later_one_is() {
+    let sandbox = committing("'2.0.0'");
+    sandbox.publish("2.0.1", MODES);
+    sandbox.stale("outdated").prints("2.0.1").says("[declined]");
+    sandbox.extend_manifest("[declined]\n'2.0.1' = 'It breaks us.'\n'2.1.1' = 'So does this.'\n");
+    sandbox.publish("2.1.1", MODES);
+    sandbox.ok("outdated").prints("nothing newer, apart from the declined 2.0.1, 2.1.1");
+
+    let take = |release| format!("--ctk {release} --out ../out --target linux-x86_64 --lib alpha");
+    sandbox.fails(&take("2.1")).says("the manifest declines 2.1.1");
+    sandbox.publish("2.0.2", MODES);
+    sandbox.publish("2.1.0", MODES);
+    assert_eq!(
+        rows(&sandbox.stale("outdated").stdout),
+        ["patch 2.0.0 2.0.2 codegen --ctk 2.0.2", "release 2.0.0 2.1.0 codegen --ctk 2.1.0"]
+    );
+    sandbox.ok(&take("2.1")).prints("2.1.0:");
+    sandbox.ok(&take("2.1.1")).prints("2.1.1:");
 }

@@ -101,9 +101,17 @@ pub fn vet(moves: &[Move], annotations: &AnnotationSet, allow_breaking: bool) ->
         print(&report)?;
         let what = format!("moving {} breaks users of the crate", step.what);
         if !allow_breaking {
+            let release = step.to.release;
+            let decline = (step.from.release < release).then(|| {
+                format!(
+                    ". To stay where you are, and stop `codegen outdated` from offering it, add \
+                     `\"{release}\" = \"the reason\"` under [declined] in the manifest"
+                )
+            });
             bail!(
                 "{what}, as listed, so nothing was changed. Take it as a crate of its own with \
-                 --out DIR, or give --allow-breaking"
+                 --out DIR, or give --allow-breaking{}",
+                decline.unwrap_or_default()
             );
         }
         progress::warning(what);

@@ -49,6 +49,8 @@ pub struct Manifest {
     /// Versions to take, by component, in place of those that a release names.
     pub overrides: BTreeMap<Release, BTreeMap<String, Version>>,
     pub prereleases: BTreeMap<Release, Prerelease>,
+    /// Releases that the project has decided not to take, each with the reason.
+    pub declined: BTreeMap<Release, String>,
 }
 
 /// Whose words go into documentation and explanations.

@@ -24,8 +24,8 @@ impl Manifest {
     }
 
     /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
-    /// manifest's, except that `releases`, `history`, `extra_libraries` and `[crate]` are empty,
-    /// and `default_libraries` gains its own libraries.
+    /// manifest's, except that `releases`, `history`, `extra_libraries`, `[declined]` and `[crate]`
+    /// are empty, and `default_libraries` gains its own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         if files::same_text(text, embedded::MANIFEST) {
             return Self::embedded();
@@ -39,6 +39,7 @@ impl Manifest {
         let (own, built_in): (Self, _) = (document::parse(name, text, FORMAT)?, Self::embedded()?);
         (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
         (manifest.history, manifest.identity) = (own.history, own.identity);
+        manifest.declined = own.declined;
         let added = manifest.libraries.iter().filter(|(name, library)| {
             built_in.libraries.get(*name).is_none_or(|it| it.replaceable && !library.replaceable)
         });

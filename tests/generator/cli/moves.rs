@@ -38,6 +38,15 @@ fn a_patch_that_breaks_is_refused_with_the_diff_unless_allowed() {
 }
 
 #[test]
+fn a_refusal_counts_the_additive_changes_and_says_how_to_decline() {
+    let sandbox = committed_with_patch("ALPHA_SLOW, ALPHA_FAST = 5, ALPHA_IDLE, ALPHA_OFF");
+    let refusal = sandbox.fails("--ctk 2.0.1").prints("2 additive").says("[declined]");
+    assert!(!refusal.stdout.contains("ALPHA_IDLE"));
+    let diff = sandbox.ok("diff 2.0.0 2.0.1");
+    assert_eq!(refusal.stdout.lines().next(), diff.stdout.lines().next());
+}
+
+#[test]
 fn editing_the_manifest_is_no_way_round() {
     let sandbox = committed_with_patch("ALPHA_SLOW");
     sandbox.edit_manifest("2.0.0", "2.0.1");
