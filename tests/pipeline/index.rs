@@ -107,7 +107,7 @@ fn a_wheel_is_absent_only_if_every_index_answers_and_none_lists_it() {
         command.env("PIP_EXTRA_INDEX_URL", url(&serve(sandbox.path("index"), PAGE, status)));
         command
     };
-    refused(&sandbox, &mut beside(403)).says("403");
+    refused(&sandbox, &mut beside(401)).says("401");
     exits(0, &mut beside(404)).says("is not published for windows-x86_64");
     assert!(sandbox.read("out/headers-manifest.lock").contains("windows-x86_64 = \"absent\""));
 }
