@@ -1,17 +1,19 @@
-//! `codegen min-version` tells the oldest driver and toolkit that some Rust code runs on. It reads
+//! `codegen min-version` reports the oldest driver and toolkit that some Rust code runs on. It reads
 //! only the code, snapshots and annotations.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
+use super::code::Code;
 use super::{Options, Outcome, print};
-use crate::common::progress::{self, list};
-use crate::model::{History, MinorRelease, Release, ReleaseSpec};
+use crate::common::progress;
+use crate::model::snapshot::Store;
+use crate::model::{History, ReleaseSpec};
 use crate::pipeline;
-use crate::reports::needs::{self, Module, Needs};
-use crate::reports::usage::{self, Mention, Usage};
+use crate::project::manifest::Manifest;
+use crate::reports::needs::{self, Choice, Context, Module, Report, Source};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,7 +21,11 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// The release whose module the code uses [default: those that it names, as v13_3]
+    /// Do not read the files and folders whose path ends with this
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<PathBuf>,
+
+    /// The release that the code is built for [default: the modules that it names, as v13_3]
     #[arg(long = "ctk", value_name = "VERSION")]
     release: Option<ReleaseSpec>,
 
@@ -37,38 +43,43 @@ enum Format {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
-    let (project, usage) = (options.project()?, usage::read(&args.paths)?);
-    let (manifest, store) = (&project.manifest, project.snapshots()?);
-    let known = store.releases();
-    let modules = modules(args.release, &usage, &known)?;
+    let project = options.project()?;
+    let (manifest, store) = (&project.manifest, project.all_snapshots()?);
+    let Code { usage, libraries: used } = Code::read(&args.paths, &args.exclude, &project, &store)?;
+    let chosen = args.release.map(ReleaseSpec::minor_release);
+    let choices = needs::choose_modules(chosen, &usage, manifest, &store.releases())?;
+    require_snapshots(&used, &choices, manifest, &store)?;
 
-    // Names are dropped between major releases, so the last of each has nearly all that ever were.
-    let lasts = known.chunk_by(|a, b| a.major == b.major).filter_map(<[_]>::last);
-    let all = Vec::from_iter(manifest.libraries.keys().map(String::as_str));
-    let used =
-        usage.libraries(&store, &all, &Vec::from_iter(lasts.chain(modules.keys()).copied()))?;
     let libraries = manifest.with_needs(&used);
-    let used = Vec::from_iter(all.into_iter().filter(|it| used.iter().any(|used| used == it)));
-    if used.is_empty() {
-        progress::warning("the code names nothing of any library that is known; check the path");
-    }
-
     let toolkits = store.declarations_where(&libraries, |_| true)?;
     let annotations =
         project.annotations_without(&libraries, &["roles", "families", "summaries", "codes"])?;
     let history = History::new(&toolkits);
-    let modules = toolkits.iter().filter_map(|toolkit| {
-        let mention = modules.get(&toolkit.release)?.clone();
-        let (part, may_cross) = (needs::used_part(toolkit, &usage), usage.has("allow_any_major"));
-        Some(Module {
-            mention,
-            floors: pipeline::floors(manifest, &annotations, &history, part, may_cross),
+    let modules = choices.par_iter().flat_map_iter(|choice| {
+        let own =
+            toolkits.iter().filter(|toolkit| toolkit.release.minor_release() == choice.release);
+        own.map(|toolkit| {
+            let (part, may_cross) = (needs::used_part(toolkit, &usage), usage.allows_any_major());
+            let floors = pipeline::floors(manifest, &annotations, &history, part, may_cross);
+            Module { choice: choice.clone(), floors }
         })
     });
-    let modules = &Vec::from_iter(modules);
-    let needs =
-        Needs { usage: &usage, manifest, annotations: &annotations, history: &history, modules };
-    let report = needs.report(&used);
+    let context = Context {
+        usage: &usage,
+        manifest,
+        annotations: &annotations,
+        history: &history,
+        modules: &modules.collect::<Vec<_>>(),
+        chosen,
+        newest: store.releases().last().map(|release| release.minor_release()).unwrap_or_default(),
+    };
+    let report = Report::new(&context, &used);
+    if used.is_empty() && report.is_empty() {
+        progress::warning(
+            "the code names nothing of any known library; check the path, and if a dependency \
+             calls CUDA for the code, add its source as another path",
+        );
+    }
     print(&match args.format {
         Format::Text => report.text()?,
         Format::Json => report.json()?,
@@ -76,29 +87,28 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// The releases whose modules the code uses, each with the place that says so.
-fn modules(
-    chosen: Option<ReleaseSpec>,
-    usage: &Usage,
-    known: &[Release],
-) -> Result<BTreeMap<Release, Mention>> {
-    let find = |minor: MinorRelease| {
-        known.iter().copied().find(|it| it.minor_release() == minor).with_context(|| {
-            format!("there is no snapshot of {minor}; run this in the project that generated it, or give --ctk one of {}", list(known))
-        })
-    };
-    if let Some(minor) = chosen.map(ReleaseSpec::minor_release) {
-        let unplaced = Mention { name: minor.module(), file: String::new(), line: 0 };
-        return Ok([(find(minor)?, usage.mention(&minor.module()).unwrap_or(unplaced))].into());
+/// Fails unless there is a snapshot of each library in the release of each module. The built-in
+/// ones do not serve for a library that the project defines, or reads from other wheels.
+fn require_snapshots(
+    used: &[String],
+    choices: &[Choice],
+    manifest: &Manifest,
+    store: &Store,
+) -> Result<()> {
+    let built_in = Store::built_in();
+    for library in used.iter().filter(|name| manifest.own_versioned_component(name).is_none()) {
+        let has = |store: &Store, choice: &Choice| {
+            let mut keys = store.files.keys();
+            keys.any(|(release, name)| name == library && release.minor_release() == choice.release)
+        };
+        let is_lacking = |choice: &Choice| {
+            choice.source != Source::Guessed && has(&built_in, choice) && !has(store, choice)
+        };
+        ensure!(
+            store.has(library) && !choices.iter().any(is_lacking),
+            "the code uses {library}, of which this project lacks a snapshot; add it to \
+             `default_libraries` in the manifest, and run `codegen --all`"
+        );
     }
-    // Other crates have modules like `v1_2` too.
-    let is_ours = |minor: &MinorRelease| {
-        known.iter().any(|it| (it.major..=it.major.saturating_add(1)).contains(&minor.major))
-    };
-    let named = usage.modules().into_iter().filter(|(minor, _)| is_ours(minor));
-    named
-        .map(|(minor, at)| {
-            Ok((find(minor).with_context(|| format!("{at} names {}", at.name))?, at))
-        })
-        .collect()
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reads the command line, runs one command, and gives the exit status.
 
 mod add_library;
+mod code;
 mod diff;
 mod explain;
 mod generate;

@@ -9,6 +9,7 @@ pub mod manifest;
 mod mistakes;
 pub mod unwritten;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -73,6 +74,25 @@ impl Project {
     pub fn snapshots(&self) -> Result<Store> {
         let Some(home) = &self.home else { return Ok(Store::built_in()) };
         self.with_built_in(home.snapshots())
+    }
+
+    /// Like [`Self::snapshots`], and with the built-in snapshots of the libraries that the project
+    /// does not commit in its own releases. A question about code may concern any library.
+    pub fn all_snapshots(&self) -> Result<Store> {
+        let (mut store, built_in) = (self.snapshots()?, Manifest::embedded()?);
+        let minor =
+            |(release, library): &(Release, String)| (release.minor_release(), library.clone());
+        let held = BTreeSet::from_iter(store.files.keys().map(minor));
+        for key in Store::built_in().files.into_keys().filter(|key| !held.contains(&minor(key))) {
+            let (release, library) = key;
+            if self.manifest.reads_as(&built_in, &library, release) {
+                // The project may hold the libraries that this one needs in another patch release.
+                for name in self.manifest.lineage(&library) {
+                    store.files.entry((release, name.to_owned())).or_insert(None);
+                }
+            }
+        }
+        Ok(store)
     }
 
     fn with_built_in(&self, mut store: Store) -> Result<Store> {

@@ -11,14 +11,14 @@ use crate::{assert_kept, assert_reports, here};
 
 /// Together they give every key.
 const COMMANDS: [&str; 3] = [
-    "diff 20.0.0 20.1.0 --format json",
+    "diff 20.0.0 20.1.0 --format json --text header",
     "diff 20.1.0 20.2.0 --format json --lib alpha",
     "diff 20.2.0 20.1.0 --format json --lib alpha",
 ];
 
 const USED_COMMANDS: [&str; 2] = [
     "min-version src --format json",
-    "diff 20.0.0 20.1.0 --used-by src --accept accepted.txt --format json",
+    "diff 20.0.0 20.1.0 --used-by src --accept accepted.txt --format json --text header",
 ];
 
 /// The keys whose values are a fixed set of words, or must read as they did.

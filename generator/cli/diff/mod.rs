@@ -1,5 +1,6 @@
 //! `codegen diff` shows what changed between two releases or header folders.
 
+mod gate;
 mod sides;
 
 use std::cell::LazyCell;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
+use super::code::Code;
 use super::{Outcome, print};
 use crate::cli::Options;
 use crate::common::progress;
@@ -14,7 +16,6 @@ use crate::model::{Api, Target};
 use crate::pipeline::{self, Pipeline};
 use crate::project::manifest::{DocSource, Selection};
 use crate::reports::diff::{Accepted, Diff, End, Format, Kind, Severity};
-use crate::reports::usage;
 use sides::{Loader, Origin};
 
 #[derive(Debug, clap::Args)]
@@ -50,13 +51,18 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     used_by: Vec<PathBuf>,
 
+    /// Do not read the files and folders whose path ends with this
+    #[arg(long, value_name = "PATH", requires = "used_by")]
+    exclude: Vec<PathBuf>,
+
     /// Who reads the result
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
 
     /// Whether to quote the headers' comments on status codes, where they are at hand
-    #[arg(long, default_value = "header")]
-    text: DocSource,
+    /// [default: header for the text format, and own for the others]
+    #[arg(long)]
+    text: Option<DocSource>,
 
     /// Do not count the changes in this file toward --fail-on; `--format accept` writes one
     #[arg(long, value_name = "FILE")]
@@ -78,12 +84,18 @@ enum Threshold {
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let project = options.project()?;
     let accepted = args.accept.as_deref().map(Accepted::read).transpose()?;
-    let usage = (!args.used_by.is_empty()).then(|| usage::read(&args.used_by)).transpose()?;
     let mut sides = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
-    let (store, (from, to)) = (project.snapshots()?, args.origins()?);
-    if let Some(usage) = usage.as_ref().filter(|_| args.libraries.is_empty()) {
-        sides::add_used(&mut sides, usage, &project.manifest, &store, [&from, &to])?;
-    }
+    let (store, (from, to)) = (project.all_snapshots()?, args.origins()?);
+    let code = (!args.used_by.is_empty())
+        .then(|| Code::read(&args.used_by, &args.exclude, &project, &store))
+        .transpose()?;
+    let required = match &code {
+        Some(code) => {
+            gate::select_used(&mut sides, code, &project.manifest, args.fail_on.is_some())?
+        }
+        None if args.fail_on.is_some() => sides[0].libraries.clone(),
+        None => Vec::new(),
+    };
     let versions = [&sides[0].versions, &sides[1].versions];
     let unread = ["roles", "families", "summaries"];
     let annotations = project.annotations_without(&sides[0].library_names(), &unread)?;
@@ -93,7 +105,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         annotations,
         doc_source: DocSource::Own,
     };
-    let mut loader = Loader { pipeline, store, options, reads_notes: args.format == Format::Notes };
+    let reads_notes = args.format == Format::Notes;
+    let mut loader = Loader { pipeline, store, options, reads_notes, required: &required };
     let [old, new] = loader.both([(&from, versions[0]), (&to, versions[1])])?;
 
     let Selection { targets, named_libraries: named, .. } = loader.pipeline.selection;
@@ -115,17 +128,19 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     if !args.kinds.is_empty() {
         diff.keep_kinds(&args.kinds);
     }
-    if let Some(usage) = &usage {
-        if !old.apis.iter().chain(&new.apis).any(|api| usage.names(api)) {
-            progress::warning("the code names nothing of the libraries compared; check --used-by");
-        }
-        diff.keep_used(usage, [&old, &new]);
+    if let Some(code) = &code {
+        gate::require_compared(
+            &required,
+            &project.manifest,
+            targets,
+            [(&diff.from, &old), (&diff.to, &new)],
+        )?;
+        diff.keep_used(&code.usage, [&old, &new]);
     }
     if let Some(accepted) = &accepted {
         accepted.mark(&mut diff).iter().for_each(progress::note);
     }
-    // The other two formats are made to be published.
-    if args.text == DocSource::Header && !matches!(args.format, Format::Notes | Format::Accept) {
+    if args.quotes_headers() {
         let fetcher = LazyCell::new(|| options.fetcher(&project).ok());
         diff.quote_comments([&old, &new], |comment| {
             let (toolkit, side) =
@@ -147,6 +162,15 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
 }
 
 impl Args {
+    /// The headers' comments may not be republished, and only the terminal's format is not kept.
+    fn quotes_headers(&self) -> bool {
+        match self.format {
+            Format::Text => self.text != Some(DocSource::Own),
+            Format::Markdown | Format::Json => self.text == Some(DocSource::Header),
+            Format::Notes | Format::Accept => false,
+        }
+    }
+
     fn origins(&self) -> Result<(Origin<'_>, Origin<'_>)> {
         let to = match (self.to.as_deref().map(Origin::new).transpose()?, &self.cuda_home) {
             (Some(origin), None) => origin,

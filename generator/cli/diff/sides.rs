@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::cli::Options;
-use crate::fetch::installed;
+use crate::common::progress::list;
+use crate::fetch::{Planner, installed};
 use crate::model::snapshot::Store;
-use crate::model::{MinorRelease, Release, ReleaseSpec, Target, Toolkit};
+use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
 use crate::pipeline::Pipeline;
 use crate::project::manifest::{Manifest, Selection, Version};
-use crate::reports::usage::Usage;
 
 /// The versions that the user chose for one side, by component.
 type Versions = BTreeMap<String, Version>;
@@ -33,30 +33,6 @@ pub fn selections(
         manifest.select(&typed.filter(is_first).cloned().collect::<Vec<_>>(), targets)
     };
     Ok([side(&mut typed.iter())?, side(&mut typed.iter().rev())?])
-}
-
-/// Adds the other libraries that the code uses, as the snapshots of the sides or the newest tell.
-pub fn add_used(
-    sides: &mut [Selection; 2],
-    usage: &Usage,
-    manifest: &Manifest,
-    store: &Store,
-    origins: [&Origin; 2],
-) -> Result<()> {
-    let known = store.releases();
-    let nearest = origins.into_iter().filter_map(|origin| {
-        let is_its = |it: &&Release| {
-            matches!(origin, Origin::Release(spec) if it.minor_release() >= spec.minor_release())
-        };
-        known.iter().find(is_its).or(known.last()).copied()
-    });
-    let others = manifest.libraries.keys().filter(|it| !sides[0].libraries.contains(it));
-    let others = Vec::from_iter(others.map(String::as_str));
-    let mut all = usage.libraries(store, &others, &Vec::from_iter(nearest))?;
-    all.extend_from_slice(&sides[0].libraries);
-    let all = Vec::from_iter(manifest.with_needs(&all).into_iter().map(String::from));
-    sides.iter_mut().for_each(|side| side.libraries.clone_from(&all));
-    Ok(())
 }
 
 pub enum Origin<'a> {
@@ -92,6 +68,8 @@ pub struct Loader<'a> {
     pub options: &'a Options,
     /// Only release notes need the functions' groups.
     pub reads_notes: bool,
+    /// The libraries whose headers are fetched where a release has no snapshot of them.
+    pub required: &'a [String],
 }
 
 impl Loader<'_> {
@@ -117,7 +95,8 @@ impl Loader<'_> {
 
     fn release(&self, spec: ReleaseSpec) -> Result<Toolkit> {
         let Pipeline { project, selection, .. } = &self.pipeline;
-        let committed = self.store.releases();
+        // The project's own patch release comes before a built-in one.
+        let committed = project.snapshots()?.releases();
 
         if let Some(release) = committed.iter().copied().rfind(|&release| spec.admits(release)) {
             let read = if self.reads_notes { Store::toolkit } else { Store::declarations };
@@ -133,12 +112,43 @@ impl Loader<'_> {
                 && selection.versions.is_empty()
                 && (uncommitted - toolkit.targets()).is_empty()
             {
-                return Ok(toolkit);
+                return self.with_required(toolkit);
             }
         }
         let mut fetcher = self.options.fetcher(project)?;
         let release = fetcher.resolve(spec, &committed)?;
         Ok(self.pipeline.releases(&mut fetcher, &[release])?.remove(0))
+    }
+
+    /// Adds the required libraries that the release ships and the snapshots lack.
+    fn with_required(&self, mut toolkit: Toolkit) -> Result<Toolkit> {
+        let Pipeline { project, selection, .. } = &self.pipeline;
+        let (manifest, release) = (&project.manifest, toolkit.release);
+        let mut lacking = self.required.to_vec();
+        lacking.retain(|library| toolkit.api(library).is_none());
+        if !lacking.is_empty() {
+            let plan = Planner { manifest, lock: &project.lock()?, release }.plan(selection)?;
+            lacking.retain(|library| plan.units.iter().any(|unit| unit.library == *library));
+        }
+        if lacking.is_empty() {
+            return Ok(toolkit);
+        }
+        let libraries = manifest.with_needs(&lacking).into_iter().map(String::from).collect();
+        let part = Selection { libraries, ..selection.clone() };
+        let fetched =
+            self.pipeline.releases_of(&part, &mut self.options.fetcher(project)?, &[release]);
+        let mut fetched = fetched
+            .with_context(|| {
+                format!(
+                    "{release} has no snapshot of {}, so comparing takes its headers",
+                    list(&lacking)
+                )
+            })?
+            .remove(0);
+        toolkit.apis.extend(fetched.apis.into_iter().filter(|api| lacking.contains(&api.library)));
+        toolkit.apis.sort_by_key(|api| manifest.libraries.get_index_of(&api.library));
+        toolkit.comments.append(&mut fetched.comments);
+        Ok(toolkit)
     }
 
     fn folder(&self, folder: &Path, spec: Option<ReleaseSpec>) -> Result<Toolkit> {

@@ -25,13 +25,18 @@ pub fn excerpt(envelope: Envelope, names: &[&str], sieve: Sieve) -> Result<Api> 
 
 /// Whether [`excerpt`] may find anything for a name that `is_wanted`. It parses no line, so it also
 /// says yes to what the base has and this snapshot removes, and if the file is damaged.
-pub fn may_declare(envelope: &Envelope, is_wanted: impl Fn(&str) -> bool) -> bool {
+pub fn may_declare(
+    envelope: &Envelope,
+    skips_base: bool,
+    is_wanted: impl Fn(&str) -> bool,
+) -> bool {
     let starts_wanted = |text: &str| {
         let text = text.trim_start_matches('"');
         let end = text.bytes().position(|it| b" (:.\"".contains(&it));
         is_wanted(&text[..end.unwrap_or(text.len())])
     };
-    let lines = envelope.base_facts.lines().chain(envelope.facts.lines());
+    let base = if skips_base { "" } else { envelope.base_facts };
+    let lines = base.lines().chain(envelope.facts.lines());
     let mut facts = lines.filter_map(|line| line.split_once(' '));
     envelope.verify().is_err()
         || facts.any(|(keyword, rest)| match keyword {

@@ -7,6 +7,7 @@ mod envelope;
 mod excerpt;
 mod fact;
 mod read;
+mod search;
 mod store;
 mod write;
 

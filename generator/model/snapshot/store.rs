@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::envelope::{Envelope, Origin, sum};
-use super::excerpt::{excerpt, may_declare};
+use super::excerpt::excerpt;
 use super::read::{self, Notes};
 use crate::common::{embedded, files};
 use crate::model::{Api, Release, Toolkit};
@@ -24,7 +24,7 @@ pub struct Store {
 }
 
 /// A whole snapshot that others are based on.
-struct Base {
+pub(super) struct Base {
     place: (Release, Option<PathBuf>),
     text: Cow<'static, str>,
     facts: Range<usize>,
@@ -79,21 +79,6 @@ impl Store {
         })
     }
 
-    /// The [`Self::declarations`] of one library, unless a glance shows that it has no wanted name.
-    pub fn declarations_if(
-        &self,
-        release: Release,
-        library: &str,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> Result<Option<Api>> {
-        let read = self.open(release, library, &mut None, |envelope| {
-            may_declare(&envelope, is_wanted)
-                .then(|| read::whole(envelope, Notes::Skip))
-                .transpose()
-        });
-        Ok(read?.flatten())
-    }
-
     /// Every release, oldest first, with only what goes by the names given for each library.
     pub fn excerpts(&self, wanted: &[(&str, Vec<&str>)]) -> Result<Vec<Toolkit>> {
         self.sifted_excerpts(wanted, |_, _, _| true)
@@ -130,7 +115,7 @@ impl Store {
     }
 
     /// A snapshot whose base is gone counts as gone too. `base` keeps the last one for the next call.
-    fn open<T>(
+    pub(super) fn open<T>(
         &self,
         release: Release,
         library: &str,

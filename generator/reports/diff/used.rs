@@ -1,10 +1,10 @@
 //! Keeps the part of a diff that touches what some code names, directly or through a type.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use super::{Diff, Facts, Kind};
-use crate::model::{Item, Toolkit, Type};
-use crate::reports::usage::{Mention, Usage};
+use crate::model::{Toolkit, Type};
+use crate::reports::usage::{Mention, Usage, reachable};
 
 /// A library, and a name in it.
 type Key<'a> = (&'a str, &'a str);
@@ -34,36 +34,20 @@ impl Diff {
     }
 }
 
-fn variants<'a>(toolkit: &'a Toolkit, (library, name): Key) -> impl Iterator<Item = &'a Item> {
-    let item = toolkit.api(library).and_then(|api| api.items.get(name));
-    item.into_iter().flat_map(|it| it.values())
-}
-
 impl<'a> Reach<'a> {
     fn add(&mut self, usage: &Usage, toolkit: &'a Toolkit) {
-        let mut pending = VecDeque::new();
+        let mut named = Vec::new();
         for api in &toolkit.apis {
             for (used, mention) in usage.of(api) {
                 let key = |name| (api.library.as_str(), name);
                 if used.is_enumerator {
                     self.values.extend([used.text, used.name].map(|it| (key(it), mention.clone())));
                 } else {
-                    pending.push_back((key(used.name), mention));
+                    named.push((key(used.name), mention));
                 }
             }
         }
-        let mut seen = HashSet::new();
-        while let Some((key @ (library, name), mention)) = pending.pop_front() {
-            if !seen.insert(key) {
-                continue;
-            }
-            for item in variants(toolkit, key) {
-                let next = match item {
-                    Item::Import { library } => vec![(library.as_str(), name)],
-                    _ => item.references().into_iter().map(|name| (library, name)).collect(),
-                };
-                pending.extend(next.into_iter().map(|key| (key, mention.clone())));
-            }
+        for (key, mention) in reachable(toolkit, named) {
             self.items.entry(key).or_insert(mention);
         }
     }

@@ -1,52 +1,86 @@
-//! Finds the user's own Rust files.
+//! Reads the files that the user names, and every file that those bring in.
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use walkdir::{DirEntry, WalkDir};
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 
-use super::Usage;
-use crate::common::files;
+use super::cargo::{self, Dependencies};
+use super::code::Usage;
+use super::links::{Link, LinkKind};
+use super::source::SourceFile;
+use super::walk::{is_excluded, rust_files, without_dot};
 
-/// A folder with one of these holds build output, a vendored crate or bindings that we generated.
-/// Bindings name everything, so they would hide what the code uses.
-const NOT_THE_USERS: [&str; 3] = ["CACHEDIR.TAG", ".cargo-checksum.json", ".codegen-files"];
-
-/// Each path is a file, or a folder whose `.rs` files are read at any depth.
-pub fn read(paths: &[PathBuf]) -> Result<Usage> {
-    let mut usage = Usage::default();
+/// Each of `paths` is a Rust file or a folder. `excluded` are the ends of paths to leave out.
+pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
+    let mut pending = Vec::new();
     for path in paths {
         let shown = path.display();
         ensure!(path.exists(), "{shown} does not exist; name a Rust file, or a folder with some");
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        let mut has_code = false;
-        for entry in walk.filter_entry(|it| it.depth() == 0 || is_the_users(it)) {
-            let entry = match entry {
-                // A link that leads nowhere, or in a circle.
-                Err(it) if it.io_error().is_none_or(|it| it.kind() == ErrorKind::NotFound) => {
-                    continue;
-                }
-                entry => entry.with_context(|| format!("cannot read all of {shown}"))?,
-            };
-            let is_rust = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("rs"));
-            if entry.file_type().is_file() && is_rust {
-                let source = files::read(entry.path())?.unwrap_or_default();
-                let file = entry.path().strip_prefix(".").unwrap_or(entry.path());
-                usage.add(file.display().to_string(), &source);
-                has_code = true;
+        let found = rust_files(path, excluded)?;
+        ensure!(
+            !found.is_empty(),
+            "{shown} has no Rust code; name a `.rs` file, or a folder with some"
+        );
+        pending.extend(found);
+    }
+    let (mut files, mut seen, mut manifests) = (Vec::new(), HashSet::new(), BTreeSet::new());
+    while !pending.is_empty() {
+        let mut unread = Vec::new();
+        for path in pending.drain(..) {
+            let real = path.canonicalize();
+            if seen.insert(real.with_context(|| format!("cannot read {}", path.display()))?) {
+                manifests.extend(cargo::manifests_above(&path));
+                unread.push(path);
             }
         }
-        ensure!(has_code, "{shown} has no Rust code; name a `.rs` file, or a folder with some");
+        // Collected in order, so that the same error is reported on every run.
+        for file in unread.par_iter().map(|path| SourceFile::read(path)).collect::<Vec<_>>() {
+            let file = file?;
+            for link in file.links.iter().filter(|link| link.kind != LinkKind::Data) {
+                pending.extend(follow(&file.name, link, paths, excluded)?);
+            }
+            files.push(file);
+        }
     }
-    Ok(usage)
+    let mut dependencies = Dependencies::default();
+    manifests.iter().for_each(|manifest| dependencies.add(manifest));
+    Ok(Usage::new(files, dependencies))
 }
 
-fn is_the_users(entry: &DirEntry) -> bool {
-    let (name, path) = (entry.file_name(), entry.path());
-    let is_foreign = || {
-        NOT_THE_USERS.iter().any(|marker| path.join(marker).exists())
-            || (name == "target" && path.with_file_name("Cargo.toml").exists())
+/// The files that a link in the file `from` leads to. `named` are the paths that the user gave.
+fn follow(
+    from: &str,
+    link: &Link,
+    named: &[PathBuf],
+    excluded: &[PathBuf],
+) -> Result<Vec<PathBuf>> {
+    // The folders above the file that has the link are being read, whatever they are called.
+    let is_left_out = |path: &PathBuf| {
+        let parts = without_dot(path).ancestors();
+        let mut below = parts.take_while(|part| !Path::new(from).starts_with(part));
+        below.any(|part| is_excluded(part, excluded))
     };
-    !(name.as_encoded_bytes().starts_with(b".") || (entry.file_type().is_dir() && is_foreign()))
+    let (left_out, mut found): (Vec<_>, Vec<_>) =
+        link.candidates.iter().cloned().partition(is_left_out);
+    found.retain(|path| path.is_file());
+    let is_settled = !found.is_empty() || !left_out.is_empty() || link.kind != LinkKind::Code;
+    let Some(wanted) = link.candidates.first().filter(|_| !is_settled) else { return Ok(found) };
+
+    let (place, name) = (format!("{from}:{}", link.line), wanted.file_name().unwrap_or_default());
+    let shown = without_dot(wanted).display();
+    if !wanted.to_string_lossy().contains('$') {
+        bail!(
+            "{place} brings in {shown}, which does not exist; create it, or leave it out with \
+             `--exclude {shown}`"
+        );
+    }
+    let stands_for_it = |path: &Path| path.is_file() && path.file_name() == Some(name);
+    ensure!(
+        named.iter().any(|path| stands_for_it(path)),
+        "{place} includes {shown}, which only the build can find; give that file as another path, \
+         or leave it out with `--exclude '{shown}'` if it only declares bindings or calls no CUDA"
+    );
+    Ok(found)
 }

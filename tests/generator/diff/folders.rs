@@ -39,9 +39,14 @@ fn diff(root: &Path, rest: &str) -> Said {
 }
 
 #[test]
-fn a_reworded_comment_shows_both_texts_unless_told_not_to() {
+fn only_the_terminal_quotes_a_reworded_comment_by_default() {
     let root = folders();
-    let changes = diff(root.path(), "--format json").changes();
+    diff(root.path(), "--format text").prints("Plain words");
+    for format in ["markdown", "json", "notes", "accept", "notes --text header"] {
+        let output = diff(root.path(), &format!("--format {format}")).output();
+        assert!(!output.contains("Plain words") && !output.contains("alert"), "{output}");
+    }
+    let changes = diff(root.path(), "--format json --text header").changes();
     let names: Vec<_> = changes.iter().map(|change| &change["name"]).collect();
     assert_eq!(names, ["NVRTC_ERROR_ODD", "LABEL", "added"]);
     assert_eq!(changes[0]["old_comment"], "Plain words.");
@@ -54,7 +59,7 @@ fn a_reworded_comment_shows_both_texts_unless_told_not_to() {
 #[test]
 fn hostile_text_stays_text_in_markdown() {
     use pulldown_cmark::{Event, Options, Parser, Tag};
-    let markdown = diff(folders().path(), "--format markdown").output();
+    let markdown = diff(folders().path(), "--format markdown --text header").output();
     let mut text = String::new();
     for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
         match event {

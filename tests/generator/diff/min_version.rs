@@ -5,15 +5,15 @@ use std::fs;
 use ctk_testkit::{assert_has, root};
 use serde_json::{Value, json};
 
-use super::run_on;
+use super::{folder_with, run_in, run_on};
 
-fn report(code: &str) -> Value {
-    serde_json::from_str(&run_on(code, "min-version . --format json").output()).unwrap()
+pub fn report(files: &[(&str, &str)], arguments: &str) -> Value {
+    let line = format!("min-version . --format json{arguments}");
+    serde_json::from_str(&run_in(folder_with(files).path(), &line).output()).unwrap()
 }
 
 /// The driver's limit and the toolkit's. `<=` marks one that is only the oldest known.
-fn limits(code: &str) -> [String; 2] {
-    let report = report(code);
+pub fn limits(report: &Value) -> [String; 2] {
     ["driver", "toolkit"].map(|part| {
         let mark = if report[part]["or_earlier"] == true { "<=" } else { "" };
         format!("{mark}{}", report[part]["release"].as_str().unwrap_or("none"))
@@ -21,9 +21,9 @@ fn limits(code: &str) -> [String; 2] {
 }
 
 #[track_caller]
-fn assert_limits(cases: &[(&str, [&str; 2])]) {
+pub fn assert_limits(cases: &[(&str, [&str; 2])]) {
     for (code, expected) in cases {
-        assert_eq!(limits(code), *expected, "{code}");
+        assert_eq!(limits(&report(&[("src/main.rs", code)], "")), *expected, "{code}");
     }
 }
 
@@ -46,18 +46,26 @@ fn a_modules_function_reaches_as_far_as_the_loader_lets_it() {
 fn a_toolkit_is_of_the_modules_major_unless_the_program_allows_any() {
     assert_limits(&[
         ("v13_3::runtime::cudaMalloc", ["13.0", "13.0"]),
+        ("use a::allow_any_major; v13_3::runtime::cudaMalloc", ["13.0", "13.0"]),
+        ("v13_3::nvrtc::LIBRARY.load()", ["13.0", "13.0"]),
         ("allow_any_major(); v13_3::runtime::cudaMalloc", ["12.0", "12.0"]),
         ("allow_any_major(); v13_3::runtime::cudaGraphAddDependencies", ["13.0", "13.0"]),
     ]);
+    let programs = [
+        ("src/bin/a.rs", "fn main() { allow_any_major(); }"),
+        ("src/bin/b.rs", "fn main() { v13_3::runtime::cudaMalloc() }"),
+    ];
+    assert_eq!(limits(&report(&programs, "")), ["13.0", "13.0"]);
 }
 
 #[test]
-fn without_a_module_a_name_is_a_symbol() {
+fn in_cudarc_and_in_extern_blocks_a_name_is_a_symbol() {
     assert_limits(&[
         ("sys::cuEventElapsedTime_v2", ["12.8", "none"]),
-        ("sys::cuMemAlloc_v2; sys::cuEventElapsedTime", ["3.2", "none"]),
-        ("sys::nvFatbinCreate", ["none", "12.4"]),
-        ("sys::cublasSgemm_v2", ["<=12.0", "<=12.9"]),
+        ("use cudarc::driver::sys::{cuMemAlloc_v2, cuEventElapsedTime};", ["3.2", "none"]),
+        ("extern \"C\" { fn cuMemAdvise(); }", ["8.0", "none"]),
+        ("extern \"C\" { fn nvFatbinCreate(); }", ["none", "12.4"]),
+        ("cudarc::cublas::sys::cublasSgemm_v2", ["<=12.0", "<=12.9"]),
     ]);
     run_on("cuMemPrefetchAsync", "min-version src --ctk 13.0").prints("driver: CUDA 12.2\n");
 }
@@ -69,6 +77,54 @@ fn values_count_but_not_types_statuses_counters_or_new_names_for_old_numbers() {
     assert_limits(&[
         (old, ["<=12.0", "none"]),
         ("CU_MEM_LOCATION_TYPE_HOST_NUMA", ["12.2", "none"]),
+    ]);
+}
+
+#[test]
+fn a_value_is_as_old_as_its_number() {
+    assert_limits(&[
+        // The name is of 12.8, and both 12.9 and 13.0 renumbered it.
+        ("v12_9::nvml::NVML_FI_PWR_SMOOTHING_ENABLED", ["12.9", "none"]),
+        ("v13_0::nvml::NVML_FI_PWR_SMOOTHING_ENABLED", ["13.0", "none"]),
+    ]);
+}
+
+#[test]
+fn a_versioned_struct_needs_the_release_of_the_version_that_is_sent() {
+    assert_limits(&[
+        ("v13_3::nvml::checked::nvmlDeviceGetGpuFabricInfoV", ["13.0", "none"]),
+        ("v12_9::nvml::checked::nvmlDeviceGetGpuFabricInfoV", ["12.4", "none"]),
+        (
+            "use v13_3::nvml::*; nvmlDeviceGetGpuFabricInfoV(&mut Info::versioned())",
+            ["13.0", "none"],
+        ),
+        ("v13_3::nvml::{nvmlDeviceGetGpuFabricInfoV, nvmlGpuFabricInfo_v2}", ["12.4", "none"]),
+    ]);
+}
+
+#[test]
+fn a_field_needs_the_release_that_added_it() {
+    for (code, expected) in [
+        ("params.host.syncMode = 1;", "13.2"),
+        ("CUDA_HOST_NODE_PARAMS_v2 { syncMode: 1, ..Default::default() }", "13.2"),
+        ("CUDA_HOST_NODE_PARAMS_v2 { fn_, userData, syncMode }", "13.2"),
+        ("impl Quick for Params { fn set(&mut self) { self.syncMode = 1 } }", "13.2"),
+        ("params.host.userData = data; let syncMode = 1;", "12.3"),
+        ("struct Own { syncMode: u8 } Own { syncMode: self.syncMode }", "12.3"),
+    ] {
+        let code = format!("use v13_3::driver::*; cuGraphAddNode(); {code}");
+        assert_limits(&[(&code, [expected, "none"])]);
+    }
+}
+
+#[test]
+fn only_a_path_names_a_module() {
+    assert_limits(&[
+        ("let v12_7 = Version::v12_7; v13_3::driver::cuMemAdvise", ["12.2", "none"]),
+        ("let v12_9 = Version::v12_9; cuMemAdvise()", ["12.2", "none"]),
+        ("use ours::{v12_9 as cuda, Error}; cuda::driver::cuMemAdvise", ["8.0", "none"]),
+        ("v12_9::driver::cuMemAdvise; suite!(v13_3);", ["12.2", "none"]),
+        ("v12_9::driver::cuMemAdvise; tokio::runtime::Runtime::new();", ["8.0", "none"]),
     ]);
 }
 
@@ -91,7 +147,9 @@ fn the_text_gives_each_limit_with_the_names_that_set_it() {
             "versions of their own: nccl\n",
         ],
     );
-    let vague = run_on("cublasSgemm_v2 nvrtcGetPCHCreateStatus", "min-version .").output();
+    let vague =
+        run_on("cudarc::nvrtc::sys::{cublasSgemm_v2, nvrtcGetPCHCreateStatus}", "min-version .")
+            .output();
     assert_has(
         &vague,
         &["toolkit: CUDA 12.9 or earlier\n", "in cublas.", "At least 12.8", "nvrtcGetPCH"],
@@ -100,7 +158,7 @@ fn the_text_gives_each_limit_with_the_names_that_set_it() {
 
 #[test]
 fn json_has_the_promised_keys() {
-    let report = report(PROGRAM);
+    let report = report(&[("src/main.rs", PROGRAM)], "");
     let name = json!({
         "name": "cuGreenCtxCreate", "file": "src/main.rs", "line": 4,
         "library": "driver", "kind": "function", "release": "12.4", "or_earlier": false,

@@ -4,11 +4,14 @@ mod accept;
 mod command;
 mod explain;
 mod folders;
+mod gate;
+mod guesses;
 mod min_version;
 mod models;
 mod notes;
 mod passing;
 mod properties;
+mod reading;
 mod releases;
 mod rules;
 mod snapshots;
@@ -18,6 +21,7 @@ use std::path::Path;
 use std::process::Command;
 
 use ctk_testkit::{Said, codegen_in, finish, write};
+use tempfile::TempDir;
 
 /// `codegen` in `folder`, offline and with an empty cache.
 fn command(folder: &Path) -> Command {
@@ -31,11 +35,16 @@ fn run_in(folder: &Path, line: &str) -> Said {
     finish(command(folder).args(line.split(' ')))
 }
 
+/// A folder with these files, each given by its path and its text.
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(path, text)| write(&folder.path().join(path), text));
+    folder
+}
+
 /// In a folder whose `src/main.rs` is `code`.
 fn run_on(code: &str, line: &str) -> Said {
-    let folder = tempfile::tempdir().unwrap();
-    write(&folder.path().join("src/main.rs"), code);
-    run_in(folder.path(), line)
+    run_in(folder_with(&[("src/main.rs", code)]).path(), line)
 }
 
 /// As an installed binary runs: outside any project, with no programs and no libclang to find.

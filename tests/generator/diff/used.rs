@@ -1,18 +1,14 @@
-//! Tests how Rust code is read for its names, and `codegen diff --used-by`.
+//! Tests which changes `codegen diff --used-by` keeps.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::fs;
 
 use ctk_codegen::model::snapshot::Store;
-use ctk_codegen::reports::usage::{spellings, words};
+use ctk_codegen::reports::usage::spellings;
+use ctk_testkit::release;
 use ctk_testkit::stages::committed_api;
-use ctk_testkit::{files, release, root, write};
-use proc_macro2::{TokenStream, TokenTree};
-use proptest::prelude::*;
 
-use super::models::seeded;
-use super::{run_in, run_on};
+use super::run_on;
 
 /// The names that a diff keeps for the code, with a field as `record.field`.
 fn kept(code: &str, arguments: &str) -> BTreeSet<String> {
@@ -22,44 +18,6 @@ fn kept(code: &str, arguments: &str) -> BTreeSet<String> {
         (_, name) => name.to_owned(),
     };
     changes.iter().map(name).collect()
-}
-
-/// `proc_macro2` makes an attribute of a doc comment, and a lifetime is a quote and an identifier.
-fn identifiers(tokens: TokenStream, found: &mut Vec<String>) {
-    let mut is_lifetime = false;
-    for token in tokens {
-        match &token {
-            TokenTree::Group(group) => identifiers(group.stream(), found),
-            TokenTree::Ident(it) if !is_lifetime => found.push(it.to_string().replace("r#", "")),
-            _ => {}
-        }
-        is_lifetime = matches!(token, TokenTree::Punct(it) if it.as_char() == '\'');
-    }
-}
-
-#[test]
-fn the_words_are_the_identifiers_that_proc_macro2_finds() {
-    let awkward = r####"a /* b /* c */ d */ e "f\"g\\" h r#"i"j"# k br##"l"#m"## n cr"o\" p b'"' q '\'' r#s
-        't: u '"' v 'é' w 1e5 0xab_u8 x::<'static> c"y" z // "
-        é /**/ r b"\
-        " br"####;
-    let sources = ["generator", "support"].into_iter().flat_map(|it| files(&root().join(it)));
-    for source in sources.map(|it| fs::read_to_string(it).unwrap()).chain([awkward.to_owned()]) {
-        let mut expected = Vec::new();
-        identifiers(source.parse().unwrap(), &mut expected);
-        expected.retain(|it| it != "doc");
-        let found = Vec::from_iter(words(&source).map(|it| it.1).filter(|it| *it != "doc"));
-        assert_eq!(found, expected);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn text_that_is_no_rust_still_gives_its_own_words(text in r##"[rbc#"'\\/*é€ \n1]{0,12}"##) {
-        prop_assert!(words(&text).all(|(at, word)| text[at..].starts_with(word) && !word.is_empty()));
-    }
 }
 
 #[test]
@@ -123,12 +81,13 @@ fn a_glance_at_a_snapshot_misses_no_spelling_and_passes_over_other_words() {
     let (store, release) = (Store::built_in(), release("13.4.1"));
     for library in ["driver", "nvjitlink", "cublas"] {
         let seen = RefCell::new(BTreeSet::new());
-        let api = store.declarations_if(release, library, |word| {
+        let note = |word: &str| {
             seen.borrow_mut().insert(word.to_owned());
             false
-        });
+        };
+        let is_parsed = store.any_declarations(library, note, |_| true).unwrap();
         let (seen, whole) = (seen.into_inner(), committed_api(release, library));
-        assert!(api.unwrap().is_none() && !seen.contains("pHandle") && !seen.contains("c_int"));
+        assert!(!is_parsed && !seen.contains("pHandle") && !seen.contains("c_int"));
         // A header that was skipped is an item too, and no identifier.
         let missed =
             spellings(&whole).find(|it| !seen.contains(it.text) && !it.text.ends_with(".h"));
@@ -137,25 +96,4 @@ fn a_glance_at_a_snapshot_misses_no_spelling_and_passes_over_other_words() {
     }
     let joined = "cublasMath_t_CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH";
     assert!(kept(joined, "12.9 13.5").contains("CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH"));
-}
-
-#[test]
-fn only_the_users_own_rust_is_read() {
-    let folder = tempfile::tempdir().unwrap();
-    let root = folder.path();
-    write(&root.join("src/LIB.RS"), "\u{feff}//\r\ncuFileGetStatsL1");
-    write(&root.join("notes.md"), "cuFileGetStatsL2");
-    for marker in
-        ["build/CACHEDIR.TAG", "vendor/a/.cargo-checksum.json", "sys/.codegen-files", ".git/x"]
-    {
-        write(&root.join(marker), "");
-        write(&root.join(marker).with_file_name("lib.rs"), "cuFileGetStatsL2");
-    }
-    let diff = |paths| run_in(root, &format!("diff 13.3 13.4 --lib cufile --used-by {paths}"));
-    let own = diff(".").prints("at src/LIB.RS:2").output();
-    assert!(!own.contains("CUfileStatsLevel2_t"), "{own}");
-    diff("src --used-by sys").prints("CUfileStatsLevel1_t").prints("CUfileStatsLevel2_t");
-    diff("nowhere").refuses("nowhere does not exist");
-    diff("notes.md").refuses("notes.md has no Rust code");
-    run_on("fn main() {}", "diff 13.3 13.4 --used-by .").says("names nothing").prints("no changes");
 }

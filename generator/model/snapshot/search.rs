@@ -1,0 +1,44 @@
+//! Searches all snapshots of a library for some names, and parses as few of them as it can.
+
+use anyhow::{Context, Result};
+
+use super::excerpt::may_declare;
+use super::read::{self, Notes};
+use super::store::{Store, path};
+use crate::model::Api;
+
+impl Store {
+    /// Whether `test` holds for the [`Self::declarations`] of the library in any release. A snapshot
+    /// is parsed only if a quick search finds a name in it that `is_wanted`.
+    pub fn any_declarations(
+        &self,
+        library: &str,
+        is_wanted: impl Fn(&str) -> bool,
+        test: impl Fn(&Api) -> bool,
+    ) -> Result<bool> {
+        let (mut base, mut searched_base, mut is_found) = (None, None, false);
+        // Every snapshot is opened, so that one whose base is missing is always an error.
+        for (release, _) in self.files.keys().filter(|(_, held)| held == library) {
+            let holds = self.open(*release, library, &mut base, |envelope| {
+                if is_found {
+                    return Ok(true);
+                }
+                // A base without a wanted name need not be searched again for each release.
+                let skips_base = envelope.based_on.is_some() && envelope.based_on == searched_base;
+                if !may_declare(&envelope, skips_base, &is_wanted) {
+                    searched_base = envelope.based_on.or(Some(*release));
+                    return Ok(false);
+                }
+                Ok(test(&read::whole(envelope, Notes::Skip)?))
+            })?;
+            is_found = holds.with_context(|| {
+                format!(
+                    "generated/api/{} is based on a snapshot that is missing; restore that file, \
+                     or run `codegen --all`",
+                    path(*release, library)
+                )
+            })?;
+        }
+        Ok(is_found)
+    }
+}

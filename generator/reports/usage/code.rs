@@ -1,0 +1,194 @@
+//! Answers questions about all the code that was read.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::cargo::Dependencies;
+use super::images::Image;
+use super::pasted::fold;
+use super::paths::RustPath;
+use super::source::SourceFile;
+use super::spellings::{Spelling, spellings};
+use crate::model::{Api, Item, MinorRelease};
+
+/// The release whose module `ctk_core::sys` is.
+pub const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 4 };
+
+pub struct Usage {
+    files: Vec<SourceFile>,
+    dependencies: Dependencies,
+    /// Each identifier, with the index of the first file that has it.
+    identifiers: HashMap<String, usize>,
+    /// The same for each symbol that is named in a string.
+    symbols: HashMap<String, usize>,
+    /// The words that a macro may paste into a name. `None` if no macro pastes.
+    fragments: Option<HashSet<String>>,
+}
+
+/// Where the code first uses a name.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mention {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+}
+
+fn mention_in(file: &SourceFile, name: &str, line: usize) -> Mention {
+    Mention { name: name.to_owned(), file: file.name.clone(), line }
+}
+
+impl Usage {
+    pub(super) fn new(files: Vec<SourceFile>, dependencies: Dependencies) -> Self {
+        let (mut identifiers, mut symbols) = (HashMap::new(), HashMap::new());
+        for (index, file) in files.iter().enumerate().rev() {
+            identifiers.extend(file.identifiers.keys().map(|name| (name.clone(), index)));
+            symbols.extend(file.symbols.keys().map(|name| (name.clone(), index)));
+        }
+        let fragments = files.iter().any(|file| !file.patterns.is_empty()).then(|| {
+            let literals = files.iter().flat_map(|file| &file.literals);
+            identifiers.keys().chain(literals).map(|word| fold(word)).collect()
+        });
+        Self { files, dependencies, identifiers, symbols, fragments }
+    }
+
+    /// Every identifier, and every symbol that is named in a string.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.identifiers.keys().chain(self.symbols.keys()).map(String::as_str)
+    }
+
+    /// Where the code has the identifier as it stands.
+    pub fn identifier(&self, name: &str) -> Option<Mention> {
+        let file = &self.files[*self.identifiers.get(name)?];
+        Some(mention_in(file, name, file.identifiers[name]))
+    }
+
+    pub fn has(&self, identifier: &str) -> bool {
+        self.identifiers.contains_key(identifier)
+    }
+
+    /// Where a macro may paste the name together.
+    pub(super) fn pasted(&self, name: &str) -> Option<Mention> {
+        let (fragments, folded) = (self.fragments.as_ref()?, fold(name));
+        self.files.iter().find_map(|file| {
+            let pattern =
+                file.patterns.iter().find(|pattern| pattern.matches(&folded, fragments))?;
+            Some(mention_in(file, name, pattern.line))
+        })
+    }
+
+    /// Where the code uses a function: as an identifier, in a string, or through a macro.
+    pub fn function(&self, name: &str) -> Option<Mention> {
+        let in_string = || {
+            let file = &self.files[*self.symbols.get(name)?];
+            Some(mention_in(file, name, file.symbols[name]))
+        };
+        self.identifier(name).or_else(in_string).or_else(|| self.pasted(name))
+    }
+
+    /// What the code uses of the library's own declarations.
+    pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (Spelling<'a>, Mention)> {
+        spellings(api).filter_map(|spelling| {
+            let Spelling { text, name, item, is_enumerator } = spelling;
+            // By default, bindgen puts the enum's name before each of its values.
+            let joined = || self.identifier(&[item.tag().unwrap_or(name), text].join("_"));
+            let mention = match item {
+                Item::Function(_) => self.function(text),
+                _ => (self.identifier(text).or_else(|| is_enumerator.then(joined)?))
+                    .or_else(|| self.pasted(text)),
+            };
+            Some((spelling, mention?))
+        })
+    }
+
+    /// Whether the code asks `is_available()` of the function.
+    pub fn asks_about(&self, function: &str) -> bool {
+        self.files.iter().any(|file| file.asked_about.contains(function))
+    }
+
+    /// Where the code first uses the function without having checked `is_available()`.
+    pub fn unguarded(&self, function: &str) -> Option<Mention> {
+        let mut files = self.files.iter();
+        files.find_map(|file| Some(mention_in(file, function, *file.unguarded.get(function)?)))
+    }
+
+    /// Whether the code declares the function itself, in an `extern` block.
+    pub fn declares(&self, function: &str) -> bool {
+        self.files.iter().any(|file| file.declared.contains(function))
+    }
+
+    /// Whether the code defines a module or an alias of this name.
+    pub fn is_local(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.local_names.contains(name))
+    }
+
+    /// Where the code first uses a field of this name that may belong to a library's struct.
+    pub fn field(&self, name: &str) -> Option<Mention> {
+        let is_own = |owner: &String| {
+            let is_defined = |file: &SourceFile| file.fields.own_structs.contains(owner);
+            (owner == "Self" || self.files.iter().any(is_defined))
+                && self.files.iter().any(|file| file.fields.own_fields.contains(name))
+        };
+        self.files.iter().find_map(|file| {
+            let uses = file.fields.uses.get(name)?.iter();
+            let foreign = uses.filter(|(owner, _)| !owner.as_ref().is_some_and(is_own));
+            Some(mention_in(file, name, *foreign.map(|(_, line)| line).min()?))
+        })
+    }
+
+    /// Whether every program in the code calls `allow_any_major()`. Where there are several, only
+    /// a call in the file of its `main` is known to belong to a program.
+    pub fn allows_any_major(&self) -> bool {
+        let programs = Vec::from_iter(self.files.iter().filter(|file| file.has_main));
+        match programs.len() {
+            0 | 1 => self.files.iter().any(|file| file.allows_any_major),
+            _ => programs.iter().all(|file| file.allows_any_major),
+        }
+    }
+
+    /// Each path, with the name of its file. Launchers are left out, since we know what they need.
+    pub fn paths(&self) -> impl Iterator<Item = (&str, &RustPath)> {
+        let written = self.files.iter().filter(|file| !file.is_launcher);
+        written.flat_map(|file| file.paths.iter().map(|path| (file.name.as_str(), path)))
+    }
+
+    /// The names like `v13_3` that are passed to a macro by themselves.
+    pub fn macro_arguments(&self) -> impl Iterator<Item = Mention> {
+        self.files.iter().flat_map(|file| {
+            file.macro_arguments.iter().map(|(name, &line)| mention_in(file, name, line))
+        })
+    }
+
+    /// The compiled kernels that the code embeds.
+    pub fn images(&self) -> impl Iterator<Item = (Image, Mention)> {
+        self.files.iter().flat_map(|file| {
+            file.images.iter().map(|&(image, line)| {
+                let name = if matches!(image, Image::Ptx(_)) { "PTX" } else { "cubins" };
+                (image, mention_in(file, name, line))
+            })
+        })
+    }
+
+    /// The names by which the code may know a crate: its own, and those that `Cargo.toml` gives it.
+    pub fn crate_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let renamed = self.dependencies.renamed.iter().filter(move |(_, real)| real == name);
+        renamed.map(|(alias, _)| alias.as_str()).chain([name])
+    }
+
+    /// Where the code first names the crate.
+    pub fn crate_mention(&self, name: &str) -> Option<Mention> {
+        self.crate_names(name).find_map(|name| self.identifier(name))
+    }
+
+    /// The newest release that `Cargo.toml` builds cudarc for.
+    pub fn cudarc_release(&self) -> Option<MinorRelease> {
+        self.dependencies.cudarc_release
+    }
+}
+
+impl fmt::Display for Mention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,59 @@
+//! Finds which libraries some code uses.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::code::Usage;
+use super::paths::module_release;
+use crate::model::snapshot::Store;
+use crate::model::{Api, Item};
+use crate::project::manifest::Manifest;
+
+/// The libraries that the code uses, in the manifest's order. Every release is searched, since a
+/// name may exist in only one.
+pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Result<Vec<String>> {
+    // Each tail of a word counts too, since bindgen puts an enum's name before its values.
+    let words = HashSet::<&str>::from_iter(
+        usage
+            .words()
+            .flat_map(|word| word.match_indices('_').map(|(at, _)| &word[at + 1..]).chain([word])),
+    );
+    let is_wanted = |name: &str| words.contains(name) || usage.pasted(name).is_some();
+    let in_paths = HashSet::<&String>::from_iter(usage.paths().flat_map(|(_, path)| {
+        let pairs = path.segments.windows(2);
+        pairs.filter(|pair| module_release(&pair[0]).is_some()).map(|pair| &pair[1])
+    }));
+    // A project may read a built-in library from other wheels, and have no snapshot of its own.
+    let built_in = Store::built_in();
+
+    let is_used = |library: &String| -> Result<bool> {
+        if in_paths.contains(library) {
+            return Ok(true);
+        }
+        let is_built_in = built_in.has(library) && !manifest.own_libraries.contains(library);
+        if !store.has(library) && !is_built_in {
+            // Nothing is known of its names, but most C libraries start theirs with their own.
+            return Ok(usage.words().any(|word| word.to_lowercase().starts_with(library)));
+        }
+        let store = if store.has(library) { store } else { &built_in };
+        store.any_declarations(library, is_wanted, |api| names_something(usage, api))
+    };
+    let all = Vec::from_iter(manifest.libraries.keys());
+    let answers = all.par_iter().map(|library| is_used(library)).collect::<Vec<_>>();
+    let mut used = Vec::new();
+    for (library, is_used) in all.into_iter().zip(answers) {
+        used.extend(is_used?.then(|| library.clone()));
+    }
+    Ok(used)
+}
+
+/// Some libraries have types called `flags` or `FILE`, and such a word in the code says nothing.
+fn names_something(usage: &Usage, api: &Api) -> bool {
+    usage.of(api).any(|(spelling, mention)| {
+        let is_all = |case: fn(&u8) -> bool| mention.name.as_bytes().iter().all(case);
+        let is_word = is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase);
+        matches!(spelling.item, Item::Function(_)) || !is_word
+    })
+}

@@ -1,0 +1,69 @@
+//! Finds the names that a macro pastes together, as in `paste! { [<cublas $letter gemm>] }`.
+//!
+//! Macros are not expanded. Each variable may stand for any word of the code, so a pattern matches
+//! every name that the macro builds, and perhaps some more.
+
+use std::collections::HashSet;
+
+use super::tokens::Tokens;
+
+pub struct Pattern {
+    parts: Vec<Part>,
+    pub line: usize,
+}
+
+enum Part {
+    /// As [`fold`] gives it.
+    Fixed(String),
+    Variable,
+}
+
+/// A macro may change the case of a word, and with that its underscores.
+pub fn fold(word: &str) -> String {
+    word.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase()).collect()
+}
+
+impl Pattern {
+    /// The pattern that starts here: `[<...>]`, `${concat(...)}`, or a `concat!` with a variable.
+    pub fn at(tokens: &Tokens, at: usize) -> Option<Self> {
+        let first = match tokens.word(at) {
+            "[" if tokens.word(at + 1) == "<" && tokens.before(tokens.end(at), 2) == ">" => at + 2,
+            "concat" if tokens.before(at, 2) == "$" && tokens.word(at + 1) == "(" => at + 2,
+            "concat" | "concat_idents" if tokens.are(at + 1, &["!", "("]) => at + 3,
+            _ => return None,
+        };
+        let part = |next| match (tokens.before(next, 1), tokens.fragment(next)?) {
+            // `:upper` and the like.
+            (":", _) => None,
+            ("$", _) | (_, "stringify") => Some(Part::Variable),
+            (_, text) => Some(Part::Fixed(fold(text.trim_end_matches('\0')))),
+        };
+        let parts = Vec::from_iter(tokens.siblings(first).filter_map(part));
+        let is_text = tokens.are(at, &["concat", "!"]);
+        let is_symbol = || {
+            let last = tokens.siblings(first).filter_map(|next| tokens.string(next)).last();
+            last.is_some_and(|text| text.ends_with('\0'))
+        };
+        (parts.len() > 1 && (!is_text || is_symbol()))
+            .then(|| Self { parts, line: tokens.line(at) })
+    }
+
+    /// `name` and `words` are as [`fold`] gives them.
+    pub fn matches(&self, name: &str, words: &HashSet<String>) -> bool {
+        // The lengths of the starts of the name that the parts so far can make.
+        let mut lengths = vec![0];
+        for part in &self.parts {
+            let fits = |piece: &str| match part {
+                Part::Fixed(text) => piece == text,
+                Part::Variable => words.contains(piece),
+            };
+            let is_reached =
+                |&end: &usize| lengths.iter().any(|&start| name.get(start..end).is_some_and(fits));
+            lengths = (0..=name.len()).filter(is_reached).collect();
+            if lengths.is_empty() {
+                return false;
+            }
+        }
+        lengths.contains(&name.len())
+    }
+}
