@@ -1,7 +1,7 @@
 //! `codegen explain` tells what each library means by a status code, or what any other name is.
 //! It reads only snapshots and annotations.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{Outcome, print};
 use crate::cli::Options;
@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let project = options.project()?;
-    let store = project.snapshots()?;
+    let store = project.all_snapshots()?;
     let named = project.manifest.select(&args.libraries, &[])?.named_libraries;
     for library in &named {
         ensure!(
@@ -52,12 +52,23 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let libraries: Vec<_> = libraries.map(String::as_str).filter(|it| store.has(it)).collect();
 
     let known = store.releases();
-    let release = |spec: &ReleaseSpec| {
-        known.iter().copied().rfind(|&release| spec.admits(release)).with_context(|| {
-            format!("there is no snapshot of {spec}; drop --ctk, or choose from {}", list(&known))
-        })
-    };
-    let releases = args.releases.iter().map(release).collect::<Result<Vec<_>>>()?;
+    let mut chosen = args.releases.clone();
+    if let Some(minor) = explain::release_in_path(&args.code) {
+        ensure!(
+            chosen.iter().all(|spec| spec.minor_release() == minor),
+            "the path names the module of {minor}, and --ctk another release; drop one of them"
+        );
+        chosen = vec![ReleaseSpec::Minor(minor)];
+    }
+    let mut releases = Vec::new();
+    for spec in chosen {
+        ensure!(
+            known.iter().any(|&release| spec.admits(release)),
+            "there is no snapshot of {spec}; name no release, or choose from {}",
+            list(&known)
+        );
+        releases.extend(known.iter().filter(|&&release| spec.admits(release)));
+    }
 
     // One pass over the snapshots serves for a code and for any other name.
     let annotations =
@@ -94,7 +105,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         || read_about(&store, &subjects, toolkits),
         || project.annotations_without(&libraries, &["roles", "families", "codes"]),
     );
-    print(&subjects.explain(&toolkits?, &releases, &annotations?)?)?;
+    print(&subjects.explain(typed, &toolkits?, &releases, &annotations?)?)?;
     Ok(Outcome::Done)
 }
 

@@ -65,7 +65,7 @@ impl<'a> Catalogue<'a> {
         match (found.is_empty(), elsewhere.first()) {
             (true, None) => Ok(None),
             (true, Some(Code { name, history, .. })) => {
-                bail!("{name} is not in the releases chosen; change or drop --ctk. {history}")
+                bail!("{name} is not in the releases chosen; name another, or none. {history}")
             }
             _ => text::render("explain.txt", &IndexMap::<_, _>::from([("codes", found)])).map(Some),
         }

@@ -8,9 +8,9 @@ use anyhow::{Error, anyhow};
 use indexmap::IndexSet;
 
 use super::text::printable;
-use super::usage::spellings;
+use super::usage::{CORE_SYS, module_release, spellings};
 use crate::common::suggest::{folded, nearest};
-use crate::model::Toolkit;
+use crate::model::{MinorRelease, Toolkit};
 pub use codes::{Catalogue, may_mean, number};
 pub use names::Subjects;
 
@@ -20,6 +20,13 @@ const CANDIDATES: usize = 200;
 /// A name may come pasted as a Rust path, or as a call.
 pub fn bare(typed: &str) -> &str {
     typed.rsplit("::").next().unwrap_or(typed).trim().trim_end_matches("()")
+}
+
+/// The release whose module a pasted Rust path goes through.
+pub fn release_in_path(typed: &str) -> Option<MinorRelease> {
+    let (path, _) = typed.rsplit_once("::")?;
+    let named = path.split("::").find_map(|segment| module_release(segment.trim()));
+    named.or(path.contains("ctk_core::sys").then_some(CORE_SYS))
 }
 
 /// The error for what means nothing. It suggests `codes`, and then the nearest names of `toolkits`.

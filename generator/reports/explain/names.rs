@@ -65,8 +65,10 @@ impl<'a> Subjects<'a> {
     }
 
     /// The text to print. The definition is that of the newest of `chosen` to have it, or of all.
+    /// If `typed` is an older symbol, it is that of the newest release that links this symbol.
     pub fn explain(
         &self,
+        typed: &str,
         toolkits: &[Toolkit],
         chosen: &[Release],
         annotations: &AnnotationSet,
@@ -79,7 +81,11 @@ impl<'a> Subjects<'a> {
                 let mut dates = Vec::from_iter(lifetime(&history, name, &having));
                 let is_chosen =
                     |it: &&(_, &Api)| chosen.is_empty() || chosen.contains(&it.1.release);
-                let Some(&(toolkit, api)) = having.iter().rfind(is_chosen) else {
+                let has_spelling = |(_, api): &&(_, &Api)| {
+                    spellings(api).any(|spelling| spelling.text.eq_ignore_ascii_case(typed))
+                };
+                let spelled = having.iter().filter(is_chosen).rfind(has_spelling);
+                let Some(&(toolkit, api)) = spelled.or(having.iter().rfind(is_chosen)) else {
                     elsewhere.get_or_insert((printable(name), dates.join(" ")));
                     continue;
                 };
@@ -98,7 +104,7 @@ impl<'a> Subjects<'a> {
             }
         }
         if let Some((name, dates)) = elsewhere.filter(|_| pages.is_empty()) {
-            bail!("{name} is not in the releases chosen; change or drop --ctk. {dates}");
+            bail!("{name} is not in the releases chosen; name another, or none. {dates}");
         }
         text::render("explain-name.txt", &IndexMap::<_, _>::from([("pages", pages)]))
     }

@@ -91,13 +91,25 @@ fn a_function_has_its_sentence_definition_first_release_and_changes() {
             "symbol cuCtxCreate_v2 -> cuCtxCreate_v4, new signature\n",
         ],
     );
-    for spelling in ["cuCtxCreate_v2", "v13_3::driver::checked::cuCtxCreate()", "CUCTXCREATE"] {
+    for spelling in ["v13_3::driver::checked::cuCtxCreate()", "CUCTXCREATE"] {
         assert_eq!(run(&format!("explain {spelling}")).output(), text, "{spelling}");
     }
     run("explain cuCtxCreate --ctk 12.4").prints("(pctx: *mut CUcontext, flags: c_uint,");
     run("explain cuGreenCtxCreate --ctk 12.3").refuses("Since 12.4.");
     run("explain cuCtxCreate --lib nvml").refuses("nor any function, type or constant");
     run("explain cuCtxCreat").refuses("these?\n    cuCtxCreate\n");
+}
+
+#[test]
+fn a_path_or_a_symbol_chooses_the_release() {
+    let old = "function cuCtxCreate(pctx: *mut CUcontext, flags: c_uint,";
+    run("explain v12_9::driver::cuCtxCreate").prints(old);
+    run("explain ctk_bindings::v12_9::driver::checked::cuCtxCreate() --ctk 12.9").prints(old);
+    run("explain cuCtxCreate_v2").prints(old);
+    run("explain v12_9::nvml::nvmlGpuFabricInfoV_t").prints("= nvmlGpuFabricInfo_v2_t");
+    run("explain v13_3::driver::CUDA_ERROR_FABRIC_NOT_READY").refuses("Since 13.4.1");
+    run("explain v12_9::driver::cuCtxCreate --ctk 13.3").refuses("drop one of them");
+    run("explain v12_7::driver::cuCtxCreate").refuses("no snapshot of 12.7");
 }
 
 #[test]
