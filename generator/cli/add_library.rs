@@ -8,8 +8,8 @@ use clap::ValueHint;
 
 use super::generate::{count, shown};
 use super::{Options, Outcome, print};
+use crate::add_library::{self, Addition, Source, WheelSpec};
 use crate::common::files;
-use crate::infer::{self, Addition, Source, WheelSpec};
 use crate::project::{Home, Project};
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +34,7 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
     let project = Project::open(Some(home.clone()))?;
     let source = folder.map_or(Source::Wheels(wheel), Source::Folder);
     let Addition { manifest, tables, annotations, functions, untold } =
-        infer::library(&project, &home, &mut options.fetcher(&project)?, &name, &source)?;
+        add_library::library(&project, &home, &mut options.fetcher(&project)?, &name, &source)?;
 
     let mut report = format!("Added to {}:\n\n{tables}\n", shown(&home.manifest));
     let folder = home.root.join("annotations");

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::code::Code;
 use super::{Options, Outcome, print};
+use crate::bindings::pipeline;
 use crate::common::progress;
 use crate::model::snapshot::Store;
 use crate::model::{History, ReleaseSpec};
-use crate::pipeline;
 use crate::project::manifest::Manifest;
 use crate::reports::needs::{self, Choice, Context, Module, Report, Source};
 

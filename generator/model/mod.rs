@@ -3,19 +3,10 @@
 //! `parse` builds it, [`snapshot`] is its text form, and `lower` and `reports` read it. It holds
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
-mod counterparts;
-mod fit;
-mod floor;
 mod history;
 mod item;
 mod items;
-pub mod kernels;
-mod layout;
 mod members;
-mod merge;
-mod passing;
-mod reach;
-mod registers;
 mod release;
 mod scope;
 pub mod snapshot;
@@ -27,11 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
-pub use registers::Quirks;
-pub use {
-    fit::*, floor::*, history::*, item::*, items::*, layout::*, members::*, merge::*, passing::*,
-    reach::*, release::*, scope::*, target::*, ty::*,
-};
+pub use {history::*, item::*, items::*, members::*, release::*, scope::*, target::*, ty::*};
 
 /// What one library declares in one release, on every target that has it.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,6 @@
 //! whatever a project lacks, the built-in ones serve.
 
 pub mod annotations;
-pub mod device;
 pub mod document;
 pub mod lock;
 pub mod manifest;

@@ -11,6 +11,6 @@ mod doxygen;
 #[cfg(unix)]
 mod fetch;
 mod golden;
+mod imports;
 mod lower;
 mod output;
-mod stages;

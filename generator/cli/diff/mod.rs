@@ -10,10 +10,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::code::Code;
 use super::{Outcome, print};
+use crate::bindings::pipeline::{self, Pipeline};
 use crate::cli::Options;
 use crate::common::progress;
 use crate::model::{Api, Target};
-use crate::pipeline::{self, Pipeline};
 use crate::project::manifest::{DocSource, Selection};
 use crate::reports::diff::{Accepted, Diff, End, Format, Kind, Severity};
 use sides::{Loader, Origin};

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::bindings::pipeline::Pipeline;
 use crate::cli::Options;
 use crate::common::progress::list;
 use crate::fetch::{Planner, installed};
 use crate::model::snapshot::Store;
 use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
-use crate::pipeline::Pipeline;
 use crate::project::manifest::{Manifest, Selection, Version};
 
 /// The versions that the user chose for one side, by component.

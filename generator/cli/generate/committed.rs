@@ -8,15 +8,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::refresh::{self, Committed, Standing, Work};
 use super::{Args, moves, named_releases, overlaid, summary, verdict};
-use crate::cli::Options;
-use crate::cli::{Outcome, print};
+use crate::bindings::pipeline::{Pipeline, Product};
+use crate::bindings::trust::{self, Committed, Standing, Work};
+use crate::cli::{Options, Outcome, print};
 use crate::common::files;
 use crate::fetch::Fetcher;
 use crate::model::Release;
 use crate::model::snapshot::Origins;
-use crate::pipeline::{Pipeline, Product};
 use crate::project::lock::Lock;
 use crate::project::manifest::{self, Selection};
 use crate::project::{Home, Project};
@@ -46,14 +45,14 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
             _ if history.contains(&release) => Standing::History,
             _ => Standing::Committed,
         };
-        refresh::plan(args, &pipeline, &mut fetcher, &before, release, standing)
+        trust::plan(args.refresh, &pipeline, &mut fetcher, &before, release, standing)
     });
     let work = work.collect::<Result<Vec<_>>>()?;
     let folder = home.generated();
     if args.check && work.iter().any(|it| !it.no_longer_trusted.is_empty()) {
         return untrusted(&folder, &work);
     }
-    let mut toolkits = refresh::models(&pipeline, &mut fetcher, &before, &work)?;
+    let mut toolkits = trust::models(&pipeline, &mut fetcher, &before, &work)?;
     let of_history = toolkits.split_off(releases.len());
     let mut origins = Origins::new();
     for Work { release, selection, unproven, .. } in &work {

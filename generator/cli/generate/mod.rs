@@ -3,7 +3,6 @@
 mod committed;
 mod moves;
 mod recorded;
-mod refresh;
 mod standalone;
 mod summary;
 

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::refresh::Committed;
+use crate::bindings::pipeline::Pipeline;
+use crate::bindings::trust::Committed;
 use crate::cli::print;
 use crate::common::progress;
 use crate::model::snapshot::Origins;
 use crate::model::{Api, Toolkit, first_lost};
-use crate::pipeline::Pipeline;
 use crate::project::annotations::AnnotationSet;
 use crate::project::lock::Lock;
 use crate::reports::diff;

@@ -7,11 +7,10 @@ use std::thread;
 use anyhow::{Result, ensure};
 
 use super::{Args, named_releases, overlaid, recorded, summary, verdict};
-use crate::cli::Options;
-use crate::cli::{Outcome, print};
+use crate::bindings::pipeline::{Pipeline, Product};
+use crate::cli::{Options, Outcome, print};
 use crate::model::{Release, ReleaseSpec, Toolkit};
 use crate::output;
-use crate::pipeline::{Pipeline, Product};
 use crate::project::Project;
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::DocSource;

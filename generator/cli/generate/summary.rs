@@ -6,9 +6,9 @@ use std::slice;
 use anyhow::Result;
 
 use super::moves::Move;
+use crate::bindings::pipeline::Pipeline;
 use crate::model::{Api, Item, Release, TargetSet, Toolkit};
 use crate::output::Written;
-use crate::pipeline::Pipeline;
 use crate::project::annotations::AnnotationSet;
 use crate::project::manifest::Manifest;
 use crate::reports::bump::Bump;

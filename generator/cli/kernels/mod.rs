@@ -1,6 +1,5 @@
 //! `kernels` writes typed launchers for a user's CUDA source, or tells whether they are stale.
 
-mod compiler;
 mod record;
 
 use std::fs;
@@ -10,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Options, Outcome, print};
 use crate::common::progress;
+use crate::kernels::model::{Architecture, Instance};
+use crate::kernels::pipeline::{self, Request};
 use crate::model::ReleaseSpec;
-use crate::model::kernels::{Architecture, Instance};
 use crate::output::Single;
-use crate::pipeline::kernels::{self, Request};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,7 +108,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         args.ctk = Some(ReleaseSpec::Exact(release));
     }
     let head = record::write(&args, &source, &folder)?;
-    let compiler = compiler::Options::new(&args.define, &args.compiler)?;
+    let compiler = crate::kernels::options::Options::new(&args.define, &args.compiler)?;
     if !args.arch.is_empty() {
         compiler.check_for_embedding()?;
     }
@@ -124,7 +123,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         options: &compiler.all,
         clang_options: &compiler.for_clang,
     };
-    let generated = kernels::generate(&request, &mut fetcher)?;
+    let generated = pipeline::generate(&request, &mut fetcher)?;
     let text = head + &generated.text;
 
     if args.check && out.text != text {

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::change::{Change, Datum, Property, Severity};
 use super::compare::Comparison;
 use crate::common::progress;
-use crate::model::{Api, Item, Passing, Scope, Type};
+use crate::compat::Passing;
+use crate::model::{Api, Item, Scope, Type};
 
 /// By a struct's old name, the structs that take up its change. `None` if it shows somewhere.
 pub type Absorbers<'a> = HashMap<&'a str, Option<BTreeSet<&'a str>>>;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::modules::Choice;
-use crate::model::{Api, Floor, Floors, History, MinorRelease, Toolkit};
+use crate::compat::{Floor, Floors};
+use crate::model::{Api, History, MinorRelease, Toolkit};
 use crate::project::annotations::AnnotationSet;
 use crate::project::manifest::Manifest;
 use crate::reports::usage::{Mention, Usage};

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::context::{Context, Kind, Need};
-use crate::model::{Floor, MinorRelease};
+use crate::compat::Floor;
+use crate::model::MinorRelease;
 
 /// `toolkit` are the code's needs of the libraries that are not part of the driver.
 pub fn needs<'a>(context: &Context<'a>, toolkit: &[Need<'a>]) -> Vec<Need<'a>> {

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::context::{Context, Kind, Module, Need, exactly};
 use super::modules::Source;
-use crate::model::{Floor, Item, Toolkit};
+use crate::compat::Floor;
+use crate::model::{Item, Toolkit};
 use crate::reports::usage::{Mention, Usage};
 
 const UNKNOWN_MODULE: &str = "The code does not show which release's bindings it uses, so the one \

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::context::{Context, Kind, Need};
 use super::{dependencies, drivers, functions, structs, values};
-use crate::model::Floor;
+use crate::compat::Floor;
 use crate::reports::text;
 use crate::reports::usage::Mention;
 

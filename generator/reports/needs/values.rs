@@ -6,7 +6,8 @@
 use indexmap::IndexMap;
 
 use super::context::{Context, Kind, Need};
-use crate::model::{Api, Enumerator, Floor, Item, Value, is_reserved};
+use crate::compat::Floor;
+use crate::model::{Api, Enumerator, Item, Value, is_reserved};
 use crate::reports::usage::{Mention, Spelling};
 
 pub fn needs<'a>(context: &Context<'a>, library: &'a str) -> Vec<Need<'a>> {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use ctk_codegen::bindings::parse::recall_comment;
 use ctk_codegen::model::{Item, Target};
-use ctk_codegen::parse::recall_comment;
 use ctk_testkit::Said;
 use ctk_testkit::stages::{parse_folder, select};
 use tempfile::TempDir;

@@ -1,7 +1,7 @@
 //! Compares the snapshot and the Rust of each small header in `cases/` with the `.snap` beside it.
 //!
 //! A new header is a new case. `INSTA_UPDATE=always cargo test -p ctk-codegen golden` writes the
-//! expected files. `tests/pipeline` also compiles the cases as one header, so keep their names apart.
+//! expected files. `tests/commands/pipeline` also compiles the cases as one header, so keep their names apart.
 
 mod calls;
 mod exact;

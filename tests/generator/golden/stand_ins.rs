@@ -89,7 +89,7 @@ fn they_agree_with_the_c_library() {
 }
 
 #[test]
-#[ignore = "needs scripts/with-cross-tools"]
+#[ignore = "slow: other targets, through scripts/with-cross-tools"]
 fn they_agree_with_the_c_library_on_arm() {
     compare(Target::LinuxArm64, "aarch64-linux-gnu-gcc");
 }

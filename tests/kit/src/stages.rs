@@ -5,20 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
+use ctk_codegen::bindings::lower::guards::Guards;
+use ctk_codegen::bindings::lower::{self, Flavor, Input};
+use ctk_codegen::bindings::parse::{self, Job};
+use ctk_codegen::bindings::pipeline::Pipeline;
+use ctk_codegen::bindings::render;
 use ctk_codegen::cli::Options;
 use ctk_codegen::common::Files;
 use ctk_codegen::fetch::{self, Fetcher, HeaderSet};
-use ctk_codegen::lower::guards::Guards;
-use ctk_codegen::lower::{self, Flavor, Input};
 use ctk_codegen::model::snapshot::{self, Store};
-use ctk_codegen::model::{self, Api, History, Release, Target, Toolkit};
-use ctk_codegen::parse::{self, Job};
-use ctk_codegen::pipeline::Pipeline;
-use ctk_codegen::project::Project;
+use ctk_codegen::model::{Api, History, Release, Target, Toolkit};
 use ctk_codegen::project::annotations::{AnnotationSet, Annotations};
-use ctk_codegen::project::document;
 use ctk_codegen::project::manifest::{DocSource, Library, Manifest, Selection};
-use ctk_codegen::render;
+use ctk_codegen::project::{Project, document};
 
 use crate::root;
 
@@ -162,7 +161,7 @@ impl Inputs {
             include_dirs: &folders,
             doc_source: self.text,
         });
-        Ok(model::merge(release, parse::all(&jobs)?))
+        Ok(parse::merge(release, parse::all(&jobs)?))
     }
 
     /// The model of one release of the history.

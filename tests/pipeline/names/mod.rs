@@ -2,7 +2,7 @@
 
 mod vocabulary;
 
-use ctk_codegen::lower::names::{is_keyword, is_taken};
+use ctk_codegen::rust::names::{is_keyword, is_taken};
 use ctk_codegen::project::manifest::Manifest;
 
 use crate::project::Project;

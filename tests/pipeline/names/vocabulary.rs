@@ -21,13 +21,13 @@ const C_KEYWORDS: &str = "auto break case char const continue default do double 
 pub fn words() -> BTreeSet<String> {
     let mut words: BTreeSet<String> = RUSTS.split_whitespace().map(Into::into).collect();
     let tokens = |path: &Path| fs::read_to_string(path).unwrap().parse().unwrap();
-    for (folder, inside) in [("support", "macro_rules"), ("generator/render", "quote")] {
+    for (folder, inside) in [("support", "macro_rules"), ("generator/bindings/render", "quote")] {
         files(&root().join(folder))
             .iter()
             .for_each(|it| collect(tokens(it), Some(inside), &mut words));
     }
     for file in ["functions.rs", "rust.rs"] {
-        let text = fs::read_to_string(root().join("generator/render").join(file)).unwrap();
+        let text = fs::read_to_string(root().join("generator/bindings/render").join(file)).unwrap();
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         collect_spelled(Vec::from_iter(code).join("\n").parse().unwrap(), &mut words);
     }

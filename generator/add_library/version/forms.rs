@@ -1,0 +1,108 @@
+//! Tells whether a function has one of the forms that the loader can ask for a version. The loader
+//! will call it, so the whole signature has to fit.
+
+use std::collections::BTreeMap;
+
+use super::Weights;
+use crate::add_library::mentions;
+use crate::model::{Access, Item, Record, Scalar, Scope, ScopedType, Signature, Type};
+use crate::project::manifest::VersionProbe;
+
+pub fn probe(
+    scope: Scope,
+    name: &str,
+    signature: &Signature,
+    weights: Option<Weights>,
+) -> Option<VersionProbe> {
+    let function = name.to_owned();
+    let returns = scope.of(&signature.returns).resolve();
+    let params = Vec::from_iter(signature.params.iter().map(|it| scope.of(&it.ty).resolve()));
+    let writes_int = |ty| pointee(ty, Some(Access::Mut)).is_some_and(|it| is_integer(it, 4));
+    let has_status = is_integer(returns, 4);
+    let says_version = mentions(name, &["version"]);
+    Some(match params[..] {
+        _ if signature.variadic => return None,
+        [which, out] if has_status && writes_int(out) => {
+            let Item::Enum(values) = which.item()? else { return None };
+            let mut numbered = values.enumerators.iter().zip(0..);
+            let names =
+                numbered.by_ref().map_while(|(it, at)| (it.value == at).then_some(&it.name));
+            are_parts(names).then_some(VersionProbe::Property(function))?
+        }
+        [a, b, c]
+            if [a, b, c].into_iter().all(writes_int)
+                && returns.extent().is_none_or(|it| it.size <= 8) =>
+        {
+            let names = signature.params.iter().map(|it| &it.name);
+            are_parts(names).then_some(VersionProbe::Triple(function))?
+        }
+        [out] if has_status && says_version && writes_int(out) => {
+            VersionProbe::Number { function, weights: weights? }
+        }
+        [out] if has_status => filled(function, pointee(out, Some(Access::Mut))?, weights?)?,
+        [] if says_version && (is_integer(returns, 4) || is_integer(returns, 8)) => {
+            VersionProbe::Returned { function, weights: weights? }
+        }
+        [] => {
+            let record = pointee(returns, None)?;
+            let Item::Record(Record { fields, .. }) = record.item()? else { return None };
+            let ints = fields.iter().zip([0, 4, 8]).filter(|(it, offset)| {
+                it.offset == *offset && it.bits.is_none() && is_integer(record.beside(&it.ty), 4)
+            });
+            are_parts(ints.map(|(it, _)| &it.name)).then_some(VersionProbe::Pointed(function))?
+        }
+        _ => return None,
+    })
+}
+
+/// A struct with a `version` field. One that states its own type and size has those filled in first.
+fn filled(function: String, ty: ScopedType, weights: Weights) -> Option<VersionProbe> {
+    let Item::Record(Record { fields, size, .. }) = ty.item()? else { return None };
+    let size = u8::try_from(*size).ok()?;
+    let at = fields.iter().position(|it| it.name.eq_ignore_ascii_case("version"))?;
+    let words = |name: &str| name.to_ascii_lowercase().trim_end_matches("_t").replace('_', "");
+    let own_name = words(ty.name()?);
+    let mut preset = BTreeMap::new();
+    for field in &fields[..at] {
+        let kind = ty.beside(&field.ty).resolve();
+        let value = match (kind.item(), kind.ty) {
+            (Some(Item::Enum(tags)), _) => {
+                // The tag `X_STRUCTURE_TYPE_PROPERTIES` stands for the struct `xProperties_t`.
+                let is_own = |tag: &str| {
+                    tag.rsplit('_').next().is_some_and(|it| own_name.ends_with(&words(it)))
+                };
+                let mut own = tags.enumerators.iter().filter(|it| is_own(&it.name));
+                own.next().filter(|_| own.next().is_none())?.value.try_into().ok()?
+            }
+            (_, Type::Scalar(_)) if mentions(&field.name, &["size"]) => size.into(),
+            _ => continue,
+        };
+        preset.insert(u8::try_from(field.offset).ok()?, value);
+    }
+    let version = &fields[at];
+    let offset = u8::try_from(version.offset).ok()?;
+    (version.bits.is_none() && is_integer(ty.beside(&version.ty), 4))
+        .then_some(VersionProbe::Filled { function, offset, preset, weights })
+}
+
+/// Whether the first three names are those of a major, a minor and a last number.
+fn are_parts<'a>(names: impl Iterator<Item = &'a String>) -> bool {
+    let words = [&["major"][..], &["minor"], &["patch", "build", "update"]];
+    names.zip(words).filter(|(name, words)| mentions(name, words)).count() == 3
+}
+
+fn pointee(ty: ScopedType, access: Option<Access>) -> Option<ScopedType> {
+    match ty.ty {
+        Type::Pointer(is, to) if access.is_none_or(|it| it == *is) => Some(ty.beside(to).resolve()),
+        _ => None,
+    }
+}
+
+fn is_integer(ty: ScopedType, bytes: u64) -> bool {
+    let ty = ty.resolve();
+    let is_number = match ty.ty {
+        Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
+        _ => matches!(ty.item(), Some(Item::Enum(_))),
+    };
+    is_number && ty.extent().is_some_and(|it| it.size == bytes)
+}

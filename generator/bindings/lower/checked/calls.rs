@@ -1,0 +1,163 @@
+//! Decides how a checked function calls C: once, after asking a size, or until its arrays suffice.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::plan::{Planner, missing};
+use super::{Call, Code};
+use crate::model::{Access, Item, Scalar, Type};
+use crate::project::annotations::roles::{Content, ReturnRole, Role};
+use crate::rust::names;
+
+impl Planner<'_> {
+    pub fn call(&mut self) -> Result<Call> {
+        let (function, entry) = (self.function, self.entry);
+        let outputs: Vec<&Role> = entry.roles.iter().filter(|role| role.is_output()).collect();
+        if let Some(cleanup) = &entry.cleanup {
+            return self.create(cleanup);
+        }
+        if entry.returns.is_some() || !function.returns_status {
+            let call = self.result()?;
+            ensure!(
+                outputs.is_empty() || matches!(call, Call::Integer { .. } | Call::Void),
+                "outputs are returned only in place of a plain status or of `void`; use `in_out` \
+                 or `raw`"
+            );
+            ensure!(
+                !outputs.iter().any(|role| matches!(role, Role::Sized { .. } | Role::Vec { .. })),
+                "an array is returned only by a function that returns the status type"
+            );
+            return Ok(call);
+        }
+        if let Some(Role::Sized { of, function, count }) =
+            outputs.iter().find(|role| matches!(role, Role::Sized { .. }))
+        {
+            ensure!(outputs.len() == 1, "an array that another call sizes must be the only output");
+            return self.sized(*of, function, *count);
+        }
+        let mut arrays = outputs.into_iter().filter(|role| matches!(role, Role::Vec { .. }));
+        let Some(role @ Role::Vec { count, first }) = arrays.next() else {
+            return Ok(Call::Status);
+        };
+        ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
+        let too_small = self.view.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
+        Ok(Call::Gather {
+            count: function.signature.params[*count].name.clone(),
+            first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
+            too_small: too_small.map(|name| self.code(name)).transpose()?,
+        })
+    }
+
+    /// `cleanup` must take the function's one output, or a pointer to it, and nothing else.
+    fn create(&mut self, cleanup: &str) -> Result<Call> {
+        let params = self.function.signature.params.iter().zip(&self.entry.roles);
+        let outputs = params.filter(|(_, role)| role.is_output());
+        let outputs = Vec::from_iter(outputs.map(|(param, role)| (&param.ty, role)));
+        let [(pointer @ Type::Pointer(_, handle), Role::Out { length: None })] = outputs[..] else {
+            bail!("`cleanup` is for a function whose only output is one `out` handle");
+        };
+        ensure!(
+            self.is_address(handle) && self.function.returns_status && self.entry.returns.is_none(),
+            "`cleanup` is for a function that returns the status type, and creates a pointer handle"
+        );
+        let takes = match self.find(cleanup) {
+            Some(Item::Function(other)) => &other.signature.params[..],
+            _ => &[],
+        };
+        let by_pointer = match takes {
+            [only] if only.ty.same_as(pointer) => true,
+            [only] if only.ty.same_as(handle) => false,
+            _ => return Err(missing("function that takes only that handle, by the name", cleanup)),
+        };
+        self.sources.push(cleanup.to_owned());
+        Ok(Call::Create { cleanup: cleanup.to_owned(), by_pointer })
+    }
+
+    /// For a function whose result is not just the status type.
+    fn result(&mut self) -> Result<Call> {
+        let returns = &self.function.signature.returns;
+        Ok(match &self.entry.returns {
+            None if *returns == Type::Void => Call::Void,
+            None => Call::Value(self.import(returns)),
+            Some(ReturnRole::Ready(name)) => Call::Ready { pending: self.code(name)? },
+            Some(ReturnRole::Text) => {
+                let is_text =
+                    matches!(returns, Type::Pointer(_, to) if **to == Type::Scalar(Scalar::Char));
+                ensure!(is_text, "`return = \"text\"` is for a pointer to `c_char`");
+                Call::Text
+            }
+            Some(ReturnRole::Count) => {
+                let is_signed = self.view.integer(returns).is_some_and(Scalar::is_signed_integer);
+                ensure!(is_signed, "`return = \"count\"` is for a signed integer");
+                Call::Transfer { status: self.status_type("count")? }
+            }
+            Some(ReturnRole::Status) => {
+                let fits = self
+                    .view
+                    .integer(returns)
+                    .is_some_and(|it| it.size(self.view.target.os()) <= 4);
+                ensure!(fits, "`return = \"status\"` is for a plain integer of up to 32 bits");
+                Call::Integer { status: self.status_type("status")? }
+            }
+        })
+    }
+
+    /// The library's own, for the return role that needs it.
+    fn status_type(&mut self, role: &str) -> Result<String> {
+        let status = self.view.annotations.status_type();
+        let status =
+            status.with_context(|| format!("`return = {role:?}` needs a [status] table"))?;
+        self.find(status).ok_or_else(|| missing("enum", status))?;
+        self.imports.push(status.to_owned());
+        Ok(status.to_owned())
+    }
+
+    /// A value of the enum that the function returns.
+    fn code(&mut self, name: &str) -> Result<Code> {
+        let returns = &self.function.signature.returns;
+        let resolved = self.view.resolve(returns).filter(|it| it.is_status());
+        let Some(Item::Enum(status)) = resolved.as_ref().map(|it| it.item) else {
+            bail!("`{name}` cannot be a value of `{returns}`, which is no status enum");
+        };
+        let Type::Named(ty) = self.import(returns) else { bail!("`{returns}` has no name") };
+        match resolved.filter(|_| status.enumerators.iter().any(|code| code.name == name)) {
+            Some(resolved) => Ok(Code { ty, name: resolved.code(name) }),
+            None => Err(missing("status", name)),
+        }
+    }
+
+    /// `name` must take the parameters that have no role, in order, and a pointer to the size.
+    fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<Call> {
+        let own = &self.function.signature;
+        let Some(Item::Function(other)) = self.find(name) else {
+            return Err(missing("function", name));
+        };
+        let plain = own.params.iter().zip(&self.entry.roles);
+        let mut plain = plain.filter(|(_, role)| **role == Role::Unchanged).peekable();
+        let (mut arguments, mut sizes) = (Vec::new(), Vec::new());
+        for param in &other.signature.params {
+            let argument = plain.next_if(|(own, _)| own.ty.same_as(&param.ty));
+            arguments.push(argument.map(|(own, _)| own.name.clone()));
+            sizes.extend(argument.is_none().then_some(&param.ty));
+        }
+        let wanted = match (count, of) {
+            (Some(count), _) => Some(&own.params[count].ty),
+            (None, Content::Elements) => None,
+            (None, _) => Some(&Type::Scalar(Scalar::Usize)),
+        };
+        let has_size = matches!(sizes[..], [Type::Pointer(Access::Mut, to)]
+            if self.view.integer(to).is_some() && wanted.is_none_or(|wanted| wanted.same_as(to)));
+        if !has_size || plain.next().is_some() || other.signature.returns != own.returns {
+            return Err(missing(
+                "function with the same arguments and one size, by the name",
+                name,
+            ));
+        }
+        self.sources.push(name.to_owned());
+        let is_taken = |name: &str| {
+            own.params.iter().any(|param| param.name == name) || self.view.item(name).is_some()
+        };
+        let size = count.map(|at| own.params[at].name.clone());
+        let size = size.unwrap_or_else(|| names::unique("size", is_taken));
+        Ok(Call::Sized { function: name.to_owned(), arguments, size })
+    }
+}

@@ -1,0 +1,30 @@
+//! Finds the arguments of a checked function that carry the constants of `[ids]`.
+
+use super::plan::Planner;
+use super::{IdCheck, Param, Pass};
+use crate::bindings::lower::ids::Form;
+
+impl Planner<'_> {
+    pub fn id_checks(&self, params: &[Param]) -> Vec<IdCheck> {
+        let mut checks = Vec::new();
+        for ids in &self.function.symbol.ids {
+            for carrier in &ids.carriers {
+                let param = &params[carrier.param];
+                let (is_slice, optional) = match &param.pass {
+                    Pass::Slice { optional, .. } => (true, *optional),
+                    Pass::Reference { to, optional, .. } => (to.length.is_some(), *optional),
+                    Pass::Value(_) if carrier.form == Form::Value => (false, false),
+                    _ => continue,
+                };
+                checks.push(IdCheck {
+                    pattern: ids.pattern.clone(),
+                    param: param.name.clone(),
+                    is_slice,
+                    optional,
+                    field: carrier.field.clone(),
+                });
+            }
+        }
+        checks
+    }
+}

@@ -1,0 +1,212 @@
+//! Decides how a checked function passes each parameter, with every name looked up in the release.
+
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Call, Checked, Element, Param, Pass};
+use crate::bindings::lower::view::View;
+use crate::bindings::lower::{Function, Module, enums, records};
+use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
+use crate::project::annotations::roles::{Amount, Entry, Role};
+
+/// A role names something that this release lacks. Another release may have it, so this only warns.
+#[derive(Debug)]
+pub struct Missing(String);
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it has no {}", self.0)
+    }
+}
+
+impl std::error::Error for Missing {}
+
+pub fn missing(what: &str, name: &str) -> anyhow::Error {
+    Missing(format!("{what} `{}`", name.escape_debug())).into()
+}
+
+pub struct Planner<'a> {
+    pub view: View<'a>,
+    pub function: &'a Function,
+    pub entry: &'a Entry,
+    pub module: &'a Module,
+    targets: TargetSet,
+    pub imports: Vec<String>,
+    pub sources: Vec<String>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        view: View<'a>,
+        module: &'a Module,
+        targets: TargetSet,
+        function: &'a Function,
+        entry: &'a Entry,
+    ) -> Self {
+        Self { view, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
+    }
+
+    pub fn plan(mut self, name: &str) -> Result<Checked> {
+        let mut params = Vec::new();
+        for (at, param) in self.function.signature.params.iter().enumerate() {
+            let pass = self.pass(at).map_err(|error| match error.is::<Missing>() {
+                true => error,
+                false => error.context(format!("`{}`", self.entry.signature.params[at].name)),
+            })?;
+            params.push(Param { name: param.name.clone(), pass });
+        }
+        let call = self.call()?;
+        let is_number = |param: &Param| match &param.pass {
+            Pass::Out(element) => self.view.integer(&element.ty).is_some(),
+            _ => false,
+        };
+        ensure!(
+            !self.entry.constant || matches!(call, Call::Status) && params.iter().all(is_number),
+            "a `constant` function must return a status, and take only integers that are `out`"
+        );
+        let id_checks = self.id_checks(&params);
+        Ok(Checked {
+            name: name.to_owned(),
+            targets: self.targets,
+            safe: self.entry.safe,
+            constant: self.entry.constant,
+            delays_exit: self.entry.safe
+                && !self.entry.constant
+                && !self.view.input.manifest.libraries[&self.module.library].load.system,
+            deprecated: self.function.deprecated,
+            has_per_thread: self.function.per_thread_symbol.is_some(),
+            group: self.function.group.clone(),
+            docs: self.docs(name, &params, &call),
+            params,
+            call,
+            id_checks,
+            imports: self.imports,
+            sources: self.sources,
+        })
+    }
+
+    fn pass(&mut self, at: usize) -> Result<Pass> {
+        let ty = &self.function.signature.params[at].ty;
+        let (declared, to) = match ty {
+            Type::Pointer(access, to) => (*access, &**to),
+            _ => (Access::Const, ty),
+        };
+        Ok(match self.entry.roles[at] {
+            Role::Unchanged => {
+                ensure!(
+                    !self.entry.safe || !self.is_address(ty),
+                    "a function that takes an address cannot be `safe`"
+                );
+                Pass::Value(self.import(ty))
+            }
+            Role::Count => self.count(at)?,
+            Role::Enum(ref name) => self.enumeration(name, ty)?,
+            Role::Reference { access, optional, length } => {
+                Pass::Reference { to: self.element(to, length)?, access, declared, optional }
+            }
+            Role::Str { optional, kept } => Pass::Str { declared, optional, kept },
+            Role::Slice { of, access, optional, .. } => {
+                Pass::Slice { of, element: self.element(to, None)?.ty, access, optional }
+            }
+            Role::Out { length } => Pass::Out(self.element(to, length)?),
+            Role::Text { ref capacity, .. } => Pass::Text(self.amount(capacity)?),
+            Role::TextPointer => Pass::TextPointer,
+            Role::Sized { of, .. } => Pass::Sized { of, element: self.element(to, None)? },
+            Role::Vec { .. } => Pass::Gathered(self.element(to, None)?),
+        })
+    }
+
+    fn count(&mut self, at: usize) -> Result<Pass> {
+        let params = &self.function.signature.params;
+        let (by_pointer, integer) = match &params[at].ty {
+            Type::Pointer(Access::Mut, to) => (true, self.view.integer(to)),
+            ty => (false, self.view.integer(ty)),
+        };
+        let integer = integer.context("a count must be an integer, or a pointer to one")?;
+        let users: Vec<_> = (self.entry.roles.iter().zip(params))
+            .filter(|(role, _)| role.count() == Some(at))
+            .collect();
+        Ok(match (users.first().map(|(role, _)| role), by_pointer) {
+            (Some(Role::Text { capacity, .. }), _) => {
+                let bytes = self.amount(capacity)?;
+                let bits = integer.size(self.view.target.os()) * 8;
+                let fits = bytes.ilog2() + u32::from(integer.is_signed_integer()) < bits as u32;
+                ensure!(fits, "its type cannot hold {bytes}");
+                Pass::Capacity { bytes, by_pointer }
+            }
+            (Some(Role::Slice { .. }), false) => {
+                Pass::Length(users.iter().map(|(_, param)| param.name.clone()).collect())
+            }
+            (Some(Role::Vec { .. }), true) | (Some(Role::Sized { .. }), false) => {
+                Pass::Count { by_pointer }
+            }
+            (_, true) => bail!("this count must be passed by value; a pointer suits `vec`"),
+            (_, false) => bail!("the count of a `vec` must be a pointer"),
+        })
+    }
+
+    fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<Pass> {
+        let integer = self.view.integer(ty).context("`enum` is for an integer")?;
+        let named = Type::named(name);
+        let resolved = self.find(name).and_then(|_| self.view.resolve(&named));
+        let repr = resolved.and_then(|it| match it.item {
+            Item::Enum(enumeration) => Some(enums::repr(it.view, it.name, enumeration)),
+            _ => None,
+        });
+        let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.view.target.os());
+        ensure!(repr.size(os) <= integer.size(os), "`{name}` does not fit in `{ty}`");
+        self.imports.push(name.to_owned());
+        Ok(Pass::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
+    }
+
+    fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Element> {
+        let versioned = match self.view.resolve(ty).map(|it| (it.item, it)) {
+            Some((Item::Record(record), it)) => {
+                records::version(it.view, it.name, record).is_some()
+            }
+            Some((Item::Opaque { .. } | Item::Typedef(Type::Void), _)) => {
+                bail!("`{ty}` has no size, so its pointer must stay `raw`")
+            }
+            _ => false,
+        };
+        Ok(Element { ty: self.import(ty), length, versioned })
+    }
+
+    pub fn amount(&mut self, amount: &Amount) -> Result<u64> {
+        let value = match amount {
+            Amount::Number(number) => i128::from(*number),
+            Amount::Constant(name) => {
+                self.sources.push(name.clone());
+                match self.find(name) {
+                    Some(Item::Constant(Constant { value: Value::Int(value), .. })) => *value,
+                    _ => return Err(missing("integer constant", name)),
+                }
+            }
+        };
+        ensure!((1..=1 << 30).contains(&value), "{value} is not a length from 1 to 2^30");
+        Ok(value as u64)
+    }
+
+    /// An item that is bound on every target that has the function.
+    pub fn find(&self, name: &str) -> Option<&'a Item> {
+        let bound = self.module.definitions.get(name)?.shapes.targets();
+        self.view.item(name).filter(|_| (self.targets - bound).is_empty())
+    }
+
+    pub fn import(&mut self, ty: &Type) -> Type {
+        let mut names = Vec::new();
+        ty.collect_names(&mut names);
+        self.imports.extend(names.into_iter().map(str::to_owned));
+        ty.clone()
+    }
+
+    pub fn is_address(&self, ty: &'a Type) -> bool {
+        let is_pointer = |ty: &Type| matches!(ty, Type::Pointer(..) | Type::Callback(_));
+        is_pointer(ty)
+            || self.view.resolve(ty).is_some_and(|it| match it.item {
+                Item::Typedef(ty) => is_pointer(it.view.handle_inner(it.name).unwrap_or(ty)),
+                item => matches!(item, Item::Handle { .. }),
+            })
+    }
+}

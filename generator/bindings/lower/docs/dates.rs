@@ -1,0 +1,83 @@
+//! Says when an item first appeared, as far as the history tells.
+
+use rustc_hash::FxHashMap;
+
+use crate::bindings::lower::rules::{Effect, Rule};
+use crate::bindings::lower::{Input, Mark, Symbol};
+use crate::doxygen;
+use crate::model::{Api, Item};
+
+pub struct Dates<'a> {
+    pub input: &'a Input<'a>,
+    pub library: &'a str,
+}
+
+impl<'a> Dates<'a> {
+    pub fn named(&self, mark: Mark) -> String {
+        doxygen::escape(&mark.named(self.input.title(self.library)))
+    }
+
+    /// Nothing for what the oldest snapshot has, since that may be older still.
+    pub fn added(&self, mark: Option<Mark>) -> Option<String> {
+        mark.filter(|&mark| self.is_new(mark)).map(|it| format!("Added in {}.", self.first(it)))
+    }
+
+    pub fn of_item(&self, name: &str) -> Option<Mark> {
+        if !self.input.is_independent(self.library) {
+            return self.input.history.since(self.library, name).map(Mark::Release);
+        }
+        self.input.timeline(self.library).first_version(|api| api.items.contains_key(name))
+    }
+
+    /// The first release of each name in an enum, whatever number it had there.
+    pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, Mark> {
+        let mut first = FxHashMap::default();
+        for (mark, api) in self.marks() {
+            for item in api.items.get(enumeration).into_iter().flat_map(|it| it.values()) {
+                let Item::Enum(it) = item else { continue };
+                it.enumerators.iter().for_each(|it| _ = first.entry(&*it.name).or_insert(mark));
+            }
+        }
+        first
+    }
+
+    /// When the name appeared, and which symbol it calls since when.
+    pub fn function(&self, name: &str, symbol: &Symbol) -> String {
+        let first = self.of_item(name).map_or(symbol.since, |it| it.min(symbol.since));
+        // An extra library's oldest snapshot is its oldest module, which is not worth a line on
+        // thousands of pages.
+        let is_told = !self.input.timeline(self.library).is_extra;
+        let or_earlier = is_told.then(|| format!("Added in {} or earlier.", self.named(first)));
+        let Symbol { name: called, since, rules, .. } = symbol;
+        let is_other =
+            |it: &Rule| matches!(it.effect, Effect::Instead(_) | Effect::InsteadUntold(_));
+        let instead =
+            if rules.iter().any(is_other) { ", or an equivalent where that is absent" } else { "" };
+        let date = (first < *since).then(|| format!(", added in {}", self.first(*since)));
+        let more = date.unwrap_or_default() + instead;
+        let calls = (called != name || !more.is_empty())
+            .then(|| format!("Calls the symbol `{called}`{more}."));
+        super::joined([self.added(Some(first)).or(or_earlier), calls], " ")
+    }
+
+    /// What an item is at least as old as, if it has no date.
+    pub fn oldest(&self) -> Option<String> {
+        self.marks().next().map(|(mark, _)| self.named(mark))
+    }
+
+    /// The snapshots skip most versions of an independent library.
+    fn first(&self, mark: Mark) -> String {
+        self.named(mark) + if matches!(mark, Mark::Version(_)) { " or earlier" } else { "" }
+    }
+
+    fn is_new(&self, mark: Mark) -> bool {
+        match mark {
+            Mark::Release(release) => self.input.history.reaches_before(self.library, release),
+            Mark::Version(_) => self.marks().any(|(other, _)| other < mark),
+        }
+    }
+
+    fn marks(&self) -> impl Iterator<Item = (Mark, &'a Api)> {
+        self.input.timeline(self.library).marks.iter().copied()
+    }
+}

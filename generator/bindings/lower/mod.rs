@@ -1,0 +1,136 @@
+//! Makes every decision about the crate: names, types, and which module defines what.
+//!
+//! For each major release, `shapes` turns each library's items into Rust definitions, `shared`
+//! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
+//! release only what differs from the one before.
+
+mod builds;
+pub mod checked;
+mod constants;
+mod crossing;
+mod docs;
+mod enums;
+mod features;
+pub mod floors;
+pub mod guards;
+pub mod ids;
+mod includes;
+mod inherit;
+mod inherited;
+mod ir;
+mod loader;
+mod package;
+mod parts;
+pub mod per_thread;
+pub mod platform;
+mod prelude;
+mod probes;
+mod prototype;
+mod records;
+pub mod rules;
+mod shapes;
+mod shared;
+mod spelling;
+mod status;
+mod submodules;
+pub mod surface;
+mod versions;
+mod view;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::model::{History, TargetSet, Toolkit};
+use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::project::manifest::{DocSource, Manifest, Selection};
+pub use inherited::{Inherited, List};
+pub use ir::*;
+pub use package::Package;
+pub use prelude::Prelude;
+pub use status::{CodeRow, StatusPage};
+pub use submodules::{Contents, Names, Stream, Submodule};
+pub use versions::{Mark, Timeline};
+
+pub struct Input<'a> {
+    pub manifest: &'a Manifest,
+    pub annotations: &'a AnnotationSet,
+    /// The releases to render, oldest first, at most one of each minor release.
+    pub toolkits: &'a [Toolkit],
+    /// Those, and every other release that is known.
+    pub history: &'a History<'a>,
+    /// By library, from [`Timeline::of_each`].
+    pub timelines: HashMap<&'a str, Timeline<'a>>,
+    pub doc_source: DocSource,
+    pub flavor: Flavor,
+    /// What the user asked for, where the models alone would not tell how to make the crate again.
+    pub selection: Option<&'a Selection>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    /// A project's `generated/ctk-bindings`, whose user picks features.
+    Committed,
+    /// A crate written by `--out`, with everything on by default.
+    Standalone,
+}
+
+impl<'a> Input<'a> {
+    pub fn annotations_of(&self, library: &str) -> &'a Annotations {
+        static NONE: std::sync::LazyLock<Annotations> =
+            std::sync::LazyLock::new(Annotations::default);
+        self.annotations.get(library).unwrap_or(&NONE)
+    }
+
+    /// How prose refers to a library.
+    pub fn title(&self, library: &'a str) -> &'a str {
+        let title = self.manifest.libraries.get(library).map(|entry| entry.title.as_str());
+        title.filter(|title| !title.is_empty()).unwrap_or(library)
+    }
+
+    /// The libraries that any release has, in the manifest's order.
+    pub fn libraries(&self) -> impl Iterator<Item = &'a str> {
+        let toolkits = self.toolkits;
+        let names = self.manifest.libraries.keys().map(String::as_str);
+        names.filter(move |name| toolkits.iter().any(|toolkit| toolkit.api(name).is_some()))
+    }
+}
+
+pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
+    let guards = guards::Guards::derive(input);
+    let mut releases = Vec::new();
+    for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
+        let mut lowered = (0..major.len())
+            .into_par_iter()
+            .map(|index| {
+                let later: TargetSet = major[index..].iter().flat_map(Toolkit::targets).collect();
+                shapes::release(input, &major[index], later, &guards)
+            })
+            .collect::<Result<Vec<ReleaseModule>>>()?;
+        shared::extract(input.manifest, &mut lowered);
+        inherit::link(&mut lowered);
+        spelling::fill(&mut lowered);
+        lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
+            release.modules.par_iter_mut().for_each(|module| {
+                status::fill(input, major, module);
+                docs::fill(input, major, toolkit, module);
+                ids::document(input, module);
+                submodules::add_raw(module);
+            });
+        });
+        releases.extend(lowered);
+    }
+    let status_pages = status::pages(input);
+    let unchecked = checked::fill(input, &mut releases)?;
+    prelude::fill(&mut releases);
+    inherited::fill(&mut releases);
+    let warnings = [
+        status::warnings(input, &status_pages),
+        guards.warnings,
+        ids::warnings(&releases),
+        unchecked,
+    ]
+    .concat();
+    Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })
+}

@@ -1,0 +1,72 @@
+//! Decides what each library's `prelude` re-exports: the types, the constants and the checked
+//! functions. Like the other submodules, it names only what differs from the earlier release's.
+
+use rayon::prelude::*;
+
+use super::submodules::{collect, lines, without};
+use super::{Definition, Module, Names, Namespace, ReleaseModule, Shape};
+use crate::model::TargetSet;
+use crate::rust::names;
+
+pub struct Prelude {
+    /// `prelude`, unless a header has a type of that name.
+    pub name: String,
+    /// The types and constants that its module defines.
+    pub items: Names,
+    /// The checked functions that its module defines.
+    pub functions: Names,
+    /// What it must hide of the earlier release's.
+    pub dropped: Vec<(Namespace, Names)>,
+}
+
+pub fn fill(releases: &mut [ReleaseModule]) {
+    let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
+    lines(modules).into_par_iter().for_each(|mut line| {
+        let name = names::unique("prelude", |name| {
+            line.iter().any(|it| it.definitions.keys().any(|item| it.spelling.of(item) == name))
+        });
+        for index in 0..line.len() {
+            let base = line[..index].last().map(|base| &**base);
+            line[index].prelude = prelude(&name, line[index], base);
+        }
+    });
+}
+
+fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude> {
+    let items = items(module.own(), |_| true);
+    let checked = module.checked();
+    let functions = checked.map(|it| it.contents.names()).unwrap_or_default();
+    // Importing a name also imports the private item that hides its namesake.
+    let dropped = [Namespace::Type, Namespace::Value].map(|namespace| {
+        let mut lost = base.map(|base| lost(base, module, namespace)).unwrap_or_default();
+        if namespace == Namespace::Value {
+            let gone = checked.iter().flat_map(|it| &it.dropped);
+            let all = lost.iter().chain(gone).map(|(name, &on)| (name.as_str(), on));
+            lost = without(&collect(all), &functions);
+        }
+        (namespace, without(&lost, &items))
+    });
+    let is_same = [&items, &functions, &dropped[0].1, &dropped[1].1].iter().all(|it| it.is_empty());
+    let prelude = Prelude { name: name.to_owned(), items, functions, dropped: dropped.into() };
+    (base.is_none() || !is_same).then_some(prelude)
+}
+
+/// The types and constants of `base` that `module` lacks, or has as functions.
+fn lost(base: &Module, module: &Module, namespace: Namespace) -> Names {
+    let [before, now] = [base, module].map(|it| {
+        let all = it.definitions.iter().map(|(name, definition)| (name.as_str(), definition));
+        items(all, |shape| shape.occupies(namespace))
+    });
+    let elsewhere = TargetSet::ALL - module.targets;
+    let elsewhere = collect(before.keys().map(|name| (name.as_str(), elsewhere)));
+    without(&without(&before, &now), &elsewhere)
+}
+
+fn items<'a>(
+    definitions: impl Iterator<Item = (&'a str, &'a Definition)>,
+    is_wanted: impl Fn(&Shape) -> bool,
+) -> Names {
+    let each = definitions.flat_map(|(name, it)| it.shapes.variants().map(move |it| (name, it)));
+    let each = each.filter(|(_, (_, it))| !matches!(it, Shape::Function(_)) && is_wanted(it));
+    collect(each.map(|(name, (targets, _))| (name, targets)))
+}

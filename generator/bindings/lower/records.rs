@@ -1,0 +1,141 @@
+//! Structs and unions: their Rust fields, and the conveniences that each gets.
+
+use anyhow::{Context, Result};
+
+use super::view::View;
+use super::{BitField, Field, Record, Same, StatusWrapper, enums};
+use crate::model::{self, Item, RecordKind, Scalar, Type};
+use crate::rust::layout::{Layout, Repr, Slot};
+use crate::rust::names;
+use crate::rust::names::Speller;
+
+/// The most that `Debug` copies to the stack, and lists within rustc's limit on recursion.
+const SMALL_BYTES: u64 = 4096;
+const SMALL_FIELDS: usize = 256;
+
+pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
+    let layout = Layout::of(record, *view)
+        .context("its offsets do not fit its fields; regenerate the snapshot")?;
+
+    let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
+    let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
+    let mut members = members(record);
+    let ours = [(version.is_some(), names::OF_VERSIONED), (status.is_some(), names::OF_WRAPPER)];
+    let ours = Vec::from_iter(ours.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
+    let getters = record.fields.iter().filter(|field| field.bits.is_some());
+    let mut methods = Speller::with(getters.map(|field| field.name.as_str()), &ours);
+    let bytes = |name: String, size: u64| Field {
+        declared: None,
+        name,
+        ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
+        docs: String::new(),
+    };
+    for slot in &layout.slots {
+        let field = match slot {
+            Slot::Field(field) => {
+                // A reference into a union, or into a packed struct, would not be sound.
+                if field.anonymous
+                    && record.kind == RecordKind::Struct
+                    && !matches!(layout.repr, Repr::Packed(_))
+                {
+                    deref = deref.or(Some(fields.len()));
+                }
+                Field {
+                    declared: Some(field.name.clone()),
+                    name: members.spelling.of(&field.name).to_owned(),
+                    ty: Same(field.ty.clone()),
+                    docs: String::new(),
+                }
+            }
+            Slot::Padding { size, .. } => {
+                bytes(members.fresh(&format!("_padding{}", fields.len()), |_| false), *size)
+            }
+            Slot::Bits { offset, size, fields: run } => {
+                let storage = members.fresh(&format!("_bits{}", fields.len()), |_| false);
+                for field in run {
+                    bit_fields.push(
+                        bit_field(view, field, &mut methods, &storage, *offset)
+                            .context("a bit-field of it is not an integer")?,
+                    );
+                }
+                bytes(storage, *size)
+            }
+        };
+        fields.push(field);
+    }
+    let is_small = record.size <= SMALL_BYTES && (1..=SMALL_FIELDS).contains(&fields.len());
+    let (kind, repr) = (record.kind, layout.repr);
+    Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
+}
+
+fn members(record: &model::Record) -> Speller {
+    Speller::with(record.fields.iter().map(|field| field.name.as_str()), &[])
+}
+
+fn bit_field<'a>(
+    view: View<'a>,
+    field: &'a model::Field,
+    methods: &mut Speller,
+    storage: &str,
+    storage_offset: u64,
+) -> Option<BitField> {
+    let bits = field.bits?;
+    let (scalar, newtype) = match (&field.ty, view.resolve(&field.ty)) {
+        (Type::Scalar(scalar), _) => (*scalar, None),
+        (_, resolved) => {
+            let resolved = resolved?;
+            let scalar = match (resolved.item, resolved.view.handle_inner(resolved.name)) {
+                (Item::Enum(it), _) => enums::repr(resolved.view, resolved.name, it),
+                (_, Some(Type::Scalar(scalar))) | (Item::Typedef(Type::Scalar(scalar)), _) => {
+                    *scalar
+                }
+                _ => return None,
+            };
+            (scalar, resolved.is_newtype().then(|| resolved.local_name.to_owned()))
+        }
+    };
+    Some(BitField {
+        declared: field.name.clone(),
+        name: methods.spelling.of(&field.name).to_owned(),
+        setter: methods.fresh(&format!("set_{}", field.name), |_| false),
+        ty: Same(field.ty.clone()),
+        scalar: scalar.canonical(),
+        newtype,
+        storage: storage.to_owned(),
+        start: (field.offset - storage_offset) as usize * 8 + usize::from(bits.shift),
+        width: bits.width.into(),
+        docs: String::new(),
+    })
+}
+
+pub fn version(view: View, name: &str, record: &model::Record) -> Option<(String, String)> {
+    let rule = view.annotations.versioned_structs.as_ref()?;
+    let constant =
+        rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;
+    let has_field = record.kind == RecordKind::Struct
+        && record.fields.iter().any(|field| field.name == rule.field);
+    let has_constant = matches!(view.item(constant), Some(Item::Constant(_)));
+    (has_field && has_constant)
+        .then(|| (members(record).spelling.of(&rule.field).to_owned(), constant.to_owned()))
+}
+
+pub fn status_wrapper<'a>(
+    view: View<'a>,
+    name: &str,
+    record: &'a model::Record,
+) -> Option<StatusWrapper> {
+    let rule = view.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
+    let status_in = |field_name: &str| {
+        let field = record.fields.iter().find(|field| field.name == field_name)?;
+        Some(view.resolve(&field.ty).filter(|resolved| resolved.is_status())?.local_name.to_owned())
+    };
+    let members = members(record).spelling;
+    let code = record.fields.iter().find(|field| field.name == rule.code)?;
+    Some(StatusWrapper {
+        code: members.of(&rule.code).to_owned(),
+        code_type: status_in(&rule.code)?,
+        detail: members.of(&rule.detail).to_owned(),
+        detail_type: status_in(&rule.detail)?,
+        detail_when: view.resolve(&code.ty)?.code(&rule.detail_when),
+    })
+}

@@ -1,0 +1,65 @@
+//! Follows a name through earlier releases and re-exports, to the module that defines it.
+
+use std::collections::HashMap;
+
+use crate::bindings::lower::{Crate, Module, Shape};
+use crate::model::{MinorRelease, TargetSet};
+
+/// Every module of the crate, by release and library.
+pub struct Modules<'a>(HashMap<(MinorRelease, &'a str), &'a Module>);
+
+/// What a name stands for on some targets. The shape is never a re-export.
+pub struct Defined<'a> {
+    pub module: &'a Module,
+    /// The C name under which that module has it.
+    pub name: &'a str,
+    pub shape: &'a Shape,
+    /// The targets for which the module defines this shape.
+    pub compiled_for: TargetSet,
+    /// Those of them on which the name leads here.
+    pub targets: TargetSet,
+}
+
+impl<'a> Modules<'a> {
+    pub fn of(lowered: &'a Crate) -> Self {
+        let modules = lowered.releases.iter().flat_map(|release| &release.modules);
+        Self(modules.map(|module| ((module.release, module.library.as_str()), module)).collect())
+    }
+
+    pub fn get(&self, release: MinorRelease, library: &'a str) -> Option<&'a Module> {
+        self.0.get(&(release, library)).copied()
+    }
+
+    /// The module, and then each earlier one that it re-exports.
+    pub fn lineage(&self, module: &'a Module) -> impl Iterator<Item = &'a Module> {
+        std::iter::successors(Some(module), |module| self.get(module.base?, &module.library))
+    }
+
+    pub fn resolve(&self, module: &'a Module, name: &'a str, on: TargetSet) -> Vec<Defined<'a>> {
+        let (mut found, mut pending) = (Vec::new(), vec![(module, name, on)]);
+        while let Some((module, name, on)) = pending.pop() {
+            let origin = module.definitions.get(name).map(|definition| definition.origin);
+            let Some(module) = origin.and_then(|origin| self.get(origin, &module.library)) else {
+                continue;
+            };
+            for (compiled_for, shape) in module.definitions[name].shapes.variants() {
+                let targets = compiled_for & on;
+                match shape {
+                    _ if targets.is_empty() => {}
+                    Shape::Reexport { module: library, name: spelled, .. } => {
+                        let library = library.as_ref().unwrap_or(&module.library);
+                        let source = self.get(module.release, library);
+                        pending.extend(source.map(|from| (from, c_name(from, spelled), targets)));
+                    }
+                    _ => found.push(Defined { module, name, shape, compiled_for, targets }),
+                }
+            }
+        }
+        found
+    }
+}
+
+fn c_name<'a>(module: &'a Module, spelled: &'a str) -> &'a str {
+    let mut respelled = module.spelling.changed();
+    respelled.find(|(_, rust_name)| *rust_name == spelled).map_or(spelled, |(c_name, _)| c_name)
+}

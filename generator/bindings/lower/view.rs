@@ -1,0 +1,113 @@
+//! Sees a library as Rust will: like the model, except that an annotated handle is a type of its own.
+
+use std::ops::Deref;
+
+use super::Input;
+use crate::model::{Item, Scalar, Scope, Type};
+use crate::project::annotations::Annotations;
+use crate::rust::names::{OF_STATUS, Speller};
+
+/// One library on one target, with its annotations.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub input: &'a Input<'a>,
+    pub annotations: &'a Annotations,
+    scope: Scope<'a>,
+}
+
+/// What a named type is in Rust.
+pub struct Resolved<'a> {
+    /// The library that declares it.
+    pub view: View<'a>,
+    /// A name for it in the library that asked.
+    pub local_name: &'a str,
+    pub name: &'a str,
+    pub item: &'a Item,
+}
+
+impl<'a> Deref for View<'a> {
+    type Target = Scope<'a>;
+    fn deref(&self) -> &Scope<'a> {
+        &self.scope
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(input: &'a Input<'a>, scope: Scope<'a>) -> Self {
+        Self { input, annotations: input.annotations_of(&scope.api.library), scope }
+    }
+
+    /// Stops at a type that Rust tells apart from all others, or at a typedef of no name.
+    pub fn resolve(&self, ty: &'a Type) -> Option<Resolved<'a>> {
+        let mut local_name = ty.name()?;
+        for step in self.of(ty).chain() {
+            let is_own = std::ptr::eq(step.scope.api, self.api);
+            let view = if is_own { *self } else { Self::new(self.input, step.scope) };
+            let handle = view.handle(step.name()?);
+            let name = handle.or(step.name())?;
+            local_name = if is_own { name } else { local_name };
+            match view.item(name)? {
+                Item::Import { .. } | Item::Typedef(Type::Named(_)) if handle.is_none() => {}
+                item => return Some(Resolved { view, local_name, name, item }),
+            }
+        }
+        None
+    }
+
+    /// The integer that `ty` is in Rust. A handle is none.
+    pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
+        let resolved = self.resolve(ty).filter(|it| !it.is_newtype());
+        match (ty, resolved.map(|it| it.item)) {
+            (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
+                Some(*scalar)
+                    .filter(|it| !matches!(it, Scalar::Bool | Scalar::Float | Scalar::Double))
+            }
+            _ => None,
+        }
+    }
+
+    /// What an annotated handle wraps. `typedef H_v2 H` wraps what `H_v2` is.
+    pub fn handle_inner(&self, name: &str) -> Option<&'a Type> {
+        self.annotations.handles.get(name)?;
+        let Item::Typedef(ty) = self.item(name)? else { return None };
+        match ty {
+            Type::Named(versioned) if versioned.starts_with(name) => match self.item(versioned)? {
+                Item::Typedef(inner) => Some(inner),
+                _ => None,
+            },
+            _ => Some(ty),
+        }
+    }
+
+    /// The annotated handle `H`, if `name` is that or its other name `H_v2`.
+    fn handle(&self, name: &str) -> Option<&'a str> {
+        let names_it = |handle: &&str| {
+            let is_versioned =
+                || matches!(self.item(handle), Some(Item::Typedef(ty)) if ty.name() == Some(name));
+            name.starts_with(*handle)
+                && (name == *handle || is_versioned())
+                && self.handle_inner(handle).is_some()
+        };
+        self.annotations.handles.keys().map(String::as_str).rfind(names_it)
+    }
+}
+
+impl Resolved<'_> {
+    pub fn is_newtype(&self) -> bool {
+        matches!(self.item, Item::Enum(_) | Item::Handle { .. })
+            || self.view.handle_inner(self.name).is_some()
+    }
+
+    /// How Rust spells a value of this status enum.
+    pub fn code(&self, name: &str) -> String {
+        let values = if let Item::Enum(it) = self.item { &it.enumerators[..] } else { &[] };
+        Speller::with(values.iter().map(|it| it.name.as_str()), OF_STATUS)
+            .spelling
+            .of(name)
+            .to_owned()
+    }
+
+    pub fn is_status(&self) -> bool {
+        matches!(self.item, Item::Enum(_)) && self.view.annotations.status_type() == Some(self.name)
+    }
+}

@@ -1,0 +1,169 @@
+//! Reads macros and `static const` variables as constants.
+
+use std::collections::BTreeMap;
+
+use clang::{Entity, EntityKind, EvaluationResult, StorageClass, TypeKind};
+
+use super::initializers::is_record;
+use super::names;
+use super::probes::{Answers, CIRCUMSTANTIAL, NO_VALUE, obstacle};
+use super::reader::Reader;
+use super::survey::Macro;
+use super::types::Site;
+use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::types::untyped;
+use crate::model::{Constant, Item, Scalar, Type, Value};
+use crate::project::manifest::DocSource;
+
+/// The expression that initializes a declaration, without parentheses and implicit conversions.
+pub fn written_expression(declaration: Entity) -> Option<Entity> {
+    let mut expression = declaration.get_children().into_iter().rfind(Entity::is_expression)?;
+    while matches!(expression.get_kind(), EntityKind::ParenExpr | EntityKind::UnexposedExpr) {
+        match expression.get_child(0) {
+            Some(inner) if inner.is_expression() => expression = inner,
+            _ => break,
+        }
+    }
+    Some(expression)
+}
+
+impl<'tu> Reader<'_, 'tu> {
+    /// Defines an item for each macro, except those that name functions, which it returns.
+    pub fn macros(
+        &mut self,
+        answers: &Answers<'_, 'tu>,
+        declarations: &[Entity<'tu>],
+    ) -> BTreeMap<String, String> {
+        let mut aliases = BTreeMap::new();
+        for (name, definition) in &self.survey.macros {
+            let probe = |kind: &str| answers.get(kind, name);
+            let function = probe("value").and_then(written_expression).and_then(named_function);
+            if let Some(symbol) = function {
+                aliases.insert(name.clone(), symbol);
+                continue;
+            }
+            // `#define X X` only announces a declaration.
+            if self.enumerators.contains_key(name)
+                || self.parsed.items.contains_key(name)
+                || self.functions.contains_key(name)
+            {
+                continue;
+            }
+            let is_gone = probe("undefined").is_some() || names::is_internal(name);
+            let record = (!is_gone).then(|| self.struct_macro(name, probe("text"), declarations));
+            let other = || match (obstacle(name, definition), probe("value"), probe("type")) {
+                (Some(reason), ..) => unbound(reason),
+                _ if answers.is_circumstantial(name) => unbound(CIRCUMSTANTIAL),
+                (_, Some(value), _) => {
+                    self.macro_constant(name, value, probe("address")).map(Item::Constant)
+                }
+                (_, _, Some(alias)) if names_a_type(definition, alias) => self.typedef(name, alias),
+                _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
+                _ => unbound(NO_VALUE),
+            };
+            let item = record.flatten().unwrap_or_else(other);
+            if self.job.doc_source == DocSource::Header && item.is_ok() {
+                let comment = self
+                    .sources
+                    .source(definition.start)
+                    .comment(definition.start.offset..definition.end.offset);
+                self.parsed.comments.extend(comment.map(|comment| (name.clone(), comment)));
+            }
+            self.define(name.clone(), item);
+        }
+        aliases
+    }
+
+    fn macro_constant(
+        &mut self,
+        name: &str,
+        probe: Entity<'tu>,
+        address: Option<Entity<'tu>>,
+    ) -> Bound<Constant> {
+        let expression = known(written_expression(probe))?;
+        let ty = known(expression.get_type())?;
+        match expression.get_kind() {
+            EntityKind::DeclRefExpr => {
+                if let Some((value, owner)) =
+                    expression.get_name().and_then(|name| self.enumerators.get(&name))
+                {
+                    return Ok(match owner {
+                        Some(owner) => {
+                            Constant { ty: Some(Type::named(owner)), value: Value::Int(*value) }
+                        }
+                        None => untyped(*value),
+                    });
+                }
+            }
+            EntityKind::StringLiteral => return text(probe, ty),
+            _ => {}
+        }
+        let pointee = ty.get_canonical_type().get_pointee_type();
+        if pointee.is_some_and(|pointee| pointee.get_result_type().is_some()) {
+            return unbound("Rust has no constant function pointers to arbitrary addresses");
+        }
+        let value = evaluate(if pointee.is_some() { known(address)? } else { probe })?;
+        let fallback_name = format!("{name}_inner");
+        let site = Site::new(probe, &fallback_name);
+        let ty = match expression.get_kind() {
+            EntityKind::CStyleCastExpr => Some(self.convert(ty, site)?),
+            EntityKind::UnaryExpr => Some(Type::Scalar(Scalar::Usize)),
+            _ if ty.get_canonical_type().get_kind() == TypeKind::Int => None,
+            // Versions of clang differ in which typedefs survive arithmetic.
+            _ => Some(self.convert(ty.get_canonical_type(), site)?),
+        };
+        Ok(Constant { ty, value })
+    }
+
+    pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
+        let ty = known(entity.get_type())?;
+        // Headers that are meant for C++ leave out the `static`, which is implied there.
+        let is_defined = entity.get_storage_class() != Some(StorageClass::Extern);
+        if is_defined && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
+            return self.struct_variable(name, entity);
+        }
+        if !is_defined || !ty.is_const_qualified() {
+            return unbound("a variable, not a constant");
+        }
+        let value = evaluate(entity)?;
+        let ty = self.convert(ty, Site::new(entity, &format!("{name}_inner")))?;
+        Ok(Item::Constant(Constant { ty: Some(ty), value }))
+    }
+}
+
+fn named_function(expression: Entity) -> Option<String> {
+    let target =
+        expression.get_reference().filter(|_| expression.get_kind() == EntityKind::DeclRefExpr)?;
+    target.get_name().filter(|_| target.get_kind() == EntityKind::FunctionDecl)
+}
+
+/// A lone qualifier or attribute also compiles in a typedef, where it means `int`.
+fn names_a_type(definition: &Macro, alias: Entity) -> bool {
+    let is_int =
+        alias.get_typedef_underlying_type().is_some_and(|ty| ty.get_kind() == TypeKind::Int);
+    !is_int || definition.body.split_whitespace().any(|word| word == "int")
+}
+
+fn evaluate(variable: Entity) -> Bound<Value> {
+    match variable.evaluate() {
+        Some(EvaluationResult::SignedInteger(value)) => Ok(Value::Int(value.into())),
+        Some(EvaluationResult::UnsignedInteger(value)) => Ok(Value::Int(value.into())),
+        Some(EvaluationResult::Float(value)) => Ok(Value::Float(value)),
+        _ => unbound("its value is not a number known at compile time"),
+    }
+}
+
+fn text(probe: Entity, array: clang::Type) -> Bound<Constant> {
+    match probe.evaluate() {
+        Some(EvaluationResult::String(text))
+            if array.get_sizeof() == Ok(text.as_bytes_with_nul().len()) =>
+        {
+            let text = text.into_string().or_else(|_| unbound("text that is not UTF-8"))?;
+            if text.contains(CIRCUMSTANTIAL) {
+                return unbound(CIRCUMSTANTIAL);
+            }
+            Ok(Constant { ty: None, value: Value::Text(text) })
+        }
+        _ => unbound("text that is not a plain C string"),
+    }
+}

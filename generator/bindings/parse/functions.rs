@@ -1,0 +1,161 @@
+//! Functions, under the names that a C programmer writes.
+
+use std::collections::{BTreeMap, HashSet};
+
+use clang::{Availability, Entity, StorageClass, TypeKind};
+
+use super::names;
+use super::reader::{INTERNAL, Reader};
+use super::types::Site;
+use crate::clang::skip::{Bound, Unbound, known, unbound};
+use crate::doxygen;
+use crate::model::{Function, Item, Notes};
+use crate::project::manifest::DocSource;
+
+/// A function as the compiler sees it, after macros have rewritten its name.
+pub struct Declared {
+    function: Result<Function, String>,
+    comment: Option<String>,
+    /// Whether a declaration spells out the symbol.
+    spelled: bool,
+    /// `int f();` leaves the parameters to a later declaration.
+    has_prototype: bool,
+}
+
+impl<'tu> Reader<'_, 'tu> {
+    pub fn function(&mut self, symbol: String, entity: Entity<'tu>, previous: Option<Entity<'tu>>) {
+        let Some(place) = self.sources.place(entity) else { return };
+        let mut spelled = self.sources.source(place).starts_with_word(place.offset, &symbol);
+        let mut deprecated = entity.get_availability() == Availability::Deprecated;
+        let mut comment = self.sources.comment(entity);
+        let kind = entity.get_type().map(|ty| ty.get_canonical_type().get_kind());
+        let has_prototype = kind == Some(TypeKind::FunctionPrototype);
+        if let Some(declared) = self.functions.get_mut(&symbol) {
+            declared.spelled |= spelled;
+            declared.comment = declared.comment.take().or(comment);
+            declared.function.iter_mut().for_each(|function| function.deprecated |= deprecated);
+            if declared.function.is_ok()
+                && let Err(Unbound(reason)) = own_symbol(&symbol, entity)
+            {
+                declared.function = Err(reason);
+            }
+            if declared.has_prototype || !has_prototype {
+                return;
+            }
+            (spelled, comment) = (declared.spelled, declared.comment.take());
+            deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
+        }
+        // An exported inline wraps the internal function before it, which has the comment.
+        let wrapped = previous.filter(|previous| {
+            self.job.annotations.is_exported_inline(&symbol)
+                && previous.get_name().is_some_and(|name| names::is_internal(&name))
+        });
+        comment = comment.or_else(|| self.sources.comment(wrapped?));
+        let wraps = wrapped
+            .filter(|wrapped| passed(*wrapped) == passed(entity))
+            .and_then(|wrapped| wrapped.get_name())
+            .filter(|name| self.sources.source(place).body_names(place.offset, name));
+        let function = self.bindable(&symbol, entity).and_then(|()| {
+            let signature = self.signature(
+                known(entity.get_type())?,
+                Site::new(entity, &format!("{symbol}_inner")),
+            )?;
+            let per_thread_symbol = self
+                .survey
+                .per_thread_symbols
+                .get(&place)
+                .filter(|other| **other != symbol)
+                .cloned();
+            let group = self.sources.source(place).group(place.offset, comment.as_deref());
+            let notes = Notes { group, ..Notes::default() };
+            let (symbol, dates) = (symbol.clone(), None);
+            Ok(Function { symbol, per_thread_symbol, wraps, dates, signature, deprecated, notes })
+        });
+        let function = function.map_err(|Unbound(reason)| reason);
+        self.functions.insert(symbol, Declared { function, comment, spelled, has_prototype });
+    }
+
+    fn bindable(&self, symbol: &str, entity: Entity) -> Bound<()> {
+        let is_inline =
+            entity.is_inline_function() || entity.get_storage_class() == Some(StorageClass::Static);
+        if names::is_internal(symbol) {
+            unbound(INTERNAL)
+        } else if let Some(reason) = self.job.annotations.reason_to_skip(symbol) {
+            unbound(reason)
+        } else if is_inline && !self.job.annotations.is_exported_inline(symbol) {
+            unbound("inline function, with no symbol")
+        } else {
+            own_symbol(symbol, entity)
+        }
+    }
+
+    /// Turns the declared functions into items. `aliases` maps a macro to the symbol it becomes.
+    pub fn name_functions(&mut self, aliases: &BTreeMap<String, String>) {
+        // A symbol such as `f_v2` that only the macro `f` ever spells is not a name of its own.
+        let versioned: HashSet<&String> = aliases
+            .iter()
+            .filter(|(name, symbol)| {
+                symbol.strip_prefix(*name).is_some_and(|suffix| suffix.starts_with('_'))
+            })
+            .map(|(_, symbol)| symbol)
+            .collect();
+        let functions = std::mem::take(&mut self.functions);
+        let own_names = functions
+            .iter()
+            .filter(|(symbol, declared)| declared.spelled || !versioned.contains(symbol));
+        let mut by_name: BTreeMap<&str, &Declared> =
+            own_names.map(|(symbol, declared)| (symbol.as_str(), declared)).collect();
+        for (name, symbol) in aliases {
+            match functions.get(symbol) {
+                Some(declared) => drop(by_name.insert(name, declared)),
+                None => self.skip(name.clone(), "macro for another library's function"),
+            }
+        }
+
+        for (name, declared) in &by_name {
+            let item = declared.function.clone().map_err(Unbound).map(|mut function| {
+                let mentions = doxygen::mentions(declared.comment.as_deref().unwrap_or_default());
+                let is_related = |other: &&str| {
+                    other != name && by_name.get(other).is_some_and(|it| it.function.is_ok())
+                };
+                function.notes.related =
+                    mentions.related.into_iter().filter(is_related).map(str::to_owned).collect();
+                function.notes.statuses = mentions
+                    .returns
+                    .into_iter()
+                    .filter(|code| self.is_status(code))
+                    .map(str::to_owned)
+                    .collect();
+                Item::Function(function)
+            });
+            if let Some(comment) =
+                declared.comment.as_ref().filter(|_| self.job.doc_source == DocSource::Header)
+            {
+                self.parsed.comments.insert((*name).to_owned(), comment.clone());
+            }
+            self.define((*name).to_owned(), item);
+        }
+    }
+
+    fn is_status(&self, name: &str) -> bool {
+        let owner = self.enumerators.get(name).and_then(|(_, owner)| owner.as_deref());
+        owner.is_some() && owner == self.job.annotations.status_type()
+    }
+}
+
+/// The kind and size of a function's result and parameters. A wrapper may add `const` to those.
+fn passed(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
+    let ty = function.get_type()?.get_canonical_type();
+    let types = ty.get_result_type().into_iter().chain(ty.get_argument_types()?);
+    Some(types.map(|it| (it.get_kind(), it.get_sizeof().ok())).collect())
+}
+
+/// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.
+fn own_symbol(symbol: &str, entity: Entity) -> Bound<()> {
+    match entity.has_attributes().then(|| entity.get_mangled_name()).flatten() {
+        Some(linked) if linked != symbol => {
+            unbound("an assembler label or an attribute renames its symbol")
+        }
+        _ => Ok(()),
+    }
+}

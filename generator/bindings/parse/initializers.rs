@@ -1,0 +1,171 @@
+//! Finds the macros and variables that are structs, and the type of each.
+//!
+//! libclang evaluates only numbers, so [`parts`](super::parts) reads their values afterwards.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use clang::{Entity, EntityKind, EvaluationResult, PrintingPolicyFlag, TypeKind};
+
+use super::probes::{CIRCUMSTANTIAL, outside_quotes};
+use super::reader::Reader;
+use super::survey::Macro;
+use super::types::Site;
+use crate::clang::skip::{Bound, known, unbound};
+use crate::model::{Constant, Item, Type, Value};
+
+const NO_TYPE: &str = "initializer that does not tell its type; name it under `constant_types`";
+
+/// A struct constant whose value is still to be read.
+#[derive(Clone)]
+pub struct Initializer {
+    pub ty: Type,
+    /// The type as C spells it.
+    pub c_type: String,
+    /// C, with every macro expanded.
+    pub text: String,
+    /// Whether only a `sizeof` in it tells the type, which it must then fit closely.
+    pub is_inferred: bool,
+}
+
+pub fn words(code: &str) -> impl Iterator<Item = &str> {
+    let all = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+    all.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+}
+
+/// The macros that hold a brace, or name one that does.
+pub fn with_braces(macros: &BTreeMap<String, Macro>) -> HashSet<&str> {
+    let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+    for (name, definition) in macros {
+        words(&definition.body).for_each(|word| users.entry(word).or_default().push(name));
+    }
+    let direct = macros.iter().filter(|(_, it)| it.body.contains('{'));
+    let (mut queue, mut found) = (Vec::from_iter(direct.map(|it| it.0.as_str())), HashSet::new());
+    while let Some(name) = queue.pop() {
+        if found.insert(name) {
+            queue.extend(users.get(name).into_iter().flatten());
+        }
+    }
+    found
+}
+
+impl<'tu> Reader<'_, 'tu> {
+    pub fn struct_variable(&mut self, name: &str, variable: Entity<'tu>) -> Bound<Item> {
+        let printer = variable.get_pretty_printer();
+        let printed = printer.set_flag(PrintingPolicyFlag::PolishForDeclaration, true).print();
+        let Some((_, text)) = printed.split_once(&format!("{name} = ")) else {
+            return unbound("it has no initializer");
+        };
+        let ty = known(variable.get_type())?;
+        let ty = self.convert(ty, Site::new(variable, &format!("{name}_inner")))?;
+        let (c_type, text) = (format!("__typeof__({name})"), text.to_owned());
+        Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred: false }))
+    }
+
+    /// `None` unless the macro is a list in braces, a compound literal, or a struct variable.
+    pub fn struct_macro(
+        &mut self,
+        name: &str,
+        expansion: Option<Entity<'tu>>,
+        declarations: &[Entity<'tu>],
+    ) -> Option<Bound<Item>> {
+        if let Some(variable) = self.named_initializer(name) {
+            return Some(Ok(self.postpone(name, variable)));
+        }
+        let EvaluationResult::String(text) = expansion?.evaluate()? else { return None };
+        let text = text.into_string().ok()?;
+        if text.contains(CIRCUMSTANTIAL) {
+            return Some(unbound(CIRCUMSTANTIAL));
+        }
+        let code = outside_quotes(&text).filter(|code| !code.contains(';'))?;
+        let (cast, list) = code.trim_end_matches([')', ' ']).strip_suffix('}')?.split_once('{')?;
+        let find = |spelled: &str| self.find_record(spelled, declarations);
+        let (found, is_inferred) = if !cast.is_empty() {
+            let cast = cast.strip_prefix('(')?.trim_end().strip_suffix(')')?;
+            let found = find(cast.trim_start_matches(['(', ' ']));
+            (found.ok_or("compound literal that is no struct or union"), false)
+        } else if let Some(found) = self.job.annotations.constant_type(name).and_then(find) {
+            (Ok(found), false)
+        } else {
+            (measured(list, find).ok_or(NO_TYPE), true)
+        };
+        Some(found.or_else(unbound).and_then(|declaration| {
+            let ty = known(declaration.get_type())?;
+            let c_type = ty.get_display_name();
+            let ty = self.convert(ty, Site::new(declaration, &format!("{name}_inner")))?;
+            Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred }))
+        }))
+    }
+
+    fn postpone(&mut self, name: &str, initializer: Initializer) -> Item {
+        let ty = Some(initializer.ty.clone());
+        self.parsed.initializers.insert(name.to_owned(), initializer);
+        Item::Constant(Constant { ty, value: Value::Parts(Vec::new()) })
+    }
+
+    /// That of the variable for which the macro is another name.
+    fn named_initializer(&self, name: &str) -> Option<Initializer> {
+        let macros = &self.survey.macros;
+        let next = |name: &&str| {
+            let definition = macros.get(*name).filter(|it| !it.function_like)?;
+            Some(definition.body.trim_matches(['(', ')', ' ']))
+        };
+        let last = std::iter::successors(next(&name), next).take(macros.len()).last()?;
+        self.parsed.initializers.get(last).filter(|_| !macros.contains_key(last)).cloned()
+    }
+
+    /// The struct or union that C, or the model, spells so.
+    fn find_record(&self, spelled: &str, declarations: &[Entity<'tu>]) -> Option<Entity<'tu>> {
+        let words = Vec::from_iter(spelled.split_whitespace().filter(|word| *word != "const"));
+        let is_it = |it: &&Entity<'tu>| match (it.get_kind(), &words[..]) {
+            (EntityKind::TypedefDecl, [name])
+            | (EntityKind::StructDecl, ["struct", name])
+            | (EntityKind::UnionDecl, ["union", name]) => it.get_name().as_deref() == Some(name),
+            _ => false,
+        };
+        let has_name = |it: &&Entity<'tu>| {
+            matches!(it.get_kind(), EntityKind::StructDecl | EntityKind::UnionDecl)
+                && self.names.of(**it).as_deref() == Some(spelled)
+        };
+        let found = declarations.iter().find(is_it).or_else(|| declarations.iter().find(has_name));
+        found.copied().filter(|it| it.get_type().is_some_and(is_record))
+    }
+}
+
+pub fn is_record(ty: clang::Type) -> bool {
+    ty.get_canonical_type().get_kind() == TypeKind::Record
+}
+
+/// The one struct whose `sizeof` the list would put in that struct's own size or version field.
+/// A `sizeof` elsewhere proves nothing: `{ sizeof(Point), 4 }` describes a point, and is none.
+fn measured<'tu>(list: &str, find: impl Fn(&str) -> Option<Entity<'tu>>) -> Option<Entity<'tu>> {
+    let mut depth = 0;
+    let elements = list.split(|c| {
+        depth += i32::from("({[".contains(c)) - i32::from(")}]".contains(c));
+        c == ',' && depth == 0
+    });
+    let (mut found, mut is_in_order) = (HashSet::new(), true);
+    for (position, element) in elements.map(str::trim).enumerate() {
+        let designated = element.strip_prefix('.').and_then(|it| it.split_once('='));
+        is_in_order &= designated.is_none();
+        for operand in element.split("sizeof").skip(1).filter(|_| !element.contains('{')) {
+            let operand = operand.trim_start().strip_prefix('(').and_then(|it| it.split_once(')'));
+            let Some(record) = operand.and_then(|(spelled, _)| find(spelled)) else { continue };
+            let fields = record.get_type()?.get_canonical_type().get_fields()?;
+            let mut fields = fields.iter().filter(|it| !it.is_bit_field() || has_name(it));
+            let field = match designated {
+                Some((field, _)) => Some(field.to_owned()),
+                None => fields.nth(position).filter(|_| is_in_order).and_then(Entity::get_name),
+            };
+            let field = field.unwrap_or_default().to_lowercase();
+            if !field.contains(['.', '(']) && (field.contains("size") || field.contains("version"))
+            {
+                found.insert(record);
+            }
+        }
+    }
+    found.iter().next().copied().filter(|_| found.len() == 1)
+}
+
+fn has_name(field: &Entity) -> bool {
+    field.get_name().is_some_and(|name| !name.contains('('))
+}

@@ -1,0 +1,129 @@
+//! Joins what each library declares on each target into the model of one release.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use super::registers::{Quirks, Registers};
+use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit};
+use crate::rust::layout::Layout;
+
+/// What one library's headers declare for one target.
+pub struct Declarations {
+    /// Its items have that target alone.
+    pub api: Api,
+    pub target: Target,
+    /// The libraries that it takes types from, best first.
+    pub needs: Vec<String>,
+    /// The items that other libraries' headers declare, kept because this one's refer to them.
+    pub borrowed: BTreeSet<String>,
+    pub comments: Comments,
+    /// Of the records that have any.
+    pub quirks: HashMap<String, Quirks>,
+}
+
+/// The libraries keep the order of `parts`.
+pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
+    parts.par_iter_mut().for_each(Declarations::skip_unbindable);
+    let imports: Vec<_> = parts.iter().map(|part| part.imports(&parts)).collect();
+    parts.par_iter_mut().zip(imports).for_each(|(part, imports)| part.import(imports));
+
+    let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
+    for Declarations { api, target, comments, .. } in parts {
+        // Where targets word a comment differently, the first has its way.
+        let known = toolkit.comments.entry(api.library.clone()).or_default();
+        for (key, comment) in comments {
+            known.entry(key).or_insert(comment);
+        }
+        let Some(all) = toolkit.apis.iter_mut().find(|all| all.library == api.library) else {
+            toolkit.apis.push(api);
+            continue;
+        };
+        all.targets = all.targets | target.into();
+        all.items.join(api.items);
+    }
+    toolkit
+}
+
+impl Declarations {
+    fn replace(&mut self, name: String, item: Item) {
+        self.api.items.variants_mut(name).insert(self.target.into(), item);
+    }
+
+    /// Skips what Rust cannot lay out or call, and whatever depends on something skipped.
+    fn skip_unbindable(&mut self) {
+        let scope = Scope { apis: &[], api: &self.api, target: self.target };
+        let mut reasons: BTreeMap<String, String> = BTreeMap::new();
+        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+        let mut queue: Vec<&str> = Vec::new();
+        let mut faults = Vec::new();
+        let mut registers = Registers::new(scope, &self.quirks);
+        for (name, item) in self.api.on(self.target) {
+            for used in item.references() {
+                users.entry(used).or_default().push(name);
+            }
+            match item {
+                Item::Skipped { .. } => queue.push(name),
+                Item::Record(record) if Layout::of(record, scope).is_none() => {
+                    reasons.insert(name.to_owned(), "Rust cannot express its layout".to_owned());
+                    queue.push(name);
+                }
+                _ => {
+                    if let Some(fault) = registers.fault(item) {
+                        faults.push((name, fault));
+                    }
+                }
+            }
+        }
+        let (mut next, mut faults) = (0, faults.into_iter());
+        // A struct that is skipped is the better reason, so those are followed to the end first.
+        loop {
+            while let Some(&skipped) = queue.get(next) {
+                for &user in users.get(skipped).into_iter().flatten() {
+                    if !reasons.contains_key(user) {
+                        reasons.insert(
+                            user.to_owned(),
+                            format!("needs `{skipped}`, which is skipped"),
+                        );
+                        queue.push(user);
+                    }
+                }
+                next += 1;
+            }
+            let Some((name, fault)) = faults.next() else { break };
+            reasons.entry(name.to_owned()).or_insert(fault);
+            queue.push(name);
+        }
+        reasons.into_iter().for_each(|(name, reason)| self.replace(name, Item::Skipped { reason }));
+    }
+
+    /// Each borrowed type that a needed library has too, with that library.
+    fn imports(&self, all: &[Self]) -> Vec<(String, String)> {
+        let needed = self.needs.iter().filter_map(|library| {
+            all.iter().find(|part| part.api.library == *library && part.target == self.target)
+        });
+        let provider = |name: &String| {
+            let has = |part: &&Self| part.api.get(name, self.target).is_some_and(Item::is_type);
+            Some((name.clone(), needed.clone().find(has)?.api.library.clone()))
+        };
+        self.borrowed.iter().filter_map(provider).collect()
+    }
+
+    /// Also drops the borrowed items that nothing refers to any more.
+    fn import(&mut self, imports: Vec<(String, String)>) {
+        imports
+            .into_iter()
+            .for_each(|(name, library)| self.replace(name, Item::Import { library }));
+        let mut unused = std::mem::take(&mut self.borrowed);
+        let own = self.api.on(self.target).filter(|(name, _)| !unused.contains(*name));
+        let mut queue: Vec<&Item> = own.map(|(_, item)| item).collect();
+        while let Some(item) = queue.pop() {
+            let used = item.references().into_iter().filter(|name| unused.remove(*name));
+            queue.extend(used.filter_map(|name| self.api.get(name, self.target)));
+        }
+        // A skipped one stays, as the reason for what was skipped with it.
+        self.api.items.retain(|name, item| {
+            !unused.contains(name) || matches!(item.first(), Some(Item::Skipped { .. }))
+        });
+    }
+}

@@ -1,0 +1,137 @@
+//! Decides what each struct, union and enum is called: by its first typedef, else by its tag.
+
+use clang::{Entity, EntityKind, TypeKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::clang::types::unwrap_elaborated;
+
+#[derive(Default)]
+pub struct Names<'tu> {
+    /// The typedef that names a type, by the type's canonical declaration.
+    typedefs: FxHashMap<Entity<'tu>, Entity<'tu>>,
+    /// The typedef that names the pointer to an undefined struct.
+    handles: FxHashMap<Entity<'tu>, Entity<'tu>>,
+    /// C keeps tags apart from all other names, and the model does not.
+    ordinary: FxHashSet<String>,
+    /// The type that each tag names at file scope. A parameter list can declare another.
+    tags: FxHashMap<String, Entity<'tu>>,
+    macros: FxHashSet<String>,
+    /// The names that no header wrote.
+    invented: FxHashSet<String>,
+}
+
+pub fn is_internal(name: &str) -> bool {
+    name.starts_with("__")
+}
+
+/// The tag as written. For a nameless type, newer libclangs make one up.
+pub fn tag(declaration: Entity) -> Option<String> {
+    let name = declaration.get_name().filter(|name| !name.contains([' ', '(']))?;
+    // One named only by a typedef reports that name, but its type is then spelled without keyword.
+    let spelling = declaration.get_type()?.get_canonical_type().get_display_name();
+    spelling.contains(' ').then_some(name)
+}
+
+/// The declaration of the struct that `pointer` points to, if the headers never define it.
+pub fn undefined_pointee<'tu>(pointer: clang::Type<'tu>) -> Option<Entity<'tu>> {
+    let pointee = pointer.get_pointee_type()?.get_canonical_type();
+    let declaration =
+        pointee.get_declaration().filter(|_| pointee.get_kind() == TypeKind::Record)?;
+    declaration.get_definition().is_none().then(|| declaration.get_canonical_entity())
+}
+
+impl<'tu> Names<'tu> {
+    pub fn new<'m>(declarations: &[Entity<'tu>], macros: impl Iterator<Item = &'m String>) -> Self {
+        use EntityKind::*;
+        let mut names = Self { macros: macros.cloned().collect(), ..Self::default() };
+        let mut types = Vec::new();
+        for &entity in declarations {
+            match entity.get_kind() {
+                TypedefDecl => {
+                    names.ordinary.extend(entity.get_name());
+                    names.offer(entity);
+                }
+                FunctionDecl | VarDecl => names.ordinary.extend(entity.get_name()),
+                _ => types.push(entity),
+            }
+        }
+        let mut seen = FxHashSet::default();
+        while let Some(entity) = types.pop() {
+            let kind = entity.get_kind();
+            if !matches!(kind, StructDecl | UnionDecl | EnumDecl) || !seen.insert(entity) {
+                continue;
+            }
+            let tag = tag(entity);
+            if kind != EnumDecl {
+                types.extend(entity.get_children());
+            } else if tag.is_none() && names.typedef_of(entity).is_none() {
+                names.ordinary.extend(entity.get_children().iter().filter_map(Entity::get_name));
+            }
+            names.tags.extend(tag.map(|tag| (tag, entity.get_canonical_entity())));
+        }
+        names
+    }
+
+    /// Gives the type `wanted`. If no header wrote that name for it, it takes underscores until
+    /// nothing else has the name.
+    pub fn claim(&mut self, declaration: Entity<'tu>, mut wanted: String) -> String {
+        let declaration = declaration.get_canonical_entity();
+        let is_written = declaration.get_kind() == EntityKind::TypedefDecl
+            || self.typedef_of(declaration).is_some()
+            || self.tags.get(&wanted) == Some(&declaration) && !self.ordinary.contains(&wanted);
+        if is_written {
+            return wanted;
+        }
+        // The tag of a type that goes by a typedef is free.
+        let is_tag =
+            |name: &String| self.tags.get(name).is_some_and(|it| self.typedef_of(*it).is_none());
+        while [&self.ordinary, &self.macros, &self.invented].iter().any(|it| it.contains(&wanted))
+            || is_tag(&wanted)
+        {
+            wanted.push('_');
+        }
+        self.invented.insert(wanted.clone());
+        wanted
+    }
+
+    fn offer(&mut self, typedef: Entity<'tu>) -> Option<()> {
+        let ty = unwrap_elaborated(typedef.get_typedef_underlying_type()?);
+        let (chosen, declaration) = match ty.get_kind() {
+            TypeKind::Record | TypeKind::Enum => {
+                (&mut self.typedefs, ty.get_declaration()?.get_canonical_entity())
+            }
+            TypeKind::Pointer => (&mut self.handles, undefined_pointee(ty)?),
+            _ => return None,
+        };
+        let holder = chosen.entry(declaration).or_insert(typedef);
+        if drawbacks(typedef) < drawbacks(*holder) {
+            *holder = typedef;
+        }
+        Some(())
+    }
+
+    pub fn typedef_of(&self, declaration: Entity<'tu>) -> Option<Entity<'tu>> {
+        self.typedefs.get(&declaration.get_canonical_entity()).copied()
+    }
+
+    pub fn handle_of(&self, declaration: Entity<'tu>) -> Option<Entity<'tu>> {
+        self.handles.get(&declaration.get_canonical_entity()).copied()
+    }
+
+    pub fn of(&self, declaration: Entity<'tu>) -> Option<String> {
+        match self.typedef_of(declaration) {
+            Some(typedef) => typedef.get_name(),
+            None => tag(declaration)
+                .map(|tag| if self.ordinary.contains(&tag) { tag + "_tag" } else { tag }),
+        }
+    }
+}
+
+/// An internal name, or one for a pointer to `const`, yields to a later typedef.
+fn drawbacks(typedef: Entity) -> (bool, bool) {
+    let pointee = typedef.get_typedef_underlying_type().and_then(|ty| ty.get_pointee_type());
+    (
+        typedef.get_name().is_some_and(|name| is_internal(&name)),
+        pointee.is_some_and(|ty| ty.is_const_qualified()),
+    )
+}

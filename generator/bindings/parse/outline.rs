@@ -1,0 +1,73 @@
+//! Quick questions to headers whose manifest entry is still being worked out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clang::{EntityKind, StorageClass, TranslationUnit};
+
+use super::{Job, unit};
+use crate::clang::{library, stack};
+
+#[derive(Default)]
+pub struct Outline {
+    /// The files that the job's headers include, at any remove.
+    pub included: BTreeSet<PathBuf>,
+    /// The symbol of each function that a library has to supply, with the file that declares it.
+    pub functions: BTreeMap<String, PathBuf>,
+}
+
+/// Fails as a full parse would.
+pub fn outline(job: &Job) -> Result<Outline> {
+    ask(job, "", |unit| {
+        let mut outline = Outline::default();
+        for entity in unit.get_entity().get_children() {
+            let file = || Some(entity.get_location()?.get_expansion_location().file?.get_path());
+            match entity.get_kind() {
+                EntityKind::InclusionDirective
+                    if file().as_deref() != Some(Path::new(unit::MAIN_FILE)) =>
+                {
+                    outline.included.extend(entity.get_file().map(|it| it.get_path()));
+                }
+                EntityKind::FunctionDecl
+                    if !entity.is_inline_function()
+                        && entity.get_storage_class() != Some(StorageClass::Static) =>
+                {
+                    outline.functions.extend(entity.get_name().zip(file()));
+                }
+                _ => {}
+            }
+        }
+        outline
+    })
+}
+
+/// What the macro `sum` comes to when each of `parts` in turn is 1, and the others are 0.
+pub fn weights(job: &Job, sum: &str, parts: &[String]) -> Result<Vec<i64>> {
+    const PREFIX: &str = "__ctk_weight_";
+    let mut source = String::new();
+    for chosen in parts {
+        for part in parts {
+            source += &format!("#undef {part}\n#define {part} {}\n", u8::from(part == chosen));
+        }
+        source += &format!("enum {{ {PREFIX}{chosen} = {sum} }};\n");
+    }
+    ask(job, &source, |unit| {
+        let top = unit.get_entity().get_children().into_iter();
+        let enums = top.filter(|it| it.get_kind() == EntityKind::EnumDecl);
+        let values = enums.flat_map(|it| it.get_children());
+        let ours = values.filter(|it| it.get_name().is_some_and(|name| name.starts_with(PREFIX)));
+        ours.filter_map(|it| Some(it.get_enum_constant_value()?.0)).collect()
+    })
+}
+
+fn ask<T: Send>(job: &Job, code: &str, read: impl Fn(&TranslationUnit) -> T + Sync) -> Result<T> {
+    let libclang = library::load()?;
+    let mut answers = stack::map(std::slice::from_ref(job), |job| {
+        let index = libclang.index();
+        let unit = unit::parse(&index, job, &(unit::includes(job)? + code), unit::Pass::Survey)?;
+        unit::check(&unit, job, u32::MAX)?;
+        Ok(read(&unit))
+    })?;
+    answers.remove(0)
+}

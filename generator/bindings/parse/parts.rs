@@ -1,0 +1,205 @@
+//! Reads the value of each struct constant, in a parse with a probe for every number in it.
+//!
+//! A probe is a member of a compound literal, which every libclang folds, whereas only newer ones
+//! look into a variable. So clang applies C's rules of initialization, and none is repeated here.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Write;
+
+use anyhow::Result;
+use clang::diagnostic::Severity;
+use clang::{EvaluationResult, Index};
+
+use super::initializers::{Initializer, words};
+use super::probes::Probes;
+use super::{Job, unit};
+use crate::clang::skip::{Bound, Unbound, unbound};
+use crate::model::{
+    Api, Constant, Item, Part, RecordKind, Scalar, Scope, ScopedType, Step, Type, Value,
+};
+
+/// Each probe repeats the initializer, so its length counts as well as their number.
+const MAX_NUMBERS: usize = 16_384;
+const MAX_TEXT: usize = 8 << 20;
+
+/// The warnings that show a list to be meant for another type.
+const MISFITS: &[&str] = &["excess-initializers", "int-conversion"];
+const LOOSE_FITS: &[&str] =
+    &["missing-braces", "braced-scalar-init", "constant-conversion", "literal-conversion"];
+
+const PREFIX: &str = "__ctk_part_";
+
+enum Tree {
+    /// With the position of its probe.
+    Number(usize, Number),
+    All(Vec<(Step, Tree)>),
+    /// A union, of which clang folds only the member that was initialized.
+    OneOf(Vec<(Step, Tree)>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Number {
+    Float,
+    Signed,
+    /// With its size in bytes.
+    Unsigned(u64),
+    Callback,
+}
+
+/// Gives each of these constants its value, or skips it.
+pub fn fill(
+    index: &Index,
+    job: &Job,
+    initializers: &BTreeMap<String, Initializer>,
+    api: &mut Api,
+) -> Result<()> {
+    if initializers.is_empty() {
+        return Ok(());
+    }
+    let scope = Scope { apis: &[], api, target: job.target };
+    let (mut source, mut plans) = (unit::includes(job)?, Vec::new());
+    for (at, initializer) in initializers.values().enumerate() {
+        let mut numbers = Vec::new();
+        let limit = MAX_NUMBERS.min(MAX_TEXT / initializer.text.len().max(1));
+        plans.push(tree(scope.of(&initializer.ty), "", limit, &mut numbers).inspect(|_| {
+            source += &probes(at, initializer, &numbers);
+        }));
+    }
+
+    let unit = unit::parse(index, job, &source, unit::Pass::Parts)?;
+    let errors = unit.get_diagnostics().into_iter();
+    let errors = errors.filter(|it| it.get_severity() >= Severity::Error);
+    let failed: BTreeSet<u32> = (errors.map(|it| it.get_location().get_expansion_location()))
+        .filter(|at| at.file.is_some_and(|file| file.get_path().ends_with(unit::MAIN_FILE)))
+        .map(|at| at.line)
+        .collect();
+    let compiled = unit.get_entity().get_children().into_iter().filter(|it| {
+        let line = it.get_location().map(|at| at.get_expansion_location().line);
+        Probes::is_probe(*it) && line.is_some_and(|line| !failed.contains(&line))
+    });
+    let compiled: HashMap<_, _> = compiled.filter_map(|it| Some((it.get_name()?, it))).collect();
+
+    for (at, ((name, initializer), plan)) in initializers.iter().zip(plans).enumerate() {
+        let item = plan.and_then(|tree| {
+            if !compiled.contains_key(&format!("{PREFIX}{at}")) {
+                let advice = "; name its type under `constant_types`";
+                let advice = if initializer.is_inferred { advice } else { "" };
+                return unbound(format!("no constant that fits `{}`{advice}", initializer.ty));
+            }
+            let answer = |probe| compiled.get(&format!("{PREFIX}{at}_{probe}"))?.evaluate();
+            let Some(parts) = read(&tree, &answer) else {
+                return unbound("a part of it is an address, or no number that Rust can write");
+            };
+            let (ty, value) = (Some(initializer.ty.clone()), Value::Parts(parts));
+            Ok(Item::Constant(Constant { ty, value }))
+        });
+        let item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
+        api.items.variants_mut(name.clone()).insert(job.target.into(), item);
+    }
+    Ok(())
+}
+
+/// Adds each number of the type to `numbers`, with the C that reaches it.
+fn tree(
+    ty: ScopedType,
+    path: &str,
+    limit: usize,
+    numbers: &mut Vec<(String, Number)>,
+) -> Bound<Tree> {
+    let too_large = || unbound("it holds too many numbers to read one by one");
+    let ty = ty.resolve();
+    let number = match (ty.ty, ty.item()) {
+        (_, Some(Item::Record(record))) => {
+            let mut members = Vec::new();
+            for field in &record.fields {
+                let path =
+                    if field.anonymous { path.into() } else { format!("{path}.{}", field.name) };
+                let before = numbers.len();
+                let member = tree(ty.beside(&field.ty), &path, limit, numbers)?;
+                if numbers.len() > before {
+                    members.push((Step::Field(field.name.clone()), member));
+                }
+            }
+            let is_union = record.kind == RecordKind::Union;
+            return Ok(if is_union { Tree::OneOf(members) } else { Tree::All(members) });
+        }
+        (Type::Array(_, length), _) if *length > limit as u64 => return too_large(),
+        (Type::Array(..), _) if ty.extent().is_some_and(|it| it.size == 0) => {
+            return Ok(Tree::All(Vec::new()));
+        }
+        (Type::Array(element, length), _) => {
+            let each = (0..*length).map(|at| {
+                let path = format!("{path}[{at}]");
+                Ok((Step::Index(at), tree(ty.beside(element), &path, limit, numbers)?))
+            });
+            return each.collect::<Bound<_>>().map(Tree::All);
+        }
+        (Type::Scalar(Scalar::Float | Scalar::Double), _) => Number::Float,
+        (Type::Scalar(it), _) if it.is_signed_integer() || *it == Scalar::Char => Number::Signed,
+        (_, Some(Item::Enum(it))) if it.enumerators.iter().any(|it| it.value < 0) => Number::Signed,
+        (Type::Callback(_), _) => Number::Callback,
+        _ => match ty.extent() {
+            Some(extent) => Number::Unsigned(extent.size),
+            None => return unbound(format!("needs `{}`, which is skipped", ty.ty)),
+        },
+    };
+    if numbers.len() == limit {
+        return too_large();
+    }
+    numbers.push((path.to_owned(), number));
+    Ok(Tree::Number(numbers.len() - 1, number))
+}
+
+fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) -> String {
+    let Initializer { c_type, text, is_inferred, .. } = initializer;
+    // The text is expanded already, and a later macro may have the name of a field.
+    let all = [c_type, text].into_iter().chain(numbers.iter().map(|(path, _)| path));
+    let used: BTreeSet<&str> = all.flat_map(|code| words(code)).collect();
+    let mut source: String = used.iter().map(|word| format!("#undef {word}\n")).collect();
+
+    source += "#pragma clang diagnostic push\n";
+    for warning in MISFITS.iter().chain(LOOSE_FITS.iter().filter(|_| *is_inferred)) {
+        let _ = writeln!(source, "#pragma clang diagnostic error \"-W{warning}\"");
+    }
+    let _ = writeln!(source, "static {c_type} {PREFIX}{at} = {text};");
+    source += "#pragma clang diagnostic pop\n";
+
+    let cast = if text.starts_with('{') { format!("({c_type})") } else { String::new() };
+    for (probe, (path, number)) in numbers.iter().enumerate() {
+        let ty = if *number == Number::Float { "double" } else { "long long" };
+        let _ = writeln!(source, "static {ty} {PREFIX}{at}_{probe} = ({ty})({cast}{text}){path};");
+    }
+    source
+}
+
+/// The numbers that are not zero. `None` if one cannot be had exactly.
+fn read(tree: &Tree, answer: &impl Fn(usize) -> Option<EvaluationResult>) -> Option<Vec<Part>> {
+    let member = |(step, tree): &(Step, Tree)| {
+        let mut parts = read(tree, answer)?;
+        parts.iter_mut().for_each(|part| part.path.insert(0, step.clone()));
+        Some(parts)
+    };
+    let value = match tree {
+        Tree::All(members) => {
+            return Some(members.iter().map(member).collect::<Option<Vec<_>>>()?.concat());
+        }
+        Tree::OneOf(members) if members.is_empty() => return Some(Vec::new()),
+        Tree::OneOf(members) => return members.iter().find_map(member),
+        Tree::Number(probe, number) => match (answer(*probe)?, *number) {
+            (EvaluationResult::SignedInteger(0), _) => return Some(Vec::new()),
+            (EvaluationResult::SignedInteger(value), Number::Signed) => Value::Int(value.into()),
+            (EvaluationResult::SignedInteger(value), Number::Unsigned(size)) => {
+                Value::Int(i128::from(value) & ((1 << (8 * size.min(8))) - 1))
+            }
+            (EvaluationResult::Float(value), _) if value.to_bits() == 0 => return Some(Vec::new()),
+            // The model knows one NaN.
+            (EvaluationResult::Float(value), _)
+                if !value.is_nan() || value.to_bits() == f64::NAN.to_bits() =>
+            {
+                Value::Float(value)
+            }
+            _ => return None,
+        },
+    };
+    Some(vec![Part { path: Vec::new(), value }])
+}

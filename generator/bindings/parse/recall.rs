@@ -1,0 +1,41 @@
+//! Finds the status comment that has a given fingerprint in a folder of headers.
+//!
+//! This needs no libclang, so it is quick enough for `diff`. It may guess where the comment is,
+//! because only the right one has the fingerprint.
+
+use std::fs;
+use std::path::Path;
+
+use memchr::memmem;
+
+use super::enums::{fingerprint, row_text};
+use crate::clang::comments::Source;
+
+/// No row of a macro's table of codes is longer.
+const ROW_BYTES: usize = 1024;
+
+pub fn recall_comment(include: &Path, code: &str, digest: u32) -> Option<String> {
+    fs::read_dir(include).ok()?.filter_map(|file| fs::read(file.ok()?.path()).ok()).find_map(
+        |bytes| {
+            let mentions = memmem::find_iter(&bytes, code).filter(|&at| {
+                let next = bytes[at + code.len()..].trim_ascii_start().first();
+                next.is_some_and(|next| b"=,}/".contains(next))
+            });
+            let extents: Vec<_> =
+                mentions.map(|at| at..at + declaration_length(&bytes[at..])).collect();
+            let (length, source) =
+                (bytes.len(), (!extents.is_empty()).then(|| Source::new(bytes))?);
+            let guesses = extents.into_iter().flat_map(|extent| {
+                let row = source.code(extent.start..length.min(extent.start + ROW_BYTES));
+                [source.comment(extent), row_text(&format!(",{row}"), code)]
+            });
+            guesses.flatten().find(|comment| fingerprint(comment) == digest)
+        },
+    )
+}
+
+fn declaration_length(rest: &[u8]) -> usize {
+    rest.iter()
+        .position(|byte| b",}/\n".contains(byte))
+        .map_or(0, |end| rest[..end].trim_ascii_end().len())
+}

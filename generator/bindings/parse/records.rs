@@ -1,0 +1,128 @@
+//! Structs and unions, with the layout that clang gives them.
+
+use std::collections::HashSet;
+
+use clang::{Entity, EntityKind, PrintingPolicyFlag};
+
+use super::names;
+use super::reader::Reader;
+use super::registers::Quirks;
+use super::types::Site;
+use super::unit::BYTE_ORDER;
+use crate::clang::skip::{Bound, known, unbound};
+use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
+
+/// libclang's time grows with the square of their number.
+const MAX_FIELDS: usize = 10_000;
+
+impl<'tu> Reader<'_, 'tu> {
+    pub fn record(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
+        if !entity.is_definition() {
+            return Ok(Item::Opaque { tag: known(names::tag(entity))? });
+        }
+        let record = self.definition(name, entity);
+        self.nested_declarations(entity);
+        record.map(Item::Record)
+    }
+
+    fn definition(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Record> {
+        let ty = known(entity.get_type())?;
+        self.bulks.check(ty)?;
+        let align = known(ty.get_alignof().ok())?;
+        let typedef = self.names.typedef_of(entity).and_then(|typedef| typedef.get_type());
+        if typedef.is_some_and(|typedef| typedef.get_alignof() != Ok(align)) {
+            return unbound("its typedef has another alignment");
+        }
+        let attributes = attributes(entity);
+        if attributes.contains(BYTE_ORDER) {
+            return unbound("it has a byte order of its own");
+        }
+        let declared = known(ty.get_fields())?;
+        if declared.len() > MAX_FIELDS {
+            return unbound(format!("it has more than {MAX_FIELDS} fields"));
+        }
+        let is_foreign = attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;
+        if is_foreign && declared.iter().any(Entity::is_bit_field) {
+            return unbound("C compilers disagree on the bit-fields of an `ms_struct`");
+        }
+
+        let mut quirks = Quirks {
+            unnamed_bits: Vec::new(),
+            aligns_a_member: declared.iter().any(is_aligned),
+            is_transparent: attributes.contains("transparent_union"),
+        };
+        let written: HashSet<String> = declared.iter().filter_map(written_name).collect();
+        let mut invented = (1..).map(|count| {
+            let mut name = if count == 1 { "anon".to_owned() } else { format!("anon{count}") };
+            while written.contains(&name) {
+                name.push('_');
+            }
+            name
+        });
+        let mut fields = Vec::new();
+        for field in declared {
+            let bit = known(field.get_offset_of_field().ok())? as u64;
+            let (width, written) = (field.get_bit_field_width(), written_name(&field));
+            if let Some(width) = width.filter(|_| is_aligned(&field)) {
+                // Under `#pragma pack` clang drops the alignment, and gcc lowers it. And only gcc
+                // moves the field on when aligning it has left it across a boundary.
+                let unit = 8 * known(known(field.get_type())?.get_sizeof().ok())? as u64;
+                if entity.has_attributes() || bit % unit + width as u64 > unit {
+                    return unbound("C compilers disagree on where its aligned bit-field is");
+                }
+            }
+            if let (Some(width), None) = (width, &written) {
+                quirks.unnamed_bits.push(bit..bit + width as u64);
+                continue;
+            }
+            let anonymous = written.is_none();
+            let own = known(written.or_else(|| invented.next()))?;
+            let ty =
+                self.convert(known(field.get_type())?, Site::new(field, &format!("{name}_{own}")))?;
+            let bits = width.map(|width| Bits { shift: (bit % 8) as u8, width: width as u8 });
+            self.document(&format!("{name}.{own}"), field);
+            fields.push(Field { name: own, anonymous, ty, offset: bit / 8, bits });
+        }
+        if quirks != Quirks::default() {
+            self.parsed.quirks.insert(name.to_owned(), quirks);
+        }
+        let is_union = entity.get_kind() == EntityKind::UnionDecl;
+        let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };
+        let size = known(ty.get_sizeof().ok())? as u64;
+        Ok(Record { kind, tag: names::tag(entity), size, align: align as u64, fields })
+    }
+
+    /// In C, a type declared inside a struct belongs to the file, whether or not a field uses it.
+    fn nested_declarations(&mut self, record: Entity<'tu>) {
+        use EntityKind::{EnumDecl, StructDecl, UnionDecl};
+        for child in record.get_children() {
+            let is_type = matches!(child.get_kind(), EnumDecl | StructDecl | UnionDecl)
+                && child.is_definition();
+            if is_type && !self.met.contains_key(&child.get_canonical_entity()) {
+                match self.names.of(child) {
+                    Some(name) => drop(self.meet(child, name)),
+                    None if child.get_kind() == EnumDecl => self.nameless_enum(child),
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+fn is_aligned(field: &Entity) -> bool {
+    field.has_attributes()
+        && field.get_children().iter().any(|it| it.get_kind() == EntityKind::AlignedAttr)
+}
+
+/// Newer libclangs describe an anonymous member in place of giving it no name.
+fn written_name(field: &Entity) -> Option<String> {
+    field.get_name().filter(|name| !name.contains([' ', '(']))
+}
+
+/// The record's head as clang prints it, since libclang has no other word for most attributes.
+fn attributes(record: Entity) -> String {
+    if !record.has_attributes() {
+        return String::new();
+    }
+    record.get_pretty_printer().set_flag(PrintingPolicyFlag::UseTerseOutput, true).print()
+}

@@ -1,0 +1,87 @@
+//! The files that declarations come from: who owns each, and its text.
+
+use std::fs;
+
+use clang::Entity;
+use clang::source::{File, SourceLocation};
+use rustc_hash::FxHashMap;
+use wildmatch::WildMatch;
+
+use super::{Job, stand_ins};
+use crate::clang::comments::Source;
+
+/// A byte of a file that the library owns. It means the same in both parses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    file: usize,
+    pub offset: usize,
+}
+
+pub struct Sources {
+    owns: Vec<WildMatch>,
+    ids: FxHashMap<(u64, u64, u64), Option<usize>>,
+    by_path: FxHashMap<std::path::PathBuf, usize>,
+    files: Vec<Source>,
+}
+
+impl Sources {
+    pub fn new(job: &Job) -> Self {
+        let owns = job.library.headers.owns.iter().map(|pattern| WildMatch::new(pattern)).collect();
+        Self { owns, ids: FxHashMap::default(), by_path: FxHashMap::default(), files: Vec::new() }
+    }
+
+    /// Where the entity's name is written, or `None` if that is not in this library's headers.
+    pub fn place(&mut self, entity: Entity) -> Option<Place> {
+        self.locate(entity.get_location()?)
+    }
+
+    /// The start and the end of the entity.
+    pub fn extent(&mut self, entity: Entity) -> Option<(Place, Place)> {
+        let range = entity.get_range()?;
+        let (start, end) = (self.locate(range.get_start())?, self.locate(range.get_end())?);
+        (start.file == end.file && start.offset <= end.offset).then_some((start, end))
+    }
+
+    pub fn source(&self, place: Place) -> &Source {
+        &self.files[place.file]
+    }
+
+    /// The comment that documents the entity.
+    pub fn comment(&mut self, entity: Entity) -> Option<String> {
+        let (start, end) = self.extent(entity)?;
+        self.source(start).comment(start.offset..end.offset)
+    }
+
+    fn locate(&mut self, location: SourceLocation) -> Option<Place> {
+        let at = location.get_expansion_location();
+        let file = at.file?;
+        let id = file.get_id();
+        let index = match self.ids.get(&id) {
+            Some(known) => *known,
+            None => {
+                let index = self.open(file);
+                // Files in memory, and some file systems, have no identity to remember.
+                if id.1 != 0 {
+                    self.ids.insert(id, index);
+                }
+                index
+            }
+        };
+        Some(Place { file: index?, offset: at.offset as usize })
+    }
+
+    fn open(&mut self, file: File) -> Option<usize> {
+        let path = file.get_path();
+        if let Some(known) = self.by_path.get(&path) {
+            return Some(*known);
+        }
+        let name = path.file_name()?.to_str()?;
+        let owned = self.owns.is_empty() || self.owns.iter().any(|pattern| pattern.matches(name));
+        if !owned || path.starts_with(stand_ins::FOLDER) {
+            return None;
+        }
+        self.files.push(Source::new(fs::read(&path).ok()?));
+        self.by_path.insert(path, self.files.len() - 1);
+        Some(self.files.len() - 1)
+    }
+}

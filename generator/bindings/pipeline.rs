@@ -1,0 +1,281 @@
+//! The whole pipeline, and the only place where one stage's result is handed to the next:
+//!
+//! ```text
+//! fetch -> parse -> model -> lower -> render -> output
+//!                     \-> snapshots, reports
+//! ```
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+
+use super::lower::{self, Flavor};
+use super::{parse, render};
+use crate::clang::library;
+use crate::common::{Files, progress};
+use crate::compat::Floors;
+use crate::fetch::{self, Fetcher, HeaderSet};
+use crate::model::snapshot::{self, Origin, Origins};
+use crate::model::{History, Release, ReleaseSpec, Toolkit};
+use crate::output::{self, Ownership, Staleness, Written};
+use crate::project::annotations::AnnotationSet;
+use crate::project::lock::{self, Lock};
+use crate::project::manifest::{DocSource, Manifest, Selection};
+use crate::project::{Home, Project, unwritten};
+use crate::reports::bump::{Bump, Sources, listing};
+use crate::reports::diff::{self, HeaderComment};
+use crate::reports::skipped;
+
+/// Works on the selected libraries and targets of a project.
+pub struct Pipeline<'a> {
+    pub project: &'a Project,
+    pub selection: Selection,
+    /// Of the selected libraries.
+    pub annotations: AnnotationSet,
+    pub doc_source: DocSource,
+}
+
+/// What a run makes.
+pub enum Product {
+    /// A project's `generated/`, with what its snapshots were made from. The releases of `history`
+    /// get snapshots alone, and those of `known` nothing.
+    Tree { origins: Origins, history: Vec<Toolkit>, known: Vec<Toolkit> },
+    /// A standalone crate. It has pins if it comes from wheels, and learns its history from `known`.
+    Crate { pins: Option<Lock>, known: Vec<Toolkit> },
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(project: &'a Project, selection: Selection, doc_source: DocSource) -> Result<Self> {
+        let annotations = project.annotations(&selection.library_names())?;
+        Ok(Self { project, selection, annotations, doc_source })
+    }
+
+    /// The models of the releases, from their wheels.
+    pub fn releases(&self, fetcher: &mut Fetcher, releases: &[Release]) -> Result<Vec<Toolkit>> {
+        self.releases_of(&self.selection, fetcher, releases)
+    }
+
+    /// Like [`Self::releases`], for a part of the selection.
+    pub fn releases_of(
+        &self,
+        part: &Selection,
+        fetcher: &mut Fetcher,
+        releases: &[Release],
+    ) -> Result<Vec<Toolkit>> {
+        // Before the downloads, which may take minutes.
+        library::load()?;
+        fetcher.headers(releases, part)?.iter().map(|set| self.model(set)).collect()
+    }
+
+    /// What each library of that part of the selection would be made from now.
+    pub fn origins(
+        &self,
+        part: &Selection,
+        fetcher: &Fetcher,
+        release: Release,
+    ) -> Result<BTreeMap<String, Origin>> {
+        let (manifest, notes) = (&self.project.manifest, &self.annotations);
+        fetcher.origins(release, part, |library| {
+            let each = manifest.lineage(library);
+            let each = each.map(|it| parse::settings(&manifest.libraries[it], &notes[it]));
+            each.chain([parse::own_settings(&manifest.libraries[library], &notes[library])])
+                .collect()
+        })
+    }
+
+    /// The model of the toolkit in `folder`, which must be of `release` if that is given.
+    pub fn installed(&self, folder: &Path, release: Option<ReleaseSpec>) -> Result<Toolkit> {
+        self.model(&fetch::installed(&self.project.manifest, folder, release, &self.selection)?)
+    }
+
+    fn model(&self, headers: &HeaderSet) -> Result<Toolkit> {
+        let manifest = &self.project.manifest;
+        if !self.selection.named_libraries.is_empty() {
+            headers.require_named(manifest, &self.project.lock()?, &self.selection)?;
+        }
+        headers.report_omissions()?;
+        let jobs = headers.located.iter().map(|found| parse::Job {
+            release: headers.release,
+            target: found.target,
+            name: &found.library,
+            library: &manifest.libraries[&found.library],
+            annotations: &self.annotations[&found.library],
+            include_dirs: &found.include_dirs,
+            doc_source: self.doc_source,
+        });
+        let parsed =
+            parse::all(&jobs.collect::<Vec<_>>()).map_err(|error| match error.downcast_ref() {
+                Some(parse::NotFound { library, header, .. }) => {
+                    anyhow!("{error}\n{}", headers.advice(manifest, library, header))
+                }
+                None => error,
+            });
+        Ok(parse::merge(headers.release, parsed?))
+    }
+
+    /// Brings `folder` up to date, and tells what that means for the crate's version. `toolkits`
+    /// come oldest first.
+    pub fn write(
+        &self,
+        toolkits: &[Toolkit],
+        product: &Product,
+        folder: &Path,
+    ) -> Result<(Written, Option<Bump>)> {
+        let files = self.files(toolkits, product)?;
+        let written = output::write(folder, &files, product.ownership())?;
+        let kept = files.iter().filter(|(path, _)| !written.before.contains_key(*path));
+        let replaced = written.before.iter().filter_map(|(path, old)| Some((path, old.as_ref()?)));
+        let old = product.crate_among(kept.chain(replaced));
+        // A project's lock is written after its first crate, so there has been one before.
+        let is_pinned = self.project.home.as_ref().is_some_and(|home| home.lock_path().exists());
+        let bump = match product {
+            Product::Tree { .. } if old.is_empty() && is_pinned => {
+                Some(Bump::unknown("there was no earlier crate to compare with"))
+            }
+            _ => Bump::between(&old, &product.crate_among(files.iter())),
+        };
+        Ok((written, bump))
+    }
+
+    /// Tells what [`Self::write`] would change.
+    pub fn check(
+        &self,
+        toolkits: &[Toolkit],
+        product: &Product,
+        folder: &Path,
+    ) -> Result<Staleness> {
+        output::check(folder, &self.files(toolkits, product)?, product.ownership())
+    }
+
+    fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
+        let (pins, known) = match product {
+            Product::Tree { origins, history, known } => {
+                return self.tree(toolkits, origins, history, known);
+            }
+            Product::Crate { pins, known } => (pins, known),
+        };
+        let render::Rendered { bindings: mut files, notice, .. } =
+            self.render(toolkits, known.iter(), Flavor::Standalone)?;
+        files.insert(
+            skipped::FILE_NAME.into(),
+            format!("# {notice}\n\n{}", skipped::list(toolkits)),
+        );
+        files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
+        Ok(files)
+    }
+
+    fn tree(
+        &self,
+        toolkits: &[Toolkit],
+        origins: &Origins,
+        history: &[Toolkit],
+        known: &[Toolkit],
+    ) -> Result<Files> {
+        let render::Rendered { bindings, explanations, .. } =
+            self.render(toolkits, history.iter().chain(known), Flavor::Committed)?;
+        let api = snapshot::files(history.iter().chain(toolkits), origins, |api| {
+            self.project.manifest.is_extra(&api.library)
+                || history.iter().any(|it| it.release == api.release)
+        });
+        let mut files = Files::new();
+        for (folder, part) in
+            [("api", api), (Home::CRATE, bindings), ("explanations", explanations)]
+        {
+            files.extend(part.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
+        }
+        for (old, new) in toolkits.iter().zip(toolkits.iter().skip(1)) {
+            let page = diff::changes_page(old, new, &self.annotations)?;
+            files.insert(format!("changes/{}-{}.md", old.release, new.release), page);
+        }
+        Ok(files)
+    }
+
+    /// Those of the `known` releases that `toolkits` lack get no module, and serve as history.
+    fn render<'t>(
+        &self,
+        toolkits: &'t [Toolkit],
+        known: impl Iterator<Item = &'t Toolkit>,
+        flavor: Flavor,
+    ) -> Result<render::Rendered> {
+        let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
+        let others = known.filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
+        let history = History::new(toolkits.iter().chain(others));
+        self.project
+            .mistakes(&self.annotations, toolkits, &history)
+            .iter()
+            .for_each(progress::warning);
+        let input = lower::Input {
+            manifest: &self.project.manifest,
+            annotations: &self.annotations,
+            toolkits,
+            history: &history,
+            timelines: lower::Timeline::of_each(&self.project.manifest, &history),
+            doc_source: self.doc_source,
+            flavor,
+            selection: Some(&self.selection),
+        };
+        let lowered = lower::lower(&input)?;
+        lowered.warnings.iter().for_each(progress::warning);
+        if self.doc_source == DocSource::Own && flavor == Flavor::Committed {
+            unwritten::summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
+        }
+        let (rendered, surface) =
+            rayon::join(|| render::render(&lowered), || lower::surface::list(&input, &lowered));
+        let mut rendered = rendered?;
+        let sources = rendered.bindings.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        let list = listing::write(&surface, &sources.collect(), &rendered.notice);
+        rendered.bindings.insert(listing::FILE_NAME.to_owned(), list);
+        Ok(rendered)
+    }
+}
+
+impl Product {
+    fn crate_among<'a>(
+        &self,
+        files: impl Iterator<Item = (&'a String, &'a String)>,
+    ) -> Sources<'a> {
+        let within = |path: &'a str| match self {
+            Self::Tree { .. } => path.strip_prefix(Home::CRATE)?.strip_prefix('/'),
+            Self::Crate { .. } => Some(path),
+        };
+        files.filter_map(|(path, text)| Some((within(path)?, text.as_str()))).collect()
+    }
+
+    fn ownership(&self) -> Ownership {
+        if matches!(self, Self::Tree { .. }) { Ownership::Project } else { Ownership::Out }
+    }
+}
+
+/// The words of a comment that a snapshot has only the digest of, if the cache has its header.
+pub fn recall(
+    fetcher: &Fetcher,
+    release: Release,
+    selection: &Selection,
+    comment: &HeaderComment,
+) -> Option<String> {
+    let folder = fetcher.cached_headers(release, selection, comment.library, comment.target)?;
+    parse::recall_comment(&folder, comment.code, comment.fingerprint)
+}
+
+/// How old each library may be for the module of `toolkit`. `may_cross` allows any major release.
+pub fn floors(
+    manifest: &Manifest,
+    annotations: &AnnotationSet,
+    history: &History,
+    toolkit: Toolkit,
+    may_cross: bool,
+) -> BTreeMap<String, Floors> {
+    let (doc_source, flavor, toolkits) = (DocSource::Own, Flavor::Committed, &[toolkit]);
+    let input = lower::Input {
+        manifest,
+        annotations,
+        toolkits,
+        history,
+        timelines: lower::Timeline::of_each(manifest, history),
+        doc_source,
+        flavor,
+        selection: None,
+    };
+    lower::floors::of(&input, may_cross)
+}

@@ -1,0 +1,56 @@
+//! Prints what a raw function does to its arguments before the call, and the tables that it reads.
+
+use std::fmt::Write;
+
+use super::layout;
+use crate::bindings::lower::Function;
+use crate::bindings::lower::ids::{Form, Length, Libraries, Renumbered, Table};
+use crate::bindings::lower::per_thread::DefaultFlag;
+use crate::model::Access;
+use crate::rust::names::member;
+
+/// The statements that open the body of the function that Rust calls `name`.
+pub fn statements(name: &str, function: &Function) -> String {
+    let param = |at: usize| member(&function.signature.params[at].name);
+    let mut text = String::new();
+    if let Some(DefaultFlag { param: at, bits, mask, .. }) = function.symbol.flag {
+        let flags = param(at);
+        let _ = writeln!(
+            text,
+            "    let {flags} = if {flags} & {mask} == 0 {{ {flags} | {bits} }} else {{ {flags} }};"
+        );
+    }
+    for ids in &function.symbol.ids {
+        for carrier in &ids.carriers {
+            let (records, field) = (param(carrier.param), member(&carrier.field));
+            let place = match carrier.form {
+                Form::Value => format!("{records}.{field}"),
+                Form::Pointer { length, access } => {
+                    let length = match length {
+                        Length::Fixed(length) => format!("{length}usize"),
+                        Length::Param(at) => param(at).into_owned(),
+                    };
+                    format!("{records}[{length}].{field}, writes = {}", access == Access::Mut)
+                }
+                Form::Unknown => continue,
+            };
+            let arguments = format!("{name}, {:?}, {place}", ids.pattern);
+            layout::list(&mut text, "    renumber!(", &arguments, "    );");
+        }
+    }
+    text
+}
+
+/// The last argument of a `renumbered` rule.
+pub fn numbering(pattern: &str, table: &Table) -> String {
+    let told_by = match &table.libraries {
+        Libraries::Releases => "",
+        Libraries::Builds { told_by } => told_by,
+    };
+    let mut text = format!("numbering!({pattern:?}, {told_by:?}");
+    for Renumbered { name, ours, theirs } in &table.ids {
+        let _ = write!(text, ", {} = {ours}", member(name));
+        text.extend(theirs.map(|theirs| format!(" -> {theirs}")));
+    }
+    text + ")"
+}

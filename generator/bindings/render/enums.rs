@@ -1,0 +1,88 @@
+//! Enums, as newtypes that any value fits.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::rust;
+use crate::bindings::lower::{Enum, EnumKind};
+use crate::model::TargetSet;
+use crate::rust::names::Spelling;
+
+/// rustc matches a list of values in time that grows with the square of its length.
+const MAX_MATCHED: usize = 2000;
+
+pub fn newtype(names: &Spelling, name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream {
+    let (name, integer) = (rust::item(names, name), rust::scalar(enumeration.repr));
+    let must_use = matches!(enumeration.kind, EnumKind::Status(_)).then(rust::must_use);
+    quote! {
+        #cfg
+        #must_use
+        #[repr(transparent)]
+        #[derive(PartialEq)]
+        pub struct #name(pub #integer);
+    }
+}
+
+/// The macro call that defines the values: one for each set of targets that agree on them all.
+pub fn values(
+    names: &Spelling,
+    name: &str,
+    enumeration: &Enum,
+    targets: TargetSet,
+    among: TargetSet,
+    gate: &TokenStream,
+) -> Result<String> {
+    let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
+    for target in targets {
+        let numbers = enumeration.values.iter().map(|value| value.on(target, targets)).collect();
+        let on = variants.entry(numbers).or_insert(TargetSet::NONE);
+        *on = *on | target.into();
+    }
+    let name = rust::item(names, name);
+    let call = match enumeration.kind {
+        EnumKind::Plain => "impl_enum",
+        EnumKind::Flags => "impl_flags",
+        EnumKind::Status(_) if enumeration.has_warnings => "impl_status_with_warnings",
+        EnumKind::Status(_) => "impl_status",
+    };
+    let printed = variants.into_iter().map(|(numbers, on)| {
+        let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
+            Some((value.docs.as_str(), enumeration.spelling.of(&value.name), number?))
+        });
+        let cfg = TokenStream::from_iter([gate.clone(), rust::cfg(on, among)]);
+        if enumeration.values.len() > MAX_MATCHED {
+            return written_out(&name, call, values.collect(), &cfg);
+        }
+        // `prettyplease` cannot lay out a macro's arguments.
+        let mut lines = String::new();
+        for (docs, name, number) in values {
+            rust::push_docs(&mut lines, "    ", docs);
+            lines.extend(["    ", name, " = ", &rust::digits(number), ",\n"]);
+        }
+        let gap = if lines.is_empty() { "" } else { "\n" };
+        Ok(format!("{}{call}!({name} {{{gap}{lines}}});\n", rust::attributes(&cfg)?))
+    });
+    printed.collect()
+}
+
+/// Plain constants, and a call in which the macro finds only two arguments to match.
+fn written_out(
+    name: &Ident,
+    call: &str,
+    values: Vec<(&str, &str, i128)>,
+    cfg: &TokenStream,
+) -> Result<String> {
+    let constants = values.iter().map(|&(docs, name, number)| {
+        let (docs, name, number) =
+            (rust::doc_attributes(docs), rust::member(name), rust::integer(number));
+        quote!(#docs pub const #name: Self = Self(#number);)
+    });
+    let names = values.iter().fold(name.to_string(), |names, it| names + " " + it.1);
+    let (call, numbers) = (rust::member(call), values.iter().map(|it| rust::integer(it.2)));
+    rust::print(
+        "",
+        quote!(#cfg impl #name { #(#constants)* } #cfg #call!(#name { #names [#(#numbers),*] });),
+    )
+}

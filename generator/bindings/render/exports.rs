@@ -1,0 +1,43 @@
+//! Prints what the crate's root exports of each release.
+
+use anyhow::Result;
+use quote::quote;
+
+use super::rust;
+use crate::bindings::lower::{ReleaseModule, SHARED};
+use crate::model::TargetSet;
+
+/// The release's own module, or one around it that adds the C names of respelled items. They cannot
+/// be inside, where our code would take a `u32` or a `value` for its own.
+pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
+    let version = rust::member(&release.version.module());
+    let libraries =
+        release.modules.iter().filter(|it| it.library != SHARED && !it.aliases.is_empty());
+    let libraries = Vec::from_iter(libraries.map(|module| {
+        let (feature, library) = (&module.library, rust::member(&module.library));
+        let aliases = module.aliases.iter().map(|name| {
+            let cfg = rust::cfg(module.definitions[name].shapes.targets(), TargetSet::ALL);
+            let (defined, name) = (rust::item(&module.spelling, name), rust::member(name));
+            quote!(#cfg pub use crate::releases::#version::#library::#defined as #name;)
+        });
+        let docs =
+            format!("{}, as of CUDA {}.", crate::doxygen::escape(&module.title), release.version);
+        let docs = rust::doc_attributes(&docs);
+        quote! {
+            #docs
+            #[cfg(feature = #feature)]
+            pub mod #library { pub use crate::releases::#version::#library::*; #(#aliases)* }
+        }
+    }));
+    let hide = |how| (!is_newest).then(|| quote!(#[cfg_attr(docsrs, doc(#how))]));
+    if libraries.is_empty() {
+        let hidden = hide(quote!(hidden, no_inline));
+        return rust::print("", quote!(#hidden pub use releases::#version;));
+    }
+    let docs = rust::doc_attributes(&format!("CUDA Toolkit {}.", release.version));
+    let (all, hidden) = (quote!(pub use crate::releases::#version::*;), hide(quote!(hidden)));
+    rust::print(
+        "",
+        quote!(#docs #hidden #[allow(unused_imports)] pub mod #version { #all #(#libraries)* }),
+    )
+}

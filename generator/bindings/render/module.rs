@@ -1,0 +1,148 @@
+//! Prints the files of one library in one release.
+
+use anyhow::Result;
+use minijinja::context;
+use minijinja::value::Serde;
+use proc_macro2::TokenStream;
+use quote::quote;
+use rayon::prelude::*;
+
+use super::{enums, functions, inherited, prelude, records, rust, submodules, types};
+use crate::bindings::lower::{EnumKind, Module, Namespace, SHARED, Shape, Stream, platform};
+use crate::common::Files;
+use crate::model::TargetSet;
+use crate::rust::names;
+use crate::rust::templates::Templates;
+
+/// A module with more functions of its own is split as the header groups them.
+pub const FUNCTIONS_PER_FILE: usize = 100;
+
+/// File systems take 255 bytes, and Windows little more for a whole path.
+const MAX_FILE_NAME: usize = 100;
+
+pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
+    let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
+    let (parts, submodules) =
+        rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
+    let mut submodules = Files::from_iter(submodules?.into_iter().flatten());
+    submodules.extend(prelude::file(module)?);
+    let mut files = parts?;
+    let children = submodules.keys().filter(|path| !path.contains('/'));
+    let dropped_names = module.dropped.iter().map(|it| (&*it.name, it.namespace, it.targets));
+    let root = context! {
+        title => module.title.as_str(),
+        manual => module.manual.as_deref(),
+        oldest => module.oldest.as_deref(),
+        is_shared => module.library == SHARED,
+        release => module.release.to_string(),
+        inherited => inherited::uses(module, "")?,
+        loader => module.loader.as_str(),
+        has_includes => module.has_includes,
+        submodules => Serde(Vec::from_iter(children.filter_map(|path| path.strip_suffix(".rs")))),
+        parts => Serde(Vec::from_iter(files.keys())),
+        dropped => dropped(dropped_names, module)?,
+    };
+    files.insert("mod.rs".to_owned(), templates.render("module.rs", root)?);
+    let folder = format!("src/{}/{}", module.release.module(), module.library);
+    let all = files.into_iter().chain(submodules);
+    let all = all.map(|(path, text)| (format!("{folder}/{path}"), text));
+    Ok(all.chain(inherited::files(module)?).collect())
+}
+
+/// The files that `mod.rs` includes, by kind.
+fn parts(module: &Module, templates: &Templates) -> Result<Files> {
+    let own: Vec<_> = module.own().collect();
+    let functions = own.iter().filter(|(_, definition)| definition.functions().next().is_some());
+    let split = functions.count() > FUNCTIONS_PER_FILE;
+    let printed = own.par_iter().flat_map_iter(|&(name, definition)| {
+        definition.shapes.variants().map(move |(targets, shape)| {
+            Ok((file_name(shape, split), print(name, &definition.docs, shape, targets, module)?))
+        })
+    });
+    let mut files = rust::by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
+    for (type_name, definition) in own {
+        if let Some(EnumKind::Status(table)) = definition.enumeration().map(|it| &it.kind) {
+            let mut codes = table.clone();
+            codes.dedup_by_key(|code| code.value);
+            let cfg = platform::predicate(definition.shapes.targets(), module.targets);
+            let context = context! { type_name, cfg, codes => Serde(&codes) };
+            files.insert("status.rs".to_owned(), templates.render("status.rs", context)?);
+        }
+    }
+    Ok(files)
+}
+
+fn file_name(shape: &Shape, split: bool) -> String {
+    match shape {
+        Shape::Constant { .. } => "constants.rs".to_owned(),
+        Shape::Enum(_) => "enums.rs".to_owned(),
+        Shape::Record(_) => "structs.rs".to_owned(),
+        Shape::Function(function) if split => group_file(function.group.as_deref()),
+        Shape::Function(_) => "functions.rs".to_owned(),
+        Shape::Handle { .. } | Shape::Opaque | Shape::Alias(_) | Shape::Reexport { .. } => {
+            "types.rs".to_owned()
+        }
+    }
+}
+
+/// Groups that come out with one name share the file.
+pub fn group_file(group: Option<&str>) -> String {
+    let mut name = group.map_or("other".into(), names::member).to_ascii_lowercase();
+    name.truncate(MAX_FILE_NAME);
+    // Windows keeps these names for devices, with any extension.
+    let numbered = name.strip_suffix(|c: char| c.is_ascii_digit());
+    if matches!(&*name, "aux" | "con" | "nul" | "prn") || matches!(numbered, Some("com" | "lpt")) {
+        name.push('_');
+    }
+    format!("functions/{name}.rs")
+}
+
+fn print(
+    name: &str,
+    docs: &str,
+    shape: &Shape,
+    targets: TargetSet,
+    module: &Module,
+) -> Result<String> {
+    let (names, gate) = (&module.spelling, rust::cfg_of(module.gates.get(name)));
+    let cfg = &TokenStream::from_iter([gate.clone(), rust::cfg(targets, module.targets)]);
+    let mut after = String::new();
+    let tokens = match shape {
+        Shape::Constant { ty, value } => types::constant(names, name, ty.as_ref(), value, cfg),
+        Shape::Enum(enumeration) => {
+            after = enums::values(names, name, enumeration, targets, module.targets, &gate)?;
+            enums::newtype(names, name, enumeration, cfg)
+        }
+        Shape::Handle { inner, kind } => types::handle(names, name, inner, *kind, cfg),
+        Shape::Opaque => types::opaque(names, name, cfg),
+        Shape::Record(record) => records::record(names, name, record, cfg),
+        Shape::Alias(ty) => types::alias(names, name, ty, cfg),
+        Shape::Reexport { module, name: original, .. } => {
+            types::reexport(names, name, module.as_deref(), original, cfg)
+        }
+        Shape::Function(function) => {
+            let alias = functions::alias(module.search_alias(name, targets, Stream::Legacy));
+            return functions::raw(names, name, function, docs, &quote!(#cfg #alias));
+        }
+    };
+    Ok(rust::print(docs, tokens)? + &after)
+}
+
+/// Private items, each of which hides a name that the glob from the earlier release would offer.
+///
+/// They must not come from a macro: rustc would hand the name to the next release's glob before it
+/// expands the macro, and never take it back.
+pub fn dropped<'a>(
+    names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
+    module: &Module,
+) -> Result<String> {
+    let items = names.map(|(name, namespace, targets)| {
+        let (name, cfg) = (rust::item(&module.spelling, name), rust::cfg(targets, module.targets));
+        match namespace {
+            Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
+            // A constant would turn a variable of the same name into a pattern.
+            Namespace::Value => quote!(#cfg #[allow(dead_code)] fn #name() {}),
+        }
+    });
+    rust::print("", items.collect())
+}

@@ -1,0 +1,157 @@
+//! The pieces that every renderer of Rust uses: names, types, attributes, and printing.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+use super::layout;
+use crate::bindings::lower::{Names, platform};
+use crate::common::Files;
+use crate::model::{Access, Scalar, Signature, TargetSet, Type};
+use crate::rust::names::{self, Spelling};
+
+pub fn item(names: &Spelling, name: &str) -> Ident {
+    Ident::new(names.of(name), Span::call_site())
+}
+
+pub fn member(name: &str) -> Ident {
+    Ident::new(&names::member(name), Span::call_site())
+}
+
+pub fn scalar(scalar: Scalar) -> Ident {
+    Ident::new(scalar.rust_name(), Span::call_site())
+}
+
+pub fn ty(names: &Spelling, of: &Type) -> TokenStream {
+    spell(names, of).parse().unwrap_or_default()
+}
+
+pub fn spell(names: &Spelling, of: &Type) -> String {
+    match of {
+        Type::Void => "c_void".to_owned(),
+        Type::Scalar(kind) => kind.rust_name().to_owned(),
+        Type::Named(name) => names.of(name).to_owned(),
+        Type::Pointer(Access::Const, to) => ["*const ", &spell(names, to)].concat(),
+        Type::Pointer(Access::Mut, to) => ["*mut ", &spell(names, to)].concat(),
+        Type::Array(element, length) => format!("[{}; {length}]", spell(names, element)),
+        Type::Callback(signature) => format!("Option<{}>", function_pointer(names, signature)),
+    }
+}
+
+/// `name: Type` for each parameter, with commas between.
+pub fn parameters(names: &Spelling, signature: &Signature) -> String {
+    let each = signature.params.iter();
+    let each = each.map(|it| [&names::member(&it.name), ": ", &spell(names, &it.ty)].concat());
+    Vec::from_iter(each.chain(signature.variadic.then(|| "...".to_owned()))).join(", ")
+}
+
+pub fn function_pointer(names: &Spelling, signature: &Signature) -> String {
+    let pointer = format!(r#"unsafe extern "C" fn({})"#, parameters(names, signature));
+    match &signature.returns {
+        Type::Void => pointer,
+        returns => format!("{pointer} -> {}", spell(names, returns)),
+    }
+}
+
+/// Large values are nearly always masks or packed fields, which read better in hexadecimal.
+pub fn digits(value: i128) -> String {
+    if value < 0x10000 { value.to_string() } else { format!("0x{value:X}") }
+}
+
+pub fn integer(value: i128) -> TokenStream {
+    digits(value).parse().unwrap_or_default()
+}
+
+/// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
+pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
+    cfg_of(platform::predicate(wanted, among).as_ref())
+}
+
+pub fn cfg_of(predicate: Option<&String>) -> TokenStream {
+    let predicate = predicate.and_then(|text| text.parse::<TokenStream>().ok()).into_iter();
+    quote!(#(#[cfg(#predicate)])*)
+}
+
+/// Keeps a re-export out of rustdoc's pages, but not from an editor.
+pub fn unlisted() -> TokenStream {
+    quote!(#[cfg_attr(doc, doc(hidden, no_inline))])
+}
+
+/// One `use` for each set of targets, in a module that is compiled for `among`.
+pub fn uses(all: &Names, prefix: &TokenStream, names: &Spelling, among: TargetSet) -> TokenStream {
+    let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
+    for (name, &targets) in all {
+        by_targets.entry(targets).or_default().push(item(names, name));
+    }
+    let each = by_targets.into_iter().rev().map(|(targets, names)| {
+        let cfg = cfg(targets, among);
+        quote!(#cfg #prefix {#(#names),*};)
+    });
+    each.collect()
+}
+
+/// For a status, or a struct that holds one.
+pub fn must_use() -> TokenStream {
+    quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"])
+}
+
+/// Documentation for a field or an associated item.
+pub fn doc_attributes(markdown: &str) -> TokenStream {
+    let lines = markdown
+        .lines()
+        .map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
+    quote!(#(#[doc = #lines])*)
+}
+
+/// Prints items. The first one's documentation goes around `syn`, since it is most of the text.
+pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
+    let file = syn::parse2::<syn::File>(items)
+        .context("the generated Rust does not parse, which is a bug in codegen")?;
+    let mut text = start_item(markdown);
+    layout::compact(&mut text, &prettyplease::unparse(&file));
+    Ok(text)
+}
+
+/// An item's documentation, with room for its code.
+pub fn start_item(markdown: &str) -> String {
+    let mut text = String::with_capacity(markdown.len() * 9 / 8 + 512);
+    push_docs(&mut text, "", markdown);
+    text
+}
+
+pub fn push_docs(text: &mut String, margin: &str, markdown: &str) {
+    for line in markdown.lines() {
+        text.extend([margin, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+    }
+}
+
+/// The lines of the attributes, to go before an item that is written as text.
+pub fn attributes(attributes: &TokenStream) -> Result<String> {
+    if attributes.is_empty() {
+        return Ok(String::new());
+    }
+    Ok(print("", quote!(#attributes mod item;))?.replace("mod item;\n", ""))
+}
+
+/// Puts a blank line around each item that takes more than a line, or two with its comment.
+pub fn join(items: &[String]) -> String {
+    let is_tall =
+        |item: &String| item.lines().nth(1 + usize::from(item.starts_with("///"))).is_some();
+    let mut text = String::with_capacity(items.iter().map(|item| item.len() + 1).sum());
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 && (is_tall(item) || is_tall(&items[index - 1])) {
+            text.push('\n');
+        }
+        text += item;
+    }
+    text
+}
+
+/// Joins the items that have the same path.
+pub fn by_file(items: impl Iterator<Item = (String, String)>) -> Files {
+    let mut files: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    items.for_each(|(path, item)| files.entry(path).or_default().push(item));
+    files.into_iter().map(|(path, items)| (path, join(&items))).collect()
+}

@@ -1,0 +1,143 @@
+//! Constants, handles, opaque types, aliases and re-exports.
+
+use std::ffi::CString;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::rust;
+use crate::bindings::lower::{Assignment, HandleKind, Literal, Place, Same};
+use crate::model::{Access, Type, Value};
+use crate::rust::names::Spelling;
+
+pub fn constant(
+    names: &Spelling,
+    name: &str,
+    ty: Option<&Same<Type>>,
+    value: &Literal,
+    cfg: &TokenStream,
+) -> TokenStream {
+    let name = rust::item(names, name);
+    let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(names, ty));
+    let value = match value {
+        Literal::Record(parts) if !parts.is_empty() => {
+            let parts = parts.iter().map(|part| assignment(names, part));
+            quote!(unsafe { let mut value: #ty = core::mem::zeroed(); #(#parts;)* value })
+        }
+        _ => literal(names, value),
+    };
+    quote!(#cfg pub const #name: #ty = #value;)
+}
+
+fn assignment(names: &Spelling, Assignment { place, bits, value }: &Assignment) -> TokenStream {
+    let place = place.iter().fold(quote!(value), |outer, step| match step {
+        Place::Field(name) => {
+            let name = rust::member(name);
+            quote!(#outer.#name)
+        }
+        Place::Index(at) => {
+            let at = proc_macro2::Literal::u64_unsuffixed(*at);
+            quote!(#outer[#at])
+        }
+        Place::Inner => quote!(#outer.0),
+    });
+    let value = literal(names, value);
+    let Some((start, width)) = *bits else { return quote!(#place = #value) };
+    // The setter would borrow the struct, which may lie unaligned in a packed one.
+    let (start, width) = (rust::integer(start as i128), rust::integer(width.into()));
+    quote!(crate::bits::set(&mut #place, #start, #width, #value))
+}
+
+fn literal(names: &Spelling, value: &Literal) -> TokenStream {
+    match value {
+        Literal::Plain(Value::Int(value)) => rust::integer(*value),
+        Literal::Plain(Value::Float(value)) => float(*value),
+        Literal::Plain(Value::Text(text)) => {
+            let text =
+                CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default();
+            let text = proc_macro2::Literal::c_string(&text);
+            quote!(#text)
+        }
+        Literal::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
+        Literal::Record(_) => quote!(unsafe { core::mem::zeroed() }),
+        Literal::Bool(value) => quote!(#value),
+        Literal::Char(byte) => quote!(#byte as _),
+        Literal::Address(access, address) => {
+            // An address such as -1 must stay one on a 32-bit host.
+            let address = match u32::try_from(*address) {
+                Ok(small) => rust::integer(small.into()),
+                Err(_) => {
+                    let signed = *address as i64;
+                    quote!(#signed as usize)
+                }
+            };
+            match access {
+                Access::Const => quote!(ptr::without_provenance(#address)),
+                Access::Mut => quote!(ptr::without_provenance_mut(#address)),
+            }
+        }
+        Literal::Newtype(name, inner) => {
+            let (name, inner) = (rust::item(names, name), literal(names, inner));
+            quote!(#name(#inner))
+        }
+    }
+}
+
+fn float(value: f64) -> TokenStream {
+    let sign = (value.is_sign_negative() && !value.is_nan()).then(|| quote!(-));
+    if value.is_nan() {
+        quote!(f64::NAN as _)
+    } else if value.is_infinite() {
+        quote!(#sign f64::INFINITY as _)
+    } else {
+        let digits = format!("{:?}", value.abs())
+            .parse()
+            .unwrap_or(proc_macro2::Literal::f64_unsuffixed(value.abs()));
+        quote!(#sign #digits)
+    }
+}
+
+pub fn handle(
+    names: &Spelling,
+    name: &str,
+    inner: &Type,
+    kind: HandleKind,
+    cfg: &TokenStream,
+) -> TokenStream {
+    let (name, inner) = (rust::item(names, name), rust::ty(names, inner));
+    let (order, traits) = match kind {
+        HandleKind::Pointer => (None, quote!(impl_handle)),
+        HandleKind::Address => (Some(quote!(, PartialOrd, Ord)), quote!(impl_address)),
+        HandleKind::Number => (None, quote!(impl_newtype)),
+    };
+    quote! {
+        #cfg
+        #[repr(transparent)]
+        #[derive(Debug, PartialEq #order)]
+        pub struct #name(pub #inner);
+        #cfg #traits!(#name);
+    }
+}
+
+pub fn opaque(names: &Spelling, name: &str, cfg: &TokenStream) -> TokenStream {
+    let name = rust::item(names, name);
+    quote!(#cfg #[repr(C)] #[derive(Debug)] pub struct #name { _opaque: [u8; 0] })
+}
+
+pub fn alias(names: &Spelling, name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
+    let (name, ty) = (rust::item(names, name), rust::ty(names, ty));
+    quote!(#cfg pub type #name = #ty;)
+}
+
+pub fn reexport(
+    names: &Spelling,
+    name: &str,
+    module: Option<&str>,
+    original: &str,
+    cfg: &TokenStream,
+) -> TokenStream {
+    let from = module.map(rust::member).map_or(quote!(self), |module| quote!(super::#module));
+    let (name, original) = (rust::item(names, name), rust::member(original));
+    let rename = (name != original).then(|| quote!(as #name));
+    quote!(#cfg pub use #from::#original #rename;)
+}

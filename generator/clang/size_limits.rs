@@ -1,0 +1,82 @@
+//! Measures a type with all that is inside it, and holds it to the limits of the compilers.
+//!
+//! libclang visits every nested field to tell one offset, and so does rustc to pass or to zero a
+//! value. Thirty types that each hold two of the one before would take them hours.
+
+use clang::{Entity, Type, TypeKind};
+use rustc_hash::FxHashMap;
+
+use super::skip::{Bound, unbound};
+use super::types::unwrap_elaborated;
+
+/// rustc gives up at 128, and a program puts a few levels of its own around a type.
+const MAX_DEPTH: usize = 100;
+const MAX_PARTS: usize = 100_000;
+
+#[derive(Clone, Copy)]
+struct Bulk {
+    depth: usize,
+    parts: usize,
+}
+
+/// What is known of each typedef and record.
+#[derive(Default)]
+pub struct Bulks<'tu>(FxHashMap<(Entity<'tu>, Held), Bulk>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Held {
+    ByValue,
+    /// Here a record is only a name, while a typedef still stands for all that it spells.
+    ByPointer,
+}
+
+impl<'tu> Bulks<'tu> {
+    pub fn check(&mut self, ty: Type<'tu>) -> Bound<()> {
+        match self.of(ty, Held::ByValue) {
+            Bulk { depth, .. } if depth > MAX_DEPTH => {
+                unbound(format!("it holds types more than {MAX_DEPTH} deep"))
+            }
+            Bulk { parts, .. } if parts > MAX_PARTS => {
+                unbound(format!("it has more than {MAX_PARTS} parts, with those of its members"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn of(&mut self, ty: Type<'tu>, held: Held) -> Bulk {
+        let ty = unwrap_elaborated(ty);
+        let is_named = matches!(ty.get_kind(), TypeKind::Typedef | TypeKind::Record);
+        let key = is_named.then(|| ty.get_declaration()).flatten().map(|it| (it, held));
+        if let Some(known) = key.and_then(|key| self.0.get(&key)) {
+            return *known;
+        }
+        let underlying = key.and_then(|(declaration, _)| declaration.get_typedef_underlying_type());
+        let bulk = match underlying {
+            Some(underlying) => self.of(underlying, held),
+            None => self.sum(ty, held),
+        };
+        self.0.extend(key.map(|key| (key, bulk)));
+        bulk
+    }
+
+    fn sum(&mut self, ty: Type<'tu>, held: Held) -> Bulk {
+        let (inner, held): (Vec<Type>, _) = match ty.get_kind() {
+            TypeKind::Record if held == Held::ByValue => {
+                (ty.get_fields().iter().flatten().filter_map(Entity::get_type).collect(), held)
+            }
+            TypeKind::Pointer => (Vec::from_iter(ty.get_pointee_type()), Held::ByPointer),
+            TypeKind::FunctionPrototype | TypeKind::FunctionNoPrototype => {
+                let params = ty.get_argument_types().into_iter().flatten();
+                (params.chain(ty.get_result_type()).collect(), Held::ByPointer)
+            }
+            TypeKind::Unexposed if ty != ty.get_canonical_type() => {
+                return self.of(ty.get_canonical_type(), held);
+            }
+            _ => (Vec::from_iter(ty.get_element_type()), held),
+        };
+        inner.into_iter().fold(Bulk { depth: 0, parts: 1 }, |sum, inner| {
+            let Bulk { depth, parts } = self.of(inner, held);
+            Bulk { depth: sum.depth.max(depth + 1), parts: sum.parts.saturating_add(parts) }
+        })
+    }
+}

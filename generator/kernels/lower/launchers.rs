@@ -1,0 +1,53 @@
+//! The method that launches each kernel.
+
+use super::ir::{Launcher, Parameter, Passing};
+use super::merge::{Bound, Merged};
+use super::spelling::Names;
+use crate::model::{Access, Type};
+use crate::rust::names::{self, Speller};
+
+pub fn launcher(
+    Bound { kernel, params, only }: &Bound,
+    merged: &Merged,
+    names: &Names,
+) -> Launcher {
+    let mut speller = Speller::default();
+    speller.add(params.iter().map(|it| &*it.name), |it| names.is_no_parameter(it));
+    let (mut generics, mut lowered) = (Vec::new(), Vec::<Parameter>::new());
+    for param in *params {
+        let (passing, mut ty) = match &param.ty {
+            Type::Pointer(Access::Const, to) => (Passing::Input, names.stored(to)),
+            Type::Pointer(Access::Mut, to) => (Passing::Output, names.stored(to)),
+            ty @ Type::Scalar(_) => (Passing::Scalar, names.passed(ty)),
+            ty => (Passing::Bytes, names.passed(ty)),
+        };
+        // Memory of any type will do.
+        if ty == "c_void" {
+            ty = names::unique(&format!("T{}", generics.len() + 1), |it| names.is_type(it));
+            generics.push(ty.clone());
+        }
+        let is_taken =
+            |name: &str| names.is_no_parameter(name) || lowered.iter().any(|it| it.name == name);
+        let name = names::unique(speller.spelling.of(&param.name), is_taken);
+        let size = merged.scope().of(&param.ty).extent().map_or(0, |it| it.size);
+        lowered.push(Parameter { name, ty, passing, size });
+    }
+
+    let shown = if kernel.expression.starts_with("static_cast") {
+        &kernel.overload
+    } else {
+        &kernel.expression
+    };
+    let mut doc =
+        super::doc(kernel.comment.as_ref()).unwrap_or_else(|| format!("Launches `{shown}`."));
+    doc.extend(only.iter().map(|only| format!("\n\nIt exists only on {only}.")));
+    Launcher {
+        doc,
+        name: names::member(&kernel.name).into_owned(),
+        generics,
+        params: lowered,
+        symbols: kernel.symbols.clone(),
+        // The compiler refuses an expression that names nothing.
+        expression: (kernel.needs_lowering && only.is_none()).then(|| kernel.expression.clone()),
+    }
+}

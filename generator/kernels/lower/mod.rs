@@ -1,0 +1,56 @@
+//! Makes every decision about a file of launchers. The flavour changes none of them.
+
+mod checks;
+mod ir;
+mod launchers;
+mod merge;
+mod sources;
+mod spelling;
+mod types;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use self::ir::*;
+use self::merge::Merged;
+use self::spelling::Names;
+use super::model::Program;
+use crate::doxygen;
+use crate::model::Release;
+
+/// `folder` is the output's, and canonical. `options` are the user's, for NVRTC.
+pub fn launchers(
+    program: &Program,
+    release: Release,
+    folder: &Path,
+    options: &[String],
+) -> Result<Launchers> {
+    let merged = Merged::new(program, release)?;
+    let names = Names::new(&merged);
+    let constants = merged.constants.iter().map(|it| types::constant(it, &names));
+    let defined =
+        merged.types.iter().filter_map(|(key, it)| types::define(key, it, &merged, &names));
+    let kernels = merged.kernels.iter().map(|it| launchers::launcher(it, &merged, &names));
+    let (defined, kernels) = (Vec::from_iter(defined), Vec::from_iter(kernels));
+    let members = defined.iter().flat_map(|it| &it.members).map(|it| &it.text);
+    let mut written = members.chain(kernels.iter().flat_map(|it| &it.params).map(|it| &it.ty));
+    let mut seen = HashSet::new();
+    Ok(Launchers {
+        constants: constants.collect(),
+        has_void: written.any(|ty| ty.contains("c_void")),
+        kernels,
+        has_padding: defined.iter().flat_map(|it| &it.members).any(|it| it.is_padding),
+        has_half: merged.types.keys().any(|key| names.of(key).starts_with("half::")),
+        types: defined,
+        checks: checks::all(program, &merged),
+        source: sources::source(program, folder, options)?,
+        warnings: merged.warnings.iter().filter(|it| seen.insert(*it)).cloned().collect(),
+    })
+}
+
+/// The user's comment as Markdown, in which nothing can become a doctest.
+fn doc(comment: Option<&String>) -> Option<String> {
+    comment.map(|text| doxygen::markdown(text, &|_| None)).filter(|text| !text.is_empty())
+}

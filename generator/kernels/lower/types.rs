@@ -1,0 +1,156 @@
+//! The Rust form of each struct, union, enum and constant. Every type is valid for any bits.
+
+use super::ir::{self, Defined, Member, Shape};
+use super::merge::Merged;
+use super::spelling::Names;
+use crate::kernels::model::{Definition, NamedConstant, Origin};
+use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
+use crate::rust::layout::{Layout, Repr};
+use crate::rust::names::Speller;
+
+/// The integer that it is a newtype of: an enum's, or the bits that one of the toolkit's small
+/// floats keeps under a reserved name.
+pub fn wrapped(definition: &Definition) -> Option<Type> {
+    match &definition.item {
+        Item::Record(record) if definition.origin == Origin::Toolkit => match &record.fields[..] {
+            [only] if only.name.starts_with("__") => {
+                let Type::Scalar(scalar) = only.ty else { return None };
+                (scalar.size(crate::model::Os::Linux) == record.align).then(|| only.ty.clone())
+            }
+            _ => None,
+        },
+        _ => definition.underlying.map(Type::Scalar),
+    }
+}
+
+/// `None` for a type that needs no definition.
+pub fn define(
+    key: &str,
+    definition: &Definition,
+    merged: &Merged,
+    names: &Names,
+) -> Option<Defined> {
+    if matches!(definition.origin, Origin::Rust(_)) {
+        return None;
+    }
+    let extent = merged.scope().of(&Type::named(key)).extent()?;
+    let doc = |member: &str| super::doc(definition.comments.get(member));
+    let mut defined = Defined {
+        doc: doc("").unwrap_or_else(|| match definition.origin {
+            Origin::Nameless => format!("The type of `{key}`."),
+            Origin::Toolkit => format!("CUDA's `{key}`."),
+            _ => format!("`{key}` in the source."),
+        }),
+        name: names.of(key).to_owned(),
+        shape: Shape::Newtype,
+        repr: "transparent".to_owned(),
+        size: extent.size,
+        align: extent.align,
+        inner: wrapped(definition).map(|ty| names.stored(&ty)).unwrap_or_default(),
+        members: Vec::new(),
+        derives_default: true,
+    };
+    let member = |speller: &Speller, name: &str, text: String| Member {
+        doc: doc(name).unwrap_or_default(),
+        name: speller.spelling.of(name).to_owned(),
+        text,
+        ..Member::default()
+    };
+    match &definition.item {
+        Item::Enum(enumeration) => {
+            let speller = Speller::with(enumeration.enumerators.iter().map(|it| &*it.name), &[]);
+            let values = enumeration.enumerators.iter();
+            defined.members =
+                values.map(|it| member(&speller, &it.name, it.value.to_string())).collect();
+        }
+        Item::Record(record) if defined.inner.is_empty() => {
+            let speller = Speller::with(record.fields.iter().map(|it| &*it.name), &[]);
+            let fields = record.fields.iter();
+            let fields =
+                fields.map(|it| member(&speller, &it.name, names.stored(&it.ty))).collect();
+            match record.kind {
+                RecordKind::Struct => structure(&mut defined, record, fields, speller, merged)?,
+                RecordKind::Union => union(&mut defined, fields, speller),
+            }
+        }
+        _ => {}
+    }
+    Some(defined)
+}
+
+fn structure(
+    defined: &mut Defined,
+    record: &Record,
+    members: Vec<Member>,
+    mut speller: Speller,
+    merged: &Merged,
+) -> Option<()> {
+    defined.shape = Shape::Struct;
+    defined.repr = match Layout::of(record, merged.scope())?.repr {
+        Repr::Natural => "C".to_owned(),
+        Repr::Align(bytes) => format!("C, align({bytes})"),
+        Repr::Packed(bytes) => format!("C, packed({bytes})"),
+    };
+    defined.derives_default = !record.fields.iter().any(|it| has_long_array(&it.ty));
+    let mut padding = |start: u64, end: u64| {
+        (start < end).then(|| Member {
+            name: speller.fresh(&format!("_pad{start}"), |_| false),
+            text: format!("Padding<{}>", end - start),
+            is_padding: true,
+            ..Member::default()
+        })
+    };
+    let mut end = 0;
+    for (field, member) in record.fields.iter().zip(members) {
+        defined.members.extend(padding(end, field.offset).into_iter().chain([member]));
+        end = field.offset + merged.scope().of(&field.ty).extent()?.size;
+    }
+    defined.members.extend(padding(end, record.size));
+    Some(())
+}
+
+/// Rust's own `union` would leave the bytes beyond a small member uninitialised.
+fn union(defined: &mut Defined, mut members: Vec<Member>, mut speller: Speller) {
+    let word = defined.align.min(16);
+    defined.shape = Shape::Union;
+    defined.inner = format!("[u{}; {}]", 8 * word, defined.size / word);
+    defined.derives_default = defined.size / word <= 32;
+    defined.repr =
+        if word < defined.align { format!("C, align({})", defined.align) } else { "C".into() };
+    members
+        .iter_mut()
+        .for_each(|it| it.setter = speller.fresh(&format!("set_{}", it.name), |_| false));
+    defined.members = members;
+}
+
+fn has_long_array(ty: &Type) -> bool {
+    matches!(ty, Type::Array(element, length) if *length > 32 || has_long_array(element))
+}
+
+pub fn constant((named, constant): &(&NamedConstant, &Constant), names: &Names) -> ir::Constant {
+    let ty = constant.ty.clone().unwrap_or(Type::Scalar(Scalar::I32));
+    let value = match (&constant.value, &ty) {
+        (Value::Int(value), Type::Scalar(Scalar::Bool)) => (*value != 0).to_string(),
+        (Value::Int(value), Type::Named(key)) => {
+            format!("{}({value})", names.of(key))
+        }
+        _ => number(constant),
+    };
+    ir::Constant {
+        doc: super::doc(named.comment.as_ref())
+            .unwrap_or_else(|| format!("`{}` in the source.", named.expression)),
+        name: names.of_constant(&named.expression).to_owned(),
+        ty: names.passed(&ty),
+        value,
+    }
+}
+
+/// The digits, which mean the same in Rust and in C++.
+pub fn number(constant: &Constant) -> String {
+    match (&constant.value, &constant.ty) {
+        (Value::Float(value), Some(Type::Scalar(Scalar::Float))) => format!("{:?}", *value as f32),
+        (Value::Float(value), _) => format!("{value:?}"),
+        (Value::Int(value), _) => value.to_string(),
+        _ => String::new(),
+    }
+}

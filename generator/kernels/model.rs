@@ -1,0 +1,215 @@
+//! What a user's CUDA source declares, as plain data. Both flavours of launcher come from it.
+//!
+//! It is never stored, so unlike a library's model it holds paths and the user's comments.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, anyhow};
+use indexmap::IndexMap;
+
+use crate::model::{Constant, Item, Param, Scalar};
+
+pub struct Program {
+    /// The source, and then each local header that it includes.
+    pub files: Vec<SourceFile>,
+    /// The headers that it includes for the host's sake alone.
+    pub host_headers: Vec<String>,
+    /// One for each run of architectures that see the same declarations, oldest first.
+    pub variants: Vec<Variant>,
+    /// Of the runs for which it does not compile.
+    pub warnings: Vec<String>,
+}
+
+pub struct SourceFile {
+    /// Canonical.
+    pub path: PathBuf,
+    /// What `#include` calls it. The source itself goes by its file name.
+    pub names: Vec<String>,
+    /// With line feeds, and without a byte order mark.
+    pub text: String,
+    /// In order, and apart.
+    pub host_code: Vec<Range<usize>>,
+}
+
+pub struct Variant {
+    /// By number. The last of all is `u32::MAX`.
+    pub architectures: Range<u32>,
+    pub kernels: Vec<Kernel>,
+    /// By their full names in C++, which is what a [`Type::Named`](super::Type) holds.
+    pub types: IndexMap<String, Definition>,
+    pub constants: Vec<NamedConstant>,
+    /// The kernel templates that have no instance.
+    pub templates: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Kernel {
+    /// What its launcher is to be called.
+    pub name: String,
+    /// The C++ that names it, such as `ns::sum<float, 256>`.
+    pub expression: String,
+    /// As `--instantiate` takes it, if another function has the same name: `scale(float *, int)`.
+    pub overload: String,
+    /// What a compiler may call it. `size_t` and `int64_t` are not mangled alike everywhere.
+    pub symbols: Vec<String>,
+    /// Whether only the compiler can be sure of the symbol, as for a template or a `static`.
+    pub needs_lowering: bool,
+    /// Or the reason that they cannot be bound.
+    pub params: Result<Vec<Param>, String>,
+    pub comment: Option<String>,
+    /// The file and the line.
+    pub place: String,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Definition {
+    /// What it is to be called.
+    pub name: String,
+    /// A record, an enum, or skipped.
+    pub item: Item,
+    pub origin: Origin,
+    /// The integer that an enum is.
+    pub underlying: Option<Scalar>,
+    /// The fields that code outside the type may not name.
+    pub private: Vec<String>,
+    /// Whether a structured binding has one name for each field.
+    pub is_decomposable: bool,
+    /// By member. Its own is under the empty name.
+    pub comments: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Origin {
+    User,
+    /// The user's, and C++ can only reach it through the field that has it.
+    Nameless,
+    Toolkit,
+    /// Rust has it, under this path.
+    Rust(String),
+}
+
+#[derive(Clone)]
+pub struct NamedConstant {
+    pub name: String,
+    pub expression: String,
+    /// Or the reason that it cannot be bound.
+    pub constant: Result<Constant, String>,
+    pub comment: Option<String>,
+}
+
+/// What the compiler made of a program.
+#[derive(Default)]
+pub struct Images {
+    pub cubins: Vec<(Architecture, Vec<u8>)>,
+    /// Of the last architecture.
+    pub ptx: String,
+    /// The symbols that it gave each expression.
+    pub symbols: BTreeMap<String, Vec<String>>,
+}
+
+/// Such as `sm_90` or `sm_90a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Architecture {
+    pub number: u32,
+    pub suffix: Option<char>,
+}
+
+/// `--instantiate NAME=EXPRESSION`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    pub name: String,
+    pub expression: String,
+}
+
+impl Program {
+    /// Whether nothing was passed over, as might be for want of a header.
+    pub fn is_whole(&self) -> bool {
+        let is_whole = |variant: &Variant| {
+            variant.kernels.iter().all(|it| it.params.is_ok())
+                && variant
+                    .types
+                    .values()
+                    .all(|it| matches!(it.item, Item::Record(_) | Item::Enum(_)))
+        };
+        self.warnings.is_empty()
+            && self.files.iter().all(|file| file.host_code.is_empty())
+            && self.variants.iter().all(is_whole)
+    }
+}
+
+impl SourceFile {
+    /// The text with blanks in place of its host code, so that all else stays where it is.
+    pub fn device_code(&self) -> String {
+        blanked(&self.text, self.host_code.iter().cloned())
+    }
+}
+
+/// The text with spaces for the bytes of each range, apart from its line feeds.
+pub fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        let part = bytes.get_mut(range).unwrap_or_default().iter_mut();
+        part.filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// The architectures in words, such as "sm_80 and later".
+pub fn describe(run: &Range<u32>) -> String {
+    match (run.start, run.end) {
+        (0, u32::MAX) => "every architecture".to_owned(),
+        (0, end) => format!("architectures before sm_{end}"),
+        (start, u32::MAX) => format!("sm_{start} and later"),
+        (start, end) if end == start + 1 => format!("sm_{start}"),
+        (start, end) => format!("sm_{start} and later before sm_{end}"),
+    }
+}
+
+impl FromStr for Architecture {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let lower = text.trim().to_ascii_lowercase();
+        let rest = lower.strip_prefix("sm_").unwrap_or(&lower);
+        let suffix = rest.chars().last().filter(|last| matches!(last, 'a' | 'f'));
+        let number = rest[..rest.len() - usize::from(suffix.is_some())].parse().ok();
+        let number = number.filter(|number| (50..1000).contains(number));
+        let wrong = || anyhow!("write an architecture as sm_80, sm_90a or sm_120");
+        Ok(Self { number: number.ok_or_else(wrong)?, suffix })
+    }
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sm_{}{}", self.number, String::from_iter(self.suffix))
+    }
+}
+
+impl FromStr for Instance {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, expression) = text.split_once('=').unwrap_or_default();
+        let (name, expression) = (name.trim(), expression.trim().trim_start_matches('&'));
+        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_expression = !expression.is_empty()
+            && !expression.contains([';', '{', '}', '#', '"', '\\'])
+            && !["//", "/*"].iter().any(|comment| expression.contains(comment));
+        anyhow::ensure!(
+            is_name && is_expression,
+            "write a name, `=` and a kernel, as in 'sum_f32=sum<float, 256>'"
+        );
+        Ok(Self { name: name.to_owned(), expression: expression.to_owned() })
+    }
+}
+
+impl fmt::Display for Instance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.expression)
+    }
+}

@@ -1,0 +1,69 @@
+//! Splits the architectures into runs that see the same declarations, so that few parses do.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::cursors::{At, words};
+use super::survey::Survey;
+use super::unit::Setting;
+use super::{Job, probes};
+use crate::kernels::model::Architecture;
+
+pub fn newest(job: &Job) -> Architecture {
+    Architecture { number: job.device.architectures.last().copied().unwrap_or(0), suffix: None }
+}
+
+/// Each run, oldest first, with the architecture that stands for it.
+pub fn runs(job: &Job, survey: &Survey) -> Vec<(Range<u32>, Setting)> {
+    if !job.architectures.is_empty() {
+        let run = |it: &Architecture| (it.number..it.number + 1, Setting::of(*it));
+        return job.architectures.iter().map(run).collect();
+    }
+    let known = &job.device.architectures;
+    let mut starts = starts(job, survey).unwrap_or_else(|| known.iter().copied().collect());
+    starts.retain(|start| known.first().is_some_and(|oldest| start > oldest));
+    let ends = starts.iter().copied().chain([u32::MAX]);
+    let runs = [0].into_iter().chain(starts.iter().copied()).zip(ends).map(|(start, end)| {
+        // The toolkit's headers declare the most for the newest.
+        let number = known.iter().copied().rfind(|it| (start..end).contains(it)).unwrap_or(start);
+        (start..end, Setting::of(Architecture { number, suffix: None }))
+    });
+    runs.collect()
+}
+
+/// Where a comparison with the architecture changes its answer. `None` if the source does
+/// anything with it but compare it with a number.
+fn starts(job: &Job, survey: &Survey) -> Option<BTreeSet<u32>> {
+    let macros = probes::macros(job, &survey.files);
+    let number = |word: &str| {
+        let mut bodies = macros.iter().filter(|it| it.name == word).map(|it| it.body.as_str());
+        let body = bodies.next().unwrap_or(word);
+        body.parse::<u32>().ok().filter(|_| bodies.next().is_none())
+    };
+    let mut starts = BTreeSet::new();
+    for (file, code) in survey.files.iter().map(|it| &it.code).enumerate() {
+        for (offset, name) in words(code).filter(|it| it.1 == job.device.architecture_macro) {
+            let before = code[..offset].trim_end_matches([' ', '\t', '(']);
+            if ["defined", "ifdef", "ifndef"].iter().any(|it| before.ends_with(it))
+                || survey.bodies.iter().any(|body| body.holds(At { file, offset }))
+            {
+                continue;
+            }
+            let after = code[offset + name.len()..].trim_start_matches([' ', '\t']);
+            let (at, operand) = words(after).next()?;
+            let rest = after[at + operand.len()..].trim_start_matches([' ', '\t']);
+            if rest.starts_with(['*', '/', '+', '-']) || before.ends_with(['*', '/', '+', '-']) {
+                return None;
+            }
+            let limit = number(operand)?;
+            let (reaches, passes) = (limit.div_ceil(10), limit / 10 + 1);
+            match after[..at].trim() {
+                ">=" | "<" => starts.extend([reaches]),
+                ">" | "<=" => starts.extend([passes]),
+                "==" | "!=" => starts.extend([reaches, passes]),
+                _ => return None,
+            }
+        }
+    }
+    Some(starts)
+}

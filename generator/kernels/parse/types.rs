@@ -1,0 +1,187 @@
+//! Converts clang's C++ types to the model's, and collects each struct and enum that they reach.
+
+use std::collections::{BTreeMap, HashMap};
+
+use clang::{Entity, EntityKind, TypeKind};
+use indexmap::IndexMap;
+
+use super::cursors::{self, Span};
+use super::files::Files;
+use crate::clang::size_limits::Bulks;
+use crate::clang::skip::{Bound, Unbound, known, unbound};
+use crate::clang::types::{arithmetic, standard_typedef, unwrap_elaborated};
+use crate::kernels::model::{Definition, Origin};
+use crate::model::{Access, Item, Record, RecordKind, Scalar, Type};
+
+pub struct Reader<'a, 'tu> {
+    pub files: &'a Files,
+    pub bulks: Bulks<'tu>,
+    /// The typedef that gives a type a better name than its own, by canonical declaration.
+    typedefs: HashMap<Entity<'tu>, Entity<'tu>>,
+    /// The key of every type met so far.
+    met: HashMap<Entity<'tu>, String>,
+    types: IndexMap<String, Definition>,
+    /// Those not yet read. A queue lets a struct point to itself.
+    pending: Vec<(String, clang::Type<'tu>)>,
+    /// The instances of templates that are only pointed to, so that clang has not laid them out.
+    incomplete: Vec<String>,
+}
+
+impl<'a, 'tu> Reader<'a, 'tu> {
+    pub fn new(files: &'a Files, declarations: &[(Entity<'tu>, Span)]) -> Self {
+        let (bulks, typedefs, met, types, pending, incomplete) = Default::default();
+        let mut reader = Self { files, bulks, typedefs, met, types, pending, incomplete };
+        declarations.iter().for_each(|(entity, _)| reader.offer(*entity));
+        reader
+    }
+
+    /// A typedef names the type that is defined inside it, or an instance of a template.
+    fn offer(&mut self, typedef: Entity<'tu>) {
+        let is_typedef =
+            matches!(typedef.get_kind(), EntityKind::TypedefDecl | EntityKind::TypeAliasDecl);
+        let ty = is_typedef.then(|| typedef.get_typedef_underlying_type()).flatten();
+        if let Some(named) = ty.and_then(|ty| ty.get_canonical_type().get_declaration()) {
+            let is_inside = typedef.get_children().contains(&named);
+            let is_users = Span::of(typedef, self.files).is_some();
+            let is_at_top = typedef.get_semantic_parent().is_none_or(|it| it.get_type().is_none());
+            if is_inside || (named.get_template().is_some() && is_users && is_at_top) {
+                self.typedefs.entry(named.get_canonical_entity()).or_insert(typedef);
+            }
+        }
+    }
+
+    /// The types, and those that another parse must complete.
+    pub fn finish(mut self) -> (IndexMap<String, Definition>, Vec<String>) {
+        while let Some((key, ty)) = self.pending.pop() {
+            let mut definition = self.types[&key].clone();
+            let item = match ty.get_kind() {
+                TypeKind::Enum => self.enumeration(ty, &mut definition),
+                _ => self.record(&key, ty, &mut definition),
+            };
+            definition.item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
+            self.types[&key] = definition;
+        }
+        (self.types, self.incomplete)
+    }
+
+    /// An array is passed as a pointer.
+    pub fn parameter(&mut self, ty: clang::Type<'tu>) -> Bound<Type> {
+        self.bulks.check(ty)?;
+        let canonical = ty.get_canonical_type();
+        match (canonical.get_kind(), ty.get_element_type().or(canonical.get_element_type())) {
+            (TypeKind::ConstantArray | TypeKind::IncompleteArray, Some(element)) => {
+                self.pointer_to(element, canonical.is_const_qualified(), None)
+            }
+            _ => self.convert(ty, None),
+        }
+    }
+
+    /// `field` has the key and the name for a nameless type that is found here.
+    pub fn convert(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> Bound<Type> {
+        let (ty, canonical) = (unwrap_elaborated(ty), ty.get_canonical_type());
+        match ty.get_kind() {
+            TypeKind::Void => Ok(Type::Void),
+            TypeKind::Typedef => {
+                let typedef = known(ty.get_declaration())?;
+                self.offer(typedef);
+                let standard = typedef.get_name().and_then(|name| standard_typedef(&name));
+                match standard.filter(|it| matches!(it, Scalar::Usize | Scalar::Isize)) {
+                    Some(scalar) if canonical.get_sizeof() == Ok(8) => Ok(Type::Scalar(scalar)),
+                    _ => self.convert(known(typedef.get_typedef_underlying_type())?, field),
+                }
+            }
+            TypeKind::Record | TypeKind::Enum => self.meet(canonical, field),
+            TypeKind::Pointer => self.pointer_to(known(ty.get_pointee_type())?, false, field),
+            TypeKind::ConstantArray if ty.get_size() > Some(0) => {
+                let element = self.convert(known(ty.get_element_type())?, field)?;
+                Ok(Type::Array(Box::new(element), known(ty.get_size())? as u64))
+            }
+            TypeKind::ConstantArray | TypeKind::IncompleteArray => {
+                unbound("its array has no length")
+            }
+            TypeKind::Int128 => Ok(self.wide("__int128", "i128")),
+            TypeKind::UInt128 => Ok(self.wide("unsigned __int128", "u128")),
+            TypeKind::LValueReference | TypeKind::RValueReference => {
+                unbound("a reference would point into the host's memory; pass a value or a pointer")
+            }
+            TypeKind::FunctionPrototype => unbound("the host cannot name a device function"),
+            kind => match arithmetic(kind) {
+                Some(scalar) => Ok(Type::Scalar(fixed(scalar))),
+                None if ty != canonical => self.convert(canonical, field),
+                None => unbound(format!("Rust has no `{}`", self.spelling(canonical))),
+            },
+        }
+    }
+
+    fn pointer_to(
+        &mut self,
+        pointee: clang::Type<'tu>,
+        is_const: bool,
+        field: Option<(&str, &str)>,
+    ) -> Bound<Type> {
+        let is_const = is_const || pointee.get_canonical_type().is_const_qualified();
+        let access = if is_const { Access::Const } else { Access::Mut };
+        Ok(Type::Pointer(access, Box::new(self.convert(pointee, field)?)))
+    }
+
+    /// The type as C++ can write it.
+    pub fn spelling(&self, ty: clang::Type) -> String {
+        ty.get_display_name().replace("(anonymous namespace)::", "")
+    }
+
+    fn meet(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> Bound<Type> {
+        let declaration = known(ty.get_declaration())?;
+        let canonical = declaration.get_canonical_entity();
+        if let Some(key) = self.met.get(&canonical) {
+            return Ok(Type::named(key));
+        }
+        let ty = known(declaration.get_type())?.get_canonical_type();
+        let (spelling, typedef) = (self.spelling(ty), self.typedefs.get(&canonical).copied());
+        let span = Span::of(declaration.get_template().unwrap_or(declaration), self.files);
+        let rust = cursors::marks(declaration).into_iter();
+        let rust = rust.filter_map(|mark| Some(mark.strip_prefix("rust ")?.to_owned())).next();
+        let (key, name, origin) =
+            if ["(unnamed", "(anonymous"].iter().any(|it| spelling.contains(it)) {
+                let (key, name) = field.ok_or(Unbound("its type has no name".into()))?;
+                (key.to_owned(), name.to_owned(), Origin::Nameless)
+            } else {
+                let alias = typedef.and_then(|it| Some(cursors::qualified(it, &it.get_name()?)));
+                let name = cursors::flattened(alias.as_ref().unwrap_or(&spelling));
+                let origin = if span.is_some() { Origin::User } else { Origin::Toolkit };
+                (spelling, name, rust.map_or(origin, Origin::Rust))
+            };
+        if declaration.get_template().is_some() && ty.get_sizeof().is_err() {
+            self.incomplete.push(key.clone());
+        }
+        let spans = typedef.and_then(|it| Span::of(it, self.files)).into_iter().chain(span);
+        let comment = spans.filter_map(|span| self.files.comment(&span)).next();
+        let comments = BTreeMap::from_iter(comment.map(|text| (String::new(), text)));
+        self.types.insert(key.clone(), Definition { comments, ..definition(name, origin) });
+        self.met.insert(canonical, key.clone());
+        self.pending.push((key.clone(), ty));
+        Ok(Type::Named(key))
+    }
+
+    fn wide(&mut self, key: &str, rust: &str) -> Type {
+        let (kind, fields) = (RecordKind::Struct, Vec::new());
+        let item = Item::Record(Record { kind, tag: None, size: 16, align: 16, fields });
+        let blank = definition(rust.to_owned(), Origin::Rust(rust.to_owned()));
+        self.types.insert(key.to_owned(), Definition { item, ..blank });
+        Type::named(key)
+    }
+}
+
+fn definition(name: String, origin: Origin) -> Definition {
+    let item = Item::Opaque { tag: String::new() };
+    let (underlying, private, is_decomposable, comments) = Default::default();
+    Definition { name, item, origin, underlying, private, is_decomposable, comments }
+}
+
+/// `long` has 64 bits here. Where the device's has 32, the checks in the output say so.
+pub fn fixed(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::Long => Scalar::I64,
+        Scalar::ULong => Scalar::U64,
+        other => other.canonical(),
+    }
+}

@@ -1,0 +1,133 @@
+//! Prints a file of launchers. The flavours differ only in their templates.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use serde::Serialize;
+
+use super::lower::Launchers;
+use super::model::Images;
+use crate::rust::templates::Templates;
+
+/// rustfmt's defaults: for a line, and for the items of a list that stays on one.
+const WIDTH: usize = 100;
+const LIST_WIDTH: usize = 60;
+const SHORT_ITEM: usize = 10;
+
+#[derive(Serialize)]
+struct Image {
+    name: String,
+    literal: String,
+}
+
+/// The C++ that follows the source.
+pub fn checks(launchers: &Launchers) -> Result<String> {
+    let has_types = !launchers.types.is_empty();
+    let has_values = has_types || !launchers.constants.is_empty();
+    let context = context! { checks => Serde(&launchers.checks), has_types, has_values };
+    Templates::new(String::new())?.render("kernels/checks.cu", context)
+}
+
+/// `flavor` names the template.
+pub fn rust(launchers: &Launchers, flavor: &str, images: Option<&Images>) -> Result<String> {
+    let mut templates = Templates::new(String::new())?;
+    templates.0.add_filter("doc", doc);
+    templates.0.add_filter("raw", raw);
+    templates.0.add_filter("call_", call);
+    templates.0.add_filter("tuple_", tuple);
+    templates.0.add_filter("signature", signature);
+
+    let cubins = images.iter().flat_map(|it| &it.cubins);
+    let architectures = Vec::from_iter(cubins.clone().map(|(it, _)| it.to_string())).join(", ");
+    let embedded = cubins.rev().map(|(it, bytes)| (it.to_string().to_uppercase(), &bytes[..]));
+    let embedded = embedded.chain(images.map(|it| ("PTX".to_owned(), it.ptx.as_bytes())));
+    let images = Vec::from_iter(embedded.map(|(name, it)| Image { name, literal: bytes(it) }));
+    let context = context! {
+        checks => checks(launchers)?,
+        images => Serde(&images),
+        architectures,
+        ..Value::from(Serde(launchers))
+    };
+    templates.render(&format!("kernels/{flavor}.rs"), context)
+}
+
+fn doc(markdown: &str, indent: usize) -> String {
+    let line = |text: &str| format!("{:indent$}/// {text}", "").trim_end().to_owned();
+    Vec::from_iter(markdown.lines().map(line)).join("\n")
+}
+
+/// A raw string that nothing in the text can close.
+fn raw(text: &str) -> String {
+    let mut fence = "#".to_owned();
+    while text.contains(&format!("\"{fence}")) {
+        fence.push('#');
+    }
+    format!("r{fence}\"{text}\"{fence}")
+}
+
+/// A byte string, with a line for each line of text in it, and none longer than is usual.
+fn bytes(bytes: &[u8]) -> String {
+    let (mut text, mut column) = (String::from("b\"\\\n"), 0);
+    for (index, &byte) in bytes.iter().enumerate() {
+        let before = text.len();
+        let _ = match byte {
+            // A digit after `\0` would read as octal, and blanks at a line's start are dropped.
+            0 if !bytes.get(index + 1).is_some_and(u8::is_ascii_digit) => write!(text, "\\0"),
+            b' ' if column == 0 => write!(text, "\\x20"),
+            _ => write!(text, "{}", byte.escape_ascii()),
+        };
+        column += text.len() - before;
+        if column > WIDTH - 5 || byte == b'\n' {
+            text += "\\\n";
+            column = 0;
+        }
+    }
+    text + "\""
+}
+
+fn signature(params: Vec<String>, open: &str, close: &str) -> String {
+    let line = format!("    {open}{}{close}", params.join(", "));
+    if line.len() <= WIDTH { line } else { broken(&params, 4, open, close) }
+}
+
+/// A list in brackets, as rustfmt would break it.
+fn call(items: Vec<String>, indent: usize, open: &str, close: &str) -> String {
+    let joined = items.join(", ");
+    let line = format!("{:indent$}{open}{joined}{close}", "");
+    if line.len() <= WIDTH && joined.len() <= LIST_WIDTH {
+        return line;
+    }
+    if items.iter().any(|it| it.len() > SHORT_ITEM || it.contains(['(', '['])) {
+        return broken(&items, indent, open, close);
+    }
+    let rows = textwrap::wrap(&joined, WIDTH - indent - 6);
+    broken(
+        &Vec::from_iter(rows.iter().map(|it| it.trim_end_matches(',').into())),
+        indent,
+        open,
+        close,
+    )
+}
+
+/// A statement that ends in a tuple, which nests where it would have more than `most` items.
+fn tuple(mut items: Vec<String>, indent: usize, open: &str, most: usize) -> String {
+    while items.len() > most {
+        let inner = |chunk: &[String]| match chunk {
+            [only] => only.clone(),
+            _ => call(chunk.to_vec(), indent + 4, "(", ")").trim_start().to_owned(),
+        };
+        items = items.chunks(most).map(inner).collect();
+    }
+    match &items[..] {
+        [only] => format!("{:indent$}{open}({only},);", ""),
+        _ => call(items, indent, &format!("{open}("), ");"),
+    }
+}
+
+fn broken(rows: &[String], indent: usize, open: &str, close: &str) -> String {
+    let margin = " ".repeat(indent);
+    let rows = String::from_iter(rows.iter().map(|row| format!("{margin}    {row},\n")));
+    format!("{margin}{open}\n{rows}{margin}{close}")
+}
