@@ -8,7 +8,7 @@ use ctk_testkit::{candle, exits, write};
 use crate::{FLAVORS, RELEASE, judge, kernels};
 
 #[test]
-#[ignore = "slow: downloads NVRTC and candle's kernels"]
+#[ignore = "needs the network: downloads NVRTC and candle's kernels"]
 fn a_sample_of_candle_matches_nvrtc() {
     assert_eq!(matches_nvrtc("candle-sample", &["affine", "sort", "ternary"]), 50);
 }

@@ -23,7 +23,7 @@ __global__ void newer(short x) { }
 "#;
 
 #[test]
-#[ignore = "slow: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn nvrtc_refuses_each_change_to_a_signature_a_layout_or_a_constant() {
     let folder = Folder::new(SOURCE);
     let rust = folder.rust(&["--instantiate", "sum_f32=sum<float>"]);
@@ -76,7 +76,7 @@ fn run(folder: &Folder, item: &str, main: &str) -> String {
 }
 
 #[test]
-#[ignore = "slow: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn embedded_images_are_refused_after_any_edit_but_to_line_ends() {
     let (source, header) =
         ("#include \"a.h\"\n__global__ void k(int *x) { *x = A; }\n", "#define A (1)\n");
@@ -101,7 +101,7 @@ fn embedded_images_are_refused_after_any_edit_but_to_line_ends() {
 }
 
 #[test]
-#[ignore = "slow: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn images_hold_no_path_of_this_machine() {
     let source = "#include <cuda_fp8.h>\n\
         __global__ void k(__nv_fp8_e4m3 *x, float y) { assert(y > 0); \
@@ -119,7 +119,7 @@ fn images_hold_no_path_of_this_machine() {
 }
 
 #[test]
-#[ignore = "slow: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn host_code_is_still_found_after_edits() {
     let source = "#include <vector>\nusing std::vector;\n\
         struct Timer { cudaEvent_t start; Timer() { cudaEventCreate(&start); } void stop(); };\n\

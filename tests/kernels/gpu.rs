@@ -58,14 +58,14 @@ fn prepared(name: &str, architectures: &str) -> Package {
 }
 
 #[test]
-#[ignore = "slow: downloads NVRTC and candle's kernels"]
+#[ignore = "needs the network: downloads NVRTC and candle's kernels"]
 fn the_gpu_program_passes_clippy() {
     let diagnostics = prepared("kernels-checked", "sm_75,sm_80").clippy();
     assert!(diagnostics.is_empty(), "{diagnostics:#?}");
 }
 
 #[test]
-#[ignore = "for scripts/gpu-test"]
+#[ignore = "needs a GPU: run scripts/gpu-test"]
 fn the_gpu_program_builds_on_request() {
     let program = prepared("kernels-gpu", "sm_75,sm_80,sm_90").build_optimized("main");
     let to = env::var_os("GPU_TEST_PROGRAM").expect("run scripts/gpu-test");

@@ -33,7 +33,7 @@ const VECTORS: &[&str] = &[
 ];
 
 #[test]
-#[ignore = "slow: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn nvrtc_agrees_on_random_signatures() {
     let range = env::var("CTK_RANDOM_SEEDS").unwrap_or("0..10".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..200");

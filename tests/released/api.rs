@@ -71,7 +71,7 @@ fn the_crate_keeps_its_api() {
 }
 
 #[test]
-#[ignore = "slow, and needs scripts/with-cross-tools"]
+#[ignore = "slow: other targets, through scripts/with-cross-tools"]
 fn the_crate_keeps_its_api_on_the_other_targets() {
     TARGETS.into_iter().filter(|target| *target != host().triple()).for_each(check_committed);
 }
@@ -109,7 +109,7 @@ fn check_generated(release: &str, module: &str, libraries: &[String], targets: &
 }
 
 #[test]
-#[ignore = "downloads several gigabytes: run scripts/library-test"]
+#[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
 fn libraries_on_request_keep_their_api() {
     let libraries = on_request_libraries();
     for (release, module) in ON_REQUEST {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use ctk_testkit::{release, write};
-use ctk_codegen::fetch::{Cache, Fetcher, Network};
 use ctk_codegen::bindings::pipeline::Pipeline;
+use ctk_codegen::fetch::{Cache, Fetcher, Network};
 use ctk_codegen::project::manifest::DocSource;
+use ctk_testkit::{release, write};
 
 use crate::project::Project;
 use crate::{assert_kept, assert_reports};

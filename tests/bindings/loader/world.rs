@@ -1,0 +1,134 @@
+//! Builds the program under test, and gives it a temporary folder and an environment of its own.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use ctk_testkit::{c, cargo, root, scratch, write};
+
+pub const SITE: &str = "lib/python3.12/site-packages";
+
+/// What a command that succeeds prints, with Unix line ends and none at the end.
+#[track_caller]
+pub fn output(command: &mut Command) -> String {
+    ctk_testkit::output(command).replace("\r\n", "\n").trim_end().to_owned()
+}
+
+/// The target folder of `program.rs`.
+pub fn built() -> PathBuf {
+    scratch("loader/target")
+}
+
+/// The `cargo build` of `program.rs`, whose results go to [`built`].
+pub fn cargo_build() -> Command {
+    static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
+        let manifest = format!(
+            r#"package = {{ name = "program", edition = "2024" }}
+            bin = [
+                {{ name = "program", path = '{root}/tests/bindings/loader/program.rs' }},
+                {{ name = "doctor", path = '{root}/examples/doctor.rs' }},
+            ]
+            workspace = {{}}
+            profile.dev = {{ panic = "abort", debug = false }}
+            [dependencies]
+            libloading = "0.9"
+            [dependencies.ctk-bindings]
+            path = '{root}/generated/ctk-bindings'
+            features = ["v12_9", "v13_5", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
+            root = root().display()
+        );
+        let folder = scratch("loader");
+        let lock = fs::read(root().join("Cargo.lock")).unwrap();
+        // Test runners that start a process for each test get here many times at once.
+        for (name, bytes) in [("Cargo.toml", manifest.as_bytes()), ("Cargo.lock", &lock)] {
+            let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
+            fs::write(&file, bytes).unwrap();
+            file.persist(folder.join(name)).unwrap();
+        }
+        folder
+    });
+    let mut cargo = cargo(&PACKAGE, &built());
+    cargo.args(["build", "--quiet"]);
+    cargo
+}
+
+pub fn program() -> &'static Path {
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+        output(&mut cargo_build());
+        built().join("debug/program")
+    });
+    &PROGRAM
+}
+
+pub struct World {
+    folder: tempfile::TempDir,
+    variables: BTreeMap<String, OsString>,
+    pub compiler: &'static str,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("a wörld ").tempdir().unwrap();
+        fs::create_dir(folder.path().join("current")).unwrap();
+        Self { folder, variables: BTreeMap::new(), compiler: "gcc" }
+    }
+
+    pub fn path(&self, relative: &str) -> String {
+        self.folder.path().canonicalize().unwrap().join(relative).display().to_string()
+    }
+
+    pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) -> String {
+        let path = self.path(relative);
+        write(path.as_ref(), bytes);
+        path
+    }
+
+    /// A library that claims `release`, or tells none if that is `0.0`.
+    pub fn fake(&self, relative: &str, release: &str) -> String {
+        self.fake_with(relative, release, &[])
+    }
+
+    pub fn fake_with(&self, relative: &str, release: &str, options: &[&str]) -> String {
+        let path = self.write(relative, "");
+        let (major, minor) = release.split_once('.').unwrap();
+        let name = relative.rsplit('/').next().unwrap();
+        let source = root().join("tests/bindings/loader/fake.c");
+        let mut gcc = c::shared_library(self.compiler, &source, path.as_ref());
+        gcc.args([format!("-DMAJOR={major}"), format!("-DMINOR={minor}")]);
+        output(gcc.arg(format!("-Wl,-soname,{name}")).args(options));
+        path
+    }
+
+    pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
+        self.variables.insert(name.to_owned(), value.as_ref().to_owned());
+        self
+    }
+
+    /// Sets a variable to a path in this world.
+    pub fn point(&mut self, name: &str, relative: &str) -> &mut Self {
+        self.set(name, self.path(relative))
+    }
+
+    /// A command that sees this world's variables and no others.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.variables).current_dir(self.path("current"));
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> String {
+        output(self.command(program()).args(arguments))
+    }
+
+    /// Asserts that the library loads from nowhere in this world. The host may have one of its own.
+    #[track_caller]
+    pub fn assert_not_from_here(&self, library: &str) {
+        let outcome = self.run(&[library]);
+        let elsewhere = outcome.starts_with('/') && !outcome.starts_with(&self.path(""));
+        assert!(outcome.starts_with("LibraryNotLoaded") || elsewhere, "{outcome}");
+    }
+}

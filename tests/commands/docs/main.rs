@@ -1,0 +1,122 @@
+//! Holds the README and docs/ to the product: their links, their Rust, and what they show of a query.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ctk_testkit::package::Package;
+use ctk_testkit::{codegen_in, committed_crate, files, output, root, write};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+#[derive(Default)]
+struct Page {
+    path: PathBuf,
+    anchors: Vec<String>,
+    links: Vec<String>,
+    /// Each with its language.
+    blocks: Vec<(String, String)>,
+}
+
+impl Page {
+    fn read(path: &Path) -> Self {
+        let (text, mut words) = (fs::read_to_string(path).unwrap(), String::new());
+        let (mut page, mut language) = (Self { path: path.to_owned(), ..Self::default() }, None);
+        for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
+            match event {
+                Event::Start(Tag::Link { dest_url, .. }) => page.links.push(dest_url.to_string()),
+                Event::Start(Tag::Heading { .. }) => words.clear(),
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(it))) => {
+                    (language, words) = (Some(it.to_string()), String::new());
+                }
+                Event::Text(text) | Event::Code(text) => words += &text,
+                Event::End(TagEnd::Heading(_)) => {
+                    words.retain(|it| it.is_alphanumeric() || " -_".contains(it));
+                    page.anchors.push(words.to_lowercase().replace(' ', "-"));
+                }
+                Event::End(TagEnd::CodeBlock) => {
+                    page.blocks.extend(language.take().map(|it| (it, words.clone())));
+                }
+                _ => {}
+            }
+        }
+        page
+    }
+}
+
+fn pages() -> Vec<Page> {
+    let paths = files(&root().join("docs")).into_iter().chain([root().join("README.md")]);
+    paths.map(|path| Page::read(&path)).collect()
+}
+
+fn blocks(language: &str) -> Vec<String> {
+    let all = pages().into_iter().flat_map(|page| page.blocks);
+    all.filter(|(it, _)| it == language).map(|(_, text)| text).collect()
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let mut dead = Vec::new();
+    for page in pages() {
+        for link in page.links.iter().filter(|it| !it.starts_with("https://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let path =
+                if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
+            let has_anchor = || Page::read(&path).anchors.iter().any(|it| it == anchor);
+            if !(path.exists() && (anchor.is_empty() || has_anchor())) {
+                dead.push(format!("{}: {link}", page.path.display()));
+            }
+        }
+    }
+    assert!(dead.is_empty(), "{dead:#?}");
+}
+
+/// `...` stands for what a page leaves out.
+#[test]
+fn queries_print_what_the_pages_show() {
+    let (folder, mut count) = (tempfile::tempdir().unwrap(), 0);
+    for session in blocks("console").concat().split("$ codegen ") {
+        let (command, shown) = session.split_once('\n').unwrap_or_default();
+        let is_query = command.starts_with("diff ") || command.starts_with("explain ");
+        if !is_query || command.contains("--used-by") || shown.is_empty() {
+            continue;
+        }
+        let printed = output(&mut codegen_in(folder.path(), command));
+        shown.lines().flat_map(|line| line.split("...")).fold(&printed[..], |rest, part| {
+            let found = rest.split_once(part.trim());
+            found.unwrap_or_else(|| panic!("`codegen {command}` lacks {part:?}:\n{printed}")).1
+        });
+        count += 1;
+    }
+    assert!(count >= 4, "{count}");
+}
+
+#[test]
+#[ignore = "needs the network: downloads NVRTC, and builds the crates again"]
+fn the_rust_compiles() {
+    let dependencies = format!(
+        "ctk-bindings = {{ path = {:?}, features = ['v13_3', 'cublas'] }}\n\
+         ctk-core = {{ path = {:?} }}\n\
+         cudarc = {{ version = '0.19.10', default-features = false, features = [\
+         'std', 'driver', 'nvrtc', 'dynamic-loading', 'cuda-12000'] }}",
+        committed_crate(),
+        root().join("core")
+    );
+    let package = Package::depending_on("docs", &dependencies);
+    let folder = package.folder();
+    let sources = blocks("cuda");
+    assert!(sources.iter().all(|it| *it == sources[0]), "the pages have one kernel");
+    write(&folder.join("saxpy.cu"), &sources[0]);
+    for out in ["saxpy.rs", "saxpy_cudarc.rs --for cudarc --arch sm_80"] {
+        output(&mut codegen_in(folder, &format!("kernels saxpy.cu --ctk 13.3.0 --out {out}")));
+    }
+    for (index, code) in blocks("rust").iter().enumerate() {
+        let program = match code.contains("fn main(") {
+            true => code.clone(),
+            false => {
+                format!("fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{code}Ok(()) }}")
+            }
+        };
+        package.program(&format!("block{index}"), &format!("#![allow(unused)]\n{program}"));
+    }
+    let diagnostics = package.clippy();
+    assert!(diagnostics.is_empty(), "{diagnostics:#?}");
+}
