@@ -17,6 +17,7 @@ pub mod ids;
 mod includes;
 mod inherit;
 mod inherited;
+mod input;
 mod ir;
 mod loader;
 mod package;
@@ -37,65 +38,18 @@ pub mod surface;
 mod versions;
 mod view;
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::model::{History, TargetSet, Toolkit};
-use crate::project::annotations::{AnnotationSet, Annotations};
-use crate::project::manifest::{DocSource, Manifest, Selection};
+use crate::model::{TargetSet, Toolkit};
 pub use inherited::{Inherited, List};
+pub use input::{Flavor, Input};
 pub use ir::*;
 pub use package::Package;
 pub use prelude::Prelude;
 pub use status::{CodeRow, StatusPage};
 pub use submodules::{Contents, Names, Stream, Submodule};
 pub use versions::{Mark, Timeline};
-
-pub struct Input<'a> {
-    pub manifest: &'a Manifest,
-    pub annotations: &'a AnnotationSet,
-    /// The releases to render, oldest first, at most one of each minor release.
-    pub toolkits: &'a [Toolkit],
-    /// Those, and every other release that is known.
-    pub history: &'a History<'a>,
-    /// By library, from [`Timeline::of_each`].
-    pub timelines: HashMap<&'a str, Timeline<'a>>,
-    pub doc_source: DocSource,
-    pub flavor: Flavor,
-    /// What the user asked for, where the models alone would not tell how to make the crate again.
-    pub selection: Option<&'a Selection>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flavor {
-    /// A project's `generated/ctk-bindings`, whose user picks features.
-    Committed,
-    /// A crate written by `--out`, with everything on by default.
-    Standalone,
-}
-
-impl<'a> Input<'a> {
-    pub fn annotations_of(&self, library: &str) -> &'a Annotations {
-        static NONE: std::sync::LazyLock<Annotations> =
-            std::sync::LazyLock::new(Annotations::default);
-        self.annotations.get(library).unwrap_or(&NONE)
-    }
-
-    /// How prose refers to a library.
-    pub fn title(&self, library: &'a str) -> &'a str {
-        let title = self.manifest.libraries.get(library).map(|entry| entry.title.as_str());
-        title.filter(|title| !title.is_empty()).unwrap_or(library)
-    }
-
-    /// The libraries that any release has, in the manifest's order.
-    pub fn libraries(&self) -> impl Iterator<Item = &'a str> {
-        let toolkits = self.toolkits;
-        let names = self.manifest.libraries.keys().map(String::as_str);
-        names.filter(move |name| toolkits.iter().any(|toolkit| toolkit.api(name).is_some()))
-    }
-}
 
 pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let guards = guards::Guards::derive(input);
