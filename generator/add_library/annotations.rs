@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use toml_edit::{InlineTable, Key};
 
-use super::files::Files;
-use super::lines::Lines;
-use super::status::Status;
-use super::{Untold, some_of};
+use super::files::LibraryFiles;
+use super::follow_ups::{FollowUps, first_few};
+use super::status::StatusEnum;
+use super::toml_writer::TomlWriter;
 use crate::model::{Api, Item, Os};
 
-pub fn text(api: &Api, status: Option<Status>, files: &Files, untold: &mut Untold) -> String {
-    let mut lines = Lines("format = 1\n".to_owned());
-    if let Some(Status { ty, positive_warnings }) = status {
+pub fn text(
+    api: &Api,
+    status: Option<StatusEnum>,
+    files: &LibraryFiles,
+    follow_ups: &mut FollowUps,
+) -> String {
+    let mut lines = TomlWriter("format = 1\n".to_owned());
+    if let Some(StatusEnum { ty, positive_warnings }) = status {
         lines.0 += "\n[status]\n";
         lines.put("type", ty);
         if positive_warnings {
@@ -35,9 +40,9 @@ pub fn text(api: &Api, status: Option<Status>, files: &Files, untold: &mut Untol
     }
     if !lacking.is_empty() {
         lines.0 += "\n[not_exported]\n";
-        untold.insert(format!(
+        follow_ups.insert(format!(
             "no file exports {}; [not_exported] lists each, and a call gives SYMBOL_NOT_FOUND",
-            some_of(lacking.keys())
+            first_few(lacking.keys())
         ));
     }
     for (name, on) in lacking {

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use wildmatch::WildMatch;
 
-use super::source::{Kind, Supply};
-use super::{Untold, some_of};
+use super::follow_ups::{FollowUps, first_few};
+use super::source::{Distribution, Packaging};
 use crate::fetch::Binary;
 use crate::model::Os;
 use crate::project::manifest::Manifest;
@@ -21,27 +21,27 @@ const SYSTEM: &str = "ld-linux* libc.so* libdl.so* libgcc_s.so* libm.so* libpthr
     ntdll.dll setupapi.dll shlwapi.dll version.dll";
 
 #[derive(Default)]
-pub struct Files {
-    pub linux: Option<Set>,
-    pub windows: Option<Set>,
+pub struct LibraryFiles {
+    pub linux: Option<PlatformFiles>,
+    pub windows: Option<PlatformFiles>,
     pub wheel_folder: Option<String>,
     /// The manifest's libraries that they import.
     pub imports: BTreeSet<String>,
 }
 
 /// The files of one operating system.
-pub struct Set {
+pub struct PlatformFiles {
     pub main: Binary,
     /// The others beside it that hold part of the API, each after those that it imports.
     pub pieces: Vec<Binary>,
 }
 
-impl Files {
-    pub fn sets(&self) -> impl Iterator<Item = &Set> {
+impl LibraryFiles {
+    pub fn platforms(&self) -> impl Iterator<Item = &PlatformFiles> {
         self.linux.iter().chain(&self.windows)
     }
 
-    pub fn on(&self, os: Os) -> Option<&Set> {
+    pub fn on(&self, os: Os) -> Option<&PlatformFiles> {
         match os {
             Os::Linux => self.linux.as_ref(),
             Os::Windows => self.windows.as_ref(),
@@ -49,7 +49,7 @@ impl Files {
     }
 }
 
-impl Set {
+impl PlatformFiles {
     pub fn all(&self) -> impl Iterator<Item = &Binary> {
         [&self.main].into_iter().chain(&self.pieces)
     }
@@ -65,31 +65,31 @@ impl Set {
 pub fn choose(
     manifest: &Manifest,
     name: &str,
-    supply: &Supply,
+    distribution: &Distribution,
     functions: &BTreeSet<String>,
-    untold: &mut Untold,
-) -> Files {
-    let Supply { origin, release, .. } = supply;
-    let mut files = Files {
-        linux: cover(supply, Os::Linux, functions, untold),
-        windows: cover(supply, Os::Windows, functions, untold),
-        ..Files::default()
+    follow_ups: &mut FollowUps,
+) -> LibraryFiles {
+    let Distribution { origin, release, .. } = distribution;
+    let mut files = LibraryFiles {
+        linux: cover(distribution, Os::Linux, functions, follow_ups),
+        windows: cover(distribution, Os::Windows, functions, follow_ups),
+        ..LibraryFiles::default()
     };
     for (os, key) in [(Os::Linux, "linux"), (Os::Windows, "windows")] {
         if files.on(os).is_none() {
-            untold.insert(format!(
+            follow_ups.insert(format!(
                 "cannot tell its file on {os:?}, which {origin} lacks; it does not load there \
                  until `load.{key}` names one"
             ));
         }
     }
     // Naming the other system's file alone would leave out the one that it is read for.
-    if supply.target.os() == Os::Linux && files.linux.is_none() {
+    if distribution.target.os() == Os::Linux && files.linux.is_none() {
         files.windows = None;
     }
 
     let sets = || files.linux.iter().chain(&files.windows);
-    for import in sets().flat_map(Set::all).flat_map(|it| &it.imports) {
+    for import in sets().flat_map(PlatformFiles::all).flat_map(|it| &it.imports) {
         let is_it = |file: &str| file.eq_ignore_ascii_case(import);
         let known = manifest.libraries.iter().find(|(_, library)| {
             let names = [&library.load.linux, &library.load.windows];
@@ -97,46 +97,47 @@ pub fn choose(
         });
         let is_system = |it| WildMatch::new(it).matches(&import.to_ascii_lowercase());
         let is_beside = |it: &Binary| is_it(it.name()) || it.soname.as_deref().is_some_and(is_it);
-        if sets().flat_map(Set::all).any(is_beside) {
+        if sets().flat_map(PlatformFiles::all).any(is_beside) {
             continue;
         } else if let Some((library, _)) = known {
             files.imports.insert(library.clone());
-        } else if !SYSTEM.split(' ').any(is_system) && !supply.binaries.iter().any(is_beside) {
-            untold.insert(format!(
+        } else if !SYSTEM.split(' ').any(is_system) && !distribution.binaries.iter().any(is_beside)
+        {
+            follow_ups.insert(format!(
                 "cannot tell where {import} comes from, which it imports. The system must find that file, \
                  unless you add its library and name it in `load.needs`"
             ));
         }
     }
 
-    match (&supply.kind, &files.linux) {
-        (Kind::Wheel(_), Some(linux)) => {
+    match (&distribution.packaging, &files.linux) {
+        (Packaging::Wheel(_), Some(linux)) => {
             files.wheel_folder = wheel_folder(&linux.main);
             let astray = sets().map(|it| &it.main);
             let astray = astray
                 .filter(|it| wheel_folder(it).is_none_or(|it| Some(it) != files.wheel_folder));
-            untold.extend(astray.map(|file| {
+            follow_ups.extend(astray.map(|file| {
                 let (path, variable) = (file.path.escape_debug(), name.to_ascii_uppercase());
                 format!("no `load.wheel_folder` leads to {path}; set CTK_{variable}_PATH to it")
             }));
         }
-        (Kind::Folder(_), _) => drop(untold.insert(format!(
+        (Packaging::Folder(_), _) => drop(follow_ups.insert(format!(
             "cannot tell where it will be installed; if the system does not find it, set CTK_{}_PATH",
             name.to_ascii_uppercase()
         ))),
-        (Kind::Wheel(_), None) => {}
+        (Packaging::Wheel(_), None) => {}
     }
     files
 }
 
 /// The fewest files of one folder that export the functions.
 fn cover(
-    supply: &Supply,
+    distribution: &Distribution,
     os: Os,
     functions: &BTreeSet<String>,
-    untold: &mut Untold,
-) -> Option<Set> {
-    let all = Vec::from_iter(supply.binaries.iter().filter(|it| it.os == os));
+    follow_ups: &mut FollowUps,
+) -> Option<PlatformFiles> {
+    let all = Vec::from_iter(distribution.binaries.iter().filter(|it| it.os == os));
     let (mut left, mut taken) = (functions.clone(), Vec::<&Binary>::new());
     loop {
         let gain = |file: &Binary| left.intersection(&file.exports).count();
@@ -154,8 +155,8 @@ fn cover(
         };
         let rivals = Vec::from_iter(all.iter().filter(is_rival).map(|it| it.name()));
         if !rivals.is_empty() {
-            let (best, rivals) = (best.name().escape_debug(), some_of(rivals));
-            untold.insert(format!(
+            let (best, rivals) = (best.name().escape_debug(), first_few(rivals));
+            follow_ups.insert(format!(
                 "cannot tell whether {best} is the file to load; {rivals} export the same"
             ));
         }
@@ -165,7 +166,7 @@ fn cover(
     let mut ordered = taken.clone();
     ordered.sort_by_key(|it| (Reverse(importers(it, &taken)), it.name().len(), it.name()));
     let mut ordered = ordered.into_iter().cloned();
-    Some(Set { main: ordered.next()?, pieces: ordered.collect() })
+    Some(PlatformFiles { main: ordered.next()?, pieces: ordered.collect() })
 }
 
 /// How many of the files import this one, at any remove. So it has more than any of those has.

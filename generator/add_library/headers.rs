@@ -9,9 +9,10 @@ use indexmap::IndexSet;
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
-use super::source::{Kind, Supply};
-use super::trial::Chosen;
-use super::{Untold, lenders, some_of};
+use super::dependencies;
+use super::follow_ups::{FollowUps, first_few};
+use super::source::{Distribution, Packaging};
+use super::trial::HeaderChoice;
 use crate::bindings::parse::Outline;
 use crate::fetch::Fetcher;
 use crate::project::manifest::{Headers, Manifest};
@@ -20,10 +21,10 @@ pub fn choose(
     manifest: &Manifest,
     fetcher: &mut Fetcher,
     name: &str,
-    supply: &Supply,
-    untold: &mut Untold,
-) -> Result<Chosen> {
-    let Supply { origin, include, binaries, .. } = supply;
+    distribution: &Distribution,
+    follow_ups: &mut FollowUps,
+) -> Result<HeaderChoice> {
+    let Distribution { origin, include, binaries, .. } = distribution;
     let all = c_headers(include);
     ensure!(!all.is_empty(), "{origin} has no C header, that is no .h file; check its name");
     // Several libraries may share a wheel or a folder.
@@ -31,8 +32,8 @@ pub fn choose(
     let candidates = if named.is_empty() { &others } else { &named };
     let is_exported = |symbol: &String| binaries.iter().any(|it| it.exports.contains(symbol));
 
-    let (mut chosen, mut outline) = (Chosen::default(), Outline::default());
-    let mut lend = |header: &str| lenders::find(manifest, fetcher, supply, header);
+    let (mut chosen, mut outline) = (HeaderChoice::default(), Outline::default());
+    let mut lend = |header: &str| dependencies::find(manifest, fetcher, distribution, header);
     // The first that brings functions.
     let mut main = None;
     // One that fails at first may only need a later one before it.
@@ -41,8 +42,8 @@ pub fn choose(
         if outline.included.contains(&file) || chosen.headers.optional.contains(header) {
             continue;
         }
-        let before = (chosen.headers.clone(), chosen.lenders.clone());
-        let added = chosen.add(header, supply, &mut lend)?.and_then(|with| {
+        let before = (chosen.headers.clone(), chosen.components.clone());
+        let added = chosen.add(header, distribution, &mut lend)?.and_then(|with| {
             let new = with.functions.iter().filter(|(symbol, file)| {
                 file.starts_with(include) && !outline.functions.contains_key(*symbol)
             });
@@ -56,7 +57,7 @@ pub fn choose(
         match added {
             Ok(with) => outline = with,
             Err(reason) => {
-                (chosen.headers, chosen.lenders) = before;
+                (chosen.headers, chosen.components) = before;
                 chosen.headers.skipped.insert(header.clone(), reason);
             }
         }
@@ -69,7 +70,8 @@ pub fn choose(
     skipped.retain(|header, _| !is_reached(header));
     // A whole toolkit's folder has the headers of the libraries that it needs, too.
     let mut listed = manifest.libraries.values().flat_map(|it| it.headers.listed());
-    let is_toolkit = matches!(supply.kind, Kind::Folder(_)) && listed.any(|it| is_reached(it));
+    let is_toolkit =
+        matches!(distribution.packaging, Packaging::Folder(_)) && listed.any(|it| is_reached(it));
     let (own, borrowed): (BTreeSet<&Path>, BTreeSet<&Path>) = reached.iter().partition(|file| {
         let below = file.strip_prefix(include).ok().and_then(Path::to_str);
         below.is_some_and(|it| !is_toolkit || named.is_empty() || is_named_after(it, name))
@@ -84,11 +86,11 @@ pub fn choose(
             reasons.map(|it| format!("\n    {it}")).collect::<String>()
         );
     };
-    untold.extend(reasons);
+    follow_ups.extend(reasons);
     let unread = Vec::from_iter(others.iter().filter(|it| !named.is_empty() && !is_reached(it)));
     if !unread.is_empty() && !is_toolkit {
-        let unread = some_of(unread);
-        untold.insert(format!(
+        let unread = first_few(unread);
+        follow_ups.insert(format!(
             "cannot tell whether headers of other names belong to it: {unread}. Add any that do to \
              `headers.optional` and `headers.owns`"
         ));
@@ -99,10 +101,10 @@ pub fn choose(
     required.retain(|it| it == main || !outline.included.contains(&include.join(it)));
     *owns = patterns(main, &own, &borrowed);
     let namesakes = borrowed.iter().filter(|it| chosen.headers.is_owned(it));
-    untold.extend(namesakes.filter_map(|it| it.file_name()).map(|file| {
+    follow_ups.extend(namesakes.filter_map(|it| it.file_name()).map(|file| {
         format!("it includes another's {file:?} beside its own; `headers.owns` binds both")
     }));
-    chosen.may_need = lenders::libraries(manifest, &chosen.lenders, &borrowed);
+    chosen.may_need = dependencies::libraries(manifest, &chosen.components, &borrowed);
     Ok(chosen)
 }
 

@@ -4,20 +4,21 @@
 //! the pipeline to see what it binds. Nothing of the library is ever run.
 
 mod annotations;
+mod dependencies;
 mod entry;
 mod files;
+mod follow_ups;
 mod headers;
-mod lenders;
-mod lines;
+mod names;
 mod source;
 mod status;
+mod toml_writer;
 mod trial;
 mod version;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
-use indexmap::IndexSet;
 
 use crate::bindings::pipeline::Pipeline;
 use crate::clang::library;
@@ -27,6 +28,7 @@ use crate::model::{Item, Os, Target, TargetSet, Toolkit};
 use crate::project::manifest::{DocSource, Selection};
 use crate::project::{Home, Project};
 use entry::{Entry, Major};
+use follow_ups::FollowUps;
 pub use source::{Source, WheelSpec};
 
 pub struct Addition {
@@ -36,11 +38,8 @@ pub struct Addition {
     pub tables: String,
     pub annotations: String,
     pub functions: usize,
-    pub untold: Untold,
+    pub follow_ups: FollowUps,
 }
-
-/// A sentence for each thing that the files did not tell, or that was left out, and what to do.
-pub type Untold = IndexSet<String>;
 
 pub fn library(
     project: &Project,
@@ -54,16 +53,17 @@ pub fn library(
     let mut entry = Entry::new(manifest, &text, name)?;
     // Before the downloads, which may take minutes.
     library::load()?;
-    let mut untold = Untold::new();
-    for supply in source::supplies(manifest, home, fetcher, source, &mut untold)? {
-        let headers = headers::choose(manifest, fetcher, name, &supply, &mut untold)?;
-        let files = files::choose(manifest, name, &supply, &headers.functions, &mut untold);
+    let mut follow_ups = FollowUps::new();
+    for distribution in source::distributions(manifest, home, fetcher, source, &mut follow_ups)? {
+        let headers = headers::choose(manifest, fetcher, name, &distribution, &mut follow_ups)?;
+        let files =
+            files::choose(manifest, name, &distribution, &headers.functions, &mut follow_ups);
         entry.needs.extend(headers.may_need.iter().cloned());
-        entry.majors.push(Major { supply, headers, files });
+        entry.majors.push(Major { distribution, headers, files });
     }
 
     let draft = Project::from_text(home.clone(), &entry.added_to(&text)?)?;
-    let toolkits = models(&draft, fetcher, &mut entry, &mut untold)?;
+    let toolkits = models(&draft, fetcher, &mut entry, &mut follow_ups)?;
     let apis = toolkits.iter().filter_map(|toolkit| toolkit.api(name));
     let items = apis.flat_map(|api| api.items.values()).flat_map(|it| it.values());
     let lent = items.filter_map(|item| match item {
@@ -78,19 +78,19 @@ pub fn library(
         bail!(
             "none of the {} functions of {} can be bound; docs/libraries.md lists what Rust cannot call",
             newest.headers.functions.len(),
-            newest.supply.origin
+            newest.distribution.origin
         );
     };
-    let scope = toolkit.scope(api, newest.supply.target);
-    let status = status::find(scope, &mut untold);
-    let version = version::find(scope, newest, &mut untold);
-    let annotations = annotations::text(api, status, &newest.files, &mut untold);
+    let scope = toolkit.scope(api, newest.distribution.target);
+    let status = status::find(scope, &mut follow_ups);
+    let version = version::find(scope, newest, &mut follow_ups);
+    let annotations = annotations::text(api, status, &newest.files, &mut follow_ups);
     entry.version = version;
 
     let text = entry.added_to(&text)?;
     Project::from_text(home.clone(), &text)?;
     let functions = api.function_count();
-    Ok(Addition { manifest: text, tables: entry.tables(), annotations, functions, untold })
+    Ok(Addition { manifest: text, tables: entry.tables(), annotations, functions, follow_ups })
 }
 
 /// What the draft binds in each major release. Headers that fail only for Windows cost it that system.
@@ -98,7 +98,7 @@ fn models(
     draft: &Project,
     fetcher: &Fetcher,
     entry: &mut Entry,
-    untold: &mut Untold,
+    follow_ups: &mut FollowUps,
 ) -> Result<Vec<Toolkit>> {
     progress::step("Parsing the headers");
     let mut fetcher = fetcher.with_manifest(&draft.manifest);
@@ -106,8 +106,8 @@ fn models(
     let pipeline = Pipeline::new(draft, all.clone(), DocSource::Own)?;
     let on = |targets| Selection { targets, named_libraries: Vec::new(), ..all.clone() };
     let mut toolkits = Vec::new();
-    for Major { supply, files, .. } in &mut entry.majors {
-        let (release, first) = ([supply.release], TargetSet::from(supply.target));
+    for Major { distribution, files, .. } in &mut entry.majors {
+        let (release, first) = ([distribution.release], TargetSet::from(distribution.target));
         let has_both = files.on(Os::Linux).is_some() && files.on(Os::Windows).is_some();
         let both = if has_both { first | Target::WindowsX64.into() } else { first };
         // So that no failed download is taken for a fault in the headers.
@@ -116,7 +116,7 @@ fn models(
             ensure!(has_both, error);
             let parsed = pipeline.releases_of(&on(first), &mut fetcher, &release)?;
             files.windows = None;
-            untold.insert(format!(
+            follow_ups.insert(format!(
                 "Windows is left out, since its headers do not compile: {}",
                 trial::fault(&error)
             ));
@@ -125,21 +125,4 @@ fn models(
         toolkits.extend(parsed?);
     }
     Ok(toolkits)
-}
-
-/// The first few names, and how many more there are.
-fn some_of<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 4;
-    let names = Vec::from_iter(names);
-    let shown = progress::list(names.iter().take(SHOWN).map(|it| it.as_ref().escape_debug()));
-    match names.len().saturating_sub(SHOWN) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}
-
-/// Whether the name has one of these lower-case words in it, in any case.
-fn mentions(name: &str, words: &[&str]) -> bool {
-    let name = name.to_ascii_lowercase();
-    words.iter().any(|word| name.contains(word))
 }

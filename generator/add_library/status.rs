@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Untold, mentions};
+use super::follow_ups::FollowUps;
+use super::names::mentions;
 use crate::model::{Enum, Item, Scope};
 
-pub struct Status {
+pub struct StatusEnum {
     pub ty: String,
     pub positive_warnings: bool,
 }
 
 /// Of the enums that look like a status, the one that most functions return.
-pub fn find(scope: Scope, untold: &mut Untold) -> Option<Status> {
+pub fn find(scope: Scope, follow_ups: &mut FollowUps) -> Option<StatusEnum> {
     let mut returned: BTreeMap<&str, (usize, &Enum, bool)> = BTreeMap::new();
     for (_, item) in scope.api.on(scope.target) {
         let Item::Function(function) = item else { continue };
@@ -25,7 +26,7 @@ pub fn find(scope: Scope, untold: &mut Untold) -> Option<Status> {
         }
     }
     if returned.is_empty() {
-        untold.insert(
+        follow_ups.insert(
             "cannot tell its status type, since no function returns an enum in which 0 is success. Without \
              `status.type` in the annotations there is no `.result()`"
                 .to_owned(),
@@ -35,10 +36,10 @@ pub fn find(scope: Scope, untold: &mut Untold) -> Option<Status> {
     let mut own = Vec::from_iter(returned.into_iter().filter(|(_, (.., is_own))| *is_own));
     own.sort_by_key(|(_, (count, ..))| Reverse(*count));
     let [(name, (_, values, _)), others @ ..] = &own[..] else { return None };
-    untold.extend(others.iter().map(|(other, (count, ..))| {
+    follow_ups.extend(others.iter().map(|(other, (count, ..))| {
         format!("{other}, which {count} functions return, has no `.result()`: only {name} is the status type")
     }));
-    Some(Status { ty: (*name).to_owned(), positive_warnings: has_positive_warnings(values) })
+    Some(StatusEnum { ty: (*name).to_owned(), positive_warnings: has_positive_warnings(values) })
 }
 
 fn is_status(name: &str, values: &Enum) -> bool {

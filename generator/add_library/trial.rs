@@ -5,8 +5,8 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use anyhow::{Error, Result};
 
-use super::lenders::Lenders;
-use super::source::Supply;
+use super::dependencies::ComponentFolders;
+use super::source::Distribution;
 use crate::bindings::parse::{self, Job, NotFound, Outline};
 use crate::project::manifest::{DocSource, Headers, Library};
 
@@ -15,37 +15,41 @@ const STANDARD: [(&str, &str); 4] =
     [("bool", "stdbool.h"), ("size_t", "stddef.h"), ("int", "stdint.h"), ("FILE", "stdio.h")];
 
 #[derive(Default)]
-pub struct Chosen {
+pub struct HeaderChoice {
     pub headers: Headers,
     /// The other components whose headers they include.
-    pub lenders: Lenders,
+    pub components: ComponentFolders,
     pub may_need: Vec<String>,
     /// The symbols that they declare.
     pub functions: BTreeSet<String>,
 }
 
-impl Chosen {
-    fn include_dirs(&self, supply: &Supply) -> Vec<PathBuf> {
-        [&supply.include].into_iter().chain(self.lenders.values()).cloned().collect()
+impl HeaderChoice {
+    fn include_dirs(&self, distribution: &Distribution) -> Vec<PathBuf> {
+        [&distribution.include].into_iter().chain(self.components.values()).cloned().collect()
     }
 
     /// clang's message with each file named as an `#include` would name it. The message goes into
     /// the manifest and the snapshots, which must be the same on every machine.
-    fn without_folders(&self, message: &str, supply: &Supply) -> String {
-        self.include_dirs(supply).iter().fold(message.to_owned(), |message, folder| {
+    fn without_folders(&self, message: &str, distribution: &Distribution) -> String {
+        self.include_dirs(distribution).iter().fold(message.to_owned(), |message, folder| {
             message.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")
         })
     }
 
     /// Runs a question of `parse` on the headers chosen so far.
-    pub fn ask<T>(&self, supply: &Supply, question: impl Fn(&Job) -> Result<T>) -> Result<T> {
+    pub fn query<T>(
+        &self,
+        distribution: &Distribution,
+        question: impl Fn(&Job) -> Result<T>,
+    ) -> Result<T> {
         question(&Job {
-            release: supply.release,
-            target: supply.target,
-            name: &supply.origin,
+            release: distribution.release,
+            target: distribution.target,
+            name: &distribution.origin,
             library: &Library { headers: self.headers.clone(), ..Library::default() },
             annotations: &Default::default(),
-            include_dirs: &self.include_dirs(supply),
+            include_dirs: &self.include_dirs(distribution),
             doc_source: DocSource::Own,
         })
     }
@@ -54,12 +58,12 @@ impl Chosen {
     pub fn add(
         &mut self,
         header: &str,
-        supply: &Supply,
+        distribution: &Distribution,
         lend: &mut impl FnMut(&str) -> Result<Option<(String, PathBuf)>>,
     ) -> Result<Result<Outline, String>> {
         self.headers.optional.push(header.to_owned());
         loop {
-            let error = match self.ask(supply, parse::outline) {
+            let error = match self.query(distribution, parse::outline) {
                 Ok(outline) => return Ok(Ok(outline)),
                 Err(error) => error,
             };
@@ -68,14 +72,14 @@ impl Chosen {
                 if self.mend(&fault) {
                     continue;
                 }
-                let fault = self.without_folders(&fault, supply);
+                let fault = self.without_folders(&fault, distribution);
                 return Ok(Err(format!("it does not compile as C: {fault}")));
             };
             if !lacking.contains(['.', '/']) {
                 return Ok(Err("it is C++".to_owned()));
             }
-            match lend(lacking)?.filter(|(name, _)| !self.lenders.contains_key(name)) {
-                Some((name, folder)) => drop(self.lenders.insert(name, folder)),
+            match lend(lacking)?.filter(|(name, _)| !self.components.contains_key(name)) {
+                Some((name, folder)) => drop(self.components.insert(name, folder)),
                 None => return Ok(Err(format!("it includes {lacking}, which no component has"))),
             }
         }

@@ -19,10 +19,10 @@ use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::model::snapshot::{self, Origin, Origins};
 use crate::model::{History, Release, ReleaseSpec, Toolkit};
 use crate::output::{self, Ownership, Staleness, Written};
-use crate::project::annotations::AnnotationSet;
+use crate::project::annotations::{AnnotationSet, missing_summaries};
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Manifest, Selection};
-use crate::project::{Home, Project, unwritten};
+use crate::project::{Home, Project};
 use crate::reports::bump::{Bump, Sources, listing};
 use crate::reports::diff::{self, HeaderComment};
 use crate::reports::skipped;
@@ -77,7 +77,7 @@ impl<'a> Pipeline<'a> {
     ) -> Result<BTreeMap<String, Origin>> {
         let (manifest, notes) = (&self.project.manifest, &self.annotations);
         fetcher.origins(release, part, |library| {
-            let each = manifest.lineage(library);
+            let each = manifest.library_and_needs(library);
             let each = each.map(|it| parse::settings(&manifest.libraries[it], &notes[it]));
             each.chain([parse::own_settings(&manifest.libraries[library], &notes[library])])
                 .collect()
@@ -202,7 +202,7 @@ impl<'a> Pipeline<'a> {
         let others = known.filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
         let history = History::new(toolkits.iter().chain(others));
         self.project
-            .mistakes(&self.annotations, toolkits, &history)
+            .warnings(&self.annotations, toolkits, &history)
             .iter()
             .for_each(progress::warning);
         let input = lower::Input {
@@ -218,7 +218,7 @@ impl<'a> Pipeline<'a> {
         let lowered = lower::lower(&input)?;
         lowered.warnings.iter().for_each(progress::warning);
         if self.doc_source == DocSource::Own && flavor == Flavor::Committed {
-            unwritten::summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
+            missing_summaries(&self.annotations, toolkits).iter().for_each(progress::warning);
         }
         let (rendered, surface) =
             rayon::join(|| render::render(&lowered), || lower::surface::list(&input, &lowered));

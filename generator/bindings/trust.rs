@@ -96,7 +96,7 @@ pub fn plan(
     standing: Standing,
 ) -> Result<Work> {
     let manifest = &pipeline.project.manifest;
-    fetcher.describe(release)?;
+    fetcher.load_release(release)?;
     let is_history = standing == Standing::History;
     let selection = if is_history { &manifest.select(&[], &[])? } else { &pipeline.selection };
     let plan = fetcher.planner(release).plan(selection)?;

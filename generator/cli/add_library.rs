@@ -30,10 +30,10 @@ pub struct Args {
 pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outcome> {
     let home = Home::find(options.manifest.as_deref())?
         .context("there is no project here to add it to; start one with `codegen init`")?;
-    let _held = home.hold()?;
+    let _held = home.lock_folder()?;
     let project = Project::open(Some(home.clone()))?;
     let source = folder.map_or(Source::Wheels(wheel), Source::Folder);
-    let Addition { manifest, tables, annotations, functions, untold } =
+    let Addition { manifest, tables, annotations, functions, follow_ups } =
         add_library::library(&project, &home, &mut options.fetcher(&project)?, &name, &source)?;
 
     let mut report = format!("Added to {}:\n\n{tables}\n", shown(&home.manifest));
@@ -54,9 +54,9 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
     // This comes last, so that the same command finishes a run that stopped early.
     files::replace(&home.manifest, &manifest)?;
 
-    if !untold.is_empty() {
+    if !follow_ups.is_empty() {
         report += "Left to you:\n";
-        report.extend(untold.iter().map(|it| format!("  - {it}\n")));
+        report.extend(follow_ups.iter().map(|it| format!("  - {it}\n")));
     }
     print(&format!(
         "{report}{name} has {}. Run `codegen --all`, and turn on the feature `{name}`.\n\

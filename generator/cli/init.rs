@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let path = options.manifest.as_deref().unwrap_or(Path::new(MANIFEST_NAME));
     let home = Home::find(Some(path))?.context("--manifest must name a file or a folder")?;
-    let held = home.hold()?;
+    let held = home.lock_folder()?;
     vet(&home)?;
     let built_in = Project::open(None)?;
     let known = &built_in.manifest.releases;

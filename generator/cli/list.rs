@@ -36,7 +36,7 @@ fn releases(manifest: &Manifest, fetcher: &Fetcher) -> Result<String> {
         known.chain(&manifest.releases).chain(&manifest.history).copied().collect();
     releases.sort();
     releases.dedup();
-    let history = manifest.history_beside(&manifest.releases);
+    let history = manifest.history_except(&manifest.releases);
     let row = |release: Release| {
         Ok([
             release.to_string(),

@@ -102,7 +102,7 @@ impl Fetcher<'_> {
         component: &str,
         platform: Target,
     ) -> Result<WheelFile> {
-        self.describe(release)?;
+        self.load_release(release)?;
         let (wheel, _) = self.planner(release).wheel(component).with_context(|| {
             format!("{release} has no {component} component; choose another release with --ctk")
         })?;

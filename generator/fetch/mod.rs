@@ -59,7 +59,7 @@ impl<'a> Fetcher<'a> {
     }
 
     /// Puts these pins before those that it has.
-    pub fn prefer(&mut self, mut pins: Lock) {
+    pub fn prefer_pins(&mut self, mut pins: Lock) {
         pins.fill_from(std::mem::take(&mut self.lock));
         self.lock = pins;
     }
@@ -108,7 +108,7 @@ impl<'a> Fetcher<'a> {
         }
         let mut files = BTreeSet::new();
         for &release in releases {
-            self.describe(release)?;
+            self.load_release(release)?;
             files.extend(self.planner(release).plan(selection)?.files().into_iter().cloned());
         }
         let folders = self.folders(files)?;

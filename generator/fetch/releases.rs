@@ -34,7 +34,7 @@ impl Fetcher<'_> {
     }
 
     /// Makes sure that the lock says what the release is made of.
-    pub fn describe(&mut self, release: Release) -> Result<()> {
+    pub fn load_release(&mut self, release: Release) -> Result<()> {
         if self.lock.releases.get(&release).is_none_or(Contents::is_empty)
             && !self.manifest.prereleases.contains_key(&release)
         {

@@ -3,10 +3,10 @@
 //! Writing and checking start from the same [`Plan`], so they cannot disagree.
 
 mod apply;
+mod generated_file;
 mod marks;
 mod plan;
 mod record;
-mod single;
 mod staleness;
 
 use std::collections::BTreeMap;
@@ -15,8 +15,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub use self::generated_file::GeneratedFile;
 use self::plan::Plan;
-pub use self::single::Single;
 pub use self::staleness::Staleness;
 use crate::common::{Files, files};
 
@@ -63,7 +63,7 @@ pub fn write(root: &Path, files: &Files, ownership: Ownership) -> Result<Written
 }
 
 /// Whether the folder's record lists the file.
-pub fn lists(root: &Path, path: &str) -> Result<bool> {
+pub fn is_recorded(root: &Path, path: &str) -> Result<bool> {
     Ok(record::read(root)?.is_some_and(|record| record.contains(path)))
 }
 
@@ -75,7 +75,7 @@ pub fn check(root: &Path, files: &Files, ownership: Ownership) -> Result<Stalene
 
 /// Fails if [`write`] would refuse `root` as an `--out` folder, so that a run can stop before it
 /// downloads anything.
-pub fn vet(root: &Path) -> Result<()> {
+pub fn ensure_usable(root: &Path) -> Result<()> {
     check(root, &Files::new(), Ownership::Out).map(drop)
 }
 

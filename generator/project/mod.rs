@@ -5,8 +5,7 @@ pub mod annotations;
 pub mod document;
 pub mod lock;
 pub mod manifest;
-mod mistakes;
-pub mod unwritten;
+mod warnings;
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -84,9 +83,9 @@ impl Project {
         let held = BTreeSet::from_iter(store.files.keys().map(minor));
         for key in Store::built_in().files.into_keys().filter(|key| !held.contains(&minor(key))) {
             let (release, library) = key;
-            if self.manifest.reads_as(&built_in, &library, release) {
+            if self.manifest.parses_same_as(&built_in, &library, release) {
                 // The project may hold the libraries that this one needs in another patch release.
-                for name in self.manifest.lineage(&library) {
+                for name in self.manifest.library_and_needs(&library) {
                     store.files.entry((release, name.to_owned())).or_insert(None);
                 }
             }
@@ -105,7 +104,7 @@ impl Project {
             let is_useful = match extras.contains(&key.1) {
                 true => {
                     (is_new || own.contains(&release))
-                        && self.manifest.reads_as(&built_in, library, release)
+                        && self.manifest.parses_same_as(&built_in, library, release)
                 }
                 false => is_new,
             };
@@ -128,7 +127,7 @@ impl Project {
     }
 
     /// The built-in models of the minor releases that a project's `generated/` will not hold.
-    pub fn built_in_beside(&self, own: &[Release], libraries: &[&str]) -> Result<Vec<Toolkit>> {
+    pub fn built_in_except(&self, own: &[Release], libraries: &[&str]) -> Result<Vec<Toolkit>> {
         // The binary may hold the snapshots of a release that has since left its manifest.
         let Manifest { releases, history, .. } = Manifest::embedded()?;
         self.with_built_in(Store::default())?.declarations_where(libraries, |release| {
@@ -186,7 +185,7 @@ impl Home {
     }
 
     /// Keeps other runs from changing the project until the result is dropped.
-    pub fn hold(&self) -> Result<File> {
+    pub fn lock_folder(&self) -> Result<File> {
         // The manifest and the lock are replaced when they change, so neither can carry the lock.
         files::lock(&self.root)
             .with_context(|| format!("cannot open the project {}", self.root.display()))

@@ -6,20 +6,20 @@ use std::num::NonZeroU16;
 use toml_edit::{Array, InlineTable, Value};
 
 use super::{Entry, Major};
-use crate::add_library::files::Set;
-use crate::add_library::lines::{Lines, list};
+use crate::add_library::files::PlatformFiles;
 use crate::add_library::source::VersionedBy;
+use crate::add_library::toml_writer::{TomlWriter, list};
 use crate::model::Os;
 use crate::project::manifest::VersionProbe;
 
 impl Entry<'_> {
-    pub(super) fn load(&self, lines: &mut Lines) {
+    pub(super) fn load(&self, lines: &mut TomlWriter) {
         for (key, os) in [("load.linux", Os::Linux), ("load.windows", Os::Windows)] {
             self.each(lines, key, |it| Some(list(it.files.on(os)?.names())));
         }
-        for Major { supply, files, .. } in self.majors.iter().rev() {
-            let pieces = files.sets().flat_map(|it| &it.pieces);
-            let key = format!("load.pieces.{}", supply.release.major);
+        for Major { distribution, files, .. } in self.majors.iter().rev() {
+            let pieces = files.platforms().flat_map(|it| &it.pieces);
+            let key = format!("load.pieces.{}", distribution.release.major);
             lines.put(&key, list(pieces.map(|it| it.name())));
         }
         self.each(lines, "load.wheel_folder", |it| Some(it.files.wheel_folder.as_ref()?.into()));
@@ -27,9 +27,9 @@ impl Entry<'_> {
         let imported = BTreeSet::from_iter(self.majors.iter().flat_map(|it| &it.files.imports));
         let libraries = || self.manifest.libraries.iter();
         let first = libraries().filter(|(name, it)| !it.load.system && imported.contains(name));
-        if self.majors.iter().any(|it| it.files.sets().next().is_some()) {
+        if self.majors.iter().any(|it| it.files.platforms().next().is_some()) {
             // Left out, the key would stand for all that lend it types.
-            lines.always("load.needs", list(first.map(|(name, _)| name)));
+            lines.put_even_if_empty("load.needs", list(first.map(|(name, _)| name)));
         }
         // What lends it types is often linked in, and then opens the same parts of the driver.
         let opened =
@@ -42,7 +42,7 @@ impl Entry<'_> {
         self.version(lines);
     }
 
-    fn version(&self, lines: &mut Lines) {
+    fn version(&self, lines: &mut TomlWriter) {
         if let Some(probe) = &self.version.probe {
             let (key, value) = spelled(probe);
             lines.put(&format!("load.version.{key}"), value);
@@ -51,7 +51,7 @@ impl Entry<'_> {
         lines.put("load.version_macros", list(macros));
         let newest = &self.majors[0];
         if newest.wheel().is_some_and(|it| it.versioned_by == VersionedBy::Itself) {
-            let names = newest.files.sets().flat_map(Set::names);
+            let names = newest.files.platforms().flat_map(PlatformFiles::names);
             let texts = names.filter_map(|name| {
                 let start = name.trim_end_matches(".dll").strip_suffix(&major.to_string())?;
                 [".so.", "64_", "_"].into_iter().find(|text| start.ends_with(text))

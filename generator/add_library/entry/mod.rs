@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail, ensure};
 use toml_edit::{InlineTable, Key, Value};
 
-use super::files::Files;
-use super::lines::{Lines, list};
-use super::source::{Kind, Supply, VersionedBy, WheelFacts};
-use super::trial::Chosen;
+use super::files::LibraryFiles;
+use super::source::{Distribution, Packaging, VersionedBy, WheelInfo};
+use super::toml_writer::{TomlWriter, list};
+use super::trial::HeaderChoice;
 use super::version::Version;
 use crate::common::files::BOM;
 use crate::project::manifest::{self, Headers, Manifest};
@@ -25,9 +25,9 @@ pub struct Entry<'a> {
 }
 
 pub struct Major {
-    pub supply: Supply,
-    pub headers: Chosen,
-    pub files: Files,
+    pub distribution: Distribution,
+    pub headers: HeaderChoice,
+    pub files: LibraryFiles,
 }
 
 impl<'a> Entry<'a> {
@@ -63,13 +63,13 @@ impl<'a> Entry<'a> {
     pub fn added_to(&self, text: &str) -> Result<String> {
         let overrides = self.majors.iter().filter_map(|it| {
             let wheel = it.wheel().filter(|it| it.versioned_by == VersionedBy::Override)?;
-            Some((it.supply.release, &wheel.version))
+            Some((it.distribution.release, &wheel.version))
         });
         manifest::with_library(text, self.name, &self.tables(), &Vec::from_iter(overrides))
     }
 
     pub fn tables(&self) -> String {
-        let mut lines = Lines(format!("[components.{}]\n", self.name));
+        let mut lines = TomlWriter(format!("[components.{}]\n", self.name));
         self.component(&mut lines);
         lines.0 += &format!("\n[libraries.{}]\n", self.name);
         self.library(&mut lines);
@@ -77,12 +77,12 @@ impl<'a> Entry<'a> {
         lines.0
     }
 
-    fn component(&self, lines: &mut Lines) {
-        if let Kind::Folder(folder) = &self.majors[0].supply.kind {
+    fn component(&self, lines: &mut TomlWriter) {
+        if let Packaging::Folder(folder) = &self.majors[0].distribution.packaging {
             return lines.put("folder", folder);
         }
-        let own = |it: &&WheelFacts| it.versioned_by == VersionedBy::Itself;
-        let megabytes = |it: &WheelFacts| i64::try_from(it.megabytes).ok().filter(|it| *it > 0);
+        let own = |it: &&WheelInfo| it.versioned_by == VersionedBy::Itself;
+        let megabytes = |it: &WheelInfo| i64::try_from(it.megabytes).ok().filter(|it| *it > 0);
         self.each(lines, "wheel", |it| Some(it.wheel()?.name.as_str().into()));
         self.each(lines, "version", |it| Some(it.wheel().filter(own)?.version.to_string().into()));
         self.each(lines, "megabytes", |it| Some(megabytes(it.wheel()?)?.into()));
@@ -91,7 +91,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn library(&self, lines: &mut Lines) {
+    fn library(&self, lines: &mut TomlWriter) {
         let summary = self.majors[0].wheel().map_or("", |it| &it.summary);
         let mut words = summary.split(|c: char| !c.is_ascii_alphanumeric());
         let title = words.find(|it| it.eq_ignore_ascii_case(self.name));
@@ -99,7 +99,7 @@ impl<'a> Entry<'a> {
         let libraries = self.manifest.libraries.keys();
         lines.put("needs", list(libraries.filter(|it| self.needs.contains(*it))));
         let needed = self.needed().flat_map(|it| &it.components).collect::<BTreeSet<_>>();
-        let lenders = self.majors.iter().flat_map(|it| it.headers.lenders.keys());
+        let lenders = self.majors.iter().flat_map(|it| it.headers.components.keys());
         let lenders = lenders.filter(|it| !needed.contains(it)).map(String::as_str);
         lines.put("components", list([self.name].into_iter().chain(lenders)));
 
@@ -128,19 +128,19 @@ impl<'a> Entry<'a> {
     }
 
     /// A key with a value for each major release.
-    fn each(&self, lines: &mut Lines, key: &str, value: impl Fn(&Major) -> Option<Value>) {
+    fn each(&self, lines: &mut TomlWriter, key: &str, value: impl Fn(&Major) -> Option<Value>) {
         let majors = self.majors.iter().rev();
         let values =
-            majors.filter_map(|it| Some((it.supply.release.major.to_string(), value(it)?)));
+            majors.filter_map(|it| Some((it.distribution.release.major.to_string(), value(it)?)));
         lines.put(key, InlineTable::from_iter(values));
     }
 }
 
 impl Major {
-    fn wheel(&self) -> Option<&WheelFacts> {
-        match &self.supply.kind {
-            Kind::Wheel(wheel) => Some(wheel),
-            Kind::Folder(_) => None,
+    fn wheel(&self) -> Option<&WheelInfo> {
+        match &self.distribution.packaging {
+            Packaging::Wheel(wheel) => Some(wheel),
+            Packaging::Folder(_) => None,
         }
     }
 }

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Kind, Supply};
+use super::{Distribution, Packaging};
 use crate::common::paths::relative;
 use crate::fetch;
 use crate::model::{Os, Release, Target};
 use crate::project::Home;
 
 /// The folder is an installation that has an `include`, or that `include` itself, or a flat one.
-pub fn supply(home: &Home, typed: &Path, release: Release) -> Result<Supply> {
+pub fn distribution(home: &Home, typed: &Path, release: Release) -> Result<Distribution> {
     let origin = typed.display().to_string();
     ensure!(typed.is_dir(), "{origin} is not a folder; check --folder");
     let folder = typed.canonicalize()?;
@@ -29,9 +29,9 @@ pub fn supply(home: &Home, typed: &Path, release: Release) -> Result<Supply> {
             path.to_str().with_context(|| format!("{origin} is not Unicode; rename it"))?.to_owned()
         }
     };
-    let (binaries, kind) = (fetch::binaries_under(root), Kind::Folder(spelled));
+    let (binaries, packaging) = (fetch::binaries_under(root), Packaging::Folder(spelled));
     let is_windows = binaries.iter().any(|it| it.os == Os::Windows)
         && binaries.iter().all(|it| it.os == Os::Windows);
     let target = if is_windows { Target::WindowsX64 } else { Target::LinuxX64 };
-    Ok(Supply { origin, release, target, include, binaries, kind })
+    Ok(Distribution { origin, release, target, include, binaries, packaging })
 }

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use anyhow::{Error, Result, bail, ensure};
 
-use super::{Untold, some_of};
+use crate::add_library::follow_ups::{FollowUps, first_few};
 use crate::fetch::{Binary, Fetcher};
 use crate::model::{Release, Target};
 use crate::project::Home;
@@ -40,7 +40,7 @@ impl FromStr for WheelSpec {
 
 /// The library's files for one major release.
 #[derive(Clone)]
-pub struct Supply {
+pub struct Distribution {
     /// How the user knows them.
     pub origin: String,
     /// The release and the target that they are tried with.
@@ -48,18 +48,18 @@ pub struct Supply {
     pub target: Target,
     pub include: PathBuf,
     pub binaries: Vec<Binary>,
-    pub kind: Kind,
+    pub packaging: Packaging,
 }
 
 #[derive(Clone)]
-pub enum Kind {
-    Wheel(WheelFacts),
+pub enum Packaging {
+    Wheel(WheelInfo),
     /// As the manifest spells it.
     Folder(String),
 }
 
 #[derive(Clone)]
-pub struct WheelFacts {
+pub struct WheelInfo {
     pub name: WheelName,
     pub version: Version,
     pub versioned_by: VersionedBy,
@@ -78,28 +78,30 @@ pub enum VersionedBy {
 }
 
 /// The newest major release comes first.
-pub fn supplies(
+pub fn distributions(
     manifest: &Manifest,
     home: &Home,
     fetcher: &mut Fetcher,
     source: &Source,
-    untold: &mut Untold,
-) -> Result<Vec<Supply>> {
+    follow_ups: &mut FollowUps,
+) -> Result<Vec<Distribution>> {
     let newest = BTreeMap::from_iter(manifest.releases.iter().map(|it| (it.major, *it)));
     ensure!(
         !newest.is_empty(),
         "the manifest commits no release to try the headers with; add one with `codegen --ctk 13.3.0`"
     );
-    newest.values().try_for_each(|release| fetcher.describe(*release))?;
+    newest.values().try_for_each(|release| fetcher.load_release(*release))?;
     let newest_first = newest.values().rev().copied();
     let wheels = match source {
-        Source::Folder(it) => return newest_first.map(|of| folder::supply(home, it, of)).collect(),
+        Source::Folder(it) => {
+            return newest_first.map(|of| folder::distribution(home, it, of)).collect();
+        }
         Source::Wheels(wheels) => wheels,
     };
     let serves =
         |it: &WheelSpec, major| wheel::major_of(fetcher, &it.name).is_none_or(|of| of == major);
     if let Some(unused) = wheels.iter().find(|it| !newest.keys().any(|major| serves(it, *major))) {
-        let majors = some_of(newest.keys().map(|major| format!("{major}.x")));
+        let majors = first_few(newest.keys().map(|major| format!("{major}.x")));
         bail!(
             "{} is for another major release than the project's; name a wheel for {majors}",
             unused.name
@@ -108,12 +110,15 @@ pub fn supplies(
     let mut chosen = Vec::new();
     for release @ Release { major, .. } in newest_first {
         match Vec::from_iter(wheels.iter().filter(|it| serves(it, major)))[..] {
-            [] => drop(untold.insert(format!(
+            [] => drop(follow_ups.insert(format!(
                 "cannot tell its wheel for {major}.x, where it is left out; --wheel takes one for each major release"
             ))),
             [wheel] => chosen.push((wheel, release)),
             [a, b, ..] => bail!("{} and {} both serve {major}.x; name one of them", a.name, b.name),
         }
     }
-    chosen.into_iter().map(|(it, release)| wheel::supply(fetcher, it, release, untold)).collect()
+    chosen
+        .into_iter()
+        .map(|(it, release)| wheel::distribution(fetcher, it, release, follow_ups))
+        .collect()
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::WalkDir;
 
-use super::{Kind, Supply, VersionedBy, WheelFacts, WheelSpec};
-use crate::add_library::Untold;
+use super::{Distribution, Packaging, VersionedBy, WheelInfo, WheelSpec};
+use crate::add_library::follow_ups::FollowUps;
 use crate::fetch::Fetcher;
 use crate::model::{Os, Release, Target};
 use crate::project::lock::Shipped;
@@ -27,12 +27,12 @@ pub fn major_of(fetcher: &Fetcher, name: &WheelName) -> Option<u16> {
     majors.pop_first().filter(|_| majors.is_empty())
 }
 
-pub fn supply(
+pub fn distribution(
     fetcher: &mut Fetcher,
     WheelSpec { name, version }: &WheelSpec,
     release: Release,
-    untold: &mut Untold,
-) -> Result<Supply> {
+    follow_ups: &mut FollowUps,
+) -> Result<Distribution> {
     let shipped = fetcher.lock.releases.get(&release).and_then(|it| it.get(name)).cloned();
     let targets = shipped.iter().flat_map(|it| it.targets.clone());
     let target = targets.filter(|it| it.os() == Os::Linux).min().unwrap_or(Target::LinuxX64);
@@ -55,13 +55,13 @@ pub fn supply(
     })?;
     let origin = format!("{name}=={}", linux.version);
     if versioned_by == VersionedBy::Override {
-        untold.insert(format!(
+        follow_ups.insert(format!(
             "{release} names {name}{bound}, which is not published; [overrides] takes {} there",
             linux.version
         ));
     }
     let windows = fetcher.examine(name, &format!("=={}", linux.version), Target::WindowsX64)?.ok();
-    let facts = WheelFacts {
+    let facts = WheelInfo {
         name: name.clone(),
         version: linux.version,
         versioned_by,
@@ -71,7 +71,14 @@ pub fn supply(
     };
     let binaries = linux.binaries.into_iter().chain(windows.into_iter().flat_map(|it| it.binaries));
     let (include, binaries) = (linux.include, binaries.collect());
-    Ok(Supply { origin, release, target, include, binaries, kind: Kind::Wheel(facts) })
+    Ok(Distribution {
+        origin,
+        release,
+        target,
+        include,
+        binaries,
+        packaging: Packaging::Wheel(facts),
+    })
 }
 
 /// Each file below the folder, by its name there, with LF line ends.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Weights;
-use crate::add_library::mentions;
+use crate::add_library::names::mentions;
 use crate::model::{Access, Item, Record, Scalar, Scope, ScopedType, Signature, Type};
 use crate::project::manifest::VersionProbe;
 

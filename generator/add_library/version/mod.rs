@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
 use super::entry::Major;
-use super::{Untold, mentions};
+use crate::add_library::follow_ups::FollowUps;
+use crate::add_library::names::mentions;
 use crate::bindings::parse;
 use crate::model::{Constant, Item, Scope, Value};
 use crate::project::manifest::VersionProbe;
@@ -24,7 +25,7 @@ pub struct Version {
 
 type Weights = [NonZeroU16; 2];
 
-pub fn find(scope: Scope, newest: &Major, untold: &mut Untold) -> Version {
+pub fn find(scope: Scope, newest: &Major, follow_ups: &mut FollowUps) -> Version {
     let numbers = scope.api.on(scope.target).filter_map(|(name, item)| match item {
         Item::Constant(Constant { value: Value::Int(value), .. }) => Some((name, *value)),
         _ => None,
@@ -67,7 +68,7 @@ pub fn find(scope: Scope, newest: &Major, untold: &mut Untold) -> Version {
     // Three numbers are better than one, whose weights the headers only suggest.
     let probe = probes.min_by_key(|it| is_lone(it) || matches!(it, VersionProbe::Filled { .. }));
     if probe.is_none() {
-        untold.insert(
+        follow_ups.insert(
             "cannot tell how it gives its version; `LIBRARY.version()` is `None` without a `load.version` key"
                 .to_owned(),
         );
@@ -91,7 +92,7 @@ fn macros(numbers: &BTreeMap<&str, i128>) -> Option<([String; 3], [i128; 3])> {
 fn weights(
     numbers: &BTreeMap<&str, i128>,
     (names, [major, minor, patch]): &([String; 3], [i128; 3]),
-    Major { supply, headers, .. }: &Major,
+    Major { distribution, headers, .. }: &Major,
 ) -> Option<Weights> {
     let prefix = names[0].split('_').next()?;
     let sums = numbers.iter().filter(|(name, _)| {
@@ -108,10 +109,13 @@ fn weights(
         let guesses = powers.into_iter().flat_map(|a| powers.map(|b| [a, b]));
         let [a, b] = match Vec::from_iter(guesses.filter(fits))[..] {
             [only] => only,
-            _ => match headers.ask(supply, |job| parse::weights(job, name, names)).ok()?[..] {
-                [a, b, 1] => Some([a, b]).filter(fits)?,
-                _ => return None,
-            },
+            _ => {
+                match headers.query(distribution, |job| parse::weights(job, name, names)).ok()?[..]
+                {
+                    [a, b, 1] => Some([a, b]).filter(fits)?,
+                    _ => return None,
+                }
+            }
         };
         Some([NonZeroU16::new(a.try_into().ok()?)?, NonZeroU16::new(b.try_into().ok()?)?])
     })

@@ -74,7 +74,7 @@ fn is_independent(manifest: &Manifest, library: &str) -> bool {
 
 fn version(manifest: &Manifest, toolkit: &Toolkit, library: &str) -> Option<Version> {
     let number = |name: &String| {
-        let mut apis = manifest.lineage(library).filter_map(|it| toolkit.api(it));
+        let mut apis = manifest.library_and_needs(library).filter_map(|it| toolkit.api(it));
         match apis.find_map(|api| api.items.get(name))?.first()? {
             Item::Constant(Constant { value: Value::Int(it), .. }) => u16::try_from(*it).ok(),
             _ => None,

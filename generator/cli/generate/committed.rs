@@ -21,7 +21,7 @@ use crate::project::manifest::{self, Selection};
 use crate::project::{Home, Project};
 
 pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
-    let _held = home.hold()?;
+    let _held = home.lock_folder()?;
     let project = Project::open(Some(home.clone()))?;
     let manifest = &project.manifest;
     vet_arguments(args, &project)?;
@@ -37,7 +37,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
     );
     let asked = if args.all || named.is_empty() { &releases } else { &named };
-    let history = manifest.history_beside(&releases);
+    let history = manifest.history_except(&releases);
     let stored = [&releases[..], &history].concat();
     let work = stored.iter().map(|&release| {
         let standing = match release {
@@ -67,7 +67,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     moves.extend(moves::of_wheels(&before, &home.lock()?, &toolkits, &origins)?);
     let added = Vec::from_iter(releases.iter().copied().filter(|it| before.release(*it).is_none()));
     before.vet_damaged(&origins)?;
-    let known = project.built_in_beside(&stored, &pipeline.selection.library_names())?;
+    let known = project.built_in_except(&stored, &pipeline.selection.library_names())?;
     let product = Product::Tree { origins, history: of_history, known };
     if !args.check {
         moves::vet(&moves, &pipeline.annotations, args.allow_breaking)?;

@@ -24,7 +24,7 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     }
     let project = &project;
     let selection = project.manifest.select(&args.lib, &args.target)?;
-    output::vet(out)?;
+    output::ensure_usable(out)?;
     let mut pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Own))?;
     // The snapshots are read while libclang loads, which would leave a core idle.
     let (modelled, known) = thread::scope(|scope| {
@@ -89,7 +89,7 @@ fn from_wheels(
     out: &Path,
 ) -> Result<Models> {
     ensure!(
-        args.names_releases() || recorded.is_empty() || output::lists(out, lock::FILE_NAME)?,
+        args.names_releases() || recorded.is_empty() || output::is_recorded(out, lock::FILE_NAME)?,
         "{} was made from an installed toolkit, and does not record where that is; name it with \
          --cuda-home",
         out.display()
@@ -98,7 +98,7 @@ fn from_wheels(
     let own = Lock::read(&out.join(lock::FILE_NAME))?;
     let held: Vec<Release> = own.releases.keys().copied().collect();
     let mut fetcher = options.fetcher(pipeline.project)?;
-    fetcher.prefer(own);
+    fetcher.prefer_pins(own);
 
     let has_lost_its_lock = !args.names_releases() && held.is_empty();
     let ctk = if has_lost_its_lock { recorded } else { &args.ctk };

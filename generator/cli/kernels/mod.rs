@@ -12,7 +12,7 @@ use crate::common::progress;
 use crate::kernels::model::{Architecture, Instance};
 use crate::kernels::pipeline::{self, Request};
 use crate::model::ReleaseSpec;
-use crate::output::Single;
+use crate::output::GeneratedFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,7 +73,7 @@ enum Flavor {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
-    let (out, shown) = (Single::open(&args.out, record::MARK)?, args.out.display());
+    let (out, shown) = (GeneratedFile::open(&args.out, record::MARK)?, args.out.display());
     let (folder, mut args) = (out.folder()?, args.clone());
     let recorded = record::read(&out.text, &folder).with_context(|| shown.to_string())?;
     match recorded.clone() {

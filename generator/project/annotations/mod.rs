@@ -4,7 +4,8 @@ mod groups;
 mod load;
 mod quirks;
 pub mod roles;
-mod strays;
+mod summaries;
+mod unused;
 
 use std::collections::BTreeMap;
 
@@ -15,7 +16,8 @@ use crate::model::Os;
 pub use groups::Groups;
 pub use load::load;
 pub use quirks::{Ids, PerThreadFlag, ResizedBuilds};
-pub use strays::strays;
+pub use summaries::missing_summaries;
+pub use unused::unused_entries;
 
 /// Names, each with the reason that it is listed.
 pub type Reasons = BTreeMap<String, String>;

@@ -22,13 +22,13 @@ impl Headers {
 
 impl Manifest {
     /// The library, after those that it takes types from.
-    pub fn lineage<'a>(&'a self, library: &'a str) -> impl Iterator<Item = &'a str> {
+    pub fn library_and_needs<'a>(&'a self, library: &'a str) -> impl Iterator<Item = &'a str> {
         let needs = self.libraries.get(library).into_iter().flat_map(|it| &it.needs);
         needs.map(String::as_str).chain([library])
     }
 
     /// Whether both manifests read the library from the same wheels, in the same way.
-    pub fn reads_as(&self, other: &Self, library: &str, release: Release) -> bool {
+    pub fn parses_same_as(&self, other: &Self, library: &str, release: Release) -> bool {
         let sources = |manifest: &Self, name: &str| {
             let library = manifest.libraries.get(name)?;
             let components = library.components.iter().map(|name| {
@@ -39,6 +39,8 @@ impl Manifest {
             Some(format!("{:?}", (&library.headers, &library.needs, Vec::from_iter(components))))
         };
         self.own_libraries.iter().all(|own| own != library)
-            && self.lineage(library).all(|name| sources(self, name) == sources(other, name))
+            && self
+                .library_and_needs(library)
+                .all(|name| sources(self, name) == sources(other, name))
     }
 }

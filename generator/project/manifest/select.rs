@@ -59,7 +59,7 @@ impl Manifest {
     }
 
     /// The releases of `history`, less those whose minor release has a module among `releases`.
-    pub fn history_beside(&self, releases: &[Release]) -> Vec<Release> {
+    pub fn history_except(&self, releases: &[Release]) -> Vec<Release> {
         let is_free =
             |it: &Release| releases.iter().all(|r| r.minor_release() != it.minor_release());
         self.history.iter().copied().filter(is_free).collect()

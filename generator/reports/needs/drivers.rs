@@ -43,7 +43,8 @@ pub fn needs<'a>(context: &Context<'a>, toolkit: &[Need<'a>]) -> Vec<Need<'a>> {
 fn opens_driver(context: &Context, library: &str) -> bool {
     let libraries = &context.manifest.libraries;
     let opened = |name: &str| libraries[name].load.opens.iter().flatten().map(String::as_str);
-    let mut below = context.manifest.lineage(library).flat_map(|name| opened(name).chain([name]));
+    let mut below =
+        context.manifest.library_and_needs(library).flat_map(|name| opened(name).chain([name]));
     below.any(|name| context.is_part_of_driver(name))
 }
 

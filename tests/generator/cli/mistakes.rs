@@ -112,7 +112,7 @@ fn the_built_in_manifest_earns_no_warning() {
                 let toolkits = [made_up(library, &release.to_string(), "linux", "function f()")];
                 let history = History::new(&toolkits);
                 assert_eq!(
-                    PROJECT.mistakes(
+                    PROJECT.warnings(
                         &PROJECT.annotations(&[library]).unwrap(),
                         &toolkits,
                         &history

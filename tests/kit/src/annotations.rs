@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ctk_codegen::model::{Item, Signature, Toolkit};
 use ctk_codegen::project::annotations::roles::{Found, Roles};
-use ctk_codegen::project::annotations::{Annotations, strays};
+use ctk_codegen::project::annotations::{Annotations, unused_entries};
 
 use crate::stages::annotations_of;
 
@@ -56,12 +56,12 @@ pub fn functions(toolkits: &[Toolkit], library: &str) -> Vec<(String, Signature)
 /// The entries that match nothing, and the status codes that have no words.
 pub fn faults(toolkits: &[Toolkit], library: &str, notes: &Annotations) -> Vec<String> {
     let apis: Vec<_> = toolkits.iter().filter_map(|toolkit| toolkit.api(library)).collect();
-    let strays = strays(notes, &apis, |_, _| true);
+    let entries = unused_entries(notes, &apis, |_, _| true);
     let status = notes.status_type().unwrap_or_default();
     let codes: BTreeSet<_> =
         apis.iter().flat_map(|api| api.enum_values(status).into_keys()).collect();
     let unexplained = codes.into_iter().filter(|code| !notes.codes.contains_key(*code));
-    (strays.iter().map(|stray| format!("{library}: {stray}")))
+    (entries.iter().map(|entry| format!("{library}: {entry}")))
         .chain(unexplained.map(|code| format!("{library}: {code} has no explanation")))
         .collect()
 }

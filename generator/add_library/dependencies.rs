@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::source::Supply;
+use super::source::Distribution;
 use crate::fetch::Fetcher;
 use crate::project::manifest::{Library, Manifest};
 
 /// The headers' folder of each component.
-pub type Lenders = IndexMap<String, PathBuf>;
+pub type ComponentFolders = IndexMap<String, PathBuf>;
 
 /// The component that has the header. Only a library that lists it is worth a large download.
 pub fn find(
     manifest: &Manifest,
     fetcher: &mut Fetcher,
-    supply: &Supply,
+    distribution: &Distribution,
     header: &str,
 ) -> Result<Option<(String, PathBuf)>> {
     let libraries = || manifest.libraries.values();
@@ -27,7 +27,8 @@ pub fn find(
     let first = |library: &'_ Library| library.components[0].clone();
     let candidates = listing.map(first).chain(shared.cloned()).chain(defaults.map(first));
     for component in IndexSet::<_>::from_iter(candidates) {
-        if let Some(folder) = fetcher.component(supply.release, &component, supply.target)?
+        if let Some(folder) =
+            fetcher.component(distribution.release, &component, distribution.target)?
             && folder.join(header).is_file()
         {
             return Ok(Some((component, folder)));
@@ -39,7 +40,7 @@ pub fn find(
 /// The libraries that some of the `borrowed` files belong to. Parsing tells which of them lend a type.
 pub fn libraries(
     manifest: &Manifest,
-    lenders: &Lenders,
+    lenders: &ComponentFolders,
     borrowed: &BTreeSet<&Path>,
 ) -> Vec<String> {
     let lends = |library: &Library, file: &Path| {

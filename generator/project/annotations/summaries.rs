@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::annotations::{AnnotationSet, Annotations};
+use super::{AnnotationSet, Annotations};
 use crate::model::{Item, Toolkit};
 
 /// A library in which most functions have none is not being described, and is left in peace.
-pub fn summaries(annotations: &AnnotationSet, toolkits: &[Toolkit]) -> Vec<String> {
+pub fn missing_summaries(annotations: &AnnotationSet, toolkits: &[Toolkit]) -> Vec<String> {
     let warning = |(library, notes): (&String, &Annotations)| {
         let items = toolkits.iter().filter_map(|it| it.api(library)).flat_map(|api| &api.items);
         let functions: BTreeSet<&String> = items

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 
 use crate::common::files;
 
-pub struct Single {
+pub struct GeneratedFile {
     pub path: PathBuf,
     /// Empty if there is no file yet.
     pub text: String,
 }
 
-impl Single {
+impl GeneratedFile {
     /// Refuses a file that has text, and none that starts with `mark` in its first lines.
     pub fn open(path: &Path, mark: &str) -> Result<Self> {
         let text = super::normalized(files::read(path)?.unwrap_or_default().as_bytes());

@@ -36,7 +36,7 @@ struct Strays<'a> {
 
 /// `apis` are the library in any number of releases. One match in one of them is enough.
 /// `is_chosen` tells, by table and key, which entries to look at.
-pub fn strays(
+pub fn unused_entries(
     notes: &Annotations,
     apis: &[&Api],
     is_chosen: impl Fn(&str, &str) -> bool,

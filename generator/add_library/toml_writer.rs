@@ -5,7 +5,7 @@ use toml_edit::{Array, Value};
 
 const WIDTH: usize = 100;
 
-pub struct Lines(pub String);
+pub struct TomlWriter(pub String);
 
 /// Each text once.
 pub fn list<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Value {
@@ -13,17 +13,17 @@ pub fn list<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Value {
     Array::from_iter(unique).into()
 }
 
-impl Lines {
+impl TomlWriter {
     /// An empty list or table adds nothing.
     pub fn put(&mut self, key: &str, value: impl Into<Value>) {
         match value.into() {
             Value::Array(it) if it.is_empty() => {}
             Value::InlineTable(it) if it.is_empty() => {}
-            value => self.always(key, value),
+            value => self.put_even_if_empty(key, value),
         }
     }
 
-    pub fn always(&mut self, key: &str, value: Value) {
+    pub fn put_even_if_empty(&mut self, key: &str, value: Value) {
         let line = format!("{key} = {value}\n");
         let Some(items) = value.as_array().filter(|_| line.len() > WIDTH) else {
             return self.0.push_str(&line);

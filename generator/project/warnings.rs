@@ -13,7 +13,7 @@ use crate::model::{Api, History, Os, Toolkit};
 
 impl Project {
     /// `toolkits` are the releases that are generated, and `history` all that are known.
-    pub fn mistakes(
+    pub fn warnings(
         &self,
         annotations: &AnnotationSet,
         toolkits: &[Toolkit],
@@ -32,7 +32,8 @@ impl Project {
                 continue;
             }
             let known: Vec<&Api> = history.of(name).map(|(_, api)| api).collect();
-            let strays = annotations::strays(notes, &known, |table, key| notes.is_own(table, key));
+            let strays =
+                annotations::unused_entries(notes, &known, |table, key| notes.is_own(table, key));
             warnings.extend(strays.iter().map(|stray| {
                 format!("annotations/{name}.toml: {stray}; correct the entry, or remove it")
             }));
