@@ -7,7 +7,7 @@ use anyhow::{Error, Result};
 
 use super::dependencies::ComponentFolders;
 use super::source::Distribution;
-use crate::bindings::parse::{self, Job, NotFound, Outline};
+use crate::bindings::parse::{self, HeaderNotFound, Job, Outline};
 use crate::project::manifest::{DocSource, Headers, Library};
 
 /// What C++ has built in or at hand, and C must include: a part of the type's name, and its header.
@@ -67,7 +67,7 @@ impl HeaderChoice {
                 Ok(outline) => return Ok(Ok(outline)),
                 Err(error) => error,
             };
-            let Some(NotFound { header: lacking, .. }) = error.downcast_ref() else {
+            let Some(HeaderNotFound { header: lacking, .. }) = error.downcast_ref() else {
                 let fault = fault(&error);
                 if self.mend(&fault) {
                     continue;

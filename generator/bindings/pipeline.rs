@@ -106,7 +106,7 @@ impl<'a> Pipeline<'a> {
         });
         let parsed =
             parse::all(&jobs.collect::<Vec<_>>()).map_err(|error| match error.downcast_ref() {
-                Some(parse::NotFound { library, header, .. }) => {
+                Some(parse::HeaderNotFound { library, header, .. }) => {
                     anyhow!("{error}\n{}", headers.advice(manifest, library, header))
                 }
                 None => error,
@@ -255,7 +255,7 @@ pub fn recall(
     comment: &HeaderComment,
 ) -> Option<String> {
     let folder = fetcher.cached_headers(release, selection, comment.library, comment.target)?;
-    parse::recall_comment(&folder, comment.code, comment.fingerprint)
+    parse::find_comment(&folder, comment.code, comment.fingerprint)
 }
 
 /// How old each library may be for the module of `toolkit`. `may_cross` allows any major release.

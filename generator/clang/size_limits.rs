@@ -6,7 +6,7 @@
 use clang::{Entity, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use super::skip::{Bound, unbound};
+use super::skip::{OrSkip, skip};
 use super::types::unwrap_elaborated;
 
 /// rustc gives up at 128, and a program puts a few levels of its own around a type.
@@ -21,7 +21,7 @@ struct Bulk {
 
 /// What is known of each typedef and record.
 #[derive(Default)]
-pub struct Bulks<'tu>(FxHashMap<(Entity<'tu>, Held), Bulk>);
+pub struct SizeLimits<'tu>(FxHashMap<(Entity<'tu>, Held), Bulk>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Held {
@@ -30,14 +30,14 @@ enum Held {
     ByPointer,
 }
 
-impl<'tu> Bulks<'tu> {
-    pub fn check(&mut self, ty: Type<'tu>) -> Bound<()> {
+impl<'tu> SizeLimits<'tu> {
+    pub fn check(&mut self, ty: Type<'tu>) -> OrSkip<()> {
         match self.of(ty, Held::ByValue) {
             Bulk { depth, .. } if depth > MAX_DEPTH => {
-                unbound(format!("it holds types more than {MAX_DEPTH} deep"))
+                skip(format!("it holds types more than {MAX_DEPTH} deep"))
             }
             Bulk { parts, .. } if parts > MAX_PARTS => {
-                unbound(format!("it has more than {MAX_PARTS} parts, with those of its members"))
+                skip(format!("it has more than {MAX_PARTS} parts, with those of its members"))
             }
             _ => Ok(()),
         }

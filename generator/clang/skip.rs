@@ -1,14 +1,14 @@
 //! The reason that a declaration is skipped, which travels as an error.
 
 /// Why a declaration cannot be bound.
-pub struct Unbound(pub String);
+pub struct SkipReason(pub String);
 
-pub type Bound<T> = Result<T, Unbound>;
+pub type OrSkip<T> = Result<T, SkipReason>;
 
-pub fn unbound<T>(reason: impl Into<String>) -> Bound<T> {
-    Err(Unbound(reason.into()))
+pub fn skip<T>(reason: impl Into<String>) -> OrSkip<T> {
+    Err(SkipReason(reason.into()))
 }
 
-pub fn known<T>(answer: Option<T>) -> Bound<T> {
-    answer.ok_or_else(|| Unbound("libclang cannot describe it".into()))
+pub fn or_skip<T>(answer: Option<T>) -> OrSkip<T> {
+    answer.ok_or_else(|| SkipReason("libclang cannot describe it".into()))
 }

@@ -53,28 +53,28 @@ pub fn is_keyword(name: &str) -> bool {
 }
 
 /// Whether no item of a module may have the name, even as its users see it.
-pub fn is_taken(name: &str) -> bool {
+pub fn is_reserved(name: &str) -> bool {
     TAKEN.contains(&name)
 }
 
-pub fn is_our_type(name: &str) -> bool {
+pub fn is_used_type(name: &str) -> bool {
     TYPES.contains(&name) || Scalar::from_rust_name(name).is_some()
 }
 
-pub fn is_our_variable(name: &str) -> bool {
+pub fn is_used_variable(name: &str) -> bool {
     // `derive` has `__self_0` and the like.
     VARIABLES.contains(&name) || name.starts_with("__self") || name.starts_with("__arg")
 }
 
 /// The name as an identifier, with no regard to its neighbours. A keyword gets an underscore.
-pub fn member(name: &str) -> Cow<'_, str> {
+pub fn identifier(name: &str) -> Cow<'_, str> {
     let escaped = escape(name);
     if is_keyword(name) { escaped + "_" } else { escaped }
 }
 
-/// Like [`member`], with more underscores until `is_taken` lets it be.
+/// Like [`identifier`], with more underscores until `is_taken` lets it be.
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut name = member(name).into_owned();
+    let mut name = identifier(name).into_owned();
     while is_taken(&name) {
         name.push('_');
     }
@@ -83,9 +83,9 @@ pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// The identifier of each C name in one of Rust's scopes. It holds only those that differ.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spelling(BTreeMap<String, String>);
+pub struct RustNames(BTreeMap<String, String>);
 
-impl Spelling {
+impl RustNames {
     pub fn of<'a>(&'a self, name: &'a str) -> &'a str {
         self.0.get(name).map_or(name, String::as_str)
     }
@@ -98,12 +98,12 @@ impl Spelling {
 
 /// Hands out the identifiers of one scope, each once.
 #[derive(Default)]
-pub struct Speller {
-    pub spelling: Spelling,
+pub struct NameAllocator {
+    pub rust_names: RustNames,
     given: FxHashSet<String>,
 }
 
-impl Speller {
+impl NameAllocator {
     /// A name that needs no change keeps its spelling, and the others take underscores until they
     /// are free. Names that were added earlier are never respelled.
     pub fn add<'a>(
@@ -113,21 +113,21 @@ impl Speller {
     ) {
         let mut awkward = Vec::new();
         for name in names {
-            if self.spelling.0.contains_key(name) {
+            if self.rust_names.0.contains_key(name) {
                 continue;
             }
             let is_anothers =
-                self.given.contains(name) && self.spelling.0.values().any(|it| it == name);
-            if member(name) != name || is_ours(name) || is_anothers {
+                self.given.contains(name) && self.rust_names.0.values().any(|it| it == name);
+            if identifier(name) != name || is_ours(name) || is_anothers {
                 awkward.push(name);
             } else if !self.given.contains(name) {
                 self.given.insert(name.to_owned());
             }
         }
         for name in awkward {
-            if !self.spelling.0.contains_key(name) {
+            if !self.rust_names.0.contains_key(name) {
                 let spelled = self.fresh(name, |it| it == name);
-                self.spelling.0.insert(name.to_owned(), spelled);
+                self.rust_names.0.insert(name.to_owned(), spelled);
             }
         }
     }
@@ -141,9 +141,9 @@ impl Speller {
 
     /// For a scope whose names are all known at once.
     pub fn with<'a>(names: impl IntoIterator<Item = &'a str>, ours: &[&str]) -> Self {
-        let mut speller = Self::default();
-        speller.add(names, |name| ours.contains(&name));
-        speller
+        let mut allocator = Self::default();
+        allocator.add(names, |name| ours.contains(&name));
+        allocator
     }
 }
 
@@ -167,18 +167,19 @@ mod tests {
 
     #[test]
     fn every_name_becomes_an_identifier() {
-        assert_eq!(member("type"), "type_");
-        assert_eq!(member("ptr"), "ptr");
-        assert_eq!(member("a$b"), "a_u24_b");
+        assert_eq!(identifier("type"), "type_");
+        assert_eq!(identifier("ptr"), "ptr");
+        assert_eq!(identifier("a$b"), "a_u24_b");
         assert_eq!(unique("in", |name| name == "in_"), "in__");
     }
 
     #[test]
     fn a_plain_name_keeps_its_spelling_unless_an_earlier_release_gave_it_away() {
-        let mut speller = Speller::with(["Result", "Result_", "in", "a$", "a_u24_"], &["Result"]);
-        speller.add(["in", "in_", "Result_"], |_| false);
-        let spelled =
-            ["Result", "Result_", "in", "in_", "a$", "a_u24_"].map(|it| speller.spelling.of(it));
+        let mut allocator =
+            NameAllocator::with(["Result", "Result_", "in", "a$", "a_u24_"], &["Result"]);
+        allocator.add(["in", "in_", "Result_"], |_| false);
+        let spelled = ["Result", "Result_", "in", "in_", "a$", "a_u24_"]
+            .map(|it| allocator.rust_names.of(it));
         assert_eq!(spelled, ["Result__", "Result_", "in_", "in__", "a_u24__", "a_u24_"]);
     }
 }

@@ -30,8 +30,8 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
         "`{name}` has no code below zero, so no call could fail; remove `positive_warnings` from annotations/{}.toml",
         view.api.library
     );
-    let (repr, (values, spelling)) = (repr(view, name, enumeration), Default::default());
-    Ok(Shape::Enum(Enum { repr, kind, has_warnings, values, spelling }))
+    let (repr, (values, rust_names)) = (repr(view, name, enumeration), Default::default());
+    Ok(Shape::Enum(Enum { repr, kind, has_warnings, values, rust_names }))
 }
 
 /// What support/status.rs puts in a status of so many bytes.

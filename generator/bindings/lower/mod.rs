@@ -29,9 +29,9 @@ mod probes;
 mod prototype;
 mod records;
 pub mod rules;
+mod rust_names;
 mod shapes;
 mod shared;
-mod spelling;
 mod status;
 mod submodules;
 pub mod surface;
@@ -64,7 +64,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
             .collect::<Result<Vec<ReleaseModule>>>()?;
         shared::extract(input.manifest, &mut lowered);
         inherit::link(&mut lowered);
-        spelling::fill(&mut lowered);
+        rust_names::fill(&mut lowered);
         lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);

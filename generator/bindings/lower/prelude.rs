@@ -23,7 +23,7 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
     lines(modules).into_par_iter().for_each(|mut line| {
         let name = names::unique("prelude", |name| {
-            line.iter().any(|it| it.definitions.keys().any(|item| it.spelling.of(item) == name))
+            line.iter().any(|it| it.definitions.keys().any(|item| it.rust_names.of(item) == name))
         });
         for index in 0..line.len() {
             let base = line[..index].last().map(|base| &**base);

@@ -7,7 +7,7 @@ use super::{BitField, Field, Record, Same, StatusWrapper, enums};
 use crate::model::{self, Item, RecordKind, Scalar, Type};
 use crate::rust::layout::{Layout, Repr, Slot};
 use crate::rust::names;
-use crate::rust::names::Speller;
+use crate::rust::names::NameAllocator;
 
 /// The most that `Debug` copies to the stack, and lists within rustc's limit on recursion.
 const SMALL_BYTES: u64 = 4096;
@@ -23,7 +23,7 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
     let ours = [(version.is_some(), names::OF_VERSIONED), (status.is_some(), names::OF_WRAPPER)];
     let ours = Vec::from_iter(ours.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
     let getters = record.fields.iter().filter(|field| field.bits.is_some());
-    let mut methods = Speller::with(getters.map(|field| field.name.as_str()), &ours);
+    let mut methods = NameAllocator::with(getters.map(|field| field.name.as_str()), &ours);
     let bytes = |name: String, size: u64| Field {
         declared: None,
         name,
@@ -42,7 +42,7 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                 }
                 Field {
                     declared: Some(field.name.clone()),
-                    name: members.spelling.of(&field.name).to_owned(),
+                    name: members.rust_names.of(&field.name).to_owned(),
                     ty: Same(field.ty.clone()),
                     docs: String::new(),
                 }
@@ -68,14 +68,14 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
     Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
 }
 
-fn members(record: &model::Record) -> Speller {
-    Speller::with(record.fields.iter().map(|field| field.name.as_str()), &[])
+fn members(record: &model::Record) -> NameAllocator {
+    NameAllocator::with(record.fields.iter().map(|field| field.name.as_str()), &[])
 }
 
 fn bit_field<'a>(
     view: View<'a>,
     field: &'a model::Field,
-    methods: &mut Speller,
+    methods: &mut NameAllocator,
     storage: &str,
     storage_offset: u64,
 ) -> Option<BitField> {
@@ -96,7 +96,7 @@ fn bit_field<'a>(
     };
     Some(BitField {
         declared: field.name.clone(),
-        name: methods.spelling.of(&field.name).to_owned(),
+        name: methods.rust_names.of(&field.name).to_owned(),
         setter: methods.fresh(&format!("set_{}", field.name), |_| false),
         ty: Same(field.ty.clone()),
         scalar: scalar.canonical(),
@@ -116,7 +116,7 @@ pub fn version(view: View, name: &str, record: &model::Record) -> Option<(String
         && record.fields.iter().any(|field| field.name == rule.field);
     let has_constant = matches!(view.item(constant), Some(Item::Constant(_)));
     (has_field && has_constant)
-        .then(|| (members(record).spelling.of(&rule.field).to_owned(), constant.to_owned()))
+        .then(|| (members(record).rust_names.of(&rule.field).to_owned(), constant.to_owned()))
 }
 
 pub fn status_wrapper<'a>(
@@ -129,7 +129,7 @@ pub fn status_wrapper<'a>(
         let field = record.fields.iter().find(|field| field.name == field_name)?;
         Some(view.resolve(&field.ty).filter(|resolved| resolved.is_status())?.local_name.to_owned())
     };
-    let members = members(record).spelling;
+    let members = members(record).rust_names;
     let code = record.fields.iter().find(|field| field.name == rule.code)?;
     Some(StatusWrapper {
         code: members.of(&rule.code).to_owned(),

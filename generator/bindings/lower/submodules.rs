@@ -102,7 +102,7 @@ fn per_thread(entry: &Entry, module: &Module) -> Option<Entry> {
         Some(flag) => format!("by adding `{}` unless the flags choose a stream", flag.name),
         None => format!("by the symbol `{}`", symbol.name),
     };
-    let plain = module.spelling.of(&entry.name);
+    let plain = module.rust_names.of(&entry.name);
     let docs = format!("[`super::{plain}`] on the per-thread default stream, {means}.");
     Some(Entry { function: Function { symbol, ..entry.function.clone() }, docs, ..entry.clone() })
 }
@@ -124,7 +124,7 @@ impl Module {
         let symbol = &per_thread.unwrap_or(&function.symbol).name;
         // An assembler label may hold what `doc(alias)` refuses.
         let is_word = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let is_other = !self.definitions.contains_key(symbol) && symbol != self.spelling.of(name);
+        let is_other = !self.definitions.contains_key(symbol) && symbol != self.rust_names.of(name);
         (is_word && is_other && !symbol.is_empty()).then_some(symbol)
     }
 }

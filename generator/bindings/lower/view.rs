@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::Input;
 use crate::model::{Item, Scalar, Scope, Type};
 use crate::project::annotations::Annotations;
-use crate::rust::names::{OF_STATUS, Speller};
+use crate::rust::names::{NameAllocator, OF_STATUS};
 
 /// One library on one target, with its annotations.
 #[derive(Clone, Copy)]
@@ -101,8 +101,8 @@ impl Resolved<'_> {
     /// How Rust spells a value of this status enum.
     pub fn code(&self, name: &str) -> String {
         let values = if let Item::Enum(it) = self.item { &it.enumerators[..] } else { &[] };
-        Speller::with(values.iter().map(|it| it.name.as_str()), OF_STATUS)
-            .spelling
+        NameAllocator::with(values.iter().map(|it| it.name.as_str()), OF_STATUS)
+            .rust_names
             .of(name)
             .to_owned()
     }

@@ -10,7 +10,7 @@ use super::probes::{Answers, CIRCUMSTANTIAL, NO_VALUE, obstacle};
 use super::reader::Reader;
 use super::survey::Macro;
 use super::types::Site;
-use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::untyped;
 use crate::model::{Constant, Item, Scalar, Type, Value};
 use crate::project::manifest::DocSource;
@@ -52,14 +52,14 @@ impl<'tu> Reader<'_, 'tu> {
             let is_gone = probe("undefined").is_some() || names::is_internal(name);
             let record = (!is_gone).then(|| self.struct_macro(name, probe("text"), declarations));
             let other = || match (obstacle(name, definition), probe("value"), probe("type")) {
-                (Some(reason), ..) => unbound(reason),
-                _ if answers.is_circumstantial(name) => unbound(CIRCUMSTANTIAL),
+                (Some(reason), ..) => skip(reason),
+                _ if answers.is_circumstantial(name) => skip(CIRCUMSTANTIAL),
                 (_, Some(value), _) => {
                     self.macro_constant(name, value, probe("address")).map(Item::Constant)
                 }
                 (_, _, Some(alias)) if names_a_type(definition, alias) => self.typedef(name, alias),
-                _ if probe("undefined").is_some() => unbound("macro that is undefined again"),
-                _ => unbound(NO_VALUE),
+                _ if probe("undefined").is_some() => skip("macro that is undefined again"),
+                _ => skip(NO_VALUE),
             };
             let item = record.flatten().unwrap_or_else(other);
             if self.job.doc_source == DocSource::Header && item.is_ok() {
@@ -79,9 +79,9 @@ impl<'tu> Reader<'_, 'tu> {
         name: &str,
         probe: Entity<'tu>,
         address: Option<Entity<'tu>>,
-    ) -> Bound<Constant> {
-        let expression = known(written_expression(probe))?;
-        let ty = known(expression.get_type())?;
+    ) -> OrSkip<Constant> {
+        let expression = or_skip(written_expression(probe))?;
+        let ty = or_skip(expression.get_type())?;
         match expression.get_kind() {
             EntityKind::DeclRefExpr => {
                 if let Some((value, owner)) =
@@ -100,9 +100,9 @@ impl<'tu> Reader<'_, 'tu> {
         }
         let pointee = ty.get_canonical_type().get_pointee_type();
         if pointee.is_some_and(|pointee| pointee.get_result_type().is_some()) {
-            return unbound("Rust has no constant function pointers to arbitrary addresses");
+            return skip("Rust has no constant function pointers to arbitrary addresses");
         }
-        let value = evaluate(if pointee.is_some() { known(address)? } else { probe })?;
+        let value = evaluate(if pointee.is_some() { or_skip(address)? } else { probe })?;
         let fallback_name = format!("{name}_inner");
         let site = Site::new(probe, &fallback_name);
         let ty = match expression.get_kind() {
@@ -115,15 +115,15 @@ impl<'tu> Reader<'_, 'tu> {
         Ok(Constant { ty, value })
     }
 
-    pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
-        let ty = known(entity.get_type())?;
+    pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
+        let ty = or_skip(entity.get_type())?;
         // Headers that are meant for C++ leave out the `static`, which is implied there.
         let is_defined = entity.get_storage_class() != Some(StorageClass::Extern);
         if is_defined && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
             return self.struct_variable(name, entity);
         }
         if !is_defined || !ty.is_const_qualified() {
-            return unbound("a variable, not a constant");
+            return skip("a variable, not a constant");
         }
         let value = evaluate(entity)?;
         let ty = self.convert(ty, Site::new(entity, &format!("{name}_inner")))?;
@@ -144,26 +144,26 @@ fn names_a_type(definition: &Macro, alias: Entity) -> bool {
     !is_int || definition.body.split_whitespace().any(|word| word == "int")
 }
 
-fn evaluate(variable: Entity) -> Bound<Value> {
+fn evaluate(variable: Entity) -> OrSkip<Value> {
     match variable.evaluate() {
         Some(EvaluationResult::SignedInteger(value)) => Ok(Value::Int(value.into())),
         Some(EvaluationResult::UnsignedInteger(value)) => Ok(Value::Int(value.into())),
         Some(EvaluationResult::Float(value)) => Ok(Value::Float(value)),
-        _ => unbound("its value is not a number known at compile time"),
+        _ => skip("its value is not a number known at compile time"),
     }
 }
 
-fn text(probe: Entity, array: clang::Type) -> Bound<Constant> {
+fn text(probe: Entity, array: clang::Type) -> OrSkip<Constant> {
     match probe.evaluate() {
         Some(EvaluationResult::String(text))
             if array.get_sizeof() == Ok(text.as_bytes_with_nul().len()) =>
         {
-            let text = text.into_string().or_else(|_| unbound("text that is not UTF-8"))?;
+            let text = text.into_string().or_else(|_| skip("text that is not UTF-8"))?;
             if text.contains(CIRCUMSTANTIAL) {
-                return unbound(CIRCUMSTANTIAL);
+                return skip(CIRCUMSTANTIAL);
             }
             Ok(Constant { ty: None, value: Value::Text(text) })
         }
-        _ => unbound("text that is not a plain C string"),
+        _ => skip("text that is not a plain C string"),
     }
 }

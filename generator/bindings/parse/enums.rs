@@ -4,14 +4,14 @@ use clang::{Entity, EntityKind, EvaluationResult};
 
 use super::names;
 use super::reader::Reader;
-use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::untyped;
 use crate::model::{Enum, Enumerator, Item, Os};
 
 impl<'tu> Reader<'_, 'tu> {
-    pub fn enumeration(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
+    pub fn enumeration(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
         if !entity.is_definition() {
-            return unbound("an enum that is never defined");
+            return skip("an enum that is never defined");
         }
         let is_status = self.job.annotations.status_type() == Some(name);
         let mut enumerators = Vec::new();
@@ -26,13 +26,13 @@ impl<'tu> Reader<'_, 'tu> {
             enumerators.push(Enumerator { name: enumerator, value, fingerprint });
         }
         enumerators.sort_by_key(|enumerator| enumerator.value);
-        let ty = known(entity.get_type())?;
-        let size = known(ty.get_sizeof().ok())?;
+        let ty = or_skip(entity.get_type())?;
+        let size = or_skip(ty.get_sizeof().ok())?;
         let typedef = self.names.typedef_of(entity).and_then(|typedef| typedef.get_type());
         let is_integer =
             |ty: clang::Type| (ty.get_sizeof(), ty.get_alignof()) == (Ok(size), Ok(size));
         if size > 8 || ![ty].into_iter().chain(typedef).all(is_integer) {
-            return unbound("no Rust integer has its size and alignment");
+            return skip("no Rust integer has its size and alignment");
         }
         let size = size as u64;
         Ok(Item::Enum(Enum { tag: names::tag(entity), size, enumerators }))

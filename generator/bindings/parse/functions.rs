@@ -7,7 +7,7 @@ use clang::{Availability, Entity, StorageClass, TypeKind};
 use super::names;
 use super::reader::{INTERNAL, Reader};
 use super::types::Site;
-use crate::clang::skip::{Bound, Unbound, known, unbound};
+use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
 use crate::doxygen;
 use crate::model::{Function, Item, Notes};
 use crate::project::manifest::DocSource;
@@ -35,7 +35,7 @@ impl<'tu> Reader<'_, 'tu> {
             declared.comment = declared.comment.take().or(comment);
             declared.function.iter_mut().for_each(|function| function.deprecated |= deprecated);
             if declared.function.is_ok()
-                && let Err(Unbound(reason)) = own_symbol(&symbol, entity)
+                && let Err(SkipReason(reason)) = own_symbol(&symbol, entity)
             {
                 declared.function = Err(reason);
             }
@@ -57,7 +57,7 @@ impl<'tu> Reader<'_, 'tu> {
             .filter(|name| self.sources.source(place).body_names(place.offset, name));
         let function = self.bindable(&symbol, entity).and_then(|()| {
             let signature = self.signature(
-                known(entity.get_type())?,
+                or_skip(entity.get_type())?,
                 Site::new(entity, &format!("{symbol}_inner")),
             )?;
             let per_thread_symbol = self
@@ -71,19 +71,19 @@ impl<'tu> Reader<'_, 'tu> {
             let (symbol, dates) = (symbol.clone(), None);
             Ok(Function { symbol, per_thread_symbol, wraps, dates, signature, deprecated, notes })
         });
-        let function = function.map_err(|Unbound(reason)| reason);
+        let function = function.map_err(|SkipReason(reason)| reason);
         self.functions.insert(symbol, Declared { function, comment, spelled, has_prototype });
     }
 
-    fn bindable(&self, symbol: &str, entity: Entity) -> Bound<()> {
+    fn bindable(&self, symbol: &str, entity: Entity) -> OrSkip<()> {
         let is_inline =
             entity.is_inline_function() || entity.get_storage_class() == Some(StorageClass::Static);
         if names::is_internal(symbol) {
-            unbound(INTERNAL)
+            skip(INTERNAL)
         } else if let Some(reason) = self.job.annotations.reason_to_skip(symbol) {
-            unbound(reason)
+            skip(reason)
         } else if is_inline && !self.job.annotations.is_exported_inline(symbol) {
-            unbound("inline function, with no symbol")
+            skip("inline function, with no symbol")
         } else {
             own_symbol(symbol, entity)
         }
@@ -108,12 +108,12 @@ impl<'tu> Reader<'_, 'tu> {
         for (name, symbol) in aliases {
             match functions.get(symbol) {
                 Some(declared) => drop(by_name.insert(name, declared)),
-                None => self.skip(name.clone(), "macro for another library's function"),
+                None => self.list_as_skipped(name.clone(), "macro for another library's function"),
             }
         }
 
         for (name, declared) in &by_name {
-            let item = declared.function.clone().map_err(Unbound).map(|mut function| {
+            let item = declared.function.clone().map_err(SkipReason).map(|mut function| {
                 let mentions = doxygen::mentions(declared.comment.as_deref().unwrap_or_default());
                 let is_related = |other: &&str| {
                     other != name && by_name.get(other).is_some_and(|it| it.function.is_ok())
@@ -151,10 +151,10 @@ fn passed(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
 }
 
 /// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.
-fn own_symbol(symbol: &str, entity: Entity) -> Bound<()> {
+fn own_symbol(symbol: &str, entity: Entity) -> OrSkip<()> {
     match entity.has_attributes().then(|| entity.get_mangled_name()).flatten() {
         Some(linked) if linked != symbol => {
-            unbound("an assembler label or an attribute renames its symbol")
+            skip("an assembler label or an attribute renames its symbol")
         }
         _ => Ok(()),
     }

@@ -10,7 +10,7 @@ use super::probes::{CIRCUMSTANTIAL, outside_quotes};
 use super::reader::Reader;
 use super::survey::Macro;
 use super::types::Site;
-use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::model::{Constant, Item, Type, Value};
 
 const NO_TYPE: &str = "initializer that does not tell its type; name it under `constant_types`";
@@ -49,13 +49,13 @@ pub fn with_braces(macros: &BTreeMap<String, Macro>) -> HashSet<&str> {
 }
 
 impl<'tu> Reader<'_, 'tu> {
-    pub fn struct_variable(&mut self, name: &str, variable: Entity<'tu>) -> Bound<Item> {
+    pub fn struct_variable(&mut self, name: &str, variable: Entity<'tu>) -> OrSkip<Item> {
         let printer = variable.get_pretty_printer();
         let printed = printer.set_flag(PrintingPolicyFlag::PolishForDeclaration, true).print();
         let Some((_, text)) = printed.split_once(&format!("{name} = ")) else {
-            return unbound("it has no initializer");
+            return skip("it has no initializer");
         };
-        let ty = known(variable.get_type())?;
+        let ty = or_skip(variable.get_type())?;
         let ty = self.convert(ty, Site::new(variable, &format!("{name}_inner")))?;
         let (c_type, text) = (format!("__typeof__({name})"), text.to_owned());
         Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred: false }))
@@ -67,14 +67,14 @@ impl<'tu> Reader<'_, 'tu> {
         name: &str,
         expansion: Option<Entity<'tu>>,
         declarations: &[Entity<'tu>],
-    ) -> Option<Bound<Item>> {
+    ) -> Option<OrSkip<Item>> {
         if let Some(variable) = self.named_initializer(name) {
             return Some(Ok(self.postpone(name, variable)));
         }
         let EvaluationResult::String(text) = expansion?.evaluate()? else { return None };
         let text = text.into_string().ok()?;
         if text.contains(CIRCUMSTANTIAL) {
-            return Some(unbound(CIRCUMSTANTIAL));
+            return Some(skip(CIRCUMSTANTIAL));
         }
         let code = outside_quotes(&text).filter(|code| !code.contains(';'))?;
         let (cast, list) = code.trim_end_matches([')', ' ']).strip_suffix('}')?.split_once('{')?;
@@ -88,8 +88,8 @@ impl<'tu> Reader<'_, 'tu> {
         } else {
             (measured(list, find).ok_or(NO_TYPE), true)
         };
-        Some(found.or_else(unbound).and_then(|declaration| {
-            let ty = known(declaration.get_type())?;
+        Some(found.or_else(skip).and_then(|declaration| {
+            let ty = or_skip(declaration.get_type())?;
             let c_type = ty.get_display_name();
             let ty = self.convert(ty, Site::new(declaration, &format!("{name}_inner")))?;
             Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred }))

@@ -4,14 +4,14 @@
 use std::fmt;
 
 #[derive(Debug)]
-pub struct NotFound {
+pub struct HeaderNotFound {
     pub library: String,
     pub header: String,
     /// The file and line of the `#include`, as the start of a message.
     pub place: String,
 }
 
-impl fmt::Display for NotFound {
+impl fmt::Display for HeaderNotFound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { library, header, place } = self;
         write!(f, "{place}'{header}' file not found, which the headers of {library} need")

@@ -13,7 +13,7 @@ use clang::{EvaluationResult, Index};
 use super::initializers::{Initializer, words};
 use super::probes::Probes;
 use super::{Job, unit};
-use crate::clang::skip::{Bound, Unbound, unbound};
+use crate::clang::skip::{OrSkip, SkipReason, skip};
 use crate::model::{
     Api, Constant, Item, Part, RecordKind, Scalar, Scope, ScopedType, Step, Type, Value,
 };
@@ -84,16 +84,16 @@ pub fn fill(
             if !compiled.contains_key(&format!("{PREFIX}{at}")) {
                 let advice = "; name its type under `constant_types`";
                 let advice = if initializer.is_inferred { advice } else { "" };
-                return unbound(format!("no constant that fits `{}`{advice}", initializer.ty));
+                return skip(format!("no constant that fits `{}`{advice}", initializer.ty));
             }
             let answer = |probe| compiled.get(&format!("{PREFIX}{at}_{probe}"))?.evaluate();
             let Some(parts) = read(&tree, &answer) else {
-                return unbound("a part of it is an address, or no number that Rust can write");
+                return skip("a part of it is an address, or no number that Rust can write");
             };
             let (ty, value) = (Some(initializer.ty.clone()), Value::Parts(parts));
             Ok(Item::Constant(Constant { ty, value }))
         });
-        let item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
+        let item = item.unwrap_or_else(|SkipReason(reason)| Item::Skipped { reason });
         api.items.variants_mut(name.clone()).insert(job.target.into(), item);
     }
     Ok(())
@@ -105,8 +105,8 @@ fn tree(
     path: &str,
     limit: usize,
     numbers: &mut Vec<(String, Number)>,
-) -> Bound<Tree> {
-    let too_large = || unbound("it holds too many numbers to read one by one");
+) -> OrSkip<Tree> {
+    let too_large = || skip("it holds too many numbers to read one by one");
     let ty = ty.resolve();
     let number = match (ty.ty, ty.item()) {
         (_, Some(Item::Record(record))) => {
@@ -132,7 +132,7 @@ fn tree(
                 let path = format!("{path}[{at}]");
                 Ok((Step::Index(at), tree(ty.beside(element), &path, limit, numbers)?))
             });
-            return each.collect::<Bound<_>>().map(Tree::All);
+            return each.collect::<OrSkip<_>>().map(Tree::All);
         }
         (Type::Scalar(Scalar::Float | Scalar::Double), _) => Number::Float,
         (Type::Scalar(it), _) if it.is_signed_integer() || *it == Scalar::Char => Number::Signed,
@@ -140,7 +140,7 @@ fn tree(
         (Type::Callback(_), _) => Number::Callback,
         _ => match ty.extent() {
             Some(extent) => Number::Unsigned(extent.size),
-            None => return unbound(format!("needs `{}`, which is skipped", ty.ty)),
+            None => return skip(format!("needs `{}`, which is skipped", ty.ty)),
         },
     };
     if numbers.len() == limit {

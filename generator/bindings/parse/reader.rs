@@ -11,8 +11,8 @@ use super::sources::Sources;
 use super::survey::Survey;
 use super::unit::FailedLines;
 use super::{Job, Parsed};
-use crate::clang::size_limits::Bulks;
-use crate::clang::skip::{Bound, Unbound};
+use crate::clang::size_limits::SizeLimits;
+use crate::clang::skip::{OrSkip, SkipReason};
 use crate::model::Item;
 use crate::project::manifest::DocSource;
 
@@ -23,7 +23,7 @@ pub struct Reader<'a, 'tu> {
     pub sources: &'a mut Sources,
     pub survey: &'a Survey,
     pub names: Names<'tu>,
-    pub bulks: Bulks<'tu>,
+    pub size_limits: SizeLimits<'tu>,
     pub parsed: Parsed,
     /// The name of every type met so far, by canonical declaration.
     pub met: FxHashMap<Entity<'tu>, String>,
@@ -42,7 +42,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             sources,
             survey,
             names: Names::default(),
-            bulks: Bulks::default(),
+            size_limits: SizeLimits::default(),
             parsed: Parsed::default(),
             met: FxHashMap::default(),
             pending: Vec::new(),
@@ -89,7 +89,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             }
             (EnumDecl, None) => self.nameless_enum(entity),
             (_, None) => {}
-            (_, Some(name)) if names::is_internal(&name) => self.skip(name, INTERNAL),
+            (_, Some(name)) if names::is_internal(&name) => self.list_as_skipped(name, INTERNAL),
             (VarDecl, Some(name)) => {
                 let item = self.variable(&name, entity);
                 self.document(&name, entity);
@@ -132,13 +132,13 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         }
     }
 
-    pub fn define(&mut self, name: String, item: Bound<Item>) {
-        let item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
+    pub fn define(&mut self, name: String, item: OrSkip<Item>) {
+        let item = item.unwrap_or_else(|SkipReason(reason)| Item::Skipped { reason });
         self.parsed.items.insert(name, item);
     }
 
     /// Lists a name as skipped, unless something else has it.
-    pub fn skip(&mut self, name: String, reason: &str) {
+    pub fn list_as_skipped(&mut self, name: String, reason: &str) {
         self.parsed
             .items
             .entry(name)

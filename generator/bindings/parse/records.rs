@@ -9,41 +9,41 @@ use super::reader::Reader;
 use super::registers::Quirks;
 use super::types::Site;
 use super::unit::BYTE_ORDER;
-use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
 
 /// libclang's time grows with the square of their number.
 const MAX_FIELDS: usize = 10_000;
 
 impl<'tu> Reader<'_, 'tu> {
-    pub fn record(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Item> {
+    pub fn record(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
         if !entity.is_definition() {
-            return Ok(Item::Opaque { tag: known(names::tag(entity))? });
+            return Ok(Item::Opaque { tag: or_skip(names::tag(entity))? });
         }
         let record = self.definition(name, entity);
         self.nested_declarations(entity);
         record.map(Item::Record)
     }
 
-    fn definition(&mut self, name: &str, entity: Entity<'tu>) -> Bound<Record> {
-        let ty = known(entity.get_type())?;
-        self.bulks.check(ty)?;
-        let align = known(ty.get_alignof().ok())?;
+    fn definition(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Record> {
+        let ty = or_skip(entity.get_type())?;
+        self.size_limits.check(ty)?;
+        let align = or_skip(ty.get_alignof().ok())?;
         let typedef = self.names.typedef_of(entity).and_then(|typedef| typedef.get_type());
         if typedef.is_some_and(|typedef| typedef.get_alignof() != Ok(align)) {
-            return unbound("its typedef has another alignment");
+            return skip("its typedef has another alignment");
         }
         let attributes = attributes(entity);
         if attributes.contains(BYTE_ORDER) {
-            return unbound("it has a byte order of its own");
+            return skip("it has a byte order of its own");
         }
-        let declared = known(ty.get_fields())?;
+        let declared = or_skip(ty.get_fields())?;
         if declared.len() > MAX_FIELDS {
-            return unbound(format!("it has more than {MAX_FIELDS} fields"));
+            return skip(format!("it has more than {MAX_FIELDS} fields"));
         }
         let is_foreign = attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;
         if is_foreign && declared.iter().any(Entity::is_bit_field) {
-            return unbound("C compilers disagree on the bit-fields of an `ms_struct`");
+            return skip("C compilers disagree on the bit-fields of an `ms_struct`");
         }
 
         let mut quirks = Quirks {
@@ -61,14 +61,14 @@ impl<'tu> Reader<'_, 'tu> {
         });
         let mut fields = Vec::new();
         for field in declared {
-            let bit = known(field.get_offset_of_field().ok())? as u64;
+            let bit = or_skip(field.get_offset_of_field().ok())? as u64;
             let (width, written) = (field.get_bit_field_width(), written_name(&field));
             if let Some(width) = width.filter(|_| is_aligned(&field)) {
                 // Under `#pragma pack` clang drops the alignment, and gcc lowers it. And only gcc
                 // moves the field on when aligning it has left it across a boundary.
-                let unit = 8 * known(known(field.get_type())?.get_sizeof().ok())? as u64;
+                let unit = 8 * or_skip(or_skip(field.get_type())?.get_sizeof().ok())? as u64;
                 if entity.has_attributes() || bit % unit + width as u64 > unit {
-                    return unbound("C compilers disagree on where its aligned bit-field is");
+                    return skip("C compilers disagree on where its aligned bit-field is");
                 }
             }
             if let (Some(width), None) = (width, &written) {
@@ -76,9 +76,9 @@ impl<'tu> Reader<'_, 'tu> {
                 continue;
             }
             let anonymous = written.is_none();
-            let own = known(written.or_else(|| invented.next()))?;
-            let ty =
-                self.convert(known(field.get_type())?, Site::new(field, &format!("{name}_{own}")))?;
+            let own = or_skip(written.or_else(|| invented.next()))?;
+            let ty = self
+                .convert(or_skip(field.get_type())?, Site::new(field, &format!("{name}_{own}")))?;
             let bits = width.map(|width| Bits { shift: (bit % 8) as u8, width: width as u8 });
             self.document(&format!("{name}.{own}"), field);
             fields.push(Field { name: own, anonymous, ty, offset: bit / 8, bits });
@@ -88,7 +88,7 @@ impl<'tu> Reader<'_, 'tu> {
         }
         let is_union = entity.get_kind() == EntityKind::UnionDecl;
         let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };
-        let size = known(ty.get_sizeof().ok())? as u64;
+        let size = or_skip(ty.get_sizeof().ok())? as u64;
         Ok(Record { kind, tag: names::tag(entity), size, align: align as u64, fields })
     }
 

@@ -5,7 +5,7 @@ use clang::{CallingConvention, Entity, EntityKind, TypeKind};
 use super::hidden_names;
 use super::reader::Reader;
 use super::types::Site;
-use crate::clang::skip::{Bound, known, unbound};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::unwrap_elaborated;
 use crate::model::{Param, Signature, Type};
 
@@ -14,7 +14,7 @@ impl<'tu> Reader<'_, 'tu> {
         &mut self,
         function: clang::Type<'tu>,
         site: Site<'_, 'tu>,
-    ) -> Bound<Signature> {
+    ) -> OrSkip<Signature> {
         plain_convention(function)?;
         let types = function.get_argument_types().unwrap_or_default();
         let mut declarations = site.declaration.get_children();
@@ -29,10 +29,10 @@ impl<'tu> Reader<'_, 'tu> {
         for (position, ty) in types.into_iter().enumerate() {
             let declaration = declarations.get(position).copied();
             if declaration.is_some_and(has_hidden_size) {
-                return unbound("`pass_object_size` gives it a hidden parameter");
+                return skip("`pass_object_size` gives it a hidden parameter");
             }
             if declaration.is_some_and(hidden_names::lacks_a_type) {
-                return unbound("libclang finds no type for one of its parameters");
+                return skip("libclang finds no type for one of its parameters");
             }
             let mut name = declaration
                 .and_then(|param| param.get_name())
@@ -50,21 +50,21 @@ impl<'tu> Reader<'_, 'tu> {
         let variadic = function.get_canonical_type().get_kind() == TypeKind::FunctionPrototype
             && function.is_variadic();
         // Rust's alias of `void` is a value of one byte, which the function does not return.
-        let result = known(function.get_result_type())?;
+        let result = or_skip(function.get_result_type())?;
         let is_void = result.get_canonical_type().get_kind() == TypeKind::Void;
         let returns = if is_void { Type::Void } else { self.convert(result, site)? };
         Ok(Signature { params, variadic, returns })
     }
 
     /// An array is passed as a pointer to its first element.
-    fn parameter(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> Bound<Type> {
+    fn parameter(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> OrSkip<Type> {
         let canonical = ty.get_canonical_type();
         if is_va_list(ty) {
-            return unbound("Rust has no `va_list`");
+            return skip("Rust has no `va_list`");
         }
         match canonical.get_kind() {
             TypeKind::ConstantArray | TypeKind::IncompleteArray | TypeKind::VariableArray => {
-                let element = known(ty.get_element_type().or(canonical.get_element_type()))?;
+                let element = or_skip(ty.get_element_type().or(canonical.get_element_type()))?;
                 self.pointer_to(element, canonical.is_const_qualified(), site)
             }
             _ => self.convert(ty, site),
@@ -73,10 +73,10 @@ impl<'tu> Reader<'_, 'tu> {
 }
 
 /// clang reports the target's own convention as C's, under whatever name the header asks for it.
-pub fn plain_convention(function: clang::Type) -> Bound<()> {
+pub fn plain_convention(function: clang::Type) -> OrSkip<()> {
     match function.get_canonical_type().get_calling_convention() {
         Some(CallingConvention::Cdecl) => Ok(()),
-        _ => unbound("its calling convention is not the platform's own"),
+        _ => skip("its calling convention is not the platform's own"),
     }
 }
 

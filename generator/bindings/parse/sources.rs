@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::{Job, stand_ins};
-use crate::clang::comments::Source;
+use crate::clang::comments::SourceText;
 
 /// A byte of a file that the library owns. It means the same in both parses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ pub struct Sources {
     owns: Vec<WildMatch>,
     ids: FxHashMap<(u64, u64, u64), Option<usize>>,
     by_path: FxHashMap<std::path::PathBuf, usize>,
-    files: Vec<Source>,
+    files: Vec<SourceText>,
 }
 
 impl Sources {
@@ -42,7 +42,7 @@ impl Sources {
         (start.file == end.file && start.offset <= end.offset).then_some((start, end))
     }
 
-    pub fn source(&self, place: Place) -> &Source {
+    pub fn source(&self, place: Place) -> &SourceText {
         &self.files[place.file]
     }
 
@@ -80,7 +80,7 @@ impl Sources {
         if !owned || path.starts_with(stand_ins::FOLDER) {
             return None;
         }
-        self.files.push(Source::new(fs::read(&path).ok()?));
+        self.files.push(SourceText::new(fs::read(&path).ok()?));
         self.by_path.insert(path, self.files.len() - 1);
         Some(self.files.len() - 1)
     }

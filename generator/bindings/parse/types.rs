@@ -5,8 +5,8 @@ use clang::{Entity, TypeKind};
 use super::names;
 use super::reader::Reader;
 use super::signatures::plain_convention;
-use crate::clang::skip::known;
-use crate::clang::skip::{Bound, unbound};
+use crate::clang::skip::or_skip;
+use crate::clang::skip::{OrSkip, skip};
 use crate::clang::types::{arithmetic, standard_typedef, unwrap_elaborated};
 use crate::model::{Access, Item, Scalar, Type};
 
@@ -37,19 +37,19 @@ fn is_function(ty: clang::Type) -> bool {
 }
 
 impl<'tu> Reader<'_, 'tu> {
-    pub fn convert(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> Bound<Type> {
+    pub fn convert(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> OrSkip<Type> {
         if site.depth > MAX_NESTING {
-            return unbound(format!("its type nests more than {MAX_NESTING} deep"));
+            return skip(format!("its type nests more than {MAX_NESTING} deep"));
         }
         let inner = Site { depth: site.depth + 1, ..site };
         let ty = unwrap_elaborated(ty);
         match ty.get_kind() {
             TypeKind::Void => Ok(Type::Void),
             TypeKind::Typedef => {
-                let typedef = known(ty.get_declaration())?;
-                let name = known(typedef.get_name())?;
+                let typedef = or_skip(ty.get_declaration())?;
+                let name = or_skip(typedef.get_name())?;
                 if name.starts_with("__builtin_") {
-                    return unbound(format!("Rust has no `{name}`"));
+                    return skip(format!("Rust has no `{name}`"));
                 }
                 let canonical = ty.get_canonical_type();
                 match Scalar::from_rust_name(&name) {
@@ -60,22 +60,22 @@ impl<'tu> Reader<'_, 'tu> {
                 }
             }
             TypeKind::Record | TypeKind::Enum => {
-                let declaration = known(ty.get_declaration())?;
+                let declaration = or_skip(ty.get_declaration())?;
                 let name =
                     self.names.of(declaration).unwrap_or_else(|| site.fallback_name.to_owned());
                 Ok(Type::Named(self.meet(declaration, name)))
             }
             TypeKind::Pointer if ty.get_sizeof() != Ok(8) => {
-                unbound("Rust has no pointer of its size")
+                skip("Rust has no pointer of its size")
             }
             TypeKind::Pointer => {
                 match names::undefined_pointee(ty).and_then(|tag| self.names.handle_of(tag)) {
-                    Some(handle) => Ok(Type::Named(self.meet(handle, known(handle.get_name())?))),
-                    None => self.pointer_to(known(ty.get_pointee_type())?, false, inner),
+                    Some(handle) => Ok(Type::Named(self.meet(handle, or_skip(handle.get_name())?))),
+                    None => self.pointer_to(or_skip(ty.get_pointee_type())?, false, inner),
                 }
             }
             TypeKind::ConstantArray | TypeKind::IncompleteArray => {
-                let element = self.convert(known(ty.get_element_type())?, inner)?;
+                let element = self.convert(or_skip(ty.get_element_type())?, inner)?;
                 Ok(Type::Array(Box::new(element), ty.get_size().unwrap_or(0) as u64))
             }
             // A function is only ever held by a pointer, so the model does not tell them apart.
@@ -89,8 +89,8 @@ impl<'tu> Reader<'_, 'tu> {
                     // clang names a nameless type by its path, which must stay out of snapshots.
                     let name = ty.get_canonical_type().get_display_name();
                     match name.contains(" at ") {
-                        true => unbound("Rust has no such type"),
-                        false => unbound(format!("Rust has no `{name}`")),
+                        true => skip("Rust has no such type"),
+                        false => skip(format!("Rust has no `{name}`")),
                     }
                 }
             },
@@ -102,7 +102,7 @@ impl<'tu> Reader<'_, 'tu> {
         pointee: clang::Type<'tu>,
         is_const: bool,
         site: Site<'_, 'tu>,
-    ) -> Bound<Type> {
+    ) -> OrSkip<Type> {
         let to = self.convert(pointee, site)?;
         if is_function(pointee) {
             plain_convention(pointee)?;
@@ -139,18 +139,19 @@ impl<'tu> Reader<'_, 'tu> {
             && canonical.is_signed_integer() == scalar.is_signed_integer()
     }
 
-    pub fn typedef(&mut self, name: &str, typedef: Entity<'tu>) -> Bound<Item> {
-        let ty = known(typedef.get_typedef_underlying_type())?;
-        self.bulks.check(ty)?;
-        if typedef.has_attributes() && known(typedef.get_type())?.get_alignof() != ty.get_alignof()
+    pub fn typedef(&mut self, name: &str, typedef: Entity<'tu>) -> OrSkip<Item> {
+        let ty = or_skip(typedef.get_typedef_underlying_type())?;
+        self.size_limits.check(ty)?;
+        if typedef.has_attributes()
+            && or_skip(typedef.get_type())?.get_alignof() != ty.get_alignof()
         {
-            return unbound("a Rust alias cannot change an alignment");
+            return skip("a Rust alias cannot change an alignment");
         }
         if let Some(pointee) = names::undefined_pointee(ty)
             && self.names.handle_of(pointee).and_then(|handle| handle.get_name()).as_deref()
                 == Some(name)
         {
-            return Ok(Item::Handle { tag: known(names::tag(pointee))? });
+            return Ok(Item::Handle { tag: or_skip(names::tag(pointee))? });
         }
         Ok(Item::Typedef(self.convert(ty, Site::new(typedef, &format!("{name}_inner")))?))
     }

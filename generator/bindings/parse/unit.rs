@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::{Job, NotFound, cpp, hidden_names, stand_ins};
+use super::{HeaderNotFound, Job, cpp, hidden_names, stand_ins};
 use crate::model::Os;
 
 /// This path exists only in clang's memory.
@@ -145,7 +145,11 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
         if let Some(header) =
             text.strip_prefix('\'').and_then(|it| it.strip_suffix("' file not found"))
         {
-            bail!(NotFound { library: job.name.to_owned(), header: header.to_owned(), place });
+            bail!(HeaderNotFound {
+                library: job.name.to_owned(),
+                header: header.to_owned(),
+                place
+            });
         }
         if hidden_names::is_hidden(unit, diagnostic.get_location()) {
             bail!("{place}{text}\n{}", hidden_names::ADVICE);

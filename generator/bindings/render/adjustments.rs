@@ -7,11 +7,11 @@ use crate::bindings::lower::Function;
 use crate::bindings::lower::ids::{Form, Length, Libraries, Renumbered, Table};
 use crate::bindings::lower::per_thread::DefaultFlag;
 use crate::model::Access;
-use crate::rust::names::member;
+use crate::rust::names::identifier;
 
 /// The statements that open the body of the function that Rust calls `name`.
 pub fn statements(name: &str, function: &Function) -> String {
-    let param = |at: usize| member(&function.signature.params[at].name);
+    let param = |at: usize| identifier(&function.signature.params[at].name);
     let mut text = String::new();
     if let Some(DefaultFlag { param: at, bits, mask, .. }) = function.symbol.flag {
         let flags = param(at);
@@ -22,7 +22,7 @@ pub fn statements(name: &str, function: &Function) -> String {
     }
     for ids in &function.symbol.ids {
         for carrier in &ids.carriers {
-            let (records, field) = (param(carrier.param), member(&carrier.field));
+            let (records, field) = (param(carrier.param), identifier(&carrier.field));
             let place = match carrier.form {
                 Form::Value => format!("{records}.{field}"),
                 Form::Pointer { length, access } => {
@@ -49,7 +49,7 @@ pub fn numbering(pattern: &str, table: &Table) -> String {
     };
     let mut text = format!("numbering!({pattern:?}, {told_by:?}");
     for Renumbered { name, ours, theirs } in &table.ids {
-        let _ = write!(text, ", {} = {ours}", member(name));
+        let _ = write!(text, ", {} = {ours}", identifier(name));
         text.extend(theirs.map(|theirs| format!(" -> {theirs}")));
     }
     text + ")"

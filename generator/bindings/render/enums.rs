@@ -8,12 +8,17 @@ use quote::quote;
 use super::rust;
 use crate::bindings::lower::{Enum, EnumKind};
 use crate::model::TargetSet;
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 /// rustc matches a list of values in time that grows with the square of its length.
 const MAX_MATCHED: usize = 2000;
 
-pub fn newtype(names: &Spelling, name: &str, enumeration: &Enum, cfg: &TokenStream) -> TokenStream {
+pub fn newtype(
+    names: &RustNames,
+    name: &str,
+    enumeration: &Enum,
+    cfg: &TokenStream,
+) -> TokenStream {
     let (name, integer) = (rust::item(names, name), rust::scalar(enumeration.repr));
     let must_use = matches!(enumeration.kind, EnumKind::Status(_)).then(rust::must_use);
     quote! {
@@ -27,7 +32,7 @@ pub fn newtype(names: &Spelling, name: &str, enumeration: &Enum, cfg: &TokenStre
 
 /// The macro call that defines the values: one for each set of targets that agree on them all.
 pub fn values(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     enumeration: &Enum,
     targets: TargetSet,
@@ -49,7 +54,7 @@ pub fn values(
     };
     let printed = variants.into_iter().map(|(numbers, on)| {
         let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
-            Some((value.docs.as_str(), enumeration.spelling.of(&value.name), number?))
+            Some((value.docs.as_str(), enumeration.rust_names.of(&value.name), number?))
         });
         let cfg = TokenStream::from_iter([gate.clone(), rust::cfg(on, among)]);
         if enumeration.values.len() > MAX_MATCHED {

@@ -17,7 +17,7 @@ pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
         let (feature, library) = (&module.library, rust::member(&module.library));
         let aliases = module.aliases.iter().map(|name| {
             let cfg = rust::cfg(module.definitions[name].shapes.targets(), TargetSet::ALL);
-            let (defined, name) = (rust::item(&module.spelling, name), rust::member(name));
+            let (defined, name) = (rust::item(&module.rust_names, name), rust::member(name));
             quote!(#cfg pub use crate::releases::#version::#library::#defined as #name;)
         });
         let docs =

@@ -10,11 +10,11 @@ use super::{adjustments, layout, rust};
 use crate::bindings::lower::rules::{Effect, Place, Rule};
 use crate::bindings::lower::{Function, Mark, Symbol};
 use crate::model::Type;
-use crate::rust::names::{Spelling, member};
+use crate::rust::names::{RustNames, identifier};
 
 /// The body's macro names `symbols`, which each module binds to the statics of its own mode.
 pub fn raw(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     function: &Function,
     docs: &str,
@@ -42,7 +42,7 @@ pub fn raw(
     let params = rust::parameters(names, signature) + comma;
     layout::list(&mut text, &format!("pub unsafe fn {name}("), &params, &returns);
     text += &adjustments::statements(name, function);
-    let arguments = Vec::from_iter(signature.params.iter().map(|it| member(&it.name)));
+    let arguments = Vec::from_iter(signature.params.iter().map(|it| identifier(&it.name)));
     layout::list(&mut text, forward, &format!("{name}({})", arguments.join(", ")), "    )");
     Ok(text + "}\n")
 }
@@ -53,7 +53,7 @@ pub fn alias(symbol: Option<&str>) -> TokenStream {
 }
 
 pub fn symbol(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     function: &Function,
     cfg: &TokenStream,

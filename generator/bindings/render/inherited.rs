@@ -25,7 +25,7 @@ pub fn uses(module: &Module, path: &str) -> Result<String> {
         items.extend(quote!(#[cfg(doc)] inherited!(#file #(#releases)*);));
     }
     let export = quote!(#[cfg(doc)] #[doc(inline)] pub use __earlier::);
-    items.extend(rust::uses(&page.names, &export, &module.spelling, module.targets));
+    items.extend(rust::uses(&page.names, &export, &module.rust_names, module.targets));
     let ours = page.ours.iter().map(|it| rust::member(it));
     items.extend((!page.ours.is_empty()).then(|| quote!(#export {#(#ours),*};)));
     rust::print("", items)
@@ -35,7 +35,7 @@ pub fn uses(module: &Module, path: &str) -> Result<String> {
 pub fn files(module: &Module) -> Result<Files> {
     let each = module.inherited.lasting.iter().map(|(&list, names)| {
         let export = quote!(#[doc(inline)] pub use __earlier::);
-        let text = rust::print("", rust::uses(names, &export, &module.spelling, TargetSet::ALL))?;
+        let text = rust::print("", rust::uses(names, &export, &module.rust_names, TargetSet::ALL))?;
         Ok((format!("src/inherited/{}/{}", module.release.module(), file(module, list)), text))
     });
     each.collect()

@@ -87,7 +87,7 @@ fn file_name(shape: &Shape, split: bool) -> String {
 
 /// Groups that come out with one name share the file.
 pub fn group_file(group: Option<&str>) -> String {
-    let mut name = group.map_or("other".into(), names::member).to_ascii_lowercase();
+    let mut name = group.map_or("other".into(), names::identifier).to_ascii_lowercase();
     name.truncate(MAX_FILE_NAME);
     // Windows keeps these names for devices, with any extension.
     let numbered = name.strip_suffix(|c: char| c.is_ascii_digit());
@@ -104,7 +104,7 @@ fn print(
     targets: TargetSet,
     module: &Module,
 ) -> Result<String> {
-    let (names, gate) = (&module.spelling, rust::cfg_of(module.gates.get(name)));
+    let (names, gate) = (&module.rust_names, rust::cfg_of(module.gates.get(name)));
     let cfg = &TokenStream::from_iter([gate.clone(), rust::cfg(targets, module.targets)]);
     let mut after = String::new();
     let tokens = match shape {
@@ -137,7 +137,8 @@ pub fn dropped<'a>(
     module: &Module,
 ) -> Result<String> {
     let items = names.map(|(name, namespace, targets)| {
-        let (name, cfg) = (rust::item(&module.spelling, name), rust::cfg(targets, module.targets));
+        let (name, cfg) =
+            (rust::item(&module.rust_names, name), rust::cfg(targets, module.targets));
         match namespace {
             Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
             // A constant would turn a variable of the same name into a pattern.

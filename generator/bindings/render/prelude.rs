@@ -10,7 +10,7 @@ use crate::bindings::lower::Module;
 /// Its path in the library's folder, and its text.
 pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let Some(prelude) = &module.prelude else { return Ok(None) };
-    let uses = |names, prefix| rust::uses(names, &prefix, &module.spelling, module.targets);
+    let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);
     let unlisted = rust::unlisted();
     let export = quote!(#unlisted pub use);
     let rest = match module.base {

@@ -7,9 +7,9 @@ use super::rust;
 use crate::bindings::lower::{BitField, Record, StatusWrapper};
 use crate::model::{RecordKind, Scalar};
 use crate::rust::layout::Repr;
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
-pub fn record(names: &Spelling, name: &str, record: &Record, cfg: &TokenStream) -> TokenStream {
+pub fn record(names: &RustNames, name: &str, record: &Record, cfg: &TokenStream) -> TokenStream {
     let ident = rust::item(names, name);
     let repr = match record.repr {
         Repr::Natural => quote!(C),
@@ -65,7 +65,7 @@ pub fn record(names: &Spelling, name: &str, record: &Record, cfg: &TokenStream) 
     }
 }
 
-fn accessors(names: &Spelling, field: &BitField) -> TokenStream {
+fn accessors(names: &RustNames, field: &BitField) -> TokenStream {
     let (getter, setter) = (rust::member(&field.name), rust::member(&field.setter));
     let docs = rust::doc_attributes(&field.docs);
     let (ty, storage) = (rust::ty(names, &field.ty), rust::member(&field.storage));

@@ -10,25 +10,25 @@ use super::layout;
 use crate::bindings::lower::{Names, platform};
 use crate::common::Files;
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
-use crate::rust::names::{self, Spelling};
+use crate::rust::names::{self, RustNames};
 
-pub fn item(names: &Spelling, name: &str) -> Ident {
+pub fn item(names: &RustNames, name: &str) -> Ident {
     Ident::new(names.of(name), Span::call_site())
 }
 
 pub fn member(name: &str) -> Ident {
-    Ident::new(&names::member(name), Span::call_site())
+    Ident::new(&names::identifier(name), Span::call_site())
 }
 
 pub fn scalar(scalar: Scalar) -> Ident {
     Ident::new(scalar.rust_name(), Span::call_site())
 }
 
-pub fn ty(names: &Spelling, of: &Type) -> TokenStream {
+pub fn ty(names: &RustNames, of: &Type) -> TokenStream {
     spell(names, of).parse().unwrap_or_default()
 }
 
-pub fn spell(names: &Spelling, of: &Type) -> String {
+pub fn spell(names: &RustNames, of: &Type) -> String {
     match of {
         Type::Void => "c_void".to_owned(),
         Type::Scalar(kind) => kind.rust_name().to_owned(),
@@ -41,13 +41,13 @@ pub fn spell(names: &Spelling, of: &Type) -> String {
 }
 
 /// `name: Type` for each parameter, with commas between.
-pub fn parameters(names: &Spelling, signature: &Signature) -> String {
+pub fn parameters(names: &RustNames, signature: &Signature) -> String {
     let each = signature.params.iter();
-    let each = each.map(|it| [&names::member(&it.name), ": ", &spell(names, &it.ty)].concat());
+    let each = each.map(|it| [&names::identifier(&it.name), ": ", &spell(names, &it.ty)].concat());
     Vec::from_iter(each.chain(signature.variadic.then(|| "...".to_owned()))).join(", ")
 }
 
-pub fn function_pointer(names: &Spelling, signature: &Signature) -> String {
+pub fn function_pointer(names: &RustNames, signature: &Signature) -> String {
     let pointer = format!(r#"unsafe extern "C" fn({})"#, parameters(names, signature));
     match &signature.returns {
         Type::Void => pointer,
@@ -80,7 +80,7 @@ pub fn unlisted() -> TokenStream {
 }
 
 /// One `use` for each set of targets, in a module that is compiled for `among`.
-pub fn uses(all: &Names, prefix: &TokenStream, names: &Spelling, among: TargetSet) -> TokenStream {
+pub fn uses(all: &Names, prefix: &TokenStream, names: &RustNames, among: TargetSet) -> TokenStream {
     let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
     for (name, &targets) in all {
         by_targets.entry(targets).or_default().push(item(names, name));

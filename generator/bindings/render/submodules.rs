@@ -23,7 +23,7 @@ pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
         items = files.keys().map(|path| format!("include!({path:?});\n")).collect();
     }
 
-    let uses = |names, prefix| rust::uses(names, &prefix, &module.spelling, module.targets);
+    let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);
     let (up, unlisted) = (path.split('/').map(|_| quote!(super::)), rust::unlisted());
     let imports = uses(&submodule.imports, quote!(use #(#up)*));
     let reexports = uses(&submodule.reexports, quote!(#unlisted pub use super::));
@@ -80,7 +80,7 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream
 }
 
 fn items(submodule: &Submodule, module: &Module) -> Result<Vec<String>> {
-    let names = &module.spelling;
+    let names = &module.rust_names;
     let cfg = |targets| rust::cfg(targets, module.targets);
     let attributes = |name, targets| {
         let alias = functions::alias(module.search_alias(name, targets, submodule.stream));

@@ -8,10 +8,10 @@ use quote::quote;
 use super::rust;
 use crate::bindings::lower::{Assignment, HandleKind, Literal, Place, Same};
 use crate::model::{Access, Type, Value};
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 pub fn constant(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     ty: Option<&Same<Type>>,
     value: &Literal,
@@ -29,7 +29,7 @@ pub fn constant(
     quote!(#cfg pub const #name: #ty = #value;)
 }
 
-fn assignment(names: &Spelling, Assignment { place, bits, value }: &Assignment) -> TokenStream {
+fn assignment(names: &RustNames, Assignment { place, bits, value }: &Assignment) -> TokenStream {
     let place = place.iter().fold(quote!(value), |outer, step| match step {
         Place::Field(name) => {
             let name = rust::member(name);
@@ -48,7 +48,7 @@ fn assignment(names: &Spelling, Assignment { place, bits, value }: &Assignment) 
     quote!(crate::bits::set(&mut #place, #start, #width, #value))
 }
 
-fn literal(names: &Spelling, value: &Literal) -> TokenStream {
+fn literal(names: &RustNames, value: &Literal) -> TokenStream {
     match value {
         Literal::Plain(Value::Int(value)) => rust::integer(*value),
         Literal::Plain(Value::Float(value)) => float(*value),
@@ -98,7 +98,7 @@ fn float(value: f64) -> TokenStream {
 }
 
 pub fn handle(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     inner: &Type,
     kind: HandleKind,
@@ -119,18 +119,18 @@ pub fn handle(
     }
 }
 
-pub fn opaque(names: &Spelling, name: &str, cfg: &TokenStream) -> TokenStream {
+pub fn opaque(names: &RustNames, name: &str, cfg: &TokenStream) -> TokenStream {
     let name = rust::item(names, name);
     quote!(#cfg #[repr(C)] #[derive(Debug)] pub struct #name { _opaque: [u8; 0] })
 }
 
-pub fn alias(names: &Spelling, name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
+pub fn alias(names: &RustNames, name: &str, ty: &Type, cfg: &TokenStream) -> TokenStream {
     let (name, ty) = (rust::item(names, name), rust::ty(names, ty));
     quote!(#cfg pub type #name = #ty;)
 }
 
 pub fn reexport(
-    names: &Spelling,
+    names: &RustNames,
     name: &str,
     module: Option<&str>,
     original: &str,

@@ -15,13 +15,13 @@ use memchr::{memchr, memchr2_iter};
 use self::groups::Groups;
 use self::scan::{Comment, line_start, newlines};
 
-pub struct Source {
+pub struct SourceText {
     bytes: Vec<u8>,
     comments: Vec<Comment>,
     groups: Groups,
 }
 
-impl Source {
+impl SourceText {
     pub fn new(mut bytes: Vec<u8>) -> Self {
         // Offsets must stay clang's, so a byte order mark is blanked and not removed.
         if bytes.starts_with("\u{feff}".as_bytes()) {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::scan::{line_start, newlines};
-use super::{Source, is_grouping};
+use super::{SourceText, is_grouping};
 
-impl Source {
+impl SourceText {
     pub fn comment_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         self.comments.iter().map(|comment| comment.range.clone())
     }

@@ -1,13 +1,13 @@
 //! Which comment each declaration gets, in the layouts that real headers use.
 
-use super::Source;
+use super::SourceText;
 use crate::doxygen::prose;
 
 /// Each declaration is given by its text, with the prose of the comment that it should get.
 #[track_caller]
 fn attaches(header: &str, expected: &[(&str, &str)]) {
     for header in [header.to_owned(), header.replace('\n', "\r\n")] {
-        let source = Source::new(header.clone().into_bytes());
+        let source = SourceText::new(header.clone().into_bytes());
         for (declaration, text) in expected {
             let start = header.find(declaration).unwrap();
             let comment = source.comment(start..start + declaration.len());
@@ -97,7 +97,7 @@ fn banners_groups_and_files_document_no_declaration() {
 
 #[test]
 fn a_comment_in_latin_1_is_read() {
-    let source = Source::new(b"int a; /**< caf\xe9 */".to_vec());
+    let source = SourceText::new(b"int a; /**< caf\xe9 */".to_vec());
     assert_eq!(source.comment(0..5).unwrap(), "/**< caf\u{e9} */");
 }
 
@@ -105,7 +105,7 @@ fn a_comment_in_latin_1_is_read() {
 fn a_group_resumes_when_the_one_inside_it_closes() {
     let header = "int a;\n/** @defgroup Outer O\n @{ */\nint b;\n/** \\addtogroup Inner\n @{ */\nint c;\n\
                   /** @} // @defgroup Inner */\nint d;\n/** @} */\nint e;";
-    let source = Source::new(header.into());
+    let source = SourceText::new(header.into());
     let group = |name| source.group(header.find(&format!("int {name};")).unwrap(), None);
     let groups = ["a", "b", "c", "d", "e"].map(|name| group(name).unwrap_or_default());
     assert_eq!(groups, ["", "Outer", "Inner", "Outer", "Outer"]);

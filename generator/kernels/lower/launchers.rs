@@ -4,14 +4,14 @@ use super::ir::{Launcher, Parameter, Passing};
 use super::merge::{Bound, Merged};
 use super::spelling::Names;
 use crate::model::{Access, Type};
-use crate::rust::names::{self, Speller};
+use crate::rust::names::{self, NameAllocator};
 
 pub fn launcher(
     Bound { kernel, params, only }: &Bound,
     merged: &Merged,
     names: &Names,
 ) -> Launcher {
-    let mut speller = Speller::default();
+    let mut speller = NameAllocator::default();
     speller.add(params.iter().map(|it| &*it.name), |it| names.is_no_parameter(it));
     let (mut generics, mut lowered) = (Vec::new(), Vec::<Parameter>::new());
     for param in *params {
@@ -28,7 +28,7 @@ pub fn launcher(
         }
         let is_taken =
             |name: &str| names.is_no_parameter(name) || lowered.iter().any(|it| it.name == name);
-        let name = names::unique(speller.spelling.of(&param.name), is_taken);
+        let name = names::unique(speller.rust_names.of(&param.name), is_taken);
         let size = merged.scope().of(&param.ty).extent().map_or(0, |it| it.size);
         lowered.push(Parameter { name, ty, passing, size });
     }
@@ -43,7 +43,7 @@ pub fn launcher(
     doc.extend(only.iter().map(|only| format!("\n\nIt exists only on {only}.")));
     Launcher {
         doc,
-        name: names::member(&kernel.name).into_owned(),
+        name: names::identifier(&kernel.name).into_owned(),
         generics,
         params: lowered,
         symbols: kernel.symbols.clone(),

@@ -181,7 +181,7 @@ pub fn runs<'a>(variants: impl Iterator<Item = &'a Variant>) -> Vec<std::ops::Ra
 fn refuse_clashes(variant: &Variant) -> Result<()> {
     let mut by_name: IndexMap<_, Vec<&Kernel>> = IndexMap::new();
     for kernel in &variant.kernels {
-        by_name.entry(names::member(&kernel.name)).or_default().push(kernel);
+        by_name.entry(names::identifier(&kernel.name)).or_default().push(kernel);
     }
     for (name, kernels) in by_name {
         let problem = match kernels.len() {

@@ -8,7 +8,7 @@ use super::merge::Merged;
 use super::types;
 use crate::kernels::model::Origin;
 use crate::model::{Item, Scalar, Type};
-use crate::rust::names::{self, Speller};
+use crate::rust::names::{self, NameAllocator};
 
 /// What `Kernels` has beside the kernels.
 pub const METHODS: [&str; 3] = ["from_module", "load", "module"];
@@ -55,11 +55,11 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(merged: &Merged<'a>) -> Self {
-        let (mut speller, mut patterns) = (Speller::default(), HashSet::new());
+        let (mut speller, mut patterns) = (NameAllocator::default(), HashSet::new());
         let mut give = |wanted: &str, is_pattern: bool| {
             let is_value =
                 |it: &str| VALUES.contains(&it) || it.starts_with("__self") && !it.ends_with('_');
-            let is_ours = |it: &str| ITEMS.contains(&it) || names::is_our_type(it);
+            let is_ours = |it: &str| ITEMS.contains(&it) || names::is_used_type(it);
             let name = speller.fresh(wanted, |it| is_ours(it) || (is_pattern && is_value(it)));
             patterns.extend(is_pattern.then(|| name.clone()));
             name

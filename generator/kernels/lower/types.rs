@@ -6,7 +6,7 @@ use super::spelling::Names;
 use crate::kernels::model::{Definition, NamedConstant, Origin};
 use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
 use crate::rust::layout::{Layout, Repr};
-use crate::rust::names::Speller;
+use crate::rust::names::NameAllocator;
 
 /// The integer that it is a newtype of: an enum's, or the bits that one of the toolkit's small
 /// floats keeps under a reserved name.
@@ -50,21 +50,22 @@ pub fn define(
         members: Vec::new(),
         derives_default: true,
     };
-    let member = |speller: &Speller, name: &str, text: String| Member {
+    let member = |speller: &NameAllocator, name: &str, text: String| Member {
         doc: doc(name).unwrap_or_default(),
-        name: speller.spelling.of(name).to_owned(),
+        name: speller.rust_names.of(name).to_owned(),
         text,
         ..Member::default()
     };
     match &definition.item {
         Item::Enum(enumeration) => {
-            let speller = Speller::with(enumeration.enumerators.iter().map(|it| &*it.name), &[]);
+            let speller =
+                NameAllocator::with(enumeration.enumerators.iter().map(|it| &*it.name), &[]);
             let values = enumeration.enumerators.iter();
             defined.members =
                 values.map(|it| member(&speller, &it.name, it.value.to_string())).collect();
         }
         Item::Record(record) if defined.inner.is_empty() => {
-            let speller = Speller::with(record.fields.iter().map(|it| &*it.name), &[]);
+            let speller = NameAllocator::with(record.fields.iter().map(|it| &*it.name), &[]);
             let fields = record.fields.iter();
             let fields =
                 fields.map(|it| member(&speller, &it.name, names.stored(&it.ty))).collect();
@@ -82,7 +83,7 @@ fn structure(
     defined: &mut Defined,
     record: &Record,
     members: Vec<Member>,
-    mut speller: Speller,
+    mut speller: NameAllocator,
     merged: &Merged,
 ) -> Option<()> {
     defined.shape = Shape::Struct;
@@ -110,7 +111,7 @@ fn structure(
 }
 
 /// Rust's own `union` would leave the bytes beyond a small member uninitialised.
-fn union(defined: &mut Defined, mut members: Vec<Member>, mut speller: Speller) {
+fn union(defined: &mut Defined, mut members: Vec<Member>, mut speller: NameAllocator) {
     let word = defined.align.min(16);
     defined.shape = Shape::Union;
     defined.inner = format!("[u{}; {}]", 8 * word, defined.size / word);

@@ -11,7 +11,7 @@ use clang::{EntityKind, TranslationUnit};
 use super::Job;
 use super::cursors::{At, Span, words};
 use super::unit::{HOST_FOLDER, OURS};
-use crate::clang::comments::Source;
+use crate::clang::comments::SourceText;
 use crate::common::files::BOM;
 use crate::kernels::model::{SourceFile, blanked};
 
@@ -29,7 +29,7 @@ pub struct File {
     pub code: String,
     /// The text that declarations are read from. Every byte keeps its offset in both.
     pub declarations: String,
-    comments: Source,
+    comments: SourceText,
     /// Its path for a message.
     shown: String,
 }
@@ -132,7 +132,7 @@ impl Files {
 
 impl File {
     fn new(path: PathBuf, text: String, shown: String) -> Self {
-        let comments = Source::new(text.clone().into_bytes());
+        let comments = SourceText::new(text.clone().into_bytes());
         let code = blanked(&text, comments.comment_ranges());
         let source = SourceFile { path, names: Vec::new(), text, host_code: Vec::new() };
         Self { source, code, declarations: String::new(), comments, shown }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::cursors::{self, Span, words};
 use super::types::Reader;
 use super::{Job, probes};
-use crate::clang::skip::Unbound;
+use crate::clang::skip::SkipReason;
 use crate::kernels::model::Kernel;
 use crate::model::Param;
 
@@ -107,7 +107,7 @@ impl<'tu> Reader<'_, 'tu> {
             let name = name.unwrap_or_else(|| format!("arg{index}"));
             match self.parameter(*ty) {
                 Ok(ty) => Ok(Param { name, ty }),
-                Err(Unbound(reason)) => Err(format!("`{name}`: {reason}")),
+                Err(SkipReason(reason)) => Err(format!("`{name}`: {reason}")),
             }
         });
         let params = params.collect();

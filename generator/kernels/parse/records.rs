@@ -4,7 +4,7 @@ use clang::{Accessibility, Entity, EntityKind};
 
 use super::cursors::{self, Span};
 use super::types::{Reader, fixed};
-use crate::clang::skip::{Bound, Unbound, known, unbound};
+use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
 use crate::clang::types::arithmetic;
 use crate::kernels::model::Definition;
 use crate::model::{Enum, Enumerator, Field, Item, Record, RecordKind};
@@ -15,18 +15,18 @@ impl<'tu> Reader<'_, 'tu> {
         key: &str,
         ty: clang::Type<'tu>,
         into: &mut Definition,
-    ) -> Bound<Item> {
-        let entity = known(ty.get_declaration())?;
+    ) -> OrSkip<Item> {
+        let entity = or_skip(ty.get_declaration())?;
         if entity.get_definition().is_none() && entity.get_template().is_none() {
             return Ok(Item::Opaque { tag: key.to_owned() });
         }
         let (Ok(size), Ok(align)) = (ty.get_sizeof(), ty.get_alignof()) else {
-            return unbound("clang cannot lay it out");
+            return skip("clang cannot lay it out");
         };
-        self.bulks.check(ty)?;
+        self.size_limits.check(ty)?;
         let declared = fields(ty)?;
         if declared.iter().copied().chain([entity]).any(lowers_alignment) {
-            return unbound("an `__align__` is below the natural one, on which compilers disagree");
+            return skip("an `__align__` is below the natural one, on which compilers disagree");
         }
         let mut fields: Vec<Field> = Vec::new();
         for field in &declared {
@@ -35,22 +35,22 @@ impl<'tu> Reader<'_, 'tu> {
             let invented = if count == 1 { "anon".to_owned() } else { format!("anon{count}") };
             let (anonymous, name) = (written.is_none(), written.unwrap_or(invented));
             if field.is_bit_field() {
-                return unbound("it has bit-fields, whose places the CUDA compiler cannot assert");
+                return skip("it has bit-fields, whose places the CUDA compiler cannot assert");
             }
             if fields.iter().any(|it| it.name == name) {
-                return unbound(format!("it has two fields called `{name}`"));
+                return skip(format!("it has two fields called `{name}`"));
             }
             let nameless = (format!("{key}::{name}"), format!("{}_{name}", into.name));
             let ty = self
-                .convert(known(field.get_type())?, Some((&nameless.0, &nameless.1)))
-                .map_err(|Unbound(reason)| Unbound(format!("`{name}`: {reason}")))?;
+                .convert(or_skip(field.get_type())?, Some((&nameless.0, &nameless.1)))
+                .map_err(|SkipReason(reason)| SkipReason(format!("`{name}`: {reason}")))?;
             if field.get_accessibility().is_some_and(|it| it != Accessibility::Public)
                 || (field.get_semantic_parent() != Some(entity) && has_private_base(entity))
             {
                 into.private.push(name.clone());
             }
             self.document(&name, *field, into);
-            let offset = known(field.get_offset_of_field().ok())? as u64 / 8;
+            let offset = or_skip(field.get_offset_of_field().ok())? as u64 / 8;
             fields.push(Field { name, anonymous, ty, offset, bits: None });
         }
         let is_union = entity.get_kind() == EntityKind::UnionDecl;
@@ -62,17 +62,17 @@ impl<'tu> Reader<'_, 'tu> {
         Ok(Item::Record(Record { kind, tag: None, size: size as u64, align: align as u64, fields }))
     }
 
-    pub fn enumeration(&mut self, ty: clang::Type<'tu>, into: &mut Definition) -> Bound<Item> {
-        let entity = known(ty.get_declaration())?;
-        let underlying = known(entity.get_enum_underlying_type())?.get_canonical_type();
+    pub fn enumeration(&mut self, ty: clang::Type<'tu>, into: &mut Definition) -> OrSkip<Item> {
+        let entity = or_skip(ty.get_declaration())?;
+        let underlying = or_skip(entity.get_enum_underlying_type())?.get_canonical_type();
         let scalar = arithmetic(underlying.get_kind()).map(fixed);
-        into.underlying = Some(scalar.ok_or(Unbound("Rust has no such integer".into()))?);
+        into.underlying = Some(scalar.ok_or(SkipReason("Rust has no such integer".into()))?);
         let mut enumerators = Vec::new();
         for (child, name, value) in values(entity) {
             self.document(&name, child, into);
             enumerators.push(Enumerator { name, value, fingerprint: None });
         }
-        let size = known(ty.get_sizeof().ok())? as u64;
+        let size = or_skip(ty.get_sizeof().ok())? as u64;
         Ok(Item::Enum(Enum { tag: None, size, enumerators }))
     }
 
@@ -106,29 +106,29 @@ pub fn values(entity: Entity) -> Vec<(Entity, String, i128)> {
 }
 
 /// Its fields, after those of its base. libclang tells no base's offset, so only one may have any.
-fn fields(ty: clang::Type) -> Bound<Vec<Entity>> {
-    let entity = known(ty.get_declaration())?;
+fn fields(ty: clang::Type) -> OrSkip<Vec<Entity>> {
+    let entity = or_skip(ty.get_declaration())?;
     let members = members(entity);
     let is_virtual = |it: &Entity| match it.get_kind() {
         EntityKind::BaseSpecifier => it.is_virtual_base(),
         _ => cursors::is_function(*it) && it.is_virtual_method(),
     };
     if members.iter().any(is_virtual) {
-        return unbound("it has virtual members");
+        return skip("it has virtual members");
     }
     let own = ty.get_fields().unwrap_or_default();
     let starts_with_own = own.first().is_some_and(|it| it.get_offset_of_field() == Ok(0));
     let bases = members.iter().filter(|it| it.get_kind() == EntityKind::BaseSpecifier);
     let mut inherited = Vec::new();
     for base in bases.filter(|_| !starts_with_own) {
-        let base = known(base.get_type())?.get_canonical_type();
+        let base = or_skip(base.get_type())?.get_canonical_type();
         if base.get_kind() != clang::TypeKind::Record {
-            return unbound("its base class depends on a template argument");
+            return skip("its base class depends on a template argument");
         }
         match fields(base)? {
             more if more.is_empty() => {}
             more if inherited.is_empty() => inherited = more,
-            _ => return unbound("it has fields from several base classes"),
+            _ => return skip("it has fields from several base classes"),
         }
     }
     Ok([inherited, own].concat())

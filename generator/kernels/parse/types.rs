@@ -7,15 +7,15 @@ use indexmap::IndexMap;
 
 use super::cursors::{self, Span};
 use super::files::Files;
-use crate::clang::size_limits::Bulks;
-use crate::clang::skip::{Bound, Unbound, known, unbound};
+use crate::clang::size_limits::SizeLimits;
+use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
 use crate::clang::types::{arithmetic, standard_typedef, unwrap_elaborated};
 use crate::kernels::model::{Definition, Origin};
 use crate::model::{Access, Item, Record, RecordKind, Scalar, Type};
 
 pub struct Reader<'a, 'tu> {
     pub files: &'a Files,
-    pub bulks: Bulks<'tu>,
+    pub size_limits: SizeLimits<'tu>,
     /// The typedef that gives a type a better name than its own, by canonical declaration.
     typedefs: HashMap<Entity<'tu>, Entity<'tu>>,
     /// The key of every type met so far.
@@ -29,8 +29,8 @@ pub struct Reader<'a, 'tu> {
 
 impl<'a, 'tu> Reader<'a, 'tu> {
     pub fn new(files: &'a Files, declarations: &[(Entity<'tu>, Span)]) -> Self {
-        let (bulks, typedefs, met, types, pending, incomplete) = Default::default();
-        let mut reader = Self { files, bulks, typedefs, met, types, pending, incomplete };
+        let (size_limits, typedefs, met, types, pending, incomplete) = Default::default();
+        let mut reader = Self { files, size_limits, typedefs, met, types, pending, incomplete };
         declarations.iter().for_each(|(entity, _)| reader.offer(*entity));
         reader
     }
@@ -58,15 +58,15 @@ impl<'a, 'tu> Reader<'a, 'tu> {
                 TypeKind::Enum => self.enumeration(ty, &mut definition),
                 _ => self.record(&key, ty, &mut definition),
             };
-            definition.item = item.unwrap_or_else(|Unbound(reason)| Item::Skipped { reason });
+            definition.item = item.unwrap_or_else(|SkipReason(reason)| Item::Skipped { reason });
             self.types[&key] = definition;
         }
         (self.types, self.incomplete)
     }
 
     /// An array is passed as a pointer.
-    pub fn parameter(&mut self, ty: clang::Type<'tu>) -> Bound<Type> {
-        self.bulks.check(ty)?;
+    pub fn parameter(&mut self, ty: clang::Type<'tu>) -> OrSkip<Type> {
+        self.size_limits.check(ty)?;
         let canonical = ty.get_canonical_type();
         match (canonical.get_kind(), ty.get_element_type().or(canonical.get_element_type())) {
             (TypeKind::ConstantArray | TypeKind::IncompleteArray, Some(element)) => {
@@ -77,38 +77,36 @@ impl<'a, 'tu> Reader<'a, 'tu> {
     }
 
     /// `field` has the key and the name for a nameless type that is found here.
-    pub fn convert(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> Bound<Type> {
+    pub fn convert(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> OrSkip<Type> {
         let (ty, canonical) = (unwrap_elaborated(ty), ty.get_canonical_type());
         match ty.get_kind() {
             TypeKind::Void => Ok(Type::Void),
             TypeKind::Typedef => {
-                let typedef = known(ty.get_declaration())?;
+                let typedef = or_skip(ty.get_declaration())?;
                 self.offer(typedef);
                 let standard = typedef.get_name().and_then(|name| standard_typedef(&name));
                 match standard.filter(|it| matches!(it, Scalar::Usize | Scalar::Isize)) {
                     Some(scalar) if canonical.get_sizeof() == Ok(8) => Ok(Type::Scalar(scalar)),
-                    _ => self.convert(known(typedef.get_typedef_underlying_type())?, field),
+                    _ => self.convert(or_skip(typedef.get_typedef_underlying_type())?, field),
                 }
             }
             TypeKind::Record | TypeKind::Enum => self.meet(canonical, field),
-            TypeKind::Pointer => self.pointer_to(known(ty.get_pointee_type())?, false, field),
+            TypeKind::Pointer => self.pointer_to(or_skip(ty.get_pointee_type())?, false, field),
             TypeKind::ConstantArray if ty.get_size() > Some(0) => {
-                let element = self.convert(known(ty.get_element_type())?, field)?;
-                Ok(Type::Array(Box::new(element), known(ty.get_size())? as u64))
+                let element = self.convert(or_skip(ty.get_element_type())?, field)?;
+                Ok(Type::Array(Box::new(element), or_skip(ty.get_size())? as u64))
             }
-            TypeKind::ConstantArray | TypeKind::IncompleteArray => {
-                unbound("its array has no length")
-            }
+            TypeKind::ConstantArray | TypeKind::IncompleteArray => skip("its array has no length"),
             TypeKind::Int128 => Ok(self.wide("__int128", "i128")),
             TypeKind::UInt128 => Ok(self.wide("unsigned __int128", "u128")),
             TypeKind::LValueReference | TypeKind::RValueReference => {
-                unbound("a reference would point into the host's memory; pass a value or a pointer")
+                skip("a reference would point into the host's memory; pass a value or a pointer")
             }
-            TypeKind::FunctionPrototype => unbound("the host cannot name a device function"),
+            TypeKind::FunctionPrototype => skip("the host cannot name a device function"),
             kind => match arithmetic(kind) {
                 Some(scalar) => Ok(Type::Scalar(fixed(scalar))),
                 None if ty != canonical => self.convert(canonical, field),
-                None => unbound(format!("Rust has no `{}`", self.spelling(canonical))),
+                None => skip(format!("Rust has no `{}`", self.spelling(canonical))),
             },
         }
     }
@@ -118,7 +116,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         pointee: clang::Type<'tu>,
         is_const: bool,
         field: Option<(&str, &str)>,
-    ) -> Bound<Type> {
+    ) -> OrSkip<Type> {
         let is_const = is_const || pointee.get_canonical_type().is_const_qualified();
         let access = if is_const { Access::Const } else { Access::Mut };
         Ok(Type::Pointer(access, Box::new(self.convert(pointee, field)?)))
@@ -129,20 +127,20 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         ty.get_display_name().replace("(anonymous namespace)::", "")
     }
 
-    fn meet(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> Bound<Type> {
-        let declaration = known(ty.get_declaration())?;
+    fn meet(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> OrSkip<Type> {
+        let declaration = or_skip(ty.get_declaration())?;
         let canonical = declaration.get_canonical_entity();
         if let Some(key) = self.met.get(&canonical) {
             return Ok(Type::named(key));
         }
-        let ty = known(declaration.get_type())?.get_canonical_type();
+        let ty = or_skip(declaration.get_type())?.get_canonical_type();
         let (spelling, typedef) = (self.spelling(ty), self.typedefs.get(&canonical).copied());
         let span = Span::of(declaration.get_template().unwrap_or(declaration), self.files);
         let rust = cursors::marks(declaration).into_iter();
         let rust = rust.filter_map(|mark| Some(mark.strip_prefix("rust ")?.to_owned())).next();
         let (key, name, origin) =
             if ["(unnamed", "(anonymous"].iter().any(|it| spelling.contains(it)) {
-                let (key, name) = field.ok_or(Unbound("its type has no name".into()))?;
+                let (key, name) = field.ok_or(SkipReason("its type has no name".into()))?;
                 (key.to_owned(), name.to_owned(), Origin::Nameless)
             } else {
                 let alias = typedef.and_then(|it| Some(cursors::qualified(it, &it.get_name()?)));

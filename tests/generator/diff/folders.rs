@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ctk_codegen::bindings::parse::recall_comment;
+use ctk_codegen::bindings::parse::find_comment;
 use ctk_codegen::model::{Item, Target};
 use ctk_testkit::Said;
 use ctk_testkit::stages::{parse_folder, select};
@@ -97,9 +97,9 @@ fn a_comment_is_recalled_by_its_fingerprint_alone() {
         panic!()
     };
     for code in &status.enumerators {
-        let recalled = recall_comment(&old, &code.name, code.fingerprint.unwrap());
+        let recalled = find_comment(&old, &code.name, code.fingerprint.unwrap());
         assert_eq!(recalled.as_deref(), toolkit.comment("nvrtc", &code.name));
     }
     let odd = &status.enumerators[1];
-    assert_eq!(recall_comment(&new, &odd.name, odd.fingerprint.unwrap()), None);
+    assert_eq!(find_comment(&new, &odd.name, odd.fingerprint.unwrap()), None);
 }

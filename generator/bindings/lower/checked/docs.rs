@@ -21,7 +21,7 @@ impl Planner<'_> {
         };
         let dates = docs::Dates { input: self.view.input, library: &self.module.library };
         let added = dates.function(name, &self.function.symbol);
-        let raw = self.module.spelling.of(name);
+        let raw = self.module.rust_names.of(name);
         let link = format!("Checked [`raw::{raw}`].{returns} {added}").trim_end().to_owned();
         let note = self.entry.note.as_deref().map(doxygen::escape);
         let own = docs::summary(self.view.annotations, name, self.function);

@@ -70,14 +70,14 @@ fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
 fn paths(module: &Module) -> FxHashMap<String, (String, TargetSet)> {
     let mut paths = FxHashMap::default();
     for (name, definition) in &module.definitions {
-        let (path, targets) = (module.spelling.of(name), definition.shapes.targets());
+        let (path, targets) = (module.rust_names.of(name), definition.shapes.targets());
         let enumeration = definition.enumeration().into_iter();
-        for (value, spelling) in
-            enumeration.flat_map(|it| it.values.iter().map(|value| (value, &it.spelling)))
+        for (value, rust_names) in
+            enumeration.flat_map(|it| it.values.iter().map(|value| (value, &it.rust_names)))
         {
             paths.insert(
                 value.name.clone(),
-                (format!("{path}::{}", spelling.of(&value.name)), targets),
+                (format!("{path}::{}", rust_names.of(&value.name)), targets),
             );
         }
         if let Some(tag) = &definition.declaration.tag {

@@ -1,4 +1,4 @@
-//! The crate as lowering leaves it. Items and enumerators go by their C names, beside a [`Spelling`].
+//! The crate as lowering leaves it. Items and enumerators go by their C names, beside a [`RustNames`].
 
 mod shape;
 
@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::{Inherited, Package, Prelude, StatusPage, Submodule};
 use crate::model::{MinorRelease, PerTarget, TargetSet};
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 pub use shape::*;
 
 /// The private module of the types that several libraries declare.
@@ -58,7 +58,7 @@ pub struct Module {
     pub prelude: Option<Prelude>,
     pub inherited: Inherited,
     /// The same in each release of the library's major.
-    pub spelling: Spelling,
+    pub rust_names: RustNames,
     /// The respelled items that users also get under their C names.
     pub aliases: Vec<String>,
 }

@@ -14,7 +14,7 @@ use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Scalar, Signature, Target, TargetSet, Type, Value,
 };
 use crate::rust::layout::Repr;
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -57,7 +57,7 @@ pub struct Enum {
     pub has_warnings: bool,
     /// Where it is defined, those that later releases add are here too.
     pub values: Vec<EnumValue>,
-    pub spelling: Spelling,
+    pub rust_names: RustNames,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,14 +5,14 @@ use crate::bindings::lower::checked::{Call, Checked, Content, Element, Pass};
 use crate::bindings::lower::{Contents, Module};
 use crate::model::surface::Fact;
 use crate::model::{Access, TargetSet};
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 /// `earlier` is what this returned for the library's previous release.
 pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet, Fact)> {
     let mut facts = if module.base.is_some() { earlier } else { Vec::new() };
     let Some(submodule) = module.checked() else { return facts };
     let Contents::Checked(own) = &submodule.contents else { return facts };
-    let path = |name: &str| format!("checked::{}", module.spelling.of(name));
+    let path = |name: &str| format!("checked::{}", module.rust_names.of(name));
 
     let hidden = own.iter().map(|function| (&function.name, &function.targets));
     for (name, &hidden_on) in hidden.chain(&submodule.dropped) {
@@ -23,7 +23,7 @@ pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet
         }
     }
     for function in own {
-        let signature = format!("fn {}", shortened(signature(&module.spelling, function)));
+        let signature = format!("fn {}", shortened(signature(&module.rust_names, function)));
         // Being safe is a fact of its own, so that a function can become safe and lose nothing.
         let texts = [signature].into_iter().chain(function.safe.then(|| "safe".to_owned()));
         facts.extend(texts.map(|text| (function.targets, has(path(&function.name), text))));
@@ -32,7 +32,7 @@ pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet
     facts
 }
 
-fn signature(names: &Spelling, function: &Checked) -> String {
+fn signature(names: &RustNames, function: &Checked) -> String {
     let passes = || function.params.iter().map(|param| &param.pass);
     let inputs = Vec::from_iter(passes().filter_map(|pass| input_type(names, pass)));
     let outputs = match &function.call {
@@ -51,7 +51,7 @@ fn signature(names: &Spelling, function: &Checked) -> String {
 }
 
 /// `None` for a parameter that the caller does not pass.
-fn input_type(names: &Spelling, pass: &Pass) -> Option<String> {
+fn input_type(names: &RustNames, pass: &Pass) -> Option<String> {
     let reference = |access, to: String, optional| {
         let reference = if access == Access::Mut { format!("&mut {to}") } else { format!("&{to}") };
         if optional { format!("Option<{reference}>") } else { reference }
@@ -85,7 +85,7 @@ fn input_type(names: &Spelling, pass: &Pass) -> Option<String> {
     })
 }
 
-fn output_type(names: &Spelling, pass: &Pass) -> Option<String> {
+fn output_type(names: &RustNames, pass: &Pass) -> Option<String> {
     Some(match pass {
         Pass::Out(element) => element_type(names, element),
         Pass::Text(_) | Pass::TextPointer | Pass::Sized { of: Content::Text, .. } => {
@@ -99,7 +99,7 @@ fn output_type(names: &Spelling, pass: &Pass) -> Option<String> {
     })
 }
 
-fn element_type(names: &Spelling, element: &Element) -> String {
+fn element_type(names: &RustNames, element: &Element) -> String {
     let ty = text::of_type(names, &element.ty);
     match element.length {
         Some(length) => format!("[{ty}; {length}]"),

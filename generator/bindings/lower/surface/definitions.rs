@@ -60,6 +60,6 @@ impl<'a> Modules<'a> {
 }
 
 fn c_name<'a>(module: &'a Module, spelled: &'a str) -> &'a str {
-    let mut respelled = module.spelling.changed();
+    let mut respelled = module.rust_names.changed();
     respelled.find(|(_, rust_name)| *rust_name == spelled).map_or(spelled, |(c_name, _)| c_name)
 }

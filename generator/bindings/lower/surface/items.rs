@@ -8,12 +8,12 @@ use crate::bindings::lower::{
 use crate::model::surface::{Fact, ItemProperty};
 use crate::model::{PerTarget, RecordKind, TargetSet};
 use crate::rust::layout::Repr;
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 /// `path` is the name by which a program reaches the definition.
 pub fn facts(path: &str, defined: &Defined, is_counter: bool) -> Vec<(TargetSet, Fact)> {
     let Defined { module, name, shape, targets, .. } = *defined;
-    let names = &module.spelling;
+    let names = &module.rust_names;
     let fact = |property| Fact { path: path.to_owned(), property };
     let mut facts = match shape {
         Shape::Constant { ty, value } => {
@@ -74,14 +74,14 @@ fn enum_values(path: &str, enumeration: &Enum, defined: &Defined) -> Vec<(Target
             |target| Some((TargetSet::from(target), value.on(target, defined.compiled_for)?));
         let numbers: PerTarget<i128> = defined.targets.into_iter().filter_map(number_on).collect();
         facts.extend(numbers.variants().map(|(targets, number)| {
-            let path = format!("{path}::{}", enumeration.spelling.of(&value.name));
+            let path = format!("{path}::{}", enumeration.rust_names.of(&value.name));
             (targets, Fact { path, property: ItemProperty::Value(number.to_string()) })
         }));
     }
     facts
 }
 
-fn of_record(path: &str, names: &Spelling, record: &Record) -> Vec<Fact> {
+fn of_record(path: &str, names: &RustNames, record: &Record) -> Vec<Fact> {
     let repr = match record.repr {
         Repr::Natural => String::new(),
         Repr::Align(bytes) => format!(" align({bytes})"),
@@ -121,7 +121,7 @@ fn of_record(path: &str, names: &Spelling, record: &Record) -> Vec<Fact> {
 }
 
 /// The symbols are part of the fact: a library that has the old one may lack the new one.
-fn of_function(path: &str, names: &Spelling, function: &Function) -> Fact {
+fn of_function(path: &str, names: &RustNames, function: &Function) -> Fact {
     let result = if function.returns_status { "" } else { " in a Result" };
     let signature = text::of_signature(names, &function.signature) + result;
     let mut text = format!("fn {}", shortened(signature));

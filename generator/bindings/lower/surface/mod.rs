@@ -66,7 +66,7 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
         let module = holders[0].module;
         let is_counter = input.annotations_of(&module.library).counters.contains_key(*name);
         for defined in modules.resolve(module, name, TargetSet::ALL) {
-            for (targets, fact) in items::facts(module.spelling.of(name), &defined, is_counter) {
+            for (targets, fact) in items::facts(module.rust_names.of(name), &defined, is_counter) {
                 add(fact, targets, holders);
             }
         }
@@ -98,7 +98,7 @@ fn module_facts(input: &Input, modules: &Modules, module: &Module) -> Vec<(Targe
     let has_checked = modules.lineage(module).any(|module| module.checked().is_some());
     everywhere.extend(has_checked.then(|| has("checked", "mod")));
     let aliases = module.aliases.iter();
-    everywhere.extend(aliases.map(|name| has(name, format!("use {}", module.spelling.of(name)))));
+    everywhere.extend(aliases.map(|name| has(name, format!("use {}", module.rust_names.of(name)))));
 
     let load = &input.manifest.libraries[&module.library].load;
     let homes = load.homes.iter().map(|variable| format!("is found through {variable:?}"));

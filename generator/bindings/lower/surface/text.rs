@@ -4,7 +4,7 @@ use crate::bindings::lower::{Assignment, Literal, Place};
 use crate::common::digest::sha256;
 use crate::model::surface::{Fact, ItemProperty};
 use crate::model::{Access, Signature, Type, Value};
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
 /// Longer text is listed by its digest. In full, the signatures would double the size of the list.
 const MAX_TEXT: usize = 32;
@@ -21,7 +21,7 @@ pub fn shortened(text: String) -> String {
     format!("#{}", &sha256(text.as_bytes())[..DIGEST_DIGITS])
 }
 
-pub fn of_type(names: &Spelling, ty: &Type) -> String {
+pub fn of_type(names: &RustNames, ty: &Type) -> String {
     match ty {
         Type::Void => "c_void".to_owned(),
         Type::Scalar(scalar) => scalar.canonical().rust_name().to_owned(),
@@ -34,7 +34,7 @@ pub fn of_type(names: &Spelling, ty: &Type) -> String {
 }
 
 /// The names of the parameters are left out, since no caller can depend on them.
-pub fn of_signature(names: &Spelling, signature: &Signature) -> String {
+pub fn of_signature(names: &RustNames, signature: &Signature) -> String {
     let params = signature.params.iter().map(|param| of_type(names, &param.ty));
     let params = Vec::from_iter(params.chain(signature.variadic.then(|| "...".to_owned())));
     format!("({}) -> {}", params.join(", "), of_type(names, &signature.returns))

@@ -17,7 +17,7 @@ pub fn facts(modules: &Modules, module: &Module, toolkit: &Toolkit) -> Vec<(Targ
             if record.kind != RecordKind::Union {
                 continue;
             }
-            let path = module.spelling.of(name);
+            let path = module.rust_names.of(name);
             facts.push((
                 targets,
                 has(path, format!("size {}, align {}", record.size, record.align)),

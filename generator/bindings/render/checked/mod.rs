@@ -9,10 +9,10 @@ use super::rust;
 use crate::bindings::lower::checked::{
     Call, Checked, Code, Content, Element, IdCheck, Param, Pass,
 };
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 use passing::{argument, input_type, output_type};
 
-pub fn tokens(names: &Spelling, function: &Checked, cfg: &TokenStream) -> TokenStream {
+pub fn tokens(names: &RustNames, function: &Checked, cfg: &TokenStream) -> TokenStream {
     let name = rust::item(names, &function.name);
     let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
     let safety = (!function.safe).then(|| quote!(unsafe));
@@ -55,7 +55,7 @@ fn id_check(function: &impl ToTokens, check: &IdCheck) -> TokenStream {
     quote!(known_ids!(#function, #pattern, #each, #field);)
 }
 
-fn body(names: &Spelling, function: &Checked) -> TokenStream {
+fn body(names: &RustNames, function: &Checked) -> TokenStream {
     let (name, params) = (rust::item(names, &function.name), &function.params);
     let arguments = params.iter().map(argument);
     let call = quote!(#name(#(#arguments),*));
@@ -119,7 +119,7 @@ fn body(names: &Spelling, function: &Checked) -> TokenStream {
 }
 
 /// The variable of an output that no macro declares.
-fn local(names: &Spelling, param: &Param) -> Option<TokenStream> {
+fn local(names: &RustNames, param: &Param) -> Option<TokenStream> {
     let value = match &param.pass {
         Pass::Out(element) => blank(names, element),
         Pass::TextPointer => quote!(blank!()),
@@ -134,7 +134,7 @@ fn local(names: &Spelling, param: &Param) -> Option<TokenStream> {
 }
 
 /// `source` is the function's name, for the error, and the variable that holds the size.
-fn sized(names: &Spelling, param: &Param, source: &TokenStream) -> TokenStream {
+fn sized(names: &RustNames, param: &Param, source: &TokenStream) -> TokenStream {
     let name = rust::member(&param.name);
     match &param.pass {
         Pass::Sized { of: Content::Elements, element } => {
@@ -157,7 +157,7 @@ fn output(param: &Param) -> TokenStream {
 }
 
 /// An output as a macro takes it: its name, and its first value unless that is zeros.
-fn binding(names: &Spelling, param: &Param) -> TokenStream {
+fn binding(names: &RustNames, param: &Param) -> TokenStream {
     let name = rust::member(&param.name);
     match &param.pass {
         Pass::Out(element) | Pass::Gathered(element) if element.versioned => {
@@ -168,7 +168,7 @@ fn binding(names: &Spelling, param: &Param) -> TokenStream {
     }
 }
 
-fn blank(names: &Spelling, element: &Element) -> TokenStream {
+fn blank(names: &RustNames, element: &Element) -> TokenStream {
     let ty = rust::ty(names, &element.ty);
     match (element.versioned, element.length.map(Literal::u64_unsuffixed)) {
         (false, _) => quote!(blank!()),
@@ -177,7 +177,7 @@ fn blank(names: &Spelling, element: &Element) -> TokenStream {
     }
 }
 
-fn code(names: &Spelling, code: &Code) -> TokenStream {
+fn code(names: &RustNames, code: &Code) -> TokenStream {
     let (ty, name) = (rust::item(names, &code.ty), rust::member(&code.name));
     quote!(#ty::#name)
 }

@@ -6,9 +6,9 @@ use quote::quote;
 use crate::bindings::lower::checked::{Content, Element, Param, Pass};
 use crate::bindings::render::rust;
 use crate::model::{Access, Type};
-use crate::rust::names::Spelling;
+use crate::rust::names::RustNames;
 
-pub fn input_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
+pub fn input_type(names: &RustNames, pass: &Pass) -> Option<TokenStream> {
     let reference = |access, to: TokenStream, optional| {
         let mutable = (access == Access::Mut).then(|| quote!(mut));
         if optional { quote!(Option<&#mutable #to>) } else { quote!(&#mutable #to) }
@@ -35,7 +35,7 @@ pub fn input_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
     })
 }
 
-pub fn output_type(names: &Spelling, pass: &Pass) -> Option<TokenStream> {
+pub fn output_type(names: &RustNames, pass: &Pass) -> Option<TokenStream> {
     Some(match pass {
         Pass::Out(element) => whole(names, element),
         Pass::Text(_) | Pass::TextPointer | Pass::Sized { of: Content::Text, .. } => quote!(String),
@@ -92,7 +92,7 @@ pub fn argument(param: &Param) -> TokenStream {
     }
 }
 
-fn whole(names: &Spelling, element: &Element) -> TokenStream {
+fn whole(names: &RustNames, element: &Element) -> TokenStream {
     let ty = rust::ty(names, &element.ty);
     match element.length.map(Literal::u64_unsuffixed) {
         Some(length) => quote!([#ty; #length]),

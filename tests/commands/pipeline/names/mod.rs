@@ -3,7 +3,7 @@
 mod vocabulary;
 
 use ctk_codegen::project::manifest::Manifest;
-use ctk_codegen::rust::names::{is_keyword, is_taken};
+use ctk_codegen::rust::names::{is_keyword, is_reserved};
 
 use crate::project::Project;
 
@@ -88,7 +88,7 @@ fn no_c_name_collides_with_ours_or_with_another() {
             &format!("{ANNOTATIONS}{roles}"),
         );
         // Users get every item under its C name, but for Rust's keywords and what a module exports.
-        let public = words.iter().map(|word| match is_keyword(word) || is_taken(word) {
+        let public = words.iter().map(|word| match is_keyword(word) || is_reserved(word) {
             true => format!("all::{library}::{word}{}", if word == "_" { "_" } else { "__" }),
             false => format!("all::{library}::{word}"),
         });

@@ -9,12 +9,12 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::enums::{fingerprint, row_text};
-use crate::clang::comments::Source;
+use crate::clang::comments::SourceText;
 
 /// No row of a macro's table of codes is longer.
 const ROW_BYTES: usize = 1024;
 
-pub fn recall_comment(include: &Path, code: &str, digest: u32) -> Option<String> {
+pub fn find_comment(include: &Path, code: &str, digest: u32) -> Option<String> {
     fs::read_dir(include).ok()?.filter_map(|file| fs::read(file.ok()?.path()).ok()).find_map(
         |bytes| {
             let mentions = memmem::find_iter(&bytes, code).filter(|&at| {
@@ -24,7 +24,7 @@ pub fn recall_comment(include: &Path, code: &str, digest: u32) -> Option<String>
             let extents: Vec<_> =
                 mentions.map(|at| at..at + declaration_length(&bytes[at..])).collect();
             let (length, source) =
-                (bytes.len(), (!extents.is_empty()).then(|| Source::new(bytes))?);
+                (bytes.len(), (!extents.is_empty()).then(|| SourceText::new(bytes))?);
             let guesses = extents.into_iter().flat_map(|extent| {
                 let row = source.code(extent.start..length.min(extent.start + ROW_BYTES));
                 [source.comment(extent), row_text(&format!(",{row}"), code)]

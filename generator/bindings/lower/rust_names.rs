@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Definition, EnumKind, Module, Namespace, ReleaseModule, Shape};
-use crate::rust::names::{self, Speller, Spelling};
+use crate::rust::names::{self, NameAllocator, RustNames};
 
 /// `releases` are those of one major, oldest first.
 pub fn fill(releases: &mut [ReleaseModule]) {
@@ -16,47 +16,47 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     for module in releases.iter_mut().flat_map(|release| &mut release.modules) {
         by_library.entry(module.library.clone()).or_default().push(module);
     }
-    let spellings: HashMap<String, Spelling> = (by_library.par_iter_mut())
+    let by_library_names: HashMap<String, RustNames> = (by_library.par_iter_mut())
         .map(|(library, modules)| {
             values(modules);
             (library.clone(), items(modules))
         })
         .collect();
     by_library.into_par_iter().flat_map(|(_, modules)| modules).for_each(|module| {
-        module.spelling = spellings[&module.library].clone();
+        module.rust_names = by_library_names[&module.library].clone();
         module.aliases = aliases(module);
-        reexports_and_parameters(module, &spellings);
+        reexports_and_parameters(module, &by_library_names);
     });
 }
 
 fn is_in_our_way(name: &str, definition: &Definition) -> bool {
     let is_pattern = |shape: &Shape| shape.is_newtype() || matches!(shape, Shape::Constant { .. });
     definition.shapes.values().any(|shape| {
-        shape.occupies(Namespace::Type) && names::is_our_type(name)
-            || is_pattern(shape) && names::is_our_variable(name)
+        shape.occupies(Namespace::Type) && names::is_used_type(name)
+            || is_pattern(shape) && names::is_used_variable(name)
     })
 }
 
-fn items(modules: &[&mut Module]) -> Spelling {
+fn items(modules: &[&mut Module]) -> RustNames {
     let definitions = modules.iter().flat_map(|module| &module.definitions);
     let in_our_way = definitions.filter(|(name, definition)| is_in_our_way(name, definition));
     let ours: HashSet<&str> = in_our_way.map(|(name, _)| name.as_str()).collect();
-    let mut speller = Speller::default();
+    let mut allocator = NameAllocator::default();
     for module in modules {
         let names = module.definitions.keys().map(String::as_str);
-        speller.add(names, |name| names::is_taken(name) || ours.contains(name));
+        allocator.add(names, |name| names::is_reserved(name) || ours.contains(name));
     }
-    speller.spelling
+    allocator.rust_names
 }
 
 fn aliases(module: &Module) -> Vec<String> {
-    let changed = module.spelling.changed().map(|(name, _)| name);
-    let ours = changed.filter(|name| names::is_our_type(name) || names::is_our_variable(name));
+    let changed = module.rust_names.changed().map(|(name, _)| name);
+    let ours = changed.filter(|name| names::is_used_type(name) || names::is_used_variable(name));
     ours.filter(|name| module.definitions.contains_key(*name)).map(str::to_owned).collect()
 }
 
 fn values(modules: &mut [&mut Module]) {
-    let mut spellers: HashMap<String, Speller> = HashMap::new();
+    let mut allocators: HashMap<String, NameAllocator> = HashMap::new();
     for (name, definition) in modules.iter_mut().flat_map(|module| &mut module.definitions) {
         for enumeration in definition.enums_mut() {
             let ours = match enumeration.kind {
@@ -64,27 +64,28 @@ fn values(modules: &mut [&mut Module]) {
                 EnumKind::Flags => names::OF_FLAGS,
                 EnumKind::Status(_) => names::OF_STATUS,
             };
-            let speller = spellers.entry(name.clone()).or_default();
+            let allocator = allocators.entry(name.clone()).or_default();
             for is_gained in [false, true] {
                 let values = enumeration.values.iter().filter(|it| it.added.is_some() == is_gained);
-                speller.add(values.map(|it| it.name.as_str()), |name| ours.contains(&name));
+                allocator.add(values.map(|it| it.name.as_str()), |name| ours.contains(&name));
             }
-            enumeration.spelling = speller.spelling.clone();
+            enumeration.rust_names = allocator.rust_names.clone();
         }
     }
 }
 
-fn reexports_and_parameters(module: &mut Module, spellings: &HashMap<String, Spelling>) {
+fn reexports_and_parameters(module: &mut Module, by_library_names: &HashMap<String, RustNames>) {
     // A parameter cannot shadow a constant, a static or a constructor.
     let taken: HashSet<String> =
-        module.definitions.keys().map(|name| module.spelling.of(name).to_owned()).collect();
+        module.definitions.keys().map(|name| module.rust_names.of(name).to_owned()).collect();
     let is_taken = |name: &str| {
         ["CODES", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name) || taken.contains(name)
     };
     for shape in module.definitions.values_mut().flat_map(|it| it.shapes.values_mut()) {
         match shape {
             Shape::Reexport { module: from, name, .. } => {
-                *name = spellings[from.as_ref().unwrap_or(&module.library)].of(name).to_owned();
+                *name =
+                    by_library_names[from.as_ref().unwrap_or(&module.library)].of(name).to_owned();
             }
             Shape::Function(function) => {
                 let params = &mut function.signature.0.params;
