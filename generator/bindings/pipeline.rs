@@ -18,7 +18,7 @@ use crate::compat::Floors;
 use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::model::snapshot::{self, Origin, Origins};
 use crate::model::{History, Release, ReleaseSpec, Toolkit};
-use crate::output::{self, Ownership, Staleness, Written};
+use crate::output::{self, Ownership, Staleness, Written, command_line};
 use crate::project::annotations::{AnnotationSet, missing_summaries};
 use crate::project::lock::{self, Lock};
 use crate::project::manifest::{DocSource, Manifest, Selection};
@@ -42,7 +42,7 @@ pub enum Product {
     /// get snapshots alone, and those of `known` nothing.
     Tree { origins: Origins, history: Vec<Toolkit>, known: Vec<Toolkit> },
     /// A standalone crate. It has pins if it comes from wheels, and learns its history from `known`.
-    Crate { pins: Option<Lock>, known: Vec<Toolkit> },
+    Crate { banner: String, pins: Option<Lock>, known: Vec<Toolkit> },
 }
 
 impl<'a> Pipeline<'a> {
@@ -149,14 +149,14 @@ impl<'a> Pipeline<'a> {
     }
 
     fn files(&self, toolkits: &[Toolkit], product: &Product) -> Result<Files> {
-        let (pins, known) = match product {
+        let (banner, pins, known) = match product {
             Product::Tree { origins, history, known } => {
                 return self.tree(toolkits, origins, history, known);
             }
-            Product::Crate { pins, known } => (pins, known),
+            Product::Crate { banner, pins, known } => (banner, pins, known),
         };
         let render::Rendered { bindings: mut files, notice, .. } =
-            self.render(toolkits, known.iter(), Flavor::Standalone)?;
+            self.render(toolkits, known.iter(), Flavor::Standalone, banner)?;
         files.insert(
             skipped::FILE_NAME.into(),
             format!("# {notice}\n\n{}", skipped::list(toolkits)),
@@ -172,8 +172,9 @@ impl<'a> Pipeline<'a> {
         history: &[Toolkit],
         known: &[Toolkit],
     ) -> Result<Files> {
+        let banner = command_line::banner(&["--all".to_owned()])?;
         let render::Rendered { bindings, explanations, .. } =
-            self.render(toolkits, history.iter().chain(known), Flavor::Committed)?;
+            self.render(toolkits, history.iter().chain(known), Flavor::Committed, &banner)?;
         let api = snapshot::files(history.iter().chain(toolkits), origins, |api| {
             self.project.manifest.is_extra(&api.library)
                 || history.iter().any(|it| it.release == api.release)
@@ -197,6 +198,7 @@ impl<'a> Pipeline<'a> {
         toolkits: &'t [Toolkit],
         known: impl Iterator<Item = &'t Toolkit>,
         flavor: Flavor,
+        banner: &str,
     ) -> Result<render::Rendered> {
         let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
         let others = known.filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
@@ -213,7 +215,7 @@ impl<'a> Pipeline<'a> {
             timelines: lower::Timeline::of_each(&self.project.manifest, &history),
             doc_source: self.doc_source,
             flavor,
-            selection: Some(&self.selection),
+            banner,
         };
         let lowered = lower::lower(&input)?;
         lowered.warnings.iter().for_each(progress::warning);
@@ -275,7 +277,7 @@ pub fn floors(
         timelines: lower::Timeline::of_each(manifest, history),
         doc_source,
         flavor,
-        selection: None,
+        banner: "",
     };
     lower::floors::of(&input, may_cross)
 }

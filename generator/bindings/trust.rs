@@ -1,4 +1,7 @@
-//! Decides which of a project's snapshots still hold, and parses the rest from their wheels.
+//! Decides which of a project's snapshots can be trusted, and parses the other libraries again.
+//!
+//! A snapshot is trusted while its checksum is right and its inputs are unchanged. The default
+//! libraries of a release that the user names are parsed all the same, since their wheels are small.
 
 use std::collections::BTreeMap;
 
@@ -8,53 +11,65 @@ use rayon::prelude::*;
 use super::pipeline::Pipeline;
 use crate::common::progress;
 use crate::fetch::Fetcher;
-use crate::model::snapshot::{NotWhole, Origin, Origins, Store};
+use crate::model::snapshot::{Damaged, Origin, Origins};
 use crate::model::{Release, Toolkit};
+use crate::project::Home;
 use crate::project::manifest::{DocSource, Selection};
 
-/// What the project has committed so far.
-pub struct Committed {
-    pub store: Store,
+/// The snapshots that the project had before this run.
+pub struct StoredSnapshots {
+    /// The models, without those of damaged snapshots.
     pub toolkits: Vec<Toolkit>,
-    /// The snapshots that are not whole. The store and the toolkits are without them.
+    pub origins: Origins,
+    /// Each damaged snapshot's release and library, its origin if that can be read, and its error.
     damaged: Vec<((Release, String), Option<Origin>, Error)>,
 }
 
-impl Committed {
-    pub fn read(mut store: Store, pipeline: &Pipeline) -> Result<Self> {
-        let libraries =
-            Vec::from_iter(pipeline.project.manifest.libraries.keys().map(String::as_str));
-        let (mut toolkits, mut damaged) = (Vec::new(), Vec::new());
+impl StoredSnapshots {
+    pub fn read(home: &Home, pipeline: &Pipeline) -> Result<Self> {
+        let (store, libraries) = (home.snapshots(), &pipeline.project.manifest.libraries);
+        // A snapshot that was migrated from format 1 records no origin. Its inputs are unknown, and
+        // its wheels are among those of the lock.
+        let wheels = home.lock()?.sha256.keys().map(ToString::to_string).collect();
+        let unknown = Origin { wheels, inputs: String::new() };
+        let mut stored =
+            Self { toolkits: Vec::new(), origins: Origins::new(), damaged: Vec::new() };
         for release in store.releases() {
-            let each = libraries.par_iter().map(|library| store.toolkit(release, &[library]));
-            let mut apis = Vec::new();
-            for (library, read) in libraries.iter().zip(each.collect::<Vec<_>>()) {
+            let read = Vec::from_iter(libraries.keys()).into_par_iter().map(|library| {
+                let origin = store.origin(release, library).unwrap_or_default();
+                ((release, library.clone()), origin, store.toolkit(release, &[library]))
+            });
+            let mut toolkit = Toolkit::empty(release);
+            for (key, origin, read) in read.collect::<Vec<_>>() {
                 match read {
-                    Err(error) if error.is::<NotWhole>() => {
-                        let origin = store.origin(release, library).unwrap_or_default();
-                        damaged.push(((release, (*library).to_owned()), origin, error));
+                    Err(error) if error.is::<Damaged>() => {
+                        stored.damaged.push((key, origin, error))
                     }
-                    read => apis.extend(read?.apis),
+                    Err(error) => return Err(error),
+                    Ok(read) if read.apis.is_empty() => {}
+                    Ok(read) => {
+                        toolkit.apis.extend(read.apis);
+                        stored.origins.insert(key, origin.unwrap_or_else(|| unknown.clone()));
+                    }
                 }
             }
-            toolkits.push(Toolkit { release, apis, comments: BTreeMap::new() });
+            stored.toolkits.push(toolkit);
         }
-        damaged.iter().for_each(|(key, ..)| drop(store.files.remove(key)));
-        Ok(Self { store, toolkits, damaged })
+        Ok(stored)
     }
 
-    /// A damaged snapshot is simply made again, unless it was needed to tell what a move breaks.
-    pub fn vet_damaged(self, origins: &Origins) -> Result<()> {
+    /// A damaged snapshot is simply made again. It is an error if its release or its wheels are
+    /// changing, because nothing then shows what that change breaks.
+    pub fn check_damaged(self, new_origins: &Origins) -> Result<()> {
         for (key, old, error) in self.damaged {
-            match origins.get(&key) {
-                Some(new) if old.is_none_or(|old| old.wheels == new.wheels) => {
-                    progress::warning(format_args!(
-                        "the snapshot of {} {} is not whole, so it is not used",
-                        key.1, key.0
-                    ))
-                }
-                _ => return Err(error),
+            let Some(new) = new_origins.get(&key) else { return Err(error) };
+            if old.is_some_and(|old| old.wheels != new.wheels) {
+                return Err(error);
             }
+            let (release, library) = key;
+            progress::warning(format_args!(
+                "the snapshot of {library} {release} is damaged, so its headers are parsed again"
+            ));
         }
         Ok(())
     }
@@ -64,96 +79,92 @@ impl Committed {
     }
 }
 
-/// The libraries to parse in one release. The others come from their snapshots.
-pub struct Work {
-    pub release: Release,
-    pub parse: Vec<String>,
-    /// Those of them that are extra or history, and whose snapshots no longer hold.
-    pub no_longer_trusted: Vec<String>,
-    /// All that is wanted of the release.
-    pub selection: Selection,
-    /// Snapshots that do not say what they were made from, and that cannot be made again now.
-    pub unproven: Vec<String>,
-    /// The libraries that the release has.
-    planned: Vec<String>,
-}
-
 /// What a release is to this run.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
-    /// Its extra libraries are large downloads, so their snapshots are trusted even so.
-    Asked,
+pub enum Role {
+    /// The user named it, with `--ctk` or `--all`.
+    Requested,
+    /// It has a module, and the user did not name it.
     Committed,
+    /// It has snapshots and no module.
     History,
 }
 
-pub fn plan(
-    refresh: bool,
-    pipeline: &Pipeline,
-    fetcher: &mut Fetcher,
-    before: &Committed,
-    release: Release,
-    standing: Standing,
-) -> Result<Work> {
-    let manifest = &pipeline.project.manifest;
-    fetcher.load_release(release)?;
-    let is_history = standing == Standing::History;
-    let selection = if is_history { &manifest.select(&[], &[])? } else { &pipeline.selection };
-    let plan = fetcher.planner(release).plan(selection)?;
-    let origins = pipeline.origins(selection, fetcher, release)?;
-    // Snapshots hold no comments, so the headers' words need all the headers.
-    let everything = refresh || (pipeline.doc_source == DocSource::Header && !is_history);
-    let planned = origins.keys().cloned().collect();
-    let mut work = Work {
-        release,
-        parse: Vec::new(),
-        no_longer_trusted: Vec::new(),
-        selection: selection.clone(),
-        unproven: Vec::new(),
-        planned,
-    };
-    for library in &selection.libraries {
-        let is_costly = is_history || manifest.is_extra(library);
-        let is_trusted = standing != Standing::Asked || is_costly;
-        // Only a wheel's pin proves that headers have not changed. A folder has no pin.
-        let is_pinned = manifest.header_folders(library).is_empty();
-        let units = || plan.units.iter().filter(|unit| unit.library == *library);
-        let held = before.release(release).and_then(|toolkit| toolkit.api(library));
-        let recorded = before.store.origin(release, library)?;
-        if everything || !is_trusted {
-            work.parse.push(library.clone());
-        } else if recorded.is_none()
-            && held.is_some_and(|api| api.targets == units().map(|unit| unit.target).collect())
-            && !units().flat_map(|unit| &unit.files).all(|file| fetcher.can_get(file))
-        {
-            work.unproven.push(library.clone());
-        } else if !is_pinned {
-            work.parse.push(library.clone());
-        } else if origins.get(library).is_some_and(|origin| recorded.as_ref() != Some(origin)) {
-            work.parse.push(library.clone());
-            work.no_longer_trusted.extend(is_costly.then(|| library.clone()));
-        }
-    }
-    if !work.unproven.is_empty() {
-        progress::warning(format_args!(
-            "the snapshots of {release} have no checksum, and are taken as they are; run `codegen \
-             --all` without --offline to make them again"
-        ));
-    }
-    Ok(work)
+/// Which libraries of one release are parsed, and which come from their snapshots.
+pub struct ReleasePlan {
+    pub release: Release,
+    /// The libraries with large wheels whose snapshots are missing or out of date. `--check` reports
+    /// these without downloading them.
+    pub outdated: Vec<String>,
+    to_parse: Vec<String>,
+    /// The libraries whose snapshots record no inputs, and whose wheels cannot be had offline.
+    unverified: Vec<String>,
+    /// The libraries that the release has.
+    present: Vec<String>,
+    selection: Selection,
 }
 
-/// The model of each release of `work`, in that order.
+impl ReleasePlan {
+    /// With `refresh`, no snapshot is trusted.
+    pub fn new(
+        pipeline: &Pipeline,
+        fetcher: &mut Fetcher,
+        stored: &StoredSnapshots,
+        (release, role): (Release, Role),
+        refresh: bool,
+    ) -> Result<Self> {
+        let (manifest, is_history) = (&pipeline.project.manifest, role == Role::History);
+        fetcher.load_release(release)?;
+        let selection =
+            if is_history { manifest.select(&[], &[])? } else { pipeline.selection.clone() };
+        let units = fetcher.planner(release).plan(&selection)?.units;
+        let origins = pipeline.origins(&selection, fetcher, release)?;
+        // Snapshots have no comments, so quoting the headers means parsing all of them.
+        let parses_all = refresh || (pipeline.doc_source == DocSource::Header && !is_history);
+        let (mut outdated, mut to_parse, mut unverified) = (Vec::new(), Vec::new(), Vec::new());
+        for library in &selection.libraries {
+            let is_large = is_history || manifest.is_extra(library);
+            let units = || units.iter().filter(|unit| unit.library == *library);
+            let api = stored.release(release).and_then(|toolkit| toolkit.api(library));
+            let recorded = stored.origins.get(&(release, library.clone()));
+            if parses_all || (role == Role::Requested && !is_large) {
+                to_parse.push(library.clone());
+            } else if recorded.is_some_and(|origin| origin.inputs.is_empty())
+                && api.is_some_and(|api| api.targets == units().map(|unit| unit.target).collect())
+                && !units().flat_map(|unit| &unit.files).all(|file| fetcher.can_get(file))
+            {
+                unverified.push(library.clone());
+            } else if !manifest.header_folders(library).is_empty() {
+                // Only a wheel's pin proves that headers are unchanged, and a folder has no pin.
+                to_parse.push(library.clone());
+            } else if origins.get(library).is_some_and(|origin| recorded != Some(origin)) {
+                to_parse.push(library.clone());
+                outdated.extend(is_large.then(|| library.clone()));
+            }
+        }
+        if !unverified.is_empty() {
+            progress::warning(format_args!(
+                "the snapshots of {release} do not record their inputs, and are taken as they are; \
+                 run `codegen --all` without --offline to make them again"
+            ));
+        }
+        let present = origins.into_keys().collect();
+        Ok(Self { release, outdated, to_parse, unverified, present, selection })
+    }
+}
+
+/// The model of each planned release, in that order.
 pub fn models(
     pipeline: &Pipeline,
     fetcher: &mut Fetcher,
-    before: &Committed,
-    work: &[Work],
+    stored: &StoredSnapshots,
+    plans: &[ReleasePlan],
 ) -> Result<Vec<Toolkit>> {
     // Releases that need the same libraries share their runs of pip.
     let mut batches: BTreeMap<Vec<&str>, Vec<Release>> = BTreeMap::new();
-    for Work { release, parse, .. } in work.iter().filter(|work| !work.parse.is_empty()) {
-        batches.entry(pipeline.project.manifest.with_needs(parse)).or_default().push(*release);
+    for plan in plans.iter().filter(|plan| !plan.to_parse.is_empty()) {
+        let libraries = pipeline.project.manifest.with_needs(&plan.to_parse);
+        batches.entry(libraries).or_default().push(plan.release);
     }
     let mut parsed = BTreeMap::new();
     for (libraries, releases) in batches {
@@ -162,22 +173,32 @@ pub fn models(
         let toolkits = pipeline.releases_of(&selection, fetcher, &releases)?;
         parsed.extend(toolkits.into_iter().map(|toolkit| (toolkit.release, toolkit)));
     }
-    let order = |library: &String| pipeline.selection.libraries.iter().position(|it| it == library);
-    let each = work.iter().map(|Work { release, parse, planned, .. }| {
-        let empty = Toolkit { release: *release, apis: Vec::new(), comments: BTreeMap::new() };
-        let mut toolkit = parsed.remove(release).unwrap_or(empty);
-        for api in before.release(*release).into_iter().flat_map(|old| &old.apis) {
-            let is_kept = planned.contains(&api.library) && !parse.contains(&api.library);
-            if is_kept && toolkit.api(&api.library).is_none() {
+    let order = &pipeline.selection.libraries;
+    let toolkits = plans.iter().map(|ReleasePlan { release, to_parse, present, .. }| {
+        let mut toolkit = parsed.remove(release).unwrap_or_else(|| Toolkit::empty(*release));
+        for api in stored.release(*release).into_iter().flat_map(|old| &old.apis) {
+            let is_trusted = present.contains(&api.library) && !to_parse.contains(&api.library);
+            if is_trusted && toolkit.api(&api.library).is_none() {
                 toolkit.apis.push(api.clone());
             }
         }
-        toolkit.apis.sort_by_key(|api| order(&api.library));
+        toolkit.apis.sort_by_key(|api| order.iter().position(|library| *library == api.library));
         if pipeline.doc_source == DocSource::Own {
             // A parsed release must render as it will later from its snapshots.
             toolkit.comments.clear();
         }
         toolkit
     });
-    Ok(each.collect())
+    Ok(toolkits.collect())
+}
+
+/// What each new snapshot is made from. Call it after [`models`], whose downloads pin new wheels.
+pub fn origins(pipeline: &Pipeline, fetcher: &Fetcher, plans: &[ReleasePlan]) -> Result<Origins> {
+    let mut all = Origins::new();
+    for ReleasePlan { release, selection, unverified, .. } in plans {
+        let mut origins = pipeline.origins(selection, fetcher, *release)?;
+        origins.retain(|library, _| !unverified.contains(library));
+        all.extend(origins.into_iter().map(|(library, origin)| ((*release, library), origin)));
+    }
+    Ok(all)
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::ValueHint;
 
-use super::generate::{count, shown};
-use super::{Options, Outcome, print};
+use super::options::Options;
+use super::outcome::{Outcome, count, print, shown};
 use crate::add_library::{self, Addition, Source, WheelSpec};
 use crate::common::files;
 use crate::project::{Home, Project};

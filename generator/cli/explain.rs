@@ -3,8 +3,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Outcome, print};
-use crate::cli::Options;
+use super::options::Options;
+use super::outcome::{Outcome, print};
 use crate::common::progress::list;
 use crate::common::suggest::folded;
 use crate::model::snapshot::Store;

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Options, Outcome, generate, print};
+use super::generate;
+use super::options::Options;
+use super::outcome::{Outcome, print, shown};
 use crate::common::files;
 use crate::model::{Release, ReleaseSpec};
 use crate::project::manifest::{CrateName, Manifest, Selection};
@@ -57,10 +59,10 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     })?;
 
     let mut report: String =
-        new_files.iter().map(|(path, _)| format!("Created {}\n", generate::shown(path))).collect();
+        new_files.iter().map(|(path, _)| format!("Created {}\n", shown(path))).collect();
     let modules = releases.last().map(|it| it.minor_release().module());
     let features = Vec::from_iter(modules.iter().chain(&selection.named_libraries));
-    let folder = toml::Value::from(generate::shown(&home.generated().join(Home::CRATE)));
+    let folder = toml::Value::from(shown(&home.generated().join(Home::CRATE)));
     report += &format!(
         "To use the crate, add this to a Cargo.toml's [dependencies]:\n  \
          {} = {{ path = {folder}, features = {features:?} }}\n",
@@ -75,7 +77,7 @@ fn vet(home: &Home) -> Result<()> {
     if is_there(&home.manifest) {
         bail!(
             "{} exists, so this is a project already; run `codegen --all` to generate it",
-            generate::shown(&home.manifest)
+            shown(&home.manifest)
         );
     }
     let is_empty = |path: &Path| fs::read_dir(path).is_ok_and(|mut it| it.next().is_none());
@@ -83,7 +85,7 @@ fn vet(home: &Home) -> Result<()> {
         ensure!(
             !is_there(&path) || is_empty(&path),
             "{} is in the way, and `init` overwrites nothing; move it, or start in another folder",
-            generate::shown(&path)
+            shown(&path)
         );
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Outcome, print};
-use crate::cli::Options;
+use super::options::Options;
+use super::outcome::{Outcome, print};
 use crate::common::progress;
 use crate::fetch::Fetcher;
 use crate::model::{Release, Target};

@@ -1,4 +1,6 @@
 //! Reads the command line, runs one command, and gives the exit status.
+//!
+//! Each command is a file or a folder here, which holds only its arguments and what it prints.
 
 mod add_library;
 mod code;
@@ -9,18 +11,20 @@ mod init;
 mod kernels;
 mod list;
 mod min_version;
+mod options;
+mod outcome;
 mod outdated;
+mod recorded;
 
-use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
+use std::io;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::options::Options;
+use self::outcome::{Outcome, print};
 use crate::common::progress;
-use crate::fetch::{Cache, Fetcher, Network};
-use crate::project::Project;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +36,7 @@ Examples:
   codegen explain 700              explain a status code
   codegen kernels k.cu --out k.rs  write typed launchers for your kernels
 
-Exit status: 0 done, 1 stale, outdated or --fail-on met, 2 error.";
+Exit status: 0 done, 1 stale, outdated or breaking under --fail-on, 2 error.";
 
 /// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
 #[derive(Debug, Parser)]
@@ -60,52 +64,14 @@ enum Command {
     Explain(explain::Args),
     /// Write typed Rust launchers for the kernels in a CUDA source file
     Kernels(kernels::Args),
-    /// Tell the oldest driver and toolkit that some Rust code runs on, and why
+    /// Report the oldest driver and toolkit that some Rust code runs on, and why
     MinVersion(min_version::Args),
     /// List the releases, libraries and targets, and what is cached
     List,
-    /// Ask the index for newer releases and components, and exit with 1 if there are any
+    /// Ask the package index for newer releases and wheels, and exit with 1 if there are any
     Outdated,
     /// Print a script that completes codegen's arguments in a shell
     Completions { shell: clap_complete::Shell },
-}
-
-/// The options that every command takes.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(skip)]
-#[command(next_help_heading = "Project and cache")]
-pub struct Options {
-    /// Use only what is cached; never run pip
-    #[arg(long, global = true)]
-    pub offline: bool,
-
-    /// The project's manifest [default: the nearest headers-manifest.toml upward]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub manifest: Option<PathBuf>,
-
-    /// Where headers are kept [default: $CTK_CODEGEN_CACHE, or the user's cache folder]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub cache: Option<PathBuf>,
-}
-
-impl Options {
-    pub fn project(&self) -> Result<Project> {
-        Project::find(self.manifest.as_deref())
-    }
-
-    pub fn fetcher<'a>(&self, project: &'a Project) -> Result<Fetcher<'a>> {
-        let network = if self.offline { Network::Offline } else { Network::Allowed };
-        let cache = Cache::new(self.cache.as_deref())?;
-        Ok(Fetcher::new(&project.manifest, project.lock()?, cache, network))
-    }
-}
-
-/// How a command that met no error ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Done,
-    /// Something is stale or outdated, or `--fail-on` was met.
-    Flagged,
 }
 
 pub fn main() -> ExitCode {
@@ -141,16 +107,6 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
             clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
             print(&io::read_to_string(&script[..])?).map(|()| Outcome::Done)
         }
-    }
-}
-
-/// Writes a result to stdout, in colour only on a terminal. A reader that has left, as `head`
-/// does, is no error and does not change the exit status.
-fn print(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write to stdout"),
     }
 }
 

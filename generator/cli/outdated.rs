@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::list::table;
-use super::{Options, Outcome, print};
+use super::options::Options;
+use super::outcome::{Outcome, print};
 use crate::common::progress;
 use crate::fetch::Newer;
 use crate::model::Release;

@@ -16,12 +16,12 @@ const REFUSED: [(&str, &str, &str); 3] = [
 /// With these, NVRTC writes the full path of each file into an image.
 const WITH_PATHS: [&str; 4] = ["--device-debug", "-G", "--generate-line-info", "-lineinfo"];
 
-pub struct Options {
+pub struct CompilerOptions {
     pub all: Vec<String>,
     pub for_clang: Vec<String>,
 }
 
-impl Options {
+impl CompilerOptions {
     pub fn new(defines: &[String], others: &[String]) -> Result<Self> {
         let defines = defines.iter().map(|define| format!("-D{define}"));
         let all = Vec::from_iter(defines.chain(others.iter().cloned()));

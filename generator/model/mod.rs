@@ -83,6 +83,10 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
+    pub fn empty(release: Release) -> Self {
+        Self { release, apis: Vec::new(), comments: BTreeMap::new() }
+    }
+
     pub fn api(&self, library: &str) -> Option<&Api> {
         self.apis.iter().find(|api| api.library == library)
     }

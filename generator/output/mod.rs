@@ -3,6 +3,7 @@
 //! Writing and checking start from the same [`Plan`], so they cannot disagree.
 
 mod apply;
+pub mod command_line;
 mod generated_file;
 mod marks;
 mod plan;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::versions::Timeline;
 use crate::model::{History, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
-use crate::project::manifest::{DocSource, Manifest, Selection};
+use crate::project::manifest::{DocSource, Manifest};
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
@@ -18,8 +18,8 @@ pub struct Input<'a> {
     pub timelines: HashMap<&'a str, Timeline<'a>>,
     pub doc_source: DocSource,
     pub flavor: Flavor,
-    /// What the user asked for, where the models alone would not tell how to make the crate again.
-    pub selection: Option<&'a Selection>,
+    /// The comment in the first line of each file, which records the command that generates it.
+    pub banner: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
 use crate::model::TargetSet;
-use crate::project::manifest::{CrateName, DocSource, Identity, Selection};
+use crate::project::manifest::{DocSource, Identity};
 
 /// What the templates of the crate's top files are given.
 #[derive(Serialize)]
 pub struct Package<'a> {
     pub identity: &'a Identity,
-    /// The command that makes it. It names only minor releases, as installed headers tell no more.
-    pub command: String,
+    /// The comment in the first line of each file.
+    pub banner: &'a str,
     /// Whether it is free of the headers' words.
     pub own_text: bool,
     standalone: bool,
@@ -71,13 +71,9 @@ impl<'a> Package<'a> {
         let has_version = |name: &&str| {
             input.manifest.libraries[*name].load.version.is_some() || input.is_independent(name)
         };
-        let options = match input.selection.filter(|_| standalone) {
-            Some(selection) => standalone_options(input, selection).join(" "),
-            None => "--all".to_owned(),
-        };
         Self {
             identity: &input.manifest.identity,
-            command: format!("codegen {options}"),
+            banner: input.banner,
             own_text: input.doc_source == DocSource::Own,
             standalone,
             features: names.iter().map(feature).collect(),
@@ -86,37 +82,6 @@ impl<'a> Package<'a> {
             versioned: features::any_of(input.manifest, names.iter().copied().filter(has_version)),
         }
     }
-}
-
-fn standalone_options(input: &Input, selection: &Selection) -> Vec<String> {
-    let releases =
-        input.toolkits.iter().map(|toolkit| format!("--ctk {}", toolkit.release.minor_release()));
-    let mut options: Vec<String> = releases.collect();
-    let with_version = |name: &str| {
-        let component = input.manifest.own_versioned_component(name);
-        match component.and_then(|it| selection.versions.get(it)) {
-            Some(version) => format!("{name}={version}"),
-            None => name.to_owned(),
-        }
-    };
-    // The next run keeps what is recorded, so a library or a target that these releases merely
-    // lack must not look like a choice.
-    let Selection { libraries, named_targets, .. } = selection;
-    let libraries: Vec<String> = libraries.iter().map(|name| with_version(name)).collect();
-    if libraries != input.manifest.with_needs(&input.manifest.default_libraries) {
-        options.push(format!("--lib {}", libraries.join(",")));
-    }
-    if *named_targets != input.manifest.targets.iter().copied().collect() {
-        options.extend(named_targets.into_iter().map(|target| format!("--target {target}")));
-    }
-    options.push(match input.doc_source {
-        DocSource::Own => "--text own".to_owned(),
-        DocSource::Header => "--text header".to_owned(),
-    });
-    let name = &input.manifest.identity.name;
-    options.extend((*name != CrateName::default()).then(|| format!("--name {name}")));
-    options.push("--out DIR".to_owned());
-    options
 }
 
 fn release<'a>(

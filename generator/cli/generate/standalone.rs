@@ -6,9 +6,11 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
-use super::{Args, named_releases, overlaid, recorded, summary, verdict};
+use super::args::{Args, named_releases, with_releases};
+use super::{banner, check, summary};
 use crate::bindings::pipeline::{Pipeline, Product};
-use crate::cli::{Options, Outcome, print};
+use crate::cli::options::Options;
+use crate::cli::outcome::{Outcome, print, shown};
 use crate::model::{Release, ReleaseSpec, Toolkit};
 use crate::output;
 use crate::project::Project;
@@ -17,8 +19,8 @@ use crate::project::manifest::DocSource;
 use crate::reports::skipped;
 
 pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> Result<Outcome> {
-    let recorded = recorded::read(out)?;
-    let args = &recorded::fill_in(args, &recorded);
+    let recorded = banner::read(out)?;
+    let args = &banner::fill_in(args.clone(), &recorded);
     if let Some(name) = &args.name {
         project.manifest.identity.name = name.clone();
     }
@@ -26,7 +28,7 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     let selection = project.manifest.select(&args.lib, &args.target)?;
     output::ensure_usable(out)?;
     let mut pipeline = Pipeline::new(project, selection, args.text.unwrap_or(DocSource::Own))?;
-    // The snapshots are read while libclang loads, which would leave a core idle.
+    // Loading libclang uses one core, so the other releases' snapshots are read meanwhile.
     let (modelled, known) = thread::scope(|scope| {
         let known =
             scope.spawn(|| project.other_releases(&args.ctk, &pipeline.selection.library_names()));
@@ -38,15 +40,15 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     });
     let (toolkits, pins) = modelled?;
     if args.cuda_home.is_some() && args.target.is_empty() {
-        // These may depend on the host, so the crate records them as if they had been named.
+        // The default targets may depend on the host, so the crate records them as if named.
         pipeline.selection.named_targets = toolkits.iter().flat_map(Toolkit::targets).collect();
     }
-    let product = Product::Crate { pins, known: known? };
+    let product =
+        Product::Crate { banner: banner::write(&pipeline, &toolkits)?, pins, known: known? };
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, out)?;
         let has_releases = args.names_releases() || !recorded.ctk.is_empty();
-        let implied = (!has_releases).then_some("--all");
-        return verdict(out, staleness.count(), &staleness.to_string(), implied);
+        return check::report(out, staleness.count(), &staleness.to_string(), !has_releases);
     }
     let (written, bump) = pipeline.write(&toolkits, &product, out)?;
     let name = |toolkit: &Toolkit| match args.cuda_home {
@@ -54,7 +56,7 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
         None => toolkit.release.to_string(),
     };
     let lines = toolkits.iter().map(|toolkit| summary::contents(&name(toolkit), toolkit));
-    let place = summary::shown(&out.join(skipped::FILE_NAME));
+    let place = shown(&out.join(skipped::FILE_NAME));
     let lines = lines.chain(toolkits.last().map(|it| summary::libraries(&name(it), it, &place)));
     print(&(lines.collect::<String>() + &summary::written(out, &written, bump)))?;
     // The process ends here, and freeing these piece by piece would only delay that.
@@ -73,8 +75,8 @@ fn installed(
 ) -> Result<Models> {
     ensure!(typed.len() <= 1, "--cuda-home reads one release; give --ctk at most once");
     let toolkit = match (pipeline.installed(folder, typed.first().copied()), typed, recorded) {
-        // The toolkit may have been upgraded, so the recorded release counts only where the folder
-        // does not settle the matter: it holds two major releases, or no header with a version.
+        // The toolkit may have been upgraded, so the recorded release is only a fallback, for a
+        // folder that has two major releases or no header with a version.
         (Err(error), [], &[release]) => pipeline.installed(folder, Some(release)).or(Err(error)),
         (toolkit, ..) => toolkit,
     };
@@ -104,7 +106,7 @@ fn from_wheels(
     let ctk = if has_lost_its_lock { recorded } else { &args.ctk };
     let named = named_releases(ctk, &mut fetcher, &[&held[..], committed].concat())?;
     let releases = if args.all || (args.check && named.is_empty() && held.is_empty()) {
-        overlaid(committed, &named)
+        with_releases(committed, &named)
     } else if named.is_empty() {
         held
     } else {

@@ -5,8 +5,9 @@ use std::slice;
 
 use anyhow::Result;
 
-use super::moves::Move;
+use crate::bindings::moves::Move;
 use crate::bindings::pipeline::Pipeline;
+use crate::cli::outcome::{count, shown};
 use crate::model::{Api, Item, Release, TargetSet, Toolkit};
 use crate::output::Written;
 use crate::project::annotations::AnnotationSet;
@@ -26,7 +27,7 @@ pub fn releases(
 ) -> String {
     let mut text = String::new();
     for step in moves {
-        text += &format!("Moved {}\n", step.what);
+        text += &format!("Moved {}\n", step.description);
     }
     for (index, toolkit) in
         toolkits.iter().enumerate().filter(|(_, toolkit)| reported.contains(&toolkit.release))
@@ -45,7 +46,8 @@ pub fn releases(
     text
 }
 
-/// What is open to decide in each `added` release, unless the built-in annotations have met it.
+/// The annotations to decide on for each `added` release. A built-in release has none left, except
+/// in the project's own libraries.
 pub fn questions(pipeline: &Pipeline, toolkits: &[Toolkit], added: &[Release]) -> Result<String> {
     let (annotations, newest) = (&pipeline.annotations, Manifest::embedded()?.releases.pop());
     let mut text = String::new();
@@ -66,13 +68,13 @@ pub fn questions(pipeline: &Pipeline, toolkits: &[Toolkit], added: &[Release]) -
     Ok(text)
 }
 
-/// The counts of each library. They are given for one release, so that many fit in a few lines.
+/// How many functions each library has in one release, and how many declarations were skipped.
 pub fn libraries(name: &str, toolkit: &Toolkit, skipped_in: &str) -> String {
     let mut text = format!("Functions bound in {name}, and declarations skipped:");
     let mut column = WIDTH;
     for api in &toolkit.apis {
-        let functions = tally([api], |item| matches!(item, Item::Function(_)));
-        let cell = format!("  {} {functions} ({})", api.library, tally([api], is_skipped));
+        let functions = count_items([api], |item| matches!(item, Item::Function(_)));
+        let cell = format!("  {} {functions} ({})", api.library, count_items([api], is_skipped));
         if column + cell.len() > WIDTH {
             text.push('\n');
             column = 0;
@@ -83,8 +85,8 @@ pub fn libraries(name: &str, toolkit: &Toolkit, skipped_in: &str) -> String {
     format!("{text}\nFor what was skipped and why, read {skipped_in}\n")
 }
 
-/// How many names are of that kind on any target.
-fn tally<'a>(apis: impl IntoIterator<Item = &'a Api>, is_kind: fn(&Item) -> bool) -> usize {
+/// Counts the names that are of that kind on any target.
+fn count_items<'a>(apis: impl IntoIterator<Item = &'a Api>, is_kind: fn(&Item) -> bool) -> usize {
     let items = apis.into_iter().flat_map(|api| api.items.values());
     items.filter(|variants| variants.values().any(is_kind)).count()
 }
@@ -94,33 +96,33 @@ fn is_skipped(item: &Item) -> bool {
 }
 
 fn changes(diff: &Diff) -> String {
-    let tally = |verb| diff.changes.iter().filter(|change| change.verb == verb).count();
+    let count_items = |verb| diff.changes.iter().filter(|change| change.verb == verb).count();
     let breaking =
         diff.changes.iter().filter(|change| change.severity > Severity::Additive).count();
     format!(
         "  since {}: {} added, {} changed, {} renamed, {} removed; {breaking} breaking\n",
         diff.from,
-        tally(Verb::Added),
-        tally(Verb::Changed),
-        tally(Verb::Renamed),
-        tally(Verb::Removed),
+        count_items(Verb::Added),
+        count_items(Verb::Changed),
+        count_items(Verb::Renamed),
+        count_items(Verb::Removed),
     )
 }
 
 pub fn contents(name: &str, toolkit: &Toolkit) -> String {
-    let tally = |is_kind| tally(&toolkit.apis, is_kind);
+    let count_items = |is_kind| count_items(&toolkit.apis, is_kind);
     format!(
         "{name}: {} on {}; {}, {} and {} bound, {} skipped\n",
         count(toolkit.apis.len(), "library", "libraries"),
         count(toolkit.targets().into_iter().count(), "target", "targets"),
-        count(tally(|item| matches!(item, Item::Function(_))), "function", "functions"),
+        count(count_items(|item| matches!(item, Item::Function(_))), "function", "functions"),
         count(
-            tally(|item| item.is_type() && !matches!(item, Item::Import { .. })),
+            count_items(|item| item.is_type() && !matches!(item, Item::Import { .. })),
             "type",
             "types"
         ),
-        count(tally(|item| matches!(item, Item::Constant(_))), "constant", "constants"),
-        tally(is_skipped),
+        count(count_items(|item| matches!(item, Item::Constant(_))), "constant", "constants"),
+        count_items(is_skipped),
     )
 }
 
@@ -132,15 +134,4 @@ pub fn written(folder: &Path, written: &Written, bump: Option<Bump>) -> String {
     let changed = count(changed, "file", "files");
     let bump = bump.map(|bump| bump.to_string()).unwrap_or_default();
     format!("Wrote {folder}: {changed} written, {removed} removed, {unchanged} unchanged\n{bump}")
-}
-
-pub fn count(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// The path from the current folder, if it is below that.
-pub fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let below = path.strip_prefix(here).ok().filter(|below| !below.as_os_str().is_empty());
-    below.unwrap_or(path).display().to_string()
 }

@@ -34,9 +34,9 @@ pub struct Origin {
 
 /// The error for a snapshot whose every line reads, but which is not what was written.
 #[derive(Debug)]
-pub struct NotWhole(pub String);
+pub struct Damaged(pub String);
 
-impl fmt::Display for NotWhole {
+impl fmt::Display for Damaged {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the snapshot {}; {REMEDY}", self.0)
     }
@@ -165,8 +165,8 @@ impl<'a> Envelope<'a> {
         match self.checksum {
             _ if self.format == 1 => Ok(()),
             Some(written) if written == checksum(self.head, self.facts, &self.base_sum) => Ok(()),
-            Some(_) => bail!(NotWhole("was changed or has lost lines, by its checksum".into())),
-            None => bail!(NotWhole("is cut off, as it has no `end` line".into())),
+            Some(_) => bail!(Damaged("was changed or has lost lines, by its checksum".into())),
+            None => bail!(Damaged("is cut off, as it has no `end` line".into())),
         }
     }
 }

@@ -12,7 +12,7 @@ mod store;
 mod write;
 
 pub use cursor::{MAX_NESTING, read_signature, read_type};
-pub use envelope::{MAGIC, MAX_BYTES, NotWhole, Origin};
+pub use envelope::{Damaged, MAGIC, MAX_BYTES, Origin};
 pub use excerpt::parts;
 pub use read::read;
 pub use store::Store;

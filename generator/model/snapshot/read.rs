@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::REMOVED;
 use super::cursor::Cursor;
-use super::envelope::{Envelope, NotWhole, damage_at, targets};
+use super::envelope::{Damaged, Envelope, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
 use crate::model::*;
 
@@ -29,7 +29,7 @@ pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
     let api = checked(&envelope, notes)?;
     let items = api.items.values().flat_map(|it| it.values()).filter(|_| envelope.format == 1);
     if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
-        bail!(NotWhole(format!("is cut off, as it does not declare {name:?}")));
+        bail!(Damaged(format!("is cut off, as it does not declare {name:?}")));
     }
     Ok(api)
 }

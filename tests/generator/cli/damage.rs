@@ -28,7 +28,7 @@ fn a_snapshot_cut_at_a_line_end_is_never_used() {
         sandbox.fails(command).says("2.0.0/alpha.txt").says("cut off");
     }
     sandbox.stale("--check --ctk 2.1.0").prints("stale: generated/api/2.0.0/alpha.txt");
-    sandbox.ok("--ctk 2.1.0").says("alpha 2.0.0 is not whole");
+    sandbox.ok("--ctk 2.1.0").says("alpha 2.0.0 is damaged");
     assert!(sandbox.tree("project") == before);
 }
 
@@ -48,7 +48,7 @@ fn offline_and_without_its_headers_it_is_kept_and_stays_unproven() {
     sandbox.write(SNAPSHOT, as_format_1(&sandbox.read(SNAPSHOT)));
     sandbox.remove("cache");
     sandbox.ok("--ctk 2.1.0 --out ../out");
-    sandbox.ok("--ctk 2.1.0 --offline").says("snapshots of 2.0.0 have no checksum");
+    sandbox.ok("--ctk 2.1.0 --offline").says("snapshots of 2.0.0 do not record their inputs");
     assert!(
         sandbox.read(SNAPSHOT).contains("alphaStart")
             && !sandbox.read(SNAPSHOT).contains("inputs ")

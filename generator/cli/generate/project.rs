@@ -1,76 +1,71 @@
 //! Refreshes a project's `generated/`, lock and manifest.
 //!
-//! Everything is made in memory first. The manifest is written last, so a run that stops early has
-//! committed to nothing, and the same command finishes it.
+//! Everything is made in memory first. The manifest is written last, so a run that stops early leaves
+//! the list of releases as it was, and running the same command again finishes the work.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Args, moves, named_releases, overlaid, summary, verdict};
+use super::args::{Args, named_releases, with_releases};
+use super::{check, summary};
+use crate::bindings::moves::{self, Move};
 use crate::bindings::pipeline::{Pipeline, Product};
-use crate::bindings::trust::{self, Committed, Standing, Work};
-use crate::cli::{Options, Outcome, print};
-use crate::common::files;
+use crate::bindings::trust::{self, ReleasePlan, Role, StoredSnapshots};
+use crate::cli::options::Options;
+use crate::cli::outcome::{Outcome, print, shown};
+use crate::common::{files, progress};
 use crate::fetch::Fetcher;
 use crate::model::Release;
-use crate::model::snapshot::Origins;
 use crate::project::lock::Lock;
 use crate::project::manifest::{self, Selection};
 use crate::project::{Home, Project};
 
 pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
-    let _held = home.lock_folder()?;
+    let _project_lock = home.lock_folder()?;
     let project = Project::open(Some(home.clone()))?;
     let manifest = &project.manifest;
-    vet_arguments(args, &project)?;
-    vet_folder(&home)?;
+    check_arguments(args, &project)?;
+    check_folder(&home)?;
     let pipeline = Pipeline::new(&project, manifest.committed()?, manifest.text)?;
-    let before = Committed::read(home.snapshots(), &pipeline)?;
+    let stored = StoredSnapshots::read(&home, &pipeline)?;
 
     let mut fetcher = options.fetcher(&project)?;
     let named = named_releases(&args.ctk, &mut fetcher, &manifest.releases)?;
-    let releases = overlaid(&manifest.releases, &named);
+    let releases = with_releases(&manifest.releases, &named);
     ensure!(
         !releases.is_empty(),
-        "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
+        "the manifest lists no release; add one with `codegen --ctk 13.3.0`"
     );
-    let asked = if args.all || named.is_empty() { &releases } else { &named };
     let history = manifest.history_except(&releases);
-    let stored = [&releases[..], &history].concat();
-    let work = stored.iter().map(|&release| {
-        let standing = match release {
-            _ if asked.contains(&release) => Standing::Asked,
-            _ if history.contains(&release) => Standing::History,
-            _ => Standing::Committed,
+    let all = [&releases[..], &history].concat();
+    let plans = all.iter().map(|release| {
+        let role = match history.contains(release) {
+            true => Role::History,
+            false if args.all || named.is_empty() || named.contains(release) => Role::Requested,
+            false => Role::Committed,
         };
-        trust::plan(args.refresh, &pipeline, &mut fetcher, &before, release, standing)
+        ReleasePlan::new(&pipeline, &mut fetcher, &stored, (*release, role), args.refresh)
     });
-    let work = work.collect::<Result<Vec<_>>>()?;
-    let folder = home.generated();
-    if args.check && work.iter().any(|it| !it.no_longer_trusted.is_empty()) {
-        return untrusted(&folder, &work);
+    let plans = plans.collect::<Result<Vec<_>>>()?;
+    let (folder, needs_all) = (home.generated(), !args.names_releases() && !args.refresh);
+    let outdated = outdated_snapshots(&folder, &plans);
+    if args.check && !outdated.is_empty() {
+        return check::report(&folder, outdated.len(), &outdated.concat(), needs_all);
     }
-    let mut toolkits = trust::models(&pipeline, &mut fetcher, &before, &work)?;
-    let of_history = toolkits.split_off(releases.len());
-    let mut origins = Origins::new();
-    for Work { release, selection, unproven, .. } in &work {
-        let proven = pipeline
-            .origins(selection, &fetcher, *release)?
-            .into_iter()
-            .filter(|it| !unproven.contains(&it.0));
-        origins.extend(proven.map(|(library, origin)| ((*release, library), origin)));
-    }
+    let mut toolkits = trust::models(&pipeline, &mut fetcher, &stored, &plans)?;
+    let history_models = toolkits.split_off(releases.len());
+    let origins = trust::origins(&pipeline, &fetcher, &plans)?;
 
-    let mut moves = moves::find(&pipeline, &before.toolkits, &toolkits)?;
-    moves.extend(moves::of_wheels(&before, &home.lock()?, &toolkits, &origins)?);
-    let added = Vec::from_iter(releases.iter().copied().filter(|it| before.release(*it).is_none()));
-    before.vet_damaged(&origins)?;
-    let known = project.built_in_except(&stored, &pipeline.selection.library_names())?;
-    let product = Product::Tree { origins, history: of_history, known };
+    let mut moves = moves::to_other_patches(&pipeline, &stored.toolkits, &toolkits)?;
+    moves.extend(moves::to_other_wheels(&stored, &toolkits, &origins));
+    let added = Vec::from_iter(releases.iter().copied().filter(|it| stored.release(*it).is_none()));
+    stored.check_damaged(&origins)?;
+    let known = project.built_in_except(&all, &pipeline.selection.library_names())?;
+    let product = Product::Tree { origins, history: history_models, known };
     if !args.check {
-        moves::vet(&moves, &pipeline.annotations, args.allow_breaking)?;
+        moves.iter().try_for_each(|step| check_move(step, &pipeline, args.allow_breaking))?;
     }
     let mut lock = fetcher.pins(&releases, &pipeline.selection)?;
     lock.fill_from(fetcher.pins(&history, &manifest.select(&[], &[])?)?);
@@ -80,13 +75,9 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     if args.check {
         let staleness = pipeline.check(&toolkits, &product, &folder)?;
         let edited: String =
-            edits.iter().map(|(path, _)| format!("stale: {}\n", summary::shown(path))).collect();
-        return verdict(
-            &folder,
-            staleness.count() + edits.len(),
-            &format!("{staleness}{edited}"),
-            None,
-        );
+            edits.iter().map(|(path, _)| format!("stale: {}\n", shown(path))).collect();
+        let stale = staleness.count() + edits.len();
+        return check::report(&folder, stale, &format!("{staleness}{edited}"), needs_all);
     }
     let (written, bump) = pipeline.write(&toolkits, &product, &folder)?;
     for (path, text) in &edits {
@@ -95,12 +86,12 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     let reported = if args.all || args.refresh { &releases } else { &named };
     let mut report = summary::releases(&toolkits, reported, &moves, &pipeline.annotations);
     report += &summary::questions(&pipeline, &toolkits, &added)?;
-    report.extend(edits.iter().map(|(path, _)| format!("Updated {}\n", summary::shown(path))));
+    report.extend(edits.iter().map(|(path, _)| format!("Updated {}\n", shown(path))));
     print(&(report + &summary::written(&folder, &written, bump)))?;
     Ok(Outcome::Done)
 }
 
-fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
+fn check_arguments(args: &Args, project: &Project) -> Result<()> {
     let name = &project.manifest.identity.name;
     let narrowing = [
         ("--lib", !args.lib.is_empty(), "`default_libraries`"),
@@ -108,7 +99,7 @@ fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
         ("--text", args.text.is_some_and(|text| text != project.manifest.text), "`text`"),
         ("--name", args.name.as_ref().is_some_and(|it| it != name), "`name` under [crate]"),
     ];
-    // A name that is wrong anywhere is the more useful thing to hear of.
+    // A misspelt library is reported first, since --out would not fix it.
     project.manifest.select(&args.lib, &args.target)?;
     if let Some((flag, _, key)) = narrowing.into_iter().find(|(_, given, _)| *given) {
         bail!(
@@ -127,7 +118,7 @@ fn vet_arguments(args: &Args, project: &Project) -> Result<()> {
 }
 
 /// Other tools use the name `generated/` too, and their files should not mix with ours.
-fn vet_folder(home: &Home) -> Result<()> {
+fn check_folder(home: &Home) -> Result<()> {
     let folder = home.generated();
     let mut entries = fs::read_dir(&folder).into_iter().flatten().flatten();
     let is_ours = [Home::CRATE, "explanations", ".codegen-files"]
@@ -142,19 +133,40 @@ fn vet_folder(home: &Home) -> Result<()> {
     Ok(())
 }
 
-/// Ends a `--check` that could tell more only by downloading those libraries.
-fn untrusted(folder: &Path, work: &[Work]) -> Result<Outcome> {
-    let mut lines = Vec::new();
-    for Work { release, no_longer_trusted, .. } in work {
-        lines.extend(no_longer_trusted.iter().map(|library| {
-            let path = summary::shown(&folder.join(format!("api/{release}/{library}.txt")));
+/// A line for each snapshot that `--check` reports as stale without downloading its large wheel.
+fn outdated_snapshots(folder: &Path, plans: &[ReleasePlan]) -> Vec<String> {
+    let lines = plans.iter().flat_map(|ReleasePlan { release, outdated, .. }| {
+        outdated.iter().map(move |library| {
+            let path = shown(&folder.join(format!("api/{release}/{library}.txt")));
             format!("stale: {path} (missing, damaged, or made from other wheels or settings)\n")
-        }));
-    }
-    verdict(folder, lines.len(), &lines.concat(), None)
+        })
+    });
+    lines.collect()
 }
 
-/// The project's pins for the libraries that only `--lib` asks for, while a release still uses them.
+/// Prints what the move breaks, if anything, and fails unless that is allowed.
+fn check_move(step: &Move, pipeline: &Pipeline, allow_breaking: bool) -> Result<()> {
+    let Some(report) = step.breakage(&pipeline.annotations)? else { return Ok(()) };
+    print(&report)?;
+    let problem = format!("moving {} breaks users of the crate", step.description);
+    let release = step.to.release;
+    let how_to_decline = (step.from.release < release).then(|| {
+        format!(
+            ". To stay where you are, and stop `codegen outdated` from offering it, add \
+             `\"{release}\" = \"the reason\"` under [declined] in the manifest"
+        )
+    });
+    ensure!(
+        allow_breaking,
+        "{problem}, as listed, so nothing was changed. Take it as a crate of its own with --out DIR, \
+         or give --allow-breaking{}",
+        how_to_decline.unwrap_or_default()
+    );
+    progress::warning(problem);
+    Ok(())
+}
+
+/// The lock's pins for libraries that only `--lib` generates. They stay while a release uses them.
 fn on_demand_pins(
     home: &Home,
     pipeline: &Pipeline,

@@ -1,31 +1,29 @@
-//! Finds the minor releases that move to another patch release or to other wheels, and refuses a
-//! move that would break a user of any module.
+//! Finds the minor releases that move to another patch release or to other wheels, and what such a
+//! move breaks for the crate's users.
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::bindings::pipeline::Pipeline;
-use crate::bindings::trust::Committed;
-use crate::cli::print;
+use super::pipeline::Pipeline;
+use super::trust::StoredSnapshots;
 use crate::common::progress;
 use crate::model::snapshot::Origins;
 use crate::model::{Api, Toolkit, first_lost};
 use crate::project::annotations::AnnotationSet;
-use crate::project::lock::Lock;
 use crate::reports::diff;
 
 pub struct Move<'a> {
     pub from: Toolkit,
     pub to: &'a Toolkit,
     /// As in "13.3 from 13.3.0 to 13.3.1".
-    pub what: String,
+    pub description: String,
     /// The next release of the major, whose module re-exports from this one.
     next: Option<&'a Toolkit>,
 }
 
-/// A minor release moves from the release that it has snapshots of, so editing the manifest is no way round.
-pub fn find<'a>(
+/// The old patch release is taken from the snapshots, so that editing the manifest is checked too.
+pub fn to_other_patches<'a>(
     pipeline: &Pipeline,
     before: &[Toolkit],
     after: &'a [Toolkit],
@@ -39,7 +37,7 @@ pub fn find<'a>(
             .releases
             .iter()
             .find(|release| release.minor_release() == minor);
-        // History has no module, and so no users.
+        // A release of the history has no module, and so no users to break.
         let had_module = |it: &&Toolkit| {
             listed == Some(&it.release) || !pipeline.project.manifest.history.contains(&it.release)
         };
@@ -54,85 +52,63 @@ pub fn find<'a>(
                 .toolkit(listed, &pipeline.selection.library_names())?,
             _ => continue,
         };
-        let what = format!("{minor} from {} to {}", from.release, to.release);
-        moves.push(Move::new(from, after, index, what));
+        let description = format!("{minor} from {} to {}", from.release, to.release);
+        moves.push(Move::new(from, after, index, description));
     }
     Ok(moves)
 }
 
-/// The releases that stay, and whose libraries now come from other versions of their wheels.
-pub fn of_wheels<'a>(
-    before: &Committed,
-    lock: &Lock,
+/// The releases that keep their number, but take some library from another version of its wheels.
+pub fn to_other_wheels<'a>(
+    stored: &StoredSnapshots,
     after: &'a [Toolkit],
     origins: &Origins,
-) -> Result<Vec<Move<'a>>> {
-    let pinned: Vec<String> = lock.sha256.keys().map(ToString::to_string).collect();
+) -> Vec<Move<'a>> {
     let mut moves = Vec::new();
     for (index, to) in after.iter().enumerate() {
-        let (mut from, mut taken) = (to.clone(), BTreeSet::new());
-        for old in before.release(to.release).into_iter().flat_map(|old| &old.apis) {
-            let Some(origin) = origins.get(&(to.release, old.library.clone())) else { continue };
-            // A snapshot of format 1 does not name its wheels, but the lock has them among others.
-            let recorded = before.store.origin(to.release, &old.library)?.map(|it| it.wheels);
-            let earlier = recorded.as_ref().unwrap_or(&pinned);
-            let new: Vec<_> = origin.wheels.iter().filter(|it| !earlier.contains(it)).collect();
+        let (mut from, mut new_wheels) = (to.clone(), BTreeSet::new());
+        for old in stored.release(to.release).into_iter().flat_map(|old| &old.apis) {
+            let key = (to.release, old.library.clone());
+            let wheels = origins.get(&key).into_iter().flat_map(|origin| &origin.wheels);
+            let new = Vec::from_iter(wheels.filter(|it| !stored.origins[&key].wheels.contains(it)));
             if !new.is_empty() {
-                taken.extend(new);
+                new_wheels.extend(new);
                 from.apis.retain(|api| api.library != old.library);
                 from.apis.push(old.clone());
             }
         }
-        if !taken.is_empty() {
-            let what = format!("{} to {}", to.release, progress::list(taken));
-            moves.push(Move::new(from, after, index, what));
+        if !new_wheels.is_empty() {
+            let description = format!("{} to {}", to.release, progress::list(new_wheels));
+            moves.push(Move::new(from, after, index, description));
         }
     }
-    Ok(moves)
-}
-
-pub fn vet(moves: &[Move], annotations: &AnnotationSet, allow_breaking: bool) -> Result<()> {
-    for step in moves.iter().filter(|step| !step.from.apis.is_empty()) {
-        let own = diff::breaking_report(&step.from, step.to, annotations)?;
-        let report = own.unwrap_or_default() + &step.forks(annotations).concat();
-        if report.is_empty() {
-            continue;
-        }
-        print(&report)?;
-        let what = format!("moving {} breaks users of the crate", step.what);
-        if !allow_breaking {
-            let release = step.to.release;
-            let decline = (step.from.release < release).then(|| {
-                format!(
-                    ". To stay where you are, and stop `codegen outdated` from offering it, add \
-                     `\"{release}\" = \"the reason\"` under [declined] in the manifest"
-                )
-            });
-            bail!(
-                "{what}, as listed, so nothing was changed. Take it as a crate of its own with \
-                 --out DIR, or give --allow-breaking{}",
-                decline.unwrap_or_default()
-            );
-        }
-        progress::warning(what);
-    }
-    Ok(())
+    moves
 }
 
 impl<'a> Move<'a> {
-    fn new(from: Toolkit, after: &'a [Toolkit], index: usize, what: String) -> Self {
+    fn new(from: Toolkit, after: &'a [Toolkit], index: usize, description: String) -> Self {
         let to = &after[index];
         let next = after.get(index + 1).filter(|next| next.release.major == to.release.major);
-        Self { from, to, what, next }
+        Self { from, to, description, next }
+    }
+
+    /// A report of what the move breaks. `None` if it breaks nothing.
+    pub fn breakage(&self, annotations: &AnnotationSet) -> Result<Option<String>> {
+        if self.from.apis.is_empty() {
+            return Ok(None);
+        }
+        let changes = diff::breaking_report(&self.from, self.to, annotations)?;
+        let report = changes.unwrap_or_default() + &self.split_enums(annotations).concat();
+        Ok(Some(report).filter(|report| !report.is_empty()))
     }
 
     /// A sentence for each enum that two modules share now, and would not after the move.
     ///
-    /// Adding a value is the one change to a type that its own users cannot notice. But if the
-    /// next release lacks the value, its module gets a type of its own.
-    fn forks(&self, annotations: &AnnotationSet) -> Vec<String> {
+    /// A new enumerator breaks no user of this module. But if the next release lacks that
+    /// enumerator, the next module can no longer re-export this module's type.
+    fn split_enums(&self, annotations: &AnnotationSet) -> Vec<String> {
         let Some(next) = self.next else { return Vec::new() };
-        let mut forks = Vec::new();
+        let mut split_enums = Vec::new();
         for api in &self.to.apis {
             let (Some(old), Some(later)) = (self.from.api(&api.library), next.api(&api.library))
             else {
@@ -152,14 +128,14 @@ impl<'a> Move<'a> {
                         self.to.release.minor_release().module(),
                         next.release.minor_release().module(),
                     );
-                    forks.push(format!(
+                    split_enums.push(format!(
                         "{}: {name} would no longer be one type in {module} and {later}: it gains \
-                         {value}, which {} lacks or numbers otherwise\n",
+                         {value}, which {} lacks or gives another number\n",
                         api.library, next.release
                     ));
                 }
             }
         }
-        forks
+        split_enums
     }
 }

@@ -1,0 +1,16 @@
+//! Reuses the options that a generated file records, when a command writes that file again.
+
+use clap::{Args, Command};
+
+/// `None` if the words are not valid arguments of that command.
+pub fn parse<A: Args>(words: &[String]) -> Option<A> {
+    let command = A::augment_args(Command::new("codegen").no_binary_name(true));
+    A::from_arg_matches(&command.try_get_matches_from(words).ok()?).ok()
+}
+
+/// An option that may repeat takes its recorded values unless it was typed at least once.
+pub fn fill<T: Clone>(typed: &mut Vec<T>, recorded: &[T]) {
+    if typed.is_empty() {
+        typed.extend_from_slice(recorded);
+    }
+}
