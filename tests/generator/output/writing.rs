@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use ctk_codegen::output::{Ownership, Written, vet, write};
+use ctk_codegen::output::{Ownership, Written, ensure_usable, write};
 use tempfile::tempdir;
 
 use super::{BOTH, RECORD, contents, files, put, refusal, sample};
@@ -48,12 +48,12 @@ fn old_files_go_and_may_trade_places_with_folders() {
 #[test]
 fn out_refuses_a_folder_that_it_did_not_write() {
     let dir = tempdir().unwrap();
-    vet(dir.path()).unwrap();
-    vet(&dir.path().join("absent")).unwrap();
+    ensure_usable(dir.path()).unwrap();
+    ensure_usable(&dir.path().join("absent")).unwrap();
     put(dir.path(), "src/lib.rs", "mine");
     assert!(refusal(write(dir.path(), &sample(), Ownership::Out)).contains("new or empty folder"));
-    assert!(refusal(vet(dir.path())).contains("did not write it"));
-    assert!(refusal(vet(&dir.path().join("src/lib.rs"))).contains("as a folder"));
+    assert!(refusal(ensure_usable(dir.path())).contains("did not write it"));
+    assert!(refusal(ensure_usable(&dir.path().join("src/lib.rs"))).contains("as a folder"));
     assert_eq!(contents(dir.path()), files(&[("src/lib.rs", "mine")]));
     assert!(!dir.path().join(RECORD).exists());
 }
