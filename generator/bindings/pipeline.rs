@@ -14,14 +14,14 @@ use super::lower::{self, Flavor};
 use super::{parse, render};
 use crate::clang::library;
 use crate::common::{Files, progress};
-use crate::compat::Floors;
+use crate::compat::Catalog;
 use crate::fetch::{self, Fetcher, HeaderSet};
 use crate::model::snapshot::{self, Origin, Origins};
 use crate::model::{History, Release, ReleaseSpec, Toolkit};
 use crate::output::{self, Ownership, Staleness, Written, command_line};
 use crate::project::annotations::{AnnotationSet, missing_summaries};
 use crate::project::lock::{self, Lock};
-use crate::project::manifest::{DocSource, Manifest, Selection};
+use crate::project::manifest::{DocSource, Selection};
 use crate::project::{Home, Project};
 use crate::reports::bump::{Bump, Sources, listing};
 use crate::reports::diff::{self, HeaderComment};
@@ -212,7 +212,7 @@ impl<'a> Pipeline<'a> {
             annotations: &self.annotations,
             toolkits,
             history: &history,
-            timelines: lower::Timeline::of_each(&self.project.manifest, &history),
+            catalog: &Catalog::new(&self.project.manifest, &self.annotations, &history),
             doc_source: self.doc_source,
             flavor,
             banner,
@@ -258,26 +258,4 @@ pub fn recall(
 ) -> Option<String> {
     let folder = fetcher.cached_headers(release, selection, comment.library, comment.target)?;
     parse::find_comment(&folder, comment.code, comment.fingerprint)
-}
-
-/// How old each library may be for the module of `toolkit`. `may_cross` allows any major release.
-pub fn floors(
-    manifest: &Manifest,
-    annotations: &AnnotationSet,
-    history: &History,
-    toolkit: Toolkit,
-    may_cross: bool,
-) -> BTreeMap<String, Floors> {
-    let (doc_source, flavor, toolkits) = (DocSource::Own, Flavor::Committed, &[toolkit]);
-    let input = lower::Input {
-        manifest,
-        annotations,
-        toolkits,
-        history,
-        timelines: lower::Timeline::of_each(manifest, history),
-        doc_source,
-        flavor,
-        banner: "",
-    };
-    lower::floors::of(&input, may_cross)
 }

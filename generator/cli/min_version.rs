@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::code::Code;
 use super::{Options, Outcome, print};
-use crate::bindings::pipeline;
 use crate::common::progress;
+use crate::compat::Catalog;
 use crate::model::snapshot::Store;
 use crate::model::{History, ReleaseSpec};
 use crate::project::manifest::Manifest;
@@ -55,14 +55,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let annotations =
         project.annotations_without(&libraries, &["roles", "families", "summaries", "codes"])?;
     let history = History::new(&toolkits);
+    let catalog = Catalog::new(manifest, &annotations, &history);
     let modules = choices.par_iter().flat_map_iter(|choice| {
         let own =
             toolkits.iter().filter(|toolkit| toolkit.release.minor_release() == choice.release);
-        own.map(|toolkit| {
-            let (part, may_cross) = (needs::used_part(toolkit, &usage), usage.allows_any_major());
-            let floors = pipeline::floors(manifest, &annotations, &history, part, may_cross);
-            Module { choice: choice.clone(), floors }
-        })
+        own.map(|toolkit| Module::new(choice.clone(), toolkit, &catalog, &usage))
     });
     let context = Context {
         usage: &usage,

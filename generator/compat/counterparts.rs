@@ -4,30 +4,26 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{Function, Item, Scope};
 
-impl<'a> Scope<'a> {
-    /// Each of our items, with the one that has its name in `theirs`.
-    pub fn namesakes(
-        self,
-        theirs: Self,
-    ) -> impl Iterator<Item = (&'a str, &'a Item, Option<&'a Item>)> {
-        // Both come in name order, so no name is searched for.
-        let mut others = theirs.api.items.iter().peekable();
-        self.api.items.iter().filter_map(move |(name, ours)| {
-            while others.next_if(|other| other.0 < name).is_some() {}
-            let other = others.next_if(|other| other.0 == name);
-            Some((
-                name.as_str(),
-                ours.get(self.target)?,
-                other.and_then(|it| it.1.get(theirs.target)),
-            ))
-        })
-    }
+/// Each item of `left`, with the item of the same name in `right`.
+pub fn items_by_name<'a>(
+    left: Scope<'a>,
+    right: Scope<'a>,
+) -> impl Iterator<Item = (&'a str, &'a Item, Option<&'a Item>)> {
+    // Both sides are sorted by name, so one pass over each is enough.
+    let mut others = right.api.items.iter().peekable();
+    left.api.items.iter().filter_map(move |(name, variants)| {
+        while others.next_if(|(other, _)| *other < name).is_some() {}
+        let other = others.next_if(|(other, _)| *other == name);
+        let other = other.and_then(|(_, variants)| variants.get(right.target));
+        Some((name.as_str(), variants.get(left.target)?, other))
+    })
 }
 
 /// Finds the function that links a symbol.
 pub struct Exports<'a> {
     scope: Scope<'a>,
-    /// The symbols that are not their function's name. Most lookups need none of them.
+    /// The symbols that differ from their function's name. Few lookups need them, so they are
+    /// collected on first use.
     renamed: Option<FxHashMap<&'a str, &'a Function>>,
 }
 
@@ -36,13 +32,15 @@ impl<'a> Exports<'a> {
         Self { scope, renamed: None }
     }
 
-    /// `likely` is tried first.
+    /// The item `likely` is tried first, which usually saves a search.
     pub fn find(&mut self, symbol: &str, likely: Option<&'a Item>) -> Option<&'a Function> {
-        let linking = |item: Option<&'a Item>| match item? {
-            Item::Function(it) if it.symbols().any(|it| it == symbol) => Some(it),
+        let if_linking = |item: Option<&'a Item>| match item? {
+            Item::Function(function) if function.symbols().any(|linked| linked == symbol) => {
+                Some(function)
+            }
             _ => None,
         };
-        linking(likely).or_else(|| linking(self.scope.item(symbol))).or_else(|| {
+        if_linking(likely).or_else(|| if_linking(self.scope.item(symbol))).or_else(|| {
             self.renamed.get_or_insert_with(|| renamed(self.scope)).get(symbol).copied()
         })
     }
@@ -52,7 +50,8 @@ fn renamed<'a>(scope: Scope<'a>) -> FxHashMap<&'a str, &'a Function> {
     let mut all = FxHashMap::default();
     for (name, item) in scope.api.on(scope.target) {
         if let Item::Function(function) = item {
-            all.extend(function.symbols().filter(|it| *it != name).map(|it| (it, function)));
+            let symbols = function.symbols().filter(|symbol| *symbol != name);
+            all.extend(symbols.map(|symbol| (symbol, function)));
         }
     }
     all

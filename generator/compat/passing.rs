@@ -6,27 +6,37 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::counterparts::Exports;
+use super::catalog::Catalog;
+use super::counterparts::{Exports, items_by_name};
 use crate::model::{Item, Member, Scope, ScopedType, Signature, Type};
 
 /// The structs that two releases of one library have in the same places, on one target.
 pub struct Passing<'a> {
-    structs: IndexMap<Names<'a>, Struct<'a>, FxBuildHasher>,
+    structs: IndexMap<StructNames<'a>, Struct<'a>, FxBuildHasher>,
 }
 
 /// A struct may be renamed as it grows, so it has a name on each side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Names<'a> {
+pub struct StructNames<'a> {
     /// The library that declares ours.
     pub library: &'a str,
-    pub ours: &'a str,
-    pub theirs: &'a str,
+    pub left: &'a str,
+    pub right: &'a str,
+}
+
+impl StructNames<'_> {
+    /// Whether the annotations say that the library `user` is told the struct's size by its caller.
+    pub(super) fn is_resizable(self, catalog: &Catalog, user: &str) -> bool {
+        [user, self.library].iter().any(|library| {
+            catalog.annotations_of(library).why_resizable([self.left, self.right]).is_some()
+        })
+    }
 }
 
 /// What follows when a struct has another size or alignment on the other side.
 #[derive(Debug)]
-pub struct Reshaped<'a> {
-    pub names: Names<'a>,
+pub struct ResizedStruct<'a> {
+    pub names: StructNames<'a>,
     /// The functions in which one side would read or write past the other's memory.
     pub overruns: BTreeSet<&'a str>,
     /// Whether any function is declared to pass it. If none is, it may travel as `void *`.
@@ -78,7 +88,7 @@ impl<'a> Passing<'a> {
             }),
             _ => true,
         };
-        for (name, item, namesake) in ours.namesakes(theirs) {
+        for (name, item, namesake) in items_by_name(ours, theirs) {
             match (item, namesake) {
                 // Under a new symbol, the library keeps the old one for the old struct.
                 (Item::Function(our), _) if our.signature.types().any(&mut may_lead_on) => {
@@ -113,7 +123,7 @@ impl<'a> Passing<'a> {
         (their_scope, theirs): (Scope<'a>, &'a str),
     ) -> Option<&mut Struct<'a>> {
         let (a, b) = (our_scope.record(ours)?, their_scope.record(theirs)?);
-        let names = Names { library: &our_scope.api.library, ours, theirs };
+        let names = StructNames { library: &our_scope.api.library, left: ours, right: theirs };
         Some(self.structs.entry(names).or_insert(Struct {
             scopes: [our_scope, their_scope],
             is_resized: a.size != b.size,
@@ -156,11 +166,11 @@ impl<'a> Passing<'a> {
     }
 
     /// Each struct whose size or alignment differs.
-    pub fn reshaped(&self) -> impl Iterator<Item = Reshaped<'a>> {
+    pub fn resized(&self) -> impl Iterator<Item = ResizedStruct<'a>> {
         let all = self.structs.iter().enumerate().filter(|(_, (_, it))| it.is_reshaped);
         all.map(|(index, (&names, it))| {
             let alone = it.uses.iter().filter(|(_, way)| *way == Way::Alone && it.is_resized);
-            Reshaped {
+            ResizedStruct {
                 names,
                 overruns: self.functions(alone.map(|(user, _)| *user).collect()),
                 is_passed: !self.functions(vec![User::Struct(index)]).is_empty(),
@@ -196,7 +206,7 @@ impl<'a> Passing<'a> {
                 let (User::Struct(holder), Way::Member) = used else { return None };
                 let (names, outer) = self.structs.get_index(holder)?;
                 if !outer.is_reshaped {
-                    absorbers.insert(names.theirs);
+                    absorbers.insert(names.right);
                 } else if seen.insert(holder) {
                     pending.push(holder);
                 }
@@ -216,8 +226,8 @@ fn in_signatures<'a>(
 }
 
 /// The fields that both records have: under one name, or renamed in the same place.
-fn in_records<'a>([ours, theirs]: [Scope<'a>; 2], names: Names<'a>) -> Vec<(Pair<'a>, Way)> {
-    let (a, b) = (ours.members(names.ours), theirs.members(names.theirs));
+fn in_records<'a>([ours, theirs]: [Scope<'a>; 2], names: StructNames<'a>) -> Vec<(Pair<'a>, Way)> {
+    let (a, b) = (ours.members(names.left), theirs.members(names.right));
     let by_name: FxHashMap<_, _> = b.iter().map(|member| (&member.field.name, member)).collect();
     let pairs = a.iter().filter_map(|our| {
         let is_renamed =

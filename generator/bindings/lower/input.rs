@@ -1,8 +1,6 @@
 //! What the crate is generated from.
 
-use std::collections::HashMap;
-
-use super::versions::Timeline;
+use crate::compat::Catalog;
 use crate::model::{History, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 use crate::project::manifest::{DocSource, Manifest};
@@ -14,8 +12,8 @@ pub struct Input<'a> {
     pub toolkits: &'a [Toolkit],
     /// Those, and every other release that is known.
     pub history: &'a History<'a>,
-    /// By library, from [`Timeline::of_each`].
-    pub timelines: HashMap<&'a str, Timeline<'a>>,
+    /// The same manifest, annotations and history, for questions about compatibility.
+    pub catalog: &'a Catalog<'a>,
     pub doc_source: DocSource,
     pub flavor: Flavor,
     /// The comment in the first line of each file, which records the command that generates it.
@@ -32,9 +30,7 @@ pub enum Flavor {
 
 impl<'a> Input<'a> {
     pub fn annotations_of(&self, library: &str) -> &'a Annotations {
-        static NONE: std::sync::LazyLock<Annotations> =
-            std::sync::LazyLock::new(Annotations::default);
-        self.annotations.get(library).unwrap_or(&NONE)
+        self.catalog.annotations_of(library)
     }
 
     /// How prose refers to a library.

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::crossing::{self, Crossing};
 use super::includes::{self, Includes};
 use super::{Input, features, probes};
 use crate::project::manifest::{Library, Load, Manifest, PerMajor, WheelName};
@@ -41,9 +40,17 @@ pub struct Static<'a> {
     clue: String,
     teller: String,
     own_major: String,
-    crossing: Option<Crossing>,
+    crossing: Option<CrossMajor>,
     includes: Option<Includes<'a>>,
     hint: String,
+}
+
+/// The libraries of other major releases that the loader may use when a module's own is missing.
+#[derive(Serialize)]
+struct CrossMajor {
+    others: Vec<String>,
+    known: BTreeSet<[u16; 3]>,
+    driver: String,
 }
 
 #[derive(Serialize)]
@@ -85,7 +92,7 @@ fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
 fn searched(input: &Input, library: &str) -> BTreeSet<u16> {
     let mut majors = majors_with(input, library);
     if !majors.is_empty() {
-        majors.extend(crossing::known(input, library).into_keys());
+        majors.extend(input.catalog.cross_major_versions(library).into_keys());
     }
     majors
 }
@@ -94,7 +101,9 @@ fn searched(input: &Input, library: &str) -> BTreeSet<u16> {
 fn loaders<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
     let mut users = IndexSet::from([library]);
     if library == input.manifest.toolkit.driver {
-        users.extend(input.libraries().filter(|it| !crossing::known(input, it).is_empty()));
+        users.extend(
+            input.libraries().filter(|it| !input.catalog.cross_major_versions(it).is_empty()),
+        );
     }
     let mut visited = 0;
     while let Some(&loaded) = users.get_index(visited) {
@@ -121,7 +130,7 @@ fn of_toolkit<'a>(
     library: &'a Library,
     major: u16,
 ) -> Static<'a> {
-    let own_major = input.own_major(name, major);
+    let own_major = input.catalog.own_major(input.toolkits, name, major);
     let load = &probes::for_version(&library.load, own_major);
     let ident = static_name(name, major);
     let variables =
@@ -152,7 +161,7 @@ fn of_toolkit<'a>(
         clue: probes::major(load),
         teller: probes::version(load),
         own_major: probes::own_major(load, own_major),
-        crossing: crossing::of(input, name, major).filter(|_| !majors_with(input, name).is_empty()),
+        crossing: cross_major(input, name, major).filter(|_| !majors_with(input, name).is_empty()),
         includes: includes::of(input.manifest, &library.load, major),
         hint: format!(
             "Install {} for CUDA {major}, {}or set {} to its file.",
@@ -211,6 +220,13 @@ fn of_system<'a>(
 /// What `src/libraries.rs` calls a library of one major release.
 pub fn static_name(library: &str, major: u16) -> String {
     format!("{}_{major}", library.to_ascii_uppercase())
+}
+
+fn cross_major(input: &Input, library: &str, major: u16) -> Option<CrossMajor> {
+    let mut majors = input.catalog.cross_major_versions(library);
+    let known = majors.remove(&major)?;
+    let others = majors.keys().rev().map(|&other| static_name(library, other)).collect();
+    Some(CrossMajor { others, known, driver: static_name(&input.manifest.toolkit.driver, major) })
 }
 
 fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a str> {

@@ -4,15 +4,11 @@
 //! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
 //! release only what differs from the one before.
 
-mod builds;
 pub mod checked;
 mod constants;
-mod crossing;
 mod docs;
 mod enums;
 mod features;
-pub mod floors;
-pub mod guards;
 pub mod ids;
 mod includes;
 mod inherit;
@@ -28,19 +24,18 @@ mod prelude;
 mod probes;
 mod prototype;
 mod records;
-pub mod rules;
 mod rust_names;
 mod shapes;
 mod shared;
 mod status;
 mod submodules;
 pub mod surface;
-mod versions;
 mod view;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::compat::Guards;
 use crate::model::{TargetSet, Toolkit};
 pub use inherited::{Inherited, List};
 pub use input::{Flavor, Input};
@@ -49,10 +44,9 @@ pub use package::Package;
 pub use prelude::Prelude;
 pub use status::{CodeRow, StatusPage};
 pub use submodules::{Contents, Names, Stream, Submodule};
-pub use versions::{Mark, Timeline};
 
 pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
-    let guards = guards::Guards::derive(input);
+    let guards = Guards::derive(input.catalog, input.toolkits);
     let mut releases = Vec::new();
     for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
         let mut lowered = (0..major.len())
@@ -69,7 +63,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
             release.modules.par_iter_mut().for_each(|module| {
                 status::fill(input, major, module);
                 docs::fill(input, major, toolkit, module);
-                ids::document(input, module);
+                ids::document(input.catalog, module);
                 submodules::add_raw(module);
             });
         });

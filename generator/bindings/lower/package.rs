@@ -69,7 +69,8 @@ impl<'a> Package<'a> {
             release(module, base, &releases[index + 1..], &names)
         });
         let has_version = |name: &&str| {
-            input.manifest.libraries[*name].load.version.is_some() || input.is_independent(name)
+            input.manifest.libraries[*name].load.version.is_some()
+                || input.catalog.is_independent(name)
         };
         Self {
             identity: &input.manifest.identity,

@@ -5,19 +5,17 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::guards::Guards;
-use super::ids::{self, IdSet};
-use super::rules::{self, Rules};
+use super::ids;
 use super::view::View;
 use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
 use super::{HandleKind, constants, enums, loader, per_thread, platform, records};
+use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
 /// What decides which libraries the functions of one module may call.
 struct Limits<'a> {
-    toolkit: &'a Toolkit,
     guards: &'a Guards,
-    rules: Rules<'a>,
+    rules: SymbolRules<'a>,
     ids: Vec<IdSet<'a>>,
 }
 
@@ -40,6 +38,7 @@ pub fn release(
             .map(|(compiled, target)| (compiled, View::new(input, toolkit.scope(api, target))))
             .collect();
         let (library, release) = (&api.library, api.release.minor_release());
+        let caller = Caller { catalog: input.catalog, own: LibraryRelease { toolkit, api } };
         Ok(Module {
             library: library.clone(),
             title: input.title(library).to_owned(),
@@ -51,12 +50,7 @@ pub fn release(
             has_includes: input.manifest.libraries[library].load.includes.is_some(),
             definitions: definitions(
                 &views,
-                &Limits {
-                    guards,
-                    toolkit,
-                    rules: rules::of(input, (toolkit, api)),
-                    ids: ids::sets(input, (toolkit, api)),
-                },
+                &Limits { guards, rules: SymbolRules::new(caller), ids: IdSet::all(caller) },
             )
             .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()
@@ -173,16 +167,10 @@ fn function<'a>(
     limits: &Limits,
 ) -> Function {
     let guard = limits.guards.of(view.api, name);
-    let ours = (limits.toolkit, view.api);
-    let sizes = guard.map_or(Vec::new(), |guard| rules::of_guard(view.input, ours, guard));
     let symbol = |symbol: &String| Symbol {
         name: symbol.clone(),
-        since: view.input.symbol_since(view.api, name, symbol),
-        rules: [
-            &sizes[..],
-            limits.rules.get(&(view.target, name, symbol)).map_or(&[], Vec::as_slice),
-        ]
-        .concat(),
+        since: view.input.catalog.symbol_since(view.api, name, symbol),
+        rules: limits.rules.of(view.target, name, symbol, guard),
         ids: ids::passed(view, name, function, &limits.ids),
         flag: None,
     };

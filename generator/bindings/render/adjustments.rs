@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::layout;
 use crate::bindings::lower::Function;
-use crate::bindings::lower::ids::{Form, Length, Libraries, Renumbered, Table};
+use crate::bindings::lower::ids::{Form, Length};
 use crate::bindings::lower::per_thread::DefaultFlag;
+use crate::compat::{IdTable, RenumberedId};
 use crate::model::Access;
 use crate::rust::names::identifier;
 
@@ -42,15 +43,12 @@ pub fn statements(name: &str, function: &Function) -> String {
 }
 
 /// The last argument of a `renumbered` rule.
-pub fn numbering(pattern: &str, table: &Table) -> String {
-    let told_by = match &table.libraries {
-        Libraries::Releases => "",
-        Libraries::Builds { told_by } => told_by,
-    };
-    let mut text = format!("numbering!({pattern:?}, {told_by:?}");
-    for Renumbered { name, ours, theirs } in &table.ids {
-        let _ = write!(text, ", {} = {ours}", identifier(name));
-        text.extend(theirs.map(|theirs| format!(" -> {theirs}")));
+pub fn numbering(pattern: &str, table: &IdTable) -> String {
+    let version_function = table.version_function.as_deref().unwrap_or_default();
+    let mut text = format!("numbering!({pattern:?}, {version_function:?}");
+    for RenumberedId { name, in_module, in_library } in &table.ids {
+        let _ = write!(text, ", {} = {in_module}", identifier(name));
+        text.extend(in_library.map(|number| format!(" -> {number}")));
     }
     text + ")"
 }

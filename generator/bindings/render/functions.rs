@@ -7,8 +7,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{adjustments, layout, rust};
-use crate::bindings::lower::rules::{Effect, Place, Rule};
-use crate::bindings::lower::{Function, Mark, Symbol};
+use crate::bindings::lower::{Function, Symbol};
+use crate::compat::{Effect, LibraryVersion, SymbolRule, VersionBound};
 use crate::model::Type;
 use crate::rust::names::{RustNames, identifier};
 
@@ -63,22 +63,22 @@ pub fn symbol(
         name if name == symbol => format!("{name}, \"{since}\""),
         name => format!("{name} = {symbol:?}, \"{since}\""),
     };
-    arguments.extend(rules.iter().map(|Rule { effect, from, before }| {
-        let span = format!("{:?}, {:?}", numbers(*from), numbers(*before));
+    arguments.extend(rules.iter().map(|SymbolRule { effect, versions }| {
+        let span = format!("{:?}, {:?}", numbers(versions.start), numbers(versions.end));
         match effect {
             Effect::Resized => format!(", resized({span})"),
             Effect::Changed => format!(", changed({span})"),
-            Effect::Instead(other) => format!(", instead({span}, {other:?})"),
-            Effect::InsteadUntold(other) => format!(", instead_untold({span}, {other:?})"),
-            Effect::ResizedBuild { told_by, instead } => {
-                let instead = instead.as_deref().unwrap_or_default();
-                format!(", resized_build({span}, {told_by:?}, {instead:?})")
+            Effect::Fallback(other) => format!(", instead({span}, {other:?})"),
+            Effect::FallbackWithoutVersion(other) => format!(", instead_untold({span}, {other:?})"),
+            Effect::ResizedBuild { version_function, fallback } => {
+                let fallback = fallback.as_deref().unwrap_or_default();
+                format!(", resized_build({span}, {version_function:?}, {fallback:?})")
             }
         }
     }));
     for ids in ids {
         arguments.extend(ids.tables.iter().map(|table| {
-            let (from, before) = (numbers(table.from), numbers(table.before));
+            let (from, before) = (numbers(table.versions.start), numbers(table.versions.end));
             let numbering = adjustments::numbering(&ids.pattern, table);
             format!(", renumbered({from:?}, {before:?}, {numbering})")
         }));
@@ -88,12 +88,14 @@ pub fn symbol(
     Ok(text)
 }
 
-fn numbers(place: Place) -> Vec<u16> {
+fn numbers(place: VersionBound) -> Vec<u16> {
     match place {
-        Place::Oldest | Place::Newest => vec![],
-        Place::At(major, None) => vec![major],
-        Place::At(major, Some(Mark::Release(it))) => vec![major, it.minor],
-        Place::At(major, Some(Mark::Version(it))) => vec![major, it.major, it.minor, it.patch],
-        Place::Build(it) => vec![it.major, it.minor, it.patch],
+        VersionBound::Oldest | VersionBound::Newest => vec![],
+        VersionBound::At(major, None) => vec![major],
+        VersionBound::At(major, Some(LibraryVersion::Cuda(it))) => vec![major, it.minor],
+        VersionBound::At(major, Some(LibraryVersion::Own(it))) => {
+            vec![major, it.major, it.minor, it.patch]
+        }
+        VersionBound::Build(it) => vec![it.major, it.minor, it.patch],
     }
 }

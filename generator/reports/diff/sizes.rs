@@ -22,8 +22,8 @@ fn absorbers<'a>(old: Scope<'a>, new: Scope<'a>) -> Absorbers<'a> {
             continue;
         };
         let passing = Passing::between(Scope { api: ours, ..old }, Scope { api: theirs, ..new });
-        for reshaped in passing.reshaped().filter(|it| it.names.library == library) {
-            let held = all.entry(reshaped.names.ours).or_insert(Some(BTreeSet::new()));
+        for reshaped in passing.resized().filter(|it| it.names.library == library) {
+            let held = all.entry(reshaped.names.left).or_insert(Some(BTreeSet::new()));
             let absorbed_by = reshaped.absorbed_by.filter(|_| reshaped.is_passed);
             *held = held.take().zip(absorbed_by).map(|(held, more)| &held | &more);
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::modules::Choice;
-use crate::compat::{Floor, Floors};
-use crate::model::{Api, History, MinorRelease, Toolkit};
+use crate::compat::{Caller, Catalog, LibraryRelease, MinVersion, MinVersions};
+use crate::model::{Api, History, Item, MinorRelease, Toolkit};
 use crate::project::annotations::AnnotationSet;
 use crate::project::manifest::Manifest;
 use crate::reports::usage::{Mention, Usage};
@@ -27,7 +27,33 @@ pub struct Context<'a> {
 pub struct Module {
     pub choice: Choice,
     /// What the loader allows, by library.
-    pub floors: BTreeMap<String, Floors>,
+    pub floors: BTreeMap<String, MinVersions>,
+}
+
+impl Module {
+    pub fn new(choice: Choice, toolkit: &Toolkit, catalog: &Catalog, usage: &Usage) -> Self {
+        let toolkit = &used_part(toolkit, usage);
+        let floors = toolkit.apis.iter().map(|api| {
+            let caller = Caller { catalog, own: LibraryRelease { toolkit, api } };
+            (api.library.clone(), MinVersions::new(caller, usage.allows_any_major()))
+        });
+        Self { choice, floors: floors.collect() }
+    }
+}
+
+/// A copy of the release with only the functions that the code uses, and only as many targets as
+/// it takes to declare them all. Checking that copy is much faster than checking the whole release.
+fn used_part(toolkit: &Toolkit, usage: &Usage) -> Toolkit {
+    let mut part = toolkit.clone();
+    for api in &mut part.apis {
+        let is_function = |item: &Item| matches!(item, Item::Function(_));
+        api.items.retain(|name, variants| {
+            !variants.values().any(is_function) || usage.function(name).is_some()
+        });
+        let functions = api.items.values().filter(|variants| variants.values().any(is_function));
+        api.targets = functions.filter_map(|variants| variants.targets().first()).collect();
+    }
+    part
 }
 
 /// What one name in the code requires of one library.
@@ -35,7 +61,7 @@ pub struct Module {
 pub struct Need<'a> {
     pub library: &'a str,
     pub kind: Kind,
-    pub floor: Floor,
+    pub floor: MinVersion,
     pub mention: Mention,
     /// A sentence that gives the reason, where the kind alone does not.
     pub why: Option<String>,
@@ -59,7 +85,7 @@ pub enum Kind {
 }
 
 impl<'a> Need<'a> {
-    pub fn new(library: &'a str, kind: Kind, floor: Floor, mention: Mention) -> Self {
+    pub fn new(library: &'a str, kind: Kind, floor: MinVersion, mention: Mention) -> Self {
         Self { library, kind, floor, mention, why: None, is_guess: false }
     }
 
@@ -72,14 +98,14 @@ impl<'a> Need<'a> {
     }
 }
 
-pub fn exactly(release: MinorRelease) -> Floor {
-    Floor { release, is_exact: true }
+pub fn exactly(release: MinorRelease) -> MinVersion {
+    MinVersion { release, is_exact: true }
 }
 
 impl<'a> Context<'a> {
     /// The floor of something that the snapshots first have in `release`.
-    pub fn dated(&self, library: &str, release: MinorRelease) -> Floor {
-        Floor { release, is_exact: self.history.reaches_before(library, release) }
+    pub fn dated(&self, library: &str, release: MinorRelease) -> MinVersion {
+        MinVersion { release, is_exact: self.history.reaches_before(library, release) }
     }
 
     /// Whether the display driver installs the library.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::context::{Context, Kind, Need};
-use crate::compat::Floor;
+use crate::compat::MinVersion;
 use crate::model::MinorRelease;
 
 /// `toolkit` are the code's needs of the libraries that are not part of the driver.
@@ -16,7 +16,7 @@ pub fn needs<'a>(context: &Context<'a>, toolkit: &[Need<'a>]) -> Vec<Need<'a>> {
         |need: &&Need| Reverse((need.floor.release.major, need.floor.is_exact, !need.is_guess));
     needs.extend(on_driver().min_by_key(order).map(|need| {
         let floor =
-            Floor { release: MinorRelease { minor: 0, ..need.floor.release }, ..need.floor };
+            MinVersion { release: MinorRelease { minor: 0, ..need.floor.release }, ..need.floor };
         let why = need.why.clone().filter(|_| need.is_guess);
         Need { kind: Kind::Toolkit, floor, why, ..need.clone() }
     }));

@@ -4,27 +4,12 @@ use indexmap::IndexMap;
 
 use super::context::{Context, Kind, Module, Need, exactly};
 use super::modules::Source;
-use crate::compat::Floor;
-use crate::model::{Item, Toolkit};
-use crate::reports::usage::{Mention, Usage};
+use crate::compat::MinVersion;
+use crate::model::Item;
+use crate::reports::usage::Mention;
 
 const UNKNOWN_MODULE: &str = "The code does not show which release's bindings it uses, so the one \
                               that needs most is assumed. Name it with --ctk.";
-
-/// The release with only the functions that the code uses, on the targets that it takes to have
-/// them all. That spares most of the work of judging it.
-pub fn used_part(toolkit: &Toolkit, usage: &Usage) -> Toolkit {
-    let mut part = toolkit.clone();
-    for api in &mut part.apis {
-        let is_function = |item: &Item| matches!(item, Item::Function(_));
-        api.items.retain(|name, variants| {
-            !variants.values().any(is_function) || usage.function(name).is_some()
-        });
-        let functions = api.items.values().filter(|variants| variants.values().any(is_function));
-        api.targets = functions.filter_map(|variants| variants.targets().first()).collect();
-    }
-    part
-}
 
 /// A module loads a toolkit's library only from its own major release.
 pub fn modules<'a>(context: &Context<'a>, library: &'a str) -> Vec<Need<'a>> {
@@ -80,7 +65,7 @@ fn need<'a>(context: &Context<'a>, library: &'a str, mention: Mention) -> Option
 }
 
 /// A name that is no symbol stands for the one that it links in the newest release.
-fn symbol_floor(context: &Context, library: &str, name: &str) -> Option<Floor> {
+fn symbol_floor(context: &Context, library: &str, name: &str) -> Option<MinVersion> {
     let history = context.history;
     let items = history.of(library).filter_map(|(_, api)| api.items.get(name)?.first());
     let linked = items.filter_map(|item| match item {

@@ -13,6 +13,5 @@ mod structs;
 mod values;
 
 pub use context::{Context, Module};
-pub use functions::used_part;
 pub use modules::{Choice, Source, choose_modules};
 pub use report::Report;

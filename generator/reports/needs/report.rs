@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::context::{Context, Kind, Need};
 use super::{dependencies, drivers, functions, structs, values};
-use crate::compat::Floor;
+use crate::compat::MinVersion;
 use crate::reports::text;
 use crate::reports::usage::Mention;
 
@@ -138,7 +138,7 @@ fn limit<'a>(mut needs: Vec<Need<'a>>, if_guarded: &[Need]) -> Option<Limit<'a>>
     Some(Limit { minimum: minimum(floor), set_by, others, conditional: lower.map(minimum) })
 }
 
-fn minimum(floor: Floor) -> Minimum {
+fn minimum(floor: MinVersion) -> Minimum {
     Minimum { release: floor.release.to_string(), or_earlier: !floor.is_exact }
 }
 

@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 
 use super::context::{Context, Kind, Need};
-use crate::compat::Floor;
+use crate::compat::MinVersion;
 use crate::model::{Api, Enumerator, Item, Value, is_reserved};
 use crate::reports::usage::{Mention, Spelling};
 
@@ -44,7 +44,7 @@ pub fn needs<'a>(context: &Context<'a>, library: &'a str) -> Vec<Need<'a>> {
 
 /// Since when `name` has had the value that it has in `api`, and whether it had another before.
 /// `item` is its enum, or the name itself for a constant.
-pub fn since(context: &Context, api: &Api, item: &str, name: &str) -> (Floor, bool) {
+pub fn since(context: &Context, api: &Api, item: &str, name: &str) -> (MinVersion, bool) {
     let value = value_in(api, item, name);
     // A new name for an old number requires nothing new, as long as the old name remains.
     let counters = &context.annotations[&api.library].counters;

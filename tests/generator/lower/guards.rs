@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ctk_codegen::bindings::lower::guards::Guards;
+use ctk_codegen::compat::Guards;
 use ctk_codegen::project::manifest::ReleaseProbe;
 use ctk_testkit::assert_has;
 use ctk_testkit::stages::{Inputs, PROJECT, snapshot_text, store};

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::bindings::lower::rules::{Effect, Rule};
-use crate::bindings::lower::{Input, Mark, Symbol};
+use crate::bindings::lower::{Input, Symbol};
+use crate::compat::{Effect, LibraryVersion, SymbolRule};
 use crate::doxygen;
 use crate::model::{Api, Item};
 
@@ -13,24 +13,24 @@ pub struct Dates<'a> {
 }
 
 impl<'a> Dates<'a> {
-    pub fn named(&self, mark: Mark) -> String {
+    pub fn named(&self, mark: LibraryVersion) -> String {
         doxygen::escape(&mark.named(self.input.title(self.library)))
     }
 
     /// Nothing for what the oldest snapshot has, since that may be older still.
-    pub fn added(&self, mark: Option<Mark>) -> Option<String> {
+    pub fn added(&self, mark: Option<LibraryVersion>) -> Option<String> {
         mark.filter(|&mark| self.is_new(mark)).map(|it| format!("Added in {}.", self.first(it)))
     }
 
-    pub fn of_item(&self, name: &str) -> Option<Mark> {
-        if !self.input.is_independent(self.library) {
-            return self.input.history.since(self.library, name).map(Mark::Release);
+    pub fn of_item(&self, name: &str) -> Option<LibraryVersion> {
+        if !self.input.catalog.is_independent(self.library) {
+            return self.input.history.since(self.library, name).map(LibraryVersion::Cuda);
         }
-        self.input.timeline(self.library).first_version(|api| api.items.contains_key(name))
+        self.input.catalog.first_own_version(self.library, |api| api.items.contains_key(name))
     }
 
     /// The first release of each name in an enum, whatever number it had there.
-    pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, Mark> {
+    pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, LibraryVersion> {
         let mut first = FxHashMap::default();
         for (mark, api) in self.marks() {
             for item in api.items.get(enumeration).into_iter().flat_map(|it| it.values()) {
@@ -46,11 +46,12 @@ impl<'a> Dates<'a> {
         let first = self.of_item(name).map_or(symbol.since, |it| it.min(symbol.since));
         // An extra library's oldest snapshot is its oldest module, which is not worth a line on
         // thousands of pages.
-        let is_told = !self.input.timeline(self.library).is_extra;
+        let is_told = !self.input.manifest.is_extra(self.library);
         let or_earlier = is_told.then(|| format!("Added in {} or earlier.", self.named(first)));
         let Symbol { name: called, since, rules, .. } = symbol;
-        let is_other =
-            |it: &Rule| matches!(it.effect, Effect::Instead(_) | Effect::InsteadUntold(_));
+        let is_other = |it: &SymbolRule| {
+            matches!(it.effect, Effect::Fallback(_) | Effect::FallbackWithoutVersion(_))
+        };
         let instead =
             if rules.iter().any(is_other) { ", or an equivalent where that is absent" } else { "" };
         let date = (first < *since).then(|| format!(", added in {}", self.first(*since)));
@@ -66,18 +67,20 @@ impl<'a> Dates<'a> {
     }
 
     /// The snapshots skip most versions of an independent library.
-    fn first(&self, mark: Mark) -> String {
-        self.named(mark) + if matches!(mark, Mark::Version(_)) { " or earlier" } else { "" }
+    fn first(&self, mark: LibraryVersion) -> String {
+        self.named(mark) + if matches!(mark, LibraryVersion::Own(_)) { " or earlier" } else { "" }
     }
 
-    fn is_new(&self, mark: Mark) -> bool {
+    fn is_new(&self, mark: LibraryVersion) -> bool {
         match mark {
-            Mark::Release(release) => self.input.history.reaches_before(self.library, release),
-            Mark::Version(_) => self.marks().any(|(other, _)| other < mark),
+            LibraryVersion::Cuda(release) => {
+                self.input.history.reaches_before(self.library, release)
+            }
+            LibraryVersion::Own(_) => self.marks().any(|(other, _)| other < mark),
         }
     }
 
-    fn marks(&self) -> impl Iterator<Item = (Mark, &'a Api)> {
-        self.input.timeline(self.library).marks.iter().copied()
+    fn marks(&self) -> impl Iterator<Item = (LibraryVersion, &'a Api)> {
+        self.input.catalog.timeline(self.library).iter().copied()
     }
 }

@@ -5,11 +5,10 @@
 use std::ops::Deref;
 
 use super::Namespace;
-use crate::bindings::lower::guards::Guard;
+use crate::bindings::lower::CodeRow;
 use crate::bindings::lower::ids::PassedIds;
 use crate::bindings::lower::per_thread::DefaultFlag;
-use crate::bindings::lower::rules::Rule;
-use crate::bindings::lower::{CodeRow, Mark};
+use crate::compat::{Guard, LibraryVersion, SymbolRule};
 use crate::model::{
     Access, MinorRelease, PerTarget, RecordKind, Scalar, Signature, Target, TargetSet, Type, Value,
 };
@@ -183,9 +182,9 @@ pub struct Function {
 pub struct Symbol {
     pub name: String,
     /// The first release known to have it, or the first version.
-    pub since: Mark,
+    pub since: LibraryVersion,
     /// Where it is refused, and where another serves. Older libraries come first.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<SymbolRule>,
     /// The constants in its arguments that some libraries number otherwise.
     pub ids: Vec<PassedIds>,
     /// Set where C's per-thread form is an inline function that adds a flag.

@@ -1,40 +1,31 @@
-//! Has each function that passes the constants of `[ids]` translate them for the loaded library.
-//!
-//! `numbering` compares the constants through the releases. This file finds the arguments that
-//! carry them.
+//! Finds the arguments that carry the constants of the annotation `[ids]`, so that a function can
+//! translate them for the loaded library. `compat` decides which numbers need translating.
 
-mod numbering;
+use std::collections::BTreeSet;
+use std::fmt::Write;
 
-use super::guards::Peer;
 use super::view::View;
-use super::{Input, ReleaseModule, records};
+use super::{Module, ReleaseModule, records};
+use crate::compat::{Catalog, IdSet, IdTable, Numbering};
 use crate::model::{Access, Function, Item, Type};
 use crate::project::annotations::Ids;
 use crate::project::annotations::roles::{Content, Role, RoleTable, Roles};
-pub use numbering::{Libraries, Renumbered, Table, document};
-
-/// One entry of `[ids]`, as one module sees it.
-pub struct IdSet<'a> {
-    pattern: &'a str,
-    entry: &'a Ids,
-    tables: Vec<Table>,
-}
 
 /// A set of constants that a function passes, and how other libraries number it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PassedIds {
     pub pattern: String,
-    /// The first table that covers a library decides.
-    pub tables: Vec<Table>,
+    /// The loader uses the first table that covers the loaded library.
+    pub tables: Vec<IdTable>,
     pub carriers: Vec<Carrier>,
 }
 
-/// A parameter that has an id in each of its structs.
+/// A parameter that passes one or more structs with an id in each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Carrier {
-    /// Its position.
+    /// The position of the parameter.
     pub param: usize,
-    /// As Rust names it.
+    /// The Rust name of the field that holds the id.
     pub field: String,
     pub form: Form,
 }
@@ -53,19 +44,8 @@ pub enum Form {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
     Fixed(u64),
-    /// The position of the parameter that holds it.
+    /// The position of the parameter that holds the length.
     Param(usize),
-}
-
-/// The sets that some known library numbers otherwise than `ours`.
-pub fn sets<'a>(input: &'a Input<'a>, ours: Peer<'a>) -> Vec<IdSet<'a>> {
-    let entries = input.annotations_of(&ours.1.library).ids.iter();
-    let sets = entries.map(|(pattern, entry)| IdSet {
-        pattern,
-        entry,
-        tables: numbering::tables(input, ours, pattern, entry),
-    });
-    sets.filter(|set| set.tables.iter().any(|table| !table.ids.is_empty())).collect()
 }
 
 pub fn passed<'a>(
@@ -95,7 +75,7 @@ pub fn passed<'a>(
     sets.iter().filter_map(of_set).collect()
 }
 
-/// Rust's name for the entry's field, if `ty` is the entry's struct and the field a plain integer.
+/// The Rust name of the entry's field, if `ty` is the entry's struct and the field is an integer.
 fn id_field<'a>(view: View<'a>, ty: &'a Type, entry: &Ids) -> Option<String> {
     let (found, wanted) = (view.resolve(ty)?, Type::named(&entry.ty));
     let Item::Record(record) = found.item else { return None };
@@ -117,7 +97,7 @@ fn pointer_form(view: View, name: &str, function: &Function, param: usize) -> Fo
     }
 }
 
-/// A malformed entry is reported when the checked functions are made.
+/// A malformed role is ignored here, because generating the checked functions reports it.
 fn role(view: View, name: &str, function: &Function, param: usize) -> Option<Role> {
     let may_apply = |key: &str| key.split_once('(').is_none_or(|(own, _)| own.trim() == name);
     let entries = view.annotations.roles.as_ref()?.iter().filter(|(key, _)| may_apply(key));
@@ -127,9 +107,9 @@ fn role(view: View, name: &str, function: &Function, param: usize) -> Option<Rol
     Some(entry.roles[param].clone())
 }
 
-/// Names each function whose ids cannot be translated.
+/// Returns a warning for each function whose ids cannot be translated.
 pub fn warnings(releases: &[ReleaseModule]) -> Vec<String> {
-    let mut all = std::collections::BTreeSet::new();
+    let mut all = BTreeSet::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
         for (name, definition) in module.own() {
             let passed = definition.functions().flat_map(|(_, function)| &function.symbol.ids);
@@ -147,4 +127,32 @@ pub fn warnings(releases: &[ReleaseModule]) -> Vec<String> {
         }
     }
     all.into_iter().collect()
+}
+
+/// Lists its earlier and later numbers in the documentation of each renumbered constant.
+pub fn document(catalog: &Catalog, module: &mut Module) {
+    for pattern in catalog.annotations_of(&module.library).ids.keys() {
+        let Numbering { releases, renumbered } = Numbering::new(catalog, &module.library, pattern);
+        for name in renumbered {
+            let Some(constant) = module.definitions.get_mut(name) else { continue };
+            if constant.origin != module.release {
+                continue;
+            }
+            let numbers: Vec<_> = (releases.iter())
+                .filter_map(|(release, numbers)| Some((release, numbers.get(name)?)))
+                .collect();
+            let runs = numbers.chunk_by(|(_, a), (_, b)| a == b).map(|run| match run {
+                [(first, number), .., (last, _)] => format!("{number} in {first} to {last}"),
+                _ => format!("{} in {}", run[0].1, run[0].0),
+            });
+            let gap = if constant.docs.is_empty() { "" } else { "\n\n" };
+            let _ = write!(
+                constant.docs,
+                "{gap}**Renumbered** between CUDA releases: {}. Each function of this module translates \
+                 the number for the loaded library, and fails if that library lacks the constant. \
+                 So take the constant and the function from the same module.",
+                Vec::from_iter(runs).join(", ")
+            );
+        }
+    }
 }

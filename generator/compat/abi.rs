@@ -5,30 +5,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Names;
+use super::catalog::Catalog;
+use super::passing::StructNames;
 use crate::model::{
     Enum, Item, Member, RecordKind, Scalar, Scope, ScopedType, Signature, Type, is_reserved,
 };
 
 /// Compares two releases of one library on one target.
-pub struct Fit<'a> {
-    pub ours: Scope<'a>,
-    pub theirs: Scope<'a>,
-    excuses: &'a dyn Excuses,
+pub struct AbiCheck<'a> {
+    pub caller: Scope<'a>,
+    pub callee: Scope<'a>,
+    catalog: &'a Catalog<'a>,
     /// The pairs of enums and records that are known to agree, with all that they lead to.
     sound: FxHashSet<Key>,
     /// Whether a name is the same sort of type on both sides. A few names make up most signatures.
     alike: FxHashMap<&'a str, bool>,
     /// Whether its layout and values agree too.
     same: FxHashMap<&'a str, bool>,
-}
-
-/// What the headers cannot tell.
-pub trait Excuses {
-    /// Whether the library `user` learns how large the struct is from whoever passes it.
-    fn is_resizable(&self, user: &str, names: Names) -> bool;
-    /// Whether the enumerator only counts the others.
-    fn is_counter(&self, library: &str, name: &str) -> bool;
 }
 
 /// Two types in the same place. `is_alone` unless they are members of a struct, whose size is then
@@ -42,16 +35,16 @@ struct Pair<'a> {
 
 type Key = (*const Item, *const Item, bool);
 
-impl<'a> Fit<'a> {
-    pub fn new(ours: Scope<'a>, theirs: Scope<'a>, excuses: &'a dyn Excuses) -> Self {
+impl<'a> AbiCheck<'a> {
+    pub fn new(catalog: &'a Catalog<'a>, caller: Scope<'a>, callee: Scope<'a>) -> Self {
         let (sound, alike, same) = Default::default();
-        Self { ours, theirs, excuses, sound, alike, same }
+        Self { caller, callee, catalog, sound, alike, same }
     }
 
     /// Whether the signatures agree, whatever their structs and enums hold.
-    pub fn has_signature(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
+    pub fn signatures_match(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
         (ours.same_as(theirs) && ours.types().all(|ty| self.is_plainly_alike(ty)))
-            || in_signatures((self.ours, ours), (self.theirs, theirs)).and_then(named).is_some()
+            || in_signatures((self.caller, ours), (self.callee, theirs)).and_then(named).is_some()
     }
 
     /// For a type that both sides spell the same. `false` if it takes a closer look.
@@ -59,7 +52,7 @@ impl<'a> Fit<'a> {
         match ty.pointee() {
             Type::Void | Type::Scalar(_) => true,
             ty @ Type::Named(name) => *self.alike.entry(name).or_insert_with(|| {
-                let (ours, theirs) = (self.ours.of(ty), self.theirs.of(ty));
+                let (ours, theirs) = (self.caller.of(ty), self.callee.of(ty));
                 named(vec![Pair { ours, theirs, is_alone: true }]).is_some()
             }),
             _ => false,
@@ -67,9 +60,9 @@ impl<'a> Fit<'a> {
     }
 
     /// Whether the signatures agree, and the layouts and shared enumerators that they lead to.
-    pub fn is_same(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
+    pub fn layouts_match(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
         (ours.same_as(theirs) && ours.types().all(|ty| self.is_plainly_same(ty)))
-            || in_signatures((self.ours, ours), (self.theirs, theirs))
+            || in_signatures((self.caller, ours), (self.callee, theirs))
                 .is_some_and(|pairs| self.agree(pairs))
     }
 
@@ -77,7 +70,7 @@ impl<'a> Fit<'a> {
     fn is_plainly_same(&mut self, ty: &'a Type) -> bool {
         let ty @ Type::Named(name) = ty.pointee() else { return self.is_plainly_alike(ty) };
         self.same.get(name.as_str()).copied().unwrap_or_else(|| {
-            let (ours, theirs) = (self.ours.of(ty), self.theirs.of(ty));
+            let (ours, theirs) = (self.caller.of(ty), self.callee.of(ty));
             let is_same = self.agree(vec![Pair { ours, theirs, is_alone: true }]);
             self.same.insert(name, is_same);
             is_same
@@ -112,8 +105,10 @@ impl<'a> Fit<'a> {
         let mut shared = shared.peekable();
         match shared.peek() {
             None => ours.same_numbers(theirs),
-            _ => shared
-                .all(|(it, value)| it.value == value || self.excuses.is_counter(library, &it.name)),
+            _ => shared.all(|(it, value)| {
+                it.value == value
+                    || self.catalog.annotations_of(library).counters.contains_key(&it.name)
+            }),
         }
     }
 
@@ -121,15 +116,15 @@ impl<'a> Fit<'a> {
     fn in_records(&self, pair: Pair<'a>) -> Option<Vec<Pair<'a>>> {
         let Pair { ours, theirs, is_alone } = pair;
         let library = &ours.scope.api.library;
-        let names = Names { library, ours: ours.name()?, theirs: theirs.name()? };
-        if self.excuses.is_resizable(&self.ours.api.library, names) {
+        let names = StructNames { library, left: ours.name()?, right: theirs.name()? };
+        if names.is_resizable(self.catalog, &self.caller.api.library) {
             return Some(Vec::new());
         }
         if is_alone && ours.extent()?.size != theirs.extent()?.size {
             return None;
         }
         let [our_members, their_members] =
-            [(ours, names.ours), (theirs, names.theirs)].map(|(ty, name)| {
+            [(ours, names.left), (theirs, names.right)].map(|(ty, name)| {
                 let mut members = ty.scope.members(name);
                 members.retain(|it| !is_reserved(&it.field.name));
                 members
@@ -149,8 +144,8 @@ impl<'a> Fit<'a> {
                 a.start < b.end
                     && b.start < a.end
                     && our_members.iter().all(|it| it.field.name != their.field.name)
-                    && !is_overlaid(ours.scope, names.ours, our)
-                    && !is_overlaid(theirs.scope, names.theirs, their)
+                    && !is_overlaid(ours.scope, names.left, our)
+                    && !is_overlaid(theirs.scope, names.right, their)
             };
             let namesake = their_members.iter().find(|it| it.field.name == our.field.name);
             let Some(their) = namesake.or_else(|| their_members.iter().find(is_replacement)) else {

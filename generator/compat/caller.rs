@@ -1,0 +1,106 @@
+//! Works out which loaded libraries each snapshot describes, as one module sees them.
+//!
+//! Most versions of a library have no snapshot. A snapshot therefore also describes the unknown
+//! versions that follow it, up to the next snapshot. The oldest snapshot of a major release extends
+//! its refusals back to the start of that major release, but not its fallbacks.
+
+use std::ops::Range;
+
+use super::catalog::{Catalog, LibraryRelease};
+use super::version::{LibraryVersion, VersionBound};
+
+/// One library of one module: the side that makes the calls.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub catalog: &'a Catalog<'a>,
+    /// The headers that the module is generated from.
+    pub own: LibraryRelease<'a>,
+}
+
+/// A snapshot, and the loaded libraries to which the conclusions about it apply.
+pub(super) struct Coverage<'a> {
+    pub release: LibraryRelease<'a>,
+    pub fallbacks: Range<VersionBound>,
+    /// `None` if the snapshot reports the same version as the module's own library.
+    pub refusals: Option<Range<VersionBound>>,
+}
+
+impl<'a> Caller<'a> {
+    pub(super) fn library(self) -> &'a str {
+        &self.own.api.library
+    }
+
+    /// Whether the display driver installs the library.
+    pub(super) fn is_system(self) -> bool {
+        self.catalog.load(self.library()).system
+    }
+
+    /// The releases whose library the module may load, oldest first.
+    pub(super) fn loadable(self, allows_any_major: bool) -> Vec<LibraryRelease<'a>> {
+        match allows_any_major && !self.catalog.cross_major_versions(self.library()).is_empty() {
+            true => self.catalog.releases(self.library()).collect(),
+            false => self.catalog.interchangeable(self.own),
+        }
+    }
+
+    /// Where the loader places the library of `release`, or `None` if it reports no version.
+    pub(super) fn position(self, release: LibraryRelease) -> Option<VersionBound> {
+        Some(self.bound(self.catalog.reported_version(release)?, release))
+    }
+
+    pub(super) fn bound(self, version: LibraryVersion, release: LibraryRelease) -> VersionBound {
+        let major = match version {
+            LibraryVersion::Cuda(cuda) => cuda.major,
+            LibraryVersion::Own(_) if self.is_system() => 0,
+            LibraryVersion::Own(_) if self.catalog.is_independent(self.library()) => {
+                self.own.api.release.major
+            }
+            LibraryVersion::Own(_) => release.api.release.major,
+        };
+        VersionBound::At(major, Some(version))
+    }
+
+    /// The widest range that a snapshot at `position` can describe. That is its major release of
+    /// CUDA, or all of them for the driver, which has one file for every major release.
+    pub(super) fn widest_range(self, position: VersionBound) -> Range<VersionBound> {
+        match position {
+            VersionBound::At(major, _) if !self.is_system() => {
+                VersionBound::At(major, None)..VersionBound::At(major.saturating_add(1), None)
+            }
+            _ => VersionBound::Oldest..VersionBound::Newest,
+        }
+    }
+
+    /// The coverage of each of `releases` that reports a version, in the order of those versions.
+    pub(super) fn coverage(
+        self,
+        releases: impl IntoIterator<Item = LibraryRelease<'a>>,
+    ) -> Vec<Coverage<'a>> {
+        let mut placed: Vec<_> = (releases.into_iter())
+            .filter_map(|release| Some((self.position(release)?, release)))
+            .collect();
+        placed.sort_by_key(|(position, _)| *position);
+        let positions = || placed.iter().map(|(position, _)| *position);
+        let own_position = self.position(self.own);
+
+        let coverage = |&(position, release): &(VersionBound, LibraryRelease<'a>)| {
+            let widest = self.widest_range(position);
+            let next = positions().find(|other| *other > position).unwrap_or(widest.end);
+            let next = next.min(widest.end);
+            let is_oldest = !positions().any(|other| (widest.start..position).contains(&other));
+            let start = if is_oldest { widest.start } else { position };
+            let refusals = own_position.filter(|own| *own != position).map(|own| match position {
+                // An unknown version between this snapshot and the module's own is not refused,
+                // just as a guard does not refuse it.
+                VersionBound::At(major, Some(LibraryVersion::Own(version)))
+                    if next == own && widest == self.widest_range(own) =>
+                {
+                    start..VersionBound::At(major, Some(LibraryVersion::after(version)))
+                }
+                _ => start..next,
+            });
+            Coverage { release, fallbacks: position..next, refusals }
+        };
+        placed.iter().map(coverage).collect()
+    }
+}

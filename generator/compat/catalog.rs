@@ -1,0 +1,174 @@
+//! What is known about every library: its manifest entry, its annotations and its snapshots.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use super::version::LibraryVersion;
+use crate::model::{Api, Constant, History, Item, Release, Scope, Target, Toolkit, Value};
+use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::project::manifest::{Load, Manifest};
+
+/// The input of every compatibility decision.
+pub struct Catalog<'a> {
+    pub manifest: &'a Manifest,
+    pub annotations: &'a AnnotationSet,
+    pub history: &'a History<'a>,
+    /// By library. Every item's documentation reads these, so they are computed once.
+    timelines: HashMap<&'a str, Vec<(LibraryVersion, &'a Api)>>,
+}
+
+/// One library in one release.
+#[derive(Clone, Copy)]
+pub struct LibraryRelease<'a> {
+    pub toolkit: &'a Toolkit,
+    pub api: &'a Api,
+}
+
+impl<'a> LibraryRelease<'a> {
+    pub fn scope(self, target: Target) -> Scope<'a> {
+        self.toolkit.scope(self.api, target)
+    }
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        annotations: &'a AnnotationSet,
+        history: &'a History<'a>,
+    ) -> Self {
+        let mut catalog = Self { manifest, annotations, history, timelines: HashMap::new() };
+        for library in manifest.libraries.keys() {
+            let version = |toolkit: &Toolkit| match catalog.is_independent(library) {
+                true => catalog.own_version(toolkit, library).map(LibraryVersion::Own),
+                false => Some(LibraryVersion::Cuda(toolkit.release.minor_release())),
+            };
+            let mut timeline: Vec<_> = (history.of(library))
+                .filter_map(|(toolkit, api)| Some((version(toolkit)?, api)))
+                .collect();
+            timeline.sort_by_key(|(version, _)| *version);
+            catalog.timelines.insert(library, timeline);
+        }
+        catalog
+    }
+
+    pub fn annotations_of(&self, library: &str) -> &'a Annotations {
+        static NONE: LazyLock<Annotations> = LazyLock::new(Annotations::default);
+        self.annotations.get(library).unwrap_or(&NONE)
+    }
+
+    pub(super) fn load(&self, library: &str) -> &'a Load {
+        &self.manifest.libraries[library].load
+    }
+
+    /// The library in each release that has it, oldest first.
+    pub(super) fn releases(&self, library: &str) -> impl Iterator<Item = LibraryRelease<'a>> {
+        self.history.of(library).map(|(toolkit, api)| LibraryRelease { toolkit, api })
+    }
+
+    /// Whether the library is released apart from the toolkit, with version numbers of its own.
+    pub fn is_independent(&self, library: &str) -> bool {
+        self.manifest.own_versioned_component(library).is_some()
+            && self.load(library).version_macros.is_some()
+    }
+
+    /// The version in the library's header macros, which may come from a library that it needs.
+    fn own_version(&self, toolkit: &Toolkit, library: &str) -> Option<Release> {
+        let number = |name: &String| {
+            let mut apis =
+                self.manifest.library_and_needs(library).filter_map(|name| toolkit.api(name));
+            match apis.find_map(|api| api.items.get(name))?.first()? {
+                Item::Constant(Constant { value: Value::Int(value), .. }) => {
+                    u16::try_from(*value).ok()
+                }
+                _ => None,
+            }
+        };
+        let macros = self.manifest.libraries.get(library)?.load.version_macros.as_ref()?;
+        let [major, minor, patch] = macros.each_ref().map(number);
+        Some(Release { major: major?, minor: minor?, patch: patch? })
+    }
+
+    /// The version that this library reports when it is loaded, if the loader has a way to ask.
+    pub(super) fn reported_version(&self, release: LibraryRelease) -> Option<LibraryVersion> {
+        let LibraryRelease { toolkit, api } = release;
+        let load = self.load(&api.library);
+        match (&load.release, &load.version) {
+            (Some(_), _) => Some(LibraryVersion::Cuda(api.release.minor_release())),
+            (None, Some(_)) => self.own_version(toolkit, &api.library).map(LibraryVersion::Own),
+            (None, None) => None,
+        }
+    }
+
+    /// The major version that an independent library has in those of `toolkits` that belong to
+    /// CUDA `major`. Their modules share one loaded file, so this is `None` unless they agree.
+    pub fn own_major(&self, toolkits: &[Toolkit], library: &str, major: u16) -> Option<u16> {
+        let mut majors = (toolkits.iter().filter(|toolkit| toolkit.release.major == major))
+            .filter_map(|toolkit| Some(self.own_version(toolkit, library)?.major));
+        let first = majors.next().filter(|_| self.is_independent(library))?;
+        majors.all(|other| other == first).then_some(first)
+    }
+
+    /// The releases whose file the loader accepts for `own` by default, oldest first. They include
+    /// `own`.
+    pub(super) fn interchangeable(&self, own: LibraryRelease) -> Vec<LibraryRelease<'a>> {
+        let library = &own.api.library;
+        let major = |toolkit| self.own_version(toolkit, library).map(|version| version.major);
+        let is_accepted = |other: &LibraryRelease<'a>| match self.is_independent(library) {
+            true => major(other.toolkit) == major(own.toolkit),
+            // The toolkit has a file for each major release, but one driver works for all of them.
+            false => self.load(library).system || other.api.release.major == own.api.release.major,
+        };
+        self.releases(library).filter(is_accepted).collect()
+    }
+
+    /// For each major release of CUDA, the versions that the library's snapshots would report.
+    /// The result is empty if the library cannot be loaded from another major release.
+    pub fn cross_major_versions(&self, library: &str) -> BTreeMap<u16, BTreeSet<[u16; 3]>> {
+        let mut majors: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        // An independent library has the same version in several major releases of CUDA, so its
+        // version does not identify a release.
+        if self.load(library).system || self.is_independent(library) {
+            return majors;
+        }
+        for release in self.releases(library) {
+            let numbers = match self.reported_version(release) {
+                Some(LibraryVersion::Cuda(cuda)) => [cuda.major, cuda.minor, 0],
+                Some(LibraryVersion::Own(own)) => [own.major, own.minor, own.patch],
+                None => continue,
+            };
+            majors.entry(release.api.release.major).or_default().insert(numbers);
+        }
+        if majors.len() < 2 { BTreeMap::new() } else { majors }
+    }
+
+    /// The library's snapshots, oldest first. An independent library is dated by its own versions,
+    /// and any other by CUDA releases.
+    pub fn timeline(&self, library: &str) -> &[(LibraryVersion, &'a Api)] {
+        self.timelines.get(library).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first version of an independent library that satisfies `predicate`.
+    pub fn first_own_version(
+        &self,
+        library: &str,
+        predicate: impl Fn(&Api) -> bool,
+    ) -> Option<LibraryVersion> {
+        (self.timeline(library).iter())
+            .take_while(|(version, _)| matches!(version, LibraryVersion::Own(_)))
+            .find_map(|(version, api)| predicate(api).then_some(*version))
+    }
+
+    /// The first version of `api`'s library in which `function` is known to link `symbol`.
+    pub fn symbol_since(&self, api: &Api, function: &str, symbol: &str) -> LibraryVersion {
+        let links = |item: &Item| match item {
+            Item::Function(declared) => declared.symbols().any(|linked| linked == symbol),
+            _ => false,
+        };
+        let has_symbol =
+            |api: &Api| api.items.get(function).is_some_and(|item| item.values().any(links));
+        self.first_own_version(&api.library, has_symbol).unwrap_or_else(|| {
+            let known = self.history.symbol_since(&api.library, symbol);
+            LibraryVersion::Cuda(known.unwrap_or(api.release.minor_release()))
+        })
+    }
+}

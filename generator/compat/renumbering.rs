@@ -1,0 +1,146 @@
+//! Finds the constants in the annotation `[ids]` that have another number in another release, and
+//! builds the tables that translate them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use wildmatch::WildMatch;
+
+use super::caller::Caller;
+use super::catalog::Catalog;
+use super::version::VersionBound;
+use crate::model::{Api, Constant, Item, MinorRelease, Value};
+use crate::project::annotations::Ids;
+
+/// One entry of `[ids]`, with the tables that one module needs for it.
+pub struct IdSet<'a> {
+    pub pattern: &'a str,
+    pub entry: &'a Ids,
+    /// The loader uses the first table that covers the loaded library.
+    pub tables: Vec<IdTable>,
+}
+
+/// The constants whose numbers differ between a module and a range of libraries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IdTable {
+    pub versions: Range<VersionBound>,
+    /// If `versions` are build numbers, this is the function that reports them.
+    pub version_function: Option<String>,
+    /// Sorted by the module's number.
+    pub ids: Vec<RenumberedId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RenumberedId {
+    pub name: String,
+    pub in_module: i64,
+    /// `None` if those libraries lack the constant, and may use its number for something else.
+    pub in_library: Option<i64>,
+}
+
+/// The numbers that the constants of one `[ids]` pattern have had.
+pub struct Numbering<'a> {
+    pub releases: BTreeMap<MinorRelease, IndexMap<&'a str, i64, FxBuildHasher>>,
+    /// The constants that have had more than one number.
+    pub renumbered: BTreeSet<&'a str>,
+}
+
+impl<'a> IdSet<'a> {
+    /// The entries in which some known library numbers a constant differently from the module.
+    pub fn all(caller: Caller<'a>) -> Vec<Self> {
+        (caller.catalog.annotations_of(caller.library()).ids.iter())
+            .map(|(pattern, entry)| Self { pattern, entry, tables: tables(caller, pattern, entry) })
+            .filter(|set| set.tables.iter().any(|table| !table.ids.is_empty()))
+            .collect()
+    }
+}
+
+/// The annotated builds come first, so that they override the release that they report.
+fn tables(caller: Caller, pattern: &str, entry: &Ids) -> Vec<IdTable> {
+    let numbering = Numbering::new(caller.catalog, caller.library(), pattern);
+    let own = caller.own.api.release.minor_release();
+    let mut tables = Vec::new();
+    if let Some(builds) = &entry.builds {
+        for (release, spans) in &builds.numbered_as {
+            if !numbering.releases.contains_key(&release.minor_release()) {
+                continue;
+            }
+            tables.extend(spans.iter().map(|span| IdTable {
+                versions: VersionBound::Build(span.from)..VersionBound::Build(span.before),
+                version_function: Some(builds.told_by.clone()),
+                ids: numbering.differences(own, release.minor_release()),
+            }));
+        }
+    }
+    for covered in caller.coverage(caller.catalog.releases(caller.library())) {
+        let Some(versions) = covered.refusals else { continue };
+        let ids = numbering.differences(own, covered.release.api.release.minor_release());
+        match tables.last_mut() {
+            _ if ids.is_empty() => {}
+            Some(last) if last.versions.end == versions.start && last.ids == ids => {
+                last.versions.end = versions.end;
+            }
+            _ => tables.push(IdTable { versions, version_function: None, ids }),
+        }
+    }
+    tables
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(catalog: &Catalog<'a>, library: &str, pattern: &str) -> Self {
+        let pattern = WildMatch::new(pattern);
+        let counters = &catalog.annotations_of(library).counters;
+        let numbers = |api: &'a Api| {
+            let numbers = api.items.iter().filter_map(|(name, item)| match item.first()? {
+                Item::Constant(Constant { value: Value::Int(number), .. })
+                    if pattern.matches(name) && !counters.contains_key(name) =>
+                {
+                    Some((name.as_str(), i64::try_from(*number).ok()?))
+                }
+                _ => None,
+            });
+            (api.release.minor_release(), IndexMap::from_iter(numbers))
+        };
+        let releases: BTreeMap<_, _> =
+            catalog.releases(library).map(|release| numbers(release.api)).collect();
+        let mut first_numbers = FxHashMap::default();
+        let renumbered = (releases.values().flatten())
+            .filter(|&(name, number)| *first_numbers.entry(name).or_insert(number) != number)
+            .map(|(name, _)| *name)
+            .collect();
+        Self { renumbered, releases }
+    }
+
+    fn differences(&self, own: MinorRelease, other: MinorRelease) -> Vec<RenumberedId> {
+        let mut ids = BTreeMap::<i64, RenumberedId>::new();
+        for (&name, &in_module) in &self.releases[&own] {
+            let in_library = self.releases[&other].get(name).copied();
+            // If several names share a number, a name that the other library has takes precedence.
+            if ids.get(&in_module).is_none_or(|id| id.in_library.is_none())
+                && (in_library.is_some() || self.may_be_misread(name, own, other))
+            {
+                ids.insert(
+                    in_module,
+                    RenumberedId { name: name.to_owned(), in_module, in_library },
+                );
+            }
+        }
+        ids.into_values().filter(|id| id.in_library != Some(id.in_module)).collect()
+    }
+
+    /// Whether the release `other`, which lacks the constant `name`, may use its number for
+    /// something else. If no renumbered constant has the number, it is unused or was only renamed.
+    fn may_be_misread(&self, name: &str, own: MinorRelease, other: MinorRelease) -> bool {
+        let number = &self.releases[&own][name];
+        let in_newest_of_other_major = || {
+            let (_, numbers) =
+                self.releases.iter().rfind(|(release, _)| release.major == other.major)?;
+            numbers.get(name)
+        };
+        self.renumbered.iter().any(|name| self.releases[&other].get(name) == Some(number))
+            || (own.major != other.major
+                && in_newest_of_other_major().is_some_and(|newest| newest != number))
+    }
+}
